@@ -1,0 +1,41 @@
+/* Binding turns the parts of a document into the nodes of a graph. It decodes no tensor. */
+#pragma once
+
+#include "api/codec/json/part.h"
+#include "api/exchange.h"
+#include "core/graph/graph.h"
+
+typedef struct Binder {
+    Task *task;
+    const Document *body;                     /* if the request has one */
+    struct Literal *literals, **last_literal; /* in the order bound */
+} Binder;
+
+void binder_start(Binder *binder, Task *task);
+
+/* forms.c: binds any tensor form. */
+bool bind_tensor(Binder *binder, Part part, Edge *edge);
+
+/* calls.c: the arguments of one op, by name, from any of the places that a request has for them. */
+typedef struct Arguments {
+    const Place *place;
+    Member *members;
+    size_t member_count;
+    Fields query;
+} Arguments;
+
+/* calls.c: the edge has ALL_OUTPUTS, unless the op has one or the arguments pick one. */
+bool bind_call(Binder *binder, const Op *op, const Arguments *arguments, Edge *edge);
+
+/* calls.c: sets the edge's output from a name or a position, which may be absent. */
+bool bind_output(Binder *binder, Part output, Edge *edge);
+
+/* literals.c: `dtype` and `shape` are absent for a bare literal, and optional in the typed form. */
+bool bind_literal(Binder *binder, Part data, Part dtype, Part shape, Edge *edge);
+
+/* literals.c: a shape is only as good as the text it was counted from. If a literal that has not
+ * been decoded is malformed or ragged, this makes that the task's error, in place of any other. */
+bool binder_check_literals(Binder *binder);
+
+/* bytes.c: the form with `b64`. */
+bool bind_bytes(Binder *binder, Part b64, Part dtype, Part shape, Edge *edge);

@@ -1,0 +1,50 @@
+#include "api/bind/binder.h"
+#include "api/bind/parts.h"
+#include "api/codec/base64.h"
+
+typedef struct Bytes {
+    Source source; /* first, so that a Source * is a Bytes * */
+    Text text;
+    const Place *place;
+} Bytes;
+
+static bool read_bytes(Source *source, Task *task, Tensor *tensor, bool is_guess) {
+    (void)is_guess;
+    const Bytes *bytes = (Bytes *)source;
+    if (!tensor_allocate(task, tensor) ||
+        !base64_decode(task, tensor->data, bytes->text, bytes->place))
+        return false;
+    uint8_t *flags = tensor->data;
+    for (size_t i = 0, count = tensor->dtype == DTYPE_BOOL ? tensor_count(tensor) : 0; i < count;
+         i++)
+        flags[i] = flags[i] != 0;
+    return true;
+}
+
+bool bind_bytes(Binder *binder, Part b64, Part dtype, Part shape, Edge *edge) {
+    Task *task = binder->task;
+    if (!part_is_present(dtype))
+        return task_fail(task, ERROR_MISSING_ARGUMENT, edge->place,
+                         "b64 needs a \"dtype\", to say what its bytes are");
+    Bytes *bytes = task_allocate(task, 1, sizeof *bytes);
+    if (!bytes || !read_dtype(dtype, &bytes->source.dtype) ||
+        !part_string(b64, "b64", &bytes->text))
+        return false;
+    Source *source = &bytes->source;
+    if (source->dtype == DTYPE_STRING)
+        return task_fail(task, ERROR_BAD_DTYPE, dtype.place,
+                         "strings have no b64 form: send them as \"data\"");
+
+    size_t length = base64_decoded_length(bytes->text), size = dtype_size(source->dtype);
+    *source = (Source){{1, {(int64_t)(length / size)}}, source->dtype, true, 0, length, read_bytes};
+    bytes->place = b64.place;
+    if (part_is_present(shape) && !read_shape(shape, "shape", false, &source->shape))
+        return false;
+    if (saturating_multiply(shape_count(&source->shape), size) != length)
+        return base64_check(task, bytes->text, b64.place) &&
+               task_fail(task, ERROR_BAD_SHAPE, b64.place,
+                         "b64 holds %zu bytes: expected %zu for each %s element of shape %s",
+                         length, size, dtype_name(source->dtype), shape_label(&source->shape).text);
+    edge->node = node_of_source(task, source, edge->place);
+    return edge->node != NULL;
+}

@@ -1,0 +1,171 @@
+/* Matching what a client sent to an op's descriptor. */
+#include "api/bind/binder.h"
+#include "api/bind/parts.h"
+#include "api/codec/json/decode.h"
+#include "api/codec/json/document.h"
+#include "api/names.h"
+
+enum { MAX_LIST_LENGTH = 100000 };
+
+/* An op's own arguments come first, then the two that every op takes. */
+typedef struct Slots {
+    const Op *op;
+    size_t dtype, output;
+    const char *names[MAX_ARGUMENTS + 3];
+    Part parts[MAX_ARGUMENTS + 2];
+} Slots;
+
+static void open_slots(Slots *slots, const Op *op) {
+    size_t count = op_argument_count(op);
+    *slots = (Slots){.op = op, .dtype = count, .output = count + 1};
+    for (size_t i = 0; i < count; i++)
+        slots->names[i] = op->arguments[i].name;
+    slots->names[slots->dtype] = "dtype";
+    if (op_has_several_outputs(op))
+        slots->names[slots->output] = "output";
+}
+
+static bool find_slot(Task *task, const Slots *slots, const char *key, const Place *place,
+                      size_t *slot) {
+    Text given = text_of(key);
+    int position =
+        name_is(given, "output") ? (int)slots->output : name_position(given, slots->names);
+    if (position < 0 && (name_is(given, "input") || name_is(given, "input_tensor")))
+        position = op_first_tensor(slots->op);
+    *slot = (size_t)position;
+    return position >= 0 || fail_unknown_key(task, key, place, slots->op->name, slots->names);
+}
+
+static bool place_members(Task *task, Slots *slots, const Arguments *arguments) {
+    for (size_t i = 0, slot; i < arguments->member_count; i++) {
+        const Member *member = &arguments->members[i];
+        if (!find_slot(task, slots, member->key, member->value.place, &slot))
+            return false;
+        if (part_is_present(slots->parts[slot]))
+            return fail_repeated_key(task, slots->names[slot] ? slots->names[slot] : "output",
+                                     member->value.place);
+        slots->parts[slot] = member->value;
+    }
+    return true;
+}
+
+static bool place_query(Task *task, Slots *slots, Fields query) {
+    for (size_t i = 0, slot; i < query.count; i++) {
+        Field field = query.items[i];
+        const Place *place = place_key(task, NULL, field.name);
+        if (!find_slot(task, slots, field.name, place, &slot))
+            return false;
+        if (part_is_present(slots->parts[slot]))
+            return task_fail(task, ERROR_BAD_VALUE, place,
+                             "%s is in the query, and also given elsewhere: give it once",
+                             text_label(text_of(field.name)).text);
+        ArgumentKind kind = slot < slots->dtype ? slots->op->arguments[slot].kind : ARG_VALUE;
+        if (kind == ARG_FLAG && field.value.length == 0)
+            field.value = text_of("true");
+        Part part;
+        if (!read_parameter(task, &field, kind_traits[kind].is_attribute && kind != ARG_FLAG, NULL,
+                            &part))
+            return false;
+        if (!part_is_null(part))
+            slots->parts[slot] = part;
+    }
+    return true;
+}
+
+static bool bind_attribute(const Argument *argument, Part part, Operand *operand) {
+    if (argument->kind == ARG_FLAG)
+        return read_flag(part, argument->name, &operand->flag);
+    return part_string(part, argument->name, &operand->text) &&
+           (argument->kind != ARG_CHOICE ||
+            find_choice(part_task(part), operand->text, part.place, argument->name,
+                        argument->choices, &operand->choice));
+}
+
+static bool bind_edges(Binder *binder, const Argument *argument, Part part, Binding *binding) {
+    Task *task = binder->task;
+    Part *parts = &part;
+    size_t count = 1;
+    if (argument->kind == ARG_VALUES) {
+        if (part_is_array(part) &&
+            !part_elements(part, MAX_LIST_LENGTH, "tensors, the limit for one argument", &parts,
+                           &count))
+            return false;
+        if (!part_is_array(part) || count == 0)
+            return task_fail(task, ERROR_BAD_VALUE, part.place,
+                             "%s is %s: expected a list of one or more tensors", argument->name,
+                             part_label(part).text);
+    }
+    binding->edges = task_allocate(task, count, sizeof *binding->edges);
+    binding->operand.count = binding->edges ? count : 0;
+    for (size_t i = 0; i < binding->operand.count; i++)
+        if (!bind_tensor(binder, parts[i], &binding->edges[i]))
+            return false;
+    return binding->edges != NULL;
+}
+
+static bool bind_argument(Binder *binder, Node *node, size_t position, Part part) {
+    Task *task = binder->task;
+    const Argument *argument = &node->op->arguments[position];
+    Binding *binding = &node->bindings[position];
+    const Place *place = binding->operand.place =
+        part_is_present(part) ? part.place : place_key(task, node->place, argument->name);
+    if (!part_is_present(part)) {
+        if (argument->absent)
+            return true;
+        if (!argument->fallback)
+            return task_fail(task, ERROR_MISSING_ARGUMENT, place, "%s needs \"%s\". %s",
+                             node->op->name, argument->name, argument->summary);
+        if (!document_parse(task, text_of(argument->fallback), "a default", place, &part))
+            return false;
+    }
+    return kind_traits[argument->kind].is_attribute
+               ? bind_attribute(argument, part, &binding->operand)
+               : bind_edges(binder, argument, part, binding);
+}
+
+bool bind_output(Binder *binder, Part output, Edge *edge) {
+    const Op *op = edge->node->op;
+    edge->output = op && op_has_several_outputs(op) ? ALL_OUTPUTS : 0;
+    if (!part_is_present(output))
+        return true;
+    uint32_t position;
+    if (output.span &&
+        decode_token(&position, DTYPE_UINT32, span_text(output.span), false) == FITS) {
+        edge->output = position; /* the planner checks it, once it knows how many there are */
+        return true;
+    }
+    const char *names[MAX_NAMED_OUTPUTS + 1] = {0};
+    for (size_t i = 0; op && !op->outputs[0].is_list && i < MAX_NAMED_OUTPUTS; i++)
+        names[i] = op->outputs[i].name;
+    if (!names[0] || !part_is_string(output))
+        return task_fail(binder->task, ERROR_BAD_VALUE, output.place,
+                         "output is %s: expected a position, counted from 0",
+                         part_label(output).text);
+    Text name;
+    int choice = 0;
+    bool found = part_string(output, "output", &name) &&
+                 find_choice(binder->task, name, output.place, "output", names, &choice);
+    edge->output = (size_t)choice;
+    return found;
+}
+
+bool bind_call(Binder *binder, const Op *op, const Arguments *arguments, Edge *edge) {
+    Task *task = binder->task;
+    Slots slots;
+    open_slots(&slots, op);
+    Node *node = node_of_op(task, op, arguments->place);
+    if (!node || !place_members(task, &slots, arguments) ||
+        !place_query(task, &slots, arguments->query))
+        return false;
+    for (size_t i = 0; i < slots.dtype; i++)
+        if (!bind_argument(binder, node, i, slots.parts[i]))
+            return false;
+
+    Part dtype = slots.parts[slots.dtype];
+    if (!part_is_present(dtype) && op->needs_dtype)
+        return task_fail(task, ERROR_MISSING_ARGUMENT, place_key(task, node->place, "dtype"),
+                         "%s needs \"dtype\"", op->name);
+    *edge = (Edge){.node = node, .place = arguments->place};
+    return (!part_is_present(dtype) || read_dtype(dtype, &node->requested_dtype)) &&
+           bind_output(binder, slots.parts[slots.output], edge);
+}

@@ -1,0 +1,76 @@
+/* An object's form is told by one key. The rest must belong to that form. */
+#include "api/bind/binder.h"
+#include "api/bind/parts.h"
+#include "api/names.h"
+
+enum { MOST_FORM_KEYS = 4 };
+
+typedef struct Form {
+    const char *title;
+    const char *keys[MOST_FORM_KEYS + 1]; /* the telling one first */
+    bool (*bind)(Binder *binder, const Part *parts, Edge *edge);
+} Form;
+
+static bool bind_typed_form(Binder *binder, const Part *parts, Edge *edge) {
+    return bind_literal(binder, parts[0], parts[1], parts[2], edge);
+}
+
+static bool bind_bytes_form(Binder *binder, const Part *parts, Edge *edge) {
+    return bind_bytes(binder, parts[0], parts[1], parts[2], edge);
+}
+
+static const Form forms[] = {
+    {"a typed tensor", {"data", "dtype", "shape"}, bind_typed_form},
+    {"a b64 tensor", {"b64", "dtype", "shape"}, bind_bytes_form},
+};
+
+static Member *find_member(Member *members, size_t count, const char *name) {
+    for (size_t i = 0; i < count; i++)
+        if (name_is(text_of(members[i].key), name))
+            return &members[i];
+    return NULL;
+}
+
+static bool bind_operation(Binder *binder, Member *name, Arguments *arguments, Edge *edge) {
+    Text given;
+    const Op *op;
+    if (!part_string(name->value, "op", &given) ||
+        !find_op(binder->task, given, name->value.place, &op))
+        return false;
+    size_t after = (size_t)(arguments->members + --arguments->member_count - name);
+    memmove(name, name + 1, after * sizeof *name);
+    return bind_call(binder, op, arguments, edge);
+}
+
+static bool fail_formless(Binder *binder, const Member *members, size_t count, const Place *place) {
+    static const char *const keys[] = {"data", "dtype", "shape", "b64", "op", NULL};
+    Part unused[COUNT_OF(keys)] = {0};
+    return match_members(binder->task, members, count, "a tensor", keys, unused) &&
+           task_fail(binder->task, ERROR_MISSING_ARGUMENT, place,
+                     "an object that stands for a tensor needs \"data\", \"b64\" or \"op\"");
+}
+
+void binder_start(Binder *binder, Task *task) {
+    *binder = (Binder){.task = task, .last_literal = &binder->literals};
+}
+
+/* It recurses through bind_call, no deeper than MAX_NESTING. */
+bool bind_tensor(Binder *binder, Part part, Edge *edge) {
+    *edge = (Edge){.place = part.place};
+    if (!part_is_object(part))
+        return bind_literal(binder, part, (Part){0}, (Part){0}, edge);
+    Member *members, *name;
+    size_t count;
+    if (!part_members(part, &members, &count))
+        return false;
+    if ((name = find_member(members, count, "op")))
+        return bind_operation(binder, name,
+                              &(Arguments){part.place, members, .member_count = count}, edge);
+    for (const Form *form = forms; form < forms + COUNT_OF(forms); form++) {
+        Part parts[MOST_FORM_KEYS] = {0};
+        if (find_member(members, count, form->keys[0]))
+            return match_members(binder->task, members, count, form->title, form->keys, parts) &&
+                   form->bind(binder, parts, edge);
+    }
+    return fail_formless(binder, members, count, part.place);
+}

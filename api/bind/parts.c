@@ -1,0 +1,117 @@
+#include "api/bind/parts.h"
+
+#include "api/codec/json/decode.h"
+#include "api/codec/json/document.h"
+#include "api/codec/json/encode.h"
+#include "api/names.h"
+
+#include <strings.h>
+
+bool fail_unknown_key(Task *task, const char *key, const Place *place, const char *owner,
+                      const char *const *names) {
+    return task_fail(task, ERROR_UNKNOWN_ARGUMENT, place, "%s does not take \"%s\".%s It takes %s",
+                     owner, text_label(text_of(key)).text, suggest_among(text_of(key), names).text,
+                     names[0] ? names_label(names).text : "nothing");
+}
+
+bool fail_repeated_key(Task *task, const char *name, const Place *place) {
+    return task_fail(
+        task, ERROR_BAD_JSON, place,
+        "%s is given twice, in two spellings: names ignore letter case and underscores", name);
+}
+
+bool match_members(Task *task, const Member *members, size_t count, const char *owner,
+                   const char *const *names, Part *parts) {
+    for (size_t i = 0; i < count; i++) {
+        int position = name_position(text_of(members[i].key), names);
+        if (position < 0)
+            return fail_unknown_key(task, members[i].key, members[i].value.place, owner, names);
+        if (part_is_present(parts[position]))
+            return fail_repeated_key(task, names[position], members[i].value.place);
+        parts[position] = members[i].value;
+    }
+    return true;
+}
+
+bool read_flag(Part part, const char *name, bool *flag) {
+    uint8_t value;
+    if (!part.span || decode_token(&value, DTYPE_BOOL, span_text(part.span), false) != FITS)
+        return task_fail(part_task(part), ERROR_BAD_VALUE, part.place,
+                         "%s is %s: expected true or false", name, part_label(part).text);
+    *flag = value;
+    return true;
+}
+
+bool read_dtype(Part part, DType *dtype) {
+    Text name = part.span ? span_text(part.span) : text_of("{...}");
+    return (!part_is_string(part) || part_string(part, "dtype", &name)) &&
+           find_dtype(part_task(part), name, part.place, dtype);
+}
+
+bool read_shape(Part part, const char *name, bool may_be_partial, Shape *shape) {
+    Task *task = part_task(part);
+    Part *sizes = &part;
+    size_t rank = 1;
+    if (part_is_array(part) &&
+        !part_elements(part, MAX_RANK, "dimensions, the limit on rank", &sizes, &rank))
+        return false;
+    shape->rank = (int)rank;
+    for (size_t i = 0; i < rank; i++) {
+        int64_t *dim = &shape->dims[i];
+        *dim = UNKNOWN;
+        bool is_read = part_is_null(sizes[i]) ||
+                       (sizes[i].span &&
+                        decode_token(dim, DTYPE_INT64, span_text(sizes[i].span), false) == FITS);
+        if (!is_read || *dim < (may_be_partial ? UNKNOWN : 0))
+            return task_fail(task, ERROR_BAD_SHAPE, sizes[i].place,
+                             "%s holds %s: expected a whole number, 0 or more%s", name,
+                             part_label(sizes[i]).text,
+                             may_be_partial ? ", or null for any size" : "");
+    }
+    return true;
+}
+
+/* Whether the text is one or more JSON words with commas between. */
+static bool is_bare_list(Text text) {
+    Lexer lexer = {.text = text};
+    for (size_t at = 0;; at++) {
+        size_t begin = lexer_skip_spaces(&lexer, at), end = lexer_word_end(&lexer, begin);
+        at = lexer_skip_spaces(&lexer, end);
+        if (!word_is_value(lexer_slice(&lexer, begin, end)))
+            return false;
+        if (lexer_peek(&lexer, at) != ',')
+            return at == text.length;
+    }
+}
+
+static bool parameter_json(Task *task, Text value, bool is_text, Text *json) {
+    *json = strcasecmp(value.bytes, "true") == 0    ? text_of("true")
+            : strcasecmp(value.bytes, "false") == 0 ? text_of("false")
+                                                    : value;
+    bool is_bare = !is_text && is_bare_list(*json);
+    if (is_bare ? !strchr(value.bytes, ',') : !is_text && strspn(value.bytes, "[{\"") > 0)
+        return true;
+    Rope rope = {0};
+    if (!is_bare) {
+        if (!encode_string(task, &rope, value))
+            return false;
+    } else {
+        char *list = rope_reserve(task, &rope, value.length + 2);
+        if (!list)
+            return false;
+        *list = '[';
+        *(char *)mempcpy(list + 1, value.bytes, value.length) = ']';
+    }
+    *json = rope.pieces[0];
+    return true;
+}
+
+bool read_parameter(Task *task, const Field *parameter, bool is_text, const Place *parent,
+                    Part *part) {
+    Label origin = {""};
+    label_append(&origin, "the query parameter %s", text_label(text_of(parameter->name)).text);
+    const char *kept = task_copy_string(task, origin.text, strlen(origin.text));
+    Text json;
+    return kept && parameter_json(task, parameter->value, is_text, &json) &&
+           document_parse(task, json, kept, place_key(task, parent, parameter->name), part);
+}

@@ -1,0 +1,28 @@
+/* Reading the small things in a request: keys, flags, dtypes, shapes and query parameters. */
+#pragma once
+
+#include "api/codec/json/part.h"
+#include "api/exchange.h"
+#include "core/tensor.h"
+
+/* Fails with unknown_argument, and offers the nearest of `names`, which end with NULL. */
+bool fail_unknown_key(Task *task, const char *key, const Place *place, const char *owner,
+                      const char *const *names);
+
+/* Fails with bad_json, for two spellings of one name. */
+bool fail_repeated_key(Task *task, const char *name, const Place *place);
+
+/* Puts each member's value at the position of its name. `parts` start absent. */
+bool match_members(Task *task, const Member *members, size_t count, const char *owner,
+                   const char *const *names, Part *parts);
+
+bool read_flag(Part part, const char *name, bool *flag);
+bool read_dtype(Part part, DType *dtype);
+
+/* A list of sizes. If it `may_be_partial`, null or -1 is an UNKNOWN size. */
+bool read_shape(Part part, const char *name, bool may_be_partial, Shape *shape);
+
+/* A query parameter as the JSON that it stands for. `0,1` is a list, `True` is true, and a word is
+ * a string. If it `is_text`, it is a string whatever it looks like. */
+bool read_parameter(Task *task, const Field *parameter, bool is_text, const Place *parent,
+                    Part *part);

@@ -1,0 +1,42 @@
+#include "api/codec/json/decode.h"
+
+#include "core/convert.h"
+
+Fit decode_token(void *element, DType dtype, Text token, bool is_guess) {
+    char first = (char)(token.length ? token.bytes[0] : '\0');
+    if (first == '"' && token.length >= 2 && token.bytes[token.length - 1] == '"') {
+        double unused;
+        token = (Text){token.bytes + 1, token.length - 2};
+        if (!dtype_in(dtype, DTYPES_INTEGER) && !number_is_non_finite(token, &unused))
+            return FIT_NOT_A_NUMBER;
+    } else if (first == 'n' && text_is(token, "null")) {
+        token = text_of("NaN");
+    } else if (dtype == DTYPE_BOOL && (text_is(token, "true") || text_is(token, "false"))) {
+        *(uint8_t *)element = first == 't';
+        return FITS;
+    }
+    return number_read(element, dtype, token, is_guess);
+}
+
+static bool fill(Span *span, const Place *place, Tensor *tensor, bool is_guess) {
+    bool is_plain = span->rank > 0 && tensor->dtype != DTYPE_STRING && tensor_count(tensor) > 0;
+    if (is_plain && tensor_count(tensor) == span->leaves &&
+        decode_quickly(span, tensor, is_guess)) {
+        span->is_well_formed = true;
+        return true;
+    }
+    return task_continues(span->lexer->task) && span_check_syntax(span) &&
+           span_check_shape(span, place) && decode_carefully(span, place, tensor, is_guess);
+}
+
+bool span_decode(Span *span, const Place *place, Tensor *tensor, bool is_guess) {
+    Task *task = span->lexer->task;
+    DType wanted = tensor->dtype;
+    if (span->dtype == DTYPE_BOOL && wanted != DTYPE_STRING)
+        tensor->dtype = DTYPE_BOOL; /* booleans read as 0 and 1, but never mixed with numbers */
+    if (tensor_allocate(task, tensor) && fill(span, place, tensor, is_guess) &&
+        convert_tensor(task, tensor, wanted))
+        return true;
+    tensor_release(tensor);
+    return false;
+}

@@ -1,0 +1,171 @@
+/* Every element's place in the shape is known from the commas before it, so each thread knows which
+ * brackets must surround it. With those stripped, what lies between two commas must be one token.
+ * That checks the whole grammar, and the shape, with no parser. */
+#include "api/codec/json/decode.h"
+
+#include "api/codec/kernels/decimals.h"
+#include "api/codec/kernels/structure.h"
+#include "core/convert.h"
+#include "core/pool.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { WINDOW = 4096 }; /* bytes of text in a batch, which with its tokens stays in L1 */
+
+typedef struct Decoding {
+    const Span *span;
+    const char *text;
+    Tensor *tensor;
+    bool is_guess;
+    DecimalLimits limits;
+    size_t leaves_in[MAX_RANK]; /* of an array of rank 1, 2 and so on */
+} Decoding;
+
+typedef struct Batch {
+    size_t first, count; /* leaves */
+    size_t begins[WINDOW + 1], ends[WINDOW + 1 + COMMA_SLACK];
+    double values[WINDOW + 1], echoes[WINDOW + 1];
+} Batch;
+
+static DecimalLimits limits_for(DType dtype) {
+    switch (dtype) {
+    case DTYPE_FLOAT64:
+        return (DecimalLimits){32, 0, DBL_MAX, 0};
+    case DTYPE_FLOAT32:
+        return (DecimalLimits){32, FLT_MIN, FLT_MAX, ((uint64_t)1 << (52 - 23)) - 1};
+    case DTYPE_BFLOAT16:
+        return (DecimalLimits){32, FLT_MIN, 0x1p127, ((uint64_t)1 << (52 - 7)) - 1};
+    case DTYPE_FLOAT16:
+        return (DecimalLimits){32, 0x1p-14, 65504, ((uint64_t)1 << (52 - 10)) - 1};
+    default: /* with 15 digits or fewer, the double is whole only if the decimal is */
+        return (DecimalLimits){15, 0, DBL_MAX, 0};
+    }
+}
+
+static inline void trim(const char *text, size_t *begin, size_t *end) {
+    while (*begin < *end && is_space(text[*begin]))
+        ++*begin;
+    while (*begin < *end && is_space(text[*end - 1]))
+        --*end;
+}
+
+/* How many arrays end, and so how many start, before a leaf that begins a row. */
+static inline int arrays_between(const Decoding *decoding, size_t leaf) {
+    int count = 1, rank = decoding->span->rank;
+    while (count < rank - 1 && leaf % decoding->leaves_in[count] == 0)
+        count++;
+    return leaf == 0 || leaf == decoding->span->leaves ? rank : count;
+}
+
+static inline bool strip_opening(const char *text, size_t *begin, size_t end, int count) {
+    for (size_t at = *begin; at < end; at++) {
+        if (text[at] == '[' && --count == 0) {
+            *begin = at + 1;
+            return true;
+        }
+        if (text[at] != '[' && !is_space(text[at]))
+            break;
+    }
+    return false;
+}
+
+static inline bool strip_closing(const char *text, size_t begin, size_t *end, int count) {
+    for (size_t at = *end; at-- > begin;) {
+        if (text[at] == ']' && --count == 0) {
+            *end = at;
+            return true;
+        }
+        if (text[at] != ']' && !is_space(text[at]))
+            break;
+    }
+    return false;
+}
+
+static bool strip_brackets(const Decoding *decoding, Batch *batch) {
+    const char *text = decoding->text;
+    size_t row = decoding->leaves_in[0], count = batch->count, first = batch->first;
+    for (size_t i = (row - first % row) % row; i <= count; i += row) {
+        int arrays = arrays_between(decoding, first + i);
+        if (i > 0 && !strip_closing(text, batch->begins[i - 1], &batch->ends[i - 1], arrays))
+            return false;
+        if (i < count && !strip_opening(text, &batch->begins[i], batch->ends[i], arrays))
+            return false;
+    }
+    return true;
+}
+
+static bool decode_batch(const Decoding *decoding, Batch *batch) {
+    const char *text = decoding->text;
+    size_t count = batch->count;
+    if (!strip_brackets(decoding, batch))
+        return false;
+    if (decoding->span->has_spaces)
+        for (size_t i = 0; i < count; i++)
+            trim(text, &batch->begins[i], &batch->ends[i]);
+
+    DType dtype = decoding->tensor->dtype;
+    char *elements = tensor_at(decoding->tensor, batch->first);
+    double *values = dtype == DTYPE_FLOAT64 ? (void *)elements : batch->values, *echoes = values;
+    bool complete =
+        decimal_kernels()->read(values, text, batch->begins, batch->ends, count, &decoding->limits);
+    if (dtype != DTYPE_FLOAT64)
+        convert_elements(elements, dtype, values, DTYPE_FLOAT64, count);
+    if (!dtype_in(dtype, DTYPES_FLOAT)) { /* a value fits if it survives the way back */
+        echoes = batch->echoes;
+        convert_elements(echoes, DTYPE_FLOAT64, elements, dtype, count);
+        complete = false;
+    }
+    for (size_t i = 0; !complete && i < count; i++) {
+        if (UNLIKELY(echoes[i] != values[i])) { /* as NaN never does */
+            trim(text, &batch->begins[i], &batch->ends[i]);
+            Text token = {text + batch->begins[i], batch->ends[i] - batch->begins[i]};
+            if (decode_token(elements + i * dtype_size(dtype), dtype, token, decoding->is_guess))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* The span's start and end count as checkpoints, the end as if a comma followed. */
+static Checkpoint checkpoint(const Span *span, size_t position) {
+    if (position == 0)
+        return (Checkpoint){span->begin, 0};
+    return position > span->checkpoint_count ? (Checkpoint){span->end + 1, span->leaves}
+                                             : span->checkpoints[position - 1];
+}
+
+static bool decode_piece(void *context, size_t begin, size_t end) {
+    const Decoding *decoding = context;
+    Checkpoint next = checkpoint(decoding->span, begin), last = checkpoint(decoding->span, end);
+    Batch batch;
+    for (size_t at = next.offset, stop = last.offset - 1; at <= stop; at += WINDOW) {
+        size_t count = structure_kernels()->find_commas(batch.ends, decoding->text, at,
+                                                        min_size(at + WINDOW, stop));
+        if (stop < at + WINDOW)
+            batch.ends[count++] = stop;
+        if (count == 0)
+            continue;
+        if (next.leaf + count > last.leaf) /* a string held a comma */
+            return false;
+        batch.begins[0] = next.offset;
+        for (size_t i = 1; i < count; i++)
+            batch.begins[i] = batch.ends[i - 1] + 1;
+        batch.first = next.leaf;
+        batch.count = count;
+        next = (Checkpoint){batch.ends[count - 1] + 1, next.leaf + count};
+        if (!decode_batch(decoding, &batch))
+            return false;
+    }
+    return true;
+}
+
+bool decode_quickly(const Span *span, Tensor *tensor, bool is_guess) {
+    Decoding decoding = {span, span->lexer->text.bytes, tensor, is_guess,
+                         .limits = limits_for(tensor->dtype)};
+    size_t leaves = 1;
+    for (int i = 0; i < span->rank; i++)
+        decoding.leaves_in[i] = leaves *= (size_t)span->dims[span->rank - 1 - i];
+    return leaves == span->leaves &&
+           parallel_for(span->lexer->task, span->checkpoint_count + 1, 1, decode_piece, &decoding);
+}

@@ -1,0 +1,15 @@
+/* A JSON document whose tensors have not been touched.
+ *
+ * Every span is lifted out and replaced by its number, and jansson parses the small skeleton that
+ * remains. */
+#pragma once
+
+#include "api/codec/json/part.h"
+
+enum { MAX_NESTING = 256, MAX_DOCUMENT_VALUES = 1000000, MAX_KEY_LENGTH = 1024 };
+
+/* `origin` names the text in messages, and `place` is the root's. */
+bool document_parse(Task *task, Text text, const char *origin, const Place *place, Part *root);
+
+/* Checks the grammar of each span that has not been decoded. */
+bool document_check_syntax(const Document *document);

@@ -1,0 +1,204 @@
+#include "api/codec/json/encode.h"
+
+#include "api/codec/base64.h"
+#include "core/budget.h"
+#include "core/pool.h"
+
+#include <pthread.h>
+
+/* A piece is printed on the stack, where it stays in cache, and then copied at its exact size. */
+#define SCRATCH (192 * KIB)
+
+typedef struct Encoding {
+    Task *task;
+    const Tensor *tensor;
+    NumberStyle style;
+    size_t leaves, grain;
+    int rank;                   /* of the brackets around the leaves */
+    size_t leaves_in[MAX_RANK]; /* of an array of rank 1, 2 and so on */
+    bool is_empty;
+    Rope *rope;
+    Text *pieces;         /* NULL if there is one, which is appended */
+    pthread_mutex_t lock; /* over the task's arena */
+} Encoding;
+
+static char escape_of(unsigned char c) {
+    return (char)(c == '"' || c == '\\' ? c
+                  : c == '\n'           ? 'n'
+                  : c == '\r'           ? 'r'
+                  : c == '\t'           ? 't'
+                  : c < ' '             ? 'u'
+                                        : 0);
+}
+
+static size_t quoted_length(Text text) {
+    size_t length = text.length + 2;
+    for (size_t i = 0; i < text.length; i++) {
+        char escape = escape_of((unsigned char)text.bytes[i]);
+        length += escape == 'u' ? 5 : escape != 0;
+    }
+    return length;
+}
+
+static char *put_quoted(char *out, Text text) {
+    *out++ = '"';
+    for (size_t i = 0; i < text.length; i++) {
+        char c = text.bytes[i], escape = escape_of((unsigned char)c);
+        if (escape)
+            *out++ = '\\';
+        *out++ = (char)(escape ? escape : c);
+        if (escape == 'u')
+            out = mempcpy(out, (char[]){'0', '0', (char)('0' + c / 16), "0123456789abcdef"[c % 16]},
+                          4);
+    }
+    *out++ = '"';
+    return out;
+}
+
+bool encode_string(Task *task, Rope *rope, Text text) {
+    char *room = rope_reserve(task, rope, quoted_length(text));
+    return room && put_quoted(room, text);
+}
+
+/* Each leaf, and a comma after it. */
+static char *put_leaves(const Encoding *encoding, char *out, size_t first, size_t count) {
+    const Tensor *tensor = encoding->tensor;
+    if (!encoding->is_empty && tensor->dtype != DTYPE_STRING)
+        return numbers_print(out, tensor_at(tensor, first), tensor->dtype, count, encoding->style);
+    for (size_t i = first; i < first + count; i++) {
+        out =
+            encoding->is_empty ? mempcpy(out, "[]", 2) : put_quoted(out, ((Text *)tensor->data)[i]);
+        *out++ = ',';
+    }
+    return out;
+}
+
+static char *put_repeated(char *out, char c, int count) {
+    while (count-- > 0)
+        *out++ = c;
+    return out;
+}
+
+static char *put_range(const Encoding *encoding, char *out, size_t begin, size_t end) {
+    size_t row = encoding->rank ? encoding->leaves_in[0] : 1;
+    out = put_repeated(out, '[', begin == 0 ? encoding->rank : 0);
+    for (size_t row_end = begin - begin % row + row; row_end <= end;
+         begin = row_end, row_end += row) {
+        out = put_leaves(encoding, out, begin, row_end - begin) - 1;
+        if (row_end == encoding->leaves)
+            return put_repeated(out, ']', encoding->rank);
+        int arrays = 1;
+        while (arrays < encoding->rank - 1 && row_end % encoding->leaves_in[arrays] == 0)
+            arrays++;
+        out = put_repeated(out, ']', arrays);
+        *out++ = ',';
+        out = put_repeated(out, '[', arrays);
+    }
+    return put_leaves(encoding, out, begin, end - begin);
+}
+
+static size_t leaf_bound(const Encoding *encoding) {
+    return LONGEST_NUMBER + 2 * (size_t)encoding->rank;
+}
+
+static bool keep_piece(Encoding *encoding, size_t begin, Text printed) {
+    if (!encoding->pieces)
+        return rope_append(encoding->task, encoding->rope, printed.bytes, printed.length);
+    pthread_mutex_lock(&encoding->lock);
+    char *copy = task_allocate_raw(encoding->task, printed.length);
+    pthread_mutex_unlock(&encoding->lock);
+    encoding->pieces[begin / encoding->grain] = (Text){copy, printed.length};
+    return copy && memcpy(copy, printed.bytes, printed.length);
+}
+
+static bool encode_piece(void *context, size_t begin, size_t end) {
+    Encoding *encoding = context;
+    char scratch[SCRATCH + PRINT_SLACK];
+    size_t bound = (end - begin) * leaf_bound(encoding);
+    if (encoding->tensor->dtype == DTYPE_STRING && !encoding->is_empty)
+        for (size_t i = begin; i < end; i++)
+            bound += quoted_length(((Text *)encoding->tensor->data)[i]);
+    Buffer *larger = bound > SCRATCH ? buffer_new(encoding->task, bound) : NULL;
+    if (bound > SCRATCH && !larger)
+        return false;
+    char *start = larger ? larger->bytes : scratch;
+    size_t length = (size_t)(put_range(encoding, start, begin, end) - start);
+    bool kept = keep_piece(encoding, begin, (Text){start, length});
+    buffer_release(larger);
+    return kept;
+}
+
+/* The dimensions that get brackets. Those of an empty tensor stop at its first 0. */
+static Shape bracketed_shape(const Tensor *tensor, JsonStyle style) {
+    Shape shape = tensor->shape;
+    if (style.layout != LAYOUT_NESTED)
+        shape = (Shape){1, {(int64_t)tensor_count(tensor)}};
+    for (int i = 0; i < shape.rank; i++)
+        if (shape.dims[i] == 0)
+            shape.rank = i;
+    return shape;
+}
+
+size_t encoded_leaves(const Tensor *tensor, JsonStyle style) {
+    Shape shape = bracketed_shape(tensor, style);
+    return shape_count(&shape);
+}
+
+/* Refuses at once an answer that could never be held: many strings may share the same bytes. */
+static bool could_fit(const Encoding *encoding) {
+    size_t least = saturating_multiply(encoding->leaves, 2);
+    if (encoding->tensor->dtype == DTYPE_STRING && !encoding->is_empty)
+        for (size_t i = 0; i < encoding->leaves; i++)
+            least = saturating_add(least, ((Text *)encoding->tensor->data)[i].length);
+    return budget_could_fit(encoding->task, least);
+}
+
+static bool encode_data(Task *task, Rope *rope, const Tensor *tensor, JsonStyle style) {
+    Shape shape = bracketed_shape(tensor, style);
+    Encoding encoding = {task,
+                         tensor,
+                         style.numbers,
+                         .leaves = 1,
+                         .rank = shape.rank,
+                         .is_empty = tensor_count(tensor) == 0,
+                         .rope = rope,
+                         .lock = PTHREAD_MUTEX_INITIALIZER};
+    for (int i = 0; i < shape.rank; i++)
+        encoding.leaves_in[i] = encoding.leaves *= (size_t)shape.dims[shape.rank - 1 - i];
+    encoding.grain = SCRATCH / leaf_bound(&encoding);
+    if (!could_fit(&encoding))
+        return false;
+    if (encoding.leaves > encoding.grain) {
+        encoding.pieces = rope_add_pieces(task, rope, divide_up(encoding.leaves, encoding.grain));
+        if (!encoding.pieces)
+            return false;
+    }
+    return parallel_for(task, encoding.leaves, encoding.grain, encode_piece, &encoding);
+}
+
+static bool encode_bytes(Task *task, Rope *rope, const Tensor *tensor) {
+    char *room = rope_reserve(task, rope, base64_encoded_length(tensor_bytes(tensor)));
+    return room && base64_encode(task, room, tensor->data, tensor_bytes(tensor));
+}
+
+static bool encode_shape(Task *task, Rope *rope, const Shape *shape) {
+    char text[1 + MAX_RANK * LONGEST_NUMBER + PRINT_SLACK];
+    text[0] = '[';
+    char *end =
+        numbers_print(text + 1, shape->dims, DTYPE_INT64, (size_t)shape->rank, (NumberStyle){0});
+    end -= shape->rank > 0;
+    *end++ = ']';
+    return rope_append(task, rope, text, (size_t)(end - text));
+}
+
+bool encode_tensor(Task *task, Rope *rope, const Tensor *tensor, JsonStyle style) {
+    if (!rope_print(task, rope, "{\"dtype\":\"") ||
+        !rope_print(task, rope, dtype_name(tensor->dtype)) ||
+        !rope_print(task, rope, "\",\"shape\":") || !encode_shape(task, rope, &tensor->shape))
+        return false;
+    if (style.layout == LAYOUT_B64 && tensor->dtype != DTYPE_STRING)
+        return rope_print(task, rope, ",\"b64\":\"") && encode_bytes(task, rope, tensor) &&
+               rope_print(task, rope, "\"}");
+    return rope_print(task, rope, ",\"data\":") && encode_data(task, rope, tensor, style) &&
+           rope_print(task, rope, "}");
+}

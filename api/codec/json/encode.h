@@ -1,0 +1,23 @@
+/* Writing tensors as JSON, in parallel when they are large. */
+#pragma once
+
+#include "api/codec/number_out.h"
+#include "api/codec/rope.h"
+#include "core/tensor.h"
+
+typedef enum Layout { LAYOUT_NESTED, LAYOUT_FLAT, LAYOUT_B64 } Layout;
+
+typedef struct JsonStyle {
+    Layout layout; /* strings have no bytes form, and are flat instead */
+    NumberStyle numbers;
+} JsonStyle;
+
+/* Appends {"dtype":...,"shape":...,"data":...}. */
+bool encode_tensor(Task *task, Rope *rope, const Tensor *tensor, JsonStyle style);
+
+/* Appends a quoted string. The text is UTF-8. */
+bool encode_string(Task *task, Rope *rope, Text text);
+
+/* The leaves that encoding prints: elements, or for an empty tensor, empty arrays. Each takes two
+ * bytes or more. */
+size_t encoded_leaves(const Tensor *tensor, JsonStyle style);

@@ -1,0 +1,108 @@
+#include "api/codec/kernels/structure.h"
+
+enum { BLOCK = 64 };
+
+/* A mask has a bit for each byte of a block, the first byte's lowest. */
+#if defined(__AVX512BW__)
+#include <immintrin.h>
+typedef unsigned char Bytes __attribute__((vector_size(64)));
+#define MASK_OF(comparison) _mm512_movepi8_mask((__m512i)(comparison))
+#elif defined(__AVX2__)
+#include <immintrin.h>
+typedef unsigned char Bytes __attribute__((vector_size(32)));
+#define MASK_OF(comparison) (uint32_t) _mm256_movemask_epi8((__m256i)(comparison))
+#elif defined(__SSE2__)
+#include <emmintrin.h>
+typedef unsigned char Bytes __attribute__((vector_size(16)));
+#define MASK_OF(comparison) (uint32_t) _mm_movemask_epi8((__m128i)(comparison))
+#else
+typedef unsigned char Bytes __attribute__((vector_size(8)));
+/* The multiplication gathers each byte's top bit into the top byte. */
+#define MASK_OF(comparison) (((uint64_t)(comparison)&0x8080808080808080) * 0x2040810204081 >> 56)
+#endif
+
+typedef struct Masks {
+    uint64_t commas, opens, closes, stops, spaces;
+} Masks;
+
+static ALWAYS_INLINE Masks classify(const char *text, size_t length) {
+    char padded[BLOCK];
+    if (UNLIKELY(length < BLOCK))
+        text = memcpy(memset(padded, '0', BLOCK), text, length);
+    Masks masks = {0};
+    for (size_t i = 0; i < BLOCK; i += sizeof(Bytes)) {
+        Bytes bytes;
+        memcpy(&bytes, text + i, sizeof bytes);
+        masks.commas |= (uint64_t)MASK_OF(bytes == ',') << i;
+        masks.opens |= (uint64_t)MASK_OF(bytes == '[') << i;
+        masks.closes |= (uint64_t)MASK_OF(bytes == ']') << i;
+        masks.stops |= (uint64_t)MASK_OF((bytes == '"') | (bytes == '{') | (bytes == '}')) << i;
+        masks.spaces |= (uint64_t)MASK_OF(bytes <= ' ') << i;
+    }
+    return masks;
+}
+
+/* All ones if there is no bit. */
+static inline uint64_t below_lowest(uint64_t mask) {
+    return (mask - 1) & ~mask;
+}
+
+static inline size_t count_bits(uint64_t mask) {
+    return (size_t)__builtin_popcountll(mask);
+}
+
+static void skim(Skim *state, const char *text, size_t end) {
+    size_t at = state->at, depth = state->depth, commas = state->commas;
+    size_t last_comma = state->last_comma;
+    uint64_t spaces = 0;
+    for (uint64_t taken = UINT64_MAX; taken == UINT64_MAX && depth > 0 && at < end;) {
+        Masks masks = classify(text + at, end - at);
+        taken = below_lowest(masks.stops);
+        size_t closed = 0;
+        for (uint64_t closes = masks.closes & taken; closes; closes &= closes - 1) {
+            uint64_t before = below_lowest(closes);
+            size_t level = depth + count_bits(masks.opens & before) - closed++;
+            if (UNLIKELY(level == state->open_firsts)) {
+                state->leaves[--state->open_firsts] =
+                    commas + count_bits(masks.commas & before) + 1;
+                if (level == 1) {
+                    taken = before << 1 | 1;
+                    break;
+                }
+            }
+        }
+        depth += count_bits(masks.opens & taken) - closed;
+        commas += count_bits(masks.commas & taken);
+        spaces |= masks.spaces & taken;
+        if (masks.commas & taken)
+            last_comma = at + 63 - (size_t)__builtin_clzll(masks.commas & taken);
+        at += taken == UINT64_MAX ? BLOCK : count_bits(taken); /* so the next load need not wait */
+    }
+    state->at = min_size(at, end);
+    state->depth = depth;
+    state->commas = commas;
+    state->last_comma = last_comma;
+    state->has_spaces |= spaces != 0;
+}
+
+static ALWAYS_INLINE uint64_t list_bits(size_t *offsets, size_t base, uint64_t mask, size_t count) {
+    for (size_t i = 0; i < count; i++, mask &= mask - 1)
+        offsets[i] = base + (size_t)__builtin_ctzll(mask | (uint64_t)1 << 63);
+    return mask;
+}
+
+static size_t find_commas(size_t *offsets, const char *text, size_t begin, size_t end) {
+    size_t found = 0;
+    for (size_t at = begin; at < end; at += BLOCK) {
+        uint64_t mask = classify(text + at, end - at).commas;
+        size_t count = count_bits(mask);
+        /* Listing too many costs less than mispredicting where the loop ends. */
+        mask = list_bits(offsets + found, at, mask, 7);
+        for (size_t listed = 7; listed < count; listed += 4)
+            mask = list_bits(offsets + found + listed, at, mask, 4);
+        found += count;
+    }
+    return found;
+}
+
+const StructureKernels THIS_ISA(structure_kernels) = {skim, find_commas};

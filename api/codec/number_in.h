@@ -1,0 +1,22 @@
+/* Reading one number exactly, in any dtype. */
+#pragma once
+
+#include "core/dtype.h"
+
+typedef enum Fit {
+    FITS,
+    FIT_NOT_A_NUMBER,
+    FIT_NOT_WHOLE,
+    FIT_OUT_OF_RANGE,
+    FIT_LOSES_DIGITS, /* an integer that float64 neither holds nor prints back */
+} Fit;
+
+/* Whether the whole text is a number by JSON's grammar. */
+bool number_is_well_formed(Text text);
+
+/* Whether it is NaN, Infinity or -Infinity, and which. */
+bool number_is_non_finite(Text text, double *value);
+
+/* Stores a text of either kind as a number or a bool. Floats are correctly rounded, and the rest
+ * are exact. Only a dtype that `is_guess` can lose digits. */
+Fit number_read(void *element, DType dtype, Text text, bool is_guess);

@@ -1,0 +1,39 @@
+#include "api/codec/rope.h"
+
+Text *rope_add_pieces(Task *task, Rope *rope, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        Text *pieces = task_grow(task, rope->pieces, rope->count, &rope->capacity, sizeof *pieces);
+        if (!pieces)
+            return NULL;
+        rope->pieces = pieces;
+        pieces[rope->count++] = (Text){"", 0};
+    }
+    rope->room_size = 0;
+    return rope->pieces + rope->count - count;
+}
+
+char *rope_reserve(Task *task, Rope *rope, size_t length) {
+    if (length >= rope->room_size) {
+        size_t spare = min_size(KIB * (rope->count + 1), 64 * KIB);
+        char *room = task_allocate_raw(task, saturating_add(length, spare));
+        Text *piece = room ? rope_add_pieces(task, rope, 1) : NULL;
+        if (!piece)
+            return NULL;
+        piece->bytes = rope->room = room;
+        rope->room_size = length + spare;
+    }
+    char *start = rope->room;
+    rope->pieces[rope->count - 1].length += length;
+    rope->room += length;
+    rope->room_size -= length;
+    return start;
+}
+
+bool rope_append(Task *task, Rope *rope, const void *bytes, size_t length) {
+    char *room = rope_reserve(task, rope, length);
+    return room && memcpy(room, bytes, length);
+}
+
+bool rope_print(Task *task, Rope *rope, const char *string) {
+    return rope_append(task, rope, string, strlen(string));
+}

@@ -1,0 +1,23 @@
+/* An answer in pieces, which are sent as they lie and never joined. It lives in a task's arena. */
+#pragma once
+
+#include "core/task.h"
+#include "core/text.h"
+
+typedef struct Rope {
+    Text *pieces;
+    size_t count, capacity;
+    char *room; /* just after the last piece, if that was appended */
+    size_t room_size;
+} Rope;
+
+/* These copy. */
+bool rope_append(Task *task, Rope *rope, const void *bytes, size_t length);
+bool rope_print(Task *task, Rope *rope, const char *string);
+
+/* Adds `count` empty pieces, for the caller to point at bytes that last as long as the task. The
+ * address holds until the rope next changes. */
+Text *rope_add_pieces(Task *task, Rope *rope, size_t count);
+
+/* Adds a piece of `length` bytes for the caller to fill. */
+char *rope_reserve(Task *task, Rope *rope, size_t length);

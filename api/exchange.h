@@ -1,0 +1,89 @@
+/* A request in and a response out, both plain structs. This is all that a server needs of the API.
+ *
+ * An exchange is a chain of steps, and each step names the lane, or kind of thread, that it needs.
+ * The server calls exchange_advance, and moves the exchange to whichever lane that returns. */
+#pragma once
+
+#include "api/codec/rope.h"
+#include "core/buffer.h"
+
+typedef struct Field {
+    const char *name;
+    Text value; /* also terminated */
+} Field;
+
+typedef struct Fields {
+    Field *items;
+    size_t count, capacity;
+} Fields;
+
+/* All borrowed, until exchange_finish. */
+typedef struct Request {
+    const char *method, *path;
+    Fields query, headers; /* decoded */
+    Buffer *body;          /* owned; NULL if there is none */
+} Request;
+
+enum { MAX_RESPONSE_HEADERS = 8 };
+
+typedef struct Response {
+    int status;
+    Field headers[MAX_RESPONSE_HEADERS];
+    size_t header_count;
+    Rope body;
+} Response;
+
+typedef enum Lane {
+    LANE_DONE,    /* the response is ready */
+    LANE_ANY,     /* brief work, which may hold up an I/O thread */
+    LANE_COMPUTE, /* long work */
+} Lane;
+
+typedef struct Exchange Exchange;
+
+/* False fails the exchange. A step that names no successor is the last. */
+typedef bool Step(Exchange *exchange);
+
+struct Exchange {
+    Task task;
+    Request request;
+    Response response;
+
+    /* The API's own. */
+    Step *next;
+    Lane lane;
+    const char *name;                   /* what the route's wildcard matched */
+    void *state;                        /* the route's */
+    void (*on_end)(Exchange *exchange); /* runs once, before a failure is reported */
+    char *problem;                      /* an error's body, which must not depend on the budget */
+    Text problem_piece;
+};
+
+/* Then fill in the request. To refuse it early, fail the task, and advance as usual. */
+void exchange_start(Exchange *exchange, Pool *pool);
+
+/* Runs the steps that suit the calling thread, and says where to call next. */
+Lane exchange_advance(Exchange *exchange, Lane here);
+
+/* Frees the request, the response and the task. */
+void exchange_finish(Exchange *exchange);
+
+bool fields_add(Task *task, Fields *fields, const char *name, Text value);
+
+/* The first of that name in any letter case, or NULL. */
+const char *request_header(const Request *request, const char *name);
+
+/* For steps. */
+
+static inline bool exchange_then(Exchange *exchange, Lane lane, Step *step) {
+    exchange->lane = lane;
+    exchange->next = step;
+    return true;
+}
+
+static inline Text request_body(const Request *request) {
+    return request->body ? (Text){request->body->bytes, request->body->size} : text_of("");
+}
+
+/* Sets or replaces a header. Both strings must last as long as the task. */
+void response_set_header(Response *response, const char *name, const char *value);

@@ -1,0 +1,117 @@
+#include "api/names.h"
+
+#include "core/ops/catalogue.h"
+
+enum { LONGEST_COMPARED = 64 };
+
+static inline char lower(char c) {
+    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+}
+
+bool name_is(Text given, const char *name) {
+    for (size_t i = 0; i < given.length; i++) {
+        if (given.bytes[i] == '_')
+            continue;
+        name += *name == '_';
+        if (!*name || lower(given.bytes[i]) != *name++)
+            return false;
+    }
+    return !*name;
+}
+
+int name_position(Text given, const char *const *names) {
+    for (int i = 0; names[i]; i++)
+        if (name_is(given, names[i]))
+            return i;
+    return -1;
+}
+
+static size_t fold(char *folded, Text text) {
+    size_t length = 0;
+    for (size_t i = 0; i < min_size(text.length, LONGEST_COMPARED); i++)
+        if (text.bytes[i] != '_')
+            folded[length++] = lower(text.bytes[i]);
+    return length;
+}
+
+/* Insertions, deletions, changes and swaps of neighbours. */
+static size_t edit_distance(Text first, Text second) {
+    char a[LONGEST_COMPARED], b[LONGEST_COMPARED];
+    size_t rows = fold(a, first), columns = fold(b, second);
+    size_t table[3][LONGEST_COMPARED + 1] = {0};
+    for (size_t i = 0; i <= rows; i++) {
+        size_t *row = table[i % 3], *above = table[(i + 2) % 3], *earlier = table[(i + 1) % 3];
+        for (size_t j = 0; j <= columns; j++) {
+            if (i == 0 || j == 0) {
+                row[j] = i + j;
+                continue;
+            }
+            row[j] =
+                min_size(min_size(above[j], row[j - 1]) + 1, above[j - 1] + (a[i - 1] != b[j - 1]));
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                row[j] = min_size(row[j], earlier[j - 2] + 1);
+        }
+    }
+    return table[rows % 3][columns];
+}
+
+void suggestion_consider(Suggestion *suggestion, const char *name) {
+    size_t distance = edit_distance(suggestion->given, text_of(name));
+    if (!suggestion->nearest || distance < suggestion->distance)
+        *suggestion = (Suggestion){suggestion->given, name, distance};
+}
+
+Label suggestion_label(const Suggestion *suggestion) {
+    Label label = {""};
+    if (suggestion->nearest)
+        label_append(&label, " Did you mean \"%s\"?",
+                     text_label(text_of(suggestion->nearest)).text);
+    return label;
+}
+
+Label suggest_among(Text given, const char *const *names) {
+    Suggestion suggestion = {.given = given};
+    for (; *names; names++)
+        suggestion_consider(&suggestion, *names);
+    return suggestion_label(&suggestion);
+}
+
+Label names_label(const char *const *names) {
+    Label label = {""};
+    for (size_t i = 0; names[i]; i++)
+        label_append(&label, "%s%s", i == 0 ? "" : names[i + 1] ? ", " : " or ", names[i]);
+    return label;
+}
+
+bool find_op(Task *task, Text given, const Place *place, const Op **op) {
+    for (size_t i = 0; (*op = catalogue_op(i)); i++)
+        if (name_is(given, (*op)->name) || ((*op)->alias && name_is(given, (*op)->alias)))
+            return true;
+    Suggestion suggestion = {.given = given};
+    for (size_t i = 0; catalogue_op(i); i++) {
+        suggestion_consider(&suggestion, catalogue_op(i)->name);
+        if (catalogue_op(i)->alias)
+            suggestion_consider(&suggestion, catalogue_op(i)->alias);
+    }
+    return task_fail(task, ERROR_NOT_FOUND, place,
+                     "there is no op \"%s\".%s GET /ops lists them all", text_label(given).text,
+                     suggestion_label(&suggestion).text);
+}
+
+bool find_dtype(Task *task, Text given, const Place *place, DType *dtype) {
+    const char *names[DTYPE_COUNT] = {0};
+    for (DType each = DTYPE_BOOL; each < DTYPE_COUNT; each++)
+        names[each - DTYPE_BOOL] = dtype_name(each);
+    *dtype = (DType)(name_position(given, names) + DTYPE_BOOL);
+    return *dtype != DTYPE_UNKNOWN ||
+           task_fail(task, ERROR_BAD_DTYPE, place, "there is no dtype \"%s\".%s Expected %s",
+                     text_label(given).text, suggest_among(given, names).text,
+                     names_label(names).text);
+}
+
+bool find_choice(Task *task, Text given, const Place *place, const char *name,
+                 const char *const *choices, int *choice) {
+    *choice = name_position(given, choices);
+    return *choice >= 0 || task_fail(task, ERROR_BAD_VALUE, place, "%s is \"%s\": expected %s",
+                                     name, text_label(given).text, names_label(choices).text);
+}

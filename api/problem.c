@@ -1,0 +1,99 @@
+#include "api/problem.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+typedef struct Problem {
+    int status;
+    const char *title, *code;
+} Problem;
+
+#define UNPROCESSABLE 422, "Unprocessable Content"
+
+static const Problem problems[] = {
+    [ERROR_BAD_JSON] = {400, "Bad Request", "bad_json"},
+    [ERROR_BAD_FORMAT] = {400, "Bad Request", "bad_format"},
+    [ERROR_NOT_FOUND] = {404, "Not Found", "not_found"},
+    [ERROR_BAD_METHOD] = {405, "Method Not Allowed", "bad_method"},
+    [ERROR_NOT_ACCEPTABLE] = {406, "Not Acceptable", "bad_media_type"},
+    [ERROR_VERSION_MISMATCH] = {412, "Precondition Failed", "version_mismatch"},
+    [ERROR_TOO_LARGE] = {413, "Content Too Large", "too_large"},
+    [ERROR_BAD_MEDIA_TYPE] = {415, "Unsupported Media Type", "bad_media_type"},
+    [ERROR_MISSING_ARGUMENT] = {UNPROCESSABLE, "missing_argument"},
+    [ERROR_UNKNOWN_ARGUMENT] = {UNPROCESSABLE, "unknown_argument"},
+    [ERROR_BAD_DTYPE] = {UNPROCESSABLE, "bad_dtype"},
+    [ERROR_BAD_SHAPE] = {UNPROCESSABLE, "bad_shape"},
+    [ERROR_BAD_AXIS] = {UNPROCESSABLE, "bad_axis"},
+    [ERROR_BAD_VALUE] = {UNPROCESSABLE, "bad_value"},
+    [ERROR_BAD_GRAPH] = {UNPROCESSABLE, "bad_graph"},
+    [ERROR_INTERNAL] = {500, "Internal Server Error", "internal"},
+    [ERROR_OUTCOME_UNKNOWN] = {500, "Internal Server Error", "outcome_unknown"},
+    [ERROR_OVERLOADED] = {503, "Service Unavailable", "overloaded"},
+    [ERROR_STORE_UNAVAILABLE] = {503, "Service Unavailable", "store_unavailable"},
+    [ERROR_DEADLINE] = {504, "Gateway Timeout", "deadline"},
+    [ERROR_STORE_FULL] = {507, "Insufficient Storage", "store_full"},
+};
+
+/* For when even malloc refuses. */
+static const char out_of_memory[] = "{\"status\":503,\"title\":\"Service Unavailable\",\"code\":"
+                                    "\"overloaded\",\"detail\":\"the system refused memory\"}";
+
+/* A message may quote a client's bytes, which need not be UTF-8. */
+static char *made_valid(char *string) {
+    for (Text rest = text_of(string); rest.length > 0;) {
+        size_t step = utf8_character_length(rest);
+        if (step == 0)
+            string[rest.bytes - string] = '?';
+        rest = (Text){rest.bytes + step, rest.length - step};
+    }
+    return string;
+}
+
+enum { MAX_POINTER = 4096 };
+
+/* Writes a JSON Pointer backwards from `end`. NULL if there is no room. */
+static char *write_pointer(const char *start, char *end, const Place *place) {
+    for (; place; place = place->parent) {
+        char index[24];
+        snprintf(index, sizeof index, "%zu", place->index);
+        Text key = text_of(place->key ? place->key : index);
+        if (2 * key.length + 1 > (size_t)(end - start))
+            return NULL;
+        while (key.length-- > 0) {
+            char c = key.bytes[key.length];
+            *--end = (char)(c == '~' ? '0' : c == '/' ? '1' : c);
+            if (c == '~' || c == '/')
+                *--end = '~';
+        }
+        *--end = '/';
+    }
+    return end;
+}
+
+static char *problem_text(const Problem *problem, Error *error) {
+    char room[MAX_POINTER], *end = room + sizeof room - 1, *pointer = NULL;
+    *end = '\0';
+    for (const Place *place = error->place; place && !pointer; place = place->parent)
+        pointer = write_pointer(room, end, place); /* too long, it gives way to its parent */
+    json_t *document =
+        json_pack("{si ss ss ss* ss}", "status", problem->status, "title", problem->title, "code",
+                  problem->code, "pointer", pointer ? made_valid(pointer) : NULL, "detail",
+                  made_valid(error->detail));
+    char *text = json_dumps(document, JSON_COMPACT);
+    json_decref(document);
+    return text;
+}
+
+void respond_with_problem(Exchange *exchange) {
+    Error *error = &exchange->task.error;
+    Response *response = &exchange->response;
+    exchange->problem = problem_text(&problems[error->code], error);
+    exchange->problem_piece = text_of(exchange->problem ? exchange->problem : out_of_memory);
+    response->status = exchange->problem ? problems[error->code].status : 503;
+    response->body = (Rope){.pieces = &exchange->problem_piece, .count = 1};
+    if (error->code != ERROR_BAD_METHOD) /* whose Allow stays */
+        response->header_count = 0;
+    response_set_header(response, "Content-Type", "application/problem+json");
+    if (response->status == 503)
+        response_set_header(response, "Retry-After", "1");
+}

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "api/exchange.h"
+
+/* Replaces the response with the task's error, as application/problem+json (RFC 9457). */
+void respond_with_problem(Exchange *exchange);

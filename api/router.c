@@ -1,0 +1,76 @@
+#include "api/router.h"
+
+#include "api/names.h"
+#include "api/routes/routes.h"
+
+/* Scanning this much takes an I/O thread about as long as handing it over would. */
+#define LONGEST_BRIEF_BODY (128 * KIB)
+
+typedef enum Method { GET, POST, PUT, DELETE, METHOD_COUNT } Method;
+
+typedef struct Route {
+    const char *pattern; /* a * matches one segment */
+    Step *steps[METHOD_COUNT];
+} Route;
+
+static const Route routes[] = {
+    {"/healthz", {[GET] = get_health}}, {"/readyz", {[GET] = get_health}},
+    {"/ops", {[GET] = get_ops}},        {"/ops/*", {[GET] = get_op}},
+    {"/*", {[POST] = post_op}},
+};
+
+static const char *const method_names[] = {"GET", "POST", "PUT", "DELETE"};
+
+static bool matches(const char *pattern, const char *path, Text *wildcard) {
+    *wildcard = text_of("");
+    for (; *pattern; pattern++) {
+        if (*pattern == '*') {
+            *wildcard = (Text){path, strcspn(path, "/")};
+            path += wildcard->length;
+        }
+        if (*pattern == '*' ? wildcard->length == 0 : *pattern != *path++)
+            return false;
+    }
+    return path[*path == '/'] == '\0';
+}
+
+static bool refuse_method(Exchange *exchange, const Route *route) {
+    Task *task = &exchange->task;
+    const Op *op;
+    if (route->steps[POST] == post_op && !find_op(task, text_of(exchange->name), NULL, &op))
+        return false;
+    Label allowed = {""};
+    for (Method method = GET; method < METHOD_COUNT; method++)
+        if (route->steps[method])
+            label_append(&allowed, "%s%s%s", allowed.text[0] ? ", " : "", method_names[method],
+                         method == GET ? ", HEAD" : "");
+    const char *allow = task_copy_string(task, allowed.text, strlen(allowed.text));
+    if (allow)
+        response_set_header(&exchange->response, "Allow", allow);
+    return task_fail(task, ERROR_BAD_METHOD, NULL, "%s does not take %s: expected %s",
+                     text_label(text_of(exchange->request.path)).text,
+                     text_label(text_of(exchange->request.method)).text, allowed.text);
+}
+
+static bool dispatch(Exchange *exchange, const Route *route) {
+    const Request *request = &exchange->request;
+    const char *name = strcmp(request->method, "HEAD") == 0 ? "GET" : request->method;
+    Lane lane = request_body(request).length > LONGEST_BRIEF_BODY ? LANE_COMPUTE : LANE_ANY;
+    for (Method method = GET; method < METHOD_COUNT; method++)
+        if (route->steps[method] && strcmp(name, method_names[method]) == 0)
+            return exchange_then(exchange, lane, route->steps[method]);
+    return refuse_method(exchange, route);
+}
+
+bool route_request(Exchange *exchange) {
+    for (size_t i = 0; i < COUNT_OF(routes); i++) {
+        Text wildcard;
+        if (matches(routes[i].pattern, exchange->request.path, &wildcard)) {
+            exchange->name = task_copy_string(&exchange->task, wildcard.bytes, wildcard.length);
+            return exchange->name && dispatch(exchange, &routes[i]);
+        }
+    }
+    return task_fail(&exchange->task, ERROR_NOT_FOUND, NULL,
+                     "there is no route %s: POST to an op, such as /mean. GET /ops lists them all",
+                     text_label(text_of(exchange->request.path)).text);
+}

@@ -1,0 +1,63 @@
+/* The descriptors, as JSON. A builder that runs out of memory gives NULL, and so does its caller.
+ */
+#include "core/ops/catalogue.h"
+#include "api/answer.h"
+#include "api/names.h"
+#include "api/routes/routes.h"
+
+static json_t *dtype_list(DTypeSet set) {
+    json_t *list = json_array();
+    for (DType dtype = DTYPE_BOOL; dtype < DTYPE_COUNT; dtype++)
+        if (dtype_in(dtype, set))
+            list = list_with(list, json_string(dtype_name(dtype)));
+    return list;
+}
+
+static json_t *describe_argument(const Argument *argument) {
+    const KindTraits *kind = &kind_traits[argument->kind];
+    DTypeSet dtypes = kind->dtype ? DTYPE_BIT(kind->dtype) : argument->dtypes;
+    json_t *choices = argument->choices ? json_array() : NULL;
+    for (const char *const *choice = argument->choices; choice && *choice; choice++)
+        choices = list_with(choices, json_string(*choice));
+    json_t *fallback =
+        argument->fallback ? json_loads(argument->fallback, JSON_DECODE_ANY, NULL) : NULL;
+    return json_pack("{ss ss ss sb so* ss* so* so*}", "name", argument->name, "kind", kind->name,
+                     "summary", argument->summary, "required", argument_is_required(argument),
+                     "default", fallback, "absent", argument->absent, "dtypes",
+                     dtypes ? dtype_list(dtypes) : NULL, "choices", choices);
+}
+
+static json_t *describe_op(const Op *op, const Family *family) {
+    json_t *arguments = json_array(), *outputs = json_array();
+    for (size_t i = 0; i < op_argument_count(op); i++)
+        arguments = list_with(arguments, describe_argument(&op->arguments[i]));
+    for (const Output *output = op->outputs; output < op->outputs + op_output_count(op); output++)
+        outputs = list_with(outputs,
+                            json_pack("{ss ss* sb}", "name", output->name ? output->name : "output",
+                                      "dtype", output->dtype ? dtype_name(output->dtype) : NULL,
+                                      "list", output->is_list));
+    return json_pack("{ss ss* ss ss so sb sb so so so}", "name", op->name, "alias", op->alias,
+                     "family", family->title, "summary", op->summary, "dtypes",
+                     dtype_list(op_accepted_dtypes(op)), "promotes_integers", op->promotes,
+                     "needs_dtype", op->needs_dtype, "arguments", arguments, "outputs", outputs,
+                     "example", json_loads(op->example, 0, NULL));
+}
+
+static bool list_ops(Exchange *exchange) {
+    json_t *ops = json_array();
+    const Family *family;
+    for (size_t i = 0; (family = catalogue_family(i)); i++)
+        for (size_t j = 0; j < family->count; j++)
+            ops = list_with(ops, describe_op(&family->ops[j], family));
+    return answer_document(exchange, json_pack("{so}", "ops", ops));
+}
+
+bool get_ops(Exchange *exchange) {
+    return exchange_then(exchange, LANE_COMPUTE, list_ops);
+}
+
+bool get_op(Exchange *exchange) {
+    const Op *op;
+    return find_op(&exchange->task, text_of(exchange->name), NULL, &op) &&
+           answer_document(exchange, describe_op(op, catalogue_family_of(op)));
+}

@@ -1,0 +1,25 @@
+# core/isa.c asks the CPU for these same features.
+set(ISA_FLAGS_baseline "")
+set(ISA_FLAGS_avx2 -mavx2 -mfma -mbmi -mbmi2 -mlzcnt -mpopcnt)
+set(ISA_FLAGS_avx512 ${ISA_FLAGS_avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(ISAS baseline avx2 avx512)
+else()
+  set(ISAS baseline)
+endif()
+
+# Makes a library of the current folder. Files under kernels/ are compiled for each instruction set.
+function(add_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
+  set(kernels ${sources})
+  list(FILTER kernels INCLUDE REGEX "/kernels/[^/]+$")
+  list(REMOVE_ITEM sources ${kernels})
+  add_library(${name} STATIC ${sources})
+  foreach(isa IN LISTS ISAS)
+    add_library(${name}_${isa} OBJECT ${kernels})
+    target_compile_definitions(${name}_${isa} PRIVATE ISA=${isa})
+    target_compile_options(${name}_${isa} PRIVATE ${ISA_FLAGS_${isa}})
+    target_sources(${name} PRIVATE $<TARGET_OBJECTS:${name}_${isa}>)
+  endforeach()
+endfunction()

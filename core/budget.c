@@ -1,0 +1,52 @@
+#include "core/budget.h"
+
+#include "core/text.h"
+
+static size_t limit = SIZE_MAX / 4;
+static atomic_size_t used;
+
+void budget_set_limit(size_t bytes) {
+    limit = min_size(bytes, SIZE_MAX / 4);
+}
+
+size_t budget_limit(void) {
+    return limit;
+}
+
+size_t budget_used(void) {
+    return used;
+}
+
+bool budget_could_fit(Task *task, size_t bytes) {
+    size_t needed = saturating_add(task->held, bytes);
+    return needed <= limit ||
+           task_fail(task, ERROR_TOO_LARGE, NULL,
+                     "the request needs at least %s of memory, and the limit is %s (--max-memory)",
+                     size_label(needed).text, size_label(limit).text);
+}
+
+static bool try_to_take(size_t bytes) {
+    size_t before = used;
+    while (before + bytes <= limit)
+        if (atomic_compare_exchange_weak(&used, &before, before + bytes))
+            return true;
+    return false;
+}
+
+bool budget_charge(Task *task, size_t bytes) {
+    if (!budget_could_fit(task, bytes))
+        return false;
+    if (!try_to_take(bytes))
+        return task_fail(task, ERROR_OVERLOADED, NULL,
+                         "other requests hold the memory that this one needs, out of %s "
+                         "(--max-memory): try again shortly",
+                         size_label(limit).text);
+    task->held += bytes;
+    return true;
+}
+
+void budget_refund(Task *task, size_t bytes) {
+    if (task)
+        task->held -= bytes;
+    used -= bytes;
+}

@@ -1,0 +1,18 @@
+/* The process's one memory budget. It counts bytes and refuses; it allocates nothing. */
+#pragma once
+
+#include "core/task.h"
+
+/* Set before any task starts. Without a call there is no limit. */
+void budget_set_limit(size_t bytes);
+size_t budget_limit(void);
+size_t budget_used(void);
+
+/* Fails with too_large if the task could never hold `bytes` more, however idle the server. */
+bool budget_could_fit(Task *task, size_t bytes);
+
+/* As budget_could_fit, then takes the bytes, or fails with overloaded if others hold them. */
+bool budget_charge(Task *task, size_t bytes);
+
+/* `task` is the one that was charged, or NULL if it has since disowned the bytes. */
+void budget_refund(Task *task, size_t bytes);

@@ -1,0 +1,123 @@
+/* Turning a node into a call of its op. */
+#include "core/clock.h"
+#include "core/convert.h"
+#include "core/graph/steps.h"
+
+const Tensor *edge_tensor(const Edge *edge) {
+    const Node *node = edge->node;
+    return edge->output < node->output_count ? &node->outputs[edge->output] : NULL;
+}
+
+bool edge_check(Task *task, const Edge *edge) {
+    const Node *node = edge->node;
+    return !node->outputs || edge->output == ALL_OUTPUTS || edge_tensor(edge) ||
+           task_fail(task, ERROR_BAD_VALUE, place_key(task, edge->place, "output"),
+                     "there is no output %zu: %s gives %zu here, counted from 0", edge->output,
+                     node->op ? node->op->name : "a tensor", node->output_count);
+}
+
+bool read_source(Graph *graph, Node *node, DType dtype, bool is_guess) {
+    Source *source = node->source;
+    Tensor *tensor = node->outputs;
+    dtype = source->is_typed ? source->dtype : dtype;
+    if (!source->read || (tensor->data && tensor->dtype == dtype))
+        return true;
+    double start = clock_seconds();
+    tensor_release(tensor);
+    tensor->dtype = dtype;
+    bool done = source->read(source, graph->task, tensor, is_guess && !source->is_typed);
+    graph->reading_seconds += clock_seconds() - start;
+    return done || blame_node(graph->task, node);
+}
+
+static bool check_rank(Call *call, const Argument *argument, const Edge *edge, const Shape *shape) {
+    int max_rank = kind_traits[argument->kind].max_rank;
+    return shape->rank <= max_rank ||
+           task_fail(call->task, ERROR_BAD_SHAPE, edge->place, "%s has shape %s: expected %s",
+                     argument->name, shape_label(shape).text,
+                     max_rank == 0 ? "a single value" : "a number or a flat list");
+}
+
+static bool gather(Call *call, Graph *graph, const Node *node, const Argument *argument,
+                   const Edge *edge, Need need, Tensor *operand) {
+    const KindTraits *kind = &kind_traits[argument->kind];
+    const Tensor *input = edge_tensor(edge);
+    DType dtype = operand_dtype(node, argument, edge);
+    operand->dtype = dtype;
+    operand->shape = input ? input->shape : (Shape){.rank = UNKNOWN};
+    if (!edge_check(call->task, edge) || !check_rank(call, argument, edge, &operand->shape))
+        return false;
+    if (!input || !dtype || (need != NEED_ALL_VALUES && kind->inference == INFER_IGNORES_VALUES))
+        return true;
+
+    DType first = kind->shares_dtype ? node->read_dtype : dtype;
+    bool is_guess = kind->shares_dtype ? node->dtype_is_guess : !kind->dtype;
+    if (edge->node->source && !read_source(graph, edge->node, first, is_guess))
+        return false;
+    if (!input->data)
+        return true;
+    *operand = tensor_share(input);
+    if (kind->dtype == DTYPE_INT64)
+        return convert_to_indices(call->task, operand, edge->place);
+    return convert_tensor(call->task, operand, first) && convert_tensor(call->task, operand, dtype);
+}
+
+bool call_open(Call *call, Graph *graph, Node *node, Need need) {
+    *call = (Call){.op = node->op,
+                   .task = graph->task,
+                   .dtype = node->call_dtype,
+                   .outputs = node->outputs,
+                   .output_count = node->output_count};
+    Tensor *next = graph->operands;
+    for (size_t i = 0, count = op_argument_count(node->op); i < count; i++) {
+        const Binding *binding = &node->bindings[i];
+        call->operands[i] = binding->operand;
+        call->operands[i].tensors = next;
+        for (size_t j = 0; j < binding->operand.count; j++)
+            if (!gather(call, graph, node, &node->op->arguments[i], &binding->edges[j], need,
+                        next++))
+                return false;
+    }
+    return true;
+}
+
+void call_close(Call *call, Graph *graph) {
+    Tensor *next = graph->operands;
+    for (size_t i = 0; i < MAX_ARGUMENTS; i++)
+        for (size_t j = 0; j < call->operands[i].count; j++)
+            tensor_release(next++);
+}
+
+typedef enum Knowledge { KNOWS_TOO_LITTLE, KNOWS_ENOUGH, KNOWS_ALL } Knowledge;
+
+static Knowledge knowledge_of(const Call *call) {
+    Knowledge knowledge = KNOWS_ALL;
+    for (size_t i = 0; i < MAX_ARGUMENTS; i++) {
+        const KindTraits *kind = &kind_traits[call->op->arguments[i].kind];
+        for (size_t j = 0; j < call->operands[i].count; j++) {
+            const Tensor *operand = &call->operands[i].tensors[j];
+            if ((operand->shape.rank == UNKNOWN && !call->op->takes_unknown_rank) ||
+                (!operand->data && kind->inference == INFER_NEEDS_VALUES))
+                return KNOWS_TOO_LITTLE;
+            if (!shape_is_known(&operand->shape) ||
+                (!operand->data && kind->inference == INFER_USES_VALUES))
+                knowledge = KNOWS_ENOUGH;
+        }
+    }
+    return knowledge;
+}
+
+bool call_infer(Call *call, Node *node) {
+    const Op *op = call->op;
+    Knowledge knowledge = knowledge_of(call);
+    for (size_t i = 0; i < call->output_count; i++)
+        tensor_release(&call->outputs[i]);
+    bool done = (op->outputs[0].is_list || call_set_output_count(call, op_output_count(op))) &&
+                (knowledge == KNOWS_TOO_LITTLE || op->infer(call));
+    node->outputs = call->outputs;
+    node->output_count = call->output_count;
+    node->is_settled = knowledge == KNOWS_ALL;
+    for (size_t i = 0; done && i < call->output_count; i++)
+        done = tensor_check_size(call->task, &call->outputs[i]);
+    return done;
+}

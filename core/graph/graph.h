@@ -1,0 +1,91 @@
+/* Every request is a graph: build it, plan it, run it, and read the fetched nodes' outputs.
+ *
+ * A graph and its nodes live in the task's arena. Nothing here recurses, so a chain may be any
+ * length. */
+#pragma once
+
+#include "core/op.h"
+
+/* Elements that come from outside the graph, and are read only when they are needed. */
+typedef struct Source {
+    Shape shape;
+    DType dtype;
+    bool is_typed;      /* if not, it is a literal, and `dtype` yields to what its reader wants */
+    DTypeSet adapts_to; /* what such a literal can be read as */
+    size_t cost;        /* as Op.cost */
+
+    /* Gives elements to `tensor`, which has the shape and the dtype that is wanted. That dtype
+     * `is_guess` if nothing but literals decided it. NULL for a source that is only described, in a
+     * graph that is planned and not run. */
+    bool (*read)(struct Source *source, Task *task, Tensor *tensor, bool is_guess);
+} Source;
+
+typedef struct Node Node;
+
+/* All of a node's outputs, for an edge that is fetched. */
+#define ALL_OUTPUTS SIZE_MAX
+
+typedef struct Edge {
+    Node *node;
+    size_t output;
+    const Place *place;
+} Edge;
+
+/* What one argument of a node is connected to. */
+typedef struct Binding {
+    Operand operand; /* all but its tensors */
+    Edge *edges;     /* `operand.count` of them */
+} Binding;
+
+struct Node {
+    const Place *place;
+    const char *name; /* NULL unless the client gave it one */
+    Source *source;   /* or else: */
+    const Op *op;
+    DType requested_dtype;
+    Binding *bindings; /* one for each argument */
+
+    /* Described by graph_plan, and filled by graph_run. NULL for a list of unknown length. */
+    Tensor *outputs;
+    size_t output_count;
+
+    /* The planner's. */
+    DType read_dtype, call_dtype; /* they differ when the op promotes */
+    bool dtype_is_guess;
+    bool is_settled; /* inference has seen all that it will */
+    size_t readers;  /* edges that have yet to use the outputs */
+    enum { NODE_UNSEEN, NODE_OPEN, NODE_ORDERED } mark;
+};
+
+typedef struct Graph {
+    Task *task;
+    const Edge *fetches;
+    size_t fetch_count;
+    Node **order; /* the nodes that are needed, each after its inputs */
+    size_t count;
+    size_t cost;            /* as Op.cost, for the whole run; SIZE_MAX if not known */
+    double reading_seconds; /* spent in sources */
+    Tensor *operands;       /* room for those of any one node */
+} Graph;
+
+/* These give NULL on failure. The caller then binds each of an op's arguments. */
+Node *node_of_source(Task *task, Source *source, const Place *place);
+Node *node_of_op(Task *task, const Op *op, const Place *place);
+
+/* Orders the nodes that `fetches` need, and infers every dtype and shape that can be known. Of the
+ * sources it reads only those whose values inference uses. Call graph_release whatever happens. */
+bool graph_plan(Graph *graph, Task *task, const Edge *fetches, size_t count);
+
+/* Runs each planned node once. An output is released after its last reader, unless it is fetched.
+ */
+bool graph_run(Graph *graph);
+
+void graph_release(Graph *graph);
+
+/* The edges into a node, in turn: `for (EdgeWalk w = {node}; (edge = edge_next(&w));)`. */
+typedef struct EdgeWalk {
+    Node *node;
+    size_t argument, next;
+} EdgeWalk;
+
+Edge *edge_next(EdgeWalk *walk);

@@ -1,0 +1,72 @@
+/* A depth-first search with its own stack. */
+#include "core/graph/steps.h"
+
+typedef struct Search {
+    Graph *graph;
+    EdgeWalk *stack;
+    size_t depth, stack_capacity, order_capacity;
+    size_t most_edges;
+} Search;
+
+static bool fail_cycle(const Search *search, const Edge *closing) {
+    size_t first = 0;
+    while (search->stack[first].node != closing->node)
+        first++;
+    Label path = {""};
+    const char *start = NULL;
+    for (size_t i = first; i < search->depth; i++) {
+        const char *name = search->stack[i].node->name;
+        start = start ? start : name;
+        if (name)
+            label_append(&path, "%s -> ", text_label(text_of(name)).text);
+    }
+    label_append(&path, "%s", start ? text_label(text_of(start)).text : "");
+    return task_fail(search->graph->task, ERROR_BAD_GRAPH, closing->place,
+                     "the graph has a cycle, in which each node needs the next: %s", path.text);
+}
+
+static bool follow(Search *search, const Edge *edge) {
+    Node *node = edge->node;
+    node->readers++;
+    if (node->mark != NODE_UNSEEN)
+        return node->mark == NODE_ORDERED || fail_cycle(search, edge);
+    search->stack = task_grow(search->graph->task, search->stack, search->depth,
+                              &search->stack_capacity, sizeof *search->stack);
+    if (!search->stack)
+        return false;
+    search->stack[search->depth++] = (EdgeWalk){.node = node};
+    node->mark = NODE_OPEN;
+    return true;
+}
+
+static bool emit(Search *search, Node *node) {
+    Graph *graph = search->graph;
+    Node **order =
+        task_grow(graph->task, graph->order, graph->count, &search->order_capacity, sizeof(Node *));
+    if (!order)
+        return false;
+    graph->order = order;
+    order[graph->count++] = node;
+    node->mark = NODE_ORDERED;
+
+    size_t edges = 0;
+    for (EdgeWalk walk = {.node = node}; edge_next(&walk);)
+        edges++;
+    search->most_edges = max_size(search->most_edges, edges);
+    return true;
+}
+
+bool order_nodes(Graph *graph) {
+    Search search = {.graph = graph};
+    for (size_t i = 0; i < graph->fetch_count; i++) {
+        if (!follow(&search, &graph->fetches[i]))
+            return false;
+        while (search.depth > 0) {
+            const Edge *edge = edge_next(&search.stack[search.depth - 1]);
+            if (!(edge ? follow(&search, edge) : emit(&search, search.stack[--search.depth].node)))
+                return false;
+        }
+    }
+    graph->operands = task_allocate(graph->task, search.most_edges, sizeof *graph->operands);
+    return graph->operands != NULL;
+}

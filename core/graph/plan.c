@@ -1,0 +1,66 @@
+#include "core/graph/steps.h"
+
+enum { NODE_COST = 200 }; /* what a node takes before its first element */
+
+/* A string may be any length, and an unknown dimension any size. */
+static size_t cost_of_tensors(const Tensor *tensors, size_t count) {
+    size_t cost = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (tensors[i].dtype == DTYPE_STRING || !shape_is_known(&tensors[i].shape))
+            return SIZE_MAX;
+        cost = saturating_add(cost, saturating_add(tensor_count(&tensors[i]), NODE_COST));
+    }
+    return cost;
+}
+
+static size_t cost_of_call(const Call *call, const Node *node) {
+    size_t cost = node->is_settled ? cost_of_tensors(call->outputs, call->output_count) : SIZE_MAX;
+    for (size_t i = 0; i < MAX_ARGUMENTS; i++)
+        cost = saturating_add(cost,
+                              cost_of_tensors(call->operands[i].tensors, call->operands[i].count));
+    return cost < SIZE_MAX && call->op->cost ? saturating_add(cost, call->op->cost(call)) : cost;
+}
+
+static bool check_outputs_are_picked(Task *task, Node *node) {
+    const Edge *edge;
+    for (EdgeWalk walk = {.node = node}; (edge = edge_next(&walk));) {
+        const Op *op = edge->node->op;
+        if (edge->output == ALL_OUTPUTS)
+            return task_fail(task, ERROR_MISSING_ARGUMENT, edge->place,
+                             "%s gives several tensors: pick one with \"output\", such as %s%s",
+                             op->name, op->outputs->is_list ? "0" : op->outputs[0].name,
+                             op->outputs->is_list ? " for the first" : "");
+        if (!edge_check(task, edge))
+            return false;
+    }
+    return true;
+}
+
+static bool plan_node(Graph *graph, Node *node) {
+    if (node->source) {
+        graph->cost =
+            saturating_add(graph->cost, saturating_multiply(node->source->cost, node->readers));
+        return tensor_check_size(graph->task, node->outputs);
+    }
+    if (!check_outputs_are_picked(graph->task, node) || !resolve_dtypes(graph->task, node))
+        return false;
+    Call call;
+    bool done = call_open(&call, graph, node, NEED_INFERENCE_VALUES) && call_infer(&call, node);
+    if (done)
+        graph->cost = saturating_add(graph->cost, cost_of_call(&call, node));
+    call_close(&call, graph);
+    return done;
+}
+
+bool graph_plan(Graph *graph, Task *task, const Edge *fetches, size_t count) {
+    *graph = (Graph){.task = task, .fetches = fetches, .fetch_count = count};
+    if (!order_nodes(graph))
+        return false;
+    for (size_t i = 0; i < graph->count; i++)
+        if (!task_continues(task) || !plan_node(graph, graph->order[i]))
+            return blame_node(task, graph->order[i]);
+    for (size_t i = 0; i < count; i++)
+        if (!edge_check(task, &fetches[i]))
+            return false;
+    return true;
+}

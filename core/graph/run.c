@@ -1,0 +1,86 @@
+#include "core/graph/steps.h"
+
+static void release_outputs(Node *node) {
+    for (size_t i = 0; i < node->output_count; i++)
+        tensor_release(&node->outputs[i]);
+}
+
+/* The buffer that holds the bytes of every string operand, if one does. */
+static Buffer *common_strings(const Call *call) {
+    Buffer *common = NULL;
+    for (size_t i = 0; i < MAX_ARGUMENTS; i++) {
+        for (size_t j = 0; j < call->operands[i].count; j++) {
+            const Tensor *operand = &call->operands[i].tensors[j];
+            if (operand->dtype != DTYPE_STRING)
+                continue;
+            if (common && common != operand->buffer->strings)
+                return NULL;
+            common = operand->buffer->strings;
+        }
+    }
+    return common;
+}
+
+/* Ops move string elements as plain bytes. This keeps alive what the copies point at. */
+static bool keep_strings(const Call *call) {
+    for (size_t i = 0; i < call->output_count; i++) {
+        Tensor *output = &call->outputs[i];
+        if (output->dtype != DTYPE_STRING || output->buffer->strings)
+            continue;
+        output->buffer->strings = buffer_retain(common_strings(call));
+        if (!output->buffer->strings && !tensor_own_strings(call->task, output))
+            return false;
+    }
+    return true;
+}
+
+static bool run_op(Call *call) {
+    size_t empty = 0, ready = 0;
+    for (size_t i = 0; i < call->output_count; i++) {
+        const Tensor *output = &call->outputs[i];
+        empty += shape_is_known(&output->shape) && tensor_count(output) == 0;
+        ready += output->data != NULL; /* inference can know a value, as that of `shape` */
+    }
+    if (ready == call->output_count)
+        return true;
+    if (empty < call->output_count)
+        return call->op->run(call);
+    for (size_t i = 0; i < call->output_count; i++)
+        if (!call_allocate(call, i))
+            return false;
+    return true;
+}
+
+static bool run_node(Graph *graph, Node *node) {
+    if (node->source)
+        return true; /* its first reader reads it */
+    Call call;
+    bool done = call_open(&call, graph, node, NEED_ALL_VALUES) &&
+                (node->is_settled || call_infer(&call, node)) && run_op(&call) &&
+                keep_strings(&call);
+    call_close(&call, graph);
+
+    const Edge *edge;
+    for (EdgeWalk walk = {.node = node}; (edge = edge_next(&walk));)
+        if (--edge->node->readers == 0)
+            release_outputs(edge->node);
+    return done;
+}
+
+bool graph_run(Graph *graph) {
+    for (size_t i = 0; i < graph->count; i++)
+        if (!task_continues(graph->task) || !run_node(graph, graph->order[i]))
+            return blame_node(graph->task, graph->order[i]);
+    for (size_t i = 0; i < graph->fetch_count; i++) {
+        Node *node = graph->fetches[i].node;
+        if (!edge_check(graph->task, &graph->fetches[i]) ||
+            (node->source && !read_source(graph, node, node->source->dtype, true)))
+            return false;
+    }
+    return true;
+}
+
+void graph_release(Graph *graph) {
+    for (size_t i = 0; i < graph->count; i++)
+        release_outputs(graph->order[i]);
+}

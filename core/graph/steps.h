@@ -1,0 +1,36 @@
+/* The steps that planning and running share. Private to this folder. */
+#pragma once
+
+#include "core/graph/graph.h"
+
+/* order.c: sets the graph's `order`, `count` and `operands`, and each node's `readers`. */
+bool order_nodes(Graph *graph);
+
+/* dtypes.c: sets the node's `read_dtype` and `call_dtype`, which stay unknown if an input's is. */
+bool resolve_dtypes(Task *task, Node *node);
+
+/* dtypes.c: the dtype in which an argument gets what an edge brings. */
+DType operand_dtype(const Node *node, const Argument *argument, const Edge *edge);
+
+/* call.c: what an edge brings, as far as it is known. NULL if its node has no such output. */
+const Tensor *edge_tensor(const Edge *edge);
+bool edge_check(Task *task, const Edge *edge);
+
+/* call.c: has a source's node hold its elements; a literal's, as `dtype`. */
+bool read_source(Graph *graph, Node *node, DType dtype, bool is_guess);
+
+typedef enum Need { NEED_INFERENCE_VALUES, NEED_ALL_VALUES } Need;
+
+/* call.c: gathers a node's operands, in their dtypes. Close the call whatever happens. */
+bool call_open(Call *call, Graph *graph, Node *node, Need need);
+void call_close(Call *call, Graph *graph);
+
+/* call.c: describes the node's outputs, as far as the call's operands allow. */
+bool call_infer(Call *call, Node *node);
+
+/* Points an error that has no place at the node. Always false. */
+static inline bool blame_node(Task *task, const Node *node) {
+    if (!task->error.place)
+        task->error.place = node->place;
+    return false;
+}

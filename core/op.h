@@ -1,0 +1,165 @@
+/* An op is declared once, in a const descriptor. Routes, binding, errors and the catalogue all read
+ * it. docs/adding-an-op.md walks through one. */
+#pragma once
+
+#include "core/tensor.h"
+
+enum { MAX_ARGUMENTS = 6, MAX_NAMED_OUTPUTS = 3 };
+
+/* A JSON example, written without escapes. */
+#define JSON(...) #__VA_ARGS__
+
+typedef enum ArgumentKind {
+    /* Tensors of the call's dtype. */
+    ARG_VALUE,
+    ARG_VALUES, /* a list of one or more */
+    ARG_SCALAR, /* rank 0; `infer` sees its value if that is known */
+
+    /* Tensors of another dtype. */
+    ARG_TENSOR,  /* any of the argument's `dtypes` */
+    ARG_INDICES, /* int64; `infer` sees its values if they are known */
+
+    /* Parameters. They may be computed too, but `infer` waits for their values. */
+    ARG_INTEGER,  /* one int64 */
+    ARG_INTEGERS, /* int64, of rank 0 or 1 */
+    ARG_REAL,     /* one float64 */
+    ARG_REALS,    /* float64, of rank 0 or 1 */
+
+    /* Attributes, which are never computed. */
+    ARG_FLAG,
+    ARG_CHOICE,
+    ARG_TEXT,
+
+    ARG_KIND_COUNT
+} ArgumentKind;
+
+/* What the planner and the binder need to know of a kind. */
+typedef struct KindTraits {
+    const char *name; /* in the catalogue */
+    bool is_attribute;
+    bool shares_dtype;
+    DType dtype; /* the one that it is always read as, if there is one */
+    int max_rank;
+    enum { INFER_IGNORES_VALUES, INFER_USES_VALUES, INFER_NEEDS_VALUES } inference;
+} KindTraits;
+
+extern const KindTraits kind_traits[ARG_KIND_COUNT];
+
+/* An argument is required unless it has a `fallback` or an `absent`. */
+typedef struct Argument {
+    const char *name;
+    ArgumentKind kind;
+    const char *summary;
+    const char *fallback;       /* its default, as the JSON that a client would send */
+    const char *absent;         /* or what the op does without it, in words */
+    DTypeSet dtypes;            /* for ARG_TENSOR */
+    const char *const *choices; /* for ARG_CHOICE; ends with NULL */
+} Argument;
+
+typedef struct Output {
+    const char *name;
+    DType dtype;  /* if it is not the call's */
+    bool is_list; /* then it is the only one, and `infer` says how long it is */
+} Output;
+
+typedef struct Call Call;
+
+typedef struct Op {
+    const char *name;
+    const char *alias;
+    const char *summary;
+    const char *example; /* a request that succeeds */
+
+    /* The call's dtype is the `dtype` argument, else that of its value arguments, else float64. */
+    DTypeSet dtypes;
+    bool promotes;    /* an integer call becomes a float64 one */
+    bool needs_dtype; /* `dtype` is required */
+
+    Argument arguments[MAX_ARGUMENTS];
+    Output outputs[MAX_NAMED_OUTPUTS]; /* left empty: one nameless tensor of the call's dtype */
+
+    /* Checks the arguments and sets each output's shape, as far as it can be known: a dimension of
+     * an argument may be UNKNOWN. Ranks are known, unless the op `takes_unknown_rank`. Before `run`
+     * it has been called with every shape known, and with all the values that it uses. */
+    bool (*infer)(Call *call);
+    bool takes_unknown_rank;
+
+    /* Gives each output its elements. It is skipped when the outputs are known to be empty. An
+     * output whose size depends on the data gets its last UNKNOWN dimensions here. */
+    bool (*run)(Call *call);
+
+    /* Roughly the nanoseconds that `run` takes, where that outgrows its inputs and outputs. */
+    size_t (*cost)(const Call *call);
+
+    /* Tells apart the ops that share an `infer` or a `run`. */
+    int variant;
+} Op;
+
+/* What one argument was given. */
+typedef struct Operand {
+    const Place *place;
+    const Tensor *tensors; /* borrowed */
+    size_t count;          /* 0 if absent, and more than 1 only for a list */
+    bool flag;
+    int choice;
+    Text text;
+} Operand;
+
+/* One use of an op. Arguments go by their position in the descriptor. */
+struct Call {
+    const Op *op;
+    Task *task;
+    DType dtype;
+    Operand operands[MAX_ARGUMENTS];
+    Tensor *outputs; /* the caller's: it releases them, after a failure too */
+    size_t output_count;
+};
+
+size_t op_argument_count(const Op *op);
+size_t op_output_count(const Op *op); /* a list counts as one */
+
+/* The argument that also answers to `input`, or -1. */
+int op_first_tensor(const Op *op);
+
+static inline bool op_has_several_outputs(const Op *op) {
+    return op->outputs[0].is_list || op->outputs[1].name;
+}
+
+static inline DTypeSet op_accepted_dtypes(const Op *op) {
+    return op->dtypes | (op->promotes ? DTYPES_INTEGER : 0);
+}
+
+static inline bool argument_is_required(const Argument *argument) {
+    return !argument->fallback && !argument->absent;
+}
+
+/* NULL if the argument is absent. */
+static inline const Tensor *call_tensor(const Call *call, int argument) {
+    return call->operands[argument].count ? call->operands[argument].tensors : NULL;
+}
+
+static inline int64_t call_integer(const Call *call, int argument) {
+    return *(const int64_t *)call->operands[argument].tensors->data;
+}
+
+static inline double call_real(const Call *call, int argument) {
+    return *(const double *)call->operands[argument].tensors->data;
+}
+
+static inline bool call_flag(const Call *call, int argument) {
+    return call->operands[argument].flag;
+}
+
+static inline const char *call_name(const Call *call, int argument) {
+    return call->op->arguments[argument].name;
+}
+
+/* As task_fail, blaming an argument. */
+#define call_fail(call, argument, code, ...)                                                       \
+    task_fail((call)->task, code, (call)->operands[argument].place, __VA_ARGS__)
+
+/* For `infer`: sets the length of a list output. The new tensors have their dtype and no shape. */
+bool call_set_output_count(Call *call, size_t count);
+
+/* For `run`: allocates an output that has its whole shape. NULL on failure. */
+Tensor *call_allocate(Call *call, size_t output);

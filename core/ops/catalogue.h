@@ -1,0 +1,25 @@
+/* Every op, by family. */
+#pragma once
+
+#include "core/op.h"
+
+typedef struct Family {
+    const char *title;
+    const Op *ops;
+    size_t count;
+} Family;
+
+/* In the order of the reference. Each is defined in the file of its name. */
+#define EACH_FAMILY(X)                                                                             \
+    X(reductions)                                                                                  \
+    X(sorted_segments)                                                                             \
+    X(reshaping)
+
+#define DECLARE_FAMILY(name) extern const Family name##_family;
+EACH_FAMILY(DECLARE_FAMILY)
+
+const Family *catalogue_family_of(const Op *op);
+
+/* These give NULL past the last. */
+const Family *catalogue_family(size_t position);
+const Op *catalogue_op(size_t position);

@@ -1,0 +1,95 @@
+#include "core/ops/reductions.h"
+
+#include "core/drivers/axes.h"
+#include "core/drivers/reduce.h"
+#include "core/kernels/reduce.h"
+#include "core/ops/catalogue.h"
+
+bool infer_reduction(Call *call) {
+    const Shape *shape = &call_tensor(call, REDUCTION_INPUT)->shape;
+    bool keep_dims = call_flag(call, REDUCTION_KEEP_DIMS);
+    if (shape->rank == UNKNOWN) {
+        if (!call_tensor(call, REDUCTION_AXIS) && !keep_dims)
+            call->outputs->shape.rank = 0;
+        return true;
+    }
+    AxisSet axes;
+    if (!call_axes(call, REDUCTION_AXIS, shape, &axes))
+        return false;
+    call->outputs->shape = shape_reduced(shape, axes, keep_dims);
+    return true;
+}
+
+static bool run_reduction(Call *call) {
+    const Tensor *input = call_tensor(call, REDUCTION_INPUT);
+    bool skip_nan = call_flag(call, REDUCTION_SKIP_NAN);
+    const Reducer *reducer = reduce_kernels()->of[call->dtype][skip_nan][call->op->variant];
+    AxisSet axes;
+    return call_axes(call, REDUCTION_AXIS, &input->shape, &axes) && call_allocate(call, 0) &&
+           reduce(call->task, reducer, input, axes, call->outputs,
+                  call->operands[REDUCTION_INPUT].place);
+}
+
+#define REDUCTION(op_name, reduction)                                                              \
+    .name = (op_name), .alias = "reduce_" op_name, .variant = (reduction),                         \
+    .infer = infer_reduction, .takes_unknown_rank = true, .run = run_reduction
+#define ON_NUMBERS .dtypes = DTYPES_NUMBER, .arguments = {REDUCTION_ARGUMENTS, SKIP_NAN_ARGUMENT}
+#define ON_BOOLEANS .dtypes = DTYPES_BOOL, .arguments = {REDUCTION_ARGUMENTS}
+
+static const Op ops[] = {
+    {
+        REDUCTION("mean", REDUCE_MEAN),
+        ON_NUMBERS,
+        .summary =
+            "The arithmetic mean. An integer mean keeps its dtype and truncates toward zero.",
+        .example = JSON({"input": [[1, 2], [3, 4]], "axis": 0}),
+        },
+        {
+            REDUCTION("sum", REDUCE_SUM),
+            ON_NUMBERS,
+            .summary = "The sum. An integer sum that does not fit its dtype is an error.",
+            .example = JSON({"input": [[1, 2], [3, 4]], "axis": 1, "keep_dims": true}),
+            },
+            {
+                REDUCTION("prod", REDUCE_PROD),
+                ON_NUMBERS,
+                .summary = "The product. An integer product wraps.",
+                .example = JSON({"input": [[1, 2], [3, 4]], "axis": 1}),
+                },
+                {
+                    REDUCTION("min", REDUCE_MIN),
+                    ON_NUMBERS,
+                    .summary = "The smallest element, or NaN if there is one.",
+                    .example = JSON({"input": [3, null, 1], "skip_nan": true}),
+                    },
+                    {
+                        REDUCTION("max", REDUCE_MAX),
+                        ON_NUMBERS,
+                        .summary = "The largest element, or NaN if there is one.",
+                        .example = JSON({"input": [[1, 5], [3, 4]], "axis": -1}),
+                        },
+                        {
+                            REDUCTION("all", REDUCE_MIN),
+                            ON_BOOLEANS,
+                            .summary = "Whether every element is true.",
+                            .example = JSON({"input": [[true, true], [true, false]], "axis": 1}),
+                            },
+                            {
+                                REDUCTION("any", REDUCE_MAX),
+                                ON_BOOLEANS,
+                                .summary = "Whether any element is true.",
+                                .example =
+                                    JSON({"input": [[false, false], [true, false]], "axis": 1}),
+                                    },
+                                {
+                                    REDUCTION("count_nonzero", REDUCE_COUNT_NONZERO),
+                                    .dtypes = DTYPES_ALL,
+                                    .arguments = {REDUCTION_ARGUMENTS},
+                                    .outputs = {{.dtype = DTYPE_INT64}},
+                                    .summary = "How many elements are not 0, false or the empty "
+                                               "string. NaN counts.",
+                                    .example = JSON({"input": [[0, 1, 2], [0, 0, 3]], "axis": 1}),
+                                    },
+};
+
+const Family reductions_family = {"Reductions", ops, COUNT_OF(ops)};

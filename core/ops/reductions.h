@@ -1,0 +1,20 @@
+/* What every op that reduces a set of axes has in common. */
+#pragma once
+
+#include "core/op.h"
+
+enum { REDUCTION_INPUT, REDUCTION_AXIS, REDUCTION_KEEP_DIMS, REDUCTION_SKIP_NAN };
+
+#define REDUCTION_ARGUMENTS                                                                        \
+    {"input", ARG_VALUE, .summary = "The tensor to reduce"},                                       \
+        {"axis", ARG_INTEGERS, "The axis or axes to reduce; [] reduces nothing",                   \
+         .absent = "every axis"},                                                                  \
+    {                                                                                              \
+        "keep_dims", ARG_FLAG, "Keep each reduced axis, with size 1", .fallback = "false"          \
+    }
+
+#define SKIP_NAN_ARGUMENT                                                                          \
+    { "skip_nan", ARG_FLAG, "Leave NaNs out", .fallback = "false" }
+
+/* The `infer` of an op whose arguments start with REDUCTION_ARGUMENTS. It takes unknown ranks. */
+bool infer_reduction(Call *call);

@@ -1,0 +1,52 @@
+/* A tensor is a dtype, a shape, and row-major elements somewhere in a shared buffer.
+ *
+ * Once filled, elements never change, so any number of tensors and threads may read them. Without
+ * `data` a tensor only describes one that is yet to be computed. */
+#pragma once
+
+#include "core/buffer.h"
+#include "core/dtype.h"
+#include "core/shape.h"
+
+/* This many 32-bit integers always sum exactly in 64 bits. */
+#define MAX_ELEMENTS ((size_t)1 << 32)
+
+typedef struct Tensor {
+    DType dtype;
+    Shape shape;
+    void *data;
+    Buffer *buffer; /* one reference */
+} Tensor;
+
+static inline size_t tensor_count(const Tensor *tensor) {
+    return shape_count(&tensor->shape);
+}
+
+static inline size_t tensor_bytes(const Tensor *tensor) {
+    return saturating_multiply(tensor_count(tensor), dtype_size(tensor->dtype));
+}
+
+static inline void *tensor_at(const Tensor *tensor, size_t offset) {
+    return (char *)tensor->data + offset * dtype_size(tensor->dtype);
+}
+
+/* Fails with too_large if what is known of the tensor already passes a limit. */
+bool tensor_check_size(Task *task, const Tensor *tensor);
+
+/* Gives uninitialised elements to a tensor that has its dtype and shape. */
+bool tensor_allocate(Task *task, Tensor *tensor);
+
+/* A further reference to the same elements. */
+Tensor tensor_share(const Tensor *tensor);
+
+/* Points `view`, which has its shape, at the elements of `base` from `offset` on. */
+void tensor_view(Tensor *view, const Tensor *base, size_t offset);
+
+/* Drops the elements and keeps the description. Harmless on a tensor without any. */
+void tensor_release(Tensor *tensor);
+
+/* Sets every element of a tensor that is still being made. */
+bool tensor_fill(Task *task, Tensor *tensor, const void *element);
+
+/* Copies the bytes that a new string tensor's elements point at into memory of its own. */
+bool tensor_own_strings(Task *task, Tensor *tensor);

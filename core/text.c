@@ -1,0 +1,68 @@
+#include "core/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+size_t utf8_character_length(Text text) {
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)text.bytes;
+    if (bytes[0] < 0x80)
+        return 1;
+    size_t length = bytes[0] >= 0xF0 ? 4 : bytes[0] >= 0xE0 ? 3 : 2;
+    if (bytes[0] < 0xC0 || bytes[0] > 0xF4 || length > text.length)
+        return 0;
+    uint32_t code = bytes[0] & (0x7FU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xC0) != 0x80)
+            return 0;
+        code = code << 6 | (bytes[i] & 0x3F);
+    }
+    bool surrogate = code >= 0xD800 && code <= 0xDFFF;
+    return code < smallest[length] || code > 0x10FFFF || surrogate ? 0 : length;
+}
+
+bool utf8_is_valid(Text text) {
+    for (size_t at = 0, step; at < text.length; at += step) {
+        step = utf8_character_length((Text){text.bytes + at, text.length - at});
+        if (step == 0)
+            return false;
+    }
+    return true;
+}
+
+Label text_label(Text text) {
+    enum { SHOWN = 48 };
+    Label label = {""};
+    size_t length = min_size(text.length, SHOWN);
+    while (length > 0 && length < text.length && (text.bytes[length] & 0xC0) == 0x80)
+        length--;
+    for (size_t i = 0; i < length; i++)
+        label.text[i] = (char)((unsigned char)text.bytes[i] < ' ' ? ' ' : text.bytes[i]);
+    if (length < text.length)
+        label_append(&label, "...");
+    return label;
+}
+
+Label size_label(size_t bytes) {
+    Label label = {""};
+    if (bytes < KIB) {
+        label_append(&label, "%zu bytes", bytes);
+        return label;
+    }
+    double amount = (double)bytes / (double)KIB;
+    const char *unit = "KMGTPE";
+    for (; amount >= 1024; unit++)
+        amount /= 1024;
+    label_append(&label, "%.4g%c", amount, *unit);
+    return label;
+}
+
+void label_append(Label *label, const char *format, ...) {
+    size_t used = strlen(label->text), room = sizeof label->text - used;
+    va_list arguments;
+    va_start(arguments, format);
+    int wanted = vsnprintf(label->text + used, room, format, arguments);
+    va_end(arguments);
+    if ((size_t)wanted >= room)
+        memcpy(label->text + sizeof label->text - sizeof "...", "...", sizeof "...");
+}

@@ -1,0 +1,64 @@
+#include "server/upload.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+#define MOST_DROPPED GIB /* past --max-body */
+
+static bool check_length(const Upload *upload, Task *task, size_t length) {
+    return length <= upload->max_body ||
+           task_fail(task, ERROR_TOO_LARGE, NULL, "the body passes the limit of %s (--max-body)",
+                     size_label(upload->max_body).text);
+}
+
+/* A proxy could disagree with libmicrohttpd on where such a body ends. */
+static bool check_framing(Task *task, const Request *request) {
+    size_t framings = 0;
+    for (size_t i = 0; i < request->headers.count; i++) {
+        const Field *header = &request->headers.items[i];
+        bool is_encoding = strcasecmp(header->name, "Transfer-Encoding") == 0;
+        if (is_encoding && strcasecmp(header->value.bytes, "chunked") != 0)
+            return task_fail(task, ERROR_BAD_FORMAT, NULL,
+                             "Transfer-Encoding is %s: expected chunked",
+                             text_label(header->value).text);
+        framings += is_encoding || strcasecmp(header->name, "Content-Length") == 0;
+    }
+    return framings <= 1 ||
+           task_fail(task, ERROR_BAD_FORMAT, NULL,
+                     "the body's length is given twice: expected one Content-Length, or chunked");
+}
+
+Admission upload_open(Upload *upload, Exchange *exchange, size_t max_body) {
+    Request *request = &exchange->request;
+    Task *task = &exchange->task;
+    *upload = (Upload){.max_body = max_body};
+    if (task->failed || !check_framing(task, request))
+        return UPLOAD_REFUSE_NOW;
+    const char *declared = request_header(request, "Content-Length");
+    size_t length = declared ? strtoull(declared, NULL, 10) : 0;
+    if (length == 0 ||
+        (check_length(upload, task, length) && (request->body = buffer_new(task, length))))
+        return UPLOAD_PROCEED;
+    bool is_waiting = request_header(request, "Expect") != NULL;
+    return is_waiting || length > max_body + MOST_DROPPED ? UPLOAD_REFUSE_NOW : UPLOAD_PROCEED;
+}
+
+static bool make_room(const Upload *upload, Task *task, Buffer **body) {
+    if (!check_length(upload, task, upload->received))
+        return false;
+    if (!*body)
+        return (*body = buffer_new(task, upload->received)) != NULL;
+    return upload->received <= (*body)->size || buffer_grow(*body, upload->received);
+}
+
+bool upload_take(Upload *upload, Exchange *exchange, Text piece) {
+    Buffer **body = &exchange->request.body;
+    upload->received += piece.length;
+    if (!exchange->task.failed && make_room(upload, &exchange->task, body)) {
+        memcpy((char *)(*body)->bytes + upload->received - piece.length, piece.bytes, piece.length);
+        return true;
+    }
+    buffer_release(*body);
+    *body = NULL;
+    return upload->received <= upload->max_body + MOST_DROPPED;
+}
