@@ -9,6 +9,12 @@ else()
   set(ISAS baseline)
 endif()
 
+# Kernels are many small loops. GCC's -O3 also clones and peels each of them, which doubles the build
+# time for no speed.
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT TENSORD_SANITIZE)
+  set(KERNEL_FLAGS -O2 -ftree-vectorize -fvect-cost-model=dynamic -funswitch-loops)
+endif()
+
 # Makes a library of the current folder. Files under kernels/ are compiled for each instruction set.
 function(add_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
@@ -19,7 +25,7 @@ function(add_layer name)
   foreach(isa IN LISTS ISAS)
     add_library(${name}_${isa} OBJECT ${kernels})
     target_compile_definitions(${name}_${isa} PRIVATE ISA=${isa})
-    target_compile_options(${name}_${isa} PRIVATE ${ISA_FLAGS_${isa}})
+    target_compile_options(${name}_${isa} PRIVATE ${KERNEL_FLAGS} ${ISA_FLAGS_${isa}})
     target_sources(${name} PRIVATE $<TARGET_OBJECTS:${name}_${isa}>)
   endforeach()
 endfunction()

@@ -1,6 +1,7 @@
 #include "api/codec/number_out.h"
 
 #include "api/codec/half_digits.h"
+#include "api/codec/kernels/digits.h"
 #include "core/convert.h"
 #include "core/half.h"
 
@@ -146,11 +147,15 @@ static char *print_integers(char *out, const char *elements, DType dtype, size_t
     return out;
 }
 
+char *float32_print_singly(char *out, const float *values, size_t count, NumberStyle style) {
+    return print_floats(out, values, DTYPE_FLOAT32, count, style);
+}
+
 char *numbers_print(char *out, const void *elements, DType dtype, size_t count, NumberStyle style) {
     if (dtype == DTYPE_FLOAT64)
         return print_floats(out, elements, DTYPE_FLOAT64, count, style);
     if (dtype == DTYPE_FLOAT32)
-        return print_floats(out, elements, DTYPE_FLOAT32, count, style);
+        return digit_kernels()->print_float32(out, elements, count, style);
     if (dtype_in(dtype, DTYPES_HALF))
         return print_floats(out, elements, dtype, count, style);
     if (dtype != DTYPE_BOOL)

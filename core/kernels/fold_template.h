@@ -11,34 +11,54 @@
  * every instruction set gives the same bits. */
 #include "core/kernels/fold.h"
 
-#ifndef FOLD_RUN_LANES
-#define FOLD_RUN_LANES 32     /* accumulators that share one long run */
-#define FOLD_COLUMN_LANES 128 /* accumulators that share a few narrow columns */
-#define FOLD_ROWS_AT_ONCE 4   /* rows for each load and store of an accumulator */
+#ifndef FOLD_OUT_OF_LINE
+/* Inlining these loops into one another would triple the build time and gain nothing. */
+#define FOLD_OUT_OF_LINE __attribute__((noinline)) static
+
+enum {
+    FOLD_LANES = 256,      /* accumulators that share a long run, or a few narrow columns */
+    FOLD_ROWS_AT_ONCE = 4, /* for each load and store of an accumulator */
+    FOLD_SHORTEST_GROUPED_RUN = 96,
+    FOLD_SHORTEST_STREAM = 16384, /* bytes, for the CPU to notice it and read ahead */
+};
+
+/* Asks for the bytes that the next call will probably take. They need not exist. */
+static inline void fold_prefetch(const void *data, size_t offset, size_t length) {
+    for (size_t at = offset; at < offset + length; at += 64)
+        __builtin_prefetch((const void *)((uintptr_t)data + at), 0, 2);
+}
+
+/* As many rows as the lanes hold, while each lane has enough to take to repay merging it. */
+static inline size_t fold_group(size_t rows, size_t width) {
+    size_t group = 1;
+    while (2 * group * width <= FOLD_LANES && 2 * group * (group < 16 ? 4 : 32) <= rows)
+        group *= 2;
+    return rows * width < FOLD_SHORTEST_GROUPED_RUN ? 1 : group;
+}
 #endif
 
 #define Accumulator FOLD(Accumulator)
 _Static_assert(sizeof(Accumulator) <= MAX_ACCUMULATOR_SIZE, "drivers keep these on the stack");
 
-static void FOLD(start)(void *accumulators, size_t count) {
+FOLD_OUT_OF_LINE void FOLD(start)(void *accumulators, size_t count) {
     for (size_t i = 0; i < count; i++)
         ((Accumulator *)accumulators)[i] = FOLD(empty)();
 }
 
-__attribute__((noinline)) static void FOLD(merge)(void *restrict accumulators,
-                                                  const void *restrict others, size_t count) {
+FOLD_OUT_OF_LINE void FOLD(merge)(void *restrict accumulators, const void *restrict others,
+                                  size_t count) {
     Accumulator *into = accumulators;
     for (size_t i = 0; i < count; i++)
         into[i] = FOLD(join)(into[i], ((const Accumulator *)others)[i]);
 }
 
-__attribute__((noinline)) static void FOLD(take_rows)(Accumulator *restrict into,
-                                                      const Stored *restrict data, size_t rows,
-                                                      size_t stride, size_t width) {
+FOLD_OUT_OF_LINE void FOLD(take_rows)(Accumulator *restrict into, const Stored *restrict data,
+                                      size_t rows, size_t stride, size_t width) {
     size_t row = 0;
     for (; row + FOLD_ROWS_AT_ONCE <= rows; row += FOLD_ROWS_AT_ONCE) {
         for (size_t j = 0; j < width; j++) {
             Accumulator column = into[j];
+#pragma GCC unroll 4
             for (size_t r = 0; r < FOLD_ROWS_AT_ONCE; r++)
                 column = FOLD(step)(column, LOAD(data[(row + r) * stride + j]));
             into[j] = column;
@@ -49,25 +69,34 @@ __attribute__((noinline)) static void FOLD(take_rows)(Accumulator *restrict into
             into[j] = FOLD(step)(into[j], LOAD(data[row * stride + j]));
 }
 
-static void FOLD(columns)(void *accumulators, const void *elements, size_t rows, size_t stride,
-                          size_t width) {
-    const Stored *data = elements;
-    if (stride != width || 2 * width > FOLD_COLUMN_LANES || rows * width < 4 * FOLD_COLUMN_LANES) {
-        FOLD(take_rows)(accumulators, data, rows, stride, width);
-        return;
-    }
-    /* Narrow rows would leave vectors part empty, so several are taken as one wide row. */
-    size_t group = 2;
-    while (2 * group * width <= FOLD_COLUMN_LANES)
-        group *= 2;
-    size_t wide = group * width, rest = rows % group * width;
-    Accumulator lanes[FOLD_COLUMN_LANES];
+/* Narrow rows would leave vectors part empty, so `group` of them, a power of two, are taken as one
+ * wide row. The data is read as a few distant streams, which keeps more of it in flight. */
+FOLD_OUT_OF_LINE void FOLD(take_grouped_rows)(Accumulator *into, const Stored *data, size_t rows,
+                                              size_t width, size_t group) {
+    Accumulator lanes[FOLD_LANES];
+    size_t wide = group * width, wide_rows = rows >> __builtin_ctzll(group);
+    size_t stream = wide_rows / FOLD_ROWS_AT_ONCE * wide, done = FOLD_ROWS_AT_ONCE * stream;
     FOLD(start)(lanes, wide);
-    FOLD(take_rows)(lanes, data, rows / group, wide, wide);
-    FOLD(take_rows)(lanes, data + rows * width - rest, 1, wide, rest);
-    for (wide /= 2; wide >= width && group > 1; wide /= 2, group /= 2)
-        FOLD(merge)(lanes, lanes + wide, wide);
-    FOLD(merge)(accumulators, lanes, width);
+    for (size_t at = 0; at < stream; at += wide) {
+        if (stream * sizeof *data < FOLD_SHORTEST_STREAM)
+            fold_prefetch(data, (done + FOLD_ROWS_AT_ONCE * at) * sizeof *data,
+                          FOLD_ROWS_AT_ONCE * wide * sizeof *data);
+        FOLD(take_rows)(lanes, data + at, FOLD_ROWS_AT_ONCE, stream, wide);
+    }
+    for (; done < rows * width; done += wide)
+        FOLD(take_rows)(lanes, data + done, 1, 0, min_size(wide, rows * width - done));
+    for (; wide > width; wide /= 2)
+        FOLD(merge)(lanes, lanes + wide / 2, wide / 2);
+    FOLD(merge)(into, lanes, width);
+}
+
+static void FOLD(columns)(void *accumulators, const void *data, size_t rows, size_t stride,
+                          size_t width) {
+    size_t group = stride == width ? fold_group(rows, width) : 1;
+    if (group > 1)
+        FOLD(take_grouped_rows)(accumulators, data, rows, width, group);
+    else
+        FOLD(take_rows)(accumulators, data, rows, stride, width);
 }
 
 static ALWAYS_INLINE void FOLD(take_short_runs)(Accumulator *restrict into,
@@ -75,34 +104,21 @@ static ALWAYS_INLINE void FOLD(take_short_runs)(Accumulator *restrict into,
                                                 size_t stride, size_t length) {
     for (size_t i = 0; i < count; i++) {
         Accumulator run = into[i];
+#pragma GCC unroll 4
         for (size_t j = 0; j < length; j++)
             run = FOLD(step)(run, LOAD(data[i * stride + j]));
         into[i] = run;
     }
 }
 
-static void FOLD(take_long_run)(Accumulator *into, const Stored *restrict data, size_t length) {
-    Accumulator lanes[FOLD_RUN_LANES];
-    FOLD(start)(lanes, FOLD_RUN_LANES);
-    size_t done = 0;
-    for (; done + FOLD_RUN_LANES <= length; done += FOLD_RUN_LANES) {
-#pragma GCC unroll 1 /* unrolled first, the lanes would no longer look like a vector */
-        for (size_t j = 0; j < FOLD_RUN_LANES; j++)
-            lanes[j] = FOLD(step)(lanes[j], LOAD(data[done + j]));
-    }
-    FOLD(take_rows)(lanes, data + done, 1, 0, length - done);
-    for (size_t half = FOLD_RUN_LANES / 2; half > 0; half /= 2)
-        FOLD(merge)(lanes, lanes + half, half);
-    *into = FOLD(join)(*into, lanes[0]);
-}
-
 static void FOLD(runs)(void *accumulators, const void *elements, size_t count, size_t stride,
                        size_t length) {
     Accumulator *into = accumulators;
     const Stored *data = elements;
-    if (length >= 2 * FOLD_RUN_LANES) {
+    if (length >= FOLD_SHORTEST_GROUPED_RUN) {
+        size_t group = fold_group(length, 1);
         for (size_t i = 0; i < count; i++)
-            FOLD(take_long_run)(&into[i], data + i * stride, length);
+            FOLD(take_grouped_rows)(&into[i], data + i * stride, length, 1, group);
 #ifdef FOLD_UNROLLS_SHORT_RUNS
     } else if (stride == 2 && length == 2) {
         FOLD(take_short_runs)(into, data, count, 2, 2);

@@ -12,8 +12,29 @@ typedef struct Family {
 /* In the order of the reference. Each is defined in the file of its name. */
 #define EACH_FAMILY(X)                                                                             \
     X(reductions)                                                                                  \
+    X(statistics)                                                                                  \
+    X(quantiles)                                                                                   \
+    X(arg_extremes)                                                                                \
+    X(scans)                                                                                       \
     X(sorted_segments)                                                                             \
-    X(reshaping)
+    X(unsorted_segments)                                                                           \
+    X(binning)                                                                                     \
+    X(reshaping)                                                                                   \
+    X(rearranging)                                                                                 \
+    X(joining)                                                                                     \
+    X(indexing)                                                                                    \
+    X(creation)                                                                                    \
+    X(random)                                                                                      \
+    X(arithmetic)                                                                                  \
+    X(functions)                                                                                   \
+    X(logic)                                                                                       \
+    X(linear_algebra)                                                                              \
+    X(normalisation)                                                                               \
+    X(ordering)                                                                                    \
+    X(images)                                                                                      \
+    X(strings)                                                                                     \
+    X(sparse)                                                                                      \
+    X(state)
 
 #define DECLARE_FAMILY(name) extern const Family name##_family;
 EACH_FAMILY(DECLARE_FAMILY)

@@ -24,6 +24,7 @@ typedef struct Decoding {
 
 typedef struct Batch {
     size_t first, count; /* leaves */
+    bool trims;          /* since a token has had more white space than the kernel skips */
     size_t begins[WINDOW + 1], ends[WINDOW + 1 + COMMA_SLACK];
     double values[WINDOW + 1], echoes[WINDOW + 1];
 } Batch;
@@ -100,15 +101,15 @@ static bool decode_batch(const Decoding *decoding, Batch *batch) {
     size_t count = batch->count;
     if (!strip_brackets(decoding, batch))
         return false;
-    if (decoding->span->has_spaces)
+    if (batch->trims)
         for (size_t i = 0; i < count; i++)
             trim(text, &batch->begins[i], &batch->ends[i]);
 
     DType dtype = decoding->tensor->dtype;
     char *elements = tensor_at(decoding->tensor, batch->first);
     double *values = dtype == DTYPE_FLOAT64 ? (void *)elements : batch->values, *echoes = values;
-    bool complete =
-        decimal_kernels()->read(values, text, batch->begins, batch->ends, count, &decoding->limits);
+    bool complete = decimal_kernels()->read(values, decoding->span->lexer->text, batch->begins,
+                                            batch->ends, count, &decoding->limits);
     if (dtype != DTYPE_FLOAT64)
         convert_elements(elements, dtype, values, DTYPE_FLOAT64, count);
     if (!dtype_in(dtype, DTYPES_FLOAT)) { /* a value fits if it survives the way back */
@@ -118,8 +119,10 @@ static bool decode_batch(const Decoding *decoding, Batch *batch) {
     }
     for (size_t i = 0; !complete && i < count; i++) {
         if (UNLIKELY(echoes[i] != values[i])) { /* as NaN never does */
+            size_t padded = batch->ends[i] - batch->begins[i];
             trim(text, &batch->begins[i], &batch->ends[i]);
             Text token = {text + batch->begins[i], batch->ends[i] - batch->begins[i]};
+            batch->trims |= token.length + (token.bytes[-1] == ' ') < padded;
             if (decode_token(elements + i * dtype_size(dtype), dtype, token, decoding->is_guess))
                 return false;
         }
@@ -139,6 +142,7 @@ static bool decode_piece(void *context, size_t begin, size_t end) {
     const Decoding *decoding = context;
     Checkpoint next = checkpoint(decoding->span, begin), last = checkpoint(decoding->span, end);
     Batch batch;
+    batch.trims = false;
     for (size_t at = next.offset, stop = last.offset - 1; at <= stop; at += WINDOW) {
         size_t count = structure_kernels()->find_commas(batch.ends, decoding->text, at,
                                                         min_size(at + WINDOW, stop));

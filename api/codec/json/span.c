@@ -89,7 +89,6 @@ static Scan scan_array(Span *span) {
     span->dims = dims;
     span->end = skim.at;
     span->leaves = skim.commas + 1;
-    span->has_spaces = skim.has_spaces;
     guess_dtype(span, lexer_peek(lexer, first), has_text);
     return SCAN_LIFTED;
 }

@@ -19,9 +19,8 @@ typedef struct Span {
     size_t leaves; /* scalars, or empty arrays */
     int rank;
     const int64_t *dims;
-    DType dtype;        /* what it is when nothing else decides */
-    DTypeSet adapts_to; /* as in Source */
-    bool has_spaces;
+    DType dtype;         /* what it is when nothing else decides */
+    DTypeSet adapts_to;  /* as in Source */
     bool is_well_formed; /* known to be */
     Checkpoint *checkpoints;
     size_t checkpoint_count;

@@ -9,12 +9,13 @@ enum { MOST_WHOLE_DIGITS = 15, MOST_PLACES = 22 }; /* 10^22 is the last that a d
         sign 1e9, sign 1e10, sign 1e11, sign 1e12, sign 1e13, sign 1e14, sign 1e15, sign 1e16,     \
         sign 1e17, sign 1e18, sign 1e19, sign 1e20, sign 1e21, sign 1e22
 
-/* What divides a token's digits: by its sign, then by its decimal places. */
-enum { REFUSED = MOST_PLACES + 1 };
-static const double divisors[2][32] = {{POWERS_OF_TEN(+), NAN}, {POWERS_OF_TEN(-), NAN}};
+/* What divides a token's digits: by its decimal places, plus NEGATIVE if it is. */
+enum { REFUSED = MOST_PLACES + 1, NEGATIVE = 32 };
+static const double divisors[] = {POWERS_OF_TEN(+), NAN, [NEGATIVE] = POWERS_OF_TEN(-), NAN};
 
 /* With 15 digits at most, both sides of the division are exact, so it rounds correctly. */
 static double read_one(const char *at, const char *end, const DecimalLimits *limits) {
+    at += *at == ' ';
     bool negative = *at == '-';
     const char *first = at + negative, *point = end;
     if (end - first < 1 || end - first > MOST_WHOLE_DIGITS)
@@ -28,7 +29,8 @@ static double read_one(const char *at, const char *end, const DecimalLimits *lim
         else
             return NAN;
     }
-    double value = (double)digits / divisors[negative][point < end ? end - point - 1 : 0];
+    double value =
+        (double)digits / divisors[negative * NEGATIVE + (point < end ? end - point - 1 : 0)];
     uint64_t dropped = limits->dropped_bits;
     bool refused = (*first == '0' && point - first > 1) || fabs(value) > limits->largest ||
                    (value != 0 && fabs(value) < limits->smallest) ||
@@ -39,7 +41,9 @@ static double read_one(const char *at, const char *end, const DecimalLimits *lim
 #ifdef __AVX2__
 #include <immintrin.h>
 
-enum { WINDOW = 32 };
+enum { WINDOW = 32 /* bytes that end with a token */, BLOCK = 64 };
+
+typedef int32_t Eight __attribute__((vector_size(32)));
 
 static inline __m256i load(const void *bytes) {
     return _mm256_loadu_si256(bytes);
@@ -51,25 +55,54 @@ static inline __m256i last_bytes(size_t count) {
     return load((const char *)ramp + count);
 }
 
-/* The values of a token's digits, right-aligned and without the point. Anything else in the token
- * comes out above 9, and any other fault makes the divisor NaN. */
-static ALWAYS_INLINE __m256i align_digits(const char *begin, const char *end, size_t longest,
-                                          const double **divisor) {
-    size_t negative = *begin == '-', length = (size_t)(end - begin) - negative;
-    __m256i window = load(end - WINDOW);
-    __m256i points = _mm256_cmpeq_epi8(window, _mm256_set1_epi8('.'));
-    size_t after_point = _lzcnt_u32((uint32_t)_mm256_movemask_epi8(points));
-    size_t has_point = after_point < length, digits = length - has_point;
-    size_t places = after_point & -has_point;
+/* Each step below is a short loop over a block of tokens. As one loop they would be a chain of
+ * dependent instructions too long for the CPU to overlap with the next token's. */
+typedef struct Block {
+    Eight heads[BLOCK / 8];       /* the first four bytes */
+    Eight lengths[BLOCK / 8];     /* then: of the digits alone */
+    Eight after_point[BLOCK / 8]; /* bytes after the window's last point; 32 if it has none */
+    Eight divisors[BLOCK / 8];    /* positions in that table */
+    __m256i groups[BLOCK / 2];    /* of 8 digits: the 1st and 3rd of four tokens, then the others */
+} Block;
 
-    /* Signs, zeros and lengths are as good as random, so none of this may branch. */
-    size_t most_whole = MOST_WHOLE_DIGITS >> 3 * (begin[negative] == '0');
-    size_t bad = (digits - places - 1 >= most_whole) | (length > longest) | (places < has_point);
-    *divisor = &divisors[negative][min_size(places | -bad, REFUSED)];
+#define LANE(array, i) ((int32_t *)(array))[i]
 
-    window = _mm256_blendv_epi8(load(end - WINDOW - 1), window, last_bytes(after_point));
-    window = _mm256_sub_epi8(window, _mm256_set1_epi8('0'));
-    return _mm256_and_si256(window, last_bytes(min_size(digits, WINDOW)));
+static ALWAYS_INLINE void measure(Block *block, const char *text, const size_t *begins,
+                                  const size_t *ends, size_t count) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+        __m256i points = _mm256_cmpeq_epi8(load(text + ends[i] - WINDOW), _mm256_set1_epi8('.'));
+        LANE(block->after_point, i) = (int32_t)_lzcnt_u32((uint32_t)_mm256_movemask_epi8(points));
+        LANE(block->lengths, i) = (int32_t)min_size(ends[i] - begins[i], 99);
+        memcpy(&LANE(block->heads, i), text + begins[i], sizeof(int32_t));
+    }
+}
+
+/* Checks all of the grammar but that the digits are digits. A comparison is -1 where it holds. */
+static ALWAYS_INLINE void judge(Block *block, size_t count, int32_t longest) {
+    for (size_t i = 0; i < count / 8; i++) {
+        Eight head = block->heads[i], after_point = block->after_point[i];
+        Eight spaced = (head & 0xFF) == ' ';
+        head >>= spaced & 8;
+        Eight negative = (head & 0xFF) == '-';
+        head >>= negative & 8;
+        Eight length = block->lengths[i] + spaced + negative, has_point = after_point < length;
+        Eight digits = length + has_point, places = after_point & has_point,
+              whole = digits - places;
+        Eight bad = (length > longest) | (whole < 1) | (whole > MOST_WHOLE_DIGITS) |
+                    (((head & 0xFF) == '0') & (whole > 1)) | (has_point & (places == 0)) |
+                    (places > MOST_PLACES);
+        block->lengths[i] = digits & ~bad;
+        block->divisors[i] = (places & ~bad) | (REFUSED & bad) | (negative & NEGATIVE);
+    }
+}
+
+/* The values of a token's digits, right-aligned and without the point. */
+static ALWAYS_INLINE __m256i align_digits(const Block *block, const char *end, size_t i) {
+    __m256i window = _mm256_blendv_epi8(load(end - WINDOW - 1), load(end - WINDOW),
+                                        last_bytes((uint32_t)LANE(block->after_point, i)));
+    return _mm256_sub_epi8(window, _mm256_set1_epi8('0')) &
+           last_bytes((uint32_t)LANE(block->lengths, i));
 }
 
 /* Two tokens' digits as numbers of 8 digits: a0 a1 b0 b1 | a2 a3 b2 b3. */
@@ -79,8 +112,6 @@ static inline __m256 fold_digits(__m256i a, __m256i b) {
     b = _mm256_madd_epi16(_mm256_maddubs_epi16(b, tens), hundreds);
     return (__m256)_mm256_madd_epi16(_mm256_packus_epi32(a, b), _mm256_set1_epi32(1 << 16 | 10000));
 }
-
-#define HALF_AS_DOUBLES(groups, half) _mm256_cvtepi32_pd(_mm256_extracti128_si256(groups, half))
 
 /* The correctly rounded quotient of (upper * 10^8 + lower) and an exact divisor, or NaN.
  *
@@ -97,60 +128,96 @@ static inline __m256d divide_exactly(__m256d upper, __m256d lower, __m256d divis
     return (__m256d)((__m256i)outer | (outer != inner) | (upper >= 1e15));
 }
 
-static ALWAYS_INLINE __m256d read_four(const char *text, const size_t *begins, const size_t *ends,
-                                       const DecimalLimits *limits) {
-    const double *divisor[4];
-    __m256i a = align_digits(text + begins[0], text + ends[0], limits->longest, &divisor[0]);
-    __m256i b = align_digits(text + begins[1], text + ends[1], limits->longest, &divisor[1]);
-    __m256i c = align_digits(text + begins[2], text + ends[2], limits->longest, &divisor[2]);
-    __m256i d = align_digits(text + begins[3], text + ends[3], limits->longest, &divisor[3]);
-    __m256i highest = _mm256_max_epu8(_mm256_max_epu8(a, b), _mm256_max_epu8(c, d));
-    if (UNLIKELY(_mm256_movemask_epi8(_mm256_adds_epu8(highest, _mm256_set1_epi8(127 - 9)))))
-        return _mm256_set1_pd(NAN);
+static ALWAYS_INLINE void fold(Block *block, const char *text, const size_t *ends, size_t count) {
+    for (size_t i = 0; i < count; i += 4) {
+        __m256i a = align_digits(block, text + ends[i], i);
+        __m256i b = align_digits(block, text + ends[i + 1], i + 1);
+        __m256i c = align_digits(block, text + ends[i + 2], i + 2);
+        __m256i d = align_digits(block, text + ends[i + 3], i + 3);
+        __m256i highest = _mm256_max_epu8(_mm256_max_epu8(a, b), _mm256_max_epu8(c, d));
+        if (UNLIKELY(_mm256_movemask_epi8(_mm256_adds_epu8(highest, _mm256_set1_epi8(127 - 9)))))
+            for (size_t j = i; j < i + 4; j++) /* one of them holds something else */
+                LANE(block->divisors, j) = REFUSED;
+        __m256 ab = fold_digits(a, b), cd = fold_digits(c, d);
+        block->groups[i / 2] = (__m256i)_mm256_shuffle_ps(ab, cd, 0x88);
+        block->groups[i / 2 + 1] = (__m256i)_mm256_shuffle_ps(ab, cd, 0xDD);
+    }
+}
 
-    __m256 ab = fold_digits(a, b), cd = fold_digits(c, d);
-    __m256i even = (__m256i)_mm256_shuffle_ps(ab, cd, 0x88);
-    __m256i odd = (__m256i)_mm256_shuffle_ps(ab, cd, 0xDD);
-    __m256d upper =
-        (HALF_AS_DOUBLES(even, 0) * 1e8 + HALF_AS_DOUBLES(odd, 0)) * 1e8 + HALF_AS_DOUBLES(even, 1);
-    __m256d values = divide_exactly(upper, HALF_AS_DOUBLES(odd, 1),
-                                    (__m256d){*divisor[0], *divisor[1], *divisor[2], *divisor[3]});
+static ALWAYS_INLINE void divide(double *values, const Block *block, size_t count) {
+    const __m128i *groups = (const __m128i *)block->groups;
+    for (size_t i = 0; i < count; i += 4) {
+        const int32_t *at = &LANE(block->divisors, i);
+        __m256d divisor = {divisors[at[0]], divisors[at[1]], divisors[at[2]], divisors[at[3]]};
+        __m256d upper = _mm256_cvtepi32_pd(groups[i + 1]),
+                lower = _mm256_cvtepi32_pd(groups[i + 3]);
+        __m128i top = groups[i] | groups[i + 2];
+        if (_mm_testz_si128(top, top) && _mm256_movemask_pd(upper - 9e7) == 0xF) {
+            /* Below 2^53 the dividend is exact, so one division rounds correctly. */
+            _mm256_storeu_pd(values + i, (upper * 1e8 + lower) / divisor);
+        } else {
+            upper += _mm256_cvtepi32_pd(groups[i]) * 1e16 + _mm256_cvtepi32_pd(groups[i + 2]) * 1e8;
+            _mm256_storeu_pd(values + i, divide_exactly(upper, lower, divisor));
+        }
+    }
+}
 
-    __m256i bits = (__m256i)values;
-    __m256d size = (__m256d)(bits & INT64_MAX);
-    long long dropped = (long long)limits->dropped_bits;
-    return (__m256d)(bits | (size > limits->largest) | ((size < limits->smallest) & (size != 0)) |
-                     ((bits & dropped) == dropped / 2 + 1));
+static ALWAYS_INLINE bool apply_limits(double *values, size_t count, DecimalLimits limits) {
+    long long dropped = (long long)limits.dropped_bits;
+    __m256i any = _mm256_setzero_si256();
+    for (size_t i = 0; i < count; i += 4) {
+        __m256i bits = load(values + i);
+        __m256d size = (__m256d)(bits & INT64_MAX);
+        __m256i refused = ~(size <= limits.largest) | ((size < limits.smallest) & (size != 0)) |
+                          ((bits & dropped) == dropped / 2 + 1);
+        _mm256_storeu_pd(values + i, (__m256d)(bits | refused));
+        any |= refused;
+    }
+    return _mm256_testz_si256(any, any);
+}
+
+/* `count` is a multiple of 8. */
+static bool read_block(double *values, const char *text, const size_t *begins, const size_t *ends,
+                       size_t count, const DecimalLimits *limits) {
+    Block block;
+    measure(&block, text, begins, ends, count);
+    judge(&block, count, (int32_t)limits->longest);
+    fold(&block, text, ends, count);
+    divide(values, &block, count);
+    return apply_limits(values, count, *limits);
 }
 #endif
 
-static bool read_decimals(double *restrict values, const char *text, const size_t *begins,
-                          const size_t *ends, size_t count, const DecimalLimits *limits) {
-    size_t scalar_count = count;
+static bool read_each(double *values, Text text, const size_t *begins, const size_t *ends,
+                      size_t first, size_t last, const DecimalLimits *limits) {
     bool complete = true;
-#ifdef __AVX2__
-    /* A token's window starts before it, so the first few of a text have none. */
-    size_t first = 0;
-    while (first < count && ends[first] <= WINDOW)
-        first++;
-    if (count - first >= 4) {
-        const DecimalLimits local = *limits;
-        __m256i failed = _mm256_setzero_si256();
-        for (size_t next = first; next < count; next += 4) {
-            size_t i = min_size(next, count - 4); /* the last four may overlap those before */
-            __m256d four = read_four(text, begins + i, ends + i, &local);
-            failed |= (__m256i)_mm256_cmp_pd(four, four, _CMP_UNORD_Q);
-            _mm256_storeu_pd(values + i, four);
-        }
-        complete = _mm256_testz_si256(failed, failed);
-        scalar_count = first;
-    }
-#endif
-    for (size_t i = 0; i < scalar_count; i++) {
-        values[i] = read_one(text + begins[i], text + ends[i], limits);
+    for (size_t i = first; i < last; i++) {
+        values[i] = read_one(text.bytes + begins[i], text.bytes + ends[i], limits);
         complete &= !isnan(values[i]);
     }
     return complete;
+}
+
+static bool read_decimals(double *values, Text text, const size_t *begins, const size_t *ends,
+                          size_t count, const DecimalLimits *limits) {
+#ifdef __AVX2__
+    /* The loads around a token must stay inside the text, so its first and last few go singly. */
+    size_t first = 0, last = count;
+    while (first < last && ends[first] <= WINDOW)
+        first++;
+    while (first < last && begins[last - 1] + sizeof(int32_t) > text.length)
+        last--;
+    if (last - first >= 8) {
+        bool complete = read_each(values, text, begins, ends, 0, first, limits);
+        for (size_t at = first, step; at < last; at += step) {
+            at = min_size(at, last - 8); /* the last eight may overlap those before */
+            step = min_size(BLOCK, (last - at) / 8 * 8);
+            complete &= read_block(values + at, text.bytes, begins + at, ends + at, step, limits);
+        }
+        return read_each(values, text, begins, ends, last, count, limits) && complete;
+    }
+#endif
+    return read_each(values, text, begins, ends, 0, count, limits);
 }
 
 const DecimalKernels THIS_ISA(decimal_kernels) = {read_decimals};

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/isa.h"
+#include "core/text.h"
 
 /* Which of them the caller wants left to the exact reader as well. */
 typedef struct DecimalLimits {
@@ -15,11 +16,11 @@ typedef struct DecimalLimits {
 } DecimalLimits;
 
 typedef struct DecimalKernels {
-    /* Reads the token from begins[i] up to ends[i] as the nearest double, or else as NaN, which
-     * says nothing about the token. True if there is no NaN. `ends` ascend; it reads nothing before
-     * `text`, or after the byte at the last of them. */
-    bool (*read)(double *values, const char *text, const size_t *begins, const size_t *ends,
-                 size_t count, const DecimalLimits *limits);
+    /* Reads the token from begins[i] up to ends[i], less one space in front, as the nearest double,
+     * or else as NaN, which says nothing about the token. True if there is no NaN. The tokens are
+     * in order, and the text goes on after the last. */
+    bool (*read)(double *values, Text text, const size_t *begins, const size_t *ends, size_t count,
+                 const DecimalLimits *limits);
 } DecimalKernels;
 
 DECLARE_KERNELS(DecimalKernels, decimal_kernels)

@@ -22,7 +22,7 @@ typedef unsigned char Bytes __attribute__((vector_size(8)));
 #endif
 
 typedef struct Masks {
-    uint64_t commas, opens, closes, stops, spaces;
+    uint64_t commas, opens, closes, stops;
 } Masks;
 
 static ALWAYS_INLINE Masks classify(const char *text, size_t length) {
@@ -30,6 +30,7 @@ static ALWAYS_INLINE Masks classify(const char *text, size_t length) {
     if (UNLIKELY(length < BLOCK))
         text = memcpy(memset(padded, '0', BLOCK), text, length);
     Masks masks = {0};
+#pragma GCC unroll 8
     for (size_t i = 0; i < BLOCK; i += sizeof(Bytes)) {
         Bytes bytes;
         memcpy(&bytes, text + i, sizeof bytes);
@@ -37,7 +38,6 @@ static ALWAYS_INLINE Masks classify(const char *text, size_t length) {
         masks.opens |= (uint64_t)MASK_OF(bytes == '[') << i;
         masks.closes |= (uint64_t)MASK_OF(bytes == ']') << i;
         masks.stops |= (uint64_t)MASK_OF((bytes == '"') | (bytes == '{') | (bytes == '}')) << i;
-        masks.spaces |= (uint64_t)MASK_OF(bytes <= ' ') << i;
     }
     return masks;
 }
@@ -51,13 +51,27 @@ static inline size_t count_bits(uint64_t mask) {
     return (size_t)__builtin_popcountll(mask);
 }
 
+/* Its position, or anything if there is none. */
+static inline size_t lowest_bit(uint64_t mask) {
+#ifdef __BMI__
+    return _tzcnt_u64(mask);
+#else
+    return (size_t)__builtin_ctzll(mask | (uint64_t)1 << 63);
+#endif
+}
+
 static void skim(Skim *state, const char *text, size_t end) {
     size_t at = state->at, depth = state->depth, commas = state->commas;
     size_t last_comma = state->last_comma;
-    uint64_t spaces = 0;
-    for (uint64_t taken = UINT64_MAX; taken == UINT64_MAX && depth > 0 && at < end;) {
+    while (depth > 0 && at < end) {
         Masks masks = classify(text + at, end - at);
-        taken = below_lowest(masks.stops);
+        if (!(masks.stops | masks.opens | masks.closes) && masks.commas) { /* inside a long row */
+            commas += count_bits(masks.commas);
+            last_comma = at + 63 - (size_t)__builtin_clzll(masks.commas);
+            at += BLOCK;
+            continue;
+        }
+        uint64_t taken = below_lowest(masks.stops);
         size_t closed = 0;
         for (uint64_t closes = masks.closes & taken; closes; closes &= closes - 1) {
             uint64_t before = below_lowest(closes);
@@ -73,21 +87,24 @@ static void skim(Skim *state, const char *text, size_t end) {
         }
         depth += count_bits(masks.opens & taken) - closed;
         commas += count_bits(masks.commas & taken);
-        spaces |= masks.spaces & taken;
         if (masks.commas & taken)
             last_comma = at + 63 - (size_t)__builtin_clzll(masks.commas & taken);
-        at += taken == UINT64_MAX ? BLOCK : count_bits(taken); /* so the next load need not wait */
+        if (UNLIKELY(taken != UINT64_MAX)) {
+            at += count_bits(taken);
+            break;
+        }
+        at += BLOCK;
     }
     state->at = min_size(at, end);
     state->depth = depth;
     state->commas = commas;
     state->last_comma = last_comma;
-    state->has_spaces |= spaces != 0;
 }
 
 static ALWAYS_INLINE uint64_t list_bits(size_t *offsets, size_t base, uint64_t mask, size_t count) {
+#pragma GCC unroll 8
     for (size_t i = 0; i < count; i++, mask &= mask - 1)
-        offsets[i] = base + (size_t)__builtin_ctzll(mask | (uint64_t)1 << 63);
+        offsets[i] = base + lowest_bit(mask);
     return mask;
 }
 

@@ -10,7 +10,6 @@ typedef struct Skim {
     size_t at;
     size_t depth;
     size_t commas, last_comma;
-    bool has_spaces;
 
     /* leaves[d] is the count in the array reached by taking the first element d times. It is set
      * from `open_firsts` up, as those arrays close. */

@@ -1,0 +1,1 @@
+# The library behind exp, log, sin and the like.

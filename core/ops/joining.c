@@ -1,0 +1,3 @@
+#include "core/ops/catalogue.h"
+
+const Family joining_family = {"Joining and splitting", NULL, 0};

@@ -1,0 +1,3 @@
+#include "core/ops/catalogue.h"
+
+const Family logic_family = {"Comparison and logic", NULL, 0};

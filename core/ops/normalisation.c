@@ -1,0 +1,3 @@
+#include "core/ops/catalogue.h"
+
+const Family normalisation_family = {"Normalisation", NULL, 0};

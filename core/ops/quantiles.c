@@ -1,0 +1,3 @@
+#include "core/ops/catalogue.h"
+
+const Family quantiles_family = {"Quantiles", NULL, 0};

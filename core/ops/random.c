@@ -1,0 +1,3 @@
+#include "core/ops/catalogue.h"
+
+const Family random_family = {"Random numbers", NULL, 0};

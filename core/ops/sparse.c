@@ -1,0 +1,3 @@
+#include "core/ops/catalogue.h"
+
+const Family sparse_family = {"Sparse tensors", NULL, 0};

@@ -1,0 +1,3 @@
+#include "core/ops/catalogue.h"
+
+const Family strings_family = {"Strings", NULL, 0};

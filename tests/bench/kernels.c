@@ -1,0 +1,147 @@
+/* Times reductions of 64 MB beside the machine's read bandwidth, in the same rounds.
+ *
+ *     bench_kernels [ROW...]
+ *
+ * Exits 1 if a row is under its target. */
+#include "core/clock.h"
+#include "core/convert.h"
+#include "core/drivers/reduce.h"
+#include "core/isa.h"
+#include "core/kernels/reduce.h"
+#include "core/pool.h"
+
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define BYTES (64 * MIB)
+
+/* Each round takes the next of several inputs, so that none is left in a large cache. */
+enum { INPUTS = 8, ROUNDS = 41 };
+
+typedef struct Row {
+    const char *name;
+    double target; /* of the bandwidth */
+    DType dtype;
+    Reduction reduction;
+    Shape shape;
+    AxisSet axes;
+} Row;
+
+static const Row rows[] = {
+    {"mean-axis-0", 0.7, DTYPE_FLOAT32, REDUCE_MEAN, {2, {4096, 4096}}, 1},
+    {"mean-axis-1", 0.7, DTYPE_FLOAT32, REDUCE_MEAN, {2, {4096, 4096}}, 2},
+    {"mean-narrow-axis-0", 0.7, DTYPE_FLOAT32, REDUCE_MEAN, {2, {4 << 20, 4}}, 1},
+    {"mean-narrow-axis-1", 0, DTYPE_FLOAT32, REDUCE_MEAN, {2, {4 << 20, 4}}, 2},
+    {"mean-all", 0, DTYPE_FLOAT32, REDUCE_MEAN, {2, {4096, 4096}}, 3},
+    {"mean-images", 0, DTYPE_FLOAT32, REDUCE_MEAN, {4, {85, 256, 256, 3}}, 6},
+    {"mean-float64-axis-0", 0, DTYPE_FLOAT64, REDUCE_MEAN, {2, {2048, 4096}}, 1},
+    {"mean-float64-axis-1", 0, DTYPE_FLOAT64, REDUCE_MEAN, {2, {2048, 4096}}, 2},
+    {"mean-float16-all", 0, DTYPE_FLOAT16, REDUCE_MEAN, {1, {32 << 20}}, 1},
+    {"max-axis-0", 0, DTYPE_FLOAT32, REDUCE_MAX, {2, {4096, 4096}}, 1},
+    {"max-axis-1", 0, DTYPE_FLOAT32, REDUCE_MAX, {2, {4096, 4096}}, 2},
+    {"sum-int32-all", 0, DTYPE_INT32, REDUCE_SUM, {1, {16 << 20}}, 1},
+    {"mean-uint8-images", 0, DTYPE_UINT8, REDUCE_MEAN, {4, {341, 256, 256, 3}}, 6},
+};
+
+static atomic_uint_fast64_t checksum;
+
+/* The least that reading every byte can cost: wide loads, and nothing to wait for. Several streams
+ * at once keep more reads in flight than one does. */
+#ifdef __x86_64__
+__attribute__((target_clones("avx2", "default")))
+#endif
+static uint64_t
+sum_words(const uint64_t *words, size_t count) {
+    uint64_t sum = 0;
+    for (size_t i = 0, stream = count / 4; i < stream; i++)
+        sum += (words[i] + words[stream + i]) + (words[2 * stream + i] + words[3 * stream + i]);
+    return sum;
+}
+
+static bool read_piece(void *context, size_t begin, size_t end) {
+    checksum += sum_words((const uint64_t *)context + begin, end - begin);
+    return true;
+}
+
+static int compare_doubles(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median(double *values) {
+    qsort(values, ROUNDS, sizeof *values, compare_doubles);
+    return values[ROUNDS / 2];
+}
+
+static void require(bool holds, const Task *task) {
+    if (!holds) {
+        fprintf(stderr, "bench_kernels: %s\n",
+                task->failed ? task->error.detail : "a wrong result");
+        exit(2);
+    }
+}
+
+static bool measure(Task *task, const Row *row, Buffer **buffers) {
+    const Reducer *reducer = reduce_kernels()->of[row->dtype][false][row->reduction];
+    Tensor output = {.dtype = row->dtype, .shape = {0}}, input = {row->dtype, row->shape};
+    for (int i = 0; i < row->shape.rank; i++)
+        if (!axis_in(i, row->axes))
+            output.shape.dims[output.shape.rank++] = row->shape.dims[i];
+    require(tensor_allocate(task, &output), task);
+    double value = 3, element, reading[ROUNDS], reducing[ROUNDS];
+    convert_elements(&element, row->dtype, &value, DTYPE_FLOAT64, 1);
+    for (size_t i = 0; i < INPUTS; i++) {
+        input.data = buffers[i]->bytes;
+        require(tensor_fill(task, &input, &element), task);
+    }
+
+    for (size_t round = 0; round < ROUNDS; round++) {
+        input.data = buffers[(2 * round + 1) % INPUTS]->bytes;
+        double start = clock_seconds();
+        parallel_for(task, BYTES / 8, MIB / 8, read_piece, buffers[2 * round % INPUTS]->bytes);
+        double middle = clock_seconds();
+        require(reduce(task, reducer, &input, row->axes, &output, NULL), task);
+        reducing[round] = (clock_seconds() - middle) / (double)tensor_bytes(&input);
+        reading[round] = (middle - start) / BYTES;
+    }
+    size_t last = tensor_count(&output) - 1, taken = tensor_count(&input) / (last + 1);
+    convert_elements(&element, DTYPE_FLOAT64, tensor_at(&output, last), row->dtype, 1);
+    require(element == value * (row->reduction == REDUCE_SUM ? (double)taken : 1), task);
+    tensor_release(&output);
+
+    double speed = 1e-9 / median(reducing), bandwidth = 1e-9 / median(reading);
+    printf("%-22s %6.1f GB/s  read %6.1f GB/s  %4.0f%%", row->name, speed, bandwidth,
+           100 * speed / bandwidth);
+    if (row->target > 0)
+        printf("  target %.0f%%%s", 100 * row->target,
+               speed < row->target * bandwidth ? "  UNDER" : "");
+    putchar('\n');
+    return speed >= row->target * bandwidth;
+}
+
+int main(int argc, char **argv) {
+    cpu_set_t cpus;
+    sched_getaffinity(0, sizeof cpus, &cpus);
+    isa_in_use = isa_default();
+    printf("%d threads, %s\n", CPU_COUNT(&cpus), isa_names[isa_in_use]);
+    Task task;
+    task_start(&task, pool_create((size_t)CPU_COUNT(&cpus)), 0);
+    Buffer *buffers[INPUTS];
+    for (size_t i = 0; i < INPUTS; i++) {
+        buffers[i] = buffer_new(&task, BYTES);
+        require(buffers[i], &task);
+        memset(buffers[i]->bytes, 0, BYTES);
+    }
+    bool met = true;
+    for (const Row *row = rows; row < rows + COUNT_OF(rows); row++) {
+        bool is_chosen = argc == 1;
+        for (int i = 1; i < argc; i++)
+            is_chosen |= strcmp(argv[i], row->name) == 0;
+        if (is_chosen)
+            met &= measure(&task, row, buffers);
+    }
+    for (size_t i = 0; i < INPUTS; i++)
+        buffer_release(buffers[i]);
+    pool_destroy(task.pool);
+    return met ? EXIT_SUCCESS : EXIT_FAILURE;
+}

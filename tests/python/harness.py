@@ -1,0 +1,69 @@
+"""Starts the tensord that $TENSORD names, on a free loopback port, and calls it."""
+
+import http.client
+import json
+import os
+import re
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BINARY = str(Path(os.environ.get("TENSORD", ROOT / "build" / "tensord")).resolve())
+
+
+class Reply:
+    def __init__(self, response):
+        self.status, self.headers, self.body = response.status, response.headers, response.read()
+
+    def json(self):
+        return json.loads(self.body)
+
+
+class Client:
+    """One keep-alive connection."""
+
+    def __init__(self, port):
+        self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
+
+    def send(self, method, path, body=None, headers=None):
+        """A body that is not bytes is sent as JSON."""
+        if body is not None and not isinstance(body, bytes):
+            body = json.dumps(body).encode()
+        self.connection.request(method, path, body, headers or {})
+        return Reply(self.connection.getresponse())
+
+    def close(self):
+        self.connection.close()
+
+
+class Server(Client):
+    """Runs in a scratch folder of its own. Closing it checks that it exits cleanly."""
+
+    def __init__(self, *flags, prefix=()):
+        self.folder = tempfile.TemporaryDirectory()
+        self.log = Path(self.folder.name) / "log"
+        with self.log.open("w") as log:
+            command = [*prefix, BINARY, "--port", "0", *map(str, flags)]
+            self.process = subprocess.Popen(command, cwd=self.folder.name, stdout=log, stderr=log)
+        while not (ready := re.search(r"listening on \S+:(\d+)\n", self.log.read_text())):
+            if self.process.poll() is not None:
+                raise RuntimeError(f"tensord did not start: {self.log.read_text()}")
+            time.sleep(0.005)
+        self.port = int(ready[1])
+        self.url = f"http://127.0.0.1:{self.port}"
+        super().__init__(self.port)
+
+    def close(self, expected_status=0):
+        super().close()
+        self.process.terminate()
+        status, log = self.process.wait(), self.log.read_text(errors="replace")
+        self.folder.cleanup()
+        assert status == expected_status, f"tensord exited with {status}: {log[-6000:]}"
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.close()
