@@ -1,0 +1,29 @@
+/* The contract between an elementwise op's kernel and core/drivers/elementwise.h. */
+#pragma once
+
+#include "core/base.h"
+
+enum { MAX_OPERANDS = 3 };
+
+/* Makes `count` results from as many contiguous elements of each operand. Halves come and go as
+ * float32. False if some element has no result, as with an integer divided by zero. */
+typedef bool BlockKernel(void *restrict results, const void *const operands[], size_t count);
+
+/* These define a kernel from an expression in x, y and z. */
+#define UNARY_KERNEL(name, To, From, expression)                                                   \
+    BLOCK_KERNEL(name, To, From, 1, expression, x = xs[i])
+#define BINARY_KERNEL(name, To, From, expression)                                                  \
+    BLOCK_KERNEL(name, To, From, 2, expression, x = xs[i], y = ys[i])
+#define TERNARY_KERNEL(name, To, From, expression)                                                 \
+    BLOCK_KERNEL(name, To, From, 3, expression, x = xs[i], y = ys[i], z = zs[i])
+
+#define BLOCK_KERNEL(name, To, From, arity, expression, ...)                                       \
+    static bool name(void *restrict results, const void *const operands[], size_t count) {         \
+        __attribute__((unused)) const From *xs = operands[0], *ys = operands[(arity) > 1],         \
+                                           *zs = operands[(arity)-1];                              \
+        for (size_t i = 0; i < count; i++) {                                                       \
+            From __VA_ARGS__;                                                                      \
+            ((To *)results)[i] = (To)(expression);                                                 \
+        }                                                                                          \
+        return true;                                                                               \
+    }
