@@ -1,8 +1,10 @@
 /* Ops that keep every element in its order, and change how it is described. */
 #include "core/convert.h"
+#include "core/drivers/axes.h"
+#include "core/drivers/dimensions.h"
 #include "core/ops/catalogue.h"
 
-enum { INPUT, SHAPE };
+enum { INPUT, SHAPE, AXIS = SHAPE };
 
 /* The output is the input's own elements. */
 static bool run_view(Call *call) {
@@ -61,6 +63,67 @@ static bool infer_reshape(Call *call) {
                      wildcard < 0 ? "is" : "divides", count);
 }
 
+static bool infer_expand_dims(Call *call) {
+    const Shape *shape = &call_tensor(call, INPUT)->shape;
+    int axis;
+    if (!call_new_axis(call, AXIS, shape, &axis))
+        return false;
+    call->outputs->shape = shape_inserted(shape, axis, 1);
+    return true;
+}
+
+static bool infer_squeeze(Call *call) {
+    const Shape *shape = &call_tensor(call, INPUT)->shape;
+    AxisSet axes = 0;
+    if (call_tensor(call, AXIS) && !call_axes(call, AXIS, shape, &axes))
+        return false;
+    bool takes_every_one = axes == 0;
+    if (takes_every_one && !shape_is_known(shape))
+        return true;
+    for (int i = 0; i < shape->rank; i++) {
+        if (takes_every_one && shape->dims[i] == 1)
+            axes |= (AxisSet)1 << i;
+        if (axis_in(i, axes) && !dim_agrees(shape->dims[i], 1))
+            return call_fail(call, AXIS, ERROR_BAD_SHAPE,
+                             "cannot squeeze axis %d of shape %s: expected an axis of size 1", i,
+                             shape_label(shape).text);
+    }
+    call->outputs->shape = shape_reduced(shape, axes, false);
+    return true;
+}
+
+static bool infer_identity(Call *call) {
+    call->outputs->shape = call_tensor(call, INPUT)->shape;
+    return true;
+}
+
+/* Gives the output its value during inference, so that other shapes can follow from it. The ops
+ * that do this have no `run`, since by then every shape is known. */
+static bool answer_now(Call *call, const int64_t *values) {
+    Tensor *output = call_allocate(call, 0);
+    if (output)
+        memcpy(output->data, values, tensor_bytes(output));
+    return output != NULL;
+}
+
+static bool infer_shape(Call *call) {
+    const Shape *shape = &call_tensor(call, INPUT)->shape;
+    call->outputs->shape = (Shape){1, {shape->rank}};
+    return !shape_is_known(shape) || answer_now(call, shape->dims);
+}
+
+static bool infer_rank(Call *call) {
+    int64_t rank = call_tensor(call, INPUT)->shape.rank;
+    call->outputs->shape.rank = 0;
+    return rank == UNKNOWN || answer_now(call, &rank);
+}
+
+static bool infer_size(Call *call) {
+    const Shape *shape = &call_tensor(call, INPUT)->shape;
+    call->outputs->shape.rank = 0;
+    return !shape_is_known(shape) || answer_now(call, &(int64_t){(int64_t)shape_count(shape)});
+}
+
 static bool infer_cast(Call *call) {
     const Tensor *input = call_tensor(call, INPUT);
     call->outputs->shape = input->shape;
@@ -76,26 +139,87 @@ static const Op ops[] = {
     {
         .name = "reshape",
         .summary = "The same elements, in the same order, in another shape.",
-        .example = JSON({"tensor": [[1, 2, 3], [4, 5, 6]], "shape": [-1, 2]}), .dtypes = DTYPES_ALL,
-                        .arguments =
-                            {
-                                {"tensor", ARG_VALUE, .summary = "The tensor to reshape"},
-                                {"shape", ARG_INTEGERS,
-                                 .summary = "The new sizes; one may be -1, for the rest"},
-                            },
-                        .infer = infer_reshape, .takes_unknown_rank = true, .run = run_view,
-            },
-            {
-                .name = "cast",
-                .summary = "Converts to `dtype`. A float truncates and saturates into an integer, "
-                           "with NaN "
-                           "as 0; an integer wraps into a narrower one.",
-                .example = JSON({"x": [1.9, -1.9, 300], "dtype": "int8"}), .dtypes = DTYPES_ALL,
-                                 .needs_dtype = true,
-                                 .arguments = {{"x", ARG_TENSOR, "The tensor to convert",
-                                                .dtypes = DTYPES_ALL}},
-                                 .infer = infer_cast, .takes_unknown_rank = true, .run = run_cast,
-                },
+        .example = JSON({"tensor": [[1, 2, 3], [4, 5, 6]], "shape": [-1, 2]}),
+        .dtypes = DTYPES_ALL,
+        .arguments = {{"tensor", ARG_VALUE, "The tensor to reshape"},
+                      {"shape", ARG_INTEGERS, "The new sizes; one may be -1, for the rest"}},
+        .infer = infer_reshape,
+        .takes_unknown_rank = true,
+        .run = run_view,
+    },
+    {
+        .name = "expand_dims",
+        .summary = "Inserts an axis of size 1.",
+        .example = JSON({"input": [1, 2, 3], "axis": -1}),
+        .dtypes = DTYPES_ALL,
+        .arguments = {{"input", ARG_VALUE, "The tensor to reshape"},
+                      {"axis", ARG_INTEGER, "The new axis's position in the result"}},
+        .infer = infer_expand_dims,
+        .run = run_view,
+    },
+    {
+        .name = "squeeze",
+        .summary = "Removes axes of size 1.",
+        .example = JSON({"input": [[[1], [2], [3]]], "axis": 0}),
+        .dtypes = DTYPES_ALL,
+        .arguments = {{"input", ARG_VALUE, "The tensor to reshape"},
+                      {"axis", ARG_INTEGERS, "The axes to remove; an empty list is the default",
+                       .absent = "every axis of size 1"}},
+        .infer = infer_squeeze,
+        .run = run_view,
+    },
+    {
+        .name = "identity",
+        .summary = "The input as it is, which suits converting between formats.",
+        .example = JSON({"input": [[1, 2], [3, 4]]}),
+        .dtypes = DTYPES_ALL,
+        .arguments = {{"input", ARG_VALUE, "Any tensor"}},
+        .infer = infer_identity,
+        .takes_unknown_rank = true,
+        .run = run_view,
+    },
+    {
+        .name = "shape",
+        .summary = "The size of each axis.",
+        .example = JSON({"input": [[1, 2, 3], [4, 5, 6]]}),
+        .dtypes = DTYPES_ALL,
+        .arguments = {{"input", ARG_VALUE, "The tensor to measure"}},
+        .outputs = {{.dtype = DTYPE_INT64}},
+        .infer = infer_shape,
+        .takes_unknown_rank = true,
+    },
+    {
+        .name = "rank",
+        .summary = "The number of axes.",
+        .example = JSON({"input": [[1, 2, 3], [4, 5, 6]]}),
+        .dtypes = DTYPES_ALL,
+        .arguments = {{"input", ARG_VALUE, "The tensor to measure"}},
+        .outputs = {{.dtype = DTYPE_INT64}},
+        .infer = infer_rank,
+        .takes_unknown_rank = true,
+    },
+    {
+        .name = "size",
+        .summary = "The number of elements.",
+        .example = JSON({"input": [[1, 2, 3], [4, 5, 6]]}),
+        .dtypes = DTYPES_ALL,
+        .arguments = {{"input", ARG_VALUE, "The tensor to measure"}},
+        .outputs = {{.dtype = DTYPE_INT64}},
+        .infer = infer_size,
+        .takes_unknown_rank = true,
+    },
+    {
+        .name = "cast",
+        .summary = "Converts to `dtype`. A float truncates and saturates into an integer, with NaN "
+                   "as 0; an integer wraps into a narrower one.",
+        .example = JSON({"x": [1.9, -1.9, 300], "dtype": "int8"}),
+        .dtypes = DTYPES_ALL,
+        .needs_dtype = true,
+        .arguments = {{"x", ARG_TENSOR, "The tensor to convert", .dtypes = DTYPES_ALL}},
+        .infer = infer_cast,
+        .takes_unknown_rank = true,
+        .run = run_cast,
+    },
 };
 
 const Family reshaping_family = {"Reshaping", ops, COUNT_OF(ops)};

@@ -1,0 +1,137 @@
+#include "core/kernels/move.h"
+
+#include <string.h>
+
+/* Inlines `loop` for each width of an element, so that there its moves are single instructions. */
+#define FOR_WIDTH(width, loop, ...)                                                                \
+    ((width) == 1    ? loop(__VA_ARGS__, 1)                                                        \
+     : (width) == 2  ? loop(__VA_ARGS__, 2)                                                        \
+     : (width) == 4  ? loop(__VA_ARGS__, 4)                                                        \
+     : (width) == 8  ? loop(__VA_ARGS__, 8)                                                        \
+     : (width) == 16 ? loop(__VA_ARGS__, 16)                                                       \
+                     : loop(__VA_ARGS__, width))
+
+/* Two moves that may overlap cover any width from `part` to twice that. */
+static ALWAYS_INLINE void move_ends(char *to, const char *from, size_t width, size_t part) {
+    memcpy(to, from, part);
+    memcpy(to + width - part, from + width - part, part);
+}
+
+/* For narrow items, a call of memcpy would cost more than the move. */
+static ALWAYS_INLINE void move_item(char *to, const char *from, size_t width) {
+    if (__builtin_constant_p(width) || width == 1 || width > 64)
+        memcpy(to, from, width);
+    else if (width > 32)
+        move_ends(to, from, width, 32);
+    else if (width > 16)
+        move_ends(to, from, width, 16);
+    else if (width > 8)
+        move_ends(to, from, width, 8);
+    else if (width > 4)
+        move_ends(to, from, width, 4);
+    else
+        move_ends(to, from, width, 2);
+}
+
+static ALWAYS_INLINE void copy_steps(char *restrict to, ptrdiff_t to_step,
+                                     const char *restrict from, ptrdiff_t from_step, size_t count,
+                                     size_t width) {
+    for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i++)
+        move_item(to + i * to_step, from + i * from_step, width);
+}
+
+/* Repeating, reversing and halving vectorise once the compiler sees their steps. */
+static ALWAYS_INLINE void copy_items(char *to, ptrdiff_t to_step, const char *from,
+                                     ptrdiff_t from_step, size_t count, size_t width) {
+    ptrdiff_t next = (ptrdiff_t)width;
+    bool is_dense = __builtin_constant_p(width) && to_step == next;
+    if (is_dense && from_step == 0)
+        copy_steps(to, next, from, 0, count, width);
+    else if (is_dense && from_step == -next)
+        copy_steps(to, next, from, -next, count, width);
+    else if (is_dense && from_step == 2 * next)
+        copy_steps(to, next, from, 2 * next, count, width);
+    else
+        copy_steps(to, to_step, from, from_step, count, width);
+}
+
+static void copy(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t from_step, size_t count,
+                 size_t width) {
+    if (to_step == (ptrdiff_t)width && from_step == to_step)
+        memcpy(to, from, count * width);
+    else
+        FOR_WIDTH(width, copy_items, to, to_step, from, from_step, count);
+}
+
+typedef uint8_t Lanes1 __attribute__((vector_size(SQUARE_BYTES)));
+typedef uint16_t Lanes2 __attribute__((vector_size(SQUARE_BYTES)));
+typedef uint32_t Lanes4 __attribute__((vector_size(SQUARE_BYTES)));
+typedef uint64_t Lanes8 __attribute__((vector_size(SQUARE_BYTES)));
+
+#define SHUFFLE(Lanes, a, b, ...)                                                                  \
+    ((Lanes1)__builtin_shufflevector((Lanes)(a), (Lanes)(b), __VA_ARGS__))
+
+/* Takes items from `a` and `b` in turn, to fill both vectors of `pair`. */
+static ALWAYS_INLINE void interleave(Lanes1 pair[2], Lanes1 a, Lanes1 b, size_t width) {
+    if (width == 1) {
+        pair[0] = SHUFFLE(Lanes1, a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+        pair[1] =
+            SHUFFLE(Lanes1, a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
+    } else if (width == 2) {
+        pair[0] = SHUFFLE(Lanes2, a, b, 0, 8, 1, 9, 2, 10, 3, 11);
+        pair[1] = SHUFFLE(Lanes2, a, b, 4, 12, 5, 13, 6, 14, 7, 15);
+    } else if (width == 4) {
+        pair[0] = SHUFFLE(Lanes4, a, b, 0, 4, 1, 5);
+        pair[1] = SHUFFLE(Lanes4, a, b, 2, 6, 3, 7);
+    } else {
+        pair[0] = SHUFFLE(Lanes8, a, b, 0, 2);
+        pair[1] = SHUFFLE(Lanes8, a, b, 1, 3);
+    }
+}
+
+/* Interleaving the upper rows with the lower rotates the bits of each item's position by one, so
+ * log2(side) rounds swap its row and column. Unrolled, the square stays in registers. */
+static ALWAYS_INLINE void transpose_square(char *to, ptrdiff_t to_step, const char *from,
+                                           ptrdiff_t from_step, size_t width) {
+    const int side = SQUARE_BYTES / (int)width, rounds = __builtin_ctz(side);
+    Lanes1 rows[5][SQUARE_BYTES];
+#pragma GCC unroll 16
+    for (int i = 0; i < side; i++)
+        memcpy(&rows[0][i], from + i * from_step, SQUARE_BYTES);
+#pragma GCC unroll 4
+    for (int round = 0; round < rounds; round++)
+#pragma GCC unroll 8
+        for (int i = 0; i < side; i += 2)
+            interleave(&rows[round + 1][i], rows[round][i / 2], rows[round][(side + i) / 2], width);
+#pragma GCC unroll 16
+    for (int i = 0; i < side; i++)
+        memcpy(to + i * to_step, &rows[rounds][i], SQUARE_BYTES);
+}
+
+/* The last square each way overlaps the one before, so there is no ragged edge. */
+static ALWAYS_INLINE void transpose_items(char *to, ptrdiff_t to_step, const char *from,
+                                          ptrdiff_t from_step, size_t rows, size_t columns,
+                                          size_t width) {
+    size_t side = SQUARE_BYTES / width;
+    for (size_t i = 0; i < rows; i += side) {
+        for (size_t j = 0; j < columns; j += side) {
+            size_t row = min_size(i, rows - side), column = min_size(j, columns - side);
+            transpose_square(to + (ptrdiff_t)row * to_step + column * width, to_step,
+                             from + (ptrdiff_t)column * from_step + row * width, from_step, width);
+        }
+    }
+}
+
+static void transpose(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t from_step,
+                      size_t rows, size_t columns, size_t width) {
+    if (width == 1)
+        transpose_items(to, to_step, from, from_step, rows, columns, 1);
+    else if (width == 2)
+        transpose_items(to, to_step, from, from_step, rows, columns, 2);
+    else if (width == 4)
+        transpose_items(to, to_step, from, from_step, rows, columns, 4);
+    else
+        transpose_items(to, to_step, from, from_step, rows, columns, 8);
+}
+
+const MoveKernels THIS_ISA(move_kernels) = {copy, transpose};
