@@ -1,4 +1,8 @@
+find_package(FastFloat REQUIRED)
+find_package(dragonbox REQUIRED)
+
 add_layer(core)
-target_link_libraries(core PUBLIC Threads::Threads m)
+target_link_libraries(core PUBLIC Threads::Threads m
+                      PRIVATE FastFloat::fast_float dragonbox::dragonbox)
 include(${PROJECT_SOURCE_DIR}/cmake/vector_maths.cmake)
 include(${PROJECT_SOURCE_DIR}/cmake/blas.cmake)

@@ -60,10 +60,13 @@ static bool convert_piece(void *context, size_t begin, size_t end) {
 bool convert_tensor(Task *task, Tensor *tensor, DType dtype) {
     if (tensor->dtype == dtype)
         return true;
-    Tensor converted = {.dtype = dtype, .shape = tensor->shape};
+    Tensor converted = tensor_described(tensor);
+    converted.dtype = dtype;
     bool done = tensor_allocate(task, &converted) &&
                 parallel_for(task, tensor_count(tensor), PIECE_ELEMENTS, convert_piece,
                              &(Conversion){&converted, tensor});
+    if (done && tensor->is_sparse)
+        memcpy(converted.offsets, tensor->offsets, tensor->entries * sizeof *tensor->offsets);
     tensor_release(done ? tensor : &converted);
     if (done)
         *tensor = converted;

@@ -6,6 +6,8 @@ const KindTraits kind_traits[ARG_KIND_COUNT] = {
     [ARG_VALUE] = {"tensor", .shares_dtype = true, .max_rank = MAX_RANK},
     [ARG_VALUES] = {"tensors", .shares_dtype = true, .max_rank = MAX_RANK},
     [ARG_SCALAR] = {"scalar", .shares_dtype = true, .inference = INFER_USES_VALUES},
+    [ARG_SPARSE] = {"sparse", .shares_dtype = true, .takes_sparse = true, .max_rank = MAX_RANK},
+    [ARG_AS_IS] = {"tensor", .shares_dtype = true, .takes_sparse = true, .max_rank = MAX_RANK},
     [ARG_TENSOR] = {"tensor", .max_rank = MAX_RANK},
     [ARG_INDICES] = {"indices", .dtype = DTYPE_INT64, .max_rank = MAX_RANK,
                      .inference = INFER_USES_VALUES},
@@ -18,6 +20,7 @@ const KindTraits kind_traits[ARG_KIND_COUNT] = {
     [ARG_FLAG] = {"flag", .is_attribute = true},
     [ARG_CHOICE] = {"choice", .is_attribute = true},
     [ARG_TEXT] = {"text", .is_attribute = true},
+    [ARG_SHAPE] = {"shape", .is_attribute = true},
 };
 
 size_t op_argument_count(const Op *op) {
@@ -54,8 +57,9 @@ bool call_set_output_count(Call *call, size_t count) {
         call->output_count = count;
     }
     for (size_t i = 0; i < count; i++) {
-        DType own = call->op->outputs[call->op->outputs[0].is_list ? 0 : i].dtype;
-        call->outputs[i] = (Tensor){.dtype = own ? own : call->dtype, .shape.rank = UNKNOWN};
+        const Output *output = &call->op->outputs[call->op->outputs[0].is_list ? 0 : i];
+        call->outputs[i] = (Tensor){
+            output->dtype ? output->dtype : call->dtype, {UNKNOWN}, .is_sparse = output->is_sparse};
     }
     return true;
 }

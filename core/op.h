@@ -15,6 +15,9 @@ typedef enum ArgumentKind {
     ARG_VALUES, /* a list of one or more */
     ARG_SCALAR, /* rank 0; `infer` sees its value if that is known */
 
+    ARG_SPARSE, /* a sparse one; every kind above gets a sparse tensor as dense */
+    ARG_AS_IS,  /* dense or sparse, as it comes */
+
     /* Tensors of another dtype. */
     ARG_TENSOR,  /* any of the argument's `dtypes` */
     ARG_INDICES, /* int64; `infer` sees its values if they are known */
@@ -29,6 +32,7 @@ typedef enum ArgumentKind {
     ARG_FLAG,
     ARG_CHOICE,
     ARG_TEXT,
+    ARG_SHAPE, /* sizes, any of which may be null */
 
     ARG_KIND_COUNT
 } ArgumentKind;
@@ -38,6 +42,7 @@ typedef struct KindTraits {
     const char *name; /* in the catalogue */
     bool is_attribute;
     bool shares_dtype;
+    bool takes_sparse;
     DType dtype; /* the one that it is always read as, if there is one */
     int max_rank;
     enum { INFER_IGNORES_VALUES, INFER_USES_VALUES, INFER_NEEDS_VALUES } inference;
@@ -58,8 +63,9 @@ typedef struct Argument {
 
 typedef struct Output {
     const char *name;
-    DType dtype;  /* if it is not the call's */
-    bool is_list; /* then it is the only one, and `infer` says how long it is */
+    DType dtype;    /* if it is not the call's */
+    bool is_list;   /* then it is the only one, and `infer` says how long it is */
+    bool is_sparse; /* `run` sets its `entries`, then allocates it */
 } Output;
 
 typedef struct Call Call;
@@ -88,6 +94,9 @@ typedef struct Op {
      * output whose size depends on the data gets its last UNKNOWN dimensions here. */
     bool (*run)(Call *call);
 
+    /* For a state op: how it changes the variable that its first argument names. */
+    enum { WRITES_NOTHING, WRITES_WHOLE, WRITES_UPDATE, WRITES_APPEND } writes;
+
     /* Roughly the nanoseconds that `run` takes, where that outgrows its inputs and outputs. */
     size_t (*cost)(const Call *call);
 
@@ -103,6 +112,7 @@ typedef struct Operand {
     bool flag;
     int choice;
     Text text;
+    const Shape *shape;
 } Operand;
 
 /* One use of an op. Arguments go by their position in the descriptor. */
@@ -113,6 +123,7 @@ struct Call {
     Operand operands[MAX_ARGUMENTS];
     Tensor *outputs; /* the caller's: it releases them, after a failure too */
     size_t output_count;
+    struct Variable *variable; /* for a state op */
 };
 
 size_t op_argument_count(const Op *op);

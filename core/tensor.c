@@ -6,10 +6,10 @@
 bool tensor_check_size(Task *task, const Tensor *tensor) {
     const Shape *shape = &tensor->shape;
     bool may_be_empty = !shape_is_known(shape);
-    if (!shape_is_countable(shape) || (!may_be_empty && shape_count(shape) > MAX_ELEMENTS))
-        return task_fail(task, ERROR_TOO_LARGE, NULL,
-                         "a tensor of shape %s passes the limit of %zu elements",
-                         shape_label(shape).text, MAX_ELEMENTS);
+    if (!shape_is_countable(shape) || (!may_be_empty && tensor_count(tensor) > MAX_ELEMENTS))
+        return task_fail(
+            task, ERROR_TOO_LARGE, NULL, "a tensor of shape %s passes the limit of %zu elements",
+            shape_label(shape).text, tensor->is_sparse ? (size_t)INT64_MAX : MAX_ELEMENTS);
     if (!may_be_empty && tensor_bytes(tensor) > budget_limit())
         return task_fail(task, ERROR_TOO_LARGE, NULL,
                          "a tensor of dtype %s and shape %s takes %s, and the limit is %s "
@@ -24,11 +24,20 @@ bool tensor_allocate(Task *task, Tensor *tensor) {
         tensor_check_size(task, tensor) ? buffer_new(task, tensor_bytes(tensor)) : NULL;
     tensor->buffer = buffer;
     tensor->data = buffer ? buffer->bytes : NULL;
-    return buffer != NULL;
+    if (!buffer || !tensor->is_sparse)
+        return buffer != NULL;
+    tensor->offsets_buffer = buffer_new(task, tensor->entries * sizeof *tensor->offsets);
+    if (!tensor->offsets_buffer) {
+        tensor_release(tensor);
+        return false;
+    }
+    tensor->offsets = tensor->offsets_buffer->bytes;
+    return true;
 }
 
 Tensor tensor_share(const Tensor *tensor) {
     buffer_retain(tensor->buffer);
+    buffer_retain(tensor->offsets_buffer);
     return *tensor;
 }
 
@@ -39,8 +48,9 @@ void tensor_view(Tensor *view, const Tensor *base, size_t offset) {
 
 void tensor_release(Tensor *tensor) {
     buffer_release(tensor->buffer);
-    tensor->buffer = NULL;
-    tensor->data = NULL;
+    buffer_release(tensor->offsets_buffer);
+    tensor->buffer = tensor->offsets_buffer = NULL;
+    tensor->data = tensor->offsets = NULL;
 }
 
 typedef struct Filling {

@@ -16,10 +16,23 @@ typedef struct Tensor {
     Shape shape;
     void *data;
     Buffer *buffer; /* one reference */
+
+    /* See sparse.h. */
+    bool is_sparse;
+    size_t entries;
+    int64_t *offsets;
+    Buffer *offsets_buffer; /* one reference */
 } Tensor;
 
+/* The elements that it holds. */
 static inline size_t tensor_count(const Tensor *tensor) {
-    return shape_count(&tensor->shape);
+    return tensor->is_sparse ? tensor->entries : shape_count(&tensor->shape);
+}
+
+/* All but the elements. */
+static inline Tensor tensor_described(const Tensor *tensor) {
+    return (Tensor){tensor->dtype, tensor->shape, .is_sparse = tensor->is_sparse,
+                    .entries = tensor->entries};
 }
 
 static inline size_t tensor_bytes(const Tensor *tensor) {

@@ -37,5 +37,8 @@ bool bind_literal(Binder *binder, Part data, Part dtype, Part shape, Edge *edge)
  * been decoded is malformed or ragged, this makes that the task's error, in place of any other. */
 bool binder_check_literals(Binder *binder);
 
+/* sparse.c */
+bool bind_sparse(Binder *binder, Part shape, Part indices, Part values, Part dtype, Edge *edge);
+
 /* bytes.c: the form with `b64`. */
 bool bind_bytes(Binder *binder, Part b64, Part dtype, Part shape, Edge *edge);

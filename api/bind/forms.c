@@ -19,9 +19,14 @@ static bool bind_bytes_form(Binder *binder, const Part *parts, Edge *edge) {
     return bind_bytes(binder, parts[0], parts[1], parts[2], edge);
 }
 
+static bool bind_sparse_form(Binder *binder, const Part *parts, Edge *edge) {
+    return bind_sparse(binder, parts[0], parts[1], parts[2], parts[3], edge);
+}
+
 static const Form forms[] = {
     {"a typed tensor", {"data", "dtype", "shape"}, bind_typed_form},
     {"a b64 tensor", {"b64", "dtype", "shape"}, bind_bytes_form},
+    {"a sparse tensor", {"dense_shape", "indices", "values", "dtype"}, bind_sparse_form},
 };
 
 static Member *find_member(Member *members, size_t count, const char *name) {

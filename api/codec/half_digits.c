@@ -1,8 +1,8 @@
 /* There are few enough halves to search for each one's digits, once, and remember them. */
 #include "api/codec/half_digits.h"
 
-#include "api/codec/number_in.h"
 #include "core/half.h"
+#include "core/number/read.h"
 
 #include <stdatomic.h>
 #include <stdio.h>

@@ -2,6 +2,7 @@
 #include "core/clock.h"
 #include "core/convert.h"
 #include "core/graph/steps.h"
+#include "core/sparse.h"
 
 const Tensor *edge_tensor(const Edge *edge) {
     const Node *node = edge->node;
@@ -30,7 +31,17 @@ bool read_source(Graph *graph, Node *node, DType dtype, bool is_guess) {
     return done || blame_node(graph->task, node);
 }
 
-static bool check_rank(Call *call, const Argument *argument, const Edge *edge, const Shape *shape) {
+static bool check_form(Call *call, const Argument *argument, const Edge *edge,
+                       const Tensor *operand) {
+    const Shape *shape = &operand->shape;
+    /* What is not wholly described, such as a placeholder, may yet turn out sparse. */
+    bool is_dense = !operand->is_sparse && edge_tensor(edge) && edge_tensor(edge)->data;
+    if (argument->kind == ARG_SPARSE &&
+        (is_dense || (!operand->is_sparse && edge->node->source && edge->node->source->read)))
+        return task_fail(call->task, ERROR_BAD_VALUE, edge->place,
+                         "%s is dense: expected a sparse tensor, such as {\"dense_shape\": [3], "
+                         "\"indices\": [[0]], \"values\": [5]}, or the op dense_to_sparse",
+                         argument->name);
     int max_rank = kind_traits[argument->kind].max_rank;
     return shape->rank <= max_rank ||
            task_fail(call->task, ERROR_BAD_SHAPE, edge->place, "%s has shape %s: expected %s",
@@ -43,9 +54,10 @@ static bool gather(Call *call, Graph *graph, const Node *node, const Argument *a
     const KindTraits *kind = &kind_traits[argument->kind];
     const Tensor *input = edge_tensor(edge);
     DType dtype = operand_dtype(node, argument, edge);
+    *operand = input ? tensor_described(input) : (Tensor){.shape.rank = UNKNOWN};
     operand->dtype = dtype;
-    operand->shape = input ? input->shape : (Shape){.rank = UNKNOWN};
-    if (!edge_check(call->task, edge) || !check_rank(call, argument, edge, &operand->shape))
+    operand->is_sparse &= kind->takes_sparse;
+    if (!edge_check(call->task, edge) || !check_form(call, argument, edge, operand))
         return false;
     if (!input || !dtype || (need != NEED_ALL_VALUES && kind->inference == INFER_IGNORES_VALUES))
         return true;
@@ -57,6 +69,8 @@ static bool gather(Call *call, Graph *graph, const Node *node, const Argument *a
     if (!input->data)
         return true;
     *operand = tensor_share(input);
+    if (operand->is_sparse && !kind->takes_sparse && !sparse_make_dense(call->task, operand, NULL))
+        return false;
     if (kind->dtype == DTYPE_INT64)
         return convert_to_indices(call->task, operand, edge->place);
     return convert_tensor(call->task, operand, first) && convert_tensor(call->task, operand, dtype);

@@ -18,6 +18,7 @@ typedef struct Source {
      * `is_guess` if nothing but literals decided it. NULL for a source that is only described, in a
      * graph that is planned and not run. */
     bool (*read)(struct Source *source, Task *task, Tensor *tensor, bool is_guess);
+    bool is_sparse;
 } Source;
 
 typedef struct Node Node;

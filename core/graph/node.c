@@ -5,7 +5,8 @@ Node *node_of_source(Task *task, Source *source, const Place *place) {
     Tensor *output = task_allocate(task, 1, sizeof *output);
     if (!node || !output)
         return NULL;
-    *output = (Tensor){.dtype = source->dtype, .shape = source->shape};
+    *output =
+        (Tensor){.dtype = source->dtype, .shape = source->shape, .is_sparse = source->is_sparse};
     *node = (Node){.place = place, .source = source, .outputs = output, .output_count = 1};
     return node;
 }

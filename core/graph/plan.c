@@ -2,11 +2,13 @@
 
 enum { NODE_COST = 200 }; /* what a node takes before its first element */
 
-/* A string may be any length, and an unknown dimension any size. */
+/* A string may be any length, a sparse tensor have any number of entries, and an unknown dimension
+ * any size. */
 static size_t cost_of_tensors(const Tensor *tensors, size_t count) {
     size_t cost = 0;
     for (size_t i = 0; i < count; i++) {
-        if (tensors[i].dtype == DTYPE_STRING || !shape_is_known(&tensors[i].shape))
+        if (tensors[i].dtype == DTYPE_STRING || tensors[i].is_sparse ||
+            !shape_is_known(&tensors[i].shape))
             return SIZE_MAX;
         cost = saturating_add(cost, saturating_add(tensor_count(&tensors[i]), NODE_COST));
     }

@@ -38,7 +38,7 @@ static bool run_op(Call *call) {
     size_t empty = 0, ready = 0;
     for (size_t i = 0; i < call->output_count; i++) {
         const Tensor *output = &call->outputs[i];
-        empty += shape_is_known(&output->shape) && tensor_count(output) == 0;
+        empty += shape_is_known(&output->shape) && shape_count(&output->shape) == 0;
         ready += output->data != NULL; /* inference can know a value, as that of `shape` */
     }
     if (ready == call->output_count)

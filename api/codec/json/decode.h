@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/codec/json/span.h"
-#include "api/codec/number_in.h"
+#include "core/number/read.h"
 #include "core/tensor.h"
 
 /* Gives elements to `tensor`, which has a dtype, and a shape with as many elements as the span's.

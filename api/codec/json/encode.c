@@ -3,6 +3,7 @@
 #include "api/codec/base64.h"
 #include "core/budget.h"
 #include "core/pool.h"
+#include "core/sparse.h"
 
 #include <pthread.h>
 
@@ -141,7 +142,7 @@ static Shape bracketed_shape(const Tensor *tensor, JsonStyle style) {
 
 size_t encoded_leaves(const Tensor *tensor, JsonStyle style) {
     Shape shape = bracketed_shape(tensor, style);
-    return shape_count(&shape);
+    return tensor->is_sparse ? tensor->entries : shape_count(&shape);
 }
 
 /* Refuses at once an answer that could never be held: many strings may share the same bytes. */
@@ -191,11 +192,23 @@ static bool encode_shape(Task *task, Rope *rope, const Shape *shape) {
     return rope_append(task, rope, text, (size_t)(end - text));
 }
 
+static bool encode_entries(Task *task, Rope *rope, const Tensor *sparse, NumberStyle style) {
+    Tensor indices, values = sparse_values(sparse);
+    bool done = sparse_indices(task, sparse, &indices) && rope_print(task, rope, ",\"indices\":") &&
+                encode_data(task, rope, &indices, (JsonStyle){0});
+    tensor_release(&indices);
+    return done && rope_print(task, rope, ",\"values\":") &&
+           encode_data(task, rope, &values, (JsonStyle){.numbers = style});
+}
+
 bool encode_tensor(Task *task, Rope *rope, const Tensor *tensor, JsonStyle style) {
     if (!rope_print(task, rope, "{\"dtype\":\"") ||
         !rope_print(task, rope, dtype_name(tensor->dtype)) ||
-        !rope_print(task, rope, "\",\"shape\":") || !encode_shape(task, rope, &tensor->shape))
+        !rope_print(task, rope, tensor->is_sparse ? "\",\"dense_shape\":" : "\",\"shape\":") ||
+        !encode_shape(task, rope, &tensor->shape))
         return false;
+    if (tensor->is_sparse)
+        return encode_entries(task, rope, tensor, style.numbers) && rope_print(task, rope, "}");
     if (style.layout == LAYOUT_B64 && tensor->dtype != DTYPE_STRING)
         return rope_print(task, rope, ",\"b64\":\"") && encode_bytes(task, rope, tensor) &&
                rope_print(task, rope, "\"}");

@@ -12,7 +12,7 @@ typedef struct JsonStyle {
     NumberStyle numbers;
 } JsonStyle;
 
-/* Appends {"dtype":...,"shape":...,"data":...}. */
+/* Appends {"dtype":...,"shape":...,"data":...}, or the sparse form, which has one layout. */
 bool encode_tensor(Task *task, Rope *rope, const Tensor *tensor, JsonStyle style);
 
 /* Appends a quoted string. The text is UTF-8. */

@@ -1,6 +1,6 @@
 #include "api/codec/json/lexer.h"
 
-#include "api/codec/number_in.h"
+#include "core/number/read.h"
 
 #include <ctype.h>
 

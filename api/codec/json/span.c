@@ -1,7 +1,7 @@
 #include "api/codec/json/span.h"
 
 #include "api/codec/kernels/structure.h"
-#include "api/codec/number_in.h"
+#include "core/number/read.h"
 
 #define CHECKPOINT_GAP (128 * KIB)
 

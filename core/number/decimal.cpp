@@ -1,4 +1,4 @@
-#include "api/codec/decimal.h"
+#include "core/number/decimal.h"
 
 #include <dragonbox/dragonbox.h>
 #include <fast_float/fast_float.h>

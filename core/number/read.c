@@ -1,8 +1,8 @@
-#include "api/codec/number_in.h"
+#include "core/number/read.h"
 
-#include "api/codec/decimal.h"
 #include "core/convert.h"
 #include "core/half.h"
+#include "core/number/decimal.h"
 
 #include <stdio.h>
 

@@ -1,0 +1,27 @@
+/* A sparse tensor has its dense shape, and `entries` elements. `offsets` gives each one's row-major
+ * position in that shape. They ascend, and none repeats. tensor_allocate gives it both arrays.
+ *
+ * The executor makes it dense for any argument but an ARG_SPARSE or an ARG_AS_IS. */
+#pragma once
+
+#include "core/tensor.h"
+
+/* Puts the entries of a tensor that is still being made in order. Equal offsets keep theirs. */
+bool sparse_sort(Task *task, Tensor *sparse);
+
+/* Gives `sparse`, which has its dtype and shape, the `values` at the int64 `indices`, one row each
+ * in any order. An index that is out of range or repeated is bad_value, under `place`. */
+bool sparse_from_indices(Task *task, Tensor *sparse, const Tensor *indices, const Tensor *values,
+                         const Place *place);
+
+/* The reverse: a new int64 tensor of shape [entries, rank]. */
+bool sparse_indices(Task *task, const Tensor *sparse, Tensor *indices);
+
+/* The entries as a dense vector, borrowed. */
+static inline Tensor sparse_values(const Tensor *sparse) {
+    return (Tensor){sparse->dtype, {1, {(int64_t)sparse->entries}}, sparse->data, sparse->buffer};
+}
+
+/* Replaces a sparse tensor with a dense one. The gaps are the element `gap`, or zero if it is NULL.
+ * On failure the tensor is left as it was. */
+bool sparse_make_dense(Task *task, Tensor *tensor, const void *gap);
