@@ -1,2 +1,70 @@
 add_executable(bench_kernels EXCLUDE_FROM_ALL bench/kernels.c)
 target_link_libraries(bench_kernels PRIVATE core)
+
+# The server builds without what the tests need. Then one test fails, to say what is missing.
+function(add_missing_test name need)
+  message(STATUS "The ${name} tests need ${need}")
+  add_test(NAME ${name} COMMAND sh -c "echo 'These tests need ${need}.'; exit 1")
+endfunction()
+
+function(set_up_test name)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT TENSORD=$<TARGET_FILE:tensord> TIMEOUT 1200
+                                          LABELS "${ARGN}")
+endfunction()
+
+# Makes the binary test_NAME of a folder's files, linked against the libraries that follow.
+function(add_c_test name folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c)
+  add_executable(test_${name} support/check.c ${sources})
+  target_link_libraries(test_${name} PRIVATE support ${ARGN})
+  add_test(NAME ${name} COMMAND test_${name})
+  set_up_test(${name} c)
+endfunction()
+
+pkg_check_modules(cunit IMPORTED_TARGET cunit)
+pkg_check_modules(curl IMPORTED_TARGET libcurl)
+if(cunit_FOUND AND curl_FOUND)
+  # Test code runs briefly, so optimising it harder would cost more time than it saves.
+  add_compile_options(-O1)
+  file(GLOB sources CONFIGURE_DEPENDS support/*.c)
+  list(FILTER sources EXCLUDE REGEX "/check\\.c$")
+  add_library(support STATIC ${sources})
+  target_link_libraries(support PUBLIC core PkgConfig::cunit PkgConfig::jansson)
+
+  add_c_test(core unit/core)
+  add_c_test(api unit/api api)
+  add_c_test(http http PkgConfig::curl)
+  add_dependencies(test_http tensord)
+  target_compile_definitions(test_http PRIVATE TENSORD_VERSION="${PROJECT_VERSION}"
+                             TENSORD_BINARY="$<TARGET_FILE:tensord>"
+                             IS_SANITIZED=$<BOOL:${TENSORD_SANITIZE}>)
+else()
+  add_missing_test(c "CUnit and libcurl")
+endif()
+
+# Debian's NumPy belongs to the system's Python, which another one on the PATH may hide.
+set(python "")
+foreach(candidate /usr/bin/python3 python3)
+  if(NOT python)
+    execute_process(COMMAND ${candidate} -B -c "import numpy" RESULT_VARIABLE status
+                    OUTPUT_QUIET ERROR_QUIET)
+    if(status EQUAL 0)
+      set(python ${candidate})
+    endif()
+  endif()
+endforeach()
+if(NOT python)
+  set(python python3) # the tests that need no NumPy still pass
+endif()
+
+file(GLOB scripts CONFIGURE_DEPENDS python/test_*.py)
+foreach(script IN LISTS scripts)
+  get_filename_component(name ${script} NAME_WE)
+  add_test(NAME ${name} COMMAND ${python} -B -m unittest ${name}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  if(name MATCHES "^test_numpy_")
+    set_up_test(${name} numpy)
+  else()
+    set_up_test(${name} python)
+  endif()
+endforeach()
