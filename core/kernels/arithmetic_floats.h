@@ -1,11 +1,5 @@
 /* The part of arithmetic_template.h that is for floats. */
 
-#if BITS == 32
-#define MATHS(function) function##f
-#else
-#define MATHS(function) function
-#endif
-
 /* fmod works bit by bit, so it is kept for quotients too large to be exact. A smaller one is right
  * or, having been rounded up, one too many. Either way fma rounds the remainder only once. */
 static inline Value TYPED(modulo)(Value x, Value y) {
@@ -22,5 +16,3 @@ UNARY(sign, x > 0 ? 1 : x < 0 ? -1 : x + 0) /* the sum keeps NaN, and turns -0 i
 UNARY(floor, MATHS(floor)(x))
 UNARY(ceil, MATHS(ceil)(x))
 UNARY(rint, MATHS(rint)(x))
-
-#undef MATHS

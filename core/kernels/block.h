@@ -9,6 +9,9 @@ enum { MAX_OPERANDS = 3 };
  * float32. False if some element has no result, as with an integer divided by zero. */
 typedef bool BlockKernel(void *restrict results, const void *const operands[], size_t count);
 
+/* In a template, the C library's function for a Value. */
+#define MATHS(function) _Generic((Value)0, float : function##f, double : (function))
+
 /* These define a kernel from an expression in x, y and z. */
 #define UNARY_KERNEL(name, To, From, expression)                                                   \
     BLOCK_KERNEL(name, To, From, 1, expression, x = xs[i])

@@ -1,8 +1,16 @@
 #include "core/ops/arithmetic.h"
 
+#include "core/convert.h"
 #include "core/drivers/elementwise.h"
 #include "core/kernels/arithmetic.h"
+#include "core/kernels/functions.h"
 #include "core/ops/catalogue.h"
+#include "core/pool.h"
+
+enum { X, Y };
+
+/* Nanoseconds an element. The remainder of a vast float quotient is found bit by bit. */
+enum { DIVISION_COST = 4, POWER_COST = 20, SLOW_REMAINDER_COST = 1000 };
 
 static BlockKernel *kernel_for(DType dtype, int arithmetic) {
     return arithmetic_kernels()->of[dtype][arithmetic];
@@ -27,6 +35,58 @@ static bool run_rounding(Call *call) {
         return run_arithmetic(call);
     tensor_view(call->outputs, call_tensor(call, 0), 0);
     return true;
+}
+
+static bool is_zero(double value) {
+    return value == 0;
+}
+
+static bool is_negative(double value) {
+    return value < 0;
+}
+
+static double element_of(const Tensor *tensor, size_t offset) {
+    double value;
+    convert_elements(&value, DTYPE_FLOAT64, tensor_at(tensor, offset), tensor->dtype, 1);
+    return value;
+}
+
+/* Explains why a kernel refused y, unless the task has failed for another reason. */
+static bool fail_on_y(Call *call, bool (*is_wrong)(double), const char *rule) {
+    const Tensor *y = call_tensor(call, Y);
+    size_t at = 0;
+    while ((at % PIECE_ELEMENTS != 0 || task_continues(call->task)) && !is_wrong(element_of(y, at)))
+        at++;
+    Label where = {""};
+    if (y->shape.rank > 0)
+        label_append(&where, " at position %s", position_label(&y->shape, at).text);
+    return call_fail(call, Y, ERROR_BAD_VALUE,
+                     "y is %.0f%s, and %s: give a float \"dtype\", such as float64, to allow it",
+                     element_of(y, at), where.text, rule);
+}
+
+static bool run_division(Call *call) {
+    return run_elementwise(call, kernel_for(call->dtype, call->op->variant), DIVISION_COST) ||
+           fail_on_y(call, is_zero, "an integer cannot be divided by zero");
+}
+
+static size_t cost_of_remainder(const Call *call) {
+    bool is_float = dtype_in(call->dtype, DTYPES_FLOAT);
+    return tensor_count(call->outputs) * (is_float ? SLOW_REMAINDER_COST : DIVISION_COST);
+}
+
+static bool run_power(Call *call) {
+    const Tensor *y = call_tensor(call, Y);
+    if (tensor_count(y) == 1 && element_of(y, 0) == 2)
+        return run_elementwise(call, kernel_for(call->dtype, ARITHMETIC_SQUARE), 1);
+    if (dtype_in(call->dtype, DTYPES_FLOAT))
+        return run_elementwise(call, function_kernels()->of[call->dtype][FUNCTION_POW], POWER_COST);
+    return run_elementwise(call, kernel_for(call->dtype, ARITHMETIC_POW), POWER_COST) ||
+           fail_on_y(call, is_negative, "an integer cannot be raised to a negative power");
+}
+
+static size_t cost_of_power(const Call *call) {
+    return tensor_count(call->outputs) * POWER_COST;
 }
 
 #define ARITHMETIC(op_name, arithmetic, runner)                                                    \
@@ -60,6 +120,26 @@ static const Op ops[] = {
         TWO_OPERANDS,
         .summary = "x / y. Dividing by zero gives an infinity or NaN.",
         .example = JSON({"x": [1, 2, 3], "y": 2}),
+    },
+    {
+        ARITHMETIC("floordiv", ARITHMETIC_FLOORDIV, run_division),
+        TWO_OPERANDS,
+        .summary = "x / y, rounded down. An integer divided by zero is an error.",
+        .example = JSON({"x": [7, -7], "y": 2, "dtype": "int32"}),
+    },
+    {
+        ARITHMETIC("floormod", ARITHMETIC_FLOORMOD, run_division),
+        TWO_OPERANDS,
+        .cost = cost_of_remainder,
+        .summary = "The remainder of x / y, with the sign of y. An integer y of zero is an error.",
+        .example = JSON({"x": [7, -7], "y": 3}),
+    },
+    {
+        ARITHMETIC("pow", ARITHMETIC_POW, run_power),
+        TWO_OPERANDS,
+        .cost = cost_of_power,
+        .summary = "x to the power y. Integers wrap, and a negative integer y is an error.",
+        .example = JSON({"x": [2, 9], "y": [10, 0.5]}),
     },
     {
         ARITHMETIC("maximum", ARITHMETIC_MAXIMUM, run_arithmetic),

@@ -1,7 +1,7 @@
 """Broadcasting, and the elementwise ops whose results are exact."""
 
 import numpy as np
-from differential import NUMBERS, DifferentialTest
+from differential import FLOATS, INTEGERS, NUMBERS, DifferentialTest
 
 
 class BroadcastingTest(DifferentialTest):
@@ -56,7 +56,22 @@ class BroadcastingTest(DifferentialTest):
         self.refused("add", "too_large", x=column, y=column.T)
 
 
+def widened(function):
+    """Halves are computed in float32, and rounded once."""
+
+    def reference(x, y):
+        wide = "float32" if x.dtype == "float16" else x.dtype
+        return function(x.astype(wide), y.astype(wide)).astype(x.dtype)
+
+    return reference
+
+
 class ArithmeticTest(DifferentialTest):
+    def check(self, references, **operands):
+        for op, reference in references.items():
+            with self.subTest(op=op, dtype=operands["x"].dtype):
+                self.assert_same(self.call(op, **operands), reference(*operands.values()))
+
     def test_two_operands(self):
         references = {
             "add": np.add,
@@ -64,9 +79,111 @@ class ArithmeticTest(DifferentialTest):
             "multiply": np.multiply,
             "maximum": np.maximum,
             "minimum": np.minimum,
+            "squared_difference": widened(lambda x, y: np.square(x - y)),
+            "divide": lambda x, y: x / y if x.dtype in FLOATS else x / y.astype(float),
         }
         for dtype in NUMBERS:
             x, y = self.values(dtype, (2, 5003), extremes=True)
-            for op, reference in references.items():
+            self.check(references, x=x, y=y)
+
+    def test_one_operand(self):
+        references = {
+            "abs": np.abs,
+            "negative": np.negative,
+            "sign": np.sign,
+            "square": np.square,
+            "relu": lambda x: np.maximum(x, x.dtype.type(0)),
+        }
+        for dtype in NUMBERS:
+            self.check(references, x=self.values(dtype, 5003, extremes=True))
+
+    def test_rounding(self):
+        references = {"floor": np.floor, "ceil": np.ceil, "round": np.rint}
+        for dtype in FLOATS:
+            ties = np.arange(-9, 9, 0.25, dtype)
+            self.check(references, x=np.append(self.values(dtype, 5003, extremes=True), ties))
+        for dtype in INTEGERS:
+            self.check(dict.fromkeys(references, np.copy), x=self.values(dtype, 99, extremes=True))
+
+    def test_clipping(self):
+        for dtype in NUMBERS:
+            t, low, high = self.values(dtype, (3, 5003), extremes=True)
+            got = self.call("clip_by_value", t=t, clip_value_min=low, clip_value_max=high)
+            self.assert_same(got, np.maximum(np.minimum(t, high), low))
+
+    def any_bits(self, dtype, count):
+        return np.frombuffer(self.rng.bytes(count * np.dtype(dtype).itemsize), dtype)
+
+    def test_integer_division(self):
+        for dtype in INTEGERS:
+            limits = np.iinfo(dtype)
+            edges = np.array([limits.min, limits.min + 1, limits.max - 1, limits.max], dtype)
+            edges = np.concatenate([edges, np.arange(-3, 4).astype(dtype), self.any_bits(dtype, 50)])
+            values = np.append(edges, self.values(dtype, 50))
+            references = {"floordiv": np.floor_divide, "floormod": np.mod}
+            self.check(references, x=values[:, None], y=values[values != 0])
+
+    def test_float_division(self):
+        references = {"floordiv": widened(lambda x, y: np.floor(x / y)), "floormod": np.mod}
+        for dtype in FLOATS:
+            tenths = np.arange(-20, 21).astype(dtype) / np.array(10, dtype)
+            odd = np.append(self.values(dtype, 160, extremes=True), self.any_bits(dtype, 40))
+            values = np.concatenate([tenths, odd, np.array([np.inf, -np.inf, np.nan], dtype)])
+            self.check(references, x=values[:, None], y=values)
+
+    def test_integer_powers_wrap(self):
+        for dtype in INTEGERS:
+            x, y = self.values(dtype, (2, 2003), extremes=True)
+            self.check({"pow": np.power}, x=x, y=np.maximum(y, 0))
+            self.check({"pow": np.power}, x=x, y=np.array(2, dtype))
+
+    def test_integers_without_a_result(self):
+        y = np.ones((300, 300), "int16")
+        for op, wrong in [("floordiv", 0), ("floormod", 0), ("pow", -3)]:
+            y[299, 7] = wrong
+            problem = self.refused(op, "bad_value", x=5, y=y)
+            self.assertEqual(problem["pointer"], "/y")
+            self.assertIn(f"y is {wrong} at position [299,7]", problem["detail"])
+
+    def test_bfloat16_is_rounded_once(self):
+        x = {"dtype": "bfloat16", "data": [1, 256, 258]}
+        total = {"op": "add", "x": x, "y": 1}
+        self.assert_same(self.call("cast", x=total, dtype="float64"), [2.0, 256.0, 260.0])
+
+    def test_other_dtypes_are_refused(self):
+        self.refused("add", "bad_dtype", x=["a"], y=["b"])
+        self.refused("abs", "bad_dtype", x=np.array([True]))
+
+
+COMPARISONS = ["equal", "not_equal", "less", "less_equal", "greater", "greater_equal"]
+
+
+class LogicTest(DifferentialTest):
+    def test_comparisons(self):
+        for dtype in ["bool", *NUMBERS]:
+            x = self.values(dtype, 101, extremes=True)
+            for op in COMPARISONS:
                 with self.subTest(op=op, dtype=dtype):
-                    self.assert_same(self.call(op, x=x, y=y), reference(x, y))
+                    got = self.call(op, x=x[:, None], y=x)
+                    self.assert_same(got, getattr(np, op)(x[:, None], x))
+
+    def test_strings_compare_by_code_point(self):
+        words = ["", "a", "a\0", "ab", "B", "é", "\uffff", "😀", "z" * 70000, "z" * 70001]
+        x = np.array(words * 3, object)
+        for op in COMPARISONS:
+            with self.subTest(op=op):
+                self.assert_same(self.call(op, x=x[:, None], y=x), getattr(np, op)(x[:, None], x))
+
+    def test_booleans(self):
+        x, y = self.values("bool", (2, 70001))
+        for op in ["logical_and", "logical_or", "logical_xor"]:
+            self.assert_same(self.call(op, x=x, y=y), getattr(np, op)(x, y))
+        self.assert_same(self.call("logical_not", x=x), ~x)
+        self.refused("logical_and", "bad_dtype", x=np.ones(2), y=np.ones(2))
+
+    def test_classes_of_number(self):
+        for dtype in NUMBERS:
+            x = self.values(dtype, 5003, extremes=True)
+            for op in ["is_nan", "is_inf", "is_finite"]:
+                with self.subTest(op=op, dtype=dtype):
+                    self.assert_same(self.call(op, x=x), getattr(np, op.replace("_", ""))(x))

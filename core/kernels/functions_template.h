@@ -1,0 +1,175 @@
+/* One dtype's functions, for functions.c. Halves use those of float32. */
+#if IS_FLOAT && BITS > 16
+
+#define Vector TYPED(Vector)
+
+/* PRECISE is within 1 ulp. QUICK, for the commonest functions, trades that for 3.5 ulp and twice
+ * the speed, but only in float32: whoever asks for that dtype has chosen speed. */
+#if BITS == 32
+#define PRECISE(name) SLEEF_float32(name, u10)
+#define QUICK(name) SLEEF_float32(name, u35)
+#else
+#define PRECISE(name) SLEEF_float64(name, u10)
+#define QUICK PRECISE
+#endif
+
+/* Calls `unary` on x, or else `binary` on x and y, for at most a vector of elements. */
+static ALWAYS_INLINE void TYPED(apply_once)(Vector (*unary)(Vector),
+                                            Vector (*binary)(Vector, Vector), Value *to,
+                                            const Value *x, const Value *y, size_t count) {
+    Vector first = {0}, second = {0};
+    memcpy(&first, x, count * sizeof *x);
+    memcpy(&second, y, count * sizeof *y);
+    Vector result = binary ? binary(first, second) : unary(first);
+    memcpy(to, &result, count * sizeof *to);
+}
+
+static ALWAYS_INLINE void TYPED(apply_all)(Vector (*unary)(Vector),
+                                           Vector (*binary)(Vector, Vector), Value *to,
+                                           const Value *x, const Value *y, size_t count) {
+    size_t lanes = sizeof(Vector) / sizeof *x, done = 0;
+    for (; done + lanes <= count; done += lanes)
+        TYPED(apply_once)(unary, binary, to + done, x + done, y + done, lanes);
+    if (done < count)
+        TYPED(apply_once)(unary, binary, to + done, x + done, y + done, count - done);
+}
+
+/* `to` may be `x`. */
+static __attribute__((noinline)) void TYPED(apply)(Vector (*unary)(Vector), Value *to, const Value *x,
+                                      size_t count) {
+    TYPED(apply_all)(unary, NULL, to, x, x, count);
+}
+
+/* SLEEF gives up a little short of where some functions overflow. So each infinity gets a second
+ * opinion from the C library: from `unary` on x, or else from `binary` on x and y. */
+static __attribute__((noinline)) void TYPED(check_infinities)(double (*unary)(double),
+                                                 double (*binary)(double, double), Value *results,
+                                                 const Value *x, const Value *y, size_t count) {
+    PASTE(PASTE(int, BITS), _t) found = 0; /* as wide as a lane */
+    for (size_t i = 0; i < count; i++)
+        found |= MATHS(fabs)(results[i]) == INFINITY ? -1 : 0;
+    for (size_t i = 0; found && i < count; i++)
+        if (isinf(results[i]))
+            results[i] = (Value)(unary ? unary(x[i]) : binary(x[i], y[i]));
+}
+
+#define KERNEL(name)                                                                               \
+    static bool TYPED(name)(void *restrict results, const void *const operands[], size_t count)
+#define BOUNDED(name, accuracy)                                                                    \
+    KERNEL(name) {                                                                                 \
+        TYPED(apply)(accuracy(name), results, operands[0], count);                                 \
+        return true;                                                                               \
+    }
+#define UNBOUNDED(name)                                                                            \
+    KERNEL(name) {                                                                                 \
+        TYPED(apply)(PRECISE(name), results, operands[0], count);                                  \
+        TYPED(check_infinities)(name, NULL, results, operands[0], NULL, count);                    \
+        return true;                                                                               \
+    }
+
+UNARY_KERNEL(TYPED(sqrt), Value, Value, MATHS(sqrt)(x))
+UNARY_KERNEL(TYPED(rsqrt), Value, Value, 1 / MATHS(sqrt)(x))
+UNARY_KERNEL(TYPED(reciprocal), Value, Value, 1 / x)
+TERNARY_KERNEL(TYPED(subtract_twice), Value, Value, x - y - z)
+
+UNBOUNDED(exp)
+UNBOUNDED(expm1)
+UNBOUNDED(log1p)
+UNBOUNDED(sinh)
+UNBOUNDED(cosh)
+BOUNDED(log, QUICK)
+BOUNDED(sin, QUICK)
+BOUNDED(cos, QUICK)
+BOUNDED(tanh, QUICK)
+BOUNDED(tan, PRECISE)
+BOUNDED(asin, PRECISE)
+BOUNDED(acos, PRECISE)
+BOUNDED(atan, PRECISE)
+BOUNDED(erf, PRECISE)
+
+KERNEL(atan2) {
+    TYPED(apply_all)(NULL, PRECISE(atan2), results, operands[0], operands[1], count);
+    return true;
+}
+
+KERNEL(pow) {
+    TYPED(apply_all)(NULL, PRECISE(pow), results, operands[0], operands[1], count);
+    TYPED(check_infinities)(NULL, pow, results, operands[0], operands[1], count);
+    return true;
+}
+
+/* exp(-|x|), which cannot overflow. */
+static void TYPED(decay)(Value *restrict to, const Value *x, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        to[i] = -MATHS(fabs)(x[i]);
+    TYPED(apply)(PRECISE(exp), to, to, count);
+}
+
+KERNEL(sigmoid) {
+    const Value *x = operands[0];
+    Value *to = results;
+    TYPED(decay)(to, x, count);
+    for (size_t i = 0; i < count; i++)
+        to[i] = (x[i] < 0 ? to[i] : 1) / (1 + to[i]);
+    return true;
+}
+
+KERNEL(softplus) {
+    const Value *x = operands[0];
+    Value *to = results;
+    TYPED(decay)(to, x, count);
+    TYPED(apply)(PRECISE(log1p), to, to, count);
+    for (size_t i = 0; i < count; i++)
+        to[i] += x[i] > 0 ? x[i] : 0;
+    return true;
+}
+
+/* exp would magnify the rounding of a large difference to many ulp. Two-sum recovers what was lost,
+ * and exp(d + lost) is exp(d) * (1 + lost). */
+KERNEL(exp_of_difference) {
+    const Value *x = operands[0], *y = operands[1];
+    Value *to = results;
+    for (size_t i = 0; i < count; i++)
+        to[i] = x[i] - y[i];
+    TYPED(apply)(PRECISE(exp), to, to, count);
+    for (size_t i = 0; i < count; i++) {
+        Value difference = x[i] - y[i], taken = x[i] - difference;
+        Value lost = (x[i] - (difference + taken)) + (taken - y[i]);
+        to[i] += to[i] * (to[i] > 0 ? lost : 0); /* beside an infinity, `lost` is NaN */
+    }
+    return true;
+}
+
+static BlockKernel *const TYPED(functions)[FUNCTION_COUNT] = {
+    [FUNCTION_SQRT] = TYPED(sqrt),
+    [FUNCTION_RSQRT] = TYPED(rsqrt),
+    [FUNCTION_RECIPROCAL] = TYPED(reciprocal),
+    [FUNCTION_EXP] = TYPED(exp),
+    [FUNCTION_EXPM1] = TYPED(expm1),
+    [FUNCTION_LOG] = TYPED(log),
+    [FUNCTION_LOG1P] = TYPED(log1p),
+    [FUNCTION_SIN] = TYPED(sin),
+    [FUNCTION_COS] = TYPED(cos),
+    [FUNCTION_TAN] = TYPED(tan),
+    [FUNCTION_ASIN] = TYPED(asin),
+    [FUNCTION_ACOS] = TYPED(acos),
+    [FUNCTION_ATAN] = TYPED(atan),
+    [FUNCTION_SINH] = TYPED(sinh),
+    [FUNCTION_COSH] = TYPED(cosh),
+    [FUNCTION_TANH] = TYPED(tanh),
+    [FUNCTION_ERF] = TYPED(erf),
+    [FUNCTION_SIGMOID] = TYPED(sigmoid),
+    [FUNCTION_SOFTPLUS] = TYPED(softplus),
+    [FUNCTION_ATAN2] = TYPED(atan2),
+    [FUNCTION_POW] = TYPED(pow),
+    [FUNCTION_EXP_OF_DIFFERENCE] = TYPED(exp_of_difference),
+    [FUNCTION_SUBTRACT_TWICE] = TYPED(subtract_twice),
+};
+
+#undef Vector
+#undef PRECISE
+#undef QUICK
+#undef KERNEL
+#undef BOUNDED
+#undef UNBOUNDED
+#endif

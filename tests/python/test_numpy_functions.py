@@ -1,0 +1,87 @@
+"""The ops that approximate: each is measured in ulp against a wider float."""
+
+import math
+
+import numpy as np
+from differential import FLOATS, DifferentialTest
+
+FUNCTIONS = {
+    **{name: getattr(np, name) for name in ["sqrt", "reciprocal", "exp", "expm1", "log", "log1p"]},
+    **{name: getattr(np, name) for name in ["sin", "cos", "tan", "sinh", "cosh", "tanh"]},
+    "asin": np.arcsin,
+    "acos": np.arccos,
+    "atan": np.arctan,
+    "rsqrt": lambda x: 1 / np.sqrt(x),
+    "erf": lambda x: np.array([math.erf(value) for value in x.astype(float)]),
+    "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
+    "softplus": lambda x: np.logaddexp(x, 0),
+}
+
+
+def wide(array):
+    return array.astype(np.longdouble if array.dtype == "float64" else "float64")
+
+
+class UlpTest(DifferentialTest):
+    def assert_within(self, ulps, got, exact, *operands):
+        """NaNs and infinities must be those of the exact result, once it is rounded."""
+        self.assertEqual((got.dtype, got.shape), (operands[0].dtype, exact.shape))
+        rounded = exact.astype(got.dtype)
+        below_largest = np.nextafter(np.finfo(got.dtype).max, got.dtype.type(0))
+        error = abs(wide(got) - exact) / wide(np.spacing(np.minimum(abs(rounded), below_largest)))
+        wrong = ~((error <= ulps) | (got == rounded) | (np.isnan(got) & np.isnan(exact)))
+        found = [np.broadcast_to(a, got.shape)[wrong][:4] for a in (*operands, got, exact, error)]
+        self.assertFalse(wrong.any(), f"operands, result, exact result and ulp: {found}")
+
+
+class FunctionsTest(UlpTest):
+    def arguments(self, dtype, count):
+        """Of every magnitude, and crowded where functions overflow, underflow or cross zero."""
+        limits = np.finfo(dtype)
+        edges = np.log([limits.max, limits.tiny, limits.smallest_subnormal], dtype=float)
+        parts = [
+            [0, 1, 0.5, 2, np.inf, np.nan, limits.max, limits.tiny, limits.smallest_subnormal],
+            np.frombuffer(self.rng.bytes(count * limits.bits // 8), dtype),
+            self.rng.random(count),
+            self.rng.random(count) * 20,
+            self.rng.random(count // 8) * limits.max,
+            self.rng.random(count // 8) * limits.tiny * 8,
+            np.arange(count // 8) * np.pi / 2,
+            1 + np.arange(-20, 20) * limits.eps,
+            (edges + np.linspace(-1, 1, count // 8)[:, None]).ravel(),
+            edges[0] - np.geomspace(limits.eps, 1e-3, 20) * edges[0],
+        ]
+        positive = np.concatenate(parts).astype(dtype)
+        return np.append(positive, -positive)
+
+    def test_one_operand(self):
+        every_half = np.arange(65536, dtype="uint16").view("float16")
+        for x in [every_half, self.arguments("float32", 4000), self.arguments("float64", 2000)]:
+            for op, reference in FUNCTIONS.items():
+                with self.subTest(op=op, dtype=x.dtype):
+                    ulps = 1 if x is every_half else 4
+                    self.assert_within(ulps, self.call(op, x=x), reference(wide(x)), x)
+
+    def test_two_operands(self):
+        for dtype in FLOATS:
+            y = self.arguments(dtype, 16)
+            x = y[:, None]
+            with self.subTest(op="pow", dtype=dtype):
+                self.assert_within(4, self.call("pow", x=x, y=y), wide(x) ** wide(y), x, y)
+            with self.subTest(op="atan2", dtype=dtype):
+                exact = np.arctan2(wide(y), wide(x))
+                self.assert_within(4, self.call("atan2", y=y, x=x), exact, y, x)
+
+    def test_whole_powers_are_exact(self):
+        x, y = np.arange(-20.0, 21)[:, None], np.arange(13.0)
+        self.assert_same(self.call("pow", x=x, y=y), (x.astype(int) ** y.astype(int)).astype(float))
+        self.assert_same(self.call("pow", x=x, y=[[[2]]]), (x * x)[None])
+
+    def test_every_length_of_a_last_vector(self):
+        x = self.values("float32", 40)
+        whole = self.call("tanh", x=x)
+        for length in range(len(x)):
+            self.assert_same(self.call("tanh", x=x[:length]), whole[:length])
+
+    def test_integers_become_float64(self):
+        self.assert_same(self.call("sqrt", x=np.array([4, 9], "uint8")), [2.0, 3.0])
