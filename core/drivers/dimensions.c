@@ -46,17 +46,30 @@ bool call_new_axis(Call *call, int argument, const Shape *shape, int *axis) {
     return call_check_rank(call, 0, (size_t)rank);
 }
 
-void shape_extend(Shape *shape, const Shape *source, int begin, int end) {
+static void shape_extend(Shape *shape, const Shape *source, int begin, int end) {
     for (int i = begin; i < end; i++)
         shape->dims[shape->rank++] = source->dims[i];
 }
 
+static Shape shape_spliced(const Shape *shape, int begin, int end, const Shape *middle) {
+    Shape result = {0};
+    shape_extend(&result, shape, 0, begin);
+    shape_extend(&result, middle, 0, middle->rank);
+    shape_extend(&result, shape, end, shape->rank);
+    return result;
+}
+
+bool call_splice(Call *call, int argument, const Shape *shape, int begin, int end,
+                 const Shape *middle, Shape *result) {
+    int rank = shape->rank - (end - begin) + middle->rank;
+    if (!call_check_rank(call, argument, (size_t)rank))
+        return false;
+    *result = shape_spliced(shape, begin, end, middle);
+    return true;
+}
+
 Shape shape_inserted(const Shape *shape, int axis, int64_t size) {
-    Shape longer = {0};
-    shape_extend(&longer, shape, 0, axis);
-    longer.dims[longer.rank++] = size;
-    shape_extend(&longer, shape, axis, shape->rank);
-    return longer;
+    return shape_spliced(shape, axis, axis, &(Shape){1, {size}});
 }
 
 bool call_set_dimension(Call *call, int argument, int axis, size_t size) {

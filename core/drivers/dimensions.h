@@ -15,8 +15,9 @@ bool call_check_each_axis(Call *call, int argument);
 /* Reads an ARG_INTEGER that says where a further axis goes in `shape`, and makes it positive. */
 bool call_new_axis(Call *call, int argument, const Shape *shape, int *axis);
 
-/* Adds the dimensions of `source` from `begin` up to `end`. There must be room. */
-void shape_extend(Shape *shape, const Shape *source, int begin, int end);
+/* Sets `result` to `shape`, with `middle` in place of its axes from `begin` up to `end`. */
+bool call_splice(Call *call, int argument, const Shape *shape, int begin, int end,
+                 const Shape *middle, Shape *result);
 
 /* `shape` with a further dimension at `axis`. There must be room. */
 Shape shape_inserted(const Shape *shape, int axis, int64_t size);

@@ -17,6 +17,12 @@ View view_of(const Tensor *tensor);
 /* The same, repeated to fill a shape that it broadcasts to. */
 View view_broadcast(const Tensor *tensor, const Shape *shape);
 
+/* A matrix of `rows` rows, `stride` apart, each of `width` adjacent elements. */
+static inline View view_rows(const Tensor *tensor, size_t offset, size_t rows, size_t stride,
+                             size_t width) {
+    return (View){tensor, (ptrdiff_t)offset, {2, {rows, width}, {(ptrdiff_t)stride, 1}}};
+}
+
 /* Keeps `count` positions of an axis, from `start` on and `step` apart. */
 void view_narrow(View *view, int axis, int64_t start, int64_t step, int64_t count);
 

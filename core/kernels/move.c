@@ -1,6 +1,6 @@
 #include "core/kernels/move.h"
 
-#include <string.h>
+#include "core/text.h"
 
 /* Inlines `loop` for each width of an element, so that there its moves are single instructions. */
 #define FOR_WIDTH(width, loop, ...)                                                                \
@@ -61,6 +61,19 @@ static void copy(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t from_s
         memcpy(to, from, count * width);
     else
         FOR_WIDTH(width, copy_items, to, to_step, from, from_step, count);
+}
+
+static ALWAYS_INLINE void gather_items(char *restrict to, const char *restrict from, size_t tables,
+                                       size_t table_step, const int64_t *positions, size_t count,
+                                       size_t width) {
+    for (size_t table = 0; table < tables; table++)
+        for (size_t i = 0; i < count; i++, to += width)
+            move_item(to, from + table * table_step + (size_t)positions[i] * width, width);
+}
+
+static void gather(char *to, const char *from, size_t tables, size_t table_step,
+                   const int64_t *positions, size_t count, size_t width) {
+    FOR_WIDTH(width, gather_items, to, from, tables, table_step, positions, count);
 }
 
 typedef uint8_t Lanes1 __attribute__((vector_size(SQUARE_BYTES)));
@@ -134,4 +147,43 @@ static void transpose(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t f
         transpose_items(to, to_step, from, from_step, rows, columns, 8);
 }
 
-const MoveKernels THIS_ISA(move_kernels) = {copy, transpose};
+/* Loading both operands first leaves no branch. */
+#define CHOOSE_KERNEL(name, Item)                                                                  \
+    static bool name(void *restrict results, const void *const operands[], size_t count) {         \
+        const uint8_t *conditions = operands[0];                                                   \
+        const Item *xs = operands[1], *ys = operands[2];                                           \
+        for (size_t i = 0; i < count; i++) {                                                       \
+            Item x = xs[i], y = ys[i];                                                             \
+            ((Item *)results)[i] = conditions[i] ? x : y;                                          \
+        }                                                                                          \
+        return true;                                                                               \
+    }
+
+CHOOSE_KERNEL(choose_1, uint8_t)
+CHOOSE_KERNEL(choose_2, uint16_t)
+CHOOSE_KERNEL(choose_4, uint32_t)
+CHOOSE_KERNEL(choose_8, uint64_t)
+CHOOSE_KERNEL(choose_text, Text)
+
+static size_t count_true(const uint8_t *mask, size_t length) {
+    size_t count = 0;
+    for (size_t i = 0; i < length; i++)
+        count += mask[i];
+    return count;
+}
+
+static bool are_below(const int64_t *indices, const int64_t *limits, size_t count) {
+    uint64_t signs = 0;
+    for (size_t i = 0; i < count; i++)
+        signs |= (uint64_t)indices[i] | ((uint64_t)limits[i] - 1 - (uint64_t)indices[i]);
+    return signs >> 63 == 0;
+}
+
+const MoveKernels THIS_ISA(move_kernels) = {
+    .copy = copy,
+    .transpose = transpose,
+    .gather = gather,
+    .choose = {choose_1, choose_2, choose_4, choose_8, choose_text},
+    .count_true = count_true,
+    .are_below = are_below,
+};

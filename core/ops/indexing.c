@@ -1,8 +1,19 @@
 /* Ops that pick elements by their positions. */
+#include "core/convert.h"
+#include "core/drivers/axes.h"
+#include "core/drivers/dimensions.h"
+#include "core/drivers/elementwise.h"
+#include "core/drivers/gather.h"
+#include "core/drivers/positions.h"
 #include "core/drivers/slicing.h"
+#include "core/kernels/move.h"
 #include "core/ops/catalogue.h"
 
-enum { INPUT, SLICE };
+enum { INPUT, SLICE = 1, INDICES = 1, MASK = 1, AXIS };
+enum { BEGIN = 1, SIZE };
+enum { COORDINATES, UPDATES, SHAPE };
+enum { CONDITION, X, Y };
+enum { HOT, DEPTH };
 
 static bool read_index(Call *call, Slicing *slicing) {
     const Operand *slice = &call->operands[SLICE];
@@ -10,18 +21,199 @@ static bool read_index(Call *call, Slicing *slicing) {
                          slicing);
 }
 
-static bool infer_index(Call *call) {
+static bool read_slice(Call *call, Slicing *slicing) {
+    const Shape *shape = &call_tensor(call, INPUT)->shape;
+    const int64_t *begins = call_tensor(call, BEGIN)->data, *sizes = call_tensor(call, SIZE)->data;
+    if (!call_check_each_axis(call, BEGIN) || !call_check_each_axis(call, SIZE))
+        return false;
+    slicing->shape.rank = shape->rank;
+    for (int i = 0; i < shape->rank; i++) {
+        bool is_known = shape->dims[i] != UNKNOWN;
+        int64_t end = is_known ? shape->dims[i] : INT64_MAX;
+        if (begins[i] < 0 || begins[i] > end)
+            return call_fail(call, BEGIN, ERROR_BAD_VALUE,
+                             "begin[%d] is %" PRId64 " for shape %s: expected 0 to %" PRId64
+                             ". To count from the end, use index",
+                             i, begins[i], shape_label(shape).text, end);
+        int64_t rest = end - begins[i];
+        if (sizes[i] < -1 || sizes[i] > rest)
+            return call_fail(call, SIZE, ERROR_BAD_VALUE,
+                             "size[%d] is %" PRId64 ", from %" PRId64 " in shape %s: expected 0 to "
+                             "%" PRId64 ", or -1 for the rest",
+                             i, sizes[i], begins[i], shape_label(shape).text, rest);
+        slicing->shape.dims[i] = sizes[i] != -1 ? sizes[i] : is_known ? rest : UNKNOWN;
+        slicing->axes[i] = (SliceRange){begins[i], 1, slicing->shape.dims[i]};
+    }
+    return true;
+}
+
+/* The op's variant says whether its slice is written as text. */
+static bool read_slicing(Call *call, Slicing *slicing) {
+    return call->op->variant ? read_index(call, slicing) : read_slice(call, slicing);
+}
+
+static bool infer_slicing(Call *call) {
     Slicing slicing;
-    if (!read_index(call, &slicing))
+    if (!read_slicing(call, &slicing))
         return false;
     call->outputs->shape = slicing.shape;
     return true;
 }
 
-static bool run_index(Call *call) {
+static bool run_slicing(Call *call) {
     Slicing slicing;
-    return read_index(call, &slicing) &&
+    return read_slicing(call, &slicing) &&
            slicing_apply(call->task, &slicing, call_tensor(call, INPUT), call->outputs);
+}
+
+static bool infer_gather(Call *call) {
+    const Shape *params = &call_tensor(call, INPUT)->shape;
+    int axis;
+    return call_axis(call, AXIS, params, &axis) &&
+           call_splice(call, INDICES, params, axis, axis + 1, &call_tensor(call, INDICES)->shape,
+                       &call->outputs->shape) &&
+           call_check_indices(call, INDICES, params, axis, 1);
+}
+
+static bool run_gather(Call *call) {
+    const Tensor *params = call_tensor(call, INPUT);
+    int axis;
+    return call_axis(call, AXIS, &params->shape, &axis) &&
+           gather_positions(call->task, params, axis, axis + 1, call_tensor(call, INDICES),
+                            call->outputs);
+}
+
+/* The number of indices in each coordinate. */
+static int64_t depth_of(const Tensor *indices) {
+    return indices->shape.dims[indices->shape.rank - 1];
+}
+
+/* Checks coordinates into `shape`, and finds the shape of all that they pick, if that is known. */
+static bool infer_picked(Call *call, int argument, const Shape *shape, Shape *picked) {
+    const Tensor *indices = call_tensor(call, argument);
+    if (indices->shape.rank == 0 || depth_of(indices) > shape->rank)
+        return call_fail(call, argument, ERROR_BAD_SHAPE,
+                         "indices has shape %s: expected a last axis that holds coordinates into "
+                         "shape %s, and so has a size of at most %d",
+                         shape_label(&indices->shape).text, shape_label(shape).text, shape->rank);
+    picked->rank = UNKNOWN;
+    int depth = (int)depth_of(indices);
+    Shape batch = indices->shape;
+    batch.rank--;
+    return depth == UNKNOWN || (call_splice(call, argument, shape, 0, depth, &batch, picked) &&
+                                call_check_indices(call, argument, shape, 0, depth));
+}
+
+static bool infer_gather_nd(Call *call) {
+    return infer_picked(call, INDICES, &call_tensor(call, INPUT)->shape, &call->outputs->shape);
+}
+
+static bool run_gather_nd(Call *call) {
+    const Tensor *params = call_tensor(call, INPUT), *indices = call_tensor(call, INDICES);
+    Tensor positions;
+    bool done =
+        positions_of_coordinates(call->task, indices, &params->shape, &positions) &&
+        gather_positions(call->task, params, 0, (int)depth_of(indices), &positions, call->outputs);
+    tensor_release(&positions);
+    return done;
+}
+
+static bool infer_boolean_mask(Call *call) {
+    const Shape *shape = &call_tensor(call, INPUT)->shape, *mask = &call_tensor(call, MASK)->shape;
+    int axis;
+    if (!call_axis(call, AXIS, shape, &axis))
+        return false;
+    bool fits = mask->rank > 0 && axis + mask->rank <= shape->rank;
+    for (int i = 0; fits && i < mask->rank; i++)
+        fits = dim_agrees(mask->dims[i], shape->dims[axis + i]);
+    if (!fits)
+        return call_fail(call, MASK, ERROR_BAD_SHAPE,
+                         "mask has shape %s: expected one or more dimensions of shape %s, from "
+                         "axis %d on",
+                         shape_label(mask).text, shape_label(shape).text, axis);
+    return call_splice(call, MASK, shape, axis, axis + mask->rank, &(Shape){1, {UNKNOWN}},
+                       &call->outputs->shape);
+}
+
+static bool run_boolean_mask(Call *call) {
+    const Tensor *input = call_tensor(call, INPUT), *mask = call_tensor(call, MASK);
+    Tensor positions = {0};
+    int axis;
+    bool done = call_axis(call, AXIS, &input->shape, &axis) &&
+                positions_of_mask(call->task, mask, &positions);
+    if (done) {
+        call->outputs->shape.dims[axis] = positions.shape.dims[0];
+        if (tensor_count(&positions) == tensor_count(mask))
+            tensor_view(call->outputs, input, 0);
+        else
+            done = gather_positions(call->task, input, axis, axis + mask->shape.rank, &positions,
+                                    call->outputs);
+    }
+    tensor_release(&positions);
+    return done;
+}
+
+static bool infer_where(Call *call) {
+    const Tensor *condition = call_tensor(call, CONDITION);
+    const Tensor *x = call_tensor(call, X), *y = call_tensor(call, Y);
+    if (!x && !y) {
+        *call->outputs = (Tensor){DTYPE_INT64, {2, {UNKNOWN, condition->shape.rank}}};
+        return true;
+    }
+    if (!x || !y)
+        return call_fail(call, x ? Y : X, ERROR_MISSING_ARGUMENT,
+                         "where has only \"%s\": give both \"x\" and \"y\" to choose between them, "
+                         "or neither for the true positions",
+                         x ? "x" : "y");
+    if (dtype_in(condition->dtype, DTYPES_NUMBER))
+        return call_fail(call, CONDITION, ERROR_BAD_DTYPE,
+                         "condition has dtype %s: expected bool, as a comparison or cast gives",
+                         dtype_name(condition->dtype));
+    return condition->shape.rank == UNKNOWN || x->shape.rank == UNKNOWN ||
+           y->shape.rank == UNKNOWN || infer_elementwise(call);
+}
+
+static bool run_where_alone(Call *call) {
+    Tensor mask = tensor_share(call_tensor(call, CONDITION)), positions = {0};
+    bool done = convert_tensor(call->task, &mask, DTYPE_BOOL) &&
+                positions_of_mask(call->task, &mask, &positions);
+    call->outputs->shape.dims[0] = positions.shape.dims[0];
+    done = done && positions_to_coordinates(call->task, &positions, &mask.shape, call->outputs);
+    tensor_release(&positions);
+    tensor_release(&mask);
+    return done;
+}
+
+static bool run_where(Call *call) {
+    if (!call_tensor(call, X))
+        return run_where_alone(call);
+    if (!call_allocate(call, 0))
+        return false;
+    Tensor x = *call_tensor(call, X), y = *call_tensor(call, Y), output = *call->outputs;
+    if (dtype_in(call->dtype, DTYPES_HALF)) /* or the driver would widen them */
+        x.dtype = y.dtype = output.dtype = DTYPE_UINT16;
+    BlockKernel *kernel = move_kernels()->choose[__builtin_ctzl(dtype_size(call->dtype))];
+    return map_elements(call->task,
+                        &(Mapping){kernel, 1, {call_tensor(call, CONDITION), &x, &y}, &output});
+}
+
+static bool infer_one_hot(Call *call) {
+    const Shape *indices = &call_tensor(call, HOT)->shape;
+    int64_t depth = call_integer(call, DEPTH);
+    int axis;
+    if (depth < 0)
+        return call_fail(call, DEPTH, ERROR_BAD_VALUE, "depth is %" PRId64 ": expected 0 or more",
+                         depth);
+    if (!call_new_axis(call, AXIS, indices, &axis))
+        return false;
+    call->outputs->shape = shape_inserted(indices, axis, depth);
+    return true;
+}
+
+static bool run_one_hot(Call *call) {
+    int axis;
+    return call_axis(call, AXIS, &call->outputs->shape, &axis) && call_allocate(call, 0) &&
+           mark_positions(call->task, call_tensor(call, HOT), axis, call->outputs);
 }
 
 static const Op ops[] = {
@@ -33,8 +225,80 @@ static const Op ops[] = {
         .arguments = {{"input", ARG_VALUE, "The tensor to take from"},
                       {"slice", ARG_TEXT,
                        "An index, `start:stop:step`, `...` or `None` for each axis"}},
-        .infer = infer_index,
-        .run = run_index,
+        .infer = infer_slicing,
+        .run = run_slicing,
+        .variant = true,
+    },
+    {
+        .name = "slice",
+        .summary = "A block of a tensor, by its first corner and its size.",
+        .example = JSON({"input": [[1, 2, 3], [4, 5, 6]], "begin": [0, 1], "size": [-1, 2]}),
+        .dtypes = DTYPES_ALL,
+        .arguments = {{"input", ARG_VALUE, "The tensor to take from"},
+                      {"begin", ARG_INTEGERS, "The first position along each axis"},
+                      {"size", ARG_INTEGERS, "The length along each axis, or -1 for the rest"}},
+        .infer = infer_slicing,
+        .run = run_slicing,
+    },
+    {
+        .name = "gather",
+        .summary = "Picks positions along an axis. The axes of indices take its place.",
+        .example = JSON({"params": ["a", "b", "c"], "indices": [2, 0, 2]}),
+        .dtypes = DTYPES_ALL,
+        .arguments = {{"params", ARG_VALUE, "The tensor to take from"},
+                      {"indices", ARG_INDICES, "Positions along the axis, counted from 0"},
+                      {"axis", ARG_INTEGER, "The axis to pick along", .fallback = "0"}},
+        .infer = infer_gather,
+        .run = run_gather,
+    },
+    {
+        .name = "gather_nd",
+        .summary = "Picks elements, or whole rows, by their coordinates.",
+        .example = JSON({"params": [[1, 2], [3, 4]], "indices": [[1, 0], [0, 1]]}),
+        .dtypes = DTYPES_ALL,
+        .arguments = {{"params", ARG_VALUE, "The tensor to take from"},
+                      {"indices", ARG_INDICES,
+                       "On its last axis, coordinates along the first axes of params"}},
+        .infer = infer_gather_nd,
+        .run = run_gather_nd,
+    },
+    {
+        .name = "boolean_mask",
+        .summary = "The elements, or whole rows, where a mask is true.",
+        .example = JSON({"tensor": [[1, 2], [3, 4], [5, 6]], "mask": [true, false, true]}),
+        .dtypes = DTYPES_ALL,
+        .arguments = {{"tensor", ARG_VALUE, "The tensor to take from"},
+                      {"mask", ARG_TENSOR, "Covers one or more axes, which become one",
+                       .dtypes = DTYPES_BOOL},
+                      {"axis", ARG_INTEGER, "The first axis that the mask covers",
+                       .fallback = "0"}},
+        .infer = infer_boolean_mask,
+        .run = run_boolean_mask,
+    },
+    {
+        .name = "where",
+        .summary = "Takes x where the condition is true and y elsewhere. Without them, the int64 "
+                   "coordinates of each element that is true or not 0.",
+        .example = JSON({"condition": [true, false, true], "x": [1, 2, 3], "y": 0}),
+        .dtypes = DTYPES_ALL,
+        .arguments = {{"condition", ARG_TENSOR, "Broadcasts with x and y, and then must be bool",
+                       .dtypes = DTYPES_BOOL | DTYPES_NUMBER},
+                      {"x", ARG_VALUE, "The values for true", .absent = "gives coordinates"},
+                      {"y", ARG_VALUE, "The values for false", .absent = "gives coordinates"}},
+        .infer = infer_where,
+        .takes_unknown_rank = true,
+        .run = run_where,
+    },
+    {
+        .name = "one_hot",
+        .summary = "Spreads each index along a new axis, as 1 at that position and 0 elsewhere.",
+        .example = JSON({"indices": [0, 2, -1], "depth": 3}),
+        .dtypes = DTYPES_BOOL | DTYPES_NUMBER,
+        .arguments = {{"indices", ARG_INDICES, "Positions; one out of range gives only zeros"},
+                      {"depth", ARG_INTEGER, "The new axis's size"},
+                      {"axis", ARG_INTEGER, "Its position in the result", .fallback = "-1"}},
+        .infer = infer_one_hot,
+        .run = run_one_hot,
     },
 };
 

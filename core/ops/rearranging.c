@@ -1,3 +1,260 @@
+/* Ops that reorder, repeat or surround a tensor's elements. */
+#include "core/drivers/axes.h"
+#include "core/drivers/broadcast.h"
+#include "core/drivers/dimensions.h"
+#include "core/drivers/edges.h"
+#include "core/drivers/view.h"
 #include "core/ops/catalogue.h"
 
-const Family rearranging_family = {"Rearranging", NULL, 0};
+enum { INPUT, PERM = 1, AXIS = 1, MULTIPLES = 1, SHAPE = 1 };
+enum { SHIFT = 1, ROLL_AXIS };
+enum { PADDINGS = 1, MODE, CONSTANT };
+
+/* One of a list of axes that call_axes has accepted, made positive. */
+static int listed_axis(const Call *call, int argument, size_t i) {
+    int64_t axis = ((const int64_t *)call_tensor(call, argument)->data)[i];
+    return (int)(axis < 0 ? axis + call_tensor(call, INPUT)->shape.rank : axis);
+}
+
+/* The input's axis that becomes the output's `axis`. */
+static int permuted_axis(const Call *call, int axis) {
+    return call_tensor(call, PERM) ? listed_axis(call, PERM, (size_t)axis)
+                                   : call_tensor(call, INPUT)->shape.rank - 1 - axis;
+}
+
+static bool infer_transpose(Call *call) {
+    const Shape *shape = &call_tensor(call, INPUT)->shape;
+    AxisSet axes;
+    if (call_tensor(call, PERM) &&
+        !(call_axes(call, PERM, shape, &axes) && call_check_each_axis(call, PERM)))
+        return false;
+    call->outputs->shape.rank = shape->rank;
+    for (int i = 0; i < shape->rank; i++)
+        call->outputs->shape.dims[i] = shape->dims[permuted_axis(call, i)];
+    return true;
+}
+
+static bool run_transpose(Call *call) {
+    View input = view_of(call_tensor(call, INPUT)), view = {input.tensor};
+    for (int i = 0; i < input.axes.rank; i++) {
+        int axis = permuted_axis(call, i);
+        strides_append(&view.axes, input.axes.sizes[axis], input.axes.strides[axis]);
+    }
+    return view_to_tensor(call->task, &view, call->outputs);
+}
+
+static bool infer_reverse(Call *call) {
+    AxisSet axes;
+    call->outputs->shape = call_tensor(call, INPUT)->shape;
+    return call_axes(call, AXIS, &call->outputs->shape, &axes);
+}
+
+static bool run_reverse(Call *call) {
+    View view = view_of(call_tensor(call, INPUT));
+    for (size_t i = 0; i < tensor_count(call_tensor(call, AXIS)); i++) {
+        int axis = listed_axis(call, AXIS, i);
+        int64_t size = view.tensor->shape.dims[axis];
+        view_narrow(&view, axis, size - 1, -1, size);
+    }
+    return view_to_tensor(call->task, &view, call->outputs);
+}
+
+static bool infer_roll(Call *call) {
+    size_t shifts = tensor_count(call_tensor(call, SHIFT));
+    size_t count = tensor_count(call_tensor(call, ROLL_AXIS));
+    AxisSet axes;
+    call->outputs->shape = call_tensor(call, INPUT)->shape;
+    return call_axes(call, ROLL_AXIS, &call->outputs->shape, &axes) &&
+           (shifts == count ||
+            call_fail(call, SHIFT, ERROR_BAD_SHAPE,
+                      "shift has length %zu and axis has length %zu: expected one shift for each "
+                      "axis",
+                      shifts, count));
+}
+
+static bool run_roll(Call *call) {
+    const Tensor *input = call_tensor(call, INPUT), *given = call_tensor(call, SHIFT);
+    int64_t shifts[MAX_RANK] = {0};
+    for (size_t i = 0; i < tensor_count(given); i++) {
+        int axis = listed_axis(call, ROLL_AXIS, i);
+        int64_t size = input->shape.dims[axis];
+        shifts[axis] = (((const int64_t *)given->data)[i] % size + size) % size;
+    }
+    return roll_edges(call->task, input, shifts, call->outputs);
+}
+
+static bool infer_tile(Call *call) {
+    const Shape *shape = &call_tensor(call, INPUT)->shape;
+    const int64_t *multiples = call_tensor(call, MULTIPLES)->data;
+    if (!call_check_each_axis(call, MULTIPLES))
+        return false;
+    call->outputs->shape = *shape;
+    for (int i = 0; i < shape->rank; i++) {
+        if (multiples[i] < 0)
+            return call_fail(call, MULTIPLES, ERROR_BAD_VALUE,
+                             "found multiples %s: expected counts of 0 or more",
+                             dims_label(multiples, (size_t)shape->rank).text);
+        if ((shape->dims[i] != UNKNOWN || multiples[i] == 0) &&
+            !call_set_dimension(call, MULTIPLES, i,
+                                saturating_multiply((size_t)shape->dims[i], (size_t)multiples[i])))
+            return false;
+    }
+    return true;
+}
+
+/* Each axis becomes two: its copies, then itself. Without those of size 1, MAX_ELEMENTS keeps them
+ * within MAX_RANK. */
+static bool run_tile(Call *call) {
+    const int64_t *multiples = call_tensor(call, MULTIPLES)->data;
+    View input = view_of(call_tensor(call, INPUT)), view = {input.tensor};
+    for (int i = 0; i < input.axes.rank; i++) {
+        if (multiples[i] > 1)
+            strides_append(&view.axes, (size_t)multiples[i], 0);
+        if (input.axes.sizes[i] > 1)
+            strides_append(&view.axes, input.axes.sizes[i], input.axes.strides[i]);
+    }
+    return view_to_tensor(call->task, &view, call->outputs);
+}
+
+static bool infer_broadcast_to(Call *call) {
+    const Shape *from = &call_tensor(call, INPUT)->shape;
+    Shape *to = &call->outputs->shape;
+    return call_sizes(call, SHAPE, to) &&
+           (from->rank == UNKNOWN || shape_broadcasts_to(from, to) ||
+            call_fail(call, SHAPE, ERROR_BAD_SHAPE,
+                      "cannot broadcast shape %s to %s: counting from the last, each of the "
+                      "input's dimensions must be 1 or equal the new one",
+                      shape_label(from).text, shape_label(to).text));
+}
+
+static bool run_broadcast_to(Call *call) {
+    View view = view_broadcast(call_tensor(call, INPUT), &call->outputs->shape);
+    return view_to_tensor(call->task, &view, call->outputs);
+}
+
+static const char *const pad_modes[] = {
+    [PAD_CONSTANT] = "constant", [PAD_REFLECT] = "reflect", [PAD_SYMMETRIC] = "symmetric", NULL};
+
+static bool infer_padded_axis(Call *call, int axis, const int64_t amounts[2]) {
+    const Shape *shape = &call_tensor(call, INPUT)->shape;
+    int mode = call->operands[MODE].choice;
+    int64_t size = shape->dims[axis];
+    if (amounts[0] < 0 || amounts[1] < 0)
+        return call_fail(call, PADDINGS, ERROR_BAD_VALUE,
+                         "found padding %s for axis %d: expected amounts of 0 or more. To trim a "
+                         "tensor, use slice",
+                         dims_label(amounts, 2).text, axis);
+    if (size == UNKNOWN)
+        return true;
+    int64_t most = size - (mode == PAD_REFLECT && size > 0);
+    if (mode != PAD_CONSTANT && (amounts[0] > most || amounts[1] > most))
+        return call_fail(call, PADDINGS, ERROR_BAD_VALUE,
+                         "found padding %s for axis %d of shape %s: expected at most %" PRId64
+                         " on each side, which is all that mode %s can mirror",
+                         dims_label(amounts, 2).text, axis, shape_label(shape).text, most,
+                         pad_modes[mode]);
+    size_t added = (size_t)amounts[0] + (size_t)amounts[1];
+    return call_set_dimension(call, PADDINGS, axis, saturating_add((size_t)size, added));
+}
+
+static bool infer_pad(Call *call) {
+    const Shape *shape = &call_tensor(call, INPUT)->shape;
+    const Tensor *paddings = call_tensor(call, PADDINGS);
+    Shape pairs = {2, {shape->rank, 2}};
+    if (!shape_agrees(&paddings->shape, &pairs))
+        return call_fail(call, PADDINGS, ERROR_BAD_SHAPE,
+                         "paddings has shape %s: expected %s, a [before, after] pair for each axis "
+                         "of shape %s",
+                         shape_label(&paddings->shape).text, shape_label(&pairs).text,
+                         shape_label(shape).text);
+    call->outputs->shape.rank = shape->rank;
+    for (int i = 0; i < shape->rank; i++) {
+        call->outputs->shape.dims[i] = UNKNOWN;
+        if (paddings->data && !infer_padded_axis(call, i, tensor_at(paddings, 2 * (size_t)i)))
+            return false;
+    }
+    return true;
+}
+
+static bool run_pad(Call *call) {
+    Text no_text = text_of("");
+    uint64_t no_bits = 0;
+    Tensor zero = {call->dtype, .data = call->dtype == DTYPE_STRING ? (void *)&no_text : &no_bits};
+    const Tensor *constant = call_tensor(call, CONSTANT);
+    return pad_edges(call->task, call_tensor(call, INPUT), call_tensor(call, PADDINGS)->data,
+                     call->operands[MODE].choice, constant ? constant : &zero, call->outputs);
+}
+
+static const Op ops[] = {
+    {
+        .name = "transpose",
+        .summary = "Puts the axes in another order.",
+        .example = JSON({"x": [[1, 2, 3], [4, 5, 6]]}),
+        .dtypes = DTYPES_ALL,
+        .arguments = {{"x", ARG_VALUE, "The tensor to transpose"},
+                      {"perm", ARG_INTEGERS,
+                       "For each axis of the result, the axis of x that it is",
+                       .absent = "the axes in reverse"}},
+        .infer = infer_transpose,
+        .run = run_transpose,
+    },
+    {
+        .name = "reverse",
+        .summary = "Reverses the elements along some axes.",
+        .example = JSON({"tensor": [[1, 2, 3], [4, 5, 6]], "axis": [1]}),
+        .dtypes = DTYPES_ALL,
+        .arguments = {{"tensor", ARG_VALUE, "The tensor to reverse"},
+                      {"axis", ARG_INTEGERS, "The axes to reverse"}},
+        .infer = infer_reverse,
+        .run = run_reverse,
+    },
+    {
+        .name = "roll",
+        .summary = "Shifts the elements along some axes. Those that leave one end enter the other.",
+        .example = JSON({"input": [1, 2, 3, 4, 5], "shift": 2, "axis": 0}),
+        .dtypes = DTYPES_ALL,
+        .arguments = {{"input", ARG_VALUE, "The tensor to roll"},
+                      {"shift", ARG_INTEGERS, "How far towards the end, for each of the axes"},
+                      {"axis", ARG_INTEGERS, "The axes to roll"}},
+        .infer = infer_roll,
+        .run = run_roll,
+    },
+    {
+        .name = "tile",
+        .summary = "Repeats the whole tensor along each axis.",
+        .example = JSON({"input": [[1, 2], [3, 4]], "multiples": [1, 2]}),
+        .dtypes = DTYPES_ALL,
+        .arguments = {{"input", ARG_VALUE, "The tensor to repeat"},
+                      {"multiples", ARG_INTEGERS, "The number of copies along each axis"}},
+        .infer = infer_tile,
+        .run = run_tile,
+    },
+    {
+        .name = "broadcast_to",
+        .summary = "Repeats a tensor along new leading axes, and along its axes of size 1.",
+        .example = JSON({"input": [1, 2, 3], "shape": [2, 3]}),
+        .dtypes = DTYPES_ALL,
+        .arguments = {{"input", ARG_VALUE, "The tensor to repeat"},
+                      {"shape", ARG_INTEGERS, "The result's shape"}},
+        .infer = infer_broadcast_to,
+        .takes_unknown_rank = true,
+        .run = run_broadcast_to,
+    },
+    {
+        .name = "pad",
+        .summary = "Adds elements at the ends of each axis.",
+        .example = JSON({"tensor": [1, 2, 3], "paddings": [[2, 1]], "mode": "reflect"}),
+        .dtypes = DTYPES_ALL,
+        .arguments = {{"tensor", ARG_VALUE, "The tensor to pad"},
+                      {"paddings", ARG_INDICES, "A [before, after] pair of counts for each axis"},
+                      {"mode", ARG_CHOICE,
+                       "A constant, or a mirror image without the edge (reflect) or with it",
+                       .fallback = JSON("constant"), .choices = pad_modes},
+                       {"constant_values", ARG_SCALAR, "The constant",
+                        .absent = "0, false or the empty string"}},
+                      .infer = infer_pad,
+                      .run = run_pad,
+        },
+};
+
+const Family rearranging_family = {"Rearranging", ops, COUNT_OF(ops)};
