@@ -3,7 +3,10 @@
 #include "core/kernels/move.h"
 #include "core/pool.h"
 
-enum { CHECK_BLOCK = 256 };
+enum {
+    CHECK_BLOCK = 256,
+    RARE = 16, /* elements of a mask for each true one */
+};
 
 typedef struct Checking {
     const int64_t *indices;
@@ -140,14 +143,19 @@ static bool count_piece(void *context, size_t begin, size_t end) {
     return true;
 }
 
-/* Every position is written, and a false one is then overwritten, so nothing is mispredicted. */
+/* Rare true elements are sought. Otherwise every position is written, and a false one is then
+ * overwritten, so that nothing is mispredicted. */
 static bool list_piece(void *context, size_t begin, size_t end) {
     const Search *search = context;
     const size_t *range = &search->starts[begin / PIECE_ELEMENTS];
     const uint8_t *mask = search->mask;
     int64_t *next = search->positions + range[0], *last = search->positions + range[1];
-    for (size_t i = begin; i < end && next < last; next += mask[i++])
+    bool are_rare = (range[1] - range[0]) * RARE < end - begin;
+    for (size_t i = begin; next < last; next += mask[i++]) {
+        if (are_rare)
+            i = (size_t)((const uint8_t *)memchr(mask + i, true, end - i) - mask);
         *next = (int64_t)i;
+    }
     return true;
 }
 

@@ -17,12 +17,20 @@ static ALWAYS_INLINE void move_ends(char *to, const char *from, size_t width, si
     memcpy(to + width - part, from + width - part, part);
 }
 
-/* For narrow items, a call of memcpy would cost more than the move. */
+/* For 32 bytes or more. On some AMD processors glibc's memcpy is several times slower than this
+ * when `to` lies just past `from` within its page, which a small roll or pad makes certain. */
+static ALWAYS_INLINE void move_long(char *to, const char *from, size_t width) {
+    for (size_t done = 0; done + 32 < width; done += 32)
+        memcpy(to + done, from + done, 32);
+    memcpy(to + width - 32, from + width - 32, 32);
+}
+
+/* A call of memcpy would cost more than moving a narrow item. */
 static ALWAYS_INLINE void move_item(char *to, const char *from, size_t width) {
-    if (__builtin_constant_p(width) || width == 1 || width > 64)
+    if (__builtin_constant_p(width) || width == 1)
         memcpy(to, from, width);
     else if (width > 32)
-        move_ends(to, from, width, 32);
+        move_long(to, from, width);
     else if (width > 16)
         move_ends(to, from, width, 16);
     else if (width > 8)
@@ -58,7 +66,7 @@ static ALWAYS_INLINE void copy_items(char *to, ptrdiff_t to_step, const char *fr
 static void copy(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t from_step, size_t count,
                  size_t width) {
     if (to_step == (ptrdiff_t)width && from_step == to_step)
-        memcpy(to, from, count * width);
+        move_item(to, from, count * width);
     else
         FOR_WIDTH(width, copy_items, to, to_step, from, from_step, count);
 }
@@ -166,7 +174,7 @@ CHOOSE_KERNEL(choose_8, uint64_t)
 CHOOSE_KERNEL(choose_text, Text)
 
 static size_t count_true(const uint8_t *mask, size_t length) {
-    size_t count = 0;
+    uint32_t count = 0;
     for (size_t i = 0; i < length; i++)
         count += mask[i];
     return count;

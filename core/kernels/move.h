@@ -26,7 +26,7 @@ typedef struct MoveKernels {
     /* Chooses between two operands by a bool, for elements of 1 << i bytes. */
     BlockKernel *choose[5];
 
-    /* The number of true elements in a mask. */
+    /* The number of true elements in a mask of fewer than 2^32. */
     size_t (*count_true)(const uint8_t *mask, size_t length);
 
     /* Whether each index is at least 0 and below its own limit. */
