@@ -4,7 +4,15 @@
 #include "core/kernels/fold.h"
 #include "core/tensor.h"
 
-/* Row s of the allocated `output` becomes the reduction of the rows of `data` whose id is s. The
- * other rows are left alone. `ids` are sorted, in range and one a row. Fails as `reduce` does. */
-bool reduce_segments(Task *task, const Reducer *reducer, const Tensor *data, const int64_t *ids,
-                     Tensor *output, const Place *place);
+typedef struct SortedRows {
+    const Tensor *data;
+    size_t width; /* elements in a row of `data`, and of the output */
+    size_t count;
+    const int64_t *ids;   /* ascending, and rows of the output */
+    const int64_t *picks; /* the row of `data` that each id labels; NULL for one after another */
+} SortedRows;
+
+/* Row s of the allocated `output` becomes the reduction of the rows whose id is s. The other rows
+ * are left alone. Fails as `reduce` does. */
+bool reduce_segments(Task *task, const Reducer *reducer, const SortedRows *rows, Tensor *output,
+                     const Place *place);

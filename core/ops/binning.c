@@ -1,3 +1,227 @@
+#include "core/convert.h"
+#include "core/drivers/groups.h"
+#include "core/drivers/keys.h"
+#include "core/drivers/search.h"
+#include "core/drivers/tally.h"
 #include "core/ops/catalogue.h"
 
-const Family binning_family = {"Binning", NULL, 0};
+#include <math.h>
+
+static bool count_into_output(Call *call, size_t items, TallyTake *take, const void *context) {
+    Tally plan = {items, 1, tensor_count(call->outputs), sizeof(int64_t), take, context};
+    return call_allocate(call, 0) && tally(call->task, &plan, call->outputs->data);
+}
+
+/* bincount. Its `infer` chooses the result's dtype, and so must never wait: it takes unknown ranks,
+ * and minlength is no ARG_INTEGER. */
+
+enum { ARR, WEIGHTS, MINLENGTH };
+
+static bool check_minlength(Call *call) {
+    const Tensor *minlength = call_tensor(call, MINLENGTH);
+    if (minlength->shape.rank > 0)
+        return call_fail(call, MINLENGTH, ERROR_BAD_SHAPE,
+                         "minlength has shape %s: expected a single value",
+                         shape_label(&minlength->shape).text);
+    return !minlength->data || call_integer(call, MINLENGTH) >= 0 ||
+           call_fail(call, MINLENGTH, ERROR_BAD_VALUE,
+                     "minlength is %" PRId64 ": expected 0 or more", call_integer(call, MINLENGTH));
+}
+
+static bool count_bins(Call *call, int64_t *bins) {
+    const Tensor *arr = call_tensor(call, ARR);
+    uint64_t largest;
+    if (!keys_largest_unsigned(call->task, arr, &largest))
+        return false;
+    if (largest > INT64_MAX) {
+        size_t odd = keys_find_outside(arr, 0, INT64_MAX);
+        return call_fail(call, ARR, ERROR_BAD_VALUE, "arr%s is %" PRId64 ": expected 0 or more",
+                         position_label(&arr->shape, odd).text, ((const int64_t *)arr->data)[odd]);
+    }
+    size_t needed = tensor_count(arr) ? min_size(largest + 1, INT64_MAX) : 0;
+    if (call_tensor(call, MINLENGTH)->data)
+        *bins = (int64_t)max_size(needed, (size_t)call_integer(call, MINLENGTH));
+    return true;
+}
+
+static bool infer_bincount(Call *call) {
+    const Tensor *arr = call_tensor(call, ARR), *weights = call_tensor(call, WEIGHTS);
+    if (weights && arr->shape.rank != UNKNOWN && !shape_agrees(&weights->shape, &arr->shape))
+        return call_fail(call, WEIGHTS, ERROR_BAD_SHAPE,
+                         "weights has shape %s: expected %s, one weight for each element of arr",
+                         shape_label(&weights->shape).text, shape_label(&arr->shape).text);
+    call->outputs->dtype = weights ? call->dtype : DTYPE_INT64;
+    call->outputs->shape = (Shape){1, {UNKNOWN}};
+    return check_minlength(call) && (!arr->data || count_bins(call, call->outputs->shape.dims));
+}
+
+static bool take_bins(const void *bins, void *counts, size_t first, size_t count) {
+    for (size_t i = first; i < first + count; i++)
+        ((int64_t *)counts)[((const int64_t *)bins)[i]]++;
+    return true;
+}
+
+static bool run_bincount(Call *call) {
+    const Tensor *arr = call_tensor(call, ARR), *weights = call_tensor(call, WEIGHTS);
+    if (!weights)
+        return count_into_output(call, tensor_count(arr), take_bins, arr->data);
+    Grouping grouping = {arr, weights, REDUCE_SUM, .place = call->operands[WEIGHTS].place};
+    return call_allocate(call, 0) && reduce_groups(call->task, &grouping, call->outputs);
+}
+
+static size_t cost_of_bincount(const Call *call) {
+    return call_tensor(call, WEIGHTS) ? GROUPING_COST * tensor_count(call_tensor(call, ARR)) : 0;
+}
+
+/* histogram_fixed_width */
+
+enum { VALUES, VALUE_RANGE, NBINS };
+
+static bool infer_histogram(Call *call) {
+    const Tensor *range = call_tensor(call, VALUE_RANGE);
+    if (tensor_count(range) != 2)
+        return call_fail(call, VALUE_RANGE, ERROR_BAD_SHAPE,
+                         "value_range has shape %s: expected [2], the lowest and the highest value",
+                         shape_label(&range->shape).text);
+    const double *ends = range->data;
+    if (!isfinite(ends[0]) || !isfinite(ends[1]) || ends[0] >= ends[1])
+        return call_fail(call, VALUE_RANGE, ERROR_BAD_VALUE,
+                         "value_range is [%g,%g]: expected finite numbers, the first the smaller",
+                         ends[0], ends[1]);
+    int64_t bins = call_integer(call, NBINS);
+    if (bins < 1)
+        return call_fail(call, NBINS, ERROR_BAD_VALUE, "nbins is %" PRId64 ": expected 1 or more",
+                         bins);
+    call->outputs->shape = (Shape){1, {bins}};
+    return true;
+}
+
+typedef struct Histogram {
+    const Tensor *values;
+    double scale;     /* a power of two that keeps the step from overflow and underflow */
+    double low, step; /* both scaled */
+    double last_bin;
+} Histogram;
+
+/* False if there is a NaN. */
+static bool take_values(const void *context, void *counts, size_t first, size_t count) {
+    Histogram histogram = *(const Histogram *)context;
+    double places[TALLY_BLOCK];
+    convert_elements(places, DTYPE_FLOAT64, tensor_at(histogram.values, first),
+                     histogram.values->dtype, count);
+    for (size_t i = 0; i < count; i++) {
+        double place = (places[i] * histogram.scale - histogram.low) / histogram.step;
+        place = place < 0 ? 0 : place;
+        places[i] = place > histogram.last_bin ? histogram.last_bin : place;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (isnan(places[i]))
+            return false;
+        ((int64_t *)counts)[(int64_t)places[i]]++;
+    }
+    return true;
+}
+
+static bool run_histogram(Call *call) {
+    const double *ends = call_tensor(call, VALUE_RANGE)->data;
+    double bins = (double)call_integer(call, NBINS), span = ends[1] - ends[0];
+    double scale = isinf(span) ? 0.5 : span < 0x1p-900 ? 0x1p200 : 1;
+    Histogram histogram = {call_tensor(call, VALUES), scale, ends[0] * scale,
+                           (ends[1] * scale - ends[0] * scale) / bins, bins - 1};
+    return count_into_output(call, tensor_count(histogram.values), take_values, &histogram) ||
+           call_fail(call, VALUES, ERROR_BAD_VALUE,
+                     "values holds NaN, which belongs in no bin: leave those out with boolean_mask "
+                     "and is_nan");
+}
+
+/* searchsorted */
+
+enum { SORTED_SEQUENCE, SOUGHT, SIDE };
+enum { LEFT, RIGHT };
+static const char *const sides[] = {[LEFT] = "left", [RIGHT] = "right", NULL};
+
+static bool infer_searchsorted(Call *call) {
+    const Shape *sorted = &call_tensor(call, SORTED_SEQUENCE)->shape;
+    const Shape *values = &call_tensor(call, SOUGHT)->shape;
+    if (sorted->rank == 0)
+        return call_fail(call, SORTED_SEQUENCE, ERROR_BAD_SHAPE,
+                         "sorted_sequence is a scalar: expected a list");
+    Shape wanted = *sorted, *result = &call->outputs->shape;
+    wanted.dims[wanted.rank - 1] = UNKNOWN;
+    if (sorted->rank > 1 && !shape_agrees(values, &wanted))
+        return call_fail(call, SOUGHT, ERROR_BAD_SHAPE,
+                         "values has shape %s: expected %s, a row for each row of sorted_sequence "
+                         "of shape %s",
+                         shape_label(values).text, shape_label(&wanted).text,
+                         shape_label(sorted).text);
+    *result = *values;
+    for (int i = 0; i < sorted->rank - 1; i++)
+        if (result->dims[i] == UNKNOWN)
+            result->dims[i] = sorted->dims[i];
+    return true;
+}
+
+static bool run_searchsorted(Call *call) {
+    return call_allocate(call, 0) &&
+           search_sorted(call->task, call_tensor(call, SORTED_SEQUENCE), call_tensor(call, SOUGHT),
+                         call->operands[SIDE].choice == RIGHT, call->outputs,
+                         call->operands[SORTED_SEQUENCE].place);
+}
+
+static size_t cost_of_searchsorted(const Call *call) {
+    return 32 * tensor_count(call_tensor(call, SOUGHT));
+}
+
+/* clang-format off */
+static const Op ops[] = {
+    {
+        .name = "bincount",
+        .summary = "How often each whole number occurs, as int64, or the sum of its weights.",
+        .example = JSON({"arr": [1, 1, 3], "minlength": 5}),
+        .dtypes = DTYPES_NUMBER,
+        .arguments = {
+            {"arr", ARG_INDICES, .summary = "The numbers to count: 0 or more, in any shape"},
+            {"weights", ARG_VALUE, "What each element of arr adds", .absent = "1 each"},
+            {"minlength", ARG_INDICES, "The fewest bins in the result", .fallback = "0"},
+        },
+        .infer = infer_bincount,
+        .takes_unknown_rank = true,
+        .run = run_bincount,
+        .cost = cost_of_bincount,
+    },
+    {
+        .name = "histogram_fixed_width",
+        .summary = "How many values fall in each of some equal bins. Those outside the range count "
+                   "in the first or the last. NaN is an error.",
+        .example = JSON({"values": [-1, 0, 1.5, 2, 5, 15], "value_range": [0, 5], "nbins": 5}),
+        .dtypes = DTYPES_NUMBER,
+        .arguments = {
+            {"values", ARG_VALUE, .summary = "The numbers to count, in any shape"},
+            {"value_range", ARG_REALS, .summary = "Where the first bin starts and the last ends"},
+            {"nbins", ARG_INTEGER, "How many bins", .fallback = "100"},
+        },
+        .outputs = {{.dtype = DTYPE_INT64}},
+        .infer = infer_histogram,
+        .run = run_histogram,
+    },
+    {
+        .name = "searchsorted",
+        .summary = "Where each value would go in a sorted list, to keep it sorted.",
+        .example = JSON({"sorted_sequence": [1, 3, 3, 9], "values": [3, 10], "side": "right"}),
+        .dtypes = DTYPES_ALL,
+        .arguments = {
+            {"sorted_sequence", ARG_VALUE, .summary = "Ascending along its last axis, NaN last"},
+            {"values", ARG_VALUE,
+             .summary = "Any shape for a flat sequence; otherwise a row for each of its rows"},
+            {"side", ARG_CHOICE, "Go before or after equal elements", .fallback = "\"left\"",
+             .choices = sides},
+        },
+        .outputs = {{.dtype = DTYPE_INT64}},
+        .infer = infer_searchsorted,
+        .run = run_searchsorted,
+        .cost = cost_of_searchsorted,
+    },
+};
+/* clang-format on */
+
+const Family binning_family = {"Binning", ops, COUNT_OF(ops)};

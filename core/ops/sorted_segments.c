@@ -1,91 +1,123 @@
-#include "core/convert.h"
+#include "core/drivers/keys.h"
 #include "core/drivers/segments.h"
 #include "core/kernels/reduce.h"
+#include "core/kernels/root_sums.h"
 #include "core/ops/catalogue.h"
-#include "core/ops/reductions.h"
-#include "core/pool.h"
+#include "core/ops/segments.h"
 
-enum { DATA, IDS, NUM_SEGMENTS, EMPTY_VALUE, SKIP_NAN };
+/* The sparse_segment ops have `indices` between `data` and `segment_ids`. */
+enum { DATA, IDS, INDICES = IDS, PICKED_IDS };
 
-/* Whether ids[begin] to ids[end] never fall, given that none before is negative. */
-static bool ids_ascend(void *context, size_t begin, size_t end) {
-    const uint64_t *ids = context;
-    uint64_t signs = 0;
-    for (size_t i = begin; i < end; i++)
-        signs |= (ids[i + 1] - ids[i]) | ids[i + 1];
-    return signs >> 63 == 0;
-}
+/* A variant beside the Reductions. */
+enum { ROOT_SUM = REDUCTION_COUNT };
 
-static bool check_ids(Call *call, const Tensor *tensor) {
-    const int64_t *ids = tensor->data;
-    size_t count = tensor_count(tensor), odd = 0;
-    if (count == 0 ||
-        (ids[0] >= 0 &&
-         parallel_for(call->task, count - 1, 4 * (size_t)PIECE_ELEMENTS, ids_ascend, tensor->data)))
-        return true;
+static bool fail_unsorted(Call *call, int argument) {
+    const int64_t *ids = call_tensor(call, argument)->data;
+    size_t count = tensor_count(call_tensor(call, argument)), odd = 0;
     while (odd + 1 < count && ids[odd] >= (odd ? ids[odd - 1] : 0))
         odd++;
-    const Place *place = place_index(call->task, call->operands[IDS].place, odd);
-    if (ids[odd] < 0 || odd == 0)
+    bool is_negative = ids[odd] < 0 || odd == 0;
+    Label advice = {""};
+    if (argument == IDS && is_negative)
+        label_append(&advice, ". unsorted_%s drops the rows whose id is negative", call->op->name);
+    else if (argument == IDS)
+        label_append(&advice, ". Sort the rows, or use unsorted_%s", call->op->name);
+    else if (!is_negative)
+        label_append(&advice, ". Sort them, and indices with them, or gather the rows and use an "
+                              "unsorted_segment op");
+    const Place *place = place_index(call->task, call->operands[argument].place, odd);
+    if (is_negative)
         return task_fail(call->task, ERROR_BAD_VALUE, place,
-                         "segment_ids[%zu] is %" PRId64 ": expected 0 or more. unsorted_%s drops "
-                         "the rows whose id is negative",
-                         odd, ids[odd], call->op->name);
+                         "segment_ids[%zu] is %" PRId64 ": expected 0 or more%s", odd, ids[odd],
+                         advice.text);
     return task_fail(call->task, ERROR_BAD_VALUE, place,
-                     "segment_ids[%zu] is %" PRId64 ", after %" PRId64
-                     ": expected sorted ids. Sort "
-                     "the rows, or use unsorted_%s",
-                     odd, ids[odd], ids[odd - 1], call->op->name);
+                     "segment_ids[%zu] is %" PRId64 ", after %" PRId64 ": expected sorted ids%s",
+                     odd, ids[odd], ids[odd - 1], advice.text);
 }
 
-static bool count_segments(Call *call, int64_t *segments) {
-    const Tensor *ids = call_tensor(call, IDS);
-    if (ids->data && !check_ids(call, ids))
-        return false;
+/* `argument` is segment_ids. They label the rows of the argument before them. */
+static bool infer_from_ids(Call *call, int argument) {
+    const Tensor *ids = call_tensor(call, argument);
+    const Shape *rows = &call_tensor(call, argument - 1)->shape;
+    if (ids->shape.rank != 1 || !dim_agrees(ids->shape.dims[0], rows->dims[0]))
+        return call_fail(call, argument, ERROR_BAD_SHAPE,
+                         "segment_ids has shape %s: expected %s, one id for each row of %s of "
+                         "shape %s",
+                         shape_label(&ids->shape).text,
+                         shape_label(&(Shape){1, {rows->dims[0]}}).text,
+                         call_name(call, argument - 1), shape_label(rows).text);
+    if (ids->data && !keys_ascend(call->task, ids))
+        return fail_unsorted(call, argument);
     size_t count = ids->data ? tensor_count(ids) : 0;
-    int64_t last = count ? ((const int64_t *)ids->data)[count - 1] : -1;
-    if (!call_tensor(call, NUM_SEGMENTS)) {
-        *segments = !ids->data ? UNKNOWN : last + (last < INT64_MAX);
+    call->outputs->shape = call_tensor(call, DATA)->shape;
+    return segments_count(call, argument, count ? ((const int64_t *)ids->data)[count - 1] : -1);
+}
+
+static bool check_data(Call *call) {
+    return call_tensor(call, DATA)->shape.rank > 0 ||
+           call_fail(call, DATA, ERROR_BAD_SHAPE, "data is a scalar: expected a list of rows");
+}
+
+static bool check_indices(Call *call) {
+    const Tensor *indices = call_tensor(call, INDICES);
+    const Shape *data = &call_tensor(call, DATA)->shape;
+    if (indices->shape.rank != 1)
+        return call_fail(call, INDICES, ERROR_BAD_SHAPE,
+                         "indices has shape %s: expected a flat list of row numbers",
+                         shape_label(&indices->shape).text);
+    if (!indices->data || tensor_count(indices) == 0)
         return true;
-    }
-    *segments = call_integer(call, NUM_SEGMENTS);
-    if (*segments < 0)
-        return call_fail(call, NUM_SEGMENTS, ERROR_BAD_VALUE,
-                         "num_segments is %" PRId64 ": expected 0 or more", *segments);
-    return last < *segments ||
-           call_fail(call, IDS, ERROR_BAD_VALUE,
-                     "segment_ids reaches %" PRId64 ": expected ids below num_segments, %" PRId64,
-                     last, *segments);
+    int64_t rows = data->dims[0] == UNKNOWN ? INT64_MAX : data->dims[0];
+    uint64_t largest;
+    if (!keys_largest_unsigned(call->task, indices, &largest))
+        return false;
+    if (largest < (uint64_t)rows)
+        return true;
+    size_t odd = keys_find_outside(indices, 0, rows - 1);
+    return call_fail(call, INDICES, ERROR_BAD_VALUE,
+                     "indices[%zu] is %" PRId64
+                     ": expected a row of data of shape %s, counted from 0",
+                     odd, ((const int64_t *)indices->data)[odd], shape_label(data).text);
 }
 
 static bool infer_segments(Call *call) {
-    const Shape *data = &call_tensor(call, DATA)->shape, *ids = &call_tensor(call, IDS)->shape;
-    if (data->rank == 0)
-        return call_fail(call, DATA, ERROR_BAD_SHAPE, "data is a scalar: expected a list of rows");
-    if (ids->rank != 1 || !dim_agrees(ids->dims[0], data->dims[0]))
-        return call_fail(call, IDS, ERROR_BAD_SHAPE,
-                         "segment_ids has shape %s: expected %s, one id for each row of data of "
-                         "shape %s",
-                         shape_label(ids).text, shape_label(&(Shape){1, {data->dims[0]}}).text,
-                         shape_label(data).text);
-    call->outputs->shape = *data;
-    return count_segments(call, &call->outputs->shape.dims[0]);
+    return check_data(call) && infer_from_ids(call, IDS);
 }
 
-static bool fill_empty_segments(Call *call) {
-    if (call_tensor(call, EMPTY_VALUE))
-        return tensor_fill(call->task, call->outputs, call_tensor(call, EMPTY_VALUE)->data);
-    int64_t usual = call->op->variant == REDUCE_PROD, element;
-    convert_elements(&element, call->dtype, &usual, DTYPE_INT64, 1);
-    return tensor_fill(call->task, call->outputs, &element);
+static bool infer_picked_segments(Call *call) {
+    return check_data(call) && check_indices(call) && infer_from_ids(call, PICKED_IDS);
+}
+
+static size_t row_width(const Call *call) {
+    const Shape *data = &call_tensor(call, DATA)->shape;
+    return shape_product(data, 1, data->rank);
+}
+
+static bool run_from_ids(Call *call, int argument, const int64_t *picks) {
+    int variant = call->op->variant;
+    bool skip_nan = call_flag(call, argument + AFTER_IDS_SKIP_NAN);
+    const Reducer *reducer = variant == ROOT_SUM
+                                 ? &root_sum_kernels()->of[call->dtype][skip_nan]
+                                 : reduce_kernels()->of[call->dtype][skip_nan][variant];
+    const Tensor *ids = call_tensor(call, argument);
+    SortedRows rows = {call_tensor(call, DATA), row_width(call), tensor_count(ids), ids->data,
+                       picks};
+    int64_t empty = segments_empty_element(call, argument, variant == REDUCE_PROD);
+    return call_allocate(call, 0) && tensor_fill(call->task, call->outputs, &empty) &&
+           reduce_segments(call->task, reducer, &rows, call->outputs, call->operands[DATA].place);
 }
 
 static bool run_segments(Call *call) {
-    bool skip_nan = call_flag(call, SKIP_NAN);
-    const Reducer *reducer = reduce_kernels()->of[call->dtype][skip_nan][call->op->variant];
-    return call_allocate(call, 0) && fill_empty_segments(call) &&
-           reduce_segments(call->task, reducer, call_tensor(call, DATA),
-                           call_tensor(call, IDS)->data, call->outputs, call->operands[DATA].place);
+    return run_from_ids(call, IDS, NULL);
+}
+
+static bool run_picked_segments(Call *call) {
+    return run_from_ids(call, PICKED_IDS, call_tensor(call, INDICES)->data);
+}
+
+/* A row may be picked any number of times. */
+static size_t cost_of_picks(const Call *call) {
+    return saturating_multiply(tensor_count(call_tensor(call, INDICES)), row_width(call));
 }
 
 #define SEGMENT_OP(op_name, reduction, empty)                                                      \
@@ -94,37 +126,68 @@ static bool run_segments(Call *call) {
     .arguments = {                                                                                 \
         {"data", ARG_VALUE, .summary = "The rows to group"},                                       \
         {"segment_ids", ARG_INDICES, .summary = "The segment of each row: sorted, not negative"},  \
-        {"num_segments", ARG_INTEGER, "Rows in the result", .absent = "the last id + 1"},          \
-        {"empty_value", ARG_SCALAR, "The result for a segment with no rows", .absent = (empty)},   \
-        SKIP_NAN_ARGUMENT,                                                                         \
+        SEGMENT_OPTIONS("the last id + 1", empty),                                                 \
     }
 
+#define SPARSE_SEGMENT_OP(op_name, reduction)                                                      \
+    .name = (op_name), .variant = (reduction), .infer = infer_picked_segments,                     \
+    .run = run_picked_segments, .cost = cost_of_picks,                                             \
+    .arguments = {                                                                                 \
+        {"data", ARG_VALUE, .summary = "The rows to pick from"},                                   \
+        {"indices", ARG_INDICES, .summary = "The rows to pick, in any order and with repeats"},    \
+        {"segment_ids", ARG_INDICES, .summary = "The segment of each pick: sorted, not negative"}, \
+        SEGMENT_OPTIONS("the last id + 1", "0"),                                                   \
+    }
+
+/* clang-format off */
 static const Op ops[] = {
     {
         SEGMENT_OP("segment_mean", REDUCE_MEAN, "0"),
         .summary = "The mean of each run of rows that share an id.",
         .example = JSON({"data": [[1, 2], [3, 4], [5, 6]], "segment_ids": [0, 0, 1]}),
-            },
-             {
-                 SEGMENT_OP("segment_sum", REDUCE_SUM, "0"),
-                 .summary = "The sum of each run of rows that share an id.",
-                 .example = JSON({"data": [1, 2, 3], "segment_ids": [0, 0, 2], "num_segments": 4}),
-                 },
-                 {
-                     SEGMENT_OP("segment_prod", REDUCE_PROD, "1"),
-                     .summary = "The product of each run of rows that share an id.",
-                     .example = JSON({"data": [2, 3, 4], "segment_ids": [0, 0, 1]}),
-                     },
-                     {
-                         SEGMENT_OP("segment_min", REDUCE_MIN, "0"),
-                         .summary = "The smallest of each run of rows that share an id.",
-                         .example = JSON({"data": [2, 1, 4], "segment_ids": [0, 0, 2], "empty_value": "NaN"}),
-                         },
-                         {
-                             SEGMENT_OP("segment_max", REDUCE_MAX, "0"),
-                             .summary = "The largest of each run of rows that share an id.",
-                             .example = JSON({"data": [2, null, 4], "segment_ids": [0, 0, 1], "skip_nan": true}),
-                             },
+    },
+    {
+        SEGMENT_OP("segment_sum", REDUCE_SUM, "0"),
+        .summary = "The sum of each run of rows that share an id.",
+        .example = JSON({"data": [1, 2, 3], "segment_ids": [0, 0, 2], "num_segments": 4}),
+    },
+    {
+        SEGMENT_OP("segment_prod", REDUCE_PROD, "1"),
+        .summary = "The product of each run of rows that share an id.",
+        .example = JSON({"data": [2, 3, 4], "segment_ids": [0, 0, 1]}),
+    },
+    {
+        SEGMENT_OP("segment_min", REDUCE_MIN, "0"),
+        .summary = "The smallest of each run of rows that share an id.",
+        .example = JSON({"data": [2, 1, 4], "segment_ids": [0, 0, 2], "empty_value": "NaN"}),
+    },
+    {
+        SEGMENT_OP("segment_max", REDUCE_MAX, "0"),
+        .summary = "The largest of each run of rows that share an id.",
+        .example = JSON({"data": [2, null, 4], "segment_ids": [0, 0, 1], "skip_nan": true}),
+    },
+    {
+        SPARSE_SEGMENT_OP("sparse_segment_sum", REDUCE_SUM),
+        .dtypes = DTYPES_NUMBER,
+        .summary = "The sum of each run of picked rows that share an id.",
+        .example = JSON({"data": [[1, 2], [3, 4]], "indices": [1, 0, 1], "segment_ids": [0, 0, 1]}),
+    },
+    {
+        SPARSE_SEGMENT_OP("sparse_segment_mean", REDUCE_MEAN),
+        .dtypes = DTYPES_FLOAT,
+        .promotes = true,
+        .summary = "The mean of each run of picked rows that share an id.",
+        .example = JSON({"data": [[1, 2], [3, 4]], "indices": [1, 0, 1], "segment_ids": [0, 0, 1]}),
+    },
+    {
+        SPARSE_SEGMENT_OP("sparse_segment_sqrt_n", ROOT_SUM),
+        .dtypes = DTYPES_FLOAT,
+        .promotes = true,
+        .summary = "The sum of each run of picked rows that share an id, divided by the square "
+                   "root of their number.",
+        .example = JSON({"data": [1, 3], "indices": [0, 1, 1, 1], "segment_ids": [0, 0, 0, 0]}),
+    },
 };
+/* clang-format on */
 
 const Family sorted_segments_family = {"Sorted segments", ops, COUNT_OF(ops)};

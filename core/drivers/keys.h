@@ -1,0 +1,24 @@
+/* Tensors of int64 keys that label other things: segment ids, bins, the offsets of a sparse tensor.
+ */
+#pragma once
+
+#include "core/tensor.h"
+
+/* Whether no key is negative or below the one before. Also false once the task has stopped. */
+bool keys_ascend(Task *task, const Tensor *keys);
+
+/* The largest key, or -1 if none is larger. */
+bool keys_largest(Task *task, const Tensor *keys, int64_t *largest);
+
+/* The largest key read as unsigned, and so above INT64_MAX if any is negative. 0 of none. */
+bool keys_largest_unsigned(Task *task, const Tensor *keys, uint64_t *largest);
+
+/* The offset of the first key that is not from `lowest` to `highest`, or their count. */
+size_t keys_find_outside(const Tensor *keys, int64_t lowest, int64_t highest);
+
+/* Sorts keys that are below `bound`, and with them `items`, which has an equal share of its
+ * elements for each. Equal keys keep their order, and negative ones are dropped. The time is
+ * linear.
+ *
+ * Both tensors are replaced with flat ones. The caller releases them, after a failure too. */
+bool keys_sort(Task *task, Tensor *keys, Tensor *items, size_t bound);

@@ -1,0 +1,23 @@
+#include "core/kernels/root_sums.h"
+
+#include "core/kernels/compensated.h"
+
+/* The elements that are not NaN. Any fewer than were taken means that there was one. */
+typedef struct RootSum {
+    Compensated sum;
+    double count;
+} RootSum;
+
+static inline double root_sum_value(RootSum total, size_t taken) {
+    double result = compensated_value(total.sum) / sqrt(total.count);
+    return isnan(result) || total.count < (double)taken ? (double)NAN : result;
+}
+
+#define TEMPLATE "core/kernels/root_sums_template.h"
+#include "core/kernels/each_number.h"
+
+#define ROW(type, dtype)                                                                           \
+    [dtype] = {{&root_sum_fold_##type, root_sum_finish_##type, NULL},                              \
+               {&root_sum_fold_##type, root_sum_finish_skipping_##type, NULL}},
+
+const RootSumKernels THIS_ISA(root_sum_kernels) = {{EACH_FLOAT(ROW)}};

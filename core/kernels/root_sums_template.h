@@ -1,0 +1,34 @@
+/* One float dtype's fold and its two endings, for root_sums.c. */
+#if IS_FLOAT
+
+#define FOLD(name) TYPED(root_sum_##name)
+typedef RootSum FOLD(Accumulator);
+
+static inline RootSum FOLD(empty)(void) {
+    return (RootSum){{0, 0}, 0};
+}
+
+static inline RootSum FOLD(step)(RootSum total, Value x) {
+    return (RootSum){compensated_add(total.sum, isnan(x) ? 0.0 : (double)x),
+                     total.count + (isnan(x) ? 0.0 : 1.0)};
+}
+
+static inline RootSum FOLD(join)(RootSum a, RootSum b) {
+    return (RootSum){compensated_join(a.sum, b.sum), a.count + b.count};
+}
+
+#include "core/kernels/fold_template.h"
+
+static bool FOLD(finish)(void *results, const void *totals, size_t count, size_t taken) {
+    for (size_t i = 0; i < count; i++)
+        ((Stored *)results)[i] = ROUND(root_sum_value(((const RootSum *)totals)[i], taken));
+    return true;
+}
+
+static bool FOLD(finish_skipping)(void *results, const void *totals, size_t count, size_t taken) {
+    (void)taken;
+    return FOLD(finish)(results, totals, count, 0);
+}
+
+#undef FOLD
+#endif

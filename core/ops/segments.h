@@ -1,0 +1,21 @@
+/* What the sorted and the unsorted segment ops have in common. */
+#pragma once
+
+#include "core/ops/reductions.h"
+
+/* Their arguments end with segment_ids and then SEGMENT_OPTIONS. These count from segment_ids. */
+enum { AFTER_IDS_NUM_SEGMENTS = 1, AFTER_IDS_EMPTY_VALUE, AFTER_IDS_SKIP_NAN };
+
+#define SEGMENT_OPTIONS(usual_count, usual_empty)                                                  \
+    {"num_segments", ARG_INTEGER, "Rows in the result", .absent = (usual_count)},                  \
+        {"empty_value", ARG_SCALAR, "The result for a segment with no rows",                       \
+         .absent = (usual_empty)},                                                                 \
+        SKIP_NAN_ARGUMENT
+
+/* Sets the first dimension of the output, and checks that it has room for the `largest` id, which
+ * is -1 if there is none or the ids are not yet known. `ids` is the position of segment_ids. */
+bool segments_count(Call *call, int ids, int64_t largest);
+
+/* Holds the element for a segment with no rows: empty_value, or else `usual` in the call's dtype.
+ */
+int64_t segments_empty_element(const Call *call, int ids, double usual);
