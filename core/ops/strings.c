@@ -1,3 +1,213 @@
+#include "core/drivers/elementwise.h"
+#include "core/drivers/meter.h"
+#include "core/drivers/piece_starts.h"
+#include "core/drivers/text_numbers.h"
+#include "core/drivers/view.h"
 #include "core/ops/catalogue.h"
+#include "core/pool.h"
 
-const Family strings_family = {"Strings", NULL, 0};
+enum { INPUT, POS, LEN };
+enum { INPUTS, SEPARATOR };
+
+static bool measure_texts(void *context, size_t begin, size_t end) {
+    const Call *call = context;
+    const Text *texts = call_tensor(call, INPUT)->data;
+    for (size_t i = begin; i < end; i++)
+        ((int64_t *)call->outputs->data)[i] = (int64_t)texts[i].length;
+    return true;
+}
+
+static bool run_length(Call *call) {
+    return call_allocate(call, 0) && parallel_for(call->task, tensor_count(call->outputs),
+                                                  PIECE_ELEMENTS, measure_texts, call);
+}
+
+static bool run_to_number(Call *call) {
+    return call_allocate(call, 0) && texts_to_numbers(call->task, call_tensor(call, INPUT),
+                                                      call->outputs, call->operands[INPUT].place);
+}
+
+/* string_join */
+
+static bool infer_join(Call *call) {
+    const Operand *inputs = &call->operands[INPUTS];
+    Shape *result = &call->outputs->shape;
+    result->rank = 0;
+    for (size_t i = 0; i < inputs->count; i++) {
+        const Shape *shape = &inputs->tensors[i].shape;
+        if (result->rank == 0)
+            *result = *shape;
+        if (shape->rank > 0 && !shape_agrees(shape, result))
+            return task_fail(call->task, ERROR_BAD_SHAPE, place_index(call->task, inputs->place, i),
+                             "inputs[%zu] has shape %s: expected %s, like those before it, or a "
+                             "single string",
+                             i, shape_label(shape).text, shape_label(result).text);
+        for (int axis = 0; axis < shape->rank; axis++)
+            if (result->dims[axis] == UNKNOWN)
+                result->dims[axis] = shape->dims[axis];
+    }
+    return true;
+}
+
+typedef struct Joining {
+    const Operand *inputs;
+    Text separator;
+    Tensor *output;
+    PieceStarts pieces;
+} Joining;
+
+static Text part_of(const Joining *joining, size_t input, size_t at) {
+    const Tensor *tensor = &joining->inputs->tensors[input];
+    return ((const Text *)tensor->data)[tensor->shape.rank > 0 ? at : 0];
+}
+
+static size_t measure_joins(const void *context, size_t begin, size_t end) {
+    const Joining *joining = context;
+    size_t inputs = joining->inputs->count;
+    size_t total = saturating_multiply((end - begin) * (inputs - 1), joining->separator.length);
+    for (size_t input = 0; input < inputs; input++)
+        for (size_t at = begin; at < end; at++)
+            total = saturating_add(total, part_of(joining, input, at).length);
+    return total;
+}
+
+static char *put_text(char *to, Text text) {
+    return text.length > 0 ? mempcpy(to, text.bytes, text.length) : to;
+}
+
+static bool write_joins(void *context, size_t begin, size_t end) {
+    const Joining *joining = context;
+    char *next = joining->output->buffer->strings->bytes;
+    next += piece_start(&joining->pieces, begin);
+    for (size_t at = begin; at < end; at++) {
+        const char *start = next;
+        next = put_text(next, part_of(joining, 0, at));
+        for (size_t input = 1; input < joining->inputs->count; input++)
+            next = put_text(put_text(next, joining->separator), part_of(joining, input, at));
+        ((Text *)joining->output->data)[at] = (Text){start, (size_t)(next - start)};
+    }
+    return true;
+}
+
+static bool run_join(Call *call) {
+    Tensor *output = call_allocate(call, 0);
+    Joining joining = {&call->operands[INPUTS], call->operands[SEPARATOR].text, output};
+    size_t count = tensor_count(call->outputs), grain = grain_for(8 * joining.inputs->count);
+    if (!output ||
+        !measure_pieces(call->task, count, grain, measure_joins, &joining, &joining.pieces))
+        return false;
+    output->buffer->strings = buffer_new(call->task, joining.pieces.total);
+    return output->buffer->strings && parallel_for(call->task, count, grain, write_joins, &joining);
+}
+
+/* substr */
+
+static bool continues_a_character(char byte) {
+    return (byte & 0xC0) == 0x80;
+}
+
+/* The offset that is `count` characters after `at`, or the end. */
+static size_t skip_characters(Text text, size_t at, uint64_t count) {
+    if (count >= text.length - at)
+        return text.length;
+    for (; at < text.length; at++)
+        if (!continues_a_character(text.bytes[at]) && count-- == 0)
+            break;
+    return at;
+}
+
+/* The offset of the last `count` characters, or the start. */
+static size_t last_characters(Text text, uint64_t count) {
+    size_t at = text.length;
+    while (at > 0 && count > 0)
+        count -= !continues_a_character(text.bytes[--at]);
+    return at;
+}
+
+static Text substring(Text text, int64_t pos, int64_t len) {
+    if (text.length == 0)
+        return text;
+    size_t begin =
+        pos < 0 ? last_characters(text, -(uint64_t)pos) : skip_characters(text, 0, (uint64_t)pos);
+    return (Text){text.bytes + begin, skip_characters(text, begin, (uint64_t)len) - begin};
+}
+
+static bool cut_texts(void *context, size_t begin, size_t end) {
+    const Call *call = context;
+    View views[LEN + 1];
+    Cursor at[LEN + 1];
+    for (int i = INPUT; i <= LEN; i++) {
+        views[i] = view_broadcast(call_tensor(call, i), &call->outputs->shape);
+        cursor_start(&at[i], &views[i].axes, begin);
+    }
+    const Text *texts = views[INPUT].tensor->data;
+    const int64_t *positions = views[POS].tensor->data, *lengths = views[LEN].tensor->data;
+    Meter meter = {call->task};
+    for (size_t i = begin; i < end; i++) {
+        Text text = texts[at[INPUT].offset];
+        ((Text *)call->outputs->data)[i] =
+            substring(text, positions[at[POS].offset], lengths[at[LEN].offset]);
+        if (!meter_spend(&meter, text.length))
+            return false;
+        for (int j = INPUT; j <= LEN; j++)
+            cursor_advance(&at[j]);
+    }
+    return true;
+}
+
+static bool run_substr(Call *call) {
+    return call_allocate(call, 0) &&
+           parallel_for(call->task, tensor_count(call->outputs), grain_for(16), cut_texts, call);
+}
+
+/* clang-format off */
+static const Op ops[] = {
+    {
+        .name = "string_length",
+        .summary = "The length of each string, in bytes of UTF-8.",
+        .example = JSON({"input": ["tensor", ""]}),
+        .dtypes = DTYPES_STRING,
+        .arguments = {{"input", ARG_VALUE, "The strings to measure"}},
+        .outputs = {{.dtype = DTYPE_INT64}},
+        .infer = infer_elementwise,
+        .run = run_length,
+    },
+    {
+        .name = "string_join",
+        .summary = "Joins the strings at each position of several tensors.",
+        .example = JSON({"inputs": [["a", "b"], "csv"], "separator": "."}),
+        .dtypes = DTYPES_STRING,
+        .arguments = {
+            {"inputs", ARG_VALUES, "Tensors of one shape, or single strings to use everywhere"},
+            {"separator", ARG_TEXT, "What goes between two parts", .fallback = "\"\""},
+        },
+        .infer = infer_join,
+        .run = run_join,
+    },
+    {
+        .name = "string_to_number",
+        .summary = "Reads each string as a decimal number of `dtype`: exactly, or correctly rounded "
+                   "for a float. One that is no number or does not fit is an error.",
+        .example = JSON({"input": ["1.5", " -2", "3e2"], "dtype": "float32"}),
+        .dtypes = DTYPES_NUMBER,
+        .arguments = {{"input", ARG_TENSOR, "The strings to read", .dtypes = DTYPES_STRING}},
+        .infer = infer_elementwise,
+        .run = run_to_number,
+    },
+    {
+        .name = "substr",
+        .summary = "Part of each string, counted in characters and clamped to the text.",
+        .example = JSON({"input": ["2012-01-30", "2012-02-01"], "pos": 0, "len": 7}),
+        .dtypes = DTYPES_STRING,
+        .arguments = {
+            {"input", ARG_VALUE, "The strings to cut. It, pos and len broadcast together"},
+            {"pos", ARG_INDICES, "The first character; a negative one counts from the end"},
+            {"len", ARG_INDICES, "How many characters; a negative number takes the rest"},
+        },
+        .infer = infer_elementwise,
+        .run = run_substr,
+    },
+};
+/* clang-format on */
+
+const Family strings_family = {"Strings", ops, COUNT_OF(ops)};
