@@ -1,18 +1,16 @@
 /* Ops that pick elements by their positions. */
-#include "core/convert.h"
 #include "core/drivers/axes.h"
 #include "core/drivers/dimensions.h"
-#include "core/drivers/elementwise.h"
 #include "core/drivers/gather.h"
+#include "core/drivers/groups.h"
+#include "core/drivers/masking.h"
 #include "core/drivers/positions.h"
 #include "core/drivers/slicing.h"
-#include "core/kernels/move.h"
 #include "core/ops/catalogue.h"
 
-enum { INPUT, SLICE = 1, INDICES = 1, MASK = 1, AXIS };
+enum { INPUT, SLICE = 1, INDICES = 1, AXIS };
 enum { BEGIN = 1, SIZE };
 enum { COORDINATES, UPDATES, SHAPE };
-enum { CONDITION, X, Y };
 enum { HOT, DEPTH };
 
 static bool read_index(Call *call, Slicing *slicing) {
@@ -118,83 +116,32 @@ static bool run_gather_nd(Call *call) {
     return done;
 }
 
-static bool infer_boolean_mask(Call *call) {
-    const Shape *shape = &call_tensor(call, INPUT)->shape, *mask = &call_tensor(call, MASK)->shape;
-    int axis;
-    if (!call_axis(call, AXIS, shape, &axis))
-        return false;
-    bool fits = mask->rank > 0 && axis + mask->rank <= shape->rank;
-    for (int i = 0; fits && i < mask->rank; i++)
-        fits = dim_agrees(mask->dims[i], shape->dims[axis + i]);
-    if (!fits)
-        return call_fail(call, MASK, ERROR_BAD_SHAPE,
-                         "mask has shape %s: expected one or more dimensions of shape %s, from "
-                         "axis %d on",
-                         shape_label(mask).text, shape_label(shape).text, axis);
-    return call_splice(call, MASK, shape, axis, axis + mask->rank, &(Shape){1, {UNKNOWN}},
-                       &call->outputs->shape);
+static bool infer_scatter_nd(Call *call) {
+    const Shape *updates = &call_tensor(call, UPDATES)->shape;
+    Shape *shape = &call->outputs->shape, picked;
+    return call_sizes(call, SHAPE, shape) && infer_picked(call, COORDINATES, shape, &picked) &&
+           (shape_agrees(updates, &picked) ||
+            call_fail(call, UPDATES, ERROR_BAD_SHAPE,
+                      "updates has shape %s: expected %s, which is what indices of shape %s pick "
+                      "from shape %s",
+                      shape_label(updates).text, shape_label(&picked).text,
+                      shape_label(&call_tensor(call, COORDINATES)->shape).text,
+                      shape_label(shape).text));
 }
 
-static bool run_boolean_mask(Call *call) {
-    const Tensor *input = call_tensor(call, INPUT), *mask = call_tensor(call, MASK);
-    Tensor positions = {0};
-    int axis;
-    bool done = call_axis(call, AXIS, &input->shape, &axis) &&
-                positions_of_mask(call->task, mask, &positions);
-    if (done) {
-        call->outputs->shape.dims[axis] = positions.shape.dims[0];
-        if (tensor_count(&positions) == tensor_count(mask))
-            tensor_view(call->outputs, input, 0);
-        else
-            done = gather_positions(call->task, input, axis, axis + mask->shape.rank, &positions,
-                                    call->outputs);
-    }
+static bool run_scatter_nd(Call *call) {
+    Tensor positions;
+    Grouping sums = {&positions, call_tensor(call, UPDATES), REDUCE_SUM,
+                     .place = call->operands[UPDATES].place};
+    bool done = positions_of_coordinates(call->task, call_tensor(call, COORDINATES),
+                                         &call->outputs->shape, &positions) &&
+                call_allocate(call, 0) && reduce_groups(call->task, &sums, call->outputs);
     tensor_release(&positions);
     return done;
 }
 
-static bool infer_where(Call *call) {
-    const Tensor *condition = call_tensor(call, CONDITION);
-    const Tensor *x = call_tensor(call, X), *y = call_tensor(call, Y);
-    if (!x && !y) {
-        *call->outputs = (Tensor){DTYPE_INT64, {2, {UNKNOWN, condition->shape.rank}}};
-        return true;
-    }
-    if (!x || !y)
-        return call_fail(call, x ? Y : X, ERROR_MISSING_ARGUMENT,
-                         "where has only \"%s\": give both \"x\" and \"y\" to choose between them, "
-                         "or neither for the true positions",
-                         x ? "x" : "y");
-    if (dtype_in(condition->dtype, DTYPES_NUMBER))
-        return call_fail(call, CONDITION, ERROR_BAD_DTYPE,
-                         "condition has dtype %s: expected bool, as a comparison or cast gives",
-                         dtype_name(condition->dtype));
-    return condition->shape.rank == UNKNOWN || x->shape.rank == UNKNOWN ||
-           y->shape.rank == UNKNOWN || infer_elementwise(call);
-}
-
-static bool run_where_alone(Call *call) {
-    Tensor mask = tensor_share(call_tensor(call, CONDITION)), positions = {0};
-    bool done = convert_tensor(call->task, &mask, DTYPE_BOOL) &&
-                positions_of_mask(call->task, &mask, &positions);
-    call->outputs->shape.dims[0] = positions.shape.dims[0];
-    done = done && positions_to_coordinates(call->task, &positions, &mask.shape, call->outputs);
-    tensor_release(&positions);
-    tensor_release(&mask);
-    return done;
-}
-
-static bool run_where(Call *call) {
-    if (!call_tensor(call, X))
-        return run_where_alone(call);
-    if (!call_allocate(call, 0))
-        return false;
-    Tensor x = *call_tensor(call, X), y = *call_tensor(call, Y), output = *call->outputs;
-    if (dtype_in(call->dtype, DTYPES_HALF)) /* or the driver would widen them */
-        x.dtype = y.dtype = output.dtype = DTYPE_UINT16;
-    BlockKernel *kernel = move_kernels()->choose[__builtin_ctzl(dtype_size(call->dtype))];
-    return map_elements(call->task,
-                        &(Mapping){kernel, 1, {call_tensor(call, CONDITION), &x, &y}, &output});
+static size_t cost_of_scatter_nd(const Call *call) {
+    return saturating_multiply(tensor_count(call_tensor(call, UPDATES)), GROUPING_COST);
 }
 
 static bool infer_one_hot(Call *call) {
@@ -261,6 +208,19 @@ static const Op ops[] = {
                        "On its last axis, coordinates along the first axes of params"}},
         .infer = infer_gather_nd,
         .run = run_gather_nd,
+    },
+    {
+        .name = "scatter_nd",
+        .summary = "Zeros, with updates at some coordinates. Updates at the same one are summed.",
+        .example = JSON({"indices": [[3], [1], [3]], "updates": [10, 20, 30], "shape": [5]}),
+        .dtypes = DTYPES_NUMBER,
+        .arguments = {{"indices", ARG_INDICES,
+                       "On its last axis, coordinates along the first axes of the result"},
+                      {"updates", ARG_VALUE, "An element, or a whole row, for each coordinate"},
+                      {"shape", ARG_INTEGERS, "The result's shape"}},
+        .infer = infer_scatter_nd,
+        .run = run_scatter_nd,
+        .cost = cost_of_scatter_nd,
     },
     {
         .name = "boolean_mask",

@@ -1,0 +1,12 @@
+/* The ops that pick elements by a bool tensor. */
+#pragma once
+
+#include "core/op.h"
+
+/* For the arguments tensor, mask and axis. */
+bool infer_boolean_mask(Call *call);
+bool run_boolean_mask(Call *call);
+
+/* For the arguments condition, x and y, whose ranks may be UNKNOWN. */
+bool infer_where(Call *call);
+bool run_where(Call *call);
