@@ -1,3 +1,328 @@
+/* Ops that make a tensor from a few numbers. */
+#include "core/convert.h"
+#include "core/drivers/dimensions.h"
+#include "core/drivers/generate.h"
+#include "core/drivers/scalars.h"
 #include "core/ops/catalogue.h"
 
-const Family creation_family = {"Creation", NULL, 0};
+#include <math.h>
+
+enum { CONSTANT_VALUE, CONSTANT_SHAPE };
+enum { SHAPE, FILL_VALUE };
+enum { INPUT };
+enum { START, LIMIT, DELTA };
+enum { STOP = 1, NUM };
+enum { NUM_ROWS, NUM_COLUMNS };
+
+static bool fill_output(Call *call, const void *element) {
+    return call_allocate(call, 0) && tensor_fill(call->task, call->outputs, element);
+}
+
+static bool infer_constant(Call *call) {
+    const Shape *given = &call_tensor(call, CONSTANT_VALUE)->shape;
+    Shape *shape = &call->outputs->shape;
+    if (!call_tensor(call, CONSTANT_SHAPE)) {
+        *shape = *given;
+        return true;
+    }
+    if (!call_sizes(call, CONSTANT_SHAPE, shape))
+        return false;
+    size_t count = shape_is_known(given) ? shape_count(given) : 1;
+    return count == 1 || count == shape_count(shape) ||
+           call_fail(call, CONSTANT_SHAPE, ERROR_BAD_SHAPE,
+                     "value has %zu elements: expected one, or as many as fill shape %s", count,
+                     shape_label(shape).text);
+}
+
+static bool run_constant(Call *call) {
+    const Tensor *value = call_tensor(call, CONSTANT_VALUE);
+    if (tensor_count(value) != tensor_count(call->outputs))
+        return fill_output(call, value->data);
+    tensor_view(call->outputs, value, 0);
+    return true;
+}
+
+static bool infer_shaped(Call *call) {
+    return call_sizes(call, SHAPE, &call->outputs->shape);
+}
+
+static bool infer_like(Call *call) {
+    call->outputs->shape = call_tensor(call, INPUT)->shape;
+    return true;
+}
+
+static bool run_fill(Call *call) {
+    return fill_output(call, call_tensor(call, FILL_VALUE)->data);
+}
+
+static bool run_zeros(Call *call) {
+    const Text nothing = {"", 0};
+    const uint64_t zero = 0;
+    return fill_output(call, call->dtype == DTYPE_STRING ? (const void *)&nothing : &zero);
+}
+
+static void store_one(void *element, DType dtype) {
+    convert_elements(element, dtype, &(int64_t){1}, DTYPE_INT64, 1);
+}
+
+static bool run_ones(Call *call) {
+    uint64_t one;
+    store_one(&one, call->dtype);
+    return fill_output(call, &one);
+}
+
+static bool read_count(Call *call, int argument, int64_t *count) {
+    *count = call_integer(call, argument);
+    return *count >= 0 ||
+           call_fail(call, argument, ERROR_BAD_VALUE, "%s is %" PRId64 ": expected 0 or more",
+                     call_name(call, argument), *count);
+}
+
+static bool infer_eye(Call *call) {
+    Shape *shape = &call->outputs->shape;
+    shape->rank = 2;
+    return read_count(call, NUM_ROWS, &shape->dims[0]) &&
+           read_count(call, call_tensor(call, NUM_COLUMNS) ? NUM_COLUMNS : NUM_ROWS,
+                      &shape->dims[1]);
+}
+
+static bool run_eye(Call *call) {
+    if (!run_zeros(call))
+        return false;
+    const Tensor *eye = call->outputs;
+    size_t rows = (size_t)eye->shape.dims[0], columns = (size_t)eye->shape.dims[1];
+    for (size_t i = 0; i < min_size(rows, columns); i++)
+        store_one(tensor_at(eye, i * columns + i), eye->dtype);
+    return true;
+}
+
+/* Element i is (start + i * step) * scale. Working at half size keeps a span such as that from
+ * -1e308 to 1e308 finite. */
+typedef struct Ramp {
+    double start, step, scale;
+} Ramp;
+
+static double scale_for(double start, double end) {
+    return isinf(end - start) ? 2 : 1;
+}
+
+static void compute_ramp(const void *context, size_t first, size_t count, Generated *block) {
+    const Ramp ramp = *(const Ramp *)context;
+    for (int i = 0; i < (int)count; i++)
+        block->reals[i] = (ramp.start + ((double)first + i) * ramp.step) * ramp.scale;
+}
+
+static bool generate_ramp(Call *call, Ramp ramp) {
+    return generate(call->task, call->outputs, (Generator){compute_ramp, &ramp, DTYPE_FLOAT64, 1});
+}
+
+static void compute_whole_ramp(const void *context, size_t first, size_t count, Generated *block) {
+    uint64_t delta = (uint64_t)call_whole(context, DELTA);
+    uint64_t value = (uint64_t)call_whole(context, START) + first * delta;
+    for (size_t i = 0; i < count; i++, value += delta)
+        block->integers[i] = value;
+}
+
+/* `distance` and `delta` need only have the right signs. */
+static bool check_direction(Call *call, double distance, double delta) {
+    if (delta == 0)
+        return call_fail(call, DELTA, ERROR_BAD_VALUE, "delta is 0: expected a step up or down");
+    return distance == 0 || (distance > 0) == (delta > 0) ||
+           call_fail(call, DELTA, ERROR_BAD_VALUE,
+                     "a delta of %s never leads from %s to %s: expected a %s one",
+                     scalar_label(call, DELTA).text, scalar_label(call, START).text,
+                     scalar_label(call, LIMIT).text, distance > 0 ? "positive" : "negative");
+}
+
+static bool count_whole_steps(Call *call, double *count) {
+    int128_t distance = call_whole(call, LIMIT) - call_whole(call, START);
+    int128_t delta = call_whole(call, DELTA);
+    if (!check_direction(call, (double)distance, (double)delta))
+        return false;
+    int128_t steps = distance / delta + (distance % delta != 0);
+    *count = (double)steps;
+    return true;
+}
+
+static double rounded_to(DType dtype, double value) {
+    uint64_t element;
+    convert_elements(&element, dtype, &value, DTYPE_FLOAT64, 1);
+    convert_elements(&value, DTYPE_FLOAT64, &element, dtype, 1);
+    return value;
+}
+
+static bool plan_real_range(Call *call, Ramp *ramp, double *count) {
+    double start, limit, delta;
+    if (!call_finite(call, START, &start) || !call_finite(call, LIMIT, &limit) ||
+        !call_finite(call, DELTA, &delta) || !check_direction(call, limit - start, delta))
+        return false;
+    double scale = scale_for(start, limit);
+    *ramp = (Ramp){start / scale, delta / scale, scale};
+    double steps = (limit / scale - ramp->start) / ramp->step;
+    /* In float32, 0.3 is a little over three times 0.1. An excess that the dtype cannot hold is no
+     * further step. */
+    steps = rounded_to(call->dtype, steps) == floor(steps) ? floor(steps) : ceil(steps);
+    *count = start == limit ? 0 : fmax(1, steps);
+    return true;
+}
+
+static bool infer_range(Call *call) {
+    call->outputs->shape = (Shape){1, {UNKNOWN}};
+    if (!call_knows(call, START, DELTA))
+        return true;
+    double count;
+    if (dtype_in(call->dtype, DTYPES_FLOAT) ? !plan_real_range(call, &(Ramp){0}, &count)
+                                            : !count_whole_steps(call, &count))
+        return false;
+    if (count > (double)MAX_ELEMENTS)
+        return call_fail(call, LIMIT, ERROR_TOO_LARGE,
+                         "the range has %.15g elements, and the limit is %zu", count, MAX_ELEMENTS);
+    call->outputs->shape.dims[0] = (int64_t)count;
+    return true;
+}
+
+static bool run_range(Call *call) {
+    if (dtype_in(call->dtype, DTYPES_INTEGER))
+        return generate(call->task, call->outputs,
+                        (Generator){compute_whole_ramp, call, DTYPE_UINT64, 1});
+    Ramp ramp;
+    return plan_real_range(call, &ramp, &(double){0}) && generate_ramp(call, ramp);
+}
+
+static bool read_ends(Call *call, double *start, double *stop) {
+    return call_finite(call, START, start) && call_finite(call, STOP, stop);
+}
+
+static bool infer_linspace(Call *call) {
+    call->outputs->shape.rank = 1;
+    return read_count(call, NUM, &call->outputs->shape.dims[0]) &&
+           (!call_knows(call, START, STOP) || read_ends(call, &(double){0}, &(double){0}));
+}
+
+static bool run_linspace(Call *call) {
+    size_t last = tensor_count(call->outputs) - 1;
+    if (last == 0)
+        return fill_output(call, call_tensor(call, START)->data);
+    double start, stop;
+    if (!read_ends(call, &start, &stop))
+        return false;
+    double scale = scale_for(start, stop), step = (stop / scale - start / scale) / (double)last;
+    if (!generate_ramp(call, (Ramp){start / scale, step, scale}))
+        return false;
+    convert_elements(tensor_at(call->outputs, last), call->dtype, &stop, DTYPE_FLOAT64, 1);
+    return true;
+}
+
+#define COUNTABLE (DTYPES_BOOL | DTYPES_NUMBER)
+#define OF_A_SHAPE                                                                                 \
+    .infer = infer_shaped,                                                                         \
+    .arguments = {{"shape", ARG_INTEGERS, .summary = "The size of each dimension"}}
+#define LIKE_A_TENSOR                                                                              \
+    .infer = infer_like, .takes_unknown_rank = true,                                               \
+    .arguments = {{"input", ARG_VALUE, .summary = "The tensor whose shape and dtype to take"}}
+
+static const Op ops[] = {
+    {
+        .name = "constant",
+        .summary = "A value, as it is or in a given shape.",
+        .dtypes = DTYPES_ALL,
+        .arguments =
+            {
+                {"value", ARG_VALUE, .summary = "The elements, or one element to repeat"},
+                {"shape", ARG_INTEGERS, "The size of each dimension", .absent = "that of value"},
+            },
+        .infer = infer_constant,
+        .takes_unknown_rank = true,
+        .run = run_constant,
+        .example = JSON({"value": [1, 2, 3, 4, 5, 6], "shape": [2, 3], "dtype": "int32"}),
+    },
+    {
+        .name = "zeros",
+        .summary = "A tensor of zeros, of false, or of empty strings.",
+        .dtypes = DTYPES_ALL,
+        OF_A_SHAPE,
+        .run = run_zeros,
+        .example = JSON({"shape": [2, 3]}),
+    },
+    {
+        .name = "ones",
+        .summary = "A tensor of ones, or of true.",
+        .dtypes = COUNTABLE,
+        OF_A_SHAPE,
+        .run = run_ones,
+        .example = JSON({"shape": [2, 3], "dtype": "int32"}),
+    },
+    {
+        .name = "fill",
+        .summary = "A tensor whose elements are all the same.",
+        .dtypes = DTYPES_ALL,
+        .arguments =
+            {
+                {"dims", ARG_INTEGERS, .summary = "The size of each dimension"},
+                {"value", ARG_SCALAR, .summary = "The element"},
+            },
+        .infer = infer_shaped,
+        .run = run_fill,
+        .example = JSON({"dims": [2, 3], "value": 7}),
+    },
+    {
+        .name = "zeros_like",
+        .summary = "Zeros in the shape of another tensor.",
+        .dtypes = DTYPES_ALL,
+        LIKE_A_TENSOR,
+        .run = run_zeros,
+        .example = JSON({"input": [[1, 2], [3, 4]]}),
+    },
+    {
+        .name = "ones_like",
+        .summary = "Ones in the shape of another tensor.",
+        .dtypes = COUNTABLE,
+        LIKE_A_TENSOR,
+        .run = run_ones,
+        .example = JSON({"input": [[1, 2], [3, 4]]}),
+    },
+    {
+        .name = "range",
+        .summary = "The numbers from `start` towards `limit`, `delta` apart.",
+        .dtypes = DTYPES_NUMBER,
+        .arguments =
+            {
+                {"start", ARG_SCALAR, "The first number", .fallback = "0"},
+                {"limit", ARG_SCALAR, .summary = "The number to stop short of"},
+                {"delta", ARG_SCALAR, "The step, negative to count down", .fallback = "1"},
+            },
+        .infer = infer_range,
+        .run = run_range,
+        .example = JSON({"start": 2, "limit": 10, "delta": 3}),
+    },
+    {
+        .name = "linspace",
+        .summary = "Evenly spaced numbers, both ends included.",
+        .dtypes = DTYPES_FLOAT,
+        .arguments =
+            {
+                {"start", ARG_SCALAR, .summary = "The first number"},
+                {"stop", ARG_SCALAR, .summary = "The last number"},
+                {"num", ARG_INTEGER, .summary = "How many there are"},
+            },
+        .infer = infer_linspace,
+        .run = run_linspace,
+        .example = JSON({"start": 0, "stop": 1, "num": 5}),
+    },
+    {
+        .name = "eye",
+        .summary = "A matrix with ones on its diagonal and zeros "
+                   "elsewhere.",
+        .dtypes = COUNTABLE,
+        .arguments =
+            {
+                {"num_rows", ARG_INTEGER, .summary = "The number of rows"},
+                {"num_columns", ARG_INTEGER, "The number of columns", .absent = "num_rows"},
+            },
+        .infer = infer_eye,
+        .run = run_eye,
+        .example = JSON({"num_rows": 2, "num_columns": 3}),
+    },
+};
+
+const Family creation_family = {"Creation", ops, COUNT_OF(ops)};

@@ -1,0 +1,45 @@
+#include "core/drivers/scalars.h"
+
+#include "core/convert.h"
+
+#include <math.h>
+
+bool call_knows(const Call *call, int first, int last) {
+    for (int argument = first; argument <= last; argument++)
+        if (!call_tensor(call, argument)->data)
+            return false;
+    return true;
+}
+
+static double real_of(const Call *call, int argument) {
+    double value;
+    convert_elements(&value, DTYPE_FLOAT64, call_tensor(call, argument)->data, call->dtype, 1);
+    return value;
+}
+
+bool call_finite(Call *call, int argument, double *value) {
+    *value = real_of(call, argument);
+    return isfinite(*value) ||
+           call_fail(call, argument, ERROR_BAD_VALUE, "%s is %s: expected a finite number",
+                     call_name(call, argument), scalar_label(call, argument).text);
+}
+
+int128_t call_whole(const Call *call, int argument) {
+    int64_t bits;
+    convert_elements(&bits, DTYPE_INT64, call_tensor(call, argument)->data, call->dtype, 1);
+    return call->dtype == DTYPE_UINT64 ? (int128_t)(uint64_t)bits : bits;
+}
+
+Label scalar_label(const Call *call, int argument) {
+    Label label = {""};
+    double real = real_of(call, argument);
+    if (!isfinite(real))
+        label_append(&label, "%s", isnan(real) ? "NaN" : real > 0 ? "Infinity" : "-Infinity");
+    else if (dtype_in(call->dtype, DTYPES_FLOAT))
+        label_append(&label, "%.*g", call->dtype == DTYPE_FLOAT64 ? 15 : 7, real);
+    else if (real < 0)
+        label_append(&label, "%" PRId64, (int64_t)call_whole(call, argument));
+    else
+        label_append(&label, "%" PRIu64, (uint64_t)call_whole(call, argument));
+    return label;
+}
