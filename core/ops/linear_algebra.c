@@ -1,3 +1,137 @@
+/* Sums of products. */
+#include "core/drivers/broadcast.h"
+#include "core/drivers/contract.h"
+#include "core/drivers/product.h"
+#include "core/drivers/view.h"
 #include "core/ops/catalogue.h"
 
-const Family linear_algebra_family = {"Linear algebra", NULL, 0};
+enum { A, B, TRANSPOSE_A, TRANSPOSE_B };
+enum { EQUATION, INPUTS };
+
+/* A factor's shape once it is transposed as asked. */
+typedef struct Stack {
+    Shape batch;
+    int64_t rows, columns;
+    bool is_transposed;
+} Stack;
+
+static Stack stack_of(const Call *call, int argument) {
+    const Shape *shape = &call_tensor(call, argument)->shape;
+    bool flips = call_flag(call, argument == A ? TRANSPOSE_A : TRANSPOSE_B);
+    Stack stack = {*shape, dim_from_end(shape, flips ? 1 : 2), dim_from_end(shape, flips ? 2 : 1),
+                   flips};
+    stack.batch.rank -= 2;
+    return stack;
+}
+
+static bool check_matrices(Call *call, int argument) {
+    const Shape *shape = &call_tensor(call, argument)->shape;
+    return shape->rank >= 2 ||
+           call_fail(call, argument, ERROR_BAD_SHAPE,
+                     "%s has shape %s: expected a matrix, or a batch of them. For a vector, use "
+                     "expand_dims or einsum",
+                     call_name(call, argument), shape_label(shape).text);
+}
+
+static Label factor_label(const Call *call, int argument) {
+    Label label = shape_label(&call_tensor(call, argument)->shape);
+    label_append(&label, "%s", stack_of(call, argument).is_transposed ? ", transposed," : "");
+    return label;
+}
+
+static bool infer_matmul(Call *call) {
+    if (!check_matrices(call, A) || !check_matrices(call, B))
+        return false;
+    Stack a = stack_of(call, A), b = stack_of(call, B);
+    if (!dim_agrees(a.columns, b.rows))
+        return call_fail(call, B, ERROR_BAD_SHAPE,
+                         "a of shape %s has %" PRId64 " columns, but b of shape %s has %" PRId64
+                         " rows: expected as many of each",
+                         factor_label(call, A).text, a.columns, factor_label(call, B).text, b.rows);
+    Shape *shape = &call->outputs->shape;
+    if (!shape_broadcast(shape, &a.batch, &b.batch))
+        return call_fail(call, B, ERROR_BAD_SHAPE,
+                         "a is a batch of %s matrices, and b of %s: expected batch dimensions that "
+                         "are equal or 1",
+                         shape_label(&a.batch).text, shape_label(&b.batch).text);
+    shape->dims[shape->rank++] = a.rows;
+    shape->dims[shape->rank++] = b.columns;
+    return true;
+}
+
+static Factor factor_of(const Call *call, int argument) {
+    const Tensor *tensor = call_tensor(call, argument);
+    Strides batch = view_broadcast(tensor, &call->outputs->shape).axes;
+    batch.rank -= 2;
+    return (Factor){tensor, batch, (size_t)dim_from_end(&tensor->shape, 1),
+                    stack_of(call, argument).is_transposed};
+}
+
+static bool run_matmul(Call *call) {
+    Stack a = stack_of(call, A), b = stack_of(call, B);
+    Product product = {factor_of(call, A), factor_of(call, B), (size_t)a.rows, (size_t)b.columns,
+                       (size_t)a.columns};
+    return multiply_matrices(call->task, &product, call->outputs);
+}
+
+static size_t cost_matmul(const Call *call) {
+    return saturating_multiply(tensor_count(call->outputs), (size_t)stack_of(call, A).columns);
+}
+
+static bool infer_einsum(Call *call) {
+    Equation equation;
+    if (!equation_read(call, EQUATION, INPUTS, &equation))
+        return false;
+    call->outputs->shape = term_shape(&equation, &equation.output);
+    return true;
+}
+
+static bool run_einsum(Call *call) {
+    Equation equation;
+    return equation_read(call, EQUATION, INPUTS, &equation) &&
+           contract(call->task, &equation, call_tensor(call, INPUTS), call->outputs);
+}
+
+static size_t cost_einsum(const Call *call) {
+    Call copy = *call; /* `infer` has read the equation, so nothing will be blamed on it */
+    Equation equation;
+    return equation_read(&copy, EQUATION, INPUTS, &equation) ? contraction_cost(&equation) : 0;
+}
+
+static const Op ops[] = {
+    {
+        .name = "matmul",
+        .summary = "The matrix product over the last two axes. Other axes broadcast, and integers "
+                   "wrap.",
+        .dtypes = DTYPES_NUMBER,
+        .arguments =
+            {
+                {"a", ARG_VALUE, .summary = "The left matrix, or a batch of them"},
+                {"b", ARG_VALUE, .summary = "The right matrix, or a batch of them"},
+                {"transpose_a", ARG_FLAG, "Transpose each left matrix first", .fallback = "false"},
+                {"transpose_b", ARG_FLAG, "Transpose each right matrix first", .fallback = "false"},
+            },
+        .infer = infer_matmul,
+        .run = run_matmul,
+        .cost = cost_matmul,
+        .example = JSON({"a": [[1, 2], [3, 4]], "b": [[5], [6]]}),
+    },
+    {
+        .name = "einsum",
+        .summary = "A sum of products in Einstein's notation. Without `->`, the result has the "
+                   "letters that are used once, in order. Integers wrap.",
+        .dtypes = DTYPES_NUMBER,
+        .arguments =
+            {
+                {"equation", ARG_TEXT,
+                 .summary = "A letter for each axis, or `...` for several, as in `ij,jk->ik`"},
+                {"inputs", ARG_VALUES, .summary = "A tensor for each term before the `->`"},
+            },
+        .infer = infer_einsum,
+        .run = run_einsum,
+        .cost = cost_einsum,
+        .example = JSON({"equation": "ij,j->i", "inputs": [[[1, 2], [3, 4]], [5, 6]]}),
+    },
+};
+
+const Family linear_algebra_family = {"Linear algebra", ops, COUNT_OF(ops)};

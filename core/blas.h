@@ -1,0 +1,12 @@
+/* OpenBLAS, run on the calling thread alone. */
+#pragma once
+
+#include "core/kernels/product.h"
+#include "core/task.h"
+
+#include <limits.h>
+
+#define BLAS_MAX_SIZE ((size_t)INT_MAX) /* of a dimension, leading ones included */
+
+/* The kernel for float32 or float64, which any thread may call. NULL if the library is missing. */
+ProductKernel *blas_kernel(Task *task, DType dtype);
