@@ -36,8 +36,10 @@ if(cunit_FOUND AND curl_FOUND)
   add_c_test(http http PkgConfig::curl)
   add_dependencies(test_http tensord)
   target_compile_definitions(test_http PRIVATE TENSORD_VERSION="${PROJECT_VERSION}"
-                             TENSORD_BINARY="$<TARGET_FILE:tensord>"
-                             IS_SANITIZED=$<BOOL:${TENSORD_SANITIZE}>)
+                             TENSORD_BINARY="$<TARGET_FILE:tensord>")
+  if(TENSORD_SANITIZE)
+    target_compile_definitions(test_http PRIVATE IS_SANITIZED)
+  endif()
 else()
   add_missing_test(c "CUnit and libcurl")
 endif()
