@@ -1,3 +1,160 @@
+/* Each statistic is reduced to float64, and then rounded once to the call's dtype. */
+#include "core/convert.h"
+#include "core/drivers/axes.h"
+#include "core/drivers/panels.h"
+#include "core/drivers/reduce.h"
 #include "core/ops/catalogue.h"
+#include "core/ops/reductions.h"
 
-const Family statistics_family = {"Statistics", NULL, 0};
+#include <math.h>
+
+enum { VARIANCE, STD, LOGSUMEXP, EUCLIDEAN_NORM };
+
+/* Below this, a standard deviation may come from squares that underflowed. */
+#define SMALLEST_SURE_STD 0x1p-450
+
+static double usual_nan(double value) {
+    return isnan(value) ? (double)NAN : value;
+}
+
+static double variance_of(const Summary *summary) {
+    return usual_nan((summary->total < 0 ? 0 : summary->total) / summary->count);
+}
+
+/* Each of these turns a summary into its result, and is false if a rescue should look again. */
+
+static bool variance(double *result, const Summary *summary) {
+    *result = variance_of(summary);
+    return isfinite(*result);
+}
+
+static bool shrunk_variance(double *result, const Summary *summary) {
+    if (!isfinite(*result))
+        *result = variance_of(summary) * PANEL_RESCALING * PANEL_RESCALING;
+    return true;
+}
+
+static bool std(double *result, const Summary *summary) {
+    *result = sqrt(variance_of(summary));
+    return isfinite(*result) && (*result >= SMALLEST_SURE_STD || fabs(summary->centre) > 0x1p-300);
+}
+
+static bool shrunk_std(double *result, const Summary *summary) {
+    if (!isfinite(*result))
+        *result = sqrt(variance_of(summary)) * PANEL_RESCALING;
+    return !(*result < SMALLEST_SURE_STD);
+}
+
+static bool enlarged_std(double *result, const Summary *summary) {
+    if (*result < SMALLEST_SURE_STD && isfinite(variance_of(summary)))
+        *result = sqrt(variance_of(summary)) / PANEL_RESCALING;
+    return true;
+}
+
+static bool logsumexp(double *result, const Summary *summary) {
+    *result = usual_nan(summary->centre + log1p(summary->count - 1 + summary->total));
+    return true;
+}
+
+static bool euclidean_norm(double *result, const Summary *summary) {
+    *result = summary->total == 0 ? 0 : usual_nan(sqrt(summary->total) * summary->centre);
+    return true;
+}
+
+#define DEFINE_FINISH(statistic)                                                                   \
+    static bool finish_##statistic(void *results, const void *summaries, size_t count,             \
+                                   size_t taken) {                                                 \
+        (void)taken;                                                                               \
+        bool sure = true;                                                                          \
+        for (size_t i = 0; i < count; i++)                                                         \
+            sure &= statistic((double *)results + i, (const Summary *)summaries + i);              \
+        return sure;                                                                               \
+    }
+
+DEFINE_FINISH(variance)
+DEFINE_FINISH(shrunk_variance)
+DEFINE_FINISH(std)
+DEFINE_FINISH(shrunk_std)
+DEFINE_FINISH(enlarged_std)
+DEFINE_FINISH(logsumexp)
+DEFINE_FINISH(euclidean_norm)
+
+static bool reduce_deviations(Call *call, const Tensor *input, AxisSet axes, Tensor *output) {
+    bool skip_nan = call_flag(call, REDUCTION_SKIP_NAN), is_std = call->op->variant == STD;
+    SummaryKind kind = skip_nan ? SUMMARY_DEVIATIONS_SKIPPING_NAN : SUMMARY_DEVIATIONS;
+    Reducer enlarged = {enlarged_deviations_fold(skip_nan), finish_enlarged_std, NULL};
+    Reducer shrunk = {shrunk_deviations_fold(skip_nan),
+                      is_std ? finish_shrunk_std : finish_shrunk_variance, &enlarged};
+    Reducer plain = {summary_fold(kind, call->dtype), is_std ? finish_std : finish_variance,
+                     &shrunk};
+    if (call->dtype == DTYPE_FLOAT64)
+        return reduce(call->task, &plain, input, axes, output, NULL);
+    atomic_bool unsure = false; /* but a double holds the square of any narrower float */
+    return reduce_once(call->task, &plain, input, axes, output, &unsure);
+}
+
+static bool reduce_statistic(Call *call, const Tensor *input, AxisSet axes, Tensor *output) {
+    Reducer reducer;
+    if (call->op->variant == LOGSUMEXP)
+        reducer = (Reducer){summary_fold(SUMMARY_EXPONENTIALS, call->dtype), finish_logsumexp};
+    else if (call->op->variant == EUCLIDEAN_NORM)
+        reducer = (Reducer){summary_fold(SUMMARY_SQUARES, call->dtype), finish_euclidean_norm};
+    else
+        return reduce_deviations(call, input, axes, output);
+    return reduce(call->task, &reducer, input, axes, output, NULL);
+}
+
+static bool run_statistic(Call *call) {
+    const Tensor *input = call_tensor(call, REDUCTION_INPUT);
+    Tensor result = {.dtype = DTYPE_FLOAT64, .shape = call->outputs->shape};
+    AxisSet axes;
+    bool done = call_axes(call, REDUCTION_AXIS, &input->shape, &axes) &&
+                tensor_allocate(call->task, &result) &&
+                reduce_statistic(call, input, axes, &result) &&
+                convert_tensor(call->task, &result, call->dtype);
+    if (done)
+        *call->outputs = result;
+    else
+        tensor_release(&result);
+    return done;
+}
+
+static size_t cost_of_statistic(const Call *call) {
+    return 4 * tensor_count(call_tensor(call, REDUCTION_INPUT)) + 20 * tensor_count(call->outputs);
+}
+
+#define STATISTIC(op_name, statistic)                                                              \
+    .name = (op_name), .alias = "reduce_" op_name, .variant = (statistic), .dtypes = DTYPES_FLOAT, \
+    .promotes = true, .infer = infer_reduction, .takes_unknown_rank = true, .run = run_statistic,  \
+    .cost = cost_of_statistic
+
+/* clang-format off */
+static const Op ops[] = {
+    {
+        STATISTIC("variance", VARIANCE),
+        .summary = "The mean squared deviation from the mean: the population variance.",
+        .arguments = {REDUCTION_ARGUMENTS, SKIP_NAN_ARGUMENT},
+        .example = JSON({"input": [[1, 2], [3, 6]], "axis": 0}),
+    },
+    {
+        STATISTIC("std", STD),
+        .summary = "The population standard deviation.",
+        .arguments = {REDUCTION_ARGUMENTS, SKIP_NAN_ARGUMENT},
+        .example = JSON({"input": [1, null, 3], "skip_nan": true}),
+    },
+    {
+        STATISTIC("logsumexp", LOGSUMEXP),
+        .summary = "log(sum(exp(input))), without overflow or underflow on the way.",
+        .arguments = {REDUCTION_ARGUMENTS},
+        .example = JSON({"input": [1000, 1000]}),
+    },
+    {
+        STATISTIC("euclidean_norm", EUCLIDEAN_NORM),
+        .summary = "The square root of the sum of squares, without overflow on the way.",
+        .arguments = {REDUCTION_ARGUMENTS},
+        .example = JSON({"input": [[3, 4], [5, 12]], "axis": 1}),
+    },
+};
+/* clang-format on */
+
+const Family statistics_family = {"Statistics", ops, COUNT_OF(ops)};
