@@ -1,3 +1,87 @@
+#include "core/drivers/axes.h"
+#include "core/drivers/moving_mean.h"
+#include "core/drivers/scan.h"
 #include "core/ops/catalogue.h"
+#include "core/ops/reductions.h"
 
-const Family scans_family = {"Scans", NULL, 0};
+enum { X, AXIS, EXCLUSIVE, REVERSE };
+
+static bool infer_scan(Call *call) {
+    int axis;
+    call->outputs->shape = call_tensor(call, X)->shape;
+    return call_axis(call, AXIS, &call->outputs->shape, &axis);
+}
+
+static bool run_scan(Call *call) {
+    Scan scan = {(ScanKind)call->op->variant, 0, call_flag(call, EXCLUSIVE),
+                 call_flag(call, REVERSE)};
+    return call_axis(call, AXIS, &call->outputs->shape, &scan.axis) && call_allocate(call, 0) &&
+           scan_tensor(call->task, scan, call_tensor(call, X), call->outputs);
+}
+
+enum { MOVING_INPUT, MOVING_WINDOW, MOVING_AXIS, MOVING_SKIP_NAN };
+
+static bool infer_moving_mean(Call *call) {
+    int64_t window = call_integer(call, MOVING_WINDOW);
+    if (window < 1)
+        return call_fail(call, MOVING_WINDOW, ERROR_BAD_VALUE,
+                         "window is %" PRId64 ": expected 1 or more", window);
+    int axis;
+    call->outputs->shape = call_tensor(call, MOVING_INPUT)->shape;
+    return call_axis(call, MOVING_AXIS, &call->outputs->shape, &axis);
+}
+
+static bool run_moving_mean(Call *call) {
+    int axis;
+    return call_axis(call, MOVING_AXIS, &call->outputs->shape, &axis) && call_allocate(call, 0) &&
+           moving_mean(call->task, call_tensor(call, MOVING_INPUT), axis,
+                       (size_t)call_integer(call, MOVING_WINDOW), call_flag(call, MOVING_SKIP_NAN),
+                       call->outputs);
+}
+
+static size_t cost_of_moving_mean(const Call *call) {
+    return 6 * tensor_count(call->outputs);
+}
+
+#define SCAN(op_name, kind)                                                                        \
+    .name = (op_name), .variant = (kind), .dtypes = DTYPES_NUMBER, .infer = infer_scan,            \
+    .run = run_scan,                                                                               \
+    .arguments = {                                                                                 \
+        {"x", ARG_VALUE, .summary = "The tensor to run along"},                                    \
+        {"axis", ARG_INTEGER, "The axis to run along", .fallback = "0"},                           \
+        {"exclusive", ARG_FLAG, "Leave each element out of its own result", .fallback = "false"},  \
+        {"reverse", ARG_FLAG, "Run from the last element to the first", .fallback = "false"},      \
+    }
+
+/* clang-format off */
+static const Op ops[] = {
+    {
+        SCAN("cumsum", SCAN_SUM),
+        .summary = "The running sum. An integer sum wraps.",
+        .example = JSON({"x": [1, 2, 3, 4]}),
+    },
+    {
+        SCAN("cumprod", SCAN_PRODUCT),
+        .summary = "The running product. An integer product wraps.",
+        .example = JSON({"x": [[1, 2, 3], [4, 5, 6]], "axis": 1, "exclusive": true}),
+    },
+    {
+        .name = "moving_mean",
+        .summary = "The mean of the last `window` elements, or of as many as there are so far.",
+        .dtypes = DTYPES_FLOAT,
+        .promotes = true,
+        .arguments = {
+            {"input", ARG_VALUE, .summary = "The tensor to smooth"},
+            {"window", ARG_INTEGER, .summary = "How many elements each mean takes: 1 or more"},
+            {"axis", ARG_INTEGER, "The axis to slide along", .fallback = "0"},
+            SKIP_NAN_ARGUMENT,
+        },
+        .infer = infer_moving_mean,
+        .run = run_moving_mean,
+        .cost = cost_of_moving_mean,
+        .example = JSON({"input": [1, 3, 5, 10], "window": 2}),
+    },
+};
+/* clang-format on */
+
+const Family scans_family = {"Scans", ops, COUNT_OF(ops)};
