@@ -1,3 +1,150 @@
+#include "core/drivers/axes.h"
+#include "core/drivers/sort.h"
+#include "core/drivers/unique.h"
 #include "core/ops/catalogue.h"
 
-const Family ordering_family = {"Ordering", NULL, 0};
+enum { INPUT };
+
+static size_t cost_of_ordering(const Call *call) {
+    return 30 * tensor_count(call_tensor(call, INPUT));
+}
+
+enum { SORT_AXIS = 1, SORT_DIRECTION };
+enum { ASCENDING, DESCENDING };
+enum { GIVES_VALUES, GIVES_INDICES };
+
+static const char *const directions[] = {"ascending", "descending", NULL};
+
+static bool infer_sort(Call *call) {
+    int axis;
+    call->outputs->shape = call_tensor(call, INPUT)->shape;
+    return call_axis(call, SORT_AXIS, &call->outputs->shape, &axis);
+}
+
+static bool run_sort(Call *call) {
+    bool descending = call->operands[SORT_DIRECTION].choice == DESCENDING;
+    Sort sort = {call_tensor(call, INPUT), .descending = descending, .nan_first = descending};
+    if (call->op->variant == GIVES_INDICES)
+        sort.indices = call->outputs;
+    else
+        sort.values = call->outputs;
+    return call_axis(call, SORT_AXIS, &sort.input->shape, &sort.axis) && call_allocate(call, 0) &&
+           sort_tensor(call->task, &sort);
+}
+
+enum { TOP_K = 1, TOP_SKIP_NAN };
+enum { TOP_VALUES, TOP_INDICES };
+
+static bool infer_top_k(Call *call) {
+    Shape shape = call_tensor(call, INPUT)->shape;
+    int64_t k = call_integer(call, TOP_K);
+    if (shape.rank == 0)
+        return call_fail(call, INPUT, ERROR_BAD_SHAPE,
+                         "input is a scalar: expected a list, or a tensor of higher rank");
+    int64_t length = shape.dims[shape.rank - 1];
+    if (k < 0)
+        return call_fail(call, TOP_K, ERROR_BAD_VALUE, "k is %" PRId64 ": expected 0 or more", k);
+    if (length != UNKNOWN && k > length)
+        return call_fail(call, TOP_K, ERROR_BAD_VALUE,
+                         "k is %" PRId64 ": expected at most %" PRId64
+                         ", the last dimension of input of shape %s",
+                         k, length, shape_label(&shape).text);
+    shape.dims[shape.rank - 1] = k;
+    call->outputs[TOP_VALUES].shape = call->outputs[TOP_INDICES].shape = shape;
+    return true;
+}
+
+static bool run_top_k(Call *call) {
+    const Tensor *input = call_tensor(call, INPUT);
+    Sort sort = {input,
+                 input->shape.rank - 1,
+                 .descending = true,
+                 .nan_first = !call_flag(call, TOP_SKIP_NAN),
+                 .values = &call->outputs[TOP_VALUES],
+                 .indices = &call->outputs[TOP_INDICES]};
+    return call_allocate(call, TOP_VALUES) && call_allocate(call, TOP_INDICES) &&
+           sort_tensor(call->task, &sort);
+}
+
+enum { UNIQUE_Y, UNIQUE_IDX, UNIQUE_COUNT };
+
+static bool infer_unique(Call *call) {
+    const Shape *shape = &call_tensor(call, INPUT)->shape;
+    if (shape->rank != 1 && shape->rank != UNKNOWN)
+        return call_fail(call, INPUT, ERROR_BAD_SHAPE,
+                         "x has shape %s: expected a flat list. Reshape it to [-1] first",
+                         shape_label(shape).text);
+    int64_t count = shape->rank == 1 ? shape->dims[0] : UNKNOWN;
+    call->outputs[UNIQUE_IDX].shape = (Shape){1, {count}};
+    call->outputs[UNIQUE_Y].shape = call->outputs[UNIQUE_COUNT].shape =
+        (Shape){1, {count == 0 ? 0 : UNKNOWN}};
+    return true;
+}
+
+static bool run_unique(Call *call) {
+    const Tensor *x = call_tensor(call, INPUT);
+    Tensor *y = &call->outputs[UNIQUE_Y], *count = &call->outputs[UNIQUE_COUNT];
+    Tensor *idx = call_allocate(call, UNIQUE_IDX);
+    size_t groups;
+    if (!idx || !number_groups(call->task, x, idx, &groups))
+        return false;
+    y->shape.dims[0] = count->shape.dims[0] = (int64_t)groups;
+    return call_allocate(call, UNIQUE_Y) && call_allocate(call, UNIQUE_COUNT) &&
+           describe_groups(call->task, x, idx, y, count);
+}
+
+#define SORT(op_name, result)                                                                      \
+    .name = (op_name), .variant = (result), .dtypes = DTYPES_ALL, .infer = infer_sort,             \
+    .run = run_sort, .cost = cost_of_ordering,                                                     \
+    .arguments = {                                                                                 \
+        {"values", ARG_VALUE, .summary = "The tensor to sort"},                                    \
+        {"axis", ARG_INTEGER, "The axis to sort along", .fallback = "-1"},                         \
+        {"direction", ARG_CHOICE, "Which end comes first", .fallback = "\"ascending\"",            \
+         .choices = directions},                                                                   \
+    }
+
+/* clang-format off */
+static const Op ops[] = {
+    {
+        SORT("sort", GIVES_VALUES),
+        .summary = "The elements in order. NaN is the largest value, and strings go by code point.",
+        .example = JSON({"values": [3, 1, 2], "direction": "descending"}),
+    },
+    {
+        SORT("argsort", GIVES_INDICES),
+        .summary = "The indices that would sort the elements. Equal elements keep their order.",
+        .outputs = {{.dtype = DTYPE_INT64}},
+        .example = JSON({"values": ["pear", "apple", "fig"]}),
+    },
+    {
+        .name = "top_k",
+        .summary = "The k largest elements along the last axis, largest first, and their indices.",
+        .dtypes = DTYPES_ALL,
+        .arguments = {
+            {"input", ARG_VALUE, .summary = "The tensor to search"},
+            {"k", ARG_INTEGER, "How many to take", .fallback = "1"},
+            {"skip_nan", ARG_FLAG, "Put NaNs last, not first", .fallback = "false"},
+        },
+        .outputs = {{"values"}, {"indices", DTYPE_INT64}},
+        .infer = infer_top_k,
+        .run = run_top_k,
+        .cost = cost_of_ordering,
+        .example = JSON({"input": [1, 9, 4, 7], "k": 2}),
+    },
+    {
+        .name = "unique",
+        .summary = "The distinct elements in order of first appearance, the place of each element "
+                   "among them, and their counts. No NaN equals another.",
+        .dtypes = DTYPES_ALL,
+        .arguments = {{"x", ARG_VALUE, .summary = "A flat list"}},
+        .outputs = {{"y"}, {"idx", DTYPE_INT64}, {"count", DTYPE_INT64}},
+        .infer = infer_unique,
+        .takes_unknown_rank = true,
+        .run = run_unique,
+        .cost = cost_of_ordering,
+        .example = JSON({"x": ["b", "a", "b"]}),
+    },
+};
+/* clang-format on */
+
+const Family ordering_family = {"Ordering", ops, COUNT_OF(ops)};

@@ -1,3 +1,132 @@
+#include "core/drivers/axes.h"
+#include "core/drivers/keys.h"
+#include "core/drivers/quantile.h"
 #include "core/ops/catalogue.h"
+#include "core/ops/segments.h"
 
-const Family quantiles_family = {"Quantiles", NULL, 0};
+static size_t cost_of_quantiles(const Call *call) {
+    return 40 * (tensor_count(call_tensor(call, 0)) + tensor_count(call->outputs));
+}
+
+static bool check_q(Call *call, int argument) {
+    const Tensor *tensor = call_tensor(call, argument);
+    for (size_t i = 0, count = tensor_count(tensor); i < count; i++) {
+        double q = ((const double *)tensor->data)[i];
+        if (q >= 0 && q <= 1)
+            continue;
+        const Place *place = call->operands[argument].place;
+        return task_fail(call->task, ERROR_BAD_VALUE,
+                         tensor->shape.rank ? place_index(call->task, place, i) : place,
+                         "found %.15g in q: expected 0 to 1%s", q,
+                         q > 1 && q <= 100 ? ". Divide a percentile by 100" : "");
+    }
+    return true;
+}
+
+enum { QUANTILE_Q = REDUCTION_SKIP_NAN + 1 };
+
+/* A list of q adds a first axis. */
+static bool infer_quantile(Call *call) {
+    const Shape *q = &call_tensor(call, QUANTILE_Q)->shape;
+    Shape *shape = &call->outputs->shape;
+    shape->rank = UNKNOWN;
+    if (!check_q(call, QUANTILE_Q) || !infer_reduction(call))
+        return false;
+    if (q->rank == 0 || shape->rank == UNKNOWN)
+        return true;
+    if (shape->rank == MAX_RANK)
+        return call_fail(call, QUANTILE_Q, ERROR_TOO_LARGE,
+                         "a list of q gives a result of rank %d, and the limit is %d", MAX_RANK + 1,
+                         MAX_RANK);
+    memmove(shape->dims + 1, shape->dims, (size_t)shape->rank++ * sizeof *shape->dims);
+    shape->dims[0] = q->dims[0];
+    return true;
+}
+
+static bool run_over_axes(Call *call, const double *q, size_t count) {
+    const Tensor *input = call_tensor(call, REDUCTION_INPUT);
+    Quantiles quantiles = {q, count, call_flag(call, REDUCTION_SKIP_NAN), call->outputs};
+    AxisSet axes;
+    return call_axes(call, REDUCTION_AXIS, &input->shape, &axes) && call_allocate(call, 0) &&
+           quantiles_over_axes(call->task, &quantiles, input, axes);
+}
+
+static bool run_median(Call *call) {
+    return run_over_axes(call, &(double){0.5}, 1);
+}
+
+static bool run_quantile(Call *call) {
+    const Tensor *q = call_tensor(call, QUANTILE_Q);
+    return run_over_axes(call, q->data, tensor_count(q));
+}
+
+enum { DATA, IDS, SEGMENT_SKIP_NAN = IDS + AFTER_IDS_SKIP_NAN, SEGMENT_Q };
+
+/* Every unsorted segment op starts with the same arguments, and gives the same shape. */
+static bool infer_segment_quantile(Call *call) {
+    return check_q(call, SEGMENT_Q) && unsorted_segments_family.ops->infer(call);
+}
+
+static bool run_segment_quantile(Call *call) {
+    Quantiles quantiles = {call_tensor(call, SEGMENT_Q)->data, 1, call_flag(call, SEGMENT_SKIP_NAN),
+                           call->outputs};
+    int64_t empty = segments_empty_element(call, IDS, 0);
+    Tensor rows = tensor_share(call_tensor(call, DATA)), ids = tensor_share(call_tensor(call, IDS));
+    bool done = call_allocate(call, 0) && tensor_fill(call->task, call->outputs, &empty) &&
+                keys_sort(call->task, &ids, &rows, (size_t)call->outputs->shape.dims[0]) &&
+                quantiles_of_segments(call->task, &quantiles, &rows, &ids);
+    tensor_release(&rows);
+    tensor_release(&ids);
+    return done;
+}
+
+#define ON_FLOATS .dtypes = DTYPES_FLOAT, .promotes = true, .cost = cost_of_quantiles
+
+/* clang-format off */
+static const Op ops[] = {
+    {
+        .name = "median",
+        .alias = "reduce_median",
+        .summary = "The middle element, or the mean of the middle two.",
+        ON_FLOATS,
+        .arguments = {REDUCTION_ARGUMENTS, SKIP_NAN_ARGUMENT},
+        .infer = infer_reduction,
+        .takes_unknown_rank = true,
+        .run = run_median,
+        .example = JSON({"input": [7, 1, 3, 100]}),
+    },
+    {
+        .name = "quantile",
+        .alias = "reduce_quantile",
+        .summary = "The value a fraction q of the way through the sorted elements, by linear "
+                   "interpolation.",
+        ON_FLOATS,
+        .arguments = {
+            REDUCTION_ARGUMENTS,
+            SKIP_NAN_ARGUMENT,
+            {"q", ARG_REALS, .summary = "From 0 to 1. A list adds a first axis to the result"},
+        },
+        .infer = infer_quantile,
+        .takes_unknown_rank = true,
+        .run = run_quantile,
+        .example = JSON({"input": [1, 2, 3, 4, 5], "q": [0.5, 0.75]}),
+    },
+    {
+        .name = "unsorted_segment_quantile",
+        .summary = "A quantile of the rows that share each id.",
+        ON_FLOATS,
+        .arguments = {
+            {"data", ARG_VALUE, .summary = "The rows to group"},
+            {"segment_ids", ARG_INDICES,
+             .summary = "The segment of each row; a negative id drops its row"},
+            SEGMENT_OPTIONS("the largest id + 1", "0"),
+            {"q", ARG_REAL, .summary = "From 0 to 1"},
+        },
+        .infer = infer_segment_quantile,
+        .run = run_segment_quantile,
+        .example = JSON({"data": [1, 10, 3, 8], "segment_ids": [0, 1, 0, 0], "q": 0.5}),
+    },
+};
+/* clang-format on */
+
+const Family quantiles_family = {"Quantiles", ops, COUNT_OF(ops)};

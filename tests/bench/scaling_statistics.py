@@ -1,0 +1,19 @@
+"""Statistics, quantiles, positions of extremes and scans."""
+
+import numpy as np
+
+
+def cases(n, rng):
+    x = rng.standard_normal(n, np.float32)
+    rising = np.arange(n, dtype=np.float32)
+    segments = {"data": x, "segment_ids": rng.integers(0, 1000, n, np.int32), "q": 0.95}
+    return {
+        "variance of narrow columns": ("variance", {"input": x.reshape(-1, 4), "axis": 0}),
+        "logsumexp of rising values": ("logsumexp", {"input": rising}),
+        "median": ("median", {"input": x}),
+        "quantiles of two values": ("quantile", {"input": np.sign(x), "q": [0.1, 0.5, 0.9]}),
+        "unsorted_segment_quantile": ("unsorted_segment_quantile", segments),
+        "argmax of rising values": ("argmax", {"input": rising}),
+        "cumsum": ("cumsum", {"x": x}),
+        "moving_mean of a growing window": ("moving_mean", {"input": x, "window": n // 10}),
+    }
