@@ -8,7 +8,6 @@
 
 enum {
     NARROW_BYTES = 256, /* of a part's row */
-    BAND_BYTES = 1 << 16,
     LEAST_BAND_ROWS = 64,
 };
 
@@ -56,10 +55,10 @@ static bool transfer_each_part(const Transfer *transfer) {
  */
 static bool transfer_all(Transfer *transfer) {
     size_t row_bytes = tensor_bytes(transfer->whole) / transfer->rows;
-    if (row_bytes / transfer->count > NARROW_BYTES)
+    if (row_bytes > NARROW_BYTES * transfer->count)
         return transfer_each_part(transfer);
     return parallel_for(transfer->task, transfer->rows,
-                        max_size(LEAST_BAND_ROWS, BAND_BYTES / row_bytes), transfer_band, transfer);
+                        max_size(LEAST_BAND_ROWS, grain_for(row_bytes)), transfer_band, transfer);
 }
 
 bool parts_join(Task *task, const Tensor *parts, size_t count, int axis, Tensor *whole) {
