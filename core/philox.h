@@ -14,6 +14,7 @@ typedef struct PhiloxKey {
 static inline void philox(PhiloxKey key, uint64_t low, uint64_t high,
                           uint64_t words[PHILOX_WORDS]) {
     uint64_t a = low, b = high, c = 0, d = 0;
+#pragma GCC unroll 10
     for (int round = 0; round < PHILOX_ROUNDS; round++) {
         uint128_t first = (uint128_t)a * 0xD2E7470EE14C6C93;
         uint128_t second = (uint128_t)c * 0xCA5A826395121157;

@@ -204,9 +204,17 @@ bool equation_read(Call *call, int text, int inputs, Equation *equation) {
     return true;
 }
 
-Shape term_shape(const Equation *equation, const Term *term) {
+Shape equation_shape(const Equation *equation, const Term *term) {
     Shape shape = {term->rank};
     for (int i = 0; i < term->rank; i++)
         shape.dims[i] = equation->sizes[term->subscripts[i]];
     return shape;
+}
+
+size_t equation_size(const Equation *equation, SubscriptSet set) {
+    size_t size = 1;
+    for (int i = 0; set; i++, set >>= 1)
+        if (set & 1)
+            size = saturating_multiply(size, (size_t)equation->sizes[i]);
+    return size;
 }

@@ -1,25 +1,10 @@
 /* An einsum equation, such as "...ij,jk->...ik", matched to the shapes of its inputs. */
 #pragma once
 
+#include "core/drivers/term.h"
 #include "core/op.h"
 
 enum { MAX_TERMS = 64 };
-
-/* A subscript names an axis. The letters come first, in the order of ASCII, and then the axes that
- * "..." stands for, from the last. */
-enum { LETTERS = 52, SUBSCRIPTS = LETTERS + MAX_RANK };
-
-typedef uint128_t SubscriptSet;
-
-static inline SubscriptSet subscript_bit(int subscript) {
-    return (SubscriptSet)1 << subscript;
-}
-
-/* The subscript of each axis of a tensor. */
-typedef struct Term {
-    int rank;
-    uint8_t subscripts[MAX_RANK];
-} Term;
 
 typedef struct Equation {
     size_t input_count;
@@ -30,4 +15,7 @@ typedef struct Equation {
 /* Reads the ARG_TEXT `text` for the ARG_VALUES `inputs`, whose ranks are known. */
 bool equation_read(Call *call, int text, int inputs, Equation *equation);
 
-Shape term_shape(const Equation *equation, const Term *term);
+Shape equation_shape(const Equation *equation, const Term *term);
+
+/* The product of the subscripts' sizes, which must be known, or SIZE_MAX if that overflows. */
+size_t equation_size(const Equation *equation, SubscriptSet set);

@@ -8,7 +8,7 @@
 #include "core/pool.h"
 
 enum {
-    SMALL_PRODUCT = 512, /* multiplications that take less time than a call of BLAS */
+    SMALL_PRODUCT = 128, /* multiplications that take less time than a call of BLAS */
     ENOUGH_TILES = 8,
     SMALLEST_SIDE = 128,
     THINNEST_SIDE = 16, /* below this, memory sets a tile's pace and arithmetic does not */

@@ -13,6 +13,7 @@ static inline Sum TYPED(dot)(const Stored *a, size_t a_stride, const Stored *b, 
     Sum total = 0;
     size_t k = 0;
     if (a_stride == 1 && b_stride == 1 && depth >= LANES) {
+#if IS_FLOAT
         Sum lanes[LANES] = {0};
         for (; k + LANES <= depth; k += LANES)
 #pragma GCC unroll 16
@@ -20,6 +21,10 @@ static inline Sum TYPED(dot)(const Stored *a, size_t a_stride, const Stored *b, 
                 lanes[lane] += (Sum)a[k + lane] * (Sum)b[k + lane];
         for (size_t lane = 0; lane < LANES; lane++)
             total += lanes[lane];
+#else
+        for (; k < depth; k++) /* the compiler may reorder these for itself */
+            total += (Sum)a[k] * (Sum)b[k];
+#endif
     }
     for (; k < depth; k++)
         total += (Sum)a[k * a_stride] * (Sum)b[k * b_stride];
@@ -49,11 +54,6 @@ static void TYPED(multiply)(const Products *products) {
     const Products all = *products; /* a copy, which no store to c can change */
     const Stored *a = all.a.data, *b = all.b.data;
     Stored *c = all.c;
-    if (all.rows * all.columns * all.depth == 1) {
-        for (size_t n = 0; n < all.count; n++)
-            c[n * all.c_step] += (Stored)((Sum)a[n * all.a.step] * b[n * all.b.step]);
-        return;
-    }
     bool has_long_rows = column_stride(&all.b) == 1 && all.columns >= LANES;
     for (size_t n = 0; n < all.count; n++) {
         for (size_t i = 0; i < all.rows; i++) {

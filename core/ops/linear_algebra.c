@@ -82,7 +82,7 @@ static bool infer_einsum(Call *call) {
     Equation equation;
     if (!equation_read(call, EQUATION, INPUTS, &equation))
         return false;
-    call->outputs->shape = term_shape(&equation, &equation.output);
+    call->outputs->shape = equation_shape(&equation, &equation.output);
     return true;
 }
 
