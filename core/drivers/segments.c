@@ -10,6 +10,7 @@ enum {
     TILE = 1024,        /* columns */
     BAND = 1 << 17,     /* elements */
     ENOUGH_PIECES = 64, /* for one long segment */
+    TINY = 8,           /* rows */
     PICKS_AHEAD = 8,    /* rows that are on their way from memory */
 };
 
@@ -31,12 +32,17 @@ typedef struct Block {
     size_t begin, end, column, columns;
 } Block;
 
-/* The row after the last that has the id of `row`. It gallops, then bisects without branching. */
+/* The row after the last that has the id of `row`. A tiny segment is counted. For any other it
+ * gallops, then bisects. */
 static size_t segment_end(const SortedRows *rows, size_t row) {
     const int64_t *ids = rows->ids, id = ids[row];
     size_t reach = 64;
-    if (row + 1 == rows->count || ids[row + 1] != id)
-        return row + 1;
+    if (row + TINY < rows->count && ids[row + TINY] != id) {
+        size_t end = row + 1;
+        for (size_t i = 1; i < TINY; i++)
+            end += ids[row + i] == id;
+        return end;
+    }
     for (; row + reach < rows->count && ids[row + reach] == id; reach *= 2)
         row += reach;
     for (reach /= 2; reach > 0; reach /= 2) {
@@ -106,6 +112,29 @@ static bool reduce_short_segment(const Segments *plan, Scratch *scratch, size_t 
     return in_range;
 }
 
+/* How many segments from the one at `begin` on have its `length`, and ids that count up from its
+ * own. They start before `end`. */
+static size_t count_alike(const SortedRows *rows, size_t begin, size_t end, size_t length) {
+    const int64_t *ids = rows->ids;
+    size_t count = 1;
+    for (size_t row = begin + length; row < end && row + length < rows->count && count < TILE;
+         row += length, count++) {
+        int64_t id = ids[begin] + (int64_t)count;
+        if ((ids[row] != id) | (ids[row + length - 1] != id) | (ids[row + length] == id))
+            break;
+    }
+    return count;
+}
+
+/* A series cut into equal windows would spend its time on calls, so many windows share each. */
+static bool reduce_windows(const Segments *plan, Scratch *scratch, size_t begin, size_t count,
+                           size_t length) {
+    const Fold *fold = plan->reducer->fold;
+    fold->start(scratch->accumulators, count);
+    fold->runs(scratch->accumulators, tensor_at(plan->rows.data, begin), count, length, length);
+    return plan->reducer->finish(result_of(plan, begin, 0), scratch->accumulators, count, length);
+}
+
 static bool reduce_band(void *context, size_t begin, size_t end) {
     Segments *plan = context;
     const int64_t *ids = plan->rows.ids;
@@ -115,8 +144,14 @@ static bool reduce_band(void *context, size_t begin, size_t end) {
     bool in_range = true;
     for (size_t next; begin < end; begin = next) {
         next = segment_end(&plan->rows, begin);
-        if (!covers_a_band(plan, begin, next))
+        size_t length = next - begin;
+        if (plan->rows.width == 1 && !plan->rows.picks && length < plan->band) {
+            size_t count = count_alike(&plan->rows, begin, end, length);
+            in_range &= reduce_windows(plan, &scratch, begin, count, length);
+            next = begin + count * length;
+        } else if (!covers_a_band(plan, begin, next)) {
             in_range &= reduce_short_segment(plan, &scratch, begin, next);
+        }
     }
     if (!in_range)
         plan->out_of_range = true;

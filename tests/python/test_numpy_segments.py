@@ -130,6 +130,15 @@ class Sorted(DifferentialTest):
                 got = self.call(f"segment_{op}", data=data, segment_ids=ids, num_segments=count)
                 self.assert_same(got, grouped(UFUNCS[op], data, ids, count, 0))
 
+    def test_equal_windows_with_gaps(self):
+        for length in 1, 3, 8, 100:
+            ids = np.arange(270_001) // length
+            ids += np.cumsum(self.rng.random(ids.size) < 0.0005)
+            data = self.values("int32", ids.size)
+            want = grouped(np.add, data, ids, ids[-1] + 1, 0) / np.bincount(ids).clip(1)
+            got = self.call("segment_mean", data=data, segment_ids=ids.astype("int32"))
+            self.assert_same(got, want.astype("int32"))
+
     def test_picked_rows_in_every_layout(self):
         for (picks, trailing, count), dtype in zip(LAYOUTS, FLOATS[::-1] * 2):
             data, indices = self.values(dtype, (99, *trailing)), self.rng.integers(0, 99, picks)
