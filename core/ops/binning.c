@@ -123,12 +123,13 @@ static bool take_values(const void *context, void *counts, size_t first, size_t 
 }
 
 static bool run_histogram(Call *call) {
-    const double *ends = call_tensor(call, VALUE_RANGE)->data;
+    const Tensor *values = call->operands[VALUES].tensors;
+    const double *ends = call->operands[VALUE_RANGE].tensors->data;
     double bins = (double)call_integer(call, NBINS), span = ends[1] - ends[0];
     double scale = isinf(span) ? 0.5 : span < 0x1p-900 ? 0x1p200 : 1;
-    Histogram histogram = {call_tensor(call, VALUES), scale, ends[0] * scale,
+    Histogram histogram = {values, scale, ends[0] * scale,
                            (ends[1] * scale - ends[0] * scale) / bins, bins - 1};
-    return count_into_output(call, tensor_count(histogram.values), take_values, &histogram) ||
+    return count_into_output(call, tensor_count(values), take_values, &histogram) ||
            call_fail(call, VALUES, ERROR_BAD_VALUE,
                      "values holds NaN, which belongs in no bin: leave those out with boolean_mask "
                      "and is_nan");

@@ -1,4 +1,5 @@
 #include "core/drivers/keys.h"
+#include "core/drivers/positions.h"
 #include "core/drivers/segments.h"
 #include "core/kernels/reduce.h"
 #include "core/kernels/root_sums.h"
@@ -60,24 +61,11 @@ static bool check_data(Call *call) {
 
 static bool check_indices(Call *call) {
     const Tensor *indices = call_tensor(call, INDICES);
-    const Shape *data = &call_tensor(call, DATA)->shape;
     if (indices->shape.rank != 1)
         return call_fail(call, INDICES, ERROR_BAD_SHAPE,
                          "indices has shape %s: expected a flat list of row numbers",
                          shape_label(&indices->shape).text);
-    if (!indices->data || tensor_count(indices) == 0)
-        return true;
-    int64_t rows = data->dims[0] == UNKNOWN ? INT64_MAX : data->dims[0];
-    uint64_t largest;
-    if (!keys_largest_unsigned(call->task, indices, &largest))
-        return false;
-    if (largest < (uint64_t)rows)
-        return true;
-    size_t odd = keys_find_outside(indices, 0, rows - 1);
-    return call_fail(call, INDICES, ERROR_BAD_VALUE,
-                     "indices[%zu] is %" PRId64
-                     ": expected a row of data of shape %s, counted from 0",
-                     odd, ((const int64_t *)indices->data)[odd], shape_label(data).text);
+    return call_check_indices(call, INDICES, &call_tensor(call, DATA)->shape, 0, 1);
 }
 
 static bool infer_segments(Call *call) {

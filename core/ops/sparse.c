@@ -1,5 +1,4 @@
 #include "core/drivers/axes.h"
-#include "core/drivers/dimensions.h"
 #include "core/drivers/groups.h"
 #include "core/drivers/sparse_entries.h"
 #include "core/drivers/sparse_product.h"
@@ -25,12 +24,13 @@ static bool run_to_sparse(Call *call) {
     return sparse_from_nonzero(call->task, call_tensor(call, INPUT), call->outputs);
 }
 
-/* The arguments, the checks and the shape are those of reshape. */
-static bool infer_reshape(Call *call) {
-    const Op *op = reshaping_family.ops;
-    while (strcmp(op->name, "reshape") != 0)
-        op++;
-    return op->infer(call);
+/* sparse_reshape has the arguments, checks and shapes of reshape, and likewise sparse_transpose. */
+static bool infer_as_dense(Call *call) {
+    const char *name = call->op->name + strlen("sparse_");
+    size_t position = 0;
+    while (strcmp(catalogue_op(position)->name, name) != 0)
+        position++;
+    return catalogue_op(position)->infer(call);
 }
 
 /* Row-major offsets are the same in any shape. */
@@ -41,32 +41,12 @@ static bool run_reshape(Call *call) {
     return true;
 }
 
-static bool read_order(Call *call, int *order) {
-    const Shape *shape = &call_tensor(call, INPUT)->shape;
-    const Tensor *perm = call_tensor(call, PERM);
-    AxisSet axes;
-    if (perm && !(call_check_each_axis(call, PERM) && call_axes(call, PERM, shape, &axes)))
-        return false;
-    for (int i = 0, rank = shape->rank; i < rank; i++)
-        order[i] = perm ? (int)(((const int64_t *)perm->data)[i] + rank) % rank : rank - 1 - i;
-    return true;
-}
-
-static bool infer_transpose(Call *call) {
-    const Shape *shape = &call_tensor(call, INPUT)->shape;
-    int order[MAX_RANK] = {0};
-    if (!read_order(call, order))
-        return false;
-    call->outputs->shape.rank = shape->rank;
-    for (int i = 0; i < shape->rank; i++)
-        call->outputs->shape.dims[i] = shape->dims[order[i]];
-    return true;
-}
-
 static bool run_transpose(Call *call) {
-    int order[MAX_RANK];
-    return read_order(call, order) &&
-           sparse_transpose(call->task, call_tensor(call, INPUT), order, call->outputs);
+    const Tensor *input = call_tensor(call, INPUT), *perm = call_tensor(call, PERM);
+    int rank = input->shape.rank, order[MAX_RANK];
+    for (int i = 0; i < rank; i++)
+        order[i] = perm ? (int)(((const int64_t *)perm->data)[i] + rank) % rank : rank - 1 - i;
+    return sparse_transpose(call->task, input, order, call->outputs);
 }
 
 /* Each entry belongs to the group that is its offset in the result. */
@@ -188,7 +168,7 @@ static const Op ops[] = {
             {"shape", ARG_INTEGERS, "The new sizes; one may be -1, for the rest"},
         },
         .outputs = {{.is_sparse = true}},
-        .infer = infer_reshape,
+        .infer = infer_as_dense,
         .run = run_reshape,
     },
     {
@@ -202,7 +182,7 @@ static const Op ops[] = {
              .absent = "the axes in reverse"},
         },
         .outputs = {{.is_sparse = true}},
-        .infer = infer_transpose,
+        .infer = infer_as_dense,
         .run = run_transpose,
     },
     {
