@@ -1,0 +1,197 @@
+#include "tests/unit/api/every_op/properties.h"
+
+#include "api/bind/binder.h"
+#include "api/codec/json/document.h"
+#include "core/budget.h"
+#include "core/isa.h"
+#include "tests/support/random.h"
+#include "tests/unit/api/client.h"
+
+#include <malloc.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#define BUDGET (2 * MIB)
+
+/* One request, as a graph. */
+typedef struct Trial {
+    Task task;
+    Binder binder;
+    Edge edge;
+    Graph graph;
+    Findings *findings;
+} Trial;
+
+/* Keeps the first, and is false. */
+PRINTF_LIKE(2) static bool fault(Findings *findings, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (!findings->fault[0])
+        vsnprintf(findings->fault, sizeof findings->fault, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+static bool trial_bind(Trial *trial, const Op *op, const char *body, Findings *findings) {
+    *trial = (Trial){.findings = findings};
+    task_start(&trial->task, NULL, 0);
+    binder_start(&trial->binder, &trial->task);
+    Part root;
+    Arguments arguments = {0};
+    return document_parse(&trial->task, text_of(body), "the body", NULL, &root) &&
+           part_members(root, &arguments.members, &arguments.member_count) &&
+           bind_call(&trial->binder, op, &arguments, &trial->edge);
+}
+
+static bool trial_plan(Trial *trial) {
+    return graph_plan(&trial->graph, &trial->task, &trial->edge, 1);
+}
+
+static void trial_finish(Trial *trial, bool succeeded) {
+    const Error *error = &trial->task.error;
+    bool is_refusal = error->code == ERROR_TOO_LARGE ||
+                      (error->code >= ERROR_MISSING_ARGUMENT && error->code <= ERROR_BAD_VALUE);
+    if (succeeded ? error->code != ERROR_NONE : !is_refusal)
+        fault(trial->findings, "it %s with error %d: %s", succeeded ? "succeeded" : "failed",
+              error->code, error->detail);
+    graph_release(&trial->graph);
+    task_finish(&trial->task);
+    if (trial->task.held != 0)
+        fault(trial->findings, "%zu bytes were never refunded, after '%s'", (size_t)trial->task.held,
+              error->detail);
+}
+
+static bool lies_within(const void *bytes, size_t length, const Buffer *buffer) {
+    uintptr_t offset = (uintptr_t)bytes - (uintptr_t)(buffer ? buffer->bytes : NULL);
+    return length == 0 || (buffer && offset <= buffer->size && length <= buffer->size - offset);
+}
+
+static bool element_is_sound(const Tensor *tensor, size_t at) {
+    if (tensor->is_sparse && (tensor->offsets[at] <= (at ? tensor->offsets[at - 1] : -1) ||
+                              (size_t)tensor->offsets[at] >= shape_count(&tensor->shape)))
+        return false;
+    if (tensor->dtype == DTYPE_STRING)
+        return utf8_is_valid(*(Text *)tensor_at(tensor, at));
+    return tensor->dtype != DTYPE_BOOL || *(uint8_t *)tensor_at(tensor, at) <= 1;
+}
+
+static bool check_output(const Tensor *tensor, Findings *findings) {
+    if (!tensor->dtype || !shape_is_known(&tensor->shape) || !shape_is_countable(&tensor->shape) ||
+        !tensor->data || !lies_within(tensor->data, tensor_bytes(tensor), tensor->buffer))
+        return fault(findings, "an output of %s %s is incomplete", dtype_name(tensor->dtype),
+                     shape_label(&tensor->shape).text);
+    for (size_t i = 0, count = tensor_count(tensor); i < count; i++)
+        if (!element_is_sound(tensor, i))
+            return fault(findings, "element %zu of an output is not valid", i);
+    return true;
+}
+
+/* Turns some of a node's sources into descriptions with parts unknown, as placeholders are. */
+static void hide_some(Node *node, Label *hidden) {
+    const Edge *edge;
+    for (EdgeWalk walk = {.node = node}; (edge = edge_next(&walk));) {
+        Node *input = edge->node;
+        Source *source = input->source;
+        if (!source || one_in(2))
+            continue;
+        source->read = NULL;
+        for (int i = 0; i < source->shape.rank; i++)
+            source->shape.dims[i] = one_in(3) ? UNKNOWN : source->shape.dims[i];
+        source->shape.rank = one_in(8) ? UNKNOWN : source->shape.rank;
+        input->outputs->shape = source->shape;
+        label_append(hidden, " %s as %s", node->op->arguments[walk.argument].name,
+                     shape_label(&source->shape).text);
+    }
+}
+
+static bool check_inference(const Node *inferred, const Node *computed, const char *hidden,
+                            Findings *findings) {
+    if (inferred->outputs && inferred->output_count != computed->output_count)
+        return fault(findings, "with%s, it inferred %zu outputs and computed %zu", hidden,
+                     inferred->output_count, computed->output_count);
+    for (size_t i = 0; inferred->outputs && i < inferred->output_count; i++) {
+        const Tensor *guess = &inferred->outputs[i], *truth = &computed->outputs[i];
+        bool agrees = (!guess->dtype || guess->dtype == truth->dtype) &&
+                      shape_agrees(&guess->shape, &truth->shape) &&
+                      (!guess->data || guess->dtype == DTYPE_STRING ||
+                       memcmp(guess->data, truth->data, tensor_bytes(truth)) == 0);
+        if (!agrees)
+            return fault(findings, "with%s, it inferred %s %s and computed %s %s", hidden,
+                         dtype_name(guess->dtype), shape_label(&guess->shape).text,
+                         dtype_name(truth->dtype), shape_label(&truth->shape).text);
+    }
+    return true;
+}
+
+/* `computed` is NULL if the whole request was refused. */
+static void plan_in_part(const Op *op, const char *body, const Node *computed, Findings *findings) {
+    Trial trial;
+    Label hidden = {" placeholders for"};
+    bool planned = trial_bind(&trial, op, body, findings);
+    if (planned)
+        hide_some(trial.edge.node, &hidden);
+    planned = planned && trial_plan(&trial);
+    if (computed && planned)
+        check_inference(trial.edge.node, computed, hidden.text, findings);
+    else if (computed && !strstr(trial.task.error.detail, "request needs at least"))
+        fault(findings, "it runs, but with%s its plan is refused: %s", hidden.text,
+              trial.task.error.detail);
+    trial_finish(&trial, planned);
+}
+
+/* Some allocation in the run is likely to fail. */
+static void run_short_of_memory(const Op *op, const char *body, Findings *findings) {
+    Trial trial;
+    bool done = trial_bind(&trial, op, body, findings) && trial_plan(&trial);
+    budget_set_limit(budget_used() + random_below((size_t)128 << random_below(6)));
+    done = done && graph_run(&trial.graph);
+    budget_set_limit(BUDGET);
+    if (!done && trial.task.error.code != ERROR_TOO_LARGE)
+        fault(findings, "short of memory, it says: %s", trial.task.error.detail);
+    trial_finish(&trial, done);
+}
+
+/* Fresh memory is filled with a different byte each time, so an element left unset shows too. */
+static void compare_answers(const Op *op, const char *body, Findings *findings) {
+    Label target = {""};
+    label_append(&target, "/%s?layout=flat", op->name);
+    Reply replies[2];
+    for (int i = 0; i < 2; i++) {
+        isa_in_use = i ? isa_default() : ISA_BASELINE;
+        mallopt(M_PERTURB, 0x3C + i);
+        replies[i] = post(target.text, body);
+    }
+    mallopt(M_PERTURB, 0);
+    if (replies[0].status != 200 && replies[0].status != 413)
+        fault(findings, "it runs, but its route answers %s", replies[0].body.bytes);
+    if (!strstr(op->name, "random") &&
+        !text_equals(draft_text(&replies[0].body), draft_text(&replies[1].body)))
+        fault(findings, "it answers both %.400s and %.400s", replies[0].body.bytes,
+              replies[1].body.bytes);
+    reply_free(&replies[0]);
+    reply_free(&replies[1]);
+}
+
+bool try_request(const Op *op, const char *body, Findings *findings) {
+    snprintf(findings->request, sizeof findings->request, "%s", body);
+    budget_set_limit(BUDGET);
+    size_t before = budget_used();
+    Trial trial;
+    bool done = trial_bind(&trial, op, body, findings) && trial_plan(&trial) &&
+                graph_run(&trial.graph);
+    bool is_sound = done;
+    for (size_t i = 0; is_sound && i < trial.edge.node->output_count; i++)
+        is_sound = check_output(&trial.edge.node->outputs[i], findings);
+    budget_set_limit(2 * BUDGET);
+    for (int i = 0; i <= done; i++)
+        plan_in_part(op, body, is_sound ? trial.edge.node : NULL, findings);
+    trial_finish(&trial, done);
+    if (is_sound) {
+        findings->successes++;
+        run_short_of_memory(op, body, findings);
+        compare_answers(op, body, findings);
+    }
+    if (budget_used() != before)
+        fault(findings, "%zu bytes were never refunded", budget_used() - before);
+    return !findings->fault[0];
+}
