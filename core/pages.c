@@ -2,6 +2,7 @@
 
 #include "core/clock.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -45,18 +46,25 @@ void pages_trim(size_t keep, double stale_before) {
     }
 }
 
+/* Unmaps as many idle bytes as are about to be mapped. */
+static void give_way(size_t bytes, double stale_before) {
+    pthread_mutex_lock(&lock);
+    size_t keep = idle_bytes - min_size(idle_bytes, bytes);
+    pthread_mutex_unlock(&lock);
+    pages_trim(keep, stale_before);
+}
+
 void *pages_acquire(size_t size, double stale_before) {
     void *start = NULL;
     pthread_mutex_lock(&lock);
     for (size_t i = idle_count; i-- > 0 && !start;) /* the newest may still be in the cache */
         if (idle[i].size == size)
             start = take_idle(i).start;
-    size_t keep = idle_bytes - min_size(idle_bytes, size);
     pthread_mutex_unlock(&lock);
     if (start)
         return start;
 
-    pages_trim(keep, stale_before);
+    give_way(size, stale_before);
     start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED)
         return NULL;
@@ -65,6 +73,7 @@ void *pages_acquire(size_t size, double stale_before) {
 }
 
 void *pages_grow(void *block, size_t size, size_t new_size) {
+    give_way(new_size - size, INFINITY);
     void *moved = mremap(block, size, new_size, MREMAP_MAYMOVE);
     return moved == MAP_FAILED ? NULL : moved;
 }
