@@ -63,6 +63,10 @@ void label_append(Label *label, const char *format, ...) {
     va_start(arguments, format);
     int wanted = vsnprintf(label->text + used, room, format, arguments);
     va_end(arguments);
-    if ((size_t)wanted >= room)
-        memcpy(label->text + sizeof label->text - sizeof "...", "...", sizeof "...");
+    if ((size_t)wanted < room)
+        return;
+    size_t cut = sizeof label->text - sizeof "...";
+    while (cut > 0 && (label->text[cut] & 0xC0) == 0x80) /* the dots replace whole characters */
+        cut--;
+    memset(label->text + cut, '.', sizeof label->text - 1 - cut);
 }
