@@ -14,6 +14,8 @@ Fit decode_token(void *element, DType dtype, Text token, bool is_guess) {
     } else if (dtype == DTYPE_BOOL && (text_is(token, "true") || text_is(token, "false"))) {
         *(uint8_t *)element = first == 't';
         return FITS;
+    } else if (dtype == DTYPE_BOOL && is_guess) {
+        return FIT_NOT_A_NUMBER; /* 0 and 1 are booleans only if the client says so */
     }
     return number_read(element, dtype, token, is_guess);
 }
@@ -32,8 +34,10 @@ static bool fill(Span *span, const Place *place, Tensor *tensor, bool is_guess) 
 bool span_decode(Span *span, const Place *place, Tensor *tensor, bool is_guess) {
     Task *task = span->lexer->task;
     DType wanted = tensor->dtype;
-    if (span->dtype == DTYPE_BOOL && wanted != DTYPE_STRING)
+    if (span->dtype == DTYPE_BOOL && dtype_in(wanted, DTYPES_NUMBER)) {
         tensor->dtype = DTYPE_BOOL; /* booleans read as 0 and 1, but never mixed with numbers */
+        is_guess = true;
+    }
     if (tensor_allocate(task, tensor) && fill(span, place, tensor, is_guess) &&
         convert_tensor(task, tensor, wanted))
         return true;

@@ -29,7 +29,9 @@ typedef struct Batch {
     double values[WINDOW + 1], echoes[WINDOW + 1];
 } Batch;
 
-static DecimalLimits limits_for(DType dtype) {
+static DecimalLimits limits_for(DType dtype, bool is_guess) {
+    if (dtype == DTYPE_BOOL && is_guess) /* no number passes */
+        return (DecimalLimits){.largest = -1};
     switch (dtype) {
     case DTYPE_FLOAT64:
         return (DecimalLimits){32, 0, DBL_MAX, 0};
@@ -166,7 +168,7 @@ static bool decode_piece(void *context, size_t begin, size_t end) {
 
 bool decode_quickly(const Span *span, Tensor *tensor, bool is_guess) {
     Decoding decoding = {span, span->lexer->text.bytes, tensor, is_guess,
-                         .limits = limits_for(tensor->dtype)};
+                         .limits = limits_for(tensor->dtype, is_guess)};
     size_t leaves = 1;
     for (int i = 0; i < span->rank; i++)
         decoding.leaves_in[i] = leaves *= (size_t)span->dims[span->rank - 1 - i];

@@ -8,7 +8,7 @@
 /* Which of them the caller wants left to the exact reader as well. */
 typedef struct DecimalLimits {
     size_t longest;           /* characters after the sign; 32 at most */
-    double smallest, largest; /* magnitudes; 0 itself always passes */
+    double smallest, largest; /* magnitudes; 0 itself is never too small */
 
     /* The bits of a double that a narrower float drops. If they read 100...0, the double lies
      * halfway between two such floats, and no longer shows which way the decimal leant. */
