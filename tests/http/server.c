@@ -21,8 +21,10 @@ static size_t append_words(const char **words, size_t count, const char *const *
 
 static _Noreturn void become_server(const Server *server, const Launching *launching) {
     const char *binary = realpath(getenv("TENSORD") ? getenv("TENSORD") : TENSORD_BINARY, NULL);
-    const char *words[MOST_WORDS] = {"tensord", "--port", "0"}, *variables[MOST_WORDS] = {0};
-    append_words(words, 3, launching->flags);
+    const char *words[MOST_WORDS] = {"tensord"}, *variables[MOST_WORDS] = {0};
+    append_words(words,
+                 append_words(words, 1, launching->chooses_port ? NULL : STRINGS("--port", "0")),
+                 launching->flags);
     size_t count = append_words(variables, 0, launching->variables);
     for (char **variable = environ; *variable; variable++)
         if (strncmp(*variable, "TENSORD_", 8) != 0)

@@ -13,6 +13,7 @@ typedef struct Launching {
     const char *const *flags;
     const char *const *variables; /* "NAME=value"; no other TENSORD_ variable is passed on */
     const char *file;             /* the contents of settings.json, in the folder */
+    bool chooses_port;            /* else the first flag is --port 0 */
 } Launching;
 
 typedef struct Server {

@@ -27,9 +27,30 @@ static json_t *draw_integers(const Theme *theme) {
 
 /* Edits a text with pieces of slices and equations. */
 static json_t *draw_text(const char *start) {
-    static const char *const pieces[] = {
-        "0", "1", "2",  "-1", "-",    ":", ":", "::", ",", ",", "...", "None", " ", "i", "i", "j", "k", "Z",
-        "->", "é", "9223372036854775807", "-9223372036854775808", "99999999999999999999", ""};
+    static const char *const pieces[] = {"0",
+                                         "1",
+                                         "2",
+                                         "-1",
+                                         "-",
+                                         ":",
+                                         ":",
+                                         "::",
+                                         ",",
+                                         ",",
+                                         "...",
+                                         "None",
+                                         " ",
+                                         "i",
+                                         "i",
+                                         "j",
+                                         "k",
+                                         "Z",
+                                         "->",
+                                         "é",
+                                         "9223372036854775807",
+                                         "-9223372036854775808",
+                                         "99999999999999999999",
+                                         ""};
     Draft text = {0};
     draft_print(&text, "%s", start ? start : "");
     for (int edits = random_between(1, start ? 2 : 7); edits > 0; edits--) {

@@ -13,9 +13,9 @@ DType draw_dtype(DTypeSet usual) {
 }
 
 int64_t draw_vast_size(void) {
-    static const int64_t sizes[] = {
-        INT32_MAX,     1LL << 31, 3037000500,    1LL << 32,     (1LL << 32) + 1, 1000000000000,
-        (1LL << 61) + 1, 1LL << 62, INT64_MAX / 3, INT64_MAX - 1, INT64_MAX};
+    static const int64_t sizes[] = {INT32_MAX,       1LL << 31,     3037000500,      1LL << 32,
+                                    (1LL << 32) + 1, 1000000000000, (1LL << 61) + 1, 1LL << 62,
+                                    INT64_MAX / 3,   INT64_MAX - 1, INT64_MAX};
     return RANDOM_ITEM(sizes);
 }
 
@@ -98,7 +98,7 @@ static json_t *draw_float(DType dtype) {
 }
 
 json_t *draw_element(DType dtype) {
-    static const char *const strings[] = {"",    "a",     "b",   "1",           "-2.5", "1e999",
+    static const char *const strings[] = {"",    "a",      "b",   "1",          "-2.5", "1e999",
                                           " 7 ", "\"\\\n", "NaN", "2024-01-31", "é€😀"};
     return dtype == DTYPE_BOOL             ? json_boolean(one_in(2))
            : dtype == DTYPE_STRING         ? json_string(RANDOM_ITEM(strings))

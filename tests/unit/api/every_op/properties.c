@@ -57,8 +57,8 @@ static void trial_finish(Trial *trial, bool succeeded) {
     graph_release(&trial->graph);
     task_finish(&trial->task);
     if (trial->task.held != 0)
-        fault(trial->findings, "%zu bytes were never refunded, after '%s'", (size_t)trial->task.held,
-              error->detail);
+        fault(trial->findings, "%zu bytes were never refunded, after '%s'",
+              (size_t)trial->task.held, error->detail);
 }
 
 static bool lies_within(const void *bytes, size_t length, const Buffer *buffer) {
@@ -177,8 +177,8 @@ bool try_request(const Op *op, const char *body, Findings *findings) {
     budget_set_limit(BUDGET);
     size_t before = budget_used();
     Trial trial;
-    bool done = trial_bind(&trial, op, body, findings) && trial_plan(&trial) &&
-                graph_run(&trial.graph);
+    bool done =
+        trial_bind(&trial, op, body, findings) && trial_plan(&trial) && graph_run(&trial.graph);
     bool is_sound = done;
     for (size_t i = 0; is_sound && i < trial.edge.node->output_count; i++)
         is_sound = check_output(&trial.edge.node->outputs[i], findings);

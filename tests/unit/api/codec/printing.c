@@ -1,0 +1,219 @@
+/* What is printed is shortest, reads back, and is the same on every instruction set. */
+#include "api/codec/base64.h"
+#include "api/codec/kernels/digits.h"
+#include "api/codec/rope.h"
+#include "core/half.h"
+#include "core/pool.h"
+#include "tests/support/check.h"
+#include "tests/support/draft.h"
+#include "tests/support/elements.h"
+#include "tests/support/random.h"
+#include "tests/unit/api/codec/decoding.h"
+
+#include <fenv.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* The list, without its last comma. The caller frees it. */
+static char *print_everywhere(DType dtype, const void *elements, size_t count, NumberStyle style) {
+    char *first = NULL;
+    FOR_EACH_ISA {
+        char *text = malloc(count * LONGEST_NUMBER + PRINT_SLACK);
+        REQUIRE(text);
+        numbers_print(text, elements, dtype, count, style)[-1] = '\0';
+        if (first) {
+            CHECK_THAT(strcmp(text, first) == 0, "%s prints differently", dtype_name(dtype));
+            free(text);
+        } else {
+            first = text;
+        }
+    }
+    REQUIRE(first);
+    return first;
+}
+
+static int significant_digits(const char *number) {
+    const char *first = number + strspn(number, "-0."), *end = number + strcspn(number, "e");
+    while (end > first && (end[-1] == '0' || end[-1] == '.'))
+        end--;
+    return (int)(end - first) - (memchr(first, '.', (size_t)(end - first)) != NULL);
+}
+
+static bool reads_back(const char *number, DType dtype, const void *element) {
+    uint64_t read;
+    read_by_libc(dtype, &read, 0, number);
+    return elements_match(dtype, &read, element, 0);
+}
+
+static bool could_be_shorter(const char *number, DType dtype, const void *element) {
+    static const int directions[] = {FE_DOWNWARD, FE_UPWARD};
+    int digits = significant_digits(number);
+    double value = (double)element_load(dtype, element, 0);
+    for (size_t i = 0; digits > 1 && i < COUNT_OF(directions); i++) {
+        char shorter[64];
+        fesetround(directions[i]);
+        snprintf(shorter, sizeof shorter, "%.*e", digits % 20 - 2, value);
+        fesetround(FE_TONEAREST);
+        if (reads_back(shorter, dtype, element))
+            return true;
+    }
+    return false;
+}
+
+static bool is_well_printed(const char *number, DType dtype, const void *element) {
+    long double value = element_load(dtype, element, 0);
+    if (!isfinite(value))
+        return strcmp(number, isnan(value) ? "\"NaN\""
+                              : value > 0  ? "\"Infinity\""
+                                           : "\"-Infinity\"") == 0;
+    double size = fabs(strtod(number, NULL));
+    bool needs_exponent = size != 0 && (size < 1e-5 || size >= 1e16);
+    return strlen(number) < LONGEST_NUMBER && (strchr(number, 'e') != NULL) == needs_exponent &&
+           (needs_exponent || strchr(number, '.')) && reads_back(number, dtype, element) &&
+           !could_be_shorter(number, dtype, element);
+}
+
+static void check_floats(DType dtype, const void *elements, size_t count) {
+    char *list = print_everywhere(dtype, elements, count, (NumberStyle){0}), *rest = list;
+    check_list_decodes(text_of(list), dtype, elements);
+    for (size_t i = 0; i < count; i++) {
+        const char *number = strsep(&rest, ",");
+        REQUIRE(number);
+        CHECK_THAT(is_well_printed(number, dtype, (const char *)elements + i * dtype_size(dtype)),
+                   "%s %La prints as %s", dtype_name(dtype), element_load(dtype, elements, i),
+                   number);
+    }
+    free(list);
+}
+
+TEST(every_half) {
+    static uint16_t halves[1 << 16];
+    for (size_t i = 0; i < COUNT_OF(halves); i++)
+        halves[i] = (uint16_t)i;
+    check_floats(DTYPE_FLOAT16, halves, COUNT_OF(halves));
+    check_floats(DTYPE_BFLOAT16, halves, COUNT_OF(halves));
+}
+
+TEST(floats_of_every_size) {
+    enum { COUNT = 30003 };
+    static uint64_t elements[COUNT];
+    for (size_t round = 0; round < test_rounds(2); round++) {
+        DType dtype = round % 2 ? DTYPE_FLOAT32 : DTYPE_FLOAT64;
+        elements_randomise(dtype, elements, COUNT);
+        for (size_t i = 0; i < COUNT; i++)
+            if (!one_in(4))
+                element_store(dtype, elements, i,
+                              one_in(2) ? ldexp(random_fraction() - 0.5, random_between(-20, 60))
+                                        : random_between(-9999, 9999) /
+                                              powl(10, random_between(-16, 10)));
+        check_floats(dtype, elements, COUNT);
+    }
+}
+
+TEST(floats_beside_each_power_of_two_and_ten) {
+    static uint64_t elements[3 * (2100 + 640)];
+    for (DType dtype = DTYPE_FLOAT32; dtype <= DTYPE_FLOAT64; dtype++) {
+        size_t count = 0;
+        for (int power = 0; power < 2100 + 640; power++) {
+            uint64_t bits = 0;
+            element_store(dtype, &bits, 0,
+                          power < 2100 ? ldexpl(1, power - 1075) : powl(10, power - 2100 - 325));
+            for (uint64_t near = bits - 1; near != bits + 2; near++)
+                memcpy((char *)elements + count++ * dtype_size(dtype), &near, dtype_size(dtype));
+        }
+        check_floats(dtype, elements, count);
+    }
+}
+
+/* With a TEST_EFFORT of 128, this tries every float32 that the vector path covers. */
+TEST(the_float32_kernel_agrees_with_dragonbox) {
+    enum { BATCH = 1024 };
+    uint32_t step = (uint32_t)(128 / min_size(test_rounds(1), 128)) | 1;
+    for (uint32_t bits = float_bits(0x1p-17F); bits < float_bits(0x1p24F);) {
+        float values[BATCH];
+        char quick[BATCH * LONGEST_NUMBER + PRINT_SLACK], slow[sizeof quick];
+        for (size_t i = 0; i < BATCH; i++, bits += step)
+            values[i] = float_from_bits(bits);
+        *numbers_print(quick, values, DTYPE_FLOAT32, BATCH, (NumberStyle){0}) = '\0';
+        *float32_print_singly(slow, values, BATCH, (NumberStyle){0}) = '\0';
+        CHECK_THAT(strcmp(quick, slow) == 0, "from %a on", values[0]);
+    }
+}
+
+TEST(integers_as_printf_has_them) {
+    enum { COUNT = 2001 };
+    for (DType dtype = DTYPE_INT8; dtype <= DTYPE_UINT64; dtype++) {
+        uint64_t elements[COUNT];
+        elements_randomise(dtype, elements, COUNT);
+        element_store(dtype, elements, 50, dtype_traits[dtype].lowest);
+        element_store(dtype, elements, 51, dtype_traits[dtype].highest);
+        for (size_t i = 0, power = 1; i < 40; i++, power *= i % 2 ? 1 : 10)
+            element_store(dtype, elements, i, power - i % 2);
+        for (int quotes = 0; quotes <= 1; quotes++) {
+            Draft expected = {0};
+            for (size_t i = 0; i < COUNT; i++)
+                draft_print(&expected, quotes && dtype_size(dtype) == 8 ? ",\"%.0Lf\"" : ",%.0Lf",
+                            element_load(dtype, elements, i));
+            char *list =
+                print_everywhere(dtype, elements, COUNT, (NumberStyle){.quotes_int64 = quotes});
+            CHECK_THAT(strcmp(list, expected.bytes + 1) == 0, "%s", dtype_name(dtype));
+            free(list);
+            free(expected.bytes);
+        }
+    }
+}
+
+static bool survives_base64(Task *task, Text bytes, const char *expected) {
+    size_t length = base64_encoded_length(bytes.length);
+    char *text = task_allocate_raw(task, length), *back = task_allocate_raw(task, bytes.length);
+    Text encoded = {text, length};
+    return base64_encode(task, text, bytes.bytes, bytes.length) &&
+           (!expected || text_is(encoded, expected)) &&
+           base64_decoded_length(encoded) == bytes.length &&
+           base64_decode(task, back, encoded, NULL) &&
+           text_equals(bytes, (Text){back, bytes.length});
+}
+
+TEST(base64_there_and_back) {
+    static const char *const rfc_4648[] = {"", "Zg==", "Zm8=", "Zm9v", "Zm9vYg==", "Zm9vYmE="};
+    static char bytes[6 * PIECE_ELEMENTS + 2];
+    Task task;
+    task_start(&task, pool_create(2), 0);
+    random_bytes(bytes, sizeof bytes);
+    for (size_t i = 0; i < COUNT_OF(rfc_4648); i++) {
+        CHECK(survives_base64(&task, (Text){"fooba", i}, rfc_4648[i]));
+        CHECK(survives_base64(&task, (Text){bytes, sizeof bytes - i}, NULL));
+    }
+    CHECK(survives_base64(&task, text_of("\xFB\xFF\xBF"), "+/+/"));
+    static const char *const broken[] = {"Z", "Zm9vY", "Zm 9", "Z=9v", "Zg===", "Zm9\xFF"};
+    for (size_t i = 0; i < COUNT_OF(broken); i++) {
+        CHECK(!base64_decode(&task, bytes, text_of(broken[i]), NULL));
+        CHECK(task.error.code == ERROR_BAD_VALUE);
+        task_clear_error(&task);
+    }
+    pool_destroy(task.pool);
+    task_finish(&task);
+}
+
+TEST(a_rope_keeps_its_pieces_in_order) {
+    static char bytes[5000];
+    random_bytes(bytes, sizeof bytes);
+    Task task;
+    task_start(&task, NULL, 0);
+    Rope rope = {0};
+    Draft expected = {0}, found = {0};
+    for (size_t i = 0; i < 1000; i++) {
+        Text text = {bytes + i, random_below(one_in(4) ? 4000 : 4)};
+        if (one_in(10))
+            rope_add_pieces(&task, &rope, 2)[random_below(2)] = text;
+        else
+            CHECK(rope_append(&task, &rope, text.bytes, text.length));
+        draft_splice(&expected, expected.length, 0, text);
+    }
+    for (size_t i = 0; i < rope.count; i++)
+        draft_splice(&found, found.length, 0, rope.pieces[i]);
+    CHECK(text_equals(draft_text(&found), draft_text(&expected)));
+    free(expected.bytes);
+    free(found.bytes);
+    task_finish(&task);
+}

@@ -1,0 +1,109 @@
+#include "core/pool.h"
+#include "tests/support/check.h"
+
+#include <sched.h>
+#include <string.h>
+
+enum { MOST_ITEMS = 1000 };
+
+typedef struct Tally {
+    Job job; /* first, so that a Job * is a Tally * */
+    Task task;
+    size_t count, grain;
+    atomic_int visits[MOST_ITEMS];
+    atomic_bool misshapen;
+    bool done;
+} Tally;
+
+static bool visit(void *context, size_t begin, size_t end) {
+    Tally *tally = context;
+    if (begin % tally->grain != 0 || end != min_size(begin + tally->grain, tally->count))
+        tally->misshapen = true;
+    for (size_t i = begin; i < end; i++)
+        tally->visits[i]++;
+    return true;
+}
+
+static void visit_all(Job *job) {
+    Tally *tally = (Tally *)job;
+    tally->done = parallel_for(&tally->task, tally->count, tally->grain, visit, tally);
+}
+
+static bool visited_each_once(const Tally *tally) {
+    for (size_t i = 0; i < MOST_ITEMS; i++)
+        if (tally->visits[i] != (i < tally->count))
+            return false;
+    return tally->done && !tally->misshapen;
+}
+
+TEST(pieces_are_the_same_at_any_thread_count) {
+    static const size_t counts[] = {0, 1, 6, 7, 8, 14, 15, MOST_ITEMS};
+    for (size_t threads = 0; threads <= 5; threads++) {
+        Pool *pool = threads ? pool_create(threads) : NULL;
+        for (size_t i = 0; i < COUNT_OF(counts); i++) {
+            Tally tally = {.task.pool = pool, .count = counts[i], .grain = 7};
+            visit_all(&tally.job);
+            CHECK_THAT(visited_each_once(&tally), "%zu items on %zu threads", counts[i], threads);
+        }
+        pool_destroy(pool);
+    }
+}
+
+TEST(queued_jobs_all_run_and_share_the_threads) {
+    static Tally tallies[200];
+    Pool *pool = pool_create(4);
+    for (size_t i = 0; i < COUNT_OF(tallies); i++) {
+        tallies[i] = (Tally){{visit_all}, {pool}, MOST_ITEMS - i, 1 + i % 5};
+        pool_submit(pool, &tallies[i].job);
+    }
+    pool_destroy(pool);
+    for (size_t i = 0; i < COUNT_OF(tallies); i++)
+        CHECK(visited_each_once(&tallies[i]));
+}
+
+enum { MEETING = 4 };
+
+typedef struct Meeting {
+    Task task;
+    atomic_int arrived;
+} Meeting;
+
+static bool wait_for_the_rest(void *context, size_t begin, size_t end) {
+    Meeting *meeting = context;
+    meeting->arrived += (int)(end - begin);
+    while (meeting->arrived < MEETING && task_continues(&meeting->task))
+        sched_yield();
+    return meeting->arrived == MEETING;
+}
+
+TEST(idle_threads_help) {
+    Meeting meeting = {0};
+    task_start(&meeting.task, pool_create(MEETING), 60);
+    CHECK(parallel_for(&meeting.task, MEETING, 1, wait_for_the_rest, &meeting));
+    pool_destroy(meeting.task.pool);
+}
+
+static bool fail_from_the_fifth(void *context, size_t begin, size_t end) {
+    Tally *tally = context;
+    visit(tally, begin, end);
+    return begin < 4 || task_fail(&tally->task, ERROR_BAD_VALUE, NULL, "piece %zu", begin);
+}
+
+TEST(a_failed_piece_cancels_the_rest) {
+    Tally tally = {.task.pool = pool_create(3), .count = MOST_ITEMS, .grain = 1};
+    CHECK(!parallel_for(&tally.task, MOST_ITEMS, 1, fail_from_the_fifth, &tally));
+    CHECK(tally.visits[4 + 3] == 0); /* no thread goes on after its own failure */
+    task_record_error(&tally.task, ERROR_INTERNAL, NULL, "a later error");
+    CHECK(tally.task.error.code == ERROR_BAD_VALUE && strstr(tally.task.error.detail, "piece"));
+    pool_destroy(tally.task.pool);
+}
+
+TEST(no_piece_starts_past_the_deadline) {
+    for (size_t count = 1; count <= 2; count++) {
+        Tally tally = {.count = count, .grain = 1};
+        task_start(&tally.task, NULL, 1);
+        tally.task.started -= 2;
+        visit_all(&tally.job);
+        CHECK(!tally.done && tally.visits[0] == 0 && tally.task.error.code == ERROR_DEADLINE);
+    }
+}
