@@ -115,26 +115,23 @@ static const Op ops[] = {
         .run = run_matmul,
         .cost = cost_matmul,
         .example = JSON({"a": [[1, 2], [3, 4]], "b": [[5], [6]]}),
+    },
+    {
+        .name = "einsum",
+        .summary = "A sum of products in Einstein's notation. Without `->`, the result has the "
+                   "letters that are used once, in order. Integers wrap.",
+        .dtypes = DTYPES_NUMBER,
+        .arguments =
+            {
+                {"equation", ARG_TEXT,
+                 .summary = "A letter for each axis, or `...` for several, as in `ij,jk->ik`"},
+                {"inputs", ARG_VALUES, .summary = "A tensor for each term before the `->`"},
             },
-             {
-                 .name = "einsum",
-                 .summary =
-                     "A sum of products in Einstein's notation. Without `->`, the result has the "
-                     "letters that are used once, in order. Integers wrap.",
-                 .dtypes = DTYPES_NUMBER,
-                 .arguments =
-                     {
-                         {"equation", ARG_TEXT,
-                          .summary =
-                              "A letter for each axis, or `...` for several, as in `ij,jk->ik`"},
-                         {"inputs", ARG_VALUES,
-                          .summary = "A tensor for each term before the `->`"},
-                     },
-                 .infer = infer_einsum,
-                 .run = run_einsum,
-                 .cost = cost_einsum,
-                 .example = JSON({"equation": "ij,j->i", "inputs": [[[1, 2], [3, 4]], [5, 6]]}),
-                 },
+        .infer = infer_einsum,
+        .run = run_einsum,
+        .cost = cost_einsum,
+        .example = JSON({"equation": "ij,j->i", "inputs": [[[1, 2], [3, 4]], [5, 6]]}),
+    },
 };
 
 const Family linear_algebra_family = {"Linear algebra", ops, COUNT_OF(ops)};
