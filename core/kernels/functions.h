@@ -31,6 +31,7 @@ typedef enum Function {
     /* Steps of the normalising ops. */
     FUNCTION_EXP_OF_DIFFERENCE, /* exp(x - y), where x <= y */
     FUNCTION_SUBTRACT_TWICE,    /* (x - y) - z */
+    FUNCTION_DIVIDE_BY_NORM,    /* x / max(y, z), where y and z are always float64 */
     FUNCTION_COUNT
 } Function;
 

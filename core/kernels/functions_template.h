@@ -140,6 +140,14 @@ KERNEL(exp_of_difference) {
     return true;
 }
 
+KERNEL(divide_by_norm) {
+    const Value *x = operands[0];
+    const double *norm = operands[1], *least = operands[2];
+    for (size_t i = 0; i < count; i++)
+        ((Value *)results)[i] = (Value)(x[i] / (least[i] > norm[i] ? least[i] : norm[i]));
+    return true;
+}
+
 static BlockKernel *const TYPED(functions)[FUNCTION_COUNT] = {
     [FUNCTION_SQRT] = TYPED(sqrt),
     [FUNCTION_RSQRT] = TYPED(rsqrt),
@@ -164,6 +172,7 @@ static BlockKernel *const TYPED(functions)[FUNCTION_COUNT] = {
     [FUNCTION_POW] = TYPED(pow),
     [FUNCTION_EXP_OF_DIFFERENCE] = TYPED(exp_of_difference),
     [FUNCTION_SUBTRACT_TWICE] = TYPED(subtract_twice),
+    [FUNCTION_DIVIDE_BY_NORM] = TYPED(divide_by_norm),
 };
 
 #undef Vector

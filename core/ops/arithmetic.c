@@ -92,6 +92,7 @@ static size_t cost_of_power(const Call *call) {
 #define ARITHMETIC(op_name, arithmetic, runner)                                                    \
     .name = (op_name), .variant = (arithmetic), .run = (runner), .dtypes = DTYPES_NUMBER
 
+// clang-format off
 static const Op ops[] = {
     {
         ARITHMETIC("add", ARITHMETIC_ADD, run_arithmetic),
@@ -217,5 +218,6 @@ static const Op ops[] = {
         .example = JSON({"x": [0.5, 1.5, 2.5, 2.7]}),
     },
 };
+// clang-format on
 
 const Family arithmetic_family = {"Arithmetic", ops, COUNT_OF(ops)};

@@ -15,6 +15,7 @@ static size_t cost_of_function(const Call *call) {
     .name = (op_name), .variant = (function), .dtypes = DTYPES_FLOAT, .promotes = true,            \
     .run = run_function, .cost = cost_of_function
 
+// clang-format off
 static const Op ops[] = {
     {
         FUNCTION("sqrt", FUNCTION_SQRT),
@@ -139,5 +140,6 @@ static const Op ops[] = {
         .example = JSON({"x": [-2, 0, 1000]}),
     },
 };
+// clang-format on
 
 const Family functions_family = {"Functions", ops, COUNT_OF(ops)};

@@ -56,6 +56,7 @@ static bool run_logic(Call *call) {
     .name = (op_name), .variant = (logic), .run = (runner), .dtypes = (taken),                     \
     .outputs = {{.dtype = DTYPE_BOOL}}
 
+// clang-format off
 static const Op ops[] = {
     {
         PREDICATE("equal", LOGIC_EQUAL, run_comparison, DTYPES_ALL),
@@ -136,5 +137,6 @@ static const Op ops[] = {
         .example = JSON({"x": [1, "NaN", "-Infinity"]}),
     },
 };
+// clang-format on
 
 const Family logic_family = {"Comparison and logic", ops, COUNT_OF(ops)};

@@ -1,3 +1,148 @@
+/* Each op here reduces its input, and broadcasts the result back over it. The shared drivers do
+ * both, so every axis and every width of row runs threaded and vectorised. */
+#include "core/convert.h"
+#include "core/drivers/axes.h"
+#include "core/drivers/elementwise.h"
+#include "core/drivers/panels.h"
+#include "core/drivers/reduce.h"
+#include "core/kernels/arithmetic.h"
+#include "core/kernels/functions.h"
+#include "core/kernels/reduce.h"
 #include "core/ops/catalogue.h"
 
-const Family normalisation_family = {"Normalisation", NULL, 0};
+#include <math.h>
+
+enum { INPUT, AXIS, EPSILON };
+enum { SOFTMAX, LOG_SOFTMAX };
+
+/* Allocates the mapping's output, like `model`, and fills it. */
+static bool map_into_new(Task *task, const Tensor *model, Mapping mapping) {
+    *mapping.output = (Tensor){.dtype = model->dtype, .shape = model->shape};
+    return tensor_allocate(task, mapping.output) && map_elements(task, &mapping);
+}
+
+/* Allocates `result` and fills it. The reduced axes stay, so that it broadcasts over `input`. */
+static bool reduce_into_new(Task *task, const Reducer *reducer, const Tensor *input, AxisSet axes,
+                            DType dtype, Tensor *result) {
+    *result = (Tensor){.dtype = dtype, .shape = shape_reduced(&input->shape, axes, true)};
+    return tensor_allocate(task, result) && reduce(task, reducer, input, axes, result, NULL);
+}
+
+static bool infer_softmax(Call *call) {
+    int axis;
+    call->outputs->shape = call_tensor(call, INPUT)->shape;
+    return call_axis(call, AXIS, &call->outputs->shape, &axis);
+}
+
+/* The largest logit is taken from each, so no exponential overflows and their sum is at least 1. */
+static bool softmax(Task *task, const Tensor *x, AxisSet axes, bool as_log, Tensor *result) {
+    const Reducer *const *reducers = reduce_kernels()->of[x->dtype][false];
+    BlockKernel *const *functions = function_kernels()->of[x->dtype];
+    Tensor peak = {0}, terms = {0}, sum = {0}, log_sum = {0};
+    Mapping to_terms = {functions[FUNCTION_EXP_OF_DIFFERENCE], FUNCTION_COST, {x, &peak}, &terms};
+    bool done = reduce_into_new(task, reducers[REDUCE_MAX], x, axes, x->dtype, &peak) &&
+                map_into_new(task, x, to_terms) &&
+                reduce_into_new(task, reducers[REDUCE_SUM], &terms, axes, x->dtype, &sum);
+    if (as_log) {
+        Mapping to_log = {functions[FUNCTION_LOG], FUNCTION_COST, {&sum}, &log_sum};
+        Mapping to_result = {functions[FUNCTION_SUBTRACT_TWICE], 1, {x, &peak, &log_sum}, result};
+        tensor_release(&terms);
+        done = done && map_into_new(task, &sum, to_log) && map_into_new(task, x, to_result);
+    } else {
+        BlockKernel *divide = arithmetic_kernels()->of[x->dtype][ARITHMETIC_DIVIDE];
+        done = done && map_into_new(task, x, (Mapping){divide, 1, {&terms, &sum}, result});
+    }
+    tensor_release(&peak);
+    tensor_release(&terms);
+    tensor_release(&sum);
+    tensor_release(&log_sum);
+    return done;
+}
+
+/* Halves are widened throughout: they have neither the range nor the digits for the sum. */
+static bool run_softmax(Call *call) {
+    Tensor logits = tensor_share(call_tensor(call, INPUT));
+    DType working = dtype_in(call->dtype, DTYPES_HALF) ? DTYPE_FLOAT32 : call->dtype;
+    bool as_log = call->op->variant == LOG_SOFTMAX;
+    int axis;
+    bool done = call_axis(call, AXIS, &logits.shape, &axis) &&
+                convert_tensor(call->task, &logits, working) &&
+                softmax(call->task, &logits, (AxisSet)1 << axis, as_log, call->outputs);
+    tensor_release(&logits);
+    return done && convert_tensor(call->task, call->outputs, call->dtype);
+}
+
+static bool infer_l2_normalize(Call *call) {
+    double epsilon = call_real(call, EPSILON);
+    if (!(epsilon >= 0))
+        return call_fail(call, EPSILON, ERROR_BAD_VALUE, "epsilon is %g: expected 0 or more",
+                         epsilon);
+    AxisSet axes;
+    call->outputs->shape = call_tensor(call, INPUT)->shape;
+    return call_axes(call, AXIS, &call->outputs->shape, &axes);
+}
+
+static bool finish_norms(void *results, const void *accumulators, size_t count, size_t taken) {
+    (void)taken;
+    const Summary *squares = accumulators;
+    for (size_t i = 0; i < count; i++)
+        ((double *)results)[i] = sqrt(squares[i].total) * squares[i].centre;
+    return true;
+}
+
+/* The norms are float64 whatever the dtype, and are found without squaring anything out of range. */
+static bool run_l2_normalize(Call *call) {
+    const Tensor *x = call_tensor(call, INPUT);
+    Reducer reducer = {summary_fold(SUMMARY_SQUARES, x->dtype), finish_norms, NULL};
+    Tensor norms = {0};
+    Tensor least = {.dtype = DTYPE_FLOAT64, .data = &(double){sqrt(call_real(call, EPSILON))}};
+    BlockKernel *divide = function_kernels()->of[x->dtype][FUNCTION_DIVIDE_BY_NORM];
+    AxisSet axes;
+    bool done = call_axes(call, AXIS, &x->shape, &axes) &&
+                reduce_into_new(call->task, &reducer, x, axes, DTYPE_FLOAT64, &norms) &&
+                map_into_new(call->task, x, (Mapping){divide, 1, {x, &norms, &least}, call->outputs});
+    tensor_release(&norms);
+    return done;
+}
+
+static size_t cost_of_normalising(const Call *call) {
+    return tensor_count(call->outputs) * FUNCTION_COST;
+}
+
+#define NORMALISATION(op_name)                                                                     \
+    .name = (op_name), .dtypes = DTYPES_FLOAT, .promotes = true, .cost = cost_of_normalising
+#define OF_LOGITS(kind)                                                                            \
+    .arguments = {{"logits", ARG_VALUE, "Scores. One of -Infinity has no probability."},           \
+                  {"axis", ARG_INTEGER, "The axis of the classes.", .fallback = "-1"}},            \
+    .variant = (kind), .infer = infer_softmax, .run = run_softmax
+
+// clang-format off
+static const Op ops[] = {
+    {
+        NORMALISATION("softmax"),
+        OF_LOGITS(SOFTMAX),
+        .summary = "Turns scores into probabilities: exp(logits), scaled to sum to 1 along an axis.",
+        .example = JSON({"logits": [[1, 2, 3], [1000, 1000, 1000]]}),
+    },
+    {
+        NORMALISATION("log_softmax"),
+        OF_LOGITS(LOG_SOFTMAX),
+        .summary = "The logarithm of softmax, which stays finite where softmax would round to 0.",
+        .example = JSON({"logits": [0, 1000]}),
+    },
+    {
+        NORMALISATION("l2_normalize"),
+        .arguments = {
+            {"x", ARG_VALUE, "The vectors."},
+            {"axis", ARG_INTEGERS, "The axes that each vector spans.", .absent = "every axis"},
+            {"epsilon", ARG_REAL, "The least sum of squares to divide by.", .fallback = "1e-12"},
+        },
+        .infer = infer_l2_normalize,
+        .run = run_l2_normalize,
+        .summary = "Scales vectors to length 1: x / sqrt(max(sum(x * x), epsilon)).",
+        .example = JSON({"x": [[3, 4], [0, 0]], "axis": 1}),
+    },
+};
+// clang-format on
+
+const Family normalisation_family = {"Normalisation", ops, COUNT_OF(ops)};

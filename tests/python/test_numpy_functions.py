@@ -3,7 +3,8 @@
 import math
 
 import numpy as np
-from differential import FLOATS, DifferentialTest
+from differential import FLOATS, DifferentialTest, decoded, encoded
+from harness import Server
 
 FUNCTIONS = {
     **{name: getattr(np, name) for name in ["sqrt", "reciprocal", "exp", "expm1", "log", "log1p"]},
@@ -16,6 +17,7 @@ FUNCTIONS = {
     "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
     "softplus": lambda x: np.logaddexp(x, 0),
 }
+NORMALISATIONS = ["softmax", "log_softmax", "l2_normalize"]
 
 
 def wide(array):
@@ -83,5 +85,68 @@ class FunctionsTest(UlpTest):
         for length in range(len(x)):
             self.assert_same(self.call("tanh", x=x[:length]), whole[:length])
 
+    def test_the_baseline_gives_the_same_bits(self):
+        with Server("--isa", "baseline", "--threads", 1) as baseline:
+            for dtype in ["float32", "float64"]:
+                x = self.arguments(dtype, 400)
+                calls = {op: {"x": x} for op in FUNCTIONS}
+                calls |= {op: {"x": x, "y": x[::-1]} for op in ["pow", "atan2", "floormod"]}
+                calls |= {op: {"input": self.values(dtype, (30, 99))} for op in NORMALISATIONS}
+                for op, arguments in calls.items():
+                    with self.subTest(op=op, dtype=dtype):
+                        reply = baseline.send("POST", f"/{op}?layout=b64", encoded(arguments))
+                        self.assert_same(decoded(reply.json()), self.call(op, **arguments))
+
     def test_integers_become_float64(self):
         self.assert_same(self.call("sqrt", x=np.array([4, 9], "uint8")), [2.0, 3.0])
+
+
+class NormalisationTest(UlpTest):
+    def inputs(self):
+        layouts = [((70001,), 0), ((20001, 4), -1), ((4, 20001), 0), ((9, 130, 7), 1), ((5, 1), 1)]
+        for dtype in FLOATS:
+            for shape, axis in layouts:
+                yield self.values(dtype, shape) * np.array(3, dtype), axis
+
+    def test_softmax(self):
+        for x, axis in self.inputs():
+            terms = np.exp(wide(x) - x.max(axis, keepdims=True))
+            exact = terms / terms.sum(axis, keepdims=True)
+            self.assert_within(4, self.call("softmax", logits=x, axis=axis), exact, x)
+
+    def test_log_softmax(self):
+        for x, axis in self.inputs():
+            shifted = wide(x) - x.max(axis, keepdims=True)
+            exact = shifted - np.log(np.exp(shifted).sum(axis, keepdims=True))
+            tolerance = 4 * float(np.finfo(x.dtype).eps)
+            got = self.call("log_softmax", logits=x, axis=axis)
+            self.assert_same(got, exact.astype(x.dtype), tolerance, tolerance)
+
+    def test_logits_that_are_not_finite_spoil_only_their_row(self):
+        x = np.array([[0, -np.inf], [1e308, -1e308], [np.nan, 0], [np.inf, 0], [-np.inf, -np.inf]])
+        spoilt = [[np.nan, np.nan]] * 3
+        self.assert_same(self.call("softmax", logits=x), [[1, 0], [1, 0], *spoilt])
+        self.assert_same(self.call("log_softmax", logits=x), [[0, -np.inf], [0, -np.inf], *spoilt])
+
+    def test_l2_normalize(self):
+        for x, axis in self.inputs():
+            exact = wide(x) / np.sqrt(np.square(wide(x)).sum(axis, keepdims=True))
+            self.assert_within(4, self.call("l2_normalize", x=x, axis=axis), exact, x)
+
+    def test_squares_out_of_range(self):
+        for dtype, power in [("float16", 12), ("float32", 100), ("float64", 900)]:
+            x = np.ldexp([[3, 4]], [[power], [-power]]).astype(dtype)
+            got = self.call("l2_normalize", x=x, axis=1, epsilon=0)
+            self.assert_same(got, np.array([[0.6, 0.8]] * 2, dtype))
+
+    def test_epsilon(self):
+        x = [[0, 0], [3, 4], [6, 8], [1, "NaN"]]
+        want = [[0, 0], [0.375, 0.5], [0.6, 0.8], [np.nan, np.nan]]
+        self.assert_same(self.call("l2_normalize", x=x, axis=[1], epsilon=64), want)
+        self.assert_same(self.call("l2_normalize", x=-2), -1.0)
+        self.refused("l2_normalize", "bad_value", x=x, epsilon=-1)
+
+    def test_axes_and_empty_inputs(self):
+        for op in NORMALISATIONS:
+            self.refused(op, "bad_axis", input=[1, 2], axis=1)
+            self.assert_same(self.call(op, input=np.zeros((3, 0), "int8")), np.zeros((3, 0)))
