@@ -11,7 +11,8 @@
 
 enum {
     BLOCK = 1024,
-    LONG_RUN = 16, /* elements that are worth copying or repeating together */
+    LONG_RUN = 16, /* elements that are worth a call to memcpy */
+    STAMP = 32,    /* bytes of a repeated element that are written at once */
 };
 
 /* How an operand lies under the output. */
@@ -20,7 +21,7 @@ typedef struct Layout {
     Strides blocks;          /* from each block's first element to the next's */
     bool is_contiguous;      /* under a block. If not, the rest says how it lies: */
     uint16_t offsets[BLOCK]; /* of each run, from the block's first element */
-    size_t run;
+    uint16_t run;
     bool run_repeats; /* one element */
 } Layout;
 
@@ -36,7 +37,7 @@ typedef struct Plan {
 typedef struct Scratch {
     const void *source;
     size_t count;
-    Text spread[BLOCK]; /* the widest element */
+    Text spread[BLOCK + STAMP / sizeof(Text)]; /* the widest element; a stamp may overrun */
     float widened[BLOCK];
 } Scratch;
 
@@ -85,8 +86,9 @@ static void lay_out(Layout *layout, const Strides *axes, int cut, size_t rows) {
     if (layout->is_contiguous)
         return;
 
-    layout->run = within.sizes[cut] >= LONG_RUN ? within.sizes[--within.rank] : 1;
     layout->run_repeats = axes->strides[0] == 0;
+    bool has_runs = layout->run_repeats || within.sizes[cut] >= LONG_RUN;
+    layout->run = has_runs ? (uint16_t)within.sizes[--within.rank] : 1;
     Cursor cursor;
     cursor_start(&cursor, &within, 0);
     for (size_t i = 0, runs = strides_count(&within); i < runs; i++, cursor_advance(&cursor))
@@ -116,19 +118,25 @@ static void plan_blocks(Plan *plan, const Mapping *mapping) {
     }
 }
 
+/* Writes whole stamps, so a short run is one store. The next run overwrites what is too much. */
+static ALWAYS_INLINE void repeat(char *restrict to, const char *element, size_t run, size_t size) {
+    char stamp[STAMP];
+    for (size_t at = 0; at < STAMP; at += size)
+        memcpy(stamp + at, element, size);
+    for (size_t at = 0; at < run * size; at += STAMP)
+        memcpy(to + at, stamp, STAMP);
+}
+
 static ALWAYS_INLINE void spread_sized(char *restrict to, const char *restrict from,
                                        const Layout *layout, size_t count, size_t size) {
     size_t run = layout->run;
-    if (run == 1) {
-        for (size_t i = 0; i < count; i++)
-            memcpy(to + i * size, from + layout->offsets[i] * size, size);
-        return;
-    }
-    for (size_t i = 0; i * run < count; i++, to += run * size) {
-        const char *source = from + layout->offsets[i] * size;
-        if (layout->run_repeats)
-            for (size_t j = 0; j < run; j++)
-                memcpy(to + j * size, source, size);
+    const uint16_t *offset = layout->offsets;
+    for (const char *end = to + count * size; to < end; to += run * size) {
+        const char *source = from + *offset++ * size;
+        if (run == 1)
+            memcpy(to, source, size);
+        else if (layout->run_repeats)
+            repeat(to, source, run, size);
         else
             memcpy(to, source, run * size);
     }
