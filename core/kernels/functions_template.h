@@ -35,16 +35,17 @@ static ALWAYS_INLINE void TYPED(apply_all)(Vector (*unary)(Vector),
 }
 
 /* `to` may be `x`. */
-static __attribute__((noinline)) void TYPED(apply)(Vector (*unary)(Vector), Value *to, const Value *x,
-                                      size_t count) {
+static __attribute__((noinline)) void TYPED(apply)(Vector (*unary)(Vector), Value *to,
+                                                   const Value *x, size_t count) {
     TYPED(apply_all)(unary, NULL, to, x, x, count);
 }
 
 /* SLEEF gives up a little short of where some functions overflow. So each infinity gets a second
  * opinion from the C library: from `unary` on x, or else from `binary` on x and y. */
 static __attribute__((noinline)) void TYPED(check_infinities)(double (*unary)(double),
-                                                 double (*binary)(double, double), Value *results,
-                                                 const Value *x, const Value *y, size_t count) {
+                                                              double (*binary)(double, double),
+                                                              Value *results, const Value *x,
+                                                              const Value *y, size_t count) {
     PASTE(PASTE(int, BITS), _t) found = 0; /* as wide as a lane */
     for (size_t i = 0; i < count; i++)
         found |= MATHS(fabs)(results[i]) == INFINITY ? -1 : 0;

@@ -118,7 +118,9 @@ class ArithmeticTest(DifferentialTest):
         for dtype in INTEGERS:
             limits = np.iinfo(dtype)
             edges = np.array([limits.min, limits.min + 1, limits.max - 1, limits.max], dtype)
-            edges = np.concatenate([edges, np.arange(-3, 4).astype(dtype), self.any_bits(dtype, 50)])
+            edges = np.concatenate(
+                [edges, np.arange(-3, 4).astype(dtype), self.any_bits(dtype, 50)]
+            )
             values = np.append(edges, self.values(dtype, 50))
             references = {"floordiv": np.floor_divide, "floormod": np.mod}
             self.check(references, x=values[:, None], y=values[values != 0])
