@@ -35,8 +35,7 @@ typedef struct Plan {
 
 /* What one thread last made of an operand. */
 typedef struct Scratch {
-    const void *source;
-    size_t count;
+    size_t offset, count;
     Text spread[BLOCK + STAMP / sizeof(Text)]; /* the widest element; a stamp may overrun */
     float widened[BLOCK];
 } Scratch;
@@ -163,12 +162,12 @@ static const void *fetch(const Layout *layout, size_t offset, size_t count, Scra
     const void *source = tensor_at(layout->tensor, offset);
     const void *stored = layout->is_contiguous ? source : scratch->spread;
     bool is_half = dtype_in(dtype, DTYPES_HALF);
-    if (source != scratch->source || count > scratch->count) {
+    if (offset != scratch->offset || count > scratch->count) {
         if (!layout->is_contiguous)
             spread(scratch->spread, source, layout, count);
         if (is_half)
             convert_elements(scratch->widened, DTYPE_FLOAT32, stored, dtype, count);
-        scratch->source = source;
+        scratch->offset = offset;
         scratch->count = count;
     }
     return is_half ? scratch->widened : stored;
@@ -191,8 +190,7 @@ static bool map_piece(void *context, size_t begin, size_t end) {
     Scratch scratch[MAX_OPERANDS];
     for (size_t i = 0; i < plan->arity; i++) {
         cursor_start(&cursors[i], &plan->layouts[i].blocks, begin);
-        scratch[i].source = NULL;
-        scratch[i].count = 0;
+        scratch[i].offset = scratch[i].count = 0;
     }
     size_t blocks_in_slab = divide_up(plan->slab, plan->block);
     size_t in_slab = begin % blocks_in_slab * plan->block;

@@ -2,6 +2,8 @@
 #if IS_FLOAT && BITS > 16
 
 #define Vector TYPED(Vector)
+#define Unary TYPED(Unary)
+#define Binary TYPED(Binary)
 
 /* PRECISE is within 1 ulp. QUICK, for the commonest functions, trades that for 3.5 ulp and twice
  * the speed, but only in float32: whoever asks for that dtype has chosen speed. */
@@ -13,10 +15,13 @@
 #define QUICK PRECISE
 #endif
 
+/* Taken from the header, since some of its versions make each result const. */
+typedef __typeof__(PRECISE(exp)) Unary;
+typedef __typeof__(PRECISE(pow)) Binary;
+
 /* Calls `unary` on x, or else `binary` on x and y, for at most a vector of elements. */
-static ALWAYS_INLINE void TYPED(apply_once)(Vector (*unary)(Vector),
-                                            Vector (*binary)(Vector, Vector), Value *to,
-                                            const Value *x, const Value *y, size_t count) {
+static ALWAYS_INLINE void TYPED(apply_once)(Unary *unary, Binary *binary, Value *to, const Value *x,
+                                            const Value *y, size_t count) {
     Vector first = {0}, second = {0};
     memcpy(&first, x, count * sizeof *x);
     memcpy(&second, y, count * sizeof *y);
@@ -24,9 +29,8 @@ static ALWAYS_INLINE void TYPED(apply_once)(Vector (*unary)(Vector),
     memcpy(to, &result, count * sizeof *to);
 }
 
-static ALWAYS_INLINE void TYPED(apply_all)(Vector (*unary)(Vector),
-                                           Vector (*binary)(Vector, Vector), Value *to,
-                                           const Value *x, const Value *y, size_t count) {
+static ALWAYS_INLINE void TYPED(apply_all)(Unary *unary, Binary *binary, Value *to, const Value *x,
+                                           const Value *y, size_t count) {
     size_t lanes = sizeof(Vector) / sizeof *x, done = 0;
     for (; done + lanes <= count; done += lanes)
         TYPED(apply_once)(unary, binary, to + done, x + done, y + done, lanes);
@@ -35,8 +39,8 @@ static ALWAYS_INLINE void TYPED(apply_all)(Vector (*unary)(Vector),
 }
 
 /* `to` may be `x`. */
-static __attribute__((noinline)) void TYPED(apply)(Vector (*unary)(Vector), Value *to,
-                                                   const Value *x, size_t count) {
+static __attribute__((noinline)) void TYPED(apply)(Unary *unary, Value *to, const Value *x,
+                                                   size_t count) {
     TYPED(apply_all)(unary, NULL, to, x, x, count);
 }
 
@@ -177,6 +181,8 @@ static BlockKernel *const TYPED(functions)[FUNCTION_COUNT] = {
 };
 
 #undef Vector
+#undef Unary
+#undef Binary
 #undef PRECISE
 #undef QUICK
 #undef KERNEL

@@ -32,16 +32,5 @@ static bool always(void *restrict results, const void *const operands[], size_t 
 const LogicKernels THIS_ISA(logic_kernels) = {{
     [DTYPE_BOOL] = {COMPARISONS(uint8, uint8), [LOGIC_AND] = both, [LOGIC_OR] = either,
                     [LOGIC_NOT] = opposite},
-    [DTYPE_INT8] = {INTEGER(int8, uint8)},
-    [DTYPE_INT16] = {INTEGER(int16, uint16)},
-    [DTYPE_INT32] = {INTEGER(int32, uint32)},
-    [DTYPE_INT64] = {INTEGER(int64, uint64)},
-    [DTYPE_UINT8] = {INTEGER(uint8, uint8)},
-    [DTYPE_UINT16] = {INTEGER(uint16, uint16)},
-    [DTYPE_UINT32] = {INTEGER(uint32, uint32)},
-    [DTYPE_UINT64] = {INTEGER(uint64, uint64)},
-    [DTYPE_FLOAT16] = {FLOAT(float32)},
-    [DTYPE_BFLOAT16] = {FLOAT(float32)},
-    [DTYPE_FLOAT32] = {FLOAT(float32)},
-    [DTYPE_FLOAT64] = {FLOAT(float64)},
+    ROWS_OF_NUMBERS(INTEGER, FLOAT),
 }};
