@@ -8,7 +8,7 @@
 #include "core/kernels/order.h"
 #include "core/kernels/reduce.h"
 
-enum { SHORTEST_FOLDED_RUN = 128 };
+enum { SHORTEST_LONE_RUN = 24, SHORTEST_FOLDED_RUN = 96 };
 
 _Static_assert((int)PATCH_WIDTH <= (int)KEY_BLOCK, "a patch's row is keyed at once");
 
@@ -65,14 +65,14 @@ static bool search_numbers(void *context, const Patch *patch) {
     const Search *search = context;
     int64_t *nominees = nominees_of(search, patch);
     size_t inner = search->patching.inner, size = patch->rows * inner;
-    bool has_short_runs = inner == 1 && patch->rows < SHORTEST_FOLDED_RUN;
-    size_t step = has_short_runs ? max_size(32, KEY_BLOCK / size) : 1;
+    bool has_short_runs = inner == 1 && patch->rows < SHORTEST_LONE_RUN;
+    size_t step = has_short_runs ? KEY_BLOCK / size : 1;
     for (size_t block = 0; block < patch->blocks; block += step) {
         size_t offset = patch->offset + block * size;
         if (has_short_runs)
             search_abreast(search, nominees + block, patch, offset, size,
                            min_size(step, patch->blocks - block));
-        else if (inner == 1)
+        else if (inner == 1 && size >= SHORTEST_FOLDED_RUN)
             nominees[block] = (int64_t)(patch->row + search_run(search, offset, size));
         else
             search_abreast(search, nominees + block * inner, patch, offset, 1, patch->width);

@@ -2,6 +2,7 @@
  * A period too long for one stretch first has the tail of each of its stretches noted. */
 #include "core/drivers/moving_mean.h"
 
+#include "core/drivers/meter.h"
 #include "core/drivers/patches.h"
 #include "core/kernels/window.h"
 
@@ -21,70 +22,86 @@ static Stretch stretch_at(const Averaging *job, size_t offset, size_t rows, bool
                      is_first_period ? NULL : tensor_at(job->input, window_ago), rows};
 }
 
-static void slide(Averaging *job, Stretch *stretch) {
+/* One thread's work on a patch. */
+typedef struct Walk {
+    Averaging *job;
+    Meter meter;
+    Tally *tails; /* room for each stretch of a period */
+} Walk;
+
+static bool slide(Walk *walk, Stretch *stretch) {
+    Averaging *job = walk->job;
     if (!job->windower->slide(&job->sliding, stretch) && !job->needs_rescue)
         job->needs_rescue = true;
+    return meter_spend(&walk->meter, stretch->rows * sizeof(double));
 }
 
-/* The first `rows` rows of the period at `offset`. `tails` has room for each stretch. */
-static bool slide_period(Averaging *job, size_t offset, size_t rows, bool is_first, Tally *tails) {
-    size_t window = job->sliding.window, stride = job->sliding.stride;
-    size_t stretches = divide_up(rows, STRETCH_ROWS), between_checks = grain_for(STRETCH_ROWS);
+/* Notes what follows each stretch of the first `rows` rows, in the period that starts at `offset`.
+ */
+static bool note_tails(Walk *walk, size_t offset, size_t rows) {
+    const Averaging *job = walk->job;
     Tally tally = {0};
-    for (size_t i = stretches, end = window; i-- > 0;) {
-        size_t begin = min_size((i + 1) * STRETCH_ROWS, rows);
-        if (!is_first)
-            tally = job->windower->tally(&job->sliding, tally,
-                                         tensor_at(job->input, offset - (window - begin) * stride),
-                                         end - begin);
-        tails[i] = tally;
-        end = begin;
-        if ((i + 1) % between_checks == 0 && !task_continues(job->task))
-            return false;
-    }
-    Tally head = {0};
-    for (size_t i = 0; i < stretches; i++) {
-        size_t row = i * STRETCH_ROWS;
-        Stretch stretch =
-            stretch_at(job, offset + row * stride, min_size(STRETCH_ROWS, rows - row), is_first);
-        stretch.head = head;
-        stretch.tail = tails[i];
-        slide(job, &stretch);
-        head = stretch.head;
-        if ((i + 1) % between_checks == 0 && !task_continues(job->task))
-            return false;
-    }
-    return true;
-}
-
-static bool slide_line(Averaging *job, const Patch *patch, size_t offset, Tally *tails) {
-    size_t window = job->sliding.window;
-    for (size_t done = 0, rows; done < patch->rows; done += rows) {
-        size_t left = patch->rows - done, at = offset + done * job->sliding.stride;
-        bool is_first = patch->row + done == 0;
-        if (window <= STRETCH_ROWS && left >= window) {
-            rows = is_first ? window : left - left % window;
-            Stretch periods = stretch_at(job, at, rows, is_first);
-            slide(job, &periods);
-        } else {
-            rows = min_size(window, left);
-            if (!slide_period(job, at, rows, is_first, tails))
+    for (size_t i = divide_up(rows, STRETCH_ROWS), end = job->sliding.window; i-- > 0;) {
+        for (size_t begin = min_size((i + 1) * STRETCH_ROWS, rows), step; end > begin;
+             end -= step) {
+            step = min_size(STRETCH_ROWS, end - begin);
+            const void *first = tensor_at(job->input, offset + (end - step) * job->sliding.stride);
+            tally = job->windower->tally(&job->sliding, tally, first, step);
+            if (!meter_spend(&walk->meter, step * sizeof(double)))
                 return false;
         }
+        walk->tails[i] = tally;
     }
     return true;
+}
+
+/* The first `rows` rows of the period that starts at `offset`. */
+static bool slide_period(Walk *walk, size_t offset, size_t rows, bool is_first) {
+    const Sliding *sliding = &walk->job->sliding;
+    if (!is_first && !note_tails(walk, offset - sliding->window * sliding->stride, rows))
+        return false;
+    Tally head = {0};
+    for (size_t row = 0; row < rows; row += STRETCH_ROWS) {
+        Stretch stretch = stretch_at(walk->job, offset + row * sliding->stride,
+                                     min_size(STRETCH_ROWS, rows - row), is_first);
+        stretch.head = head;
+        stretch.tail = is_first ? (Tally){0} : walk->tails[row / STRETCH_ROWS];
+        if (!slide(walk, &stretch))
+            return false;
+        head = stretch.head;
+    }
+    return true;
+}
+
+static bool slide_line(Walk *walk, const Patch *patch, size_t offset) {
+    const Sliding *sliding = &walk->job->sliding;
+    size_t window = sliding->window;
+    bool going = true;
+    for (size_t done = 0, rows; going && done < patch->rows; done += rows) {
+        size_t left = patch->rows - done, at = offset + done * sliding->stride;
+        bool is_first = patch->row + done == 0;
+        if (is_first || window > STRETCH_ROWS || left < window) {
+            rows = min_size(window, left);
+            going = slide_period(walk, at, rows, is_first);
+        } else {
+            rows = left - left % window;
+            Stretch periods = stretch_at(walk->job, at, rows, false);
+            going = slide(walk, &periods);
+        }
+    }
+    return going;
 }
 
 static bool average_patch(void *context, const Patch *patch) {
     Averaging *job = context;
     Buffer *tails =
         buffer_new(job->task, divide_up(job->sliding.window, STRETCH_ROWS) * sizeof(Tally));
-    bool done = tails != NULL, is_long = job->sliding.window > STRETCH_ROWS;
+    Walk walk = {job, {job->task}, tails ? tails->bytes : NULL};
+    bool done = tails != NULL;
     for (size_t block = 0; block < patch->blocks; block++) {
         size_t offset = patch->offset + block * patch->rows * job->sliding.stride;
         for (size_t column = 0; done && column < patch->width; column++)
-            done = slide_line(job, patch, offset + column, tails->bytes) &&
-                   (!is_long || task_continues(job->task));
+            done = slide_line(&walk, patch, offset + column);
     }
     buffer_release(tails);
     return done;

@@ -2,8 +2,6 @@
 
 #include "core/convert.h"
 
-#include <math.h>
-
 enum { SHORTEST_LONE_RUN = 128 }; /* shorter runs share a panel, as its columns */
 
 typedef struct Recipe {
@@ -85,20 +83,20 @@ static void start(void *summaries, size_t count) {
     }                                                                                              \
     static const Fold name = {sizeof(Summary), start, name##_columns, name##_runs, name##_merge}
 
-#define DEFINE_FOLDS(name, kind)                                                                   \
-    DEFINE_FOLD(name##_float16, kind, DTYPE_FLOAT16, 1);                                           \
-    DEFINE_FOLD(name##_bfloat16, kind, DTYPE_BFLOAT16, 1);                                         \
-    DEFINE_FOLD(name##_float32, kind, DTYPE_FLOAT32, 1);                                           \
-    DEFINE_FOLD(name##_float64, kind, DTYPE_FLOAT64, 1);                                           \
+#define DEFINE_FOLDS(name, narrow_kind, float64_kind)                                              \
+    DEFINE_FOLD(name##_float16, narrow_kind, DTYPE_FLOAT16, 1);                                    \
+    DEFINE_FOLD(name##_bfloat16, narrow_kind, DTYPE_BFLOAT16, 1);                                  \
+    DEFINE_FOLD(name##_float32, narrow_kind, DTYPE_FLOAT32, 1);                                    \
+    DEFINE_FOLD(name##_float64, float64_kind, DTYPE_FLOAT64, 1);                                   \
     static const Fold *const name[DTYPE_COUNT] = {[DTYPE_FLOAT16] = &name##_float16,               \
                                                   [DTYPE_BFLOAT16] = &name##_bfloat16,             \
                                                   [DTYPE_FLOAT32] = &name##_float32,               \
                                                   [DTYPE_FLOAT64] = &name##_float64}
 
-DEFINE_FOLDS(deviations, SUMMARY_DEVIATIONS);
-DEFINE_FOLDS(nan_deviations, SUMMARY_DEVIATIONS_SKIPPING_NAN);
-DEFINE_FOLDS(exponentials, SUMMARY_EXPONENTIALS);
-DEFINE_FOLDS(squares, SUMMARY_SQUARES);
+DEFINE_FOLDS(deviations, SUMMARY_DEVIATIONS, SUMMARY_DEVIATIONS);
+DEFINE_FOLDS(nan_deviations, SUMMARY_DEVIATIONS_SKIPPING_NAN, SUMMARY_DEVIATIONS_SKIPPING_NAN);
+DEFINE_FOLDS(exponentials, SUMMARY_EXPONENTIALS, SUMMARY_EXPONENTIALS);
+DEFINE_FOLDS(squares, SUMMARY_PLAIN_SQUARES, SUMMARY_SQUARES);
 DEFINE_FOLD(shrunk, SUMMARY_DEVIATIONS, DTYPE_FLOAT64, 1 / PANEL_RESCALING);
 DEFINE_FOLD(nan_shrunk, SUMMARY_DEVIATIONS_SKIPPING_NAN, DTYPE_FLOAT64, 1 / PANEL_RESCALING);
 DEFINE_FOLD(enlarged, SUMMARY_DEVIATIONS, DTYPE_FLOAT64, PANEL_RESCALING);

@@ -7,7 +7,7 @@
 
 #define PANEL_RESCALING 0x1p600
 
-/* For any float dtype. */
+/* For any float dtype. Ask for SUMMARY_SQUARES, which is made plain where that will do. */
 const Fold *summary_fold(SummaryKind kind, DType dtype);
 
 /* The deviations of float64 elements that are first divided, or multiplied, by PANEL_RESCALING. */

@@ -4,6 +4,8 @@
 #include "core/drivers/ranking.h"
 #include "core/drivers/sort_texts.h"
 
+enum { LONGEST_SHORT_LINE = 12 };
+
 /* The input is [blocks, length, inner], and the outputs [blocks, kept, inner]. */
 typedef struct Sorting {
     Task *task;
@@ -147,6 +149,28 @@ static bool sort_numbers(Line *line) {
            write_line(line);
 }
 
+/* An element's rank is the number of those that come before it. Counting them takes no branch. */
+static void sort_short_line(const Line *line) {
+    const Sorting *job = line->job;
+    const Sort *sort = job->sort;
+    size_t size = line->ranking.order.size, inner = job->inner, length = job->length;
+    const char *elements = tensor_at(sort->input, line->from);
+    uint64_t keys[LONGEST_SHORT_LINE];
+    order_kernels()->keys(&line->ranking.order, keys, elements, inner, length);
+    for (size_t i = 0; i < length; i++) {
+        size_t rank = 0;
+        for (size_t j = 0; j < length; j++)
+            rank += j < i ? keys[j] <= keys[i] : keys[j] < keys[i];
+        if (rank >= job->kept)
+            continue;
+        size_t to = line->to + rank * inner;
+        if (sort->indices)
+            ((int64_t *)sort->indices->data)[to] = (int64_t)i;
+        if (sort->values)
+            copy_item((char *)sort->values->data + to * size, elements + i * inner * size, size);
+    }
+}
+
 static bool sort_strings(Line *line) {
     const Sorting *job = line->job;
     return rank_texts(&line->ranking, tensor_at(job->sort->input, line->from), job->length,
@@ -167,7 +191,10 @@ static bool sort_piece(void *context, size_t begin, size_t end) {
         size_t block = i / job->inner, column = i % job->inner;
         line.from = block * job->length * job->inner + column;
         line.to = block * job->kept * job->inner + column;
-        done = is_text ? sort_strings(&line) : sort_numbers(&line);
+        if (!is_text && job->length <= LONGEST_SHORT_LINE)
+            sort_short_line(&line);
+        else
+            done = is_text ? sort_strings(&line) : sort_numbers(&line);
     }
     buffer_release(line.ranking.buffer);
     return done;

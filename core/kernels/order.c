@@ -36,9 +36,27 @@ static size_t find(const Order *order, uint64_t key, const void *data, size_t co
                               : find_uint64(match, data, count);
 }
 
+static void keep_least_of_column(uint64_t *least, int64_t *least_row, const uint64_t *column,
+                                 size_t rows, size_t width, size_t first_row) {
+    uint64_t best = *least;
+    size_t best_row = (size_t)*least_row;
+    for (size_t row = 0; row < rows; row++) {
+        best_row = column[row * width] < best ? first_row + row : best_row;
+        best = column[row * width] < best ? column[row * width] : best;
+    }
+    *least = best;
+    *least_row = (int64_t)best_row;
+}
+
 static void keep_least(uint64_t *restrict least, int64_t *restrict least_rows,
                        const uint64_t *restrict rows_of_keys, size_t rows, size_t width,
                        size_t first_row) {
+    if (width < 8) { /* too narrow for vectors */
+        for (size_t j = 0; j < width; j++)
+            keep_least_of_column(&least[j], &least_rows[j], rows_of_keys + j, rows, width,
+                                 first_row);
+        return;
+    }
     for (size_t row = 0; row < rows; row++) {
         for (size_t j = 0; j < width; j++) {
             uint64_t key = rows_of_keys[row * width + j], wins = key < least[j] ? UINT64_MAX : 0;

@@ -130,20 +130,21 @@ static inline double double_of_bits(uint64_t bits) {
     return value;
 }
 
-/* exp(x) for x up to 0, as 2^n exp(r) with |r| at most ln(2) / 2. Subnormal results are 0. */
+/* exp(x) for x up to 0, as 2^n exp(r) with |r| at most ln(2) / 2. Subnormal results are 0. Unlike a
+ * library's, it can be inlined into the loops that sum and merge. */
 static ALWAYS_INLINE double decay(double x) {
-    static const double taylor[] = {
-        1.0 / 6227020800, 1.0 / 479001600, 1.0 / 39916800, 1.0 / 3628800, 1.0 / 362880,
-        1.0 / 40320,      1.0 / 5040,      1.0 / 720,      1.0 / 120,     1.0 / 24,
-        1.0 / 6,          1.0 / 2,         1.0 / 1,        1.0 / 1};
     const double rounder = 0x1.8p52 + 1023; /* leaves n's biased exponent in the last bits */
     const double ln2_high = 0x1.62e42feep-1, ln2_low = 0x1.a39ef35793c76p-33;
     double bounded = x < -708 ? -708 : x;
     double rounded = bounded * M_LOG2E + rounder, n = rounded - rounder;
-    double r = (bounded - n * ln2_high) - n * ln2_low, series = taylor[0];
-#pragma GCC unroll 16
-    for (size_t i = 1; i < COUNT_OF(taylor); i++)
-        series = series * r + taylor[i];
+    double r = (bounded - n * ln2_high) - n * ln2_low, r2 = r * r, r4 = r2 * r2;
+
+    /* Taylor's series, in groups of four terms that can be worked out side by side. */
+    double from_2 = (1.0 / 2 + r * (1.0 / 6)) + r2 * (1.0 / 24 + r * (1.0 / 120));
+    double from_6 = (1.0 / 720 + r * (1.0 / 5040)) + r2 * (1.0 / 40320 + r * (1.0 / 362880));
+    double from_10 =
+        (1.0 / 3628800 + r * (1.0 / 39916800)) + r2 * (1.0 / 479001600 + r * (1.0 / 6227020800));
+    double series = 1 + (r + r2 * (from_2 + r4 * (from_6 + r4 * from_10)));
     return x < -708 ? 0 : series * double_of_bits(double_bits(rounded) << 52);
 }
 
@@ -221,6 +222,15 @@ static void take_squares(Summary *restrict summaries, const double *panel, size_
         summaries[j] = join_squares(summaries[j], (Summary){0, units[j], 0, passes.first[j]});
 }
 
+static void take_plain_squares(Summary *restrict summaries, const double *panel, size_t rows,
+                               size_t width) {
+    Passes passes;
+    passes_start(&passes, panel, rows, width);
+    pass(&passes, add_deviation, false);
+    for (size_t j = 0; j < width; j++)
+        summaries[j] = (Summary){0, 1, 0, summaries[j].total + passes.second[j]};
+}
+
 static void merge_squares(Summary *restrict summaries, const Summary *others, size_t count) {
     for (size_t i = 0; i < count; i++)
         summaries[i] = join_squares(summaries[i], others[i]);
@@ -231,4 +241,5 @@ const SummaryKernels THIS_ISA(summary_kernels) = {{
     [SUMMARY_DEVIATIONS_SKIPPING_NAN] = {take_deviations_of_numbers, merge_deviations},
     [SUMMARY_EXPONENTIALS] = {take_exponentials, merge_exponentials},
     [SUMMARY_SQUARES] = {take_squares, merge_squares},
+    [SUMMARY_PLAIN_SQUARES] = {take_plain_squares, merge_squares},
 }};

@@ -6,6 +6,8 @@
 
 #include "core/isa.h"
 
+#include <math.h>
+
 enum { PANEL_SIZE = 4096, PANEL_WIDTH = 128 }; /* at most */
 
 typedef enum SummaryKind {
@@ -20,6 +22,7 @@ typedef enum SummaryKind {
 
     /* (x / centre)^2 sums to `total`. The centre is a power of two near the largest magnitude. */
     SUMMARY_SQUARES,
+    SUMMARY_PLAIN_SQUARES, /* the centre is 1, which does for floats narrower than a double */
 
     SUMMARY_KIND_COUNT
 } SummaryKind;

@@ -4,6 +4,19 @@
 
 #define RESCUE_SCALE 0x1p-64
 
+/* A tally for each row, laid out so that the divisions vectorise. The odd length keeps the arrays
+ * out of one another's cache sets. */
+typedef struct Tallies {
+    double sums[STRETCH_ROWS + 24], errors[STRETCH_ROWS + 24], counts[STRETCH_ROWS + 24];
+} Tallies;
+
+static inline void note_tally(Tallies *tallies, size_t row, Tally tally, bool has_error) {
+    tallies->sums[row] = tally.sum;
+    tallies->counts[row] = tally.count;
+    if (has_error)
+        tallies->errors[row] = tally.error;
+}
+
 #define TEMPLATE "core/kernels/window_template.h"
 #include "core/kernels/each_number.h"
 
