@@ -98,7 +98,7 @@ static bool move_slots(Table *table, const Table *old) {
  * needed, so the memory for distinct elements is in proportion to their count. */
 static bool make_room(Table *table, size_t more) {
     size_t needed = (table->groups + more) * 3 / 2 + 1;
-    if (needed <= table->capacity)
+    if (table->slots && needed <= table->capacity)
         return true;
     Table old = *table;
     table->capacity = tensor_count(table->input) * 3 / 2 + 1;

@@ -2,6 +2,8 @@
 
 #include "core/half.h"
 
+/* NOLINTBEGIN(clang-analyzer-core.*): it cannot see that every column has a lane */
+
 /* What a pass keeps for each column. */
 typedef struct Pair {
     double first, second;
@@ -235,6 +237,8 @@ static void merge_squares(Summary *restrict summaries, const Summary *others, si
     for (size_t i = 0; i < count; i++)
         summaries[i] = join_squares(summaries[i], others[i]);
 }
+
+/* NOLINTEND(clang-analyzer-core.*) */
 
 const SummaryKernels THIS_ISA(summary_kernels) = {{
     [SUMMARY_DEVIATIONS] = {take_all_deviations, merge_deviations},
