@@ -158,11 +158,11 @@ static bool plan_real_range(Call *call, Ramp *ramp, double *count) {
         return false;
     double scale = scale_for(start, limit);
     *ramp = (Ramp){start / scale, delta / scale, scale};
-    double steps = (limit / scale - ramp->start) / ramp->step;
-    /* In float32, 0.3 is a little over three times 0.1. An excess that the dtype cannot hold is no
-     * further step. */
-    steps = rounded_to(call->dtype, steps) == floor(steps) ? floor(steps) : ceil(steps);
-    *count = start == limit ? 0 : fmax(1, steps);
+    double distance = limit / scale - ramp->start, steps = distance / ramp->step;
+    /* In float32, 0.3 is a little over three times 0.1. So, as TensorFlow does, this divides in the
+     * dtype, unless that is too coarse to count the steps. */
+    double rounded = rounded_to(call->dtype, rounded_to(call->dtype, distance) / ramp->step);
+    *count = start == limit ? 0 : fmax(1, ceil(fabs(rounded - steps) < 0.5 ? rounded : steps));
     return true;
 }
 

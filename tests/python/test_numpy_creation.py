@@ -60,6 +60,9 @@ class Creation(DifferentialTest):
         self.assert_same(self.call("range", limit=1e-300, delta=1e300), [0.0])
         self.assertEqual(len(self.call("range", limit=0.3, delta=0.1, dtype="float32")), 3)
         self.assertEqual(len(self.call("range", limit=1, delta=0.1, dtype="float16")), 10)
+        got = self.call("range", start=1.1, limit=11.6, delta=0.7, dtype="float32")
+        self.assertEqual(len(got), 15)
+        self.assertEqual(len(self.call("range", start=1, limit=4096, dtype="float16")), 4095)
 
     def test_linspace(self):
         for dtype in FLOATS:
