@@ -45,8 +45,8 @@ static bool infer_matmul(Call *call) {
     Stack a = stack_of(call, A), b = stack_of(call, B);
     if (!dim_agrees(a.columns, b.rows))
         return call_fail(call, B, ERROR_BAD_SHAPE,
-                         "a of shape %s has %" PRId64 " columns, but b of shape %s has %" PRId64
-                         " rows: expected as many of each",
+                         "a of shape %s has rows of length %" PRId64 ", but b of shape %s has "
+                         "columns of length %" PRId64 ": expected equal lengths",
                          factor_label(call, A).text, a.columns, factor_label(call, B).text, b.rows);
     Shape *shape = &call->outputs->shape;
     if (!shape_broadcast(shape, &a.batch, &b.batch))
