@@ -158,6 +158,8 @@ static void resize_tensors(const Op *op, json_t *call) {
         resizing.sizes[random_between(1, 4)] =
             one_in(4) ? draw_vast_size() : random_between(0, one_in(4) ? 70 : 4);
     while (one_in(2));
+    if (one_in(20))
+        resizing.sizes[random_between(1, 4)] = draw_large_size();
     for (size_t i = 0; i < op_argument_count(op); i++) {
         const Argument *argument = &op->arguments[i];
         json_t *given = json_object_get(call, argument->name);

@@ -1,7 +1,7 @@
 #include "tests/support/random.h"
 #include "tests/unit/api/every_op/draw.h"
 
-enum { MOST_ELEMENTS = 3000 };
+enum { MOST_WRITTEN = 1000, MOST_ELEMENTS = 300000 };
 
 DType draw_dtype(DTypeSet usual) {
     DTypeSet allowed = !usual || one_in(20) ? DTYPES_ALL : usual;
@@ -19,6 +19,10 @@ int64_t draw_vast_size(void) {
     return RANDOM_ITEM(sizes);
 }
 
+int64_t draw_large_size(void) {
+    return ((int64_t)1 << random_between(7, 17)) + random_between(-1, 1);
+}
+
 static int64_t draw_size(void) {
     static const int64_t sizes[] = {0, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 8, 17, 70};
     return RANDOM_ITEM(sizes);
@@ -29,6 +33,8 @@ Shape draw_shape(void) {
     Shape shape = {one_in(25) ? MAX_RANK - random_between(0, 1) : RANDOM_ITEM(ranks)};
     for (int i = 0; i < shape.rank; i++)
         shape.dims[i] = shape.rank > 5 && !one_in(10) ? 1 : draw_size();
+    if (shape.rank > 0 && one_in(40))
+        shape.dims[random_below((size_t)shape.rank)] = draw_large_size();
     if (shape.rank > 1 && one_in(6)) {
         do
             shape.dims[random_below((size_t)shape.rank)] = draw_vast_size();
@@ -113,10 +119,22 @@ static json_t *list_of_sizes(const Shape *shape) {
     return sizes;
 }
 
-json_t *tensor_form(Shape shape, const json_t *elements) {
+/* Short to write, though long enough to reach the vector and threaded paths. */
+static json_t *tiled_form(const Shape *shape, json_t *elements) {
+    size_t count = shape_count(shape);
+    json_t *tiled = json_pack("{ss sO s[I]}", "op", "tile", "input", elements, "multiples",
+                              (json_int_t)divide_up(count, json_array_size(elements)));
+    json_t *cut = json_pack("{ss so so}", "op", "index", "input", tiled, "slice",
+                            json_sprintf(":%zu", count));
+    return json_pack("{ss so so}", "op", "reshape", "tensor", cut, "shape", list_of_sizes(shape));
+}
+
+json_t *tensor_form(Shape shape, json_t *elements) {
     size_t given = json_array_size(elements);
     if (shape.rank > 0 && (given == 0 || shape_count(&shape) > MOST_ELEMENTS))
         shape.dims[random_below((size_t)shape.rank)] = 0;
+    if (shape_count(&shape) > MOST_WRITTEN)
+        return tiled_form(&shape, elements);
     json_t *data = json_array();
     for (size_t i = 0; given > 0 && i < shape_count(&shape); i++)
         json_array_append(data, json_array_get(elements, i % given));

@@ -1,5 +1,6 @@
 /* Every op, on requests drawn from its descriptor. TEST_OP picks one. */
 #include "core/ops/catalogue.h"
+#include "core/pool.h"
 #include "tests/support/check.h"
 #include "tests/support/random.h"
 #include "tests/unit/api/every_op/draw.h"
@@ -18,21 +19,23 @@ enum {
     HUNG_SECONDS = 20, /* of CPU time, for a request whose tensors fit in a few MiB */
 };
 
-static bool try_unless_hung(const Op *op, const char *body, Findings *findings) {
+static bool try_unless_hung(const Op *op, const char *body, Pool *pool, Findings *findings) {
     setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = HUNG_SECONDS}, NULL);
-    return try_request(op, body, findings);
+    return try_request(op, body, pool, findings);
 }
 
 static void try_op(const Op *op, Findings *findings) {
-    if (try_unless_hung(op, op->example, findings) && findings->successes == 0)
+    Pool *pool = pool_create(3);
+    if (try_unless_hung(op, op->example, pool, findings) && findings->successes == 0)
         strcpy(findings->fault, "its example is refused");
     for (size_t i = 0; !findings->fault[0] && i < test_rounds(DRAWS); i++) {
         json_t *call = draw_call(op);
         char *body = json_dumps(call, JSON_COMPACT);
         json_decref(call);
-        try_unless_hung(op, body, findings);
+        try_unless_hung(op, body, pool, findings);
         free(body);
     }
+    pool_destroy(pool);
 }
 
 /* Each op's draws depend on its name, and not on which other ops there are. */

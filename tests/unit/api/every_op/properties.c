@@ -11,7 +11,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#define BUDGET (2 * MIB)
+#define BUDGET (8 * MIB)
 
 /* One request, as a graph. */
 typedef struct Trial {
@@ -151,20 +151,23 @@ static void run_short_of_memory(const Op *op, const char *body, Findings *findin
     trial_finish(&trial, done);
 }
 
-/* Fresh memory is filled with a different byte each time, so an element left unset shows too. */
-static void compare_answers(const Op *op, const char *body, Findings *findings) {
+/* On one thread and the baseline, and then on several and the usual instruction set. Fresh memory
+ * is filled with a different byte each time, so an element left unset shows too. */
+static void compare_answers(const Op *op, const char *body, Pool *pool, Findings *findings) {
     Label target = {""};
-    label_append(&target, "/%s?layout=flat", op->name);
+    label_append(&target, "/%s?layout=b64", op->name);
     Reply replies[2];
     for (int i = 0; i < 2; i++) {
         isa_in_use = i ? isa_default() : ISA_BASELINE;
         mallopt(M_PERTURB, 0x3C + i);
-        replies[i] = post(target.text, body);
+        replies[i] =
+            send_request((Sending){.target = target.text, .body = body, .pool = i ? pool : NULL});
     }
     mallopt(M_PERTURB, 0);
-    if (replies[0].status != 200 && replies[0].status != 413)
+    bool is_short = replies[0].status == 413 || replies[1].status == 413; /* of memory */
+    if (replies[0].status != 200 && !is_short)
         fault(findings, "it runs, but its route answers %s", replies[0].body.bytes);
-    if (!strstr(op->name, "random") &&
+    if (!is_short && !strstr(op->name, "random") &&
         !text_equals(draft_text(&replies[0].body), draft_text(&replies[1].body)))
         fault(findings, "it answers both %.400s and %.400s", replies[0].body.bytes,
               replies[1].body.bytes);
@@ -172,7 +175,7 @@ static void compare_answers(const Op *op, const char *body, Findings *findings) 
     reply_free(&replies[1]);
 }
 
-bool try_request(const Op *op, const char *body, Findings *findings) {
+bool try_request(const Op *op, const char *body, Pool *pool, Findings *findings) {
     snprintf(findings->request, sizeof findings->request, "%s", body);
     budget_set_limit(BUDGET);
     size_t before = budget_used();
@@ -189,7 +192,7 @@ bool try_request(const Op *op, const char *body, Findings *findings) {
     if (is_sound) {
         findings->successes++;
         run_short_of_memory(op, body, findings);
-        compare_answers(op, body, findings);
+        compare_answers(op, body, pool, findings);
     }
     if (budget_used() != before)
         fault(findings, "%zu bytes were never refunded", budget_used() - before);

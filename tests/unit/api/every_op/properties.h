@@ -11,4 +11,4 @@ typedef struct Findings {
 } Findings;
 
 /* False if it found a fault. */
-bool try_request(const Op *op, const char *body, Findings *findings);
+bool try_request(const Op *op, const char *body, Pool *pool, Findings *findings);
