@@ -1,5 +1,8 @@
 #include "api/answer.h"
 
+#include "api/codec/npy/npy.h"
+#include "api/conditions.h"
+
 #include <stdlib.h>
 
 static const Tensor *fetched_tensors(const Edge *fetch, size_t *count) {
@@ -8,13 +11,15 @@ static const Tensor *fetched_tensors(const Edge *fetch, size_t *count) {
     return *count ? &fetch->node->outputs[all ? 0 : fetch->output] : NULL;
 }
 
-size_t answer_leaves(const Negotiation *negotiation, const Graph *graph) {
+size_t answer_leaves(const Negotiation *negotiation, const Fetches *fetches) {
+    JsonStyle style =
+        negotiation->answer == FORMAT_JSON ? negotiation->style : (JsonStyle){LAYOUT_FLAT};
     size_t leaves = 0, count;
-    for (size_t i = 0; i < graph->fetch_count; i++) {
-        const Tensor *tensors = fetched_tensors(&graph->fetches[i], &count);
-        for (size_t j = 0; j < count; j++)
+    for (size_t i = 0; i < fetches->count; i++) {
+        const Tensor *tensors = fetched_tensors(&fetches->edges[i], &count);
+        for (size_t j = 0; j < count && !fetches->edges[i].node->is_result_unused; j++)
             if (shape_is_known(&tensors[j].shape))
-                leaves = saturating_add(leaves, encoded_leaves(&tensors[j], negotiation->style));
+                leaves = saturating_add(leaves, encoded_leaves(&tensors[j], style));
     }
     return leaves;
 }
@@ -24,12 +29,21 @@ static bool encode_key(Task *task, Rope *rope, bool is_first, const char *key) {
            rope_print(task, rope, ":");
 }
 
+/* Without a style, only its dtype and shape. A list that is not yet known has no tensors. */
+static bool encode_output(Task *task, Rope *rope, const Tensor *tensor, const JsonStyle *style) {
+    if (style)
+        return encode_tensor(task, rope, tensor, *style);
+    return rope_print(task, rope, "{") &&
+           encode_description(task, rope, tensor ? tensor : &(Tensor){.shape.rank = UNKNOWN}) &&
+           rope_print(task, rope, "}");
+}
+
 /* One tensor, {"a":tensor,"b":tensor} or {"outputs":[tensor,tensor]}. */
-static bool encode_fetch(Task *task, Rope *rope, const Edge *fetch, JsonStyle style) {
+static bool encode_fetch(Task *task, Rope *rope, const Edge *fetch, const JsonStyle *style) {
     size_t count;
     const Tensor *tensors = fetched_tensors(fetch, &count);
-    if (fetch->output != ALL_OUTPUTS)
-        return encode_tensor(task, rope, tensors, style);
+    if (fetch->output != ALL_OUTPUTS || !fetch->node->outputs)
+        return encode_output(task, rope, tensors, style);
     const Output *outputs = fetch->node->op->outputs;
     bool done = rope_print(task, rope, "{") &&
                 (!outputs->is_list ||
@@ -37,15 +51,65 @@ static bool encode_fetch(Task *task, Rope *rope, const Edge *fetch, JsonStyle st
     for (size_t i = 0; done && i < count; i++)
         done = (outputs->is_list ? rope_print(task, rope, i ? "," : "")
                                  : encode_key(task, rope, i == 0, outputs[i].name)) &&
-               encode_tensor(task, rope, &tensors[i], style);
+               encode_output(task, rope, &tensors[i], style);
     return done && rope_print(task, rope, outputs->is_list ? "]}" : "}");
 }
 
-bool answer_fetches(Exchange *exchange, const Negotiation *negotiation, const Graph *graph) {
-    response_set_header(&exchange->response, "Content-Type",
-                        format_media_type(negotiation->answer));
-    return encode_fetch(&exchange->task, &exchange->response.body, graph->fetches,
-                        negotiation->style);
+static bool encode_fetches(Task *task, Rope *rope, const Fetches *fetches, const JsonStyle *style) {
+    if (!fetches->names)
+        return encode_fetch(task, rope, fetches->edges, style);
+    bool done = rope_print(task, rope, "{");
+    for (size_t i = 0; done && i < fetches->count; i++)
+        done = encode_key(task, rope, i == 0, fetches->names[i]) &&
+               encode_fetch(task, rope, &fetches->edges[i], style);
+    return done && rope_print(task, rope, "}");
+}
+
+static Rope *open_body(Exchange *exchange, Format format) {
+    response_set_header(&exchange->response, "Content-Type", format_media_type(format));
+    return &exchange->response.body;
+}
+
+bool answer_fetches(Exchange *exchange, const Negotiation *negotiation, const Fetches *fetches) {
+    Task *task = &exchange->task;
+    Rope *rope = open_body(exchange, negotiation->answer);
+    if (negotiation->answer == FORMAT_JSON)
+        return encode_fetches(task, rope, fetches, &negotiation->style);
+    size_t count;
+    if (fetches->count == 1 && fetches->edges->output != ALL_OUTPUTS)
+        return npy_write(task, rope, fetched_tensors(fetches->edges, &count));
+    return task_fail(task, ERROR_NOT_ACCEPTABLE, NULL,
+                     ".npy holds one tensor: pick one with \"%s\", or ask for JSON",
+                     fetches->count == 1 ? "output" : "fetch");
+}
+
+/* All but the closing brace. */
+static bool open_record(Task *task, Rope *rope, const Record *record, const Tensor *tensor) {
+    Label version = {""};
+    label_append(&version, "%s,\"version\":%" PRId64,
+                 tensor && tensor->is_sparse ? ",\"sparse\":true" : "", record->version);
+    return rope_print(task, rope, "{\"name\":") &&
+           encode_string(task, rope, text_of(record->name)) &&
+           (!tensor || (rope_print(task, rope, ",") && encode_description(task, rope, tensor))) &&
+           rope_print(task, rope, version.text);
+}
+
+bool encode_record(Task *task, Rope *rope, const Record *record, const Tensor *tensor) {
+    return open_record(task, rope, record, tensor) && rope_print(task, rope, "}");
+}
+
+bool answer_checked_graph(Exchange *exchange, const Record *graph, const Fetches *nodes) {
+    Task *task = &exchange->task;
+    Rope *rope = open_body(exchange, FORMAT_JSON);
+    return open_record(task, rope, graph, NULL) && encode_key(task, rope, false, "nodes") &&
+           encode_fetches(task, rope, nodes, NULL) && rope_print(task, rope, "}");
+}
+
+bool answer_written_variable(Exchange *exchange, const Variable *variable) {
+    exchange->response.status = variable->item.before.version ? 200 : 201;
+    return set_etag(exchange, variable->item.after.token) &&
+           encode_record(&exchange->task, open_body(exchange, FORMAT_JSON), &variable->item.after,
+                         &variable->now);
 }
 
 json_t *list_with(json_t *list, json_t *item) {
@@ -58,9 +122,8 @@ json_t *list_with(json_t *list, json_t *item) {
 bool answer_document(Exchange *exchange, json_t *document) {
     char *text = json_dumps(document, JSON_COMPACT | JSON_REAL_PRECISION(15));
     json_decref(document);
-    response_set_header(&exchange->response, "Content-Type", format_media_type(FORMAT_JSON));
     bool done =
-        text ? rope_print(&exchange->task, &exchange->response.body, text)
+        text ? rope_print(&exchange->task, open_body(exchange, FORMAT_JSON), text)
              : task_fail(&exchange->task, ERROR_OVERLOADED, NULL, "the system refused memory");
     free(text);
     return done;

@@ -1,16 +1,25 @@
 /* Putting results into a response. */
 #pragma once
 
+#include "api/bind/definition.h"
 #include "api/negotiation.h"
-#include "core/graph/graph.h"
 
 #include <jansson.h>
 
 /* A graph's fetches, once it has run. */
-bool answer_fetches(Exchange *exchange, const Negotiation *negotiation, const Graph *graph);
+bool answer_fetches(Exchange *exchange, const Negotiation *negotiation, const Fetches *fetches);
 
 /* How many leaves that will print, as far as a plan shows. */
-size_t answer_leaves(const Negotiation *negotiation, const Graph *graph);
+size_t answer_leaves(const Negotiation *negotiation, const Fetches *fetches);
+
+/* {"name","version","nodes"}, with the dtype and shape that each node was inferred to have. */
+bool answer_checked_graph(Exchange *exchange, const Record *graph, const Fetches *nodes);
+
+/* The record of a variable that is about to be written. */
+bool answer_written_variable(Exchange *exchange, const Variable *variable);
+
+/* Appends {"name","dtype","shape","version"}, or without a tensor {"name","version"}. */
+bool encode_record(Task *task, Rope *rope, const Record *record, const Tensor *tensor);
 
 /* Appends, and takes over both. If either is NULL, so is the result. */
 json_t *list_with(json_t *list, json_t *item);

@@ -2,6 +2,9 @@
 
 #include "api/answer.h"
 #include "api/codec/json/document.h"
+#include "api/codec/npy/npy.h"
+#include "api/names.h"
+#include "api/store_steps.h"
 #include "core/budget.h"
 #include "core/clock.h"
 
@@ -14,11 +17,48 @@ static bool is_mistake(ErrorCode code) {
     return code >= ERROR_MISSING_ARGUMENT && code <= ERROR_BAD_GRAPH;
 }
 
+/* Starts the message with the name of the node, or of the feed, that it points into. */
+static void name_the_node(Error *error, const Place *nodes) {
+    const Place *named = error->place;
+    while (named && named->parent && named->parent->parent)
+        named = named->parent;
+    const Place *top = named ? named->parent : NULL;
+    if (!nodes || !top || !named->key || (top != nodes && !name_is(text_of(top->key), "feed")))
+        return;
+    Label prefix = {""};
+    label_append(&prefix, "%s \"%s\": ", top == nodes ? "node" : "feed",
+                 text_label(text_of(named->key)).text);
+    size_t length = strlen(prefix.text);
+    memmove(error->detail + length, error->detail, sizeof error->detail - length - 1);
+    memcpy(error->detail, prefix.text, length);
+    error->detail[sizeof error->detail - 1] = '\0';
+}
+
 static void close_computation(Exchange *exchange) {
     Computation *computation = exchange->state;
     graph_release(&computation->graph);
+    transaction_end(&computation->transaction);
     if (is_mistake(exchange->task.error.code))
         binder_check_literals(&computation->binder);
+    if (exchange->task.failed)
+        name_the_node(&exchange->task.error, computation->binder.nodes);
+}
+
+static bool scan_body(Task *task, const Request *request, Computation *computation) {
+    Text body = request_body(request);
+    if (computation->negotiation.body == FORMAT_NPY &&
+        (body.length > 0 || *request->method == 'P')) {
+        Source *source = npy_source(task, request->body);
+        return source && (computation->body_tensor.node = node_of_source(task, source, NULL));
+    }
+    if (body.length > sizeof NPY_MAGIC && memcmp(body.bytes, NPY_MAGIC, sizeof NPY_MAGIC - 1) == 0)
+        return task_fail(task, ERROR_BAD_JSON, NULL,
+                         "the body is a .npy file, not JSON: send it with Content-Type: %s",
+                         format_media_type(FORMAT_NPY));
+    if (body.length > 0 && !document_parse(task, body, "the body", NULL, &computation->body))
+        return false;
+    computation->binder.body = computation->body.document;
+    return true;
 }
 
 Computation *computation_open(Exchange *exchange) {
@@ -27,14 +67,13 @@ Computation *computation_open(Exchange *exchange) {
     if (!computation)
         return NULL;
     computation->decode_seconds = -clock_seconds(); /* until planning ends */
-    binder_start(&computation->binder, task);
+    computation->transaction.task = task;
+    computation->transaction.storage = exchange->storage;
+    binder_start(&computation->binder, &computation->transaction);
     exchange->state = computation;
     exchange->on_end = close_computation;
-    Text body = request_body(&exchange->request);
-    bool opened =
-        negotiate(task, &exchange->request, &computation->negotiation) &&
-        (body.length == 0 || document_parse(task, body, "the body", NULL, &computation->body));
-    computation->binder.body = computation->body.document;
+    bool opened = negotiate(task, &exchange->request, &computation->negotiation) &&
+                  scan_body(task, &exchange->request, computation);
     return opened ? computation : NULL;
 }
 
@@ -47,8 +86,7 @@ bool computation_members(Computation *computation, Member **members, size_t *cou
     if (part_is_object(body))
         return part_members(body, members, count);
     return task_fail(part_task(body), ERROR_MISSING_ARGUMENT, NULL,
-                     "the body is %s: expected an object of named arguments, such as "
-                     "{\"input\": [1, 2]}",
+                     "the body is %s: expected an object of named arguments",
                      part_label(body).text);
 }
 
@@ -60,35 +98,68 @@ static bool set_timing(Exchange *exchange, const double seconds[3]) {
         end = numbers_print(stpcpy(end, phases[i]), &milliseconds, DTYPE_FLOAT64, 1,
                             (NumberStyle){0});
     }
-    const char *value = task_copy_string(&exchange->task, text, (size_t)(end - text) - 1);
-    if (value)
-        response_set_header(&exchange->response, "Server-Timing", value);
-    return value != NULL;
+    return response_copy_header(exchange, "Server-Timing", (Text){text, (size_t)(end - text) - 1});
+}
+
+static bool encode(Exchange *exchange, const Computation *computation) {
+    const Fetches *fetches = &computation->fetches;
+    if (!fetches->names && fetches->edges->node->is_result_unused)
+        return answer_written_variable(exchange, fetches->edges->node->variable);
+    return answer_fetches(exchange, &computation->negotiation, fetches);
 }
 
 static bool run_and_encode(Exchange *exchange) {
     Computation *computation = exchange->state;
     Graph *graph = &computation->graph;
     graph->reading_seconds = 0;
+    transaction_rewind(&computation->transaction);
     double start = clock_seconds();
-    if (!graph_run(graph))
+    /* What no needed node reads must still be JSON. */
+    if (!graph_run(graph) ||
+        (computation->binder.body && !document_check_syntax(computation->binder.body)))
         return false;
     double computed = clock_seconds();
-    return answer_fetches(exchange, &computation->negotiation, graph) &&
+    return encode(exchange, computation) &&
            set_timing(exchange, (double[]){computation->decode_seconds + graph->reading_seconds,
                                            computed - start - graph->reading_seconds,
-                                           clock_seconds() - computed});
+                                           clock_seconds() - computed}) &&
+           leave_store(exchange);
 }
 
-bool computation_answer(Exchange *exchange) {
+static bool plan(Exchange *exchange) {
     Computation *computation = exchange->state;
     Graph *graph = &computation->graph;
-    if (!graph_plan(graph, &exchange->task, computation->fetches, computation->fetch_count))
+    if (!graph_infer(graph))
         return false;
-    size_t leaves = answer_leaves(&computation->negotiation, graph);
-    if (!budget_could_fit(&exchange->task, leaves))
+    size_t leaves = answer_leaves(&computation->negotiation, &computation->fetches);
+    if (computation->negotiation.answer == FORMAT_JSON &&
+        !budget_could_fit(&exchange->task, leaves))
         return false;
     computation->decode_seconds += clock_seconds();
     size_t cost = saturating_add(graph->cost, saturating_multiply(leaves, LEAF_COST));
     return exchange_then(exchange, cost <= BRIEF_COST ? LANE_ANY : LANE_COMPUTE, run_and_encode);
+}
+
+bool computation_order(Computation *computation) {
+    return graph_order(&computation->graph, computation->binder.task, computation->fetches.edges,
+                       computation->fetches.count) &&
+           transaction_declare(&computation->transaction, &computation->graph);
+}
+
+bool computation_answer(Exchange *exchange) {
+    const Computation *computation = exchange->state;
+    const Transaction *transaction = &computation->transaction;
+    bool uses_store =
+        transaction->reads || transaction->writes || computation->tagging != TAG_NOTHING;
+    return uses_store ? enter_store(exchange, plan) : plan(exchange);
+}
+
+bool computation_answer_edge(Exchange *exchange, Edge edge) {
+    Computation *computation = exchange->state;
+    computation->fetches = (Fetches){task_allocate(&exchange->task, 1, sizeof edge), .count = 1};
+    if (!computation->fetches.edges)
+        return false;
+    *computation->fetches.edges = edge;
+    edge.node->is_result_unused = edge.node->variable != NULL;
+    return computation_order(computation) && computation_answer(exchange);
 }

@@ -1,29 +1,43 @@
 /* The one path that every computed answer takes:
  *
- *     scan -> bind to a graph -> infer shapes -> decode and run -> encode
+ *     scan -> bind to a graph -> read the store -> infer shapes -> decode and run -> encode ->
+ * commit
  *
  * A route opens a computation, binds what it wants fetched, and hands it over. */
 #pragma once
 
-#include "api/bind/binder.h"
+#include "api/bind/definition.h"
 #include "api/negotiation.h"
 
 typedef struct Computation {
     Negotiation negotiation;
-    Part body; /* absent if it is empty */
+    Part body;        /* absent unless it is JSON */
+    Edge body_tensor; /* without a node unless it is in another format */
     Binder binder;
-    Edge *fetches;
-    size_t fetch_count;
+    Transaction transaction;
+
+    /* The route sets these. */
+    Fetches fetches; /* without names, the one fetch is the whole answer */
+    Item *subject;   /* the variable or graph that the route is about */
+    enum { TAG_NOTHING, TAG_BY_SUBJECT, TAG_BY_INPUTS } tagging;
 
     Graph graph;
+    Item *receipt;
+    Step *after_load;
     double decode_seconds;
 } Computation;
 
-/* Negotiates, and parses the body. The result is also the exchange's `state`. NULL on failure. */
+/* Negotiates, and scans the body. The result is also the exchange's `state`. NULL on failure. */
 Computation *computation_open(Exchange *exchange);
 
-/* The body's members, if it has any. A body that is not an object is bad_value. */
+/* The members of a JSON body, which must be an object if there is one. */
 bool computation_members(Computation *computation, Member **members, size_t *count);
 
-/* The steps from planning on. */
+/* Orders the graph, and finds out what it reads and writes. */
+bool computation_order(Computation *computation);
+
+/* The steps after that. */
 bool computation_answer(Exchange *exchange);
+
+/* Both, for a lone fetch. A state op's answer is the variable's record, and not its value. */
+bool computation_answer_edge(Exchange *exchange, Edge edge);

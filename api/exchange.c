@@ -2,6 +2,7 @@
 
 #include "api/problem.h"
 #include "api/router.h"
+#include "core/digest.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -28,11 +29,27 @@ Lane exchange_advance(Exchange *exchange, Lane here) {
         exchange->next = NULL;
         if (!step(exchange))
             task_record_error(&exchange->task, ERROR_INTERNAL, NULL, "a step failed for no reason");
+        if (exchange->is_parking) {
+            exchange->is_parking = false;
+            if (--exchange->holds > 0) /* whoever lets go last carries on */
+                return LANE_PARKED;
+        }
     }
     end(exchange);
     if (exchange->task.failed)
         respond_with_problem(exchange);
     return LANE_DONE;
+}
+
+void exchange_park(Exchange *exchange) {
+    exchange->is_parking = true;
+    exchange->holds = 2;
+}
+
+void exchange_wake(void *parked) {
+    Exchange *exchange = parked;
+    if (--exchange->holds == 0)
+        exchange->resume(exchange);
 }
 
 void exchange_finish(Exchange *exchange) {
@@ -50,10 +67,17 @@ bool fields_add(Task *task, Fields *fields, const char *name, Text value) {
     return true;
 }
 
-const char *request_header(const Request *request, const char *name) {
-    for (size_t i = 0; i < request->headers.count; i++)
-        if (strcasecmp(request->headers.items[i].name, name) == 0)
-            return request->headers.items[i].value.bytes;
+uint64_t fields_digest(uint64_t digest, Fields fields) {
+    for (size_t i = 0; i < fields.count; i++)
+        digest =
+            digest_add(digest_add(digest, text_of(fields.items[i].name)), fields.items[i].value);
+    return digest;
+}
+
+const char *fields_find(Fields fields, const char *name) {
+    for (size_t i = 0; i < fields.count; i++)
+        if (strcasecmp(fields.items[i].name, name) == 0)
+            return fields.items[i].value.bytes;
     return NULL;
 }
 
@@ -64,4 +88,11 @@ void response_set_header(Response *response, const char *name, const char *value
     assert(at < MAX_RESPONSE_HEADERS);
     response->headers[at] = (Field){name, text_of(value)};
     response->header_count = max_size(response->header_count, at + 1);
+}
+
+bool response_copy_header(Exchange *exchange, const char *name, Text value) {
+    const char *copy = task_copy_string(&exchange->task, value.bytes, value.length);
+    if (copy)
+        response_set_header(&exchange->response, name, copy);
+    return copy != NULL;
 }

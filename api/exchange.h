@@ -34,9 +34,13 @@ typedef struct Response {
 } Response;
 
 typedef enum Lane {
-    LANE_DONE,    /* the response is ready */
-    LANE_ANY,     /* brief work, which may hold up an I/O thread */
-    LANE_COMPUTE, /* long work */
+    LANE_DONE,        /* the response is ready */
+    LANE_ANY,         /* brief work, which may hold up an I/O thread */
+    LANE_PARKED,      /* it waits, on no thread, until `resume` is called */
+    LANE_COMPUTE,     /* long work */
+    LANE_STORE_READ,  /* blocks on the store */
+    LANE_STORE_WRITE, /* the same, one at a time */
+    LANE_COUNT
 } Lane;
 
 typedef struct Exchange Exchange;
@@ -49,9 +53,15 @@ struct Exchange {
     Request request;
     Response response;
 
+    /* The server's, for requests that use the store. `resume` moves the exchange to its `lane`. */
+    struct Storage *storage;
+    void (*resume)(Exchange *exchange);
+
     /* The API's own. */
     Step *next;
     Lane lane;
+    bool is_parking;
+    atomic_int holds;                   /* on a parked exchange: the parker's and the waker's */
     const char *name;                   /* what the route's wildcard matched */
     void *state;                        /* the route's */
     void (*on_end)(Exchange *exchange); /* runs once, before a failure is reported */
@@ -70,8 +80,14 @@ void exchange_finish(Exchange *exchange);
 
 bool fields_add(Task *task, Fields *fields, const char *name, Text value);
 
+uint64_t fields_digest(uint64_t digest, Fields fields);
+
 /* The first of that name in any letter case, or NULL. */
-const char *request_header(const Request *request, const char *name);
+const char *fields_find(Fields fields, const char *name);
+
+static inline const char *request_header(const Request *request, const char *name) {
+    return fields_find(request->headers, name);
+}
 
 /* For steps. */
 
@@ -81,9 +97,22 @@ static inline bool exchange_then(Exchange *exchange, Lane lane, Step *step) {
     return true;
 }
 
+/* Scanning this much takes an I/O thread about as long as handing it over would. */
+static inline Lane lane_for_bytes(size_t bytes) {
+    return bytes > 128 * KIB ? LANE_COMPUTE : LANE_ANY;
+}
+
+/* Holds back the next step until exchange_wake, which any thread may call from here on. The step
+ * that parks must not be on LANE_ANY. */
+void exchange_park(Exchange *exchange);
+void exchange_wake(void *exchange);
+
 static inline Text request_body(const Request *request) {
     return request->body ? (Text){request->body->bytes, request->body->size} : text_of("");
 }
 
 /* Sets or replaces a header. Both strings must last as long as the task. */
 void response_set_header(Response *response, const char *name, const char *value);
+
+/* The same, with a copy of the value. */
+bool response_copy_header(Exchange *exchange, const char *name, Text value);

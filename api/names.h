@@ -8,6 +8,8 @@ bool name_is(Text given, const char *name);
 /* The position of `given` in a list that ends with NULL, or -1. */
 int name_position(Text given, const char *const *names);
 
+enum { MOST_NAMES_COMPARED = 2000 }; /* of a client's own, for one suggestion */
+
 /* Finds the nearest of several names to one that is unknown. Start it as `{given}`. */
 typedef struct Suggestion {
     Text given;

@@ -5,12 +5,11 @@
 #include <stdlib.h>
 #include <strings.h>
 
-static const char *const format_names[] = {"json", NULL};
-static const char *const media_types[] = {"application/json", NULL};
+static const char *const format_names[] = {"json", "npy", NULL};
+static const char *const media_types[] = {"application/json", "application/x-npy", NULL};
 
 /* A body of any other type is read as JSON, but these would only fail to parse. */
-static const char *const unread_media_types[] = {"application/x-npy", "text/csv", "image/png",
-                                                 "image/jpeg", NULL};
+static const char *const unread_media_types[] = {"text/csv", "image/png", "image/jpeg", NULL};
 
 const char *format_media_type(Format format) {
     return media_types[format];

@@ -4,7 +4,7 @@
 #include "api/codec/json/encode.h"
 #include "api/exchange.h"
 
-typedef enum Format { FORMAT_JSON, FORMAT_COUNT } Format;
+typedef enum Format { FORMAT_JSON, FORMAT_NPY, FORMAT_COUNT } Format;
 
 typedef struct Negotiation {
     Format body, answer;

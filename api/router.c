@@ -3,9 +3,6 @@
 #include "api/names.h"
 #include "api/routes/routes.h"
 
-/* Scanning this much takes an I/O thread about as long as handing it over would. */
-#define LONGEST_BRIEF_BODY (128 * KIB)
-
 typedef enum Method { GET, POST, PUT, DELETE, METHOD_COUNT } Method;
 
 typedef struct Route {
@@ -14,8 +11,16 @@ typedef struct Route {
 } Route;
 
 static const Route routes[] = {
-    {"/healthz", {[GET] = get_health}}, {"/readyz", {[GET] = get_health}},
-    {"/ops", {[GET] = get_ops}},        {"/ops/*", {[GET] = get_op}},
+    {"/healthz", {[GET] = get_health}},
+    {"/readyz", {[GET] = get_health}},
+    {"/ops", {[GET] = get_ops}},
+    {"/ops/*", {[GET] = get_op}},
+    {"/run", {[POST] = post_run}},
+    {"/graphs", {[GET] = get_graphs}},
+    {"/graphs/*", {[GET] = get_graph, [PUT] = put_graph, [DELETE] = delete_graph}},
+    {"/graphs/*/run", {[GET] = run_graph, [POST] = run_graph}},
+    {"/variables", {[GET] = get_variables}},
+    {"/variables/*", {[GET] = get_variable, [PUT] = put_variable, [DELETE] = delete_variable}},
     {"/*", {[POST] = post_op}},
 };
 
@@ -44,9 +49,7 @@ static bool refuse_method(Exchange *exchange, const Route *route) {
         if (route->steps[method])
             label_append(&allowed, "%s%s%s", allowed.text[0] ? ", " : "", method_names[method],
                          method == GET ? ", HEAD" : "");
-    const char *allow = task_copy_string(task, allowed.text, strlen(allowed.text));
-    if (allow)
-        response_set_header(&exchange->response, "Allow", allow);
+    response_copy_header(exchange, "Allow", text_of(allowed.text));
     return task_fail(task, ERROR_BAD_METHOD, NULL, "%s does not take %s: expected %s",
                      text_label(text_of(exchange->request.path)).text,
                      text_label(text_of(exchange->request.method)).text, allowed.text);
@@ -55,7 +58,7 @@ static bool refuse_method(Exchange *exchange, const Route *route) {
 static bool dispatch(Exchange *exchange, const Route *route) {
     const Request *request = &exchange->request;
     const char *name = strcmp(request->method, "HEAD") == 0 ? "GET" : request->method;
-    Lane lane = request_body(request).length > LONGEST_BRIEF_BODY ? LANE_COMPUTE : LANE_ANY;
+    Lane lane = lane_for_bytes(request_body(request).length);
     for (Method method = GET; method < METHOD_COUNT; method++)
         if (route->steps[method] && strcmp(name, method_names[method]) == 0)
             return exchange_then(exchange, lane, route->steps[method]);

@@ -4,6 +4,13 @@
 
 static size_t limit = SIZE_MAX / 4;
 static atomic_size_t used;
+static bool (*reclaimer)(void *context);
+static void *reclaimer_context;
+
+void budget_set_reclaimer(bool (*reclaim)(void *context), void *context) {
+    reclaimer = reclaim;
+    reclaimer_context = context;
+}
 
 void budget_set_limit(size_t bytes) {
     limit = min_size(bytes, SIZE_MAX / 4);
@@ -27,10 +34,15 @@ bool budget_could_fit(Task *task, size_t bytes) {
 
 static bool try_to_take(size_t bytes) {
     size_t before = used;
-    while (before + bytes <= limit)
-        if (atomic_compare_exchange_weak(&used, &before, before + bytes))
+    for (;;) {
+        if (before + bytes > limit) {
+            if (!reclaimer || !reclaimer(reclaimer_context))
+                return false;
+            before = used;
+        } else if (atomic_compare_exchange_weak(&used, &before, before + bytes)) {
             return true;
-    return false;
+        }
+    }
 }
 
 bool budget_charge(Task *task, size_t bytes) {

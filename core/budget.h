@@ -8,6 +8,10 @@ void budget_set_limit(size_t bytes);
 size_t budget_limit(void);
 size_t budget_used(void);
 
+/* Names who to ask when the budget is short: `reclaim` frees something, or is false. It must not
+ * allocate. Set it while no task runs. */
+void budget_set_reclaimer(bool (*reclaim)(void *context), void *context);
+
 /* Fails with too_large if the task could never hold `bytes` more, however idle the server. */
 bool budget_could_fit(Task *task, size_t bytes);
 

@@ -17,7 +17,7 @@ struct Buffer {
  * disowned before the task finishes. */
 Buffer *buffer_new(Task *task, size_t size);
 
-/* Enlarges a buffer that has one reference. Its contents stay, but may move. */
+/* Resizes a buffer that has one reference. Its contents stay, but may move. */
 bool buffer_grow(Buffer *buffer, size_t size);
 
 /* Lets a buffer outlive the task that made it, which must be the caller. It stays in the budget. */

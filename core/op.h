@@ -78,8 +78,9 @@ typedef struct Op {
 
     /* The call's dtype is the `dtype` argument, else that of its value arguments, else float64. */
     DTypeSet dtypes;
-    bool promotes;    /* an integer call becomes a float64 one */
-    bool needs_dtype; /* `dtype` is required */
+    bool promotes;       /* an integer call becomes a float64 one */
+    bool needs_dtype;    /* `dtype` is required */
+    bool declares_dtype; /* `dtype` casts nothing: the values must have it */
 
     Argument arguments[MAX_ARGUMENTS];
     Output outputs[MAX_NAMED_OUTPUTS]; /* left empty: one nameless tensor of the call's dtype */
@@ -95,7 +96,13 @@ typedef struct Op {
     bool (*run)(Call *call);
 
     /* For a state op: how it changes the variable that its first argument names. */
-    enum { WRITES_NOTHING, WRITES_WHOLE, WRITES_UPDATE, WRITES_APPEND } writes;
+    enum {
+        WRITES_NOTHING,
+        WRITES_WHOLE,
+        WRITES_UPDATE,
+        WRITES_APPEND,
+        WRITES_ANEW, /* and may change its dtype */
+    } writes;
 
     /* Roughly the nanoseconds that `run` takes, where that outgrows its inputs and outputs. */
     size_t (*cost)(const Call *call);
@@ -124,6 +131,7 @@ struct Call {
     Tensor *outputs; /* the caller's: it releases them, after a failure too */
     size_t output_count;
     struct Variable *variable; /* for a state op */
+    bool is_running;           /* and not just being planned */
 };
 
 size_t op_argument_count(const Op *op);

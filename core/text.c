@@ -30,6 +30,22 @@ bool utf8_is_valid(Text text) {
     return true;
 }
 
+char *utf8_put(char *out, uint32_t code) {
+    int following = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+    *out++ = (char)(following ? 0xFF80U >> following | code >> 6 * following : code);
+    while (following-- > 0)
+        *out++ = (char)(0x80 | (code >> 6 * following & 0x3F));
+    return out;
+}
+
+uint32_t utf8_take(Text text, size_t *at) {
+    size_t length = max_size(1, utf8_character_length((Text){text.bytes + *at, text.length - *at}));
+    uint32_t code = (unsigned char)text.bytes[(*at)++] & (length == 1 ? 0xFFU : 0x7FU >> length);
+    while (--length > 0)
+        code = code << 6 | (text.bytes[(*at)++] & 0x3F);
+    return code;
+}
+
 Label text_label(Text text) {
     enum { SHOWN = 48 };
     Label label = {""};

@@ -31,6 +31,12 @@ static inline bool text_is(Text text, const char *string) {
 size_t utf8_character_length(Text text);
 bool utf8_is_valid(Text text);
 
+/* The character at `*at` in a valid text, which it moves past. */
+uint32_t utf8_take(Text text, size_t *at);
+
+/* Writes a character, and returns the end. */
+char *utf8_put(char *out, uint32_t code);
+
 /* The start of a client's text, cut to a length that suits a message. */
 Label text_label(Text text);
 

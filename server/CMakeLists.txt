@@ -1,6 +1,8 @@
 pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)
+pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3>=3.35)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(tensord ${sources})
 target_compile_definitions(tensord PRIVATE TENSORD_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tensord PRIVATE api PkgConfig::microhttpd)
+target_link_libraries(tensord PRIVATE api PkgConfig::microhttpd PkgConfig::sqlite)
+target_link_options(tensord PRIVATE LINKER:--build-id) # ETags depend on it

@@ -28,11 +28,21 @@ static enum MHD_Result collect_field(void *context, enum MHD_ValueKind kind, con
                : MHD_NO;
 }
 
+static void move_to_lane(Exchange *exchange) {
+    HttpCall *call = (HttpCall *)((char *)exchange - offsetof(HttpCall, exchange));
+    pool_submit(call->server->pools[exchange->lane], &call->job);
+}
+
 static void run_on_pool(Job *job) {
     HttpCall *call = (HttpCall *)job;
     Server *server = call->server;
     struct MHD_Connection *connection = call->connection;
-    exchange_advance(&call->exchange, LANE_COMPUTE);
+    Lane next = exchange_advance(&call->exchange, call->exchange.lane);
+    if (next != LANE_DONE) {
+        if (next != LANE_PARKED)
+            move_to_lane(&call->exchange);
+        return;
+    }
     call->is_answered = true;
     MHD_resume_connection(connection); /* after which the call may be gone */
     server->away--;
@@ -55,7 +65,7 @@ static enum MHD_Result answer(HttpCall *call) {
         return MHD_NO;
     }
     MHD_suspend_connection(call->connection); /* before any other thread can resume it */
-    pool_submit(server->compute, &call->job);
+    move_to_lane(&call->exchange);
     return MHD_YES;
 }
 
@@ -67,7 +77,9 @@ static enum MHD_Result open_call(Server *server, struct MHD_Connection *connecti
     *call = (HttpCall){.job.run = run_on_pool, .server = server, .connection = connection};
     server->requests++;
     Exchange *exchange = &call->exchange;
-    exchange_start(exchange, server->compute);
+    exchange_start(exchange, server->pools[LANE_COMPUTE]);
+    exchange->storage = &server->storage;
+    exchange->resume = move_to_lane;
     exchange->request = (Request){.method = method, .path = path};
     MHD_get_connection_values_n(connection, MHD_HEADER_KIND | MHD_GET_ARGUMENT_KIND, collect_field,
                                 exchange);

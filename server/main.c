@@ -21,6 +21,7 @@ static int catch_signals(void) {
     sigaddset(&stopping, SIGINT);
     sigprocmask(SIG_BLOCK, &stopping, NULL);
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* a file at its size limit is a full disk */
     return signalfd(-1, &stopping, SFD_CLOEXEC);
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/clock.h"
 #include "server/call.h"
+#include "server/store/sqlite.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -38,10 +39,15 @@ static void allow_all_open_files(void) {
 bool server_start(Server *server, const Settings *settings) {
     size_t wanted = min_size(settings->threads, MOST_IO_THREADS);
     allow_all_open_files();
-    *server = (Server){.settings = settings,
-                       .compute = pool_create(settings->threads),
-                       .daemons = calloc(wanted, sizeof(struct MHD_Daemon *))};
-    while (server->compute && server->daemons && server->daemon_count < wanted &&
+    *server = (Server){.settings = settings};
+    if (!storage_open(&server->storage, sqlite_store_open(settings->store, settings->max_store)))
+        return false;
+    Pool **pools = server->pools;
+    bool is_ready = (pools[LANE_COMPUTE] = pool_create(settings->threads)) &&
+                    (pools[LANE_STORE_READ] = pool_create(SQLITE_READERS)) &&
+                    (pools[LANE_STORE_WRITE] = pool_create(1)) &&
+                    (server->daemons = calloc(wanted, sizeof(struct MHD_Daemon *)));
+    while (is_ready && server->daemon_count < wanted &&
            (server->daemons[server->daemon_count] = start_daemon(server)))
         server->daemon_count++;
     if (server->daemon_count < wanted)
@@ -82,6 +88,8 @@ void server_stop(Server *server) {
         pause_briefly();
     for (size_t i = 0; i < server->daemon_count; i++)
         MHD_stop_daemon(server->daemons[i]);
-    pool_destroy(server->compute);
+    for (Lane lane = LANE_COMPUTE; lane < LANE_COUNT; lane++)
+        pool_destroy(server->pools[lane]);
+    storage_close(&server->storage);
     free(server->daemons);
 }

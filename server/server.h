@@ -1,14 +1,17 @@
-/* libmicrohttpd's I/O threads, and the pool that takes long work off them. */
+/* libmicrohttpd's I/O threads, and the pools that take long and blocking work off them. */
 #pragma once
 
+#include "api/exchange.h"
 #include "core/pool.h"
+#include "core/state/transaction.h"
 #include "server/settings.h"
 
 #include <microhttpd.h>
 
 typedef struct Server {
     const Settings *settings;
-    Pool *compute;
+    Storage storage;
+    Pool *pools[LANE_COUNT];     /* for the lanes that have threads of their own */
     struct MHD_Daemon **daemons; /* each is one I/O thread */
     size_t daemon_count, next_daemon;
 

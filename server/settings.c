@@ -28,9 +28,12 @@ static const Setting table[] = {
      "Compute threads (default: the CPUs allowed by affinity and cgroup quota)"},
     {"isa", "NAME", parse_isa, AT(isa), NULL,
      "baseline, avx2 or avx512 (default: the best tested one that the CPU has)"},
+    {"store", "FILE", parse_text, AT(store), "tensord.db",
+     "The SQLite file for variables and graphs, or :memory:"},
     {"max-body", "SIZE", parse_size, AT(max_body), "256M", "The largest request body"},
     {"max-memory", "SIZE", parse_size, AT(max_memory), NULL,
-     "Bodies, tensors and answers together (default: half of the cgroup's or the machine's)"},
+     "Bodies, tensors, answers and cached variables (default: half of what there is)"},
+    {"max-store", "SIZE", parse_size, AT(max_store), NULL, "Stored bytes (default: no limit)"},
     {"timeout", "SECONDS", parse_seconds, AT(timeout), "30", "The longest work for one request"},
 };
 

@@ -7,11 +7,11 @@
 #include <jansson.h>
 
 typedef struct Settings {
-    const char *config, *host;
+    const char *config, *host, *store;
     size_t port;
     size_t threads;
     Isa isa;
-    size_t max_body, max_memory;
+    size_t max_body, max_memory, max_store;
     double timeout;
     bool no_auth;
     json_t *file; /* owns the strings that came from it */

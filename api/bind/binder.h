@@ -3,15 +3,22 @@
 
 #include "api/codec/json/part.h"
 #include "api/exchange.h"
-#include "core/graph/graph.h"
+#include "core/state/transaction.h"
 
 typedef struct Binder {
     Task *task;
     const Document *body;                     /* if the request has one */
     struct Literal *literals, **last_literal; /* in the order bound */
+    Transaction *transaction;                 /* learns of each variable that is named */
+
+    /* In a graph of named nodes. */
+    const Place *nodes;
+    bool takes_references;
+    struct Reference *references;
+    size_t reference_count, reference_capacity;
 } Binder;
 
-void binder_start(Binder *binder, Task *task);
+void binder_start(Binder *binder, Transaction *transaction);
 
 /* forms.c: binds any tensor form. */
 bool bind_tensor(Binder *binder, Part part, Edge *edge);
@@ -22,6 +29,7 @@ typedef struct Arguments {
     Member *members;
     size_t member_count;
     Fields query;
+    Node *first_tensor; /* a body in another format */
 } Arguments;
 
 /* calls.c: the edge has ALL_OUTPUTS, unless the op has one or the arguments pick one. */
@@ -36,6 +44,14 @@ bool bind_literal(Binder *binder, Part data, Part dtype, Part shape, Edge *edge)
 /* literals.c: a shape is only as good as the text it was counted from. If a literal that has not
  * been decoded is malformed or ragged, this makes that the task's error, in place of any other. */
 bool binder_check_literals(Binder *binder);
+
+/* definition.c: the edge gets its node later, and must stay where it is until then. */
+bool bind_reference(Binder *binder, Part name, Part output, Edge *edge);
+
+/* variables.c */
+bool check_stored_name(Task *task, Text name, const Place *place); /* a variable's or a graph's */
+Variable *bind_variable_name(Binder *binder, Text name, const Place *place); /* NULL on failure */
+bool bind_variable(Binder *binder, Part name, Part slice, Edge *edge);
 
 /* sparse.c */
 bool bind_sparse(Binder *binder, Part shape, Part indices, Part values, Part dtype, Edge *edge);

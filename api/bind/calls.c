@@ -63,8 +63,7 @@ static bool place_query(Task *task, Slots *slots, Fields query) {
         if (kind == ARG_FLAG && field.value.length == 0)
             field.value = text_of("true");
         Part part;
-        if (!read_parameter(task, &field, kind_traits[kind].is_attribute && kind != ARG_FLAG, NULL,
-                            &part))
+        if (!read_parameter(task, &field, kind == ARG_TEXT || kind == ARG_CHOICE, NULL, &part))
             return false;
         if (!part_is_null(part))
             slots->parts[slot] = part;
@@ -75,6 +74,11 @@ static bool place_query(Task *task, Slots *slots, Fields query) {
 static bool bind_attribute(const Argument *argument, Part part, Operand *operand) {
     if (argument->kind == ARG_FLAG)
         return read_flag(part, argument->name, &operand->flag);
+    if (argument->kind == ARG_SHAPE) {
+        Shape *shape = task_allocate(part_task(part), 1, sizeof *shape);
+        operand->shape = shape;
+        return shape && read_shape(part, argument->name, true, shape);
+    }
     return part_string(part, argument->name, &operand->text) &&
            (argument->kind != ARG_CHOICE ||
             find_choice(part_task(part), operand->text, part.place, argument->name,
@@ -123,6 +127,19 @@ static bool bind_argument(Binder *binder, Node *node, size_t position, Part part
                : bind_edges(binder, argument, part, binding);
 }
 
+static bool bind_body(Task *task, Node *node, size_t position, Node *body, Part other) {
+    const char *name = node->op->arguments[position].name;
+    if (part_is_present(other))
+        return task_fail(task, ERROR_BAD_VALUE, other.place,
+                         "%s is the body, and also in the query: give it once", name);
+    Edge *edge = task_allocate(task, 1, sizeof *edge);
+    if (!edge)
+        return false;
+    *edge = (Edge){body, 0, body->place = place_key(task, node->place, name)};
+    node->bindings[position] = (Binding){{edge->place, .count = 1}, edge};
+    return true;
+}
+
 bool bind_output(Binder *binder, Part output, Edge *edge) {
     const Op *op = edge->node->op;
     edge->output = op && op_has_several_outputs(op) ? ALL_OUTPUTS : 0;
@@ -157,9 +174,14 @@ bool bind_call(Binder *binder, const Op *op, const Arguments *arguments, Edge *e
     if (!node || !place_members(task, &slots, arguments) ||
         !place_query(task, &slots, arguments->query))
         return false;
+    int first = arguments->first_tensor ? op_first_tensor(op) : -1;
     for (size_t i = 0; i < slots.dtype; i++)
-        if (!bind_argument(binder, node, i, slots.parts[i]))
+        if (!((int)i == first ? bind_body(task, node, i, arguments->first_tensor, slots.parts[i])
+                              : bind_argument(binder, node, i, slots.parts[i])))
             return false;
+    const Operand *name = &node->bindings->operand;
+    if (op->writes && !(node->variable = bind_variable_name(binder, name->text, name->place)))
+        return false;
 
     Part dtype = slots.parts[slots.dtype];
     if (!part_is_present(dtype) && op->needs_dtype)

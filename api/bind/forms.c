@@ -23,7 +23,17 @@ static bool bind_sparse_form(Binder *binder, const Part *parts, Edge *edge) {
     return bind_sparse(binder, parts[0], parts[1], parts[2], parts[3], edge);
 }
 
+static bool bind_variable_form(Binder *binder, const Part *parts, Edge *edge) {
+    return bind_variable(binder, parts[0], parts[1], edge);
+}
+
+static bool bind_reference_form(Binder *binder, const Part *parts, Edge *edge) {
+    return bind_reference(binder, parts[0], parts[1], edge);
+}
+
 static const Form forms[] = {
+    {"a reference", {"ref", "output"}, bind_reference_form},
+    {"a variable", {"variable", "slice"}, bind_variable_form},
     {"a typed tensor", {"data", "dtype", "shape"}, bind_typed_form},
     {"a b64 tensor", {"b64", "dtype", "shape"}, bind_bytes_form},
     {"a sparse tensor", {"dense_shape", "indices", "values", "dtype"}, bind_sparse_form},
@@ -48,15 +58,19 @@ static bool bind_operation(Binder *binder, Member *name, Arguments *arguments, E
 }
 
 static bool fail_formless(Binder *binder, const Member *members, size_t count, const Place *place) {
-    static const char *const keys[] = {"data", "dtype", "shape", "b64", "op", NULL};
+    static const char *const keys[] = {"data",     "dtype",  "shape", "b64",    "op",
+                                       "variable", "slice",  "ref",   "output", "dense_shape",
+                                       "indices",  "values", NULL};
     Part unused[COUNT_OF(keys)] = {0};
     return match_members(binder->task, members, count, "a tensor", keys, unused) &&
            task_fail(binder->task, ERROR_MISSING_ARGUMENT, place,
-                     "an object that stands for a tensor needs \"data\", \"b64\" or \"op\"");
+                     "an object that stands for a tensor needs \"data\", \"b64\", \"dense_shape\", "
+                     "\"op\", \"variable\" or \"ref\"");
 }
 
-void binder_start(Binder *binder, Task *task) {
-    *binder = (Binder){.task = task, .last_literal = &binder->literals};
+void binder_start(Binder *binder, Transaction *transaction) {
+    *binder = (Binder){
+        .task = transaction->task, .transaction = transaction, .last_literal = &binder->literals};
 }
 
 /* It recurses through bind_call, no deeper than MAX_NESTING. */

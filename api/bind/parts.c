@@ -89,7 +89,7 @@ static bool parameter_json(Task *task, Text value, bool is_text, Text *json) {
             : strcasecmp(value.bytes, "false") == 0 ? text_of("false")
                                                     : value;
     bool is_bare = !is_text && is_bare_list(*json);
-    if (is_bare ? !strchr(value.bytes, ',') : !is_text && strspn(value.bytes, "[{\"") > 0)
+    if (is_bare ? !strchr(value.bytes, ',') : !is_text && starts_like_json(value))
         return true;
     Rope rope = {0};
     if (!is_bare) {
@@ -114,4 +114,20 @@ bool read_parameter(Task *task, const Field *parameter, bool is_text, const Plac
     Text json;
     return kept && parameter_json(task, parameter->value, is_text, &json) &&
            document_parse(task, json, kept, place_key(task, parent, parameter->name), part);
+}
+
+bool read_list_parameter(Task *task, const Field *parameter, Part *part) {
+    if (starts_like_json(parameter->value))
+        return read_parameter(task, parameter, false, NULL, part);
+    Rope rope = {0};
+    for (const char *next = parameter->value.bytes;; next++) {
+        Text name = {next, strcspn(next, ",")};
+        if (!rope_print(task, &rope, rope.count ? "," : "[") || !encode_string(task, &rope, name))
+            return false;
+        if (!*(next += name.length))
+            break;
+    }
+    Field list = {parameter->name};
+    return rope_print(task, &rope, "]") && rope_join(task, &rope, &list.value) &&
+           read_parameter(task, &list, false, NULL, part);
 }

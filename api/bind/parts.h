@@ -26,3 +26,10 @@ bool read_shape(Part part, const char *name, bool may_be_partial, Shape *shape);
  * a string. If it `is_text`, it is a string whatever it looks like. */
 bool read_parameter(Task *task, const Field *parameter, bool is_text, const Place *parent,
                     Part *part);
+
+static inline bool starts_like_json(Text value) {
+    return value.length > 0 && (*value.bytes == '[' || *value.bytes == '{' || *value.bytes == '"');
+}
+
+/* A query parameter that lists names, as `a,b` or in JSON. */
+bool read_list_parameter(Task *task, const Field *parameter, Part *part);

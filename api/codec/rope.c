@@ -37,3 +37,21 @@ bool rope_append(Task *task, Rope *rope, const void *bytes, size_t length) {
 bool rope_print(Task *task, Rope *rope, const char *string) {
     return rope_append(task, rope, string, strlen(string));
 }
+
+size_t rope_length(const Rope *rope) {
+    size_t length = 0;
+    for (size_t i = 0; i < rope->count; i++)
+        length += rope->pieces[i].length;
+    return length;
+}
+
+bool rope_join(Task *task, const Rope *rope, Text *joined) {
+    char *end = task_allocate_raw(task, rope_length(rope) + 1);
+    if (!end)
+        return false;
+    *joined = (Text){end, rope_length(rope)};
+    for (size_t i = 0; i < rope->count; i++)
+        end = mempcpy(end, rope->pieces[i].bytes, rope->pieces[i].length);
+    *end = '\0';
+    return true;
+}

@@ -21,3 +21,8 @@ Text *rope_add_pieces(Task *task, Rope *rope, size_t count);
 
 /* Adds a piece of `length` bytes for the caller to fill. */
 char *rope_reserve(Task *task, Rope *rope, size_t length);
+
+size_t rope_length(const Rope *rope);
+
+/* Copies it all into one text, which is also terminated. */
+bool rope_join(Task *task, const Rope *rope, Text *joined);

@@ -12,9 +12,8 @@ bool post_op(Exchange *exchange) {
         !computation_members(computation, &arguments.members, &arguments.member_count))
         return false;
     arguments.query = computation->negotiation.arguments;
-    computation->fetch_count = 1;
-    computation->fetches = task_allocate(&exchange->task, 1, sizeof(Edge));
-    return computation->fetches &&
-           bind_call(&computation->binder, op, &arguments, computation->fetches) &&
-           computation_answer(exchange);
+    arguments.first_tensor = computation->body_tensor.node;
+    Edge edge;
+    return bind_call(&computation->binder, op, &arguments, &edge) &&
+           computation_answer_edge(exchange, edge);
 }

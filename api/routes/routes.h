@@ -6,3 +6,9 @@
 Step post_op;         /* ops.c */
 Step get_ops, get_op; /* catalogue.c */
 Step get_health;      /* health.c */
+
+/* graphs.c */
+Step post_run, run_graph, get_graphs, get_graph, put_graph, delete_graph;
+
+/* variables.c */
+Step get_variables, get_variable, put_variable, delete_variable;

@@ -3,6 +3,7 @@
 #include "core/convert.h"
 #include "core/graph/steps.h"
 #include "core/sparse.h"
+#include "core/state/variable.h"
 
 const Tensor *edge_tensor(const Edge *edge) {
     const Node *node = edge->node;
@@ -81,7 +82,8 @@ bool call_open(Call *call, Graph *graph, Node *node, Need need) {
                    .task = graph->task,
                    .dtype = node->call_dtype,
                    .outputs = node->outputs,
-                   .output_count = node->output_count};
+                   .output_count = node->output_count,
+                   .variable = node->variable};
     Tensor *next = graph->operands;
     for (size_t i = 0, count = op_argument_count(node->op); i < count; i++) {
         const Binding *binding = &node->bindings[i];
@@ -128,10 +130,19 @@ bool call_infer(Call *call, Node *node) {
         tensor_release(&call->outputs[i]);
     bool done = (op->outputs[0].is_list || call_set_output_count(call, op_output_count(op))) &&
                 (knowledge == KNOWS_TOO_LITTLE || op->infer(call));
+    if (knowledge == KNOWS_TOO_LITTLE && call->variable &&
+        done) { /* its next writer knows no more */
+        tensor_release(&call->variable->now);
+        call->variable->now = *call->outputs;
+        call->variable->exists = true;
+    }
     node->outputs = call->outputs;
     node->output_count = call->output_count;
     node->is_settled = knowledge == KNOWS_ALL;
-    for (size_t i = 0; done && i < call->output_count; i++)
-        done = tensor_check_size(call->task, &call->outputs[i]);
+    for (size_t i = 0; done && i < call->output_count; i++) {
+        /* A variable may outgrow memory, as long as nobody asks for all of it. */
+        if (!node->is_result_unused || !shape_is_countable(&call->outputs[i].shape))
+            done = tensor_check_size(call->task, &call->outputs[i]);
+    }
     return done;
 }

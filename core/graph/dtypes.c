@@ -1,6 +1,7 @@
 /* The rules that give a call, and each literal in it, a dtype. docs/api.md states them. */
 #include "core/convert.h"
 #include "core/graph/steps.h"
+#include "core/state/variable.h"
 
 /* The edge's source, if that is a literal still free to take a dtype. */
 static const Source *literal_of(const Edge *edge) {
@@ -56,10 +57,10 @@ static bool find_typed_operand(Task *task, Node *node, Evidence *typed, bool *an
             *typed = (Evidence){dtype, edge->place, argument_name(&walk)};
         else if (typed->dtype != dtype)
             return task_fail(task, ERROR_BAD_DTYPE, edge->place,
-                             "%s has dtype %s, but %s has %s: cast one of them, or give %s a "
-                             "\"dtype\" for both",
-                             argument_name(&walk), dtype_name(dtype), typed->argument,
-                             dtype_name(typed->dtype), node->op->name);
+                             "%s has dtype %s, but %s has %s: cast it%s",
+                             node->op->declares_dtype ? "the value" : argument_name(&walk),
+                             dtype_name(dtype), typed->argument, dtype_name(typed->dtype),
+                             node->op->declares_dtype ? "" : ", or give the op a \"dtype\"");
     }
     return true;
 }
@@ -79,6 +80,11 @@ static Evidence dtype_of_literals(Node *node) {
     return first;
 }
 
+/* Whether `dtype` was given, and converts the values. */
+static bool casts(const Node *node) {
+    return node->requested_dtype && !node->op->declares_dtype;
+}
+
 static bool check_operand(Task *task, const Node *node, const EdgeWalk *walk, const Edge *edge) {
     const Argument *argument = &node->op->arguments[walk->argument];
     const KindTraits *kind = &kind_traits[argument->kind];
@@ -86,7 +92,7 @@ static bool check_operand(Task *task, const Node *node, const EdgeWalk *walk, co
     DType found = dtype_of(edge), wanted = operand_dtype(node, argument, edge);
     if (found == DTYPE_UNKNOWN || wanted == DTYPE_UNKNOWN)
         return true;
-    if (kind->shares_dtype && node->requested_dtype && !literal)
+    if (kind->shares_dtype && casts(node) && !literal)
         return convert_check(task, found, node->requested_dtype, edge->place);
 
     DTypeSet allowed = kind->shares_dtype ? DTYPE_BIT(wanted)
@@ -94,19 +100,40 @@ static bool check_operand(Task *task, const Node *node, const EdgeWalk *walk, co
                                           : argument->dtypes;
     /* Reading a literal finds the very element that does not fit. But booleans read as numbers, so
      * this is where they are refused, unless the client asked for that. */
-    bool fits = literal && (kind->shares_dtype || kind->dtype)
-                    ? found != DTYPE_BOOL || wanted == DTYPE_BOOL ||
-                          (kind->shares_dtype && node->requested_dtype)
-                    : kind->shares_dtype || dtype_in(literal ? wanted : found, allowed);
+    bool fits =
+        literal && (kind->shares_dtype || kind->dtype)
+            ? found != DTYPE_BOOL || wanted == DTYPE_BOOL || (kind->shares_dtype && casts(node))
+            : kind->shares_dtype || dtype_in(literal ? wanted : found, allowed);
     return fits || task_fail(task, ERROR_BAD_DTYPE, edge->place, "%s has dtype %s: expected %s",
                              argument->name, dtype_name(found), dtype_set_label(allowed).text);
+}
+
+/* A placeholder's dtype, or an existing variable's, binds the values as a typed operand's would. */
+static bool find_fixed_dtype(Task *task, const Node *node, Evidence *fixed, bool *is_unknown) {
+    const Variable *variable = node->op->writes == WRITES_ANEW ? NULL : node->variable;
+    if (node->op->declares_dtype) {
+        *fixed =
+            (Evidence){fixed->dtype ? fixed->dtype : DTYPE_FLOAT64, node->place, "the placeholder"};
+    } else if (variable && variable->exists) {
+        DType kept = variable->now.dtype;
+        if (kept && fixed->dtype && kept != fixed->dtype)
+            return task_fail(task, ERROR_BAD_DTYPE, place_key(task, node->place, "dtype"),
+                             "dtype is %s: expected %s, which the variable \"%s\" keeps",
+                             dtype_name(fixed->dtype), dtype_name(kept),
+                             variable->item.before.name);
+        if (!fixed->dtype)
+            *fixed = (Evidence){kept, node->bindings[0].operand.place, "the variable"};
+        *is_unknown = !fixed->dtype;
+    }
+    return true;
 }
 
 bool resolve_dtypes(Task *task, Node *node) {
     const Op *op = node->op;
     Evidence evidence = {node->requested_dtype, NULL, "dtype"};
     bool any_unknown = false;
-    if (!evidence.dtype && !find_typed_operand(task, node, &evidence, &any_unknown))
+    if (!find_fixed_dtype(task, node, &evidence, &any_unknown) ||
+        (!casts(node) && !find_typed_operand(task, node, &evidence, &any_unknown)))
         return false;
     node->dtype_is_guess = !evidence.dtype && !any_unknown;
     if (node->dtype_is_guess)

@@ -44,7 +44,9 @@ struct Node {
     Source *source;   /* or else: */
     const Op *op;
     DType requested_dtype;
-    Binding *bindings; /* one for each argument */
+    Binding *bindings;         /* one for each argument */
+    struct Variable *variable; /* for a state op */
+    bool is_result_unused;     /* a state op is fetched for its effect alone */
 
     /* Described by graph_plan, and filled by graph_run. NULL for a list of unknown length. */
     Tensor *outputs;
@@ -53,8 +55,10 @@ struct Node {
     /* The planner's. */
     DType read_dtype, call_dtype; /* they differ when the op promotes */
     bool dtype_is_guess;
-    bool is_settled; /* inference has seen all that it will */
-    size_t readers;  /* edges that have yet to use the outputs */
+    bool is_settled;           /* inference has seen all that it will */
+    size_t readers;            /* edges that have yet to use the outputs */
+    size_t position;           /* in the order */
+    const Node *searched_from; /* by graph_depends */
     enum { NODE_UNSEEN, NODE_OPEN, NODE_ORDERED } mark;
 };
 
@@ -64,6 +68,7 @@ typedef struct Graph {
     size_t fetch_count;
     Node **order; /* the nodes that are needed, each after its inputs */
     size_t count;
+    bool is_checked_only;   /* it will not run, so planning reads every source for its errors */
     size_t cost;            /* as Op.cost, for the whole run; SIZE_MAX if not known */
     double reading_seconds; /* spent in sources */
     Tensor *operands;       /* room for those of any one node */
@@ -73,9 +78,30 @@ typedef struct Graph {
 Node *node_of_source(Task *task, Source *source, const Place *place);
 Node *node_of_op(Task *task, const Op *op, const Place *place);
 
-/* Orders the nodes that `fetches` need, and infers every dtype and shape that can be known. Of the
- * sources it reads only those whose values inference uses. Call graph_release whatever happens. */
-bool graph_plan(Graph *graph, Task *task, const Edge *fetches, size_t count);
+/* Its name in quotes, or else its op's, for a message. */
+Label node_label(const Node *node);
+
+/* Orders the nodes that `fetches` need. A cycle is bad_graph. Call graph_release whatever happens.
+ */
+bool graph_order(Graph *graph, Task *task, const Edge *fetches, size_t count);
+
+/* Undoes that, so that the nodes can be ordered for other fetches. */
+void graph_unorder(Graph *graph);
+
+static inline bool node_is_needed(const Node *node) {
+    return node->mark == NODE_ORDERED;
+}
+
+/* Whether one ordered node needs another, directly or not. Ask once for each `node`. */
+bool graph_depends(const Graph *graph, Node *node, const Node *on, bool *depends);
+
+/* Infers every dtype and shape that can be known. Of the sources it reads only those whose values
+ * inference uses. */
+bool graph_infer(Graph *graph);
+
+static inline bool graph_plan(Graph *graph, Task *task, const Edge *fetches, size_t count) {
+    return graph_order(graph, task, fetches, count) && graph_infer(graph);
+}
 
 /* Runs each planned node once. An output is released after its last reader, unless it is fetched.
  */

@@ -31,3 +31,12 @@ Edge *edge_next(EdgeWalk *walk) {
     }
     return NULL;
 }
+
+Label node_label(const Node *node) {
+    Label label = {""};
+    if (node->name)
+        label_append(&label, "node \"%s\"", text_label(text_of(node->name)).text);
+    else
+        label_append(&label, "a nested %s", node->op ? node->op->name : "tensor");
+    return label;
+}

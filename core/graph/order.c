@@ -46,6 +46,7 @@ static bool emit(Search *search, Node *node) {
     if (!order)
         return false;
     graph->order = order;
+    node->position = graph->count;
     order[graph->count++] = node;
     node->mark = NODE_ORDERED;
 
@@ -56,7 +57,8 @@ static bool emit(Search *search, Node *node) {
     return true;
 }
 
-bool order_nodes(Graph *graph) {
+bool graph_order(Graph *graph, Task *task, const Edge *fetches, size_t count) {
+    *graph = (Graph){.task = task, .fetches = fetches, .fetch_count = count};
     Search search = {.graph = graph};
     for (size_t i = 0; i < graph->fetch_count; i++) {
         if (!follow(&search, &graph->fetches[i]))
@@ -69,4 +71,25 @@ bool order_nodes(Graph *graph) {
     }
     graph->operands = task_allocate(graph->task, search.most_edges, sizeof *graph->operands);
     return graph->operands != NULL;
+}
+
+void graph_unorder(Graph *graph) {
+    for (size_t i = 0; i < graph->count; i++) {
+        graph->order[i]->mark = NODE_UNSEEN;
+        graph->order[i]->readers = 0;
+    }
+    graph->count = 0;
+}
+
+/* Sweeps back through the order, marking the inputs of each marked node. */
+bool graph_depends(const Graph *graph, Node *node, const Node *on, bool *depends) {
+    node->searched_from = node;
+    for (size_t i = node->position; i > on->position && on->searched_from != node; i--) {
+        const Edge *edge;
+        for (EdgeWalk walk = {.node = graph->order[i]};
+             walk.node->searched_from == node && (edge = edge_next(&walk));)
+            edge->node->searched_from = node;
+    }
+    *depends = on->searched_from == node;
+    return task_continues(graph->task);
 }

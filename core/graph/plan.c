@@ -16,7 +16,9 @@ static size_t cost_of_tensors(const Tensor *tensors, size_t count) {
 }
 
 static size_t cost_of_call(const Call *call, const Node *node) {
-    size_t cost = node->is_settled ? cost_of_tensors(call->outputs, call->output_count) : SIZE_MAX;
+    size_t outputs =
+        node->is_result_unused && call->op->writes == WRITES_APPEND ? 0 : call->output_count;
+    size_t cost = node->is_settled ? cost_of_tensors(call->outputs, outputs) : SIZE_MAX;
     for (size_t i = 0; i < MAX_ARGUMENTS; i++)
         cost = saturating_add(cost,
                               cost_of_tensors(call->operands[i].tensors, call->operands[i].count));
@@ -42,27 +44,27 @@ static bool plan_node(Graph *graph, Node *node) {
     if (node->source) {
         graph->cost =
             saturating_add(graph->cost, saturating_multiply(node->source->cost, node->readers));
-        return tensor_check_size(graph->task, node->outputs);
+        bool is_read_now = graph->is_checked_only && node->source->is_typed;
+        return tensor_check_size(graph->task, node->outputs) &&
+               (!is_read_now || read_source(graph, node, node->source->dtype, false));
     }
     if (!check_outputs_are_picked(graph->task, node) || !resolve_dtypes(graph->task, node))
         return false;
     Call call;
-    bool done = call_open(&call, graph, node, NEED_INFERENCE_VALUES) && call_infer(&call, node);
+    Need need = graph->is_checked_only ? NEED_ALL_VALUES : NEED_INFERENCE_VALUES;
+    bool done = call_open(&call, graph, node, need) && call_infer(&call, node);
     if (done)
         graph->cost = saturating_add(graph->cost, cost_of_call(&call, node));
     call_close(&call, graph);
     return done;
 }
 
-bool graph_plan(Graph *graph, Task *task, const Edge *fetches, size_t count) {
-    *graph = (Graph){.task = task, .fetches = fetches, .fetch_count = count};
-    if (!order_nodes(graph))
-        return false;
+bool graph_infer(Graph *graph) {
     for (size_t i = 0; i < graph->count; i++)
-        if (!task_continues(task) || !plan_node(graph, graph->order[i]))
-            return blame_node(task, graph->order[i]);
-    for (size_t i = 0; i < count; i++)
-        if (!edge_check(task, &fetches[i]))
+        if (!task_continues(graph->task) || !plan_node(graph, graph->order[i]))
+            return blame_node(graph->task, graph->order[i]);
+    for (size_t i = 0; i < graph->fetch_count; i++)
+        if (!edge_check(graph->task, &graph->fetches[i]))
             return false;
     return true;
 }

@@ -25,7 +25,7 @@ static Buffer *common_strings(const Call *call) {
 static bool keep_strings(const Call *call) {
     for (size_t i = 0; i < call->output_count; i++) {
         Tensor *output = &call->outputs[i];
-        if (output->dtype != DTYPE_STRING || output->buffer->strings)
+        if (output->dtype != DTYPE_STRING || !output->buffer || output->buffer->strings)
             continue;
         output->buffer->strings = buffer_retain(common_strings(call));
         if (!output->buffer->strings && !tensor_own_strings(call->task, output))
@@ -35,6 +35,8 @@ static bool keep_strings(const Call *call) {
 }
 
 static bool run_op(Call *call) {
+    if (call->variable)
+        return call->op->run(call);
     size_t empty = 0, ready = 0;
     for (size_t i = 0; i < call->output_count; i++) {
         const Tensor *output = &call->outputs[i];
@@ -55,9 +57,11 @@ static bool run_node(Graph *graph, Node *node) {
     if (node->source)
         return true; /* its first reader reads it */
     Call call;
-    bool done = call_open(&call, graph, node, NEED_ALL_VALUES) &&
-                (node->is_settled || call_infer(&call, node)) && run_op(&call) &&
-                keep_strings(&call);
+    bool done = call_open(&call, graph, node, NEED_ALL_VALUES);
+    call.is_running = true;
+    bool is_settled =
+        node->is_settled && !node->variable; /* which an earlier write may have changed */
+    done = done && (is_settled || call_infer(&call, node)) && run_op(&call) && keep_strings(&call);
     call_close(&call, graph);
 
     const Edge *edge;

@@ -3,9 +3,6 @@
 
 #include "core/graph/graph.h"
 
-/* order.c: sets the graph's `order`, `count` and `operands`, and each node's `readers`. */
-bool order_nodes(Graph *graph);
-
 /* dtypes.c: sets the node's `read_dtype` and `call_dtype`, which stay unknown if an input's is. */
 bool resolve_dtypes(Task *task, Node *node);
 

@@ -34,6 +34,7 @@ typedef struct Family {
     X(images)                                                                                      \
     X(strings)                                                                                     \
     X(sparse)                                                                                      \
+    X(placeholder)                                                                                 \
     X(state)
 
 #define DECLARE_FAMILY(name) extern const Family name##_family;

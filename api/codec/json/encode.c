@@ -183,13 +183,20 @@ static bool encode_bytes(Task *task, Rope *rope, const Tensor *tensor) {
 }
 
 static bool encode_shape(Task *task, Rope *rope, const Shape *shape) {
-    char text[1 + MAX_RANK * LONGEST_NUMBER + PRINT_SLACK];
-    text[0] = '[';
-    char *end =
-        numbers_print(text + 1, shape->dims, DTYPE_INT64, (size_t)shape->rank, (NumberStyle){0});
-    end -= shape->rank > 0;
-    *end++ = ']';
-    return rope_append(task, rope, text, (size_t)(end - text));
+    char text[1 + MAX_RANK * LONGEST_NUMBER + PRINT_SLACK], *end = stpcpy(text, "[");
+    for (int i = 0; i < shape->rank; i++)
+        end = shape->dims[i] == UNKNOWN
+                  ? stpcpy(end, "null,")
+                  : numbers_print(end, &shape->dims[i], DTYPE_INT64, 1, (NumberStyle){0});
+    stpcpy(end - (shape->rank > 0), "]");
+    return rope_print(task, rope, shape->rank == UNKNOWN ? "null" : text);
+}
+
+bool encode_description(Task *task, Rope *rope, const Tensor *tensor) {
+    return rope_print(task, rope, "\"dtype\":") &&
+           (tensor->dtype ? encode_string(task, rope, text_of(dtype_name(tensor->dtype)))
+                          : rope_print(task, rope, "null")) &&
+           rope_print(task, rope, ",\"shape\":") && encode_shape(task, rope, &tensor->shape);
 }
 
 static bool encode_entries(Task *task, Rope *rope, const Tensor *sparse, NumberStyle style) {

@@ -144,14 +144,6 @@ bool lexer_value(const Lexer *lexer, size_t *at) {
     }
 }
 
-static char *put_utf8(char *out, uint32_t code) {
-    int following = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    *out++ = (char)(following ? 0xFF80U >> following | code >> 6 * following : code);
-    while (following-- > 0)
-        *out++ = (char)(0x80 | (code >> 6 * following & 0x3F));
-    return out;
-}
-
 size_t string_unescape(char *out, Text quoted) {
     const char *at = quoted.bytes + 1, *end = quoted.bytes + quoted.length - 1, *escape;
     char *next = out;
@@ -159,7 +151,7 @@ size_t string_unescape(char *out, Text quoted) {
         uint32_t code;
         next = mempcpy(next, at, (size_t)(escape - at));
         at = escape + read_escape((Text){escape, (size_t)(end - escape)}, &code);
-        next = put_utf8(next, code);
+        next = utf8_put(next, code);
     }
     next = mempcpy(next, at, (size_t)(end - at));
     return (size_t)(next - out);

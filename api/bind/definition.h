@@ -1,0 +1,43 @@
+/* Binding a graph of named nodes, with its feeds and fetches. */
+#pragma once
+
+#include "api/bind/binder.h"
+
+typedef struct NamedNode {
+    const char *name;
+    Edge edge;
+    bool is_used, is_fed, is_fetched;
+} NamedNode;
+
+typedef struct Definition {
+    Binder *binder;
+    NamedNode *nodes; /* in the client's order */
+    size_t count;
+    Table by_name;
+    const Place *feed; /* "/feed" */
+} Definition;
+
+/* Fetched nodes, and what the answer calls them. */
+typedef struct Fetches {
+    Edge *edges;
+    const char **names;
+    size_t count;
+} Fetches;
+
+/* definition.c: binds every node and resolves every reference. A cycle anywhere is bad_graph. */
+bool definition_bind(Definition *definition, Binder *binder, Part nodes);
+
+/* definition.c: those that `fetch` names or, if it is absent, those that no other node uses. */
+bool definition_fetches(Definition *definition, Part fetch, Fetches *fetches);
+
+/* definition.c: every node, with room for as many edges again. */
+bool definition_all(const Definition *definition, Fetches *fetches);
+
+/* feeds.c: each feeds placeholders. `feed` may be absent. */
+bool feed_object(Definition *definition, Part feed);
+bool feed_parameter(Definition *definition, const Field *parameter);
+bool feed_only_placeholder(Definition *definition, const Edge *value);
+
+/* feeds.c: for a graph that is only checked, feeds each placeholder a description. Its default,
+ * which that displaces, is checked by a further edge in `all`. */
+bool feed_descriptions(Definition *definition, Fetches *all);

@@ -1,0 +1,133 @@
+#include "api/bind/definition.h"
+#include "api/bind/parts.h"
+#include "api/names.h"
+#include "core/ops/placeholder.h"
+
+static bool is_placeholder(const NamedNode *named) {
+    return named->edge.node->op == &placeholder_op;
+}
+
+static Binding *value_of(const NamedNode *placeholder) {
+    return &placeholder->edge.node->bindings[PLACEHOLDER_VALUE];
+}
+
+static NamedNode *find_placeholder(const Definition *definition, const char *name,
+                                   const Place *place) {
+    Task *task = definition->binder->task;
+    NamedNode *named = table_find(&definition->by_name, name);
+    if (named && is_placeholder(named) && !named->is_fed)
+        return named;
+    if (named && named->is_fed) {
+        task_record_error(task, ERROR_BAD_VALUE, place,
+                          "it is fed twice: give it once, in the query or in the body");
+        return NULL;
+    }
+    Suggestion suggestion = {.given = text_of(name)};
+    for (size_t i = 0; i < min_size(definition->count, MOST_NAMES_COMPARED); i++)
+        if (is_placeholder(&definition->nodes[i]))
+            suggestion_consider(&suggestion, definition->nodes[i].name);
+    task_record_error(task, ERROR_UNKNOWN_ARGUMENT, place, "the graph has no placeholder \"%s\".%s",
+                      text_label(text_of(name)).text, suggestion_label(&suggestion).text);
+    return NULL;
+}
+
+static bool feed(Task *task, NamedNode *placeholder, const Edge *value) {
+    Edge *edge = task_allocate(task, 1, sizeof *edge);
+    if (!edge)
+        return false;
+    *edge = *value;
+    *value_of(placeholder) = (Binding){{value->place, .count = 1}, edge};
+    placeholder->is_fed = true;
+    return true;
+}
+
+static bool feed_part(Definition *definition, NamedNode *placeholder, Part part) {
+    Edge edge;
+    return bind_tensor(definition->binder, part, &edge) &&
+           feed(definition->binder->task, placeholder, &edge);
+}
+
+bool feed_object(Definition *definition, Part object) {
+    Member *members;
+    size_t count = 0;
+    if (part_is_present(object) && !part_is_object(object))
+        return task_fail(definition->binder->task, ERROR_BAD_VALUE, object.place,
+                         "feed is %s: expected an object of tensors, by placeholder",
+                         part_label(object).text);
+    if (part_is_present(object) && !part_members(object, &members, &count))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        NamedNode *placeholder =
+            find_placeholder(definition, members[i].key, members[i].value.place);
+        if (!placeholder || !feed_part(definition, placeholder, members[i].value))
+            return false;
+    }
+    return true;
+}
+
+bool feed_parameter(Definition *definition, const Field *parameter) {
+    Task *task = definition->binder->task;
+    NamedNode *placeholder = find_placeholder(definition, parameter->name,
+                                              place_key(task, definition->feed, parameter->name));
+    if (!placeholder)
+        return false;
+    bool is_text = placeholder->edge.node->requested_dtype == DTYPE_STRING &&
+                   !starts_like_json(parameter->value);
+    Part part;
+    return read_parameter(task, parameter, is_text, definition->feed, &part) &&
+           (part_is_null(part) || feed_part(definition, placeholder, part));
+}
+
+/* The only one that needs a value or, if all have one, the only one that could take another. */
+bool feed_only_placeholder(Definition *definition, const Edge *value) {
+    NamedNode *last[2] = {0};
+    size_t counts[2] = {0}; /* without and with a default */
+    for (NamedNode *named = definition->nodes; named < definition->nodes + definition->count;
+         named++) {
+        if (is_placeholder(named) && !named->is_fed) {
+            size_t has_default = value_of(named)->operand.count;
+            last[has_default] = named;
+            counts[has_default]++;
+        }
+    }
+    size_t group = counts[0] == 0;
+    Task *task = definition->binder->task;
+    if (counts[group] != 1)
+        return task_fail(
+            task, ERROR_BAD_GRAPH, NULL,
+            "the body is one tensor, but %zu placeholders could take it: expected one. "
+            "Feed any others in the query",
+            counts[group]);
+    return feed(task, last[group],
+                &(Edge){value->node, 0, place_key(task, definition->feed, last[group]->name)});
+}
+
+static bool feed_description(Task *task, NamedNode *placeholder, Fetches *all) {
+    const Node *node = placeholder->edge.node;
+    if (value_of(placeholder)->operand.count > 0) {
+        Node *twin = node_of_op(task, &placeholder_op, node->place);
+        if (!twin)
+            return false;
+        twin->requested_dtype = node->requested_dtype;
+        memcpy(twin->bindings, node->bindings,
+               op_argument_count(node->op) * sizeof *node->bindings);
+        all->edges[all->count++] = (Edge){twin, 0, node->place};
+    }
+    const Shape *shape = node->bindings[PLACEHOLDER_SHAPE].operand.shape;
+    Source *source = task_allocate(task, 1, sizeof *source);
+    if (!source)
+        return false;
+    *source =
+        (Source){shape ? *shape : (Shape){UNKNOWN},
+                 node->requested_dtype ? node->requested_dtype : DTYPE_FLOAT64, .is_typed = true};
+    Edge edge = {node_of_source(task, source, node->place), 0, node->place};
+    return edge.node && feed(task, placeholder, &edge);
+}
+
+bool feed_descriptions(Definition *definition, Fetches *all) {
+    for (NamedNode *named = definition->nodes; named < definition->nodes + definition->count;
+         named++)
+        if (is_placeholder(named) && !feed_description(definition->binder->task, named, all))
+            return false;
+    return true;
+}

@@ -1,0 +1,107 @@
+#include "api/codec/npy/npy.h"
+
+#include "core/drivers/view.h"
+#include "core/pool.h"
+
+typedef struct NpyFile {
+    Source source; /* first, so that a Source * is an NpyFile * */
+    NpyHeader header;
+    Buffer *buffer; /* borrowed */
+    const unsigned char *elements;
+    Tensor *tensor; /* while it is being filled */
+} NpyFile;
+
+static bool copy_numbers(void *context, size_t begin, size_t end) {
+    const NpyFile *file = context;
+    size_t size = file->header.item_size, flip = file->header.is_big_endian ? size - 1 : 0;
+    unsigned char *to = file->tensor->data;
+    const unsigned char *from = file->elements;
+    bool is_bool = file->header.dtype == DTYPE_BOOL;
+    for (size_t i = begin * size; i < end * size; i++)
+        to[i] = is_bool ? from[i] != 0 : from[i ^ flip];
+    return true;
+}
+
+/* Writes one fixed-width item as UTF-8, less the NULs that pad it. NULL if it is not text. */
+static char *copy_text(char *out, const unsigned char *item, const NpyHeader *header) {
+    char *start = out;
+    if (header->kind == 'S')
+        out = mempcpy(out, item, header->item_size);
+    for (size_t at = 0; header->kind == 'U' && at < header->item_size; at += sizeof(uint32_t)) {
+        uint32_t code;
+        memcpy(&code, item + at, sizeof code);
+        code = header->is_big_endian ? __builtin_bswap32(code) : code;
+        if (code > 0x10FFFF)
+            return NULL;
+        out = utf8_put(out, code);
+    }
+    while (out > start && out[-1] == '\0')
+        out--;
+    return utf8_is_valid((Text){start, (size_t)(out - start)}) ? out : NULL;
+}
+
+static bool copy_strings(Task *task, const NpyFile *file) {
+    Tensor *tensor = file->tensor;
+    size_t count = tensor_count(tensor), size = file->header.item_size;
+    if (!(tensor->buffer->strings = buffer_new(task, count * size)))
+        return false;
+    char *next = tensor->buffer->strings->bytes;
+    for (size_t i = 0; i < count; i++) {
+        char *end = copy_text(next, file->elements + i * size, &file->header);
+        if (!end)
+            return task_fail(
+                task, ERROR_BAD_VALUE, NULL,
+                "string %zu of the .npy file is not text: expected Unicode, or bytes in UTF-8", i);
+        ((Text *)tensor->data)[i] = (Text){next, (size_t)(end - next)};
+        next = end;
+    }
+    return true;
+}
+
+/* The elements in the file's own order. */
+static bool read_elements(Task *task, NpyFile *file, Tensor *tensor) {
+    const NpyHeader *header = &file->header;
+    if (dtype_in(header->dtype, DTYPES_NUMBER) && !header->is_big_endian &&
+        header->length % header->item_size == 0) {
+        tensor->buffer = buffer_retain(file->buffer);
+        tensor->data = (char *)file->buffer->bytes + header->length;
+        return true;
+    }
+    file->tensor = tensor;
+    return tensor_allocate(task, tensor) &&
+           (header->dtype == DTYPE_STRING
+                ? copy_strings(task, file)
+                : parallel_for(task, tensor_count(tensor), grain_for(header->item_size),
+                               copy_numbers, file));
+}
+
+static bool read_file(Source *source, Task *task, Tensor *tensor, bool is_guess) {
+    (void)is_guess;
+    NpyFile *file = (NpyFile *)source;
+    if (!file->header.is_fortran_order || tensor_count(tensor) == 0)
+        return read_elements(task, file, tensor);
+    Tensor stored = *tensor;
+    View view = {&stored};
+    for (int i = 0; i < tensor->shape.rank; i++)
+        strides_append(&view.axes, (size_t)tensor->shape.dims[i],
+                       (ptrdiff_t)shape_product(&tensor->shape, 0, i));
+    bool done = read_elements(task, file, &stored) && view_to_tensor(task, &view, tensor);
+    if (done && !tensor->buffer->strings)
+        tensor->buffer->strings = buffer_retain(stored.buffer->strings);
+    tensor_release(&stored);
+    return done;
+}
+
+Source *npy_source(Task *task, Buffer *buffer) {
+    NpyFile *file = task_allocate(task, 1, sizeof *file);
+    if (!file ||
+        !npy_read_header(task, buffer ? (Text){buffer->bytes, buffer->size} : text_of(""),
+                         &file->header) ||
+        !buffer)
+        return NULL;
+    file->buffer = buffer;
+    file->elements = (unsigned char *)buffer->bytes + file->header.length;
+    file->source = (Source){file->header.shape, file->header.dtype, .is_typed = true,
+                            .cost = buffer->size, .read = read_file};
+    return &file->source;
+}

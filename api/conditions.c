@@ -1,0 +1,74 @@
+#include "api/conditions.h"
+
+#include "core/digest.h"
+
+#include <link.h>
+
+static Label etag_of(uint64_t token) {
+    Label etag = {""};
+    label_append(&etag, "\"%016" PRIx64 "\"", token);
+    return etag;
+}
+
+/* A proxy that compresses makes a tag weak, and a shell may eat its quotes. Both still match. */
+static bool header_matches(const char *header, uint64_t token) {
+    Label etag = etag_of(token);
+    return strcmp(header, "*") == 0 ||
+           memmem(header, strlen(header), etag.text + 1, strlen(etag.text) - 2);
+}
+
+bool set_etag(Exchange *exchange, uint64_t token) {
+    response_set_header(&exchange->response, "Cache-Control", "no-cache");
+    return response_copy_header(exchange, "ETag", text_of(etag_of(token).text));
+}
+
+bool set_etag_or_not_modified(Exchange *exchange, uint64_t token) {
+    const char *held = request_header(&exchange->request, "If-None-Match");
+    if (held && header_matches(held, token))
+        exchange->response.status = 304;
+    response_set_header(&exchange->response, "Vary", "Accept");
+    return set_etag(exchange, token);
+}
+
+bool check_write_conditions(Exchange *exchange, const Transaction *transaction) {
+    const char *match = request_header(&exchange->request, "If-Match");
+    const char *none_match = request_header(&exchange->request, "If-None-Match");
+    for (const Item *item = transaction->items; item; item = item->next) {
+        const Record *record = &item->before;
+        if (!item->is_written || record->kind == RECORD_RECEIPT)
+            continue;
+        if (match && !record->version)
+            return task_fail(&exchange->task, ERROR_VERSION_MISMATCH, NULL,
+                             "If-Match failed: \"%s\" does not exist", record->name);
+        bool differs = match && !header_matches(match, record->token);
+        if (differs || (none_match && record->version && header_matches(none_match, record->token)))
+            return task_fail(&exchange->task, ERROR_VERSION_MISMATCH, NULL,
+                             "%s failed: \"%s\" exists at version %" PRId64 ", with the ETag %s",
+                             differs ? "If-Match" : "If-None-Match", record->name, record->version,
+                             etag_of(record->token).text);
+    }
+    return true;
+}
+
+/* The program's notes hold the linker's digest of all its code. */
+static int digest_notes(struct dl_phdr_info *program, size_t size, void *context) {
+    (void)size;
+    uint64_t *digest = context;
+    for (const ElfW(Phdr) *part = program->dlpi_phdr;
+         part < program->dlpi_phdr + program->dlpi_phnum; part++) {
+        const char *start =
+            (const char *)(program->dlpi_addr + part->p_vaddr); // NOLINT(performance-no-int-to-ptr)
+        if (part->p_type == PT_NOTE)
+            *digest = digest_add(*digest, (Text){start, part->p_memsz});
+    }
+    return 1; /* the libraries do not matter */
+}
+
+uint64_t answer_token(const Exchange *exchange, const Transaction *transaction, int format) {
+    uint64_t token = (uint64_t)format;
+    dl_iterate_phdr(digest_notes, &token);
+    for (const Item *item = transaction->items; item; item = item->next)
+        token =
+            digest_add(token, (Text){(const char *)&item->before.token, sizeof item->before.token});
+    return fields_digest(token, exchange->request.query);
+}

@@ -1,0 +1,18 @@
+/* ETags, and the If-Match and If-None-Match headers (RFC 9110). */
+#pragma once
+
+#include "api/exchange.h"
+#include "core/state/transaction.h"
+
+/* Sets the ETag that a token stands for, and has caches check it on each use. */
+bool set_etag(Exchange *exchange, uint64_t token);
+
+/* The same for a GET, and makes the response 304 if the client has that version. */
+bool set_etag_or_not_modified(Exchange *exchange, uint64_t token);
+
+/* Fails with version_mismatch unless both headers hold for each variable and graph that is written.
+ */
+bool check_write_conditions(Exchange *exchange, const Transaction *transaction);
+
+/* A token over all that decides an answer: the build, the query, the format and each item read. */
+uint64_t answer_token(const Exchange *exchange, const Transaction *transaction, int format);

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "core/op.h"
+
+/* What PUT /variables/{name} runs: `assign`, but of any dtype and shape. It is not in the
+ * catalogue. */
+extern const Op replace_op;

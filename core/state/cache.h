@@ -1,0 +1,33 @@
+/* Variables held in memory. They count against the budget, and give way when it is short.
+ *
+ * An entry is never trusted alone: a reader compares its lineage with the store's. Any thread may
+ * call these. */
+#pragma once
+
+#include "core/state/head.h"
+
+typedef struct Cache Cache;
+
+typedef struct Cached {
+    Head head; /* whose tensor has its elements */
+    int64_t version;
+    size_t spare; /* elements after the last, which no reader sees, for appended rows to fill */
+} Cached;
+
+/* There may be one at a time. NULL if the system refuses the memory. */
+Cache *cache_create(void);
+void cache_destroy(Cache *cache);
+
+/* The caller releases the tensor. */
+bool cache_get(Cache *cache, const char *name, Cached *cached);
+
+/* Shares the tensor, whose buffers the calling task made or the cache already holds, unless a later
+ * version is there. */
+void cache_put(Cache *cache, const char *name, const Cached *cached);
+
+void cache_drop(Cache *cache, const char *name);
+
+/* Held while loading a variable: one reader fills its spare room, and the others then find it done.
+ */
+void cache_begin_load(Cache *cache, const char *name);
+void cache_end_load(Cache *cache, const char *name);

@@ -1,0 +1,59 @@
+#include "core/state/transaction.h"
+
+enum { RECEIPTS_EXPIRED_AT_ONCE = 8 }; /* more than are added, and too few to delay a write */
+
+static bool delete_record(Session *session, const Record *record) {
+    const Store *store = session->store;
+    Record highest = DELETED_VERSION;
+    if (!store->drop_record(session, record) || !store->get_record(session, &highest))
+        return false;
+    if (highest.version >= record->version)
+        return true;
+    highest.version = record->version;
+    return store->put_record(session, &highest);
+}
+
+static bool save_item(Session *session, Item *item) {
+    const Store *store = session->store;
+    RecordKind kind = item->before.kind;
+    if (kind == RECORD_VARIABLE && !variable_save(session, (Variable *)item))
+        return false;
+    if (kind == RECORD_RECEIPT &&
+        !store->drop_old_receipts(session, item->after.version - RECEIPT_SECONDS,
+                                  RECEIPTS_EXPIRED_AT_ONCE))
+        return false;
+    return item->change == DELETED ? delete_record(session, &item->before)
+                                   : store->put_record(session, &item->after);
+}
+
+static bool save_and_commit(Transaction *transaction) {
+    Task *task = transaction->task;
+    Store *store = transaction->storage->store;
+    Session *session = task_continues(task) ? store->begin(store, task, true) : NULL;
+    if (!session)
+        return false;
+    for (Item *item = transaction->items; item; item = item->next) {
+        session->only_deletes |= item->change == DELETED; /* a request that deletes does no more */
+        if (item->change != UNCHANGED && !(save_item(session, item) && task_continues(task))) {
+            store->abort(session);
+            return false;
+        }
+    }
+    return store->commit(session);
+}
+
+bool transaction_commit(Transaction *transaction) {
+    Task *task = transaction->task;
+    if (!save_and_commit(transaction)) {
+        if (task->error.code != ERROR_STORE_FULL)
+            return false;
+        /* Finding itself full, a store gives up its scratch space, which may be enough. */
+        task_clear_error(task);
+        if (!save_and_commit(transaction))
+            return false;
+    }
+    for (Item *item = transaction->items; item; item = item->next)
+        if (item->change != UNCHANGED && item->before.kind == RECORD_VARIABLE)
+            variable_publish(transaction->storage->cache, (Variable *)item);
+    return true;
+}

@@ -1,0 +1,162 @@
+#include "core/state/transaction.h"
+
+#include "core/digest.h"
+
+bool storage_open(Storage *storage, Store *store) {
+    *storage = (Storage){store, cache_create(), {PTHREAD_MUTEX_INITIALIZER}};
+    return store && storage->cache;
+}
+
+void storage_close(Storage *storage) {
+    cache_destroy(storage->cache);
+    if (storage->store)
+        storage->store->close(storage->store);
+}
+
+static Variable *as_variable(Item *item) {
+    return item->before.kind == RECORD_VARIABLE ? (Variable *)item : NULL;
+}
+
+Item *transaction_item(Transaction *transaction, RecordKind kind, const char *name,
+                       const Place *place) {
+    Item *item = task_allocate(transaction->task, 1,
+                               kind == RECORD_VARIABLE ? sizeof(Variable) : sizeof(Item));
+    if (item) {
+        *item = (Item){{kind, name}, {kind, name}, place, .next = transaction->items};
+        transaction->items = item;
+    }
+    return item;
+}
+
+Variable *transaction_variable(Transaction *transaction, const char *name, const Place *place) {
+    Variable *variable = table_find(&transaction->variables, name);
+    if (variable)
+        return variable;
+    variable = (Variable *)transaction_item(transaction, RECORD_VARIABLE, name, place);
+    if (!variable || !table_add(transaction->task, &transaction->variables, name, variable))
+        return NULL;
+    variable->exists = true; /* as far as anyone knows, with any dtype and shape */
+    variable->now.shape.rank = UNKNOWN;
+    return variable;
+}
+
+Node *transaction_reading(Transaction *transaction, Variable *variable, Text slice,
+                          const Place *slice_place, const Place *place) {
+    Reading *reading = task_allocate(transaction->task, 1, sizeof *reading);
+    if (!reading)
+        return NULL;
+    *reading = (Reading){{.shape.rank = UNKNOWN, .is_typed = true},
+                         variable,
+                         .slice = slice,
+                         .slice_place = slice_place,
+                         .next = transaction->readings};
+    if ((reading->node = node_of_source(transaction->task, &reading->source, place)))
+        transaction->readings = reading;
+    return reading->node;
+}
+
+void transaction_forget_variables(Transaction *transaction) {
+    transaction->readings = NULL;
+    for (Item *item = transaction->items; item; item = item->next)
+        if (as_variable(item))
+            item->is_read = item->is_written = false;
+}
+
+bool transaction_claim(Transaction *transaction, void (*on_grant)(void *), void *context) {
+    Claim *claim = &transaction->claim;
+    *claim = (Claim){.on_grant = on_grant, .context = context};
+    for (const Item *item = transaction->items; item; item = item->next)
+        if (item->is_read || item->is_written)
+            name_set_add(item->is_written ? &claim->writes : &claim->reads, item->before.kind,
+                         item->before.name);
+    return locks_claim(&transaction->storage->locks, claim);
+}
+
+static bool open_item(Session *session, Item *item) {
+    if (!session->store->get_record(session, &item->before))
+        return false;
+    if (item->is_written) {
+        Record last = item->before.version ? item->before : DELETED_VERSION;
+        if (!last.version && !session->store->get_record(session, &last))
+            return false;
+        item->after.version = last.version + 1;
+        item->after.token = random_token();
+    }
+    Variable *variable = as_variable(item);
+    return !variable || !item->before.version ||
+           head_decode(session->task, &item->before, &variable->head);
+}
+
+bool transaction_open(Transaction *transaction) {
+    Store *store = transaction->storage->store;
+    if (!task_continues(transaction->task) ||
+        !(transaction->session = store->begin(store, transaction->task, false)))
+        return false;
+    for (Item *item = transaction->items; item; item = item->next)
+        if ((item->is_read || item->is_written) && !open_item(transaction->session, item))
+            return false;
+    return true;
+}
+
+bool item_check_exists(Task *task, const Item *item) {
+    const char *kind = item->before.kind == RECORD_GRAPH ? "graph" : "variable";
+    return item->before.version || task_fail(task, ERROR_NOT_FOUND, item->place,
+                                             "there is no %s \"%s\". GET /%ss lists them all", kind,
+                                             item->before.name, kind);
+}
+
+static void close_session(Transaction *transaction) {
+    if (transaction->session)
+        transaction->storage->store->abort(transaction->session);
+    transaction->session = NULL;
+}
+
+bool transaction_load(Transaction *transaction) {
+    Task *task = transaction->task;
+    Cache *cache = transaction->storage->cache;
+    for (Item *item = transaction->items; item; item = item->next) {
+        Variable *variable = as_variable(item);
+        if (variable && variable->needs_value && item->before.version &&
+            !variable_load(transaction->session, cache, variable))
+            return false;
+    }
+    for (Reading *reading = transaction->readings; reading; reading = reading->next) {
+        Item named = reading->variable->item;
+        named.place = reading->node->place;
+        if (node_is_needed(reading->node) &&
+            !(item_check_exists(task, &named) && task_continues(task) &&
+              reading_load(transaction->session, cache, reading)))
+            return false;
+    }
+    close_session(transaction);
+    transaction_rewind(transaction);
+    return true;
+}
+
+void transaction_rewind(Transaction *transaction) {
+    for (Item *item = transaction->items; item; item = item->next) {
+        Variable *variable = as_variable(item);
+        if (variable && item->is_written) {
+            tensor_release(&variable->now);
+            variable->exists = item->before.version != 0;
+            variable->now = variable->needs_value ? tensor_share(&variable->head.tensor)
+                                                  : tensor_described(&variable->head.tensor);
+        }
+    }
+}
+
+void transaction_end(Transaction *transaction) {
+    close_session(transaction);
+    for (Reading *reading = transaction->readings; reading; reading = reading->next)
+        tensor_release(&reading->rows);
+    for (Item *item = transaction->items; item; item = item->next) {
+        Variable *variable = as_variable(item);
+        if (variable) {
+            tensor_release(&variable->head.tensor);
+            tensor_release(&variable->now);
+            tensor_release(&variable->appended);
+        }
+    }
+    if (transaction->storage)
+        locks_release(&transaction->storage->locks, &transaction->claim);
+}

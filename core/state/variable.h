@@ -1,0 +1,44 @@
+/* A variable as one request sees it: its value from before, and the writes staged on top. */
+#pragma once
+
+#include "core/state/cache.h"
+#include "core/state/chunks.h"
+
+typedef enum Change { UNCHANGED, REPLACED, APPENDED, DELETED } Change;
+
+/* A record that a request uses. */
+typedef struct Item {
+    Record before, after; /* `after` has its version and token once the transaction is open */
+    const Place *place;   /* where it was first named */
+    bool is_read, is_written;
+    Change change;
+    struct Item *next;
+} Item;
+
+typedef struct Variable {
+    Item item;        /* first, so that the Item * of a RECORD_VARIABLE is a Variable * */
+    Head head;        /* from before; its tensor has elements once they are loaded whole */
+    bool needs_value; /* its first write builds on the elements */
+    struct Node *last_writer;
+
+    /* After the writes so far. Inference keeps `now` described, and running also gives it elements,
+     * unless nothing but appends has happened and nobody wants them. */
+    bool exists;
+    Tensor now;
+    Tensor appended; /* the rows added to the stored ones */
+} Variable;
+
+/* variable_load.c: gives `head` its elements, from the cache where it can. */
+bool variable_load(Session *session, Cache *cache, Variable *variable);
+
+/* variable_load.c: `count` rows of a dense variable, from `start` on and `step` apart, where the
+ * step is positive. If the variable is in memory, `rows` is all of it instead, and `*is_whole` says
+ * so. */
+bool variable_load_rows(Session *session, Cache *cache, Variable *variable, int64_t start,
+                        int64_t step, int64_t count, Tensor *rows, bool *is_whole);
+
+/* variable_save.c: writes the change to the chunks, and sets the value of the record `after`. */
+bool variable_save(Session *session, Variable *variable);
+
+/* variable_save.c: tells the cache, once that is committed. */
+void variable_publish(Cache *cache, const Variable *variable);

@@ -1,0 +1,133 @@
+#include "core/budget.h"
+#include "core/state/variable.h"
+
+static int64_t stop_of(const Head *head) {
+    return head->first + (int64_t)tensor_count(&head->tensor);
+}
+
+/* Whether what is cached is the start of what the head describes, or more. */
+static bool starts_with(const Head *head, const Cached *cached) {
+    return cached->head.tensor.data && cached->head.lineage == head->lineage &&
+           cached->head.first <= head->first && head->first <= stop_of(&cached->head);
+}
+
+static void view_cached(Head *head, const Cached *cached) {
+    if (head->tensor.is_sparse)
+        head->tensor = tensor_share(&cached->head.tensor);
+    else
+        tensor_view(&head->tensor, &cached->head.tensor,
+                    (size_t)(head->first - cached->head.first));
+}
+
+static bool take_from_cache(Cache *cache, Variable *variable, Cached *cached) {
+    Head *head = &variable->head;
+    cache_get(cache, variable->item.before.name, cached);
+    if (!starts_with(head, cached) || stop_of(&cached->head) < stop_of(head))
+        return false;
+    view_cached(head, cached);
+    return true;
+}
+
+/* Reads only the rows that were appended since the variable was cached, into spare room. Without
+ * enough, it moves to a buffer a quarter larger, so that the copies cost little for each row. */
+static bool extend(Session *session, Variable *variable, const Cached *cached, size_t *spare) {
+    Head *head = &variable->head;
+    Tensor *tensor = &head->tensor;
+    size_t count = tensor_count(tensor), size = dtype_size(tensor->dtype);
+    size_t missing = (size_t)(stop_of(head) - stop_of(&cached->head)), kept = count - missing;
+    if (missing <= cached->spare) {
+        *spare = cached->spare - missing;
+        view_cached(head, cached);
+    } else {
+        *spare = count / 4;
+        if (!(tensor->buffer = buffer_new(session->task, (count + *spare) * size)))
+            return false;
+        tensor->data =
+            memcpy(tensor->buffer->bytes,
+                   tensor_at(&cached->head.tensor, (size_t)(head->first - cached->head.first)),
+                   kept * size);
+    }
+    Tensor rest = {tensor->dtype, {1, {(int64_t)missing}}, tensor_at(tensor, kept)};
+    return chunks_read(session, (Stream){variable->item.before.name, STREAM_ELEMENTS},
+                       selection_of(stop_of(&cached->head), missing), &rest);
+}
+
+static bool read_all(Session *session, Variable *variable) {
+    const char *name = variable->item.before.name;
+    Tensor *tensor = &variable->head.tensor;
+    Selection all = selection_of(variable->head.first, tensor_count(tensor));
+    if (!tensor_allocate(session->task, tensor) ||
+        !chunks_read(session, (Stream){name, STREAM_ELEMENTS}, all, tensor))
+        return false;
+    Tensor offsets = offsets_of(tensor);
+    if (!chunks_read(session, (Stream){name, STREAM_OFFSETS}, all, &offsets))
+        return false;
+    for (size_t i = 0; i < tensor->entries; i++)
+        if ((i > 0 && tensor->offsets[i] <= tensor->offsets[i - 1]) ||
+            (uint64_t)tensor->offsets[i] >= shape_count(&tensor->shape))
+            return fail_damaged(session->task, name);
+    return true;
+}
+
+static bool read_and_cache(Session *session, Cache *cache, Variable *variable, Cached *cached) {
+    const Tensor *tensor = &variable->head.tensor;
+    size_t spare = 0;
+    bool may_copy = tensor_bytes(tensor) < budget_limit() / 4; /* old and new must both fit */
+    bool extends =
+        starts_with(&variable->head, cached) && tensor->dtype != DTYPE_STRING &&
+        (may_copy || stop_of(&variable->head) - stop_of(&cached->head) <= (int64_t)cached->spare);
+    if (!extends)
+        tensor_release(&cached->head.tensor); /* so that it can be evicted */
+    if (!(extends ? extend(session, variable, cached, &spare) : read_all(session, variable)))
+        return false;
+    cache_put(cache, variable->item.before.name,
+              &(Cached){variable->head, variable->item.before.version, spare});
+    return true;
+}
+
+/* What a request reads in place is memory that it needs, though the cache pays for it. */
+static void count_as_held(Task *task, const Tensor *tensor) {
+    if (tensor->buffer && !tensor->buffer->owner)
+        task->held += tensor->buffer->capacity +
+                      (tensor->buffer->strings ? tensor->buffer->strings->capacity : 0);
+}
+
+bool variable_load(Session *session, Cache *cache, Variable *variable) {
+    const char *name = variable->item.before.name;
+    if (variable->head.tensor.data)
+        return true;
+    Cached cached;
+    bool done = take_from_cache(cache, variable, &cached);
+    if (!done) {
+        tensor_release(&cached.head.tensor);
+        cache_begin_load(cache, name);
+        done = take_from_cache(cache, variable, &cached) ||
+               read_and_cache(session, cache, variable, &cached);
+        cache_end_load(cache, name);
+    }
+    tensor_release(&cached.head.tensor);
+    count_as_held(session->task, &variable->head.tensor);
+    return done;
+}
+
+bool variable_load_rows(Session *session, Cache *cache, Variable *variable, int64_t start,
+                        int64_t step, int64_t count, Tensor *rows, bool *is_whole) {
+    Head *head = &variable->head;
+    Cached cached = {0};
+    *is_whole = head->tensor.data || count == head->tensor.shape.dims[0] ||
+                take_from_cache(cache, variable, &cached);
+    tensor_release(&cached.head.tensor);
+    if (*is_whole) {
+        bool done = variable_load(session, cache, variable);
+        *rows = tensor_share(&head->tensor);
+        return done;
+    }
+    *rows = head->tensor;
+    rows->shape.dims[0] = count;
+    size_t width = shape_product(&rows->shape, 1, rows->shape.rank);
+    Selection selection = {head->first + start * (int64_t)width, width, (size_t)step * width,
+                           (size_t)count};
+    return tensor_allocate(session->task, rows) &&
+           chunks_read(session, (Stream){variable->item.before.name, STREAM_ELEMENTS}, selection,
+                       rows);
+}

@@ -1,0 +1,115 @@
+/* Sessions: lending out the connections, and beginning and ending their transactions. */
+#include "server/store/sqlite_internal.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static Connection *borrow(SqliteStore *store, bool writes) {
+    size_t first = writes || store->file < 0 ? 0 : 1, last = first ? SQLITE_READERS : 0;
+    pthread_mutex_lock(&store->lock);
+    size_t at = first;
+    while (store->connections[at].is_busy) {
+        if (at++ == last) {
+            pthread_cond_wait(&store->connection_freed, &store->lock);
+            at = first;
+        }
+    }
+    store->connections[at].is_busy = true;
+    pthread_mutex_unlock(&store->lock);
+    return &store->connections[at];
+}
+
+static void end_session(Session *session) {
+    SqliteStore *store = (SqliteStore *)session->store;
+    Connection *connection = (Connection *)session;
+    if (!sqlite3_get_autocommit(connection->db))
+        sqlite3_exec(connection->db, "ROLLBACK", NULL, NULL, NULL);
+    if (connection->writes && session->task->failed && store->file >= 0)
+        file_recover_space(store);
+    pthread_mutex_lock(&store->lock);
+    connection->is_busy = false;
+    pthread_cond_broadcast(&store->connection_freed);
+    pthread_mutex_unlock(&store->lock);
+}
+
+static bool count_stored(Connection *connection, int64_t *bytes) {
+    return query_finish(connection, query_start(connection, "SELECT bytes FROM totals", ""), bytes);
+}
+
+static Session *begin(Store *base, Task *task, bool writes) {
+    SqliteStore *store = (SqliteStore *)base;
+    Connection *connection = borrow(store, writes);
+    connection->session = (Session){base, task};
+    connection->writes = writes;
+    if (query_finish(connection, query_start(connection, writes ? "BEGIN IMMEDIATE" : "BEGIN", ""),
+                     NULL) &&
+        (!writes || !store->max_bytes || count_stored(connection, &connection->bytes_before)))
+        return &connection->session;
+    end_session(&connection->session);
+    return NULL;
+}
+
+/* A store that is over its limit still takes any write that does not add to it. */
+static bool check_limit(const SqliteStore *store, Connection *connection) {
+    int64_t bytes = 0;
+    if (store->max_bytes && !count_stored(connection, &bytes))
+        return false;
+    return (size_t)bytes <= store->max_bytes || bytes <= connection->bytes_before ||
+           connection->session.only_deletes ||
+           task_fail(
+               connection->session.task, ERROR_STORE_FULL, NULL,
+               "the store would hold %s, and the limit is %s (--max-store): nothing was changed",
+               size_label((size_t)bytes).text, size_label(store->max_bytes).text);
+}
+
+static bool commit(Session *session) {
+    SqliteStore *store = (SqliteStore *)session->store;
+    Connection *connection = (Connection *)session;
+    Task *task = session->task;
+    bool done =
+        check_limit(store, connection) && (store->file < 0 || file_reserve(store, connection));
+    if (done && !query_finish(connection, query_start(connection, "COMMIT", ""), NULL)) {
+        done = false;
+        /* The log may hold the whole transaction, and the next start would then find it. */
+        if (sqlite3_extended_errcode(connection->db) == SQLITE_IOERR_FSYNC) {
+            task_clear_error(task);
+            task_record_error(
+                task, ERROR_OUTCOME_UNKNOWN, NULL,
+                "the disk failed during the commit, so the write may or may not last: "
+                "read it back, or repeat it with the same Idempotency-Key");
+        }
+    }
+    end_session(session);
+    return done;
+}
+
+static void close_store(Store *base) {
+    SqliteStore *store = (SqliteStore *)base;
+    for (size_t i = COUNT_OF(store->connections); i-- > 0;) { /* the writer last, to checkpoint */
+        for (size_t j = 0; j < MOST_STATEMENTS; j++)
+            sqlite3_finalize(store->connections[i].prepared[j].statement);
+        sqlite3_close(store->connections[i].db);
+    }
+    if (store->file >= 0)
+        close(
+            store
+                ->file); /* only now: closing any descriptor of a file drops SQLite's locks on it */
+    free(store);
+}
+
+Store *sqlite_store_open(const char *path, size_t max_bytes) {
+    SqliteStore *store = malloc(sizeof *store);
+    if (!store)
+        return NULL;
+    *store = (SqliteStore){
+        {.begin = begin, .commit = commit, .abort = end_session, .close = close_store},
+        max_bytes,
+        -1,
+        PTHREAD_MUTEX_INITIALIZER,
+        PTHREAD_COND_INITIALIZER};
+    set_table_operations(&store->store);
+    if (file_open(store, path))
+        return &store->store;
+    close_store(&store->store);
+    return NULL;
+}

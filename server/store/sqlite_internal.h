@@ -1,0 +1,60 @@
+/* What the files of the SQLite store share. */
+#pragma once
+
+#include "core/graph/store.h"
+#include "server/store/sqlite.h"
+
+#include <pthread.h>
+#include <sqlite3.h>
+
+enum { MOST_STATEMENTS = 24 };
+
+/* A connection, and the session that has borrowed it. */
+typedef struct Connection {
+    Session session; /* first, so that a Session * is a Connection * */
+    sqlite3 *db;
+    bool is_busy, writes;
+    int64_t bytes_before; /* stored, as a writing session began */
+    struct {
+        const char *sql;
+        sqlite3_stmt *statement;
+    } prepared[MOST_STATEMENTS];
+} Connection;
+
+typedef struct SqliteStore {
+    Store store; /* first, so that a Store * is a SqliteStore * */
+    size_t max_bytes;
+    int file; /* holds the flock; -1 in memory */
+
+    pthread_mutex_t lock;
+    pthread_cond_t connection_freed;
+    Connection connections[1 + SQLITE_READERS]; /* the first alone writes, and alone is in memory */
+} SqliteStore;
+
+/* sqlite_query.c. `sql` is a string literal, whose statement is kept. Each letter of `types` takes
+ * an argument: i an int64_t, t a string, b a Text. */
+sqlite3_stmt *query_start(Connection *connection, const char *sql, const char *types, ...);
+
+/* sqlite_query.c: whether there is another row. Ask the task whether it ended or failed. Accepts
+ * NULL. */
+bool query_next(Connection *connection, sqlite3_stmt *statement);
+
+/* sqlite_query.c: runs a statement to its end. `*result`, unless NULL, is its last row's first
+ * column. */
+bool query_finish(Connection *connection, sqlite3_stmt *statement, int64_t *result);
+
+/* sqlite_query.c: records the connection's last error in its task. */
+bool query_fail(Connection *connection);
+bool fail_disk_full(Task *task);
+
+/* sqlite_tables.c: sets the operations on records and chunks. */
+void set_table_operations(Store *store);
+
+/* sqlite_file.c: checks, locks and opens the file, and creates its tables. Prints why it fails. */
+bool file_open(SqliteStore *store, const char *path);
+
+/* sqlite_file.c: makes the file as long as the writing session's commit will need. */
+bool file_reserve(SqliteStore *store, Connection *writer);
+
+/* sqlite_file.c: after a write that failed for space, gives back what it took in the log. */
+void file_recover_space(SqliteStore *store);
