@@ -37,19 +37,17 @@ static bool run_position(Call *call) {
         SKIP_NAN_ARGUMENT,                                                                         \
     }
 
-/* clang-format off */
 static const Op ops[] = {
     {
         POSITION("argmax", GREATEST),
         .summary = "The index of the first largest element, or of the first NaN if there is one.",
-        .example = JSON({"input": [[1, 9, 9], [7, 2, 3]], "axis": 1}),
+        .example = JSON({"input" : [ [ 1, 9, 9 ], [ 7, 2, 3 ] ], "axis" : 1}),
     },
     {
         POSITION("argmin", LEAST),
         .summary = "The index of the first smallest element, or of the first NaN if there is one.",
-        .example = JSON({"input": [3, null, 1], "skip_nan": true}),
+        .example = JSON({"input" : [ 3, null, 1 ], "skip_nan" : true}),
     },
 };
-/* clang-format on */
 
 const Family arg_extremes_family = {"Positions of extremes", ops, COUNT_OF(ops)};

@@ -173,18 +173,18 @@ static size_t cost_of_searchsorted(const Call *call) {
     return 32 * tensor_count(call_tensor(call, SOUGHT));
 }
 
-/* clang-format off */
 static const Op ops[] = {
     {
         .name = "bincount",
         .summary = "How often each whole number occurs, as int64, or the sum of its weights.",
-        .example = JSON({"arr": [1, 1, 3], "minlength": 5}),
+        .example = JSON({"arr" : [ 1, 1, 3 ], "minlength" : 5}),
         .dtypes = DTYPES_NUMBER,
-        .arguments = {
-            {"arr", ARG_INDICES, .summary = "The numbers to count: 0 or more, in any shape"},
-            {"weights", ARG_VALUE, "What each element of arr adds", .absent = "1 each"},
-            {"minlength", ARG_INDICES, "The fewest bins in the result", .fallback = "0"},
-        },
+        .arguments =
+            {
+                {"arr", ARG_INDICES, .summary = "The numbers to count: 0 or more, in any shape"},
+                {"weights", ARG_VALUE, "What each element of arr adds", .absent = "1 each"},
+                {"minlength", ARG_INDICES, "The fewest bins in the result", .fallback = "0"},
+            },
         .infer = infer_bincount,
         .takes_unknown_rank = true,
         .run = run_bincount,
@@ -194,13 +194,16 @@ static const Op ops[] = {
         .name = "histogram_fixed_width",
         .summary = "How many values fall in each of some equal bins. Those outside the range count "
                    "in the first or the last. NaN is an error.",
-        .example = JSON({"values": [-1, 0, 1.5, 2, 5, 15], "value_range": [0, 5], "nbins": 5}),
+        .example =
+            JSON({"values" : [ -1, 0, 1.5, 2, 5, 15 ], "value_range" : [ 0, 5 ], "nbins" : 5}),
         .dtypes = DTYPES_NUMBER,
-        .arguments = {
-            {"values", ARG_VALUE, .summary = "The numbers to count, in any shape"},
-            {"value_range", ARG_REALS, .summary = "Where the first bin starts and the last ends"},
-            {"nbins", ARG_INTEGER, "How many bins", .fallback = "100"},
-        },
+        .arguments =
+            {
+                {"values", ARG_VALUE, .summary = "The numbers to count, in any shape"},
+                {"value_range", ARG_REALS,
+                 .summary = "Where the first bin starts and the last ends"},
+                {"nbins", ARG_INTEGER, "How many bins", .fallback = "100"},
+            },
         .outputs = {{.dtype = DTYPE_INT64}},
         .infer = infer_histogram,
         .run = run_histogram,
@@ -208,21 +211,23 @@ static const Op ops[] = {
     {
         .name = "searchsorted",
         .summary = "Where each value would go in a sorted list, to keep it sorted.",
-        .example = JSON({"sorted_sequence": [1, 3, 3, 9], "values": [3, 10], "side": "right"}),
+        .example =
+            JSON({"sorted_sequence" : [ 1, 3, 3, 9 ], "values" : [ 3, 10 ], "side" : "right"}),
         .dtypes = DTYPES_ALL,
-        .arguments = {
-            {"sorted_sequence", ARG_VALUE, .summary = "Ascending along its last axis, NaN last"},
-            {"values", ARG_VALUE,
-             .summary = "Any shape for a flat sequence; otherwise a row for each of its rows"},
-            {"side", ARG_CHOICE, "Go before or after equal elements", .fallback = "\"left\"",
-             .choices = sides},
-        },
+        .arguments =
+            {
+                {"sorted_sequence", ARG_VALUE,
+                 .summary = "Ascending along its last axis, NaN last"},
+                {"values", ARG_VALUE,
+                 .summary = "Any shape for a flat sequence; otherwise a row for each of its rows"},
+                {"side", ARG_CHOICE, "Go before or after equal elements", .fallback = "\"left\"",
+                 .choices = sides},
+            },
         .outputs = {{.dtype = DTYPE_INT64}},
         .infer = infer_searchsorted,
         .run = run_searchsorted,
         .cost = cost_of_searchsorted,
     },
 };
-/* clang-format on */
 
 const Family binning_family = {"Binning", ops, COUNT_OF(ops)};

@@ -234,7 +234,7 @@ static const Op ops[] = {
         .infer = infer_constant,
         .takes_unknown_rank = true,
         .run = run_constant,
-        .example = JSON({"value": [1, 2, 3, 4, 5, 6], "shape": [2, 3], "dtype": "int32"}),
+        .example = JSON({"value" : [ 1, 2, 3, 4, 5, 6 ], "shape" : [ 2, 3 ], "dtype" : "int32"}),
     },
     {
         .name = "zeros",
@@ -242,7 +242,7 @@ static const Op ops[] = {
         .dtypes = DTYPES_ALL,
         OF_A_SHAPE,
         .run = run_zeros,
-        .example = JSON({"shape": [2, 3]}),
+        .example = JSON({"shape" : [ 2, 3 ]}),
     },
     {
         .name = "ones",
@@ -250,7 +250,7 @@ static const Op ops[] = {
         .dtypes = COUNTABLE,
         OF_A_SHAPE,
         .run = run_ones,
-        .example = JSON({"shape": [2, 3], "dtype": "int32"}),
+        .example = JSON({"shape" : [ 2, 3 ], "dtype" : "int32"}),
     },
     {
         .name = "fill",
@@ -263,7 +263,7 @@ static const Op ops[] = {
             },
         .infer = infer_shaped,
         .run = run_fill,
-        .example = JSON({"dims": [2, 3], "value": 7}),
+        .example = JSON({"dims" : [ 2, 3 ], "value" : 7}),
     },
     {
         .name = "zeros_like",
@@ -271,7 +271,7 @@ static const Op ops[] = {
         .dtypes = DTYPES_ALL,
         LIKE_A_TENSOR,
         .run = run_zeros,
-        .example = JSON({"input": [[1, 2], [3, 4]]}),
+        .example = JSON({"input" : [ [ 1, 2 ], [ 3, 4 ] ]}),
     },
     {
         .name = "ones_like",
@@ -279,7 +279,7 @@ static const Op ops[] = {
         .dtypes = COUNTABLE,
         LIKE_A_TENSOR,
         .run = run_ones,
-        .example = JSON({"input": [[1, 2], [3, 4]]}),
+        .example = JSON({"input" : [ [ 1, 2 ], [ 3, 4 ] ]}),
     },
     {
         .name = "range",
@@ -293,7 +293,7 @@ static const Op ops[] = {
             },
         .infer = infer_range,
         .run = run_range,
-        .example = JSON({"start": 2, "limit": 10, "delta": 3}),
+        .example = JSON({"start" : 2, "limit" : 10, "delta" : 3}),
     },
     {
         .name = "linspace",
@@ -307,7 +307,7 @@ static const Op ops[] = {
             },
         .infer = infer_linspace,
         .run = run_linspace,
-        .example = JSON({"start": 0, "stop": 1, "num": 5}),
+        .example = JSON({"start" : 0, "stop" : 1, "num" : 5}),
     },
     {
         .name = "eye",
@@ -321,7 +321,7 @@ static const Op ops[] = {
             },
         .infer = infer_eye,
         .run = run_eye,
-        .example = JSON({"num_rows": 2, "num_columns": 3}),
+        .example = JSON({"num_rows" : 2, "num_columns" : 3}),
     },
 };
 

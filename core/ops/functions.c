@@ -15,85 +15,84 @@ static size_t cost_of_function(const Call *call) {
     .name = (op_name), .variant = (function), .dtypes = DTYPES_FLOAT, .promotes = true,            \
     .run = run_function, .cost = cost_of_function
 
-// clang-format off
 static const Op ops[] = {
     {
         FUNCTION("sqrt", FUNCTION_SQRT),
         ONE_OPERAND,
         .summary = "The square root, or NaN below 0.",
-        .example = JSON({"x": [1, 2, 9]}),
+        .example = JSON({"x" : [ 1, 2, 9 ]}),
     },
     {
         FUNCTION("rsqrt", FUNCTION_RSQRT),
         ONE_OPERAND,
         .summary = "1 / sqrt(x).",
-        .example = JSON({"x": [1, 4, 16]}),
+        .example = JSON({"x" : [ 1, 4, 16 ]}),
     },
     {
         FUNCTION("reciprocal", FUNCTION_RECIPROCAL),
         ONE_OPERAND,
         .summary = "1 / x.",
-        .example = JSON({"x": [1, 2, -4]}),
+        .example = JSON({"x" : [ 1, 2, -4 ]}),
     },
     {
         FUNCTION("exp", FUNCTION_EXP),
         ONE_OPERAND,
         .summary = "e to the power x.",
-        .example = JSON({"x": [-1, 0, 1]}),
+        .example = JSON({"x" : [ -1, 0, 1 ]}),
     },
     {
         FUNCTION("expm1", FUNCTION_EXPM1),
         ONE_OPERAND,
         .summary = "exp(x) - 1, accurate near 0.",
-        .example = JSON({"x": [1e-10, 0, 1]}),
+        .example = JSON({"x" : [ 1e-10, 0, 1 ]}),
     },
     {
         FUNCTION("log", FUNCTION_LOG),
         ONE_OPERAND,
         .summary = "The natural logarithm: -Infinity at 0, and NaN below it.",
-        .example = JSON({"x": [0.5, 1, 10]}),
+        .example = JSON({"x" : [ 0.5, 1, 10 ]}),
     },
     {
         FUNCTION("log1p", FUNCTION_LOG1P),
         ONE_OPERAND,
         .summary = "log(1 + x), accurate near 0.",
-        .example = JSON({"x": [1e-10, 0, 1]}),
+        .example = JSON({"x" : [ 1e-10, 0, 1 ]}),
     },
     {
         FUNCTION("sin", FUNCTION_SIN),
         ONE_OPERAND,
         .summary = "The sine of an angle in radians.",
-        .example = JSON({"x": [0, 0.5, 1]}),
+        .example = JSON({"x" : [ 0, 0.5, 1 ]}),
     },
     {
         FUNCTION("cos", FUNCTION_COS),
         ONE_OPERAND,
         .summary = "The cosine of an angle in radians.",
-        .example = JSON({"x": [0, 0.5, 1]}),
+        .example = JSON({"x" : [ 0, 0.5, 1 ]}),
     },
     {
         FUNCTION("tan", FUNCTION_TAN),
         ONE_OPERAND,
         .summary = "The tangent of an angle in radians.",
-        .example = JSON({"x": [0, 0.5, 1]}),
+        .example = JSON({"x" : [ 0, 0.5, 1 ]}),
     },
     {
         FUNCTION("asin", FUNCTION_ASIN),
         ONE_OPERAND,
         .summary = "The inverse sine, in radians, or NaN outside -1 to 1.",
-        .example = JSON({"x": [-1, 0, 0.5]}),
+        .example = JSON({"x" : [ -1, 0, 0.5 ]}),
     },
     {
         FUNCTION("acos", FUNCTION_ACOS),
         ONE_OPERAND,
         .summary = "The inverse cosine, in radians, or NaN outside -1 to 1.",
-        .example = JSON({"x": [-1, 0, 0.5]}),
+        .example = JSON({"x" : [ -1, 0, 0.5 ]}),
     },
     {
         FUNCTION("atan", FUNCTION_ATAN),
         ONE_OPERAND,
         .summary = "The inverse tangent, in radians.",
-        .example = JSON({"x": [-1, 0, 1]}),
+        .example = JSON({"x" : [ -1, 0, 1 ]}),
     },
     {
         FUNCTION("atan2", FUNCTION_ATAN2),
@@ -101,45 +100,44 @@ static const Op ops[] = {
                       {"x", ARG_VALUE, "Its horizontal coordinate. It and y broadcast together."}},
         .infer = infer_elementwise,
         .summary = "The angle of the point (x, y), in radians from -pi to pi.",
-        .example = JSON({"y": [1, 1], "x": [1, -1]}),
+        .example = JSON({"y" : [ 1, 1 ], "x" : [ 1, -1 ]}),
     },
     {
         FUNCTION("sinh", FUNCTION_SINH),
         ONE_OPERAND,
         .summary = "The hyperbolic sine.",
-        .example = JSON({"x": [-1, 0, 1]}),
+        .example = JSON({"x" : [ -1, 0, 1 ]}),
     },
     {
         FUNCTION("cosh", FUNCTION_COSH),
         ONE_OPERAND,
         .summary = "The hyperbolic cosine.",
-        .example = JSON({"x": [-1, 0, 1]}),
+        .example = JSON({"x" : [ -1, 0, 1 ]}),
     },
     {
         FUNCTION("tanh", FUNCTION_TANH),
         ONE_OPERAND,
         .summary = "The hyperbolic tangent.",
-        .example = JSON({"x": [-1, 0, 1]}),
+        .example = JSON({"x" : [ -1, 0, 1 ]}),
     },
     {
         FUNCTION("erf", FUNCTION_ERF),
         ONE_OPERAND,
         .summary = "The Gauss error function.",
-        .example = JSON({"x": [-1, 0, 1]}),
+        .example = JSON({"x" : [ -1, 0, 1 ]}),
     },
     {
         FUNCTION("sigmoid", FUNCTION_SIGMOID),
         ONE_OPERAND,
         .summary = "The logistic function, 1 / (1 + exp(-x)).",
-        .example = JSON({"x": [-2, 0, 2]}),
+        .example = JSON({"x" : [ -2, 0, 2 ]}),
     },
     {
         FUNCTION("softplus", FUNCTION_SOFTPLUS),
         ONE_OPERAND,
         .summary = "log(1 + exp(x)), which does not overflow.",
-        .example = JSON({"x": [-2, 0, 1000]}),
+        .example = JSON({"x" : [ -2, 0, 1000 ]}),
     },
 };
-// clang-format on
 
 const Family functions_family = {"Functions", ops, COUNT_OF(ops)};

@@ -106,7 +106,7 @@ static const Op ops[] = {
         .arguments = {IMAGES_ARGUMENT},
         .infer = infer_grayscale,
         .run = run_grayscale,
-        .example = JSON({"images": [[[255, 0, 0], [255, 255, 255]]], "dtype": "uint8"}),
+        .example = JSON({"images" : [[ [ 255, 0, 0 ], [ 255, 255, 255 ] ]], "dtype" : "uint8"}),
     },
     {
         .name = "resize",
@@ -122,7 +122,7 @@ static const Op ops[] = {
         .infer = infer_resize,
         .run = run_resize,
         .cost = cost_resize,
-        .example = JSON({"images": [[[0], [4]], [[8], [12]]], "size": [1, 4]}),
+        .example = JSON({"images" : [ [ [0], [4] ], [ [8], [12] ] ], "size" : [ 1, 4 ]}),
     },
 };
 

@@ -167,7 +167,7 @@ static const Op ops[] = {
     {
         .name = "index",
         .summary = "Part of a tensor, written as between NumPy's square brackets.",
-        .example = JSON({"input": [[1, 2, 3], [4, 5, 6]], "slice": "-1, ::2"}),
+        .example = JSON({"input" : [ [ 1, 2, 3 ], [ 4, 5, 6 ] ], "slice" : "-1, ::2"}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"input", ARG_VALUE, "The tensor to take from"},
                       {"slice", ARG_TEXT,
@@ -179,7 +179,8 @@ static const Op ops[] = {
     {
         .name = "slice",
         .summary = "A block of a tensor, by its first corner and its size.",
-        .example = JSON({"input": [[1, 2, 3], [4, 5, 6]], "begin": [0, 1], "size": [-1, 2]}),
+        .example =
+            JSON({"input" : [ [ 1, 2, 3 ], [ 4, 5, 6 ] ], "begin" : [ 0, 1 ], "size" : [ -1, 2 ]}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"input", ARG_VALUE, "The tensor to take from"},
                       {"begin", ARG_INTEGERS, "The first position along each axis"},
@@ -190,7 +191,7 @@ static const Op ops[] = {
     {
         .name = "gather",
         .summary = "Picks positions along an axis. The axes of indices take its place.",
-        .example = JSON({"params": ["a", "b", "c"], "indices": [2, 0, 2]}),
+        .example = JSON({"params" : [ "a", "b", "c" ], "indices" : [ 2, 0, 2 ]}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"params", ARG_VALUE, "The tensor to take from"},
                       {"indices", ARG_INDICES, "Positions along the axis, counted from 0"},
@@ -201,7 +202,7 @@ static const Op ops[] = {
     {
         .name = "gather_nd",
         .summary = "Picks elements, or whole rows, by their coordinates.",
-        .example = JSON({"params": [[1, 2], [3, 4]], "indices": [[1, 0], [0, 1]]}),
+        .example = JSON({"params" : [ [ 1, 2 ], [ 3, 4 ] ], "indices" : [ [ 1, 0 ], [ 0, 1 ] ]}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"params", ARG_VALUE, "The tensor to take from"},
                       {"indices", ARG_INDICES,
@@ -212,7 +213,7 @@ static const Op ops[] = {
     {
         .name = "scatter_nd",
         .summary = "Zeros, with updates at some coordinates. Updates at the same one are summed.",
-        .example = JSON({"indices": [[3], [1], [3]], "updates": [10, 20, 30], "shape": [5]}),
+        .example = JSON({"indices" : [ [3], [1], [3] ], "updates" : [ 10, 20, 30 ], "shape" : [5]}),
         .dtypes = DTYPES_NUMBER,
         .arguments = {{"indices", ARG_INDICES,
                        "On its last axis, coordinates along the first axes of the result"},
@@ -225,7 +226,8 @@ static const Op ops[] = {
     {
         .name = "boolean_mask",
         .summary = "The elements, or whole rows, where a mask is true.",
-        .example = JSON({"tensor": [[1, 2], [3, 4], [5, 6]], "mask": [true, false, true]}),
+        .example =
+            JSON({"tensor" : [ [ 1, 2 ], [ 3, 4 ], [ 5, 6 ] ], "mask" : [ true, false, true ]}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"tensor", ARG_VALUE, "The tensor to take from"},
                       {"mask", ARG_TENSOR, "Covers one or more axes, which become one",
@@ -239,7 +241,7 @@ static const Op ops[] = {
         .name = "where",
         .summary = "Takes x where the condition is true and y elsewhere. Without them, the int64 "
                    "coordinates of each element that is true or not 0.",
-        .example = JSON({"condition": [true, false, true], "x": [1, 2, 3], "y": 0}),
+        .example = JSON({"condition" : [ true, false, true ], "x" : [ 1, 2, 3 ], "y" : 0}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"condition", ARG_TENSOR, "Broadcasts with x and y, and then must be bool",
                        .dtypes = DTYPES_BOOL | DTYPES_NUMBER},
@@ -252,7 +254,7 @@ static const Op ops[] = {
     {
         .name = "one_hot",
         .summary = "Spreads each index along a new axis, as 1 at that position and 0 elsewhere.",
-        .example = JSON({"indices": [0, 2, -1], "depth": 3}),
+        .example = JSON({"indices" : [ 0, 2, -1 ], "depth" : 3}),
         .dtypes = DTYPES_BOOL | DTYPES_NUMBER,
         .arguments = {{"indices", ARG_INDICES, "Positions; one out of range gives only zeros"},
                       {"depth", ARG_INTEGER, "The new axis's size"},

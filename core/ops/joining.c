@@ -147,7 +147,7 @@ static const Op ops[] = {
     {
         .name = "concat",
         .summary = "Joins tensors end to end along an axis that they have.",
-        .example = JSON({"values": [[[1, 2]], [[3, 4], [5, 6]]]}),
+        .example = JSON({"values" : [ [[ 1, 2 ]], [ [ 3, 4 ], [ 5, 6 ] ] ]}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"values", ARG_VALUES, "Tensors whose shapes differ only along the axis"},
                       {"axis", ARG_INTEGER, "The axis to join along", .fallback = "0"}},
@@ -157,7 +157,7 @@ static const Op ops[] = {
     {
         .name = "stack",
         .summary = "Joins tensors along a new axis.",
-        .example = JSON({"values": [[1, 2, 3], [4, 5, 6]], "axis": 1}),
+        .example = JSON({"values" : [ [ 1, 2, 3 ], [ 4, 5, 6 ] ], "axis" : 1}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"values", ARG_VALUES, "Tensors of one shape"},
                       {"axis", ARG_INTEGER, "The new axis's position in the result",
@@ -168,7 +168,7 @@ static const Op ops[] = {
     {
         .name = "unstack",
         .summary = "One tensor for each position along an axis, without that axis.",
-        .example = JSON({"value": [[1, 2, 3], [4, 5, 6]], "axis": 1}),
+        .example = JSON({"value" : [ [ 1, 2, 3 ], [ 4, 5, 6 ] ], "axis" : 1}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"value", ARG_VALUE, "The tensor to take apart"},
                       {"axis", ARG_INTEGER, "The axis to remove", .fallback = "0"}},
@@ -180,7 +180,7 @@ static const Op ops[] = {
     {
         .name = "split",
         .summary = "Cuts a tensor into parts along an axis.",
-        .example = JSON({"value": [1, 2, 3, 4, 5], "num_or_size_splits": [2, -1]}),
+        .example = JSON({"value" : [ 1, 2, 3, 4, 5 ], "num_or_size_splits" : [ 2, -1 ]}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"value", ARG_VALUE, "The tensor to cut"},
                       {"num_or_size_splits", ARG_INTEGERS,

@@ -114,7 +114,7 @@ static const Op ops[] = {
         .infer = infer_matmul,
         .run = run_matmul,
         .cost = cost_matmul,
-        .example = JSON({"a": [[1, 2], [3, 4]], "b": [[5], [6]]}),
+        .example = JSON({"a" : [ [ 1, 2 ], [ 3, 4 ] ], "b" : [ [5], [6] ]}),
     },
     {
         .name = "einsum",
@@ -130,7 +130,7 @@ static const Op ops[] = {
         .infer = infer_einsum,
         .run = run_einsum,
         .cost = cost_einsum,
-        .example = JSON({"equation": "ij,j->i", "inputs": [[[1, 2], [3, 4]], [5, 6]]}),
+        .example = JSON({"equation" : "ij,j->i", "inputs" : [ [ [ 1, 2 ], [ 3, 4 ] ], [ 5, 6 ] ]}),
     },
 };
 

@@ -56,87 +56,85 @@ static bool run_logic(Call *call) {
     .name = (op_name), .variant = (logic), .run = (runner), .dtypes = (taken),                     \
     .outputs = {{.dtype = DTYPE_BOOL}}
 
-// clang-format off
 static const Op ops[] = {
     {
         PREDICATE("equal", LOGIC_EQUAL, run_comparison, DTYPES_ALL),
         TWO_OPERANDS,
         .summary = "Whether x equals y. NaN equals nothing.",
-        .example = JSON({"x": ["a", "b", "a"], "y": "a"}),
+        .example = JSON({"x" : [ "a", "b", "a" ], "y" : "a"}),
     },
     {
         PREDICATE("not_equal", LOGIC_NOT_EQUAL, run_comparison, DTYPES_ALL),
         TWO_OPERANDS,
         .summary = "Whether x differs from y. NaN differs from everything.",
-        .example = JSON({"x": [1, 2, 3], "y": 2}),
+        .example = JSON({"x" : [ 1, 2, 3 ], "y" : 2}),
     },
     {
         PREDICATE("less", LOGIC_LESS, run_comparison, DTYPES_ALL),
         TWO_OPERANDS,
         .summary = "Whether x < y. Strings compare by code point, and NaN gives false.",
-        .example = JSON({"x": [1, 2, 3], "y": 2}),
+        .example = JSON({"x" : [ 1, 2, 3 ], "y" : 2}),
     },
     {
         PREDICATE("less_equal", LOGIC_LESS_EQUAL, run_comparison, DTYPES_ALL),
         TWO_OPERANDS,
         .summary = "Whether x <= y. Strings compare by code point, and NaN gives false.",
-        .example = JSON({"x": [1, 2, 3], "y": 2}),
+        .example = JSON({"x" : [ 1, 2, 3 ], "y" : 2}),
     },
     {
         PREDICATE("greater", LOGIC_LESS, run_swapped_comparison, DTYPES_ALL),
         TWO_OPERANDS,
         .summary = "Whether x > y. Strings compare by code point, and NaN gives false.",
-        .example = JSON({"x": [1, 2, 3], "y": 2}),
+        .example = JSON({"x" : [ 1, 2, 3 ], "y" : 2}),
     },
     {
         PREDICATE("greater_equal", LOGIC_LESS_EQUAL, run_swapped_comparison, DTYPES_ALL),
         TWO_OPERANDS,
         .summary = "Whether x >= y. Strings compare by code point, and NaN gives false.",
-        .example = JSON({"x": ["2024-01-31", "2024-02-01"], "y": "2024-02"}),
+        .example = JSON({"x" : [ "2024-01-31", "2024-02-01" ], "y" : "2024-02"}),
     },
     {
         PREDICATE("logical_and", LOGIC_AND, run_logic, DTYPES_BOOL),
         TWO_OPERANDS,
         .summary = "Whether both x and y are true.",
-        .example = JSON({"x": [true, true, false], "y": [true, false, false]}),
+        .example = JSON({"x" : [ true, true, false ], "y" : [ true, false, false ]}),
     },
     {
         PREDICATE("logical_or", LOGIC_OR, run_logic, DTYPES_BOOL),
         TWO_OPERANDS,
         .summary = "Whether x or y is true, or both.",
-        .example = JSON({"x": [true, true, false], "y": [true, false, false]}),
+        .example = JSON({"x" : [ true, true, false ], "y" : [ true, false, false ]}),
     },
     {
         PREDICATE("logical_xor", LOGIC_NOT_EQUAL, run_logic, DTYPES_BOOL),
         TWO_OPERANDS,
         .summary = "Whether just one of x and y is true.",
-        .example = JSON({"x": [true, true, false], "y": [true, false, false]}),
+        .example = JSON({"x" : [ true, true, false ], "y" : [ true, false, false ]}),
     },
     {
         PREDICATE("logical_not", LOGIC_NOT, run_logic, DTYPES_BOOL),
         ONE_OPERAND,
         .summary = "Whether x is false.",
-        .example = JSON({"x": [true, false]}),
+        .example = JSON({"x" : [ true, false ]}),
     },
     {
         PREDICATE("is_nan", LOGIC_IS_NAN, run_logic, DTYPES_NUMBER),
         ONE_OPERAND,
         .summary = "Whether x is NaN. No integer is.",
-        .example = JSON({"x": [1, "NaN", "-Infinity"]}),
+        .example = JSON({"x" : [ 1, "NaN", "-Infinity" ]}),
     },
     {
         PREDICATE("is_inf", LOGIC_IS_INF, run_logic, DTYPES_NUMBER),
         ONE_OPERAND,
         .summary = "Whether x is Infinity or -Infinity. No integer is.",
-        .example = JSON({"x": [1, "NaN", "-Infinity"]}),
+        .example = JSON({"x" : [ 1, "NaN", "-Infinity" ]}),
     },
     {
         PREDICATE("is_finite", LOGIC_IS_FINITE, run_logic, DTYPES_NUMBER),
         ONE_OPERAND,
         .summary = "Whether x is neither NaN nor infinite. Every integer is.",
-        .example = JSON({"x": [1, "NaN", "-Infinity"]}),
+        .example = JSON({"x" : [ 1, "NaN", "-Infinity" ]}),
     },
 };
-// clang-format on
 
 const Family logic_family = {"Comparison and logic", ops, COUNT_OF(ops)};

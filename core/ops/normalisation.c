@@ -118,33 +118,34 @@ static size_t cost_of_normalising(const Call *call) {
                   {"axis", ARG_INTEGER, "The axis of the classes.", .fallback = "-1"}},            \
     .variant = (kind), .infer = infer_softmax, .run = run_softmax
 
-// clang-format off
 static const Op ops[] = {
     {
         NORMALISATION("softmax"),
         OF_LOGITS(SOFTMAX),
-        .summary = "Turns scores into probabilities: exp(logits), scaled to sum to 1 along an axis.",
-        .example = JSON({"logits": [[1, 2, 3], [1000, 1000, 1000]]}),
+        .summary =
+            "Turns scores into probabilities: exp(logits), scaled to sum to 1 along an axis.",
+        .example = JSON({"logits" : [ [ 1, 2, 3 ], [ 1000, 1000, 1000 ] ]}),
     },
     {
         NORMALISATION("log_softmax"),
         OF_LOGITS(LOG_SOFTMAX),
         .summary = "The logarithm of softmax, which stays finite where softmax would round to 0.",
-        .example = JSON({"logits": [0, 1000]}),
+        .example = JSON({"logits" : [ 0, 1000 ]}),
     },
     {
         NORMALISATION("l2_normalize"),
-        .arguments = {
-            {"x", ARG_VALUE, "The vectors."},
-            {"axis", ARG_INTEGERS, "The axes that each vector spans.", .absent = "every axis"},
-            {"epsilon", ARG_REAL, "The least sum of squares to divide by.", .fallback = "1e-12"},
-        },
+        .arguments =
+            {
+                {"x", ARG_VALUE, "The vectors."},
+                {"axis", ARG_INTEGERS, "The axes that each vector spans.", .absent = "every axis"},
+                {"epsilon", ARG_REAL, "The least sum of squares to divide by.",
+                 .fallback = "1e-12"},
+            },
         .infer = infer_l2_normalize,
         .run = run_l2_normalize,
         .summary = "Scales vectors to length 1: x / sqrt(max(sum(x * x), epsilon)).",
-        .example = JSON({"x": [[3, 4], [0, 0]], "axis": 1}),
+        .example = JSON({"x" : [ [ 3, 4 ], [ 0, 0 ] ], "axis" : 1}),
     },
 };
-// clang-format on
 
 const Family normalisation_family = {"Normalisation", ops, COUNT_OF(ops)};

@@ -103,33 +103,33 @@ static bool run_unique(Call *call) {
          .choices = directions},                                                                   \
     }
 
-/* clang-format off */
 static const Op ops[] = {
     {
         SORT("sort", GIVES_VALUES),
         .summary = "The elements in order. NaN is the largest value, and strings go by code point.",
-        .example = JSON({"values": [3, 1, 2], "direction": "descending"}),
+        .example = JSON({"values" : [ 3, 1, 2 ], "direction" : "descending"}),
     },
     {
         SORT("argsort", GIVES_INDICES),
         .summary = "The indices that would sort the elements. Equal elements keep their order.",
         .outputs = {{.dtype = DTYPE_INT64}},
-        .example = JSON({"values": ["pear", "apple", "fig"]}),
+        .example = JSON({"values" : [ "pear", "apple", "fig" ]}),
     },
     {
         .name = "top_k",
         .summary = "The k largest elements along the last axis, largest first, and their indices.",
         .dtypes = DTYPES_ALL,
-        .arguments = {
-            {"input", ARG_VALUE, .summary = "The tensor to search"},
-            {"k", ARG_INTEGER, "How many to take", .fallback = "1"},
-            {"skip_nan", ARG_FLAG, "Put NaNs last, not first", .fallback = "false"},
-        },
+        .arguments =
+            {
+                {"input", ARG_VALUE, .summary = "The tensor to search"},
+                {"k", ARG_INTEGER, "How many to take", .fallback = "1"},
+                {"skip_nan", ARG_FLAG, "Put NaNs last, not first", .fallback = "false"},
+            },
         .outputs = {{"values"}, {"indices", DTYPE_INT64}},
         .infer = infer_top_k,
         .run = run_top_k,
         .cost = cost_of_ordering,
-        .example = JSON({"input": [1, 9, 4, 7], "k": 2}),
+        .example = JSON({"input" : [ 1, 9, 4, 7 ], "k" : 2}),
     },
     {
         .name = "unique",
@@ -142,9 +142,8 @@ static const Op ops[] = {
         .takes_unknown_rank = true,
         .run = run_unique,
         .cost = cost_of_ordering,
-        .example = JSON({"x": ["b", "a", "b"]}),
+        .example = JSON({"x" : [ "b", "a", "b" ]}),
     },
 };
-/* clang-format on */
 
 const Family ordering_family = {"Ordering", ops, COUNT_OF(ops)};

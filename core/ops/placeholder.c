@@ -41,14 +41,17 @@ const Op placeholder_op = {
     .name = "placeholder",
     .summary = "A graph's input, which each run feeds. Its `dtype` is float64 unless given, and a "
                "feed must match it.",
-    .example = JSON({"dtype": "float32", "shape": [null, 2], "default": [[1, 2]]}), .dtypes = DTYPES_ALL,
-         .declares_dtype = true,
-         .arguments =
-             {
-                 {"default", ARG_AS_IS, "The value when it is not fed", .absent = "it must be fed"},
-                 {"shape", ARG_SHAPE, "The sizes, with null for any", .absent = "any rank"},
-             },
-         .infer = infer_placeholder, .takes_unknown_rank = true, .run = run_alias,
+    .example = JSON({"dtype" : "float32", "shape" : [ null, 2 ], "default" : [[ 1, 2 ]]}),
+    .dtypes = DTYPES_ALL,
+    .declares_dtype = true,
+    .arguments =
+        {
+            {"default", ARG_AS_IS, "The value when it is not fed", .absent = "it must be fed"},
+            {"shape", ARG_SHAPE, "The sizes, with null for any", .absent = "any rank"},
+        },
+    .infer = infer_placeholder,
+    .takes_unknown_rank = true,
+    .run = run_alias,
 };
 
 const Family placeholder_family = {"Graph inputs", &placeholder_op, 1};

@@ -82,7 +82,6 @@ static bool run_segment_quantile(Call *call) {
 
 #define ON_FLOATS .dtypes = DTYPES_FLOAT, .promotes = true, .cost = cost_of_quantiles
 
-/* clang-format off */
 static const Op ops[] = {
     {
         .name = "median",
@@ -93,7 +92,7 @@ static const Op ops[] = {
         .infer = infer_reduction,
         .takes_unknown_rank = true,
         .run = run_median,
-        .example = JSON({"input": [7, 1, 3, 100]}),
+        .example = JSON({"input" : [ 7, 1, 3, 100 ]}),
     },
     {
         .name = "quantile",
@@ -101,32 +100,33 @@ static const Op ops[] = {
         .summary = "The value a fraction q of the way through the sorted elements, by linear "
                    "interpolation.",
         ON_FLOATS,
-        .arguments = {
-            REDUCTION_ARGUMENTS,
-            SKIP_NAN_ARGUMENT,
-            {"q", ARG_REALS, .summary = "From 0 to 1. A list adds a first axis to the result"},
-        },
+        .arguments =
+            {
+                REDUCTION_ARGUMENTS,
+                SKIP_NAN_ARGUMENT,
+                {"q", ARG_REALS, .summary = "From 0 to 1. A list adds a first axis to the result"},
+            },
         .infer = infer_quantile,
         .takes_unknown_rank = true,
         .run = run_quantile,
-        .example = JSON({"input": [1, 2, 3, 4, 5], "q": [0.5, 0.75]}),
+        .example = JSON({"input" : [ 1, 2, 3, 4, 5 ], "q" : [ 0.5, 0.75 ]}),
     },
     {
         .name = "unsorted_segment_quantile",
         .summary = "A quantile of the rows that share each id.",
         ON_FLOATS,
-        .arguments = {
-            {"data", ARG_VALUE, .summary = "The rows to group"},
-            {"segment_ids", ARG_INDICES,
-             .summary = "The segment of each row; a negative id drops its row"},
-            SEGMENT_OPTIONS("the largest id + 1", "0"),
-            {"q", ARG_REAL, .summary = "From 0 to 1"},
-        },
+        .arguments =
+            {
+                {"data", ARG_VALUE, .summary = "The rows to group"},
+                {"segment_ids", ARG_INDICES,
+                 .summary = "The segment of each row; a negative id drops its row"},
+                SEGMENT_OPTIONS("the largest id + 1", "0"),
+                {"q", ARG_REAL, .summary = "From 0 to 1"},
+            },
         .infer = infer_segment_quantile,
         .run = run_segment_quantile,
-        .example = JSON({"data": [1, 10, 3, 8], "segment_ids": [0, 1, 0, 0], "q": 0.5}),
+        .example = JSON({"data" : [ 1, 10, 3, 8 ], "segment_ids" : [ 0, 1, 0, 0 ], "q" : 0.5}),
     },
 };
-/* clang-format on */
 
 const Family quantiles_family = {"Quantiles", ops, COUNT_OF(ops)};

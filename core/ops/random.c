@@ -158,7 +158,7 @@ static const Op ops[] = {
                 SEED_ARGUMENT,
             },
         RANDOM(UNIFORM),
-        .example = JSON({"shape": [5], "minval": 1, "maxval": 7, "dtype": "int32", "seed": 1}),
+        .example = JSON({"shape" : [5], "minval" : 1, "maxval" : 7, "dtype" : "int32", "seed" : 1}),
     },
     {
         .name = "random_normal",
@@ -172,7 +172,7 @@ static const Op ops[] = {
                 SEED_ARGUMENT,
             },
         RANDOM(NORMAL),
-        .example = JSON({"shape": [2, 2], "mean": 20, "stddev": 3, "seed": 1}),
+        .example = JSON({"shape" : [ 2, 2 ], "mean" : 20, "stddev" : 3, "seed" : 1}),
     },
 };
 

@@ -189,7 +189,7 @@ static const Op ops[] = {
     {
         .name = "transpose",
         .summary = "Puts the axes in another order.",
-        .example = JSON({"x": [[1, 2, 3], [4, 5, 6]]}),
+        .example = JSON({"x" : [ [ 1, 2, 3 ], [ 4, 5, 6 ] ]}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"x", ARG_VALUE, "The tensor to transpose"},
                       {"perm", ARG_INTEGERS,
@@ -201,7 +201,7 @@ static const Op ops[] = {
     {
         .name = "reverse",
         .summary = "Reverses the elements along some axes.",
-        .example = JSON({"tensor": [[1, 2, 3], [4, 5, 6]], "axis": [1]}),
+        .example = JSON({"tensor" : [ [ 1, 2, 3 ], [ 4, 5, 6 ] ], "axis" : [1]}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"tensor", ARG_VALUE, "The tensor to reverse"},
                       {"axis", ARG_INTEGERS, "The axes to reverse"}},
@@ -211,7 +211,7 @@ static const Op ops[] = {
     {
         .name = "roll",
         .summary = "Shifts the elements along some axes. Those that leave one end enter the other.",
-        .example = JSON({"input": [1, 2, 3, 4, 5], "shift": 2, "axis": 0}),
+        .example = JSON({"input" : [ 1, 2, 3, 4, 5 ], "shift" : 2, "axis" : 0}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"input", ARG_VALUE, "The tensor to roll"},
                       {"shift", ARG_INTEGERS, "How far towards the end, for each of the axes"},
@@ -222,7 +222,7 @@ static const Op ops[] = {
     {
         .name = "tile",
         .summary = "Repeats the whole tensor along each axis.",
-        .example = JSON({"input": [[1, 2], [3, 4]], "multiples": [1, 2]}),
+        .example = JSON({"input" : [ [ 1, 2 ], [ 3, 4 ] ], "multiples" : [ 1, 2 ]}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"input", ARG_VALUE, "The tensor to repeat"},
                       {"multiples", ARG_INTEGERS, "The number of copies along each axis"}},
@@ -232,7 +232,7 @@ static const Op ops[] = {
     {
         .name = "broadcast_to",
         .summary = "Repeats a tensor along new leading axes, and along its axes of size 1.",
-        .example = JSON({"input": [1, 2, 3], "shape": [2, 3]}),
+        .example = JSON({"input" : [ 1, 2, 3 ], "shape" : [ 2, 3 ]}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"input", ARG_VALUE, "The tensor to repeat"},
                       {"shape", ARG_INTEGERS, "The result's shape"}},
@@ -243,18 +243,18 @@ static const Op ops[] = {
     {
         .name = "pad",
         .summary = "Adds elements at the ends of each axis.",
-        .example = JSON({"tensor": [1, 2, 3], "paddings": [[2, 1]], "mode": "reflect"}),
+        .example = JSON({"tensor" : [ 1, 2, 3 ], "paddings" : [[ 2, 1 ]], "mode" : "reflect"}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"tensor", ARG_VALUE, "The tensor to pad"},
                       {"paddings", ARG_INDICES, "A [before, after] pair of counts for each axis"},
                       {"mode", ARG_CHOICE,
                        "A constant, or a mirror image without the edge (reflect) or with it",
                        .fallback = JSON("constant"), .choices = pad_modes},
-                       {"constant_values", ARG_SCALAR, "The constant",
-                        .absent = "0, false or the empty string"}},
-                      .infer = infer_pad,
-                      .run = run_pad,
-        },
+                      {"constant_values", ARG_SCALAR, "The constant",
+                       .absent = "0, false or the empty string"}},
+        .infer = infer_pad,
+        .run = run_pad,
+    },
 };
 
 const Family rearranging_family = {"Rearranging", ops, COUNT_OF(ops)};

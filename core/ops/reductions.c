@@ -42,54 +42,53 @@ static const Op ops[] = {
         ON_NUMBERS,
         .summary =
             "The arithmetic mean. An integer mean keeps its dtype and truncates toward zero.",
-        .example = JSON({"input": [[1, 2], [3, 4]], "axis": 0}),
-        },
-        {
-            REDUCTION("sum", REDUCE_SUM),
-            ON_NUMBERS,
-            .summary = "The sum. An integer sum that does not fit its dtype is an error.",
-            .example = JSON({"input": [[1, 2], [3, 4]], "axis": 1, "keep_dims": true}),
-            },
-            {
-                REDUCTION("prod", REDUCE_PROD),
-                ON_NUMBERS,
-                .summary = "The product. An integer product wraps.",
-                .example = JSON({"input": [[1, 2], [3, 4]], "axis": 1}),
-                },
-                {
-                    REDUCTION("min", REDUCE_MIN),
-                    ON_NUMBERS,
-                    .summary = "The smallest element, or NaN if there is one.",
-                    .example = JSON({"input": [3, null, 1], "skip_nan": true}),
-                    },
-                    {
-                        REDUCTION("max", REDUCE_MAX),
-                        ON_NUMBERS,
-                        .summary = "The largest element, or NaN if there is one.",
-                        .example = JSON({"input": [[1, 5], [3, 4]], "axis": -1}),
-                        },
-                        {
-                            REDUCTION("all", REDUCE_MIN),
-                            ON_BOOLEANS,
-                            .summary = "Whether every element is true.",
-                            .example = JSON({"input": [[true, true], [true, false]], "axis": 1}),
-                            },
-                            {
-                                REDUCTION("any", REDUCE_MAX),
-                                ON_BOOLEANS,
-                                .summary = "Whether any element is true.",
-                                .example =
-                                    JSON({"input": [[false, false], [true, false]], "axis": 1}),
-                                    },
-                                {
-                                    REDUCTION("count_nonzero", REDUCE_COUNT_NONZERO),
-                                    .dtypes = DTYPES_ALL,
-                                    .arguments = {REDUCTION_ARGUMENTS},
-                                    .outputs = {{.dtype = DTYPE_INT64}},
-                                    .summary = "How many elements are not 0, false or the empty "
-                                               "string. NaN counts.",
-                                    .example = JSON({"input": [[0, 1, 2], [0, 0, 3]], "axis": 1}),
-                                    },
+        .example = JSON({"input" : [ [ 1, 2 ], [ 3, 4 ] ], "axis" : 0}),
+    },
+    {
+        REDUCTION("sum", REDUCE_SUM),
+        ON_NUMBERS,
+        .summary = "The sum. An integer sum that does not fit its dtype is an error.",
+        .example = JSON({"input" : [ [ 1, 2 ], [ 3, 4 ] ], "axis" : 1, "keep_dims" : true}),
+    },
+    {
+        REDUCTION("prod", REDUCE_PROD),
+        ON_NUMBERS,
+        .summary = "The product. An integer product wraps.",
+        .example = JSON({"input" : [ [ 1, 2 ], [ 3, 4 ] ], "axis" : 1}),
+    },
+    {
+        REDUCTION("min", REDUCE_MIN),
+        ON_NUMBERS,
+        .summary = "The smallest element, or NaN if there is one.",
+        .example = JSON({"input" : [ 3, null, 1 ], "skip_nan" : true}),
+    },
+    {
+        REDUCTION("max", REDUCE_MAX),
+        ON_NUMBERS,
+        .summary = "The largest element, or NaN if there is one.",
+        .example = JSON({"input" : [ [ 1, 5 ], [ 3, 4 ] ], "axis" : -1}),
+    },
+    {
+        REDUCTION("all", REDUCE_MIN),
+        ON_BOOLEANS,
+        .summary = "Whether every element is true.",
+        .example = JSON({"input" : [ [ true, true ], [ true, false ] ], "axis" : 1}),
+    },
+    {
+        REDUCTION("any", REDUCE_MAX),
+        ON_BOOLEANS,
+        .summary = "Whether any element is true.",
+        .example = JSON({"input" : [ [ false, false ], [ true, false ] ], "axis" : 1}),
+    },
+    {
+        REDUCTION("count_nonzero", REDUCE_COUNT_NONZERO),
+        .dtypes = DTYPES_ALL,
+        .arguments = {REDUCTION_ARGUMENTS},
+        .outputs = {{.dtype = DTYPE_INT64}},
+        .summary = "How many elements are not 0, false or the empty "
+                   "string. NaN counts.",
+        .example = JSON({"input" : [ [ 0, 1, 2 ], [ 0, 0, 3 ] ], "axis" : 1}),
+    },
 };
 
 const Family reductions_family = {"Reductions", ops, COUNT_OF(ops)};

@@ -139,7 +139,7 @@ static const Op ops[] = {
     {
         .name = "reshape",
         .summary = "The same elements, in the same order, in another shape.",
-        .example = JSON({"tensor": [[1, 2, 3], [4, 5, 6]], "shape": [-1, 2]}),
+        .example = JSON({"tensor" : [ [ 1, 2, 3 ], [ 4, 5, 6 ] ], "shape" : [ -1, 2 ]}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"tensor", ARG_VALUE, "The tensor to reshape"},
                       {"shape", ARG_INTEGERS, "The new sizes; one may be -1, for the rest"}},
@@ -150,7 +150,7 @@ static const Op ops[] = {
     {
         .name = "expand_dims",
         .summary = "Inserts an axis of size 1.",
-        .example = JSON({"input": [1, 2, 3], "axis": -1}),
+        .example = JSON({"input" : [ 1, 2, 3 ], "axis" : -1}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"input", ARG_VALUE, "The tensor to reshape"},
                       {"axis", ARG_INTEGER, "The new axis's position in the result"}},
@@ -160,7 +160,7 @@ static const Op ops[] = {
     {
         .name = "squeeze",
         .summary = "Removes axes of size 1.",
-        .example = JSON({"input": [[[1], [2], [3]]], "axis": 0}),
+        .example = JSON({"input" : [[ [1], [2], [3] ]], "axis" : 0}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"input", ARG_VALUE, "The tensor to reshape"},
                       {"axis", ARG_INTEGERS, "The axes to remove; an empty list is the default",
@@ -171,7 +171,7 @@ static const Op ops[] = {
     {
         .name = "identity",
         .summary = "The input as it is, which suits converting between formats.",
-        .example = JSON({"input": [[1, 2], [3, 4]]}),
+        .example = JSON({"input" : [ [ 1, 2 ], [ 3, 4 ] ]}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"input", ARG_VALUE, "Any tensor"}},
         .infer = infer_identity,
@@ -181,7 +181,7 @@ static const Op ops[] = {
     {
         .name = "shape",
         .summary = "The size of each axis.",
-        .example = JSON({"input": [[1, 2, 3], [4, 5, 6]]}),
+        .example = JSON({"input" : [ [ 1, 2, 3 ], [ 4, 5, 6 ] ]}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"input", ARG_AS_IS, "The tensor to measure"}},
         .outputs = {{.dtype = DTYPE_INT64}},
@@ -191,7 +191,7 @@ static const Op ops[] = {
     {
         .name = "rank",
         .summary = "The number of axes.",
-        .example = JSON({"input": [[1, 2, 3], [4, 5, 6]]}),
+        .example = JSON({"input" : [ [ 1, 2, 3 ], [ 4, 5, 6 ] ]}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"input", ARG_AS_IS, "The tensor to measure"}},
         .outputs = {{.dtype = DTYPE_INT64}},
@@ -201,7 +201,7 @@ static const Op ops[] = {
     {
         .name = "size",
         .summary = "The number of elements.",
-        .example = JSON({"input": [[1, 2, 3], [4, 5, 6]]}),
+        .example = JSON({"input" : [ [ 1, 2, 3 ], [ 4, 5, 6 ] ]}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"input", ARG_AS_IS, "The tensor to measure"}},
         .outputs = {{.dtype = DTYPE_INT64}},
@@ -212,7 +212,7 @@ static const Op ops[] = {
         .name = "cast",
         .summary = "Converts to `dtype`. A float truncates and saturates into an integer, with NaN "
                    "as 0; an integer wraps into a narrower one.",
-        .example = JSON({"x": [1.9, -1.9, 300], "dtype": "int8"}),
+        .example = JSON({"x" : [ 1.9, -1.9, 300 ], "dtype" : "int8"}),
         .dtypes = DTYPES_ALL,
         .needs_dtype = true,
         .arguments = {{"x", ARG_TENSOR, "The tensor to convert", .dtypes = DTYPES_ALL}},

@@ -53,35 +53,34 @@ static size_t cost_of_moving_mean(const Call *call) {
         {"reverse", ARG_FLAG, "Run from the last element to the first", .fallback = "false"},      \
     }
 
-/* clang-format off */
 static const Op ops[] = {
     {
         SCAN("cumsum", SCAN_SUM),
         .summary = "The running sum. An integer sum wraps.",
-        .example = JSON({"x": [1, 2, 3, 4]}),
+        .example = JSON({"x" : [ 1, 2, 3, 4 ]}),
     },
     {
         SCAN("cumprod", SCAN_PRODUCT),
         .summary = "The running product. An integer product wraps.",
-        .example = JSON({"x": [[1, 2, 3], [4, 5, 6]], "axis": 1, "exclusive": true}),
+        .example = JSON({"x" : [ [ 1, 2, 3 ], [ 4, 5, 6 ] ], "axis" : 1, "exclusive" : true}),
     },
     {
         .name = "moving_mean",
         .summary = "The mean of the last `window` elements, or of as many as there are so far.",
         .dtypes = DTYPES_FLOAT,
         .promotes = true,
-        .arguments = {
-            {"input", ARG_VALUE, .summary = "The tensor to smooth"},
-            {"window", ARG_INTEGER, .summary = "How many elements each mean takes: 1 or more"},
-            {"axis", ARG_INTEGER, "The axis to slide along", .fallback = "0"},
-            SKIP_NAN_ARGUMENT,
-        },
+        .arguments =
+            {
+                {"input", ARG_VALUE, .summary = "The tensor to smooth"},
+                {"window", ARG_INTEGER, .summary = "How many elements each mean takes: 1 or more"},
+                {"axis", ARG_INTEGER, "The axis to slide along", .fallback = "0"},
+                SKIP_NAN_ARGUMENT,
+            },
         .infer = infer_moving_mean,
         .run = run_moving_mean,
         .cost = cost_of_moving_mean,
-        .example = JSON({"input": [1, 3, 5, 10], "window": 2}),
+        .example = JSON({"input" : [ 1, 3, 5, 10 ], "window" : 2}),
     },
 };
-/* clang-format on */
 
 const Family scans_family = {"Scans", ops, COUNT_OF(ops)};

@@ -127,45 +127,52 @@ static size_t cost_of_picks(const Call *call) {
         SEGMENT_OPTIONS("the last id + 1", "0"),                                                   \
     }
 
-/* clang-format off */
 static const Op ops[] = {
     {
         SEGMENT_OP("segment_mean", REDUCE_MEAN, "0"),
         .summary = "The mean of each run of rows that share an id.",
-        .example = JSON({"data": [[1, 2], [3, 4], [5, 6]], "segment_ids": [0, 0, 1]}),
+        .example = JSON({"data" : [ [ 1, 2 ], [ 3, 4 ], [ 5, 6 ] ], "segment_ids" : [ 0, 0, 1 ]}),
     },
     {
         SEGMENT_OP("segment_sum", REDUCE_SUM, "0"),
         .summary = "The sum of each run of rows that share an id.",
-        .example = JSON({"data": [1, 2, 3], "segment_ids": [0, 0, 2], "num_segments": 4}),
+        .example = JSON({"data" : [ 1, 2, 3 ], "segment_ids" : [ 0, 0, 2 ], "num_segments" : 4}),
     },
     {
         SEGMENT_OP("segment_prod", REDUCE_PROD, "1"),
         .summary = "The product of each run of rows that share an id.",
-        .example = JSON({"data": [2, 3, 4], "segment_ids": [0, 0, 1]}),
+        .example = JSON({"data" : [ 2, 3, 4 ], "segment_ids" : [ 0, 0, 1 ]}),
     },
     {
         SEGMENT_OP("segment_min", REDUCE_MIN, "0"),
         .summary = "The smallest of each run of rows that share an id.",
-        .example = JSON({"data": [2, 1, 4], "segment_ids": [0, 0, 2], "empty_value": "NaN"}),
+        .example = JSON({"data" : [ 2, 1, 4 ], "segment_ids" : [ 0, 0, 2 ], "empty_value" : "NaN"}),
     },
     {
         SEGMENT_OP("segment_max", REDUCE_MAX, "0"),
         .summary = "The largest of each run of rows that share an id.",
-        .example = JSON({"data": [2, null, 4], "segment_ids": [0, 0, 1], "skip_nan": true}),
+        .example = JSON({"data" : [ 2, null, 4 ], "segment_ids" : [ 0, 0, 1 ], "skip_nan" : true}),
     },
     {
         SPARSE_SEGMENT_OP("sparse_segment_sum", REDUCE_SUM),
         .dtypes = DTYPES_NUMBER,
         .summary = "The sum of each run of picked rows that share an id.",
-        .example = JSON({"data": [[1, 2], [3, 4]], "indices": [1, 0, 1], "segment_ids": [0, 0, 1]}),
+        .example = JSON({
+            "data" : [ [ 1, 2 ], [ 3, 4 ] ],
+            "indices" : [ 1, 0, 1 ],
+            "segment_ids" : [ 0, 0, 1 ]
+        }),
     },
     {
         SPARSE_SEGMENT_OP("sparse_segment_mean", REDUCE_MEAN),
         .dtypes = DTYPES_FLOAT,
         .promotes = true,
         .summary = "The mean of each run of picked rows that share an id.",
-        .example = JSON({"data": [[1, 2], [3, 4]], "indices": [1, 0, 1], "segment_ids": [0, 0, 1]}),
+        .example = JSON({
+            "data" : [ [ 1, 2 ], [ 3, 4 ] ],
+            "indices" : [ 1, 0, 1 ],
+            "segment_ids" : [ 0, 0, 1 ]
+        }),
     },
     {
         SPARSE_SEGMENT_OP("sparse_segment_sqrt_n", ROOT_SUM),
@@ -173,9 +180,9 @@ static const Op ops[] = {
         .promotes = true,
         .summary = "The sum of each run of picked rows that share an id, divided by the square "
                    "root of their number.",
-        .example = JSON({"data": [1, 3], "indices": [0, 1, 1, 1], "segment_ids": [0, 0, 0, 0]}),
+        .example =
+            JSON({"data" : [ 1, 3 ], "indices" : [ 0, 1, 1, 1 ], "segment_ids" : [ 0, 0, 0, 0 ]}),
     },
 };
-/* clang-format on */
 
 const Family sorted_segments_family = {"Sorted segments", ops, COUNT_OF(ops)};

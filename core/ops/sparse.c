@@ -132,25 +132,26 @@ static bool run_matmul(Call *call) {
     return sparse_product(call->task, a, b, call->outputs);
 }
 
-/* clang-format off */
 static const Op ops[] = {
     {
         .name = "sparse_to_dense",
         .summary = "A sparse tensor with its gaps filled in.",
-        .example = JSON({"input": {"dense_shape": [2, 3], "indices": [[0, 1]], "values": [5]}}),
+        .example =
+            JSON({"input" : {"dense_shape" : [ 2, 3 ], "indices" : [[ 0, 1 ]], "values" : [5]}}),
         .dtypes = DTYPES_ALL,
-        .arguments = {
-            {"input", ARG_SPARSE, "The tensor to fill in"},
-            {"default_value", ARG_SCALAR, "What a gap holds",
-             .absent = "0, false or the empty string"},
-        },
+        .arguments =
+            {
+                {"input", ARG_SPARSE, "The tensor to fill in"},
+                {"default_value", ARG_SCALAR, "What a gap holds",
+                 .absent = "0, false or the empty string"},
+            },
         .infer = infer_same_shape,
         .run = run_to_dense,
     },
     {
         .name = "dense_to_sparse",
         .summary = "The elements that are not 0, false or the empty string, as a sparse tensor.",
-        .example = JSON({"input": [[0, 5, 0], [0, 0, 7]]}),
+        .example = JSON({"input" : [ [ 0, 5, 0 ], [ 0, 0, 7 ] ]}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"input", ARG_AS_IS, "Any tensor; a sparse one loses its zero entries"}},
         .outputs = {{.is_sparse = true}},
@@ -160,13 +161,16 @@ static const Op ops[] = {
     {
         .name = "sparse_reshape",
         .summary = "The same entries, in the same order, in another shape.",
-        .example = JSON({"input": {"dense_shape": [6], "indices": [[4]], "values": [5]},
-                         "shape": [-1, 2]}),
+        .example = JSON({
+            "input" : {"dense_shape" : [6], "indices" : [[4]], "values" : [5]},
+            "shape" : [ -1, 2 ]
+        }),
         .dtypes = DTYPES_ALL,
-        .arguments = {
-            {"input", ARG_SPARSE, "The tensor to reshape"},
-            {"shape", ARG_INTEGERS, "The new sizes; one may be -1, for the rest"},
-        },
+        .arguments =
+            {
+                {"input", ARG_SPARSE, "The tensor to reshape"},
+                {"shape", ARG_INTEGERS, "The new sizes; one may be -1, for the rest"},
+            },
         .outputs = {{.is_sparse = true}},
         .infer = infer_as_dense,
         .run = run_reshape,
@@ -174,29 +178,37 @@ static const Op ops[] = {
     {
         .name = "sparse_transpose",
         .summary = "A sparse tensor with its axes in another order.",
-        .example = JSON({"input": {"dense_shape": [2, 3], "indices": [[0, 1]], "values": [5]}}),
+        .example =
+            JSON({"input" : {"dense_shape" : [ 2, 3 ], "indices" : [[ 0, 1 ]], "values" : [5]}}),
         .dtypes = DTYPES_ALL,
-        .arguments = {
-            {"input", ARG_SPARSE, "The tensor to transpose"},
-            {"perm", ARG_INTEGERS, "The axis of input that each axis of the result is",
-             .absent = "the axes in reverse"},
-        },
+        .arguments =
+            {
+                {"input", ARG_SPARSE, "The tensor to transpose"},
+                {"perm", ARG_INTEGERS, "The axis of input that each axis of the result is",
+                 .absent = "the axes in reverse"},
+            },
         .outputs = {{.is_sparse = true}},
         .infer = infer_as_dense,
         .run = run_transpose,
     },
     {
         .name = "sparse_reduce_sum",
-        .summary = "The sum of the entries, as a dense tensor. An integer sum that does not fit its "
-                   "dtype is an error.",
-        .example = JSON({"input": {"dense_shape": [2, 3], "indices": [[0, 1], [0, 2]],
-                                   "values": [5, 7]}, "axis": 1}),
+        .summary =
+            "The sum of the entries, as a dense tensor. An integer sum that does not fit its "
+            "dtype is an error.",
+        .example = JSON({
+            "input" :
+                {"dense_shape" : [ 2, 3 ], "indices" : [ [ 0, 1 ], [ 0, 2 ] ], "values" : [ 5, 7 ]},
+            "axis" : 1
+        }),
         .dtypes = DTYPES_NUMBER,
-        .arguments = {
-            {"input", ARG_SPARSE, "The tensor to reduce"},
-            {"axis", ARG_INTEGERS, "The axis or axes to sum over", .absent = "every axis"},
-            {"keep_dims", ARG_FLAG, "Keep each of those axes, with size 1", .fallback = "false"},
-        },
+        .arguments =
+            {
+                {"input", ARG_SPARSE, "The tensor to reduce"},
+                {"axis", ARG_INTEGERS, "The axis or axes to sum over", .absent = "every axis"},
+                {"keep_dims", ARG_FLAG, "Keep each of those axes, with size 1",
+                 .fallback = "false"},
+            },
         .infer = infer_reduction,
         .takes_unknown_rank = true,
         .run = run_reduce_sum,
@@ -205,13 +217,16 @@ static const Op ops[] = {
         .name = "sparse_add",
         .summary = "The sum of two sparse tensors, with an entry wherever either has one. With a "
                    "dense operand the result is dense.",
-        .example = JSON({"a": {"dense_shape": [4], "indices": [[0], [2]], "values": [1, 2]},
-                         "b": {"dense_shape": [4], "indices": [[2], [3]], "values": [3, 4]}}),
+        .example = JSON({
+            "a" : {"dense_shape" : [4], "indices" : [ [0], [2] ], "values" : [ 1, 2 ]},
+            "b" : {"dense_shape" : [4], "indices" : [ [2], [3] ], "values" : [ 3, 4 ]}
+        }),
         .dtypes = DTYPES_NUMBER,
-        .arguments = {
-            {"a", ARG_AS_IS, "The first operand"},
-            {"b", ARG_AS_IS, "The second, of the same shape"},
-        },
+        .arguments =
+            {
+                {"a", ARG_AS_IS, "The first operand"},
+                {"b", ARG_AS_IS, "The second, of the same shape"},
+            },
         .outputs = {{.is_sparse = true}},
         .infer = infer_add,
         .run = run_add,
@@ -219,17 +234,20 @@ static const Op ops[] = {
     {
         .name = "sparse_dense_matmul",
         .summary = "The dense product of a sparse matrix and a dense one, in either order.",
-        .example = JSON({"a": {"dense_shape": [2, 3], "indices": [[0, 1]], "values": [5]},
-                         "b": [[1, 2], [3, 4], [5, 6]]}),
+        .example = JSON({
+            "a" : {"dense_shape" : [ 2, 3 ], "indices" : [[ 0, 1 ]], "values" : [5]},
+            "b" : [ [ 1, 2 ], [ 3, 4 ], [ 5, 6 ] ]
+        }),
         .dtypes = DTYPES_NUMBER,
-        .arguments = {
-            {"a", ARG_AS_IS, "The left matrix"},
-            {"b", ARG_AS_IS, "The right matrix: dense if a is sparse, and sparse if a is dense"},
-        },
+        .arguments =
+            {
+                {"a", ARG_AS_IS, "The left matrix"},
+                {"b", ARG_AS_IS,
+                 "The right matrix: dense if a is sparse, and sparse if a is dense"},
+            },
         .infer = infer_matmul,
         .run = run_matmul,
     },
 };
-/* clang-format on */
 
 const Family sparse_family = {"Sparse", ops, COUNT_OF(ops)};

@@ -256,69 +256,69 @@ const Op replace_op = {
     .run = run_assign,
 };
 
-static const Op ops[] = {
-    {
-        .name = "assign",
-        .summary = "Creates a variable, or sets it to a value of the same dtype and shape.",
-        .example =
-            JSON({"name": "v", "value": [[1, 2], [3, 4]]}), STATE_OP(WRITES_WHOLE),
-                  .dtypes = DTYPES_ALL,
-                  .arguments = {NAME_ARGUMENT, {"value", ARG_AS_IS, .summary = "The new value"}},
-                  .infer = infer_assign, .run = run_assign,
+static const Op
+    ops[] =
+        {
+            {
+                .name = "assign",
+                .summary = "Creates a variable, or sets it to a value of the same dtype and shape.",
+                .example = JSON({"name" : "v", "value" : [ [ 1, 2 ], [ 3, 4 ] ]}),
+                STATE_OP(WRITES_WHOLE),
+                .dtypes = DTYPES_ALL,
+                .arguments = {NAME_ARGUMENT, {"value", ARG_AS_IS, .summary = "The new value"}},
+                .infer = infer_assign,
+                .run = run_assign,
             },
-                 {
-                     .name = "assign_add",
-                     .summary = "Adds to a variable.",
-                     .example = JSON({"name": "v", "value": 1}), ADDS(1),
-                     },
-                     {
-                         .name = "assign_sub",
-                         .summary = "Subtracts from a variable.",
-                         .example = JSON({"name": "v", "value": [1, 2]}), ADDS(-1),
-                         },
-                         {
-                             .name = "scatter_update",
-                             .summary =
-                                 "Replaces rows of a variable. If an index repeats, the last "
-                                 "update wins.",
-                             .example =
-                                 JSON({"name": "v", "indices": [1], "updates": [[0, 0]]}),
-                                                   STATE_OP(WRITES_UPDATE), .dtypes = DTYPES_ALL,
-                                                   .arguments =
-                                                       {
-                                                           NAME_ARGUMENT,
-                                                           {"indices", ARG_INDICES,
-                                                            .summary =
-                                                                "The rows to replace"},
-                                                           {"updates", ARG_VALUE,
-                                                            .summary = "A row for each index, or a "
-                                                                       "scalar"},
-                                                       },
-                                                   .infer = infer_scatter_update,
-                                                   .run = run_scatter_update,
-                                 },
-                                       {
-                                           .name = "append",
-                                           .summary =
-                                               "Adds rows to a variable, and creates it if need "
-                                               "be. The cost follows the rows "
-                                               "added, not the rows held.",
-                                           .example =
-                                               JSON({"name": "v", "value": [[5, 6]], "keep_last": 1000}),
-                                                     STATE_OP(WRITES_APPEND), .dtypes = DTYPES_ALL,
-                                                     .arguments =
-                                                         {
-                                                             NAME_ARGUMENT,
-                                                             {"value", ARG_VALUE,
-                                                              .summary =
-                                                                  "A list of rows; a scalar is "
-                                                                  "one row of a vector"},
-                                                             {"keep_last", ARG_INTEGER,
-                                                              "Then drop all but this many rows",
-                                                              .absent = "all are kept"},
-                                                         },
-                                                     .infer = infer_append, .run = run_append,
-                                               },
+            {
+                .name = "assign_add",
+                .summary = "Adds to a variable.",
+                .example = JSON({"name" : "v", "value" : 1}),
+                ADDS(1),
+            },
+            {
+                .name = "assign_sub",
+                .summary = "Subtracts from a variable.",
+                .example = JSON({"name" : "v", "value" : [ 1, 2 ]}),
+                ADDS(-1),
+            },
+            {
+                .name = "scatter_update",
+                .summary = "Replaces rows of a variable. If an index repeats, the last "
+                           "update wins.",
+                .example = JSON({"name" : "v", "indices" : [1], "updates" : [[ 0, 0 ]]}),
+                STATE_OP(WRITES_UPDATE),
+                .dtypes = DTYPES_ALL,
+                .arguments =
+                    {
+                        NAME_ARGUMENT,
+                        {"indices", ARG_INDICES, .summary = "The rows to replace"},
+                        {"updates", ARG_VALUE,
+                         .summary = "A row for each index, or a "
+                                    "scalar"},
+                    },
+                .infer = infer_scatter_update,
+                .run = run_scatter_update,
+            },
+            {
+                .name = "append",
+                .summary = "Adds rows to a variable, and creates it if need "
+                           "be. The cost follows the rows "
+                           "added, not the rows held.",
+                .example = JSON({"name" : "v", "value" : [[ 5, 6 ]], "keep_last" : 1000}),
+                STATE_OP(WRITES_APPEND),
+                .dtypes = DTYPES_ALL,
+                .arguments =
+                    {
+                        NAME_ARGUMENT,
+                        {"value", ARG_VALUE,
+                         .summary = "A list of rows; a scalar is "
+                                    "one row of a vector"},
+                        {"keep_last", ARG_INTEGER, "Then drop all but this many rows",
+                         .absent = "all are kept"},
+                    },
+                .infer = infer_append,
+                .run = run_append,
+            },
 };
 
 const Family state_family = {"State", ops, COUNT_OF(ops)};

@@ -128,33 +128,31 @@ static size_t cost_of_statistic(const Call *call) {
     .promotes = true, .infer = infer_reduction, .takes_unknown_rank = true, .run = run_statistic,  \
     .cost = cost_of_statistic
 
-/* clang-format off */
 static const Op ops[] = {
     {
         STATISTIC("variance", VARIANCE),
         .summary = "The mean squared deviation from the mean: the population variance.",
         .arguments = {REDUCTION_ARGUMENTS, SKIP_NAN_ARGUMENT},
-        .example = JSON({"input": [[1, 2], [3, 6]], "axis": 0}),
+        .example = JSON({"input" : [ [ 1, 2 ], [ 3, 6 ] ], "axis" : 0}),
     },
     {
         STATISTIC("std", STD),
         .summary = "The population standard deviation.",
         .arguments = {REDUCTION_ARGUMENTS, SKIP_NAN_ARGUMENT},
-        .example = JSON({"input": [1, null, 3], "skip_nan": true}),
+        .example = JSON({"input" : [ 1, null, 3 ], "skip_nan" : true}),
     },
     {
         STATISTIC("logsumexp", LOGSUMEXP),
         .summary = "log(sum(exp(input))), without overflow or underflow on the way.",
         .arguments = {REDUCTION_ARGUMENTS},
-        .example = JSON({"input": [1000, 1000]}),
+        .example = JSON({"input" : [ 1000, 1000 ]}),
     },
     {
         STATISTIC("euclidean_norm", EUCLIDEAN_NORM),
         .summary = "The square root of the sum of squares, without overflow on the way.",
         .arguments = {REDUCTION_ARGUMENTS},
-        .example = JSON({"input": [[3, 4], [5, 12]], "axis": 1}),
+        .example = JSON({"input" : [ [ 3, 4 ], [ 5, 12 ] ], "axis" : 1}),
     },
 };
-/* clang-format on */
 
 const Family statistics_family = {"Statistics", ops, COUNT_OF(ops)};

@@ -160,12 +160,11 @@ static bool run_substr(Call *call) {
            parallel_for(call->task, tensor_count(call->outputs), grain_for(16), cut_texts, call);
 }
 
-/* clang-format off */
 static const Op ops[] = {
     {
         .name = "string_length",
         .summary = "The length of each string, in bytes of UTF-8.",
-        .example = JSON({"input": ["tensor", ""]}),
+        .example = JSON({"input" : [ "tensor", "" ]}),
         .dtypes = DTYPES_STRING,
         .arguments = {{"input", ARG_VALUE, "The strings to measure"}},
         .outputs = {{.dtype = DTYPE_INT64}},
@@ -175,20 +174,22 @@ static const Op ops[] = {
     {
         .name = "string_join",
         .summary = "Joins the strings at each position of several tensors.",
-        .example = JSON({"inputs": [["a", "b"], "csv"], "separator": "."}),
+        .example = JSON({"inputs" : [ [ "a", "b" ], "csv" ], "separator" : "."}),
         .dtypes = DTYPES_STRING,
-        .arguments = {
-            {"inputs", ARG_VALUES, "Tensors of one shape, or single strings to use everywhere"},
-            {"separator", ARG_TEXT, "What goes between two parts", .fallback = "\"\""},
-        },
+        .arguments =
+            {
+                {"inputs", ARG_VALUES, "Tensors of one shape, or single strings to use everywhere"},
+                {"separator", ARG_TEXT, "What goes between two parts", .fallback = "\"\""},
+            },
         .infer = infer_join,
         .run = run_join,
     },
     {
         .name = "string_to_number",
-        .summary = "Reads each string as a decimal number of `dtype`: exactly, or correctly rounded "
-                   "for a float. One that is no number or does not fit is an error.",
-        .example = JSON({"input": ["1.5", " -2", "3e2"], "dtype": "float32"}),
+        .summary =
+            "Reads each string as a decimal number of `dtype`: exactly, or correctly rounded "
+            "for a float. One that is no number or does not fit is an error.",
+        .example = JSON({"input" : [ "1.5", " -2", "3e2" ], "dtype" : "float32"}),
         .dtypes = DTYPES_NUMBER,
         .arguments = {{"input", ARG_TENSOR, "The strings to read", .dtypes = DTYPES_STRING}},
         .infer = infer_elementwise,
@@ -197,17 +198,17 @@ static const Op ops[] = {
     {
         .name = "substr",
         .summary = "Part of each string, counted in characters and clamped to the text.",
-        .example = JSON({"input": ["2012-01-30", "2012-02-01"], "pos": 0, "len": 7}),
+        .example = JSON({"input" : [ "2012-01-30", "2012-02-01" ], "pos" : 0, "len" : 7}),
         .dtypes = DTYPES_STRING,
-        .arguments = {
-            {"input", ARG_VALUE, "The strings to cut. It, pos and len broadcast together"},
-            {"pos", ARG_INDICES, "The first character; a negative one counts from the end"},
-            {"len", ARG_INDICES, "How many characters; a negative number takes the rest"},
-        },
+        .arguments =
+            {
+                {"input", ARG_VALUE, "The strings to cut. It, pos and len broadcast together"},
+                {"pos", ARG_INDICES, "The first character; a negative one counts from the end"},
+                {"len", ARG_INDICES, "How many characters; a negative number takes the rest"},
+            },
         .infer = infer_elementwise,
         .run = run_substr,
     },
 };
-/* clang-format on */
 
 const Family strings_family = {"Strings", ops, COUNT_OF(ops)};

@@ -76,40 +76,38 @@ static size_t cost_of_ids(const Call *call) {
         SEGMENT_OPTIONS("the largest id + 1", empty),                                              \
     }
 
-/* clang-format off */
 static const Op ops[] = {
     {
         UNSORTED_OP("unsorted_segment_mean", REDUCE_MEAN, "0"),
         .dtypes = DTYPES_FLOAT,
         .promotes = true,
         .summary = "The mean of the rows that share each id.",
-        .example = JSON({"data": [1, 10, 3], "segment_ids": [0, 1, 0]}),
+        .example = JSON({"data" : [ 1, 10, 3 ], "segment_ids" : [ 0, 1, 0 ]}),
     },
     {
         UNSORTED_OP("unsorted_segment_sum", REDUCE_SUM, "0"),
         .dtypes = DTYPES_NUMBER,
         .summary = "The sum of the rows that share each id.",
-        .example = JSON({"data": [[1, 2], [3, 4], [5, 6]], "segment_ids": [1, -1, 1]}),
+        .example = JSON({"data" : [ [ 1, 2 ], [ 3, 4 ], [ 5, 6 ] ], "segment_ids" : [ 1, -1, 1 ]}),
     },
     {
         UNSORTED_OP("unsorted_segment_prod", REDUCE_PROD, "1"),
         .dtypes = DTYPES_NUMBER,
         .summary = "The product of the rows that share each id.",
-        .example = JSON({"data": [2, 3, 4], "segment_ids": [1, 0, 1], "num_segments": 3}),
+        .example = JSON({"data" : [ 2, 3, 4 ], "segment_ids" : [ 1, 0, 1 ], "num_segments" : 3}),
     },
     {
         UNSORTED_OP("unsorted_segment_min", REDUCE_MIN, "the dtype's largest finite value"),
         .dtypes = DTYPES_NUMBER,
         .summary = "The smallest of the rows that share each id.",
-        .example = JSON({"data": [2, 1, 4], "segment_ids": [2, 0, 2], "empty_value": "NaN"}),
+        .example = JSON({"data" : [ 2, 1, 4 ], "segment_ids" : [ 2, 0, 2 ], "empty_value" : "NaN"}),
     },
     {
         UNSORTED_OP("unsorted_segment_max", REDUCE_MAX, "the dtype's lowest finite value"),
         .dtypes = DTYPES_NUMBER,
         .summary = "The largest of the rows that share each id.",
-        .example = JSON({"data": [2, 4, null], "segment_ids": [1, 0, 1], "skip_nan": true}),
+        .example = JSON({"data" : [ 2, 4, null ], "segment_ids" : [ 1, 0, 1 ], "skip_nan" : true}),
     },
 };
-/* clang-format on */
 
 const Family unsorted_segments_family = {"Unsorted segments", ops, COUNT_OF(ops)};
