@@ -72,6 +72,8 @@ struct Store {
     bool (*drop_chunks)(Session *session, Stream stream, int64_t after, int64_t until);
 
     void (*close)(Store *store);
+
+    atomic_size_t stored_bytes; /* of records and chunks, as of the last commit */
 };
 
 static inline bool fail_damaged(Task *task, const char *name) {

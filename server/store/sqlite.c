@@ -32,42 +32,35 @@ static void end_session(Session *session) {
     pthread_mutex_unlock(&store->lock);
 }
 
-static bool count_stored(Connection *connection, int64_t *bytes) {
-    return query_finish(connection, query_start(connection, "SELECT bytes FROM totals", ""), bytes);
-}
-
 static Session *begin(Store *base, Task *task, bool writes) {
     SqliteStore *store = (SqliteStore *)base;
     Connection *connection = borrow(store, writes);
     connection->session = (Session){base, task};
     connection->writes = writes;
     if (query_finish(connection, query_start(connection, writes ? "BEGIN IMMEDIATE" : "BEGIN", ""),
-                     NULL) &&
-        (!writes || !store->max_bytes || count_stored(connection, &connection->bytes_before)))
+                     NULL))
         return &connection->session;
     end_session(&connection->session);
     return NULL;
 }
 
 /* A store that is over its limit still takes any write that does not add to it. */
-static bool check_limit(const SqliteStore *store, Connection *connection) {
-    int64_t bytes = 0;
-    if (store->max_bytes && !count_stored(connection, &bytes))
-        return false;
-    return (size_t)bytes <= store->max_bytes || bytes <= connection->bytes_before ||
+static bool check_limit(const SqliteStore *store, Connection *connection, size_t bytes) {
+    return !store->max_bytes || bytes <= store->max_bytes || bytes <= store->store.stored_bytes ||
            connection->session.only_deletes ||
            task_fail(
                connection->session.task, ERROR_STORE_FULL, NULL,
                "the store would hold %s, and the limit is %s (--max-store): nothing was changed",
-               size_label((size_t)bytes).text, size_label(store->max_bytes).text);
+               size_label(bytes).text, size_label(store->max_bytes).text);
 }
 
 static bool commit(Session *session) {
     SqliteStore *store = (SqliteStore *)session->store;
     Connection *connection = (Connection *)session;
     Task *task = session->task;
-    bool done =
-        check_limit(store, connection) && (store->file < 0 || file_reserve(store, connection));
+    size_t bytes;
+    bool done = count_stored(connection, &bytes) && check_limit(store, connection, bytes) &&
+                (store->file < 0 || file_reserve(store, connection));
     if (done && !query_finish(connection, query_start(connection, "COMMIT", ""), NULL)) {
         done = false;
         /* The log may hold the whole transaction, and the next start would then find it. */
@@ -79,6 +72,8 @@ static bool commit(Session *session) {
                 "read it back, or repeat it with the same Idempotency-Key");
         }
     }
+    if (done)
+        store->store.stored_bytes = bytes;
     end_session(session);
     return done;
 }
@@ -90,10 +85,9 @@ static void close_store(Store *base) {
             sqlite3_finalize(store->connections[i].prepared[j].statement);
         sqlite3_close(store->connections[i].db);
     }
+    /* Only now: closing any descriptor of a file drops SQLite's locks on it. */
     if (store->file >= 0)
-        close(
-            store
-                ->file); /* only now: closing any descriptor of a file drops SQLite's locks on it */
+        close(store->file);
     free(store);
 }
 

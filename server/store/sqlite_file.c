@@ -120,13 +120,15 @@ static void reserve_log(sqlite3 *writer) {
 static bool open_connections(SqliteStore *store, const char *path) {
     Connection *writer = store->connections;
     int64_t pages = 0, application = 0, version = 0;
+    size_t bytes;
     if (!connect_to(writer, path) || !read_pragma(writer, "PRAGMA page_count", &pages) ||
         (pages == 0 && !execute(writer, schema)) ||
         !read_pragma(writer, "PRAGMA application_id", &application) || /* the log may know better */
         !read_pragma(writer, "PRAGMA user_version", &version) ||
         !check_identity(path, application, version) || !execute(writer, writer_settings) ||
-        !execute(writer, "SELECT bytes FROM totals"))
+        !count_stored(writer, &bytes))
         return false;
+    store->store.stored_bytes = bytes;
     sqlite3_db_config(writer->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
     if (store->file < 0)
         return true;

@@ -14,7 +14,6 @@ typedef struct Connection {
     Session session; /* first, so that a Session * is a Connection * */
     sqlite3 *db;
     bool is_busy, writes;
-    int64_t bytes_before; /* stored, as a writing session began */
     struct {
         const char *sql;
         sqlite3_stmt *statement;
@@ -49,6 +48,9 @@ bool fail_disk_full(Task *task);
 
 /* sqlite_tables.c: sets the operations on records and chunks. */
 void set_table_operations(Store *store);
+
+/* sqlite_tables.c: the bytes of all records and chunks, as the connection sees them. */
+bool count_stored(Connection *connection, size_t *bytes);
 
 /* sqlite_file.c: checks, locks and opens the file, and creates its tables. Prints why it fails. */
 bool file_open(SqliteStore *store, const char *path);

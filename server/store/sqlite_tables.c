@@ -110,6 +110,14 @@ static bool drop_chunks(Session *session, Stream stream, int64_t after, int64_t 
                "tiii", stream.variable, (int64_t)stream.part, after, until);
 }
 
+bool count_stored(Connection *connection, size_t *bytes) {
+    int64_t total = 0;
+    bool done =
+        query_finish(connection, query_start(connection, "SELECT bytes FROM totals", ""), &total);
+    *bytes = (size_t)total;
+    return done;
+}
+
 void set_table_operations(Store *store) {
     store->get_record = get_record;
     store->list_records = list_records;
