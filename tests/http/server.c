@@ -137,6 +137,7 @@ size_t server_memory(const Server *server, const char *line) {
     return bytes;
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): libcurl's signature */
 static size_t collect(char *bytes, size_t size, size_t count, void *draft) {
     draft_splice(draft, ((Draft *)draft)->length, 0, (Text){bytes, size * count});
     return size * count;

@@ -16,6 +16,7 @@
 /* One request, as a graph. */
 typedef struct Trial {
     Task task;
+    Transaction transaction; /* stays empty */
     Binder binder;
     Edge edge;
     Graph graph;
@@ -33,9 +34,9 @@ PRINTF_LIKE(2) static bool fault(Findings *findings, const char *format, ...) {
 }
 
 static bool trial_bind(Trial *trial, const Op *op, const char *body, Findings *findings) {
-    *trial = (Trial){.findings = findings};
+    *trial = (Trial){.transaction.task = &trial->task, .findings = findings};
     task_start(&trial->task, NULL, 0);
-    binder_start(&trial->binder, &trial->task);
+    binder_start(&trial->binder, &trial->transaction);
     Part root;
     Arguments arguments = {0};
     return document_parse(&trial->task, text_of(body), "the body", NULL, &root) &&

@@ -206,13 +206,12 @@ static void fill_with_cancelling_pairs(Tensor *input, double vast) {
 }
 
 static void check_same_bits(Reducing *reducing, Pool *const pools[3]) {
-    Tensor first = {0}, other;
+    Tensor first, other;
+    CHECK(reduce_by_driver(reducing, &first));
     FOR_EACH_ISA {
         for (size_t p = 0; p < 3; p++) {
             reducing->task->pool = pools[p];
-            CHECK(reduce_by_driver(reducing, first.data ? &other : &first));
-            if (isa_in_use == ISA_BASELINE && p == 0)
-                continue;
+            CHECK(reduce_by_driver(reducing, &other));
             CHECK_THAT(memcmp(first.data, other.data, tensor_bytes(&first)) == 0, "%s",
                        reducing_label(reducing).text);
             tensor_release(&other);
