@@ -15,6 +15,11 @@ __attribute__((noinline)) static ScaledProduct scaled_multiply(ScaledProduct a, 
     double fraction = frexp(a.fraction * frexp(b.fraction, &b_shift), &shift);
     return (ScaledProduct){fraction, a.exponent + b.exponent + b_shift + shift};
 }
+
+/* A subnormal has lost digits that later factors would hide. As 0 it calls for the rescue. */
+static inline double normal_or_zero(double product) {
+    return fabs(product) < 0x1p-1022 ? 0 : product;
+}
 #endif
 
 static inline double VARIANT(factor)(Value x) {
@@ -53,10 +58,10 @@ static inline double FOLD(empty)(void) {
     return 1;
 }
 static inline double FOLD(step)(double product, Value x) {
-    return product * VARIANT(factor)(x);
+    return normal_or_zero(product * VARIANT(factor)(x));
 }
 static inline double FOLD(join)(double a, double b) {
-    return a * b;
+    return normal_or_zero(a * b);
 }
 #include "core/kernels/fold_template.h"
 

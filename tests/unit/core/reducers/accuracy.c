@@ -108,3 +108,10 @@ TEST(an_integer_mean_truncates_toward_zero) {
     check_exact(SERIES(DTYPE_INT8, 50, -1, -2), REDUCE_MEAN, -1);
     check_exact(SERIES(DTYPE_INT64, 50, INT64_MAX, INT64_MAX - 1), REDUCE_MEAN, INT64_MAX - 1);
 }
+
+/* Each lane meets the same factor again and again, so it may sink where the product does not. */
+TEST(a_product_loses_no_digits_among_the_subnormals) {
+    for (size_t repeats = 100; repeats <= 110; repeats++)
+        check_near(SERIES(DTYPE_FLOAT64, repeats, 1e-3, 10, 10, 10), REDUCE_PROD, 1, 1e-13);
+    check_exact(SERIES(DTYPE_FLOAT64, 1, 0x1p-1000, -0x1p-70), REDUCE_PROD, -0x1p-1070);
+}
