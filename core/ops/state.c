@@ -138,23 +138,36 @@ static bool infer_scatter_update(Call *call) {
            describe_result(call, *shape, false);
 }
 
-/* In order, so that the last update of a row wins. */
-static bool run_scatter_update(Call *call) {
-    const Tensor *before = dense_value(call), *indices = call_tensor(call, SCATTER_INDICES);
+/* The last update of a row wins, so this goes backwards and writes each row once at most. */
+static bool update_rows(Call *call, bool *is_updated) {
+    const Tensor *indices = call_tensor(call, SCATTER_INDICES);
     const Tensor *updates = call_tensor(call, SCATTER_UPDATES);
-    if (!before || !call_allocate(call, 0))
-        return false;
-    memcpy(call->outputs->data, before->data, tensor_bytes(before));
-    size_t width = shape_product(&before->shape, 1, before->shape.rank);
-    for (size_t i = 0, count = width ? tensor_count(indices) : 0; i < count; i++) {
-        size_t first = (size_t)((const int64_t *)indices->data)[i] * width;
-        Tensor row = {call->dtype, {1, {(int64_t)width}}, tensor_at(call->outputs, first)};
+    size_t width = shape_product(&call->outputs->shape, 1, call->outputs->shape.rank);
+    for (size_t i = tensor_count(indices); i-- > 0;) {
+        size_t index = (size_t)((const int64_t *)indices->data)[i];
+        if (is_updated[index])
+            continue;
+        is_updated[index] = true;
+        Tensor row = {call->dtype, {1, {(int64_t)width}}, tensor_at(call->outputs, index * width)};
         if (updates->shape.rank > 0)
             memcpy(row.data, tensor_at(updates, i * width), tensor_bytes(&row));
         else if (!tensor_fill(call->task, &row, updates->data))
             return false;
     }
-    return stage_result(call, REPLACED);
+    return true;
+}
+
+static bool run_scatter_update(Call *call) {
+    const Tensor *before = dense_value(call);
+    if (!before || !call_allocate(call, 0))
+        return false;
+    if (tensor_count(before) == 0)
+        return stage_result(call, REPLACED);
+    memcpy(call->outputs->data, before->data, tensor_bytes(before));
+    Buffer *marks = buffer_new(call->task, (size_t)before->shape.dims[0] * sizeof(bool));
+    bool done = marks && update_rows(call, memset(marks->bytes, 0, marks->size));
+    buffer_release(marks);
+    return done && stage_result(call, REPLACED);
 }
 
 /* The rows that `value` stands for, as a borrowed tensor. */
@@ -197,10 +210,17 @@ static bool infer_append(Call *call) {
             return false;
         held = shape_of(call)->rank == UNKNOWN ? UNKNOWN : shape_of(call)->dims[0];
     }
-    if (shape.rank != UNKNOWN) {
-        size_t rows = min_size((size_t)held + (size_t)shape.dims[0], (size_t)keep);
-        shape.dims[0] = held == UNKNOWN || shape.dims[0] == UNKNOWN ? UNKNOWN : (int64_t)rows;
-    }
+    if (shape.rank == UNKNOWN)
+        return describe_result(call, shape, false);
+    int64_t *rows = &shape.dims[0];
+    if (held == UNKNOWN || *rows == UNKNOWN)
+        *rows = UNKNOWN;
+    else if (__builtin_add_overflow(held, *rows, rows))
+        return call_fail(call, VALUE, ERROR_TOO_LARGE,
+                         "the variable \"%s\" would pass the limit of %" PRId64 " rows",
+                         name_of(call), INT64_MAX);
+    else if (*rows > keep)
+        *rows = keep;
     return describe_result(call, shape, false);
 }
 
@@ -256,69 +276,56 @@ const Op replace_op = {
     .run = run_assign,
 };
 
-static const Op
-    ops[] =
-        {
-            {
-                .name = "assign",
-                .summary = "Creates a variable, or sets it to a value of the same dtype and shape.",
-                .example = JSON({"name" : "v", "value" : [ [ 1, 2 ], [ 3, 4 ] ]}),
-                STATE_OP(WRITES_WHOLE),
-                .dtypes = DTYPES_ALL,
-                .arguments = {NAME_ARGUMENT, {"value", ARG_AS_IS, .summary = "The new value"}},
-                .infer = infer_assign,
-                .run = run_assign,
-            },
-            {
-                .name = "assign_add",
-                .summary = "Adds to a variable.",
-                .example = JSON({"name" : "v", "value" : 1}),
-                ADDS(1),
-            },
-            {
-                .name = "assign_sub",
-                .summary = "Subtracts from a variable.",
-                .example = JSON({"name" : "v", "value" : [ 1, 2 ]}),
-                ADDS(-1),
-            },
-            {
-                .name = "scatter_update",
-                .summary = "Replaces rows of a variable. If an index repeats, the last "
-                           "update wins.",
-                .example = JSON({"name" : "v", "indices" : [1], "updates" : [[ 0, 0 ]]}),
-                STATE_OP(WRITES_UPDATE),
-                .dtypes = DTYPES_ALL,
-                .arguments =
-                    {
-                        NAME_ARGUMENT,
-                        {"indices", ARG_INDICES, .summary = "The rows to replace"},
-                        {"updates", ARG_VALUE,
-                         .summary = "A row for each index, or a "
-                                    "scalar"},
-                    },
-                .infer = infer_scatter_update,
-                .run = run_scatter_update,
-            },
-            {
-                .name = "append",
-                .summary = "Adds rows to a variable, and creates it if need "
-                           "be. The cost follows the rows "
-                           "added, not the rows held.",
-                .example = JSON({"name" : "v", "value" : [[ 5, 6 ]], "keep_last" : 1000}),
-                STATE_OP(WRITES_APPEND),
-                .dtypes = DTYPES_ALL,
-                .arguments =
-                    {
-                        NAME_ARGUMENT,
-                        {"value", ARG_VALUE,
-                         .summary = "A list of rows; a scalar is "
-                                    "one row of a vector"},
-                        {"keep_last", ARG_INTEGER, "Then drop all but this many rows",
-                         .absent = "all are kept"},
-                    },
-                .infer = infer_append,
-                .run = run_append,
-            },
+static const Op ops[] = {
+    {
+        .name = "assign",
+        .summary = "Creates a variable, or sets it to a value of the same dtype and shape.",
+        .example = JSON({"name" : "v", "value" : [ [ 1, 2 ], [ 3, 4 ] ]}),
+        STATE_OP(WRITES_WHOLE),
+        .dtypes = DTYPES_ALL,
+        .arguments = {NAME_ARGUMENT, {"value", ARG_AS_IS, .summary = "The new value"}},
+        .infer = infer_assign,
+        .run = run_assign,
+    },
+    {
+        .name = "assign_add",
+        .summary = "Adds to a variable.",
+        .example = JSON({"name" : "v", "value" : 1}),
+        ADDS(1),
+    },
+    {
+        .name = "assign_sub",
+        .summary = "Subtracts from a variable.",
+        .example = JSON({"name" : "v", "value" : [ 1, 2 ]}),
+        ADDS(-1),
+    },
+    {
+        .name = "scatter_update",
+        .summary = "Replaces rows of a variable. If an index repeats, the last update wins.",
+        .example = JSON({"name" : "v", "indices" : [1], "updates" : [[ 0, 0 ]]}),
+        STATE_OP(WRITES_UPDATE),
+        .dtypes = DTYPES_ALL,
+        .arguments = {NAME_ARGUMENT,
+                      {"indices", ARG_INDICES, .summary = "The rows to replace"},
+                      {"updates", ARG_VALUE, .summary = "A row for each index, or a scalar"}},
+        .infer = infer_scatter_update,
+        .run = run_scatter_update,
+    },
+    {
+        .name = "append",
+        .summary = "Adds rows to a variable, and creates it if need be. The cost follows the rows "
+                   "added, not the rows held.",
+        .example = JSON({"name" : "v", "value" : [[ 5, 6 ]], "keep_last" : 1000}),
+        STATE_OP(WRITES_APPEND),
+        .dtypes = DTYPES_ALL,
+        .arguments = {NAME_ARGUMENT,
+                      {"value", ARG_VALUE,
+                       .summary = "A list of rows; a scalar is one row of a vector"},
+                      {"keep_last", ARG_INTEGER, "Then drop all but this many rows",
+                       .absent = "all are kept"}},
+        .infer = infer_append,
+        .run = run_append,
+    },
 };
 
 const Family state_family = {"State", ops, COUNT_OF(ops)};

@@ -34,20 +34,17 @@ static void spell_elements(char *out, const Tensor *elements, size_t first, size
  */
 static bool find_small_tail(Session *session, Stream stream, const Chunk *next, Chunk **tail,
                             size_t *count) {
-    Chunk *chunks;
-    size_t listed, size = next->size;
-    if (!session->store->list_chunks(session, stream, next->start - (int64_t)CHUNK_SIZE,
-                                     next->start, &chunks, &listed))
-        return false;
-    for (*count = 0; *count < listed; ++*count) {
-        *tail = &chunks[listed - *count - 1];
-        if ((*tail)->size > 2 * size || (*tail)->size + size > CHUNK_SIZE) {
-            ++*tail;
+    const Store *store = session->store;
+    int64_t start = next->start;
+    for (size_t size = next->size;; size += (*tail)->size, start = (*tail)->start) {
+        if (!store->list_chunks(session, stream, start - 1, start, tail, count))
+            return false;
+        if (*count == 0 || (*tail)->size > 2 * size || (*tail)->size + size > CHUNK_SIZE)
             break;
-        }
-        size += (*tail)->size;
     }
-    return true;
+    *count = 0;
+    return start == next->start ||
+           store->list_chunks(session, stream, start, next->start, tail, count);
 }
 
 /* Writes one chunk, of the `tail` and then the elements that `next` describes. */

@@ -103,10 +103,11 @@ bool chunks_read(Session *session, Stream stream, Selection selection, Tensor *i
     if (selection.run == selection.stride)
         selection = selection_of(selection.start, selection.run * selection.runs);
     Loading loading = {session, stream, selection, into, tensor_count(into)};
-    if (loading.count == 0)
-        return true;
+    /* Even with no elements: once it is cached, nobody may give the buffer strings of their own. */
     if (into->dtype == DTYPE_STRING && !(into->buffer->strings = buffer_new(task, 0)))
         return false;
+    if (loading.count == 0)
+        return true;
     loading.scratch = buffer_new(task, 0);
     bool done = loading.scratch && take_chunks(&loading);
     buffer_release(loading.scratch);

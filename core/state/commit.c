@@ -1,5 +1,7 @@
 #include "core/state/transaction.h"
 
+#include <time.h>
+
 enum { RECEIPTS_EXPIRED_AT_ONCE = 8 }; /* more than are added, and too few to delay a write */
 
 static bool delete_record(Session *session, const Record *record) {
@@ -15,15 +17,21 @@ static bool delete_record(Session *session, const Record *record) {
 
 static bool save_item(Session *session, Item *item) {
     const Store *store = session->store;
-    RecordKind kind = item->before.kind;
-    if (kind == RECORD_VARIABLE && !variable_save(session, (Variable *)item))
-        return false;
-    if (kind == RECORD_RECEIPT &&
-        !store->drop_old_receipts(session, item->after.version - RECEIPT_SECONDS,
-                                  RECEIPTS_EXPIRED_AT_ONCE))
+    if (item->before.kind == RECORD_VARIABLE && !variable_save(session, (Variable *)item))
         return false;
     return item->change == DELETED ? delete_record(session, &item->before)
                                    : store->put_record(session, &item->after);
+}
+
+/* A delete finishes even past the deadline, or a vast variable could never be deleted. */
+static bool save_items(Session *session, Item *items) {
+    for (Item *item = items; item; item = item->next)
+        session->only_deletes |= item->change == DELETED; /* a request that deletes does no more */
+    for (Item *item = items; item; item = item->next)
+        if (item->change != UNCHANGED &&
+            !(save_item(session, item) && (session->only_deletes || task_continues(session->task))))
+            return false;
+    return true;
 }
 
 static bool save_and_commit(Transaction *transaction) {
@@ -32,14 +40,11 @@ static bool save_and_commit(Transaction *transaction) {
     Session *session = task_continues(task) ? store->begin(store, task, true) : NULL;
     if (!session)
         return false;
-    for (Item *item = transaction->items; item; item = item->next) {
-        session->only_deletes |= item->change == DELETED; /* a request that deletes does no more */
-        if (item->change != UNCHANGED && !(save_item(session, item) && task_continues(task))) {
-            store->abort(session);
-            return false;
-        }
-    }
-    return store->commit(session);
+    if (store->drop_old_receipts(session, time(NULL) - RECEIPT_SECONDS, RECEIPTS_EXPIRED_AT_ONCE) &&
+        save_items(session, transaction->items))
+        return store->commit(session);
+    store->abort(session);
+    return false;
 }
 
 bool transaction_commit(Transaction *transaction) {

@@ -1,6 +1,6 @@
 #include "core/state/reading.h"
 
-#include "core/sparse.h"
+#include "core/state/sparse_slice.h"
 
 static bool read_rows(Source *source, Task *task, Tensor *tensor, bool is_guess) {
     (void)is_guess;
@@ -9,8 +9,8 @@ static bool read_rows(Source *source, Task *task, Tensor *tensor, bool is_guess)
         *tensor = tensor_share(&reading->rows);
         return true;
     }
-    return (!reading->rows.is_sparse || sparse_make_dense(task, &reading->rows, NULL)) &&
-           slicing_apply(task, reading->slicing, &reading->rows, tensor);
+    return (reading->rows.is_sparse ? sparse_slice : slicing_apply)(task, reading->slicing,
+                                                                    &reading->rows, tensor);
 }
 
 /* Loads the rows that the first axis picks, lowest first, and has the slicing pick them from there.
@@ -49,8 +49,7 @@ bool reading_load(Session *session, Cache *cache, Reading *reading) {
     Tensor *described = reading->node->outputs;
     *described = reading->slicing ? (Tensor){reading->rows.dtype, reading->slicing->shape}
                                   : tensor_described(&reading->rows);
-    size_t copied =
-        reading->rows.is_sparse ? shape_count(&reading->rows.shape) : tensor_count(described);
+    size_t copied = saturating_add(tensor_count(described), reading->rows.entries);
     reading->source = (Source){described->shape,  described->dtype,
                                .is_typed = true,  .cost = reading->slicing ? copied : 0,
                                .read = read_rows, .is_sparse = described->is_sparse};

@@ -2,7 +2,6 @@
 #include "server/store/sqlite_internal.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 static Connection *borrow(SqliteStore *store, bool writes) {
     size_t first = writes || store->file < 0 ? 0 : 1, last = first ? SQLITE_READERS : 0;
@@ -85,9 +84,7 @@ static void close_store(Store *base) {
             sqlite3_finalize(store->connections[i].prepared[j].statement);
         sqlite3_close(store->connections[i].db);
     }
-    /* Only now: closing any descriptor of a file drops SQLite's locks on it. */
-    if (store->file >= 0)
-        close(store->file);
+    file_close(store);
     free(store);
 }
 
@@ -96,11 +93,13 @@ Store *sqlite_store_open(const char *path, size_t max_bytes) {
     if (!store)
         return NULL;
     *store = (SqliteStore){
-        {.begin = begin, .commit = commit, .abort = end_session, .close = close_store},
-        max_bytes,
-        -1,
-        PTHREAD_MUTEX_INITIALIZER,
-        PTHREAD_COND_INITIALIZER};
+        .store = {.begin = begin, .commit = commit, .abort = end_session, .close = close_store},
+        .max_bytes = max_bytes,
+        .file = -1,
+        .log = -1,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .connection_freed = PTHREAD_COND_INITIALIZER,
+    };
     set_table_operations(&store->store);
     if (file_open(store, path))
         return &store->store;

@@ -43,6 +43,9 @@ static const char schema[] =
     "  bytes BLOB NOT NULL, UNIQUE (variable, part, stop));"
     "CREATE TABLE totals (bytes INTEGER NOT NULL, recoveries INTEGER NOT NULL);"
     "INSERT INTO totals VALUES (0, 0);"
+    /* Made now, so that the first delete needs no new page. */
+    "INSERT INTO records (kind, name, version, token, size, value)"
+    "  VALUES (4, 'deleted', 0, 0, 0, x'');"
     COUNT_BYTES("records")
     COUNT_BYTES("chunks")
     "COMMIT;";
@@ -77,6 +80,10 @@ static bool lock_and_check(SqliteStore *store, const char *path) {
     store->file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0644);
     if (store->file < 0 || flock(store->file, LOCK_EX | LOCK_NB) != 0)
         return refuse(path, errno == EWOULDBLOCK ? "another tensord has it open" : strerror(errno));
+    struct stat file;
+    if (fstat(store->file, &file) != 0 || !S_ISREG(file.st_mode))
+        return refuse(path,
+                      "it is not an ordinary file. For a store that is not kept, say :memory:");
     uint32_t header[25] = {0}; /* of big-endian words */
     ssize_t length = pread(store->file, header, sizeof header, 0);
     if (length <= 0)
@@ -106,14 +113,10 @@ static bool read_pragma(Connection *connection, const char *sql, int64_t *value)
     return query_finish(connection, query_start(connection, sql, ""), value);
 }
 
-/* Zeros after the last frame mean nothing to SQLite. A disk too full for them is no reason to stop.
- */
-static void reserve_log(sqlite3 *writer) {
-    int log = open(sqlite3_filename_wal(sqlite3_db_filename(writer, "main")), O_RDWR | O_CLOEXEC);
-    if (log >= 0) {
-        posix_fallocate(log, 0, LOG_RESERVE);
-        close(log);
-    }
+/* Zeros after the last frame mean nothing to SQLite. A full disk is no reason to stop. */
+static void reserve_log(const SqliteStore *store) {
+    if (store->log >= 0)
+        posix_fallocate(store->log, 0, LOG_RESERVE);
 }
 
 /* Only `check_identity` prints; the rest leave their error in the task. */
@@ -132,7 +135,9 @@ static bool open_connections(SqliteStore *store, const char *path) {
     sqlite3_db_config(writer->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
     if (store->file < 0)
         return true;
-    reserve_log(writer->db);
+    store->log =
+        open(sqlite3_filename_wal(sqlite3_db_filename(writer->db, "main")), O_RDWR | O_CLOEXEC);
+    reserve_log(store);
     for (Connection *reader = writer + 1; reader <= writer + SQLITE_READERS; reader++)
         if (!connect_to(reader, path) ||
             !execute(reader, "PRAGMA query_only = ON; SELECT bytes FROM totals"))
@@ -153,6 +158,15 @@ bool file_open(SqliteStore *store, const char *path) {
     for (size_t i = 0; i < COUNT_OF(store->connections); i++)
         store->connections[i].session.task = NULL;
     return done || (task.failed && refuse(path, task.error.detail));
+}
+
+/* SQLite empties the log as it closes, and the disk may fill before the next start. */
+void file_close(SqliteStore *store) {
+    reserve_log(store);
+    if (store->log >= 0)
+        close(store->log);
+    if (store->file >= 0)
+        close(store->file);
 }
 
 bool file_reserve(SqliteStore *store, Connection *writer) {

@@ -24,6 +24,7 @@ typedef struct SqliteStore {
     Store store; /* first, so that a Store * is a SqliteStore * */
     size_t max_bytes;
     int file; /* holds the flock; -1 in memory */
+    int log;  /* the write-ahead log, or -1 */
 
     pthread_mutex_t lock;
     pthread_cond_t connection_freed;
@@ -54,6 +55,9 @@ bool count_stored(Connection *connection, size_t *bytes);
 
 /* sqlite_file.c: checks, locks and opens the file, and creates its tables. Prints why it fails. */
 bool file_open(SqliteStore *store, const char *path);
+
+/* sqlite_file.c: only after the connections, as closing a file drops SQLite's locks on it. */
+void file_close(SqliteStore *store);
 
 /* sqlite_file.c: makes the file as long as the writing session's commit will need. */
 bool file_reserve(SqliteStore *store, Connection *writer);
