@@ -1,0 +1,250 @@
+"""The store's file: whose it is, its limits, full disks, old formats, backup and restore."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import threading
+
+import numpy as np
+from harness import BINARY, ROOT
+from stateful import NPY, StoreTest, npy, op, variable
+
+KIB, MIB = 1 << 10, 1 << 20
+FROZEN = ROOT / "tests" / "store"
+
+
+class RefusalTest(StoreTest):
+    def files(self):
+        """All but SQLite's index of the log, which any reader may build again."""
+        kept = [path for path in self.folder.iterdir() if not path.name.endswith("-shm")]
+        return {path.name: path.read_bytes() for path in kept if path.is_file()}
+
+    def assert_refused(self, reason):
+        before = self.files()
+        command = [BINARY, "--port", "0", "--store", self.store]
+        result = subprocess.run(command, capture_output=True, text=True, timeout=60)
+        self.assertEqual(result.returncode, 1, result.stderr)
+        self.assertIn(reason, result.stderr)
+        self.assertTrue(self.files() == before, "the files changed")
+
+    def test_a_newer_format(self):
+        self.start()
+        self.stop()
+        self.sql("PRAGMA user_version = 2")
+        self.assert_refused("format version 2")
+
+    def test_a_newer_format_that_is_only_in_the_log(self):
+        self.start()
+        self.sql("PRAGMA user_version = 2")
+        self.kill()
+        self.assertEqual(self.store.read_bytes()[60:64], b"\0\0\0\1")
+        self.assert_refused("format version 2")
+
+    def test_other_programs_files(self):
+        self.sql("CREATE TABLE records (name TEXT)")
+        self.assert_refused("other program")
+        for content in [b"x", b"date,wind\n" * 1000]:
+            self.store.write_bytes(content)
+            self.assert_refused("other program")
+        self.assertEqual(list(self.folder.iterdir()), [self.store])
+
+    def test_what_is_no_file(self):
+        os.mkfifo(self.store)
+        self.assert_refused("not an ordinary file")
+
+    def test_a_store_that_is_in_use(self):
+        self.start()
+        self.put("v", 1)
+        self.assert_refused("another tensord")
+        self.call("assign_add", name="v", value=1)
+        self.assert_holds("v", 2.0)
+
+
+class FormatTest(StoreTest):
+    def test_the_frozen_store_reads_and_takes_writes(self):
+        shutil.copyfile(FROZEN / "format-1.db", self.store)
+        self.sql("UPDATE records SET version = strftime('%s') WHERE kind = 3")
+        self.start()
+        for path, want in json.loads((FROZEN / "format-1.json").read_text("utf-8")).items():
+            self.assertEqual(self.send("GET", path).json(), want, path)
+        self.assertEqual(self.put("gone", b"1", {"Idempotency-Key": "frozen"}).json()["version"], 1)
+        self.assertEqual(self.put("gone", 1, status=201).json()["version"], 4)
+        self.call("append", name="window", value=[[30, 900]], keep_last=5)
+        self.start()
+        self.assert_holds("window", np.arange(26, 31, dtype="int32") ** 2, ":,1")
+
+    def test_small_appends_merge_and_trimmed_rows_go(self):
+        self.start()
+        for i in range(300):
+            self.call("append", name="all", value=i)
+            self.call("append", name="last", value=i, keep_last=10)
+        rows = self.sql(
+            "SELECT count(*), sum(size) FROM chunks GROUP BY variable ORDER BY variable"
+        )
+        self.assertLessEqual(rows[0][0], np.log2(300))
+        self.assertLessEqual(rows[1][1], 8 * 50)
+
+    def test_damage_is_reported_and_can_be_deleted(self):
+        self.start()
+        values = {"short": [1, 2], "lost": [1, 2], "text": ["a", "b"], "sound": [1, 2]}
+        for name, value in values.items():
+            self.put(name, value)
+        self.stop()
+        self.sql("UPDATE chunks SET bytes = x'00', size = 1 WHERE variable IN ('short', 'text')")
+        self.sql("DELETE FROM chunks WHERE variable = 'lost'")
+        self.start()
+        for name in ["short", "lost", "text"]:
+            self.assertIn(b"damaged", self.send("GET", f"/variables/{name}", status=500).body)
+            self.delete(name)
+        self.assert_holds("sound", [1.0, 2.0])
+
+    def test_a_store_in_memory_leaves_no_file(self):
+        self.store = ":memory:"
+        self.start()
+        self.put("v", 0)
+        add = {"name": "v", "value": 1}
+        self.in_parallel([lambda client: self.send("POST", "/assign_add", add, client=client)] * 8)
+        self.assert_holds("v", 8.0)
+        self.assertEqual(os.listdir(self.server.folder.name), ["log"])
+
+
+class FullTest(StoreTest):
+    """Variables are named by number, and `self.held` has what each should hold."""
+
+    def setUp(self):
+        super().setUp()
+        self.held = {}
+
+    def write(self, size, status=(201, 507)):
+        name, array = f"v{self.rng.integers(1 << 60)}", self.rng.integers(0, 256, size, "uint8")
+        reply = self.put(name, npy(array), NPY, status=status)
+        if reply.status == 507:
+            self.assertEqual(reply.json()["code"], "store_full")
+            self.assertNotIn("ETag", reply.headers)
+        else:
+            self.held[name] = array
+        return reply.status != 507
+
+    def fill(self):
+        for size in [200 * KIB, 20 * KIB, 500, 0]:
+            self.assertFalse(all(self.write(size) for _ in range(1000)), "it never fills")
+
+    def assert_nothing_lost(self):
+        self.assertEqual(set(self.listing()), set(self.held))
+        for name, array in self.held.items():
+            self.assert_holds(name, array)
+
+    def drop(self, names):
+        for name in names:
+            self.delete(name)
+            del self.held[name]
+
+    def check_recovery(self, *flags, prefix=()):
+        self.start(*flags, prefix=prefix)
+        for stop in [self.stop, self.kill]:
+            self.write(8 * MIB, 507)
+            self.fill()
+            first = next(iter(self.held))
+            self.send("POST", f"/append?name={first}", npy(np.zeros(MIB, "uint8")), NPY, 507)
+            self.assert_nothing_lost()
+            stop()
+            self.start(*flags, prefix=prefix)
+            self.assert_nothing_lost()
+            self.drop(sorted(self.held, key=lambda name: len(self.held[name]))[::2])
+            self.write(100 * KIB, 201)
+        self.stop()
+        self.assertEqual(self.sql("PRAGMA integrity_check"), [("ok",)])
+
+    def mount_small_disk(self):
+        command = ["mount", "-t", "tmpfs", "-o", "size=3m", "tmpfs", self.folder]
+        result = subprocess.run(command, capture_output=True, text=True)
+        if result.returncode != 0:
+            self.skipTest(f"a small disk cannot be mounted here: {result.stderr.strip()}")
+        self.addCleanup(subprocess.run, ["umount", self.folder], check=True)
+        self.addCleanup(self.stop)
+
+    def take_all_free_space(self):
+        with self.assertRaises(OSError), (self.folder / "other").open("ab") as other:
+            other.write(bytes(4 * MIB))
+        self.assertEqual(shutil.disk_usage(self.folder).free, 0)
+
+    def test_max_store(self):
+        self.check_recovery("--max-store", "1M")
+
+    def test_a_store_over_its_limit_can_shrink(self):
+        self.start()
+        self.put("v", np.zeros(1000))
+        self.put("w", 1)
+        self.start("--max-store", "1K")
+        problem = self.send("POST", "/append", {"name": "v", "value": 1}, status=507).json()
+        self.assertIn("--max-store", problem["detail"])
+        self.call("assign_add", name="v", value=1)
+        self.delete("w", {"Idempotency-Key": "k" * 200})
+        self.put("v", [1])
+        self.call("append", name="v", value=2)
+
+    def test_a_limit_on_file_size(self):
+        self.check_recovery(prefix=["prlimit", f"--fsize={2 * MIB}"])
+
+    def test_a_full_disk(self):
+        self.mount_small_disk()
+        self.check_recovery()
+
+    def test_another_file_fills_the_disk(self):
+        self.mount_small_disk()
+        for interrupt in [lambda: None, self.stop, self.kill]:
+            self.start()
+            for size in [300 * KIB, 10, 10]:
+                self.write(size, 201)
+            interrupt()
+            self.take_all_free_space()
+            if not self.server:
+                self.start()
+            self.write(MIB, 507)
+            self.assert_nothing_lost()
+            self.drop(list(self.held))
+            self.write(100 * KIB, 201)
+            (self.folder / "other").unlink()
+            self.write(400 * KIB, 201)
+            self.drop(list(self.held))
+
+
+class BackupTest(StoreTest):
+    def follow_manual(self, heading):
+        manual = (ROOT / "docs" / "store.md").read_text("utf-8")
+        commands = re.search(rf"^## {heading}$.*?```sh\n(.*?)```", manual, re.M | re.S)[1]
+        subprocess.run(["sh", "-ec", commands], cwd=self.folder, check=True)
+
+    def test_a_backup_taken_during_writes_restores_one_moment(self):
+        self.start()
+        self.put("count", 0)
+        self.put("rows", np.zeros((0, 500)))
+        tag = self.put("large", npy(np.arange(MIB)), NPY).headers["ETag"]
+        row = op("add", x=np.zeros((1, 500)), y=op("assign_add", name="count", value=1))
+        is_writing, is_backed_up = threading.Event(), threading.Event()
+
+        def write(client):
+            while not is_backed_up.is_set():
+                self.send("POST", "/append", {"name": "rows", "value": row}, client=client)
+                is_writing.set()
+
+        def back_up(_):
+            try:
+                is_writing.wait(60)
+                self.follow_manual("Backup")
+            finally:
+                is_backed_up.set()
+
+        self.in_parallel([write, back_up])
+        lost = self.put("large", 1)
+        self.kill()
+        self.follow_manual("Restore")
+        self.start()
+        self.assertGreater(self.get("count"), 0)
+        self.assert_holds("rows", np.arange(self.get("count")) + 1, ":,-1")
+        self.assert_holds("large", np.arange(MIB))
+        again = self.put("large", variable("count"), {"If-Match": tag})
+        self.assertEqual(again.json()["version"], lost.json()["version"])
+        self.assertNotEqual(again.headers["ETag"], lost.headers["ETag"])
