@@ -81,6 +81,7 @@ typedef struct Op {
     bool promotes;       /* an integer call becomes a float64 one */
     bool needs_dtype;    /* `dtype` is required */
     bool declares_dtype; /* `dtype` casts nothing: the values must have it */
+    bool follows_input;  /* without `dtype`, it has that of its first argument, an ARG_TENSOR */
 
     Argument arguments[MAX_ARGUMENTS];
     Output outputs[MAX_NAMED_OUTPUTS]; /* left empty: one nameless tensor of the call's dtype */

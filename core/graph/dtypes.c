@@ -114,6 +114,10 @@ static bool find_fixed_dtype(Task *task, const Node *node, Evidence *fixed, bool
     if (node->op->declares_dtype) {
         *fixed =
             (Evidence){fixed->dtype ? fixed->dtype : DTYPE_FLOAT64, node->place, "the placeholder"};
+    } else if (node->op->follows_input && !fixed->dtype) {
+        const Edge *input = node->bindings->edges;
+        *fixed = (Evidence){dtype_of(input), input->place, node->op->arguments->name};
+        *is_unknown = !fixed->dtype;
     } else if (variable && variable->exists) {
         DType kept = variable->now.dtype;
         if (kept && fixed->dtype && kept != fixed->dtype)

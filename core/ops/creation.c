@@ -218,8 +218,9 @@ static bool run_linspace(Call *call) {
     .infer = infer_shaped,                                                                         \
     .arguments = {{"shape", ARG_INTEGERS, .summary = "The size of each dimension"}}
 #define LIKE_A_TENSOR                                                                              \
-    .infer = infer_like, .takes_unknown_rank = true,                                               \
-    .arguments = {{"input", ARG_VALUE, .summary = "The tensor whose shape and dtype to take"}}
+    .infer = infer_like, .takes_unknown_rank = true, .follows_input = true,                        \
+    .arguments = {                                                                                 \
+        {"input", ARG_TENSOR, "The tensor whose shape and dtype to take", .dtypes = DTYPES_ALL}}
 
 static const Op ops[] = {
     {
