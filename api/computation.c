@@ -126,7 +126,7 @@ static bool run_and_encode(Exchange *exchange) {
            leave_store(exchange);
 }
 
-static bool plan(Exchange *exchange) {
+static bool finish_plan(Exchange *exchange) {
     Computation *computation = exchange->state;
     Graph *graph = &computation->graph;
     if (!graph_infer(graph))
@@ -138,6 +138,14 @@ static bool plan(Exchange *exchange) {
     computation->decode_seconds += clock_seconds();
     size_t cost = saturating_add(graph->cost, saturating_multiply(leaves, LEAF_COST));
     return exchange_then(exchange, cost <= BRIEF_COST ? LANE_ANY : LANE_COMPUTE, run_and_encode);
+}
+
+/* Inference takes time of its own, so it too leaves the I/O thread once the work looks long. */
+static bool plan(Exchange *exchange) {
+    Graph *graph = &((Computation *)exchange->state)->graph;
+    return graph_infer_briefly(graph, BRIEF_COST) &&
+           exchange_then(exchange, graph->inferred < graph->count ? LANE_COMPUTE : LANE_ANY,
+                         finish_plan);
 }
 
 bool computation_order(Computation *computation) {

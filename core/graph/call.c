@@ -60,7 +60,10 @@ static bool gather(Call *call, Graph *graph, const Node *node, const Argument *a
     operand->is_sparse &= kind->takes_sparse;
     if (!edge_check(call->task, edge) || !check_form(call, argument, edge, operand))
         return false;
-    if (!input || !dtype || (need != NEED_ALL_VALUES && kind->inference == INFER_IGNORES_VALUES))
+    if (!input || !dtype)
+        return true;
+    /* Planning must be brief, and a few bytes of a sparse tensor may be vast once it is dense. */
+    if (need != NEED_ALL_VALUES && (kind->inference == INFER_IGNORES_VALUES || input->is_sparse))
         return true;
 
     DType first = kind->shares_dtype ? node->read_dtype : dtype;

@@ -58,6 +58,7 @@ struct Node {
     bool is_settled;           /* inference has seen all that it will */
     size_t readers;            /* edges that have yet to use the outputs */
     size_t position;           /* in the order */
+    size_t height;             /* the longest chain that ends here, when it was last ordered */
     const Node *searched_from; /* by graph_depends */
     enum { NODE_UNSEEN, NODE_OPEN, NODE_ORDERED } mark;
 };
@@ -67,7 +68,7 @@ typedef struct Graph {
     const Edge *fetches;
     size_t fetch_count;
     Node **order; /* the nodes that are needed, each after its inputs */
-    size_t count;
+    size_t count, inferred;
     bool is_checked_only;   /* it will not run, so planning reads every source for its errors */
     size_t cost;            /* as Op.cost, for the whole run; SIZE_MAX if not known */
     double reading_seconds; /* spent in sources */
@@ -82,7 +83,7 @@ Node *node_of_op(Task *task, const Op *op, const Place *place);
 Label node_label(const Node *node);
 
 /* Orders the nodes that `fetches` need. A cycle is bad_graph. Call graph_release whatever happens.
- */
+ * Nodes that have been ordered before get an order that holds fewer results at once. */
 bool graph_order(Graph *graph, Task *task, const Edge *fetches, size_t count);
 
 /* Undoes that, so that the nodes can be ordered for other fetches. */
@@ -98,6 +99,10 @@ bool graph_depends(const Graph *graph, Node *node, const Node *on, bool *depends
 /* Infers every dtype and shape that can be known. Of the sources it reads only those whose values
  * inference uses. */
 bool graph_infer(Graph *graph);
+
+/* Starts on that, and stops early once the graph's cost passes `most`. graph_infer does the rest.
+ */
+bool graph_infer_briefly(Graph *graph, size_t most);
 
 static inline bool graph_plan(Graph *graph, Task *task, const Edge *fetches, size_t count) {
     return graph_order(graph, task, fetches, count) && graph_infer(graph);

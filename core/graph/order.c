@@ -25,17 +25,29 @@ static bool fail_cycle(const Search *search, const Edge *closing) {
                      "the graph has a cycle, in which each node needs the next: %s", path.text);
 }
 
+/* The input at the end of the longest chain, if it is yet to be visited. Run first, that chain does
+ * not keep the other inputs waiting in memory, as each `term` would in add(term, sum_so_far). */
+static Node *tallest_unseen_input(Node *node) {
+    Node *tallest = NULL;
+    const Edge *edge;
+    for (EdgeWalk walk = {.node = node}; (edge = edge_next(&walk));)
+        if (edge->node->mark == NODE_UNSEEN && (!tallest || edge->node->height > tallest->height))
+            tallest = edge->node;
+    return tallest;
+}
+
 static bool follow(Search *search, const Edge *edge) {
-    Node *node = edge->node;
-    node->readers++;
-    if (node->mark != NODE_UNSEEN)
-        return node->mark == NODE_ORDERED || fail_cycle(search, edge);
-    search->stack = task_grow(search->graph->task, search->stack, search->depth,
-                              &search->stack_capacity, sizeof *search->stack);
-    if (!search->stack)
-        return false;
-    search->stack[search->depth++] = (EdgeWalk){.node = node};
-    node->mark = NODE_OPEN;
+    edge->node->readers++;
+    if (edge->node->mark != NODE_UNSEEN)
+        return edge->node->mark == NODE_ORDERED || fail_cycle(search, edge);
+    for (Node *node = edge->node; node; node = tallest_unseen_input(node)) {
+        search->stack = task_grow(search->graph->task, search->stack, search->depth,
+                                  &search->stack_capacity, sizeof *search->stack);
+        if (!search->stack)
+            return false;
+        search->stack[search->depth++] = (EdgeWalk){.node = node};
+        node->mark = NODE_OPEN;
+    }
     return true;
 }
 
@@ -51,8 +63,9 @@ static bool emit(Search *search, Node *node) {
     node->mark = NODE_ORDERED;
 
     size_t edges = 0;
-    for (EdgeWalk walk = {.node = node}; edge_next(&walk);)
-        edges++;
+    const Edge *edge;
+    for (EdgeWalk walk = {.node = node}; (edge = edge_next(&walk)); edges++)
+        node->height = max_size(node->height, edge->node->height + 1);
     search->most_edges = max_size(search->most_edges, edges);
     return true;
 }

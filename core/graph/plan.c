@@ -1,4 +1,5 @@
 #include "core/graph/steps.h"
+#include "core/state/variable.h"
 
 enum { NODE_COST = 200 }; /* what a node takes before its first element */
 
@@ -48,6 +49,8 @@ static bool plan_node(Graph *graph, Node *node) {
         return tensor_check_size(graph->task, node->outputs) &&
                (!is_read_now || read_source(graph, node, node->source->dtype, false));
     }
+    if (graph->is_checked_only && node->variable) /* its other writers may not be fetched with it */
+        node->variable->now = (Tensor){.shape.rank = UNKNOWN};
     if (!check_outputs_are_picked(graph->task, node) || !resolve_dtypes(graph->task, node))
         return false;
     Call call;
@@ -59,12 +62,26 @@ static bool plan_node(Graph *graph, Node *node) {
     return done;
 }
 
+bool graph_infer_briefly(Graph *graph, size_t most) {
+    while (graph->inferred < graph->count && graph->cost <= most) {
+        Node *node = graph->order[graph->inferred++];
+        if (!task_continues(graph->task) || !plan_node(graph, node))
+            return blame_node(graph->task, node);
+    }
+    return true;
+}
+
 bool graph_infer(Graph *graph) {
-    for (size_t i = 0; i < graph->count; i++)
-        if (!task_continues(graph->task) || !plan_node(graph, graph->order[i]))
-            return blame_node(graph->task, graph->order[i]);
-    for (size_t i = 0; i < graph->fetch_count; i++)
+    if (!graph_infer_briefly(graph, SIZE_MAX))
+        return false;
+    for (size_t i = 0; i < graph->fetch_count; i++) {
+        Node *node = graph->fetches[i].node;
         if (!edge_check(graph->task, &graph->fetches[i]))
             return false;
+        if (node->source && node->outputs->dtype != node->source->dtype) {
+            tensor_release(node->outputs); /* a fetched literal does not take its readers' dtype */
+            node->outputs->dtype = node->source->dtype;
+        }
+    }
     return true;
 }
