@@ -42,21 +42,22 @@ static NamedNode *find_node(const Definition *definition, Part part, const char 
     return NULL;
 }
 
-static bool resolve_references(Definition *definition) {
-    Binder *binder = definition->binder;
-    for (size_t i = 0; i < binder->reference_count; i++) {
-        const Reference *reference = &binder->references[i];
-        NamedNode *named = find_node(definition, reference->name, "ref");
-        if (!named)
-            return false;
-        named->is_used = true;
-        reference->edge->node = named->edge.node;
-        reference->edge->output = named->edge.output;
-        if (part_is_present(reference->output) &&
-            !bind_output(binder, reference->output, reference->edge))
-            return false;
-    }
-    return true;
+static bool resolve_reference(Definition *definition, const Reference *reference) {
+    NamedNode *named = find_node(definition, reference->name, "ref");
+    if (!named)
+        return false;
+    named->is_used = true;
+    reference->edge->node = named->edge.node;
+    reference->edge->output = named->edge.output;
+    if (!part_is_present(reference->output))
+        return true;
+    const Op *op = named->edge.node->op;
+    if (op && op_has_several_outputs(op) && named->edge.output != ALL_OUTPUTS)
+        return task_fail(
+            definition->binder->task, ERROR_BAD_GRAPH, reference->output.place,
+            "%s has picked its output already: give \"output\" there or here, not both",
+            node_label(named->edge.node).text);
+    return bind_output(definition->binder, reference->output, reference->edge);
 }
 
 /* A node that is just a reference becomes one of its own, so that no reference leads to another. */
@@ -121,7 +122,10 @@ bool definition_bind(Definition *definition, Binder *binder, Part nodes) {
         if (!bind_node(definition, &definition->nodes[i], &members[i]))
             return false;
     binder->takes_references = false;
-    return resolve_references(definition) && check_acyclic(definition);
+    for (size_t i = 0; i < binder->reference_count; i++)
+        if (!resolve_reference(definition, &binder->references[i]))
+            return false;
+    return check_acyclic(definition);
 }
 
 static bool open_fetches(Task *task, Fetches *fetches, size_t most) {

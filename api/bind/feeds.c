@@ -1,6 +1,7 @@
 #include "api/bind/definition.h"
 #include "api/bind/parts.h"
 #include "api/names.h"
+#include "core/budget.h"
 #include "core/ops/placeholder.h"
 
 static bool is_placeholder(const NamedNode *named) {
@@ -17,9 +18,12 @@ static NamedNode *find_placeholder(const Definition *definition, const char *nam
     NamedNode *named = table_find(&definition->by_name, name);
     if (named && is_placeholder(named) && !named->is_fed)
         return named;
-    if (named && named->is_fed) {
-        task_record_error(task, ERROR_BAD_VALUE, place,
-                          "it is fed twice: give it once, in the query or in the body");
+    if (named) {
+        task_record_error(
+            task, named->is_fed ? ERROR_BAD_VALUE : ERROR_UNKNOWN_ARGUMENT, place, "%s",
+            named->is_fed ? "it is fed twice: give it once, in the query or in the body"
+                          : "that node is not a placeholder, so it cannot be fed. Make it one, "
+                            "with its present value as the \"default\"");
         return NULL;
     }
     Suggestion suggestion = {.given = text_of(name)};
@@ -120,6 +124,8 @@ static bool feed_description(Task *task, NamedNode *placeholder, Fetches *all) {
     *source =
         (Source){shape ? *shape : (Shape){UNKNOWN},
                  node->requested_dtype ? node->requested_dtype : DTYPE_FLOAT64, .is_typed = true};
+    size_t most_dense = min_size(MAX_ELEMENTS, budget_limit() / dtype_size(source->dtype));
+    source->is_sparse = shape && shape_count(shape) > most_dense; /* no other feed could fit */
     Edge edge = {node_of_source(task, source, node->place), 0, node->place};
     return edge.node && feed(task, placeholder, &edge);
 }

@@ -1,6 +1,7 @@
 /* An object's form is told by one key. The rest must belong to that form. */
 #include "api/bind/binder.h"
 #include "api/bind/parts.h"
+#include "api/codec/json/document.h"
 #include "api/names.h"
 
 enum { MOST_FORM_KEYS = 4 };
@@ -57,13 +58,24 @@ static bool bind_operation(Binder *binder, Member *name, Arguments *arguments, E
     return bind_call(binder, op, arguments, edge);
 }
 
-static bool fail_formless(Binder *binder, const Member *members, size_t count, const Place *place) {
-    static const char *const keys[] = {"data",     "dtype",  "shape", "b64",    "op",
-                                       "variable", "slice",  "ref",   "output", "dense_shape",
+/* No key tells the form. But with nonfinite=null a scalar NaN is answered as {"dtype": ...,
+ * "shape": [], "data": null}, and every answer is a valid input. */
+static bool bind_formless(Binder *binder, Part object, const Member *members, size_t count,
+                          Edge *edge) {
+    enum { DTYPE, SHAPE };
+    static const char *const keys[] = {"dtype",    "shape",  "data", "b64",    "op",
+                                       "variable", "slice",  "ref",  "output", "dense_shape",
                                        "indices",  "values", NULL};
-    Part unused[COUNT_OF(keys)] = {0};
-    return match_members(binder->task, members, count, "a tensor", keys, unused) &&
-           task_fail(binder->task, ERROR_MISSING_ARGUMENT, place,
+    Task *task = binder->task;
+    Part parts[COUNT_OF(keys)] = {0}, nan;
+    if (!match_members(task, members, count, "a tensor", keys, parts))
+        return false;
+    if (count == 2 && part_is_present(parts[DTYPE]) && part_is_present(parts[SHAPE]) &&
+        json_object_get(object.tree, "data"))
+        return document_parse(task, text_of("null"), "data", place_key(task, object.place, "data"),
+                              &nan) &&
+               bind_literal(binder, nan, parts[DTYPE], parts[SHAPE], edge);
+    return task_fail(task, ERROR_MISSING_ARGUMENT, object.place,
                      "an object that stands for a tensor needs \"data\", \"b64\", \"dense_shape\", "
                      "\"op\", \"variable\" or \"ref\"");
 }
@@ -91,5 +103,5 @@ bool bind_tensor(Binder *binder, Part part, Edge *edge) {
             return match_members(binder->task, members, count, form->title, form->keys, parts) &&
                    form->bind(binder, parts, edge);
     }
-    return fail_formless(binder, members, count, part.place);
+    return bind_formless(binder, part, members, count, edge);
 }

@@ -92,7 +92,8 @@ static bool run_stored(Exchange *exchange) {
         return task_fail(task, ERROR_BAD_METHOD, NULL,
                          "the graph writes a variable, which a GET may not: run it with POST");
     }
-    if (draws_unseeded(&computation->graph))
+    /* An ETag does not cover a body, nor does a cache look at one. */
+    if (draws_unseeded(&computation->graph) || request_body(&exchange->request).length > 0)
         response_set_header(&exchange->response, "Cache-Control", "no-store");
     else
         computation->tagging = TAG_BY_INPUTS;

@@ -63,19 +63,21 @@ static bool fail_dtype(Task *task, Text descr, char kind) {
             task, ERROR_BAD_FORMAT, NULL,
             "the .npy file holds pickled Python objects, which are never read: save it "
             "with a plain dtype, as by x.astype(str) or x.astype(float)");
-    return task_fail(task, ERROR_BAD_DTYPE, NULL,
-                     "the .npy file has the dtype %s, which no tensor holds: send %s",
-                     text_label(descr).text,
-                     kind == 'c'                  ? "x.real and x.imag"
-                     : kind == 'M' || kind == 'm' ? "x.astype('int64') or x.astype(str)"
-                     : kind == 'V'                ? "one field at a time"
-                                                  : "x.astype('float64')");
+    return task_fail(
+        task, ERROR_BAD_DTYPE, NULL,
+        "the .npy file has the dtype %s, which no tensor holds: send %s", text_label(descr).text,
+        kind == 'c'                  ? "x.real and x.imag"
+        : kind == 'M' || kind == 'm' ? "x.astype('int64') or x.astype(str)"
+        : kind == 'V' ? "x.astype('float32') if it is bfloat16, or else x.view('uint8')"
+                      : "x.astype('float64')");
 }
 
 static bool take_descr(Reader *reader, NpyHeader *header) {
     Text descr;
     if (take(reader, "["))
-        return fail_dtype(reader->task, text_of("of a record"), 'V');
+        return task_fail(reader->task, ERROR_BAD_DTYPE, NULL,
+                         "the .npy file holds records, which no tensor does: send one field at a "
+                         "time, as x['name']");
     if (!take_string(reader, &descr))
         return false;
     Reader inner = {.at = descr.bytes, .end = descr.bytes + descr.length};
@@ -129,6 +131,17 @@ static bool take_dictionary(Reader *reader, NpyHeader *header) {
            fail_expected(reader, "descr, fortran_order and shape before this");
 }
 
+static bool check_length(Task *task, const NpyHeader *header, size_t found) {
+    size_t expected = saturating_multiply(shape_count(&header->shape), header->item_size);
+    return found == expected ||
+           task_fail(task, ERROR_BAD_FORMAT, NULL,
+                     "the .npy file has %zu bytes of data: expected %s%zu, for %s of shape %s. %s",
+                     found, expected == SIZE_MAX ? "over " : "", expected,
+                     dtype_name(header->dtype), shape_label(&header->shape).text,
+                     found < expected ? "Was it cut short? With curl, send it by --data-binary"
+                                      : "Send one array, with nothing after it");
+}
+
 bool npy_read_header(Task *task, Text file, NpyHeader *header) {
     enum { VERSION_AT = sizeof NPY_MAGIC - 1, LENGTH_AT = VERSION_AT + 2 };
     *header = (NpyHeader){.shape.rank = UNKNOWN};
@@ -150,13 +163,6 @@ bool npy_read_header(Task *task, Text file, NpyHeader *header) {
     if (header->length > file.length)
         return task_fail(task, ERROR_BAD_FORMAT, NULL, "the .npy file ends inside its header");
     Reader reader = {task, file.bytes + start, file.bytes + start, file.bytes + header->length};
-    if (!take_dictionary(&reader, header))
-        return false;
-    size_t found = file.length - header->length;
-    return saturating_multiply(shape_count(&header->shape), header->item_size) == found ||
-           task_fail(
-               task, ERROR_BAD_FORMAT, NULL,
-               "the .npy file has %zu bytes of data: expected %zu for each element of shape %s. "
-               "Was it cut short? With curl, send it by --data-binary",
-               found, header->item_size, shape_label(&header->shape).text);
+    return take_dictionary(&reader, header) &&
+           check_length(task, header, file.length - header->length);
 }

@@ -47,6 +47,8 @@ static bool copy_strings(Task *task, const NpyFile *file) {
         return false;
     char *next = tensor->buffer->strings->bytes;
     for (size_t i = 0; i < count; i++) {
+        if (i % PIECE_ELEMENTS == 0 && !task_continues(task))
+            return false;
         char *end = copy_text(next, file->elements + i * size, &file->header);
         if (!end)
             return task_fail(

@@ -1,5 +1,7 @@
 #include "api/codec/npy/npy.h"
 
+#include "core/pool.h"
+
 #include <stdio.h>
 
 enum { ALIGNMENT = 64, PREAMBLE = sizeof NPY_MAGIC - 1 + 4 };
@@ -47,8 +49,11 @@ static bool write_strings(Task *task, Rope *rope, const Tensor *tensor) {
     char *out = write_header(task, rope, tensor, width)
                     ? rope_reserve(task, rope, saturating_multiply(count, item_size))
                     : NULL;
-    for (size_t i = 0; out && i < count; i++)
+    for (size_t i = 0; out && i < count; i++) {
+        if (i % PIECE_ELEMENTS == 0 && !task_continues(task))
+            return false;
         widen(memset(out + i * item_size, 0, item_size), texts[i]);
+    }
     return out != NULL;
 }
 
