@@ -41,6 +41,12 @@ Lane exchange_advance(Exchange *exchange, Lane here) {
     return LANE_DONE;
 }
 
+bool exchange_may_write(Exchange *exchange) {
+    return !exchange->is_read_only ||
+           task_fail(&exchange->task, ERROR_FORBIDDEN, NULL,
+                     "the request would write a variable or a graph, and its key may only read");
+}
+
 void exchange_park(Exchange *exchange) {
     exchange->is_parking = true;
     exchange->holds = 2;

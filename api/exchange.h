@@ -43,6 +43,12 @@ typedef enum Lane {
     LANE_COUNT
 } Lane;
 
+/* What the server says of itself. */
+typedef struct Service {
+    atomic_bool is_draining;
+    bool (*print_metrics)(struct Service *service, Task *task, Rope *rope);
+} Service;
+
 typedef struct Exchange Exchange;
 
 /* False fails the exchange. A step that names no successor is the last. */
@@ -53,17 +59,20 @@ struct Exchange {
     Request request;
     Response response;
 
-    /* The server's, for requests that use the store. `resume` moves the exchange to its `lane`. */
+    /* The server's. Without the first two, the routes that need them fail. */
+    Service *service;
     struct Storage *storage;
-    void (*resume)(Exchange *exchange);
+    void (*resume)(Exchange *exchange); /* moves a parked exchange to its `lane` */
+    bool is_read_only;
 
     /* The API's own. */
     Step *next;
     Lane lane;
     bool is_parking;
-    atomic_int holds;                   /* on a parked exchange: the parker's and the waker's */
-    const char *name;                   /* what the route's wildcard matched */
-    void *state;                        /* the route's */
+    atomic_int holds;  /* on a parked exchange: the parker's and the waker's */
+    const char *route; /* an op's name or the route's pattern: a constant, once it is routed */
+    const char *name;  /* what the route's wildcard matched */
+    void *state;       /* the route's */
     void (*on_end)(Exchange *exchange); /* runs once, before a failure is reported */
     char *problem;                      /* an error's body, which must not depend on the budget */
     Text problem_piece;
@@ -96,6 +105,9 @@ static inline bool exchange_then(Exchange *exchange, Lane lane, Step *step) {
     exchange->next = step;
     return true;
 }
+
+/* Fails with forbidden if it is read-only. */
+bool exchange_may_write(Exchange *exchange);
 
 /* Scanning this much takes an I/O thread about as long as handing it over would. */
 static inline Lane lane_for_bytes(size_t bytes) {

@@ -13,6 +13,8 @@ typedef struct Problem {
 static const Problem problems[] = {
     [ERROR_BAD_JSON] = {400, "Bad Request", "bad_json"},
     [ERROR_BAD_FORMAT] = {400, "Bad Request", "bad_format"},
+    [ERROR_UNAUTHORIZED] = {401, "Unauthorized", "unauthorized"},
+    [ERROR_FORBIDDEN] = {403, "Forbidden", "forbidden"},
     [ERROR_NOT_FOUND] = {404, "Not Found", "not_found"},
     [ERROR_BAD_METHOD] = {405, "Method Not Allowed", "bad_method"},
     [ERROR_NOT_ACCEPTABLE] = {406, "Not Acceptable", "bad_media_type"},
@@ -32,7 +34,12 @@ static const Problem problems[] = {
     [ERROR_STORE_UNAVAILABLE] = {503, "Service Unavailable", "store_unavailable"},
     [ERROR_DEADLINE] = {504, "Gateway Timeout", "deadline"},
     [ERROR_STORE_FULL] = {507, "Insufficient Storage", "store_full"},
+    [ERROR_ABANDONED] = {499, "Client Closed Request", "abandoned"},
 };
+
+const char *problem_code(ErrorCode code) {
+    return problems[code].code;
+}
 
 /* For when even malloc refuses. */
 static const char out_of_memory[] = "{\"status\":503,\"title\":\"Service Unavailable\",\"code\":"
@@ -94,6 +101,8 @@ void respond_with_problem(Exchange *exchange) {
     if (error->code != ERROR_BAD_METHOD) /* whose Allow stays */
         response->header_count = 0;
     response_set_header(response, "Content-Type", "application/problem+json");
+    if (response->status == 401)
+        response_set_header(response, "WWW-Authenticate", "Bearer");
     if (response->status == 503)
         response_set_header(response, "Retry-After", "1");
 }

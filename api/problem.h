@@ -4,3 +4,6 @@
 
 /* Replaces the response with the task's error, as application/problem+json (RFC 9457). */
 void respond_with_problem(Exchange *exchange);
+
+/* The `code` that clients see. */
+const char *problem_code(ErrorCode code);

@@ -12,7 +12,8 @@ typedef struct Route {
 
 static const Route routes[] = {
     {"/healthz", {[GET] = get_health}},
-    {"/readyz", {[GET] = get_health}},
+    {"/readyz", {[GET] = get_readiness}},
+    {"/metrics", {[GET] = get_metrics}},
     {"/ops", {[GET] = get_ops}},
     {"/ops/*", {[GET] = get_op}},
     {"/run", {[POST] = post_run}},
@@ -41,9 +42,7 @@ static bool matches(const char *pattern, const char *path, Text *wildcard) {
 
 static bool refuse_method(Exchange *exchange, const Route *route) {
     Task *task = &exchange->task;
-    const Op *op;
-    if (route->steps[POST] == post_op && !find_op(task, text_of(exchange->name), NULL, &op))
-        return false;
+
     Label allowed = {""};
     for (Method method = GET; method < METHOD_COUNT; method++)
         if (route->steps[method])
@@ -57,6 +56,11 @@ static bool refuse_method(Exchange *exchange, const Route *route) {
 
 static bool dispatch(Exchange *exchange, const Route *route) {
     const Request *request = &exchange->request;
+    const Op *op = NULL;
+    if (route->steps[POST] == post_op &&
+        !find_op(&exchange->task, text_of(exchange->name), NULL, &op))
+        return false;
+    exchange->route = op ? op->name : route->pattern;
     const char *name = strcmp(request->method, "HEAD") == 0 ? "GET" : request->method;
     Lane lane = lane_for_bytes(request_body(request).length);
     for (Method method = GET; method < METHOD_COUNT; method++)
@@ -76,4 +80,11 @@ bool route_request(Exchange *exchange) {
     return task_fail(&exchange->task, ERROR_NOT_FOUND, NULL,
                      "there is no route %s: POST to an op, such as /mean. GET /ops lists them all",
                      text_label(text_of(exchange->request.path)).text);
+}
+
+bool request_is_probe(const Request *request) {
+    Text unused;
+    return (strcmp(request->method, "GET") == 0 || strcmp(request->method, "HEAD") == 0) &&
+           (matches("/healthz", request->path, &unused) ||
+            matches("/readyz", request->path, &unused));
 }

@@ -55,7 +55,8 @@ bool enter_store(Exchange *exchange, Step *work) {
     computation->after_load = work;
     return check_storage(exchange) &&
            (!transaction->writes ||
-            receipt_declare(exchange, transaction, &computation->receipt)) &&
+            (exchange_may_write(exchange) &&
+             receipt_declare(exchange, transaction, &computation->receipt))) &&
            exchange_then(exchange, LANE_STORE_READ,
                          transaction->writes ? take_turn : open_and_load);
 }

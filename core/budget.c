@@ -1,9 +1,15 @@
 #include "core/budget.h"
 
+#include "core/clock.h"
 #include "core/text.h"
+
+#include <unistd.h>
+
+enum { LONGEST_WAIT = 2 }; /* seconds */
 
 static size_t limit = SIZE_MAX / 4;
 static atomic_size_t used;
+static atomic_bool is_awaited;
 static bool (*reclaimer)(void *context);
 static void *reclaimer_context;
 
@@ -45,10 +51,29 @@ static bool try_to_take(size_t bytes) {
     }
 }
 
+bool budget_is_awaited(void) {
+    return is_awaited;
+}
+
+static bool wait_to_take(Task *task, size_t bytes) {
+    if (!task->may_wait || atomic_exchange(&is_awaited, true))
+        return false;
+    bool is_taken = false;
+    for (double start = clock_seconds();
+         !is_taken && task_continues(task) && clock_seconds() - start < LONGEST_WAIT;) {
+        usleep(1000);
+        is_taken = try_to_take(bytes);
+    }
+    is_awaited = false;
+    return is_taken;
+}
+
 bool budget_charge(Task *task, size_t bytes) {
     if (!budget_could_fit(task, bytes))
         return false;
-    if (!try_to_take(bytes))
+    if (task->held + bytes <= task->allowance)
+        used += bytes;
+    else if (!try_to_take(bytes) && !wait_to_take(task, bytes))
         return task_fail(task, ERROR_OVERLOADED, NULL,
                          "other requests hold the memory that this one needs, out of %s "
                          "(--max-memory): try again shortly",

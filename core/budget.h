@@ -15,8 +15,14 @@ void budget_set_reclaimer(bool (*reclaim)(void *context), void *context);
 /* Fails with too_large if the task could never hold `bytes` more, however idle the server. */
 bool budget_could_fit(Task *task, size_t bytes);
 
-/* As budget_could_fit, then takes the bytes, or fails with overloaded if others hold them. */
+/* As budget_could_fit, then takes the bytes, or fails with overloaded if others hold them.
+ *
+ * One task at a time may wait a moment for them instead. Any other that runs short meanwhile fails
+ * and frees what it holds, so two that each need most of the budget do not both fail. */
 bool budget_charge(Task *task, size_t bytes);
+
+/* Whether a task is waiting, and so no new work should start. */
+bool budget_is_awaited(void);
 
 /* `task` is the one that was charged, or NULL if it has since disowned the bytes. */
 void budget_refund(Task *task, size_t bytes);

@@ -29,7 +29,8 @@ static void *allocate(Task *task, size_t capacity) {
     if (!is_mapped(capacity))
         return malloc(capacity);
     void *block = pages_acquire(capacity, task->started);
-    pages_trim(budget_limit() - budget_used(), INFINITY); /* idle pages fit in the budget too */
+    /* Idle pages fit in the budget too. */
+    pages_trim(budget_limit() - min_size(budget_used(), budget_limit()), INFINITY);
     return block;
 }
 

@@ -7,6 +7,8 @@ typedef enum ErrorCode {
     ERROR_NONE,
     ERROR_BAD_JSON,
     ERROR_BAD_FORMAT,
+    ERROR_UNAUTHORIZED,
+    ERROR_FORBIDDEN,
     ERROR_NOT_FOUND,
     ERROR_BAD_METHOD,
     ERROR_NOT_ACCEPTABLE,
@@ -26,6 +28,8 @@ typedef enum ErrorCode {
     ERROR_STORE_UNAVAILABLE,
     ERROR_DEADLINE,
     ERROR_STORE_FULL,
+    ERROR_ABANDONED, /* nobody is left to tell */
+    ERROR_CODE_COUNT
 } ErrorCode;
 
 /* A path into the request, from the leaf up. NULL is the request as a whole. */

@@ -22,6 +22,7 @@ struct Pool {
     pthread_cond_t work_arrived, helper_left;
     Loop *loops;
     Job *first_job, **last_job;
+    atomic_size_t queued;
     bool closing;
     size_t thread_count;
     pthread_t threads[];
@@ -64,6 +65,7 @@ static bool run_a_job(Pool *pool) {
     if (!job)
         return false;
     pool->first_job = job->next;
+    pool->queued--;
     if (!job->next)
         pool->last_job = &pool->first_job;
     pthread_mutex_unlock(&pool->lock);
@@ -129,8 +131,13 @@ void pool_submit(Pool *pool, Job *job) {
     pthread_mutex_lock(&pool->lock);
     *pool->last_job = job;
     pool->last_job = &job->next;
+    pool->queued++;
     pthread_mutex_unlock(&pool->lock);
     pthread_cond_signal(&pool->work_arrived);
+}
+
+size_t pool_queued(const Pool *pool) {
+    return pool->queued;
 }
 
 static void offer(Pool *pool, Loop *loop, size_t helpers) {

@@ -20,6 +20,9 @@ void pool_destroy(Pool *pool);
 /* Jobs start in the order submitted. The caller keeps `job` alive until it has run. */
 void pool_submit(Pool *pool, Job *job);
 
+/* The jobs that have yet to start. */
+size_t pool_queued(const Pool *pool);
+
 /* Does the items from `begin` up to `end`. Returning false cancels the pieces not yet started. */
 typedef bool Piece(void *context, size_t begin, size_t end);
 

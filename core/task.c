@@ -51,7 +51,9 @@ void task_clear_error(Task *task) {
 bool task_continues(Task *task) {
     if (task->failed)
         return false;
-    if (task->timeout > 0 && clock_seconds() - task->started > task->timeout)
+    if (task->is_abandoned)
+        return task_fail(task, ERROR_ABANDONED, NULL, "the client left");
+    if (task->timeout > 0 && clock_seconds_roughly() - task->started > task->timeout)
         return task_fail(task, ERROR_DEADLINE, NULL,
                          "the request ran past the limit of %g seconds (--timeout)", task->timeout);
     return true;

@@ -15,6 +15,9 @@ typedef struct Task {
     double started;     /* by clock_seconds */
     double timeout;     /* seconds from `started`; 0 for none */
     atomic_size_t held; /* bytes of the budget */
+    size_t allowance;   /* it may hold this much however full the budget is */
+    bool may_wait;      /* for memory, briefly: it is not on a thread that others need at once */
+    atomic_bool is_abandoned; /* any thread may set it, to stop the work */
     atomic_bool failed;
     Error error; /* read it only once no other thread works for the task */
 
@@ -43,7 +46,8 @@ static inline bool visibly_false(bool result) {
 /* Forgets the error, so that a better explanation can replace it. */
 void task_clear_error(Task *task);
 
-/* False once the task has failed or run out of time. Long loops ask every millisecond or so. */
+/* False once the task has failed, been abandoned or run out of time. Long loops ask every
+ * millisecond or so. */
 bool task_continues(Task *task);
 
 /* The arena: memory that lasts until task_finish. One thread at a time may use these. */

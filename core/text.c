@@ -1,7 +1,16 @@
 #include "core/text.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
+
+Text text_trimmed(Text text) {
+    while (text.length > 0 && isblank((unsigned char)text.bytes[0]))
+        text = (Text){text.bytes + 1, text.length - 1};
+    while (text.length > 0 && isblank((unsigned char)text.bytes[text.length - 1]))
+        text.length--;
+    return text;
+}
 
 size_t utf8_character_length(Text text) {
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};

@@ -27,6 +27,9 @@ static inline bool text_is(Text text, const char *string) {
     return text_equals(text, text_of(string));
 }
 
+/* Without spaces and tabs at either end. */
+Text text_trimmed(Text text);
+
 /* The length of the UTF-8 character that starts a non-empty text, or 0 if it is malformed. */
 size_t utf8_character_length(Text text);
 bool utf8_is_valid(Text text);

@@ -1,20 +1,129 @@
+/* A call belongs to its I/O thread, except while its connection is suspended: then it belongs to
+ * the admission queue or to a pool, until `come_back`. */
 #include "server/call.h"
 
 #include "core/clock.h"
+#include "server/log.h"
+#include "server/metrics.h"
 #include "server/reply.h"
 #include "server/server.h"
 #include "server/upload.h"
 
 #include <stdlib.h>
 
+/* What a request may take however full the budget is, so that probes and small calls always work.
+ */
+#define ALLOWANCE (48 * KIB)
+
+typedef enum Stage { STAGE_ADMITTED, STAGE_UPLOADING, STAGE_ANSWERED } Stage;
+
 typedef struct HttpCall {
-    Job job; /* first, so that a Job * is an HttpCall * */
     Server *server;
     struct MHD_Connection *connection;
+    Watch *watch;
+    _Atomic(Stage) stage; /* setting it also hands the call back to the I/O thread */
     Upload upload;
-    atomic_bool is_answered; /* also passes the exchange back to the I/O thread */
+    Ticket ticket;
+    Job job;
+    Outcome outcome;
     Exchange exchange;
 } HttpCall;
+
+#define CALL_OF(pointer, member) ((HttpCall *)((char *)(pointer)-offsetof(HttpCall, member)))
+
+/* False if the server is stopping, and the connection should be dropped. */
+static bool go_away(HttpCall *call) {
+    Server *server = call->server;
+    server->away++;
+    if (server->is_stopping) {
+        server->away--;
+        return false;
+    }
+    watch_set(call->watch, PHASE_WORK, &call->exchange.task, 0);
+    MHD_suspend_connection(call->connection); /* before any other thread can resume it */
+    return true;
+}
+
+static void come_back(HttpCall *call, Stage stage) {
+    Server *server = call->server;
+    struct MHD_Connection *connection = call->connection;
+    call->stage = stage;
+    MHD_resume_connection(connection); /* after which the call may be gone */
+    server->away--;
+}
+
+static void move_to_lane(Exchange *exchange) {
+    HttpCall *call = CALL_OF(exchange, exchange);
+    exchange->task.may_wait = exchange->lane == LANE_COMPUTE;
+    pool_submit(call->server->pools[exchange->lane], &call->job);
+}
+
+static void run_on_pool(Job *job) {
+    HttpCall *call = CALL_OF(job, job);
+    Lane next = exchange_advance(&call->exchange, call->exchange.lane);
+    if (next == LANE_DONE)
+        come_back(call, STAGE_ANSWERED);
+    else if (next != LANE_PARKED)
+        move_to_lane(&call->exchange);
+}
+
+static enum MHD_Result reply(HttpCall *call, bool closes) {
+    const Exchange *exchange = &call->exchange;
+    Server *server = call->server;
+    if (exchange->task.error.code == ERROR_ABANDONED)
+        return MHD_NO;
+    if (exchange->task.error.code == ERROR_OVERLOADED)
+        server->was_overloaded = true;
+    size_t length = call->outcome.bytes_out = rope_length(&exchange->response.body);
+    admission_settle(&server->admission, &call->ticket, length);
+    watch_set(call->watch, PHASE_TRANSFER, NULL, length);
+    return reply_send(call->connection, &exchange->response, call->outcome.id,
+                      closes || server->service.is_draining);
+}
+
+static enum MHD_Result answer(HttpCall *call) {
+    Task *task = &call->exchange.task;
+    task->started = clock_seconds();
+    task->timeout = call->server->settings->timeout;
+    if (exchange_advance(&call->exchange, LANE_ANY) == LANE_DONE)
+        return reply(call, false);
+    if (!go_away(call))
+        return MHD_NO;
+    move_to_lane(&call->exchange);
+    return MHD_YES;
+}
+
+static enum MHD_Result begin_upload(HttpCall *call) {
+    Exchange *exchange = &call->exchange;
+    if (exchange->task.failed && (exchange->task.is_abandoned ||
+                                  !upload_can_be_dropped(&call->upload, &exchange->request))) {
+        exchange_advance(exchange, LANE_ANY);
+        return reply(call, true);
+    }
+    call->stage = STAGE_UPLOADING;
+    watch_set(call->watch, PHASE_TRANSFER, &exchange->task,
+              call->ticket.claim ? call->ticket.length : 0);
+    return MHD_YES;
+}
+
+static void leave_queue(Ticket *ticket) {
+    come_back(CALL_OF(ticket, ticket), STAGE_ADMITTED);
+}
+
+static enum MHD_Result admit(HttpCall *call) {
+    Server *server = call->server;
+    Exchange *exchange = &call->exchange;
+    bool is_welcome = upload_open(&call->upload, exchange, server->settings->max_body) &&
+                      access_check(&server->access, exchange) &&
+                      upload_check_length(&call->upload, &exchange->task);
+    call->ticket = (Ticket){exchange, call->upload.declared, leave_queue};
+    if (!is_welcome || admission_try(&server->admission, &call->ticket))
+        return begin_upload(call);
+    if (!go_away(call))
+        return MHD_NO;
+    admission_wait(&server->admission, &call->ticket);
+    return MHD_YES;
+}
 
 static enum MHD_Result collect_field(void *context, enum MHD_ValueKind kind, const char *name,
                                      size_t name_length, const char *value, size_t value_length) {
@@ -28,65 +137,32 @@ static enum MHD_Result collect_field(void *context, enum MHD_ValueKind kind, con
                : MHD_NO;
 }
 
-static void move_to_lane(Exchange *exchange) {
-    HttpCall *call = (HttpCall *)((char *)exchange - offsetof(HttpCall, exchange));
-    pool_submit(call->server->pools[exchange->lane], &call->job);
-}
-
-static void run_on_pool(Job *job) {
-    HttpCall *call = (HttpCall *)job;
-    Server *server = call->server;
-    struct MHD_Connection *connection = call->connection;
-    Lane next = exchange_advance(&call->exchange, call->exchange.lane);
-    if (next != LANE_DONE) {
-        if (next != LANE_PARKED)
-            move_to_lane(&call->exchange);
-        return;
-    }
-    call->is_answered = true;
-    MHD_resume_connection(connection); /* after which the call may be gone */
-    server->away--;
-}
-
-static enum MHD_Result reply(HttpCall *call, bool closes) {
-    return reply_send(call->connection, &call->exchange, closes || call->server->is_draining);
-}
-
-static enum MHD_Result answer(HttpCall *call) {
-    Server *server = call->server;
-    Task *task = &call->exchange.task;
-    task->started = clock_seconds();
-    task->timeout = server->settings->timeout;
-    if (exchange_advance(&call->exchange, LANE_ANY) == LANE_DONE)
-        return reply(call, false);
-    server->away++;
-    if (server->is_stopping) {
-        server->away--;
-        return MHD_NO;
-    }
-    MHD_suspend_connection(call->connection); /* before any other thread can resume it */
-    move_to_lane(&call->exchange);
-    return MHD_YES;
-}
-
-static enum MHD_Result open_call(Server *server, struct MHD_Connection *connection,
-                                 const char *method, const char *path, void **state) {
-    HttpCall *call = *state = malloc(sizeof *call);
+static HttpCall *open_call(Server *server, struct MHD_Connection *connection, const char *method,
+                           const char *path) {
+    Watch *watch =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    HttpCall *call = watch ? calloc(1, sizeof *call) : NULL;
     if (!call)
-        return MHD_NO;
-    *call = (HttpCall){.job.run = run_on_pool, .server = server, .connection = connection};
+        return NULL;
     server->requests++;
+    call->server = server;
+    call->connection = connection;
+    call->watch = watch;
+    call->job.run = run_on_pool;
+
     Exchange *exchange = &call->exchange;
     exchange_start(exchange, server->pools[LANE_COMPUTE]);
+    exchange->task.allowance = ALLOWANCE;
+    exchange->service = &server->service;
     exchange->storage = &server->storage;
     exchange->resume = move_to_lane;
     exchange->request = (Request){.method = method, .path = path};
     MHD_get_connection_values_n(connection, MHD_HEADER_KIND | MHD_GET_ARGUMENT_KIND, collect_field,
                                 exchange);
-    if (upload_open(&call->upload, exchange, server->settings->max_body) != UPLOAD_REFUSE_NOW)
-        return MHD_YES;
-    exchange_advance(exchange, LANE_ANY);
-    return reply(call, true);
+    outcome_open(
+        &call->outcome, exchange,
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr);
+    return call;
 }
 
 enum MHD_Result call_handle(void *context, struct MHD_Connection *connection, const char *path,
@@ -94,9 +170,14 @@ enum MHD_Result call_handle(void *context, struct MHD_Connection *connection, co
                             size_t *upload_size, void **state) {
     (void)version;
     HttpCall *call = *state;
-    if (!call)
-        return open_call(context, connection, method, path, state);
-    if (call->is_answered)
+    if (!call) {
+        *state = call = open_call(context, connection, method, path);
+        return call ? admit(call) : MHD_NO;
+    }
+    Stage stage = call->stage;
+    if (stage == STAGE_ADMITTED) /* the first call, made again after a wait */
+        return begin_upload(call);
+    if (stage == STAGE_ANSWERED)
         return reply(call, false);
     if (*upload_size == 0)
         return answer(call);
@@ -107,13 +188,19 @@ enum MHD_Result call_handle(void *context, struct MHD_Connection *connection, co
 
 void call_complete(void *context, struct MHD_Connection *connection, void **state,
                    enum MHD_RequestTerminationCode reason) {
-    (void)connection, (void)reason;
+    (void)connection;
     Server *server = context;
     HttpCall *call = *state;
     if (!call)
         return;
-    (void)atomic_load(&call->is_answered);
+    (void)atomic_load(&call->stage);
+    watch_set(call->watch, PHASE_IDLE, NULL, 0);
+    call->outcome.bytes_in = call->upload.received;
+    outcome_close(&call->outcome, &call->exchange, reason == MHD_REQUEST_TERMINATED_COMPLETED_OK);
+    metrics_count(&call->outcome);
+    log_request(&call->outcome);
     exchange_finish(&call->exchange);
+    admission_settle(&server->admission, &call->ticket, 0);
     free(call);
     *state = NULL;
     server->requests--;

@@ -29,7 +29,7 @@ static void describe(Listener *listener) {
                 NI_NUMERICHOST | NI_NUMERICSERV);
     listener->is_loopback = strncmp(host, "127.", 4) == 0 || strcmp(host, "::1") == 0;
     bool is_ipv6 = address.ss_family == AF_INET6;
-    label_append(&listener->url, "http://%s%s%s:%s", is_ipv6 ? "[" : "", host, is_ipv6 ? "]" : "",
+    label_append(&listener->address, "%s%s%s:%s", is_ipv6 ? "[" : "", host, is_ipv6 ? "]" : "",
                  port);
 }
 

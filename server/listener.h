@@ -6,7 +6,7 @@
 typedef struct Listener {
     int socket;
     bool is_loopback;
-    Label url;
+    Label address; /* host:port */
 } Listener;
 
 /* Prints why, if it fails. */

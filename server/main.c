@@ -1,9 +1,9 @@
 #include "core/budget.h"
 #include "core/clock.h"
-#include "core/pages.h"
 #include "server/listener.h"
 #include "server/server.h"
 
+#include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -11,9 +11,10 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-enum { EXIT_BAD_SETTINGS = 2, IDLE_PAGE_SECONDS = 10 };
+enum { EXIT_BAD_SETTINGS = 2, SECONDS_TO_SEND = 5 };
 
-/* Call it before any thread starts, so that all inherit the mask. */
+/* Call it before any thread starts, so that all inherit the mask. A blocked signal reaches even
+ * PID 1. */
 static int catch_signals(void) {
     sigset_t stopping;
     sigemptyset(&stopping);
@@ -25,34 +26,56 @@ static int catch_signals(void) {
     return signalfd(-1, &stopping, SFD_CLOEXEC);
 }
 
-static void serve_until_signalled(Server *server, int listening, int signals) {
-    struct pollfd events[] = {{signals, POLLIN, 0}, {listening, POLLIN, 0}};
-    while (poll(events, COUNT_OF(events), 1000) < 0 || !events[0].revents) {
+/* Accepts connections and keeps the time. With the listener closed it does so only while any
+ * remain. False if a signal cut it short. */
+static bool serve_for(double seconds, Server *server, const Listener *listener, int signals) {
+    struct pollfd events[] = {{signals, POLLIN, 0}, {listener->socket, POLLIN, 0}};
+    bool is_stopping = listener->socket < 0;
+    double end = clock_seconds() + seconds, ticked = 0;
+    do {
+        poll(events, COUNT_OF(events), (int)(1000 * SERVER_TICK) / (is_stopping ? 10 : 1));
+        struct signalfd_siginfo signal;
+        if (events[0].revents && read(signals, &signal, sizeof signal) > 0)
+            return false;
         if (events[1].revents)
-            server_accept(server, listening);
-        pages_trim(0, clock_seconds() - IDLE_PAGE_SECONDS);
-    }
+            server_accept(server, listener->socket);
+        if (clock_seconds() - ticked >= SERVER_TICK) {
+            ticked = clock_seconds();
+            server_tick(server, (Pressure){.is_stopping = is_stopping});
+        }
+    } while (clock_seconds() < end && (!is_stopping || server->watchdog.count > 0));
+    return true;
+}
+
+/* A further signal skips the rest. */
+static void drain(Server *server, Listener *listener, int signals) {
+    const Settings *settings = server->settings;
+    server->service.is_draining = true;
+    if (settings->shutdown_delay > 0 &&
+        !serve_for(settings->shutdown_delay, server, listener, signals))
+        return;
+    for (struct pollfd queued = {listener->socket, POLLIN, 0};
+         poll(&queued, 1, 0) == 1 && server->watchdog.count < settings->max_connections;)
+        server_accept(server, listener->socket); /* closing would reset them */
+    listener_close(listener);
+    serve_for(settings->timeout + SECONDS_TO_SEND, server, listener, signals);
 }
 
 static int serve(const Settings *settings, Listener *listener) {
-    if (!listener->is_loopback && !settings->no_auth) {
-        fprintf(stderr,
-                "tensord: on %s, anyone who can reach this machine could use the server. "
-                "Pass --no-auth if that is what you want.\n",
-                settings->host);
+    static Server server;
+    if (!access_open(&server.access, settings, listener->is_loopback))
         return EXIT_BAD_SETTINGS;
-    }
     isa_in_use = settings->isa;
     budget_set_limit(settings->max_memory);
     json_object_seed(0);
     int signals = catch_signals();
-    Server server;
     bool started = server_start(&server, settings) && signals >= 0;
     if (started) {
-        fprintf(stderr, "listening on %s\n", listener->url.text);
-        serve_until_signalled(&server, listener->socket, signals);
+        fprintf(stderr, "listening on %s://%s\n", settings->tls_cert ? "https" : "http",
+                listener->address.text);
+        serve_for(INFINITY, &server, listener, signals);
+        drain(&server, listener, signals);
     }
-    listener_close(listener);
     server_stop(&server);
     return started ? EXIT_SUCCESS : EXIT_FAILURE;
 }

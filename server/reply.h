@@ -4,6 +4,6 @@
 
 #include <microhttpd.h>
 
-/* Queues an exchange's response, whose body is sent from where it lies. It adds X-Request-Id. */
-enum MHD_Result reply_send(struct MHD_Connection *connection, const Exchange *exchange,
-                           bool closes);
+/* Queues a response, whose body is sent from where it lies. */
+enum MHD_Result reply_send(struct MHD_Connection *connection, const Response *response,
+                           const char *id, bool closes);

@@ -1,8 +1,13 @@
 #include "server/server.h"
 
+#include "core/budget.h"
 #include "core/clock.h"
+#include "core/pages.h"
 #include "server/call.h"
+#include "server/log.h"
+#include "server/metrics.h"
 #include "server/store/sqlite.h"
+#include "server/text_file.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -11,65 +16,142 @@
 #include <unistd.h>
 
 enum {
-    MOST_IO_THREADS = 8,
-    MOST_CONNECTIONS = 10000, /* for each I/O thread */
-    IDLE_SECONDS = 75,        /* longer than the minute that proxies keep a connection for */
+    OWN_FILES = 64,          /* the store's, the I/O threads' and so on */
+    IDLE_PAGE_SECONDS = 10,  /* for which freed memory is kept for reuse */
+    OVERLOADED_SECONDS = 10, /* for which memory counts as short after a request has lacked it */
 };
 
 /* Headers must fit, and half is the most read at once. It is cleared after every request. */
 #define CONNECTION_MEMORY (64 * KIB)
 
-static struct MHD_Daemon *start_daemon(Server *server) {
-    return MHD_start_daemon(MHD_USE_EPOLL_INTERNAL_THREAD | MHD_USE_NO_LISTEN_SOCKET |
-                                MHD_ALLOW_SUSPEND_RESUME | MHD_USE_TURBO,
-                            0, NULL, NULL, call_handle, server, MHD_OPTION_NOTIFY_COMPLETED,
-                            call_complete, server, MHD_OPTION_CONNECTION_LIMIT,
-                            (unsigned)MOST_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT,
-                            (unsigned)IDLE_SECONDS, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
-                            CONNECTION_MEMORY, MHD_OPTION_THREAD_STACK_SIZE, POOL_STACK_SIZE,
-                            MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1, MHD_OPTION_END);
+static bool print_metrics(Service *service, Task *task, Rope *rope) {
+    Server *server = (Server *)service;
+    Pool **pools = server->pools;
+    const struct {
+        const char *name, *help;
+        size_t value;
+    } values[] = {
+        {"requests_in_flight", "Requests begun and not yet ended", server->requests},
+        {"admission_queue_length", "Requests waiting for memory", server->admission.waiting},
+        {"compute_queue_length", "Requests waiting for a compute thread",
+         pool_queued(pools[LANE_COMPUTE])},
+        {"store_queue_length", "Requests waiting for a store thread",
+         pool_queued(pools[LANE_STORE_READ]) + pool_queued(pools[LANE_STORE_WRITE])},
+        {"compute_threads", "The setting threads", server->settings->threads},
+        {"memory_used_bytes", "Bodies, tensors, answers and cached variables", budget_used()},
+        {"memory_limit_bytes", "The setting max-memory", budget_limit()},
+        {"store_bytes", "Variables, graphs and receipts", server->storage.store->stored_bytes},
+        {"store_limit_bytes", "The setting max-store, or 0", server->settings->max_store},
+        {"connections", "Open connections", server->watchdog.count},
+        {"connections_limit", "The setting max-connections", server->settings->max_connections},
+        {"connections_refused_total", "Connections closed at once, for that limit",
+         server->refused_connections},
+        {"slow_clients_total", "Connections closed for moving too slowly",
+         server->watchdog.slow_clients},
+        {"log_dropped_lines_total", "Lines lost because the log was not read", log_dropped_lines()},
+    };
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        if (!metrics_print_value(task, rope, values[i].name, values[i].help, values[i].value))
+            return false;
+    return metrics_print_routes(task, rope);
 }
 
-static void allow_all_open_files(void) {
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+static void note_connection(void *context, struct MHD_Connection *connection, void **watch,
+                            enum MHD_ConnectionNotificationCode event) {
+    Server *server = context;
+    if (event == MHD_CONNECTION_NOTIFY_STARTED)
+        *watch = watch_open(
+            &server->watchdog,
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+    else if (*watch)
+        watch_close(&server->watchdog, *watch);
+}
+
+static struct MHD_Daemon *start_daemon(Server *server) {
+    struct MHD_OptionItem tls[] = {
+        {MHD_OPTION_HTTPS_MEM_CERT, 0, server->certificate},
+        {MHD_OPTION_HTTPS_MEM_KEY, 0, server->private_key},
+        {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2"},
+        {MHD_OPTION_END},
+    };
+    unsigned flags = MHD_USE_EPOLL_INTERNAL_THREAD | MHD_USE_NO_LISTEN_SOCKET |
+                     MHD_ALLOW_SUSPEND_RESUME | MHD_USE_TURBO |
+                     (server->certificate ? MHD_USE_TLS : 0);
+    /* The watchdog keeps the limits on time, and server_accept the one on connections. */
+    return MHD_start_daemon(
+        flags, 0, NULL, NULL, call_handle, server, MHD_OPTION_NOTIFY_COMPLETED, call_complete,
+        server, MHD_OPTION_NOTIFY_CONNECTION, note_connection, server, MHD_OPTION_CONNECTION_LIMIT,
+        (unsigned)server->settings->max_connections + OWN_FILES, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
+        CONNECTION_MEMORY, MHD_OPTION_THREAD_STACK_SIZE, POOL_STACK_SIZE,
+        MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1, MHD_OPTION_ARRAY,
+        server->certificate ? tls : tls + COUNT_OF(tls) - 1, MHD_OPTION_END);
+}
+
+static bool read_tls_files(Server *server, const Settings *settings) {
+    if (!settings->tls_cert != !settings->tls_key) {
+        fputs("tensord: TLS needs both --tls-cert and --tls-key\n", stderr);
+        return false;
+    }
+    return !settings->tls_cert ||
+           ((server->certificate = text_file_read(settings->tls_cert, "tls-cert")) &&
+            (server->private_key = text_file_read(settings->tls_key, "tls-key")));
+}
+
+static bool start_threads(Server *server) {
+    const Settings *settings = server->settings;
+    Pool **pools = server->pools;
+    size_t wanted = min_size(settings->threads, MOST_IO_THREADS);
+    bool has_pools = log_start(settings->log_level) &&
+                     (pools[LANE_COMPUTE] = pool_create(settings->threads)) &&
+                     (pools[LANE_STORE_READ] = pool_create(SQLITE_READERS)) &&
+                     (pools[LANE_STORE_WRITE] = pool_create(1));
+    while (has_pools && server->daemon_count < wanted &&
+           (server->daemons[server->daemon_count] = start_daemon(server)))
+        server->daemon_count++;
+    if (server->daemon_count == wanted)
+        return true;
+    if (has_pools && server->certificate)
+        fprintf(stderr,
+                "tensord: cannot serve TLS: expected a PEM certificate in %s, and its unencrypted "
+                "key in %s\n",
+                settings->tls_cert, settings->tls_key);
+    else
+        fputs("tensord: the system refused to start its threads (--threads)\n", stderr);
+    return false;
 }
 
 bool server_start(Server *server, const Settings *settings) {
-    size_t wanted = min_size(settings->threads, MOST_IO_THREADS);
-    allow_all_open_files();
-    *server = (Server){.settings = settings};
-    if (!storage_open(&server->storage, sqlite_store_open(settings->store, settings->max_store)))
-        return false;
-    Pool **pools = server->pools;
-    bool is_ready = (pools[LANE_COMPUTE] = pool_create(settings->threads)) &&
-                    (pools[LANE_STORE_READ] = pool_create(SQLITE_READERS)) &&
-                    (pools[LANE_STORE_WRITE] = pool_create(1)) &&
-                    (server->daemons = calloc(wanted, sizeof(struct MHD_Daemon *)));
-    while (is_ready && server->daemon_count < wanted &&
-           (server->daemons[server->daemon_count] = start_daemon(server)))
-        server->daemon_count++;
-    if (server->daemon_count < wanted)
-        fprintf(stderr, "tensord: the system refused to start %zu threads\n",
-                settings->threads + wanted);
-    return server->daemon_count == wanted;
-}
-
-static void pause_briefly(void) {
-    usleep(5000);
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    server->settings = settings;
+    server->service.print_metrics = print_metrics;
+    admission_start(&server->admission);
+    watchdog_start(&server->watchdog, settings->min_rate, settings->timeout);
+    return read_tls_files(server, settings) &&
+           storage_open(&server->storage,
+                        sqlite_store_open(settings->store, settings->max_store)) &&
+           start_threads(server);
 }
 
 void server_accept(Server *server, int listening) {
-    for (int i = 0; i < 64; i++) { /* and then the caller looks for signals */
+    for (int i = 0; i < 16; i++) { /* and then the caller looks at the time */
         struct sockaddr_storage peer;
         socklen_t length = sizeof peer;
         int socket =
             accept4(listening, (struct sockaddr *)&peer, &length, SOCK_NONBLOCK | SOCK_CLOEXEC);
         if (socket < 0) {
-            if (errno == EMFILE || errno == ENFILE) /* the connection stays queued: do not spin */
-                pause_briefly();
+            if (errno == EMFILE || errno == ENFILE) { /* the connection stays queued: do not spin */
+                watchdog_evict(&server->watchdog);
+                usleep(2000);
+            }
             return;
+        }
+        if (server->watchdog.count >= server->settings->max_connections &&
+            !watchdog_evict(&server->watchdog)) {
+            close(socket);
+            server->refused_connections++;
+            continue;
         }
         /* In turn: left to race for connections, one thread can win them all. */
         struct MHD_Daemon *daemon = server->daemons[server->next_daemon++ % server->daemon_count];
@@ -77,19 +159,27 @@ void server_accept(Server *server, int listening) {
     }
 }
 
+void server_tick(Server *server, Pressure pressure) {
+    double now = clock_seconds();
+    if (atomic_exchange(&server->was_overloaded, false) || server->admission.waiting > 0)
+        server->overloaded_at = now;
+    pressure.wants_memory =
+        server->overloaded_at > 0 && now - server->overloaded_at < OVERLOADED_SECONDS;
+    watchdog_patrol(&server->watchdog, pressure);
+    admission_review(&server->admission);
+    pages_trim(0, now - IDLE_PAGE_SECONDS);
+}
+
 void server_stop(Server *server) {
-    server->is_draining = true;
-    for (double start = clock_seconds();
-         server->requests > 0 && clock_seconds() - start < server->settings->timeout;)
-        pause_briefly();
     /* libmicrohttpd aborts if it is stopped while a connection is suspended. */
-    server->is_stopping = true;
-    while (server->away > 0)
-        pause_briefly();
+    for (server->is_stopping = true; server->away > 0; usleep(5000))
+        server_tick(server, (Pressure){.is_out_of_time = true});
     for (size_t i = 0; i < server->daemon_count; i++)
         MHD_stop_daemon(server->daemons[i]);
     for (Lane lane = LANE_COMPUTE; lane < LANE_COUNT; lane++)
         pool_destroy(server->pools[lane]);
     storage_close(&server->storage);
-    free(server->daemons);
+    log_stop();
+    free(server->certificate);
+    free(server->private_key);
 }

@@ -1,30 +1,48 @@
-/* libmicrohttpd's I/O threads, and the pools that take long and blocking work off them. */
+/* libmicrohttpd's I/O threads, the pools that take long and blocking work off them, and the guards
+ * around both. The main thread accepts connections and keeps the time. */
 #pragma once
 
-#include "api/exchange.h"
 #include "core/pool.h"
 #include "core/state/transaction.h"
-#include "server/settings.h"
+#include "server/access.h"
+#include "server/admission.h"
+#include "server/watchdog.h"
 
 #include <microhttpd.h>
 
+enum { MOST_IO_THREADS = 8 };
+
 typedef struct Server {
+    Service service; /* first, so that a Service * is a Server * */
     const Settings *settings;
+    Access access;
     Storage storage;
-    Pool *pools[LANE_COUNT];     /* for the lanes that have threads of their own */
-    struct MHD_Daemon **daemons; /* each is one I/O thread */
+    Admission admission;
+    Watchdog watchdog;
+    Pool *pools[LANE_COUNT]; /* for the lanes that have threads of their own */
+
+    struct MHD_Daemon *daemons[MOST_IO_THREADS]; /* each is one I/O thread */
     size_t daemon_count, next_daemon;
+    char *certificate, *private_key;
 
     atomic_size_t requests; /* from their headers until their last byte is sent */
     atomic_size_t away;     /* suspended, and in another thread's hands */
-    atomic_bool is_draining, is_stopping;
+    atomic_size_t refused_connections;
+    atomic_bool was_overloaded; /* since the last tick */
+    atomic_bool is_stopping;
+    double overloaded_at;
 } Server;
 
-/* Prints why, if it fails. Call server_stop either way. */
+/* The server is all zeros but for its open `access`. Prints why, if it fails. Call server_stop
+ * either way. */
 bool server_start(Server *server, const Settings *settings);
 
 /* Takes the connections that wait on a listening socket. */
 void server_accept(Server *server, int listening);
 
-/* Gives requests in flight until --timeout to finish, and closes every connection. */
+/* Call it every SERVER_TICK seconds. */
+void server_tick(Server *server, Pressure pressure);
+#define SERVER_TICK 0.1
+
+/* Closes every connection, whatever it is doing. */
 void server_stop(Server *server);

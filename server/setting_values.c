@@ -56,10 +56,39 @@ const char *parse_size(const char *text, void *value) {
     return NULL;
 }
 
-const char *parse_seconds(const char *text, void *value) {
+const char *parse_connections(const char *text, void *value) {
+    return parse_whole(text, 1, 1000000, value) ? NULL : "a whole number from 1 to 1000000";
+}
+
+const char *parse_delay(const char *text, void *value) {
     const char *rest;
     double seconds = *(double *)value = leading_number(text, &rest);
-    return seconds > 0 && seconds < 1e9 && !rest[*rest == 's'] ? NULL : "seconds, more than 0";
+    return seconds >= 0 && seconds < 1e9 && !rest[*rest == 's'] ? NULL : "seconds";
+}
+
+const char *parse_seconds(const char *text, void *value) {
+    return !parse_delay(text, value) && *(double *)value > 0 ? NULL : "seconds, more than 0";
+}
+
+const char *const log_level_names[] = {"off", "error", "warn", "info", NULL};
+
+const char *parse_log_level(const char *text, void *value) {
+    int position = name_position(text_of(text), log_level_names);
+    *(LogLevel *)value = position < 0 ? LOG_OFF : (LogLevel)position;
+    return position < 0 ? "off, error, warn or info" : NULL;
+}
+
+const char *parse_list(const char *text, void *value) {
+    TextList *list = value;
+    for (;; text++) {
+        size_t length = strcspn(text, ",");
+        Text item = text_trimmed((Text){text, length});
+        if (item.length == 0 || list->count == LONGEST_LIST)
+            return "1 to 32 items, with commas between and none empty";
+        list->items[list->count++] = item;
+        if (!*(text += length))
+            return NULL;
+    }
 }
 
 const char *parse_isa(const char *text, void *value) {

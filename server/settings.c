@@ -2,7 +2,7 @@
 
 #include "api/names.h"
 #include "server/machine.h"
-#include "server/setting_values.h"
+#include "server/text_file.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -22,6 +22,14 @@ static const Setting table[] = {
     {"config", "FILE", parse_text, AT(config), NULL, "A JSON object of settings"},
     {"host", "ADDRESS", parse_text, AT(host), "127.0.0.1", "Where to listen"},
     {"port", "PORT", parse_port, AT(port), "8080", "0 takes a free one"},
+    {"api-key", "KEYS", parse_list, AT(api_keys), NULL, "Bearer keys that may do anything"},
+    {"api-key-file", "FILE", parse_text, AT(api_key_file), NULL, "More of them, one a line"},
+    {"read-key", "KEYS", parse_list, AT(read_keys), NULL, "Bearer keys that may not write"},
+    {"read-key-file", "FILE", parse_text, AT(read_key_file), NULL, "More of them, one a line"},
+    {"allow-host", "NAMES", parse_list, AT(allowed_hosts), NULL,
+     "Further Host names for a loopback server with no key"},
+    {"tls-cert", "FILE", parse_text, AT(tls_cert), NULL, "A PEM certificate chain, to serve HTTPS"},
+    {"tls-key", "FILE", parse_text, AT(tls_key), NULL, "Its PEM private key"},
     {"no-auth", NULL, parse_switch, AT(no_auth), NULL,
      "Serve anyone, on a host other than loopback"},
     {"threads", "COUNT", parse_threads, AT(threads), NULL,
@@ -35,15 +43,35 @@ static const Setting table[] = {
      "Bodies, tensors, answers and cached variables (default: half of what there is)"},
     {"max-store", "SIZE", parse_size, AT(max_store), NULL, "Stored bytes (default: no limit)"},
     {"timeout", "SECONDS", parse_seconds, AT(timeout), "30", "The longest work for one request"},
+    {"max-connections", "COUNT", parse_connections, AT(max_connections), "4096",
+     "Open connections"},
+    {"min-rate", "SIZE", parse_size, AT(min_rate), "16K",
+     "Bytes a second that a transfer must keep up"},
+    {"shutdown-delay", "SECONDS", parse_delay, AT(shutdown_delay), "0",
+     "How long to serve on after SIGTERM, with /readyz failing"},
+    {"log-level", "LEVEL", parse_log_level, AT(log_level), "info", "off, error, warn or info"},
 };
 
 enum { SETTING_COUNT = COUNT_OF(table), CONFIG = 0 };
 
-/* The text given for one setting, and who gave it. */
+/* The texts given for one setting, and who gave them. They add to a list, and else the last wins.
+ */
 typedef struct Given {
-    const char *text;
+    const char *texts[LONGEST_LIST];
+    size_t count;
     Label source;
 } Given;
+
+static bool give(Given *given, const char *text, Label source) {
+    if (!text || given->count == LONGEST_LIST) {
+        fprintf(stderr, "tensord: %s %s. See --help.\n", source.text,
+                text ? "has too many values" : "needs a value");
+        return false;
+    }
+    given->texts[given->count++] = text;
+    given->source = source;
+    return true;
+}
 
 static void print_help(void) {
     puts("tensord: tensor operations over HTTP\n\nUsage: tensord [--SETTING VALUE]...\n");
@@ -51,7 +79,7 @@ static void print_help(void) {
         Label flag = {""};
         label_append(&flag, "--%s %s", setting->name,
                      setting->metavariable ? setting->metavariable : "");
-        printf("  %-20s %s", flag.text, setting->help);
+        printf("  %-25s %s", flag.text, setting->help);
         if (setting->fallback)
             printf(" (default: %s)", setting->fallback);
         putchar('\n');
@@ -59,7 +87,8 @@ static void print_help(void) {
     puts("  --help, --version\n\n"
          "--max-body is also the variable TENSORD_MAX_BODY and the key \"max-body\" of the "
          "--config\n"
-         "file, in that order of precedence, and so on for the rest. Sizes take K, M and G.");
+         "file, in that order of precedence, and so on for the rest. Sizes take K, M and G.\n"
+         "A list takes commas, a repeated flag or a JSON array.");
 }
 
 static int fold(char c) {
@@ -96,15 +125,14 @@ static Launch gather_flags(Given *given, int argc, char **argv) {
         if (position < 0)
             return LAUNCH_REFUSED;
         const Setting *setting = &table[position];
-        given[position] = (Given){*end                    ? end + 1
-                                  : setting->metavariable ? argv[++i]
-                                                          : "true",
-                                  {"--"}};
-        label_append(&given[position].source, "%s", setting->name);
-        if (!given[position].text) {
-            fprintf(stderr, "tensord: --%s needs a value. See --help.\n", setting->name);
+        Label flag = {"--"};
+        label_append(&flag, "%s", setting->name);
+        if (!give(&given[position],
+                  *end                    ? end + 1
+                  : setting->metavariable ? argv[++i]
+                                          : "true",
+                  flag))
             return LAUNCH_REFUSED;
-        }
     }
     return LAUNCH_SERVE;
 }
@@ -116,66 +144,97 @@ static void gather_environment(Given *given) {
             label_append(&name, "%c", *c == '-' ? '_' : toupper((unsigned char)*c));
         const char *text = getenv(name.text);
         /* Kubernetes sets TENSORD_PORT=tcp://... for a Service of that name. */
-        if (!given[i].text && text && *text && strncmp(text, "tcp://", 6) != 0)
-            given[i] = (Given){text, name};
+        if (given[i].count == 0 && text && *text && strncmp(text, "tcp://", 6) != 0)
+            give(&given[i], text, name);
     }
 }
 
-/* Replaces a value that is not a string with its text, so that the file owns that too. */
-static const char *text_of_member(json_t *file, const char *key, json_t *value) {
-    if (json_is_string(value))
-        return json_string_value(value);
-    char *text = json_dumps(value, JSON_ENCODE_ANY);
-    bool replaced = json_object_set_new(file, key, json_string(text)) == 0;
-    free(text);
-    return replaced ? json_string_value(json_object_get(file, key)) : "";
+/* A value that is not a string goes by its text, which `texts` then owns. */
+static const char *text_of_value(json_t *value, json_t *texts) {
+    char *dump = json_is_string(value) ? NULL : json_dumps(value, JSON_ENCODE_ANY);
+    json_t *text = dump ? json_string(dump) : json_incref(value);
+    free(dump);
+    return json_array_append_new(texts, text) == 0 ? json_string_value(text) : NULL;
 }
 
-static bool gather_file(Given *given, const char *path, json_t **file) {
-    json_error_t error;
-    *file = json_load_file(path, JSON_REJECT_DUPLICATES, &error);
-    if (!json_is_object(*file)) {
-        if (*file || error.line < 0)
-            fprintf(stderr, "tensord: %s: %s\n", path,
-                    *file ? "expected a JSON object" : error.text);
-        else
-            fprintf(stderr, "tensord: %s:%d:%d: %s\n", path, error.line, error.column, error.text);
-        return false;
-    }
-    const char *key;
-    json_t *value;
-    json_object_foreach (*file, key, value) {
-        int position = find_setting(text_of(key), path);
-        if (position < 0)
+static bool gather_member(Given *given, const char *path, const char *key, json_t *value,
+                          json_t *texts) {
+    int position = find_setting(text_of(key), path);
+    if (position < 0 || given[position].count > 0 || json_is_null(value))
+        return position >= 0;
+    Label source = {""};
+    label_append(&source, "\"%s\" in %s", key, path);
+    if (!json_is_array(value) || table[position].parse != parse_list)
+        return give(&given[position], text_of_value(value, texts), source);
+    for (size_t i = 0; i < json_array_size(value); i++)
+        if (!give(&given[position], text_of_value(json_array_get(value, i), texts), source))
             return false;
-        if (!given[position].text && !json_is_null(value)) {
-            given[position].text = text_of_member(*file, key, value);
-            label_append(&given[position].source, "\"%s\" in %s", key, path);
+    return true;
+}
+
+static json_t *read_object(const char *path) {
+    char *text = text_file_read(path, "config");
+    if (!text)
+        return NULL;
+    json_error_t error;
+    json_t *file = json_loads(text, JSON_REJECT_DUPLICATES, &error);
+    free(text);
+    if (json_is_object(file))
+        return file;
+    if (file) {
+        fprintf(stderr, "tensord: %s: expected a JSON object\n", path);
+    } else {
+        const char *quote = strstr(error.text, " near '"); /* which could be a key */
+        fprintf(stderr, "tensord: %s:%d:%d: %.*s\n", path, error.line, error.column,
+                (int)(quote ? (size_t)(quote - error.text) : strlen(error.text)), error.text);
+    }
+    json_decref(file);
+    return NULL;
+}
+
+static bool gather_file(Given *given, const char *path, json_t *texts) {
+    json_t *file = read_object(path), *value;
+    bool done = file != NULL;
+    const char *key;
+    json_object_foreach (file, key, value) {
+        done = done && gather_member(given, path, key, value, texts);
+    }
+    json_decref(file);
+    return done;
+}
+
+static bool apply(Settings *settings, const Setting *setting, const Given *given) {
+    void *value = (char *)settings + setting->offset;
+    if (setting->fallback)
+        setting->parse(setting->fallback, value);
+    for (size_t i = 0; i < given->count; i++) {
+        const char *expected = setting->parse(given->texts[i], value);
+        if (expected) {
+            bool may_be_secret = setting->parse == parse_list;
+            fprintf(stderr, "tensord: %s is \"%s\": expected %s\n", given->source.text,
+                    may_be_secret ? "..." : given->texts[i], expected);
+            return false;
         }
     }
     return true;
 }
 
 Launch settings_load(Settings *settings, int argc, char **argv) {
-    *settings = (Settings){
-        .threads = machine_cpus(), .isa = isa_default(), .max_memory = machine_memory() / 2};
+    *settings = (Settings){.threads = machine_cpus(),
+                           .isa = isa_default(),
+                           .max_memory = machine_memory() / 2,
+                           .file = json_array()};
     Given given[SETTING_COUNT] = {0};
     Launch launch = gather_flags(given, argc, argv);
     if (launch != LAUNCH_SERVE)
         return launch;
     gather_environment(given);
-    if (given[CONFIG].text && !gather_file(given, given[CONFIG].text, &settings->file))
+    if (!apply(settings, &table[CONFIG], &given[CONFIG]) ||
+        (settings->config && !gather_file(given, settings->config, settings->file)))
         return LAUNCH_REFUSED;
-    for (size_t i = 0; i < SETTING_COUNT; i++) {
-        const char *text = given[i].text ? given[i].text : table[i].fallback;
-        const char *expected =
-            text ? table[i].parse(text, (char *)settings + table[i].offset) : NULL;
-        if (expected) {
-            fprintf(stderr, "tensord: %s is \"%s\": expected %s\n", given[i].source.text, text,
-                    expected);
+    for (size_t i = CONFIG + 1; i < SETTING_COUNT; i++)
+        if (!apply(settings, &table[i], &given[i]))
             return LAUNCH_REFUSED;
-        }
-    }
     return LAUNCH_SERVE;
 }
 

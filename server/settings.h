@@ -3,17 +3,23 @@
 #pragma once
 
 #include "core/isa.h"
+#include "server/setting_values.h"
 
 #include <jansson.h>
 
 typedef struct Settings {
     const char *config, *host, *store;
-    size_t port;
-    size_t threads;
+    size_t port, threads;
     Isa isa;
-    size_t max_body, max_memory, max_store;
-    double timeout;
+    LogLevel log_level;
+
+    size_t max_body, max_memory, max_store, max_connections, min_rate;
+    double timeout, shutdown_delay;
+
+    TextList api_keys, read_keys, allowed_hosts;
+    const char *api_key_file, *read_key_file, *tls_cert, *tls_key;
     bool no_auth;
+
     json_t *file; /* owns the strings that came from it */
 } Settings;
 

@@ -28,19 +28,21 @@ static bool check_framing(Task *task, const Request *request) {
                      "the body's length is given twice: expected one Content-Length, or chunked");
 }
 
-Admission upload_open(Upload *upload, Exchange *exchange, size_t max_body) {
-    Request *request = &exchange->request;
-    Task *task = &exchange->task;
-    *upload = (Upload){.max_body = max_body};
-    if (task->failed || !check_framing(task, request))
-        return UPLOAD_REFUSE_NOW;
-    const char *declared = request_header(request, "Content-Length");
-    size_t length = declared ? strtoull(declared, NULL, 10) : 0;
-    if (length == 0 ||
-        (check_length(upload, task, length) && (request->body = buffer_new(task, length))))
-        return UPLOAD_PROCEED;
-    bool is_waiting = request_header(request, "Expect") != NULL;
-    return is_waiting || length > max_body + MOST_DROPPED ? UPLOAD_REFUSE_NOW : UPLOAD_PROCEED;
+bool upload_open(Upload *upload, Exchange *exchange, size_t max_body) {
+    const char *declared = request_header(&exchange->request, "Content-Length");
+    *upload = (Upload){max_body, declared ? strtoull(declared, NULL, 10) : 0};
+    upload->is_framed =
+        !exchange->task.failed && check_framing(&exchange->task, &exchange->request);
+    return upload->is_framed;
+}
+
+bool upload_check_length(const Upload *upload, Task *task) {
+    return check_length(upload, task, upload->declared);
+}
+
+bool upload_can_be_dropped(const Upload *upload, const Request *request) {
+    bool is_waiting = request_header(request, "Expect") != NULL; /* it has sent nothing yet */
+    return upload->is_framed && !is_waiting && upload->declared <= upload->max_body + MOST_DROPPED;
 }
 
 static bool make_room(const Upload *upload, Task *task, Buffer **body) {

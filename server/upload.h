@@ -1,22 +1,23 @@
-/* Receiving a body, within --max-body and the memory budget.
- *
- * A client that is still sending does not read a refusal, and sees only a broken pipe. So a refused
- * body is read and dropped, up to a point, and the refusal waits for its end. */
+/* Receiving a body, within --max-body and the memory budget. */
 #pragma once
 
 #include "api/exchange.h"
 
 typedef struct Upload {
-    size_t max_body, received;
+    size_t max_body;
+    size_t declared; /* 0 if it is chunked */
+    size_t received;
+    bool is_framed;
 } Upload;
 
-typedef enum Admission {
-    UPLOAD_PROCEED,    /* though the task may have failed */
-    UPLOAD_REFUSE_NOW, /* the task has failed; answer without reading, and close */
-} Admission;
+/* Reads the headers. Fails if they do not say plainly where the body ends. */
+bool upload_open(Upload *upload, Exchange *exchange, size_t max_body);
 
-/* Judges a request by its headers, and reserves the body if its length is given. */
-Admission upload_open(Upload *upload, Exchange *exchange, size_t max_body);
+bool upload_check_length(const Upload *upload, Task *task);
 
-/* False if a refused body has gone on too long, and the connection should be dropped. */
+/* A client that is still sending does not read a refusal, and sees only a broken pipe. So where it
+ * can be, a refused body is read and dropped, and the refusal waits for its end. */
+bool upload_can_be_dropped(const Upload *upload, const Request *request);
+
+/* False if a refused body has gone on too long, and the connection should be closed. */
 bool upload_take(Upload *upload, Exchange *exchange, Text piece);

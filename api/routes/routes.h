@@ -5,7 +5,8 @@
 
 Step post_op;         /* ops.c */
 Step get_ops, get_op; /* catalogue.c */
-Step get_health;      /* health.c */
+/* service.c */
+Step get_health, get_readiness, get_metrics;
 
 /* graphs.c */
 Step post_run, run_graph, get_graphs, get_graph, put_graph, delete_graph;

@@ -1,0 +1,15 @@
+/* Prometheus metrics. Every label comes from a fixed list, so no client can add a series. */
+#pragma once
+
+#include "api/exchange.h"
+#include "server/outcome.h"
+
+/* Any thread may call these. */
+void metrics_count(const Outcome *outcome);
+
+/* Appends the series that are kept by route. */
+bool metrics_print_routes(Task *task, Rope *rope);
+
+/* Appends one without labels. A name that ends in _total is a counter's, and any other a gauge's.
+ */
+bool metrics_print_value(Task *task, Rope *rope, const char *name, const char *help, size_t value);

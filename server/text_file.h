@@ -1,0 +1,5 @@
+#pragma once
+
+/* The text of a small file, less any byte order mark, for the caller to free. If it fails, it
+ * prints why and names the setting. */
+char *text_file_read(const char *path, const char *setting);
