@@ -3,7 +3,6 @@
 #include "api/answer.h"
 #include "api/codec/json/document.h"
 #include "api/codec/npy/npy.h"
-#include "api/names.h"
 #include "api/store_steps.h"
 #include "core/budget.h"
 #include "core/clock.h"
@@ -13,35 +12,31 @@ enum {
     LEAF_COST = 20,      /* to print one element */
 };
 
-static bool is_mistake(ErrorCode code) {
-    return code >= ERROR_MISSING_ARGUMENT && code <= ERROR_BAD_GRAPH;
-}
-
-/* Starts the message with the name of the node, or of the feed, that it points into. */
-static void name_the_node(Error *error, const Place *nodes) {
-    const Place *named = error->place;
-    while (named && named->parent && named->parent->parent)
-        named = named->parent;
-    const Place *top = named ? named->parent : NULL;
-    if (!nodes || !top || !named->key || (top != nodes && !name_is(text_of(top->key), "feed")))
-        return;
-    Label prefix = {""};
-    label_append(&prefix, "%s \"%s\": ", top == nodes ? "node" : "feed",
-                 text_label(text_of(named->key)).text);
-    size_t length = strlen(prefix.text);
-    memmove(error->detail + length, error->detail, sizeof error->detail - length - 1);
-    memcpy(error->detail, prefix.text, length);
-    error->detail[sizeof error->detail - 1] = '\0';
-}
-
 static void close_computation(Exchange *exchange) {
     Computation *computation = exchange->state;
     graph_release(&computation->graph);
     transaction_end(&computation->transaction);
-    if (is_mistake(exchange->task.error.code))
-        binder_check_literals(&computation->binder);
     if (exchange->task.failed)
-        name_the_node(&exchange->task.error, computation->binder.nodes);
+        binder_explain_error(&computation->binder);
+}
+
+/* Names what a body is, where its first bytes would only puzzle the JSON reader. */
+static bool check_could_be_json(Task *task, Text body) {
+    static const struct {
+        const char *start, *remedy;
+    } others[] = {
+        {NPY_MAGIC, "a .npy file: send it with Content-Type: application/x-npy"},
+        {"\xFF\xFE", "in UTF-16: save it as UTF-8"},
+        {"\xFE\xFF", "in UTF-16: save it as UTF-8"},
+    };
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        Text start = text_of(others[i].start);
+        if (text_equals((Text){body.bytes, min_size(body.length, start.length)}, start))
+            return task_fail(task, ERROR_BAD_JSON, NULL,
+                             "the body is not valid JSON at line 1, column 1. It is %s",
+                             others[i].remedy);
+    }
+    return true;
 }
 
 static bool scan_body(Task *task, const Request *request, Computation *computation) {
@@ -51,10 +46,8 @@ static bool scan_body(Task *task, const Request *request, Computation *computati
         Source *source = npy_source(task, request->body);
         return source && (computation->body_tensor.node = node_of_source(task, source, NULL));
     }
-    if (body.length > sizeof NPY_MAGIC && memcmp(body.bytes, NPY_MAGIC, sizeof NPY_MAGIC - 1) == 0)
-        return task_fail(task, ERROR_BAD_JSON, NULL,
-                         "the body is a .npy file, not JSON: send it with Content-Type: %s",
-                         format_media_type(FORMAT_NPY));
+    if (!check_could_be_json(task, body))
+        return false;
     if (body.length > 0 && !document_parse(task, body, "the body", NULL, &computation->body))
         return false;
     computation->binder.body = computation->body.document;

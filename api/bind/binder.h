@@ -12,7 +12,7 @@ typedef struct Binder {
     Transaction *transaction;                 /* learns of each variable that is named */
 
     /* In a graph of named nodes. */
-    const Place *nodes;
+    Part nodes;
     bool takes_references;
     struct Reference *references;
     size_t reference_count, reference_capacity;
@@ -44,6 +44,12 @@ bool bind_literal(Binder *binder, Part data, Part dtype, Part shape, Edge *edge)
 /* literals.c: a shape is only as good as the text it was counted from. If a literal that has not
  * been decoded is malformed or ragged, this makes that the task's error, in place of any other. */
 bool binder_check_literals(Binder *binder);
+
+/* literals.c: absent if no literal was bound there. */
+Part binder_literal_at(const Binder *binder, const Place *place);
+
+/* explain.c: improves a failed task's error, and in a graph names the node or the feed at fault. */
+void binder_explain_error(Binder *binder);
 
 /* definition.c: the edge gets its node later, and must stay where it is until then. */
 bool bind_reference(Binder *binder, Part name, Part output, Edge *edge);

@@ -40,6 +40,11 @@ bool bind_bytes(Binder *binder, Part b64, Part dtype, Part shape, Edge *edge) {
     bytes->place = b64.place;
     if (part_is_present(shape) && !read_shape(shape, "shape", false, &source->shape))
         return false;
+    if (!part_is_present(shape) && length % size != 0)
+        return base64_check(task, bytes->text, b64.place) &&
+               task_fail(task, ERROR_BAD_SHAPE, b64.place,
+                         "b64 holds %zu bytes: expected a multiple of %zu, the size of one %s",
+                         length, size, dtype_name(source->dtype));
     if (saturating_multiply(shape_count(&source->shape), size) != length)
         return base64_check(task, bytes->text, b64.place) &&
                task_fail(task, ERROR_BAD_SHAPE, b64.place,

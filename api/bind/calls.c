@@ -4,6 +4,7 @@
 #include "api/codec/json/decode.h"
 #include "api/codec/json/document.h"
 #include "api/names.h"
+#include "core/ops/placeholder.h"
 
 enum { MAX_LIST_LENGTH = 100000 };
 
@@ -63,7 +64,8 @@ static bool place_query(Task *task, Slots *slots, Fields query) {
         if (kind == ARG_FLAG && field.value.length == 0)
             field.value = text_of("true");
         Part part;
-        if (!read_parameter(task, &field, kind == ARG_TEXT || kind == ARG_CHOICE, NULL, &part))
+        if (!read_parameter(task, &field, kind == ARG_TEXT || kind == ARG_CHOICE, NULL, &part) ||
+            (kind_traits[kind].dtype && !check_parameter_is_numbers(&field, part)))
             return false;
         if (!part_is_null(part))
             slots->parts[slot] = part;
@@ -145,6 +147,8 @@ bool bind_output(Binder *binder, Part output, Edge *edge) {
     edge->output = op && op_has_several_outputs(op) ? ALL_OUTPUTS : 0;
     if (!part_is_present(output))
         return true;
+    if (edge->output == 0 && output.span && text_is(span_text(output.span), "\"output\""))
+        return true; /* as the catalogue names a lone output */
     uint32_t position;
     if (output.span &&
         decode_token(&position, DTYPE_UINT32, span_text(output.span), false) == FITS) {
@@ -166,6 +170,15 @@ bool bind_output(Binder *binder, Part output, Edge *edge) {
     return found;
 }
 
+static bool check_can_have_value(const Binder *binder, const Node *placeholder) {
+    const Operand *value = &placeholder->bindings[PLACEHOLDER_VALUE].operand;
+    const Place *parent = placeholder->place ? placeholder->place->parent : NULL;
+    return value->count > 0 || (parent && parent == binder->nodes.place) ||
+           task_fail(binder->task, ERROR_MISSING_ARGUMENT, value->place,
+                     "this placeholder has no name to be fed by: make it one of a graph's "
+                     "\"nodes\", or give it a \"default\"");
+}
+
 bool bind_call(Binder *binder, const Op *op, const Arguments *arguments, Edge *edge) {
     Task *task = binder->task;
     Slots slots;
@@ -179,6 +192,8 @@ bool bind_call(Binder *binder, const Op *op, const Arguments *arguments, Edge *e
         if (!((int)i == first ? bind_body(task, node, i, arguments->first_tensor, slots.parts[i])
                               : bind_argument(binder, node, i, slots.parts[i])))
             return false;
+    if (op == &placeholder_op && !check_can_have_value(binder, node))
+        return false;
     const Operand *name = &node->bindings->operand;
     if (op->writes && !(node->variable = bind_variable_name(binder, name->text, name->place)))
         return false;

@@ -116,7 +116,7 @@ bool definition_bind(Definition *definition, Binder *binder, Part nodes) {
                          MAX_NODES);
     if (!(definition->nodes = task_allocate(task, definition->count, sizeof *definition->nodes)))
         return false;
-    binder->nodes = nodes.place;
+    binder->nodes = nodes;
     binder->takes_references = true;
     for (size_t i = 0; i < definition->count; i++)
         if (!bind_node(definition, &definition->nodes[i], &members[i]))

@@ -75,10 +75,11 @@ bool feed_parameter(Definition *definition, const Field *parameter) {
                                               place_key(task, definition->feed, parameter->name));
     if (!placeholder)
         return false;
-    bool is_text = placeholder->edge.node->requested_dtype == DTYPE_STRING &&
-                   !starts_like_json(parameter->value);
+    bool takes_text = placeholder->edge.node->requested_dtype == DTYPE_STRING;
     Part part;
-    return read_parameter(task, parameter, is_text, definition->feed, &part) &&
+    return read_parameter(task, parameter, takes_text && !starts_like_json(parameter->value),
+                          definition->feed, &part) &&
+           (takes_text || check_parameter_is_numbers(parameter, part)) &&
            (part_is_null(part) || feed_part(definition, placeholder, part));
 }
 
@@ -96,7 +97,10 @@ bool feed_only_placeholder(Definition *definition, const Edge *value) {
     }
     size_t group = counts[0] == 0;
     Task *task = definition->binder->task;
-    if (counts[group] != 1)
+    if (counts[group] == 0)
+        return task_fail(task, ERROR_BAD_GRAPH, NULL,
+                         "the body is a tensor, but the graph has no unfed placeholder to take it");
+    if (counts[group] > 1)
         return task_fail(
             task, ERROR_BAD_GRAPH, NULL,
             "the body is one tensor, but %zu placeholders could take it: expected one. "

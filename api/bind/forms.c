@@ -68,7 +68,7 @@ static bool bind_formless(Binder *binder, Part object, const Member *members, si
                                        "indices",  "values", NULL};
     Task *task = binder->task;
     Part parts[COUNT_OF(keys)] = {0}, nan;
-    if (!match_members(task, members, count, "a tensor", keys, parts))
+    if (!match_members(task, members, count, "an object without \"op\"", keys, parts))
         return false;
     if (count == 2 && part_is_present(parts[DTYPE]) && part_is_present(parts[SHAPE]) &&
         json_object_get(object.tree, "data"))

@@ -65,6 +65,13 @@ bool bind_literal(Binder *binder, Part data, Part dtype, Part shape, Edge *edge)
     return edge->node != NULL;
 }
 
+Part binder_literal_at(const Binder *binder, const Place *place) {
+    for (const Literal *literal = binder->literals; literal; literal = literal->next)
+        if (literal->data.place == place)
+            return literal->data;
+    return (Part){0};
+}
+
 bool binder_check_literals(Binder *binder) {
     Task *task = binder->task;
     Error earlier = task->error;

@@ -116,6 +116,15 @@ bool read_parameter(Task *task, const Field *parameter, bool is_text, const Plac
            document_parse(task, json, kept, place_key(task, parent, parameter->name), part);
 }
 
+bool check_parameter_is_numbers(const Field *parameter, Part part) {
+    return !part_is_string(part) || starts_like_json(parameter->value) ||
+           task_fail(part_task(part), ERROR_BAD_VALUE, part.place,
+                     "the query has %s=%s: expected numbers as JSON writes them, such as 0.5 or "
+                     "1,2 or [[1],[2]]%s",
+                     text_label(text_of(parameter->name)).text, text_label(parameter->value).text,
+                     strchr(parameter->value.bytes, ' ') ? ". In a URL, write + as %2B" : "");
+}
+
 bool read_list_parameter(Task *task, const Field *parameter, Part *part) {
     if (starts_like_json(parameter->value))
         return read_parameter(task, parameter, false, NULL, part);

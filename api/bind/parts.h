@@ -31,5 +31,8 @@ static inline bool starts_like_json(Text value) {
     return value.length > 0 && (*value.bytes == '[' || *value.bytes == '{' || *value.bytes == '"');
 }
 
+/* Fails with bad_value if that took the parameter for a word. */
+bool check_parameter_is_numbers(const Field *parameter, Part part);
+
 /* A query parameter that lists names, as `a,b` or in JSON. */
 bool read_list_parameter(Task *task, const Field *parameter, Part *part);

@@ -21,6 +21,13 @@ static bool read_keys(Computation *computation, const char *owner, const char *c
            match_members(computation->binder.task, members, count, owner, names, parts);
 }
 
+static bool check_body_is_json(const Computation *computation) {
+    return !computation->body_tensor.node ||
+           task_fail(computation->binder.task, ERROR_BAD_MEDIA_TYPE, NULL,
+                     "the body is a tensor: expected a graph, in JSON. To feed it to one, PUT that "
+                     "at /graphs/NAME and POST to /graphs/NAME/run");
+}
+
 static const char *const definition_keys[] = {"nodes", "fetch", NULL};
 
 /* `a,b` or a JSON list. */
@@ -54,8 +61,9 @@ bool post_run(Exchange *exchange) {
     static const char *const keys[] = {"nodes", "fetch", "feed", NULL};
     Computation *computation = computation_open(exchange);
     Part parts[KEY_COUNT] = {0};
-    return computation && read_keys(computation, "/run", keys, parts) &&
-           bind_run(computation, parts, (Part){0}) && computation_answer(exchange);
+    return computation && check_body_is_json(computation) &&
+           read_keys(computation, "/run", keys, parts) && bind_run(computation, parts, (Part){0}) &&
+           computation_answer(exchange);
 }
 
 static bool draws_unseeded(const Graph *graph) {
@@ -152,7 +160,8 @@ static bool check_definition(Exchange *exchange) {
 
 bool put_graph(Exchange *exchange) {
     Computation *computation = open_subject(exchange, RECORD_GRAPH);
-    return computation && check_no_arguments(computation, "a graph") &&
+    return computation && check_body_is_json(computation) &&
+           check_no_arguments(computation, "the query") &&
            exchange_then(exchange, LANE_COMPUTE, check_definition);
 }
 
@@ -166,7 +175,7 @@ static bool answer_definition(Exchange *exchange) {
 
 bool get_graph(Exchange *exchange) {
     Computation *computation = open_subject(exchange, RECORD_GRAPH);
-    if (!computation || !check_no_arguments(computation, "a graph"))
+    if (!computation || !check_no_arguments(computation, "the query"))
         return false;
     computation->subject->is_read = true;
     computation->tagging = TAG_BY_SUBJECT;

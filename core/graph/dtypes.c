@@ -105,7 +105,8 @@ static bool check_operand(Task *task, const Node *node, const EdgeWalk *walk, co
             ? found != DTYPE_BOOL || wanted == DTYPE_BOOL || (kind->shares_dtype && casts(node))
             : kind->shares_dtype || dtype_in(literal ? wanted : found, allowed);
     return fits || task_fail(task, ERROR_BAD_DTYPE, edge->place, "%s has dtype %s: expected %s",
-                             argument->name, dtype_name(found), dtype_set_label(allowed).text);
+                             node->op->declares_dtype ? "the value" : argument->name,
+                             dtype_name(found), dtype_set_label(allowed).text);
 }
 
 /* A placeholder's dtype, or an existing variable's, binds the values as a typed operand's would. */

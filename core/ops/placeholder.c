@@ -23,8 +23,11 @@ static bool infer_placeholder(Call *call) {
                          declared ? shape_label(declared).text : "");
     if (declared && !shape_agrees(&value->shape, declared))
         return call_fail(call, PLACEHOLDER_VALUE, ERROR_BAD_SHAPE,
-                         "found shape %s: expected the placeholder's, %s",
-                         shape_label(&value->shape).text, shape_label(declared).text);
+                         "found shape %s: expected the placeholder's, %s%s",
+                         shape_label(&value->shape).text, shape_label(declared).text,
+                         value->shape.rank + 1 == declared->rank && dim_agrees(declared->dims[0], 1)
+                             ? ". Put even one row or value in a list"
+                             : "");
     return infer_alias(call);
 }
 

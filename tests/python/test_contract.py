@@ -46,7 +46,7 @@ class ContractTest(unittest.TestCase):
             {"dtype": "float16", "data": [1]},
             {"dtype": "uint8", "shape": [], "b64": "AQ=="},
             sparse([1], [[0]], [1]),
-            {"op": "rank", "input": [5]},
+            {"op": "rank", "input": [5], "output": "output"},
             {"op": "unique", "x": [1, 1], "output": 0},
             {"variable": "one", "slice": "0"},
         ]:
@@ -89,9 +89,18 @@ class ContractTest(unittest.TestCase):
             ("/mean", {"input": sparse([2], [[2]], [1])}, "bad_value", "/input/indices/0", "[2]"),
             ("/add", {"x": int8, "y": int16}, "bad_dtype", "/y", "cast"),
             ("/add", {"x": int8, "y": [1, 300]}, "bad_value", "/y/1", "int8"),
+            ("/quantile?q=.5", {"input": [1]}, "bad_value", "/q", "such as 0.5"),
+            (
+                "/abs",
+                {"x": {"dtype": "int32", "b64": "AAA="}},
+                "bad_shape",
+                "/x/b64",
+                "multiple of 4",
+            ),
+            ("/abs", '{"x": 1}'.encode("utf-16"), "bad_json", None, "UTF-8"),
             ("/ones_like", {"input": ["a"]}, "bad_dtype", "/input", "string"),
         ]:
             with self.subTest(f"{path} {body}"):
                 problem = self.server.send("POST", path, body).json()
-                self.assertEqual((problem["code"], problem["pointer"]), (code, pointer))
+                self.assertEqual((problem["code"], problem.get("pointer")), (code, pointer))
                 self.assertIn(phrase, problem["detail"])

@@ -147,7 +147,24 @@ class RunTest(GraphCase):
         self.refused(CENTRE, "unknown_argument", "/feed/X", 'mean "x"', feed={"X": 1})
         self.refused(CENTRE, "unknown_argument", "/feed/m", "not a placeholder", feed={"m": 1})
 
+    def test_the_usual_slips_are_told_their_fix(self):
+        bare_name = {"a": 1, "b": op("abs", x="a")}
+        self.refused(bare_name, "bad_dtype", "/nodes/b/x", '{"ref": "a"}')
+        nameless = {"a": op("abs", x=placeholder())}
+        self.refused(nameless, "missing_argument", "/nodes/a/x/default", "no name")
+        self.refused(CENTRE, "bad_shape", "/feed/x", "in a list", feed={"x": [1, 2, 3]})
+        self.check_problem(
+            self.server.send("POST", "/run", npy(1), NPY), "bad_media_type", None, "PUT"
+        )
+        self.store(CENTRE)
+        self.check_problem(
+            self.server.send("GET", "/graphs/g/run?x=1e+3"), "bad_value", "/feed/x", "%2B"
+        )
+
     def test_a_feed_must_match(self):
+        self.refused(
+            CENTRE, "bad_dtype", "/feed/x", "value has dtype bool", feed={"x": [[True] * 3]}
+        )
         self.refused(CENTRE, "missing_argument", "/feed/x", "float32", "[null,3]")
         self.refused(CENTRE, "bad_shape", "/feed/x", "[1,2]", "[null,3]", feed={"x": [[1, 2]]})
         self.refused(CENTRE, "bad_dtype", "/feed/x", "int8", feed={"x": typed([[1, 2, 3]], "int8")})
