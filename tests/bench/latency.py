@@ -1,0 +1,81 @@
+"""Times /healthz and a tiny /mean while every compute thread is busy with long ops.
+
+Exits 1 if the 99th percentile passes 50 ms, with or without 2,000 idle or trickling connections.
+"""
+
+import os
+import resource
+import sys
+import threading
+import time
+
+from harness import Server
+from wire import Wire, long_run, metric, request_bytes, wait_until
+
+TARGET, SAMPLES, CROWD = 0.05, 1000, 2000
+PROBES = {
+    "/healthz": request_bytes("GET", "/healthz"),
+    "/mean": request_bytes("POST", "/mean", {"input": [[1, 2], [3, 4]], "axis": 0}),
+}
+
+
+def measure(server, condition):
+    """Every other request opens a connection of its own, as a probe does."""
+    met, kept = True, Wire(server.port)
+    for name, request in PROBES.items():
+        times = []
+        for i in range(SAMPLES):
+            start = time.perf_counter()
+            wire = Wire(server.port) if i % 2 else kept
+            assert wire.write(request).read_reply()[0] == 200
+            times.append(time.perf_counter() - start)
+            if wire is not kept:
+                wire.close()
+            time.sleep(0.002)
+        median, tail = sorted(times)[SAMPLES // 2], sorted(times)[SAMPLES * 99 // 100]
+        verdict = "" if tail <= TARGET else "  OVER"
+        figures = f"median {median * 1e3:5.2f} ms  p99 {tail * 1e3:5.2f} ms"
+        print(f"{condition:24} {name:9} {figures}{verdict}")
+        met &= tail <= TARGET
+    assert metric(server, "compute_queue_length") > 0, "the long ops ended too soon"
+    kept.close()
+    return met
+
+
+def trickle(wires, done):
+    while not done.wait(0.5):
+        for wire in wires:
+            wire.write(b" ")
+
+
+def main():
+    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+    # So low a rate lets the trickling uploads stay, where the default would cut them off.
+    with Server("--timeout", 3600, "--min-rate", 1) as server:
+        work = request_bytes("POST", "/run", long_run(20_000))
+        wires = [Wire(server.port).write(work) for _ in range(len(os.sched_getaffinity(0)) + 2)]
+        wait_until(lambda: metric(server, "compute_queue_length") == 2)
+        met = measure(server, "busy")
+
+        starts = (
+            b"",
+            b"GET /healthz HTTP/1.1\r\nX-Slow: a",
+            request_bytes("POST", "/mean", b"", 9999),
+        )
+        crowd = [Wire(server.port).write(starts[i % 3]) for i in range(CROWD)]
+        done = threading.Event()
+        thread = threading.Thread(
+            target=trickle, args=(crowd[1::3] + crowd[2::3], done), daemon=True
+        )
+        thread.start()
+        met &= measure(server, f"busy, {CROWD} connections")
+        assert metric(server, "connections") > CROWD
+        done.set()
+        thread.join()
+        for wire in wires + crowd:
+            wire.close()
+    return not met
+
+
+if __name__ == "__main__":
+    sys.exit(main())
