@@ -6,15 +6,16 @@
 
 #include "core/tensor.h"
 
-/* Puts the entries of a tensor that is still being made in order. Equal offsets keep theirs. */
-bool sparse_sort(Task *task, Tensor *sparse);
+/* Gives `sparse`, which has its dtype and shape, the `values` at the int64 `offsets`, which are in
+ * range and in any order. The caller releases it, after a failure too. */
+bool sparse_from_offsets(Task *task, Tensor *sparse, const Tensor *offsets, const Tensor *values);
 
 /* Gives `sparse`, which has its dtype and shape, the `values` at the int64 `indices`, one row each
  * in any order. An index that is out of range or repeated is bad_value, under `place`. */
 bool sparse_from_indices(Task *task, Tensor *sparse, const Tensor *indices, const Tensor *values,
                          const Place *place);
 
-/* The reverse: a new int64 tensor of shape [entries, rank]. */
+/* The reverse: an int64 tensor of shape [entries, rank]. */
 bool sparse_indices(Task *task, const Tensor *sparse, Tensor *indices);
 
 /* The entries as a dense vector, borrowed. */

@@ -3,7 +3,7 @@
 #include "core/drivers/groups.h"
 
 #include "core/convert.h"
-#include "core/drivers/keys.h"
+#include "core/drivers/keys_sort.h"
 #include "core/drivers/segments.h"
 #include "core/drivers/tally.h"
 #include "core/kernels/compensated.h"

@@ -15,10 +15,3 @@ bool keys_largest_unsigned(Task *task, const Tensor *keys, uint64_t *largest);
 
 /* The offset of the first key that is not from `lowest` to `highest`, or their count. */
 size_t keys_find_outside(const Tensor *keys, int64_t lowest, int64_t highest);
-
-/* Sorts keys that are below `bound`, and with them `items`, which has an equal share of its
- * elements for each. Equal keys keep their order, and negative ones are dropped. The time is
- * linear.
- *
- * Both tensors are replaced with flat ones. The caller releases them, after a failure too. */
-bool keys_sort(Task *task, Tensor *keys, Tensor *items, size_t bound);

@@ -1,5 +1,6 @@
 #include "core/drivers/positions.h"
 
+#include "core/drivers/piece_starts.h"
 #include "core/kernels/move.h"
 #include "core/pool.h"
 
@@ -132,25 +133,22 @@ bool positions_to_coordinates(Task *task, const Tensor *positions, const Shape *
 
 typedef struct Search {
     const uint8_t *mask;
-    size_t *starts; /* piece i's positions run from starts[i] up to starts[i + 1] */
+    PieceStarts pieces;
     int64_t *positions;
 } Search;
 
-static bool count_piece(void *context, size_t begin, size_t end) {
-    const Search *search = context;
-    search->starts[begin / PIECE_ELEMENTS + 1] =
-        move_kernels()->count_true(search->mask + begin, end - begin);
-    return true;
+static size_t count_true(const void *mask, size_t begin, size_t end) {
+    return move_kernels()->count_true((const uint8_t *)mask + begin, end - begin);
 }
 
 /* Rare true elements are sought. Otherwise every position is written, and a false one is then
  * overwritten, so that nothing is mispredicted. */
 static bool list_piece(void *context, size_t begin, size_t end) {
     const Search *search = context;
-    const size_t *range = &search->starts[begin / PIECE_ELEMENTS];
     const uint8_t *mask = search->mask;
-    int64_t *next = search->positions + range[0], *last = search->positions + range[1];
-    bool are_rare = (range[1] - range[0]) * RARE < end - begin;
+    int64_t *next = search->positions + piece_start(&search->pieces, begin);
+    const int64_t *last = search->positions + piece_end(&search->pieces, begin);
+    bool are_rare = (size_t)(last - next) * RARE < end - begin;
     for (size_t i = begin; next < last; next += mask[i++]) {
         if (are_rare)
             i = (size_t)((const uint8_t *)memchr(mask + i, true, end - i) - mask);
@@ -160,14 +158,12 @@ static bool list_piece(void *context, size_t begin, size_t end) {
 }
 
 bool positions_of_mask(Task *task, const Tensor *mask, Tensor *positions) {
-    size_t length = tensor_count(mask), pieces = divide_up(length, PIECE_ELEMENTS);
+    size_t length = tensor_count(mask);
     *positions = (Tensor){DTYPE_INT64, {.rank = 1}};
-    Search search = {mask->data, task_allocate(task, pieces + 1, sizeof(size_t))};
-    if (!search.starts || !parallel_for(task, length, PIECE_ELEMENTS, count_piece, &search))
+    Search search = {mask->data};
+    if (!measure_pieces(task, length, PIECE_ELEMENTS, count_true, mask->data, &search.pieces))
         return false;
-    for (size_t i = 0; i < pieces; i++)
-        search.starts[i + 1] += search.starts[i];
-    positions->shape.dims[0] = (int64_t)search.starts[pieces];
+    positions->shape.dims[0] = (int64_t)search.pieces.total;
     if (!tensor_allocate(task, positions))
         return false;
     search.positions = positions->data;

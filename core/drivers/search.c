@@ -1,14 +1,13 @@
 /* Numbers become unsigned keys in the same order, so one search serves every dtype. */
 #include "core/drivers/search.h"
 
-#include "core/convert.h"
 #include "core/drivers/meter.h"
+#include "core/drivers/text_order.h"
+#include "core/kernels/order.h"
 #include "core/pool.h"
 
 /* Searches that advance together, so that their waits for memory overlap. */
 enum { BATCH = 64 };
-
-#define SIGN_BIT ((uint64_t)1 << 63)
 
 typedef struct Search {
     Task *task;
@@ -19,31 +18,15 @@ typedef struct Search {
     uint64_t *keys; /* of `sorted`, unless that holds texts */
 } Search;
 
-static uint64_t key_of_real(uint64_t bits) {
-    uint64_t magnitude = bits & ~SIGN_BIT, infinity = (uint64_t)0x7FF << 52;
-    uint64_t key = bits & SIGN_BIT ? SIGN_BIT - magnitude : SIGN_BIT + magnitude;
-    return magnitude > infinity ? UINT64_MAX : key;
-}
-
 static void make_keys(uint64_t *keys, const Tensor *tensor, size_t first, size_t count) {
-    bool is_real = dtype_in(tensor->dtype, DTYPES_FLOAT);
-    uint64_t bias = dtype_in(tensor->dtype, DTYPES_SIGNED) ? SIGN_BIT : 0;
-    convert_elements(keys, is_real ? DTYPE_FLOAT64 : DTYPE_INT64, tensor_at(tensor, first),
-                     tensor->dtype, count);
-    for (size_t i = 0; i < count; i++)
-        keys[i] = is_real ? key_of_real(keys[i]) : keys[i] + bias;
+    Order order = order_of(tensor->dtype, false, false);
+    order_kernels()->keys(&order, keys, tensor_at(tensor, first), 1, count);
 }
 
 static bool make_sorted_keys(void *context, size_t begin, size_t end) {
     const Search *search = context;
     make_keys(search->keys + begin, search->sorted, begin, end - begin);
     return true;
-}
-
-static int compare_texts(Text a, Text b) {
-    size_t shared = min_size(a.length, b.length);
-    int order = shared ? memcmp(a.bytes, b.bytes, shared) : 0;
-    return order ? order : (a.length > b.length) - (a.length < b.length);
 }
 
 /* The first offset from `begin` on whose element is below the one before it in its row, or `end`.
@@ -54,7 +37,7 @@ static size_t find_descent(const Search *search, size_t begin, size_t end) {
     Meter meter = {search->task};
     for (size_t i = begin, column = begin % search->length; i < end; i++) {
         if (column > 0 && (keys ? keys[i] < keys[i - 1]
-                                : compare_texts(texts[i], texts[i - 1]) < 0 ||
+                                : text_compare(texts[i], texts[i - 1]) < 0 ||
                                       !meter_spend(&meter, texts[i].length)))
             return i;
         column = column + 1 == search->length ? 0 : column + 1;
@@ -114,7 +97,7 @@ static bool search_texts(void *context, size_t begin, size_t end) {
         size_t low = 0, high = search->length;
         while (low < high) {
             size_t middle = low + (high - low) / 2;
-            if (compare_texts(row[middle], wanted) < search->after_equals)
+            if (text_compare(row[middle], wanted) < search->after_equals)
                 low = middle + 1;
             else
                 high = middle;

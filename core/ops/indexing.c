@@ -3,10 +3,10 @@
 #include "core/drivers/dimensions.h"
 #include "core/drivers/gather.h"
 #include "core/drivers/groups.h"
-#include "core/drivers/masking.h"
 #include "core/drivers/positions.h"
 #include "core/drivers/slicing.h"
 #include "core/ops/catalogue.h"
+#include "core/ops/masking.h"
 
 enum { INPUT, SLICE = 1, INDICES = 1, AXIS };
 enum { BEGIN = 1, SIZE };

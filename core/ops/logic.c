@@ -1,18 +1,12 @@
 #include "core/kernels/logic.h"
 #include "core/drivers/elementwise.h"
+#include "core/drivers/text_order.h"
 #include "core/ops/catalogue.h"
-
-/* Byte by byte, which for UTF-8 is by code point. */
-static int text_order(Text a, Text b) {
-    size_t common = min_size(a.length, b.length);
-    int order = common ? memcmp(a.bytes, b.bytes, common) : 0;
-    return order ? order : (a.length > b.length) - (a.length < b.length);
-}
 
 BINARY_KERNEL(equal_text, uint8_t, Text, text_equals(x, y))
 BINARY_KERNEL(not_equal_text, uint8_t, Text, !text_equals(x, y))
-BINARY_KERNEL(less_text, uint8_t, Text, text_order(x, y) < 0)
-BINARY_KERNEL(less_equal_text, uint8_t, Text, text_order(x, y) <= 0)
+BINARY_KERNEL(less_text, uint8_t, Text, text_compare(x, y) < 0)
+BINARY_KERNEL(less_equal_text, uint8_t, Text, text_compare(x, y) <= 0)
 
 static BlockKernel *const text_kernels[LOGIC_COUNT] = {
     [LOGIC_EQUAL] = equal_text,

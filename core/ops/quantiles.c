@@ -1,8 +1,10 @@
 #include "core/drivers/axes.h"
-#include "core/drivers/keys.h"
+#include "core/drivers/dimensions.h"
+#include "core/drivers/keys_sort.h"
 #include "core/drivers/quantile.h"
 #include "core/ops/catalogue.h"
 #include "core/ops/segments.h"
+#include "core/ops/unsorted_segments.h"
 
 static size_t cost_of_quantiles(const Call *call) {
     return 40 * (tensor_count(call_tensor(call, 0)) + tensor_count(call->outputs));
@@ -32,15 +34,7 @@ static bool infer_quantile(Call *call) {
     shape->rank = UNKNOWN;
     if (!check_q(call, QUANTILE_Q) || !infer_reduction(call))
         return false;
-    if (q->rank == 0 || shape->rank == UNKNOWN)
-        return true;
-    if (shape->rank == MAX_RANK)
-        return call_fail(call, QUANTILE_Q, ERROR_TOO_LARGE,
-                         "a list of q gives a result of rank %d, and the limit is %d", MAX_RANK + 1,
-                         MAX_RANK);
-    memmove(shape->dims + 1, shape->dims, (size_t)shape->rank++ * sizeof *shape->dims);
-    shape->dims[0] = q->dims[0];
-    return true;
+    return shape->rank == UNKNOWN || call_splice(call, QUANTILE_Q, shape, 0, 0, q, shape);
 }
 
 static bool run_over_axes(Call *call, const double *q, size_t count) {
@@ -62,9 +56,8 @@ static bool run_quantile(Call *call) {
 
 enum { DATA, IDS, SEGMENT_SKIP_NAN = IDS + AFTER_IDS_SKIP_NAN, SEGMENT_Q };
 
-/* Every unsorted segment op starts with the same arguments, and gives the same shape. */
 static bool infer_segment_quantile(Call *call) {
-    return check_q(call, SEGMENT_Q) && unsorted_segments_family.ops->infer(call);
+    return check_q(call, SEGMENT_Q) && infer_unsorted(call);
 }
 
 static bool run_segment_quantile(Call *call) {

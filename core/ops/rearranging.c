@@ -1,4 +1,6 @@
 /* Ops that reorder, repeat or surround a tensor's elements. */
+#include "core/ops/rearranging.h"
+
 #include "core/drivers/axes.h"
 #include "core/drivers/broadcast.h"
 #include "core/drivers/dimensions.h"
@@ -16,13 +18,12 @@ static int listed_axis(const Call *call, int argument, size_t i) {
     return (int)(axis < 0 ? axis + call_tensor(call, INPUT)->shape.rank : axis);
 }
 
-/* The input's axis that becomes the output's `axis`. */
-static int permuted_axis(const Call *call, int axis) {
+int permuted_axis(const Call *call, int axis) {
     return call_tensor(call, PERM) ? listed_axis(call, PERM, (size_t)axis)
                                    : call_tensor(call, INPUT)->shape.rank - 1 - axis;
 }
 
-static bool infer_transpose(Call *call) {
+bool infer_transpose(Call *call) {
     const Shape *shape = &call_tensor(call, INPUT)->shape;
     AxisSet axes;
     if (call_tensor(call, PERM) &&

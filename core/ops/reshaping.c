@@ -1,4 +1,6 @@
 /* Ops that keep every element in its order, and change how it is described. */
+#include "core/ops/reshaping.h"
+
 #include "core/convert.h"
 #include "core/drivers/axes.h"
 #include "core/drivers/dimensions.h"
@@ -16,9 +18,8 @@ static bool run_view(Call *call) {
 static bool read_new_shape(Call *call, Shape *shape, int *wildcard) {
     const int64_t *dims = call_tensor(call, SHAPE)->data;
     size_t rank = tensor_count(call_tensor(call, SHAPE));
-    if (rank > MAX_RANK)
-        return call_fail(call, SHAPE, ERROR_TOO_LARGE,
-                         "shape has %zu dimensions, and the limit on rank is %d", rank, MAX_RANK);
+    if (!call_check_rank(call, SHAPE, rank))
+        return false;
     *wildcard = -1;
     for (shape->rank = 0; shape->rank < (int)rank; shape->rank++) {
         int64_t dim = shape->dims[shape->rank] = dims[shape->rank];
@@ -39,7 +40,7 @@ static size_t nonzero_product(const Shape *shape) {
     return product;
 }
 
-static bool infer_reshape(Call *call) {
+bool infer_reshape(Call *call) {
     const Shape *from = &call_tensor(call, INPUT)->shape;
     Shape *to = &call->outputs->shape;
     int wildcard;

@@ -4,9 +4,11 @@
 #include "core/drivers/sparse_product.h"
 #include "core/ops/arithmetic.h"
 #include "core/ops/catalogue.h"
+#include "core/ops/rearranging.h"
 #include "core/ops/reductions.h"
+#include "core/ops/reshaping.h"
 
-enum { INPUT, DEFAULT_VALUE, PERM = DEFAULT_VALUE };
+enum { INPUT, DEFAULT_VALUE };
 enum { A, B };
 
 static bool infer_same_shape(Call *call) {
@@ -24,15 +26,6 @@ static bool run_to_sparse(Call *call) {
     return sparse_from_nonzero(call->task, call_tensor(call, INPUT), call->outputs);
 }
 
-/* sparse_reshape has the arguments, checks and shapes of reshape, and likewise sparse_transpose. */
-static bool infer_as_dense(Call *call) {
-    const char *name = call->op->name + strlen("sparse_");
-    size_t position = 0;
-    while (strcmp(catalogue_op(position)->name, name) != 0)
-        position++;
-    return catalogue_op(position)->infer(call);
-}
-
 /* Row-major offsets are the same in any shape. */
 static bool run_reshape(Call *call) {
     Shape shape = call->outputs->shape;
@@ -42,10 +35,10 @@ static bool run_reshape(Call *call) {
 }
 
 static bool run_transpose(Call *call) {
-    const Tensor *input = call_tensor(call, INPUT), *perm = call_tensor(call, PERM);
+    const Tensor *input = call_tensor(call, INPUT);
     int rank = input->shape.rank, order[MAX_RANK];
     for (int i = 0; i < rank; i++)
-        order[i] = perm ? (int)(((const int64_t *)perm->data)[i] + rank) % rank : rank - 1 - i;
+        order[i] = permuted_axis(call, i);
     return sparse_transpose(call->task, input, order, call->outputs);
 }
 
@@ -172,7 +165,7 @@ static const Op ops[] = {
                 {"shape", ARG_INTEGERS, "The new sizes; one may be -1, for the rest"},
             },
         .outputs = {{.is_sparse = true}},
-        .infer = infer_as_dense,
+        .infer = infer_reshape,
         .run = run_reshape,
     },
     {
@@ -188,7 +181,7 @@ static const Op ops[] = {
                  .absent = "the axes in reverse"},
             },
         .outputs = {{.is_sparse = true}},
-        .infer = infer_as_dense,
+        .infer = infer_transpose,
         .run = run_transpose,
     },
     {

@@ -1,3 +1,5 @@
+#include "core/ops/unsorted_segments.h"
+
 #include "core/drivers/groups.h"
 #include "core/drivers/keys.h"
 #include "core/ops/catalogue.h"
@@ -8,7 +10,7 @@
 
 enum { DATA, IDS };
 
-static bool infer_unsorted(Call *call) {
+bool infer_unsorted(Call *call) {
     const Shape *data = &call_tensor(call, DATA)->shape;
     const Tensor *ids = call_tensor(call, IDS);
     Shape leading = *data, *result = &call->outputs->shape;

@@ -1,4 +1,4 @@
-#include "core/drivers/masking.h"
+#include "core/ops/masking.h"
 
 #include "core/convert.h"
 #include "core/drivers/axes.h"
