@@ -219,6 +219,25 @@ bool map_elements(Task *task, const Mapping *mapping) {
                         grain_for(plan.block * mapping->cost), map_piece, &plan);
 }
 
+static size_t longest_text(const Tensor *tensor) {
+    const Text *texts = tensor->data;
+    size_t longest = 0;
+    for (size_t i = 0, count = tensor_count(tensor); i < count; i++)
+        longest = max_size(longest, texts[i].length);
+    return longest;
+}
+
+/* A comparison ends with the shorter text. */
+size_t cost_of_comparing_texts(const Mapping *mapping) {
+    size_t longest = 0, second = 0;
+    for (size_t i = 0; i < MAX_OPERANDS && mapping->operands[i]; i++) {
+        size_t length = longest_text(mapping->operands[i]);
+        second = max_size(second, min_size(longest, length));
+        longest = max_size(longest, length);
+    }
+    return 4 + second / 64;
+}
+
 /* Blames an argument, and names the earlier one that it clashes with. */
 static bool fail_to_broadcast(Call *call, int argument) {
     const Shape *shape = &call_tensor(call, argument)->shape;

@@ -15,6 +15,10 @@ typedef struct Mapping {
 /* False if the task has stopped or the kernel was false, which is for the caller to explain. */
 bool map_elements(Task *task, const Mapping *mapping);
 
+/* The `cost` of a mapping that compares its operands' strings. Broadcasting can repeat a very long
+ * comparison, and a piece must still end soon. */
+size_t cost_of_comparing_texts(const Mapping *mapping);
+
 /* The `infer` of an op whose arguments are all operands. */
 bool infer_elementwise(Call *call);
 

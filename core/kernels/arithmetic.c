@@ -1,5 +1,20 @@
 #include "core/kernels/arithmetic.h"
 
+#include <math.h>
+
+/* As fmod, where x is the larger or either is not finite. The C library's may take a step for each
+ * bit between their exponents, which comes to microseconds. This takes one for each 64. */
+static double vast_remainder(double x, double y) {
+    if (!isfinite(x) || !isfinite(y) || y == 0)
+        return fmod(x, y);
+    int x_exponent, y_exponent;
+    uint64_t rest = (uint64_t)(frexp(fabs(x), &x_exponent) * 0x1p53);
+    uint64_t divisor = (uint64_t)(frexp(fabs(y), &y_exponent) * 0x1p53);
+    for (int left = x_exponent - y_exponent; left > 0; left -= 64)
+        rest = (uint64_t)(((uint128_t)rest << (left < 64 ? left : 64)) % divisor);
+    return copysign(ldexp((double)rest, y_exponent - 53), x);
+}
+
 #define TEMPLATE "core/kernels/arithmetic_template.h"
 #include "core/kernels/each_number.h"
 

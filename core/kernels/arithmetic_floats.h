@@ -1,10 +1,11 @@
 /* The part of arithmetic_template.h that is for floats. */
 
-/* fmod works bit by bit, so it is kept for quotients too large to be exact. A smaller one is right
- * or, having been rounded up, one too many. Either way fma rounds the remainder only once. */
+/* A quotient that is small enough to be exact is right or, having been rounded up, one too many.
+ * Either way fma rounds the remainder only once. */
 static inline Value TYPED(modulo)(Value x, Value y) {
     double quotient = floor((double)x / y);
-    double rest = fabs(quotient) < 0x1p52 && isfinite(y) ? fma(-quotient, y, x) : fmod(x, y);
+    double rest =
+        fabs(quotient) < 0x1p52 && isfinite(y) ? fma(-quotient, y, x) : vast_remainder(x, y);
     return (Value)copysign(rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest, y);
 }
 

@@ -26,7 +26,7 @@ typedef bool BlockKernel(void *restrict results, const void *const operands[], s
                                            *zs = operands[(arity)-1];                              \
         for (size_t i = 0; i < count; i++) {                                                       \
             From __VA_ARGS__;                                                                      \
-            ((To *)results)[i] = (To)(expression);                                                 \
+            ((To *)results)[i] = __extension__(To)(expression);                                    \
         }                                                                                          \
         return true;                                                                               \
     }

@@ -2,14 +2,15 @@
 
 #include "core/convert.h"
 #include "core/drivers/elementwise.h"
+#include "core/drivers/text_order.h"
 #include "core/kernels/arithmetic.h"
 #include "core/kernels/functions.h"
 #include "core/ops/catalogue.h"
 #include "core/pool.h"
 
-enum { X, Y };
+enum { X, Y, Z };
 
-/* Nanoseconds an element. The remainder of a vast float quotient is found bit by bit. */
+/* Nanoseconds an element. The remainder of a vast float quotient takes many steps. */
 enum { DIVISION_COST = 4, POWER_COST = 20, SLOW_REMAINDER_COST = 1000 };
 
 static BlockKernel *kernel_for(DType dtype, int arithmetic) {
@@ -27,6 +28,36 @@ bool tensor_subtract(Task *task, Tensor *output, const Tensor *x, const Tensor *
 
 static bool run_arithmetic(Call *call) {
     return run_elementwise(call, kernel_for(call->dtype, call->op->variant), 1);
+}
+
+static Text later(Text a, Text b) {
+    return text_compare(a, b) > 0 ? a : b;
+}
+
+static Text earlier(Text a, Text b) {
+    return text_compare(a, b) < 0 ? a : b;
+}
+
+BINARY_KERNEL(maximum_text, Text, Text, later(x, y))
+BINARY_KERNEL(minimum_text, Text, Text, earlier(x, y))
+TERNARY_KERNEL(clip_text, Text, Text, later(earlier(x, z), y))
+
+/* For the ops that choose one of their operands, and so take every dtype. */
+static bool run_choice(Call *call) {
+    static BlockKernel *const text_kernels[ARITHMETIC_COUNT] = {
+        [ARITHMETIC_MAXIMUM] = maximum_text,
+        [ARITHMETIC_MINIMUM] = minimum_text,
+        [ARITHMETIC_CLIP] = clip_text,
+    };
+    int choice = call->op->variant;
+    if (call->dtype != DTYPE_STRING)
+        return run_elementwise(
+            call, kernel_for(call->dtype == DTYPE_BOOL ? DTYPE_UINT8 : call->dtype, choice), 1);
+    Mapping mapping = {
+        text_kernels[choice], .output = call->outputs,
+        .operands = {call_tensor(call, X), call_tensor(call, Y), call_tensor(call, Z)}};
+    mapping.cost = cost_of_comparing_texts(&mapping);
+    return call_allocate(call, 0) && map_elements(call->task, &mapping);
 }
 
 /* An integer is whole already. */
@@ -91,6 +122,8 @@ static size_t cost_of_power(const Call *call) {
 
 #define ARITHMETIC(op_name, arithmetic, runner)                                                    \
     .name = (op_name), .variant = (arithmetic), .run = (runner), .dtypes = DTYPES_NUMBER
+#define CHOICE(op_name, arithmetic)                                                                \
+    .name = (op_name), .variant = (arithmetic), .run = run_choice, .dtypes = DTYPES_ALL
 
 static const Op ops[] = {
     {
@@ -142,13 +175,13 @@ static const Op ops[] = {
         .example = JSON({"x" : [ 2, 9 ], "y" : [ 10, 0.5 ]}),
     },
     {
-        ARITHMETIC("maximum", ARITHMETIC_MAXIMUM, run_arithmetic),
+        CHOICE("maximum", ARITHMETIC_MAXIMUM),
         TWO_OPERANDS,
         .summary = "The larger of x and y, or NaN if either is.",
         .example = JSON({"x" : [ 1, 5, 3 ], "y" : [ 4, 2, 3 ]}),
     },
     {
-        ARITHMETIC("minimum", ARITHMETIC_MINIMUM, run_arithmetic),
+        CHOICE("minimum", ARITHMETIC_MINIMUM),
         TWO_OPERANDS,
         .summary = "The smaller of x and y, or NaN if either is.",
         .example = JSON({"x" : [ 1, 5, 3 ], "y" : [ 4, 2, 3 ]}),
@@ -160,13 +193,14 @@ static const Op ops[] = {
         .example = JSON({"x" : [ 1, 2, 6 ], "y" : 3}),
     },
     {
-        ARITHMETIC("clip_by_value", ARITHMETIC_CLIP, run_arithmetic),
+        CHOICE("clip_by_value", ARITHMETIC_CLIP),
         .arguments = {{"t", ARG_VALUE, "The values to clip."},
                       {"clip_value_min", ARG_VALUE,
                        "The lower bound. It wins if the bounds cross."},
                       {"clip_value_max", ARG_VALUE, "The upper bound. All three broadcast."}},
         .infer = infer_elementwise,
-        .summary = "Moves each value to the nearest point between two bounds. NaN stays NaN.",
+        .summary = "Moves each value to the nearest point between two bounds, which broadcast. NaN "
+                   "stays NaN.",
         .example = JSON({"t" : [ -5, 0.5, 7 ], "clip_value_min" : 0, "clip_value_max" : 1}),
     },
     {

@@ -131,7 +131,8 @@ static bool infer_scatter_nd(Call *call) {
 
 static bool run_scatter_nd(Call *call) {
     Tensor positions;
-    Grouping sums = {&positions, call_tensor(call, UPDATES), REDUCE_SUM,
+    Grouping sums = {&positions, call_tensor(call, UPDATES),
+                     call->dtype == DTYPE_BOOL ? REDUCE_MAX : REDUCE_SUM,
                      .place = call->operands[UPDATES].place};
     bool done = positions_of_coordinates(call->task, call_tensor(call, COORDINATES),
                                          &call->outputs->shape, &positions) &&
@@ -178,7 +179,8 @@ static const Op ops[] = {
     },
     {
         .name = "slice",
-        .summary = "A block of a tensor, by its first corner and its size.",
+        .summary = "A block of a tensor, by its first corner and its size. A negative begin is an "
+                   "error: index counts from the end.",
         .example =
             JSON({"input" : [ [ 1, 2, 3 ], [ 4, 5, 6 ] ], "begin" : [ 0, 1 ], "size" : [ -1, 2 ]}),
         .dtypes = DTYPES_ALL,
@@ -190,7 +192,8 @@ static const Op ops[] = {
     },
     {
         .name = "gather",
-        .summary = "Picks positions along an axis. The axes of indices take its place.",
+        .summary = "Picks positions along an axis. The axes of indices take its place. An index "
+                   "that is negative or out of range is an error.",
         .example = JSON({"params" : [ "a", "b", "c" ], "indices" : [ 2, 0, 2 ]}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"params", ARG_VALUE, "The tensor to take from"},
@@ -201,7 +204,8 @@ static const Op ops[] = {
     },
     {
         .name = "gather_nd",
-        .summary = "Picks elements, or whole rows, by their coordinates.",
+        .summary = "Picks elements, or whole rows, by their coordinates. One that is negative or "
+                   "out of range is an error.",
         .example = JSON({"params" : [ [ 1, 2 ], [ 3, 4 ] ], "indices" : [ [ 1, 0 ], [ 0, 1 ] ]}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"params", ARG_VALUE, "The tensor to take from"},
@@ -212,9 +216,11 @@ static const Op ops[] = {
     },
     {
         .name = "scatter_nd",
-        .summary = "Zeros, with updates at some coordinates. Updates at the same one are summed.",
+        .summary =
+            "Zeros, with updates at some coordinates. Updates at the same one are summed, or for "
+            "booleans joined by or. A coordinate that is negative or out of range is an error.",
         .example = JSON({"indices" : [ [3], [1], [3] ], "updates" : [ 10, 20, 30 ], "shape" : [5]}),
-        .dtypes = DTYPES_NUMBER,
+        .dtypes = DTYPES_BOOL | DTYPES_NUMBER,
         .arguments = {{"indices", ARG_INDICES,
                        "On its last axis, coordinates along the first axes of the result"},
                       {"updates", ARG_VALUE, "An element, or a whole row, for each coordinate"},
@@ -253,10 +259,11 @@ static const Op ops[] = {
     },
     {
         .name = "one_hot",
-        .summary = "Spreads each index along a new axis, as 1 at that position and 0 elsewhere.",
+        .summary = "Spreads each index along a new axis, as 1 at that position and 0 elsewhere. An "
+                   "index that is negative or out of range gives only zeros.",
         .example = JSON({"indices" : [ 0, 2, -1 ], "depth" : 3}),
         .dtypes = DTYPES_BOOL | DTYPES_NUMBER,
-        .arguments = {{"indices", ARG_INDICES, "Positions; one out of range gives only zeros"},
+        .arguments = {{"indices", ARG_INDICES, "Positions along the new axis"},
                       {"depth", ARG_INTEGER, "The new axis's size"},
                       {"axis", ARG_INTEGER, "Its position in the result", .fallback = "-1"}},
         .infer = infer_one_hot,

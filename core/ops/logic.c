@@ -15,21 +15,12 @@ static BlockKernel *const text_kernels[LOGIC_COUNT] = {
     [LOGIC_LESS_EQUAL] = less_equal_text,
 };
 
-static size_t longest_text(const Tensor *tensor) {
-    const Text *texts = tensor->data;
-    size_t longest = 0;
-    for (size_t i = 0, count = tensor_count(tensor); i < count; i++)
-        longest = max_size(longest, texts[i].length);
-    return longest;
-}
-
 static bool compare(Call *call, const Tensor *left, const Tensor *right) {
     int logic = call->op->variant;
     Mapping mapping = {logic_kernels()->of[call->dtype][logic], 1, {left, right}, call->outputs};
     if (call->dtype == DTYPE_STRING) {
-        /* Broadcasting can repeat a very long comparison, and a piece must still end soon. */
         mapping.kernel = text_kernels[logic];
-        mapping.cost = 4 + min_size(longest_text(left), longest_text(right)) / 64;
+        mapping.cost = cost_of_comparing_texts(&mapping);
     }
     return call_allocate(call, 0) && map_elements(call->task, &mapping);
 }

@@ -133,8 +133,8 @@ static const Op ops[] = {
     },
     {
         .name = "unique",
-        .summary = "The distinct elements in order of first appearance, the place of each element "
-                   "among them, and their counts. No NaN equals another.",
+        .summary = "The distinct elements of a flat list in order of first appearance, the place "
+                   "of each element among them, and their counts. No NaN equals another.",
         .dtypes = DTYPES_ALL,
         .arguments = {{"x", ARG_VALUE, .summary = "A flat list"}},
         .outputs = {{"y"}, {"idx", DTYPE_INT64}, {"count", DTYPE_INT64}},

@@ -66,20 +66,21 @@ static bool infer_roll(Call *call) {
     AxisSet axes;
     call->outputs->shape = call_tensor(call, INPUT)->shape;
     return call_axes(call, ROLL_AXIS, &call->outputs->shape, &axes) &&
-           (shifts == count ||
+           (shifts == count || shifts == 1 ||
             call_fail(call, SHIFT, ERROR_BAD_SHAPE,
-                      "shift has length %zu and axis has length %zu: expected one shift for each "
-                      "axis",
+                      "shift has length %zu and axis has length %zu: expected one shift, or one "
+                      "for each axis",
                       shifts, count));
 }
 
 static bool run_roll(Call *call) {
     const Tensor *input = call_tensor(call, INPUT), *given = call_tensor(call, SHIFT);
     int64_t shifts[MAX_RANK] = {0};
-    for (size_t i = 0; i < tensor_count(given); i++) {
+    for (size_t i = 0; i < tensor_count(call_tensor(call, ROLL_AXIS)); i++) {
         int axis = listed_axis(call, ROLL_AXIS, i);
         int64_t size = input->shape.dims[axis];
-        shifts[axis] = (((const int64_t *)given->data)[i] % size + size) % size;
+        int64_t shift = ((const int64_t *)given->data)[tensor_count(given) == 1 ? 0 : i];
+        shifts[axis] = (shift % size + size) % size;
     }
     return roll_edges(call->task, input, shifts, call->outputs);
 }
@@ -215,7 +216,8 @@ static const Op ops[] = {
         .example = JSON({"input" : [ 1, 2, 3, 4, 5 ], "shift" : 2, "axis" : 0}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"input", ARG_VALUE, "The tensor to roll"},
-                      {"shift", ARG_INTEGERS, "How far towards the end, for each of the axes"},
+                      {"shift", ARG_INTEGERS,
+                       "How far towards the end: one number, or one for each axis"},
                       {"axis", ARG_INTEGERS, "The axes to roll"}},
         .infer = infer_roll,
         .run = run_roll,

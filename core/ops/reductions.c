@@ -4,6 +4,7 @@
 #include "core/drivers/reduce.h"
 #include "core/kernels/reduce.h"
 #include "core/ops/catalogue.h"
+#include "core/ops/text_ranks.h"
 
 bool infer_reduction(Call *call) {
     const Shape *shape = &call_tensor(call, REDUCTION_INPUT)->shape;
@@ -22,7 +23,7 @@ bool infer_reduction(Call *call) {
 
 static bool run_reduction(Call *call) {
     const Tensor *input = call_tensor(call, REDUCTION_INPUT);
-    bool skip_nan = call_flag(call, REDUCTION_SKIP_NAN);
+    bool skip_nan = call_skips_nan(call, REDUCTION_SKIP_NAN);
     const Reducer *reducer = reduce_kernels()->of[call->dtype][skip_nan][call->op->variant];
     AxisSet axes;
     return call_axes(call, REDUCTION_AXIS, &input->shape, &axes) && call_allocate(call, 0) &&
@@ -30,11 +31,19 @@ static bool run_reduction(Call *call) {
                   call->operands[REDUCTION_INPUT].place);
 }
 
+static bool run_extreme(Call *call) {
+    return run_on_ranks(call, run_reduction, NO_ARGUMENT);
+}
+
 #define REDUCTION(op_name, reduction)                                                              \
     .name = (op_name), .alias = "reduce_" op_name, .variant = (reduction),                         \
-    .infer = infer_reduction, .takes_unknown_rank = true, .run = run_reduction
-#define ON_NUMBERS .dtypes = DTYPES_NUMBER, .arguments = {REDUCTION_ARGUMENTS, SKIP_NAN_ARGUMENT}
-#define ON_BOOLEANS .dtypes = DTYPES_BOOL, .arguments = {REDUCTION_ARGUMENTS}
+    .infer = infer_reduction, .takes_unknown_rank = true
+#define ON_ANYTHING                                                                                \
+    .dtypes = DTYPES_ALL, .run = run_extreme, .arguments = {REDUCTION_ARGUMENTS, SKIP_NAN_ARGUMENT}
+#define ON_NUMBERS                                                                                 \
+    .dtypes = DTYPES_NUMBER, .run = run_reduction,                                                 \
+    .arguments = {REDUCTION_ARGUMENTS, SKIP_NAN_ARGUMENT}
+#define ON_BOOLEANS .dtypes = DTYPES_BOOL, .run = run_reduction, .arguments = {REDUCTION_ARGUMENTS}
 
 static const Op ops[] = {
     {
@@ -58,14 +67,16 @@ static const Op ops[] = {
     },
     {
         REDUCTION("min", REDUCE_MIN),
-        ON_NUMBERS,
-        .summary = "The smallest element, or NaN if there is one.",
+        ON_ANYTHING,
+        .summary =
+            "The smallest element, or NaN if there is one. Of no strings it is the empty one.",
         .example = JSON({"input" : [ 3, null, 1 ], "skip_nan" : true}),
     },
     {
         REDUCTION("max", REDUCE_MAX),
-        ON_NUMBERS,
-        .summary = "The largest element, or NaN if there is one.",
+        ON_ANYTHING,
+        .summary =
+            "The largest element, or NaN if there is one. Of no strings it is the empty one.",
         .example = JSON({"input" : [ [ 1, 5 ], [ 3, 4 ] ], "axis" : -1}),
     },
     {
@@ -82,11 +93,11 @@ static const Op ops[] = {
     },
     {
         REDUCTION("count_nonzero", REDUCE_COUNT_NONZERO),
+        .run = run_reduction,
         .dtypes = DTYPES_ALL,
         .arguments = {REDUCTION_ARGUMENTS},
         .outputs = {{.dtype = DTYPE_INT64}},
-        .summary = "How many elements are not 0, false or the empty "
-                   "string. NaN counts.",
+        .summary = "How many elements are not 0, false or the empty string. NaN counts.",
         .example = JSON({"input" : [ [ 0, 1, 2 ], [ 0, 0, 3 ] ], "axis" : 1}),
     },
 };

@@ -16,5 +16,10 @@ enum { REDUCTION_INPUT, REDUCTION_AXIS, REDUCTION_KEEP_DIMS, REDUCTION_SKIP_NAN 
 #define SKIP_NAN_ARGUMENT                                                                          \
     { "skip_nan", ARG_FLAG, "Leave NaNs out", .fallback = "false" }
 
+/* Reads that argument. Only a float can be NaN. */
+static inline bool call_skips_nan(const Call *call, int argument) {
+    return call_flag(call, argument) && dtype_in(call->dtype, DTYPES_FLOAT);
+}
+
 /* The `infer` of an op whose arguments start with REDUCTION_ARGUMENTS. It takes unknown ranks. */
 bool infer_reduction(Call *call);

@@ -39,13 +39,14 @@ static bool run_moving_mean(Call *call) {
                        call->outputs);
 }
 
-static size_t cost_of_moving_mean(const Call *call) {
-    return 6 * tensor_count(call->outputs);
+/* Short lines cost the most. */
+static size_t cost_of_lines(const Call *call) {
+    return 20 * tensor_count(call->outputs);
 }
 
 #define SCAN(op_name, kind)                                                                        \
     .name = (op_name), .variant = (kind), .dtypes = DTYPES_NUMBER, .infer = infer_scan,            \
-    .run = run_scan,                                                                               \
+    .run = run_scan, .cost = cost_of_lines,                                                        \
     .arguments = {                                                                                 \
         {"x", ARG_VALUE, .summary = "The tensor to run along"},                                    \
         {"axis", ARG_INTEGER, "The axis to run along", .fallback = "0"},                           \
@@ -78,7 +79,7 @@ static const Op ops[] = {
             },
         .infer = infer_moving_mean,
         .run = run_moving_mean,
-        .cost = cost_of_moving_mean,
+        .cost = cost_of_lines,
         .example = JSON({"input" : [ 1, 3, 5, 10 ], "window" : 2}),
     },
 };

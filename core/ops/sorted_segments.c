@@ -5,12 +5,15 @@
 #include "core/kernels/root_sums.h"
 #include "core/ops/catalogue.h"
 #include "core/ops/segments.h"
+#include "core/ops/text_ranks.h"
 
 /* The sparse_segment ops have `indices` between `data` and `segment_ids`. */
 enum { DATA, IDS, INDICES = IDS, PICKED_IDS };
 
 /* A variant beside the Reductions. */
 enum { ROOT_SUM = REDUCTION_COUNT };
+
+enum { SEGMENT_COST = 32 }; /* nanoseconds, and each id may start one */
 
 static bool fail_unsorted(Call *call, int argument) {
     const int64_t *ids = call_tensor(call, argument)->data;
@@ -83,7 +86,7 @@ static size_t row_width(const Call *call) {
 
 static bool run_from_ids(Call *call, int argument, const int64_t *picks) {
     int variant = call->op->variant;
-    bool skip_nan = call_flag(call, argument + AFTER_IDS_SKIP_NAN);
+    bool skip_nan = call_skips_nan(call, argument + AFTER_IDS_SKIP_NAN);
     const Reducer *reducer = variant == ROOT_SUM
                                  ? &root_sum_kernels()->of[call->dtype][skip_nan]
                                  : reduce_kernels()->of[call->dtype][skip_nan][variant];
@@ -99,18 +102,27 @@ static bool run_segments(Call *call) {
     return run_from_ids(call, IDS, NULL);
 }
 
+static bool run_any_segments(Call *call) {
+    return run_on_ranks(call, run_segments, IDS + AFTER_IDS_EMPTY_VALUE);
+}
+
+static size_t cost_of_segments(const Call *call) {
+    return SEGMENT_COST * tensor_count(call_tensor(call, IDS));
+}
+
 static bool run_picked_segments(Call *call) {
     return run_from_ids(call, PICKED_IDS, call_tensor(call, INDICES)->data);
 }
 
 /* A row may be picked any number of times. */
 static size_t cost_of_picks(const Call *call) {
-    return saturating_multiply(tensor_count(call_tensor(call, INDICES)), row_width(call));
+    return saturating_multiply(tensor_count(call_tensor(call, INDICES)),
+                               saturating_add(row_width(call), SEGMENT_COST));
 }
 
-#define SEGMENT_OP(op_name, reduction, empty)                                                      \
-    .name = (op_name), .variant = (reduction), .dtypes = DTYPES_NUMBER, .infer = infer_segments,   \
-    .run = run_segments,                                                                           \
+#define SEGMENT_OP(op_name, reduction, taken, empty)                                               \
+    .name = (op_name), .variant = (reduction), .dtypes = (taken), .infer = infer_segments,         \
+    .run = run_any_segments, .cost = cost_of_segments,                                             \
     .arguments = {                                                                                 \
         {"data", ARG_VALUE, .summary = "The rows to group"},                                       \
         {"segment_ids", ARG_INDICES, .summary = "The segment of each row: sorted, not negative"},  \
@@ -129,27 +141,27 @@ static size_t cost_of_picks(const Call *call) {
 
 static const Op ops[] = {
     {
-        SEGMENT_OP("segment_mean", REDUCE_MEAN, "0"),
+        SEGMENT_OP("segment_mean", REDUCE_MEAN, DTYPES_NUMBER, "0"),
         .summary = "The mean of each run of rows that share an id.",
         .example = JSON({"data" : [ [ 1, 2 ], [ 3, 4 ], [ 5, 6 ] ], "segment_ids" : [ 0, 0, 1 ]}),
     },
     {
-        SEGMENT_OP("segment_sum", REDUCE_SUM, "0"),
+        SEGMENT_OP("segment_sum", REDUCE_SUM, DTYPES_NUMBER, "0"),
         .summary = "The sum of each run of rows that share an id.",
         .example = JSON({"data" : [ 1, 2, 3 ], "segment_ids" : [ 0, 0, 2 ], "num_segments" : 4}),
     },
     {
-        SEGMENT_OP("segment_prod", REDUCE_PROD, "1"),
+        SEGMENT_OP("segment_prod", REDUCE_PROD, DTYPES_NUMBER, "1"),
         .summary = "The product of each run of rows that share an id.",
         .example = JSON({"data" : [ 2, 3, 4 ], "segment_ids" : [ 0, 0, 1 ]}),
     },
     {
-        SEGMENT_OP("segment_min", REDUCE_MIN, "0"),
+        SEGMENT_OP("segment_min", REDUCE_MIN, DTYPES_ALL, "0, false or the empty string"),
         .summary = "The smallest of each run of rows that share an id.",
         .example = JSON({"data" : [ 2, 1, 4 ], "segment_ids" : [ 0, 0, 2 ], "empty_value" : "NaN"}),
     },
     {
-        SEGMENT_OP("segment_max", REDUCE_MAX, "0"),
+        SEGMENT_OP("segment_max", REDUCE_MAX, DTYPES_ALL, "0, false or the empty string"),
         .summary = "The largest of each run of rows that share an id.",
         .example = JSON({"data" : [ 2, null, 4 ], "segment_ids" : [ 0, 0, 1 ], "skip_nan" : true}),
     },

@@ -226,7 +226,8 @@ static const Op ops[] = {
     },
     {
         .name = "sparse_dense_matmul",
-        .summary = "The dense product of a sparse matrix and a dense one, in either order.",
+        .summary = "The dense product of a sparse matrix and a dense one, in either order. Gaps "
+                   "add nothing, even against NaN, and integers wrap.",
         .example = JSON({
             "a" : {"dense_shape" : [ 2, 3 ], "indices" : [[ 0, 1 ]], "values" : [5]},
             "b" : [ [ 1, 2 ], [ 3, 4 ], [ 5, 6 ] ]

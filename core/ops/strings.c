@@ -1,8 +1,7 @@
 #include "core/drivers/elementwise.h"
-#include "core/drivers/meter.h"
 #include "core/drivers/piece_starts.h"
+#include "core/drivers/substrings.h"
 #include "core/drivers/text_numbers.h"
-#include "core/drivers/view.h"
 #include "core/ops/catalogue.h"
 #include "core/pool.h"
 
@@ -26,8 +25,6 @@ static bool run_to_number(Call *call) {
     return call_allocate(call, 0) && texts_to_numbers(call->task, call_tensor(call, INPUT),
                                                       call->outputs, call->operands[INPUT].place);
 }
-
-/* string_join */
 
 static bool infer_join(Call *call) {
     const Operand *inputs = &call->operands[INPUTS];
@@ -100,64 +97,10 @@ static bool run_join(Call *call) {
     return output->buffer->strings && parallel_for(call->task, count, grain, write_joins, &joining);
 }
 
-/* substr */
-
-static bool continues_a_character(char byte) {
-    return (byte & 0xC0) == 0x80;
-}
-
-/* The offset that is `count` characters after `at`, or the end. */
-static size_t skip_characters(Text text, size_t at, uint64_t count) {
-    if (count >= text.length - at)
-        return text.length;
-    for (; at < text.length; at++)
-        if (!continues_a_character(text.bytes[at]) && count-- == 0)
-            break;
-    return at;
-}
-
-/* The offset of the last `count` characters, or the start. */
-static size_t last_characters(Text text, uint64_t count) {
-    size_t at = text.length;
-    while (at > 0 && count > 0)
-        count -= !continues_a_character(text.bytes[--at]);
-    return at;
-}
-
-static Text substring(Text text, int64_t pos, int64_t len) {
-    if (text.length == 0)
-        return text;
-    size_t begin =
-        pos < 0 ? last_characters(text, -(uint64_t)pos) : skip_characters(text, 0, (uint64_t)pos);
-    return (Text){text.bytes + begin, skip_characters(text, begin, (uint64_t)len) - begin};
-}
-
-static bool cut_texts(void *context, size_t begin, size_t end) {
-    const Call *call = context;
-    View views[LEN + 1];
-    Cursor at[LEN + 1];
-    for (int i = INPUT; i <= LEN; i++) {
-        views[i] = view_broadcast(call_tensor(call, i), &call->outputs->shape);
-        cursor_start(&at[i], &views[i].axes, begin);
-    }
-    const Text *texts = views[INPUT].tensor->data;
-    const int64_t *positions = views[POS].tensor->data, *lengths = views[LEN].tensor->data;
-    Meter meter = {call->task};
-    for (size_t i = begin; i < end; i++) {
-        Text text = texts[at[INPUT].offset];
-        ((Text *)call->outputs->data)[i] =
-            substring(text, positions[at[POS].offset], lengths[at[LEN].offset]);
-        if (!meter_spend(&meter, text.length))
-            return false;
-        for (int j = INPUT; j <= LEN; j++)
-            cursor_advance(&at[j]);
-    }
-    return true;
-}
-
 static bool run_substr(Call *call) {
     return call_allocate(call, 0) &&
-           parallel_for(call->task, tensor_count(call->outputs), grain_for(16), cut_texts, call);
+           cut_texts(call->task, call_tensor(call, INPUT), call_tensor(call, POS),
+                     call_tensor(call, LEN), call->outputs);
 }
 
 static const Op ops[] = {
@@ -197,14 +140,15 @@ static const Op ops[] = {
     },
     {
         .name = "substr",
-        .summary = "Part of each string, counted in characters and clamped to the text.",
+        .summary = "Part of each string, counted in characters and clamped to the text. A negative "
+                   "pos counts from the end, and a negative len takes the rest.",
         .example = JSON({"input" : [ "2012-01-30", "2012-02-01" ], "pos" : 0, "len" : 7}),
         .dtypes = DTYPES_STRING,
         .arguments =
             {
                 {"input", ARG_VALUE, "The strings to cut. It, pos and len broadcast together"},
-                {"pos", ARG_INDICES, "The first character; a negative one counts from the end"},
-                {"len", ARG_INDICES, "How many characters; a negative number takes the rest"},
+                {"pos", ARG_INDICES, "The first character"},
+                {"len", ARG_INDICES, "How many characters"},
             },
         .infer = infer_elementwise,
         .run = run_substr,

@@ -4,6 +4,7 @@
 #include "core/drivers/keys.h"
 #include "core/ops/catalogue.h"
 #include "core/ops/segments.h"
+#include "core/ops/text_ranks.h"
 
 #include <float.h>
 #include <math.h>
@@ -49,18 +50,26 @@ static double largest_finite(DType dtype) {
     }
 }
 
-static bool run_unsorted(Call *call) {
+static double lowest_finite(DType dtype) {
+    return dtype == DTYPE_BOOL ? false : -largest_finite(dtype);
+}
+
+static bool run_groups(Call *call) {
     Reduction reduction = call->op->variant;
     double usual = reduction == REDUCE_MIN   ? largest_finite(call->dtype)
-                   : reduction == REDUCE_MAX ? -largest_finite(call->dtype)
+                   : reduction == REDUCE_MAX ? lowest_finite(call->dtype)
                                              : reduction == REDUCE_PROD;
     Grouping grouping = {.ids = call_tensor(call, IDS),
                          .data = call_tensor(call, DATA),
                          .reduction = reduction,
-                         .skip_nan = call_flag(call, IDS + AFTER_IDS_SKIP_NAN),
+                         .skip_nan = call_skips_nan(call, IDS + AFTER_IDS_SKIP_NAN),
                          .empty = segments_empty_element(call, IDS, usual),
                          .place = call->operands[DATA].place};
     return call_allocate(call, 0) && reduce_groups(call->task, &grouping, call->outputs);
+}
+
+static bool run_unsorted(Call *call) {
+    return run_on_ranks(call, run_groups, IDS + AFTER_IDS_EMPTY_VALUE);
 }
 
 static size_t cost_of_ids(const Call *call) {
@@ -99,14 +108,16 @@ static const Op ops[] = {
         .example = JSON({"data" : [ 2, 3, 4 ], "segment_ids" : [ 1, 0, 1 ], "num_segments" : 3}),
     },
     {
-        UNSORTED_OP("unsorted_segment_min", REDUCE_MIN, "the dtype's largest finite value"),
-        .dtypes = DTYPES_NUMBER,
+        UNSORTED_OP("unsorted_segment_min", REDUCE_MIN,
+                    "the dtype's largest finite value, or the empty string"),
+        .dtypes = DTYPES_ALL,
         .summary = "The smallest of the rows that share each id.",
         .example = JSON({"data" : [ 2, 1, 4 ], "segment_ids" : [ 2, 0, 2 ], "empty_value" : "NaN"}),
     },
     {
-        UNSORTED_OP("unsorted_segment_max", REDUCE_MAX, "the dtype's lowest finite value"),
-        .dtypes = DTYPES_NUMBER,
+        UNSORTED_OP("unsorted_segment_max", REDUCE_MAX,
+                    "the dtype's lowest finite value, or the empty string"),
+        .dtypes = DTYPES_ALL,
         .summary = "The largest of the rows that share each id.",
         .example = JSON({"data" : [ 2, 4, null ], "segment_ids" : [ 1, 0, 1 ], "skip_nan" : true}),
     },

@@ -8,4 +8,8 @@ def cases(n, rng):
         "string_join": ("string_join", {"inputs": [tiled, "x"], "separator": "-"}),
         "string_to_number": ("string_to_number", {"input": tiled}),
         "substr": ("substr", {"input": tiled, "pos": -5, "len": 3}),
+        "substr at every position": (
+            "substr",
+            {"input": "é" * (n // 4), "pos": {"op": "range", "limit": n // 4}, "len": 2},
+        ),
     }

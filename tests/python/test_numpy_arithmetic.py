@@ -133,6 +133,11 @@ class ArithmeticTest(DifferentialTest):
             values = np.concatenate([tenths, odd, np.array([np.inf, -np.inf, np.nan], dtype)])
             self.check(references, x=values[:, None], y=values)
 
+    def test_remainders_of_any_magnitudes_are_exact(self):
+        for dtype, bits in (("float32", "uint32"), ("float64", "uint64")):
+            x, y = self.rng.integers(0, np.iinfo(bits).max, (2, 20_000), bits).view(dtype)
+            self.assert_same(self.call("floormod", x=x, y=y), np.mod(x, y))
+
     def test_integer_powers_wrap(self):
         for dtype in INTEGERS:
             x, y = self.values(dtype, (2, 2003), extremes=True)

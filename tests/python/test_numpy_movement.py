@@ -97,6 +97,12 @@ class Rearranging(MovementTest):
                 self.call("roll", input=x, shift=shift, axis=0), np.roll(x, shift % 3, 0)
             )
 
+    def test_one_shift_serves_every_axis(self):
+        x = self.tensor("int64", (3, 4, 5))
+        for shift in (2, [-7]):
+            got = self.call("roll", input=x, shift=shift, axis=[2, 0])
+            self.assert_same(got, np.roll(x, shift, (2, 0)))
+
     def test_tile_and_broadcast(self):
         for x in self.small_tensors(60):
             multiples = self.rng.integers(1, 4, x.ndim)
@@ -137,7 +143,7 @@ class Rearranging(MovementTest):
             ("transpose", "bad_axis", "/perm", {"perm": [0, 0]}),
             ("transpose", "bad_shape", "/perm", {"perm": [0]}),
             ("reverse", "bad_axis", "/axis", {"axis": 2}),
-            ("roll", "bad_shape", "/shift", {"shift": 1, "axis": [0, 1]}),
+            ("roll", "bad_shape", "/shift", {"shift": [1, 2, 3], "axis": [0, 1]}),
             ("tile", "bad_shape", "/multiples", {"multiples": [2]}),
             ("tile", "bad_value", "/multiples", {"multiples": [2, -1]}),
             ("tile", "too_large", "/multiples", {"multiples": [2**62, 1]}),
@@ -262,6 +268,11 @@ class Indexing(MovementTest):
             np.add.at(sums, key, x[key])
             got = self.call("scatter_nd", indices=indices, updates=x[key], shape=list(shape))
             self.assert_same(got, sums)
+
+    def test_scattered_booleans_are_joined_by_or(self):
+        indices, updates = [[1], [1], [1], [3], [2]], [True, True, False, False, True]
+        got = self.call("scatter_nd", indices=indices, updates=updates, shape=[5])
+        self.assert_same(got, [False, True, True, False, False])
 
     def test_coordinates_that_are_empty(self):
         self.assert_same(

@@ -37,6 +37,13 @@ class Strings(DifferentialTest):
         self.assert_same(got, np.frompyfunc(cut, 3, 1)(texts, steps[:, None], steps))
         self.refused("substr", "bad_shape", input=["a", "b"], pos=[0, 0, 0], len=1)
 
+    def test_substr_of_one_text_in_any_order(self):
+        text = "".join(self.texts(100))
+        positions = np.arange(-len(text) - 3, len(text) + 3)
+        for pos in (positions, positions[::-1], self.rng.choice(positions, 10_000)):
+            got = self.call("substr", input=text, pos=pos, len=3)
+            self.assertEqual(got.tolist(), [cut(text, at, 3) for at in pos])
+
     def test_numbers_are_exact(self):
         for dtype in [*INTEGERS, "float16", "float32", "float64"]:
             want = self.values(dtype, 5000, True)
