@@ -6,6 +6,7 @@ leaves out reading the request and writing the answer. Its memory is the server'
 """
 
 import argparse
+import base64
 import importlib
 import json
 import re
@@ -13,7 +14,6 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from differential import encoded
 from harness import Server
 
 GROWTH, MOST_TIME, MOST_MEMORY = 10, 15, 11
@@ -22,10 +22,37 @@ LIMITS = ["--max-body", "8G", "--max-memory", "16G", "--timeout", 600]
 SHORTEST_MS = 0.1  # an op that only makes a view is quicker, and its time is noise
 
 
-def compute_ms(server, op, body):
-    reply = server.send("POST", f"/{op}?layout=b64", body)
+def pieces_of(value):
+    """Its JSON, in pieces. At these sizes json.dumps would take longer than the ops."""
+    if isinstance(value, np.ndarray):
+        yield f'{{"dtype":"{value.dtype}","shape":{list(value.shape)},"b64":"'.encode()
+        yield base64.b64encode(np.ascontiguousarray(value))
+        yield b'"}'
+    elif isinstance(value, dict):
+        for i, (key, item) in enumerate(value.items()):
+            yield f'{"," if i else "{"}"{key}":'.encode()
+            yield from pieces_of(item)
+        yield b"}"
+    elif isinstance(value, list) and value:
+        for i, item in enumerate(value):
+            yield b"," if i else b"["
+            yield from pieces_of(item)
+        yield b"]"
+    else:
+        yield json.dumps(value).encode()
+
+
+def compute_ms(server, op, pieces):
+    length = {"Content-Length": sum(map(len, pieces))}
+    server.connection.request("POST", f"/{op}?layout=b64", pieces, length)
+    reply = server.connection.getresponse()
     if reply.status >= 300:
-        raise RuntimeError(f"{op} answers {reply.body.decode()}")
+        raise RuntimeError(f"{op} answers {reply.read().decode()}")
+    scratch = bytearray(1 << 20)
+    while reply.readinto(scratch):
+        continue
+    if reply.length:
+        raise RuntimeError(f"{op}'s answer stops {reply.length} bytes short")
     return float(re.search(r"compute;dur=([\d.]+)", reply.headers["Server-Timing"])[1])
 
 
@@ -35,7 +62,7 @@ def peak_megabytes(server):
 
 
 def measure(op, arguments):
-    body = json.dumps(encoded(arguments)).encode()
+    body = list(pieces_of(arguments))
     with Server(*LIMITS) as server:
         return min(compute_ms(server, op, body) for _ in range(RUNS)), peak_megabytes(server)
 
