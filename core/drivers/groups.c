@@ -12,6 +12,7 @@
 enum {
     WIDEST_TALLIED_ROW = 8, /* elements; vectors repay the sort on a wider one */
     WIDEST_MOVED_ROW = 32,  /* bytes; a wider one stays put, and its number is sorted */
+    ROWS_AHEAD = 32,        /* whose totals are on their way from memory */
 };
 
 typedef struct Total {
@@ -29,6 +30,8 @@ typedef struct Groups {
 static ALWAYS_INLINE void add_rows(Total *totals, const int64_t *ids, const double *values,
                                    size_t count, size_t width) {
     for (size_t row = 0; row < count; row++) {
+        if (row + ROWS_AHEAD < count && ids[row + ROWS_AHEAD] >= 0)
+            __builtin_prefetch(&totals[(size_t)ids[row + ROWS_AHEAD] * width].taken, 1);
         for (size_t j = 0; ids[row] >= 0 && j < width; j++) {
             Total *total = &totals[(size_t)ids[row] * width + j];
             total->sum = compensated_add(total->sum, values[row * width + j]);

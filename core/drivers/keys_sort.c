@@ -1,12 +1,15 @@
 /* The sort is by radix, lowest digit first. In a pass each chunk counts its digits, learns from all
- * the counts where its keys belong, and moves them there. */
+ * the counts where its keys belong, and moves them there.
+ *
+ * The sort in radix.h carries only an index. Fetching rows by it afterwards would miss the cache
+ * for each, so here they move with their keys. */
 #include "core/drivers/keys_sort.h"
 
 #include "core/drivers/copy_item.h"
 #include "core/drivers/keys.h"
 #include "core/pool.h"
 
-enum { WIDEST_DIGIT = 11 /* bits */, SHORTEST_CHUNK = 1 << 17, MOST_CHUNKS = 256 };
+enum { WIDEST_DIGIT = 12 /* bits */, SHORTEST_CHUNK = 1 << 17, MOST_CHUNKS = 256 };
 
 typedef struct Pass {
     const Tensor *keys, *items;
