@@ -2,11 +2,12 @@
 
 import io
 import json
+import re
 import unittest
 from urllib.parse import quote
 
 import numpy as np
-from harness import Server
+from harness import ROOT, Server
 
 
 def ref(name, **more):
@@ -74,6 +75,18 @@ class GraphCase(unittest.TestCase):
 
     def refused(self, nodes, *problem, **more):
         self.check_problem(self.server.send("POST", "/run", {"nodes": nodes, **more}), *problem)
+
+
+class ManualTest(GraphCase):
+    def test_each_request_gets_the_answer_shown(self):
+        page = (ROOT / "docs" / "graphs.md").read_text("utf-8")
+        lines = r"(.*(?:\n .+)*)"
+        exchanges = re.findall(rf"^([A-Z]+) (/\S+){lines}\n(\d+) {lines}", page, re.MULTILINE)
+        self.assertEqual(len(exchanges), len(re.findall(r"^\d{3} ", page, re.MULTILINE)))
+        for method, path, body, status, answer in exchanges:
+            reply = self.server.send(method, path, body.encode())
+            shown = answer.replace("\n     ", "")
+            self.assertEqual((reply.status, reply.body.decode()), (int(status), shown))
 
 
 class RunTest(GraphCase):
@@ -219,6 +232,19 @@ class StoredTest(GraphCase):
         self.assertIn(listed, self.ok("GET", "/graphs").json()["graphs"])
         self.assertEqual(self.server.send("DELETE", "/graphs/life").status, 204)
         self.check_problem(self.server.send("POST", "/graphs/life/run"), "not_found", None, "life")
+
+    def test_a_graph_takes_conditions(self):
+        body = {"nodes": {"a": 1}}
+        held = self.ok("PUT", "/graphs/guarded", body, {"If-None-Match": "*"}).headers["ETag"]
+        for method, header, status in [
+            ("PUT", "If-None-Match", 412),
+            ("GET", "If-None-Match", 304),
+            ("PUT", "If-Match", 200),
+            ("PUT", "If-Match", 412),
+            ("DELETE", "If-Match", 412),
+        ]:
+            reply = self.server.send(method, "/graphs/guarded", body, {header: held})
+            self.assertEqual(reply.status, status, (method, header))
 
     def test_a_refused_graph_leaves_the_old_one(self):
         self.store({"a": 1})
