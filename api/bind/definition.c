@@ -106,7 +106,7 @@ bool definition_bind(Definition *definition, Binder *binder, Part nodes) {
                          "a graph needs \"nodes\": an object of tensors and ops, by name");
     if (part_is_object(nodes) && !part_members(nodes, &members, &definition->count))
         return false;
-    if (definition->count == 0)
+    if (!members || definition->count == 0)
         return task_fail(task, ERROR_BAD_GRAPH, nodes.place,
                          "nodes is %s: expected an object of one or more tensors and ops, by name",
                          members ? "empty" : part_label(nodes).text);

@@ -10,7 +10,7 @@ typedef struct Search {
 
 static bool fail_cycle(const Search *search, const Edge *closing) {
     size_t first = 0;
-    while (search->stack[first].node != closing->node)
+    while (first < search->depth && search->stack[first].node != closing->node)
         first++;
     Label path = {""};
     const char *start = NULL;

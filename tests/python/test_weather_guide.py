@@ -2,7 +2,6 @@
 
 import csv
 import json
-import os
 import re
 import subprocess
 import unittest
@@ -17,14 +16,8 @@ NEW_DAY = {"date": "2016-01-01", "temp_max": "5.0"}
 
 
 def run(commands, server):
-    return subprocess.run(
-        ["sh", "-ec", commands.replace("localhost:8080", server.url)],
-        cwd=ROOT,
-        env=os.environ | {"no_proxy": "*"},
-        capture_output=True,
-        text=True,
-        check=True,
-    ).stdout
+    script = "export no_proxy='*'\n" + commands.replace("localhost:8080", server.url)
+    return subprocess.check_output(["sh", "-ec", script], cwd=ROOT, text=True)
 
 
 def monthly_means(days, column):

@@ -166,7 +166,7 @@ static bool encode_data(Task *task, Rope *rope, const Tensor *tensor, JsonStyle 
                          .lock = PTHREAD_MUTEX_INITIALIZER};
     for (int i = 0; i < shape.rank; i++)
         encoding.leaves_in[i] = encoding.leaves *= (size_t)shape.dims[shape.rank - 1 - i];
-    encoding.grain = SCRATCH / leaf_bound(&encoding);
+    encoding.grain = max_size(1, SCRATCH / leaf_bound(&encoding));
     if (!could_fit(&encoding))
         return false;
     if (encoding.leaves > encoding.grain) {

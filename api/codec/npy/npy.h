@@ -22,7 +22,7 @@ bool npy_read_header(Task *task, Text file, NpyHeader *header);
 char npy_kind(DType dtype);
 
 /* read.c: a source that shares the file's buffer where the layout allows. NULL on failure. */
-Source *npy_source(Task *task, Buffer *file);
+Source *npy_source(Task *task, Buffer *buffer);
 
 /* write.c: appends a file. Numbers are not copied, and their buffer is kept until the task ends. */
 bool npy_write(Task *task, Rope *rope, const Tensor *tensor);
