@@ -117,7 +117,7 @@ static inline Lane lane_for_bytes(size_t bytes) {
 /* Holds back the next step until exchange_wake, which any thread may call from here on. The step
  * that parks must not be on LANE_ANY. */
 void exchange_park(Exchange *exchange);
-void exchange_wake(void *exchange);
+void exchange_wake(void *parked);
 
 static inline Text request_body(const Request *request) {
     return request->body ? (Text){request->body->bytes, request->body->size} : text_of("");

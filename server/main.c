@@ -54,9 +54,8 @@ static void drain(Server *server, Listener *listener, int signals) {
     if (settings->shutdown_delay > 0 &&
         !serve_for(settings->shutdown_delay, server, listener, signals))
         return;
-    for (struct pollfd queued = {listener->socket, POLLIN, 0};
-         poll(&queued, 1, 0) == 1 && server->watchdog.count < settings->max_connections;)
-        server_accept(server, listener->socket); /* closing would reset them */
+    for (int i = 0; i < 64; i++) /* closing would reset the connections that are queued */
+        server_accept(server, listener->socket);
     listener_close(listener);
     serve_for(settings->timeout + SECONDS_TO_SEND, server, listener, signals);
 }

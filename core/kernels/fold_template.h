@@ -25,6 +25,7 @@ enum {
 /* Asks for the bytes that the next call will probably take. They need not exist. */
 static inline void fold_prefetch(const void *data, size_t offset, size_t length) {
     for (size_t at = offset; at < offset + length; at += 64)
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): as a pointer, the sum would be undefined
         __builtin_prefetch((const void *)((uintptr_t)data + at), 0, 2);
 }
 

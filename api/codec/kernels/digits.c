@@ -13,7 +13,7 @@ enum { BLOCK = 64, WIDTH = 16, LEAST_EXPONENT = 127 - 16, MOST_EXPONENT = 127 + 
 typedef int32_t Four __attribute__((vector_size(16)));
 
 typedef struct Block {
-    Four places[BLOCK / 4]; /* digits after the point; 0 for a value that is not covered */
+    uint32_t places[BLOCK]; /* digits after the point; 0 for a value that is not covered */
     Four upper[BLOCK / 4], lower[BLOCK / 4];
     _Alignas(32) char digits[BLOCK + 1][WIDTH]; /* right-aligned, with a 0 for the point */
 } Block;
@@ -29,8 +29,8 @@ static inline __m256d widened(Four bits) {
 static ALWAYS_INLINE void find_digits(Block *block, const float *values, size_t count) {
     static const double powers[] = {1,   1e1, 1e2, 1e3,  1e4,  1e5, 1e6,
                                     1e7, 1e8, 1e9, 1e10, 1e11, 1e12};
-    for (size_t i = 0; i < count / 4; i++) {
-        Four bits = (Four)_mm_loadu_ps(values + 4 * i) & INT32_MAX, exponent = bits >> 23;
+    for (size_t i = 0; i < count; i += 4) {
+        Four bits = (Four)_mm_loadu_ps(values + i) & INT32_MAX, exponent = bits >> 23;
         Four covered = (exponent >= LEAST_EXPONENT) & (exponent <= MOST_EXPONENT);
         Four places = ((((150 - exponent) * 1233 >> 12) + 1) & covered) | ((bits == 0) & 1);
         bits &= covered;
@@ -49,9 +49,9 @@ static ALWAYS_INLINE void find_digits(Block *block, const float *values, size_t 
         /* Nine more times the whole part moves it one place left, and opens a 0 for the point. */
         digits += _mm256_floor_pd(value) * 9 * scale;
         __m256d upper = _mm256_floor_pd((digits + 0.5) * 1e-8);
-        block->places[i] = places;
-        block->upper[i] = (Four)_mm256_cvtpd_epi32(upper);
-        block->lower[i] = (Four)_mm256_cvtpd_epi32(digits - upper * 1e8);
+        memcpy(&block->places[i], &places, sizeof places);
+        block->upper[i / 4] = (Four)_mm256_cvtpd_epi32(upper);
+        block->lower[i / 4] = (Four)_mm256_cvtpd_epi32(digits - upper * 1e8);
     }
 }
 
@@ -68,9 +68,9 @@ static inline __m256i characters_of(__m128i numbers) {
 }
 
 static ALWAYS_INLINE void spell_digits(Block *block, size_t count) {
-    for (size_t i = 0; i < count / 4; i++) {
-        __m128i upper = (__m128i)block->upper[i], lower = (__m128i)block->lower[i];
-        __m256i *rows = (__m256i *)block->digits[4 * i];
+    for (size_t i = 0; i < count; i += 4) {
+        __m128i upper = (__m128i)block->upper[i / 4], lower = (__m128i)block->lower[i / 4];
+        __m256i *rows = (__m256i *)block->digits[i];
         rows[0] = characters_of(_mm_unpacklo_epi32(upper, lower));
         rows[1] = characters_of(_mm_unpackhi_epi32(upper, lower));
     }
@@ -80,7 +80,7 @@ static ALWAYS_INLINE void spell_digits(Block *block, size_t count) {
 static ALWAYS_INLINE char *join_digits(char *out, const Block *block, const float *values,
                                        size_t count, NumberStyle style) {
     for (size_t i = 0; i < count; i++) {
-        uint32_t places = ((const uint32_t *)block->places)[i], point = WIDTH - 1 - places, bits;
+        uint32_t places = block->places[i], point = WIDTH - 1 - places, bits;
         if (UNLIKELY(places == 0)) {
             out = float32_print_singly(out, values + i, 1, style);
             continue;
