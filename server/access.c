@@ -6,8 +6,21 @@
 #include <stdio.h>
 #include <strings.h>
 
+static bool check_host_names(const TextList *names) {
+    for (const Text *name = names->items; name < names->items + names->count; name++) {
+        if (memchr(name->bytes, '/', name->length) || memchr(name->bytes, '*', name->length)) {
+            fprintf(stderr,
+                    "tensord: --allow-host is \"%s\": expected NAME or NAME:PORT, with no scheme, "
+                    "path or wildcard\n",
+                    text_label(*name).text);
+            return false;
+        }
+    }
+    return true;
+}
+
 bool access_open(Access *access, const Settings *settings, bool is_loopback) {
-    if (!keys_load(&access->keys, settings))
+    if (!keys_load(&access->keys, settings) || !check_host_names(&settings->allowed_hosts))
         return false;
     bool is_keyless = access->keys.count == 0;
     access->allowed_hosts = is_keyless && is_loopback ? &settings->allowed_hosts : NULL;

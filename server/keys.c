@@ -5,15 +5,26 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static bool add_key(Keys *keys, Text key, Right right, const char *setting) {
-    bool is_good = key.length <= LONGEST_KEY;
-    for (size_t i = 0; i < key.length; i++)
-        is_good &= key.bytes[i] > ' ' && key.bytes[i] <= '~';
-    if (!is_good || keys->count == MOST_KEYS) {
+/* A comma or a quote would mean that a list, or a string, had been taken for one key. */
+static bool is_well_formed(Text key) {
+    for (const char *c = key.bytes; c < key.bytes + key.length; c++)
+        if (*c <= ' ' || *c > '~' || *c == ',' || *c == '"')
+            return false;
+    return key.length <= LONGEST_KEY;
+}
+
+/* It is the setting's `number`th `unit`: a line, or an item of a list. */
+static bool add_key(Keys *keys, Text key, Right right, const char *setting, const char *unit,
+                    size_t number) {
+    if (keys->count == MOST_KEYS) {
+        fprintf(stderr, "tensord: --%s: expected at most %d keys in all\n", setting, MOST_KEYS);
+        return false;
+    }
+    if (!is_well_formed(key)) {
         fprintf(stderr,
-                "tensord: --%s: expected %d keys at most, each of up to %d ASCII characters and no "
-                "spaces\n",
-                setting, MOST_KEYS, LONGEST_KEY);
+                "tensord: --%s, %s %zu: expected one key of up to %d ASCII characters, with no "
+                "space, comma or double quote\n",
+                setting, unit, number, LONGEST_KEY);
         return false;
     }
     Key *added = &keys->items[keys->count++];
@@ -22,14 +33,24 @@ static bool add_key(Keys *keys, Text key, Right right, const char *setting) {
     return true;
 }
 
+static Text take_line(const char **rest) {
+    Text line = {*rest, strcspn(*rest, "\r\n")};
+    *rest += line.length;
+    *rest += **rest == '\r';
+    *rest += **rest == '\n';
+    return line;
+}
+
 /* One key a line. Blank lines and those that start with # are passed over. */
 static bool add_file(Keys *keys, const char *path, Right right, const char *setting) {
-    char *text = text_file_read(path, setting), *rest = text;
+    char *text = text_file_read(path, setting);
+    const char *rest = text;
     size_t before = keys->count;
     bool done = text != NULL;
-    for (char *line; done && (line = strsep(&rest, "\r\n"));) {
-        Text key = text_trimmed(text_of(line));
-        done = key.length == 0 || key.bytes[0] == '#' || add_key(keys, key, right, setting);
+    for (size_t line = 1; done && *rest; line++) {
+        Text key = text_trimmed(take_line(&rest));
+        done = key.length == 0 || key.bytes[0] == '#' ||
+               add_key(keys, key, right, setting, "line", line);
     }
     free(text);
     if (done && keys->count == before) /* which would otherwise leave the server open */
@@ -39,7 +60,7 @@ static bool add_file(Keys *keys, const char *path, Right right, const char *sett
 
 static bool add_all(Keys *keys, const TextList *list, Right right, const char *setting) {
     for (size_t i = 0; i < list->count; i++)
-        if (!add_key(keys, list->items[i], right, setting))
+        if (!add_key(keys, list->items[i], right, setting, "item", i + 1))
             return false;
     return true;
 }

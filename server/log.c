@@ -24,16 +24,20 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char buffers[2][BUFFER_SIZE]; /* one fills while the other is written */
 static size_t filling, filled;
 
-static void write_all(const char *bytes, size_t length) {
-    while (length > 0) {
-        ssize_t written = write(STDERR_FILENO, bytes, length);
-        if (written < 0 && errno != EAGAIN && errno != EINTR)
-            return;
-        if (written < 0)
+/* Lines that cannot be written, as to a full disk or a closed pipe, count as dropped. */
+static void write_all(Text lines) {
+    while (lines.length > 0) {
+        ssize_t written = write(STDERR_FILENO, lines.bytes, lines.length);
+        if (written >= 0)
+            lines = (Text){lines.bytes + written, lines.length - (size_t)written};
+        else if (errno == EAGAIN || errno == EINTR)
             poll(&(struct pollfd){STDERR_FILENO, POLLOUT, 0}, 1, -1);
-        bytes += written > 0 ? written : 0;
-        length -= written > 0 ? (size_t)written : 0;
+        else
+            break;
     }
+    for (size_t i = 0; i < lines.length; i++)
+        if (lines.bytes[i] == '\n')
+            dropped++;
 }
 
 /* It looks now and then, so that no request pays for waking it. */
@@ -45,7 +49,7 @@ static void *write_lines(void *unused) {
         filling ^= filled > 0;
         filled = 0;
         pthread_mutex_unlock(&lock);
-        write_all(lines.bytes, lines.length);
+        write_all(lines);
     }
     has_stopped = true;
     return unused;
@@ -71,8 +75,7 @@ size_t log_dropped_lines(void) {
     return dropped;
 }
 
-/* Each of these writes one member and a comma. Whatever a client sent comes out as printable ASCII.
- */
+/* Each of these writes one member and a comma. A client's bytes come out as printable ASCII. */
 
 static char *put_string(char *out, const char *key, const char *value) {
     out = stpcpy(stpcpy(stpcpy(out, "\""), key), "\":\"");

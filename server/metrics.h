@@ -10,6 +10,5 @@ void metrics_count(const Outcome *outcome);
 /* Appends the series that are kept by route. */
 bool metrics_print_routes(Task *task, Rope *rope);
 
-/* Appends one without labels. A name that ends in _total is a counter's, and any other a gauge's.
- */
+/* Appends one without labels: a counter if its name ends in _total, or else a gauge. */
 bool metrics_print_value(Task *task, Rope *rope, const char *name, const char *help, size_t value);

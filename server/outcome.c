@@ -44,5 +44,7 @@ void outcome_close(Outcome *outcome, const Exchange *exchange, bool was_sent) {
     outcome->status = was_sent ? exchange->response.status : STATUS_CLIENT_LEFT;
     outcome->error = was_sent ? error->code : ERROR_ABANDONED;
     outcome->detail = outcome->status >= 500 ? error->detail : NULL;
+    if (strcmp(outcome->method, "HEAD") == 0)
+        outcome->bytes_out = 0;
     outcome->seconds = clock_seconds() - outcome->started;
 }

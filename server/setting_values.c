@@ -83,6 +83,8 @@ const char *parse_list(const char *text, void *value) {
     for (;; text++) {
         size_t length = strcspn(text, ",");
         Text item = text_trimmed((Text){text, length});
+        while (item.length > 0 && isspace((unsigned char)item.bytes[item.length - 1]))
+            item.length--; /* a secret made from a file keeps its line ending */
         if (item.length == 0 || list->count == LONGEST_LIST)
             return "1 to 32 items, with commas between and none empty";
         list->items[list->count++] = item;

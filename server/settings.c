@@ -54,8 +54,7 @@ static const Setting table[] = {
 
 enum { SETTING_COUNT = COUNT_OF(table), CONFIG = 0 };
 
-/* The texts given for one setting, and who gave them. They add to a list, and else the last wins.
- */
+/* The texts given for one setting, and by whom. They add to a list, or else the last wins. */
 typedef struct Given {
     const char *texts[LONGEST_LIST];
     size_t count;
@@ -110,6 +109,30 @@ static int find_setting(Text name, const char *source) {
     return -1;
 }
 
+/* Moves `*at` to the flag's value, if that is the next argument. A value may be a key, so no
+ * message quotes one, even where it stands in the wrong place. */
+static bool gather_flag(Given *given, char **argv, int *at) {
+    const char *argument = argv[*at], *next = argv[*at + 1];
+    if (strncmp(argument, "--", 2) != 0) {
+        fprintf(stderr,
+                "tensord: argument %d is not a flag: expected --SETTING VALUE, with commas between "
+                "the items of a list. See --help.\n",
+                *at);
+        return false;
+    }
+    const char *name = argument + 2, *end = name + strcspn(name, "= ");
+    int position = find_setting((Text){name, (size_t)(end - name)}, "the command line");
+    if (position < 0)
+        return false;
+    Label flag = {"--"};
+    label_append(&flag, "%s", table[position].name);
+    if (*end || !table[position].metavariable)
+        return give(&given[position], *end ? end + 1 : "true", flag);
+    ++*at;
+    /* After `--api-key $UNSET`, the next flag must not become the key. */
+    return give(&given[position], next && strncmp(next, "--", 2) != 0 ? next : NULL, flag);
+}
+
 static Launch gather_flags(Given *given, int argc, char **argv) {
     for (int i = 1; i < argc; i++) {
         if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) {
@@ -120,18 +143,7 @@ static Launch gather_flags(Given *given, int argc, char **argv) {
             puts("tensord " TENSORD_VERSION);
             return LAUNCH_DONE;
         }
-        const char *name = argv[i] + strspn(argv[i], "-"), *end = name + strcspn(name, "=");
-        int position = find_setting((Text){name, (size_t)(end - name)}, "the command line");
-        if (position < 0)
-            return LAUNCH_REFUSED;
-        const Setting *setting = &table[position];
-        Label flag = {"--"};
-        label_append(&flag, "%s", setting->name);
-        if (!give(&given[position],
-                  *end                    ? end + 1
-                  : setting->metavariable ? argv[++i]
-                                          : "true",
-                  flag))
+        if (!gather_flag(given, argv, &i))
             return LAUNCH_REFUSED;
     }
     return LAUNCH_SERVE;
@@ -157,6 +169,15 @@ static const char *text_of_value(json_t *value, json_t *texts) {
     return json_array_append_new(texts, text) == 0 ? json_string_value(text) : NULL;
 }
 
+static bool give_value(Given *given, const Setting *setting, json_t *value, json_t *texts,
+                       Label source) {
+    /* Or else "api-key": false would make a key of that word. */
+    if (json_is_string(value) || (setting->parse != parse_text && setting->parse != parse_list))
+        return give(given, text_of_value(value, texts), source);
+    fprintf(stderr, "tensord: %s: expected text in quotes, or null for none\n", source.text);
+    return false;
+}
+
 static bool gather_member(Given *given, const char *path, const char *key, json_t *value,
                           json_t *texts) {
     int position = find_setting(text_of(key), path);
@@ -164,10 +185,11 @@ static bool gather_member(Given *given, const char *path, const char *key, json_
         return position >= 0;
     Label source = {""};
     label_append(&source, "\"%s\" in %s", key, path);
-    if (!json_is_array(value) || table[position].parse != parse_list)
-        return give(&given[position], text_of_value(value, texts), source);
+    const Setting *setting = &table[position];
+    if (!json_is_array(value) || setting->parse != parse_list)
+        return give_value(&given[position], setting, value, texts, source);
     for (size_t i = 0; i < json_array_size(value); i++)
-        if (!give(&given[position], text_of_value(json_array_get(value, i), texts), source))
+        if (!give_value(&given[position], setting, json_array_get(value, i), texts, source))
             return false;
     return true;
 }

@@ -17,10 +17,12 @@ char *text_file_read(const char *path, const char *setting) {
                           : length == LONGEST_FILE ? "it is longer than 1M"
                           : strlen(text) < length  ? "it is not text in UTF-8"
                                                    : NULL;
+    /* A key is easily given in place of its file's name. */
+    const char *shown = !file && strstr(setting, "key") ? "the file" : path;
     if (file)
         fclose(file);
     if (problem || !text) {
-        fprintf(stderr, "tensord: cannot read %s: %s (--%s)\n", path, problem, setting);
+        fprintf(stderr, "tensord: cannot read %s: %s (--%s)\n", shown, problem, setting);
         free(text);
         return NULL;
     }
