@@ -1,7 +1,8 @@
 # From the repository's root:
 #
 #   docker build -f docker/Dockerfile -t tensord .
-#   docker run -p 127.0.0.1:8080:8080 -v tensord:/data tensord --no-auth
+#   export TENSORD_API_KEY=$(openssl rand -hex 32)
+#   docker run -p 127.0.0.1:8080:8080 -v tensord:/data -e TENSORD_API_KEY --stop-timeout 40 tensord
 
 FROM debian:12-slim AS build
 RUN apt-get update && apt-get install -y --no-install-recommends \
@@ -20,7 +21,7 @@ RUN apt-get update && apt-get install -y --no-install-recommends \
     && install -d -o tensord -g tensord /data
 COPY --from=build /src/build/tensord /usr/local/bin/tensord
 
-# The server has no keys, so on this address it starts only if it is given --no-auth.
+# On this address the server starts only with a key, or with --no-auth.
 ENV TENSORD_HOST=0.0.0.0 TENSORD_STORE=/data/tensord.db
 USER 10001:10001
 WORKDIR /data

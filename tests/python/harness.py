@@ -67,3 +67,19 @@ class Server(Client):
 
     def __exit__(self, *exception):
         self.close()
+
+
+def refusal(*flags, prefix=()):
+    """Runs a tensord that should not start. Gives its exit status and all that it printed."""
+    command = [*prefix, BINARY, "--port", "0", "--store", ":memory:", *map(str, flags)]
+    done = subprocess.run(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=60, check=False
+    )
+    return done.returncode, done.stdout.decode(errors="replace")
+
+
+def whole_log(server):
+    """Stops the server, which writes the lines that still wait, and gives all that it printed."""
+    server.process.terminate()
+    server.process.wait()
+    return server.log.read_text("ascii")
