@@ -19,3 +19,4 @@ add_subdirectory(server)
 
 enable_testing()
 add_subdirectory(tests)
+add_subdirectory(tests/fuzz)

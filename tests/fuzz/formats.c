@@ -1,0 +1,170 @@
+/* Every parser but JSON's. The first byte picks one from the list at the end. */
+#include "api/codec/npy/npy.h"
+#include "api/conditions.h"
+#include "api/negotiation.h"
+#include "core/drivers/equation.h"
+#include "core/drivers/slicing.h"
+#include "core/drivers/text_numbers.h"
+#include "core/isa.h"
+#include "core/state/head.h"
+#include "server/setting_values.h"
+#include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/script.h"
+
+#include <stdlib.h>
+
+/* False if the text is refused. */
+typedef bool Parser(Exchange *exchange, Text text);
+
+/* A byte for the rank, and one for each dimension. */
+static Shape take_shape(Text *input) {
+    static const int64_t sizes[] = {0, 1, 2, 3, 4, 100, 1000000000000, UNKNOWN};
+    Shape shape = {(int)(take_byte(input) % (MAX_RANK + 1))};
+    for (int i = 0; i < shape.rank; i++) {
+        shape.dims[i] = sizes[take_byte(input) % COUNT_OF(sizes)];
+        if (!shape_is_countable(&shape))
+            shape.dims[i] = 1;
+    }
+    return shape;
+}
+
+static bool read_npy(Task *task, Text text, Tensor *tensor) {
+    Buffer *file = buffer_new(task, text.length);
+    if (!file)
+        return false;
+    memcpy(file->bytes, text.bytes, text.length);
+    Source *source = npy_source(task, file);
+    if (source)
+        *tensor = (Tensor){source->dtype, source->shape};
+    bool done = source && source->read(source, task, tensor, false);
+    buffer_release(file);
+    return done;
+}
+
+static bool write_npy(Task *task, const Tensor *tensor, Text *file) {
+    Rope rope = {0};
+    return npy_write(task, &rope, tensor) && rope_join(task, &rope, file);
+}
+
+/* What is read can be written, and then reads as the same. */
+static bool try_npy(Exchange *exchange, Text text) {
+    Task *task = &exchange->task;
+    Tensor first = {0}, second = {0};
+    Text written, rewritten;
+    bool done = read_npy(task, text, &first);
+    if (done) {
+        done = write_npy(task, &first, &written) && read_npy(task, written, &second) &&
+               write_npy(task, &second, &rewritten);
+        INSIST(done ? text_equals(written, rewritten) : task->error.code == ERROR_TOO_LARGE, "%s",
+               task->error.detail);
+    }
+    tensor_release(&first);
+    tensor_release(&second);
+    return done;
+}
+
+static bool try_slice(Exchange *exchange, Text text) {
+    Shape shape = take_shape(&text);
+    Slicing slicing;
+    if (!slicing_parse(&exchange->task, text, NULL, &shape, &slicing))
+        return false;
+    INSIST(slicing.shape.rank <= MAX_RANK, "%d", slicing.shape.rank);
+    for (int i = 0; i < shape.rank; i++) {
+        SliceRange range = slicing.axes[i];
+        int128_t last = range.start + (int128_t)range.step * (range.count - 1);
+        if (shape.dims[i] != UNKNOWN && range.count != 0)
+            INSIST(range.count > 0 && range.start >= 0 && range.start < shape.dims[i] &&
+                       last >= 0 && last < shape.dims[i],
+                   "axis %d of %s", i, shape_label(&shape).text);
+    }
+    return true;
+}
+
+static bool try_equation(Exchange *exchange, Text text) {
+    enum { EQUATION, INPUTS, MOST_INPUTS = 4 };
+    static const Op einsum = {.name = "einsum", .arguments = {{"equation"}, {"inputs"}}};
+    Tensor inputs[MOST_INPUTS];
+    size_t count = 1 + take_byte(&text) % MOST_INPUTS;
+    for (size_t i = 0; i < count; i++)
+        inputs[i] = (Tensor){DTYPE_FLOAT32, take_shape(&text)};
+    Call call = {&einsum, &exchange->task, DTYPE_FLOAT32};
+    call.operands[EQUATION] = (Operand){.count = 1, .text = text};
+    call.operands[INPUTS] = (Operand){.count = count, .tensors = inputs};
+    Equation equation;
+    if (!equation_read(&call, EQUATION, INPUTS, &equation))
+        return false;
+    SubscriptSet given = 0;
+    for (size_t i = 0; i < count; i++) {
+        INSIST(equation.inputs[i].rank == inputs[i].shape.rank, "input %zu", i);
+        given |= term_set(&equation.inputs[i]);
+    }
+    INSIST(term_filtered(&equation.output, given).rank == equation.output.rank,
+           "the output repeats or invents a subscript");
+    return true;
+}
+
+static bool try_number(Exchange *exchange, Text text) {
+    Task *task = &exchange->task;
+    DType dtype = (DType)(DTYPE_INT8 + take_byte(&text) % (DTYPE_FLOAT64 - DTYPE_INT8 + 1));
+    double value;
+    Tensor texts = {DTYPE_STRING, .data = &text}, number = {dtype, .data = &value};
+    if (!texts_to_numbers(task, &texts, &number, NULL))
+        return false;
+    double expected = strtod(task_copy_string(task, text.bytes, text.length), NULL);
+    INSIST(dtype != DTYPE_FLOAT64 || value == expected || (value != value && expected != expected),
+           "%a is not %a", value, expected);
+    return true;
+}
+
+/* The text is a request, whose query and headers are read. */
+static bool try_fields(Exchange *exchange, Text text) {
+    Item item = {.before = {RECORD_VARIABLE, "v", 1, 0x0123456789ABCDEF}, .is_written = true};
+    Negotiation negotiation;
+    script_fill(exchange, text);
+    return !exchange->task.failed && negotiate(&exchange->task, &exchange->request, &negotiation) &&
+           set_etag_or_not_modified(exchange, item.before.token) &&
+           check_write_conditions(exchange, &(Transaction){.items = &item});
+}
+
+static bool try_head(Exchange *exchange, Text text) {
+    Task *task = &exchange->task;
+    Record record = {RECORD_VARIABLE, "v", .value = text};
+    Head first, second;
+    if (!head_decode(task, &record, &first))
+        return false;
+    INSIST(head_encode(task, &first, &record.value) && head_decode(task, &record, &second), "%s",
+           task->error.detail);
+    INSIST(first.lineage == second.lineage && first.first == second.first &&
+               first.tensor.dtype == second.tensor.dtype &&
+               tensor_count(&first.tensor) == tensor_count(&second.tensor) &&
+               shape_equals(&first.tensor.shape, &second.tensor.shape),
+           "%s", record.value.bytes);
+    return true;
+}
+
+static bool try_setting(Exchange *exchange, Text text) {
+    const char *string = task_copy_string(&exchange->task, text.bytes, text.length), *kept;
+    size_t size;
+    double seconds;
+    bool flag;
+    Isa isa;
+    INSIST(parse_text(string, &kept) || *kept, "an empty text");
+    INSIST(parse_switch(string, &flag) || *string, "an empty switch");
+    INSIST(parse_port(string, &size) || size <= UINT16_MAX, "%zu", size);
+    INSIST(parse_threads(string, &size) || size > 0, "%zu", size);
+    INSIST(parse_size(string, &size) || size > 0, "%zu", size);
+    INSIST(parse_seconds(string, &seconds) || seconds > 0, "%g", seconds);
+    INSIST(parse_isa(string, &isa) || isa_is_supported(isa), "%d", (int)isa);
+    return true;
+}
+
+void fuzz(Text input) {
+    /* seeds.py knows the order. */
+    static Parser *const parsers[] = {try_npy,    try_slice, try_equation, try_number,
+                                      try_fields, try_head,  try_setting};
+    Parser *parser = parsers[take_byte(&input) % COUNT_OF(parsers)];
+    Exchange exchange;
+    exchange_start(&exchange, NULL);
+    check_verdict(&exchange.task, parser(&exchange, input));
+    exchange_finish(&exchange);
+}

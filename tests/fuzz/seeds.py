@@ -1,0 +1,128 @@
+"""What each fuzzer starts from: the ops' examples, the conformance cases, and past findings."""
+
+import io
+import json
+from pathlib import Path
+from urllib.parse import unquote
+
+import numpy as np
+
+THEN = b"\n--\n"
+
+# Each input that once showed a fault.
+FINDINGS = {"json": [], "formats": [], "request": []}
+
+SLICES = ["1, 2:5, ::-1", "..., None, -1", "-9223372036854775808:9223372036854775807:-3"]
+NUMBERS = [" +1.5e3 ", "007", ".5", "-inf", "NaN", "18446744073709551615", "4.9e-324", "65504"]
+SETTINGS = ["256M", "1.5 GiB", "8080", "30s", "avx2", "true"]
+EXTREMES = [
+    "0, 1, -1, 2147483647, 2147483648, 4294967296, 1000000000000, 9223372036854775807",
+    "-9223372036854775808, 18446744073709551615, 9007199254740993, 1e308, 1e-320, -0.0",
+]
+FIELDS = b"""GET /?layout=flat&nonfinite=null&int64=string&axis=0,1
+Accept: application/x-npy;q=0.5, */*; q=0.1
+Content-Type: application/json; charset=utf-8
+If-Match: W/"0123456789abcdef", "1"
+If-None-Match: *
+"""
+
+
+def load_cases():
+    paths = sorted((Path(__file__).parents[1] / "conformance").glob("*.jsonl"))
+    return [json.loads(line) for path in paths for line in path.read_bytes().splitlines()]
+
+
+def body_of(case):
+    compact = json.dumps(case.get("request"), separators=(",", ":"))
+    return (compact if "request" in case else case.get("body", "")).encode()
+
+
+def request_of(case):
+    target = unquote(case.get("path") or "/" + case["op"])
+    headers = "".join(f"{name}: {value}\n" for name, value in case.get("headers", {}).items())
+    return f"{case.get('method', 'POST')} {target}\n{headers}\n".encode() + body_of(case)
+
+
+def npy_files():
+    grid = np.arange(6).reshape(2, 3)
+    arrays = [grid.astype(code) for code in ("?", "i1", ">i4", "<u8", "f2", "f4", "S2", ">U2")]
+    for array in [*arrays, grid.T, np.float64(1), np.zeros((0, 3))]:
+        for version in (1, 0), (3, 0):
+            file = io.BytesIO()
+            np.lib.format.write_array(file, np.asanyarray(array), version)
+            yield file.getvalue()
+
+
+def json_seeds(cases):
+    bodies = [body_of(case) for case in cases if case.get("family") == "contract"]
+    bodies += [body_of(case) for case in cases[::8]]
+    yield from (bytes([i % 32]) + body for i, body in enumerate(bodies))
+    arrays = [f"[{numbers}]".encode() for numbers in EXTREMES]
+    arrays += [b"[[0.12345678901234567, 2],\n [3e2, -4.5]]", b'["AACAPw==", "\\ud83d\\ude00"]']
+    yield from (bytes([choice]) + array for choice in (*range(15), 0xEC) for array in arrays)
+
+
+def formats_seeds(cases):
+    equations = {case["request"]["equation"] for case in cases if "equation" in arguments(case)}
+    by_parser = [
+        npy_files(),
+        (b"\3\4\5\7" + spec.encode() for spec in SLICES),
+        (b"\1\2\2\3\2\3\2" + str(equation).encode() for equation in equations),
+        (bytes([dtype]) + number.encode() for dtype in range(12) for number in NUMBERS),
+        [FIELDS, b"GET /?format=npy\nContent-Encoding: identity\n"],
+        [b"float32 77 0 -1 2 3", b"string -5 10 2 1000000000000 4"],
+        (setting.encode() for setting in SETTINGS),
+    ]
+    return (bytes([parser]) + seed for parser, seeds in enumerate(by_parser) for seed in seeds)
+
+
+def arguments(case):
+    return case["request"] if isinstance(case.get("request"), dict) else {}
+
+
+def request_seeds(cases):
+    yield from map(request_of, cases)
+    # A case that needs stored things follows the first write and the last few before it.
+    for family in "graphs", "state":
+        story = [request_of(case) for case in cases if case.get("family") == family]
+        for end in range(2, len(story) + 1):
+            writes = [request for request in story[: end - 1] if request.startswith(b"PUT")]
+            yield THEN.join([*writes[:1], *writes[-2:], *story[end - 2 : end]])
+    for file in npy_files():
+        yield THEN.join(
+            [
+                b"PUT /variables/v\nContent-Type: application/x-npy\n\n" + file,
+                b'POST /append?name=v\nIdempotency-Key: k\n\n{"value":{"variable":"v"}}',
+                b"GET /variables/v?slice=::-1&format=npy",
+            ]
+        )
+    yield b"GET /ops/mean" + THEN + b"HEAD /healthz" + THEN + b"GET /variables"
+
+
+def seeds(target, ops):
+    """`ops` is the catalogue, as GET /ops gives it."""
+    cases = load_cases() + [{"op": op["name"], "request": op["example"]} for op in ops]
+    make = {"json": json_seeds, "formats": formats_seeds, "request": request_seeds}[target]
+    return [*make(cases), *FINDINGS[target]]
+
+
+def dictionary(target, ops):
+    """Words for the fuzzer to insert."""
+    words = {"null", "true", "false", "NaN", "-Infinity", "[]", "[[", "],[", "\\u0000", "\\ud800"}
+    words.update(", ".join(EXTREMES).split(", "))
+    if target != "json":
+        words.update(dtype for op in ops for dtype in op["dtypes"])
+        words.update(["...", "->", "None", "::-1", "True", "'descr'", "'shape'", "q=", "*/*"])
+    if target == "request":
+        keys = {"op", "ref", "variable", "slice", "output", "b64", "nodes", "feed", "fetch"}
+        for op in ops:
+            words.add(op["name"])
+            keys.update(argument["name"] for argument in op["arguments"])
+            words.update(*(argument.get("choices", ()) for argument in op["arguments"]))
+        words.update(f'"{key}":' for key in keys)
+        words.update(['"dtype":"int8",', '"dtype":"float16",', '"dtype":"string",', THEN.decode()])
+        words.update(["?layout=b64", "?layout=flat", "?format=npy", "Idempotency-Key: k\n"])
+        words.add('{"dtype":"float32","shape":[1000000000000,0],"data":[]}')
+        words.add('{"dense_shape":[3,1000000000000],"indices":[[0,1]],"values":[5]}')
+        words.add('{"op":"random_uniform","shape":[70,300],"seed":1}')
+    return [word.encode() for word in sorted(words)]
