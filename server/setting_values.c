@@ -50,7 +50,7 @@ const char *parse_size(const char *text, void *value) {
     double number = leading_number(text, &rest);
     int unit = name_position(text_of(rest + (*rest == ' ')), units);
     number *= unit < 0 ? 0 : (double)((size_t)1 << 10 * (unit / 3));
-    if (number < 1 || number > 0x1p60)
+    if (unit < 0 || number < 1 || number > 0x1p60)
         return "a size in bytes, or with K, M or G, such as 256M";
     *(size_t *)value = (size_t)number;
     return NULL;
