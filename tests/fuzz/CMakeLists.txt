@@ -1,8 +1,8 @@
 # Requests written as text, and a store to send them to. The test of failed allocations shares it.
-pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
+pkg_check_modules(sqlite3 REQUIRED IMPORTED_TARGET sqlite3)
 file(GLOB store CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/server/store/sqlite*.c)
 add_library(script STATIC EXCLUDE_FROM_ALL script.c ${store})
-target_link_libraries(script PUBLIC api PkgConfig::sqlite)
+target_link_libraries(script PUBLIC api PkgConfig::sqlite3)
 
 # The fuzzers share the AddressSanitizer build, so that they cost no build of their own.
 if(NOT CMAKE_C_COMPILER_ID STREQUAL "Clang" OR NOT TENSORD_SANITIZE MATCHES "address")

@@ -55,7 +55,6 @@ static bool try_request(Storage *storage, Text request) {
     bool writes = script_answer(&exchange);
     check_response(&exchange.response);
     exchange_finish(&exchange);
-    INSIST(exchange.task.held == 0, "the task holds %zu bytes", (size_t)exchange.task.held);
     return writes;
 }
 

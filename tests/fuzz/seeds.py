@@ -10,7 +10,11 @@ import numpy as np
 THEN = b"\n--\n"
 
 # Each input that once showed a fault.
-FINDINGS = {"json": [], "formats": [], "request": []}
+FINDINGS = {
+    "json": [],
+    "formats": [b"\x061e999x"],
+    "request": [],
+}
 
 SLICES = ["1, 2:5, ::-1", "..., None, -1", "-9223372036854775808:9223372036854775807:-3"]
 NUMBERS = [" +1.5e3 ", "007", ".5", "-inf", "NaN", "18446744073709551615", "4.9e-324", "65504"]
