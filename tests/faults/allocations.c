@@ -9,6 +9,7 @@
 #include "tests/support/check.h"
 #include "tests/support/draft.h"
 
+#include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -181,11 +182,11 @@ TEST(tensor_forms) {
 TEST(large_tensors) {
     Draft request = {0};
     draft_print(&request, "POST /sort?dtype=float64&format=npy\n\n{\"values\":[");
-    draft_repeat(&request, "0.25,          1,", 13000);
+    draft_repeat(&request, "0.25,          1,", 20000);
     draft_print(&request, "0]}");
     check_answered(request.bytes);
     free(request.bytes);
-    for (Allocator allocator = BY_MALLOC; allocator <= BY_JANSSON; allocator++)
+    for (Allocator allocator = BY_MALLOC; allocator <= BY_ARENA; allocator++)
         CHECK_THAT(refusals[allocator] > 0, "%s never refused", allocator_names[allocator]);
 }
 
@@ -200,6 +201,13 @@ TEST(errors) {
     check_scenario((Scenario){"POST /mean" BODY({"input" : [ [1], [2] ], "axis" : 2}), 422});
     check_scenario((Scenario){"POST /mean" BODY({"input" : 1, "input" : 2}), 400});
     check_scenario((Scenario){"PUT /mean", 405});
+}
+
+TEST(jansson_is_refused_too) {
+    Allocator allocator;
+    refusal_start((Refusing){0});
+    json_t *object = json_object();
+    CHECK(refusal_stop(&allocator) && !object);
 }
 
 TEST(catalogue) {

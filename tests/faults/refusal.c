@@ -3,13 +3,12 @@
 #include "core/budget.h"
 
 #include <errno.h>
-#include <jansson.h>
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
 const char *const allocator_names[] = {"malloc",    "mmap",    "mremap", "the budget",
-                                       "the arena", "jansson", "SQLite"};
+                                       "the arena", "SQLite"};
 
 static _Thread_local bool is_started; /* so the threads of BLAS are left alone */
 static Refusing refusing;
@@ -112,10 +111,6 @@ WRAP(const Place *, place_index)(Task *task, const Place *parent, size_t index) 
     return __real_place_index(maybe_starved(task), parent, index);
 }
 
-static void *jansson_malloc(size_t size) {
-    return refuses(BY_JANSSON) ? NULL : __real_malloc(size);
-}
-
 /* NOLINTEND(*-reserved-identifier,cert-dcl*,*-identifier-naming) */
 
 static sqlite3_mem_methods sqlite_own;
@@ -128,8 +123,7 @@ static void *sqlite_realloc(void *bytes, int size) {
     return refuses(BY_SQLITE) ? NULL : sqlite_own.xRealloc(bytes, size);
 }
 
-__attribute__((constructor)) static void hook_libraries(void) {
-    json_set_alloc_funcs(jansson_malloc, free);
+__attribute__((constructor)) static void hook_sqlite(void) {
     sqlite3_config(SQLITE_CONFIG_GETMALLOC, &sqlite_own);
     sqlite3_mem_methods hooked = sqlite_own;
     hooked.xMalloc = sqlite_malloc;

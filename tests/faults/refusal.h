@@ -4,12 +4,11 @@
 #include "core/base.h"
 
 typedef enum Allocator {
-    BY_MALLOC,
+    BY_MALLOC, /* which also serves jansson */
     BY_MMAP,
     BY_MREMAP,
     BY_BUDGET,
     BY_ARENA,
-    BY_JANSSON,
     BY_SQLITE,
     ALLOCATOR_COUNT
 } Allocator;

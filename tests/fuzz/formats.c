@@ -2,12 +2,13 @@
 #include "api/codec/npy/npy.h"
 #include "api/conditions.h"
 #include "api/negotiation.h"
+#include "api/router.h"
 #include "core/drivers/equation.h"
 #include "core/drivers/slicing.h"
 #include "core/drivers/text_numbers.h"
 #include "core/isa.h"
 #include "core/state/head.h"
-#include "server/setting_values.h"
+#include "server/access.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/script.h"
 
@@ -126,6 +127,20 @@ static bool try_fields(Exchange *exchange, Text text) {
            check_write_conditions(exchange, &(Transaction){.items = &item});
 }
 
+/* The same, for Host, Origin and Authorization. */
+static bool try_access(Exchange *exchange, Text text) {
+    static const TextList hosts = {{{"tensord.example", 15}}, 1};
+    static const Access access = {{{{"writer", RIGHT_WRITE}, {"reader", RIGHT_READ}}, 2}, &hosts};
+    script_fill(exchange, text);
+    if (exchange->task.failed || !access_check(&access, exchange))
+        return false;
+    const char *key = request_header(&exchange->request, "Authorization");
+    INSIST(request_is_probe(&exchange->request) ||
+               (key && strstr(key, exchange->is_read_only ? "reader" : "writer")),
+           "it was let in");
+    return true;
+}
+
 static bool try_head(Exchange *exchange, Text text) {
     Task *task = &exchange->task;
     Record record = {RECORD_VARIABLE, "v", .value = text};
@@ -148,12 +163,18 @@ static bool try_setting(Exchange *exchange, Text text) {
     double seconds;
     bool flag;
     Isa isa;
+    LogLevel level;
+    TextList list = {0};
     INSIST(parse_text(string, &kept) || *kept, "an empty text");
     INSIST(parse_switch(string, &flag) || *string, "an empty switch");
     INSIST(parse_port(string, &size) || size <= UINT16_MAX, "%zu", size);
     INSIST(parse_threads(string, &size) || size > 0, "%zu", size);
     INSIST(parse_size(string, &size) || size > 0, "%zu", size);
     INSIST(parse_seconds(string, &seconds) || seconds > 0, "%g", seconds);
+    INSIST(parse_delay(string, &seconds) || seconds >= 0, "%g", seconds);
+    INSIST(parse_connections(string, &size) || size > 0, "%zu", size);
+    INSIST(parse_log_level(string, &level) || level <= LOG_INFO, "%d", (int)level);
+    INSIST(parse_list(string, &list) || list.items[list.count - 1].length > 0, "an empty item");
     INSIST(parse_isa(string, &isa) || isa_is_supported(isa), "%d", (int)isa);
     return true;
 }
@@ -161,7 +182,7 @@ static bool try_setting(Exchange *exchange, Text text) {
 void fuzz(Text input) {
     /* seeds.py knows the order. */
     static Parser *const parsers[] = {try_npy,    try_slice, try_equation, try_number,
-                                      try_fields, try_head,  try_setting};
+                                      try_fields, try_head,  try_setting, try_access};
     Parser *parser = parsers[take_byte(&input) % COUNT_OF(parsers)];
     Exchange exchange;
     exchange_start(&exchange, NULL);

@@ -18,7 +18,7 @@ FINDINGS = {
 
 SLICES = ["1, 2:5, ::-1", "..., None, -1", "-9223372036854775808:9223372036854775807:-3"]
 NUMBERS = [" +1.5e3 ", "007", ".5", "-inf", "NaN", "18446744073709551615", "4.9e-324", "65504"]
-SETTINGS = ["256M", "1.5 GiB", "8080", "30s", "avx2", "true"]
+SETTINGS = ["256M", "1.5 GiB", "8080", "30s", "avx2", "true", "warn", "a, b"]
 EXTREMES = [
     "0, 1, -1, 2147483647, 2147483648, 4294967296, 1000000000000, 9223372036854775807",
     "-9223372036854775808, 18446744073709551615, 9007199254740993, 1e308, 1e-320, -0.0",
@@ -29,6 +29,12 @@ Content-Type: application/json; charset=utf-8
 If-Match: W/"0123456789abcdef", "1"
 If-None-Match: *
 """
+ACCESS = b"""PUT /variables/v
+Host: %s
+Origin: http://%s:80
+Authorization: Bearer %s
+"""
+HOSTS = [b"127.0.0.1", b"[::1]", b"a.localhost", b"tensord.example"]
 
 
 def load_cases():
@@ -76,6 +82,7 @@ def formats_seeds(cases):
         [FIELDS, b"GET /?format=npy\nContent-Encoding: identity\n"],
         [b"float32 77 0 -1 2 3", b"string -5 10 2 1000000000000 4"],
         (setting.encode() for setting in SETTINGS),
+        (ACCESS % (host, host, key) for host in HOSTS for key in (b"writer", b"reader")),
     ]
     return (bytes([parser]) + seed for parser, seeds in enumerate(by_parser) for seed in seeds)
 
