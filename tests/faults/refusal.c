@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-const char *const allocator_names[] = {"malloc",    "mmap",    "mremap", "the budget",
-                                       "the arena", "SQLite"};
+const char *const allocator_names[] = {"malloc",     "mmap",      "mremap",
+                                       "the budget", "the arena", "SQLite"};
 
 static _Thread_local bool is_started; /* so the threads of BLAS are left alone */
 static Refusing refusing;

@@ -182,7 +182,7 @@ static bool try_setting(Exchange *exchange, Text text) {
 void fuzz(Text input) {
     /* seeds.py knows the order. */
     static Parser *const parsers[] = {try_npy,    try_slice, try_equation, try_number,
-                                      try_fields, try_head,  try_setting, try_access};
+                                      try_fields, try_head,  try_setting,  try_access};
     Parser *parser = parsers[take_byte(&input) % COUNT_OF(parsers)];
     Exchange exchange;
     exchange_start(&exchange, NULL);

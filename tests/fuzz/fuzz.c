@@ -36,10 +36,10 @@ Validity json_validity(Text text) {
     if (memchr(text.bytes, '\0', text.length)) /* jansson overlooks one after a number */
         return INVALID;
     json_error_t error;
-    json_t *document = json_loadb(
-        text.bytes, text.length,
-        JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES,
-        &error);
+    json_t *document = json_loadb(text.bytes, text.length,
+                                  JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL |
+                                      JSON_REJECT_DUPLICATES,
+                                  &error);
     if (!document)
         return json_error_code(&error) == json_error_numeric_overflow ? UNDECIDED : INVALID;
     json_decref(document);

@@ -2,6 +2,7 @@
 
 import argparse
 import hashlib
+import os
 import re
 import subprocess
 import sys
@@ -43,11 +44,14 @@ def start(target, seconds, ops):
 
 def report(target, process):
     """Waits for a fuzzer. True if it found nothing."""
+    before = os.times().children_user
     status = process.wait()
+    cpu = os.times().children_user - before
     log = (BUILD / "fuzz" / target / "log").read_text(errors="replace")
     progress = list(re.finditer(r"^#(\d+)\t\w+ +cov: (\d+) .*\n", log, re.MULTILINE))
     if status == 0:
-        print(f"{target}: no finding in {progress[-1][1]} runs, over {progress[-1][2]} edges")
+        runs, edges = progress[-1].groups()
+        print(f"{target}: no finding in {runs} runs and {cpu:.0f} s of CPU, over {edges} edges")
     else:
         print(f"{target}: FAILED\n{log[progress[-1].end() if progress else 0 :]}")
     return status == 0
