@@ -1,5 +1,6 @@
 #include "api/exchange.h"
 
+#include "api/jansson_memory.h"
 #include "api/problem.h"
 #include "api/router.h"
 #include "core/digest.h"
@@ -22,6 +23,7 @@ static void end(Exchange *exchange) {
 }
 
 Lane exchange_advance(Exchange *exchange, Lane here) {
+    jansson_memory_reset();
     while (exchange->next && !exchange->task.failed) {
         if (exchange->lane != LANE_ANY && exchange->lane != here)
             return exchange->lane;
