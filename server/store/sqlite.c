@@ -18,11 +18,17 @@ static Connection *borrow(SqliteStore *store, bool writes) {
     return &store->connections[at];
 }
 
+/* It needs memory. If it fails, the connection's next session tries again before it begins. */
+static bool roll_back(Connection *connection) {
+    if (!sqlite3_get_autocommit(connection->db))
+        sqlite3_exec(connection->db, "ROLLBACK", NULL, NULL, NULL);
+    return sqlite3_get_autocommit(connection->db);
+}
+
 static void end_session(Session *session) {
     SqliteStore *store = (SqliteStore *)session->store;
     Connection *connection = (Connection *)session;
-    if (!sqlite3_get_autocommit(connection->db))
-        sqlite3_exec(connection->db, "ROLLBACK", NULL, NULL, NULL);
+    roll_back(connection);
     if (connection->writes && session->task->failed && store->file >= 0)
         file_recover_space(store);
     pthread_mutex_lock(&store->lock);
@@ -36,7 +42,8 @@ static Session *begin(Store *base, Task *task, bool writes) {
     Connection *connection = borrow(store, writes);
     connection->session = (Session){base, task};
     connection->writes = writes;
-    if (query_finish(connection, query_start(connection, writes ? "BEGIN IMMEDIATE" : "BEGIN", ""),
+    if ((roll_back(connection) || query_fail(connection)) &&
+        query_finish(connection, query_start(connection, writes ? "BEGIN IMMEDIATE" : "BEGIN", ""),
                      NULL))
         return &connection->session;
     end_session(&connection->session);
