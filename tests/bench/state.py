@@ -7,6 +7,7 @@ turns, so that a change in the machine's load falls on both.
 import argparse
 import json
 import os
+import shutil
 import statistics
 import sys
 import tempfile
@@ -18,6 +19,7 @@ from harness import Server
 from stateful import NPY, npy
 
 WIDTH = 4
+RAM_DISK = Path("/dev/shm")
 
 
 def timed(server, method, path, body=None, headers=None):
@@ -60,6 +62,7 @@ def append():
 def read_cold(store, want):
     """From a new process, with the file out of the page cache."""
     with store.open("rb") as file:
+        os.fsync(file.fileno())
         os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
     with Server("--store", store) as server:
         seconds, reply = timed(server, "GET", "/variables/v?format=npy")
@@ -67,16 +70,23 @@ def read_cold(store, want):
     return seconds
 
 
+def write_store(path, write):
+    """In memory where it can be, since 100,000 syncs take minutes, and then copied to disk."""
+    with tempfile.TemporaryDirectory(dir=RAM_DISK if RAM_DISK.is_dir() else None) as folder:
+        with Server("--store", Path(folder, path.name)) as server:
+            write(server)
+        shutil.copyfile(Path(folder, path.name), path)
+
+
 def cold_read():
     """The median read of 100,000 rows that were stored at once, and appended one by one."""
     rows = np.random.default_rng(1).random((100_000, WIDTH))
     with tempfile.TemporaryDirectory() as folder:
         stores = [Path(folder, "at-once.db"), Path(folder, "appended.db")]
-        with Server("--store", stores[0]) as server:
-            timed(server, "PUT", "/variables/v", npy(rows), NPY)
-        with Server("--store", stores[1]) as server:
-            for row in rows.tolist():
-                append_row(server, "v", row)
+        write_store(stores[0], lambda server: timed(server, "PUT", "/variables/v", npy(rows), NPY))
+        write_store(
+            stores[1], lambda server: [append_row(server, "v", row) for row in rows.tolist()]
+        )
         runs = [[read_cold(store, rows.tobytes()) for store in stores] for _ in range(9)]
     return [statistics.median(case) for case in zip(*runs)]
 
