@@ -112,15 +112,28 @@ static bool is_too_slow(const Watchdog *watchdog, Watch *watch, Pressure pressur
            (double)(watch->moved - before) < rate * elapsed;
 }
 
+static bool is_done_idling(Watch *watch, Pressure pressure, double now) {
+    double age = now - watch->seen_at;
+    if (age > LONGEST_IDLE)
+        return true;
+    if (pressure.is_stopping)
+        return age > BRIEF_IDLE && !has_unread_bytes(watch);
+    /* There may be thousands of these, so each is asked only now and then whether it has left. */
+    if (age > 2 * BRIEF_IDLE && !watch->had_left && now - watch->window_start < RATE_WINDOW)
+        return false;
+    watch->window_start = now;
+    return has_left(watch, false) && !has_unread_bytes(watch);
+}
+
+/* epoll misses a close that comes with the last bytes of an unfinished request, so each phase looks
+ * for one. */
 static void inspect(Watchdog *watchdog, Watch *watch, Pressure pressure, double now) {
     if (watch->seen_at == 0) {
         watch->seen_at = now;
         watch->had_left = false;
     }
-    double age = now - watch->seen_at;
     if (watch->phase == PHASE_IDLE) {
-        if (age > LONGEST_IDLE ||
-            (pressure.is_stopping && age > BRIEF_IDLE && !has_unread_bytes(watch)))
+        if (is_done_idling(watch, pressure, now))
             cut(watch);
     } else if (watch->phase == PHASE_WORK) {
         if (has_left(watch, false) || pressure.is_out_of_time)
@@ -129,7 +142,7 @@ static void inspect(Watchdog *watchdog, Watch *watch, Pressure pressure, double 
         watchdog->slow_clients++;
         cut(watch);
     } else if (has_left(watch, !watch->task || has_unread_bytes(watch))) {
-        cut(watch); /* epoll can miss a close that came with the last bytes */
+        cut(watch);
     }
     if (pressure.is_out_of_time)
         cut(watch);

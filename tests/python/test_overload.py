@@ -125,11 +125,13 @@ class Clients(Case):
             time.sleep(0.1)
         self.assertEqual(json.loads(wire.read_reply()[1])["data"], 3)
 
-    def test_clients_that_leave_mid_upload_are_forgotten(self):
+    def test_clients_that_leave_part_way_are_forgotten(self):
         self.start("--min-rate", 1)
         for _ in range(20):
             self.connect().write(request_bytes("POST", "/mean", b'{"input":[', MIB)).close()
+            self.connect().write(b"POST /mean HTTP/1.1\r\nHost: loc").close()
         self.wait_for('errors_total{op="none",code="abandoned"}', 20)
+        self.wait_for("connections", 1)
         self.wait_until_idle()
         self.assertEqual(metric(self.server, "slow_clients_total"), 0)
 
