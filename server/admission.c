@@ -22,10 +22,14 @@ static bool allocate_body(Ticket *ticket) {
     return exchange->request.body != NULL;
 }
 
+static size_t claim_for(size_t length) {
+    return min_size(saturating_multiply(length, CLAIM_FACTOR), budget_limit());
+}
+
 /* The caller holds the lock. */
 static bool decide(Admission *admission, Ticket *ticket) {
     Task *task = &ticket->exchange->task;
-    size_t claim = min_size(saturating_multiply(ticket->length, CLAIM_FACTOR), budget_limit());
+    size_t claim = claim_for(ticket->length);
     if (!task_continues(task))
         return true;
     if (admission->claimed + claim > budget_limit() || budget_is_awaited())
@@ -70,6 +74,19 @@ void admission_wait(Admission *admission, Ticket *ticket) {
     admission->waiting++;
     pthread_mutex_unlock(&admission->lock);
     admission_review(admission);
+}
+
+void admission_extend(Admission *admission, Ticket *ticket, size_t length) {
+    size_t claim = length > SMALL ? claim_for(length) : 0;
+    if (claim <= ticket->claim || ticket->exchange->task.failed)
+        return;
+    pthread_mutex_lock(&admission->lock);
+    admission->claimed -= ticket->claim;
+    ticket->claim = admission->claimed + claim <= budget_limit() ? claim : 0;
+    admission->claimed += ticket->claim;
+    pthread_mutex_unlock(&admission->lock);
+    if (ticket->claim == 0)
+        refuse(ticket, "a chunked body cannot wait");
 }
 
 void admission_settle(Admission *admission, Ticket *ticket, size_t bytes) {

@@ -37,6 +37,10 @@ bool admission_try(Admission *admission, Ticket *ticket);
 /* Queues it. Any thread, this one included, may then call `on_decided`. */
 void admission_wait(Admission *admission, Ticket *ticket);
 
+/* For a body of unknown length, which has reached `length` and so can no longer wait: claims more,
+ * or fails its task. The last of any crowd is never refused. */
+void admission_extend(Admission *admission, Ticket *ticket, size_t length);
+
 /* Replaces a claim with what the request still holds: its answer, and at last nothing. */
 void admission_settle(Admission *admission, Ticket *ticket, size_t bytes);
 

@@ -72,7 +72,7 @@ static enum MHD_Result reply(HttpCall *call, bool closes) {
     Server *server = call->server;
     if (exchange->task.error.code == ERROR_ABANDONED)
         return MHD_NO;
-    if (exchange->task.error.code == ERROR_OVERLOADED)
+    if (exchange->task.error.code == ERROR_OVERLOADED && !server->service.is_draining)
         server->was_overloaded = true;
     size_t length = call->outcome.bytes_out = rope_length(&exchange->response.body);
     admission_settle(&server->admission, &call->ticket, length);
@@ -183,6 +183,7 @@ enum MHD_Result call_handle(void *context, struct MHD_Connection *connection, co
         return answer(call);
     Text piece = {upload, *upload_size};
     *upload_size = 0;
+    admission_extend(&call->server->admission, &call->ticket, call->upload.received + piece.length);
     return upload_take(&call->upload, &call->exchange, piece) ? MHD_YES : MHD_NO;
 }
 

@@ -89,6 +89,18 @@ class Admission(Case):
             self.assertIn(sorted(statuses), ([200, 200], [200, 503]))
         self.wait_until_idle()
 
+    def test_a_chunked_body_respects_the_claims_of_others(self):
+        def send_chunked():
+            self.server.connection.request("POST", "/mean", iter([padded_mean(MIB)]))
+            return json.load(self.server.connection.getresponse())
+
+        self.start("--max-memory", "8M", "--min-rate", 1)
+        holder = self.hold_the_budget(2 * MIB)
+        self.assertEqual(send_chunked()["code"], "overloaded")
+        holder.close()
+        self.wait_until_idle()
+        self.assertEqual(send_chunked()["data"], 3)
+
     def test_a_crowd_gets_right_answers_or_503(self):
         self.start("--max-memory", "16M")
         body = json.dumps({"tensor": [0.5] * 200_000, "shape": [-1, 4]}).encode()
