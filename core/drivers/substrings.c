@@ -81,7 +81,7 @@ static bool cut_piece(void *context, size_t begin, size_t end) {
     for (int j = 0; j < OPERANDS; j++)
         cursor_start(&at[j], &views[j].axes, begin);
     Meter meter = {cutting->task};
-    Bookmark mark = {0};
+    Bookmark mark = {text_of("")};
     for (size_t i = begin; i < end; i++) {
         Text text = texts[at[TEXTS].offset];
         cutting->results[i] =
