@@ -165,12 +165,33 @@ bool put_graph(Exchange *exchange) {
            exchange_then(exchange, LANE_COMPUTE, check_definition);
 }
 
+/* A request may have a bare NaN, Infinity or -Infinity, but an answer is strict JSON. */
+static bool append_strictly(Task *task, Rope *rope, Text json) {
+    Lexer lexer = {task, json, "the stored graph"};
+    size_t copied = 0;
+    for (size_t at = 0; at < json.length;) {
+        char c = json.bytes[at];
+        if (c == 'N' || c == 'I' || (c == '-' && lexer_peek(&lexer, at + 1) == 'I')) {
+            size_t end = lexer_word_end(&lexer, at);
+            if (!rope_append(task, rope, json.bytes + copied, at - copied) ||
+                !encode_string(task, rope, lexer_slice(&lexer, at, end)))
+                return false;
+            copied = at = end;
+        } else if (c != '"') {
+            at++;
+        } else if (!lexer_string(&lexer, &at)) {
+            return false;
+        }
+    }
+    return rope_append(task, rope, json.bytes + copied, json.length - copied);
+}
+
 static bool answer_definition(Exchange *exchange) {
     const Computation *computation = exchange->state;
     Text text = computation->subject->before.value;
     response_set_header(&exchange->response, "Content-Type", format_media_type(FORMAT_JSON));
     return item_check_exists(&exchange->task, computation->subject) &&
-           rope_append(&exchange->task, &exchange->response.body, text.bytes, text.length);
+           append_strictly(&exchange->task, &exchange->response.body, text);
 }
 
 bool get_graph(Exchange *exchange) {
