@@ -13,7 +13,9 @@ THEN = b"\n--\n"
 FINDINGS = {
     "json": [],
     "formats": [b"\x061e999x"],
-    "request": [],
+    "request": [
+        b'PUT /graphs/g\n\n{"nodes":{"NaN":[NaN,-Infinity,Infinity]}}' + THEN + b"GET /graphs/g",
+    ],
 }
 
 SLICES = ["1, 2:5, ::-1", "..., None, -1", "-9223372036854775808:9223372036854775807:-3"]
@@ -35,6 +37,29 @@ Origin: http://%s:80
 Authorization: Bearer %s
 """
 HOSTS = [b"127.0.0.1", b"[::1]", b"a.localhost", b"tensord.example"]
+STORIES = [
+    [b"GET /ops/mean", b"HEAD /healthz", b"GET /readyz", b"GET /metrics"],
+    [
+        b'PUT /variables/s\n\n{"dense_shape":[4,9],"indices":[[0,1],[3,2]],"values":[5,6]}',
+        b"GET /variables/s?slice=1:,::-2",
+        b'POST /assign_add\n\n{"name":"s","value":1}',
+        b"GET /variables",
+    ],
+    [
+        b'PUT /variables/t\nIdempotency-Key: k\n\n[["a","b"],["c","d"]]',
+        b'PUT /variables/t\nIdempotency-Key: k\n\n[["a","b"],["c","d"]]',
+        b'POST /scatter_update\n\n{"name":"t","indices":[1],"updates":[["e","f"]]}',
+        b'POST /append?keep_last=2\n\n{"name":"t","value":[["g","h"]]}',
+        b"GET /variables/t?slice=-1",
+        b"DELETE /variables/t\nIf-Match: *",
+    ],
+    [
+        b'PUT /graphs/g\n\n{"nodes":{"x":{"op":"placeholder"},"y":[1,null]},"fetch":["x"]}',
+        b"GET /graphs/g/run?x=1,2&fetch=x,y",
+        b"GET /graphs/g",
+        b"GET /graphs",
+    ],
+]
 
 
 def load_cases():
@@ -105,14 +130,31 @@ def request_seeds(cases):
                 b"PUT /variables/v\nContent-Type: application/x-npy\n\n" + file,
                 b'POST /append?name=v\nIdempotency-Key: k\n\n{"value":{"variable":"v"}}',
                 b"GET /variables/v?slice=::-1&format=npy",
+                b'PUT /graphs/g\n\n{"nodes":{"x":{"op":"placeholder"}}}',
+                b"POST /graphs/g/run\nContent-Type: application/x-npy\n\n" + file,
             ]
         )
-    yield b"GET /ops/mean" + THEN + b"HEAD /healthz" + THEN + b"GET /variables"
+    yield from (THEN.join(story) for story in STORIES)
+
+
+def varied_examples(op):
+    """With strings, and with tensors that are large enough to be done in pieces."""
+    names = [argument["name"] for argument in op["arguments"] if argument["kind"] == "tensor"]
+    values = [[["b", "a"], ["", "b"]]] if "string" in op["dtypes"] else []
+    for shape, dtype in ([70000], "int32"), ([33000, 2], "float32"), ([130, 130], "float64"):
+        values.append(
+            {"op": "random_uniform", "shape": shape, "dtype": dtype, "maxval": 99999, "seed": 1}
+        )
+    for value in values if names else ():
+        request = {**op["example"], **{name: value for name in names if name in op["example"]}}
+        yield {"path": f"/{op['name']}?format=npy", "request": request}
 
 
 def seeds(target, ops):
     """`ops` is the catalogue, as GET /ops gives it."""
     cases = load_cases() + [{"op": op["name"], "request": op["example"]} for op in ops]
+    if target == "request":
+        cases += [case for op in ops for case in varied_examples(op)]
     make = {"json": json_seeds, "formats": formats_seeds, "request": request_seeds}[target]
     return [*make(cases), *FINDINGS[target]]
 
