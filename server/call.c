@@ -23,6 +23,7 @@ typedef struct HttpCall {
     Watch *watch;
     _Atomic(Stage) stage; /* setting it also hands the call back to the I/O thread */
     Upload upload;
+    Reply reply;
     Ticket ticket;
     Job job;
     Outcome outcome;
@@ -77,7 +78,7 @@ static enum MHD_Result reply(HttpCall *call, bool closes) {
     size_t length = call->outcome.bytes_out = rope_length(&exchange->response.body);
     admission_settle(&server->admission, &call->ticket, length);
     watch_set(call->watch, PHASE_TRANSFER, NULL, length);
-    return reply_send(call->connection, &exchange->response, call->outcome.id,
+    return reply_send(&call->reply, call->connection, &exchange->response, call->outcome.id,
                       closes || server->service.is_draining);
 }
 

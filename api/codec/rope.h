@@ -1,4 +1,4 @@
-/* An answer in pieces, which are sent as they lie and never joined. It lives in a task's arena. */
+/* An answer in pieces, which need never be joined. It lives in a task's arena. */
 #pragma once
 
 #include "core/task.h"

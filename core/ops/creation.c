@@ -298,7 +298,7 @@ static const Op ops[] = {
     },
     {
         .name = "linspace",
-        .summary = "Evenly spaced numbers, both ends included.",
+        .summary = "Evenly spaced floats, both ends included.",
         .dtypes = DTYPES_FLOAT,
         .arguments =
             {

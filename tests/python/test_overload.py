@@ -1,5 +1,6 @@
 """Memory, slow and departed clients, and connections. tests/soak has the long versions."""
 
+import contextlib
 import json
 import threading
 import time
@@ -182,3 +183,29 @@ class Clients(Case):
             self.assertIn(b" 100 ", wire.read_head())
         self.assertEqual(self.connect().read_to_end(), 0)
         self.assertEqual([wire.write(request[-5:]).read_reply()[0] for wire in busy], [200, 200])
+
+
+class ConnectionMemory(Case):
+    """libmicrohttpd has a fixed amount for each connection, and copes badly when it runs out."""
+
+    def test_an_answer_of_thousands_of_pieces(self):
+        self.start("--timeout", 600)
+        reply = self.server.send("POST", "/zeros", {"shape": [40_000_000], "dtype": "int8"})
+        self.assertTrue(reply.body.endswith(b'"data":[' + b"0," * 39_999_999 + b"0]}"))
+        count = 20_000
+        pieces = {"value": {"op": "range", "limit": count}, "num_or_size_splits": count}
+        outputs = self.server.send("POST", "/split", pieces).json()["outputs"]
+        self.assertEqual([output["data"] for output in outputs], [[i] for i in range(count)])
+
+    def test_headers_of_every_length_get_an_answer_or_a_close(self):
+        self.start()
+        answered = 0
+        for length in range(62_000, 66_000, 16):
+            headers = f"Connection: close\r\nX-Padding: {'a' * length}\r\n"
+            wire = Wire(self.server.port)
+            with contextlib.suppress(ConnectionError):
+                wire.write(request_bytes("POST", "/ones", {"shape": [60_000]}, headers=headers))
+                answered += wire.read_to_end() > 240_000
+            wire.close()
+        self.assertGreater(answered, 0)
+        self.wait_until_idle()
