@@ -17,7 +17,7 @@ size_t answer_leaves(const Negotiation *negotiation, const Fetches *fetches) {
     size_t leaves = 0, count;
     for (size_t i = 0; i < fetches->count; i++) {
         const Tensor *tensors = fetched_tensors(&fetches->edges[i], &count);
-        for (size_t j = 0; j < count && !fetches->edges[i].node->is_result_unused; j++)
+        for (size_t j = 0; j < count && !fetches->edges[i].node->is_fetched_for_effect; j++)
             if (shape_is_known(&tensors[j].shape))
                 leaves = saturating_add(leaves, encoded_leaves(&tensors[j], style));
     }

@@ -96,7 +96,7 @@ static bool set_timing(Exchange *exchange, const double seconds[3]) {
 
 static bool encode(Exchange *exchange, const Computation *computation) {
     const Fetches *fetches = &computation->fetches;
-    if (!fetches->names && fetches->edges->node->is_result_unused)
+    if (!fetches->names && fetches->edges->node->is_fetched_for_effect)
         return answer_written_variable(exchange, fetches->edges->node->variable);
     return answer_fetches(exchange, &computation->negotiation, fetches);
 }
@@ -161,6 +161,6 @@ bool computation_answer_edge(Exchange *exchange, Edge edge) {
     if (!computation->fetches.edges)
         return false;
     *computation->fetches.edges = edge;
-    edge.node->is_result_unused = edge.node->variable != NULL;
+    edge.node->is_fetched_for_effect = edge.node->variable != NULL;
     return computation_order(computation) && computation_answer(exchange);
 }

@@ -94,7 +94,7 @@ typedef struct Op {
 
     /* Gives each output its elements. It is skipped when the outputs are known to be empty. An
      * output whose size depends on the data gets its last UNKNOWN dimensions here. */
-    bool (*run)(Call *call);
+    bool (*run)(Call *call); /* NULL for an op that needs only shapes, and whose `infer` answers */
 
     /* For a state op: how it changes the variable that its first argument names. */
     enum {

@@ -132,8 +132,9 @@ void pool_submit(Pool *pool, Job *job) {
     *pool->last_job = job;
     pool->last_job = &job->next;
     pool->queued++;
+    pthread_cond_signal(
+        &pool->work_arrived); /* while locked: once the job has run, the pool may go */
     pthread_mutex_unlock(&pool->lock);
-    pthread_cond_signal(&pool->work_arrived);
 }
 
 size_t pool_queued(const Pool *pool) {

@@ -144,7 +144,8 @@ bool call_infer(Call *call, Node *node) {
     node->is_settled = knowledge == KNOWS_ALL;
     for (size_t i = 0; done && i < call->output_count; i++) {
         /* A variable may outgrow memory, as long as nobody asks for all of it. */
-        if (!node->is_result_unused || !shape_is_countable(&call->outputs[i].shape))
+        if (!node->variable || !node->is_result_unused ||
+            !shape_is_countable(&call->outputs[i].shape))
             done = tensor_check_size(call->task, &call->outputs[i]);
     }
     return done;

@@ -44,9 +44,9 @@ struct Node {
     Source *source;   /* or else: */
     const Op *op;
     DType requested_dtype;
-    Binding *bindings;         /* one for each argument */
-    struct Variable *variable; /* for a state op */
-    bool is_result_unused;     /* a state op is fetched for its effect alone */
+    Binding *bindings;          /* one for each argument */
+    struct Variable *variable;  /* for a state op */
+    bool is_fetched_for_effect; /* so the fetch does not need its value */
 
     /* Described by graph_plan, and filled by graph_run. NULL for a list of unknown length. */
     Tensor *outputs;
@@ -55,6 +55,7 @@ struct Node {
     /* The planner's. */
     DType read_dtype, call_dtype; /* they differ when the op promotes */
     bool dtype_is_guess;
+    bool is_result_unused;     /* its readers ask only for its shape */
     bool is_settled;           /* inference has seen all that it will */
     size_t readers;            /* edges that have yet to use the outputs */
     size_t position;           /* in the order */

@@ -70,6 +70,19 @@ static bool emit(Search *search, Node *node) {
     return true;
 }
 
+static void find_unused_results(const Graph *graph) {
+    for (size_t i = 0; i < graph->count; i++) {
+        Node *node = graph->order[i];
+        node->is_result_unused = true; /* until a later node says otherwise */
+        const Edge *edge;
+        for (EdgeWalk walk = {.node = node};
+             node->op && node->op->run && (edge = edge_next(&walk));)
+            edge->node->is_result_unused = false;
+    }
+    for (size_t i = 0; i < graph->fetch_count; i++)
+        graph->fetches[i].node->is_result_unused &= graph->fetches[i].node->is_fetched_for_effect;
+}
+
 bool graph_order(Graph *graph, Task *task, const Edge *fetches, size_t count) {
     *graph = (Graph){.task = task, .fetches = fetches, .fetch_count = count};
     Search search = {.graph = graph};
@@ -82,6 +95,7 @@ bool graph_order(Graph *graph, Task *task, const Edge *fetches, size_t count) {
                 return false;
         }
     }
+    find_unused_results(graph);
     graph->operands = task_allocate(graph->task, search.most_edges, sizeof *graph->operands);
     return graph->operands != NULL;
 }

@@ -46,7 +46,8 @@ static bool plan_node(Graph *graph, Node *node) {
         graph->cost =
             saturating_add(graph->cost, saturating_multiply(node->source->cost, node->readers));
         bool is_read_now = graph->is_checked_only && node->source->is_typed;
-        return tensor_check_size(graph->task, node->outputs) &&
+        bool is_only_described = node->is_result_unused && !node->source->read;
+        return (is_only_described || tensor_check_size(graph->task, node->outputs)) &&
                (!is_read_now || read_source(graph, node, node->source->dtype, false));
     }
     if (graph->is_checked_only && node->variable) /* its other writers may not be fetched with it */

@@ -16,10 +16,10 @@ static bool declare_write(Transaction *transaction, const Graph *graph, Node *no
         return false;
     if (!is_ordered)
         return fail_unordered(transaction->task, earlier, node);
-    /* A later write uses this one's result, so the first alone can do without the elements. */
-    if (!earlier)
-        variable->needs_value = node->op->writes == WRITES_UPDATE ||
-                                (node->op->writes == WRITES_APPEND && !node->is_result_unused);
+    bool builds_on_value = node->op->writes == WRITES_UPDATE ||
+                           (node->op->writes == WRITES_APPEND && !node->is_result_unused);
+    variable->needs_value |= builds_on_value && !variable->is_overwritten;
+    variable->is_overwritten |= node->op->writes == WRITES_WHOLE || node->op->writes == WRITES_ANEW;
     variable->last_writer = node;
     variable->item.is_written = transaction->writes = true;
     return true;

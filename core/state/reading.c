@@ -30,28 +30,30 @@ static bool load_picked_rows(Session *session, Cache *cache, Reading *reading) {
 
 static bool load(Session *session, Cache *cache, Reading *reading) {
     const Tensor *stored = &reading->variable->head.tensor;
-    if (reading->slice.bytes) {
-        reading->slicing = task_allocate(session->task, 1, sizeof *reading->slicing);
-        if (!reading->slicing || !slicing_parse(session->task, reading->slice, reading->slice_place,
-                                                &stored->shape, reading->slicing))
-            return false;
-        if (!stored->is_sparse && stored->shape.rank > 0)
-            return load_picked_rows(session, cache, reading);
-    }
+    if (reading->slicing && !stored->is_sparse && stored->shape.rank > 0)
+        return load_picked_rows(session, cache, reading);
     bool done = variable_load(session, cache, reading->variable);
     reading->rows = tensor_share(stored);
     return done;
 }
 
 bool reading_load(Session *session, Cache *cache, Reading *reading) {
-    if (!load(session, cache, reading))
-        return false;
+    const Tensor *stored = &reading->variable->head.tensor;
     Tensor *described = reading->node->outputs;
-    *described = reading->slicing ? (Tensor){reading->rows.dtype, reading->slicing->shape}
-                                  : tensor_described(&reading->rows);
-    size_t copied = saturating_add(tensor_count(described), reading->rows.entries);
-    reading->source = (Source){described->shape,  described->dtype,
-                               .is_typed = true,  .cost = reading->slicing ? copied : 0,
-                               .read = read_rows, .is_sparse = described->is_sparse};
-    return true;
+    *described = tensor_described(stored);
+    if (reading->slice.bytes) {
+        reading->slicing = task_allocate(session->task, 1, sizeof *reading->slicing);
+        if (!reading->slicing || !slicing_parse(session->task, reading->slice, reading->slice_place,
+                                                &stored->shape, reading->slicing))
+            return false;
+        *described = (Tensor){stored->dtype, reading->slicing->shape};
+    }
+    reading->source = (Source){described->shape, described->dtype, .is_typed = true,
+                               .is_sparse = described->is_sparse};
+    if (reading->node->is_result_unused)
+        return true;
+    reading->source.read = read_rows;
+    if (reading->slicing)
+        reading->source.cost = saturating_add(tensor_count(described), stored->entries);
+    return load(session, cache, reading);
 }

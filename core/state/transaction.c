@@ -147,8 +147,14 @@ void transaction_rewind(Transaction *transaction) {
 
 void transaction_end(Transaction *transaction) {
     close_session(transaction);
-    for (Reading *reading = transaction->readings; reading; reading = reading->next)
+    for (Reading *reading = transaction->readings; reading; reading = reading->next) {
+        /* A slice pins the whole of a cached variable, which may be the very memory that was
+         * lacking. The retry then loads only its rows. */
+        if (reading->slicing && reading->variable->head.tensor.data &&
+            transaction->task->error.code == ERROR_OVERLOADED)
+            cache_drop(transaction->storage->cache, reading->variable->item.before.name);
         tensor_release(&reading->rows);
+    }
     for (Item *item = transaction->items; item; item = item->next) {
         Variable *variable = as_variable(item);
         if (variable) {

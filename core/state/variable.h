@@ -16,9 +16,10 @@ typedef struct Item {
 } Item;
 
 typedef struct Variable {
-    Item item;        /* first, so that the Item * of a RECORD_VARIABLE is a Variable * */
-    Head head;        /* from before; its tensor has elements once they are loaded whole */
-    bool needs_value; /* its first write builds on the elements */
+    Item item;           /* first, so that the Item * of a RECORD_VARIABLE is a Variable * */
+    Head head;           /* from before; its tensor has elements once they are loaded whole */
+    bool needs_value;    /* a write builds on the stored elements */
+    bool is_overwritten; /* by one of the writes declared so far */
     struct Node *last_writer;
 
     /* After the writes so far. Inference keeps `now` described, and running also gives it elements,

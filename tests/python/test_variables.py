@@ -361,6 +361,30 @@ class MemoryTest(StoreTest):
         self.delete("v")
         self.assertEqual(self.sql("SELECT count(*) FROM chunks"), [(0,)])
 
+    def test_a_value_is_built_only_if_it_is_used(self):
+        self.start("--max-memory", "8M")
+        for _ in range(12):
+            self.call("append", name="v", value={"op": "ones", "shape": [MIB // 8]})
+        size = 12 * MIB // 8
+        self.assertEqual(self.call("size", input={"variable": "v"})["data"], size)
+        first = {"op": "size", "input": {"op": "append", "name": "v", "value": 5}}
+        count = {"op": "cast", "x": first, "dtype": "float64"}
+        second = {"op": "append", "name": "v", "value": count}
+        self.assertEqual(self.call("shape", input=second)["data"], [size + 2])
+        self.assert_holds("v", np.array([1.0, 5, size + 1]), "-3:")
+
+        self.call("assign", name="w", value=[1])
+        count["x"]["input"]["name"] = "w"
+        self.call("assign_add", name="w", value=count)
+        self.assert_holds("w", np.array([3.0, 7]))
+
+    def test_a_slice_does_not_keep_its_variable_in_the_way(self):
+        self.start("--max-memory", "8M")
+        self.call("assign", name="v", value={"op": "ones", "shape": [600_000]})
+        wide = {"op": "tile", "input": {"variable": "v", "slice": ":2"}, "multiples": [300_000]}
+        replies = [self.server.send("POST", "/sum", {"input": wide}) for _ in range(2)]
+        self.assertEqual(replies[-1].json()["data"], 600_000)
+
 
 class ConcurrencyTest(StoreTest):
     def setUp(self):
