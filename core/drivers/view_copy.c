@@ -8,7 +8,7 @@
 
 enum {
     WIDEST_ITEM = 1024,    /* bytes of a contiguous row that move as one item */
-    RUN_BYTES = 512,       /* that a block reads or writes in one place, where it can */
+    RUN_BYTES = 1024,      /* that a block reads or writes in one place, where it can */
     BLOCK_BYTES = 1 << 14, /* the least in a block */
     SHORT_LOOP = 16,       /* items that do not repay a call of a kernel */
 };

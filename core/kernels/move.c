@@ -145,6 +145,10 @@ static ALWAYS_INLINE void transpose_items(char *to, ptrdiff_t to_step, const cha
 
 static void transpose(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t from_step,
                       size_t rows, size_t columns, size_t width) {
+    /* The squares read down the source, which the CPU cannot foresee. Ask for it along its rows. */
+    for (size_t j = 0; rows * width >= 256 && j < columns; j++)
+        for (size_t at = 0; at < rows * width; at += 64)
+            __builtin_prefetch(from + (ptrdiff_t)j * from_step + at, 0, 2);
     if (width == 1)
         transpose_items(to, to_step, from, from_step, rows, columns, 1);
     else if (width == 2)
