@@ -126,6 +126,35 @@ static Knowledge knowledge_of(const Call *call) {
     return knowledge;
 }
 
+/* Where a result's size most likely came from: the first argument of sizes, or else of ids. */
+static const Place *place_of_size(const Call *call) {
+    const Place *ids = NULL;
+    for (size_t i = 0; i < MAX_ARGUMENTS; i++) {
+        const Argument *argument = &call->op->arguments[i];
+        if (call->operands[i].count == 0 || kind_traits[argument->kind].dtype != DTYPE_INT64 ||
+            strcmp(argument->name, "axis") == 0)
+            continue;
+        if (argument->kind != ARG_INDICES)
+            return call->operands[i].place;
+        ids = call->operands[i].place;
+    }
+    return ids;
+}
+
+static bool check_output_sizes(const Call *call, const Node *node) {
+    /* A variable may outgrow memory, as long as nobody asks for all of it. */
+    bool is_never_built = node->variable && node->is_result_unused;
+    for (size_t i = 0; i < call->output_count; i++) {
+        const Tensor *output = &call->outputs[i];
+        if (!(is_never_built && shape_is_countable(&output->shape)) &&
+            !tensor_check_size(call->task, output)) {
+            call->task->error.place = place_of_size(call);
+            return false;
+        }
+    }
+    return true;
+}
+
 bool call_infer(Call *call, Node *node) {
     const Op *op = call->op;
     Knowledge knowledge = knowledge_of(call);
@@ -133,8 +162,8 @@ bool call_infer(Call *call, Node *node) {
         tensor_release(&call->outputs[i]);
     bool done = (op->outputs[0].is_list || call_set_output_count(call, op_output_count(op))) &&
                 (knowledge == KNOWS_TOO_LITTLE || op->infer(call));
-    if (knowledge == KNOWS_TOO_LITTLE && call->variable &&
-        done) { /* its next writer knows no more */
+    if (done && knowledge == KNOWS_TOO_LITTLE && call->variable) {
+        /* Its next writer knows no more. */
         tensor_release(&call->variable->now);
         call->variable->now = *call->outputs;
         call->variable->exists = true;
@@ -142,11 +171,5 @@ bool call_infer(Call *call, Node *node) {
     node->outputs = call->outputs;
     node->output_count = call->output_count;
     node->is_settled = knowledge == KNOWS_ALL;
-    for (size_t i = 0; done && i < call->output_count; i++) {
-        /* A variable may outgrow memory, as long as nobody asks for all of it. */
-        if (!node->variable || !node->is_result_unused ||
-            !shape_is_countable(&call->outputs[i].shape))
-            done = tensor_check_size(call->task, &call->outputs[i]);
-    }
-    return done;
+    return done && check_output_sizes(call, node);
 }

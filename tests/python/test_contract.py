@@ -21,6 +21,21 @@ class ContractTest(unittest.TestCase):
         self.assertEqual(reply.status, 200, reply.body)
         return reply.json()
 
+    def test_a_vast_result_points_at_its_cause(self):
+        vast = 1 << 62
+        for path, body, pointer in (
+            ("/segment_mean", {"data": [1], "segment_ids": [vast]}, "/segment_ids"),
+            (
+                "/segment_sum",
+                {"data": [1], "segment_ids": [0], "num_segments": vast},
+                "/num_segments",
+            ),
+            ("/one_hot", {"indices": [0], "depth": vast}, "/depth"),
+            ("/sum", {"input": {"op": "zeros", "shape": [vast, vast]}}, "/input/shape"),
+        ):
+            problem = self.server.send("POST", path, body).json()
+            self.assertEqual((problem["code"], problem["pointer"]), ("too_large", pointer))
+
     def test_every_answer_is_a_valid_input(self):
         tensors = [
             "NaN",

@@ -74,7 +74,8 @@ static Label expectation(DType dtype, Fit fit, Text token) {
     else if (dtype == DTYPE_BOOL)
         label_append(&label, "true or false");
     else if (fit == FIT_LOSES_DIGITS)
-        label_append(&label, "an integer that float64 holds. Give a \"dtype\", such as int64");
+        label_append(&label, "an integer that float64 holds. Give the tensor a dtype, as in "
+                             "{\"dtype\": \"int64\", \"data\": [...]}");
     else if (dtype_in(dtype, DTYPES_INTEGER))
         label_append(&label, "a whole number from %" PRId64 " to %" PRIu64, traits->lowest,
                      traits->highest);
