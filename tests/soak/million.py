@@ -61,9 +61,9 @@ def main():
         for path, body in ("/variables/v", [1, 2, 3]), ("/variables/w", [1]), ("/graphs/g", GRAPH):
             assert server.send("PUT", path, body).status == 201
         for done in range(1, ROUNDS + 1):
+            server.connection.close()  # before the clients fork, or they would keep it open
             seeds = range(done * CLIENTS, (done + 1) * CLIENTS)
             list(pool.map(client, [server.port] * CLIENTS, seeds))
-            server.connection.close()
             wait_until(lambda: metric(server, "connections") == 1)
             resident, files = memory_of(server.process, "VmRSS"), open_files(server.process)
             samples.append((resident, files))
