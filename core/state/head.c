@@ -34,7 +34,8 @@ bool head_decode(Task *task, const Record *record, Head *head) {
 bool head_encode(Task *task, const Head *head, Text *value) {
     const Tensor *tensor = &head->tensor;
     char text[16 + MOST_NUMBERS * 24];
-    int length = snprintf(text, sizeof text, "%s %" PRId64 " %" PRId64 " %" PRId64,
+    /* The random lineage has a fixed width, or a write could add to a full store by chance. */
+    int length = snprintf(text, sizeof text, "%s %020" PRId64 " %" PRId64 " %" PRId64,
                           dtype_name(tensor->dtype), (int64_t)head->lineage, head->first,
                           tensor->is_sparse ? (int64_t)tensor->entries : -1);
     for (int i = 0; i < tensor->shape.rank; i++)

@@ -180,7 +180,8 @@ class FullTest(StoreTest):
         self.start("--max-store", "1K")
         problem = self.send("POST", "/append", {"name": "v", "value": 1}, status=507).json()
         self.assertIn("--max-store", problem["detail"])
-        self.call("assign_add", name="v", value=1)
+        for step in [1, -1] * 30 + [1]:  # each draws a new lineage, and none may take more room
+            self.call("assign_add", name="v", value=step)
         self.delete("w", {"Idempotency-Key": "k" * 200})
         self.put("v", [1])
         self.call("append", name="v", value=2)
