@@ -16,6 +16,7 @@ find_package(Threads REQUIRED)
 add_subdirectory(core)
 add_subdirectory(api)
 add_subdirectory(server)
+include(cmake/packaging.cmake)
 
 enable_testing()
 add_subdirectory(tests)

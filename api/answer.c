@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-static const Tensor *fetched_tensors(const Edge *fetch, size_t *count) {
+const Tensor *fetched_tensors(const Edge *fetch, size_t *count) {
     bool all = fetch->output == ALL_OUTPUTS;
     *count = !fetch->node->outputs ? 0 : all ? fetch->node->output_count : 1;
     return *count ? &fetch->node->outputs[all ? 0 : fetch->output] : NULL;
@@ -122,9 +122,8 @@ json_t *list_with(json_t *list, json_t *item) {
 bool answer_document(Exchange *exchange, json_t *document) {
     char *text = json_dumps(document, JSON_COMPACT | JSON_REAL_PRECISION(15));
     json_decref(document);
-    bool done =
-        text ? rope_print(&exchange->task, open_body(exchange, FORMAT_JSON), text)
-             : task_fail(&exchange->task, ERROR_OVERLOADED, NULL, "the system refused memory");
+    bool done = text ? rope_print(&exchange->task, open_body(exchange, FORMAT_JSON), text)
+                     : fail_out_of_memory(&exchange->task);
     free(text);
     return done;
 }

@@ -6,6 +6,9 @@
 
 #include <jansson.h>
 
+/* The outputs that a fetch stands for: none while a list's length is not known. */
+const Tensor *fetched_tensors(const Edge *fetch, size_t *count);
+
 /* A graph's fetches, once it has run. */
 bool answer_fetches(Exchange *exchange, const Negotiation *negotiation, const Fetches *fetches);
 

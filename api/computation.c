@@ -2,7 +2,6 @@
 
 #include "api/answer.h"
 #include "api/codec/json/document.h"
-#include "api/codec/npy/npy.h"
 #include "api/store_steps.h"
 #include "core/budget.h"
 #include "core/clock.h"
@@ -20,30 +19,11 @@ static void close_computation(Exchange *exchange) {
         binder_explain_error(&computation->binder);
 }
 
-/* Names what a body is, where its first bytes would only puzzle the JSON reader. */
-static bool check_could_be_json(Task *task, Text body) {
-    static const struct {
-        const char *start, *remedy;
-    } others[] = {
-        {NPY_MAGIC, "a .npy file: send it with Content-Type: application/x-npy"},
-        {"\xFF\xFE", "in UTF-16: save it as UTF-8"},
-        {"\xFE\xFF", "in UTF-16: save it as UTF-8"},
-    };
-    for (size_t i = 0; i < COUNT_OF(others); i++) {
-        Text start = text_of(others[i].start);
-        if (text_equals((Text){body.bytes, min_size(body.length, start.length)}, start))
-            return task_fail(task, ERROR_BAD_JSON, NULL,
-                             "the body is not valid JSON at line 1, column 1. It is %s",
-                             others[i].remedy);
-    }
-    return true;
-}
-
 static bool scan_body(Task *task, const Request *request, Computation *computation) {
     Text body = request_body(request);
-    if (computation->negotiation.body == FORMAT_NPY &&
+    if (computation->negotiation.body != FORMAT_JSON &&
         (body.length > 0 || *request->method == 'P')) {
-        Source *source = npy_source(task, request->body);
+        Source *source = body_source(task, &computation->negotiation, request->body);
         return source && (computation->body_tensor.node = node_of_source(task, source, NULL));
     }
     if (!check_could_be_json(task, body))

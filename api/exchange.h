@@ -24,7 +24,7 @@ typedef struct Request {
     Buffer *body;          /* owned; NULL if there is none */
 } Request;
 
-enum { MAX_RESPONSE_HEADERS = 8 };
+enum { MAX_RESPONSE_HEADERS = 12 };
 
 typedef struct Response {
     int status;
@@ -47,6 +47,7 @@ typedef enum Lane {
 typedef struct Service {
     atomic_bool is_draining;
     bool (*print_metrics)(struct Service *service, Task *task, Rope *rope);
+    const struct WebFile *web_files; /* the playground's, ended by one with no name */
 } Service;
 
 typedef struct Exchange Exchange;
@@ -69,10 +70,11 @@ struct Exchange {
     Step *next;
     Lane lane;
     bool is_parking;
-    atomic_int holds;  /* on a parked exchange: the parker's and the waker's */
-    const char *route; /* an op's name or the route's pattern: a constant, once it is routed */
-    const char *name;  /* what the route's wildcard matched */
-    void *state;       /* the route's */
+    atomic_int holds;    /* on a parked exchange: the parker's and the waker's */
+    const char *route;   /* an op's name or the route's pattern: a constant, once it is routed */
+    const char *name;    /* what the route's wildcard matched */
+    const struct Op *op; /* that the path names */
+    void *state;         /* the route's */
     void (*on_end)(Exchange *exchange); /* runs once, before a failure is reported */
     char *problem;                      /* an error's body, which must not depend on the budget */
     Text problem_piece;

@@ -1,5 +1,6 @@
 #include "api/negotiation.h"
 
+#include "api/codec/npy/npy.h"
 #include "api/names.h"
 
 #include <stdlib.h>
@@ -22,7 +23,7 @@ static Text media_type_at(const char *item) {
 }
 
 static bool media_type_is(Text type, const char *name) {
-    return type.length == strlen(name) && strncasecmp(type.bytes, name, type.length) == 0;
+    return text_equals_in_any_case(type, text_of(name));
 }
 
 static int media_type_position(Text type, const char *const *names) {
@@ -33,11 +34,6 @@ static int media_type_position(Text type, const char *const *names) {
 }
 
 static bool choose_body_format(Task *task, const Request *request, Format *format) {
-    const char *encoding = request_header(request, "Content-Encoding");
-    if (encoding && *encoding && strcasecmp(encoding, "identity") != 0)
-        return task_fail(task, ERROR_BAD_MEDIA_TYPE, NULL,
-                         "Content-Encoding %s is not offered: send the body as it is",
-                         text_label(text_of(encoding)).text);
     const char *header = request_header(request, "Content-Type");
     Text type = media_type_at(header ? header : "");
     int position = media_type_position(type, media_types);
@@ -120,4 +116,27 @@ bool negotiate(Task *task, const Request *request, Negotiation *negotiation) {
     return choose_body_format(task, request, &negotiation->body) &&
            choose_answer_format(task, request, options[FORMAT], &negotiation->answer) &&
            choose_style(task, options, &negotiation->style);
+}
+
+Source *body_source(Task *task, const Negotiation *negotiation, Buffer *body) {
+    (void)negotiation;
+    return npy_source(task, body);
+}
+
+bool check_could_be_json(Task *task, Text body) {
+    static const struct {
+        const char *start, *remedy;
+    } others[] = {
+        {NPY_MAGIC, "a .npy file: send it with Content-Type: application/x-npy"},
+        {"\xFF\xFE", "in UTF-16: save it as UTF-8"},
+        {"\xFE\xFF", "in UTF-16: save it as UTF-8"},
+    };
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        Text start = text_of(others[i].start);
+        if (text_equals((Text){body.bytes, min_size(body.length, start.length)}, start))
+            return task_fail(task, ERROR_BAD_JSON, NULL,
+                             "the body is not valid JSON at line 1, column 1. It is %s",
+                             others[i].remedy);
+    }
+    return true;
 }

@@ -14,4 +14,10 @@ typedef struct Negotiation {
 
 bool negotiate(Task *task, const Request *request, Negotiation *negotiation);
 
+/* The tensor in a body that is not JSON. NULL on failure. */
+struct Source *body_source(Task *task, const Negotiation *negotiation, Buffer *body);
+
+/* Names what a body is, where its first bytes would only puzzle the JSON reader. */
+bool check_could_be_json(Task *task, Text body);
+
 const char *format_media_type(Format format);

@@ -8,18 +8,23 @@ typedef enum Method { GET, POST, PUT, DELETE, METHOD_COUNT } Method;
 typedef struct Route {
     const char *pattern; /* a * matches one segment */
     Step *steps[METHOD_COUNT];
+    Guard guard; /* of its GET */
 } Route;
 
 static const Route routes[] = {
-    {"/healthz", {[GET] = get_health}},
-    {"/readyz", {[GET] = get_readiness}},
+    {"/healthz", {[GET] = get_health}, GUARD_NONE},
+    {"/readyz", {[GET] = get_readiness}, GUARD_NONE},
     {"/metrics", {[GET] = get_metrics}},
+    {"/", {[GET] = get_playground}, GUARD_KEYLESS},
+    {"/playground/*", {[GET] = get_playground}, GUARD_KEYLESS},
+    {"/openapi.json", {[GET] = get_openapi}},
     {"/ops", {[GET] = get_ops}},
     {"/ops/*", {[GET] = get_op}},
     {"/run", {[POST] = post_run}},
     {"/graphs", {[GET] = get_graphs}},
     {"/graphs/*", {[GET] = get_graph, [PUT] = put_graph, [DELETE] = delete_graph}},
     {"/graphs/*/run", {[GET] = run_graph, [POST] = run_graph}},
+    {"/graphs/*/watch", {[GET] = watch_graph}, GUARD_KEY_OR_TOKEN},
     {"/variables", {[GET] = get_variables}},
     {"/variables/*", {[GET] = get_variable, [PUT] = put_variable, [DELETE] = delete_variable}},
     {"/*", {[POST] = post_op}},
@@ -56,11 +61,10 @@ static bool refuse_method(Exchange *exchange, const Route *route) {
 
 static bool dispatch(Exchange *exchange, const Route *route) {
     const Request *request = &exchange->request;
-    const Op *op = NULL;
     if (route->steps[POST] == post_op &&
-        !find_op(&exchange->task, text_of(exchange->name), NULL, &op))
+        !find_op(&exchange->task, text_of(exchange->name), NULL, &exchange->op))
         return false;
-    exchange->route = op ? op->name : route->pattern;
+    exchange->route = exchange->op ? exchange->op->name : route->pattern;
     const char *name = strcmp(request->method, "HEAD") == 0 ? "GET" : request->method;
     Lane lane = lane_for_bytes(request_body(request).length);
     for (Method method = GET; method < METHOD_COUNT; method++)
@@ -82,9 +86,11 @@ bool route_request(Exchange *exchange) {
                      text_label(text_of(exchange->request.path)).text);
 }
 
-bool request_is_probe(const Request *request) {
+Guard request_guard(const Request *request) {
     Text unused;
-    return (strcmp(request->method, "GET") == 0 || strcmp(request->method, "HEAD") == 0) &&
-           (matches("/healthz", request->path, &unused) ||
-            matches("/readyz", request->path, &unused));
+    bool is_get = strcmp(request->method, "GET") == 0 || strcmp(request->method, "HEAD") == 0;
+    for (size_t i = 0; is_get && i < COUNT_OF(routes); i++)
+        if (matches(routes[i].pattern, request->path, &unused))
+            return routes[i].guard;
+    return GUARD_KEY;
 }

@@ -43,6 +43,11 @@ static inline bool visibly_false(bool result) {
     return false;
 }
 
+/* For a library that could not allocate. */
+static inline bool fail_out_of_memory(Task *task) {
+    return task_fail(task, ERROR_OVERLOADED, NULL, "the system refused memory");
+}
+
 /* Forgets the error, so that a better explanation can replace it. */
 void task_clear_error(Task *task);
 

@@ -3,6 +3,16 @@
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <strings.h>
+
+bool text_equals_in_any_case(Text a, Text b) {
+    return a.length == b.length && (a.length == 0 || strncasecmp(a.bytes, b.bytes, a.length) == 0);
+}
+
+Text text_unmarked(Text text) {
+    size_t mark = text.length >= 3 && memcmp(text.bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    return (Text){text.bytes + mark, text.length - mark};
+}
 
 Text text_trimmed(Text text) {
     while (text.length > 0 && isblank((unsigned char)text.bytes[0]))

@@ -27,6 +27,12 @@ static inline bool text_is(Text text, const char *string) {
     return text_equals(text, text_of(string));
 }
 
+/* The case of ASCII letters aside. */
+bool text_equals_in_any_case(Text a, Text b);
+
+/* Without a UTF-8 byte order mark at its start. */
+Text text_unmarked(Text text);
+
 /* Without spaces and tabs at either end. */
 Text text_trimmed(Text text);
 

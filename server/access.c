@@ -33,14 +33,11 @@ bool access_open(Access *access, const Settings *settings, bool is_loopback) {
     return false;
 }
 
-static bool same_name(Text a, Text b) {
-    return a.length == b.length && strncasecmp(a.bytes, b.bytes, a.length) == 0;
-}
-
 static Text without_suffix(Text text, const char *suffix) {
     size_t length = strlen(suffix);
-    bool has_it = text.length >= length &&
-                  same_name((Text){text.bytes + text.length - length, length}, text_of(suffix));
+    bool has_it =
+        text.length >= length &&
+        text_equals_in_any_case((Text){text.bytes + text.length - length, length}, text_of(suffix));
     return (Text){text.bytes, text.length - (has_it ? length : 0)};
 }
 
@@ -48,13 +45,14 @@ static bool is_same_origin(const char *origin, const char *host) {
     const char *authority = strstr(origin, "://");
     const char *usual_port = strncasecmp(origin, "https:", 6) == 0 ? ":443" : ":80";
     return authority && host &&
-           same_name(without_suffix(text_of(authority + 3), usual_port),
-                     without_suffix(text_of(host), usual_port));
+           text_equals_in_any_case(without_suffix(text_of(authority + 3), usual_port),
+                                   without_suffix(text_of(host), usual_port));
 }
 
 static bool is_loopback_name(Text name) {
     struct in_addr address;
-    return same_name(name, text_of("localhost")) || same_name(name, text_of("[::1]")) ||
+    return text_equals_in_any_case(name, text_of("localhost")) ||
+           text_equals_in_any_case(name, text_of("[::1]")) ||
            without_suffix(name, ".localhost").length < name.length ||
            (name.length < INET_ADDRSTRLEN &&
             inet_pton(AF_INET, text_label(name).text, &address) == 1 &&
@@ -66,7 +64,8 @@ static bool is_allowed_host(const TextList *allowed, const char *host) {
     Text name = {host, *host == '[' ? min_size(strcspn(host, "]") + 1, strlen(host))
                                     : strcspn(host, ":")};
     for (size_t i = 0; i < allowed->count; i++)
-        if (same_name(allowed->items[i], name) || same_name(allowed->items[i], text_of(host)))
+        if (text_equals_in_any_case(allowed->items[i], name) ||
+            text_equals_in_any_case(allowed->items[i], text_of(host)))
             return true;
     return is_loopback_name(name);
 }
@@ -89,7 +88,8 @@ static bool check_key(const Keys *keys, Exchange *exchange) {
 
 bool access_check(const Access *access, Exchange *exchange) {
     const Request *request = &exchange->request;
-    if (request_is_probe(request))
+    Guard guard = request_guard(request);
+    if (guard == GUARD_NONE)
         return true;
     const char *host = request_header(request, "Host"), *origin = request_header(request, "Origin");
     if (access->allowed_hosts && host && !is_allowed_host(access->allowed_hosts, host))
@@ -102,5 +102,5 @@ bool access_check(const Access *access, Exchange *exchange) {
         return task_fail(&exchange->task, ERROR_FORBIDDEN, NULL,
                          "Origin is %s: a web page may call only the host that it came from",
                          text_label(text_of(origin)).text);
-    return access->keys.count == 0 || check_key(&access->keys, exchange);
+    return access->keys.count == 0 || guard == GUARD_KEYLESS || check_key(&access->keys, exchange);
 }

@@ -6,8 +6,9 @@
 #include "server/call.h"
 #include "server/log.h"
 #include "server/metrics.h"
-#include "server/store/sqlite.h"
+#include "server/store/open.h"
 #include "server/text_file.h"
+#include "server/web/files.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -103,8 +104,8 @@ static bool start_threads(Server *server) {
     size_t wanted = min_size(settings->threads, MOST_IO_THREADS);
     bool has_pools = log_start(settings->log_level) &&
                      (pools[LANE_COMPUTE] = pool_create(settings->threads)) &&
-                     (pools[LANE_STORE_READ] = pool_create(SQLITE_READERS)) &&
-                     (pools[LANE_STORE_WRITE] = pool_create(1));
+                     (pools[LANE_STORE_READ] = pool_create(server->storage.store->readers)) &&
+                     (pools[LANE_STORE_WRITE] = pool_create(server->storage.store->writers));
     while (has_pools && server->daemon_count < wanted &&
            (server->daemons[server->daemon_count] = start_daemon(server)))
         server->daemon_count++;
@@ -126,11 +127,11 @@ bool server_start(Server *server, const Settings *settings) {
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
     server->settings = settings;
     server->service.print_metrics = print_metrics;
+    server->service.web_files = web_files;
+    StoreOptions store = {settings->store, settings->max_store, settings->store_connections};
     admission_start(&server->admission);
     watchdog_start(&server->watchdog, settings->min_rate, settings->timeout);
-    return read_tls_files(server, settings) &&
-           storage_open(&server->storage,
-                        sqlite_store_open(settings->store, settings->max_store)) &&
+    return read_tls_files(server, settings) && storage_open(&server->storage, store_open(&store)) &&
            start_threads(server);
 }
 

@@ -13,10 +13,10 @@ typedef struct Settings {
     Isa isa;
     LogLevel log_level;
 
-    size_t max_body, max_memory, max_store, max_connections, min_rate;
-    double timeout, shutdown_delay;
+    size_t max_body, max_memory, max_store, store_connections, max_connections, min_rate;
+    double timeout, shutdown_delay, heartbeat;
 
-    TextList api_keys, read_keys, allowed_hosts;
+    TextList api_keys, read_keys, allowed_hosts, cors_origins;
     const char *api_key_file, *read_key_file, *tls_cert, *tls_key;
     bool no_auth;
 

@@ -1,6 +1,6 @@
 #include "server/text_file.h"
 
-#include "core/base.h"
+#include "core/text.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -26,5 +26,6 @@ char *text_file_read(const char *path, const char *setting) {
         free(text);
         return NULL;
     }
-    return strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? memmove(text, text + 3, length - 2) : text;
+    Text content = text_unmarked((Text){text, length + 1});
+    return memmove(text, content.bytes, content.length);
 }

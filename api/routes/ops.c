@@ -1,11 +1,7 @@
 #include "api/computation.h"
-#include "api/names.h"
 #include "api/routes/routes.h"
 
 bool post_op(Exchange *exchange) {
-    const Op *op;
-    if (!find_op(&exchange->task, text_of(exchange->name), NULL, &op))
-        return false;
     Computation *computation = computation_open(exchange);
     Arguments arguments = {0};
     if (!computation ||
@@ -14,6 +10,6 @@ bool post_op(Exchange *exchange) {
     arguments.query = computation->negotiation.arguments;
     arguments.first_tensor = computation->body_tensor.node;
     Edge edge;
-    return bind_call(&computation->binder, op, &arguments, &edge) &&
+    return bind_call(&computation->binder, exchange->op, &arguments, &edge) &&
            computation_answer_edge(exchange, edge);
 }

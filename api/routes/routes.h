@@ -5,6 +5,10 @@
 
 Step post_op;         /* ops.c */
 Step get_ops, get_op; /* catalogue.c */
+Step get_openapi;     /* openapi.c */
+Step get_playground;  /* playground.c */
+Step watch_graph;     /* watch.c */
+
 /* service.c */
 Step get_health, get_readiness, get_metrics;
 

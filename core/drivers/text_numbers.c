@@ -5,7 +5,6 @@
 #include "core/pool.h"
 
 #include <ctype.h>
-#include <strings.h>
 
 /* Room for any double written out in full. A longer number must keep to JSON's grammar. */
 enum { LONGEST_RESPELLED = 2048 };
@@ -19,7 +18,7 @@ static Text trimmed(Text text) {
 }
 
 static bool is_word(Text text, const char *word) {
-    return text.length == strlen(word) && strncasecmp(text.bytes, word, text.length) == 0;
+    return text_equals_in_any_case(text, text_of(word));
 }
 
 static bool is_digit_at(Text text, size_t at) {

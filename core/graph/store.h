@@ -43,6 +43,13 @@ typedef struct Session {
     bool only_deletes; /* so no limit on size may refuse it */
 } Session;
 
+/* Told, on any thread, of each variable or graph that a commit has changed. `name` is borrowed, and
+ * NULL if anything may have changed. It must not block. */
+typedef struct Observer {
+    void (*notice)(void *context, RecordKind kind, const char *name);
+    void *context;
+} Observer;
+
 /* What these give lives in the task's arena. */
 struct Store {
     /* A session sees one snapshot, and its own writes. Only one at a time `writes`. */
@@ -73,6 +80,8 @@ struct Store {
 
     void (*close)(Store *store);
 
+    size_t readers, writers;    /* how many threads can use it at once, to read and to commit */
+    Observer observer;          /* if it has a `notice` */
     atomic_size_t stored_bytes; /* of records and chunks, as of the last commit */
 };
 

@@ -47,6 +47,14 @@ static bool save_and_commit(Transaction *transaction) {
     return false;
 }
 
+static void publish(Storage *storage, Item *item) {
+    const Observer *observer = &storage->store->observer;
+    if (item->before.kind == RECORD_VARIABLE)
+        variable_publish(storage->cache, (Variable *)item);
+    if (observer->notice && item->before.kind != RECORD_RECEIPT)
+        observer->notice(observer->context, item->before.kind, item->before.name);
+}
+
 bool transaction_commit(Transaction *transaction) {
     Task *task = transaction->task;
     if (!save_and_commit(transaction)) {
@@ -58,7 +66,7 @@ bool transaction_commit(Transaction *transaction) {
             return false;
     }
     for (Item *item = transaction->items; item; item = item->next)
-        if (item->change != UNCHANGED && item->before.kind == RECORD_VARIABLE)
-            variable_publish(transaction->storage->cache, (Variable *)item);
+        if (item->change != UNCHANGED)
+            publish(transaction->storage, item);
     return true;
 }

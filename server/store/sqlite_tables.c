@@ -7,7 +7,7 @@ static Text copy_column(Task *task, sqlite3_stmt *row, int column) {
     const char *bytes = sqlite3_column_blob(row, column);
     size_t length = (size_t)sqlite3_column_bytes(row, column);
     if (!bytes && sqlite3_errcode(sqlite3_db_handle(row)) == SQLITE_NOMEM)
-        task_record_error(task, ERROR_OVERLOADED, NULL, "the system refused memory");
+        fail_out_of_memory(task);
     return (Text){task_copy_string(task, bytes, bytes ? length : 0), length};
 }
 

@@ -135,7 +135,7 @@ static bool try_access(Exchange *exchange, Text text) {
     if (exchange->task.failed || !access_check(&access, exchange))
         return false;
     const char *key = request_header(&exchange->request, "Authorization");
-    INSIST(request_is_probe(&exchange->request) ||
+    INSIST(request_guard(&exchange->request) >= GUARD_KEYLESS ||
                (key && strstr(key, exchange->is_read_only ? "reader" : "writer")),
            "it was let in");
     return true;

@@ -139,7 +139,7 @@ static bool fail_tree(const Document *document, const json_error_t *error) {
     const Lexer *lexer = &document->lexer;
     enum json_error_code code = json_error_code(error);
     if (code != json_error_duplicate_key && code != json_error_null_byte_in_key)
-        return task_fail(lexer->task, ERROR_OVERLOADED, NULL, "the system refused memory");
+        return fail_out_of_memory(lexer->task);
     size_t start = text_position(document, (size_t)error->position) - 2;
     while (start > 0 && (lexer_peek(lexer, start) != '"' || lexer_peek(lexer, start - 1) == '\\'))
         start--;
@@ -178,8 +178,7 @@ static json_t *parse_skeleton(const Lifting *lifting) {
 }
 
 bool document_parse(Task *task, Text text, const char *origin, const Place *place, Part *root) {
-    if (text.length >= 3 && memcmp(text.bytes, "\xEF\xBB\xBF", 3) == 0)
-        text = (Text){text.bytes + 3, text.length - 3};
+    text = text_unmarked(text);
     Document *document = task_allocate(task, 1, sizeof *document);
     Lifting lifting = {.document = document, .skeleton = document ? buffer_new(task, 256) : NULL};
     if (!lifting.skeleton)

@@ -1,0 +1,1 @@
+# cmake --install, and the .deb.

@@ -1,0 +1,1 @@
+# Builds the playground into the binary.

@@ -1,0 +1,14 @@
+/* Choosing a store by its location. */
+#pragma once
+
+#include "core/graph/store.h"
+
+typedef struct StoreOptions {
+    const char *location; /* as --store */
+    size_t max_bytes;     /* 0 for no limit */
+    size_t connections;
+    Observer observer; /* in use until the store is closed */
+} StoreOptions;
+
+/* If it fails it prints why. */
+Store *store_open(const StoreOptions *options);

@@ -1,0 +1,3 @@
+#include "server/web/files.h"
+
+const WebFile web_files[] = {{0}};
