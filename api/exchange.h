@@ -46,6 +46,7 @@ typedef enum Lane {
 /* What the server says of itself. */
 typedef struct Service {
     atomic_bool is_draining;
+    size_t max_body; /* which also bounds what a body expands to */
     bool (*print_metrics)(struct Service *service, Task *task, Rope *rope);
     const struct WebFile *web_files; /* the playground's, ended by one with no name */
 } Service;

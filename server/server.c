@@ -127,6 +127,7 @@ bool server_start(Server *server, const Settings *settings) {
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
     server->settings = settings;
     server->service.print_metrics = print_metrics;
+    server->service.max_body = settings->max_body;
     server->service.web_files = web_files;
     StoreOptions store = {settings->store, settings->max_store, settings->store_connections};
     admission_start(&server->admission);
