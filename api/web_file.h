@@ -1,9 +1,10 @@
-/* A file of the playground, built into the binary. */
+/* A file that is built into the binary, by embed_files in cmake/embed.cmake. */
 #pragma once
 
 #include "core/text.h"
 
+/* A list of these ends with one that has no name. */
 typedef struct WebFile {
-    const char *name;
-    Text content;
+    const char *name; /* without its folder */
+    Text content;     /* also terminated */
 } WebFile;

@@ -1,1 +1,16 @@
-# Builds the playground into the binary.
+# Builds the playground into the binary, with the system's copy of Chart.js.
+include(${CMAKE_CURRENT_LIST_DIR}/embed.cmake)
+
+find_file(TENSORD_CHART_JS chart.min.js
+          PATHS /usr/share /usr/local/share
+          PATH_SUFFIXES javascript/chart.js
+          NO_CMAKE_FIND_ROOT_PATH # it suits every architecture
+          DOC "chart.min.js of Chart.js 3.9")
+if(NOT EXISTS "${TENSORD_CHART_JS}")
+  message(FATAL_ERROR "Chart.js 3.9 was not found: install libjs-chart.js, or pass "
+                      "-DTENSORD_CHART_JS=/path/to/chart.min.js")
+endif()
+configure_file(${TENSORD_CHART_JS} chart.js COPYONLY)
+
+file(GLOB web_sources CONFIGURE_DEPENDS web/*.html web/*.css web/*.js web/*.svg)
+embed_files(tensord web_files ${web_sources} ${CMAKE_CURRENT_BINARY_DIR}/chart.js)

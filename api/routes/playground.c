@@ -1,5 +1,57 @@
+/* The playground's page, at /, and the files that it loads, under /playground/. */
+#include "api/conditions.h"
 #include "api/routes/routes.h"
+#include "api/web_file.h"
+#include "core/digest.h"
+
+static const char page[] = "index.html";
+
+/* The page talks only to this server, and the browser refuses to parse any string as markup. */
+static const char security_policy[] =
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "require-trusted-types-for 'script'";
+
+static const char *media_type_of(const char *name) {
+    static const struct {
+        const char *extension, *media_type;
+    } types[] = {
+        {".html", "text/html; charset=utf-8"},
+        {".css", "text/css; charset=utf-8"},
+        {".js", "text/javascript; charset=utf-8"},
+        {".svg", "image/svg+xml"},
+    };
+    const char *extension = strrchr(name, '.');
+    for (size_t i = 0; extension && i < COUNT_OF(types); i++)
+        if (strcmp(extension, types[i].extension) == 0)
+            return types[i].media_type;
+    return "application/octet-stream";
+}
+
+static const WebFile *find_file(const Service *service, const char *name) {
+    for (const WebFile *file = service ? service->web_files : NULL; file && file->name; file++)
+        if (strcmp(file->name, name) == 0)
+            return file;
+    return NULL;
+}
 
 bool get_playground(Exchange *exchange) {
-    return task_fail(&exchange->task, ERROR_NOT_FOUND, NULL, "this route is not built yet");
+    Response *response = &exchange->response;
+    const WebFile *file = find_file(exchange->service, *exchange->name ? exchange->name : page);
+    /* The page's links are relative to the root, so it has no second address. */
+    if (!file || strcmp(exchange->name, page) == 0)
+        return task_fail(&exchange->task, ERROR_NOT_FOUND, NULL,
+                         "there is no file %s: the playground is at /",
+                         text_label(text_of(exchange->request.path)).text);
+    if (!set_etag_or_not_modified(exchange, digest_add(0, file->content)))
+        return false;
+    if (response->status == 304)
+        return true;
+    response_set_header(response, "Content-Type", media_type_of(file->name));
+    response_set_header(response, "X-Content-Type-Options", "nosniff");
+    response_set_header(response, "Content-Security-Policy", security_policy);
+    Text *piece = rope_add_pieces(&exchange->task, &response->body, 1);
+    if (piece)
+        *piece = file->content;
+    return piece;
 }

@@ -1,0 +1,32 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["build*/"] },
+  js.configs.recommended,
+  {
+    linterOptions: { reportUnusedDisableDirectives: "error" },
+    rules: {
+      eqeqeq: "error",
+      "no-eval": "error",
+      "no-var": "error",
+      "prefer-const": "error",
+      "no-restricted-properties": [
+        "error",
+        ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({
+          property,
+          message: "Text enters a page as text: use textContent or append.",
+        })),
+      ],
+    },
+  },
+  {
+    // Browser tests hand functions to the page.
+    files: ["server/web/**", "examples/dashboard/**", "tests/browser/**"],
+    languageOptions: { globals: { ...globals.browser, Chart: "readonly" } },
+  },
+  {
+    ignores: ["server/web/**", "examples/dashboard/**"],
+    languageOptions: { globals: globals.nodeBuiltin },
+  },
+];

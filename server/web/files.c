@@ -1,3 +1,0 @@
-#include "server/web/files.h"
-
-const WebFile web_files[] = {{0}};
