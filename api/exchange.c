@@ -1,8 +1,8 @@
 #include "api/exchange.h"
 
+#include "api/compression.h"
 #include "api/jansson_memory.h"
 #include "api/problem.h"
-#include "api/router.h"
 #include "core/digest.h"
 
 #include <assert.h>
@@ -10,7 +10,10 @@
 #include <strings.h>
 
 void exchange_start(Exchange *exchange, Pool *pool) {
-    *exchange = (Exchange){.response.status = 200, .next = route_request, .lane = LANE_ANY};
+    *exchange = (Exchange){.response.status = 200,
+                           .next = receive_request,
+                           .closing = compress_answer,
+                           .lane = LANE_ANY};
     task_start(&exchange->task, pool, 0);
 }
 
@@ -35,6 +38,11 @@ Lane exchange_advance(Exchange *exchange, Lane here) {
             exchange->is_parking = false;
             if (--exchange->holds > 0) /* whoever lets go last carries on */
                 return LANE_PARKED;
+        }
+        if (!exchange->next && exchange->closing) {
+            end(exchange);
+            exchange_then(exchange, LANE_ANY, exchange->closing);
+            exchange->closing = NULL;
         }
     }
     end(exchange);

@@ -69,6 +69,7 @@ struct Exchange {
 
     /* The API's own. */
     Step *next;
+    Step *closing; /* follows the route's last step */
     Lane lane;
     bool is_parking;
     atomic_int holds;    /* on a parked exchange: the parker's and the waker's */

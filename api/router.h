@@ -2,7 +2,7 @@
 
 #include "api/exchange.h"
 
-/* The first step of every exchange: hands it to the route for its method and path. */
+/* Hands an exchange to the route for its method and path. */
 bool route_request(Exchange *exchange);
 
 /* What the server must check before it lets a request in. */

@@ -1,0 +1,12 @@
+/* gzip, through zlib. */
+#pragma once
+
+#include "api/codec/rope.h"
+#include "core/buffer.h"
+
+/* Expands a gzip or a zlib stream, or several end to end. Fails with too_large if they hold more
+ * than `limit` bytes, and with bad_format if they are damaged. NULL on failure. */
+Buffer *gzip_expand(Task *task, Text packed, size_t limit);
+
+/* Packs on all threads, for speed before size. Leaves `packed` empty if it would save little. */
+bool gzip_pack(Task *task, const Rope *plain, Rope *packed);

@@ -1,0 +1,124 @@
+"""Compressed bodies and answers."""
+
+import gzip
+import io
+import json
+import re
+import unittest
+import zlib
+from pathlib import Path
+
+import numpy as np
+from harness import Server
+
+GZIP = {"Content-Encoding": "gzip"}
+ACCEPT = {"Accept-Encoding": "gzip, deflate, br"}
+MEAN = b'{"input": [1, 2, 6]}'
+
+
+class Compression(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.server = Server("--max-body", "8M")
+        cls.addClassCleanup(cls.server.close)
+
+    def assert_refused(self, reply, status, code, words):
+        self.assertEqual((reply.status, reply.json()["code"]), (status, code))
+        self.assertIn(words, reply.json()["detail"])
+
+    def test_each_coding_of_a_body(self):
+        halves = gzip.compress(MEAN[:7]) + gzip.compress(b"") + gzip.compress(MEAN[7:])
+        for coding, body in [
+            ("gzip", gzip.compress(MEAN)),
+            ("GZip", halves),
+            ("x-gzip", gzip.compress(MEAN)),
+            ("deflate", zlib.compress(MEAN)),
+            ("identity", MEAN),
+        ]:
+            reply = self.server.send("POST", "/mean", body, {"Content-Encoding": coding})
+            self.assertEqual(reply.json()["data"], 3.0, coding)
+
+    def test_bodies_of_any_size_and_ratio(self):
+        rng = np.random.default_rng(1)
+        for count in [0, 1, 4000, 4096 - 128, 70_000, 262_144, 3_000_000]:
+            for distinct in 1, 256:
+                array, file = rng.integers(0, distinct, count, dtype=np.uint8), io.BytesIO()
+                np.save(file, array)
+                headers = GZIP | {"Content-Type": "application/x-npy"}
+                body = gzip.compress(file.getvalue(), 1)
+                reply = self.server.send("POST", "/reshape?shape=-1&format=npy", body, headers)
+                np.testing.assert_array_equal(np.load(io.BytesIO(reply.body)), array)
+
+    def test_damaged_bodies(self):
+        whole = gzip.compress(MEAN)
+        for length in range(1, len(whole)):
+            reply = self.server.send("POST", "/mean", whole[:length], GZIP)
+            self.assert_refused(reply, 400, "bad_format", "cut short")
+        wrong_checksum = whole[:-8] + bytes(4) + whole[-4:]
+        for body in MEAN, wrong_checksum, whole + b"more":
+            reply = self.server.send("POST", "/mean", body, GZIP)
+            self.assert_refused(reply, 400, "bad_format", "Content-Encoding")
+        reply = self.server.send("POST", "/mean", whole, {"Content-Encoding": "gzip, br"})
+        self.assert_refused(reply, 415, "bad_media_type", "expected gzip")
+
+    def test_the_limit_is_on_the_expanded_size(self):
+        fits = MEAN.ljust(8 << 20)
+        self.assertEqual(self.server.send("POST", "/mean", gzip.compress(fits), GZIP).status, 200)
+        reply = self.server.send("POST", "/mean", gzip.compress(fits + b" "), GZIP)
+        self.assert_refused(reply, 413, "too_large", "--max-body")
+
+    def test_a_body_past_the_limit_takes_little_memory(self):
+        def peak(server):
+            status = Path(f"/proc/{server.process.pid}/status").read_text()
+            return int(re.search(r"VmHWM:\s+(\d+)", status)[1]) << 10
+
+        with Server() as server:
+            before = peak(server)
+            reply = server.send("POST", "/mean", gzip.compress(bytes(1 << 20)) * 300, GZIP)
+            self.assert_refused(reply, 413, "too_large", "256M (--max-body)")
+            self.assertLess(peak(server) - before, 128 << 20)
+
+    def test_answers_expand_to_the_plain_ones(self):
+        for size in 400, 3000, 50_000, 400_000:
+            for path, request in [
+                ("/random_uniform", {"shape": [size], "seed": 1}),
+                ("/zeros", {"shape": [size]}),
+                ("/zeros?format=npy", {"shape": [size]}),
+                ("/split", {"value": {"op": "range", "limit": size}, "num_or_size_splits": 50}),
+            ]:
+                plain = self.server.send("POST", path, request)
+                packed = self.server.send("POST", path, request, ACCEPT)
+                self.assertEqual(plain.status, 200, plain.body[:300])
+                self.assertIsNone(plain.headers["Content-Encoding"])
+                self.assertEqual(packed.headers["Content-Encoding"], "gzip")
+                self.assertLess(len(packed.body), 0.6 * len(plain.body))
+                stream = zlib.decompressobj(wbits=31)  # one member, as browsers need
+                self.assertEqual(stream.decompress(packed.body), plain.body)
+                self.assertEqual((stream.eof, stream.unused_data), (True, b""))
+                for reply in plain, packed:
+                    self.assertIn("Accept-Encoding", ", ".join(reply.headers.get_all("Vary")))
+
+    def test_what_would_not_pay_is_sent_plain(self):
+        noise = {"dtype": "float32", "seed": 1}
+        for path, request, headers in [
+            ("/mean", json.loads(MEAN), ACCEPT),
+            ("/random_normal?format=npy", noise | {"shape": [1000]}, ACCEPT),
+            ("/random_normal?format=npy", noise | {"shape": [300_000]}, ACCEPT),
+            ("/zeros", {"shape": [9000]}, {"Accept-Encoding": "br, gzip;q=0"}),
+        ]:
+            reply = self.server.send("POST", path, request, headers)
+            self.assertEqual((reply.status, reply.headers["Content-Encoding"]), (200, None))
+
+    def test_an_answer_with_no_room_to_pack_is_sent_plain(self):
+        with Server("--max-memory", "8M") as server:
+            reply = server.send("POST", "/zeros?format=npy", {"shape": [700_000]}, ACCEPT)
+            self.assertEqual((reply.status, reply.headers["Content-Encoding"]), (200, None))
+            self.assertEqual(np.load(io.BytesIO(reply.body)).shape, (700_000,))
+
+    def test_a_repeat_need_not_accept_what_the_first_did(self):
+        request = {"op": "assign", "name": "r", "value": {"op": "zeros", "shape": [9000]}}
+        graph, key = {"nodes": {"r": request}}, {"Idempotency-Key": "k"}
+        first = self.server.send("POST", "/run", graph, key | ACCEPT)
+        again = self.server.send("POST", "/run", graph, key)
+        self.assertEqual(again.headers["Idempotent-Replayed"], "true")
+        self.assertEqual(gzip.decompress(first.body), again.body)
