@@ -24,6 +24,7 @@ static const Route routes[] = {
     {"/graphs", {[GET] = get_graphs}},
     {"/graphs/*", {[GET] = get_graph, [PUT] = put_graph, [DELETE] = delete_graph}},
     {"/graphs/*/run", {[GET] = run_graph, [POST] = run_graph}},
+    {"/graphs/*/shapes", {[GET] = get_graph_shapes}},
     {"/graphs/*/watch", {[GET] = watch_graph}, GUARD_KEY_OR_TOKEN},
     {"/variables", {[GET] = get_variables}},
     {"/variables/*", {[GET] = get_variable, [PUT] = put_variable, [DELETE] = delete_variable}},

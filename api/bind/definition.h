@@ -39,5 +39,5 @@ bool feed_parameter(Definition *definition, const Field *parameter);
 bool feed_only_placeholder(Definition *definition, const Edge *value);
 
 /* feeds.c: for a graph that is only checked, feeds each placeholder a description. Its default,
- * which that displaces, is checked by a further edge in `all`. */
+ * which that displaces, is checked by a further edge in `all`, unless that is NULL. */
 bool feed_descriptions(Definition *definition, Fetches *all);

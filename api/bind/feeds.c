@@ -112,7 +112,7 @@ bool feed_only_placeholder(Definition *definition, const Edge *value) {
 
 static bool feed_description(Task *task, NamedNode *placeholder, Fetches *all) {
     const Node *node = placeholder->edge.node;
-    if (value_of(placeholder)->operand.count > 0) {
+    if (all && value_of(placeholder)->operand.count > 0) {
         Node *twin = node_of_op(task, &placeholder_op, node->place);
         if (!twin)
             return false;

@@ -12,8 +12,11 @@ Step watch_graph;     /* watch.c */
 /* service.c */
 Step get_health, get_readiness, get_metrics;
 
+/* runs.c */
+Step post_run, run_graph;
+
 /* graphs.c */
-Step post_run, run_graph, get_graphs, get_graph, put_graph, delete_graph;
+Step get_graphs, get_graph, get_graph_shapes, put_graph, delete_graph;
 
 /* variables.c */
 Step get_variables, get_variable, put_variable, delete_variable;
