@@ -1,6 +1,6 @@
-# core/isa.c asks the CPU for these same features.
+# core/isa.c asks the CPU for these same features. F16C, LZCNT and POPCNT come with every AVX2.
 set(ISA_FLAGS_baseline "")
-set(ISA_FLAGS_avx2 -mavx2 -mfma -mbmi -mbmi2 -mlzcnt -mpopcnt)
+set(ISA_FLAGS_avx2 -mavx2 -mfma -mf16c -mbmi -mbmi2 -mlzcnt -mpopcnt)
 set(ISA_FLAGS_avx512 ${ISA_FLAGS_avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
