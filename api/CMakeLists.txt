@@ -4,3 +4,4 @@ pkg_check_modules(deflate REQUIRED IMPORTED_TARGET GLOBAL libdeflate)
 
 add_layer(api)
 target_link_libraries(api PUBLIC core PkgConfig::jansson PkgConfig::zlib PkgConfig::deflate)
+target_compile_definitions(api PRIVATE TENSORD_VERSION="${PROJECT_VERSION}")

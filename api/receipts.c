@@ -1,5 +1,5 @@
-/* The record's token is a digest of the request. Its value is three lines, the status, the ETag and
- * the Content-Type, and then the body. */
+/* The record's token is a digest of the request. Its value is a line for the status, one for each
+ * kept header, and then the body. */
 #include "api/receipts.h"
 
 #include "api/answer.h"
@@ -12,7 +12,8 @@
 
 enum { LONGEST_KEY = 255 };
 
-static const char *const kept_headers[] = {"ETag", "Content-Type"};
+static const char *const kept_headers[] = {"ETag", "Content-Type",
+                                           "Inference-Header-Content-Length"};
 
 bool receipt_declare(Exchange *exchange, Transaction *transaction, Item **receipt) {
     const char *key = request_header(&exchange->request, "Idempotency-Key");
@@ -87,6 +88,7 @@ bool receipt_stage(Exchange *exchange, const Transaction *transaction, Item *rec
     Response kept = exchange->response;
     if (rope_length(&kept.body) > LONGEST_KEPT_BODY) {
         kept.body = (Rope){0};
+        response_set_header(&kept, "Inference-Header-Content-Length", "");
         response_set_header(&kept, "Content-Type", format_media_type(FORMAT_JSON));
         if (!list_writes(task, &kept.body, transaction))
             return false;

@@ -109,6 +109,16 @@ static bool check_terms(const Parser *parser, const Shape *input) {
                      "slice gives %d dimensions, and the limit on rank is %d", rank, MAX_RANK);
 }
 
+bool slicing_check(Task *task, Text spec, const Place *place) {
+    Parser parser = {task, place, spec};
+    Shape least = {0};
+    if (!read_terms(&parser))
+        return false;
+    while (least.rank < parser.axes_named && least.rank < MAX_RANK)
+        least.dims[least.rank++] = UNKNOWN;
+    return check_terms(&parser, &least);
+}
+
 /* A negative bound counts from the end. Any bound stops at the first or last that makes sense. */
 static int64_t clamp_bound(int64_t bound, int64_t size, int64_t first, int64_t last) {
     bound += bound < 0 ? size : 0;

@@ -18,6 +18,9 @@ typedef struct Slicing {
 /* Reads `spec` against a shape of known rank, and blames `place` for any fault. */
 bool slicing_parse(Task *task, Text spec, const Place *place, const Shape *input, Slicing *slicing);
 
+/* Fails if no tensor could take `spec`. */
+bool slicing_check(Task *task, Text spec, const Place *place);
+
 /* Sets the dtype, shape and elements of `output`, which shares the input's where it can. The input
  * may be any tensor that holds every range. Copied strings still point at the input's bytes, and
  * keep them alive. */
