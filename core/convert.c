@@ -7,27 +7,36 @@
 
 enum { BLOCK = 512 }; /* elements between the two steps of a conversion, well inside L1 */
 
-/* Every conversion passes through a type that holds its source exactly, so that it rounds once. */
+/* A conversion passes through its target, or a type that holds its source exactly. Either way it
+ * rounds once. */
 static DType intermediate_of(DType to, DType from) {
-    if (from == DTYPE_INT64 || from == DTYPE_UINT64)
+    if (from == DTYPE_INT64 || from == DTYPE_UINT64 || from == DTYPE_FLOAT32)
         return from;
-    return dtype_in(from, DTYPES_FLOAT) || dtype_in(to, DTYPES_FLOAT) ? DTYPE_FLOAT64 : DTYPE_INT64;
+    if (!dtype_in(from, DTYPES_FLOAT) && !dtype_in(to, DTYPES_FLOAT))
+        return DTYPE_INT64;
+    if (from == DTYPE_FLOAT16 || to == DTYPE_FLOAT32) /* the CPU may widen float16 that far */
+        return DTYPE_FLOAT32;
+    return to == DTYPE_FLOAT64 || dtype_size(from) > 2 ? DTYPE_FLOAT64 : DTYPE_FLOAT32;
 }
 
 void convert_elements(void *to, DType to_dtype, const void *from, DType from_dtype, size_t count) {
     DType wide = intermediate_of(to_dtype, from_dtype);
     const Casts *source = &cast_kernels()->of[from_dtype], *target = &cast_kernels()->of[to_dtype];
-    CastKernel *widen = wide == DTYPE_FLOAT64 ? source->to_float64 : source->to_int64;
-    CastKernel *narrow = wide == DTYPE_FLOAT64 ? target->from_float64
-                         : wide == DTYPE_INT64 ? target->from_int64
-                                               : target->from_uint64;
+    CastKernel *widen = wide == DTYPE_FLOAT32   ? source->to_float32
+                        : wide == DTYPE_FLOAT64 ? source->to_float64
+                                                : source->to_int64;
+    CastKernel *narrow = wide == DTYPE_FLOAT32   ? target->from_float32
+                         : wide == DTYPE_FLOAT64 ? target->from_float64
+                         : wide == DTYPE_INT64   ? target->from_int64
+                                                 : target->from_uint64;
     if (from_dtype == wide) {
         narrow(to, from, count);
     } else if (to_dtype == wide) {
         widen(to, from, count);
     } else {
         union {
-            double reals[BLOCK];
+            float floats[BLOCK];
+            double doubles[BLOCK];
             int64_t integers[BLOCK];
         } block;
         for (size_t done = 0; done < count; done += BLOCK) {

@@ -1,5 +1,6 @@
 /* float16 and bfloat16, stored as uint16_t. Conversions round to nearest even, and are written
- * without branches so that loops over them vectorise. */
+ * without branches so that loops over them vectorise. A NaN keeps its sign and the top of its
+ * payload. float16's also come out quiet, so that they are the bits that x86's F16C gives. */
 #pragma once
 
 #include "core/base.h"
@@ -31,7 +32,8 @@ static inline float float16_to_float(uint16_t half) {
     /* A subnormal is given a leading one, which the subtraction takes away again. */
     uint32_t subnormal = float_bits(float_from_bits(normal + (1U << 23)) - 0x1p-14F);
     uint32_t bits = magnitude < (1U << 23) ? subnormal : normal;
-    return float_from_bits(sign | bits | (magnitude >= (31U << 23) ? 0x7F800000U : 0));
+    bits |= magnitude >= (31U << 23) ? 0x7F800000U : 0;
+    return float_from_bits(sign | bits | (magnitude > (31U << 23) ? 0x400000U : 0));
 }
 
 static inline uint16_t float16_from_float(float value) {
@@ -41,7 +43,7 @@ static inline uint16_t float16_from_float(float value) {
     uint32_t subnormal = float_bits(float_from_bits(magnitude) + 0.5F) - float_bits(0.5F);
     uint32_t bits = magnitude < float_bits(0x1p-14F) ? subnormal : normal;
     bits = magnitude >= float_bits(0x1p16F) ? 0x7C00 : bits;
-    return (uint16_t)(sign | (magnitude > 0x7F800000 ? 0x7E00 : bits));
+    return (uint16_t)(sign | (magnitude > 0x7F800000 ? 0x7E00 | (magnitude >> 13 & 0x1FF) : bits));
 }
 
 static inline float bfloat16_to_float(uint16_t half) {

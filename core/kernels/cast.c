@@ -1,5 +1,9 @@
 #include "core/kernels/cast.h"
 
+#ifdef __F16C__
+#include <immintrin.h>
+#endif
+
 #define CAST_KERNEL(name, To, From, expression)                                                    \
     static void name(void *restrict to, const void *restrict from, size_t count) {                 \
         for (size_t i = 0; i < count; i++) {                                                       \
@@ -17,14 +21,43 @@ static inline double double_rounded_to_odd(uint64_t value) {
 #define TEMPLATE "core/kernels/cast_template.h"
 #include "core/kernels/each_number.h"
 
+CAST_KERNEL(bool_from_float32, uint8_t, float, x != 0)
 CAST_KERNEL(bool_from_float64, uint8_t, double, x != 0)
 CAST_KERNEL(bool_from_int64, uint8_t, int64_t, x != 0)
 
+/* No compiler finds F16C by itself. The plain loops finish what it leaves, with the same bits. */
+static void widen_float16(void *restrict to, const void *restrict from, size_t count) {
+    float *floats = to;
+    const uint16_t *halves = from;
+#ifdef __F16C__
+    for (; count >= 8; count -= 8, floats += 8, halves += 8)
+        _mm256_storeu_ps(floats, _mm256_cvtph_ps(_mm_loadu_si128((const void *)halves)));
+#endif
+    to_float32_float16(floats, halves, count);
+}
+
+static void narrow_to_float16(void *restrict to, const void *restrict from, size_t count) {
+    uint16_t *halves = to;
+    const float *floats = from;
+#ifdef __F16C__
+    for (; count >= 8; count -= 8, floats += 8, halves += 8)
+        _mm_storeu_si128((void *)halves,
+                         _mm256_cvtps_ph(_mm256_loadu_ps(floats), _MM_FROUND_TO_NEAREST_INT));
+#endif
+    from_float32_float16(halves, floats, count);
+}
+
 #define FROM_WIDE(type) from_float64_##type, from_int64_##type, from_uint64_##type
-#define INTEGER_CASTS(type, dtype) [dtype] = {to_float64_##type, to_int64_##type, FROM_WIDE(type)},
-#define FLOAT_CASTS(type, dtype) [dtype] = {to_float64_##type, NULL, FROM_WIDE(type)},
+#define CASTS(type, to_int64)                                                                      \
+    { to_float32_##type, to_float64_##type, to_int64, from_float32_##type, FROM_WIDE(type) }
+#define INTEGER_CASTS(type, dtype) [dtype] = CASTS(type, to_int64_##type),
 
 const CastKernels THIS_ISA(cast_kernels) = {
-    {[DTYPE_BOOL] = {to_float64_uint8, to_int64_uint8, bool_from_float64, bool_from_int64,
-                     bool_from_int64},
-     EACH_INTEGER(INTEGER_CASTS) EACH_FLOAT(FLOAT_CASTS)}};
+    {[DTYPE_BOOL] = {to_float32_uint8, to_float64_uint8, to_int64_uint8, bool_from_float32,
+                     bool_from_float64, bool_from_int64, bool_from_int64},
+     [DTYPE_FLOAT16] = {widen_float16, to_float64_float16, NULL, narrow_to_float16,
+                        FROM_WIDE(float16)},
+     [DTYPE_BFLOAT16] = CASTS(bfloat16, NULL),
+     [DTYPE_FLOAT32] = CASTS(float32, NULL),
+     [DTYPE_FLOAT64] = CASTS(float64, NULL),
+     EACH_INTEGER(INTEGER_CASTS)}};

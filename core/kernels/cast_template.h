@@ -1,5 +1,6 @@
 /* One dtype's conversions, for cast.c. */
 
+CAST_KERNEL(TYPED(to_float32), float, Stored, LOAD(x))
 CAST_KERNEL(TYPED(to_float64), double, Stored, LOAD(x))
 
 #if !IS_FLOAT
@@ -15,9 +16,11 @@ static inline Stored TYPED(saturated)(double x) {
 }
 
 CAST_KERNEL(TYPED(to_int64), int64_t, Stored, x)
+CAST_KERNEL(TYPED(from_float32), Stored, float, TYPED(saturated)(x))
 CAST_KERNEL(TYPED(from_float64), Stored, double, TYPED(saturated)(x))
 
 #else
+CAST_KERNEL(TYPED(from_float32), Stored, float, STORE(x))
 CAST_KERNEL(TYPED(from_float64), Stored, double, ROUND(x))
 #endif
 

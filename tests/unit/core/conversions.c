@@ -54,6 +54,30 @@ TEST(every_tie_between_halves_goes_to_even_and_its_neighbours_do_not) {
 
 enum { SAMPLES = 1 << 16 };
 
+/* Every pattern of the top 16 bits, so NaNs of each kind, in runs that end around a vector. */
+TEST(runs_of_halves_have_the_bits_of_single_ones) {
+    static uint16_t patterns[SAMPLES], narrowed[SAMPLES];
+    static float floats[SAMPLES], widened[SAMPLES];
+    for (uint32_t i = 0; i < SAMPLES; i++) {
+        patterns[i] = (uint16_t)i;
+        floats[i] = float_from_bits(i << 16 | (i * 40503 & 0xFFFF));
+    }
+    for (size_t h = 0; h < COUNT_OF(halves); h++) {
+        FOR_EACH_ISA {
+            for (size_t at = 0, run = 0; at < SAMPLES; at += run) {
+                run = min_size(run % 67 + 1, SAMPLES - at);
+                convert_elements(widened + at, DTYPE_FLOAT32, patterns + at, halves[h].dtype, run);
+                convert_elements(narrowed + at, halves[h].dtype, floats + at, DTYPE_FLOAT32, run);
+            }
+            size_t i = 0;
+            while (i < SAMPLES && narrowed[i] == halves[h].from_float(floats[i]) &&
+                   float_bits(widened[i]) == float_bits(halves[h].to_float(patterns[i])))
+                i++;
+            CHECK_THAT(i == SAMPLES, "%s differs at 0x%04zX", dtype_name(halves[h].dtype), i);
+        }
+    }
+}
+
 /* Powers of two, the ties of each float beside them, and the neighbours of both. */
 static size_t store_edges(DType dtype, void *elements) {
     static const int precisions[] = {8, 11, 24, 53, 200};
