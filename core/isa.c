@@ -19,6 +19,8 @@ bool isa_is_supported(Isa isa) {
 }
 
 Isa isa_default(void) {
-    /* AVX-512 is built, but stays opt-in until the tests have passed on a CPU that has it. */
-    return isa_is_supported(ISA_AVX2) ? ISA_AVX2 : ISA_BASELINE;
+    Isa best = ISA_COUNT - 1;
+    while (!isa_is_supported(best))
+        best--;
+    return best;
 }

@@ -37,7 +37,7 @@ static const Setting table[] = {
     {"threads", "COUNT", parse_threads, AT(threads), NULL,
      "Compute threads (default: the CPUs allowed by affinity and cgroup quota)"},
     {"isa", "NAME", parse_isa, AT(isa), NULL,
-     "baseline, avx2 or avx512 (default: the best tested one that the CPU has)"},
+     "baseline, avx2 or avx512 (default: the best that the CPU has)"},
     {"store", "PLACE", parse_text, AT(store), "tensord.db",
      "For variables and graphs: an SQLite file, :memory: or a postgresql:// URL"},
     {"store-connections", "COUNT", parse_threads, AT(store_connections), "10",

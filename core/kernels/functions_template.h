@@ -36,6 +36,8 @@ static ALWAYS_INLINE void TYPED(apply_all)(Unary *unary, Binary *binary, Value *
         TYPED(apply_once)(unary, binary, to + done, x + done, y + done, lanes);
     if (done < count)
         TYPED(apply_once)(unary, binary, to + done, x + done, y + done, count - done);
+    for (size_t i = 0; i < count; i++) /* the sign of SLEEF's NaNs depends on the instruction set */
+        to[i] = isnan(to[i]) ? NAN : to[i];
 }
 
 /* `to` may be `x`. */
