@@ -2,6 +2,7 @@
  * it. docs/adding-an-op.md walks through one. */
 #pragma once
 
+#include "core/kernels/block.h"
 #include "core/tensor.h"
 
 enum { MAX_ARGUMENTS = 6, MAX_NAMED_OUTPUTS = 3 };
@@ -70,6 +71,13 @@ typedef struct Output {
 
 typedef struct Call Call;
 
+/* How an elementwise op does one block. */
+typedef struct BlockPlan {
+    BlockKernel *kernel;
+    size_t cost; /* roughly its nanoseconds an element */
+    bool swaps;  /* the kernel takes the two operands the other way round */
+} BlockPlan;
+
 typedef struct Op {
     const char *name;
     const char *alias;
@@ -95,6 +103,12 @@ typedef struct Op {
     /* Gives each output its elements. It is skipped when the outputs are known to be empty. An
      * output whose size depends on the data gets its last UNKNOWN dimensions here. */
     bool (*run)(Call *call); /* NULL for an op that needs only shapes, and whose `infer` answers */
+
+    /* These let a graph chain the op to its neighbours. Both are asked once the shapes are known,
+     * and perhaps not the values. `block` gives no kernel if this call has none that cannot fail.
+     */
+    BlockPlan (*block)(const Call *call);
+    bool (*takes_chain)(Call *call); /* in place of its first argument's elements */
 
     /* For a state op: how it changes the variable that its first argument names. */
     enum {
@@ -132,6 +146,7 @@ struct Call {
     Tensor *outputs; /* the caller's: it releases them, after a failure too */
     size_t output_count;
     struct Variable *variable; /* for a state op */
+    const struct Chain *chain; /* makes the first operand, if the op `takes_chain` */
     bool is_running;           /* and not just being planned */
 };
 

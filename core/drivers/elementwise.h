@@ -15,15 +15,18 @@ typedef struct Mapping {
 /* False if the task has stopped or the kernel was false, which is for the caller to explain. */
 bool map_elements(Task *task, const Mapping *mapping);
 
-/* The `cost` of a mapping that compares its operands' strings. Broadcasting can repeat a very long
+/* The `cost` of a block that compares its operands' strings. Broadcasting can repeat a very long
  * comparison, and a piece must still end soon. */
-size_t cost_of_comparing_texts(const Mapping *mapping);
+size_t cost_of_comparing_texts(const Call *call);
 
 /* The `infer` of an op whose arguments are all operands. */
 bool infer_elementwise(Call *call);
 
 /* For its `run`: allocates the output, then does as map_elements. */
-bool run_elementwise(Call *call, BlockKernel *kernel, size_t cost);
+bool run_elementwise(Call *call, BlockPlan block);
+
+/* The whole `run` of such an op, if its `block` always has a kernel. */
+bool run_block(Call *call);
 
 #define ONE_OPERAND .arguments = {{"x", ARG_VALUE, "The operand."}}, .infer = infer_elementwise
 #define TWO_OPERANDS                                                                               \

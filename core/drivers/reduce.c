@@ -2,11 +2,16 @@
  * the innermost reduced one then form a block that a kernel can take, and the rest are walked.
  *
  * The outputs are cut into tiles, whose accumulators stay in cache. If that leaves too few pieces
- * to share out, the elements that each output takes are cut into slices too, merged in order. */
+ * to share out, the elements that each output takes are cut into slices too, merged in order.
+ *
+ * A kernel takes a portion at a time. So a chain can make the input as it goes, and the result has
+ * the same bits as if it had been stored. */
 #include "core/drivers/reduce.h"
 
 #include "core/drivers/cursor.h"
 #include "core/pool.h"
+
+#define PORTION (256 * KIB)
 
 enum {
     TILE = 4096,         /* outputs */
@@ -16,7 +21,9 @@ enum {
 };
 
 typedef struct Reducing {
+    Task *task;
     const Reducer *reducer;
+    const Chain *chain; /* makes the input, if that has no elements */
     const Tensor *input;
     Tensor *output;
     atomic_bool *out_of_range;
@@ -29,7 +36,8 @@ typedef struct Reducing {
     size_t outputs, taken; /* how many results, and how many elements each takes */
     size_t tile, tiles;
     size_t slice, slices;
-    char *partial; /* with several slices: an accumulator for each slice and output */
+    size_t portion; /* elements */
+    char *partial;  /* with several slices: an accumulator for each slice and output */
 } Reducing;
 
 static void collapse_axes(Reducing *plan, const Shape *shape, AxisSet axes) {
@@ -68,24 +76,62 @@ static void split_work(Reducing *plan) {
     size_t shortest = max_size(SLICE / plan->tile, SHORTEST_SLICE);
     plan->slice = round_up(max_size(shortest, divide_up(plan->taken, most_slices)), SHORTEST_SLICE);
     plan->slices = divide_up(plan->taken, plan->slice);
+    plan->portion = PORTION / dtype_size(plan->input->dtype);
+}
+
+/* A portion is `lines` of `length` elements, a stride apart: runs, or else rows. */
+static void fold_portion(const Reducing *plan, void *accumulators, const void *data, size_t lines,
+                         size_t stride, size_t length) {
+    const Fold *fold = plan->reducer->fold;
+    (plan->reduces_innermost ? fold->runs : fold->columns)(accumulators, data, lines, stride,
+                                                           length);
+}
+
+/* Lines that would be apart stay a little apart, as a kernel may take adjoining ones as one. */
+static void fold_chain(const Reducing *plan, void *accumulators, size_t start, size_t lines,
+                       size_t length) {
+    _Alignas(64) char made[2 * PORTION];
+    bool adjoin = length == plan->stride;
+    size_t size = dtype_size(plan->input->dtype), stride = length + !adjoin;
+    if (!task_continues(plan->task))
+        return;
+    for (size_t line = 0; line < (adjoin ? 1 : lines); line++, start += plan->stride)
+        chain_compute(plan->chain, start, start + (adjoin ? lines : 1) * length,
+                      made + line * stride * size);
+    fold_portion(plan, accumulators, made, lines, stride, length);
+}
+
+static void take_lines(const Reducing *plan, char *accumulators, size_t start, size_t lines,
+                       size_t length) {
+    size_t step = plan->reduces_innermost ? plan->reducer->fold->accumulator_size : 0;
+    size_t at_once = lines * length <= plan->portion ? lines : max_size(1, plan->portion / length);
+    for (size_t line = 0; line < lines; line += at_once) {
+        for (size_t skip = 0; skip < length; skip += plan->portion) { /* no row is so long */
+            size_t first = start + line * plan->stride + skip;
+            size_t count = min_size(at_once, lines - line);
+            size_t part = min_size(plan->portion, length - skip);
+            if (plan->input->data)
+                fold_portion(plan, accumulators + line * step, tensor_at(plan->input, first), count,
+                             plan->stride, part);
+            else
+                fold_chain(plan, accumulators + line * step, first, count, part);
+        }
+    }
 }
 
 /* Has `count` neighbours in one block, the first at `offset`, take their elements `from` to `to`.
  */
 static void take_slice(const Reducing *plan, void *accumulators, size_t offset, size_t count,
                        size_t from, size_t to) {
-    const Fold *fold = plan->reducer->fold;
     Cursor block;
     cursor_start(&block, &plan->outer_reduced, from ? from / plan->depth : 0);
     for (size_t skip = from ? from % plan->depth : 0; from < to; skip = 0) {
         size_t length = min_size(plan->depth - skip, to - from);
         size_t start = offset + (size_t)block.offset;
         if (plan->reduces_innermost)
-            fold->runs(accumulators, tensor_at(plan->input, start + skip), count, plan->stride,
-                       length);
+            take_lines(plan, accumulators, start + skip, count, length);
         else
-            fold->columns(accumulators, tensor_at(plan->input, start + skip * plan->stride), length,
-                          plan->stride, count);
+            take_lines(plan, accumulators, start + skip * plan->stride, length, count);
         from += length;
         cursor_advance(&block);
     }
@@ -130,7 +176,7 @@ static bool reduce_piece(void *context, size_t begin, size_t end) {
         else
             finish(plan, accumulators, first, count);
     }
-    return true;
+    return !plan->task->failed;
 }
 
 static bool merge_piece(void *context, size_t begin, size_t end) {
@@ -149,11 +195,12 @@ static bool reduce_nothing(Task *task, const Reducer *reducer, Tensor *output) {
     return tensor_fill(task, output, identity);
 }
 
-bool reduce_once(Task *task, const Reducer *reducer, const Tensor *input, AxisSet axes,
-                 Tensor *output, atomic_bool *out_of_range) {
+static bool reduce_with(Task *task, const Reducer *reducer, const Chain *chain, const Tensor *input,
+                        AxisSet axes, Tensor *output, atomic_bool *out_of_range) {
     if (tensor_count(input) == 0)
         return reduce_nothing(task, reducer, output);
-    Reducing plan = {reducer, input, output, out_of_range, .outputs = tensor_count(output)};
+    Reducing plan = {
+        task, reducer, chain, input, output, out_of_range, .outputs = tensor_count(output)};
     plan.taken = tensor_count(input) / plan.outputs;
     collapse_axes(&plan, &input->shape, axes);
     split_work(&plan);
@@ -171,6 +218,11 @@ bool reduce_once(Task *task, const Reducer *reducer, const Tensor *input, AxisSe
     return done;
 }
 
+bool reduce_once(Task *task, const Reducer *reducer, const Tensor *input, AxisSet axes,
+                 Tensor *output, atomic_bool *out_of_range) {
+    return reduce_with(task, reducer, NULL, input, axes, output, out_of_range);
+}
+
 bool fail_sum_overflow(Task *task, DType dtype, const Place *place) {
     return task_fail(task, ERROR_BAD_VALUE, place,
                      "a sum does not fit %s, which holds %" PRId64 " to %" PRIu64
@@ -179,11 +231,17 @@ bool fail_sum_overflow(Task *task, DType dtype, const Place *place) {
                      dtype_size(dtype) < 8 ? "int64" : "float64");
 }
 
-bool reduce(Task *task, const Reducer *reducer, const Tensor *input, AxisSet axes, Tensor *output,
-            const Place *place) {
+bool reduction_suits_chain(const Shape *shape, AxisSet axes) {
+    Reducing plan;
+    collapse_axes(&plan, shape, axes);
+    return plan.width * plan.depth >= CHAIN_BLOCK;
+}
+
+bool reduce_chain(Task *task, const Reducer *reducer, const Chain *chain, const Tensor *input,
+                  AxisSet axes, Tensor *output, const Place *place) {
     for (; reducer; reducer = reducer->rescue) {
         atomic_bool out_of_range = false;
-        if (!reduce_once(task, reducer, input, axes, output, &out_of_range))
+        if (!reduce_with(task, reducer, chain, input, axes, output, &out_of_range))
             return false;
         if (!out_of_range)
             return true;

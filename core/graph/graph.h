@@ -1,7 +1,7 @@
 /* Every request is a graph: build it, plan it, run it, and read the fetched nodes' outputs.
  *
- * A graph and its nodes live in the task's arena. Nothing here recurses, so a chain may be any
- * length. */
+ * A graph and its nodes live in the task's arena. Only fusion recurses, and to a fixed depth, so a
+ * path may be any length. */
 #pragma once
 
 #include "core/op.h"
@@ -38,6 +38,14 @@ typedef struct Binding {
     Edge *edges;     /* `operand.count` of them */
 } Binding;
 
+/* The chain of elementwise nodes that ends at a node. */
+typedef struct Fusion {
+    uint8_t links, leaves; /* 0 if the node is not a link */
+    uint8_t large_leaves;
+    bool has_members; /* other than the node */
+    bool is_member;   /* of its reader's chain, so it never holds its output */
+} Fusion;
+
 struct Node {
     const Place *place;
     const char *name; /* NULL unless the client gave it one */
@@ -48,15 +56,16 @@ struct Node {
     struct Variable *variable;  /* for a state op */
     bool is_fetched_for_effect; /* so the fetch does not need its value */
 
-    /* Described by graph_plan, and filled by graph_run. NULL for a list of unknown length. */
+    /* Described by graph_infer, and filled by graph_run. NULL for a list of unknown length. */
     Tensor *outputs;
     size_t output_count;
 
     /* The planner's. */
     DType read_dtype, call_dtype; /* they differ when the op promotes */
     bool dtype_is_guess;
-    bool is_result_unused;     /* its readers ask only for its shape */
-    bool is_settled;           /* inference has seen all that it will */
+    bool is_result_unused; /* its readers ask only for its shape */
+    bool is_settled;       /* inference has seen all that it will */
+    Fusion fusion;
     size_t readers;            /* edges that have yet to use the outputs */
     size_t position;           /* in the order */
     size_t height;             /* the longest chain that ends here, when it was last ordered */
@@ -104,10 +113,6 @@ bool graph_infer(Graph *graph);
 /* Starts on that, and stops early once the graph's cost passes `most`. graph_infer does the rest.
  */
 bool graph_infer_briefly(Graph *graph, size_t most);
-
-static inline bool graph_plan(Graph *graph, Task *task, const Edge *fetches, size_t count) {
-    return graph_order(graph, task, fetches, count) && graph_infer(graph);
-}
 
 /* Runs each planned node once. An output is released after its last reader, unless it is fetched.
  */

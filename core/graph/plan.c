@@ -57,6 +57,8 @@ static bool plan_node(Graph *graph, Node *node) {
     Call call;
     Need need = graph->is_checked_only ? NEED_ALL_VALUES : NEED_INFERENCE_VALUES;
     bool done = call_open(&call, graph, node, need) && call_infer(&call, node);
+    if (done && node->is_settled && !graph->is_checked_only)
+        fuse_inputs(node, &call);
     if (done)
         graph->cost = saturating_add(graph->cost, cost_of_call(&call, node));
     call_close(&call, graph);

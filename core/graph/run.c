@@ -53,9 +53,7 @@ static bool run_op(Call *call) {
     return true;
 }
 
-static bool run_node(Graph *graph, Node *node) {
-    if (node->source)
-        return true; /* its first reader reads it */
+static bool run_alone(Graph *graph, Node *node) {
     Call call;
     bool done = call_open(&call, graph, node, NEED_ALL_VALUES);
     call.is_running = true;
@@ -63,11 +61,24 @@ static bool run_node(Graph *graph, Node *node) {
         node->is_settled && !node->variable; /* which an earlier write may have changed */
     done = done && (is_settled || call_infer(&call, node)) && run_op(&call) && keep_strings(&call);
     call_close(&call, graph);
+    return done;
+}
 
+static void leave_inputs(Node *node) {
     const Edge *edge;
-    for (EdgeWalk walk = {.node = node}; (edge = edge_next(&walk));)
+    for (EdgeWalk walk = {.node = node}; (edge = edge_next(&walk));) {
+        if (edge->node->fusion.is_member)
+            leave_inputs(edge->node);
         if (--edge->node->readers == 0)
             release_outputs(edge->node);
+    }
+}
+
+static bool run_node(Graph *graph, Node *node) {
+    if (node->source || node->fusion.is_member)
+        return true; /* its first reader reads it, or runs it */
+    bool done = node->fusion.has_members ? run_fused(graph, node) : run_alone(graph, node);
+    leave_inputs(node);
     return done;
 }
 

@@ -25,6 +25,12 @@ void call_close(Call *call, Graph *graph);
 /* call.c: describes the node's outputs, as far as the call's operands allow. */
 bool call_infer(Call *call, Node *node);
 
+/* fuse.c: has a settled node take over those of its inputs that can be links of its chain. */
+void fuse_inputs(Node *node, Call *call);
+
+/* fuse.c: runs a node that has, and them. */
+bool run_fused(Graph *graph, Node *node);
+
 /* Points an error that has no place at the node. Always false. */
 static inline bool blame_node(Task *task, const Node *node) {
     if (!task->error.place)

@@ -26,8 +26,12 @@ bool tensor_subtract(Task *task, Tensor *output, const Tensor *x, const Tensor *
                         &(Mapping){kernel_for(x->dtype, ARITHMETIC_SUBTRACT), 1, {x, y}, output});
 }
 
-static bool run_arithmetic(Call *call) {
-    return run_elementwise(call, kernel_for(call->dtype, call->op->variant), 1);
+static BlockPlan arithmetic(const Call *call) {
+    return (BlockPlan){kernel_for(call->dtype, call->op->variant), 1};
+}
+
+static BlockPlan on_floats(const Call *call, BlockPlan block) {
+    return dtype_in(call->dtype, DTYPES_FLOAT) ? block : (BlockPlan){0};
 }
 
 static Text later(Text a, Text b) {
@@ -43,27 +47,31 @@ BINARY_KERNEL(minimum_text, Text, Text, earlier(x, y))
 TERNARY_KERNEL(clip_text, Text, Text, later(earlier(x, z), y))
 
 /* For the ops that choose one of their operands, and so take every dtype. */
+static BlockPlan choice(const Call *call) {
+    DType dtype = call->dtype == DTYPE_BOOL ? DTYPE_UINT8 : call->dtype;
+    return (BlockPlan){kernel_for(dtype, call->op->variant), 1};
+}
+
 static bool run_choice(Call *call) {
     static BlockKernel *const text_kernels[ARITHMETIC_COUNT] = {
         [ARITHMETIC_MAXIMUM] = maximum_text,
         [ARITHMETIC_MINIMUM] = minimum_text,
         [ARITHMETIC_CLIP] = clip_text,
     };
-    int choice = call->op->variant;
     if (call->dtype != DTYPE_STRING)
-        return run_elementwise(
-            call, kernel_for(call->dtype == DTYPE_BOOL ? DTYPE_UINT8 : call->dtype, choice), 1);
-    Mapping mapping = {
-        text_kernels[choice], .output = call->outputs,
-        .operands = {call_tensor(call, X), call_tensor(call, Y), call_tensor(call, Z)}};
-    mapping.cost = cost_of_comparing_texts(&mapping);
-    return call_allocate(call, 0) && map_elements(call->task, &mapping);
+        return run_block(call);
+    return run_elementwise(
+        call, (BlockPlan){text_kernels[call->op->variant], cost_of_comparing_texts(call)});
+}
+
+static BlockPlan rounding(const Call *call) {
+    return on_floats(call, arithmetic(call));
 }
 
 /* An integer is whole already. */
 static bool run_rounding(Call *call) {
     if (dtype_in(call->dtype, DTYPES_FLOAT))
-        return run_arithmetic(call);
+        return run_block(call);
     tensor_view(call->outputs, call_tensor(call, 0), 0);
     return true;
 }
@@ -96,8 +104,16 @@ static bool fail_on_y(Call *call, bool (*is_wrong)(double), const char *rule) {
                      element_of(y, at), where.text, rule);
 }
 
+static BlockPlan division(const Call *call) {
+    return (BlockPlan){kernel_for(call->dtype, call->op->variant), DIVISION_COST};
+}
+
+static BlockPlan float_division(const Call *call) {
+    return on_floats(call, division(call));
+}
+
 static bool run_division(Call *call) {
-    return run_elementwise(call, kernel_for(call->dtype, call->op->variant), DIVISION_COST) ||
+    return run_elementwise(call, division(call)) ||
            fail_on_y(call, is_zero, "an integer cannot be divided by zero");
 }
 
@@ -106,13 +122,20 @@ static size_t cost_of_remainder(const Call *call) {
     return tensor_count(call->outputs) * (is_float ? SLOW_REMAINDER_COST : DIVISION_COST);
 }
 
-static bool run_power(Call *call) {
+static BlockPlan power(const Call *call) {
     const Tensor *y = call_tensor(call, Y);
-    if (tensor_count(y) == 1 && element_of(y, 0) == 2)
-        return run_elementwise(call, kernel_for(call->dtype, ARITHMETIC_SQUARE), 1);
+    if (y->data && tensor_count(y) == 1 && element_of(y, 0) == 2)
+        return (BlockPlan){kernel_for(call->dtype, ARITHMETIC_SQUARE), 1};
     if (dtype_in(call->dtype, DTYPES_FLOAT))
-        return run_elementwise(call, function_kernels()->of[call->dtype][FUNCTION_POW], POWER_COST);
-    return run_elementwise(call, kernel_for(call->dtype, ARITHMETIC_POW), POWER_COST) ||
+        return (BlockPlan){function_kernels()->of[call->dtype][FUNCTION_POW], POWER_COST};
+    return (BlockPlan){0};
+}
+
+static bool run_power(Call *call) {
+    if (power(call).kernel)
+        return run_block(call);
+    return run_elementwise(call,
+                           (BlockPlan){kernel_for(call->dtype, ARITHMETIC_POW), POWER_COST}) ||
            fail_on_y(call, is_negative, "an integer cannot be raised to a negative power");
 }
 
@@ -120,26 +143,27 @@ static size_t cost_of_power(const Call *call) {
     return tensor_count(call->outputs) * POWER_COST;
 }
 
-#define ARITHMETIC(op_name, arithmetic, runner)                                                    \
-    .name = (op_name), .variant = (arithmetic), .run = (runner), .dtypes = DTYPES_NUMBER
-#define CHOICE(op_name, arithmetic)                                                                \
-    .name = (op_name), .variant = (arithmetic), .run = run_choice, .dtypes = DTYPES_ALL
+#define ARITHMETIC(op_name, kernel, plan, runner)                                                  \
+    .name = (op_name), .variant = (kernel), .block = (plan), .run = (runner),                      \
+    .dtypes = DTYPES_NUMBER
+#define CHOICE(op_name, kernel)                                                                    \
+    .name = (op_name), .variant = (kernel), .block = choice, .run = run_choice, .dtypes = DTYPES_ALL
 
 static const Op ops[] = {
     {
-        ARITHMETIC("add", ARITHMETIC_ADD, run_arithmetic),
+        ARITHMETIC("add", ARITHMETIC_ADD, arithmetic, run_block),
         TWO_OPERANDS,
         .summary = "x + y. Integers wrap.",
         .example = JSON({"x" : [ [ 1, 2 ], [ 3, 4 ] ], "y" : [ 10, 20 ]}),
     },
     {
-        ARITHMETIC("subtract", ARITHMETIC_SUBTRACT, run_arithmetic),
+        ARITHMETIC("subtract", ARITHMETIC_SUBTRACT, arithmetic, run_block),
         TWO_OPERANDS,
         .summary = "x - y. Integers wrap.",
         .example = JSON({"x" : [ [ 1, 2 ], [ 3, 4 ] ], "y" : [ [1], [3] ]}),
     },
     {
-        ARITHMETIC("multiply", ARITHMETIC_MULTIPLY, run_arithmetic),
+        ARITHMETIC("multiply", ARITHMETIC_MULTIPLY, arithmetic, run_block),
         TWO_OPERANDS,
         .summary = "x times y. Integers wrap.",
         .example = JSON({"x" : [ 1, 2, 3 ], "y" : 2.5}),
@@ -147,7 +171,8 @@ static const Op ops[] = {
     {
         .name = "divide",
         .variant = ARITHMETIC_DIVIDE,
-        .run = run_arithmetic,
+        .block = arithmetic,
+        .run = run_block,
         .dtypes = DTYPES_FLOAT,
         .promotes = true,
         TWO_OPERANDS,
@@ -155,20 +180,20 @@ static const Op ops[] = {
         .example = JSON({"x" : [ 1, 2, 3 ], "y" : 2}),
     },
     {
-        ARITHMETIC("floordiv", ARITHMETIC_FLOORDIV, run_division),
+        ARITHMETIC("floordiv", ARITHMETIC_FLOORDIV, float_division, run_division),
         TWO_OPERANDS,
         .summary = "x / y, rounded down. An integer divided by zero is an error.",
         .example = JSON({"x" : [ 7, -7 ], "y" : 2, "dtype" : "int32"}),
     },
     {
-        ARITHMETIC("floormod", ARITHMETIC_FLOORMOD, run_division),
+        ARITHMETIC("floormod", ARITHMETIC_FLOORMOD, float_division, run_division),
         TWO_OPERANDS,
         .cost = cost_of_remainder,
         .summary = "The remainder of x / y, with the sign of y. An integer y of zero is an error.",
         .example = JSON({"x" : [ 7, -7 ], "y" : 3}),
     },
     {
-        ARITHMETIC("pow", ARITHMETIC_POW, run_power),
+        ARITHMETIC("pow", ARITHMETIC_POW, power, run_power),
         TWO_OPERANDS,
         .cost = cost_of_power,
         .summary = "x to the power y. Integers wrap, and a negative integer y is an error.",
@@ -187,7 +212,7 @@ static const Op ops[] = {
         .example = JSON({"x" : [ 1, 5, 3 ], "y" : [ 4, 2, 3 ]}),
     },
     {
-        ARITHMETIC("squared_difference", ARITHMETIC_SQUARED_DIFFERENCE, run_arithmetic),
+        ARITHMETIC("squared_difference", ARITHMETIC_SQUARED_DIFFERENCE, arithmetic, run_block),
         TWO_OPERANDS,
         .summary = "The square of x - y. Integers wrap.",
         .example = JSON({"x" : [ 1, 2, 6 ], "y" : 3}),
@@ -204,49 +229,49 @@ static const Op ops[] = {
         .example = JSON({"t" : [ -5, 0.5, 7 ], "clip_value_min" : 0, "clip_value_max" : 1}),
     },
     {
-        ARITHMETIC("abs", ARITHMETIC_ABS, run_arithmetic),
+        ARITHMETIC("abs", ARITHMETIC_ABS, arithmetic, run_block),
         ONE_OPERAND,
         .summary = "The absolute value. The lowest signed integer wraps to itself.",
         .example = JSON({"x" : [ -2.5, 0, 3 ]}),
     },
     {
-        ARITHMETIC("negative", ARITHMETIC_NEGATIVE, run_arithmetic),
+        ARITHMETIC("negative", ARITHMETIC_NEGATIVE, arithmetic, run_block),
         ONE_OPERAND,
         .summary = "-x. Integers wrap.",
         .example = JSON({"x" : [ -2.5, 3 ]}),
     },
     {
-        ARITHMETIC("sign", ARITHMETIC_SIGN, run_arithmetic),
+        ARITHMETIC("sign", ARITHMETIC_SIGN, arithmetic, run_block),
         ONE_OPERAND,
         .summary = "-1, 0 or 1, by the sign of x. NaN stays NaN.",
         .example = JSON({"x" : [ -2.5, 0, 3 ]}),
     },
     {
-        ARITHMETIC("square", ARITHMETIC_SQUARE, run_arithmetic),
+        ARITHMETIC("square", ARITHMETIC_SQUARE, arithmetic, run_block),
         ONE_OPERAND,
         .summary = "x times x. Integers wrap.",
         .example = JSON({"x" : [ -2.5, 0, 3 ]}),
     },
     {
-        ARITHMETIC("relu", ARITHMETIC_RELU, run_arithmetic),
+        ARITHMETIC("relu", ARITHMETIC_RELU, arithmetic, run_block),
         ONE_OPERAND,
         .summary = "The larger of x and 0. NaN stays NaN.",
         .example = JSON({"x" : [ -2.5, 0, 3 ]}),
     },
     {
-        ARITHMETIC("floor", ARITHMETIC_FLOOR, run_rounding),
+        ARITHMETIC("floor", ARITHMETIC_FLOOR, rounding, run_rounding),
         ONE_OPERAND,
         .summary = "Rounds down to a whole number, and keeps the dtype.",
         .example = JSON({"x" : [ -1.5, 0.2, 2.7 ]}),
     },
     {
-        ARITHMETIC("ceil", ARITHMETIC_CEIL, run_rounding),
+        ARITHMETIC("ceil", ARITHMETIC_CEIL, rounding, run_rounding),
         ONE_OPERAND,
         .summary = "Rounds up to a whole number, and keeps the dtype.",
         .example = JSON({"x" : [ -1.5, 0.2, 2.7 ]}),
     },
     {
-        ARITHMETIC("round", ARITHMETIC_ROUND, run_rounding),
+        ARITHMETIC("round", ARITHMETIC_ROUND, rounding, run_rounding),
         ONE_OPERAND,
         .summary = "Rounds to the nearest whole number, ties to even, and keeps the dtype.",
         .example = JSON({"x" : [ 0.5, 1.5, 2.5, 2.7 ]}),

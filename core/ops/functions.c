@@ -2,9 +2,8 @@
 #include "core/drivers/elementwise.h"
 #include "core/ops/catalogue.h"
 
-static bool run_function(Call *call) {
-    return run_elementwise(call, function_kernels()->of[call->dtype][call->op->variant],
-                           FUNCTION_COST);
+static BlockPlan function_block(const Call *call) {
+    return (BlockPlan){function_kernels()->of[call->dtype][call->op->variant], FUNCTION_COST};
 }
 
 static size_t cost_of_function(const Call *call) {
@@ -13,7 +12,7 @@ static size_t cost_of_function(const Call *call) {
 
 #define FUNCTION(op_name, function)                                                                \
     .name = (op_name), .variant = (function), .dtypes = DTYPES_FLOAT, .promotes = true,            \
-    .run = run_function, .cost = cost_of_function
+    .block = function_block, .run = run_block, .cost = cost_of_function
 
 static const Op ops[] = {
     {

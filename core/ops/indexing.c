@@ -255,6 +255,7 @@ static const Op ops[] = {
                       {"y", ARG_VALUE, "The values for false", .absent = "gives coordinates"}},
         .infer = infer_where,
         .takes_unknown_rank = true,
+        .block = where_block,
         .run = run_where,
     },
     {

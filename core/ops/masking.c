@@ -77,6 +77,16 @@ static bool run_where_alone(Call *call) {
     return done;
 }
 
+static BlockKernel *chooser(const Call *call) {
+    return move_kernels()->choose[__builtin_ctzl(dtype_size(call->dtype))];
+}
+
+BlockPlan where_block(const Call *call) {
+    bool is_plain =
+        call_tensor(call, X) && !dtype_in(call->dtype, DTYPES_HALF) && call->dtype != DTYPE_STRING;
+    return (BlockPlan){is_plain ? chooser(call) : NULL, 1};
+}
+
 bool run_where(Call *call) {
     if (!call_tensor(call, X))
         return run_where_alone(call);
@@ -85,7 +95,6 @@ bool run_where(Call *call) {
     Tensor x = *call_tensor(call, X), y = *call_tensor(call, Y), output = *call->outputs;
     if (dtype_in(call->dtype, DTYPES_HALF)) /* or the driver would widen them */
         x.dtype = y.dtype = output.dtype = DTYPE_UINT16;
-    BlockKernel *kernel = move_kernels()->choose[__builtin_ctzl(dtype_size(call->dtype))];
-    return map_elements(call->task,
-                        &(Mapping){kernel, 1, {call_tensor(call, CONDITION), &x, &y}, &output});
+    return map_elements(
+        call->task, &(Mapping){chooser(call), 1, {call_tensor(call, CONDITION), &x, &y}, &output});
 }

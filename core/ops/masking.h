@@ -9,4 +9,5 @@ bool run_boolean_mask(Call *call);
 
 /* For the arguments condition, x and y, whose ranks may be UNKNOWN. */
 bool infer_where(Call *call);
+BlockPlan where_block(const Call *call);
 bool run_where(Call *call);

@@ -27,8 +27,14 @@ static bool run_reduction(Call *call) {
     const Reducer *reducer = reduce_kernels()->of[call->dtype][skip_nan][call->op->variant];
     AxisSet axes;
     return call_axes(call, REDUCTION_AXIS, &input->shape, &axes) && call_allocate(call, 0) &&
-           reduce(call->task, reducer, input, axes, call->outputs,
-                  call->operands[REDUCTION_INPUT].place);
+           reduce_chain(call->task, reducer, call->chain, input, axes, call->outputs,
+                        call->operands[REDUCTION_INPUT].place);
+}
+
+static bool takes_chain(Call *call) {
+    const Shape *shape = &call_tensor(call, REDUCTION_INPUT)->shape;
+    AxisSet axes;
+    return call_axes(call, REDUCTION_AXIS, shape, &axes) && reduction_suits_chain(shape, axes);
 }
 
 static bool run_extreme(Call *call) {
@@ -37,7 +43,7 @@ static bool run_extreme(Call *call) {
 
 #define REDUCTION(op_name, reduction)                                                              \
     .name = (op_name), .alias = "reduce_" op_name, .variant = (reduction),                         \
-    .infer = infer_reduction, .takes_unknown_rank = true
+    .infer = infer_reduction, .takes_unknown_rank = true, .takes_chain = takes_chain
 #define ON_ANYTHING                                                                                \
     .dtypes = DTYPES_ALL, .run = run_extreme, .arguments = {REDUCTION_ARGUMENTS, SKIP_NAN_ARGUMENT}
 #define ON_NUMBERS                                                                                 \

@@ -67,7 +67,7 @@ static void start(Task *task) {
 }
 
 static bool evaluate(Graph *graph, Task *task, const Edge *fetches, size_t count) {
-    return graph_plan(graph, task, fetches, count) && graph_run(graph);
+    return graph_order(graph, task, fetches, count) && graph_infer(graph) && graph_run(graph);
 }
 
 static void finish(Graph *graph) {
@@ -125,7 +125,7 @@ TEST(a_chain_holds_two_tensors_at_a_time) {
     start(&task);
     Graph graph;
     Edge end = {chain(&task, constant(&task, 0, LENGTH), 20)};
-    CHECK(graph_plan(&graph, &task, &end, 1) && runs == 0 && reads == 0);
+    CHECK(graph_order(&graph, &task, &end, 1) && graph_infer(&graph) && runs == 0 && reads == 0);
     CHECK(shape_equals(&end.node->outputs->shape, &(Shape){1, {LENGTH}}));
     CHECK(graph_run(&graph) && most_held < sizeof(int64_t) * LENGTH * 3);
     finish(&graph);

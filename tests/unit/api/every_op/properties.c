@@ -45,7 +45,7 @@ static bool trial_bind(Trial *trial, const Op *op, const char *body, Findings *f
 }
 
 static bool trial_plan(Trial *trial) {
-    return graph_plan(&trial->graph, &trial->task, &trial->edge, 1);
+    return graph_order(&trial->graph, &trial->task, &trial->edge, 1) && graph_infer(&trial->graph);
 }
 
 static void trial_finish(Trial *trial, bool succeeded) {

@@ -1,0 +1,54 @@
+/* Elementwise kernels that feed one another, over tensors that broadcast to one shape. They run a
+ * block at a time, so what lies between them never leaves the cache. */
+#pragma once
+
+#include "core/drivers/cursor.h"
+#include "core/kernels/block.h"
+#include "core/tensor.h"
+
+enum { MAX_LEAVES = 8, MAX_LINKS = 16, CHAIN_BLOCK = 1024 };
+
+typedef struct Link {
+    BlockKernel *kernel;
+    DType dtype; /* of its results */
+    size_t arity;
+    uint8_t operands[MAX_OPERANDS]; /* a leaf's position, or MAX_LEAVES plus an earlier link's */
+} Link;
+
+/* A tensor, and how it lies under the chain's results. */
+typedef struct Leaf {
+    const Tensor *tensor;          /* borrowed */
+    Strides blocks;                /* from each block's first element to the next's */
+    bool is_contiguous;            /* under a block. If not, the rest says how it lies: */
+    uint16_t offsets[CHAIN_BLOCK]; /* of each run, from the block's first element */
+    uint16_t run;
+    bool run_repeats; /* one element */
+} Leaf;
+
+/* The last link gives the results. Only that one may give strings. */
+typedef struct Chain {
+    size_t leaf_count, link_count;
+    size_t cost;  /* roughly its nanoseconds an element */
+    size_t slab;  /* elements in the axis that is cut and those inside it */
+    size_t block; /* elements in each of a slab's blocks but the last */
+    Link links[MAX_LINKS];
+    Leaf leaves[MAX_LEAVES];
+} Chain;
+
+/* A chain is large, and this clears only what must be. */
+static inline void chain_start(Chain *chain) {
+    chain->leaf_count = chain->link_count = chain->cost = 0;
+}
+
+/* These give the number by which a later link names it. */
+uint8_t chain_add_leaf(Chain *chain, const Tensor *tensor);
+uint8_t chain_add_link(Chain *chain, Link link, size_t cost);
+
+/* Readies a whole chain to give results of a shape that is not empty. */
+void chain_close(Chain *chain, const Shape *shape);
+
+/* Writes the results from `begin` up to `end`, on this thread. False if a kernel was. */
+bool chain_compute(const Chain *chain, size_t begin, size_t end, void *results);
+
+/* Writes them all, on every thread. False too if the task has stopped. */
+bool chain_fill(Task *task, const Chain *chain, Tensor *output);

@@ -1,0 +1,120 @@
+/* A large elementwise result that has one reader is never stored. Its node becomes a link of the
+ * reader's chain, which ends in an elementwise op or a reduction. */
+#include "core/drivers/chain.h"
+#include "core/graph/steps.h"
+
+enum {
+    FEWEST_ELEMENTS = 1 << 14, /* fewer stay in the cache anyway */
+    MOST_LARGE_LEAVES = 4,     /* a chain holds them all at once */
+};
+
+static bool can_join(const Node *input, const Tensor *operand, const Shape *shape) {
+    return input->fusion.links > 0 && input->readers == 1 &&
+           input->outputs->dtype == operand->dtype && shape_equals(&operand->shape, shape);
+}
+
+/* In place of a large leaf. */
+static void join(Fusion *fusion, Fusion *input) {
+    size_t links = fusion->links + input->links, leaves = fusion->leaves + input->leaves - 1U;
+    size_t large_leaves = fusion->large_leaves + input->large_leaves - 1U;
+    input->is_member =
+        links <= MAX_LINKS && leaves <= MAX_LEAVES && large_leaves <= MOST_LARGE_LEAVES;
+    if (input->is_member)
+        *fusion = (Fusion){(uint8_t)links, (uint8_t)leaves, (uint8_t)large_leaves, true};
+}
+
+static size_t arity_of(const Node *node) {
+    size_t arity = 0;
+    while (arity < MAX_OPERANDS && node->op->arguments[arity].name)
+        arity++;
+    return arity;
+}
+
+static void fuse_link(Node *node, const Call *call) {
+    const Shape *shape = &node->outputs->shape;
+    size_t arity = arity_of(node);
+    node->fusion = (Fusion){.links = 1, .leaves = (uint8_t)arity};
+    for (size_t i = 0; i < arity; i++)
+        if (tensor_count(call->operands[i].tensors) == shape_count(shape))
+            node->fusion.large_leaves++;
+    for (size_t i = 0; i < arity; i++) {
+        Node *input = node->bindings[i].edges->node;
+        if (can_join(input, call->operands[i].tensors, shape))
+            join(&node->fusion, &input->fusion);
+    }
+}
+
+void fuse_inputs(Node *node, Call *call) {
+    const Op *op = node->op;
+    if (op->takes_chain) {
+        Node *input = node->bindings->edges->node;
+        const Tensor *operand = call_tensor(call, 0);
+        input->fusion.is_member = node->fusion.has_members =
+            can_join(input, operand, &operand->shape) && op->takes_chain(call);
+    } else if (op->block && shape_is_known(&node->outputs->shape) &&
+               tensor_count(node->outputs) >= FEWEST_ELEMENTS && op->block(call).kernel) {
+        fuse_link(node, call);
+    }
+}
+
+typedef struct Forging {
+    Graph *graph;
+    Tensor leaves[MAX_LEAVES]; /* one reference each */
+    Chain chain;
+} Forging;
+
+/* Adds a node's members, and then the node. */
+static bool add_link(Forging *forging, Node *node) {
+    Chain *chain = &forging->chain;
+    Link link = {.dtype = node->outputs->dtype, .arity = arity_of(node)};
+    for (size_t i = 0; i < link.arity; i++) {
+        Node *input = node->bindings[i].edges->node;
+        if (!input->fusion.is_member)
+            continue;
+        if (!add_link(forging, input))
+            return false;
+        link.operands[i] = (uint8_t)(MAX_LEAVES + chain->link_count - 1);
+    }
+    Call call;
+    bool done = call_open(&call, forging->graph, node, NEED_ALL_VALUES);
+    for (size_t i = 0; done && i < link.arity; i++) {
+        if (node->bindings[i].edges->node->fusion.is_member)
+            continue;
+        Tensor *leaf = &forging->leaves[chain->leaf_count];
+        *leaf = tensor_share(call.operands[i].tensors);
+        link.operands[i] = chain_add_leaf(chain, leaf);
+    }
+    if (done) {
+        BlockPlan block = node->op->block(&call);
+        Link swapped = {block.kernel, link.dtype, link.arity, {link.operands[1], link.operands[0]}};
+        link.kernel = block.kernel;
+        chain_add_link(chain, block.swaps ? swapped : link, block.cost);
+    }
+    call_close(&call, forging->graph);
+    return done || blame_node(forging->graph->task, node);
+}
+
+static bool run_on_chain(Graph *graph, Node *node, const Chain *chain) {
+    Call call;
+    bool done = call_open(&call, graph, node, NEED_ALL_VALUES);
+    call.is_running = true;
+    call.chain = chain;
+    done = done && node->op->run(&call);
+    call_close(&call, graph);
+    return done;
+}
+
+bool run_fused(Graph *graph, Node *node) {
+    Node *last = node->op->takes_chain ? node->bindings->edges->node : node;
+    Forging forging = {graph};
+    Chain *chain = &forging.chain;
+    bool done = add_link(&forging, last);
+    if (done)
+        chain_close(chain, &last->outputs->shape);
+    done = done && (last == node ? tensor_allocate(graph->task, node->outputs) &&
+                                       chain_fill(graph->task, chain, node->outputs)
+                                 : run_on_chain(graph, node, chain));
+    for (size_t i = 0; i < chain->leaf_count; i++)
+        tensor_release(&forging.leaves[i]);
+    return done;
+}

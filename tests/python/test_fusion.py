@@ -1,0 +1,107 @@
+"""Chains of elementwise ops, which run without storing what lies between them."""
+
+import io
+import random
+import unittest
+
+import numpy as np
+from harness import Server
+
+NPY = {"Content-Type": "application/x-npy"}
+UNARY = ["abs", "negative", "square", "relu", "sign", "round", "tanh"]
+BINARY = ["add", "subtract", "multiply", "maximum", "minimum", "squared_difference"]
+COMPARISONS = ["less", "greater", "greater_equal", "not_equal"]
+SHAPES = [[70001], [300, 257], [9, 5000], [3, 70001], [30000, 3], [5, 90, 60, 3], [9000, 2, 2]]
+
+
+def draw_leaf(rng, shape, dtype):
+    if rng.random() < 0.2:
+        return rng.choice([0, 1, 2, 3])
+    if rng.random() < 0.4:
+        shape = [size if rng.random() < 0.5 else 1 for size in shape][rng.randrange(len(shape)) :]
+    noise = {"op": "random_uniform", "shape": shape, "minval": -3, "maxval": 3}
+    return {"op": "cast", "x": noise | {"seed": rng.randrange(999)}, "dtype": dtype}
+
+
+def draw_nodes(rng, shape, dtype):
+    """A tree of ops whose root, the last, has that shape."""
+    nodes = {}
+
+    def add(node):
+        nodes[f"n{len(nodes)}"] = node
+        return {"ref": f"n{len(nodes) - 1}"}
+
+    def grow(depth):
+        if depth == 0:
+            return add(
+                {
+                    "op": "cast",
+                    "x": {"op": "random_normal", "shape": shape, "seed": len(nodes)},
+                    "dtype": dtype,
+                }
+            )
+        x, kind = grow(depth - 1), rng.random()
+        if kind < 0.3:
+            return add({"op": rng.choice(UNARY if "float" in dtype else UNARY[:-1]), "x": x})
+        if kind < 0.35:
+            return add({"op": "pow", "x": x, "y": rng.choice([2, 3])})
+        y = grow(rng.randrange(min(depth, 3))) if kind < 0.6 else draw_leaf(rng, shape, dtype)
+        x, y = rng.sample([x, y], 2)
+        if rng.random() < 0.8:
+            return add({"op": rng.choice(BINARY), "x": x, "y": y})
+        condition = add({"op": rng.choice(COMPARISONS), "x": x, "y": y})
+        return add({"op": "where", "condition": condition, "x": grow(0), "y": 1})
+
+    return nodes, grow(rng.choice([1, 2, 3, 5, 20]))
+
+
+class Fusion(unittest.TestCase):
+    def test_a_chain_gives_the_bits_of_its_ops_one_by_one(self):
+        rng = random.Random(1)
+        with Server() as server:
+            for case in range(70):
+                shape = SHAPES[case % len(SHAPES)]
+                dtype = rng.choice(["float32", "float64", "float16", "bfloat16", "int16", "int64"])
+                nodes, root = draw_nodes(rng, shape, dtype)
+                if case % 3:
+                    axes = [axis for axis in range(len(shape)) if rng.random() < 0.6]
+                    op = rng.choice(["mean", "max", "count_nonzero"])
+                    root = {"op": op, "input": root, "axis": axes}
+                # A second reader has a node's result stored.
+                readers = {f"size-{name}": {"op": "size", "input": {"ref": name}} for name in nodes}
+                answers = [
+                    server.send("POST", "/run?layout=b64", {"nodes": nodes | more | {"out": root}})
+                    for more in ({}, readers)
+                ]
+                self.assertEqual(answers[0].status, 200, answers[0].body[:300])
+                self.assertTrue(answers[0].json()["out"] == answers[1].json()["out"], (root, nodes))
+
+    def test_a_chain_needs_no_memory_for_what_lies_between(self):
+        rng = np.random.default_rng(1)
+        x, y = rng.standard_normal((2, 2048, 2048), dtype=np.float32)
+        squares = np.square(x - y).astype(np.float64)
+        difference = {"op": "subtract", "x": {"variable": "x"}, "y": {"variable": "y"}}
+        with Server("--max-memory", "40M") as server:  # 8M more than the variables
+            for name, array in ("x", x), ("y", y):
+                np.save(file := io.BytesIO(), array)
+                reply = server.send("PUT", f"/variables/{name}", file.getvalue(), NPY)
+                self.assertEqual(reply.status, 201, reply.body)
+            for axis in None, 0, 1:
+                request = {"input": {"op": "square", "x": difference}, "axis": axis}
+                reply = server.send("POST", "/mean", request)
+                self.assertEqual(reply.status, 200, reply.body)
+                np.testing.assert_array_equal(
+                    np.float32(reply.json()["data"]), np.float32(squares.mean(axis))
+                )
+            stored = server.send("POST", "/median", {"input": {"op": "square", "x": difference}})
+            self.assertEqual(stored.status, 503)
+
+    def test_an_error_in_a_chain_points_at_its_node(self):
+        ramp = {"op": "range", "limit": 100_000, "dtype": "int32"}
+        quotient = {"op": "floordiv", "x": 7, "y": {"op": "subtract", "x": ramp, "y": 70_000}}
+        too_wide = {"op": "add", "x": ramp, "y": 2**40}
+        with Server() as server:
+            for node, words in (quotient, "[70000]"), (too_wide, "int32"):
+                problem = server.send("POST", "/sum", {"input": {"op": "abs", "x": node}}).json()
+                self.assertEqual(problem["pointer"], "/input/x/y")
+                self.assertIn(words, problem["detail"])
