@@ -94,7 +94,7 @@ class Fusion(unittest.TestCase):
                     np.float32(reply.json()["data"]), np.float32(squares.mean(axis))
                 )
             stored = server.send("POST", "/median", {"input": {"op": "square", "x": difference}})
-            self.assertEqual(stored.status, 503)
+            self.assertIn("--max-memory", stored.json()["detail"])
 
     def test_an_error_in_a_chain_points_at_its_node(self):
         ramp = {"op": "range", "limit": 100_000, "dtype": "int32"}
