@@ -33,7 +33,9 @@ def copy(words, stage, stages, context):
     source, target = words
     assert source == "."
     for entry in context_entries(context):
-        (shutil.copytree if entry.is_dir() else shutil.copy2)(entry, stage.path(target) / entry.name)
+        (shutil.copytree if entry.is_dir() else shutil.copy2)(
+            entry, stage.path(target) / entry.name
+        )
 
 
 def build(dockerfile, context, folder):

@@ -35,7 +35,7 @@ def scratch(add_cleanup):
 
 
 def base_archive():
-    """A minimal Debian 12, with the settings that matter from its container image. It is made once."""
+    """A minimal Debian 12, set up much as its container image is. It is made once."""
     archive = WORK / "bookworm.tar"
     if archive.exists():
         return archive

@@ -25,7 +25,7 @@ def check_service(test, port, headers=None):
     page = send(port, "GET", "/", None, headers)
     test.assertEqual((page.status, page.headers.get_content_type()), (200, "text/html"))
     parts = re.findall(r'<(?:script|link)[^>]* (?:src|href)="([^":]+)"', page.body.decode())
-    test.assertTrue(parts, "the playground names no script")
+    test.assertTrue(any(part.endswith(".js") for part in parts), "the playground has no script")
     for part in parts:
         test.assertEqual(send(port, "GET", urljoin("/", part), None, headers).status, 200, part)
 

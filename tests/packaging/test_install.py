@@ -1,4 +1,4 @@
-"""A clone of the last commit is built, installed, packaged and deleted. Then the results are used."""
+"""Builds, installs and packages a clone of the last commit, deletes it, and uses the results."""
 
 import copy
 import os

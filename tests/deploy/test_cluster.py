@@ -1,0 +1,135 @@
+"""The chart against a real kube-apiserver and etcd. There is no kubelet, so no pod runs."""
+
+import contextlib
+import json
+import secrets
+import tempfile
+import unittest
+from pathlib import Path
+
+from chart import ENVIRONMENT, KEYS, VARIANTS, helm, pod_template, render
+from programs import attempt, free_ports, run, running, status_of, wait_until
+
+HERE = Path(__file__).resolve().parent
+
+
+def etcd(folder, port, peer_port):
+    clients, peers = f"http://127.0.0.1:{port}", f"http://127.0.0.1:{peer_port}"
+    command = [
+        *("etcd", "--data-dir", folder / "etcd", "--initial-cluster", f"default={peers}"),
+        *("--listen-client-urls", clients, "--advertise-client-urls", clients),
+        *("--listen-peer-urls", peers, "--initial-advertise-peer-urls", peers),
+    ]
+    return running(command, lambda: status_of(port, "/health") == 200, env=ENVIRONMENT)
+
+
+def api_server(folder, port, etcd_port, is_ready):
+    """Writes folder/kubeconfig, for its one user."""
+    token, key, certificate = secrets.token_hex(), folder / "key", folder / "certificate"
+    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    run("openssl", *request.split(), "-keyout", key, "-out", certificate)
+    (folder / "tokens").write_text(f"{token},test,test,system:masters\n")
+    cluster = {"server": f"https://127.0.0.1:{port}", "certificate-authority": str(certificate)}
+    kubeconfig = {
+        "clusters": [{"name": "test", "cluster": cluster}],
+        "users": [{"name": "test", "user": {"token": token}}],
+        "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}],
+        "current-context": "test",
+    }
+    (folder / "kubeconfig").write_text(json.dumps(kubeconfig))
+    flags = {
+        "etcd-servers": f"http://127.0.0.1:{etcd_port}",
+        "bind-address": "127.0.0.1",
+        "advertise-address": "127.0.0.1",
+        "endpoint-reconciler-type": "none",
+        "secure-port": port,
+        "tls-cert-file": certificate,
+        "tls-private-key-file": key,
+        "token-auth-file": folder / "tokens",
+        "authorization-mode": "RBAC",
+        "service-account-issuer": cluster["server"],
+        "service-account-key-file": key,
+        "service-account-signing-key-file": key,
+        "service-cluster-ip-range": "10.0.0.0/24",
+        "disable-admission-plugins": "ServiceAccount",  # no controller runs to make the accounts
+    }
+    command = ["kube-apiserver", *(f"--{name}={value}" for name, value in flags.items())]
+    return running(command, is_ready, env=ENVIRONMENT)
+
+
+def pod_of(objects):
+    """The standard only warns of a workload's template, and is enforced on its pods."""
+    spec = pod_template(objects)["spec"]
+    return {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "pod"}, "spec": spec}
+
+
+class Cluster(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        stack = contextlib.ExitStack()
+        cls.addClassCleanup(stack.close)
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        cls.kubeconfig = f"--kubeconfig={folder}/kubeconfig"
+        port, etcd_port, peer_port = free_ports(3)
+
+        def answers(*arguments):
+            return cls.kubectl(*arguments, runner=attempt).returncode == 0
+
+        stack.enter_context(etcd(folder, etcd_port, peer_port))
+        stack.enter_context(
+            api_server(folder, port, etcd_port, lambda: answers("get", "--raw=/readyz"))
+        )
+        cls.kubectl("create", "-f", HERE / "service-monitor-crd.yaml")
+        wait_until(lambda: answers("get", "servicemonitors"))
+        wait_until(lambda: answers("get", "namespace", "default"))
+        cls.kubectl(
+            "label", "namespace", "default", "pod-security.kubernetes.io/enforce=restricted"
+        )
+
+    @classmethod
+    def kubectl(cls, *arguments, runner=run, **options):
+        return runner("kubectl", cls.kubeconfig, *arguments, env=ENVIRONMENT, **options)
+
+    def submit(self, *objects):
+        flags = ("--dry-run=server", "--validate=strict", "--warnings-as-errors", "-f", "-")
+        text = "".join(map(json.dumps, objects))
+        return self.kubectl("create", *flags, input=text, runner=attempt)
+
+    def test_it_accepts_every_variant(self):
+        for name, values in VARIANTS.items():
+            with self.subTest(name):
+                objects = render(values, release=name.ljust(53, "x"))  # the longest that Helm takes
+                done = self.submit(pod_of(objects), *objects.values())
+                self.assertEqual(done.returncode, 0, done.stderr)
+                self.assertEqual(done.stdout.count(" created "), len(objects) + 1)
+
+    def test_it_rejects_what_is_broken(self):
+        objects = render(VARIANTS["everything"])
+        objects["Deployment"]["spec"]["replica"] = 1
+        objects["ServiceMonitor"]["spec"]["endpoints"][0]["bearer"] = "key"
+        as_root = render({"auth": KEYS, "podSecurityContext": {"runAsUser": 0}})
+        for broken, reason in [
+            (objects["Deployment"], 'unknown field "spec.replica"'),
+            (objects["ServiceMonitor"], 'unknown field "spec.endpoints[0].bearer"'),
+            (pod_of(as_root), "violates PodSecurity"),
+        ]:
+            done = self.submit(broken)
+            self.assertNotEqual(done.returncode, 0)
+            self.assertIn(reason, done.stderr)
+
+    def upgrade(self, release, auth):
+        """Gives the template of the release's pods."""
+        helm("upgrade", "--install", self.kubeconfig, release, values={"auth": auth})
+        return self.kubectl("get", "statefulset", release, "-o", "jsonpath={.spec.template}")
+
+    def test_an_upgrade_replaces_the_pods_only_if_a_key_changed(self):
+        first = self.upgrade("tensord-own", {"apiKeys": ["a"]})
+        self.assertEqual(self.upgrade("tensord-own", {"apiKeys": ["a"]}), first)
+        self.assertNotEqual(self.upgrade("tensord-own", {"apiKeys": ["b"]}), first)
+
+    def test_so_it_does_with_an_existing_secret(self):
+        self.kubectl("create", "secret", "generic", "keys", "--from-literal=api-keys=a")
+        first = self.upgrade("tensord-given", {"existingSecret": "keys"})
+        self.assertEqual(self.upgrade("tensord-given", {"existingSecret": "keys"}), first)
+        self.kubectl("patch", "secret", "keys", "-p", '{"stringData": {"api-keys": "b"}}')
+        self.assertNotEqual(self.upgrade("tensord-given", {"existingSecret": "keys"}), first)
