@@ -154,7 +154,7 @@ static bool could_fit(const Encoding *encoding) {
     return budget_could_fit(encoding->task, least);
 }
 
-static bool encode_data(Task *task, Rope *rope, const Tensor *tensor, JsonStyle style) {
+bool encode_data(Task *task, Rope *rope, const Tensor *tensor, JsonStyle style) {
     Shape shape = bracketed_shape(tensor, style);
     Encoding encoding = {task,
                          tensor,

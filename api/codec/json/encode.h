@@ -15,6 +15,9 @@ typedef struct JsonStyle {
 /* Appends {"dtype":...,"shape":...,"data":...}, or the sparse form, which has one layout. */
 bool encode_tensor(Task *task, Rope *rope, const Tensor *tensor, JsonStyle style);
 
+/* Appends only the elements of a dense tensor, nested or flat. */
+bool encode_data(Task *task, Rope *rope, const Tensor *tensor, JsonStyle style);
+
 /* Appends "dtype":...,"shape":..., with null for what is not known. */
 bool encode_description(Task *task, Rope *rope, const Tensor *tensor);
 
