@@ -2,29 +2,18 @@
  */
 #include "core/ops/catalogue.h"
 #include "api/answer.h"
+#include "api/descriptions.h"
 #include "api/names.h"
 #include "api/routes/routes.h"
-
-static json_t *dtype_list(DTypeSet set) {
-    json_t *list = json_array();
-    for (DType dtype = DTYPE_BOOL; dtype < DTYPE_COUNT; dtype++)
-        if (dtype_in(dtype, set))
-            list = list_with(list, json_string(dtype_name(dtype)));
-    return list;
-}
 
 static json_t *describe_argument(const Argument *argument) {
     const KindTraits *kind = &kind_traits[argument->kind];
     DTypeSet dtypes = kind->dtype ? DTYPE_BIT(kind->dtype) : argument->dtypes;
-    json_t *choices = argument->choices ? json_array() : NULL;
-    for (const char *const *choice = argument->choices; choice && *choice; choice++)
-        choices = list_with(choices, json_string(*choice));
-    json_t *fallback =
-        argument->fallback ? json_loads(argument->fallback, JSON_DECODE_ANY, NULL) : NULL;
     return json_pack("{ss ss ss sb so* ss* so* so*}", "name", argument->name, "kind", kind->name,
                      "summary", argument->summary, "required", argument_is_required(argument),
-                     "default", fallback, "absent", argument->absent, "dtypes",
-                     dtypes ? dtype_list(dtypes) : NULL, "choices", choices);
+                     "default", describe_default(argument), "absent", argument->absent, "dtypes",
+                     dtypes ? describe_dtypes(dtypes) : NULL, "choices",
+                     describe_choices(argument));
 }
 
 static json_t *describe_op(const Op *op, const Family *family) {
@@ -38,7 +27,7 @@ static json_t *describe_op(const Op *op, const Family *family) {
                                       "list", output->is_list));
     return json_pack("{ss ss* ss ss so sb sb so so so}", "name", op->name, "alias", op->alias,
                      "family", family->title, "summary", op->summary, "dtypes",
-                     dtype_list(op_accepted_dtypes(op)), "promotes_integers", op->promotes,
+                     describe_dtypes(op_accepted_dtypes(op)), "promotes_integers", op->promotes,
                      "needs_dtype", op->needs_dtype, "arguments", arguments, "outputs", outputs,
                      "example", json_loads(op->example, 0, NULL));
 }

@@ -1,5 +1,17 @@
+#include "api/answer.h"
+#include "api/openapi/document.h"
 #include "api/routes/routes.h"
+#include "core/budget.h"
+
+static bool answer_openapi(Exchange *exchange) {
+    size_t bytes = openapi_document_bytes();
+    if (!budget_charge(&exchange->task, bytes))
+        return false;
+    bool done = answer_document(exchange, openapi_document());
+    budget_refund(&exchange->task, bytes);
+    return done;
+}
 
 bool get_openapi(Exchange *exchange) {
-    return task_fail(&exchange->task, ERROR_NOT_FOUND, NULL, "this route is not built yet");
+    return exchange_then(exchange, LANE_COMPUTE, answer_openapi);
 }
