@@ -213,6 +213,7 @@ TEST(jansson_is_refused_too) {
 TEST(catalogue) {
     check_answered("GET /ops/resize");
     check_scenario((Scenario){"GET /ops", 200, .stride = 4000});
+    check_scenario((Scenario){"GET /openapi.json", 200, .stride = 4000});
 }
 
 /* clang-format off */
