@@ -174,7 +174,7 @@ class OpenApiTest(unittest.TestCase):
         tag = self.exchange(200, "GET", f"{url}/run?x=1,2").headers["ETag"]
         self.exchange(304, "GET", f"{url}/run?x=1,2", headers={"If-None-Match": tag})
         self.exchange(204, "DELETE", url)
-        self.exchange(404, "GET", f"{url}/watch")
+        self.exchange(404, "GET", f"{url}/run")
 
     def test_the_examples_of_the_fixed_routes(self):
         for status, method, url in [
