@@ -1,6 +1,5 @@
 #include "api/answer.h"
 
-#include "api/codec/npy/npy.h"
 #include "api/conditions.h"
 
 #include <stdlib.h>
@@ -12,8 +11,10 @@ const Tensor *fetched_tensors(const Edge *fetch, size_t *count) {
 }
 
 size_t answer_leaves(const Negotiation *negotiation, const Fetches *fetches) {
-    JsonStyle style =
-        negotiation->answer == FORMAT_JSON ? negotiation->style : (JsonStyle){LAYOUT_FLAT};
+    /* CSV, like nested JSON, prints a row even if it is empty. */
+    JsonStyle style = negotiation->answer == FORMAT_JSON  ? negotiation->style
+                      : negotiation->answer == FORMAT_CSV ? (JsonStyle){LAYOUT_NESTED}
+                                                          : (JsonStyle){LAYOUT_FLAT};
     size_t leaves = 0, count;
     for (size_t i = 0; i < fetches->count; i++) {
         const Tensor *tensors = fetched_tensors(&fetches->edges[i], &count);
@@ -66,7 +67,9 @@ static bool encode_fetches(Task *task, Rope *rope, const Fetches *fetches, const
 }
 
 static Rope *open_body(Exchange *exchange, Format format) {
-    response_set_header(&exchange->response, "Content-Type", format_media_type(format));
+    const FormatTraits *traits = &format_traits[format];
+    response_set_header(&exchange->response, "Content-Type",
+                        traits->content_type ? traits->content_type : traits->media_type);
     return &exchange->response.body;
 }
 
@@ -75,12 +78,18 @@ bool answer_fetches(Exchange *exchange, const Negotiation *negotiation, const Fe
     Rope *rope = open_body(exchange, negotiation->answer);
     if (negotiation->answer == FORMAT_JSON)
         return encode_fetches(task, rope, fetches, &negotiation->style);
+    const FormatTraits *format = &format_traits[negotiation->answer];
+    if (fetches->count != 1 || fetches->edges->output == ALL_OUTPUTS)
+        return task_fail(task, ERROR_NOT_ACCEPTABLE, NULL,
+                         "%s holds one tensor: pick one with \"%s\", or ask for JSON",
+                         format->title, fetches->count == 1 ? "output" : "fetch");
     size_t count;
-    if (fetches->count == 1 && fetches->edges->output != ALL_OUTPUTS)
-        return npy_write(task, rope, fetched_tensors(fetches->edges, &count));
-    return task_fail(task, ERROR_NOT_ACCEPTABLE, NULL,
-                     ".npy holds one tensor: pick one with \"%s\", or ask for JSON",
-                     fetches->count == 1 ? "output" : "fetch");
+    const Tensor *tensor = fetched_tensors(fetches->edges, &count);
+    if (tensor->is_sparse)
+        return task_fail(task, ERROR_NOT_ACCEPTABLE, NULL,
+                         "%s cannot hold a sparse tensor: use sparse_to_dense, or ask for JSON",
+                         format->title);
+    return format->write(task, rope, tensor, &negotiation->options);
 }
 
 /* All but the closing brace. */

@@ -1,0 +1,37 @@
+/* CSV as spreadsheets save it. docs/formats.md states the rules. */
+#pragma once
+
+#include "api/codec/rope.h"
+#include "core/graph/graph.h"
+
+/* What the client may leave for the file to show. */
+typedef enum Stated { UNSTATED, STATED_NO, STATED_YES } Stated;
+
+typedef struct StatedCount {
+    bool is_stated;
+    size_t rows;
+} StatedCount;
+
+/* All zeros leaves everything to the file. */
+typedef struct CsvOptions {
+    char delimiter, decimal;
+    Stated header, keeps_blank_rows;
+    StatedCount skip_rows, skip_footer;
+    Text column, columns;
+} CsvOptions;
+
+/* options.c: the names of the query options, ended by NULL. The first few also apply to answers. */
+extern const char *const csv_option_names[];
+enum { CSV_ANSWER_OPTIONS = 2 };
+
+/* options.c: reads the option at that position. It borrows `value`. */
+bool csv_set_option(Task *task, CsvOptions *options, int option, Text value);
+
+/* sheet.c: a literal, which borrows `file`. NULL on failure. */
+Source *csv_source(Task *task, Text file, const CsvOptions *options);
+
+/* delimiter.c: whether a text that should have been JSON starts as CSV does. */
+bool csv_is_likely(Text text);
+
+/* write.c: appends a file. */
+bool csv_write_tensor(Task *task, Rope *rope, const Tensor *tensor, const CsvOptions *options);
