@@ -25,6 +25,13 @@ static Format choose_body_format(const Request *request) {
     return FORMAT_JSON;
 }
 
+/* Finding a CSV's shape takes a full parse. */
+Lane lane_for_body(const Request *request) {
+    size_t length = request_body(request).length;
+    return length > 0 && choose_body_format(request) == FORMAT_CSV ? LANE_COMPUTE
+                                                                   : lane_for_bytes(length);
+}
+
 /* The q parameter of the item that starts an Accept header. */
 static double quality_at(const char *item) {
     size_t length = strcspn(item, ",");

@@ -14,5 +14,8 @@ typedef struct Negotiation {
 
 bool negotiate(Task *task, const Request *request, Negotiation *negotiation);
 
+/* Where the body can be scanned. */
+Lane lane_for_body(const Request *request);
+
 /* The tensor in a body that is not JSON. NULL on failure. */
 Source *body_source(Task *task, const Negotiation *negotiation, Buffer *body);
