@@ -19,10 +19,14 @@ static void close_computation(Exchange *exchange) {
         binder_explain_error(&computation->binder);
 }
 
-static bool scan_body(Task *task, const Request *request, Computation *computation) {
+static bool scan_body(Exchange *exchange, Computation *computation) {
+    Task *task = &exchange->task;
+    const Request *request = &exchange->request;
     Text body = request_body(request);
     if (computation->negotiation.body != FORMAT_JSON &&
         (body.length > 0 || *request->method == 'P')) {
+        if (exchange->service)
+            computation->negotiation.options.image.max_decoded = exchange->service->max_body;
         Source *source = body_source(task, &computation->negotiation, request->body);
         return source && (computation->body_tensor.node = node_of_source(task, source, NULL));
     }
@@ -46,7 +50,7 @@ Computation *computation_open(Exchange *exchange) {
     exchange->state = computation;
     exchange->on_end = close_computation;
     bool opened = negotiate(task, &exchange->request, &computation->negotiation) &&
-                  scan_body(task, &exchange->request, computation);
+                  scan_body(exchange, computation);
     return opened ? computation : NULL;
 }
 

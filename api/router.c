@@ -1,6 +1,7 @@
 #include "api/router.h"
 
 #include "api/names.h"
+#include "api/negotiation.h"
 #include "api/routes/routes.h"
 
 typedef enum Method { GET, POST, PUT, DELETE, METHOD_COUNT } Method;
@@ -67,7 +68,7 @@ static bool dispatch(Exchange *exchange, const Route *route) {
         return false;
     exchange->route = exchange->op ? exchange->op->name : route->pattern;
     const char *name = strcmp(request->method, "HEAD") == 0 ? "GET" : request->method;
-    Lane lane = lane_for_bytes(request_body(request).length);
+    Lane lane = lane_for_body(request);
     for (Method method = GET; method < METHOD_COUNT; method++)
         if (route->steps[method] && strcmp(name, method_names[method]) == 0)
             return exchange_then(exchange, lane, route->steps[method]);
