@@ -103,7 +103,7 @@ export async function withPage(browser, url, options, use) {
 
 /** Polls until `read` gives `expected`. */
 export async function eventually(read, expected) {
-  for (const deadline = Date.now() + PATIENCE_MS; ; ) {
+  for (const deadline = Date.now() + PATIENCE_MS; ;) {
     try {
       return assert.deepEqual(await read(), expected);
     } catch (error) {

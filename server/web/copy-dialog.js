@@ -1,0 +1,40 @@
+import { openDialog } from "./dialog.js";
+import { fill, h } from "./dom.js";
+import { storedKey } from "./key.js";
+import { WRITERS } from "./snippets.js";
+import { button, segmented } from "./widgets.js";
+
+/** @import { Call } from "./api.js" */
+
+let language = "curl";
+
+/** @param {Call} call */
+function openCopyDialog(call) {
+  const code = h("pre", { class: "code", tabindex: 0 });
+  const status = h("span", { class: "hint", role: "status" });
+  const languages = segmented("Language", Object.keys(WRITERS), show);
+
+  /** @param {string} chosen */
+  function show(chosen) {
+    language = chosen;
+    languages.show(language);
+    fill(code, WRITERS[language](call, Boolean(storedKey())));
+    fill(status);
+  }
+
+  // navigator.clipboard is missing from a page that came by plain HTTP from another machine.
+  function copy() {
+    getSelection()?.selectAllChildren(code);
+    fill(status, document.execCommand("copy") ? "Copied" : "Selected: now copy it");
+  }
+
+  show(language);
+  const submit = button("Copy", null, { type: "submit", class: "button primary", autofocus: true });
+  openDialog("Copy as code", [languages.element, code], [status, submit], copy);
+}
+
+/** @param {() => Call} currentCall */
+export function copyButton(currentCall) {
+  const onclick = () => openCopyDialog(currentCall());
+  return button("Copy as code", "code", { class: "button quiet", onclick });
+}

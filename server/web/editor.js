@@ -1,0 +1,75 @@
+// A JSON editor: a plain textarea, transparent, over a coloured copy of its text.
+import { fill, h } from "./dom.js";
+import { tokensOf } from "./json-text.js";
+
+/** Colouring more than this would slow typing. */
+const LONGEST_COLOURED = 20_000;
+
+/**
+ * @param {string} json
+ * @returns {(Node | string)[]}
+ */
+export function coloured(json) {
+  if (json.length > LONGEST_COLOURED) return [json];
+  const parts = [];
+  let done = 0;
+  for (const { 0: token, index } of tokensOf(json)) {
+    if ("{}[]:,".includes(token)) continue;
+    const end = index + token.length;
+    const kind = token[0] !== '"' ? "number" : json[end] === ":" ? "key" : "string";
+    parts.push(json.slice(done, index), h("span", { class: `json-${kind}` }, token));
+    done = end;
+  }
+  return [...parts, json.slice(done)];
+}
+
+/**
+ * @param {string} label
+ * @param {string} initial
+ * @param {{onInput?: () => void, placeholder?: string}} [options]
+ */
+export function createEditor(label, initial, { onInput, placeholder } = {}) {
+  const backdrop = h("pre", { "aria-hidden": "true" });
+  const input = h("textarea", {
+    "aria-label": label,
+    placeholder,
+    rows: 1,
+    spellcheck: "false",
+    autocapitalize: "off",
+    autocorrect: "off",
+  });
+
+  /** @param {import("./json-text.js").Range} [fault] marked until the text next changes */
+  function paint(fault) {
+    const text = `${input.value}\n`;
+    input.setAttribute("aria-invalid", String(Boolean(fault)));
+    if (!fault) return fill(backdrop, coloured(text));
+    const mark = h("mark", {}, text.slice(fault.start, fault.end));
+    fill(backdrop, coloured(text.slice(0, fault.start)), mark, coloured(text.slice(fault.end)));
+    input.setSelectionRange(fault.start, fault.start);
+    mark.scrollIntoView({ block: "nearest" });
+  }
+
+  /** @param {string} text */
+  function setText(text) {
+    input.value = text;
+    paint();
+  }
+
+  input.addEventListener("input", () => {
+    paint();
+    onInput?.();
+  });
+  input.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.ctrlKey || event.metaKey || event.isComposing) return;
+    const before = input.value.slice(0, input.selectionStart);
+    const line = before.slice(before.lastIndexOf("\n") + 1);
+    const indent = " ".repeat(line.search(/[^ ]|$/) + (/[{[]$/.test(line) ? 2 : 0));
+    // Unlike setRangeText, this can be undone.
+    if (document.execCommand("insertText", false, `\n${indent}`)) event.preventDefault();
+  });
+  setText(initial);
+
+  const element = h("div", { class: "editor" }, h("div", {}, backdrop, input));
+  return { element, text: () => input.value, setText, mark: paint };
+}

@@ -1,0 +1,193 @@
+// A stored graph's page: its drawing, its feeds, and its result, once or live.
+import { getJson, pathOf } from "./api.js";
+import { copyButton } from "./copy-dialog.js";
+import { fill, h } from "./dom.js";
+import { formatType, plural } from "./format.js";
+import { drawGraph } from "./graph-drawing.js";
+import { createFeeds } from "./graph-feeds.js";
+import { readGraph } from "./graph-model.js";
+import { icon } from "./icons.js";
+import { stepsOf } from "./json-text.js";
+import { report } from "./problem-view.js";
+import { createResults } from "./results.js";
+import { linkTo } from "./routes.js";
+import { deleteButton, listStored } from "./stored.js";
+import { outputsOf } from "./tensor.js";
+import { watch } from "./watch.js";
+import { badge, button, card, emptyState, mainButton, pageHeader } from "./widgets.js";
+
+/** @import { Problem } from "./api.js" */
+/** @import { GraphNode } from "./graph-model.js" */
+
+/** @param {Problem | undefined} problem */
+function nodeAtFault(problem) {
+  const [part, name] = stepsOf(problem?.pointer ?? "");
+  return part === "nodes" || part === "feed" ? name : undefined;
+}
+
+/**
+ * What the server infers for each node, from today's variables. Nothing is run or written.
+ * @param {string} path
+ * @param {AbortSignal} signal
+ * @returns {Promise<(node: GraphNode) => string>}
+ */
+async function inferTypes(path, signal) {
+  const [{ nodes }, variables] = await Promise.all([
+    getJson(`${path}/shapes`, signal),
+    listStored("variables", signal),
+  ]);
+  return ({ name, isNamed }) => {
+    const known = isNamed ? nodes[name] : variables.find((variable) => variable.name === name);
+    if (!known) return "missing";
+    const types = outputsOf(known).map(([, description]) => formatType(description));
+    return types.join(", ");
+  };
+}
+
+/** @param {import("./app.js").Visit} visit */
+export async function showGraph({ name, signal, show }) {
+  const path = pathOf("graphs", name);
+  const { nodes, fetches: usual } = readGraph(await getJson(path, signal));
+  const feeds = createFeeds(nodes.filter(({ kind }) => kind === "placeholder"));
+  const notice = h("div");
+  const canvas = h("div");
+  let fetches = usual;
+  let isWatching = false;
+  let drawnTypes = "";
+  let isInferring = false;
+  /** @type {ReturnType<typeof drawGraph> | undefined} */
+  let drawing;
+  /** @type {string | undefined} */
+  let blamed;
+
+  const chosen = () => (fetches === usual ? undefined : fetches);
+  const runCall = () => ({ method: "POST", path: `${path}/run`, body: feeds.body(chosen()) });
+  const watchCall = () => ({
+    method: "GET",
+    path: `${path}/watch`,
+    query: feeds.query(chosen()),
+    isStream: true,
+  });
+
+  /** Shapes follow the variables, so each outcome has them inferred again. */
+  async function redraw() {
+    if (isInferring) return;
+    isInferring = true;
+    /** @type {(node: GraphNode) => string} */
+    let typeOf = () => "?";
+    try {
+      typeOf = await inferTypes(path, signal);
+      fill(notice);
+    } catch (error) {
+      report(error, (view, problem) => {
+        if (!drawing) fill(notice, view); // later, the result card tells of it
+        blamed = nodeAtFault(problem);
+      });
+    }
+    isInferring = false;
+    const types = JSON.stringify(nodes.map(typeOf));
+    if (types !== drawnTypes) {
+      drawnTypes = types;
+      drawing = drawGraph(nodes, typeOf, toggleFetch);
+      fill(canvas, drawing.element);
+    }
+    drawing?.mark(fetches, blamed);
+  }
+
+  /** @param {string} node */
+  function toggleFetch(node) {
+    const others = fetches.filter((each) => each !== node);
+    fetches =
+      others.length === fetches.length
+        ? [...fetches, node]
+        : others[0] === undefined
+          ? usual
+          : others;
+    drawing?.mark(fetches, blamed);
+    if (isWatching) startWatching();
+  }
+
+  const advice = "Run it once, or watch it follow its variables.";
+  const results = createResults(
+    emptyState("live", "Nothing run yet", advice),
+    signal,
+    (problem) => {
+      feeds.mark(chosen(), problem);
+      blamed = nodeAtFault(problem);
+      drawing?.mark(fetches, blamed);
+      redraw();
+    },
+  );
+
+  /** @param {boolean} isOn */
+  function setWatching(isOn) {
+    isWatching = isOn;
+    fill(watchButton, icon(isOn ? "stop" : "live"), isOn ? "Stop" : "Watch");
+  }
+
+  async function startWatching() {
+    const until = results.restart();
+    let count = 0;
+    setWatching(true);
+    results.setStatus("Connecting", "busy");
+    try {
+      await watch(watchCall(), until, {
+        onResult(text) {
+          results.showAnswer(text);
+          results.setStatus(`Live · ${plural(++count, "result")}`, "live");
+        },
+        onProblem(problem) {
+          results.showError(problem);
+          results.setStatus("Live · waiting for a change", "live");
+        },
+        onLost: () => results.setStatus("Reconnecting", "busy"),
+      });
+    } catch (error) {
+      if (until.aborted) return;
+      setWatching(false);
+      results.showError(error);
+    }
+  }
+
+  function stopWatching() {
+    results.restart();
+    setWatching(false);
+    results.setStatus("");
+  }
+
+  function run() {
+    setWatching(false);
+    results.run(runCall());
+  }
+
+  const watchButton = button("Watch", "live", {
+    onclick: () => (isWatching ? stopWatching() : startWatching()),
+  });
+  const actions = [
+    h("a", { class: "button", href: linkTo("graphs", name, { edit: "" }) }, icon("edit"), "Edit"),
+    deleteButton("graphs", name, (view) => fill(notice, view)),
+  ];
+  const copy = copyButton(() => (isWatching ? watchCall() : runCall()));
+  const noFeeds = !feeds.rows[0] && h("p", { class: "note" }, "It has no placeholder to feed.");
+  await redraw();
+  show(
+    pageHeader(
+      name,
+      [badge(plural(nodes.filter(({ isNamed }) => isNamed).length, "node"))],
+      actions,
+    ),
+    h(
+      "div",
+      { class: "graph-bench" },
+      card("Graph", [h("span", { class: "hint" }, "Press a node to fetch it")], notice, canvas),
+      card(
+        "Feed",
+        [],
+        feeds.rows,
+        noFeeds,
+        h("footer", {}, copy, watchButton, mainButton("Run", "play", run)),
+      ),
+      results.element,
+    ),
+  );
+}

@@ -1,0 +1,50 @@
+// The API key, which lasts as long as the tab and goes only into the Authorization header.
+import { openDialog } from "./dialog.js";
+import { h } from "./dom.js";
+import { button, field, textInput } from "./widgets.js";
+
+const ITEM = "tensord.key";
+
+export const storedKey = () => sessionStorage.getItem(ITEM);
+
+/** @type {Promise<boolean> | null} */
+let asking = null;
+
+/**
+ * Resolves to whether a key was given. Requests that are refused together share one dialog.
+ * @param {string} reason
+ */
+export function askForKey(reason) {
+  return (asking ??= showKeyDialog(reason).finally(() => (asking = null)));
+}
+
+/** @param {string} reason */
+async function showKeyDialog(reason) {
+  let isGiven = false;
+  const input = textInput({
+    type: "password",
+    required: true,
+    pattern: "[ -~]+",
+    title: "A key is printable ASCII",
+  });
+  const forget = () => {
+    sessionStorage.removeItem(ITEM);
+    dialog.close();
+  };
+  const content = [
+    h("p", {}, reason),
+    field("Key", input),
+    h("p", { class: "hint" }, "It is kept until this tab closes, and left out of copied code."),
+  ];
+  const actions = [
+    storedKey() && button("Forget key", null, { onclick: forget }),
+    button("Use key", null, { type: "submit", class: "button primary" }),
+  ];
+  const dialog = openDialog("API key", content, actions, () => {
+    sessionStorage.setItem(ITEM, input.value.trim());
+    isGiven = true;
+    dialog.close();
+  });
+  await dialog.closed;
+  return isGiven;
+}

@@ -1,0 +1,34 @@
+import { Problem } from "./api.js";
+import { h } from "./dom.js";
+import { icon } from "./icons.js";
+import { askForKey } from "./key.js";
+import { button } from "./widgets.js";
+
+/**
+ * Shows a Problem. Work that was abandoned shows nothing, and any other error, being a fault of the
+ * playground, is thrown on.
+ * @param {unknown} error
+ * @param {(view: HTMLElement, problem: Problem) => void} show
+ */
+export function report(error, show) {
+  if (error instanceof Problem) show(problemView(error), error);
+  else if (!(error instanceof DOMException && error.name === "AbortError")) throw error;
+}
+
+/** @param {Problem} problem */
+function problemView({ title, message, status, code, pointer }) {
+  const facts = [status, code, pointer].filter(Boolean).map((fact) => h("code", {}, `${fact}`));
+  const changeKey = () => askForKey("Writing takes the server's API key, not a read key.");
+  return h(
+    "div",
+    { class: "problem", role: "alert" },
+    icon("alert"),
+    h(
+      "div",
+      {},
+      h("div", { class: "facts" }, h("strong", {}, title), facts),
+      h("p", {}, message),
+      status === 403 && button("Use another key", "key", { onclick: changeKey }),
+    ),
+  );
+}

@@ -1,0 +1,123 @@
+// The card that holds an answer: its tensors, its text and its timing, or its problem.
+import { send, textOf } from "./api.js";
+import { fill, h } from "./dom.js";
+import { coloured } from "./editor.js";
+import { formatBytes, formatCount, formatDuration } from "./format.js";
+import { report } from "./problem-view.js";
+import { localSource } from "./source.js";
+import { decodeTensor, outputsOf, parseAnswer } from "./tensor.js";
+import { createViewer } from "./viewer.js";
+import { button, card } from "./widgets.js";
+
+const OUTPUTS_AT_ONCE = 8;
+const LONGEST_TEXT = 20_000;
+
+/** @param {string} header Server-Timing */
+function timingView(header) {
+  const phases = [...header.matchAll(/(\w+);dur=([\d.]+)/g)];
+  const bar = phases.map(([, , ms]) => {
+    const part = h("i");
+    part.style.flexGrow = `${Number(ms) * 1000 + 1}`;
+    return part;
+  });
+  const labels = phases.map(([, name, ms]) =>
+    h("li", {}, `${name} `, h("b", {}, formatDuration(Number(ms)))),
+  );
+  return h("div", { class: "timing" }, h("ul", {}, labels), h("div", { class: "bar" }, bar));
+}
+
+/**
+ * @param {HTMLElement} placeholder shown until there is an answer
+ * @param {AbortSignal} signal the page's
+ * @param {(problem?: import("./api.js").Problem) => void} onOutcome
+ */
+export function createResults(placeholder, signal, onOutcome) {
+  /** @type {Map<string, ReturnType<typeof createViewer>>} */
+  const viewers = new Map();
+  let mostShown = OUTPUTS_AT_ONCE;
+  let running = new AbortController();
+
+  const status = h("span", { class: "status", role: "status" });
+  const notice = h("div", {}, placeholder);
+  const outputs = h("div", { class: "outputs" });
+  const rest = h("div", { class: "rest" });
+  const text = h("pre", { class: "code", tabindex: 0 });
+  const size = h("span", { class: "hint" });
+  const raw = h("details", { hidden: true }, h("summary", {}, "Response body ", size), text);
+  const timing = h("div");
+  const element = card("Result", [status], notice, outputs, rest, timing, raw);
+
+  /**
+   * A viewer that stays is kept, with the view and the place that the user chose.
+   * @param {[string, unknown][]} tensors
+   */
+  function showOutputs(tensors) {
+    const shown = tensors.slice(0, mostShown);
+    if (JSON.stringify([...viewers.keys()]) !== JSON.stringify(shown.map(([name]) => name))) {
+      viewers.forEach((viewer) => viewer.close());
+      viewers.clear();
+      for (const [name] of shown) viewers.set(name, createViewer(name));
+      fill(outputs, ...[...viewers.values()].map((viewer) => viewer.element));
+    }
+    for (const [name, json] of shown) viewers.get(name)?.show(localSource(decodeTensor(json)));
+    const onclick = () => {
+      mostShown *= 2;
+      showOutputs(tensors);
+    };
+    const left = tensors.length - shown.length;
+    fill(rest, left > 0 && button(`Show more (${formatCount(left)} left)`, null, { onclick }));
+  }
+
+  /** @type {(label: string, kind?: string) => void} */
+  function setStatus(label, kind = "") {
+    fill(status, label);
+    status.className = `status ${kind}`;
+    element.ariaBusy = String(kind === "busy");
+  }
+
+  /** @param {string} answer */
+  function showAnswer(answer, serverTiming = "") {
+    fill(notice);
+    outputs.hidden = raw.hidden = false;
+    showOutputs(outputsOf(parseAnswer(answer)));
+    fill(timing, serverTiming && timingView(serverTiming));
+    fill(size, formatBytes(new Blob([answer]).size));
+    fill(text, coloured(answer.slice(0, LONGEST_TEXT)), answer.length > LONGEST_TEXT && " …");
+    onOutcome();
+  }
+
+  /** @param {unknown} error */
+  const showError = (error) =>
+    report(error, (view, problem) => {
+      fill(notice, view);
+      outputs.hidden = raw.hidden = true;
+      for (const part of [rest, timing]) fill(part);
+      setStatus("");
+      onOutcome(problem);
+    });
+
+  /** Abandons what was running, and gives the signal for what runs next. */
+  function restart() {
+    running.abort();
+    running = new AbortController();
+    return AbortSignal.any([signal, running.signal]);
+  }
+
+  /** @param {import("./api.js").Call} call */
+  async function run(call) {
+    setStatus("Running", "busy");
+    try {
+      const start = performance.now();
+      const response = await send(call, restart());
+      const answer = await textOf(response);
+      const elapsed = formatDuration(performance.now() - start);
+      showAnswer(answer, response.headers.get("Server-Timing") ?? "");
+      setStatus(`${response.status} · ${elapsed} round trip`, "good");
+    } catch (error) {
+      showError(error);
+    }
+  }
+
+  signal.addEventListener("abort", () => viewers.forEach((viewer) => viewer.close()));
+  return { element, run, restart, showAnswer, showError, setStatus };
+}

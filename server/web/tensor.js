@@ -1,0 +1,76 @@
+// Reads the tensors in an answer.
+
+/** @typedef {number | string | boolean | bigint} Value Number() suits any but a string tensor's. */
+/** @typedef {{dtype: string, shape: number[], data: ArrayLike<Value>}} Tensor row-major */
+/** @typedef {Tensor & {indices?: number[][]}} Output `data` holds a sparse one's values */
+
+/** @param {number[]} shape */
+export const countOf = (shape) => shape.reduce((count, size) => count * size, 1);
+
+/**
+ * As JSON.parse, but an integer that a number might round becomes a string.
+ * @param {string} text from the server, whose floats all have a point or an exponent
+ */
+export function parseAnswer(text) {
+  const stringOrLongInteger = /"[^"\\]*(?:\\.[^"\\]*)*"|(?<=[[,:])-?\d{16,}(?=[\],}])/g;
+  const quote = (/** @type {string} */ token) => (token[0] === '"' ? token : `"${token}"`);
+  return JSON.parse(text.includes('int64"') ? text.replace(stringOrLongInteger, quote) : text);
+}
+
+/** @param {number} bits */
+function float16(bits) {
+  const exponent = (bits >> 10) & 31;
+  const fraction = (bits & 1023) / 1024;
+  const sign = bits >> 15 ? -1 : 1;
+  if (exponent === 31) return fraction ? NaN : sign * Infinity;
+  return sign * (exponent ? 2 ** (exponent - 15) * (1 + fraction) : 2 ** -14 * fraction);
+}
+
+/** @type {Record<string, (bytes: ArrayBuffer) => ArrayLike<Value>>} */
+const READERS = {
+  bool: (bytes) => new Uint8Array(bytes),
+  int8: (bytes) => new Int8Array(bytes),
+  int16: (bytes) => new Int16Array(bytes),
+  int32: (bytes) => new Int32Array(bytes),
+  int64: (bytes) => new BigInt64Array(bytes),
+  uint8: (bytes) => new Uint8Array(bytes),
+  uint16: (bytes) => new Uint16Array(bytes),
+  uint32: (bytes) => new Uint32Array(bytes),
+  uint64: (bytes) => new BigUint64Array(bytes),
+  float16: (bytes) => new Float32Array(new Uint16Array(bytes)).map(float16),
+  bfloat16: (bytes) =>
+    new Float32Array(new Uint32Array(new Uint16Array(bytes)).map((bits) => bits << 16).buffer),
+  float32: (bytes) => new Float32Array(bytes),
+  float64: (bytes) => new Float64Array(bytes),
+};
+
+/** @param {string} b64 */
+function bytesOf(b64) {
+  const binary = atob(b64);
+  const bytes = new Uint8Array(binary.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
+  return bytes.buffer;
+}
+
+/**
+ * @param {any} json a tensor in any form that the server answers with
+ * @returns {Output}
+ */
+export function decodeTensor({ dtype, shape, data, b64, dense_shape, indices, values }) {
+  if (dense_shape) return { dtype, shape: dense_shape.map(Number), data: values, indices };
+  const flat = b64 === undefined ? [data].flat(Infinity) : READERS[dtype](bytesOf(b64));
+  return { dtype, shape: shape.map(Number), data: flat };
+}
+
+/**
+ * The tensors, or descriptions of them, in an answer. Their names are such as `top.values` or
+ * `outputs[1]`, and a lone tensor's is empty.
+ * @param {any} json
+ * @returns {[string, any][]}
+ */
+export function outputsOf(json, name = "") {
+  if (json.dtype === null || typeof json.dtype === "string") return [[name, json]];
+  return Object.entries(json).flatMap(([key, value]) =>
+    outputsOf(value, Array.isArray(json) ? `${name}[${key}]` : name ? `${name}.${key}` : key),
+  );
+}
