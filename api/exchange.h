@@ -31,6 +31,9 @@ typedef struct Response {
     Field headers[MAX_RESPONSE_HEADERS];
     size_t header_count;
     Rope body;
+    /* If set, the server sends this request's answers instead, as events, now and whenever they
+     * change (api/watch.h). Watches that would get the same events have equal requests. */
+    const Request *watched;
 } Response;
 
 typedef enum Lane {

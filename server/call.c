@@ -3,27 +3,26 @@
 #include "server/call.h"
 
 #include "core/clock.h"
+#include "server/cors.h"
 #include "server/log.h"
 #include "server/metrics.h"
 #include "server/reply.h"
 #include "server/server.h"
 #include "server/upload.h"
+#include "server/watch/watcher.h"
 
 #include <stdlib.h>
-
-/* What a request may take however full the budget is, so that probes and small calls always work.
- */
-#define ALLOWANCE (48 * KIB)
 
 typedef enum Stage { STAGE_ADMITTED, STAGE_UPLOADING, STAGE_ANSWERED } Stage;
 
 typedef struct HttpCall {
     Server *server;
     struct MHD_Connection *connection;
-    Watch *watch;
+    Peer *peer;
     _Atomic(Stage) stage; /* setting it also hands the call back to the I/O thread */
     Upload upload;
     Reply reply;
+    Watcher watcher;
     Ticket ticket;
     Job job;
     Outcome outcome;
@@ -40,7 +39,7 @@ static bool go_away(HttpCall *call) {
         server->away--;
         return false;
     }
-    watch_set(call->watch, PHASE_WORK, &call->exchange.task, 0);
+    peer_set(call->peer, PHASE_WORK, &call->exchange.task, 0);
     MHD_suspend_connection(call->connection); /* before any other thread can resume it */
     return true;
 }
@@ -68,6 +67,19 @@ static void run_on_pool(Job *job) {
         move_to_lane(&call->exchange);
 }
 
+/* Takes over the body, which may be NULL. */
+static enum MHD_Result send_response(HttpCall *call, struct MHD_Response *body, bool closes) {
+    const Response *response = &call->exchange.response;
+    if (!body)
+        return MHD_NO;
+    closes |= call->server->service.is_draining;
+    bool is_queued = reply_add_headers(body, response, call->outcome.id, closes) &&
+                     cors_add_headers(&call->server->access, call->connection, body) &&
+                     MHD_queue_response(call->connection, (unsigned)response->status, body);
+    MHD_destroy_response(body);
+    return is_queued ? MHD_YES : MHD_NO;
+}
+
 static enum MHD_Result reply(HttpCall *call, bool closes) {
     const Exchange *exchange = &call->exchange;
     Server *server = call->server;
@@ -77,9 +89,25 @@ static enum MHD_Result reply(HttpCall *call, bool closes) {
         server->was_overloaded = true;
     size_t length = call->outcome.bytes_out = rope_length(&exchange->response.body);
     admission_settle(&server->admission, &call->ticket, length);
-    watch_set(call->watch, PHASE_TRANSFER, NULL, length);
-    return reply_send(&call->reply, call->connection, &exchange->response, call->outcome.id,
-                      closes || server->service.is_draining);
+    peer_set(call->peer, PHASE_TRANSFER, NULL, length);
+    return send_response(call, reply_wrap_body(&call->reply, &exchange->response.body), closes);
+}
+
+static enum MHD_Result reply_with_events(HttpCall *call) {
+    Exchange *exchange = &call->exchange;
+    call->watcher = (Watcher){call->connection, call->peer, &exchange->task};
+    if (!watcher_open(&call->watcher, &call->server->hub, exchange->response.watched)) {
+        exchange_advance(exchange, LANE_ANY);
+        return reply(call, true);
+    }
+    peer_set(call->peer, PHASE_STREAM, &exchange->task, 1);
+    enum MHD_Result result = send_response(call, watcher_body(&call->watcher), false);
+    exchange_finish(exchange); /* so that an open stream holds none of the budget */
+    return result;
+}
+
+static enum MHD_Result reply_in_kind(HttpCall *call) {
+    return call->exchange.response.watched ? reply_with_events(call) : reply(call, false);
 }
 
 static enum MHD_Result answer(HttpCall *call) {
@@ -87,7 +115,7 @@ static enum MHD_Result answer(HttpCall *call) {
     task->started = clock_seconds();
     task->timeout = call->server->settings->timeout;
     if (exchange_advance(&call->exchange, LANE_ANY) == LANE_DONE)
-        return reply(call, false);
+        return reply_in_kind(call);
     if (!go_away(call))
         return MHD_NO;
     move_to_lane(&call->exchange);
@@ -102,8 +130,8 @@ static enum MHD_Result begin_upload(HttpCall *call) {
         return reply(call, true);
     }
     call->stage = STAGE_UPLOADING;
-    watch_set(call->watch, PHASE_TRANSFER, &exchange->task,
-              call->ticket.claim ? call->ticket.length : 0);
+    peer_set(call->peer, PHASE_TRANSFER, &exchange->task,
+             call->ticket.claim ? call->ticket.length : 0);
     return MHD_YES;
 }
 
@@ -117,6 +145,8 @@ static enum MHD_Result admit(HttpCall *call) {
     bool is_welcome = upload_open(&call->upload, exchange, server->settings->max_body) &&
                       access_check(&server->access, exchange) &&
                       upload_check_length(&call->upload, &exchange->task);
+    if (is_preflight(&exchange->request))
+        exchange_then(exchange, LANE_ANY, cors_answer_preflight);
     call->ticket = (Ticket){exchange, call->upload.declared, leave_queue};
     if (!is_welcome || admission_try(&server->admission, &call->ticket))
         return begin_upload(call);
@@ -140,22 +170,19 @@ static enum MHD_Result collect_field(void *context, enum MHD_ValueKind kind, con
 
 static HttpCall *open_call(Server *server, struct MHD_Connection *connection, const char *method,
                            const char *path) {
-    Watch *watch =
+    Peer *peer =
         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
-    HttpCall *call = watch ? calloc(1, sizeof *call) : NULL;
+    HttpCall *call = peer ? calloc(1, sizeof *call) : NULL;
     if (!call)
         return NULL;
     server->requests++;
     call->server = server;
     call->connection = connection;
-    call->watch = watch;
+    call->peer = peer;
     call->job.run = run_on_pool;
 
     Exchange *exchange = &call->exchange;
-    exchange_start(exchange, server->pools[LANE_COMPUTE]);
-    exchange->task.allowance = ALLOWANCE;
-    exchange->service = &server->service;
-    exchange->storage = &server->storage;
+    server_start_exchange(server, exchange);
     exchange->resume = move_to_lane;
     exchange->request = (Request){.method = method, .path = path};
     MHD_get_connection_values_n(connection, MHD_HEADER_KIND | MHD_GET_ARGUMENT_KIND, collect_field,
@@ -179,7 +206,7 @@ enum MHD_Result call_handle(void *context, struct MHD_Connection *connection, co
     if (stage == STAGE_ADMITTED) /* the first call, made again after a wait */
         return begin_upload(call);
     if (stage == STAGE_ANSWERED)
-        return reply(call, false);
+        return reply_in_kind(call);
     if (*upload_size == 0)
         return answer(call);
     Text piece = {upload, *upload_size};
@@ -196,12 +223,19 @@ void call_complete(void *context, struct MHD_Connection *connection, void **stat
     if (!call)
         return;
     (void)atomic_load(&call->stage);
-    watch_set(call->watch, PHASE_IDLE, NULL, 0);
+    peer_set(call->peer, PHASE_IDLE, NULL, 0);
     call->outcome.bytes_in = call->upload.received;
-    outcome_close(&call->outcome, &call->exchange, reason == MHD_REQUEST_TERMINATED_COMPLETED_OK);
+    bool is_stream = call->watcher.topic != NULL; /* whose usual end is that its client leaves */
+    if (is_stream) {
+        watcher_close(&call->watcher);
+        call->outcome.bytes_out = call->watcher.sent;
+    }
+    outcome_close(&call->outcome, &call->exchange,
+                  is_stream || reason == MHD_REQUEST_TERMINATED_COMPLETED_OK);
     metrics_count(&call->outcome);
     log_request(&call->outcome);
-    exchange_finish(&call->exchange);
+    if (!is_stream)
+        exchange_finish(&call->exchange);
     admission_settle(&server->admission, &call->ticket, 0);
     free(call);
     *state = NULL;

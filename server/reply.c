@@ -19,7 +19,7 @@ static ssize_t read_body(void *context, uint64_t position, char *out, size_t wan
 
 /* A response made of iovecs would save the copy. But libmicrohttpd 0.9.75 aborts when the
  * connection's memory has no room left for their list, and a client can bring that about. */
-static struct MHD_Response *wrap_body(Reply *reply, const Rope *body) {
+struct MHD_Response *reply_wrap_body(Reply *reply, const Rope *body) {
     size_t length = rope_length(body);
     *reply = (Reply){body->pieces, 0, length};
     if (body->count <= 1 || length == 0)
@@ -29,18 +29,12 @@ static struct MHD_Response *wrap_body(Reply *reply, const Rope *body) {
                                              NULL);
 }
 
-enum MHD_Result reply_send(Reply *reply, struct MHD_Connection *connection,
-                           const Response *response, const char *id, bool closes) {
-    struct MHD_Response *wrapped = wrap_body(reply, &response->body);
-    if (!wrapped)
-        return MHD_NO;
+bool reply_add_headers(struct MHD_Response *wrapped, const Response *response, const char *id,
+                       bool closes) {
     bool is_whole = MHD_add_response_header(wrapped, "X-Request-Id", id) &&
                     (!closes || MHD_add_response_header(wrapped, "Connection", "close"));
     for (size_t i = 0; is_whole && i < response->header_count; i++)
         is_whole = MHD_add_response_header(wrapped, response->headers[i].name,
                                            response->headers[i].value.bytes);
-    enum MHD_Result result =
-        is_whole ? MHD_queue_response(connection, (unsigned)response->status, wrapped) : MHD_NO;
-    MHD_destroy_response(wrapped);
-    return result;
+    return is_whole;
 }

@@ -11,6 +11,8 @@ typedef struct Reply {
     size_t left;   /* in all */
 } Reply;
 
-/* Queues a response. It and `reply` must last until the request is complete. */
-enum MHD_Result reply_send(Reply *reply, struct MHD_Connection *connection,
-                           const Response *response, const char *id, bool closes);
+/* The body and `reply` must last until the request is complete. NULL if memory is refused. */
+struct MHD_Response *reply_wrap_body(Reply *reply, const Rope *body);
+
+bool reply_add_headers(struct MHD_Response *wrapped, const Response *response, const char *id,
+                       bool closes);

@@ -49,6 +49,10 @@ static bool print_metrics(Service *service, Task *task, Rope *rope) {
          server->refused_connections},
         {"slow_clients_total", "Connections closed for moving too slowly",
          server->watchdog.slow_clients},
+        {"watchers", "Open watch streams", server->hub.watcher_count},
+        {"watch_computations", "Distinct graphs and feeds being watched", server->hub.topic_count},
+        {"watch_runs_total", "Runs of watched graphs", server->hub.runs},
+        {"watch_event_bytes", "Events kept or being sent", server->hub.event_bytes},
         {"log_dropped_lines_total", "Lines lost because the log was not read", log_dropped_lines()},
     };
     for (size_t i = 0; i < COUNT_OF(values); i++)
@@ -57,15 +61,15 @@ static bool print_metrics(Service *service, Task *task, Rope *rope) {
     return metrics_print_routes(task, rope);
 }
 
-static void note_connection(void *context, struct MHD_Connection *connection, void **watch,
+static void note_connection(void *context, struct MHD_Connection *connection, void **peer,
                             enum MHD_ConnectionNotificationCode event) {
     Server *server = context;
     if (event == MHD_CONNECTION_NOTIFY_STARTED)
-        *watch = watch_open(
+        *peer = peer_open(
             &server->watchdog,
             MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
-    else if (*watch)
-        watch_close(&server->watchdog, *watch);
+    else if (*peer)
+        peer_close(&server->watchdog, *peer);
 }
 
 static struct MHD_Daemon *start_daemon(Server *server) {
@@ -129,11 +133,22 @@ bool server_start(Server *server, const Settings *settings) {
     server->service.print_metrics = print_metrics;
     server->service.max_body = settings->max_body;
     server->service.web_files = web_files;
-    StoreOptions store = {settings->store, settings->max_store, settings->store_connections};
+    StoreOptions store = {settings->store,
+                          settings->max_store,
+                          settings->store_connections,
+                          {hub_notice, &server->hub}};
+    hub_start(&server->hub, server);
     admission_start(&server->admission);
     watchdog_start(&server->watchdog, settings->min_rate, settings->timeout);
     return read_tls_files(server, settings) && storage_open(&server->storage, store_open(&store)) &&
            start_threads(server);
+}
+
+void server_start_exchange(Server *server, Exchange *exchange) {
+    exchange_start(exchange, server->pools[LANE_COMPUTE]);
+    exchange->task.allowance = ALLOWANCE;
+    exchange->service = &server->service;
+    exchange->storage = &server->storage;
 }
 
 void server_accept(Server *server, int listening) {
@@ -165,14 +180,20 @@ void server_tick(Server *server, Pressure pressure) {
     double now = clock_seconds();
     if (atomic_exchange(&server->was_overloaded, false) || server->admission.waiting > 0)
         server->overloaded_at = now;
+    if (pressure.is_stopping)
+        hub_close(&server->hub);
+    else
+        hub_tick(&server->hub);
     pressure.wants_memory =
-        server->overloaded_at > 0 && now - server->overloaded_at < OVERLOADED_SECONDS;
+        hub_is_hoarding(&server->hub) ||
+        (server->overloaded_at > 0 && now - server->overloaded_at < OVERLOADED_SECONDS);
     watchdog_patrol(&server->watchdog, pressure);
     admission_review(&server->admission);
     pages_trim(0, now - IDLE_PAGE_SECONDS);
 }
 
 void server_stop(Server *server) {
+    hub_close(&server->hub);
     /* libmicrohttpd aborts if it is stopped while a connection is suspended. */
     for (server->is_stopping = true; server->away > 0; usleep(5000))
         server_tick(server, (Pressure){.is_out_of_time = true});

@@ -6,11 +6,16 @@
 #include "core/state/transaction.h"
 #include "server/access.h"
 #include "server/admission.h"
+#include "server/watch/hub.h"
 #include "server/watchdog.h"
 
 #include <microhttpd.h>
 
 enum { MOST_IO_THREADS = 8 };
+
+/* What a request may take however full the budget is, so that probes and small calls always work.
+ */
+#define ALLOWANCE (48 * KIB)
 
 typedef struct Server {
     Service service; /* first, so that a Service * is a Server * */
@@ -19,6 +24,7 @@ typedef struct Server {
     Storage storage;
     Admission admission;
     Watchdog watchdog;
+    Hub hub;
     Pool *pools[LANE_COUNT]; /* for the lanes that have threads of their own */
 
     struct MHD_Daemon *daemons[MOST_IO_THREADS]; /* each is one I/O thread */
@@ -26,7 +32,7 @@ typedef struct Server {
     char *certificate, *private_key;
 
     atomic_size_t requests; /* from their headers until their last byte is sent */
-    atomic_size_t away;     /* suspended, and in another thread's hands */
+    atomic_size_t away;     /* suspended connections, and runs of watched graphs */
     atomic_size_t refused_connections;
     atomic_bool was_overloaded; /* since the last tick */
     atomic_bool is_stopping;
@@ -36,6 +42,9 @@ typedef struct Server {
 /* The server is all zeros but for its open `access`. Prints why, if it fails. Call server_stop
  * either way. */
 bool server_start(Server *server, const Settings *settings);
+
+/* As exchange_start, with the server's threads and store. */
+void server_start_exchange(Server *server, Exchange *exchange);
 
 /* Takes the connections that wait on a listening socket. */
 void server_accept(Server *server, int listening);

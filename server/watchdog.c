@@ -16,9 +16,10 @@
 #define LONGEST_IDLE 75.0 /* more than the minute for which proxies keep a connection */
 #define BRIEF_IDLE 0.25   /* enough for a request that is on its way to arrive */
 #define RATE_WINDOW 5.0
+#define LAST_EVENT 1.0 /* for a stream to finish its event once the server is stopping */
 
-struct Watch {
-    LIST_ENTRY(Watch) link;
+struct Peer {
+    LIST_ENTRY(Peer) link;
     int socket;
 
     pthread_mutex_t lock; /* over the rest */
@@ -30,147 +31,171 @@ struct Watch {
     /* The patrol's. A change of phase only clears `seen_at`, so that a request pays for no clock.
      */
     double seen_at, window_start;
-    uint64_t moved; /* at the start of the window */
-    bool had_left;  /* at the last patrol */
+    uint64_t moved;  /* at the start of the window */
+    bool had_left;   /* at the last patrol */
+    double asked_at; /* whether a stream's client has left */
 };
 
 void watchdog_start(Watchdog *watchdog, size_t min_rate, double timeout) {
     *watchdog = (Watchdog){min_rate, timeout, PTHREAD_MUTEX_INITIALIZER};
 }
 
-Watch *watch_open(Watchdog *watchdog, int socket) {
-    Watch *watch = malloc(sizeof *watch);
-    if (!watch)
+Peer *peer_open(Watchdog *watchdog, int socket) {
+    Peer *peer = malloc(sizeof *peer);
+    if (!peer)
         return NULL;
-    *watch = (Watch){.socket = socket, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *peer = (Peer){.socket = socket, .lock = PTHREAD_MUTEX_INITIALIZER};
     pthread_mutex_lock(&watchdog->lock);
-    LIST_INSERT_HEAD(&watchdog->watches, watch, link);
+    LIST_INSERT_HEAD(&watchdog->peers, peer, link);
     watchdog->count++;
     pthread_mutex_unlock(&watchdog->lock);
-    return watch;
+    return peer;
 }
 
-void watch_close(Watchdog *watchdog, Watch *watch) {
+void peer_close(Watchdog *watchdog, Peer *peer) {
     pthread_mutex_lock(&watchdog->lock);
-    LIST_REMOVE(watch, link);
+    LIST_REMOVE(peer, link);
     watchdog->count--;
     pthread_mutex_unlock(&watchdog->lock);
-    pthread_mutex_destroy(&watch->lock);
-    free(watch);
+    pthread_mutex_destroy(&peer->lock);
+    free(peer);
 }
 
-void watch_set(Watch *watch, Phase phase, Task *task, size_t bytes) {
-    pthread_mutex_lock(&watch->lock);
-    watch->phase = phase;
-    watch->task = task;
-    watch->bytes = bytes;
-    watch->seen_at = 0;
-    pthread_mutex_unlock(&watch->lock);
+void peer_set(Peer *peer, Phase phase, Task *task, size_t bytes) {
+    pthread_mutex_lock(&peer->lock);
+    peer->phase = phase;
+    peer->task = task;
+    peer->bytes = bytes;
+    peer->seen_at = 0;
+    pthread_mutex_unlock(&peer->lock);
 }
 
-static void cut(Watch *watch) {
-    if (watch->phase != PHASE_IDLE) /* have the kernel drop what it still holds for the client */
-        setsockopt(watch->socket, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0},
+static void cut(Peer *peer) {
+    if (peer->phase != PHASE_IDLE) /* have the kernel drop what it still holds for the client */
+        setsockopt(peer->socket, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0},
                    sizeof(struct linger));
-    shutdown(watch->socket, SHUT_RDWR);
-    watch->is_cut = true;
+    shutdown(peer->socket, SHUT_RDWR);
+    peer->is_cut = true;
 }
 
-static bool has_unread_bytes(const Watch *watch) {
+static bool has_unread_bytes(const Peer *peer) {
     int unread = 0;
-    return ioctl(watch->socket, FIONREAD, &unread) == 0 && unread > 0;
+    return ioctl(peer->socket, FIONREAD, &unread) == 0 && unread > 0;
 }
 
 /* True once the client has been seen twice to have closed its side. */
-static bool has_left(Watch *watch, bool is_excused) {
-    struct pollfd event = {watch->socket, POLLRDHUP, 0};
-    bool had_left = watch->had_left;
-    watch->had_left =
+static bool has_left(Peer *peer, bool is_excused) {
+    struct pollfd event = {peer->socket, POLLRDHUP, 0};
+    bool had_left = peer->had_left;
+    peer->had_left =
         poll(&event, 1, 0) == 1 && (!is_excused || event.revents & (POLLERR | POLLHUP));
-    return had_left && watch->had_left;
+    return had_left && peer->had_left;
 }
 
 /* In both directions, as the other end has it: bytes that only reached our own kernel do not count.
  */
-static uint64_t bytes_moved(const Watch *watch) {
+static uint64_t bytes_moved(const Peer *peer) {
     struct tcp_info info = {0};
-    getsockopt(watch->socket, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info});
+    getsockopt(peer->socket, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info});
     return info.tcpi_bytes_acked + info.tcpi_bytes_received;
 }
 
-static bool is_too_slow(const Watchdog *watchdog, Watch *watch, Pressure pressure, double now) {
-    double elapsed = now - watch->window_start, rate = (double)watchdog->min_rate;
-    if (watch->seen_at < now && elapsed < RATE_WINDOW)
+static bool is_too_slow(const Watchdog *watchdog, Peer *peer, Pressure pressure, double now) {
+    double elapsed = now - peer->window_start, rate = (double)watchdog->min_rate;
+    /* A page may pause for a while, and is waited for unless its event's memory is wanted. */
+    bool may_pause = peer->phase == PHASE_STREAM && !pressure.wants_memory;
+    if (peer->seen_at < now && elapsed < (may_pause ? LONGEST_IDLE : RATE_WINDOW))
         return false;
     if (pressure.wants_memory)
-        rate = fmax(rate, (double)watch->bytes / watchdog->timeout);
-    uint64_t before = watch->moved;
-    watch->moved = bytes_moved(watch);
-    watch->window_start = now;
+        rate = fmax(rate, (double)peer->bytes / watchdog->timeout);
+    uint64_t before = peer->moved;
+    peer->moved = bytes_moved(peer);
+    peer->window_start = now;
     /* A sandbox that keeps no count gives 0, where the headers alone would count for something. */
-    return watch->seen_at < now && watch->moved > 0 &&
-           (double)(watch->moved - before) < rate * elapsed;
+    return peer->seen_at < now && peer->moved > 0 &&
+           (double)(peer->moved - before) < rate * elapsed;
 }
 
-static bool is_done_idling(Watch *watch, Pressure pressure, double now) {
-    double age = now - watch->seen_at;
+static bool is_done_idling(Peer *peer, Pressure pressure, double now) {
+    double age = now - peer->seen_at;
     if (age > LONGEST_IDLE)
         return true;
     if (pressure.is_stopping)
-        return age > BRIEF_IDLE && !has_unread_bytes(watch);
+        return age > BRIEF_IDLE && !has_unread_bytes(peer);
     /* There may be thousands of these, so each is asked only now and then whether it has left. */
-    if (age > 2 * BRIEF_IDLE && !watch->had_left && now - watch->window_start < RATE_WINDOW)
+    if (age > 2 * BRIEF_IDLE && !peer->had_left && now - peer->window_start < RATE_WINDOW)
         return false;
-    watch->window_start = now;
-    return has_left(watch, false) && !has_unread_bytes(watch);
+    peer->window_start = now;
+    return has_left(peer, false) && !has_unread_bytes(peer);
+}
+
+/* There may be thousands of these too. One that is suspended does not see its socket shut down, so
+ * it is told. */
+static void inspect_stream(Watchdog *watchdog, Peer *peer, Pressure pressure, double now) {
+    if (peer->is_cut)
+        return;
+    if (peer->bytes > 0 && is_too_slow(watchdog, peer, pressure, now)) {
+        watchdog->slow_clients++;
+        cut(peer);
+    } else if (pressure.is_stopping && now - peer->seen_at > LAST_EVENT) {
+        cut(peer);
+    } else if (now - peer->asked_at > 2 * BRIEF_IDLE) {
+        peer->asked_at = now;
+        if (poll(&(struct pollfd){peer->socket, POLLRDHUP, 0}, 1, 0) == 1)
+            cut(peer);
+    }
+    if (peer->is_cut)
+        peer->task->is_abandoned = true;
 }
 
 /* epoll misses a close that comes with the last bytes of an unfinished request, so each phase looks
  * for one. */
-static void inspect(Watchdog *watchdog, Watch *watch, Pressure pressure, double now) {
-    if (watch->seen_at == 0) {
-        watch->seen_at = now;
-        watch->had_left = false;
+static void inspect(Watchdog *watchdog, Peer *peer, Pressure pressure, double now) {
+    if (peer->seen_at == 0) {
+        peer->seen_at = now;
+        peer->had_left = false;
     }
-    if (watch->phase == PHASE_IDLE) {
-        if (is_done_idling(watch, pressure, now))
-            cut(watch);
-    } else if (watch->phase == PHASE_WORK) {
-        if (has_left(watch, false) || pressure.is_out_of_time)
-            watch->task->is_abandoned = true;
-    } else if (is_too_slow(watchdog, watch, pressure, now)) {
+    if (peer->phase == PHASE_IDLE) {
+        if (is_done_idling(peer, pressure, now))
+            cut(peer);
+    } else if (peer->phase == PHASE_WORK) {
+        if (has_left(peer, false) || pressure.is_out_of_time)
+            peer->task->is_abandoned = true;
+    } else if (peer->phase == PHASE_STREAM) {
+        inspect_stream(watchdog, peer, pressure, now);
+    } else if (is_too_slow(watchdog, peer, pressure, now)) {
         watchdog->slow_clients++;
-        cut(watch);
-    } else if (has_left(watch, !watch->task || has_unread_bytes(watch))) {
-        cut(watch);
+        cut(peer);
+    } else if (has_left(peer, !peer->task || has_unread_bytes(peer))) {
+        cut(peer);
     }
     if (pressure.is_out_of_time)
-        cut(watch);
+        cut(peer);
 }
 
 void watchdog_patrol(Watchdog *watchdog, Pressure pressure) {
     double now = clock_seconds();
     pthread_mutex_lock(&watchdog->lock);
-    for (Watch *watch = LIST_FIRST(&watchdog->watches); watch; watch = LIST_NEXT(watch, link)) {
-        pthread_mutex_lock(&watch->lock);
-        inspect(watchdog, watch, pressure, now);
-        pthread_mutex_unlock(&watch->lock);
+    for (Peer *peer = LIST_FIRST(&watchdog->peers); peer; peer = LIST_NEXT(peer, link)) {
+        pthread_mutex_lock(&peer->lock);
+        inspect(watchdog, peer, pressure, now);
+        pthread_mutex_unlock(&peer->lock);
     }
     pthread_mutex_unlock(&watchdog->lock);
 }
 
 bool watchdog_evict(Watchdog *watchdog) {
-    Watch *oldest = NULL;
+    Peer *oldest = NULL;
     double since = clock_seconds() - BRIEF_IDLE;
     pthread_mutex_lock(&watchdog->lock);
-    for (Watch *watch = LIST_FIRST(&watchdog->watches); watch; watch = LIST_NEXT(watch, link)) {
-        pthread_mutex_lock(&watch->lock);
-        if (watch->phase == PHASE_IDLE && !watch->is_cut && watch->seen_at > 0 &&
-            watch->seen_at <= since) {
-            oldest = watch;
-            since = watch->seen_at;
+    for (Peer *peer = LIST_FIRST(&watchdog->peers); peer; peer = LIST_NEXT(peer, link)) {
+        pthread_mutex_lock(&peer->lock);
+        if (peer->phase == PHASE_IDLE && !peer->is_cut && peer->seen_at > 0 &&
+            peer->seen_at <= since) {
+            oldest = peer;
+            since = peer->seen_at;
         }
-        pthread_mutex_unlock(&watch->lock);
+        pthread_mutex_unlock(&peer->lock);
     }
     bool is_evicted = false;
     if (oldest) {

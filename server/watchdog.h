@@ -11,34 +11,36 @@ typedef enum Phase {
     PHASE_IDLE, /* until a request's headers are whole */
     PHASE_TRANSFER,
     PHASE_WORK,
+    PHASE_STREAM, /* sending an event, or waiting for one while it has no bytes to move */
 } Phase;
 
-typedef struct Watch Watch;
+/* The other end of a connection. */
+typedef struct Peer Peer;
 
 typedef struct Watchdog {
     size_t min_rate; /* bytes a second */
     double timeout;
     pthread_mutex_t lock;
-    LIST_HEAD(, Watch) watches;
+    LIST_HEAD(, Peer) peers;
     atomic_size_t count, slow_clients;
 } Watchdog;
 
 /* How hard pressed the server is. */
 typedef struct Pressure {
     bool wants_memory;   /* then a transfer must also be on course to end within the timeout */
-    bool is_stopping;    /* then an idle connection is closed */
+    bool is_stopping;    /* then an idle connection is closed, as is a stream that lingers */
     bool is_out_of_time; /* then every one is */
 } Pressure;
 
 void watchdog_start(Watchdog *watchdog, size_t min_rate, double timeout);
 
-/* The socket must stay open until watch_close. NULL if the system refuses the memory. */
-Watch *watch_open(Watchdog *watchdog, int socket);
-void watch_close(Watchdog *watchdog, Watch *watch);
+/* The socket must stay open until peer_close. NULL if the system refuses the memory. */
+Peer *peer_open(Watchdog *watchdog, int socket);
+void peer_close(Watchdog *watchdog, Peer *peer);
 
 /* `task` is the request's, and must last until the next call. `bytes` is how much it has to move.
  */
-void watch_set(Watch *watch, Phase phase, Task *task, size_t bytes);
+void peer_set(Peer *peer, Phase phase, Task *task, size_t bytes);
 
 /* Call it about ten times a second, from one thread. */
 void watchdog_patrol(Watchdog *watchdog, Pressure pressure);

@@ -1,5 +1,65 @@
+/* GET /graphs/NAME/watch. It refuses only what no later write could mend. */
+#include "api/watch.h"
+
+#include "api/computation.h"
+#include "api/names.h"
 #include "api/routes/routes.h"
 
+/* Accept names the stream, and not its events, so only the query has a say. */
+static bool check_options(Task *task, Fields query) {
+    Negotiation negotiation;
+    return negotiate(task, &(Request){"GET", .query = query}, &negotiation) &&
+           (negotiation.answer == FORMAT_JSON ||
+            task_fail(task, ERROR_NOT_ACCEPTABLE, NULL,
+                      "format is %s, but events hold only JSON: leave it out, and GET the graph's "
+                      "/run in that format when one comes",
+                      format_media_type(negotiation.answer)));
+}
+
+/* In order of name, and without what has no bearing on the answer. */
+static bool copy_canonically(Task *task, Fields query, Fields *copy) {
+    static const char *const irrelevant[] = {"access_token", "format", NULL};
+    for (size_t i = 0; i < query.count; i++) {
+        Field field = query.items[i];
+        if (name_position(text_of(field.name), irrelevant) >= 0)
+            continue;
+        if (!fields_add(task, copy, field.name, field.value))
+            return false;
+        Field *at = &copy->items[copy->count - 1];
+        for (; at > copy->items && strcmp(at[-1].name, field.name) > 0; at--)
+            *at = at[-1];
+        *at = field;
+    }
+    return true;
+}
+
 bool watch_graph(Exchange *exchange) {
-    return task_fail(&exchange->task, ERROR_NOT_FOUND, NULL, "this route is not built yet");
+    Task *task = &exchange->task;
+    Response *response = &exchange->response;
+    if (!check_stored_name(task, text_of(exchange->name), NULL) ||
+        !check_options(task, exchange->request.query))
+        return false;
+    if (request_body(&exchange->request).length > 0)
+        return task_fail(task, ERROR_BAD_VALUE, NULL,
+                         "the request has a body: a watch takes its feeds from the query");
+    Request *run = task_allocate(task, 1, sizeof *run);
+    Label *path = task_allocate(task, 1, sizeof *path);
+    if (!run || !path || !copy_canonically(task, exchange->request.query, &run->query))
+        return false;
+    label_append(path, "/graphs/%s/run", exchange->name);
+    run->method = "GET";
+    run->path = path->text;
+    response->watched = run;
+    response_set_header(response, "Content-Type", "text/event-stream");
+    response_set_header(response, "Cache-Control", "no-store");
+    response_set_header(response, "X-Accel-Buffering", "no");
+    return true;
+}
+
+void run_visit_inputs(const Exchange *run, InputVisitor *visit, void *context) {
+    const Computation *computation = run->state;
+    for (const Item *item = computation ? computation->transaction.items : NULL; item;
+         item = item->next)
+        if (item->is_read || item == computation->subject)
+            visit(context, &item->before);
 }

@@ -112,7 +112,7 @@ class RightsTest(unittest.TestCase):
         for method in ("GET", "HEAD"):
             for path in ("/healthz", "/readyz"):
                 self.assertEqual(self.server.send(method, path).status, 200)
-        odd = ["/", "/nothing", "/healthz/x", "/healthz/../metrics", "/metrics?/healthz"]
+        odd = ["/nothing", "/healthz/x", "/healthz/../metrics", "/metrics?/healthz"]
         odd += [f"/variables/v?access_token={READ}"]
         before = self.stored()
         for request in [*READS, *WRITES, ("POST", "/healthz"), *(("GET", path) for path in odd)]:

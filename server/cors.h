@@ -1,0 +1,14 @@
+/* What a browser must be told before it lets another origin's page call. access.h decides who may.
+ */
+#pragma once
+
+#include "server/access.h"
+
+#include <microhttpd.h>
+
+/* The only step of a preflight. */
+Step cors_answer_preflight;
+
+/* Adds what any answer to this connection's request needs. False if memory is refused. */
+bool cors_add_headers(const Access *access, struct MHD_Connection *connection,
+                      struct MHD_Response *response);

@@ -1,0 +1,68 @@
+#include "server/watch/hub.h"
+
+#include "core/budget.h"
+#include "core/clock.h"
+#include "server/server.h"
+#include "server/watch/topic.h"
+
+enum {
+    LIGHT_TURNS = 2,  /* which leaves store threads for requests, or else few runs ahead of them */
+    EVENTS_SHARE = 4, /* one part in so many of the budget */
+};
+
+void hub_start(Hub *hub, Server *server) {
+    *hub = (Hub){server, PTHREAD_MUTEX_INITIALIZER};
+    hub->turns[WEIGHT_LIGHT].free = LIGHT_TURNS;
+    hub->turns[WEIGHT_HEAVY].free = max_size(1, server->settings->threads / 2);
+    for (Weight weight = WEIGHT_LIGHT; weight < WEIGHT_COUNT; weight++)
+        TAILQ_INIT(&hub->turns[weight].waiting);
+}
+
+void hub_notice(void *context, RecordKind kind, const char *name) {
+    Hub *hub = context;
+    pthread_mutex_lock(&hub->lock);
+    hub->notices++;
+    for (Topic *topic = LIST_FIRST(&hub->topics); topic; topic = LIST_NEXT(topic, link))
+        if (report_has_input(&topic->last, kind, name))
+            topic_make_due(topic);
+    pthread_mutex_unlock(&hub->lock);
+}
+
+bool hub_is_hoarding(const Hub *hub) {
+    return hub->event_bytes > budget_limit() / EVENTS_SHARE;
+}
+
+static void tend(Hub *hub, Topic *topic, double now, Watcher **woken) {
+    double longest_quiet = hub->server->settings->heartbeat - SERVER_TICK;
+    bool is_delivered = true;
+    for (Watcher *watcher = LIST_FIRST(&topic->watchers); watcher;
+         watcher = LIST_NEXT(watcher, link)) {
+        is_delivered &= watcher->edition == topic->edition;
+        watcher->owes_heartbeat |=
+            watcher->is_asleep && now - watcher->quiet_since >= longest_quiet;
+        if (watcher->owes_heartbeat || watcher->task->is_abandoned || hub->is_closed)
+            watcher_rouse(watcher, woken);
+    }
+    if (topic->retry_at > 0 && now >= topic->retry_at)
+        topic_make_due(topic);
+    /* It is kept only for the next to join, who can have it computed again. */
+    if (is_delivered && topic->state == TOPIC_RESTING && hub_is_hoarding(hub))
+        event_release(hub, &topic->last.event);
+}
+
+void hub_tick(Hub *hub) {
+    Watcher *woken = NULL;
+    pthread_mutex_lock(&hub->lock);
+    double now = clock_seconds();
+    for (Topic *topic = LIST_FIRST(&hub->topics); topic; topic = LIST_NEXT(topic, link))
+        tend(hub, topic, now, &woken);
+    pthread_mutex_unlock(&hub->lock);
+    watchers_resume(woken);
+}
+
+void hub_close(Hub *hub) {
+    pthread_mutex_lock(&hub->lock);
+    hub->is_closed = true;
+    pthread_mutex_unlock(&hub->lock);
+    hub_tick(hub);
+}

@@ -1,0 +1,49 @@
+/* Live results: GET /graphs/NAME/watch.
+ *
+ * The watchers that repeat the same request share a topic. A commit makes each topic that reads it
+ * due. A due topic waits its turn, runs the request, and keeps the answer as its one event, which
+ * each watcher takes when it is ready for more. So nothing is ever queued for a client. */
+#pragma once
+
+#include "api/exchange.h"
+#include "core/graph/store.h"
+
+#include <pthread.h>
+#include <sys/queue.h>
+
+/* Light runs need only a store thread. Heavy ones need a compute thread too, and take turns of
+ * their own, so that they hold up neither the light ones nor ordinary requests. */
+typedef enum Weight { WEIGHT_LIGHT, WEIGHT_HEAVY, WEIGHT_COUNT } Weight;
+
+typedef struct Turns {
+    TAILQ_HEAD(, Topic) waiting;
+    size_t free;
+} Turns;
+
+typedef struct Hub {
+    struct Server *server;
+
+    pthread_mutex_t lock; /* over the hub, its topics and their watchers */
+    LIST_HEAD(, Topic) topics;
+    Turns turns[WEIGHT_COUNT];
+    uint64_t notices; /* of commits, so far */
+    bool is_closed;
+
+    /* These may be read without the lock. */
+    atomic_size_t watcher_count, topic_count, runs, event_bytes;
+} Hub;
+
+/* The server has its settings. Its threads need not have started. */
+void hub_start(Hub *hub, struct Server *server);
+
+/* An Observer's `notice`. */
+void hub_notice(void *context, RecordKind kind, const char *name);
+
+/* Sends heartbeats, retries, and frees the watchers whose clients have left. Call it often. */
+void hub_tick(Hub *hub);
+
+/* Whether events hold more than their share of the budget. */
+bool hub_is_hoarding(const Hub *hub);
+
+/* Ends every watcher after the event that it is sending, and any later one at once. */
+void hub_close(Hub *hub);

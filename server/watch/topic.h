@@ -1,0 +1,44 @@
+/* One watched request: what it reads, whether it must run again, and its newest event.
+ *
+ * Every function here needs the hub's lock. */
+#pragma once
+
+#include "server/watch/run.h"
+#include "server/watch/watcher.h"
+
+typedef struct Topic {
+    Hub *hub;
+    LIST_ENTRY(Topic) link; /* while it has watchers */
+    LIST_HEAD(, Watcher) watchers;
+    Task memory; /* of the request */
+    Request request;
+    uint64_t digest; /* of the request */
+
+    enum { TOPIC_RESTING, TOPIC_WAITING, TOPIC_RUNNING } state;
+    TAILQ_ENTRY(Topic) turn;
+    Weight weight;
+    /* How often it has been made due: so far, when the last run began, and when the last to report
+     * began. */
+    uint64_t asked, begun, answered;
+    uint64_t notices_at_run;  /* the hub's, when the last run began */
+    double retry_at, backoff; /* 0 unless the last run failed for a passing reason */
+    Run run;
+
+    /* Its event may have been dropped to save memory. */
+    Report last;
+    uint64_t edition; /* rises with each new event */
+} Topic;
+
+/* Finds the topic for a request, or makes it. It lasts until topic_leave leaves it no watcher. */
+Topic *topic_for(Hub *hub, Task *task, const Request *request);
+void topic_join(Topic *topic, Watcher *watcher);
+void topic_leave(Topic *topic, Watcher *watcher);
+
+/* Has it run again, once however often this is called meanwhile. */
+void topic_make_due(Topic *topic);
+
+/* Whether there is an event that the watcher has not had. */
+bool topic_has_news(const Topic *topic, const Watcher *watcher);
+
+/* Lets go of a reference to an event, which may be NULL. */
+void event_release(Hub *hub, Buffer **event);
