@@ -10,7 +10,7 @@ static bool check_storage(Exchange *exchange) {
 }
 
 Session *begin_reading(Exchange *exchange) {
-    if (!check_storage(exchange) || !task_continues(&exchange->task))
+    if (!check_storage(exchange))
         return NULL;
     return exchange->storage->store->begin(exchange->storage->store, &exchange->task, false);
 }
@@ -42,7 +42,11 @@ static bool open_and_load(Exchange *exchange) {
 
 static bool take_turn(Exchange *exchange) {
     Computation *computation = exchange->state;
-    exchange_then(exchange, LANE_STORE_READ, open_and_load);
+    /* To wait for other processes on a reader's thread would hold up the readers. */
+    exchange_then(exchange,
+                  transaction_takes_turn(&computation->transaction) ? LANE_STORE_WRITE
+                                                                    : LANE_STORE_READ,
+                  open_and_load);
     exchange_park(exchange);
     if (transaction_claim(&computation->transaction, exchange_wake, exchange))
         exchange_wake(exchange);

@@ -2,6 +2,7 @@
 #include "core/clock.h"
 #include "server/listener.h"
 #include "server/server.h"
+#include "server/store/copy.h"
 
 #include <math.h>
 #include <poll.h>
@@ -22,7 +23,6 @@ static int catch_signals(void) {
     sigaddset(&stopping, SIGINT);
     sigprocmask(SIG_BLOCK, &stopping, NULL);
     signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN); /* a file at its size limit is a full disk */
     return signalfd(-1, &stopping, SFD_CLOEXEC);
 }
 
@@ -79,7 +79,19 @@ static int serve(const Settings *settings, Listener *listener) {
     return started ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+static int copy(int count, char **places) {
+    if (count == 2 && *places[0] != '-' && *places[1] != '-')
+        return store_copy(places[0], places[1]) ? EXIT_SUCCESS : EXIT_FAILURE;
+    fputs("Usage: tensord copy FROM TO\n\n"
+          "Copies a store into an empty one. Each is an SQLite file or a postgresql:// URL.\n",
+          stderr);
+    return EXIT_BAD_SETTINGS;
+}
+
 int main(int argc, char **argv) {
+    signal(SIGXFSZ, SIG_IGN); /* a file at its size limit is a full disk */
+    if (argc > 1 && strcmp(argv[1], "copy") == 0)
+        return copy(argc - 2, argv + 2);
     Settings settings;
     Listener listener;
     Launch launch = settings_load(&settings, argc, argv);

@@ -40,9 +40,11 @@ static bool stage_deletion(Exchange *exchange) {
 
 /* A stray ?slice= must not delete the whole. */
 bool delete_subject(Exchange *exchange, RecordKind kind) {
-    const Computation *computation = open_subject(exchange, kind);
-    return computation && check_no_arguments(computation, "DELETE") &&
-           write_subject(exchange, stage_deletion);
+    Computation *computation = open_subject(exchange, kind);
+    if (!computation || !check_no_arguments(computation, "DELETE"))
+        return false;
+    computation->transaction.deletes = true;
+    return write_subject(exchange, stage_deletion);
 }
 
 static bool list(Exchange *exchange, RecordKind kind) {

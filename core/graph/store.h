@@ -23,6 +23,12 @@ typedef struct Record {
     Text value;
 } Record;
 
+/* A record that a request needs. */
+typedef struct Use {
+    Record *record;
+    bool is_written;
+} Use;
+
 /* One of a variable's arrays: its elements, or a sparse one's offsets. */
 typedef struct Stream {
     const char *variable;
@@ -41,6 +47,7 @@ typedef struct Session {
     Store *store;
     Task *task;
     bool only_deletes; /* so no limit on size may refuse it */
+    uint64_t era;      /* changes whenever the database may have gone back to an earlier state */
 } Session;
 
 /* Told, on any thread, of each variable or graph that a commit has changed. `name` is borrowed, and
@@ -52,8 +59,15 @@ typedef struct Observer {
 
 /* What these give lives in the task's arena. */
 struct Store {
-    /* A session sees one snapshot, and its own writes. Only one at a time `writes`. */
+    /* A session sees one snapshot, and its own writes. Only one at a time `writes`. It fails if the
+     * task has stopped. */
     Session *(*begin)(Store *store, Task *task, bool writes);
+
+    /* Only a store that other processes share has this. It waits until no other turn conflicts with
+     * the uses, and gives a session that writes. They stay locked until it ends, and if the locks
+     * are lost then so is the session. There may be `writers` at once, each on any thread, and
+     * aborting one never blocks. */
+    Session *(*begin_turn)(Store *store, Task *task, const Use *uses, size_t count);
 
     /* These end the session. Once `commit` is true, the writes survive a power cut. */
     bool (*commit)(Session *session);
@@ -61,6 +75,9 @@ struct Store {
 
     /* Fills in a record that has its kind and name. */
     bool (*get_record)(Session *session, Record *record);
+    bool (*get_records)(Session *session, const Use *uses, size_t count);
+    /* Moves to the record of the same kind with the next name. After the last, the name is NULL. */
+    bool (*next_record)(Session *session, Record *record);
     /* In order of name. */
     bool (*list_records)(Session *session, RecordKind kind, bool with_values, Record **records,
                          size_t *count);
@@ -80,10 +97,31 @@ struct Store {
 
     void (*close)(Store *store);
 
-    size_t readers, writers;    /* how many threads can use it at once, to read and to commit */
+    size_t readers, writers;    /* how many threads can use it at once, to read and to write */
     Observer observer;          /* if it has a `notice` */
     atomic_size_t stored_bytes; /* of records and chunks, as of the last commit */
 };
+
+static inline void store_notify(const Store *store, RecordKind kind, const char *name) {
+    if (store->observer.notice)
+        store->observer.notice(store->observer.context, kind, name);
+}
+
+static inline bool fail_disk_full(Task *task) {
+    return task_fail(task, ERROR_STORE_FULL, NULL,
+                     "the store's disk is full, and nothing was changed: delete variables or "
+                     "graphs, or make room");
+}
+
+/* A store that is over its limit, if it has one, still takes any write that does not add to it. */
+static inline bool check_store_limit(const Session *session, size_t limit, size_t before,
+                                     size_t after) {
+    return !limit || after <= limit || after <= before || session->only_deletes ||
+           task_fail(
+               session->task, ERROR_STORE_FULL, NULL,
+               "the store would hold %s, and the limit is %s (--max-store): nothing was changed",
+               size_label(after).text, size_label(limit).text);
+}
 
 static inline bool fail_damaged(Task *task, const char *name) {
     return task_fail(task, ERROR_INTERNAL, NULL,

@@ -99,7 +99,7 @@ void cache_put(Cache *cache, const char *name, const Cached *cached) {
     Entry *entry = malloc(sizeof *entry + name_size);
     pthread_mutex_lock(&cache->lock);
     Entry *old = find(cache, name);
-    if (old && old->cached.version > cached->version) {
+    if (old && old->cached.era == cached->era && old->cached.version > cached->version) {
         free(entry);
         entry = NULL;
     } else {

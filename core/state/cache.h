@@ -9,7 +9,8 @@
 typedef struct Cache Cache;
 
 typedef struct Cached {
-    Head head; /* whose tensor has its elements */
+    Head head;    /* whose tensor has its elements */
+    uint64_t era; /* after a restore, a lineage may go on with other rows than it did before */
     int64_t version;
     size_t spare; /* elements after the last, which no reader sees, for appended rows to fill */
 } Cached;

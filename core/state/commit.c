@@ -37,10 +37,13 @@ static bool save_items(Session *session, Item *items) {
 static bool save_and_commit(Transaction *transaction) {
     Task *task = transaction->task;
     Store *store = transaction->storage->store;
-    Session *session = task_continues(task) ? store->begin(store, task, true) : NULL;
+    Session *session = transaction_takes_turn(transaction) ? transaction->session
+                                                           : store->begin(store, task, true);
+    transaction->session = NULL;
     if (!session)
         return false;
-    if (store->drop_old_receipts(session, time(NULL) - RECEIPT_SECONDS, RECEIPTS_EXPIRED_AT_ONCE) &&
+    if (task_continues(task) &&
+        store->drop_old_receipts(session, time(NULL) - RECEIPT_SECONDS, RECEIPTS_EXPIRED_AT_ONCE) &&
         save_items(session, transaction->items))
         return store->commit(session);
     store->abort(session);
@@ -48,18 +51,17 @@ static bool save_and_commit(Transaction *transaction) {
 }
 
 static void publish(Storage *storage, Item *item) {
-    const Observer *observer = &storage->store->observer;
     if (item->before.kind == RECORD_VARIABLE)
         variable_publish(storage->cache, (Variable *)item);
-    if (observer->notice && item->before.kind != RECORD_RECEIPT)
-        observer->notice(observer->context, item->before.kind, item->before.name);
+    if (item->before.kind != RECORD_RECEIPT)
+        store_notify(storage->store, item->before.kind, item->before.name);
 }
 
 bool transaction_commit(Transaction *transaction) {
     Task *task = transaction->task;
     if (!save_and_commit(transaction)) {
-        if (task->error.code != ERROR_STORE_FULL)
-            return false;
+        if (task->error.code != ERROR_STORE_FULL || transaction_takes_turn(transaction))
+            return false; /* a turn's locks went with its session */
         /* Finding itself full, a store gives up its scratch space, which may be enough. */
         task_clear_error(task);
         if (!save_and_commit(transaction))

@@ -20,6 +20,13 @@ static bool conflicts_then_joins(Claim *earlier, const Claim *claim) {
     return shared != 0;
 }
 
+static bool try_grant(Locks *locks, Claim *earlier, Claim *claim) {
+    if (conflicts_then_joins(earlier, claim) || claim->is_granted || locks->vacancies == 0)
+        return false;
+    locks->vacancies--;
+    return claim->is_granted = true;
+}
+
 bool locks_claim(Locks *locks, Claim *claim) {
     Claim earlier = {0}, **link = &locks->claims;
     pthread_mutex_lock(&locks->lock);
@@ -27,7 +34,7 @@ bool locks_claim(Locks *locks, Claim *claim) {
         conflicts_then_joins(&earlier, *link);
     *link = claim;
     claim->is_queued = true;
-    bool is_granted = claim->is_granted = !conflicts_then_joins(&earlier, claim);
+    bool is_granted = try_grant(locks, &earlier, claim);
     pthread_mutex_unlock(&locks->lock);
     return is_granted;
 }
@@ -42,9 +49,9 @@ void locks_release(Locks *locks, Claim *claim) {
         link = &(*link)->next;
     *link = claim->next;
     claim->is_queued = false;
+    locks->vacancies++;
     for (Claim *other = locks->claims; other; other = other->next) {
-        if (!conflicts_then_joins(&earlier, other) && !other->is_granted) {
-            other->is_granted = true;
+        if (try_grant(locks, &earlier, other)) {
             other->next_granted = granted;
             granted = other;
         }

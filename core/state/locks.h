@@ -24,7 +24,8 @@ typedef struct Claim {
 
 typedef struct Locks {
     pthread_mutex_t lock;
-    Claim *claims; /* oldest first */
+    size_t vacancies; /* how many more claims may be granted at once */
+    Claim *claims;    /* oldest first */
 } Locks;
 
 void name_set_add(NameSet *set, int kind, const char *name);

@@ -3,7 +3,9 @@
 #include "core/digest.h"
 
 bool storage_open(Storage *storage, Store *store) {
-    *storage = (Storage){store, cache_create(), {PTHREAD_MUTEX_INITIALIZER}};
+    /* With a thread for each turn, one that holds locks never queues behind one that waits. */
+    size_t at_once = store && store->begin_turn ? store->writers : SIZE_MAX;
+    *storage = (Storage){store, cache_create(), {PTHREAD_MUTEX_INITIALIZER, at_once}};
     return store && storage->cache;
 }
 
@@ -72,28 +74,50 @@ bool transaction_claim(Transaction *transaction, void (*on_grant)(void *), void 
     return locks_claim(&transaction->storage->locks, claim);
 }
 
-static bool open_item(Session *session, Item *item) {
-    if (!session->store->get_record(session, &item->before))
-        return false;
+static bool open_item(const Session *session, Item *item, const Record *deleted) {
     if (item->is_written) {
-        Record last = item->before.version ? item->before : DELETED_VERSION;
-        if (!last.version && !session->store->get_record(session, &last))
-            return false;
-        item->after.version = last.version + 1;
+        item->after.version = (item->before.version ? &item->before : deleted)->version + 1;
         item->after.token = random_token();
     }
     Variable *variable = as_variable(item);
-    return !variable || !item->before.version ||
-           head_decode(session->task, &item->before, &variable->head);
+    if (!variable)
+        return true;
+    variable->era = session->era;
+    return !item->before.version || head_decode(session->task, &item->before, &variable->head);
+}
+
+/* Leaves room for one more. */
+static Use *list_uses(const Transaction *transaction, size_t *count) {
+    size_t most = 1;
+    for (const Item *item = transaction->items; item; item = item->next)
+        most++;
+    Use *uses = task_allocate(transaction->task, most, sizeof *uses);
+    *count = 0;
+    for (Item *item = transaction->items; uses && item; item = item->next)
+        if (item->is_read || item->is_written)
+            uses[(*count)++] = (Use){&item->before, item->is_written};
+    return uses;
 }
 
 bool transaction_open(Transaction *transaction) {
+    Task *task = transaction->task;
     Store *store = transaction->storage->store;
-    if (!task_continues(transaction->task) ||
-        !(transaction->session = store->begin(store, transaction->task, false)))
+    Record deleted = DELETED_VERSION;
+    size_t count;
+    Use *uses = list_uses(transaction, &count);
+    if (!uses)
+        return false;
+    /* Only a delete locks the counter. It never falls, and any other writer needs it only to cover
+     * the deletes of its own names, which their locks keep in the past. */
+    uses[count] = (Use){&deleted, true};
+    Session *session = transaction->session =
+        transaction_takes_turn(transaction)
+            ? store->begin_turn(store, task, uses, count + transaction->deletes)
+            : store->begin(store, task, false);
+    if (!session || !store->get_records(session, uses, count + transaction->writes))
         return false;
     for (Item *item = transaction->items; item; item = item->next)
-        if ((item->is_read || item->is_written) && !open_item(transaction->session, item))
+        if ((item->is_read || item->is_written) && !open_item(session, item, &deleted))
             return false;
     return true;
 }
@@ -128,7 +152,8 @@ bool transaction_load(Transaction *transaction) {
               reading_load(transaction->session, cache, reading)))
             return false;
     }
-    close_session(transaction);
+    if (!transaction_takes_turn(transaction))
+        close_session(transaction);
     transaction_rewind(transaction);
     return true;
 }

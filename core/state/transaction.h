@@ -3,7 +3,10 @@
  *     name things -> declare -> claim -> open -> load -> run the graph -> commit -> end
  *
  * Names are literals, so everything is read in one snapshot before any computing, and written in
- * one commit after it. Open, load and commit block on the store. */
+ * one commit after it. Open, load and commit block on the store.
+ *
+ * The claim orders this process's writers. If others share the store, a writer also takes a turn
+ * there, and keeps that session from open until commit. */
 #pragma once
 
 #include "core/state/locks.h"
@@ -29,9 +32,14 @@ typedef struct Transaction {
     Item *items; /* newest first */
     Reading *readings;
     bool reads, writes; /* anything at all */
+    bool deletes;
     Claim claim;
-    Session *session; /* from open until load */
+    Session *session; /* from open until load, or a turn's until commit */
 } Transaction;
+
+static inline bool transaction_takes_turn(const Transaction *transaction) {
+    return transaction->writes && transaction->storage->store->begin_turn;
+}
 
 /* These give NULL on failure. A variable's or a graph's name has been checked, and is borrowed. */
 Item *transaction_item(Transaction *transaction, RecordKind kind, const char *name,

@@ -18,6 +18,7 @@ typedef struct Item {
 typedef struct Variable {
     Item item;           /* first, so that the Item * of a RECORD_VARIABLE is a Variable * */
     Head head;           /* from before; its tensor has elements once they are loaded whole */
+    uint64_t era;        /* of the session that read it */
     bool needs_value;    /* a write builds on the stored elements */
     bool is_overwritten; /* by one of the writes declared so far */
     struct Node *last_writer;

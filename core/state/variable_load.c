@@ -6,9 +6,11 @@ static int64_t stop_of(const Head *head) {
 }
 
 /* Whether what is cached is the start of what the head describes, or more. */
-static bool starts_with(const Head *head, const Cached *cached) {
-    return cached->head.tensor.data && cached->head.lineage == head->lineage &&
-           cached->head.first <= head->first && head->first <= stop_of(&cached->head);
+static bool starts_with(const Variable *variable, const Cached *cached) {
+    const Head *head = &variable->head;
+    return cached->head.tensor.data && cached->era == variable->era &&
+           cached->head.lineage == head->lineage && cached->head.first <= head->first &&
+           head->first <= stop_of(&cached->head);
 }
 
 static void view_cached(Head *head, const Cached *cached) {
@@ -22,7 +24,7 @@ static void view_cached(Head *head, const Cached *cached) {
 static bool take_from_cache(Cache *cache, Variable *variable, Cached *cached) {
     Head *head = &variable->head;
     cache_get(cache, variable->item.before.name, cached);
-    if (!starts_with(head, cached) || stop_of(&cached->head) < stop_of(head))
+    if (!starts_with(variable, cached) || stop_of(&cached->head) < stop_of(head))
         return false;
     view_cached(head, cached);
     return true;
@@ -74,14 +76,14 @@ static bool read_and_cache(Session *session, Cache *cache, Variable *variable, C
     size_t spare = 0;
     bool may_copy = tensor_bytes(tensor) < budget_limit() / 4; /* old and new must both fit */
     bool extends =
-        starts_with(&variable->head, cached) && tensor->dtype != DTYPE_STRING &&
+        starts_with(variable, cached) && tensor->dtype != DTYPE_STRING &&
         (may_copy || stop_of(&variable->head) - stop_of(&cached->head) <= (int64_t)cached->spare);
     if (!extends)
         tensor_release(&cached->head.tensor); /* so that it can be evicted */
     if (!(extends ? extend(session, variable, cached, &spare) : read_all(session, variable)))
         return false;
     cache_put(cache, variable->item.before.name,
-              &(Cached){variable->head, variable->item.before.version, spare});
+              &(Cached){variable->head, variable->era, variable->item.before.version, spare});
     return true;
 }
 

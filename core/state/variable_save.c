@@ -44,7 +44,7 @@ void variable_publish(Cache *cache, const Variable *variable) {
         return;
     if (item->change == REPLACED && is_worth_caching(&variable->now))
         cache_put(cache, item->before.name,
-                  &(Cached){head_after(variable), item->after.version, 0});
+                  &(Cached){head_after(variable), variable->era, item->after.version, 0});
     else
         cache_drop(cache, item->before.name);
 }

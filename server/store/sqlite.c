@@ -38,8 +38,9 @@ static void end_session(Session *session) {
 }
 
 static Session *begin(Store *base, Task *task, bool writes) {
-    SqliteStore *store = (SqliteStore *)base;
-    Connection *connection = borrow(store, writes);
+    if (!task_continues(task))
+        return NULL;
+    Connection *connection = borrow((SqliteStore *)base, writes);
     connection->session = (Session){base, task};
     connection->writes = writes;
     if ((roll_back(connection) || query_fail(connection)) &&
@@ -50,22 +51,13 @@ static Session *begin(Store *base, Task *task, bool writes) {
     return NULL;
 }
 
-/* A store that is over its limit still takes any write that does not add to it. */
-static bool check_limit(const SqliteStore *store, Connection *connection, size_t bytes) {
-    return !store->max_bytes || bytes <= store->max_bytes || bytes <= store->store.stored_bytes ||
-           connection->session.only_deletes ||
-           task_fail(
-               connection->session.task, ERROR_STORE_FULL, NULL,
-               "the store would hold %s, and the limit is %s (--max-store): nothing was changed",
-               size_label(bytes).text, size_label(store->max_bytes).text);
-}
-
 static bool commit(Session *session) {
     SqliteStore *store = (SqliteStore *)session->store;
     Connection *connection = (Connection *)session;
     Task *task = session->task;
     size_t bytes;
-    bool done = count_stored(connection, &bytes) && check_limit(store, connection, bytes) &&
+    bool done = count_stored(connection, &bytes) &&
+                check_store_limit(session, store->max_bytes, store->store.stored_bytes, bytes) &&
                 (store->file < 0 || file_reserve(store, connection));
     if (done && !query_finish(connection, query_start(connection, "COMMIT", ""), NULL)) {
         done = false;

@@ -45,7 +45,6 @@ bool query_finish(Connection *connection, sqlite3_stmt *statement, int64_t *resu
 
 /* sqlite_query.c: records the connection's last error in its task. */
 bool query_fail(Connection *connection);
-bool fail_disk_full(Task *task);
 
 /* sqlite_tables.c: sets the operations on records and chunks. */
 void set_table_operations(Store *store);

@@ -4,12 +4,6 @@
 #include <errno.h>
 #include <stdarg.h>
 
-bool fail_disk_full(Task *task) {
-    return task_fail(task, ERROR_STORE_FULL, NULL,
-                     "the store's disk is full, and nothing was changed: delete variables or "
-                     "graphs, or make room");
-}
-
 bool query_fail(Connection *connection) {
     Task *task = connection->session.task;
     int code = sqlite3_errcode(connection->db) & 0xFF, cause = sqlite3_system_errno(connection->db);

@@ -27,6 +27,26 @@ static bool get_record(Session *session, Record *record) {
     return !session->task->failed;
 }
 
+static bool get_records(Session *session, const Use *uses, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (!get_record(session, uses[i].record))
+            return false;
+    return true;
+}
+
+static bool next_record(Session *session, Record *record) {
+    Connection *connection = (Connection *)session;
+    sqlite3_stmt *row = query_start(connection,
+                                    "SELECT version, token, value, name FROM records "
+                                    "WHERE kind = ? AND name > ? ORDER BY name LIMIT 1",
+                                    "it", (int64_t)record->kind, record->name);
+    for (record->name = NULL; query_next(connection, row);) {
+        read_record(session->task, row, record);
+        record->name = copy_column(session->task, row, 3).bytes;
+    }
+    return !session->task->failed;
+}
+
 static bool list_records(Session *session, RecordKind kind, bool with_values, Record **records,
                          size_t *count) {
     Connection *connection = (Connection *)session;
@@ -120,6 +140,8 @@ bool count_stored(Connection *connection, size_t *bytes) {
 
 void set_table_operations(Store *store) {
     store->get_record = get_record;
+    store->get_records = get_records;
+    store->next_record = next_record;
     store->list_records = list_records;
     store->put_record = put_record;
     store->drop_record = drop_record;

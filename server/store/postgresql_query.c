@@ -1,0 +1,196 @@
+#include "core/budget.h"
+#include "server/store/postgresql_internal.h"
+
+#include <assert.h>
+#include <endian.h>
+#include <poll.h>
+
+#define LONG_PARAMETER (2 * MIB) /* libpq's copy of a longer one counts against the budget */
+
+enum { MOST_PENDING = 256 };
+
+void link_drop(Link *link) {
+    PQclear(link->wire.rows);
+    PQfinish(link->wire.connection);
+    link->wire = (struct Wire){0};
+}
+
+/* For a failure that the task already holds. */
+static bool give_up(Link *link) {
+    link->progress.is_lost = true;
+    link->progress.may_be_stale = false;
+    link_drop(link);
+    return false;
+}
+
+/* `result` may be NULL. */
+static bool fail(Link *link, const PGresult *result) {
+    Task *task = link->session.task;
+    const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+    const char *severity = PQresultErrorField(result, PG_DIAG_SEVERITY_NONLOCALIZED);
+    const char *message = state ? PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY) : NULL;
+    link->progress.is_lost = !severity || strcmp(severity, "ERROR") != 0;
+    link->progress.is_refused = state && is_refusal(state);
+    if (!message)
+        task_record_error(task, ERROR_STORE_UNAVAILABLE, NULL,
+                          "the connection to PostgreSQL was lost: nothing was changed");
+    else if (strcmp(state, "53100") == 0)
+        fail_disk_full(task);
+    else
+        task_record_error(task, *state == 'X' ? ERROR_INTERNAL : ERROR_STORE_UNAVAILABLE, NULL,
+                          "PostgreSQL says: %s (SQLSTATE %s)", message, state);
+    link_drop(link);
+    return false;
+}
+
+/* A connection that has broken may still hold the server's last words, so that is no failure yet.
+ */
+static bool receive(Link *link, short events) {
+    PGconn *connection = link->wire.connection;
+    if (!link_wait(link, events))
+        return give_up(link);
+    return PQconsumeInput(connection) || PQstatus(connection) == CONNECTION_BAD || fail(link, NULL);
+}
+
+static bool flush(Link *link) {
+    PGconn *connection = link->wire.connection;
+    while (PQflush(connection) == 1 && PQstatus(connection) != CONNECTION_BAD)
+        if (!receive(link, POLLIN | POLLOUT))
+            return false;
+    return true;
+}
+
+static bool expect_result(Link *link, int is_sent) {
+    link->wire.pending++;
+    return is_sent || fail(link, NULL);
+}
+
+bool link_sync(Link *link) {
+    return expect_result(link, PQpipelineSync(link->wire.connection));
+}
+
+static bool enqueue(Link *link, const Statement *statement) {
+    uint64_t words[MOST_PARAMETERS];
+    const char *values[MOST_PARAMETERS];
+    Oid types[MOST_PARAMETERS];
+    int lengths[MOST_PARAMETERS], are_binary[MOST_PARAMETERS], count = 0;
+    for (; count < MOST_PARAMETERS && statement->parameters[count].type; count++) {
+        const Parameter *parameter = &statement->parameters[count];
+        words[count] = htobe64((uint64_t)parameter->number);
+        Text value = parameter->type == TYPE_BIGINT
+                         ? (Text){(const char *)&words[count], sizeof *words}
+                         : parameter->bytes;
+        types[count] = parameter->type;
+        values[count] = value.length ? value.bytes : "";
+        lengths[count] = (int)value.length;
+        are_binary[count] = true;
+    }
+    struct Wire *wire = &link->wire;
+    size_t at = 0;
+    while (wire->prepared[at] && wire->prepared[at] != statement->sql)
+        at++;
+    assert(at + 1 < MOST_PREPARED);
+    const char name[] = {(char)('A' + at), '\0'};
+    if (!wire->prepared[at] &&
+        !expect_result(link, PQsendPrepare(wire->connection, name, statement->sql, count, types)))
+        return false;
+    wire->prepared[at] = statement->sql;
+    return expect_result(link, PQsendQueryPrepared(wire->connection, name, count, values, lengths,
+                                                   are_binary, true));
+}
+
+/* Statements with no Sync between them are one transaction, so a reader has its snapshot with no
+ * BEGIN. The others sync after each, as only then does the server time their idleness. */
+static bool push(Link *link) {
+    bool keeps_snapshot = link->role == ROLE_READER && link->wire.is_set_up;
+    return (keeps_snapshot ? PQsendFlushRequest(link->wire.connection) || fail(link, NULL)
+                           : link_sync(link)) &&
+           flush(link);
+}
+
+static bool check_length(Task *task, size_t length) {
+    return length < GIB - MIB ||
+           task_fail(task, ERROR_TOO_LARGE, NULL,
+                     "%s passes PostgreSQL's limit of 1G for one value", size_label(length).text);
+}
+
+bool link_send(Link *link, const Statement *statement) {
+    Task *task = link->session.task;
+    size_t length = 0;
+    for (size_t i = 0; i < MOST_PARAMETERS; i++)
+        length += statement->parameters[i].bytes.length;
+    bool is_long = length > LONG_PARAMETER;
+    if (is_long && !(check_length(task, length) && budget_charge(task, length)))
+        return give_up(link);
+    link->wire.is_swollen |= is_long;
+    bool done = enqueue(link, statement) && push(link);
+    if (is_long)
+        budget_refund(task, length);
+    return done && (link->wire.pending < MOST_PENDING || link_settle(link));
+}
+
+/* Takes over the result. */
+static bool take_result(Link *link, PGresult *result) {
+    ExecStatusType status = PQresultStatus(result);
+    link->wire.pending--;
+    if (status != PGRES_TUPLES_OK) {
+        bool done =
+            status == PGRES_COMMAND_OK || status == PGRES_PIPELINE_SYNC || fail(link, result);
+        PQclear(result);
+        return done;
+    }
+    PQclear(link->wire.rows);
+    link->wire.rows = result;
+    if (PQfnumber(result, "growth") == 0)
+        link->progress.growth += integer_at(link, 0, 0);
+    return true;
+}
+
+bool link_settle(Link *link) {
+    PGconn *connection = link->wire.connection;
+    while (link->wire.pending > 0) {
+        while (PQisBusy(connection))
+            if (!receive(link, POLLIN))
+                return false;
+        PGresult *result = PQgetResult(connection); /* NULL between statements */
+        if (result ? !take_result(link, result)
+                   : PQstatus(connection) == CONNECTION_BAD && !fail(link, NULL))
+            return false;
+    }
+    link->progress.may_be_stale = false;
+    return true;
+}
+
+bool link_revive(Link *link) {
+    if (!link->progress.may_be_stale || !link->progress.is_lost)
+        return false;
+    link->progress = (struct Progress){0};
+    task_clear_error(link->session.task);
+    return link_connect(link);
+}
+
+bool link_query(Link *link, const Statement *statement) {
+    do {
+        if (link_send(link, statement) && link_settle(link))
+            return true;
+    } while (link_revive(link));
+    return false;
+}
+
+/* The next session collects the results, which come with its own. */
+void link_reset(Link *link) {
+    struct Wire *wire = &link->wire;
+    PGconn *connection = wire->connection;
+    bool is_kept = connection && wire->pending == 0 && !wire->is_swollen;
+    if (is_kept && (link->role == ROLE_READER || PQtransactionStatus(connection) != PQTRANS_IDLE)) {
+        bool rolls_back = link->role == ROLE_WRITER;
+        wire->pending = 1 + rolls_back;
+        is_kept = (!rolls_back ||
+                   PQsendQueryParams(connection, "ROLLBACK", 0, NULL, NULL, NULL, NULL, true)) &&
+                  PQpipelineSync(connection) && PQflush(connection) == 0;
+    }
+    PQclear(wire->rows);
+    wire->rows = NULL;
+    if (!is_kept)
+        link_drop(link);
+}

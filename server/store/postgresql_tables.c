@@ -1,0 +1,209 @@
+/* A write is only sent: its failure comes with the next read, or with the commit. Each gives the
+ * `growth` that it causes in the store's bytes. */
+#include "server/store/postgresql_internal.h"
+
+/* No result holds much more than these, as libpq's memory is outside the budget. */
+#define PIECE MIB
+enum { PAGE_ROWS = 2048 };
+
+#define RECORD_COLUMNS "version, token, length(value)::bigint, substr(value, 1, $1::int)"
+
+/* The statement takes the offset and the length of a piece as its first two parameters. */
+static bool read_pieces(Link *link, Statement *statement, size_t offset, size_t size, char *into) {
+    for (size_t done = 0; done < size; done += PIECE) {
+        size_t length = min_size(size - done, PIECE);
+        statement->parameters[0] = bigint((int64_t)(offset + done));
+        statement->parameters[1] = bigint((int64_t)length);
+        if (!link_query(link, statement))
+            return false;
+        Text piece = bytes_at(link, 0, 0);
+        if (piece.length != length)
+            return task_fail(link->session.task, ERROR_INTERNAL, NULL,
+                             "a value in the store is cut short: restore it from a backup");
+        memcpy(into + done, piece.bytes, length);
+    }
+    return true;
+}
+
+/* From RECORD_COLUMNS. The value has its full length, but at most its first piece is filled in. */
+static bool take_record(Link *link, int row, Record *record) {
+    size_t length = (size_t)integer_at(link, row, 2);
+    char *value = task_allocate_raw(link->session.task, length + 1);
+    if (!value)
+        return false;
+    Text start = bytes_at(link, row, 3);
+    memcpy(value, start.bytes, start.length);
+    value[length] = '\0';
+    record->version = integer_at(link, row, 0);
+    record->token = (uint64_t)integer_at(link, row, 1);
+    record->value = (Text){value, length};
+    return true;
+}
+
+static bool complete_record(Link *link, const Record *record) {
+    return record->value.length <= PIECE ||
+           read_pieces(link,
+                       SQL("SELECT substr(value, $1::int + 1, $2::int) FROM tensord_records"
+                           " WHERE kind = $3 AND name = $4",
+                           {[2] = bigint(record->kind), string(record->name)}),
+                       PIECE, record->value.length - PIECE, (char *)record->value.bytes + PIECE);
+}
+
+static bool get_records(Session *session, const Use *uses, size_t count) {
+    Link *link = (Link *)session;
+    Parameter array;
+    if (!encode_uses(session->task, uses, count, &array) ||
+        !link_query(link, SQL("SELECT " RECORD_COLUMNS ", place"
+                              " FROM unnest($2) WITH ORDINALITY AS uses (use, place),"
+                              " LATERAL (SELECT * FROM tensord_records WHERE name = substr(use, 3)"
+                              " AND kind = substr(use, 2, 1)::smallint LIMIT 1) AS found",
+                              {bigint(PIECE), array})))
+        return false;
+    for (int row = 0; row < PQntuples(link->wire.rows); row++)
+        if (!take_record(link, row, uses[integer_at(link, row, 4) - 1].record))
+            return false;
+    for (size_t i = 0; i < count; i++)
+        if (!complete_record(link, uses[i].record))
+            return false;
+    return true;
+}
+
+static bool get_record(Session *session, Record *record) {
+    return get_records(session, &(Use){record}, 1);
+}
+
+/* The records that follow one, whose names are in column 4. */
+static bool query_page(Link *link, const Record *after, bool with_values, int most) {
+    return link_query(
+        link, SQL("SELECT " RECORD_COLUMNS ", name FROM (SELECT version, token, name,"
+                  " CASE WHEN $4 > 0 THEN value END AS value FROM tensord_records"
+                  " WHERE kind = $2 AND name > $3 ORDER BY name LIMIT $5) AS page ORDER BY name",
+                  {bigint(PIECE), bigint(after->kind), string(after->name), bigint(with_values),
+                   bigint(most)}));
+}
+
+static bool take_named_record(Link *link, int row, Record *record) {
+    Text name = bytes_at(link, row, 4);
+    return (record->name = task_copy_string(link->session.task, name.bytes, name.length)) &&
+           take_record(link, row, record);
+}
+
+static bool next_record(Session *session, Record *record) {
+    Link *link = (Link *)session;
+    if (!query_page(link, record, true, 1))
+        return false;
+    record->name = NULL;
+    return PQntuples(link->wire.rows) == 0 ||
+           (take_named_record(link, 0, record) && complete_record(link, record));
+}
+
+static bool list_records(Session *session, RecordKind kind, bool with_values, Record **records,
+                         size_t *count) {
+    Link *link = (Link *)session;
+    Record last = {kind, ""};
+    size_t capacity = 0;
+    *records = NULL;
+    *count = 0;
+    do {
+        if (!task_continues(session->task) || !query_page(link, &last, with_values, PAGE_ROWS))
+            return false;
+        for (int row = 0; row < PQntuples(link->wire.rows); row++) {
+            *records = task_grow(session->task, *records, *count, &capacity, sizeof **records);
+            if (!*records || !take_named_record(link, row, &last))
+                return false;
+            (*records)[(*count)++] = last;
+        }
+    } while (PQntuples(link->wire.rows) == PAGE_ROWS);
+    for (size_t i = 0; i < *count; i++)
+        if (!complete_record(link, &(*records)[i]))
+            return false;
+    return true;
+}
+
+/* Every change starts here, so this also sends the news, which goes out with the commit. */
+static bool drop_record(Session *session, const Record *record) {
+    Link *link = (Link *)session;
+    return link_send(
+        link, SQL("WITH dropped AS (DELETE FROM tensord_records WHERE kind = $1 AND name = $2"
+                  " RETURNING size) " FREED ", CASE WHEN $1 <= 2 THEN pg_notify(" CHANNEL
+                  ", concat_ws(' ', $1, $3, $2)) END FROM dropped",
+                  {bigint(record->kind), string(record->name),
+                   bigint((int64_t)store_of(link)->signature)}));
+}
+
+static bool put_record(Session *session, const Record *record) {
+    return drop_record(session, record) &&
+           link_send((Link *)session,
+                     SQL("INSERT INTO tensord_records (kind, name, version, token, size, value)"
+                         " VALUES ($1, $2, $3, $4, $5, $6) RETURNING size AS growth",
+                         {bigint(record->kind), string(record->name), bigint(record->version),
+                          bigint((int64_t)record->token),
+                          bigint((int64_t)(strlen(record->name) + record->value.length)),
+                          bytea(record->value)}));
+}
+
+/* Left until last, or two writers could each drop the old receipt that the other replaces. */
+static bool drop_old_receipts(Session *session, int64_t before, int most) {
+    Link *link = (Link *)session;
+    link->progress.receipts_before = before;
+    link->progress.most_receipts = most;
+    return true;
+}
+
+static bool list_chunks(Session *session, Stream stream, int64_t start, int64_t stop,
+                        Chunk **chunks, size_t *count) {
+    Link *link = (Link *)session;
+    if (!link_query(
+            link, SQL("SELECT id, start, stop, size FROM tensord_chunks"
+                      " WHERE variable = $1 AND part = $2 AND stop > $3 AND start < $4"
+                      " AND stop <= coalesce((SELECT min(stop) FROM tensord_chunks"
+                      " WHERE variable = $1 AND part = $2 AND stop >= $4), $4) ORDER BY stop",
+                      {string(stream.variable), bigint(stream.part), bigint(start), bigint(stop)})))
+        return false;
+    *count = (size_t)PQntuples(link->wire.rows);
+    *chunks = task_allocate(session->task, *count, sizeof **chunks);
+    for (int row = 0; *chunks && row < (int)*count; row++)
+        (*chunks)[row] = (Chunk){integer_at(link, row, 0), integer_at(link, row, 1),
+                                 integer_at(link, row, 2), (size_t)integer_at(link, row, 3)};
+    return *chunks != NULL;
+}
+
+static bool read_chunk(Session *session, const Chunk *chunk, size_t offset, size_t size,
+                       void *into) {
+    return read_pieces(
+        (Link *)session,
+        SQL("SELECT substr(bytes, $1::int + 1, $2::int) FROM tensord_chunks WHERE id = $3",
+            {[2] = bigint(chunk->id)}),
+        offset, size, into);
+}
+
+static bool put_chunk(Session *session, Stream stream, const Chunk *chunk, const void *bytes) {
+    return link_send((Link *)session,
+                     SQL("INSERT INTO tensord_chunks (variable, part, start, stop, size, bytes)"
+                         " VALUES ($1, $2, $3, $4, $5, $6) RETURNING size AS growth",
+                         {string(stream.variable), bigint(stream.part), bigint(chunk->start),
+                          bigint(chunk->stop), bigint((int64_t)chunk->size),
+                          bytea((Text){bytes, chunk->size})}));
+}
+
+static bool drop_chunks(Session *session, Stream stream, int64_t after, int64_t until) {
+    return link_send(
+        (Link *)session,
+        SQL("WITH dropped AS (DELETE FROM tensord_chunks WHERE variable = $1 AND part = $2"
+            " AND stop > $3 AND stop <= $4 RETURNING size) " FREED " FROM dropped",
+            {string(stream.variable), bigint(stream.part), bigint(after), bigint(until)}));
+}
+
+void set_postgresql_operations(Store *store) {
+    store->get_record = get_record;
+    store->get_records = get_records;
+    store->next_record = next_record;
+    store->list_records = list_records;
+    store->put_record = put_record;
+    store->drop_record = drop_record;
+    store->drop_old_receipts = drop_old_receipts;
+    store->list_chunks = list_chunks;
+    store->read_chunk = read_chunk;
+    store->put_chunk = put_chunk;
+    store->drop_chunks = drop_chunks;
+}
