@@ -37,15 +37,21 @@ class StoreTest(unittest.TestCase):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
-        self.store = self.folder / "tensord.db"
+        self.store = self.make_store()
         self.rng = np.random.default_rng(1)
         self.server = None
         self.addCleanup(self.stop)
 
+    def make_store(self):
+        return self.folder / "tensord.db"
+
     def start(self, *flags, prefix=()):
         """Stops any server first, so no variable is in memory afterwards."""
         self.stop()
-        self.server = Server(
+        self.server = self.launch(*flags, prefix=prefix)
+
+    def launch(self, *flags, prefix=()):
+        return Server(
             "--store", self.store, "--threads", 2, "--timeout", 300, *flags, prefix=prefix
         )
 
@@ -101,3 +107,6 @@ class StoreTest(unittest.TestCase):
     def sql(self, statement):
         with contextlib.closing(sqlite3.connect(self.store, isolation_level=None)) as database:
             return database.execute(statement).fetchall()
+
+    def assert_sound(self):
+        self.assertEqual(self.sql("PRAGMA integrity_check"), [("ok",)])

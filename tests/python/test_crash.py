@@ -63,7 +63,7 @@ class CrashTest(StoreTest):
                 self.assert_holds(f"vector{width}", np.full(width, float(count)))
         self.assertGreaterEqual(sum(self.acknowledged.values()), KILLS)
         self.stop()
-        self.assertEqual(self.sql("PRAGMA integrity_check"), [("ok",)])
+        self.assert_sound()
 
 
 def events(trace):

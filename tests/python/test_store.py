@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import threading
+import time
 
 import numpy as np
 from harness import BINARY, ROOT
@@ -62,10 +63,13 @@ class RefusalTest(StoreTest):
         self.assert_holds("v", 2.0)
 
 
-class FormatTest(StoreTest):
-    def test_the_frozen_store_reads_and_takes_writes(self):
+class ContentTest(StoreTest):
+    def restore_frozen_store(self):
         shutil.copyfile(FROZEN / "format-1.db", self.store)
-        self.sql("UPDATE records SET version = strftime('%s') WHERE kind = 3")
+
+    def test_the_frozen_store_reads_and_takes_writes(self):
+        self.restore_frozen_store()
+        self.sql(f"UPDATE records SET version = {int(time.time())} WHERE kind = 3")
         self.start()
         for path, want in json.loads((FROZEN / "format-1.json").read_text("utf-8")).items():
             self.assertEqual(self.send("GET", path).json(), want, path)
@@ -92,7 +96,7 @@ class FormatTest(StoreTest):
         for name, value in values.items():
             self.put(name, value)
         self.stop()
-        self.sql("UPDATE chunks SET bytes = x'00', size = 1 WHERE variable IN ('short', 'text')")
+        self.sql("UPDATE chunks SET bytes = '0', size = 1 WHERE variable IN ('short', 'text')")
         self.sql("DELETE FROM chunks WHERE variable = 'lost'")
         self.start()
         for name in ["short", "lost", "text"]:
@@ -100,6 +104,20 @@ class FormatTest(StoreTest):
             self.delete(name)
         self.assert_holds("sound", [1.0, 2.0])
 
+    def test_a_long_graph_and_a_long_list(self):
+        self.start()
+        text = json.dumps({"nodes": {"a": list(range(500_000))}}).encode()
+        self.send("PUT", "/graphs/long", text)
+        self.assertEqual(self.send("GET", "/graphs/long").body, text)
+        names = [f"{'aB_0'[i % 4]}{'-.z'[i % 3]}{i}" for i in range(2100)]
+        nodes = {f"n{i}": op("assign", name=name, value=i) for i, name in enumerate(names)}
+        self.send("POST", "/run", {"nodes": nodes})
+        self.assertEqual(list(self.listing()), sorted(names))
+        self.start()
+        self.assertEqual(self.call("stack", values=[*map(variable, names)])["data"], [*range(2100)])
+
+
+class InMemoryTest(StoreTest):
     def test_a_store_in_memory_leaves_no_file(self):
         self.store = ":memory:"
         self.start()
@@ -110,7 +128,7 @@ class FormatTest(StoreTest):
         self.assertEqual(os.listdir(self.server.folder.name), ["log"])
 
 
-class FullTest(StoreTest):
+class FullCase(StoreTest):
     """Variables are named by number, and `self.held` has what each should hold."""
 
     def setUp(self):
@@ -155,21 +173,10 @@ class FullTest(StoreTest):
             self.drop(sorted(self.held, key=lambda name: len(self.held[name]))[::2])
             self.write(100 * KIB, 201)
         self.stop()
-        self.assertEqual(self.sql("PRAGMA integrity_check"), [("ok",)])
+        self.assert_sound()
 
-    def mount_small_disk(self):
-        command = ["mount", "-t", "tmpfs", "-o", "size=3m", "tmpfs", self.folder]
-        result = subprocess.run(command, capture_output=True, text=True)
-        if result.returncode != 0:
-            self.skipTest(f"a small disk cannot be mounted here: {result.stderr.strip()}")
-        self.addCleanup(subprocess.run, ["umount", self.folder], check=True)
-        self.addCleanup(self.stop)
 
-    def take_all_free_space(self):
-        with self.assertRaises(OSError), (self.folder / "other").open("ab") as other:
-            other.write(bytes(4 * MIB))
-        self.assertEqual(shutil.disk_usage(self.folder).free, 0)
-
+class LimitTest(FullCase):
     def test_max_store(self):
         self.check_recovery("--max-store", "1M")
 
@@ -185,6 +192,21 @@ class FullTest(StoreTest):
         self.delete("w", {"Idempotency-Key": "k" * 200})
         self.put("v", [1])
         self.call("append", name="v", value=2)
+
+
+class DiskTest(FullCase):
+    def mount_small_disk(self):
+        command = ["mount", "-t", "tmpfs", "-o", "size=3m", "tmpfs", self.folder]
+        result = subprocess.run(command, capture_output=True, text=True)
+        if result.returncode != 0:
+            self.skipTest(f"a small disk cannot be mounted here: {result.stderr.strip()}")
+        self.addCleanup(subprocess.run, ["umount", self.folder], check=True)
+        self.addCleanup(self.stop)
+
+    def take_all_free_space(self):
+        with self.assertRaises(OSError), (self.folder / "other").open("ab") as other:
+            other.write(bytes(4 * MIB))
+        self.assertEqual(shutil.disk_usage(self.folder).free, 0)
 
     def test_a_limit_on_file_size(self):
         self.check_recovery(prefix=["prlimit", f"--fsize={2 * MIB}"])
