@@ -38,17 +38,21 @@ static bool scan_body(Exchange *exchange, Computation *computation) {
     return true;
 }
 
+void computation_start(Exchange *exchange, Computation *computation) {
+    computation->decode_seconds = -clock_seconds(); /* until planning ends */
+    computation->transaction.task = &exchange->task;
+    computation->transaction.storage = exchange->storage;
+    binder_start(&computation->binder, &computation->transaction);
+    exchange->state = computation;
+    exchange->on_end = close_computation;
+}
+
 Computation *computation_open(Exchange *exchange) {
     Task *task = &exchange->task;
     Computation *computation = task_allocate(task, 1, sizeof *computation);
     if (!computation)
         return NULL;
-    computation->decode_seconds = -clock_seconds(); /* until planning ends */
-    computation->transaction.task = task;
-    computation->transaction.storage = exchange->storage;
-    binder_start(&computation->binder, &computation->transaction);
-    exchange->state = computation;
-    exchange->on_end = close_computation;
+    computation_start(exchange, computation);
     bool opened = negotiate(task, &exchange->request, &computation->negotiation) &&
                   scan_body(exchange, computation);
     return opened ? computation : NULL;
@@ -80,6 +84,8 @@ static bool set_timing(Exchange *exchange, const double seconds[3]) {
 
 static bool encode(Exchange *exchange, const Computation *computation) {
     const Fetches *fetches = &computation->fetches;
+    if (computation->encode)
+        return computation->encode(exchange);
     if (!fetches->names && fetches->edges->node->is_fetched_for_effect)
         return answer_written_variable(exchange, fetches->edges->node->variable);
     return answer_fetches(exchange, &computation->negotiation, fetches);

@@ -20,6 +20,7 @@ typedef struct Computation {
     Fetches fetches; /* without names, the one fetch is the whole answer */
     Item *subject;   /* the variable or graph that the route is about */
     enum { TAG_NOTHING, TAG_BY_SUBJECT, TAG_BY_INPUTS } tagging;
+    Step *encode; /* for an answer in a form of the route's own */
 
     Graph graph;
     Item *receipt;
@@ -27,7 +28,10 @@ typedef struct Computation {
     double decode_seconds;
 } Computation;
 
-/* Negotiates, and scans the body. The result is also the exchange's `state`. NULL on failure. */
+/* Makes a zeroed one the exchange's `state`, for a route that reads the request itself. */
+void computation_start(Exchange *exchange, Computation *computation);
+
+/* Starts a new one, negotiates, and scans the body. NULL on failure. */
 Computation *computation_open(Exchange *exchange);
 
 /* The members of a JSON body, which must be an object if there is one. */

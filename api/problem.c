@@ -1,5 +1,7 @@
 #include "api/problem.h"
 
+#include "api/kserve/protocol.h"
+
 #include <jansson.h>
 #include <stdio.h>
 
@@ -41,10 +43,6 @@ const char *problem_code(ErrorCode code) {
     return problems[code].code;
 }
 
-/* For when even malloc refuses. */
-static const char out_of_memory[] = "{\"status\":503,\"title\":\"Service Unavailable\",\"code\":"
-                                    "\"overloaded\",\"detail\":\"the system refused memory\"}";
-
 /* A message may quote a client's bytes, which need not be UTF-8. */
 static char *made_valid(char *string) {
     for (Text rest = text_of(string); rest.length > 0;) {
@@ -77,30 +75,48 @@ static char *write_pointer(const char *start, char *end, const Place *place) {
     return end;
 }
 
-static char *problem_text(const Problem *problem, Error *error) {
+static json_t *problem_document(Error *error) {
+    const Problem *problem = &problems[error->code];
     char room[MAX_POINTER], *end = room + sizeof room - 1, *pointer = NULL;
     *end = '\0';
     for (const Place *place = error->place; place && !pointer; place = place->parent)
         pointer = write_pointer(room, end, place); /* too long, it gives way to its parent */
-    json_t *document =
-        json_pack("{si ss ss ss* ss}", "status", problem->status, "title", problem->title, "code",
-                  problem->code, "pointer", pointer ? made_valid(pointer) : NULL, "detail",
-                  made_valid(error->detail));
-    char *text = json_dumps(document, JSON_COMPACT);
-    json_decref(document);
-    return text;
+    return json_pack("{si ss ss ss* ss}", "status", problem->status, "title", problem->title,
+                     "code", problem->code, "pointer", pointer ? made_valid(pointer) : NULL,
+                     "detail", made_valid(error->detail));
 }
+
+static json_t *kserve_document(Error *error) {
+    Label culprit = culprit_label(error->place);
+    return json_pack("{ss+}", "error", made_valid(culprit.text), made_valid(error->detail));
+}
+
+typedef struct Dialect {
+    const char *media_type;
+    json_t *(*document)(Error *error);
+    const char *out_of_memory; /* for when even malloc refuses */
+} Dialect;
+
+static const Dialect native = {"application/problem+json", problem_document,
+                               "{\"status\":503,\"title\":\"Service Unavailable\",\"code\":"
+                               "\"overloaded\",\"detail\":\"the system refused memory\"}"};
+static const Dialect kserve = {"application/json", kserve_document,
+                               "{\"error\":\"the system refused memory\"}"};
 
 void respond_with_problem(Exchange *exchange) {
     Error *error = &exchange->task.error;
     Response *response = &exchange->response;
-    exchange->problem = problem_text(&problems[error->code], error);
-    exchange->problem_piece = text_of(exchange->problem ? exchange->problem : out_of_memory);
+    const Dialect *dialect = is_kserve_path(exchange->request.path) ? &kserve : &native;
+    json_t *document = dialect->document(error);
+    exchange->problem = json_dumps(document, JSON_COMPACT);
+    json_decref(document);
+    exchange->problem_piece =
+        text_of(exchange->problem ? exchange->problem : dialect->out_of_memory);
     response->status = exchange->problem ? problems[error->code].status : 503;
     response->body = (Rope){.pieces = &exchange->problem_piece, .count = 1};
     if (error->code != ERROR_BAD_METHOD) /* whose Allow stays */
         response->header_count = 0;
-    response_set_header(response, "Content-Type", "application/problem+json");
+    response_set_header(response, "Content-Type", dialect->media_type);
     if (response->status == 401)
         response_set_header(response, "WWW-Authenticate", "Bearer");
     if (response->status == 503)

@@ -2,7 +2,8 @@
 
 #include "api/exchange.h"
 
-/* Replaces the response with the task's error, as application/problem+json (RFC 9457). */
+/* Replaces the response with the task's error, as application/problem+json (RFC 9457), or
+ * under /v2 as the KServe protocol has it. */
 void respond_with_problem(Exchange *exchange);
 
 /* The `code` that clients see. */

@@ -1,5 +1,6 @@
 #include "api/router.h"
 
+#include "api/kserve/protocol.h"
 #include "api/names.h"
 #include "api/negotiation.h"
 #include "api/routes/routes.h"
@@ -29,20 +30,31 @@ static const Route routes[] = {
     {"/graphs/*/watch", {[GET] = watch_graph}, GUARD_KEY_OR_TOKEN},
     {"/variables", {[GET] = get_variables}},
     {"/variables/*", {[GET] = get_variable, [PUT] = put_variable, [DELETE] = delete_variable}},
+    {"/v2", {[GET] = get_server_metadata}},
+    {"/v2/health/live", {[GET] = get_server_live}, GUARD_NONE},
+    {"/v2/health/ready", {[GET] = get_server_ready}, GUARD_NONE},
+    {"/v2/models/*", {[GET] = get_model}},
+    {"/v2/models/*/ready", {[GET] = get_model_ready}},
+    {"/v2/models/*/infer", {[POST] = post_inference}},
+    {"/v2/models/*/versions/*", {[GET] = get_model}},
+    {"/v2/models/*/versions/*/ready", {[GET] = get_model_ready}},
+    {"/v2/models/*/versions/*/infer", {[POST] = post_inference}},
+    {"/v2/repository/index", {[POST] = post_model_index}},
     {"/*", {[POST] = post_op}},
 };
 
 static const char *const method_names[] = {"GET", "POST", "PUT", "DELETE"};
 
+/* `wildcard` is what the first * matched. */
 static bool matches(const char *pattern, const char *path, Text *wildcard) {
     *wildcard = text_of("");
     for (; *pattern; pattern++) {
-        if (*pattern == '*') {
-            *wildcard = (Text){path, strcspn(path, "/")};
-            path += wildcard->length;
-        }
-        if (*pattern == '*' ? wildcard->length == 0 : *pattern != *path++)
+        size_t length = *pattern == '*' ? strcspn(path, "/") : *pattern == *path;
+        if (length == 0)
             return false;
+        if (*pattern == '*' && wildcard->length == 0)
+            *wildcard = (Text){path, length};
+        path += length;
     }
     return path[*path == '/'] == '\0';
 }
@@ -83,9 +95,13 @@ bool route_request(Exchange *exchange) {
             return exchange->name && dispatch(exchange, &routes[i]);
         }
     }
-    return task_fail(&exchange->task, ERROR_NOT_FOUND, NULL,
-                     "there is no route %s: POST to an op, such as /mean. GET /ops lists them all",
-                     text_label(text_of(exchange->request.path)).text);
+    const char *path = exchange->request.path;
+    return task_fail(&exchange->task, ERROR_NOT_FOUND, NULL, "there is no route %s: %s",
+                     text_label(text_of(path)).text,
+                     is_kserve_path(path)
+                         ? "POST to a model, such as /v2/models/mean/infer. Of the protocol's "
+                           "extensions, only binary tensors and the repository's index are offered"
+                         : "POST to an op, such as /mean. GET /ops lists them all");
 }
 
 Guard request_guard(const Request *request) {

@@ -29,8 +29,15 @@ typedef struct Arguments {
     Member *members;
     size_t member_count;
     Fields query;
-    Node *first_tensor; /* a body in another format */
+    Node *first_tensor;     /* a body in another format */
+    const Binding *tensors; /* NULL, or one for each argument: those with edges are bound already */
 } Arguments;
+
+/* An op's own arguments come first, then `dtype` and `output`, which every op takes. */
+enum { MAX_SLOTS = MAX_ARGUMENTS + 2 };
+
+/* calls.c: the slot that a key names, in any spelling. */
+bool find_argument(Task *task, const Op *op, const char *key, const Place *place, size_t *slot);
 
 /* calls.c: the edge has ALL_OUTPUTS, unless the op has one or the arguments pick one. */
 bool bind_call(Binder *binder, const Op *op, const Arguments *arguments, Edge *edge);
@@ -41,9 +48,15 @@ bool bind_output(Binder *binder, Part output, Edge *edge);
 /* literals.c: `dtype` and `shape` are absent for a bare literal, and optional in the typed form. */
 bool bind_literal(Binder *binder, Part data, Part dtype, Part shape, Edge *edge);
 
+/* literals.c: the same, for a dtype that has been read, or is DTYPE_UNKNOWN. */
+bool bind_typed_literal(Binder *binder, Part data, DType dtype, Part shape, Edge *edge);
+
 /* literals.c: a shape is only as good as the text it was counted from. If a literal that has not
  * been decoded is malformed or ragged, this makes that the task's error, in place of any other. */
 bool binder_check_literals(Binder *binder);
+
+/* literals.c: after that, fails if a literal that has not been decoded fits no dtype at all. */
+bool binder_check_elements(Binder *binder);
 
 /* literals.c: absent if no literal was bound there. */
 Part binder_literal_at(const Binder *binder, const Place *place);

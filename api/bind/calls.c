@@ -8,12 +8,11 @@
 
 enum { MAX_LIST_LENGTH = 100000 };
 
-/* An op's own arguments come first, then the two that every op takes. */
 typedef struct Slots {
     const Op *op;
     size_t dtype, output;
-    const char *names[MAX_ARGUMENTS + 3];
-    Part parts[MAX_ARGUMENTS + 2];
+    const char *names[MAX_SLOTS + 1];
+    Part parts[MAX_SLOTS];
 } Slots;
 
 static void open_slots(Slots *slots, const Op *op) {
@@ -35,6 +34,12 @@ static bool find_slot(Task *task, const Slots *slots, const char *key, const Pla
         position = op_first_tensor(slots->op);
     *slot = (size_t)position;
     return position >= 0 || fail_unknown_key(task, key, place, slots->op->name, slots->names);
+}
+
+bool find_argument(Task *task, const Op *op, const char *key, const Place *place, size_t *slot) {
+    Slots slots;
+    open_slots(&slots, op);
+    return find_slot(task, &slots, key, place, slot);
 }
 
 static bool place_members(Task *task, Slots *slots, const Arguments *arguments) {
@@ -189,8 +194,11 @@ bool bind_call(Binder *binder, const Op *op, const Arguments *arguments, Edge *e
         return false;
     int first = arguments->first_tensor ? op_first_tensor(op) : -1;
     for (size_t i = 0; i < slots.dtype; i++)
-        if (!((int)i == first ? bind_body(task, node, i, arguments->first_tensor, slots.parts[i])
-                              : bind_argument(binder, node, i, slots.parts[i])))
+        if (arguments->tensors && arguments->tensors[i].edges)
+            node->bindings[i] = arguments->tensors[i];
+        else if (!((int)i == first
+                       ? bind_body(task, node, i, arguments->first_tensor, slots.parts[i])
+                       : bind_argument(binder, node, i, slots.parts[i])))
             return false;
     if (op == &placeholder_op && !check_can_have_value(binder, node))
         return false;

@@ -25,6 +25,14 @@ bool bind_reference(Binder *binder, Part name, Part output, Edge *edge) {
     return true;
 }
 
+bool fail_unknown_node(const Definition *definition, Text name, const Place *place) {
+    Suggestion suggestion = {.given = name};
+    for (size_t i = 0; i < min_size(definition->count, MOST_NAMES_COMPARED); i++)
+        suggestion_consider(&suggestion, definition->nodes[i].name);
+    return task_fail(definition->binder->task, ERROR_BAD_GRAPH, place, "there is no node \"%s\".%s",
+                     text_label(name).text, suggestion_label(&suggestion).text);
+}
+
 static NamedNode *find_node(const Definition *definition, Part part, const char *key) {
     Task *task = definition->binder->task;
     Text given;
@@ -32,14 +40,9 @@ static NamedNode *find_node(const Definition *definition, Part part, const char 
         part_string(part, key, &given) ? task_copy_string(task, given.bytes, given.length) : NULL;
     NamedNode *named =
         name && strlen(name) == given.length ? table_find(&definition->by_name, name) : NULL;
-    if (named || !name)
-        return named;
-    Suggestion suggestion = {.given = given};
-    for (size_t i = 0; i < min_size(definition->count, MOST_NAMES_COMPARED); i++)
-        suggestion_consider(&suggestion, definition->nodes[i].name);
-    task_record_error(task, ERROR_BAD_GRAPH, part.place, "there is no node \"%s\".%s",
-                      text_label(given).text, suggestion_label(&suggestion).text);
-    return NULL;
+    if (name && !named)
+        fail_unknown_node(definition, given, part.place);
+    return named;
 }
 
 static bool resolve_reference(Definition *definition, const Reference *reference) {

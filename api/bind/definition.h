@@ -33,6 +33,20 @@ bool definition_fetches(Definition *definition, Part fetch, Fetches *fetches);
 /* definition.c: every node, with room for as many edges again. */
 bool definition_all(const Definition *definition, Fetches *fetches);
 
+/* definition.c: fails with bad_graph, and offers the nearest name. */
+bool fail_unknown_node(const Definition *definition, Text name, const Place *place);
+
+/* feeds.c: its dtype, and as much of its shape as it declares. */
+Tensor placeholder_described(const Node *placeholder);
+
+/* feeds.c: whether a parameter that feeds it is a string, whatever it looks like. */
+bool placeholder_takes_text(const NamedNode *placeholder, Text value);
+
+/* feeds.c: one that has yet to be fed, or NULL on failure. The next two feed it. */
+NamedNode *find_placeholder(const Definition *definition, const char *name, const Place *place);
+bool feed_edge(Task *task, NamedNode *placeholder, const Edge *value);
+bool feed_part(Definition *definition, NamedNode *placeholder, Part part);
+
 /* feeds.c: each feeds placeholders. `feed` may be absent. */
 bool feed_object(Definition *definition, Part feed);
 bool feed_parameter(Definition *definition, const Field *parameter);

@@ -12,8 +12,17 @@ static Binding *value_of(const NamedNode *placeholder) {
     return &placeholder->edge.node->bindings[PLACEHOLDER_VALUE];
 }
 
-static NamedNode *find_placeholder(const Definition *definition, const char *name,
-                                   const Place *place) {
+Tensor placeholder_described(const Node *placeholder) {
+    const Shape *shape = placeholder->bindings[PLACEHOLDER_SHAPE].operand.shape;
+    return (Tensor){placeholder->requested_dtype ? placeholder->requested_dtype : DTYPE_FLOAT64,
+                    shape ? *shape : (Shape){UNKNOWN}};
+}
+
+bool placeholder_takes_text(const NamedNode *placeholder, Text value) {
+    return placeholder->edge.node->requested_dtype == DTYPE_STRING && !starts_like_json(value);
+}
+
+NamedNode *find_placeholder(const Definition *definition, const char *name, const Place *place) {
     Task *task = definition->binder->task;
     NamedNode *named = table_find(&definition->by_name, name);
     if (named && is_placeholder(named) && !named->is_fed)
@@ -35,7 +44,7 @@ static NamedNode *find_placeholder(const Definition *definition, const char *nam
     return NULL;
 }
 
-static bool feed(Task *task, NamedNode *placeholder, const Edge *value) {
+bool feed_edge(Task *task, NamedNode *placeholder, const Edge *value) {
     Edge *edge = task_allocate(task, 1, sizeof *edge);
     if (!edge)
         return false;
@@ -45,10 +54,10 @@ static bool feed(Task *task, NamedNode *placeholder, const Edge *value) {
     return true;
 }
 
-static bool feed_part(Definition *definition, NamedNode *placeholder, Part part) {
+bool feed_part(Definition *definition, NamedNode *placeholder, Part part) {
     Edge edge;
     return bind_tensor(definition->binder, part, &edge) &&
-           feed(definition->binder->task, placeholder, &edge);
+           feed_edge(definition->binder->task, placeholder, &edge);
 }
 
 bool feed_object(Definition *definition, Part object) {
@@ -75,10 +84,9 @@ bool feed_parameter(Definition *definition, const Field *parameter) {
                                               place_key(task, definition->feed, parameter->name));
     if (!placeholder)
         return false;
-    bool takes_text = placeholder->edge.node->requested_dtype == DTYPE_STRING;
+    bool takes_text = placeholder_takes_text(placeholder, parameter->value);
     Part part;
-    return read_parameter(task, parameter, takes_text && !starts_like_json(parameter->value),
-                          definition->feed, &part) &&
+    return read_parameter(task, parameter, takes_text, definition->feed, &part) &&
            (takes_text || check_parameter_is_numbers(parameter, part)) &&
            (part_is_null(part) || feed_part(definition, placeholder, part));
 }
@@ -106,8 +114,8 @@ bool feed_only_placeholder(Definition *definition, const Edge *value) {
             "the body is one tensor, but %zu placeholders could take it: expected one. "
             "Feed any others in the query",
             counts[group]);
-    return feed(task, last[group],
-                &(Edge){value->node, 0, place_key(task, definition->feed, last[group]->name)});
+    return feed_edge(task, last[group],
+                     &(Edge){value->node, 0, place_key(task, definition->feed, last[group]->name)});
 }
 
 static bool feed_description(Task *task, NamedNode *placeholder, Fetches *all) {
@@ -121,17 +129,15 @@ static bool feed_description(Task *task, NamedNode *placeholder, Fetches *all) {
                op_argument_count(node->op) * sizeof *node->bindings);
         all->edges[all->count++] = (Edge){twin, 0, node->place};
     }
-    const Shape *shape = node->bindings[PLACEHOLDER_SHAPE].operand.shape;
+    Tensor declared = placeholder_described(node);
     Source *source = task_allocate(task, 1, sizeof *source);
     if (!source)
         return false;
-    *source =
-        (Source){shape ? *shape : (Shape){UNKNOWN},
-                 node->requested_dtype ? node->requested_dtype : DTYPE_FLOAT64, .is_typed = true};
+    *source = (Source){declared.shape, declared.dtype, .is_typed = true};
     size_t most_dense = min_size(MAX_ELEMENTS, budget_limit() / dtype_size(source->dtype));
-    source->is_sparse = shape && shape_count(shape) > most_dense; /* no other feed could fit */
+    source->is_sparse = tensor_count(&declared) > most_dense; /* no other feed could fit */
     Edge edge = {node_of_source(task, source, node->place), 0, node->place};
-    return edge.node && feed(task, placeholder, &edge);
+    return edge.node && feed_edge(task, placeholder, &edge);
 }
 
 bool feed_descriptions(Definition *definition, Fetches *all) {

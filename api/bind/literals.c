@@ -41,7 +41,7 @@ static bool take_shape(Literal *literal, Part shape) {
     return true;
 }
 
-bool bind_literal(Binder *binder, Part data, Part dtype, Part shape, Edge *edge) {
+bool bind_typed_literal(Binder *binder, Part data, DType dtype, Part shape, Edge *edge) {
     Task *task = binder->task;
     if (!data.span)
         return task_fail(
@@ -53,16 +53,21 @@ bool bind_literal(Binder *binder, Part data, Part dtype, Part shape, Edge *edge)
     if (!literal)
         return false;
     literal->data = data;
-    literal->source = (Source){span_shape(data.span),           data.span->dtype,
-                               part_is_present(dtype),          data.span->adapts_to,
-                               span_text(data.span).length / 2, read_literal};
+    literal->source =
+        (Source){span_shape(data.span), dtype ? dtype : data.span->dtype, dtype != DTYPE_UNKNOWN,
+                 data.span->adapts_to,  span_text(data.span).length / 2,  read_literal};
     *binder->last_literal = literal;
     binder->last_literal = &literal->next;
-    if ((part_is_present(dtype) && !read_dtype(dtype, &literal->source.dtype)) ||
-        (part_is_present(shape) && !take_shape(literal, shape)))
+    if (part_is_present(shape) && !take_shape(literal, shape))
         return false;
     edge->node = node_of_source(task, &literal->source, edge->place);
     return edge->node != NULL;
+}
+
+bool bind_literal(Binder *binder, Part data, Part dtype, Part shape, Edge *edge) {
+    DType given = DTYPE_UNKNOWN;
+    return (!part_is_present(dtype) || read_dtype(dtype, &given)) &&
+           bind_typed_literal(binder, data, given, shape, edge);
 }
 
 Part binder_literal_at(const Binder *binder, const Place *place) {
@@ -83,4 +88,25 @@ bool binder_check_literals(Binder *binder) {
                                      !span_check_shape(literal->data.span, literal->data.place)))
             return false;
     return !earlier.code || task_fail(task, earlier.code, earlier.place, "%s", earlier.detail);
+}
+
+/* What fits any dtype fits one of these. Its own comes last, and so explains a failure. */
+static bool check_fits_a_dtype(Task *task, Literal *literal) {
+    const DType dtypes[] = {DTYPE_FLOAT64, DTYPE_INT64,  DTYPE_UINT64,
+                            DTYPE_BOOL,    DTYPE_STRING, literal->source.dtype};
+    for (size_t i = 0;; i++) {
+        Tensor tensor = {dtypes[i], literal->source.shape};
+        bool fits = read_literal(&literal->source, task, &tensor, false);
+        tensor_release(&tensor);
+        if (fits || task->error.code != ERROR_BAD_VALUE || i + 1 == COUNT_OF(dtypes))
+            return fits;
+        task_clear_error(task);
+    }
+}
+
+bool binder_check_elements(Binder *binder) {
+    for (Literal *literal = binder->literals; literal; literal = literal->next)
+        if (!literal->is_decoded && !check_fits_a_dtype(binder->task, literal))
+            return false;
+    return true;
 }

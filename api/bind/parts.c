@@ -5,8 +5,6 @@
 #include "api/codec/json/encode.h"
 #include "api/names.h"
 
-#include <strings.h>
-
 bool fail_unknown_key(Task *task, const char *key, const Place *place, const char *owner,
                       const char *const *names) {
     return task_fail(task, ERROR_UNKNOWN_ARGUMENT, place, "%s does not take \"%s\".%s It takes %s",
@@ -84,10 +82,10 @@ static bool is_bare_list(Text text) {
     }
 }
 
-static bool parameter_json(Task *task, Text value, bool is_text, Text *json) {
-    *json = strcasecmp(value.bytes, "true") == 0    ? text_of("true")
-            : strcasecmp(value.bytes, "false") == 0 ? text_of("false")
-                                                    : value;
+bool parameter_json(Task *task, Text value, bool is_text, Text *json) {
+    *json = text_equals_in_any_case(value, text_of("true"))    ? text_of("true")
+            : text_equals_in_any_case(value, text_of("false")) ? text_of("false")
+                                                               : value;
     bool is_bare = !is_text && is_bare_list(*json);
     if (is_bare ? !strchr(value.bytes, ',') : !is_text && starts_like_json(value))
         return true;

@@ -27,6 +27,9 @@ bool read_shape(Part part, const char *name, bool may_be_partial, Shape *shape);
 bool read_parameter(Task *task, const Field *parameter, bool is_text, const Place *parent,
                     Part *part);
 
+/* The first half of that: the JSON as text. `value` is terminated. */
+bool parameter_json(Task *task, Text value, bool is_text, Text *json);
+
 static inline bool starts_like_json(Text value) {
     return value.length > 0 && (*value.bytes == '[' || *value.bytes == '{' || *value.bytes == '"');
 }

@@ -17,6 +17,29 @@ static bool store_definition(Exchange *exchange) {
            leave_store(exchange);
 }
 
+/* No reader decides the dtype of a literal that is fetched. */
+static bool check_fetched_literals(Task *task, const Fetches *fetches) {
+    for (size_t i = 0; i < fetches->count; i++) {
+        const Node *node = fetches->edges[i].node;
+        if (!node->source || node->source->is_typed)
+            continue;
+        Tensor tensor = tensor_described(node->outputs);
+        bool fits = node->source->read(node->source, task, &tensor, true);
+        tensor_release(&tensor);
+        if (!fits)
+            return false;
+    }
+    return true;
+}
+
+static bool check_slices(const Transaction *transaction) {
+    for (const Reading *reading = transaction->readings; reading; reading = reading->next)
+        if (reading->slice.bytes &&
+            !slicing_check(transaction->task, reading->slice, reading->slice_place))
+            return false;
+    return true;
+}
+
 /* Its usual fetches must be able to run together. Then every node is inferred, fetched or not. */
 static bool check_definition(Exchange *exchange) {
     Computation *computation = exchange->state;
@@ -30,14 +53,16 @@ static bool check_definition(Exchange *exchange) {
         !match_definition(&exchange->task, members, count, parts) ||
         !definition_bind(&definition, &computation->binder, parts[GRAPH_NODES]) ||
         !definition_fetches(&definition, parts[GRAPH_FETCH], all) ||
-        !computation_order(computation))
+        !computation_order(computation) || !check_fetched_literals(&exchange->task, all) ||
+        !check_slices(&computation->transaction))
         return false;
     graph_unorder(graph);
     if (!definition_all(&definition, all) || !feed_descriptions(&definition, all) ||
         !graph_order(graph, &exchange->task, all->edges, all->count))
         return false;
     graph->is_checked_only = true;
-    if (!graph_infer(graph) || !binder_check_literals(&computation->binder))
+    if (!graph_infer(graph) || !binder_check_literals(&computation->binder) ||
+        !binder_check_elements(&computation->binder))
         return false;
     all->count = definition.count;
     transaction_forget_variables(&computation->transaction);

@@ -11,6 +11,7 @@ Step watch_graph;     /* watch.c */
 
 /* service.c */
 Step get_health, get_readiness, get_metrics;
+bool check_not_draining(Exchange *exchange);
 
 /* runs.c */
 Step post_run, run_graph;
@@ -20,3 +21,8 @@ Step get_graphs, get_graph, get_graph_shapes, put_graph, delete_graph;
 
 /* variables.c */
 Step get_variables, get_variable, put_variable, delete_variable;
+
+/* api/kserve/: repository.c, metadata.c and infer.c */
+Step get_server_metadata, get_server_live, get_server_ready, get_model_ready, post_model_index;
+Step get_model;
+Step post_inference;

@@ -5,10 +5,13 @@ bool get_health(Exchange *exchange) {
     return answer_document(exchange, json_pack("{ss}", "status", "ok"));
 }
 
+bool check_not_draining(Exchange *exchange) {
+    return !exchange->service || !exchange->service->is_draining ||
+           task_fail(&exchange->task, ERROR_OVERLOADED, NULL, "the server is shutting down");
+}
+
 bool get_readiness(Exchange *exchange) {
-    if (exchange->service && exchange->service->is_draining)
-        return task_fail(&exchange->task, ERROR_OVERLOADED, NULL, "the server is shutting down");
-    return get_health(exchange);
+    return check_not_draining(exchange) && get_health(exchange);
 }
 
 bool get_metrics(Exchange *exchange) {

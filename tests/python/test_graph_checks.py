@@ -66,3 +66,35 @@ class ShapesTest(GraphCase):
         self.assertEqual((shapes.status, shapes.body), (422, run.body))
         self.check_problem(self.server.send("GET", "/graphs/none/shapes"), "not_found", None)
         self.check_problem(self.server.send("GET", "/graphs/g/shapes?x"), "unknown_argument", "/x")
+
+
+class PutTest(GraphCase):
+    def put(self, nodes, **more):
+        return self.server.send("PUT", "/graphs/g", {"nodes": nodes, **more})
+
+    def test_a_slice_that_no_variable_could_take_is_refused(self):
+        nodes = {"one": 1, "part": variable("v")}
+        for spec in "1:x", "::0", "...,...", "1.5", 1.5, "1;2":
+            with self.subTest(spec):
+                nodes["part"]["slice"] = spec
+                self.check_problem(self.put(nodes, fetch="one"), "bad_value", "/nodes/part/slice")
+        for spec in "-9, ::-1, None, ...", "", 7, ",".join(["0"] * 32):
+            self.store({"part": variable("v", slice=spec)})
+
+    def test_a_literal_that_no_dtype_holds_is_refused(self):
+        for literal, at in (["a", 1], 1), ([True, 2], 1), ([[0.5], [False]], "1/0"):
+            with self.subTest(literal):
+                self.check_problem(self.put({"x": literal}), "bad_value", f"/nodes/x/{at}")
+                unused = self.put({"x": literal, "y": 1}, fetch="y")
+                self.check_problem(unused, "bad_value", f"/nodes/x/{at}")
+                operand = self.put({"x": op("equal", x=variable("v"), y=literal)})
+                self.check_problem(operand, "bad_value", f"/nodes/x/y/{at}")
+
+    def test_a_literal_may_wait_for_a_variables_dtype(self):
+        for literal in ["-1", 2], [2**64 - 1], [True, 0], ["a", None]:
+            self.store({"x": op("equal", x=variable("v"), y=literal)})
+
+    def test_a_fetched_literal_must_hold_as_its_own_dtype(self):
+        nodes = {"x": [2**53 + 1], "y": op("negative", x=ref("x"), dtype="int64")}
+        self.store(nodes)
+        self.check_problem(self.put(nodes, fetch=["x", "y"]), "bad_value", "/nodes/x/0")

@@ -1,0 +1,13 @@
+/* The binary extension's tensors: little-endian elements, at any alignment. A string is a 32-bit
+ * length and that many bytes. */
+#pragma once
+
+#include "api/codec/rope.h"
+#include "core/graph/graph.h"
+
+/* The tensor of that description in `bytes`, which lie in `body`. NULL on failure. */
+Source *binary_source(Task *task, const Tensor *description, Buffer *body, Text bytes,
+                      const Place *place);
+
+/* Appends a dense tensor, and gives the number of bytes that it took. */
+bool binary_write(Task *task, Rope *rope, const Tensor *tensor, size_t *size);

@@ -1,0 +1,53 @@
+/* POST /v2/models/NAME/infer: a computation whose request and answer have the protocol's form. */
+#pragma once
+
+#include "api/kserve/model.h"
+
+/* A tensor of "inputs", or one that "outputs" asks for. */
+typedef struct Named {
+    const char *name;
+    Edge edge;      /* an output's has only its place until the model is bound */
+    bool is_binary; /* of an output */
+} Named;
+
+/* A member of "parameters", or of the query. A string stands for what it would in a query. */
+typedef struct Parameter {
+    const char *name;
+    const Place *place;
+    Part value; /* absent for a string */
+    Text text;  /* also terminated */
+} Parameter;
+
+typedef struct Inference {
+    Model model; /* first, so that the exchange's `state` is also an Inference * */
+    Part id;
+    bool prefers_binary; /* for the outputs that do not say */
+    Named *inputs, *outputs;
+    Parameter *parameters;
+    size_t input_count, output_count, parameter_count;
+} Inference;
+
+static inline Binder *inference_binder(Inference *inference) {
+    return &inference->model.computation.binder;
+}
+
+/* request.c: reads the body and the query. Each input is bound, and none is decoded. */
+bool read_inference(Inference *inference, const Request *request);
+
+/* parameters.c: those of the body, and then the query's. */
+bool read_parameters(Inference *inference, const Member *members, size_t count,
+                     const Request *request);
+
+/* parameters.c: the JSON that one stands for. If it `is_text`, a string stays a string. */
+bool parameter_value(Task *task, const Parameter *parameter, bool is_text, Part *value);
+
+/* op_model.c, graph_model.c: these give the inputs and the parameters to the model, and bind
+ * `outputs`, which are the model's own if the request names none. */
+bool bind_op_model(Inference *inference);
+bool bind_graph_model(Inference *inference);
+
+/* graph_model.c: fails if an ordered graph needs a placeholder that has no value. */
+bool check_inputs_are_given(const Graph *graph);
+
+/* response.c */
+Step encode_inference;

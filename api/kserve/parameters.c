@@ -1,0 +1,68 @@
+/* A request's parameters. Clients send only scalars there, so a string may stand for more. */
+#include "api/bind/parts.h"
+#include "api/codec/json/document.h"
+#include "api/kserve/inference.h"
+#include "api/names.h"
+
+/* What clients send for other servers' schedulers and codecs. */
+static bool is_reserved(const char *name) {
+    static const char *const names[] = {
+        "priority",     "timeout",      "sequence_id", "sequence_start",
+        "sequence_end", "content_type", NULL};
+    return name_position(text_of(name), names) >= 0 || strncmp(name, "triton_", 7) == 0;
+}
+
+static bool add_member(Inference *inference, const Member *member) {
+    if (strcmp(member->key, "binary_data_output") == 0)
+        return read_flag(member->value, member->key, &inference->prefers_binary);
+    if (is_reserved(member->key))
+        return true;
+    Parameter *parameter = &inference->parameters[inference->parameter_count++];
+    *parameter = (Parameter){member->key, member->value.place, member->value};
+    if (!part_is_string(member->value))
+        return true;
+    Text *text = &parameter->text;
+    parameter->value = (Part){0};
+    return part_string(member->value, member->key, text) &&
+           (text->bytes = task_copy_string(part_task(member->value), text->bytes, text->length));
+}
+
+bool read_parameters(Inference *inference, const Member *members, size_t count,
+                     const Request *request) {
+    Task *task = inference_binder(inference)->task;
+    Negotiation *negotiation = &inference->model.computation.negotiation;
+    /* Clients label the protocol's one format in many ways, so the headers have no say. */
+    if (!negotiate(task, &(Request){request->method, request->path, request->query}, negotiation))
+        return false;
+    if (negotiation->answer != FORMAT_JSON || negotiation->style.layout == LAYOUT_B64)
+        return task_fail(task, ERROR_NOT_ACCEPTABLE, NULL,
+                         "the query asks for a form that the protocol lacks: for bytes, set the "
+                         "parameter binary_data_output");
+    negotiation->style.layout = LAYOUT_FLAT;
+
+    Fields query = negotiation->arguments;
+    const Place *parent = query.count ? place_key(task, NULL, "parameters") : NULL;
+    if (!(inference->parameters = task_allocate(task, count + query.count, sizeof(Parameter))))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!add_member(inference, &members[i]))
+            return false;
+    for (size_t i = 0; i < query.count; i++) {
+        Field field = query.items[i];
+        inference->parameters[inference->parameter_count++] =
+            (Parameter){field.name, place_key(task, parent, field.name), .text = field.value};
+    }
+    return true;
+}
+
+bool parameter_value(Task *task, const Parameter *parameter, bool is_text, Part *value) {
+    Text json;
+    *value = parameter->value;
+    if (part_is_present(*value))
+        return true;
+    if (parameter_json(task, parameter->text, is_text, &json) &&
+        document_parse(task, json, "its text", parameter->place, value))
+        return true;
+    task->error.place = parameter->place; /* which a syntax error lacks */
+    return false;
+}

@@ -1,0 +1,102 @@
+#include "api/kserve/protocol.h"
+
+#include "api/codec/json/encode.h"
+#include "api/names.h"
+
+#include <stdlib.h>
+
+bool is_kserve_path(const char *path) {
+    return path && strncmp(path, "/v2", 3) == 0 && (path[3] == '\0' || path[3] == '/');
+}
+
+/* An input or an output has its name for a place as soon as that has been read. */
+Label culprit_label(const Place *place) {
+    static const char *const lists[] = {"inputs", "outputs", "parameters", NULL};
+    while (place && place->parent && place->parent->parent)
+        place = place->parent;
+    const char *list = place && place->parent ? place->parent->key : NULL;
+    Label label = {""};
+    if (!list || name_position(text_of(list), lists) < 0)
+        return label;
+    if (place->key)
+        label_append(&label, "%.*s \"%s\": ", (int)strlen(list) - 1, list,
+                     text_label(text_of(place->key)).text);
+    else
+        label_append(&label, "%s[%zu]: ", list, place->index);
+    return label;
+}
+
+static const char *const datatypes[DTYPE_COUNT + 1] = {
+    [DTYPE_UNKNOWN] = "UNKNOWN", [DTYPE_BOOL] = "BOOL",     [DTYPE_INT8] = "INT8",
+    [DTYPE_INT16] = "INT16",     [DTYPE_INT32] = "INT32",   [DTYPE_INT64] = "INT64",
+    [DTYPE_UINT8] = "UINT8",     [DTYPE_UINT16] = "UINT16", [DTYPE_UINT32] = "UINT32",
+    [DTYPE_UINT64] = "UINT64",   [DTYPE_FLOAT16] = "FP16",  [DTYPE_BFLOAT16] = "BF16",
+    [DTYPE_FLOAT32] = "FP32",    [DTYPE_FLOAT64] = "FP64",  [DTYPE_STRING] = "BYTES",
+};
+
+const char *datatype_name(DType dtype) {
+    return datatypes[dtype];
+}
+
+bool read_datatype(Part part, DType *dtype) {
+    Text name;
+    if (!part_string(part, "datatype", &name))
+        return false;
+    for (*dtype = DTYPE_BOOL; *dtype < DTYPE_COUNT; ++*dtype)
+        if (text_is(name, datatypes[*dtype]))
+            return true;
+    return task_fail(part_task(part), ERROR_BAD_DTYPE, part.place,
+                     "datatype is \"%s\": expected %s", text_label(name).text,
+                     names_label(datatypes + DTYPE_BOOL).text);
+}
+
+bool read_position(const char *digits, size_t *position) {
+    size_t length = strspn(digits, "0123456789");
+    *position = strtoul(digits, NULL, 10);
+    return length > 0 && length < 10 && !digits[length] && (*digits != '0' || length == 1);
+}
+
+const char *output_name(Task *task, const char *name, const Edge *fetch, size_t position) {
+    if (fetch->output != ALL_OUTPUTS)
+        return name;
+    const Output *outputs = fetch->node->op->outputs;
+    if (!name)
+        return outputs[position].name;
+    Label suffix = {"."};
+    if (outputs->is_list)
+        label_append(&suffix, "%zu", position);
+    else
+        label_append(&suffix, "%s", outputs[position].name);
+    char *whole = task_allocate_raw(task, strlen(name) + strlen(suffix.text) + 1);
+    if (whole)
+        stpcpy(stpcpy(whole, name), suffix.text);
+    return whole;
+}
+
+bool pick_output(const char *suffix, Edge *fetch) {
+    if (fetch->output != ALL_OUTPUTS)
+        return false;
+    const Op *op = fetch->node->op;
+    size_t position = 0, count = op_output_count(op);
+    while (position < count && strcmp(op->outputs[position].name, suffix) != 0)
+        position++;
+    bool is_found = op->outputs->is_list ? read_position(suffix, &position) : position < count;
+    if (is_found)
+        fetch->output = position;
+    return is_found;
+}
+
+static bool ends_with_bracket(const Rope *rope) {
+    Text last = rope->pieces[rope->count - 1];
+    return last.bytes[last.length - 1] == '[';
+}
+
+bool open_tensor(Task *task, Rope *rope, const char *name, const Tensor *tensor) {
+    Shape shape = tensor->shape.rank == UNKNOWN ? (Shape){1, {UNKNOWN}} : tensor->shape;
+    Tensor sizes = {DTYPE_INT64, {1, {shape.rank}}, shape.dims};
+    return rope_print(task, rope, ends_with_bracket(rope) ? "{\"name\":" : ",{\"name\":") &&
+           encode_string(task, rope, text_of(name)) && rope_print(task, rope, ",\"datatype\":\"") &&
+           rope_print(task, rope, datatype_name(tensor->dtype)) &&
+           rope_print(task, rope, "\",\"shape\":") &&
+           encode_data(task, rope, &sizes, (JsonStyle){LAYOUT_FLAT});
+}

@@ -1,0 +1,31 @@
+/* The words of the KServe Open Inference Protocol v2. docs/kserve.md describes how ops and graphs
+ * map onto it. */
+#pragma once
+
+#include "api/codec/json/part.h"
+#include "api/codec/rope.h"
+#include "core/graph/graph.h"
+
+/* The length of the JSON that starts a body, when binary tensors follow it. */
+#define JSON_LENGTH_HEADER "Inference-Header-Content-Length"
+
+bool is_kserve_path(const char *path);
+
+/* What an error at that place should start with: `input "x": `, or nothing. */
+Label culprit_label(const Place *place);
+
+const char *datatype_name(DType dtype);
+bool read_datatype(Part part, DType *dtype);
+
+/* Whether the text is a position in a list, as in the name `values.12`. */
+bool read_position(const char *digits, size_t *position);
+
+/* The name of a fetch's tensor. For one of several it is `name.0` in a list, else `name.indices`,
+ * or just `indices` if `name` is NULL. NULL on failure. */
+const char *output_name(Task *task, const char *name, const Edge *fetch, size_t position);
+
+/* The reverse: narrows a fetch of several tensors to the one that `suffix` names, if it can. */
+bool pick_output(const char *suffix, Edge *fetch);
+
+/* Appends {"name":...,"datatype":...,"shape":... to an array, and leaves the object open. */
+bool open_tensor(Task *task, Rope *rope, const char *name, const Tensor *tensor);
