@@ -197,6 +197,30 @@ TEST(npy_body) {
     check_scenario((Scenario){request, 200, .length = sizeof request - 1});
 }
 
+#define AS_CSV "\nContent-Type: text/csv\n\n"
+
+TEST(csv_body_and_answer) {
+    check_answered("POST /mean?axis=0&columns=b,a&format=csv" AS_CSV "Title\na;b\n1,5;NA\n2;3\n");
+    check_answered("POST /unique?column=b&output=0&format=csv" AS_CSV "a,b\n1,=x\n2,\"y\nz\"\n");
+    check_scenario((Scenario){"POST /mean" AS_CSV "a,b\n1,2\n3,x\n4,5", 422});
+    check_scenario((Scenario){"POST /mean" AS_CSV "a,b\n1,2\nTotal,2", 400});
+    check_scenario((Scenario){"POST /mean" AS_CSV "a,b\n1,2\n3,4,5", 400});
+    check_scenario((Scenario){"PUT /variables/v" AS_CSV "1,2\n3,4", 201, ""});
+}
+
+TEST(png_body_and_answer) {
+    Outcome made = {0};
+    send_one(NULL, text_of("POST /eye?num_rows=9&format=png"), never, &made);
+    Text answer = draft_text(&made.answer);
+    take_until(&answer, "\x89PNG");
+    Draft request = {0};
+    draft_print(&request, "POST /resize?size=4,5&format=png\nContent-Type: image/png\n\n\x89PNG");
+    draft_splice(&request, request.length, 0, answer);
+    check_scenario((Scenario){request.bytes, 200, .length = request.length});
+    free(request.bytes);
+    outcome_free(&made);
+}
+
 TEST(errors) {
     check_scenario((Scenario){"POST /mean" BODY({"input" : [ [1], [2] ], "axis" : 2}), 422});
     check_scenario((Scenario){"POST /mean" BODY({"input" : 1, "input" : 2}), 400});

@@ -1,5 +1,5 @@
-/* Every parser but JSON's. The first byte picks one from the list at the end. */
-#include "api/codec/npy/npy.h"
+/* The parsers that have no target of their own. The first byte picks one from the list at the end.
+ */
 #include "api/conditions.h"
 #include "api/negotiation.h"
 #include "api/router.h"
@@ -9,7 +9,7 @@
 #include "core/isa.h"
 #include "core/state/head.h"
 #include "server/access.h"
-#include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/files.h"
 #include "tests/fuzz/script.h"
 
 #include <stdlib.h>
@@ -29,39 +29,13 @@ static Shape take_shape(Text *input) {
     return shape;
 }
 
-static bool read_npy(Task *task, Text text, Tensor *tensor) {
-    Buffer *file = buffer_new(task, text.length);
-    if (!file)
-        return false;
-    memcpy(file->bytes, text.bytes, text.length);
-    Source *source = npy_source(task, file);
-    if (source)
-        *tensor = (Tensor){source->dtype, source->shape};
-    bool done = source && source->read(source, task, tensor, false);
-    buffer_release(file);
-    return done;
-}
-
-static bool write_npy(Task *task, const Tensor *tensor, Text *file) {
-    Rope rope = {0};
-    return npy_write(task, &rope, tensor) && rope_join(task, &rope, file);
-}
-
-/* What is read can be written, and then reads as the same. */
 static bool try_npy(Exchange *exchange, Text text) {
     Task *task = &exchange->task;
-    Tensor first = {0}, second = {0};
-    Text written, rewritten;
-    bool done = read_npy(task, text, &first);
-    if (done) {
-        done = write_npy(task, &first, &written) && read_npy(task, written, &second) &&
-               write_npy(task, &second, &rewritten);
-        INSIST(done ? text_equals(written, rewritten) : task->error.code == ERROR_TOO_LARGE, "%s",
-               task->error.detail);
-    }
-    tensor_release(&first);
-    tensor_release(&second);
-    return done;
+    Tensor tensor = {0};
+    if (read_file(task, FORMAT_NPY, text, NULL, DTYPE_UNKNOWN, &tensor))
+        check_round_trip(task, FORMAT_NPY, &tensor, NULL);
+    tensor_release(&tensor);
+    return !task->failed;
 }
 
 static bool try_slice(Exchange *exchange, Text text) {

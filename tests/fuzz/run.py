@@ -12,7 +12,7 @@ from harness import BINARY, Server
 from seeds import dictionary, seeds
 
 BUILD = Path(BINARY).parent
-TARGETS = ["json", "formats", "request"]
+TARGETS = ["json", "formats", "request", "csv", "image", "gzip"]
 HANG_SECONDS = 30
 
 

@@ -1,17 +1,19 @@
 """What each fuzzer starts from: the ops' examples, the conformance cases, and past findings."""
 
+import gzip
 import io
 import json
+import zlib
 from pathlib import Path
 from urllib.parse import unquote
 
 import numpy as np
+from PIL import Image
 
 THEN = b"\n--\n"
 
 # Each input that once showed a fault.
 FINDINGS = {
-    "json": [],
     "formats": [b"\x061e999x"],
     "request": [
         b'PUT /graphs/g\n\n{"nodes":{"NaN":[NaN,-Infinity,Infinity]}}' + THEN + b"GET /graphs/g",
@@ -37,6 +39,17 @@ Origin: http://%s:80
 Authorization: Bearer %s
 """
 HOSTS = [b"127.0.0.1", b"[::1]", b"a.localhost", b"tensord.example"]
+SHEETS = [
+    (b"", b"a,b\n1.5,NA\n-2e3,\n"),
+    (b"columns=B,0", b'\xef\xbb\xbfsep=;\r\nTitle;;\r\n\r\na;b;\r\n1,5;"2,25";\r\n;;\r\n'),
+    (b"column=note", b'n\tnote\r1\t"=a ""b""\nc"\r2\t\xc3\xa9\r'),
+    (b"decimal=comma&header=false&blank_rows=keep", b"1.234,5\n\n+7\n1 000\n"),
+    (b"delimiter=pipe&skip_rows=1&skip_footer=1", b'a "title"\nTRUE|false\nTotal|1\n'),
+    (b"", b"2020,2021\n1,2\n\nSource: none,\n"),
+]
+CSV_WORDS = ["\r\n", '""', "sep=", "#N/A", "TRUE", "1,234", "1.234", "Total", "\u00a0", "\u2212"]
+CSV_WORDS += ["header=true&", "delimiter=space&", "decimal=point&", "skip_rows=0&", "column=1&"]
+IMAGE_WORDS = ["IHDR", "PLTE", "tRNS", "IDAT", "IEND", "zTXt", "JFIF", "Adobe"]
 STORIES = [
     [b"GET /ops/mean", b"HEAD /healthz", b"GET /readyz", b"GET /metrics"],
     [
@@ -88,6 +101,37 @@ def npy_files():
             yield file.getvalue()
 
 
+def image_files():
+    """Each with its media type."""
+    colors = Image.fromarray(np.arange(9 * 5 * 3, dtype="u1").reshape(9, 5, 3))
+    forms = [(mode, "png", {}) for mode in ("1", "L", "LA", "P", "RGB", "RGBA", "I")]
+    forms += [(mode, "png", {"transparency": 0}) for mode in ("L", "P")]
+    forms += [(mode, "jpeg", {"optimize": True}) for mode in ("L", "RGB", "CMYK")]
+    forms += [("RGB", "jpeg", {"progressive": True})]
+    for mode, kind, options in forms:
+        file = io.BytesIO()
+        colors.convert(mode).save(file, kind, **options)
+        yield f"image/{kind}".encode(), file.getvalue()
+
+
+def csv_seeds(_):
+    return (bytes([dtype]) + b"\n".join(sheet) for dtype in (0, 1, 5, 12, 14) for sheet in SHEETS)
+
+
+def image_seeds(_):
+    return (bytes([dtype]) + file for dtype in (0, 6, 7) for _, file in image_files())
+
+
+def gzipped(text):
+    return gzip.compress(text, mtime=0)
+
+
+def gzip_seeds(_):
+    plain = [b"", b'{"input":[1,2,3]}', bytes(100000), bytes(range(256))]
+    streams = [pack(text) for text in plain for pack in (zlib.compress, gzipped)]
+    return (bytes([limit]) + stream * n for limit in (9, 255) for stream in streams for n in (1, 2))
+
+
 def json_seeds(cases):
     bodies = [body_of(case) for case in cases if case.get("family") == "contract"]
     bodies += [body_of(case) for case in cases[::8]]
@@ -134,6 +178,10 @@ def request_seeds(cases):
                 b"POST /graphs/g/run\nContent-Type: application/x-npy\n\n" + file,
             ]
         )
+    for sheet in SHEETS:
+        yield b"POST /transpose?format=csv&%s\nContent-Type: text/csv\n\n%s" % sheet
+    for image in image_files():
+        yield b"POST /resize?size=3,4&format=png\nContent-Type: %s\n\n%s" % image
     yield from (THEN.join(story) for story in STORIES)
 
 
@@ -155,12 +203,15 @@ def seeds(target, ops):
     cases = load_cases() + [{"op": op["name"], "request": op["example"]} for op in ops]
     if target == "request":
         cases += [case for op in ops for case in varied_examples(op)]
-    make = {"json": json_seeds, "formats": formats_seeds, "request": request_seeds}[target]
-    return [*make(cases), *FINDINGS[target]]
+    makers = json_seeds, formats_seeds, request_seeds, csv_seeds, image_seeds, gzip_seeds
+    make = next(maker for maker in makers if maker.__name__ == f"{target}_seeds")
+    return [*make(cases), *FINDINGS.get(target, ())]
 
 
 def dictionary(target, ops):
     """Words for the fuzzer to insert."""
+    if own := {"csv": CSV_WORDS, "image": IMAGE_WORDS, "gzip": ["\0\0"]}.get(target):
+        return [word.encode() for word in own]
     words = {"null", "true", "false", "NaN", "-Infinity", "[]", "[[", "],[", "\\u0000", "\\ud800"}
     words.update(", ".join(EXTREMES).split(", "))
     if target != "json":

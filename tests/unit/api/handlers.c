@@ -88,6 +88,41 @@ TEST(media_types_are_negotiated) {
     CHECK_REFUSAL(post_with("Content-Encoding", "br"), 415, "bad_media_type");
 }
 
+TEST(accept_picks_the_format) {
+    static const char *const cases[][2] = {
+        {"text/html,application/xml;q=0.9,image/webp,image/apng,*/*;q=0.8", "application/json"},
+        {"text/html,application/xml;q=0.9,image/png,*/*;q=0.8", "application/json"},
+        {"image/avif,image/webp,image/apng,image/*,*/*;q=0.8", "image/png"},
+        {"application/json, text/plain, */*", "application/json"},
+        {"*/*, text/csv", "text/csv; charset=utf-8"},
+        {"image/png, application/json", "image/png"},
+        {"image/*, image/png;q=0, application/x-npy;q=0.1", "application/x-npy"},
+        {"image/jpeg", "application/problem+json"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Reply reply =
+            send_request((Sending){"POST", "/eye?num_rows=2", NULL, "Accept", cases[i][0]});
+        CHECK_THAT(strcmp(reply_header(&reply, "Content-Type").text, cases[i][1]) == 0, "%s",
+                   cases[i][0]);
+        reply_free(&reply);
+    }
+}
+
+TEST(a_small_png_of_a_large_image_leaves_the_io_thread) {
+    Reply png = post("/zeros?shape=300,300&format=png", NULL);
+    Exchange exchange;
+    exchange_start(&exchange, NULL);
+    exchange.request =
+        (Request){"POST", "/sum", .body = buffer_new(&exchange.task, png.body.length)};
+    REQUIRE(png.status == 200 && png.body.length < 2 * KIB);
+    memcpy(exchange.request.body->bytes, png.body.bytes, png.body.length);
+    fields_add(&exchange.task, &exchange.request.headers, "Content-Type", text_of("image/png"));
+    CHECK(exchange_advance(&exchange, LANE_ANY) == LANE_COMPUTE);
+    CHECK(exchange_advance(&exchange, LANE_COMPUTE) == LANE_DONE && !exchange.task.failed);
+    exchange_finish(&exchange);
+    reply_free(&png);
+}
+
 static bool leaves_the_io_thread(const char *body) {
     Reply reply = post("/segment_sum", body);
     CHECK(reply.status == 200);

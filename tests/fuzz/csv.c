@@ -1,0 +1,41 @@
+/* The input is a byte for the dtype, a line of options as in a query, and a file. */
+#include "api/names.h"
+#include "tests/fuzz/files.h"
+#include "tests/fuzz/script.h"
+
+static bool take_options(Task *task, Text line, CsvOptions *options) {
+    while (line.length > 0) {
+        Text value = take_until(&line, "&");
+        int option = name_position(take_until(&value, "="), csv_option_names);
+        if (option >= 0 && !csv_set_option(task, options, option, value))
+            return false;
+    }
+    return true;
+}
+
+/* If its whole last column is so, that reads back as trailing delimiters. */
+static bool ends_with_empty_cell(const Tensor *tensor) {
+    return tensor->dtype == DTYPE_STRING &&
+           text_trimmed(((Text *)tensor->data)[tensor_count(tensor) - 1]).length == 0;
+}
+
+void fuzz(Text input) {
+    Task task;
+    task_start(&task, NULL, 0);
+    DType dtype = (DType)(take_byte(&input) % DTYPE_COUNT);
+    FormatOptions options = {0};
+    Tensor tensor = {0};
+    bool done = take_options(&task, take_until(&input, "\n"), &options.csv) &&
+                read_file(&task, FORMAT_CSV, input, &options, dtype, &tensor);
+    check_verdict(&task, done);
+    for (size_t i = 0; done && tensor.dtype == DTYPE_STRING && i < tensor_count(&tensor); i++)
+        INSIST(utf8_is_valid(((Text *)tensor.data)[i]), "string %zu", i);
+    if (done && tensor_count(&tensor) > 0 && !ends_with_empty_cell(&tensor)) {
+        options.csv = (CsvOptions){(char)(options.csv.delimiter ? options.csv.delimiter : ','),
+                                   (char)(options.csv.decimal ? options.csv.decimal : '.'),
+                                   .header = STATED_NO, .skip_footer = {true, 0}};
+        check_round_trip(&task, FORMAT_CSV, &tensor, &options);
+    }
+    tensor_release(&tensor);
+    task_finish(&task);
+}
