@@ -63,7 +63,7 @@ static double preference_for(const char *accept, const char *type) {
         position++;
         if (match > closest) {
             closest = match;
-            preference = quality_at(range.bytes) * (1 + 1e-4 * (match + 1 / (1 + position)));
+            preference = quality_at(range.bytes) * (1 + 1e-4 * ((int)match + 1 / (1 + position)));
         }
     }
     return preference;

@@ -200,7 +200,8 @@ class ReadingTest(CsvCase):
         self.assert_refused("a,b\n1,2\n3,4,5", "", 400, "row 3", "column 3 is extra")
         self.assert_refused('a,b\n1,"x\n2,y\n3,z', "column=a", 400, "row 2, column 2", "quote")
         self.assert_refused('a,b\n1,5"\n2,6"\n', "column=a", 400, "row 2, column 2", "quote")
-        self.assert_refused(WEATHER + "Total,1,2,3,4,\n", "column=wind", 400, "skip_footer=1")
+        totalled = WEATHER + "Total,1,2,3,4,\n" + ",,,,,\n" * 500
+        self.assert_refused(totalled, "column=wind", 400, "row 1463", "skip_footer=1")
         self.assert_reads("a,b\n1,2\n,\n3,4", [[1, 2], [NAN, NAN], [3, 4]], "blank_rows=keep")
         self.assert_reads("name,v\nann,1\nbob,", [1, NAN], "column=v")
 

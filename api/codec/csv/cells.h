@@ -24,8 +24,9 @@ enum {
     CELLS_NUMBER =
         CELL_WHOLE | CELL_POINT | CELL_COMMA | CELL_UNSURE_POINT | CELL_UNSURE_COMMA | CELL_GROUPED,
     CELLS_VALUE = CELLS_NUMBER | CELL_BOOL,
-    RESPELLING_SLACK = 16,
 };
+
+enum { RESPELLING_SLACK = 1 }; /* the 0 of 0.5 */
 
 CellKind cell_kind(Text cell);
 

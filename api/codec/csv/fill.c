@@ -55,7 +55,8 @@ static bool fill_stretch(void *context, Stretch *stretch) {
     sheet_open_rows(sheet, &rows, stretch->excerpt);
     while (scratch && rows_next(&rows)) {
         for (size_t i = 0; i < sheet->pick_count && sheet_keeps_row(sheet, &rows); i++)
-            if (!read_number(filling, &rows, sheet->picks[i], tensor_at(tensor, next++), scratch))
+            if (!sheet_continues(sheet, next) ||
+                !read_number(filling, &rows, sheet->picks[i], tensor_at(tensor, next++), scratch))
                 break;
     }
     buffer_release(scratch);
@@ -72,7 +73,8 @@ static bool fill_strings(const Sheet *sheet, Tensor *tensor) {
         for (size_t i = 0; i < sheet->pick_count && sheet_keeps_row(sheet, &rows); i++) {
             Text cell = *next++ = rows_cell(&rows, sheet->picks[i]);
             size_t used = strings->size;
-            if (!buffer_grow(strings, used + cell.length))
+            if (!sheet_continues(sheet, (size_t)(next - elements)) ||
+                !buffer_grow(strings, used + cell.length))
                 break;
             memcpy((char *)strings->bytes + used, cell.bytes, cell.length);
         }

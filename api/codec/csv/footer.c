@@ -2,9 +2,15 @@
  * would pass for data is refused. */
 #include "api/codec/csv/sheet.h"
 
-enum { LONGEST_FOOTER = 16 }; /* rows that are looked at */
+enum { LONGEST_FOOTER = 16 }; /* rows that are not blank */
 
-typedef enum Likeness { LIKE_NOTHING, LIKE_DATA, LIKE_WORD, LIKE_FOOTER } Likeness;
+typedef enum Likeness {
+    LIKE_NOTHING,
+    LIKE_WORD, /* alone in its row: a footer if a blank row sets it off */
+    LIKE_FOOTER,
+    LIKE_DATA,
+    LIKE_SEVERAL, /* a stray quote hides where the row starts */
+} Likeness;
 
 static bool names_total(Text cell) {
     static const char *const words[] = {"total", "totals", "grand total", "sum", "average"};
@@ -42,18 +48,9 @@ static Likeness take_last_row(const Sheet *sheet, Text *text, size_t *column) {
     Rows rows;
     sheet_open_rows(sheet, &rows, (Excerpt){row});
     Likeness likeness = rows_next(&rows) ? likeness_of(&rows, column) : LIKE_DATA;
-    if (rows.rest.length > 0 || (rows.is_misquoted && rows.spans_lines))
-        task_record_error(sheet->task, ERROR_BAD_FORMAT, NULL,
-                          "a stray quote hides where the CSV's last rows start: remove it");
+    bool is_one_row = rows.rest.length == 0 && !(rows.is_misquoted && rows.spans_lines);
     rows_close(&rows);
-    return likeness;
-}
-
-static Text without_blank_lines(Text text) {
-    size_t end = text.length;
-    for (size_t at = end; at > 0 && strchr(" \r\n", text.bytes[at - 1]) && text.bytes[at - 1]; at--)
-        end = text.bytes[at - 1] == ' ' ? end : at - 1;
-    return (Text){text.bytes, end};
+    return is_one_row ? likeness : LIKE_SEVERAL;
 }
 
 static bool refuse_footer(const Sheet *sheet, Text above, size_t column, size_t count) {
@@ -69,38 +66,45 @@ static bool refuse_footer(const Sheet *sheet, Text above, size_t column, size_t 
 }
 
 static bool check_no_footer(const Sheet *sheet) {
-    Text text = without_blank_lines(sheet->table.text), above = {0}, above_words = {0};
+    Text text = sheet->table.text, above_seen = {0}, above_footer = {0};
     size_t seen = 0, count = 0, column = 0, footer_column = 0;
-    for (size_t i = 0; i < LONGEST_FOOTER && text.length > 0; i++) {
+    while (seen < LONGEST_FOOTER && text.length > 0 && task_continues(sheet->task)) {
         Likeness likeness = take_last_row(sheet, &text, &column);
-        if (sheet->task->failed && sheet->task->error.code == ERROR_BAD_FORMAT) {
-            task_clear_error(sheet->task); /* the survey will find the quote's row */
-            return true;
+        if (likeness == LIKE_DATA && count > 0)
+            return refuse_footer(sheet, above_footer, footer_column, count);
+        if (likeness >= LIKE_DATA)
+            break;
+        if (likeness != LIKE_NOTHING) {
+            seen++;
+            above_seen = text;
         }
-        if (likeness == LIKE_DATA)
-            return count == 0 ? !sheet->task->failed
-                              : refuse_footer(sheet, above, footer_column, count);
-        seen += likeness != LIKE_NOTHING;
-        above_words = likeness == LIKE_NOTHING ? above_words : text;
-        if (likeness != LIKE_WORD && seen > 0) { /* a word is a footer if a blank row sets it off */
-            above = above_words;
+        if (likeness != LIKE_WORD) {
             count = seen;
+            above_footer = above_seen;
             footer_column = column;
         }
     }
     return !sheet->task->failed;
 }
 
+static bool skip_footer(Sheet *sheet, size_t count) {
+    Text *text = &sheet->table.text;
+    size_t skipped = 0, column;
+    while (skipped < count && text->length > 0 && task_continues(sheet->task)) {
+        Likeness likeness = take_last_row(sheet, text, &column);
+        if (likeness == LIKE_SEVERAL)
+            return task_fail(sheet->task, ERROR_BAD_FORMAT, NULL,
+                             "a stray quote hides where the CSV's footer starts: remove it");
+        skipped += likeness != LIKE_NOTHING;
+    }
+    return skipped == count ? !sheet->task->failed
+                            : task_fail(sheet->task, ERROR_BAD_FORMAT, NULL,
+                                        "skip_footer is %zu, but the CSV has only %zu rows of data",
+                                        count, skipped);
+}
+
 bool sheet_find_footer(Sheet *sheet) {
     const StatedCount *footer = &sheet->options.skip_footer;
-    Text *text = &sheet->table.text;
-    if (!footer->is_stated)
-        return sheet->width == 1 || check_no_footer(sheet);
-    size_t left = footer->rows, column;
-    while (left > 0 && text->length > 0 && task_continues(sheet->task))
-        left -= take_last_row(sheet, text, &column) != LIKE_NOTHING;
-    return left == 0 ? !sheet->task->failed
-                     : task_fail(sheet->task, ERROR_BAD_FORMAT, NULL,
-                                 "skip_footer is %zu, but the CSV has only %zu rows of data",
-                                 footer->rows, footer->rows - left);
+    return footer->is_stated ? skip_footer(sheet, footer->rows)
+                             : sheet->width == 1 || check_no_footer(sheet);
 }

@@ -54,7 +54,7 @@ static bool describe(const Sheet *sheet, const Rows *rows, Line *line) {
                    count,
                    .kinds = task_allocate(sheet->task, count, sizeof *line->kinds)};
     bool seeks_name = wants_name(sheet, count);
-    for (size_t i = 0; line->kinds && i < count; i++) {
+    for (size_t i = 0; line->kinds && i < count && sheet_continues(sheet, i); i++) {
         Text cell = rows_cell(rows, i);
         line->kinds[i] = (CellKinds)(rows->is_misquoted ? CELL_TEXT : cell_kind(cell));
         line->all_kinds |= line->kinds[i];
@@ -121,7 +121,7 @@ static bool are_titles_above(const Sample *sample, size_t at) {
     const Line *header = &sample->lines[at];
     for (const Line *line = sample->lines; line < header; line++) {
         bool is_narrow = line->count < header->extent || 2 * line->filled <= header->filled;
-        bool is_apart = (header->follows_blank || header->has_wanted_name) &&
+        bool is_apart = (header->follows_blank || (header->has_wanted_name && line->filled == 1)) &&
                         !(line->all_kinds & CELLS_VALUE) && !line->has_wanted_name;
         if (!starts_with_text(line) || !(is_narrow || is_apart))
             return false;

@@ -52,6 +52,11 @@ static inline bool sheet_keeps_row(const Sheet *sheet, const Rows *rows) {
     return !rows->is_blank || sheet->options.keeps_blank_rows == STATED_YES;
 }
 
+/* For a loop over cells, of which one row may have any number. */
+static inline bool sheet_continues(const Sheet *sheet, size_t cells) {
+    return (cells + 1) % (16 * KIB) != 0 || task_continues(sheet->task);
+}
+
 /* The steps, in order. */
 bool sheet_list_wanted(Sheet *sheet);    /* columns.c */
 bool sheet_find_delimiter(Sheet *sheet); /* delimiter.c: also skips the rows that the client said */
@@ -64,6 +69,10 @@ bool sheet_fill(Source *source, Task *task, Tensor *tensor, bool is_guess); /* f
 /* survey.c: visits the stretches in parallel. A fault that it reports is the first in the file. */
 typedef bool StretchVisitor(void *context, Stretch *stretch);
 bool sheet_visit(Sheet *sheet, StretchVisitor *visit, void *context);
+
+/* survey.c */
+bool check_cell_is_utf8(const Sheet *sheet, const Rows *rows, size_t column);
+bool sheet_column_is_void(const Sheet *sheet, size_t column); /* it has no name and no cell */
 
 /* columns.c: whether the client's name for a column could be a position among `width`. */
 bool is_position(Text name, size_t width, size_t *position);
@@ -78,7 +87,3 @@ Label column_label(const Sheet *sheet, size_t column);
 /* numbers.c: checks that the tensor's columns hold numbers that read only one way, and finds their
  * decimal mark. */
 bool sheet_check_numbers(const Sheet *sheet, char *decimal);
-
-/* survey.c */
-bool check_cell_is_utf8(const Sheet *sheet, const Rows *rows, size_t column);
-bool sheet_column_is_void(const Sheet *sheet, size_t column); /* it has no name and no cell */

@@ -59,7 +59,7 @@ static void survey_row(const Sheet *sheet, const Rows *rows) {
     if (!rows_check_quotes(rows) ||
         (rows->extent > sheet->width && !refuse_ragged(sheet, rows, sheet->width)))
         return;
-    for (size_t i = 0; i < min_size(rows->count, sheet->width); i++) {
+    for (size_t i = 0; i < min_size(rows->count, sheet->width) && sheet_continues(sheet, i); i++) {
         CellKind kind = cell_kind(rows_cell(rows, i));
         if (kind == CELL_TEXT && !check_cell_is_utf8(sheet, rows, i))
             return;
