@@ -42,7 +42,7 @@ typedef enum Lane {
     LANE_PARKED,      /* it waits, on no thread, until `resume` is called */
     LANE_COMPUTE,     /* long work */
     LANE_STORE_READ,  /* blocks on the store */
-    LANE_STORE_WRITE, /* the same, one at a time */
+    LANE_STORE_WRITE, /* the same, to commit or to wait for another replica's writer */
     LANE_COUNT
 } Lane;
 

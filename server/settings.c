@@ -79,7 +79,8 @@ static bool give(Given *given, const char *text, Label source) {
 }
 
 static void print_help(void) {
-    puts("tensord: tensor operations over HTTP\n\nUsage: tensord [--SETTING VALUE]...\n");
+    puts("tensord: tensor operations over HTTP\n\nUsage: tensord [--SETTING VALUE]...\n"
+         "       tensord copy FROM TO    Copy a store into an empty one\n");
     for (const Setting *setting = table; setting < table + SETTING_COUNT; setting++) {
         Label flag = {""};
         label_append(&flag, "--%s %s", setting->name,
