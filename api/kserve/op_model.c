@@ -138,15 +138,20 @@ static const char *result_name(const Edge *result) {
     return result->output != ALL_OUTPUTS ? "output" : first->is_list ? first->name : NULL;
 }
 
+/* `whole` is what result_name gave. */
+static bool narrow_to(const char *name, const char *whole, Edge *edge) {
+    if (!whole)
+        return pick_output(name, edge);
+    size_t length = strlen(whole);
+    return strncmp(name, whole, length) == 0 &&
+           (!name[length] || (name[length] == '.' && pick_output(name + length + 1, edge)));
+}
+
 static bool bind_wanted(Task *task, Named *output, const Edge *result) {
-    const char *name = output->name, *whole = result_name(result);
-    size_t length = whole ? strlen(whole) : 0;
+    const char *whole = result_name(result);
     Edge *edge = &output->edge;
     *edge = (Edge){result->node, result->output, edge->place};
-    if (!whole
-            ? pick_output(name, edge)
-            : strncmp(name, whole, length) == 0 &&
-                  (!name[length] || (name[length] == '.' && pick_output(name + length + 1, edge))))
+    if (narrow_to(output->name, whole, edge))
         return true;
     const Op *op = result->node->op;
     const char *names[MAX_NAMED_OUTPUTS + 1] = {whole};
