@@ -2,12 +2,11 @@
 
 import contextlib
 import http.client
-import socket
 import subprocess
 import tempfile
-import time
 
 from harness import Client
+from wire import wait_until
 
 
 def attempt(*command, **options):
@@ -23,14 +22,6 @@ def run(*command, **options):
     return done.stdout
 
 
-def free_ports(count):
-    with contextlib.ExitStack() as stack:
-        sockets = [
-            stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)
-        ]
-        return [each.getsockname()[1] for each in sockets]
-
-
 def send(port, *request):
     """One request, on a connection of its own."""
     with contextlib.closing(Client(port)) as client:
@@ -43,13 +34,6 @@ def status_of(port, path):
         return send(port, "GET", path).status
     except (OSError, http.client.HTTPException):
         return None
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 180
-    while not condition():
-        assert time.monotonic() < deadline, "the wait was in vain"
-        time.sleep(0.05)
 
 
 @contextlib.contextmanager

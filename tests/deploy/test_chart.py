@@ -9,7 +9,8 @@ from pathlib import Path
 
 from chart import CHART, KEYS, URL, VARIANTS, helm, pod_template, render
 from harness import BINARY
-from programs import attempt, free_ports, run, running, send, status_of
+from postgres import Cluster, free_port
+from programs import attempt, run, running, send, status_of
 
 
 class Rendering(unittest.TestCase):
@@ -90,7 +91,7 @@ class Container(unittest.TestCase):
     def started(self, values):
         """Does the kubelet's part, on loopback, and with scratch folders for the mounts."""
         objects = render(values)
-        pod, secret, (port,) = pod_template(objects)["spec"], secret_of(objects), free_ports(1)
+        pod, secret, port = pod_template(objects)["spec"], secret_of(objects), free_port()
         (container,) = pod["containers"]
         (named_port,) = container["ports"]
         volumes = {volume["name"]: volume for volume in pod["volumes"]}
@@ -144,6 +145,13 @@ class Container(unittest.TestCase):
             self.assertEqual(status_of(port, "/ops"), 401)
             metrics = as_key("metrics", "GET", "/metrics", None).body
             self.assertIn(b"\ntensord_memory_limit_bytes 2000000000\n", metrics)
+
+    def test_replicas_share_the_database(self):
+        values = {**VARIANTS["replicas"], "postgresql": {"url": Cluster().url()}}
+        key = {"Authorization": "Bearer full-1"}
+        with self.started(values) as first, self.started(values) as second:
+            self.assertEqual(send(first, "PUT", "/variables/v", [7], key).status, 201)
+            self.assertEqual(send(second, "GET", "/variables/v", None, key).json()["data"], [7])
 
     def test_it_starts_with_no_key_when_told(self):
         with self.started(VARIANTS["keyless"]) as port:

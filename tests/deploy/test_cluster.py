@@ -8,7 +8,9 @@ import unittest
 from pathlib import Path
 
 from chart import ENVIRONMENT, KEYS, VARIANTS, helm, pod_template, render
-from programs import attempt, free_ports, run, running, status_of, wait_until
+from postgres import free_port
+from programs import attempt, run, running, status_of
+from wire import wait_until
 
 HERE = Path(__file__).resolve().parent
 
@@ -70,7 +72,7 @@ class Cluster(unittest.TestCase):
         cls.addClassCleanup(stack.close)
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         cls.kubeconfig = f"--kubeconfig={folder}/kubeconfig"
-        port, etcd_port, peer_port = free_ports(3)
+        port, etcd_port, peer_port = free_port(), free_port(), free_port()
 
         def answers(*arguments):
             return cls.kubectl(*arguments, runner=attempt).returncode == 0

@@ -9,8 +9,10 @@ import unittest
 from pathlib import Path
 
 import yaml
-from harness import ROOT, Client, Server
-from programs import attempt, free_ports, run, running, send, status_of, wait_until
+from harness import BINARY, ROOT, Client, Server
+from postgres import Cluster, free_port
+from programs import attempt, run, running, send, status_of
+from wire import wait_until
 
 DOCKER = ROOT / "docker"
 SECRETS = {"TENSORD_API_KEY": "full", "TENSORD_READ_KEY": "read", "POSTGRES_PASSWORD": "p@ss/word"}
@@ -39,6 +41,24 @@ class Compose(unittest.TestCase):
             for mount in service.get("volumes", []):
                 self.assertTrue(mount["type"] == "volume" or Path(mount["source"]).is_file(), mount)
 
+    def test_a_replica_starts_on_its_variables(self):
+        services = json.loads(compose_config(SECRETS).stdout)["services"]
+        database, port = Cluster(), free_port()
+        owner = services["postgres"]["environment"]
+        user, password = owner["POSTGRES_USER"], owner["POSTGRES_PASSWORD"]
+        database.sql(
+            f"CREATE USER {user} PASSWORD '{password}'; CREATE DATABASE {user} OWNER {user}"
+        )
+        variables = services["tensord-1"]["environment"]
+        url = variables["TENSORD_STORE"]
+        self.assertIn("@postgres/", url)
+        variables["TENSORD_STORE"] = url.replace("@postgres/", f"@127.0.0.1:{database.port}/")
+        command = [BINARY, "--port", str(port)]
+        with running(command, lambda: status_of(port, "/readyz") == 200, env=variables):
+            for key, status in {"full": 201, "read": 403}.items():
+                reply = send(port, "PUT", "/variables/v", [1], {"Authorization": f"Bearer {key}"})
+                self.assertEqual(reply.status, status)
+
     def test_no_secret_has_a_default(self):
         for name in SECRETS:
             done = compose_config({**SECRETS, name: ""})
@@ -65,7 +85,7 @@ class Proxy(unittest.TestCase):
     @contextlib.contextmanager
     def proxy(self, *servers):
         """HAProxy on the stack's settings, with loopback for every address."""
-        (port,) = free_ports(1)
+        port = free_port()
         text = (DOCKER / "haproxy.cfg").read_text()
         moves = {name: f"127.0.0.1:{server.port}" for name, server in zip(REPLICAS, servers)}
         moves.update({"bind :8080": f"bind 127.0.0.1:{port}", "maxconn 8000": "maxconn 100"})

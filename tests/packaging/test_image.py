@@ -5,7 +5,8 @@ import unittest
 
 import dockerfile
 from harness import ROOT
-from programs import attempt, free_ports, run, running
+from postgres import free_port
+from programs import attempt, run, running
 from roots import scratch
 from serving import check_process, check_service
 
@@ -14,7 +15,7 @@ class Image(unittest.TestCase):
     def test_it_serves_as_its_user_on_a_read_only_root(self):
         image = dockerfile.build(ROOT / "docker/Dockerfile", ROOT, scratch(self.addCleanup))
         print("The root holds", run("du", "-sm", image.folder).split()[0], "MiB")
-        (port,), key = free_ports(1), secrets.token_hex()
+        port, key = free_port(), secrets.token_hex()
         image.is_read_only = True
         image.environment["TENSORD_PORT"] = port
         self.assertIn("Read-only", attempt(*image.command("touch", "/tmp/file")).stderr)

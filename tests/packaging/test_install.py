@@ -7,7 +7,8 @@ import shutil
 import unittest
 
 from harness import ROOT
-from programs import free_ports, run, running, status_of
+from postgres import free_port
+from programs import run, running, status_of
 from roots import WORK, Root, scratch
 from serving import check_process, check_service
 
@@ -35,7 +36,7 @@ class Install(unittest.TestCase):
         shutil.rmtree(clone)
 
     def serve(self, command, user, **options):
-        (port,) = free_ports(1)
+        port = free_port()
         command = [*command, "--port", str(port)]
         with running(command, lambda: status_of(port, "/readyz") == 200, **options) as process:
             check_service(self, port)
