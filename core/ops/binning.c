@@ -181,9 +181,11 @@ static const Op ops[] = {
         .dtypes = DTYPES_NUMBER,
         .arguments =
             {
-                {"arr", ARG_INDICES, .summary = "The numbers to count: 0 or more, in any shape"},
+                {"arr", ARG_INDICES, .summary = "The numbers to count: 0 or more, in any shape",
+                 .sets_size = true},
                 {"weights", ARG_VALUE, "What each element of arr adds", .absent = "1 each"},
-                {"minlength", ARG_INDICES, "The fewest bins in the result", .fallback = "0"},
+                {"minlength", ARG_INDICES, "The fewest bins in the result", .fallback = "0",
+                 .sets_size = true},
             },
         .infer = infer_bincount,
         .takes_unknown_rank = true,
@@ -202,7 +204,7 @@ static const Op ops[] = {
                 {"values", ARG_VALUE, .summary = "The numbers to count, in any shape"},
                 {"value_range", ARG_REALS,
                  .summary = "Where the first bin starts and the last ends"},
-                {"nbins", ARG_INTEGER, "How many bins", .fallback = "100"},
+                {"nbins", ARG_INTEGER, "How many bins", .fallback = "100", .sets_size = true},
             },
         .outputs = {{.dtype = DTYPE_INT64}},
         .infer = infer_histogram,

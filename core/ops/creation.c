@@ -216,7 +216,8 @@ static bool run_linspace(Call *call) {
 #define COUNTABLE (DTYPES_BOOL | DTYPES_NUMBER)
 #define OF_A_SHAPE                                                                                 \
     .infer = infer_shaped,                                                                         \
-    .arguments = {{"shape", ARG_INTEGERS, .summary = "The size of each dimension"}}
+    .arguments = {                                                                                 \
+        {"shape", ARG_INTEGERS, .summary = "The size of each dimension", .sets_size = true}}
 #define LIKE_A_TENSOR                                                                              \
     .infer = infer_like, .takes_unknown_rank = true, .follows_input = true,                        \
     .arguments = {                                                                                 \
@@ -230,7 +231,8 @@ static const Op ops[] = {
         .arguments =
             {
                 {"value", ARG_VALUE, .summary = "The elements, or one element to repeat"},
-                {"shape", ARG_INTEGERS, "The size of each dimension", .absent = "that of value"},
+                {"shape", ARG_INTEGERS, "The size of each dimension", .absent = "that of value",
+                 .sets_size = true},
             },
         .infer = infer_constant,
         .takes_unknown_rank = true,
@@ -259,7 +261,7 @@ static const Op ops[] = {
         .dtypes = DTYPES_ALL,
         .arguments =
             {
-                {"dims", ARG_INTEGERS, .summary = "The size of each dimension"},
+                {"dims", ARG_INTEGERS, .summary = "The size of each dimension", .sets_size = true},
                 {"value", ARG_SCALAR, .summary = "The element"},
             },
         .infer = infer_shaped,
@@ -304,7 +306,7 @@ static const Op ops[] = {
             {
                 {"start", ARG_SCALAR, .summary = "The first number"},
                 {"stop", ARG_SCALAR, .summary = "The last number"},
-                {"num", ARG_INTEGER, .summary = "How many there are"},
+                {"num", ARG_INTEGER, .summary = "How many there are", .sets_size = true},
             },
         .infer = infer_linspace,
         .run = run_linspace,
@@ -317,8 +319,9 @@ static const Op ops[] = {
         .dtypes = COUNTABLE,
         .arguments =
             {
-                {"num_rows", ARG_INTEGER, .summary = "The number of rows"},
-                {"num_columns", ARG_INTEGER, "The number of columns", .absent = "num_rows"},
+                {"num_rows", ARG_INTEGER, .summary = "The number of rows", .sets_size = true},
+                {"num_columns", ARG_INTEGER, "The number of columns", .absent = "num_rows",
+                 .sets_size = true},
             },
         .infer = infer_eye,
         .run = run_eye,

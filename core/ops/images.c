@@ -115,7 +115,7 @@ static const Op ops[] = {
         .arguments =
             {
                 IMAGES_ARGUMENT,
-                {"size", ARG_INDICES, .summary = "The new [height, width]"},
+                {"size", ARG_INDICES, .summary = "The new [height, width]", .sets_size = true},
                 {"method", ARG_CHOICE, "How to find a new pixel; area suits shrinking",
                  .fallback = "\"bilinear\"", .choices = methods},
             },

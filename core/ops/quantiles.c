@@ -112,7 +112,8 @@ static const Op ops[] = {
             {
                 {"data", ARG_VALUE, .summary = "The rows to group"},
                 {"segment_ids", ARG_INDICES,
-                 .summary = "The segment of each row; a negative id drops its row"},
+                 .summary = "The segment of each row; a negative id drops its row",
+                 .sets_size = true},
                 SEGMENT_OPTIONS("the largest id + 1", "0"),
                 {"q", ARG_REAL, .summary = "From 0 to 1"},
             },

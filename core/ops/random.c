@@ -141,9 +141,12 @@ static size_t cost_random(const Call *call) {
 
 #define RANDOM(law) .variant = (law), .infer = infer_random, .run = run_random, .cost = cost_random
 #define SHAPE_ARGUMENT                                                                             \
-    { "shape", ARG_INTEGERS, .summary = "The size of each dimension" }
+    { "shape", ARG_INTEGERS, .summary = "The size of each dimension", .sets_size = true }
 #define SEED_ARGUMENT                                                                              \
-    { "seed", ARG_INTEGER, "The same seed gives the same values", .absent = "a new one each time" }
+    {                                                                                              \
+        "seed", ARG_INTEGER, "The same seed gives the same values",                                \
+            .absent = "a new one each time", .is_seed = true                                       \
+    }
 
 static const Op ops[] = {
     {

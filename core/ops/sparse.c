@@ -162,7 +162,8 @@ static const Op ops[] = {
         .arguments =
             {
                 {"input", ARG_SPARSE, "The tensor to reshape"},
-                {"shape", ARG_INTEGERS, "The new sizes; one may be -1, for the rest"},
+                {"shape", ARG_INTEGERS, "The new sizes; one may be -1, for the rest",
+                 .sets_size = true},
             },
         .outputs = {{.is_sparse = true}},
         .infer = infer_reshape,

@@ -83,7 +83,8 @@ static size_t cost_of_ids(const Call *call) {
         {"data", ARG_VALUE, .summary = "The rows to group"},                                       \
         {"segment_ids", ARG_INDICES,                                                               \
          .summary = "The segment of each row, in the shape of the leading axes of data; a "        \
-                    "negative id drops its row"},                                                  \
+                    "negative id drops its row",                                                   \
+         .sets_size = true},                                                                       \
         SEGMENT_OPTIONS("the largest id + 1", empty),                                              \
     }
 
