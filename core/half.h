@@ -26,6 +26,12 @@ static inline uint64_t double_bits(double value) {
     return bits;
 }
 
+static inline double double_from_bits(uint64_t bits) {
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
 static inline float float16_to_float(uint16_t half) {
     uint32_t sign = (uint32_t)(half & 0x8000) << 16, magnitude = (uint32_t)(half & 0x7FFF) << 13;
     uint32_t normal = magnitude + ((127U - 15) << 23);

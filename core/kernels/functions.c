@@ -1,5 +1,7 @@
 #include "core/kernels/functions.h"
 
+#include "core/kernels/functions_widened.h"
+
 #include <sleef.h>
 
 /* SLEEF's "cinz" functions never fuse a multiply with an add, and so give the same bits on every

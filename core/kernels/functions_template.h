@@ -80,17 +80,37 @@ UNARY_KERNEL(TYPED(reciprocal), Value, Value, 1 / x)
 TERNARY_KERNEL(TYPED(subtract_twice), Value, Value, x - y - z)
 
 UNBOUNDED(exp)
-UNBOUNDED(expm1)
-UNBOUNDED(log1p)
-UNBOUNDED(sinh)
-UNBOUNDED(cosh)
 BOUNDED(log, QUICK)
 BOUNDED(sin, QUICK)
 BOUNDED(cos, QUICK)
 BOUNDED(tanh, QUICK)
-BOUNDED(tan, PRECISE)
 BOUNDED(asin, PRECISE)
 BOUNDED(acos, PRECISE)
+
+#if BITS == 32
+#define WIDENED(name) UNARY_KERNEL(TYPED(name), float, float, narrowed(widened_##name(x)))
+WIDENED(expm1)
+WIDENED(log1p)
+WIDENED(sinh)
+WIDENED(cosh)
+WIDENED(atan)
+WIDENED(erf)
+BINARY_KERNEL(TYPED(atan2), float, float, narrowed(widened_atan2(x, y)))
+BINARY_KERNEL(TYPED(pow), float, float, narrowed(widened_pow(x, y)))
+UNARY_KERNEL(TYPED(tan_of_modest), float, float, narrowed(widened_tan(x)))
+#undef WIDENED
+
+KERNEL(tan) {
+    TYPED(tan_of_modest)(results, operands, count);
+    TYPED(check_infinities)(tan, NULL, results, operands[0], NULL, count);
+    return true;
+}
+#else
+UNBOUNDED(expm1)
+UNBOUNDED(log1p)
+UNBOUNDED(sinh)
+UNBOUNDED(cosh)
+BOUNDED(tan, PRECISE)
 BOUNDED(atan, PRECISE)
 BOUNDED(erf, PRECISE)
 
@@ -104,6 +124,7 @@ KERNEL(pow) {
     TYPED(check_infinities)(NULL, pow, results, operands[0], operands[1], count);
     return true;
 }
+#endif
 
 /* exp(-|x|), which cannot overflow. */
 static void TYPED(decay)(Value *restrict to, const Value *x, size_t count) {

@@ -74,6 +74,21 @@ class FunctionsTest(UlpTest):
                 exact = np.arctan2(wide(y), wide(x))
                 self.assert_within(4, self.call("atan2", y=y, x=x), exact, y, x)
 
+    def test_float32_through_doubles_is_nearly_correctly_rounded(self):
+        x = np.append(self.arguments("float32", 4000), np.float32(2**20) + np.float32([-1, 0]))
+        for op in ["expm1", "log1p", "sinh", "cosh", "tan", "atan", "erf"]:
+            with self.subTest(op=op):
+                got, exact = self.call(op, x=x), FUNCTIONS[op](wide(x))
+                self.assert_within(0.6, got, exact, x)
+                self.assert_same(np.signbit(got[x == 0]), np.signbit(exact[x == 0]))
+        y = np.append(self.arguments("float32", 16), np.float32([3, -3, 2**24 - 1, 2**23 - 0.5]))
+        x = y[:, None]
+        for op, reference, names in ("pow", np.power, "xy"), ("atan2", np.arctan2, "yx"):
+            with self.subTest(op=op):
+                got, exact = self.call(op, **dict(zip(names, (x, y)))), reference(wide(x), wide(y))
+                self.assert_within(0.6, got, exact, x, y)
+                self.assert_same(np.signbit(got[got == 0]), np.signbit(exact[got == 0]))
+
     def test_whole_powers_are_exact(self):
         x, y = np.arange(-20.0, 21)[:, None], np.arange(13.0)
         self.assert_same(self.call("pow", x=x, y=y), (x.astype(int) ** y.astype(int)).astype(float))
