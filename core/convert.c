@@ -12,8 +12,6 @@ enum { BLOCK = 512 }; /* elements between the two steps of a conversion, well in
 static DType intermediate_of(DType to, DType from) {
     if (from == DTYPE_INT64 || from == DTYPE_UINT64 || from == DTYPE_FLOAT32)
         return from;
-    if (!dtype_in(from, DTYPES_FLOAT) && !dtype_in(to, DTYPES_FLOAT))
-        return DTYPE_INT64;
     if (from == DTYPE_FLOAT16 || to == DTYPE_FLOAT32) /* the CPU may widen float16 that far */
         return DTYPE_FLOAT32;
     return to == DTYPE_FLOAT64 || dtype_size(from) > 2 ? DTYPE_FLOAT64 : DTYPE_FLOAT32;
@@ -22,14 +20,14 @@ static DType intermediate_of(DType to, DType from) {
 void convert_elements(void *to, DType to_dtype, const void *from, DType from_dtype, size_t count) {
     DType wide = intermediate_of(to_dtype, from_dtype);
     const Casts *source = &cast_kernels()->of[from_dtype], *target = &cast_kernels()->of[to_dtype];
-    CastKernel *widen = wide == DTYPE_FLOAT32   ? source->to_float32
-                        : wide == DTYPE_FLOAT64 ? source->to_float64
-                                                : source->to_int64;
+    CastKernel *widen = wide == DTYPE_FLOAT32 ? source->to_float32 : source->to_float64;
     CastKernel *narrow = wide == DTYPE_FLOAT32   ? target->from_float32
                          : wide == DTYPE_FLOAT64 ? target->from_float64
                          : wide == DTYPE_INT64   ? target->from_int64
                                                  : target->from_uint64;
-    if (from_dtype == wide) {
+    if (!dtype_in(from_dtype, DTYPES_FLOAT) && dtype_in(to_dtype, DTYPES_INTEGER)) {
+        source->wrap[__builtin_ctzl(dtype_size(to_dtype))](to, from, count);
+    } else if (from_dtype == wide) {
         narrow(to, from, count);
     } else if (to_dtype == wide) {
         widen(to, from, count);
@@ -37,7 +35,6 @@ void convert_elements(void *to, DType to_dtype, const void *from, DType from_dty
         union {
             float floats[BLOCK];
             double doubles[BLOCK];
-            int64_t integers[BLOCK];
         } block;
         for (size_t done = 0; done < count; done += BLOCK) {
             size_t step = min_size(BLOCK, count - done);

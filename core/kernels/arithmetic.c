@@ -15,6 +15,12 @@ static double vast_remainder(double x, double y) {
     return copysign(ldexp((double)rest, y_exponent - 53), x);
 }
 
+/* These hold the product of two integers of so many bits. */
+typedef uint16_t DoubleBits8;
+typedef uint32_t DoubleBits16;
+typedef uint64_t DoubleBits32;
+typedef uint128_t DoubleBits64;
+
 #define TEMPLATE "core/kernels/arithmetic_template.h"
 #include "core/kernels/each_number.h"
 

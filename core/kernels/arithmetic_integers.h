@@ -23,17 +23,28 @@ static inline Value TYPED(quotient)(Value x, Value y) {
 #endif
 }
 
-/* By squaring, so that the time follows the exponent's length. */
-static inline Value TYPED(power)(Value x, Value y) {
-    uint64_t power = 1, factor = (uint64_t)x;
-    for (uint64_t bits = (uint64_t)y; bits != 0; bits >>= 1, factor *= factor)
-        power *= bits & 1 ? factor : 1;
-    return (Value)power;
+BINARY(unchecked_floordiv, TYPED(quotient)(x, y))
+
+#define Bits PASTE(PASTE(uint, BITS), _t)
+#define DoubleBits PASTE(DoubleBits, BITS)
+
+/* Granlund and Montgomery's division by a multiplication, for a `y` of 2 or more. The multiplier
+ * has one bit more than the dividend's magnitude, so an unsigned one is applied in two parts. */
+static void TYPED(divide_all)(Value *restrict to, const Value *x, Bits y, size_t count) {
+    int shift = (63 - __builtin_clzll(y - 1U)) & (BITS - 1);
+    DoubleBits power = (DoubleBits)((DoubleBits)(IS_SIGNED ? 1 : 2) << shift);
+    Bits factor = (Bits)(((IS_SIGNED ? power : power - y) << BITS) / y + 1);
+    for (size_t i = 0; i < count; i++) {
+        /* Below zero, the quotient is the complement of that of the complement. */
+        Bits below = IS_SIGNED ? (Bits)(x[i] >> (BITS - 1)) : 0, dividend = (Bits)x[i] ^ below;
+        Bits high = (Bits)((DoubleBits)dividend * factor >> BITS), rest = dividend - high;
+        to[i] = (Value)((Bits)(IS_SIGNED ? high : high + (rest >> 1)) >> shift ^ below);
+    }
 }
 
-BINARY(unchecked_floordiv, TYPED(quotient)(x, y))
-BINARY(unchecked_floormod, (uint64_t)x - (uint64_t)TYPED(quotient)(x, y) * (uint64_t)y)
-BINARY(unchecked_pow, TYPED(power)(x, y))
+static bool TYPED(is_uniform)(const Value *values, size_t count) {
+    return count > 1 && memcmp(values, values + 1, (count - 1) * sizeof *values) == 0;
+}
 
 static bool TYPED(lacks_zero)(const Value *values, size_t count) {
     Value found = 0;
@@ -42,24 +53,43 @@ static bool TYPED(lacks_zero)(const Value *values, size_t count) {
     return !found;
 }
 
-static bool TYPED(lacks_negative)(const Value *values, size_t count) {
-    Value bits = 0;
-    for (size_t i = 0; IS_SIGNED && i < count; i++)
-        bits |= values[i];
-    return bits >> (BITS - 1) == 0;
-}
-
 static bool TYPED(floordiv)(void *restrict results, const void *const operands[], size_t count) {
-    return TYPED(lacks_zero)(operands[1], count) &&
-           TYPED(unchecked_floordiv)(results, operands, count);
+    const Value *y = operands[1];
+    if (!TYPED(is_uniform)(y, count) || *y < 2)
+        return TYPED(lacks_zero)(y, count) && TYPED(unchecked_floordiv)(results, operands, count);
+    TYPED(divide_all)(results, operands[0], (Bits)*y, count);
+    return true;
 }
 
 static bool TYPED(floormod)(void *restrict results, const void *const operands[], size_t count) {
-    return TYPED(lacks_zero)(operands[1], count) &&
-           TYPED(unchecked_floormod)(results, operands, count);
+    const Bits *x = operands[0], *y = operands[1];
+    Bits *to = results;
+    if (!TYPED(floordiv)(results, operands, count))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        to[i] = (Bits)(x[i] - 1U * to[i] * y[i]);
+    return true;
 }
 
+/* By squaring, a bit of all the exponents at a time, so that the time follows their length. */
 static bool TYPED(pow)(void *restrict results, const void *const operands[], size_t count) {
-    return TYPED(lacks_negative)(operands[1], count) &&
-           TYPED(unchecked_pow)(results, operands, count);
+    const Bits *x = operands[0], *y = operands[1];
+    Bits *powers = results, all = 0;
+    for (size_t i = 0; i < count; i++) {
+        all |= y[i];
+        powers[i] = 1;
+    }
+    if (IS_SIGNED && all >> (BITS - 1))
+        return false;
+    for (int bit = 63 - __builtin_clzll(all | 1U); bit >= 0; bit--) {
+        Bits mask = (Bits)((Bits)1 << bit);
+        for (size_t i = 0; i < count; i++) {
+            Bits base = x[i];
+            powers[i] = (Bits)(1U * powers[i] * powers[i] * (y[i] & mask ? base : 1));
+        }
+    }
+    return true;
 }
+
+#undef Bits
+#undef DoubleBits

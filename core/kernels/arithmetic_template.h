@@ -29,7 +29,14 @@ static inline Value TYPED(smaller)(Value x, Value y) {
 BINARY(maximum, TYPED(larger)(x, y))
 BINARY(minimum, TYPED(smaller)(x, y))
 UNARY(relu, TYPED(larger)(x, 0))
-TERNARY_KERNEL(TYPED(clip), Value, Value, TYPED(larger)(TYPED(smaller)(x, z), y))
+
+/* larger(smaller(x, high), low), with one test for NaN. */
+static inline Value TYPED(clipped)(Value x, Value low, Value high) {
+    Value below = x < high ? x : high, between = below > low ? below : low;
+    return IS_FLOAT && isunordered((double)x, (double)high) ? x + high : between;
+}
+
+TERNARY_KERNEL(TYPED(clip), Value, Value, TYPED(clipped)(x, y, z))
 
 #if IS_FLOAT
 #include "core/kernels/arithmetic_floats.h"

@@ -47,17 +47,17 @@ static void narrow_to_float16(void *restrict to, const void *restrict from, size
     from_float32_float16(halves, floats, count);
 }
 
-#define FROM_WIDE(type) from_float64_##type, from_int64_##type, from_uint64_##type
-#define CASTS(type, to_int64)                                                                      \
-    { to_float32_##type, to_float64_##type, to_int64, from_float32_##type, FROM_WIDE(type) }
-#define INTEGER_CASTS(type, dtype) [dtype] = CASTS(type, to_int64_##type),
+#define CASTS(type) to_float32_##type, to_float64_##type, from_float32_##type, from_float64_##type
+#define ROUNDS(type) from_int64_##type, from_uint64_##type
+#define WRAPS(type) .wrap = {wrap8_##type, wrap16_##type, wrap32_##type, wrap64_##type}
+#define INTEGER_CASTS(type, dtype) [dtype] = {CASTS(type), WRAPS(type)},
 
 const CastKernels THIS_ISA(cast_kernels) = {
-    {[DTYPE_BOOL] = {to_float32_uint8, to_float64_uint8, to_int64_uint8, bool_from_float32,
-                     bool_from_float64, bool_from_int64, bool_from_int64},
-     [DTYPE_FLOAT16] = {widen_float16, to_float64_float16, NULL, narrow_to_float16,
-                        FROM_WIDE(float16)},
-     [DTYPE_BFLOAT16] = CASTS(bfloat16, NULL),
-     [DTYPE_FLOAT32] = CASTS(float32, NULL),
-     [DTYPE_FLOAT64] = CASTS(float64, NULL),
+    {[DTYPE_BOOL] = {to_float32_uint8, to_float64_uint8, bool_from_float32, bool_from_float64,
+                     bool_from_int64, bool_from_int64, WRAPS(uint8)},
+     [DTYPE_FLOAT16] = {widen_float16, to_float64_float16, narrow_to_float16, from_float64_float16,
+                        ROUNDS(float16)},
+     [DTYPE_BFLOAT16] = {CASTS(bfloat16), ROUNDS(bfloat16)},
+     [DTYPE_FLOAT32] = {CASTS(float32), ROUNDS(float32)},
+     [DTYPE_FLOAT64] = {CASTS(float64), ROUNDS(float64)},
      EACH_INTEGER(INTEGER_CASTS)}};

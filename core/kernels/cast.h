@@ -1,4 +1,4 @@
-/* Conversions between each dtype and the four that others pass through. core/convert.h chains them.
+/* Conversions between each dtype and the few that others pass through. core/convert.h chains them.
  */
 #pragma once
 
@@ -8,8 +8,10 @@
 typedef void CastKernel(void *restrict to, const void *restrict from, size_t count);
 
 typedef struct Casts {
-    CastKernel *to_float32, *to_float64, *to_int64; /* floats have no to_int64 */
-    CastKernel *from_float32, *from_float64, *from_int64, *from_uint64;
+    CastKernel *to_float32, *to_float64;
+    CastKernel *from_float32, *from_float64;
+    CastKernel *from_int64, *from_uint64; /* to a float or a bool */
+    CastKernel *wrap[4];                  /* from an integer to one of 1 << i bytes */
 } Casts;
 
 typedef struct CastKernels {

@@ -15,8 +15,19 @@ static inline Stored TYPED(saturated)(double x) {
 #endif
 }
 
-CAST_KERNEL(TYPED(to_int64), int64_t, Stored, x)
-CAST_KERNEL(TYPED(from_float32), Stored, float, TYPED(saturated)(x))
+/* A float that cannot hold HIGHEST rounds it up, to the first value that does not fit. */
+static inline Stored TYPED(saturated_float)(float x) {
+    x = isnan(x) ? 0 : x;
+    x = x > (float)LOWEST ? x : (float)LOWEST;
+    Stored whole = (Stored)(x < (float)HIGHEST ? x : 0);
+    return x < (float)HIGHEST ? whole : HIGHEST;
+}
+
+CAST_KERNEL(TYPED(wrap8), uint8_t, Stored, x)
+CAST_KERNEL(TYPED(wrap16), uint16_t, Stored, x)
+CAST_KERNEL(TYPED(wrap32), uint32_t, Stored, x)
+CAST_KERNEL(TYPED(wrap64), uint64_t, Stored, x)
+CAST_KERNEL(TYPED(from_float32), Stored, float, TYPED(saturated_float)(x))
 CAST_KERNEL(TYPED(from_float64), Stored, double, TYPED(saturated)(x))
 
 #else
@@ -29,7 +40,7 @@ CAST_KERNEL(TYPED(from_int64), Stored, int64_t,
             ROUND(x < 0 ? -double_rounded_to_odd(-(uint64_t)x)
                         : double_rounded_to_odd((uint64_t)x)))
 CAST_KERNEL(TYPED(from_uint64), Stored, uint64_t, ROUND(double_rounded_to_odd(x)))
-#else
+#elif IS_FLOAT
 CAST_KERNEL(TYPED(from_int64), Stored, int64_t, x)
 CAST_KERNEL(TYPED(from_uint64), Stored, uint64_t, x)
 #endif

@@ -125,6 +125,32 @@ class ArithmeticTest(DifferentialTest):
             references = {"floordiv": np.floor_divide, "floormod": np.mod}
             self.check(references, x=values[:, None], y=values[values != 0])
 
+    def test_one_divisor_for_a_whole_block(self):
+        references = {"floordiv": np.floor_divide, "floormod": np.mod}
+        for dtype in INTEGERS:
+            limits = np.iinfo(dtype)
+            near_powers = {2**bit + step for bit in range(limits.bits + 1) for step in (-1, 0, 1)}
+            divisors = {
+                *near_powers,
+                -1,
+                -7,
+                limits.min,
+                *range(1, 128),
+                *self.any_bits(dtype, 20).tolist(),
+            }
+            y = np.array(
+                [[y] for y in sorted(divisors) if y and limits.min <= y <= limits.max], dtype
+            )
+            x = np.tile(
+                np.append(self.any_bits(dtype, 600), np.array([limits.min, limits.max], dtype)),
+                (len(y), 1),
+            )
+            x[:, :300] = x[:, :300] // y * y - (np.arange(300) % 2).astype(dtype)  # at each step
+            self.check(references, x=x, y=y)
+            for length in (1, 2, 63, 64, 65):
+                self.check(references, x=x[0, :length], y=np.array(7, dtype))
+            self.refused("floordiv", "bad_value", x=x[0], y=0)
+
     def test_float_division(self):
         references = {"floordiv": widened(lambda x, y: np.floor(x / y)), "floormod": np.mod}
         for dtype in FLOATS:
