@@ -18,3 +18,7 @@ enum { GROUPING_COST = 32 };
 
 /* Row g of the allocated `output` becomes the reduction of the rows whose id is g. */
 bool reduce_groups(Task *task, const Grouping *grouping, Tensor *output);
+
+/* Its quick way, where there are data and results. False while the task continues if that does not
+ * suit them, or a sum may not fit. */
+bool tally_groups(Task *task, const Grouping *grouping, Tensor *output);

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from differential import FLOATS, NUMBERS, DifferentialTest
+from differential import FLOATS, INTEGERS, NUMBERS, DifferentialTest
 from harness import Server
 
 TOLERANCE = {"float16": 1e-3, "float32": 2e-7, "float64": 1e-13}
@@ -52,6 +52,18 @@ class Unsorted(DifferentialTest):
             data, ids = self.values("int32", (rows, *trailing)), self.rng.integers(-1, count, rows)
             got = self.call("unsorted_segment_sum", data=data, segment_ids=ids.astype("int32"))
             self.assert_same(got, grouped(np.add, data, ids, ids.max() + 1, 0))
+
+    def test_integer_sums_at_the_ends_of_each_range(self):
+        for dtype in INTEGERS:
+            limits, ids = np.iinfo(dtype), np.arange(2050) % 1025
+            for end, step in (limits.max, 1), (limits.min, -1 if limits.min else 0):
+                data = np.zeros(2050, dtype)
+                data[[1024, -1]] = end - step, step
+                got = self.call("unsorted_segment_sum", data=data, segment_ids=ids)
+                self.assert_same(got, np.array([0] * 1024 + [end], dtype))
+                data[1024] = end
+                if step:
+                    self.refused("unsorted_segment_sum", "bad_value", data=data, segment_ids=ids)
 
     def test_extremes_of_every_dtype(self):
         for dtype in NUMBERS:
