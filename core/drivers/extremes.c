@@ -6,9 +6,8 @@
 #include "core/drivers/patches.h"
 #include "core/drivers/text_order.h"
 #include "core/kernels/order.h"
-#include "core/kernels/reduce.h"
 
-enum { SHORTEST_LONE_RUN = 24, SHORTEST_FOLDED_RUN = 96 };
+enum { SHORTEST_LONE_RUN = 24 };
 
 _Static_assert((int)PATCH_WIDTH <= (int)KEY_BLOCK, "a patch's row is keyed at once");
 
@@ -17,7 +16,6 @@ typedef struct Search {
     const Tensor *input;
     bool greatest;
     Order order;
-    const Reducer *reducer; /* min or max */
     Patching patching;
     int64_t *nominees; /* for each slice and line */
     int64_t *positions;
@@ -27,16 +25,6 @@ static uint64_t key_of(const Search *search, const void *element) {
     uint64_t key;
     order_kernels()->keys(&search->order, &key, element, 1, 1);
     return key;
-}
-
-/* Finding the extreme and then looking for it are both vector loops, over data in the cache. */
-static size_t search_run(const Search *search, size_t offset, size_t length) {
-    _Alignas(16) char accumulator[MAX_ACCUMULATOR_SIZE], extreme[sizeof(uint64_t)];
-    const void *run = tensor_at(search->input, offset);
-    search->reducer->fold->start(accumulator, 1);
-    search->reducer->fold->runs(accumulator, run, 1, length, length);
-    search->reducer->finish(extreme, accumulator, 1, length);
-    return order_kernels()->find(&search->order, key_of(search, extreme), run, length);
 }
 
 /* Searches `width` lines side by side, whose starts are `spacing` elements apart. */
@@ -72,8 +60,10 @@ static bool search_numbers(void *context, const Patch *patch) {
         if (has_short_runs)
             search_abreast(search, nominees + block, patch, offset, size,
                            min_size(step, patch->blocks - block));
-        else if (inner == 1 && size >= SHORTEST_FOLDED_RUN)
-            nominees[block] = (int64_t)(patch->row + search_run(search, offset, size));
+        else if (inner == 1)
+            nominees[block] =
+                (int64_t)(patch->row + order_kernels()->find_least(
+                                           &search->order, tensor_at(search->input, offset), size));
         else
             search_abreast(search, nominees + block * inner, patch, offset, 1, patch->width);
     }
@@ -138,8 +128,6 @@ bool find_extremes(Task *task, const Tensor *input, int axis, bool greatest, boo
     if (input->dtype != DTYPE_STRING) {
         work = search_numbers;
         search.order = order_of(input->dtype, greatest, !skip_nan);
-        search.reducer = reduce_kernels()->of[input->dtype][skip_nan && search.order.infinity]
-                                             [greatest ? REDUCE_MAX : REDUCE_MIN];
     }
     size_t slices = search.patching.slices, lines = tensor_count(output);
     if (slices == 1)

@@ -7,6 +7,7 @@
 
 enum {
     FEW_ITEMS = 24, /* for an insertion sort */
+    MOST_UPWARD_PASSES = 4,
     MAX_DIGIT_BITS = 11,
     MAX_BUCKETS = 1 << MAX_DIGIT_BITS,
     CHUNK = 1 << 17, /* items that one thread deals at a time */
@@ -20,11 +21,11 @@ typedef struct Survey {
 typedef struct Digit {
     uint64_t least;
     int shift;
-    size_t buckets;
+    size_t buckets, mask;
 } Digit;
 
 static inline size_t digit_of(Digit digit, uint64_t key) {
-    return (size_t)((key - digit.least) >> digit.shift);
+    return (size_t)((key - digit.least) >> digit.shift) & digit.mask;
 }
 
 /* What differs between the layouts of an item. */
@@ -56,11 +57,15 @@ static int bit_width(uint64_t value) {
 }
 
 /* About a bucket for each item, where that is not too many. */
+static int digit_bits(size_t count) {
+    return bit_width(count) < MAX_DIGIT_BITS ? bit_width(count) : MAX_DIGIT_BITS;
+}
+
 static Digit choose_digit(Survey survey, size_t count) {
     uint64_t range = survey.greatest - survey.least;
-    int bits = bit_width(count) < MAX_DIGIT_BITS ? bit_width(count) : MAX_DIGIT_BITS;
+    int bits = digit_bits(count);
     int shift = bit_width(range) > bits ? bit_width(range) - bits : 0;
-    return (Digit){survey.least, shift, (size_t)(range >> shift) + 1};
+    return (Digit){survey.least, shift, (size_t)(range >> shift) + 1, SIZE_MAX};
 }
 
 /* Drops the runs that end by `rank`. */
@@ -107,24 +112,46 @@ static bool sort_every_bucket(const Pile *pile, const size_t *ends, size_t bucke
     return true;
 }
 
-static bool sort_alone(const Pile *pile) {
-    Survey survey = pile->layout->survey(pile->items, pile->count);
-    if (survey.is_sorted)
-        return true;
-    Digit digit = choose_digit(survey, pile->count);
-    size_t places[MAX_BUCKETS];
+/* Leaves the end of each bucket in `places`. */
+static void deal_alone(const Pile *pile, void *to, const void *from, Digit digit, size_t *places) {
     memset(places, 0, digit.buckets * sizeof *places);
-    pile->layout->count(places, digit, pile->items, pile->count);
+    pile->layout->count(places, digit, from, pile->count);
     for (size_t i = 0, place = 0; i < digit.buckets; i++) {
         size_t size = places[i];
         places[i] = place;
         place += size;
     }
-    pile->layout->deal(pile->spare, places, digit, pile->items, pile->count);
+    pile->layout->deal(to, places, digit, from, pile->count);
+}
+
+/* A few passes from the lowest digit up cost less than an insertion sort's mispredictions. False if
+ * the keys need more. */
+static bool sort_upwards(const Pile *pile, Survey survey, size_t *places) {
+    int width = bit_width(survey.greatest - survey.least), most = digit_bits(pile->count / 4);
+    int passes = (width + most - 1) / most, bits = (width + passes - 1) / passes;
+    if (passes > MOST_UPWARD_PASSES)
+        return false;
+    char *sides[] = {pile->items, pile->spare};
+    size_t buckets = (size_t)1 << bits;
+    for (int pass = 0; pass < passes; pass++)
+        deal_alone(pile, sides[!(pass & 1)], sides[pass & 1],
+                   (Digit){survey.least, pass * bits, buckets, buckets - 1}, places);
+    if (passes & 1)
+        memcpy(pile->items, pile->spare, pile->count * pile->layout->size);
+    return true;
+}
+
+static bool sort_alone(const Pile *pile) {
+    Survey survey = pile->layout->survey(pile->items, pile->count);
     const Ranks *run = pile->wanted.runs;
-    if (run->begin <= pile->rank && run->end >= pile->rank + pile->count)
-        return sort_every_bucket(pile, places, digit.buckets);
-    return sort_buckets(pile, places, 0, digit.buckets);
+    bool wants_all = run->begin <= pile->rank && run->end >= pile->rank + pile->count;
+    size_t places[MAX_BUCKETS];
+    if (survey.is_sorted || (wants_all && sort_upwards(pile, survey, places)))
+        return true;
+    Digit digit = choose_digit(survey, pile->count);
+    deal_alone(pile, pile->spare, pile->items, digit, places);
+    return wants_all ? sort_every_bucket(pile, places, digit.buckets)
+                     : sort_buckets(pile, places, 0, digit.buckets);
 }
 
 /* The same steps for a large pile, each shared among the threads. */

@@ -1,10 +1,5 @@
 #include "core/kernels/order.h"
 
-/* The elements whose bits under `mask` lie from `low` to `low + span`. */
-typedef struct Match {
-    uint64_t mask, low, span;
-} Match;
-
 #define TEMPLATE "core/kernels/order_template.h"
 #include "core/kernels/each_number.h"
 
@@ -19,21 +14,11 @@ static void keys(const Order *order, uint64_t *to, const void *data, size_t stri
         keys_uint64(*order, to, data, stride, count);
 }
 
-static Match match_of(const Order *order, uint64_t key) {
-    uint64_t magnitude = order->sign - 1;
-    if (order->infinity && key == order->nan)
-        return (Match){magnitude, order->infinity + 1, magnitude - order->infinity - 1};
-    if (order->infinity && key == order_zero(order))
-        return (Match){magnitude, 0, 0};
-    return (Match){UINT64_MAX, order_bits(order, key), 0};
-}
-
-static size_t find(const Order *order, uint64_t key, const void *data, size_t count) {
-    Match match = match_of(order, key);
-    return order->size == 1   ? find_uint8(match, data, count)
-           : order->size == 2 ? find_uint16(match, data, count)
-           : order->size == 4 ? find_uint32(match, data, count)
-                              : find_uint64(match, data, count);
+static size_t find_least(const Order *order, const void *data, size_t count) {
+    return order->size == 1   ? find_least_uint8(*order, data, count)
+           : order->size == 2 ? find_least_uint16(*order, data, count)
+           : order->size == 4 ? find_least_uint32(*order, data, count)
+                              : find_least_uint64(*order, data, count);
 }
 
 static void keep_least_of_column(uint64_t *least, int64_t *least_row, const uint64_t *column,
@@ -66,4 +51,4 @@ static void keep_least(uint64_t *restrict least, int64_t *restrict least_rows,
     }
 }
 
-const OrderKernels THIS_ISA(order_kernels) = {keys, find, keep_least};
+const OrderKernels THIS_ISA(order_kernels) = {keys, find_least, keep_least};

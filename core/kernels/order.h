@@ -44,8 +44,8 @@ typedef struct OrderKernels {
     /* Key i is that of data[i * stride]. */
     void (*keys)(const Order *order, uint64_t *keys, const void *data, size_t stride, size_t count);
 
-    /* The position of the first of `count` contiguous elements that has the key, or `count`. */
-    size_t (*find)(const Order *order, uint64_t key, const void *data, size_t count);
+    /* The position of the first that has the least key, among `count` contiguous elements. */
+    size_t (*find_least)(const Order *order, const void *data, size_t count);
 
     /* Where a column of `keys` has one below least[j], keeps the first such and its row. */
     void (*keep_least)(uint64_t *least, int64_t *least_rows, const uint64_t *keys, size_t rows,

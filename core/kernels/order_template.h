@@ -19,20 +19,34 @@ static void TYPED(keys)(Order order, uint64_t *restrict keys, const Stored *rest
             keys[i] = TYPED(key)(order, data[i * stride]);
 }
 
-static size_t TYPED(find)(Match match, const Stored *data, size_t count) {
-    enum { STEP = 256 / sizeof(Stored) };
-    Stored mask = (Stored)match.mask, low = (Stored)match.low, span = (Stored)match.span;
-    size_t at = 0;
-    for (; at + STEP <= count; at += STEP) {
-        Stored found = 0;
-        for (size_t i = 0; i < STEP; i++)
-            found |= (Stored)((data[at + i] & mask) - low) <= span ? (Stored)-1 : 0;
-        if (found)
-            break;
+static ALWAYS_INLINE Stored TYPED(least_key)(Order order, const Stored *data, size_t count) {
+    Stored least = HIGHEST;
+    for (size_t i = 0; i < count; i++) {
+        Stored key = TYPED(key)(order, data[i]);
+        least = key < least ? key : least;
     }
-    while (at < count && (Stored)((data[at] & mask) - low) > span)
-        at++;
-    return at;
+    return least;
+}
+
+/* Finds the first stretch that holds the least key, and then its place there. Both are vector
+ * loops.
+ */
+static size_t TYPED(find_least)(Order order, const Stored *data, size_t count) {
+    enum { STRETCH = 256 }; /* whose places fit any Stored */
+    Stored least = HIGHEST, place = STRETCH - 1;
+    size_t first = 0;
+    for (size_t at = 0; at < count; at += STRETCH) {
+        Stored key = TYPED(least_key)(order, data + at, min_size(STRETCH, count - at));
+        first = key < least ? at : first;
+        least = key < least ? key : least;
+    }
+    data += first;
+    Stored here = 0;
+    for (size_t i = 0, end = min_size(STRETCH, count - first); i < end; i++, here++) {
+        Stored found = here | (TYPED(key)(order, data[i]) == least ? 0 : HIGHEST);
+        place = found < place ? found : place;
+    }
+    return first + place;
 }
 
 #endif

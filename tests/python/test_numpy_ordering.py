@@ -64,6 +64,11 @@ class SortTest(OrderTest):
         for k in 1, 2000, 50_000:
             self.check_top(self.values("float32", 140_000), k)
 
+    def test_keys_of_every_width_in_lines_about_each_digit(self):
+        for length in (25, 31, 32, 33, 255, 256, 4095, 4097):
+            ranges = 2 ** np.arange(1, 50, 1 if length < 256 else 5)[:, None]
+            self.check(self.rng.integers(-ranges, ranges, (len(ranges), length)), 1, "ascending")
+
     def test_unlucky_data(self):
         for x in self.unlucky(140_000):
             self.check(x, 0, "ascending")
@@ -130,6 +135,12 @@ class ExtremesTest(OrderTest):
             self.check(self.values("float32", shape), axis)
             self.check(self.values("int8", shape), axis)
         self.check(self.rng.integers(0, 10**6, 70_000).astype(str).astype(object), 0)
+
+    def test_a_first_extreme_at_every_place_about_a_stretch(self):
+        for dtype in ["uint8", "float16", "float32", "int64"]:
+            for length in (23, 24, 255, 256, 257, 513):
+                steps = np.triu(np.ones((length + 1, length), dtype))
+                self.check(np.concatenate([steps, 1 - steps]), 1)
 
     def test_zeros_tie(self):
         for zeros in [0.0, -0.0], [-0.0, 0.0]:
