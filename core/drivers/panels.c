@@ -1,6 +1,7 @@
 #include "core/drivers/panels.h"
 
 #include "core/convert.h"
+#include "core/kernels/root_sums.h"
 
 enum { SHORTEST_LONE_RUN = 128 }; /* shorter runs share a panel, as its columns */
 
@@ -83,20 +84,20 @@ static void start(void *summaries, size_t count) {
     }                                                                                              \
     static const Fold name = {sizeof(Summary), start, name##_columns, name##_runs, name##_merge}
 
-#define DEFINE_FOLDS(name, narrow_kind, float64_kind)                                              \
-    DEFINE_FOLD(name##_float16, narrow_kind, DTYPE_FLOAT16, 1);                                    \
-    DEFINE_FOLD(name##_bfloat16, narrow_kind, DTYPE_BFLOAT16, 1);                                  \
-    DEFINE_FOLD(name##_float32, narrow_kind, DTYPE_FLOAT32, 1);                                    \
-    DEFINE_FOLD(name##_float64, float64_kind, DTYPE_FLOAT64, 1);                                   \
+#define DEFINE_FOLDS(name, kind)                                                                   \
+    DEFINE_FOLD(name##_float16, kind, DTYPE_FLOAT16, 1);                                           \
+    DEFINE_FOLD(name##_bfloat16, kind, DTYPE_BFLOAT16, 1);                                         \
+    DEFINE_FOLD(name##_float32, kind, DTYPE_FLOAT32, 1);                                           \
+    DEFINE_FOLD(name##_float64, kind, DTYPE_FLOAT64, 1);                                           \
     static const Fold *const name[DTYPE_COUNT] = {[DTYPE_FLOAT16] = &name##_float16,               \
                                                   [DTYPE_BFLOAT16] = &name##_bfloat16,             \
                                                   [DTYPE_FLOAT32] = &name##_float32,               \
                                                   [DTYPE_FLOAT64] = &name##_float64}
 
-DEFINE_FOLDS(deviations, SUMMARY_DEVIATIONS, SUMMARY_DEVIATIONS);
-DEFINE_FOLDS(nan_deviations, SUMMARY_DEVIATIONS_SKIPPING_NAN, SUMMARY_DEVIATIONS_SKIPPING_NAN);
-DEFINE_FOLDS(exponentials, SUMMARY_EXPONENTIALS, SUMMARY_EXPONENTIALS);
-DEFINE_FOLDS(squares, SUMMARY_PLAIN_SQUARES, SUMMARY_SQUARES);
+DEFINE_FOLDS(deviations, SUMMARY_DEVIATIONS);
+DEFINE_FOLDS(nan_deviations, SUMMARY_DEVIATIONS_SKIPPING_NAN);
+DEFINE_FOLDS(exponentials, SUMMARY_EXPONENTIALS);
+DEFINE_FOLDS(squares, SUMMARY_SQUARES);
 DEFINE_FOLD(shrunk, SUMMARY_DEVIATIONS, DTYPE_FLOAT64, 1 / PANEL_RESCALING);
 DEFINE_FOLD(nan_shrunk, SUMMARY_DEVIATIONS_SKIPPING_NAN, DTYPE_FLOAT64, 1 / PANEL_RESCALING);
 DEFINE_FOLD(enlarged, SUMMARY_DEVIATIONS, DTYPE_FLOAT64, PANEL_RESCALING);
@@ -118,4 +119,19 @@ const Fold *shrunk_deviations_fold(bool skip_nan) {
 
 const Fold *enlarged_deviations_fold(bool skip_nan) {
     return skip_nan ? &nan_enlarged : &enlarged;
+}
+
+static bool finish_norms(void *results, const void *summaries, size_t count, size_t taken) {
+    (void)taken;
+    const Summary *sums = summaries;
+    for (size_t i = 0; i < count; i++) {
+        double norm = sums[i].total == 0 ? 0 : sqrt(sums[i].total) * sums[i].centre;
+        ((double *)results)[i] = isnan(norm) ? (double)NAN : norm;
+    }
+    return true;
+}
+
+const Reducer *norm_reducer(DType dtype) {
+    static const Reducer scaled = {&squares_float64, finish_norms, NULL};
+    return dtype == DTYPE_FLOAT64 ? &scaled : &root_sum_kernels()->norms[dtype];
 }

@@ -13,6 +13,15 @@ static inline double root_sum_value(RootSum total, size_t taken) {
     return isnan(result) || total.count < (double)taken ? (double)NAN : result;
 }
 
+static bool finish_norms(void *results, const void *totals, size_t count, size_t taken) {
+    (void)taken;
+    for (size_t i = 0; i < count; i++) {
+        double total = ((const double *)totals)[i];
+        ((double *)results)[i] = isnan(total) ? (double)NAN : sqrt(total);
+    }
+    return true;
+}
+
 #define TEMPLATE "core/kernels/root_sums_template.h"
 #include "core/kernels/each_number.h"
 
@@ -20,4 +29,9 @@ static inline double root_sum_value(RootSum total, size_t taken) {
     [dtype] = {{&root_sum_fold_##type, root_sum_finish_##type, NULL},                              \
                {&root_sum_fold_##type, root_sum_finish_skipping_##type, NULL}},
 
-const RootSumKernels THIS_ISA(root_sum_kernels) = {{EACH_FLOAT(ROW)}};
+const RootSumKernels THIS_ISA(root_sum_kernels) = {
+    .of = {EACH_FLOAT(ROW)},
+    .norms = {[DTYPE_FLOAT16] = {&squares_fold_float16, finish_norms, NULL},
+              [DTYPE_BFLOAT16] = {&squares_fold_bfloat16, finish_norms, NULL},
+              [DTYPE_FLOAT32] = {&squares_fold_float32, finish_norms, NULL}},
+};

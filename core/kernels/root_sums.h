@@ -1,4 +1,4 @@
-/* A sum divided by the square root of how many elements it has, for each float dtype. */
+/* Sums of floats that end with a square root. */
 #pragma once
 
 #include "core/dtype.h"
@@ -6,8 +6,12 @@
 #include "core/kernels/fold.h"
 
 typedef struct RootSumKernels {
-    /* By dtype, then by whether NaNs are left out. */
+    /* A sum divided by the root of how many elements it has. By dtype, then by whether NaNs are
+     * left out. */
     Reducer of[DTYPE_COUNT][2];
+
+    /* The root of a sum of squares, as float64, for the floats whose squares a double holds. */
+    Reducer norms[DTYPE_COUNT];
 } RootSumKernels;
 
 DECLARE_KERNELS(RootSumKernels, root_sum_kernels)

@@ -1,4 +1,4 @@
-/* One float dtype's fold and its two endings, for root_sums.c. */
+/* One float dtype's folds, for root_sums.c. */
 #if IS_FLOAT
 
 #define FOLD(name) TYPED(root_sum_##name)
@@ -29,6 +29,28 @@ static bool FOLD(finish_skipping)(void *results, const void *totals, size_t coun
     (void)taken;
     return FOLD(finish)(results, totals, count, 0);
 }
+
+#undef FOLD
+#endif
+
+#if IS_FLOAT && BITS < 64
+
+#define FOLD(name) TYPED(squares_##name)
+typedef double FOLD(Accumulator);
+
+static inline double FOLD(empty)(void) {
+    return 0;
+}
+
+static inline double FOLD(step)(double total, Value x) {
+    return total + (double)x * x;
+}
+
+static inline double FOLD(join)(double a, double b) {
+    return a + b;
+}
+
+#include "core/kernels/fold_template.h"
 
 #undef FOLD
 #endif

@@ -4,6 +4,8 @@
 
 /* NOLINTBEGIN(clang-analyzer-core.*): it cannot see that every column has a lane */
 
+enum { ROWS_AT_ONCE = 4 }; /* for each load and store of a lane */
+
 /* What a pass keeps for each column. */
 typedef struct Pair {
     double first, second;
@@ -31,6 +33,18 @@ static inline double larger(double a, double b) {
     return b > a ? b : a;
 }
 
+static ALWAYS_INLINE void take_rows(Passes *restrict passes, Step *step,
+                                    const double *restrict first, size_t rows, size_t lanes) {
+    for (size_t j = 0; j < lanes; j++) {
+        Pair pair = {passes->first[j], passes->second[j]};
+#pragma GCC unroll 4
+        for (size_t row = 0; row < rows; row++)
+            pair = step(pair, first[row * lanes + j], passes->centre[j]);
+        passes->first[j] = pair.first;
+        passes->second[j] = pair.second;
+    }
+}
+
 /* Leaves each column's pair in `first` and `second`. Both are sums, unless the first is a peak. */
 static ALWAYS_INLINE void pass(Passes *restrict passes, Step *step, bool first_is_peak) {
     const double *restrict panel = passes->panel;
@@ -39,14 +53,11 @@ static ALWAYS_INLINE void pass(Passes *restrict passes, Step *step, bool first_i
         passes->first[j] = first_is_peak ? -INFINITY : 0;
         passes->second[j] = 0;
     }
-    for (size_t at = 0; at < size; at += lanes) {
-        for (size_t j = 0, end = min_size(lanes, size - at); j < end; j++) {
-            Pair pair = {passes->first[j], passes->second[j]};
-            pair = step(pair, panel[at + j], passes->centre[j]);
-            passes->first[j] = pair.first;
-            passes->second[j] = pair.second;
-        }
-    }
+    size_t at = 0;
+    for (; at + ROWS_AT_ONCE * lanes <= size; at += ROWS_AT_ONCE * lanes)
+        take_rows(passes, step, panel + at, ROWS_AT_ONCE, lanes);
+    for (; at < size; at += lanes)
+        take_rows(passes, step, panel + at, 1, min_size(lanes, size - at));
     for (size_t half = lanes / 2; half >= width; half /= 2) {
         for (size_t j = 0; j < half; j++) {
             double a = passes->first[j], b = passes->first[half + j];
@@ -126,12 +137,6 @@ static void merge_deviations(Summary *restrict summaries, const Summary *others,
 
 /* Exponentials. */
 
-static inline double double_of_bits(uint64_t bits) {
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
 /* exp(x) for x up to 0, as 2^n exp(r) with |r| at most ln(2) / 2. Subnormal results are 0. Unlike a
  * library's, it can be inlined into the loops that sum and merge. */
 static ALWAYS_INLINE double decay(double x) {
@@ -147,7 +152,7 @@ static ALWAYS_INLINE double decay(double x) {
     double from_10 =
         (1.0 / 3628800 + r * (1.0 / 39916800)) + r2 * (1.0 / 479001600 + r * (1.0 / 6227020800));
     double series = 1 + (r + r2 * (from_2 + r4 * (from_6 + r4 * from_10)));
-    return x < -708 ? 0 : series * double_of_bits(double_bits(rounded) << 52);
+    return x < -708 ? 0 : series * double_from_bits(double_bits(rounded) << 52);
 }
 
 static inline Pair keep_peak(Pair peak, double x, double centre) {
@@ -199,7 +204,7 @@ static inline Pair add_square(Pair sums, double x, double scale) {
 /* A power of two near the magnitude. It and its inverse are normal, so scaling is exact. */
 static inline double unit_of(double magnitude) {
     double bounded = larger(0x1p-1022, magnitude < 0x1p1022 ? magnitude : 0x1p1022);
-    return double_of_bits(double_bits(bounded) >> 52 << 52);
+    return double_from_bits(double_bits(bounded) >> 52 << 52);
 }
 
 static inline Summary join_squares(Summary a, Summary b) {
@@ -224,15 +229,6 @@ static void take_squares(Summary *restrict summaries, const double *panel, size_
         summaries[j] = join_squares(summaries[j], (Summary){0, units[j], 0, passes.first[j]});
 }
 
-static void take_plain_squares(Summary *restrict summaries, const double *panel, size_t rows,
-                               size_t width) {
-    Passes passes;
-    passes_start(&passes, panel, rows, width);
-    pass(&passes, add_deviation, false);
-    for (size_t j = 0; j < width; j++)
-        summaries[j] = (Summary){0, 1, 0, summaries[j].total + passes.second[j]};
-}
-
 static void merge_squares(Summary *restrict summaries, const Summary *others, size_t count) {
     for (size_t i = 0; i < count; i++)
         summaries[i] = join_squares(summaries[i], others[i]);
@@ -245,5 +241,4 @@ const SummaryKernels THIS_ISA(summary_kernels) = {{
     [SUMMARY_DEVIATIONS_SKIPPING_NAN] = {take_deviations_of_numbers, merge_deviations},
     [SUMMARY_EXPONENTIALS] = {take_exponentials, merge_exponentials},
     [SUMMARY_SQUARES] = {take_squares, merge_squares},
-    [SUMMARY_PLAIN_SQUARES] = {take_plain_squares, merge_squares},
 }};

@@ -22,7 +22,6 @@ typedef enum SummaryKind {
 
     /* (x / centre)^2 sums to `total`. The centre is a power of two near the largest magnitude. */
     SUMMARY_SQUARES,
-    SUMMARY_PLAIN_SQUARES, /* the centre is 1, which does for floats narrower than a double */
 
     SUMMARY_KIND_COUNT
 } SummaryKind;

@@ -56,11 +56,6 @@ static bool logsumexp(double *result, const Summary *summary) {
     return true;
 }
 
-static bool euclidean_norm(double *result, const Summary *summary) {
-    *result = summary->total == 0 ? 0 : usual_nan(sqrt(summary->total) * summary->centre);
-    return true;
-}
-
 #define DEFINE_FINISH(statistic)                                                                   \
     static bool finish_##statistic(void *results, const void *summaries, size_t count,             \
                                    size_t taken) {                                                 \
@@ -77,7 +72,6 @@ DEFINE_FINISH(std)
 DEFINE_FINISH(shrunk_std)
 DEFINE_FINISH(enlarged_std)
 DEFINE_FINISH(logsumexp)
-DEFINE_FINISH(euclidean_norm)
 
 static bool reduce_deviations(Call *call, const Tensor *input, AxisSet axes, Tensor *output) {
     bool skip_nan = call_flag(call, REDUCTION_SKIP_NAN), is_std = call->op->variant == STD;
@@ -94,13 +88,11 @@ static bool reduce_deviations(Call *call, const Tensor *input, AxisSet axes, Ten
 }
 
 static bool reduce_statistic(Call *call, const Tensor *input, AxisSet axes, Tensor *output) {
-    Reducer reducer;
-    if (call->op->variant == LOGSUMEXP)
-        reducer = (Reducer){summary_fold(SUMMARY_EXPONENTIALS, call->dtype), finish_logsumexp};
-    else if (call->op->variant == EUCLIDEAN_NORM)
-        reducer = (Reducer){summary_fold(SUMMARY_SQUARES, call->dtype), finish_euclidean_norm};
-    else
+    if (call->op->variant == EUCLIDEAN_NORM)
+        return reduce(call->task, norm_reducer(call->dtype), input, axes, output, NULL);
+    if (call->op->variant != LOGSUMEXP)
         return reduce_deviations(call, input, axes, output);
+    Reducer reducer = {summary_fold(SUMMARY_EXPONENTIALS, call->dtype), finish_logsumexp};
     return reduce(call->task, &reducer, input, axes, output, NULL);
 }
 
