@@ -20,9 +20,11 @@ static ALWAYS_INLINE void move_ends(char *to, const char *from, size_t width, si
 /* For 32 bytes or more. On some AMD processors glibc's memcpy is several times slower than this
  * when `to` lies just past `from` within its page, which a small roll or pad makes certain. */
 static ALWAYS_INLINE void move_long(char *to, const char *from, size_t width) {
+    typedef char Chunk __attribute__((vector_size(32), aligned(1), may_alias)); /* memcpy's is 16 */
+#pragma GCC unroll 4
     for (size_t done = 0; done + 32 < width; done += 32)
-        memcpy(to + done, from + done, 32);
-    memcpy(to + width - 32, from + width - 32, 32);
+        *(Chunk *)(to + done) = *(const Chunk *)(from + done);
+    *(Chunk *)(to + width - 32) = *(const Chunk *)(from + width - 32);
 }
 
 /* A call of memcpy would cost more than moving a narrow item. */
@@ -48,6 +50,18 @@ static ALWAYS_INLINE void copy_steps(char *restrict to, ptrdiff_t to_step,
         move_item(to + i * to_step, from + i * from_step, width);
 }
 
+/* Where each item is one scalar move, counting them would cost as much again. */
+static ALWAYS_INLINE void copy_four_at_a_time(char *to, ptrdiff_t to_step, const char *from,
+                                              ptrdiff_t from_step, size_t count, size_t width) {
+    ptrdiff_t done = 0;
+    for (; __builtin_constant_p(width) && done + 4 <= (ptrdiff_t)count; done += 4)
+#pragma GCC unroll 4
+        for (ptrdiff_t i = done; i < done + 4; i++)
+            move_item(to + i * to_step, from + i * from_step, width);
+    for (; done < (ptrdiff_t)count; done++)
+        move_item(to + done * to_step, from + done * from_step, width);
+}
+
 /* Repeating, reversing and halving vectorise once the compiler sees their steps. */
 static ALWAYS_INLINE void copy_items(char *to, ptrdiff_t to_step, const char *from,
                                      ptrdiff_t from_step, size_t count, size_t width) {
@@ -60,7 +74,7 @@ static ALWAYS_INLINE void copy_items(char *to, ptrdiff_t to_step, const char *fr
     else if (is_dense && from_step == 2 * next)
         copy_steps(to, next, from, 2 * next, count, width);
     else
-        copy_steps(to, to_step, from, from_step, count, width);
+        copy_four_at_a_time(to, to_step, from, from_step, count, width);
 }
 
 static void copy(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t from_step, size_t count,
