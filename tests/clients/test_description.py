@@ -30,6 +30,7 @@ WRONG = [
 class DescriptionTest(ClientTest):
     def setUp(self):
         self.document = self.open.send("GET", "/openapi.json").json()
+        self.open.connection.close()  # or else the server does, while a slow tool runs
         (self.folder / "openapi.json").write_text(json.dumps(self.document))
 
     def test_redocly_finds_no_fault(self):

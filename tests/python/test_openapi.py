@@ -6,16 +6,17 @@ import re
 import subprocess
 import sys
 import unittest
+from contextlib import closing
 
 from described import JSON, Description
-from harness import BINARY, ROOT, Server
+from harness import BINARY, ROOT, Client, Server
 from jsonschema import Draft202012Validator
 
 sys.path += [str(ROOT / "tests"), str(ROOT / "tools")]
 from conformance.run import load_cases
 from ops_reference import catalogue, send_example
 
-FORMATS = {"npy": "application/x-npy"}
+FORMATS = {"npy": "application/x-npy", "csv": "text/csv", "png": "image/png"}
 # Cases of the leniency that the document tells of in words, and leaves out of its schemas.
 OTHER_SPELLINGS = {"dtype-argument-reads", "input-alias", "null-axis"}
 SPARSE = {"dense_shape": [2, 3], "indices": [[0, 1]], "values": [5]}
@@ -59,6 +60,9 @@ class OpenApiTest(unittest.TestCase):
         cls.schemas = cls.document["components"]["schemas"]
         cls.ops = catalogue(cls.server)
 
+    def setUp(self):
+        self.server.connection.close()  # which may have idled out; the next request opens another
+
     def exchange(self, status, method, url, body=None, headers=None):
         """Both the request and its answer must be as described."""
         self.assertIsNone(self.description.request_fault(method, url, body, headers), url)
@@ -75,7 +79,7 @@ class OpenApiTest(unittest.TestCase):
             re.sub(r"{\w+}", "*", path): {method.upper() for method in item} - {"PARAMETERS"}
             for path, item in self.document["paths"].items()
         }
-        self.assertEqual({path: described.get(path) for path in routed}, routed)
+        self.assertEqual(described, routed)
 
     def test_each_schema_is_one(self):
         distinct = {json.dumps(schema) for schema in schemas_within(self.document)}
@@ -147,6 +151,20 @@ class OpenApiTest(unittest.TestCase):
                 self.exchange(201, "PUT", f"/variables/{name}?dtype=float32", file, headers)
                 self.exchange(200, "GET", f"/variables/{name}", headers={"Accept": media_type})
 
+    def test_each_csv_option_and_its_choices(self):
+        source = (ROOT / "api/codec/csv/options.c").read_text()
+        names = re.findall(
+            r'"(\w+)"', re.search(r"csv_option_names\[\] = {(.*?)}", source, re.S)[1]
+        )
+        parameters = self.document["components"]["parameters"]
+        for name in names:
+            schema = parameters[name]["schema"]
+            for value in schema.get("enum") or ["false" if schema["type"] == "boolean" else 0]:
+                query, headers = f"?{name}={value}", {"Content-Type": "text/csv"}
+                self.exchange(200, "POST", f"/sum{query}", b"1\n2\n", headers)
+                self.assertIsNone(self.description.request_fault("PUT", f"/variables/v{query}"))
+        self.exchange(200, "POST", "/abs?format=csv&delimiter=tab&decimal=comma", {"x": [[1.5]]})
+
     def test_variables(self):
         url, once = "/variables/kept", {"Idempotency-Key": "once"}
         self.exchange(201, "PUT", url, SPARSE, {"If-None-Match": "*"})
@@ -186,7 +204,32 @@ class OpenApiTest(unittest.TestCase):
             body = self.description.follow(self.description.operation(method, url)["requestBody"])
             self.exchange(status, method, url, body["content"][JSON]["example"])
 
+    def test_the_events_of_a_watch(self):
+        url = "/graphs/watched/watch"
+        with closing(Client(self.server.port)) as client:
+            client.connection.request("GET", url)
+            stream = client.connection.getresponse()
+            content = self.description.response("GET", url, stream.status)["content"]
+            self.assertIn(stream.headers.get_content_type(), content)
+            events = (json.loads(line[5:]) for line in stream if line.startswith(b"data:"))
+            self.assertIsNone(self.description.fault(self.schemas["Problem"], next(events)))
+            self.exchange(201, "PUT", "/graphs/watched", GRAPH)
+            self.assertIsNone(self.description.fault(self.schemas["Results"], next(events)))
+
+    def test_kserve(self):
+        for url in "/v2", "/v2/health/live", "/v2/health/ready":
+            self.exchange(200, "GET", url)
+        self.exchange(200, "POST", "/v2/repository/index")
+        self.exchange(404, "GET", "/v2/models/meen")
+        body = self.document["components"]["requestBodies"]["KServeInference"]
+        for model in "/v2/models/mean", "/v2/models/mean/versions/1":
+            self.exchange(200, "GET", model)
+            self.exchange(200, "GET", f"{model}/ready")
+            self.exchange(200, "POST", f"{model}/infer", body["content"][JSON]["example"])
+
     def test_the_service(self):
+        for url in "/", "/playground/chart.js":
+            self.exchange(200, "GET", url)
         for url in "/healthz", "/readyz", "/metrics", "/ops", "/ops/resize", "/openapi.json":
             self.exchange(200, "GET", url)
         self.exchange(404, "GET", "/ops/meen")
@@ -209,7 +252,7 @@ class OpenApiTest(unittest.TestCase):
     def test_only_the_routes_that_it_says_need_no_key(self):
         with Server("--api-key", "k" * 32) as guarded:
             for path, item in self.document["paths"].items():
-                if "get" in item and not path.startswith("/v2"):
+                if "get" in item:
                     status = guarded.send("GET", re.sub(r"{\w+}", "x", path)).status
                     self.assertEqual(status != 401, item["get"].get("security") == [], path)
 
