@@ -119,7 +119,8 @@ static bool check_refusing(const Scenario *scenario, Refusing plan, const Outcom
                            const Draft *untouched) {
     Outcome outcome = attempt(scenario, plan, untouched);
     bool is_excused = outcome.was_refused && !scenario->setup && outcome.status == 503 &&
-                      strstr(outcome.answer.bytes, "\"code\":\"overloaded\",");
+                      (strstr(outcome.answer.bytes, "\"code\":\"overloaded\",") ||
+                       strstr(outcome.answer.bytes, "\n{\"error\":"));
     Label what = {""};
     label_append(&what, "%s refused at %zu%s in %s", allocator_names[outcome.allocator],
                  plan.granted, plan.lasts ? " and on" : "", scenario->request);
@@ -256,5 +257,21 @@ TEST(variables) {
 TEST(stored_graphs) {
     check_scenario((Scenario){"PUT /graphs/g" GRAPH, 201, DENSE});
     check_scenario((Scenario){"GET /graphs/g/run?x=[[1,2],[3,5]]", 200, "PUT /graphs/g" GRAPH});
+}
+
+TEST(kserve) {
+    static const char binary[] =
+        "POST /v2/models/unique/infer\nInference-Header-Content-Length: 136"
+        BODY({"inputs":[{"name":"x","datatype":"BYTES","shape":[1],"parameters":{"binary_data_size":5}}],"parameters":{"binary_data_output":true}})
+        "   \1\0\0\0a";
+    check_scenario((Scenario){binary, 200, .length = sizeof binary - 1});
+    check_answered("POST /v2/models/stack/infer?axis=0" BODY({"id":"a","inputs":[{"name":"values.0","datatype":"FP16","shape":[],"data":[1]},
+                                                                                 {"name":"dtype","datatype":"BYTES","shape":[1],"data":["int8"]}]}));
+    check_scenario((Scenario){"POST /v2/models/mean/infer" BODY({"parameters":{"axes":0}}), 422});
+    check_scenario((Scenario){"POST /v2/models/maen/infer", 404});
+    check_scenario((Scenario){"POST /v2/models/assign_add/infer" KEYED BODY({"parameters":{"name":"v","value":"1","binary_data_output":true}}), 200, DENSE});
+    check_scenario((Scenario){"POST /v2/models/graph.g/infer" BODY({"outputs":[{"name":"parts.1"},{"name":"y"}]}), 200, "PUT /graphs/g" GRAPH});
+    check_scenario((Scenario){"GET /v2/models/graph.g", 200, "PUT /graphs/g" GRAPH});
+    check_scenario((Scenario){"GET /graphs/g/shapes", 200, DENSE THEN "PUT /graphs/g" BODY({"nodes":{"a":{"op":"append","name":"v","value":{"variable":"v","slice":"1:"}}}})});
 }
 /* clang-format on */

@@ -1,4 +1,5 @@
 /* Whole requests: the input is a script, and it starts with an empty store. */
+#include "api/kserve/protocol.h"
 #include "core/isa.h"
 #include "server/store/sqlite.h"
 #include "tests/fuzz/fuzz.h"
@@ -27,7 +28,15 @@ static void check_problem(Response *response, Text body) {
     json_decref(problem);
 }
 
-static void check_response(Response *response) {
+static void check_kserve_error(Response *response, Text body) {
+    json_t *error = json_loadb(body.bytes, body.length, 0, NULL);
+    const char *text;
+    INSIST(json_unpack(error, "{ss!}", "error", &text) == 0 && *text, "%s", body.bytes);
+    INSIST(response->status != 500, "%s", body.bytes);
+    json_decref(error);
+}
+
+static void check_response(Response *response, const char *path) {
     Draft body = {0};
     draft_splice(&body, 0, 0, text_of(""));
     for (size_t i = 0; i < response->body.count; i++)
@@ -36,8 +45,13 @@ static void check_response(Response *response) {
     for (const Field *header = response->headers;
          header < response->headers + response->header_count; header++)
         INSIST(!strpbrk(header->value.bytes, "\r\n"), "%s", header->name);
+    const char *json_length = response_header(response, JSON_LENGTH_HEADER);
     if (response->status >= 400)
-        check_problem(response, draft_text(&body));
+        (is_kserve_path(path) ? check_kserve_error : check_problem)(response, draft_text(&body));
+    else if (*json_length)
+        INSIST(strtoul(json_length, NULL, 10) <= body.length &&
+                   json_validity((Text){body.bytes, strtoul(json_length, NULL, 10)}) != INVALID,
+               "%.2000s", body.bytes);
     else if (response->status == 204 || response->status == 304)
         INSIST(body.length == 0, "%s", body.bytes);
     else if (strcmp(response_header(response, "Content-Type"), "application/json") == 0)
@@ -53,7 +67,7 @@ static bool try_request(Storage *storage, Text request) {
     exchange.task.timeout = TIMEOUT;
     script_fill(&exchange, request);
     bool writes = script_answer(&exchange);
-    check_response(&exchange.response);
+    check_response(&exchange.response, exchange.request.path);
     exchange_finish(&exchange);
     return writes;
 }

@@ -160,7 +160,54 @@ def arguments(case):
     return case["request"] if isinstance(case.get("request"), dict) else {}
 
 
+def inference(model, inputs, tail=b"", **members):
+    """A KServe request. An input is its name, datatype, shape, and data or size in `tail`."""
+    members["inputs"] = [
+        {"name": name, "datatype": datatype, "shape": shape}
+        | ({"parameters": {"binary_data_size": data}} if isinstance(data, int) else {"data": data})
+        for name, datatype, shape, data in inputs
+    ]
+    text = json.dumps(members, separators=(",", ":"))
+    length = f"Inference-Header-Content-Length: {len(text)}\n" if tail else ""
+    return f"POST /v2/models/{model}/infer\nIdempotency-Key: k\n{length}\n{text}".encode() + tail
+
+
+def kserve_seeds(cases):
+    binary = {"binary_data_output": True}
+    for name, request in {case.get("op"): arguments(case) for case in cases}.items():
+        yield inference(name, [], parameters=request | binary)
+        yield inference(name, [("input", "FP32", [2, 2], 16)], bytes(16))
+    rows = ("x", "FP64", [2, 1], [[1], [2]])
+    words = [("values.0", "BYTES", [2], 9), ("values.1", "BYTES", [1], ["b"])]
+    yield inference("concat", [*words, ("axis", "INT8", [1], 1)], b"\1\0\0\0a" + bytes(5), id="a")
+    yield inference(
+        "mean/versions/1", [("keep_dims", "BOOL", [], 1)], b"\1", parameters={"input": "1,2"}
+    )
+    picks = [{"name": "s.1", "parameters": {"binary_data": True}}, {"name": "k.indices"}]
+    nodes = {
+        "x": {"op": "placeholder", "shape": [None, 1]},
+        "s": {"op": "unstack", "value": {"ref": "x"}},
+        "k": {"op": "top_k", "input": {"variable": "v", "slice": "1:"}},
+        "a": {"op": "append", "name": "v", "value": {"ref": "x"}},
+    }
+    stored = [
+        inference("assign", [("value", "FP64", [2, 1], 16)], bytes(16), parameters={"name": "v"}),
+        b"PUT /graphs/g\n\n" + json.dumps({"nodes": nodes}).encode(),
+    ]
+    for request in [
+        inference("graph.g", [rows], outputs=picks),
+        inference("graph.g", [rows], parameters=binary).replace(b": k", b": j"),
+        b"GET /v2/models/graph.g/versions/1",
+        b"GET /v2/models/graph.g/ready",
+        b"GET /graphs/g/shapes",
+        b"POST /v2/repository/index",
+    ]:
+        yield THEN.join([*stored, request, request])
+    yield THEN.join([b"GET /v2", b"GET /v2/health/ready", b"GET /v2/models/split"])
+
+
 def request_seeds(cases):
+    yield from kserve_seeds(cases)
     yield from map(request_of, cases)
     # A case that needs stored things follows the first write and the last few before it.
     for family in "graphs", "state":
