@@ -4,3 +4,10 @@ target_link_libraries(core PUBLIC PkgConfig::sleef)
 foreach(isa IN LISTS ISAS)
   target_link_libraries(core_${isa} PRIVATE PkgConfig::sleef)
 endforeach()
+
+# GCC would copy a series for each outcome of the conditions before it, and then vectorise all the
+# copies or none.
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  set_source_files_properties(kernels/functions.c PROPERTIES
+                              COMPILE_OPTIONS "-fno-thread-jumps;-fno-tree-pre")
+endif()

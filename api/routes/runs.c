@@ -54,8 +54,7 @@ static bool draws_unseeded(const Graph *graph) {
     for (size_t i = 0; i < graph->count; i++) {
         const Node *node = graph->order[i];
         for (size_t j = 0; node->op && j < op_argument_count(node->op); j++)
-            if (node->bindings[j].operand.count == 0 &&
-                strcmp(node->op->arguments[j].name, "seed") == 0)
+            if (node->op->arguments[j].is_seed && node->bindings[j].operand.count == 0)
                 return true;
     }
     return false;

@@ -126,19 +126,20 @@ static Knowledge knowledge_of(const Call *call) {
     return knowledge;
 }
 
-/* Where a result's size most likely came from: the first argument of sizes, or else of ids. */
+/* Of the arguments that set a result's size, the one that holds the largest value. */
 static const Place *place_of_size(const Call *call) {
-    const Place *ids = NULL;
-    for (size_t i = 0; i < MAX_ARGUMENTS; i++) {
-        const Argument *argument = &call->op->arguments[i];
-        if (call->operands[i].count == 0 || kind_traits[argument->kind].dtype != DTYPE_INT64 ||
-            strcmp(argument->name, "axis") == 0)
-            continue;
-        if (argument->kind != ARG_INDICES)
-            return call->operands[i].place;
-        ids = call->operands[i].place;
+    const Place *place = NULL;
+    int64_t largest = 0;
+    for (int i = 0; i < MAX_ARGUMENTS; i++) {
+        const Tensor *sizes = call->op->arguments[i].sets_size ? call_tensor(call, i) : NULL;
+        for (size_t j = 0, count = sizes && sizes->data ? tensor_count(sizes) : 0; j < count; j++) {
+            if (((const int64_t *)sizes->data)[j] >= largest) {
+                largest = ((const int64_t *)sizes->data)[j];
+                place = call->operands[i].place;
+            }
+        }
     }
-    return ids;
+    return place;
 }
 
 static bool check_output_sizes(const Call *call, const Node *node) {

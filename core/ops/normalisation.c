@@ -82,26 +82,17 @@ static bool infer_l2_normalize(Call *call) {
     return call_axes(call, AXIS, &call->outputs->shape, &axes);
 }
 
-static bool finish_norms(void *results, const void *accumulators, size_t count, size_t taken) {
-    (void)taken;
-    const Summary *squares = accumulators;
-    for (size_t i = 0; i < count; i++)
-        ((double *)results)[i] = sqrt(squares[i].total) * squares[i].centre;
-    return true;
-}
-
 /* The norms are float64 whatever the dtype, and are found without squaring anything out of range.
  */
 static bool run_l2_normalize(Call *call) {
     const Tensor *x = call_tensor(call, INPUT);
-    Reducer reducer = {summary_fold(SUMMARY_SQUARES, x->dtype), finish_norms, NULL};
     Tensor norms = {0};
     Tensor least = {.dtype = DTYPE_FLOAT64, .data = &(double){sqrt(call_real(call, EPSILON))}};
     BlockKernel *divide = function_kernels()->of[x->dtype][FUNCTION_DIVIDE_BY_NORM];
     AxisSet axes;
     bool done =
         call_axes(call, AXIS, &x->shape, &axes) &&
-        reduce_into_new(call->task, &reducer, x, axes, DTYPE_FLOAT64, &norms) &&
+        reduce_into_new(call->task, norm_reducer(x->dtype), x, axes, DTYPE_FLOAT64, &norms) &&
         map_into_new(call->task, x, (Mapping){divide, 1, {x, &norms, &least}, call->outputs});
     tensor_release(&norms);
     return done;

@@ -7,7 +7,8 @@
 enum { AFTER_IDS_NUM_SEGMENTS = 1, AFTER_IDS_EMPTY_VALUE, AFTER_IDS_SKIP_NAN };
 
 #define SEGMENT_OPTIONS(usual_count, usual_empty)                                                  \
-    {"num_segments", ARG_INTEGER, "Rows in the result", .absent = (usual_count)},                  \
+    {"num_segments", ARG_INTEGER, "Rows in the result", .absent = (usual_count),                   \
+     .sets_size = true},                                                                           \
         {"empty_value", ARG_SCALAR, "The result for a segment with no rows",                       \
          .absent = (usual_empty)},                                                                 \
         SKIP_NAN_ARGUMENT

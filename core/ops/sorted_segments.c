@@ -125,7 +125,8 @@ static size_t cost_of_picks(const Call *call) {
     .run = run_any_segments, .cost = cost_of_segments,                                             \
     .arguments = {                                                                                 \
         {"data", ARG_VALUE, .summary = "The rows to group"},                                       \
-        {"segment_ids", ARG_INDICES, .summary = "The segment of each row: sorted, not negative"},  \
+        {"segment_ids", ARG_INDICES, .summary = "The segment of each row: sorted, not negative",   \
+         .sets_size = true},                                                                       \
         SEGMENT_OPTIONS("the last id + 1", empty),                                                 \
     }
 
@@ -135,7 +136,8 @@ static size_t cost_of_picks(const Call *call) {
     .arguments = {                                                                                 \
         {"data", ARG_VALUE, .summary = "The rows to pick from"},                                   \
         {"indices", ARG_INDICES, .summary = "The rows to pick, in any order and with repeats"},    \
-        {"segment_ids", ARG_INDICES, .summary = "The segment of each pick: sorted, not negative"}, \
+        {"segment_ids", ARG_INDICES, .summary = "The segment of each pick: sorted, not negative",  \
+         .sets_size = true},                                                                       \
         SEGMENT_OPTIONS("the last id + 1", "0"),                                                   \
     }
 

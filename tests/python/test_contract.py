@@ -30,6 +30,9 @@ class ContractTest(unittest.TestCase):
                 {"data": [1], "segment_ids": [0], "num_segments": vast},
                 "/num_segments",
             ),
+            ("/bincount", {"arr": [vast]}, "/arr"),
+            ("/bincount", {"arr": [1], "minlength": vast}, "/minlength"),
+            ("/eye", {"num_rows": 2, "num_columns": vast}, "/num_columns"),
             ("/one_hot", {"indices": [0], "depth": vast}, "/depth"),
             ("/sum", {"input": {"op": "zeros", "shape": [vast, vast]}}, "/input/shape"),
         ):
