@@ -1,0 +1,135 @@
+"""Times every op at about a million elements, beside NumPy or else TensorFlow in this process.
+
+    ./dev bench ops [ROW...] [--isa ISA] [--threads N]
+
+The inputs are stored variables, and tensord's time is the `compute` of Server-Timing. Its answer is
+checked against the peer's first. Rounds alternate, and each side's least time counts. A time under
+0.05 ms counts as 0.05 ms, since an op that only makes a view takes less.
+Exits 1 when an op has no row, or a row that is not explained takes over 1.5 times the peer's time.
+"""
+
+import argparse
+import re
+import sys
+import time
+from fnmatch import fnmatch
+
+import numpy as np
+from differential import decoded, encoded
+from harness import Server
+from ops_rows import EXPLAINED, UNTIMED, Row, Sparse, all_rows, from_tensorflow, to_tensorflow
+
+MOST = 1.5
+SHORTEST_MS = 0.05
+CALLS, ROUNDS = 3, 5  # a round makes a few calls, so that the last finds its data in the cache
+ENOUGH_SECONDS = 0.4  # after which a slow row starts no more rounds
+
+
+def send(server: Server, method: str, path: str, body=None, headers=None):
+    reply = server.send(method, path, body, headers)
+    if reply.status >= 300:
+        sys.exit(f"{method} {path}: {reply.status} {reply.body[:300]!r}")
+    return reply
+
+
+def stored(server: Server, value, names: dict[int, str]):
+    """An argument, with a variable in the place of each tensor. Rows share their variables."""
+    if isinstance(value, list):
+        return [stored(server, item, names) for item in value]
+    if not isinstance(value, np.ndarray | Sparse):
+        return value
+    if id(value) not in names:
+        names[id(value)] = f"v{len(names)}"
+        form = value._asdict() if isinstance(value, Sparse) else value
+        send(server, "PUT", f"/variables/{names[id(value)]}", encoded(form))
+    return {"variable": names[id(value)]}
+
+
+def check(row: Row, ours, theirs) -> None:
+    if isinstance(ours, dict) and "dense_shape" in ours:
+        ours = [np.array(ours["indices"]), np.array(ours["values"])]
+    if isinstance(ours, dict):
+        ours = next(iter(ours.values())) if "outputs" in ours else list(ours.values())
+    if isinstance(ours, list):
+        for pair in zip(ours, theirs, strict=True):
+            check(row, *pair)
+        return
+    ours, theirs = row.summary(ours), row.summary(np.asarray(theirs))
+    if ours.shape != theirs.shape:
+        sys.exit(f"{row.name} has shape {ours.shape}, and its peer {theirs.shape}")
+    if ours.dtype.kind in "biuO":
+        np.testing.assert_array_equal(ours, theirs.astype(ours.dtype), row.name)
+    else:
+        margin = max(
+            row.margin, 8 * float(np.finfo(ours.dtype if ours.dtype.kind == "f" else "e").eps)
+        )
+        np.testing.assert_allclose(
+            ours.astype(float), theirs.astype(float), margin, margin, err_msg=row.name
+        )
+
+
+def measure(server: Server, row: Row, names: dict[int, str]) -> tuple[float, float]:
+    """The milliseconds of tensord and of the peer."""
+    node = {key: stored(server, value, names) for key, value in row.arguments.items()}
+    send(server, "PUT", "/graphs/row", {"nodes": {"y": {"op": row.op, **node}}})
+    inputs = list(row.arguments.values())
+    inputs = to_tensorflow(inputs) if row.is_tensorflow else inputs
+    path = "/graphs/row/run?layout=b64"
+    answer = decoded(send(server, "GET", path).json())["y"]
+    check(row, answer, from_tensorflow(row.peer(*inputs)))
+    fits_npy = isinstance(answer, np.ndarray) and answer.dtype.kind in "biuf"
+    headers = {"Accept": "application/x-npy"} if fits_npy else {}
+
+    def ours() -> float:
+        timing = send(server, "HEAD", path, None, headers).headers["Server-Timing"]
+        return float(re.search(r"compute;dur=([\d.]+)", timing)[1])
+
+    def theirs() -> float:
+        start = time.perf_counter()
+        row.peer(*inputs)
+        return 1e3 * (time.perf_counter() - start)
+
+    rounds, end = [], time.monotonic() + ENOUGH_SECONDS
+    while not rounds or (len(rounds) < ROUNDS and time.monotonic() < end):
+        rounds.append([min(side() for _ in range(CALLS)) for side in (ours, theirs)])
+    return tuple(map(min, zip(*rounds)))
+
+
+def report(row: Row, ours: float, theirs: float) -> bool:
+    ratio = max(ours, SHORTEST_MS) / max(theirs, SHORTEST_MS)
+    verdict = "" if ratio <= MOST else "  " + EXPLAINED.get(row.name, "OVER")
+    peer = "TensorFlow" if row.is_tensorflow else "NumPy"
+    print(
+        f"{row.name:36} {ours:8.3f} ms  {peer:10} {theirs:8.3f} ms {ratio:6.2f}x{verdict}",
+        flush=True,
+    )
+    return ratio <= MOST or row.name in EXPLAINED
+
+
+def check_coverage(server: Server, rows: list[Row]) -> None:
+    ops = {op["name"] for op in send(server, "GET", "/ops").json()["ops"]}
+    if missing := ops - {row.op for row in rows} - set(UNTIMED):
+        sys.exit(f"ops_rows.py has no row for {', '.join(sorted(missing))}")
+    if stale := (set(UNTIMED) - ops) | (set(EXPLAINED) - {row.name for row in rows}):
+        sys.exit(f"ops_rows.py gives a reason for {', '.join(sorted(stale))}, which is gone")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rows", nargs="*", default=["*"], help="an op, or a pattern: '*/float16'")
+    parser.add_argument("--isa")
+    parser.add_argument("--threads")
+    options = vars(parser.parse_args())
+    patterns, rows, names = options.pop("rows"), all_rows(), {}
+    chosen = [row for row in rows if any(row.op == p or fnmatch(row.name, p) for p in patterns)]
+    flags = [word for key, value in options.items() if value for word in (f"--{key}", value)]
+    np.seterr(all="ignore")
+    with Server("--store", ":memory:", *flags) as server:
+        check_coverage(server, rows)
+        met = [report(row, *measure(server, row, names)) for row in chosen]
+    print(f"{sum(met)} of {len(met)} rows are within {MOST} times their peer's time, or explained")
+    return int(not met or not all(met))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,474 @@
+"""The rows of ops.py. A row's peer gets its arguments by position, and materialises its result."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import tensorflow as tf
+
+STATE = "changes a variable, so its time is the store's: see state.py"
+UNTIMED = {
+    "placeholder": "only names a feed",
+    **dict.fromkeys(["assign", "assign_add", "assign_sub", "scatter_update", "append"], STATE),
+}
+
+EXPLAINED: dict[str, str] = {}
+
+
+class Sparse(NamedTuple):
+    indices: np.ndarray
+    values: np.ndarray
+    dense_shape: list[int]
+
+
+@dataclass
+class Row:
+    name: str  # the op's, then any variation after a slash
+    peer: Callable
+    arguments: dict
+    is_tensorflow: bool = False
+    margin: float = 0  # where the peer sums in the dtype, and so errs by more than a few ulp
+    summary: Callable = np.asarray  # what is compared
+
+    @property
+    def op(self) -> str:
+        return self.name.partition("/")[0]
+
+
+def numpy(name: str, peer: Callable, /, **arguments) -> Row:
+    return Row(name, peer, arguments)
+
+
+def tensorflow(name: str, peer: Callable, /, **arguments) -> Row:
+    return Row(name, peer, arguments, is_tensorflow=True)
+
+
+def roughly(rows: Iterator[Row]) -> list[Row]:
+    return [replace(row, margin=2e-3) for row in rows]
+
+
+def to_tensorflow(value):
+    if isinstance(value, Sparse):
+        return tf.SparseTensor(*value)
+    if isinstance(value, list):
+        return [to_tensorflow(item) for item in value]
+    return tf.constant(value) if isinstance(value, np.ndarray) else value
+
+
+def from_tensorflow(value):
+    if isinstance(value, tf.SparseTensor):
+        return [value.indices, value.values]
+    if isinstance(value, tf.Tensor) and value.dtype == tf.string:
+        return value.numpy().astype(str)
+    return value
+
+
+RNG = np.random.default_rng(8)
+SIDE = 1000
+N = SIDE * SIDE
+SQUARE = [SIDE, SIDE]
+BFLOAT16 = tf.bfloat16.as_numpy_dtype
+
+
+def pair_of(dtype: str) -> tuple[np.ndarray, np.ndarray]:
+    """Two matrices, of which the second is positive."""
+    if "float" in dtype:
+        pair = RNG.standard_normal(SQUARE), RNG.uniform(0.5, 2, SQUARE)
+    else:
+        limits = np.iinfo(dtype)
+        pair = (
+            RNG.integers(max(limits.min, -N), min(limits.max, N), SQUARE),
+            RNG.integers(1, 100, SQUARE),
+        )
+    return tuple(matrix.astype(BFLOAT16 if dtype == "bfloat16" else dtype) for matrix in pair)
+
+
+DTYPES = ["float32", "float64", "float16", "bfloat16", "int32", "int64", "uint8"]
+PAIRS = {dtype: pair_of(dtype) for dtype in DTYPES}
+X, Y = PAIRS["float32"]
+FLAT, NARROW, CUBE = X.ravel(), X.reshape(-1, 4), X.reshape(100, 100, 100)
+NEAR_ONE = 1 + X / 1000
+UNIT = RNG.uniform(-1, 1, SQUARE).astype("float32")
+MASK, OTHER_MASK = X > 0, Y > 1
+POSITIONS, IDS = RNG.integers(0, N, N), RNG.integers(0, SIDE, N)
+ROW_IDS = RNG.integers(0, SIDE, SIDE)
+
+
+def each(op: str, dtypes: str = "") -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    """The row's name and a pair of matrices, for float32 and these other dtypes."""
+    yield op, X, Y
+    for dtype in dtypes.split():
+        yield f"{op}/{dtype}", *PAIRS[dtype]
+
+
+FLOATS = "float64 float16"
+INTEGERS = "int32 int64 uint8"
+NUMBERS = f"{FLOATS} {INTEGERS}"
+
+
+def arithmetic() -> Iterator[Row]:
+    for op, peer, dtypes in [
+        ("abs", np.abs, f"{NUMBERS} bfloat16"),
+        ("negative", np.negative, "float16"),
+        ("sign", np.sign, "int32"),
+        ("square", np.square, ""),
+        ("relu", lambda x: np.maximum(x, 0), "float16"),
+        ("floor", np.floor, "float64"),
+        ("ceil", np.ceil, ""),
+        ("round", np.rint, ""),
+        ("is_nan", np.isnan, FLOATS),
+        ("is_inf", np.isinf, ""),
+        ("is_finite", np.isfinite, ""),
+    ]:
+        yield from (numpy(name, peer, x=x) for name, x, _ in each(op, dtypes))
+    for op, peer, dtypes in [
+        ("add", np.add, f"{NUMBERS} bfloat16"),
+        ("subtract", np.subtract, ""),
+        ("multiply", np.multiply, INTEGERS),
+        ("divide", np.divide, "float64 int32"),
+        ("floordiv", np.floor_divide, INTEGERS),
+        ("floormod", np.mod, f"float64 {INTEGERS}"),
+        ("maximum", np.maximum, "float64 int32"),
+        ("minimum", np.minimum, ""),
+        ("squared_difference", lambda x, y: np.square(x - y), ""),
+        ("equal", np.equal, "int64"),
+        ("not_equal", np.not_equal, ""),
+        ("less", np.less, NUMBERS),
+        ("less_equal", np.less_equal, ""),
+        ("greater", np.greater, ""),
+        ("greater_equal", np.greater_equal, ""),
+    ]:
+        yield from (numpy(name, peer, x=x, y=y) for name, x, y in each(op, dtypes))
+    for op, peer in [("floordiv", np.floor_divide), ("floormod", np.mod), ("add", np.add)]:
+        yield from (numpy(f"{name}/scalar", peer, x=x, y=7) for name, x, _ in each(op, INTEGERS))
+    yield numpy("less/scalar", np.less, x=X, y=0.5)
+    yield numpy("add/row", np.add, x=X, y=Y[0])
+    yield numpy("add/column", np.add, x=X, y=Y[:, :1].copy())
+    yield numpy("add/narrow", np.add, x=NARROW, y=Y[0, :4])
+    yield numpy("clip_by_value", np.clip, t=X, clip_value_min=-1, clip_value_max=1)
+    for op in ["logical_and", "logical_or", "logical_xor"]:
+        yield numpy(op, getattr(np, op), x=MASK, y=OTHER_MASK)
+    yield numpy("logical_not", np.logical_not, x=MASK)
+    for source, target in [
+        ("float32", "float64"),
+        ("float64", "float32"),
+        ("float32", "float16"),
+        ("float16", "float32"),
+        ("float32", "int32"),
+        ("float64", "int64"),
+        ("int32", "float32"),
+        ("int64", "int32"),
+        ("int32", "uint8"),
+        ("uint8", "int32"),
+        ("uint8", "float32"),
+    ]:
+        yield numpy(f"cast/{source}/{target}", np.ndarray.astype, x=PAIRS[source][0], dtype=target)
+
+
+def functions() -> Iterator[Row]:
+    for op in ["exp", "expm1", "sin", "cos", "tan", "atan", "sinh", "cosh", "tanh"]:
+        dtypes = FLOATS if op in ("exp", "tanh") else "float64"
+        yield from (numpy(name, getattr(np, op), x=x) for name, x, _ in each(op, dtypes))
+    for op in ["sqrt", "reciprocal", "log", "log1p"]:
+        yield from (numpy(name, getattr(np, op), x=y) for name, _, y in each(op, "float64"))
+    for op in ["asin", "acos"]:
+        yield numpy(op, getattr(np, op), x=UNIT)
+        yield numpy(f"{op}/float64", getattr(np, op), x=UNIT.astype(float))
+    for op in ["erf", "sigmoid", "softplus"]:
+        yield from (
+            tensorflow(name, getattr(tf.math, op), x=x) for name, x, _ in each(op, "float64")
+        )
+    yield tensorflow("rsqrt", tf.math.rsqrt, x=Y)
+    yield from (numpy(name, np.atan2, y=x, x=y) for name, x, y in each("atan2", "float64"))
+    yield from (numpy(name, np.pow, x=y, y=x) for name, x, y in each("pow", "float64"))
+    yield numpy("pow/square", lambda x, y: x**y, x=X, y=2)
+    yield numpy("pow/int32", np.pow, x=PAIRS["int32"][1], y=3)
+
+
+def along_axes(name: str, peer: Callable, x: np.ndarray, key: str = "input") -> Iterator[Row]:
+    yield numpy(f"{name}/inner", peer, **{key: x, "axis": 1})
+    yield numpy(f"{name}/outer", peer, **{key: x, "axis": 0})
+
+
+def reductions() -> Iterator[Row]:
+    for op, peer, x in [
+        *((op, getattr(np, op), X) for op in ["mean", "sum", "min", "max", "std", "median"]),
+        ("variance", np.var, X),
+        ("prod", np.prod, NEAR_ONE),
+        ("count_nonzero", np.count_nonzero, X),
+        ("all", np.all, Y > 0),
+        ("any", np.any, Y < 0),
+        ("euclidean_norm", lambda x, axis=None: np.linalg.norm(x, axis=axis), X),
+    ]:
+        yield numpy(op, peer, input=x)
+        yield from along_axes(op, peer, x)
+    for dtype in ["float64", "int32", "int64"]:
+        yield numpy(f"sum/{dtype}", np.sum, input=PAIRS[dtype][1])
+    for dtype in NUMBERS.split():
+        yield numpy(f"max/{dtype}", np.max, input=PAIRS[dtype][0])
+    yield numpy("mean/float16", np.mean, input=PAIRS["float16"][1])
+    yield numpy("count_nonzero/bool", np.count_nonzero, input=MASK)
+    yield from along_axes("mean/narrow", np.mean, NARROW)
+    yield numpy("mean/skip_nan", lambda x, _: np.nanmean(x), input=X, skip_nan=True)
+    yield tensorflow("logsumexp", tf.reduce_logsumexp, input=X, axis=1)
+    yield numpy("quantile", np.quantile, input=X, q=[0.1, 0.5, 0.9])
+    for op in ["argmax", "argmin"]:
+        yield numpy(op, getattr(np, op), input=FLAT)
+    yield from along_axes("argmax", np.argmax, X)
+    yield from (
+        numpy(name, np.cumsum, x=y.ravel()) for name, _, y in each("cumsum", "float64 int64")
+    )
+    yield from along_axes("cumsum", np.cumsum, X, "x")
+    yield from along_axes("cumprod", np.cumprod, NEAR_ONE, "x")
+    yield numpy("moving_mean", moving_mean, input=FLAT, window=50)
+    for op in ["softmax", "log_softmax"]:
+        yield tensorflow(op, getattr(tf.nn, op), logits=X)
+    yield tensorflow("softmax/outer", tf.nn.softmax, logits=X, axis=0)
+    yield tensorflow("l2_normalize", tf.math.l2_normalize, x=X, axis=1)
+
+
+def moving_mean(x: np.ndarray, window: int) -> np.ndarray:
+    sums = np.cumsum(x, dtype=float)
+    sums[window:] -= sums[:-window]
+    sums[:window] /= np.arange(1, window + 1)
+    sums[window:] /= window
+    return sums.astype(x.dtype)
+
+
+def group_quantiles(x: np.ndarray, ids: np.ndarray, q: float) -> np.ndarray:
+    groups = np.split(x[np.argsort(ids)], np.cumsum(np.bincount(ids))[:-1])
+    return np.array([np.quantile(group, q) for group in groups])
+
+
+def scatter(indices: np.ndarray, updates: np.ndarray, shape: list[int]) -> np.ndarray:
+    sums = np.zeros(shape, updates.dtype)
+    np.add.at(sums, indices[:, 0], updates)
+    return sums
+
+
+def grouping() -> Iterator[Row]:
+    flat, wide = NEAR_ONE.ravel(), NEAR_ONE.reshape(-1, 100)
+    wide_ids = RNG.permutation(len(wide)) % 100
+    runs, wide_runs = np.sort(IDS), np.sort(wide_ids)
+    for kind in ["sum", "mean", "prod", "min", "max"]:
+        op = f"segment_{kind}"
+        yield tensorflow(op, getattr(tf.math, op), data=flat, segment_ids=runs)
+        yield tensorflow(f"{op}/wide", getattr(tf.math, op), data=wide, segment_ids=wide_runs)
+        op = f"unsorted_segment_{kind}"
+        peer = getattr(tf.math, op)
+        yield tensorflow(op, peer, data=flat, segment_ids=IDS, num_segments=SIDE)
+        yield tensorflow(f"{op}/wide", peer, data=wide, segment_ids=wide_ids, num_segments=100)
+    picks = RNG.permutation(len(wide))
+    for kind in ["sum", "mean", "sqrt_n"]:
+        peer = getattr(tf.sparse, f"segment_{kind}")
+        yield tensorflow(
+            f"sparse_segment_{kind}", peer, data=wide, indices=picks, segment_ids=wide_runs
+        )
+    yield numpy("unsorted_segment_quantile", group_quantiles, data=FLAT, segment_ids=IDS, q=0.9)
+    yield numpy("bincount", np.bincount, arr=IDS)
+    yield numpy("bincount/weights", np.bincount, arr=IDS, weights=PAIRS["float64"][0].ravel())
+    yield numpy(
+        "histogram_fixed_width",
+        lambda x, span, bins: np.histogram(x, bins, span)[0],
+        values=X,
+        value_range=[-8, 8],
+        nbins=64,
+    )
+    for name, updates, _ in each("scatter_nd", "int32"):
+        yield numpy(name, scatter, indices=POSITIONS[:, None], updates=updates.ravel(), shape=[N])
+    yield numpy("scatter_nd/rows", scatter, indices=ROW_IDS[:, None], updates=X, shape=SQUARE)
+
+
+def ordering() -> Iterator[Row]:
+    def argsort(x: np.ndarray, axis: int = -1) -> np.ndarray:
+        return np.argsort(x, axis, stable=True)
+
+    yield from (numpy(name, np.sort, values=x.ravel()) for name, x, _ in each("sort", NUMBERS))
+    yield from along_axes("sort", np.sort, X, "values")
+    yield numpy("sort/narrow", np.sort, values=NARROW)
+    yield from (
+        numpy(name, argsort, values=x.ravel()) for name, x, _ in each("argsort", "int64 uint8")
+    )
+    yield numpy("argsort/inner", argsort, values=X)
+    yield tensorflow("top_k", tf.math.top_k, input=FLAT, k=100)
+    yield tensorflow("top_k/inner", tf.math.top_k, input=X, k=10)
+    yield tensorflow("unique", tf.unique_with_counts, x=IDS)
+    yield tensorflow("unique/distinct", tf.unique_with_counts, x=FLAT)
+    yield numpy("searchsorted", np.searchsorted, sorted_sequence=np.sort(X[0]), values=FLAT)
+
+
+def copied(view: Callable) -> Callable:
+    return lambda *arguments: np.ascontiguousarray(view(*arguments))
+
+
+def movement() -> Iterator[Row]:
+    yield numpy("reshape", np.reshape, tensor=X, shape=[-1, 500])
+    yield numpy("expand_dims", np.expand_dims, input=X, axis=0)
+    yield numpy("squeeze", np.squeeze, input=X[None])
+    for op, peer in [
+        ("identity", np.asarray),
+        ("shape", np.shape),
+        ("rank", np.ndim),
+        ("size", np.size),
+    ]:
+        yield numpy(op, peer, input=X)
+    yield from (
+        numpy(name, copied(np.transpose), x=x) for name, x, _ in each("transpose", "float64 uint8")
+    )
+    yield numpy("transpose/narrow", copied(np.transpose), x=NARROW)
+    yield numpy("transpose/cube", copied(np.transpose), x=CUBE, perm=[1, 0, 2])
+    yield from along_axes("reverse", copied(np.flip), X, "tensor")
+    yield numpy("roll", np.roll, input=X, shift=7, axis=1)
+    yield numpy("tile", np.tile, input=X[:100, :100].copy(), multiples=[10, 10])
+    yield numpy("broadcast_to", copied(np.broadcast_to), input=X[0], shape=SQUARE)
+    yield numpy("broadcast_to/column", copied(np.broadcast_to), input=X[0, :, None], shape=SQUARE)
+    for mode in ["constant", "reflect"]:
+        yield numpy(f"pad/{mode}", np.pad, tensor=X, paddings=[[2, 2], [3, 3]], mode=mode)
+    halves = [X[:500], Y[:500]]
+    yield from along_axes("concat", np.concatenate, halves, "values")
+    yield numpy("stack", np.stack, values=halves)
+    yield numpy("stack/inner", np.stack, values=halves, axis=2)
+    yield numpy(
+        "unstack",
+        lambda x, axis: [y.copy() for y in np.unstack(x, axis=axis)],
+        value=NARROW,
+        axis=1,
+    )
+    yield numpy(
+        "split",
+        lambda *given: [y.copy() for y in np.split(*given)],
+        value=X,
+        num_or_size_splits=4,
+        axis=1,
+    )
+    yield numpy(
+        "index", lambda x, _: x[::2, ::2].copy(), input=np.tile(X, (2, 2)), slice="::2, ::2"
+    )
+    yield numpy("slice", lambda x, *_: x[1:, 1:].copy(), input=X, begin=[1, 1], size=[-1, -1])
+    yield numpy("gather", np.take, params=FLAT, indices=POSITIONS)
+    yield numpy("gather/outer", np.take, params=X, indices=ROW_IDS, axis=0)
+    yield numpy("gather/inner", np.take, params=X, indices=ROW_IDS, axis=1)
+    yield numpy(
+        "gather_nd",
+        lambda x, at: x[at[:, 0], at[:, 1]],
+        params=X,
+        indices=RNG.integers(0, SIDE, (N, 2)),
+    )
+    yield numpy("boolean_mask", lambda x, mask: x[mask], tensor=X, mask=MASK)
+    yield numpy("boolean_mask/rows", lambda x, mask: x[mask], tensor=X, mask=MASK[0])
+    yield numpy("where", np.where, condition=MASK, x=X, y=Y)
+    yield numpy("where/indices", np.argwhere, condition=MASK)
+    yield tensorflow(
+        "one_hot",
+        lambda at, depth, _: tf.one_hot(at, depth),
+        indices=ROW_IDS,
+        depth=SIDE,
+        dtype="float32",
+    )
+
+
+def moments(x: np.ndarray) -> np.ndarray:
+    return np.array([x.size, x.mean(dtype=float), x.std(dtype=float)])
+
+
+def creation() -> Iterator[Row]:
+    single = {"dtype": "float32"}
+    yield numpy(
+        "constant",
+        lambda value, shape, dtype: np.full(shape, value, dtype),
+        value=3,
+        shape=SQUARE,
+        **single,
+    )
+    yield numpy("fill", np.full, dims=SQUARE, value=3, **single)
+    yield numpy("zeros", lambda shape, dtype: np.full(shape, 0, dtype), shape=SQUARE, **single)
+    yield numpy("ones", np.ones, shape=SQUARE, **single)
+    yield numpy("zeros_like", np.zeros_like, input=X)
+    yield numpy("ones_like", np.ones_like, input=X)
+    for dtype in ["float32", "int64"]:
+        yield numpy(
+            f"range/{dtype}",
+            lambda limit, dtype: np.arange(limit, dtype=dtype),
+            limit=N,
+            dtype=dtype,
+        )
+    yield numpy("linspace", np.linspace, start=0, stop=1, num=N)
+    yield numpy("eye", lambda rows, dtype: np.eye(rows, dtype=dtype), num_rows=SIDE, **single)
+    for op, peer in [("random_uniform", RNG.random), ("random_normal", RNG.standard_normal)]:
+        for dtype in ["float32", "float64"]:
+            yield Row(
+                f"{op}/{dtype}",
+                peer,
+                {"shape": SQUARE, "dtype": dtype},
+                margin=0.01,
+                summary=moments,
+            )
+
+
+def linear_algebra() -> Iterator[Row]:
+    yield from (numpy(name, np.matmul, a=x, b=y) for name, x, y in each("matmul", "float64"))
+    yield numpy("matmul/vector", np.matmul, a=X, b=Y[0, :, None])
+    yield numpy("matmul/batch", np.matmul, a=CUBE, b=CUBE)
+    yield numpy("matmul/small", np.matmul, a=X.reshape(-1, 4, 4), b=Y.reshape(-1, 4, 4))
+    whole = PAIRS["int32"][1]
+    yield numpy("matmul/int32", np.matmul, a=whole, b=whole[:, :16].copy())
+    for equation in ["ij,jk->ik", "ij,ij->i", "ij,ij->j", "ij,ij->"]:
+        yield numpy(
+            f"einsum/{equation}",
+            lambda text, inputs: np.einsum(text, *inputs, optimize=text.endswith("ik")),
+            equation=equation,
+            inputs=[X, Y],
+        )
+
+
+def images() -> Iterator[Row]:
+    image = RNG.random((600, 600, 3), "float32")
+    yield tensorflow("rgb_to_grayscale", tf.image.rgb_to_grayscale, images=image)
+    for method, side in [("bilinear", 800), ("nearest", 800), ("area", 224)]:
+        yield tensorflow(
+            f"resize/{method}", tf.image.resize, images=image, size=[side, side], method=method
+        )
+
+
+def strings() -> Iterator[Row]:
+    texts = POSITIONS.astype("U6")
+    yield numpy("string_length", np.strings.str_len, input=texts)
+    yield numpy("string_join", lambda inputs: np.strings.add(*inputs), inputs=[texts, texts])
+    yield tensorflow("string_to_number", tf.strings.to_number, input=texts, dtype="float32")
+    yield tensorflow(
+        "substr",
+        lambda *given: tf.strings.substr(*given, unit="UTF8_CHAR"),
+        input=texts,
+        pos=1,
+        len=3,
+    )
+    yield numpy("equal/string", np.equal, x=texts, y="123456")
+    yield numpy("sort/string", np.sort, values=texts[: N // 4])
+
+
+def sparse_matrix(side: int, entries: int) -> Sparse:
+    offsets = np.sort(RNG.choice(side * side, entries, replace=False))
+    return Sparse(np.stack(np.divmod(offsets, side), 1), Y.ravel()[:entries], [side, side])
+
+
+def sparse() -> Iterator[Row]:
+    a, b, small = (
+        sparse_matrix(10_000, N // 2),
+        sparse_matrix(10_000, N // 2),
+        sparse_matrix(SIDE, N // 10),
+    )
+    yield tensorflow("sparse_to_dense", tf.sparse.to_dense, input=small)
+    yield tensorflow("dense_to_sparse", tf.sparse.from_dense, input=X * (X > 1.3))
+    yield tensorflow("sparse_reshape", tf.sparse.reshape, input=a, shape=[1000, -1])
+    yield tensorflow("sparse_transpose", tf.sparse.transpose, input=a)
+    yield tensorflow("sparse_reduce_sum", tf.sparse.reduce_sum, input=a, axis=1)
+    yield tensorflow("sparse_add", tf.sparse.add, a=a, b=b)
+    yield tensorflow(
+        "sparse_dense_matmul", tf.sparse.sparse_dense_matmul, a=a, b=X[:160].reshape(-1, 16)
+    )
+
+
+def all_rows() -> list[Row]:
+    exact = [*arithmetic(), *functions(), *ordering(), *movement(), *creation(), *strings()]
+    return exact + roughly([*reductions(), *grouping(), *linear_algebra(), *images(), *sparse()])
