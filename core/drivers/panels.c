@@ -97,7 +97,7 @@ static void start(void *summaries, size_t count) {
 DEFINE_FOLDS(deviations, SUMMARY_DEVIATIONS);
 DEFINE_FOLDS(nan_deviations, SUMMARY_DEVIATIONS_SKIPPING_NAN);
 DEFINE_FOLDS(exponentials, SUMMARY_EXPONENTIALS);
-DEFINE_FOLDS(squares, SUMMARY_SQUARES);
+DEFINE_FOLD(squares, SUMMARY_SQUARES, DTYPE_FLOAT64, 1);
 DEFINE_FOLD(shrunk, SUMMARY_DEVIATIONS, DTYPE_FLOAT64, 1 / PANEL_RESCALING);
 DEFINE_FOLD(nan_shrunk, SUMMARY_DEVIATIONS_SKIPPING_NAN, DTYPE_FLOAT64, 1 / PANEL_RESCALING);
 DEFINE_FOLD(enlarged, SUMMARY_DEVIATIONS, DTYPE_FLOAT64, PANEL_RESCALING);
@@ -108,7 +108,6 @@ const Fold *summary_fold(SummaryKind kind, DType dtype) {
         [SUMMARY_DEVIATIONS] = deviations,
         [SUMMARY_DEVIATIONS_SKIPPING_NAN] = nan_deviations,
         [SUMMARY_EXPONENTIALS] = exponentials,
-        [SUMMARY_SQUARES] = squares,
     };
     return folds[kind][dtype];
 }
@@ -132,6 +131,6 @@ static bool finish_norms(void *results, const void *summaries, size_t count, siz
 }
 
 const Reducer *norm_reducer(DType dtype) {
-    static const Reducer scaled = {&squares_float64, finish_norms, NULL};
+    static const Reducer scaled = {&squares, finish_norms, NULL};
     return dtype == DTYPE_FLOAT64 ? &scaled : &root_sum_kernels()->norms[dtype];
 }
