@@ -59,9 +59,9 @@ static ALWAYS_INLINE double parity_of(double x) {
 
 static ALWAYS_INLINE double widened_pow(double x, double y) {
     double log = widened_log(fabs(x)), parity = fabs(y) >= 0x1p24 ? 0 : parity_of(y);
-    Exponent e = exponent_of((y == 0) | (log == 0) ? 0 : y * log);
+    Exponent e = exponent_of(y == 0 || log == 0 ? 0 : y * log);
     double power = e.up * (1 + (e.sinh + e.cosh_rest));
-    double unless_whole = (x < 0) & (x > -(double)INFINITY) ? (double)NAN : power;
+    double unless_whole = x < 0 && x > -(double)INFINITY ? (double)NAN : power;
     return parity == 1 ? copysign(power, x) : parity == 0 ? power : unless_whole;
 }
 
