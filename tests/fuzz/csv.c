@@ -1,4 +1,5 @@
 /* The input is a byte for the dtype, a line of options as in a query, and a file. */
+#include "api/codec/csv/cells.h"
 #include "api/names.h"
 #include "tests/fuzz/files.h"
 #include "tests/fuzz/script.h"
@@ -13,10 +14,13 @@ static bool take_options(Task *task, Text line, CsvOptions *options) {
     return true;
 }
 
-/* If its whole last column is so, that reads back as trailing delimiters. */
-static bool ends_with_empty_cell(const Tensor *tensor) {
-    return tensor->dtype == DTYPE_STRING &&
-           text_trimmed(((Text *)tensor->data)[tensor_count(tensor) - 1]).length == 0;
+/* An empty last column reads back as trailing delimiters, and a NUL at the start as UTF-16. */
+static bool should_come_back(const Tensor *tensor) {
+    const Text *texts = tensor->data;
+    size_t count = tensor_count(tensor);
+    return count > 0 &&
+           (tensor->dtype != DTYPE_STRING ||
+            (cell_kind(texts[count - 1]) != CELL_EMPTY && (texts->length == 0 || *texts->bytes)));
 }
 
 void fuzz(Text input) {
@@ -30,7 +34,7 @@ void fuzz(Text input) {
     check_verdict(&task, done);
     for (size_t i = 0; done && tensor.dtype == DTYPE_STRING && i < tensor_count(&tensor); i++)
         INSIST(utf8_is_valid(((Text *)tensor.data)[i]), "string %zu", i);
-    if (done && tensor_count(&tensor) > 0 && !ends_with_empty_cell(&tensor)) {
+    if (done && should_come_back(&tensor)) {
         options.csv = (CsvOptions){(char)(options.csv.delimiter ? options.csv.delimiter : ','),
                                    (char)(options.csv.decimal ? options.csv.decimal : '.'),
                                    .header = STATED_NO, .skip_footer = {true, 0}};

@@ -14,6 +14,7 @@ THEN = b"\n--\n"
 
 # Each input that once showed a fault.
 FINDINGS = {
+    "csv": [b"\0header=false&delimiter=comma\nsep= x", b'\0header=false\n"sep=;"'],
     "formats": [b"\x061e999x"],
     "request": [
         b'PUT /graphs/g\n\n{"nodes":{"NaN":[NaN,-Infinity,Infinity]}}' + THEN + b"GET /graphs/g",

@@ -116,6 +116,9 @@ class ReadingTest(CsvCase):
         cells += ["\u22123", '" 4 "', "\u00a05\u00a0", "inf", "-Infinity"]
         values = [NAN] * 6 + [1, 7, 0.5, 5, -100, -3, 4, 5, math.inf, -math.inf]
         self.assert_reads("\n".join(["x", *cells]), values, "column=x")
+        known = dict(zip([*cells, "0", "-0.5", "12", '" "'], [*values, 0, -0.5, 12, NAN]))
+        mixed = random.Random(5).choices(list(known), k=5000)
+        self.assert_reads("\n".join(["x", *mixed]), [known[cell] for cell in mixed], "column=x")
         self.assert_reads("a,b\nTRUE,false", [[True, False]])
         self.assert_reads("a,b\nTRUE,2\nFALSE,3", [[1.0, 2], [0, 3]])
         self.assert_reads("a;b\n1,234;2,5", [[1.234, 2.5]])
@@ -127,6 +130,9 @@ class ReadingTest(CsvCase):
         values = values[np.isfinite(values).all(axis=1)]
         self.assert_reads(saved(values.tolist()), values)
         self.assert_reads(saved(values.tolist(), ",", delimiter=";"), values)
+        usual = np.random.default_rng(4).normal(size=(9000, 3)) * [1e-3, 1, 1e9]
+        self.assert_reads(saved(usual.tolist()), usual)
+        self.assert_reads("0.5\n0." + "3" * 40, [[0.5], [1 / 3]])
         self.assert_reads("1.00000005960464478", np.float32([[1.0000001]]), "dtype=float32")
         self.assert_reads("18446744073709551615", np.uint64([[2**64 - 1]]), "dtype=uint64")
         self.assert_refused("id\n9007199254740993", "", 422, "row 2, column 1", "dtype=int64")
@@ -203,6 +209,8 @@ class ReadingTest(CsvCase):
         totalled = WEATHER + "Total,1,2,3,4,\n" + ",,,,,\n" * 500
         self.assert_refused(totalled, "column=wind", 400, "row 1463", "skip_footer=1")
         self.assert_reads("a,b\n1,2\n,\n3,4", [[1, 2], [NAN, NAN], [3, 4]], "blank_rows=keep")
+        self.assert_reads('"sep=; or not"\n1', [1.0], "column=0")
+        self.assert_reads('"sep=;"\n"a"', [["sep=;"], ["a"]], "header=false")
         self.assert_reads("name,v\nann,1\nbob,", [1, NAN], "column=v")
 
     def test_the_first_fault_of_a_large_file_is_named(self):

@@ -25,16 +25,24 @@ static bool is_digit(char c) {
     return c >= '0' && c <= '9';
 }
 
-static Text take_digits(Cursor *cursor) {
+static bool is_graphic(char c) {
+    return (signed char)c > ' ';
+}
+
+static ALWAYS_INLINE Text take_digits(Cursor *cursor) {
     const char *start = cursor->at;
     while (cursor->at < cursor->end && is_digit(*cursor->at))
         cursor->at++;
     return (Text){start, (size_t)(cursor->at - start)};
 }
 
-/* Whether it was a minus, of which typesetters have their own. */
-static bool take_sign(Cursor *cursor) {
-    return !take(cursor, "+") && (take(cursor, "-") || take(cursor, "\u2212"));
+/* Whether it was a minus. */
+static ALWAYS_INLINE bool take_sign(Cursor *cursor) {
+    if (take(cursor, "\u2212"))
+        return true;
+    bool is_minus = cursor->at < cursor->end && *cursor->at == '-';
+    cursor->at += is_minus | (cursor->at < cursor->end && *cursor->at == '+');
+    return is_minus;
 }
 
 static bool take_group(Cursor *cursor, char decimal) {
@@ -51,7 +59,7 @@ static bool could_lead_groups(Text digits) {
     return digits.length >= 1 && digits.length <= 3 && *digits.bytes != '0';
 }
 
-static bool parse_numeral(Text text, char decimal, Numeral *numeral) {
+static ALWAYS_INLINE bool parse_numeral(Text text, char decimal, Numeral *numeral) {
     Cursor cursor = {text.bytes, text.bytes + text.length};
     *numeral = (Numeral){take_sign(&cursor), .fraction = {"", 0}};
     numeral->whole = take_digits(&cursor);
@@ -93,9 +101,9 @@ static const Word *find_word(Text text) {
     return NULL;
 }
 
-/* libcsv has dropped the plain spaces outside quotes. */
-static Text unpadded(Text cell) {
-    if (cell.length > 0 && is_digit(cell.bytes[cell.length - 1]) && is_digit(*cell.bytes))
+/* Plain spaces are left only inside quotes. */
+static ALWAYS_INLINE Text unpadded(Text cell) {
+    if (cell.length > 0 && is_digit(cell.bytes[cell.length - 1]) && is_graphic(*cell.bytes))
         return cell;
     Cursor cursor = {cell.bytes, cell.bytes + cell.length};
     while (take(&cursor, NO_BREAK_SPACE))

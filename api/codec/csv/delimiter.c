@@ -86,10 +86,10 @@ static bool choose_delimiter(Sheet *sheet) {
     return true;
 }
 
-/* Excel's "sep=;", on a line of its own. */
+/* Excel's "sep=;", on a line of its own. In quotes, it may instead be a first row of text. */
 static bool take_declaration(Sheet *sheet) {
     Text text = sheet->table.text;
-    size_t quotes = text.length > 0 && *text.bytes == '"';
+    size_t quotes = text.length > 0 && *text.bytes == '"' && sheet->options.header != STATED_NO;
     if (text.length < 5 + quotes ||
         !text_equals_in_any_case((Text){text.bytes + quotes, 4}, text_of("sep=")))
         return true;
@@ -98,7 +98,8 @@ static bool take_declaration(Sheet *sheet) {
         return true;
     Rows rows;
     rows_open(&rows, sheet->task, sheet->table, declared);
-    if (rows_next(&rows) && !rows.is_misquoted && rows.extent == 1) {
+    if (rows_next(&rows) && !rows.is_misquoted && rows.extent == 1 &&
+        rows_cell(&rows, 0).length == 4 + quotes) {
         sheet->delimiter = declared;
         sheet->table = rows_below(&rows);
     }

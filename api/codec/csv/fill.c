@@ -1,6 +1,12 @@
 /* The second pass: cells into elements. */
 #include "api/codec/csv/sheet.h"
+#include "api/codec/kernels/decimals.h"
 #include "core/number/read.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { BATCH = 256, LONGEST_BATCHED = 32 };
 
 typedef struct Filling {
     const Sheet *sheet;
@@ -45,8 +51,7 @@ static bool read_number(const Filling *filling, const Rows *rows, size_t column,
     return fit == FITS || refuse_cell(filling, rows, column, fit);
 }
 
-static bool fill_stretch(void *context, Stretch *stretch) {
-    const Filling *filling = context;
+static bool fill_carefully(const Filling *filling, const Stretch *stretch) {
     const Sheet *sheet = filling->sheet;
     const Tensor *tensor = filling->tensor;
     size_t next = stretch->kept_above * sheet->pick_count;
@@ -61,6 +66,59 @@ static bool fill_stretch(void *context, Stretch *stretch) {
     }
     buffer_release(scratch);
     return rows_close(&rows);
+}
+
+/* Short cells end to end, for the kernel that reads JSON's plain decimals. */
+typedef struct Batch {
+    double *next; /* the element of the first */
+    size_t count, bounds[BATCH + 1];
+    char bytes[(BATCH + 1) * LONGEST_BATCHED];
+} Batch;
+
+static bool read_batch(const Filling *filling, Batch *batch) {
+    static const DecimalLimits limits = {LONGEST_BATCHED, .largest = DBL_MAX};
+    const size_t *bounds = batch->bounds;
+    bool is_whole = decimal_kernels()->read(batch->next, (Text){batch->bytes, sizeof batch->bytes},
+                                            bounds, bounds + 1, batch->count, &limits);
+    for (size_t i = 0; !is_whole && i < batch->count; i++) {
+        char room[LONGEST_BATCHED + RESPELLING_SLACK];
+        Text cell = {batch->bytes + bounds[i], bounds[i + 1] - bounds[i]};
+        if (isnan(batch->next[i]) &&
+            number_read(&batch->next[i], DTYPE_FLOAT64, cell_respelled(room, cell, '.'),
+                        filling->is_guess) != FITS)
+            return false;
+    }
+    batch->next += batch->count;
+    batch->count = 0;
+    return task_continues(filling->sheet->task);
+}
+
+/* For float64 with a decimal point. False, without saying why, at a long or unfit cell. */
+static bool fill_quickly(const Filling *filling, const Stretch *stretch) {
+    const Sheet *sheet = filling->sheet;
+    Batch batch = {tensor_at(filling->tensor, stretch->kept_above * sheet->pick_count)};
+    bool fits = true;
+    Rows rows;
+    sheet_open_rows(sheet, &rows, stretch->excerpt);
+    while (fits && rows_next(&rows)) {
+        for (size_t i = 0; fits && i < sheet->pick_count && sheet_keeps_row(sheet, &rows); i++) {
+            Text cell = rows_cell(&rows, sheet->picks[i]);
+            cell = cell.length ? cell : text_of("NaN");
+            if (!(fits = cell.length <= LONGEST_BATCHED))
+                break;
+            size_t begin = batch.bounds[batch.count++];
+            memcpy(batch.bytes + begin, cell.bytes, cell.length);
+            batch.bounds[batch.count] = begin + cell.length;
+            fits = batch.count < BATCH || read_batch(filling, &batch);
+        }
+    }
+    return rows_close(&rows) && fits && read_batch(filling, &batch);
+}
+
+static bool fill_stretch(void *context, Stretch *stretch) {
+    const Filling *filling = context;
+    bool is_usual = filling->tensor->dtype == DTYPE_FLOAT64 && filling->decimal == '.';
+    return (is_usual && fill_quickly(filling, stretch)) || fill_carefully(filling, stretch);
 }
 
 /* The bytes are gathered first, and pointed at once they have stopped moving. */

@@ -1,4 +1,4 @@
-/* A text's rows, one at a time, as libcsv splits them:
+/* A text's rows, one at a time, by libcsv unless a row has no quote to interpret:
  *
  *     rows_open(&rows, ...);
  *     while (rows_next(&rows))
@@ -28,8 +28,10 @@ typedef struct Rows {
     Text text, rest; /* of the file */
 
     Task *task;
+    char delimiter;
     struct csv_parser parser;
-    Buffer *bytes, *ends; /* of the cells */
+    Buffer *cells;    /* Texts */
+    Buffer *unquoted; /* their bytes, where libcsv gave them */
     size_t used, unchecked;
     bool has_ended;
 } Rows;
@@ -50,11 +52,7 @@ bool rows_close(Rows *rows);
 
 /* Without its quotes or the spaces outside them, and empty past the row's end. */
 static inline Text rows_cell(const Rows *rows, size_t column) {
-    if (column >= rows->count)
-        return (Text){"", 0};
-    const size_t *ends = rows->ends->bytes;
-    size_t begin = column ? ends[column - 1] : 0;
-    return (Text){(char *)rows->bytes->bytes + begin, ends[column] - begin};
+    return column < rows->count ? ((const Text *)rows->cells->bytes)[column] : (Text){"", 0};
 }
 
 static inline Excerpt rows_below(const Rows *rows) {

@@ -43,7 +43,8 @@ bool check_cell_is_utf8(const Sheet *sheet, const Rows *rows, size_t column) {
 
 static bool refuse_ragged(const Sheet *sheet, const Rows *rows, size_t expected) {
     bool is_short = rows->count < expected;
-    bool may_be_decimals = sheet->delimiter == ',' && min_size(rows->count, expected) == 1;
+    bool may_be_decimals = sheet->delimiter == ',' && min_size(rows->count, expected) == 1 &&
+                           max_size(rows->count, expected) == 2;
     size_t count = is_short ? rows->count : rows->extent;
     return task_fail(
         sheet->task, ERROR_BAD_FORMAT, NULL,
