@@ -115,12 +115,8 @@ static Report make_report(Run *run) {
     return report;
 }
 
-static void submit(Run *run, Lane lane) {
-    run->exchange.task.may_wait = lane == LANE_COMPUTE;
-    pool_submit(run->server->pools[lane], &run->job);
-}
-
-/* It writes nothing, so it is never parked. */
+/* It writes nothing, so it is never parked. Nor does it wait for memory, which would hold requests
+ * back: it can be tried again. */
 static void advance(Job *job) {
     Run *run = (Run *)((char *)job - offsetof(Run, job));
     Exchange *exchange = &run->exchange;
@@ -135,7 +131,7 @@ static void advance(Job *job) {
         run->on_end(run, NULL);
     } else {
         run->has_computed |= next == LANE_COMPUTE;
-        submit(run, next);
+        pool_submit(run->server->pools[next], job);
     }
 }
 
@@ -149,5 +145,5 @@ void run_start(Run *run) {
     exchange->request.headers = (Fields){&run->condition, run->condition.value.length > 0};
     run->has_computed = false;
     run->job.run = advance;
-    submit(run, LANE_STORE_READ);
+    pool_submit(run->server->pools[LANE_STORE_READ], &run->job);
 }

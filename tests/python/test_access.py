@@ -121,6 +121,10 @@ class RightsTest(unittest.TestCase):
                 self.assertEqual((reply.status, reply.headers["WWW-Authenticate"]), (401, "Bearer"))
         self.assertEqual(self.stored(), before)
 
+    def test_a_body_needs_a_key_on_any_route(self):
+        for path in ("/healthz", "/"):
+            self.assertEqual(self.server.send("GET", path, b"[1]").status, 401)
+
     def test_a_key_must_match_exactly_and_is_never_shown(self):
         near = [FULL[:-1], FULL + "l", FULL.title(), f"{FULL},{READ}", FULL * 99, ""]
         for value in [*(f"Bearer {key}" for key in near), FULL, f"Basic {FULL}", ""]:

@@ -264,7 +264,8 @@ class PressureTest(WatchCase):
         wait_until(lambda: self.metric("memory_used_bytes") > 13 << 20)
         events = self.watch()
         self.assertEqual(events.summary(), "overloaded")
-        wait_until(lambda: self.metric('errors_total{op="/graphs/*/run",code="overloaded"}') > 1)
+        failures = 'errors_total{op="/graphs/*/run",code="overloaded"}'
+        wait_until(lambda: hog.write(b" ") and self.metric(failures) > 1)
         hog.close()
         self.assertEqual(events.summary(), 1)
 
