@@ -13,8 +13,7 @@ typedef struct Watcher {
 
     struct Topic *topic; /* NULL unless it is open */
     LIST_ENTRY(Watcher) link;
-    uint64_t
-        asked; /* the topic's, when it joined: it takes no event from before that is answered */
+    uint64_t asked;   /* the topic's, on joining: its first event waits until that is answered */
     uint64_t edition; /* of the last event that it took */
     bool is_asleep, owes_heartbeat;
     double quiet_since;
@@ -32,7 +31,7 @@ bool watcher_open(Watcher *watcher, Hub *hub, const Request *watched);
 /* The body of an open watcher's response. NULL if the system refuses the memory. */
 struct MHD_Response *watcher_body(Watcher *watcher);
 
-/* Once libmicrohttpd has done with an open watcher. */
+/* For an open watcher, once libmicrohttpd has done with its connection. */
 void watcher_close(Watcher *watcher);
 
 /* Waking takes two steps, so that the I/O threads do not find the lock held. With it, add each

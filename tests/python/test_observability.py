@@ -47,8 +47,8 @@ def send_a_mixture(server):
         server.send("POST", "/mean", MEAN)
     server.send("POST", "/Mean", MEAN | {"axis": 5})
     server.send("POST", "/mean", b"{")
-    server.send("POST", "/mean?format=xml", MEAN)
-    server.send("POST", "/mean", MEAN, {"Content-Encoding": "compress"})
+    server.send("POST", "/run?format=xml", MEAN)
+    server.send("POST", "/run", b"1,2", {"Content-Type": "text/csv"})
     server.send("PUT", "/variables/a", list(range(1000)))
     server.send("GET", "/variables/b")
     server.send("GET", "/ops", None, {"Origin": "null"})
@@ -78,13 +78,14 @@ class MetricsTest(unittest.TestCase):
         self.assertEqual(
             counted,
             {
-                'requests_total{op="mean"}': 7,
+                'requests_total{op="mean"}': 5,
+                'requests_total{op="/run"}': 2,
                 'requests_total{op="/variables/*"}': 2,
                 'requests_total{op="/metrics"}': 1,
                 'requests_total{op="none"}': 1,
                 'errors_total{op="mean",code="bad_axis"}': 1,
                 'errors_total{op="mean",code="bad_json"}': 1,
-                'errors_total{op="mean",code="bad_media_type"}': 2,
+                'errors_total{op="/run",code="bad_media_type"}': 2,
                 'errors_total{op="/variables/*",code="not_found"}': 1,
                 'errors_total{op="none",code="forbidden"}': 1,
             },
@@ -105,7 +106,7 @@ class MetricsTest(unittest.TestCase):
         times = [
             line["ms"] / 1000 for line in logged(self.server) if line["path"].lower() == "/mean"
         ]
-        self.assertEqual(metrics[name + '_count{op="mean"}'], 7)
+        self.assertEqual(metrics[name + '_count{op="mean"}'], 5)
         self.assertAlmostEqual(metrics[name + '_sum{op="mean"}'], sum(times), places=5)
         for bound in ["0.0005", "0.001", "0.005", "0.025", "0.1", "0.5", "2.5", "10", "30", "+Inf"]:
             count = metrics[f'{name}_bucket{{op="mean",le="{bound}"}}']
