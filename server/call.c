@@ -100,7 +100,7 @@ static enum MHD_Result reply_with_events(HttpCall *call) {
         exchange_advance(exchange, LANE_ANY);
         return reply(call, true);
     }
-    peer_set(call->peer, PHASE_STREAM, &exchange->task, 1);
+    peer_set(call->peer, PHASE_STREAM, &exchange->task, 1); /* the headers */
     enum MHD_Result result = send_response(call, watcher_body(&call->watcher), false);
     exchange_finish(exchange); /* so that an open stream holds none of the budget */
     return result;

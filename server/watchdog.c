@@ -16,7 +16,7 @@
 #define LONGEST_IDLE 75.0 /* more than the minute for which proxies keep a connection */
 #define BRIEF_IDLE 0.25   /* enough for a request that is on its way to arrive */
 #define RATE_WINDOW 5.0
-#define LAST_EVENT 1.0 /* for a stream to finish its event once the server is stopping */
+#define LAST_EVENT 1.0 /* that an event may have taken, once the server is stopping */
 
 struct Peer {
     LIST_ENTRY(Peer) link;
@@ -137,7 +137,7 @@ static void inspect_stream(Watchdog *watchdog, Peer *peer, Pressure pressure, do
     if (peer->bytes > 0 && is_too_slow(watchdog, peer, pressure, now)) {
         watchdog->slow_clients++;
         cut(peer);
-    } else if (pressure.is_stopping && now - peer->seen_at > LAST_EVENT) {
+    } else if (peer->bytes > 0 && pressure.is_stopping && now - peer->seen_at > LAST_EVENT) {
         cut(peer);
     } else if (now - peer->asked_at > 2 * BRIEF_IDLE) {
         peer->asked_at = now;

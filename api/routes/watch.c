@@ -49,7 +49,7 @@ bool watch_graph(Exchange *exchange) {
     label_append(path, "/graphs/%s/run", exchange->name);
     run->method = "GET";
     run->path = path->text;
-    response->watched = run;
+    response->watched = strcmp(exchange->request.method, "HEAD") == 0 ? NULL : run;
     response_set_header(response, "Content-Type", "text/event-stream");
     response_set_header(response, "Cache-Control", "no-store");
     response_set_header(response, "X-Accel-Buffering", "no");

@@ -104,9 +104,11 @@ static Report make_report(Run *run) {
     Report report = {0};
     Task spare = {.allowance = ALLOWANCE}; /* so that a full budget can be reported too */
     report.is_passing = !report_inputs(&spare, exchange, &report);
-    if (!exchange->task.failed && report_result(exchange, &report))
-        return report;
-    exchange_advance(exchange, LANE_ANY); /* in case it was the event that failed */
+    if (!exchange->task.failed) {
+        if (report_result(exchange, &report))
+            return report;
+        exchange_advance(exchange, LANE_ANY); /* which makes that failure the response */
+    }
     report.error = exchange->task.error.code;
     report.event = make_event(&spare, "problem", &exchange->response.body);
     report.is_passing |= exchange->response.status >= 500 || !report.event;

@@ -84,7 +84,8 @@ static bool refill(Watcher *watcher) {
     }
     watcher->owes_heartbeat = false;
     pthread_mutex_unlock(&hub->lock);
-    peer_set(watcher->peer, PHASE_STREAM, watcher->task, watcher->unsent.length);
+    size_t bytes = goes_on ? watcher->unsent.length : 1; /* the stream's end must be sent too */
+    peer_set(watcher->peer, PHASE_STREAM, watcher->task, bytes);
     return goes_on;
 }
 

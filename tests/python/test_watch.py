@@ -132,7 +132,11 @@ class EventsTest(WatchCase):
     def test_head_gives_the_headers_and_ends(self):
         reply = self.server.send("HEAD", "/graphs/g/watch")
         self.assertEqual((reply.status, reply.headers["Content-Type"]), (200, "text/event-stream"))
-        self.assertEqual(self.metric("watchers"), 0)
+        wire = Wire(self.server.port)
+        self.addCleanup(wire.close)
+        wire.write(request_bytes("HEAD", "/graphs/g/watch") + request_bytes("GET", "/healthz"))
+        self.assertEqual([wire.read_head()[:12] for _ in range(2)], [b"HTTP/1.1 200"] * 2)
+        self.assertEqual(self.metric("watch_runs_total"), 0)
 
     def test_http_1_0_as_from_a_proxy(self):
         self.define(SUM)
