@@ -76,9 +76,15 @@ function emptyChart(canvas) {
       scales: {
         x: {
           type: "linear",
-          bounds: "data",
+          min: 0,
           grid: { ...grid, display: false },
-          ticks: { precision: 0, maxRotation: 0, padding: 8, includeBounds: false },
+          ticks: {
+            precision: 0,
+            maxRotation: 0,
+            maxTicksLimit: 8,
+            padding: 8,
+            includeBounds: false,
+          },
         },
         y: { grid, ticks: { padding: 8, maxTicksLimit: 7 } },
       },
@@ -112,6 +118,7 @@ export function chartView() {
         return { ...lineOf(points, column), hidden };
       });
       Object.assign(shown.options.plugins?.legend ?? {}, { display: lines > 1 });
+      Object.assign(shown.options.scales?.x ?? {}, { max: Math.max(1, height - 1) });
       shown.update();
       return [
         rows.step > 1 ? `Sampled: one row in ${formatCount(rows.step)}.` : "",

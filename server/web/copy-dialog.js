@@ -28,6 +28,13 @@ function openCopyDialog(call) {
     fill(status, document.execCommand("copy") ? "Copied" : "Selected: now copy it");
   }
 
+  // Left to itself, a browser copies a no-break space as a plain one.
+  code.addEventListener("copy", (event) => {
+    const range = getSelection()?.getRangeAt(0);
+    event.clipboardData?.setData("text/plain", String(range));
+    event.preventDefault();
+  });
+
   show(language);
   const submit = button("Copy", null, { type: "submit", class: "button primary", autofocus: true });
   openDialog("Copy as code", [languages.element, code], [status, submit], copy);

@@ -1,6 +1,5 @@
 // Draws a graph, with each node's dtype and shape. Pressing a node adds it to the fetches.
-import { h, svg } from "./dom.js";
-import { formatCount } from "./format.js";
+import { fill, h, svg } from "./dom.js";
 import { layOut } from "./graph-layout.js";
 import { emptyState } from "./widgets.js";
 
@@ -9,7 +8,8 @@ import { emptyState } from "./widgets.js";
 
 const MOST_DRAWN = 300;
 const NODE_HEIGHT = 68;
-const LAYER_HEIGHT = 106;
+const LAYER_HEIGHT = 112;
+const LEAST_SCALE = 0.75;
 const MARGIN = 20;
 const PADDING = 14;
 const CHARACTER_WIDTH = 7.6;
@@ -19,94 +19,110 @@ const MOST_CHARACTERS = 28;
 const shortened = (text) =>
   text.length > MOST_CHARACTERS ? `${text.slice(0, MOST_CHARACTERS - 1)}…` : text;
 
+/** @param {string[]} lines */
+const widthOf = (lines) =>
+  Math.max(...lines.map((line) => shortened(line).length)) * CHARACTER_WIDTH + 2 * PADDING;
+
+/**
+ * @param {GraphNode} node
+ * @param {() => void} onclick
+ */
+function boxOf({ kind, isNamed }, onclick) {
+  /** @param {KeyboardEvent} event */
+  const onkeydown = (event) => {
+    if (![" ", "Enter"].includes(event.key) || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    onclick();
+  };
+  return svg(
+    "g",
+    { class: `node ${kind}`, ...(isNamed && { role: "button", tabindex: 0, onclick, onkeydown }) },
+    svg("title", {}),
+    svg("rect", { height: NODE_HEIGHT, rx: 10 }),
+    [20, 38, 56].map((y) => svg("text", { x: PADDING, y })),
+  );
+}
+
+/**
+ * @param {SVGElement | undefined} box
+ * @param {Slot} slot
+ * @param {string[]} lines
+ */
+function place(box, { x, width, layer }, lines) {
+  if (!box) return;
+  const [title, frame, ...texts] = box.children;
+  box.setAttribute("transform", `translate(${x - width / 2} ${layer * LAYER_HEIGHT})`);
+  frame.setAttribute("width", `${width}`);
+  fill(title, lines.join("\n"));
+  texts.forEach((text, i) => fill(text, shortened(lines[i])));
+}
+
+/**
+ * Where an edge meets a node. The edges on one side are spread along it, in the order of their ends.
+ * @param {Slot} slot
+ * @param {Slot[]} ends
+ * @param {Slot} end
+ */
+function portOf({ x, width }, ends, end) {
+  const rank = ends.filter((other) => other.x < end.x).length;
+  return x + 0.8 * width * ((rank + 0.5) / ends.length - 0.5);
+}
+
 /** @param {Slot} slot */
 function edgesBelow(slot) {
   const top = slot.layer * LAYER_HEIGHT;
   const [from, to] = [top + NODE_HEIGHT, top + LAYER_HEIGHT];
-  const middle = (from + to) / 2;
+  const bend = (from + to) / 2 - 4;
   const lane = slot.node ? "" : `M${slot.x} ${top}V${from}`;
-  const curves = slot.below.map(({ x, node }) => {
-    const arrow = node ? `M${x - 4} ${to - 6}l4 5 4-5` : "";
-    return `M${slot.x} ${from}C${slot.x} ${middle} ${x} ${middle - 8} ${x} ${to - 5}V${to}${arrow}`;
+  const curves = slot.below.map((next) => {
+    const [start, x] = [portOf(slot, slot.below, next), portOf(next, next.above, slot)];
+    const arrow = next.node ? `M${x - 3.5} ${to - 5}l3.5 4 3.5-4` : "";
+    return `M${start} ${from}C${start} ${bend} ${x} ${bend} ${x} ${to - 8}V${to}${arrow}`;
   });
   return lane + curves.join("");
 }
 
 /**
  * @param {GraphNode[]} nodes
- * @param {(node: GraphNode) => string} typeOf
  * @param {(name: string) => void} onPress
  */
-export function drawGraph(nodes, typeOf, onPress) {
-  /** @type {Map<string, SVGElement>} */
-  const boxes = new Map();
-
-  /** @param {GraphNode} node */
-  const linesOf = (node) => [node.caption, node.name, typeOf(node)];
-
-  /** @param {GraphNode} node */
-  const widthOf = (node) =>
-    Math.max(...linesOf(node).map((line) => shortened(line).length)) * CHARACTER_WIDTH +
-    2 * PADDING;
-
-  /** @param {Slot} slot */
-  function boxOf({ node, x, layer, width }) {
-    if (!node) return null;
-    const press = () => onPress(node.name);
-    /** @param {KeyboardEvent} event */
-    const onkeydown = (event) => {
-      if (![" ", "Enter"].includes(event.key) || event.ctrlKey || event.metaKey) return;
-      event.preventDefault();
-      press();
-    };
-    const box = svg(
-      "g",
-      {
-        class: `node ${node.kind}`,
-        transform: `translate(${x - width / 2} ${layer * LAYER_HEIGHT})`,
-        ...(node.isNamed && { role: "button", tabindex: 0, onclick: press, onkeydown }),
-      },
-      svg("title", {}, `${node.name}: ${node.caption}, ${typeOf(node)}`),
-      svg("rect", { width, height: NODE_HEIGHT, rx: 10 }),
-      linesOf(node).map((line, i) => svg("text", { x: PADDING, y: 20 + i * 18 }, shortened(line))),
-    );
-    if (node.isNamed) boxes.set(node.name, box);
-    return box;
+export function createDrawing(nodes, onPress) {
+  const element = h("div", { class: "drawing" });
+  if (nodes.length > MOST_DRAWN) {
+    const advice = `Graphs of up to ${MOST_DRAWN} nodes are drawn. This one still runs.`;
+    fill(element, emptyState("graph", "Too large to draw", advice));
+    return { element, showTypes() {}, mark() {} };
   }
 
-  function picture() {
-    const layers = layOut(nodes, widthOf);
-    const slots = layers.flat();
-    const left = Math.min(...layers.map(([{ x, width }]) => x - width / 2)) - MARGIN;
-    const right =
-      slots.reduce((most, { x, width }) => Math.max(most, x + width / 2), left) + MARGIN;
-    const height = (layers.length - 1) * LAYER_HEIGHT + NODE_HEIGHT + 2 * MARGIN;
-    const width = right - left;
-    const drawn = svg(
-      "svg",
-      {
-        viewBox: `${left} ${-MARGIN} ${width} ${height}`,
-        width,
-        role: "group",
-        "aria-label": "Nodes",
-      },
-      svg("path", { class: "edges", d: slots.map(edgesBelow).join("") }),
-      slots.map(boxOf),
-    );
-    drawn.style.minWidth = `${width * 0.75}px`; // below which it scrolls, and stays legible
-    return drawn;
-  }
+  // The elements last, so that new shapes move neither the focus nor the scroll.
+  const boxes = new Map(nodes.map((node) => [node, boxOf(node, () => onPress(node.name))]));
+  const edges = svg("path", { class: "edges" });
+  const picture = svg("svg", { role: "group", "aria-label": "Nodes" }, edges, [...boxes.values()]);
+  fill(element, picture);
 
-  const advice = `It has ${formatCount(nodes.length)} nodes. It can still be edited, run and watched.`;
-  const content =
-    nodes.length > MOST_DRAWN ? emptyState("graph", "Too large to draw", advice) : picture();
   return {
-    element: h("div", { class: "drawing" }, content),
+    element,
+    /** @param {(node: GraphNode) => string} typeOf */
+    showTypes(typeOf) {
+      const linesOf = (/** @type {GraphNode} */ node) => [node.caption, node.name, typeOf(node)];
+      const layers = layOut(nodes, (node) => widthOf(linesOf(node)));
+      const slots = layers.flat();
+      for (const slot of slots)
+        if (slot.node) place(boxes.get(slot.node), slot, linesOf(slot.node));
+      edges.setAttribute("d", slots.map(edgesBelow).join(""));
+
+      const left = Math.min(...layers.map(([{ x, width }]) => x - width / 2)) - MARGIN;
+      const right = slots.reduce((most, { x, width }) => Math.max(most, x + width / 2), left);
+      const width = right + MARGIN - left;
+      const height = (layers.length - 1) * LAYER_HEIGHT + NODE_HEIGHT + 2 * MARGIN;
+      picture.setAttribute("viewBox", `${left} ${-MARGIN} ${width} ${height}`);
+      picture.style.width = `clamp(${width * LEAST_SCALE}px, 100%, ${width}px)`;
+    },
     /** @type {(fetches: string[], blamed?: string) => void} */
     mark(fetches, blamed) {
-      for (const [name, box] of boxes) {
-        box.setAttribute("aria-pressed", String(fetches.includes(name)));
-        box.classList.toggle("at-fault", name === blamed);
+      for (const [{ name, isNamed }, box] of boxes) {
+        box.ariaPressed = isNamed ? String(fetches.includes(name)) : null;
+        box.classList.toggle("at-fault", isNamed && name === blamed);
       }
     },
   };

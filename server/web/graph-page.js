@@ -3,14 +3,14 @@ import { getJson, pathOf } from "./api.js";
 import { copyButton } from "./copy-dialog.js";
 import { fill, h } from "./dom.js";
 import { formatType, plural } from "./format.js";
-import { drawGraph } from "./graph-drawing.js";
+import { createDrawing } from "./graph-drawing.js";
 import { createFeeds } from "./graph-feeds.js";
 import { readGraph } from "./graph-model.js";
 import { icon } from "./icons.js";
 import { stepsOf } from "./json-text.js";
 import { report } from "./problem-view.js";
 import { createResults } from "./results.js";
-import { linkTo } from "./routes.js";
+import { linkTo, refresh } from "./routes.js";
 import { deleteButton, listStored } from "./stored.js";
 import { outputsOf } from "./tensor.js";
 import { watch } from "./watch.js";
@@ -29,19 +29,20 @@ function nodeAtFault(problem) {
  * What the server infers for each node, from today's variables. Nothing is run or written.
  * @param {string} path
  * @param {AbortSignal} signal
- * @returns {Promise<(node: GraphNode) => string>}
  */
 async function inferTypes(path, signal) {
-  const [{ nodes }, variables] = await Promise.all([
+  const [{ nodes, version }, variables] = await Promise.all([
     getJson(`${path}/shapes`, signal),
     listStored("variables", signal),
   ]);
-  return ({ name, isNamed }) => {
+  /** @param {GraphNode} node */
+  const typeOf = ({ name, isNamed }) => {
     const known = isNamed ? nodes[name] : variables.find((variable) => variable.name === name);
     if (!known) return "missing";
     const types = outputsOf(known).map(([, description]) => formatType(description));
     return types.join(", ");
   };
+  return { typeOf, version };
 }
 
 /** @param {import("./app.js").Visit} visit */
@@ -50,13 +51,13 @@ export async function showGraph({ name, signal, show }) {
   const { nodes, fetches: usual } = readGraph(await getJson(path, signal));
   const feeds = createFeeds(nodes.filter(({ kind }) => kind === "placeholder"));
   const notice = h("div");
-  const canvas = h("div");
+  const drawing = createDrawing(nodes, toggleFetch);
   let fetches = usual;
   let isWatching = false;
-  let drawnTypes = "";
-  let isInferring = false;
-  /** @type {ReturnType<typeof drawGraph> | undefined} */
-  let drawing;
+  /** Inferences asked for, counting the one under way. */
+  let wanted = 0;
+  /** @type {number | undefined} */
+  let drawnVersion;
   /** @type {string | undefined} */
   let blamed;
 
@@ -69,41 +70,42 @@ export async function showGraph({ name, signal, show }) {
     isStream: true,
   });
 
-  /** Shapes follow the variables, so each outcome has them inferred again. */
-  async function redraw() {
-    if (isInferring) return;
-    isInferring = true;
-    /** @type {(node: GraphNode) => string} */
-    let typeOf = () => "?";
+  /** @param {(view: HTMLElement) => void} [showProblem] */
+  async function showTypes(showProblem) {
     try {
-      typeOf = await inferTypes(path, signal);
-      fill(notice);
+      const { typeOf, version } = await inferTypes(path, signal);
+      const isOutdated = version !== (drawnVersion ??= version);
+      const reload = button("Reload", "reset", { class: "button quiet", onclick: refresh });
+      fill(
+        notice,
+        isOutdated && h("p", { class: "note" }, "The graph has been replaced. ", reload),
+      );
+      drawing.showTypes(typeOf);
     } catch (error) {
       report(error, (view, problem) => {
-        if (!drawing) fill(notice, view); // later, the result card tells of it
+        showProblem?.(view);
         blamed = nodeAtFault(problem);
+        drawing.showTypes(() => "?");
       });
     }
-    isInferring = false;
-    const types = JSON.stringify(nodes.map(typeOf));
-    if (types !== drawnTypes) {
-      drawnTypes = types;
-      drawing = drawGraph(nodes, typeOf, toggleFetch);
-      fill(canvas, drawing.element);
+    drawing.mark(fetches, blamed);
+  }
+
+  /** Shapes follow the variables. However fast results come, one inference runs at a time. */
+  async function updateTypes() {
+    if (wanted++ > 0) return;
+    while (wanted > 0) {
+      wanted = 1;
+      await showTypes();
+      wanted--;
     }
-    drawing?.mark(fetches, blamed);
   }
 
   /** @param {string} node */
   function toggleFetch(node) {
-    const others = fetches.filter((each) => each !== node);
-    fetches =
-      others.length === fetches.length
-        ? [...fetches, node]
-        : others[0] === undefined
-          ? usual
-          : others;
-    drawing?.mark(fetches, blamed);
+    fetches = fetches.includes(node) ? fetches.filter((each) => each !== node) : [...fetches, node];
+    if (fetches.length === 0) fetches = usual;
+    drawing.mark(fetches, blamed);
     if (isWatching) startWatching();
   }
 
@@ -114,8 +116,8 @@ export async function showGraph({ name, signal, show }) {
     (problem) => {
       feeds.mark(chosen(), problem);
       blamed = nodeAtFault(problem);
-      drawing?.mark(fetches, blamed);
-      redraw();
+      drawing.mark(fetches, blamed);
+      updateTypes();
     },
   );
 
@@ -155,21 +157,29 @@ export async function showGraph({ name, signal, show }) {
     results.setStatus("");
   }
 
+  /** On a phone the result lies below the drawing and the feeds. */
+  const reveal = () => results.element.scrollIntoView({ block: "nearest" });
+
   function run() {
     setWatching(false);
     results.run(runCall());
+    reveal();
   }
 
-  const watchButton = button("Watch", "live", {
-    onclick: () => (isWatching ? stopWatching() : startWatching()),
-  });
+  function toggleWatching() {
+    if (isWatching) return stopWatching();
+    startWatching();
+    reveal();
+  }
+
+  const watchButton = button("Watch", "live", { onclick: toggleWatching });
   const actions = [
     h("a", { class: "button", href: linkTo("graphs", name, { edit: "" }) }, icon("edit"), "Edit"),
     deleteButton("graphs", name, (view) => fill(notice, view)),
   ];
   const copy = copyButton(() => (isWatching ? watchCall() : runCall()));
   const noFeeds = !feeds.rows[0] && h("p", { class: "note" }, "It has no placeholder to feed.");
-  await redraw();
+  await showTypes((view) => fill(notice, view));
   show(
     pageHeader(
       name,
@@ -179,7 +189,12 @@ export async function showGraph({ name, signal, show }) {
     h(
       "div",
       { class: "graph-bench" },
-      card("Graph", [h("span", { class: "hint" }, "Press a node to fetch it")], notice, canvas),
+      card(
+        "Graph",
+        [h("span", { class: "hint" }, "Press a node to fetch it")],
+        notice,
+        drawing.element,
+      ),
       card(
         "Feed",
         [],

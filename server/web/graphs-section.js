@@ -20,6 +20,8 @@ import {
   pageHeader,
 } from "./widgets.js";
 
+const LINE_WIDTH = innerWidth < 760 ? 36 : 100;
+
 const STARTER = {
   nodes: {
     x: { op: "placeholder", shape: [null, 3] },
@@ -52,11 +54,11 @@ function overview() {
  * @param {AbortSignal} signal
  */
 async function loadDefinition(name, signal) {
-  if (!name) return { text: prettyJson(JSON.stringify(STARTER)), etag: null };
+  if (!name) return { text: prettyJson(JSON.stringify(STARTER), LINE_WIDTH), etag: null };
   const response = await send({ method: "GET", path: pathOf("graphs", name) }, signal);
   const text = await textOf(response);
   return {
-    text: text.trim().includes("\n") ? text : prettyJson(text),
+    text: text.trim().includes("\n") ? text : prettyJson(text, LINE_WIDTH),
     etag: response.headers.get("ETag"),
   };
 }

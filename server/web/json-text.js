@@ -7,8 +7,6 @@
  * @typedef {Range & {key?: string, token: string, items?: Span[]}} Span
  */
 
-const LINE_WIDTH = 56;
-
 /**
  * Strings, punctuation and bare words. It accepts any text.
  * @param {string} text
@@ -48,16 +46,17 @@ function outline(text) {
 /**
  * @param {Span} span
  * @param {string} indent
+ * @param {number} width
  * @returns {string}
  */
-function print({ key, token, items }, indent) {
+function print({ key, token, items }, indent, width) {
   const head = key ? `${key}: ${token}` : token;
   if (!items) return head;
   const close = token === "[" ? "]" : "}";
-  const parts = items.map((item) => print(item, `${indent}  `));
+  const parts = items.map((item) => print(item, `${indent}  `, width));
   const line = head + parts.join(", ") + close;
   const isRow = token === "[" && items.every((item) => !item.items);
-  const fits = indent && indent.length + line.length <= LINE_WIDTH;
+  const fits = indent && indent.length + line.length <= width;
   if (isRow || fits || !parts.length) return line;
   return `${head}\n${parts.map((part) => `${indent}  ${part}`).join(",\n")}\n${indent}${close}`;
 }
@@ -65,10 +64,11 @@ function print({ key, token, items }, indent) {
 /**
  * Changes only the spaces.
  * @param {string} json
+ * @param {number} width of the lines that it aims for
  */
-export function prettyJson(json) {
+export function prettyJson(json, width = 58) {
   const root = outline(json);
-  return root ? print(root, "") : json;
+  return root ? print(root, "", width) : json;
 }
 
 /** @param {string} pointer as in RFC 6901 */

@@ -12,16 +12,23 @@ import { button, card } from "./widgets.js";
 const OUTPUTS_AT_ONCE = 8;
 const LONGEST_TEXT = 20_000;
 
-/** @param {string} header Server-Timing */
-function timingView(header) {
-  const phases = [...header.matchAll(/(\w+);dur=([\d.]+)/g)];
-  const bar = phases.map(([, , ms]) => {
+/** @typedef {{name: string, ms: number}} Phase */
+
+/** @param {Response} response */
+function phasesOf({ headers }) {
+  const matches = (headers.get("Server-Timing") ?? "").matchAll(/(\w+);dur=([\d.]+)/g);
+  return [...matches].map(([, name, ms]) => ({ name, ms: Number(ms) }));
+}
+
+/** @param {Phase[]} phases */
+function timingView(phases) {
+  const bar = phases.map(({ ms }) => {
     const part = h("i");
-    part.style.flexGrow = `${Number(ms) * 1000 + 1}`;
+    part.style.flexGrow = `${ms * 1000 + 1}`;
     return part;
   });
-  const labels = phases.map(([, name, ms]) =>
-    h("li", {}, `${name} `, h("b", {}, formatDuration(Number(ms)))),
+  const labels = phases.map(({ name, ms }) =>
+    h("li", {}, `${name} `, h("b", {}, formatDuration(ms))),
   );
   return h("div", { class: "timing" }, h("ul", {}, labels), h("div", { class: "bar" }, bar));
 }
@@ -75,12 +82,12 @@ export function createResults(placeholder, signal, onOutcome) {
     element.ariaBusy = String(kind === "busy");
   }
 
-  /** @param {string} answer */
-  function showAnswer(answer, serverTiming = "") {
+  /** @type {(answer: string, phases?: Phase[]) => void} */
+  function showAnswer(answer, phases) {
     fill(notice);
     outputs.hidden = raw.hidden = false;
     showOutputs(outputsOf(parseAnswer(answer)));
-    fill(timing, serverTiming && timingView(serverTiming));
+    fill(timing, phases && timingView(phases));
     fill(size, formatBytes(new Blob([answer]).size));
     fill(text, coloured(answer.slice(0, LONGEST_TEXT)), answer.length > LONGEST_TEXT && " …");
     onOutcome();
@@ -107,12 +114,14 @@ export function createResults(placeholder, signal, onOutcome) {
   async function run(call) {
     setStatus("Running", "busy");
     try {
-      const start = performance.now();
-      const response = await send(call, restart());
+      const until = restart();
+      const response = await send(call, until);
       const answer = await textOf(response);
-      const elapsed = formatDuration(performance.now() - start);
-      showAnswer(answer, response.headers.get("Server-Timing") ?? "");
-      setStatus(`${response.status} · ${elapsed} round trip`, "good");
+      until.throwIfAborted();
+      const phases = phasesOf(response);
+      showAnswer(answer, phases);
+      const total = phases.reduce((sum, { ms }) => sum + ms, 0);
+      setStatus(`${response.status} in ${formatDuration(total)}`);
     } catch (error) {
       showError(error);
     }

@@ -13,7 +13,8 @@ export function linkTo(section, name = "", parameters) {
 
 /** @returns {Route} */
 export function currentRoute() {
-  const [, section = "", name = "", query] = /^#\/(\w*)\/?([^?]*)\??(.*)/.exec(location.hash) ?? [];
+  const [, section = "", name = "", query] =
+    /^#\/(\w*)\/?\.*([^?]*)\??(.*)/.exec(location.hash) ?? [];
   return { section, name, parameters: new URLSearchParams(query) };
 }
 

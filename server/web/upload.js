@@ -4,11 +4,11 @@ import { copyButton } from "./copy-dialog.js";
 import { openDialog, toast } from "./dialog.js";
 import { fill, h } from "./dom.js";
 import { formatBytes, formatType } from "./format.js";
-import { stepsOf } from "./json-text.js";
 import { report } from "./problem-view.js";
 import { goTo, linkTo } from "./routes.js";
 import { listStored } from "./stored.js";
-import { button, field, nameInput, textInput } from "./widgets.js";
+import { createOptions } from "./upload-options.js";
+import { button, field, nameInput } from "./widgets.js";
 
 /** By extension, since Windows calls a CSV file an Excel one and no system knows npy. */
 const MEDIA_TYPES = new Map([
@@ -20,16 +20,6 @@ const MEDIA_TYPES = new Map([
   ["jpeg", "image/jpeg"],
   ["json", "application/json"],
 ]);
-
-/** With an example of each. */
-const CSV_OPTIONS = {
-  columns: "temp_max,temp_min",
-  column: "temp_max",
-  delimiter: ";",
-  decimal: ",",
-  header: "true",
-  skip_rows: "1",
-};
 
 /** @param {string} fileName */
 const suggestedName = (fileName) =>
@@ -48,38 +38,6 @@ function firstLines(file) {
     .text()
     .then(show, () => show("The file cannot be read."));
   return element;
-}
-
-/** @param {boolean} isCsv */
-function createOptions(isCsv) {
-  const examples = Object.entries({ ...(isCsv && CSV_OPTIONS), dtype: "float32" });
-  const inputs = examples.map(([name, example]) =>
-    textInput({ name, placeholder: `e.g. ${example}` }),
-  );
-  const fields = h(
-    "div",
-    { class: "options" },
-    inputs.map((input) => field(input.name, input)),
-  );
-  const element = h("details", {}, h("summary", {}, "Options"), fields);
-  return {
-    element,
-    query: () =>
-      Object.fromEntries(
-        inputs.filter(({ value }) => value).map(({ name, value }) => [name, value]),
-      ),
-    /**
-     * Marks the options that a problem blames or asks for.
-     * @param {import("./api.js").Problem} problem
-     */
-    pointOut({ pointer = "", message }) {
-      const isNamed = (/** @type {HTMLInputElement} */ { name }) =>
-        stepsOf(pointer)[0] === name || RegExp(`\\b${name}=`).test(message);
-      for (const input of inputs) input.ariaInvalid = String(isNamed(input));
-      element.open ||= isCsv || inputs.some(isNamed);
-      inputs.find(isNamed)?.focus();
-    },
-  };
 }
 
 /** @param {File} file */
@@ -134,8 +92,9 @@ async function storeFile(file) {
       goTo(linkTo("variables", stored.name));
     } catch (error) {
       report(error, (view, problem) => {
-        fill(notice, view);
-        options.pointOut(problem);
+        const advice = "The server also hangs up on a file that is far over its --max-body.";
+        const isCut = problem.code === "unreachable";
+        fill(notice, view, isCut ? h("p", { class: "hint" }, advice) : options.suggest(problem));
       });
     } finally {
       submit.disabled = name.readOnly = false;
@@ -149,8 +108,8 @@ async function storeFile(file) {
     h("p", { class: "file" }, h("strong", {}, file.name), formatBytes(file.size)),
     mediaType === "text/csv" && firstLines(file),
     field("Variable name", name),
-    options.element,
     notice,
+    options.element,
     progress,
   ];
   const dialog = openDialog("Store a file", content, [copyButton(call), submit], upload);

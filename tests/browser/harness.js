@@ -55,6 +55,7 @@ export function launchBrowser() {
   assert.ok(executablePath, "put chromium on PATH, or name it in $CHROMIUM");
   return chromium.launch({
     executablePath,
+    ignoreDefaultArgs: ["--hide-scrollbars"], // they take room that a layout must allow for
     args: [
       "--disable-gpu",
       "--disable-quic",
@@ -79,7 +80,7 @@ export async function withPage(browser, url, options, use) {
   const allowed = [url, ...origins].map((address) => new URL(address).origin);
   const expected = [...refusals.map((status) => RegExp(`a status of ${status} `)), ...tolerated];
   const faults = [];
-  const context = await browser.newContext(contextOptions);
+  const context = await browser.newContext({ reducedMotion: "reduce", ...contextOptions });
   try {
     context.setDefaultTimeout(PATIENCE_MS);
     context.on("request", (request) => {

@@ -1,0 +1,126 @@
+// Ways in: with a key, through a proxy, on a phone, in the dark.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import http from "node:http";
+import { test } from "node:test";
+import { eventually, withPage } from "./harness.js";
+import { go, press, shows, showsText, usePlayground } from "./playground.js";
+
+const WRITE_KEY = "writing-0123456789abcdef";
+const READ_KEY = "reading-0123456789abcdef";
+const AS_WRITER = { Authorization: `Bearer ${WRITE_KEY}` };
+
+const playground = usePlayground("--api-key", WRITE_KEY, "--read-key", READ_KEY);
+
+async function giveKey(page, key) {
+  await page.getByLabel("Key", { exact: true }).fill(key);
+  await page.keyboard.press("Enter");
+}
+
+async function storeExamples() {
+  await playground.put("/variables/v", [1, 2], AS_WRITER);
+  await playground.put(
+    "/graphs/g",
+    { nodes: { total: { op: "sum", input: { variable: "v" } } } },
+    AS_WRITER,
+  );
+}
+
+test("a key is asked for, kept for the tab, and never put in a URL", async () => {
+  await storeExamples();
+  await playground.visit("graphs/g", { refusals: [401, 403] }, async (page) => {
+    const urls = [];
+    page.on("request", (request) => urls.push(request.url()));
+    await showsText(page, "This server needs a key.");
+    await page.keyboard.press("Escape");
+    await press(page, "Try again");
+    await giveKey(page, "wrong");
+    await showsText(page, "The server refused that key.");
+    await giveKey(page, READ_KEY);
+    await showsText(page.locator(".node text"), "float64 [2]");
+
+    await page.reload();
+    await press(page, "Watch");
+    await shows(page, ".scalar", "3.0");
+    await playground.put("/variables/v", [5, 6], AS_WRITER);
+    await shows(page, ".scalar", "11.0");
+
+    await press(page, "Delete");
+    await press(page, "Delete");
+    await press(page, "Use another key");
+    await giveKey(page, WRITE_KEY);
+    await press(page, "Delete");
+    await press(page, "Delete");
+    await showsText(page, "No graphs yet.");
+    const lasting = await page.evaluate(() => JSON.stringify(localStorage) + document.cookie);
+    assert.doesNotMatch([...urls, page.url(), lasting].join(), /0123456789abcdef/);
+
+    await press(page, "API key");
+    await press(page, "Forget key");
+    await page.reload();
+    await showsText(page, "This server needs a key.");
+  });
+});
+
+test("it works under a proxy's prefix", async (context) => {
+  const proxy = http.createServer(({ url, method, headers }, response) => {
+    if (!url.startsWith("/tools/tensors/")) return response.writeHead(404).end();
+    const target = playground.server.url + url.slice("/tools/tensors".length);
+    const upstream = http.request(target, { method, headers: { ...headers, ...AS_WRITER } });
+    upstream.on("response", (answer) =>
+      answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
+    );
+    response.req.pipe(upstream);
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  context.after(() => proxy.close());
+  const root = `http://127.0.0.1:${proxy.address().port}/tools/tensors/`;
+  await withPage(playground.browser, `${root}#/ops/mean`, {}, async (page) => {
+    await shows(page, "tbody td", "2.0", "3.0");
+    await press(page, "Copy as code");
+    await showsText(page, `'${root}mean'`);
+  });
+});
+
+test("every page fits a phone, with a way back to its list", async () => {
+  await storeExamples();
+  const phone = { viewport: { width: 360, height: 700 }, isMobile: true, hasTouch: true };
+  await playground.visit("ops", { ...phone, extraHTTPHeaders: AS_WRITER }, async (page) => {
+    await page.getByRole("link", { name: "unsorted_segment_quantile" }).tap();
+    await showsText(page, "200 in");
+    assert.equal(await page.getByRole("searchbox").isVisible(), false);
+    await page.locator(".back").tap();
+    await page.getByRole("searchbox").waitFor();
+    const routes = [
+      "ops/unsorted_segment_quantile",
+      "variables",
+      "variables/v",
+      "graphs/g",
+      "graphs?edit",
+    ];
+    for (const route of routes) {
+      await go(page, route);
+      const overhanging = await page
+        .locator("button:visible, input:visible, .card, .top a")
+        .evaluateAll((all) =>
+          all
+            .filter((each) => each.getBoundingClientRect().right > 360)
+            .map((each) => each.textContent),
+        );
+      assert.deepEqual(overhanging, [], route);
+    }
+  });
+});
+
+test("it follows the system's light or dark, until told otherwise", () =>
+  playground.visit("ops", { colorScheme: "dark", extraHTTPHeaders: AS_WRITER }, async (page) => {
+    const isDark = () =>
+      page.evaluate(() => getComputedStyle(document.body).backgroundColor.match(/\d+/)[0] < 128);
+    await eventually(isDark, true);
+    await press(page, "Light or dark");
+    await eventually(isDark, false);
+    await page.reload();
+    await eventually(isDark, false);
+    await press(page, "Light or dark");
+    await eventually(isDark, true);
+  }));

@@ -1,0 +1,89 @@
+// What the playground's tests share.
+import assert from "node:assert/strict";
+import { after, before } from "node:test";
+import { eventually, launchBrowser, startServer, withPage } from "./harness.js";
+
+/** As markup it would add an element, and log an error for the image. */
+export const MARKUP = `<img id=x src=x onerror="alert('&amp;')">`;
+
+/** Gives the tests of a file one server and one browser. */
+export function usePlayground(...flags) {
+  const playground = {
+    /** Opens `#/route`, with the options of withPage. */
+    visit: (route, options, use) =>
+      withPage(playground.browser, `${playground.server.url}/#/${route}`, options, async (page) => {
+        await use(page);
+        assert.equal(await page.locator("img#x").count(), 0, "text became markup");
+      }),
+    async put(route, body, headers) {
+      const response = await playground.server.send("PUT", route, body, headers);
+      assert.ok(response.ok, await response.text());
+    },
+    get: async (route) => (await playground.server.send("GET", route)).json(),
+  };
+  before(async () => {
+    playground.server = await startServer("--store", ":memory:", ...flags);
+    playground.browser = await launchBrowser();
+  });
+  after(async () => {
+    await playground.browser?.close();
+    await playground.server?.close();
+  });
+  return playground;
+}
+
+/** Presses a button, in the topmost dialog if there is one. */
+export const press = (scope, name) =>
+  scope.getByRole("button", { name, exact: true }).last().click();
+
+/** Follows a link within the page, and waits for the page that it names. */
+export async function go(page, route) {
+  await page.evaluate(
+    (hash) =>
+      new Promise((resolve) => {
+        addEventListener("hashchange", resolve, { once: true });
+        location.hash = hash;
+      }),
+    `#/${route}`,
+  );
+  await page.locator("main .skeleton").waitFor({ state: "detached" });
+}
+
+/** Waits until the elements that match have these texts. */
+export const shows = (scope, selector, ...texts) =>
+  eventually(() => scope.locator(selector).allTextContents(), texts);
+
+export const showsText = (scope, text) => scope.getByText(text).first().waitFor();
+
+/** The rows in sight, each starting with its number. */
+export const rowsOf = (scope) =>
+  scope
+    .locator("tbody tr")
+    .evaluateAll((rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent)));
+
+/** The points of each line of the chart, as [x, y]. */
+export const linesOf = (page) =>
+  page.evaluate(() =>
+    Chart.getChart(document.querySelector(".chart canvas"))?.data.datasets.map(({ data }) =>
+      data.map(({ x, y }) => [x, y]),
+    ),
+  );
+
+export const pixelAt = (page, x, y) =>
+  page
+    .locator("canvas")
+    .evaluate((canvas, at) => [...canvas.getContext("2d").getImageData(...at, 1, 1).data], [x, y]);
+
+/** Drops a file on the page, as from a file manager. */
+export function drop(page, name, content) {
+  return page.evaluate(
+    ([name, bytes]) => {
+      const dataTransfer = new DataTransfer();
+      dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+      const init = { dataTransfer, bubbles: true, cancelable: true };
+      for (const type of ["dragover", "drop"])
+        document.body.dispatchEvent(new DragEvent(type, init));
+    },
+    [name, [...Buffer.from(content)]],
+  );
+}
