@@ -42,7 +42,7 @@ def running(command, is_ready, **options):
     with tempfile.TemporaryFile() as log:
         process = subprocess.Popen(command, stdout=log, stderr=log, **options)
         try:
-            wait_until(lambda: process.poll() is not None or is_ready())
+            wait_until(lambda: process.poll() is not None or is_ready(), seconds=300)
             if process.poll() is not None:
                 log.seek(0)
                 raise AssertionError(f"{command} ended: {log.read()[-4000:].decode()}")

@@ -10,7 +10,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 BUILD=$PWD/build-aarch64
 SYSROOT=$BUILD/sysroot
 LIBRARIES=$SYSROOT/usr/lib/aarch64-linux-gnu
-(($#)) || set -- core api test_conformance
+mapfile -t differential < <(basename -s .py tests/python/test_numpy_*.py)
+(($#)) || set -- core api test_conformance test_npy "${differential[@]}"
 
 # An apt with a state of its own, so that the machine's gains no architecture.
 arm_apt() {
@@ -48,8 +49,8 @@ mapfile -t packages < <(grep -oE '[a-z0-9]+(-[a-z]+)*-dev' docker/Dockerfile)
 packages+=(libc6-dev libcunit1-dev libcurl4-openssl-dev)
 grep -qsFx "${packages[*]}" "$SYSROOT/packages" || make_sysroot "${packages[@]}"
 
-cmake --log-level=WARNING -B "$BUILD" -G Ninja --toolchain cmake/aarch64.cmake \
-    -DCMAKE_SYSROOT="$SYSROOT" -DTENSORD_STRICT=ON >/dev/null
+cmake --log-level=WARNING --no-warn-unused-cli -B "$BUILD" -G Ninja \
+    --toolchain cmake/aarch64.cmake -DCMAKE_SYSROOT="$SYSROOT" -DTENSORD_STRICT=ON >/dev/null
 cmake --build "$BUILD" --parallel "$(nproc)" --target tensord test_core test_api
 
 # The Python tests start the server themselves, so ctest cannot put the emulator before it.
