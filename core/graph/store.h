@@ -63,10 +63,10 @@ struct Store {
      * task has stopped. */
     Session *(*begin)(Store *store, Task *task, bool writes);
 
-    /* Only a store that other processes share has this. It waits until no other turn conflicts with
-     * the uses, and gives a session that writes. They stay locked until it ends, and if the locks
-     * are lost then so is the session. There may be `writers` at once, each on any thread, and
-     * aborting one never blocks. */
+    /* Only a store that other processes share has this. It gives a session that writes, whose first
+     * read waits until no other turn conflicts with the uses. They stay locked until it ends, and
+     * if the locks are lost then so is the session. There may be `writers` at once, each on any
+     * thread, and aborting one never blocks. */
     Session *(*begin_turn)(Store *store, Task *task, const Use *uses, size_t count);
 
     /* These end the session. Once `commit` is true, the writes survive a power cut. */

@@ -49,16 +49,26 @@ static Link *begin_as(PostgresStore *store, Task *task, Role role) {
     return NULL;
 }
 
-static Session *begin_turn(Store *base, Task *task, const Use *uses, size_t count) {
+static Session *begin_locked(Store *base, Task *task, Parameter locks) {
     Link *link = begin_as((PostgresStore *)base, task, ROLE_WRITER);
-    if (!link || turn_begin(link, uses, count))
-        return (Session *)link;
+    if (!link)
+        return NULL;
+    link->progress.locks = locks;
+    if (turn_begin(link))
+        return &link->session;
     end_session(&link->session);
     return NULL;
 }
 
+static Session *begin_turn(Store *base, Task *task, const Use *uses, size_t count) {
+    Parameter locks = {TYPE_NONE};
+    return count > MOST_LOCKS || encode_uses(task, uses, count, &locks)
+               ? begin_locked(base, task, locks)
+               : NULL;
+}
+
 static Session *begin(Store *base, Task *task, bool writes) {
-    return writes ? begin_turn(base, task, NULL, 0)
+    return writes ? begin_locked(base, task, (Parameter){TYPE_NONE})
                   : (Session *)begin_as((PostgresStore *)base, task, ROLE_READER);
 }
 

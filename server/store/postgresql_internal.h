@@ -1,7 +1,7 @@
 /* What the files of the PostgreSQL store share.
  *
  * No call to libpq waits for the database: every connection is a non-blocking pipeline. Statements
- * are sent without waiting, and `link_settle` collects their results. */
+ * go out in batches, and `link_settle` collects their results. */
 #pragma once
 
 #include "server/store/postgresql.h"
@@ -11,12 +11,21 @@
 
 enum { MOST_PREPARED = 32, MOST_PARAMETERS = 6 };
 
+/* The server has room for 64 locks a connection. A turn with more names locks the whole store. */
+enum { MOST_LOCKS = 48 };
+
 /* As SQL. The table's OID keeps apart the locks and the news of stores that share a database. */
 #define STORE_ID "'tensord_records'::regclass::oid"
 #define CHANNEL "'tensord_' || " STORE_ID
 #define FREED "SELECT -coalesce(sum(size), 0)::bigint AS growth"
 
 typedef enum Role { ROLE_READER, ROLE_WRITER, ROLE_LISTENER } Role;
+
+typedef struct Parameter {
+    enum { TYPE_NONE, TYPE_BYTEA = 17, TYPE_BIGINT = 20, TYPE_TEXT = 25, TYPE_TEXTS = 1009 } type;
+    int64_t number;
+    Text bytes;
+} Parameter;
 
 /* A connection, and the session that has borrowed it. */
 typedef struct Link {
@@ -30,6 +39,7 @@ typedef struct Link {
         bool is_set_up;
         bool is_swollen; /* libpq's buffer has grown, and never shrinks */
         size_t pending;  /* results yet to be collected */
+        size_t batched;  /* roughly, the bytes of statements that are yet to be sent */
         PGresult *rows;  /* the last statement's */
         const char *prepared[MOST_PREPARED];
     } wire;
@@ -41,6 +51,7 @@ typedef struct Link {
         bool is_lost;      /* the connection broke, or was given up, with no word of the outcome */
         bool is_refused;   /* for a reason that waiting will not mend */
         int64_t growth;    /* the sum of each result's column of that name */
+        Parameter locks;   /* a turn's uses, or TYPE_NONE for the whole store */
         int64_t receipts_before, most_receipts; /* to drop at the commit */
     } progress;
 } Link;
@@ -72,12 +83,6 @@ static inline PostgresStore *store_of(const Link *link) {
     return (PostgresStore *)link->session.store;
 }
 
-typedef struct Parameter {
-    enum { TYPE_NONE, TYPE_BYTEA = 17, TYPE_BIGINT = 20, TYPE_TEXT = 25, TYPE_TEXTS = 1009 } type;
-    int64_t number;
-    Text bytes;
-} Parameter;
-
 typedef struct Statement {
     const char *sql; /* a literal, which is prepared once for each connection */
     Parameter parameters[MOST_PARAMETERS];
@@ -107,13 +112,9 @@ Text bytes_at(const Link *link, int row, int column);
 /* postgresql_query.c. A failure of any of these drops the connection, and with it the transaction
  * and its locks. `link_query` sends and settles. */
 bool link_send(Link *link, const Statement *statement);
-bool link_sync(Link *link);
+bool link_push(Link *link); /* ends the batch, even an empty one */
 bool link_settle(Link *link);
 bool link_query(Link *link, const Statement *statement);
-
-/* postgresql_query.c: after a failure, reconnects if a stale connection may be all that is wrong.
- */
-bool link_revive(Link *link);
 
 /* postgresql_query.c: ends any transaction, without waiting. */
 void link_reset(Link *link);
@@ -140,8 +141,9 @@ bool link_set_up(Link *link);
 /* postgresql_tables.c: sets the operations on records and chunks. */
 void set_postgresql_operations(Store *store);
 
-/* postgresql_turn.c: begins a transaction and waits for its locks. NULL `uses` lock everything. */
-bool turn_begin(Link *link, const Use *uses, size_t count);
+/* postgresql_turn.c: begins a transaction that takes the link's `locks`. The first query waits for
+ * them. */
+bool turn_begin(Link *link);
 bool turn_commit(Link *link);
 
 /* postgresql_turn.c: ends the connections that hold locks while stuck in mid-statement. */

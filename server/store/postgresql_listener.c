@@ -46,7 +46,7 @@ static bool ping(Link *link) {
     begin_errand(link, PING_LIMIT);
     return atomic_exchange(&store_of(link)->is_blocked, false)
                ? end_stuck_turns(link)
-               : link_sync(link) && link_settle(link);
+               : link_push(link) && link_settle(link);
 }
 
 /* With no connection, this only pauses. */

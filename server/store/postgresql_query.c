@@ -6,8 +6,9 @@
 #include <poll.h>
 
 #define LONG_PARAMETER (2 * MIB) /* libpq's copy of a longer one counts against the budget */
+#define BATCH_SIZE (4 * KIB)     /* below that at which libpq would send a part by itself */
 
-enum { MOST_PENDING = 256 };
+enum { MOST_PENDING = 256, STATEMENT_SIZE = 128 };
 
 void link_drop(Link *link) {
     PQclear(link->wire.rows);
@@ -65,10 +66,6 @@ static bool expect_result(Link *link, int is_sent) {
     return is_sent || fail(link, NULL);
 }
 
-bool link_sync(Link *link) {
-    return expect_result(link, PQpipelineSync(link->wire.connection));
-}
-
 static bool enqueue(Link *link, const Statement *statement) {
     uint64_t words[MOST_PARAMETERS];
     const char *values[MOST_PARAMETERS];
@@ -100,11 +97,13 @@ static bool enqueue(Link *link, const Statement *statement) {
 }
 
 /* Statements with no Sync between them are one transaction, so a reader has its snapshot with no
- * BEGIN. The others sync after each, as only then does the server time their idleness. */
-static bool push(Link *link) {
+ * BEGIN. The others sync after each batch, as only then does the server time their idleness. */
+bool link_push(Link *link) {
+    PGconn *connection = link->wire.connection;
     bool keeps_snapshot = link->role == ROLE_READER && link->wire.is_set_up;
-    return (keeps_snapshot ? PQsendFlushRequest(link->wire.connection) || fail(link, NULL)
-                           : link_sync(link)) &&
+    link->wire.batched = 0;
+    return (keeps_snapshot ? PQsendFlushRequest(connection) || fail(link, NULL)
+                           : expect_result(link, PQpipelineSync(connection))) &&
            flush(link);
 }
 
@@ -116,14 +115,15 @@ static bool check_length(Task *task, size_t length) {
 
 bool link_send(Link *link, const Statement *statement) {
     Task *task = link->session.task;
-    size_t length = 0;
+    size_t length = STATEMENT_SIZE;
     for (size_t i = 0; i < MOST_PARAMETERS; i++)
         length += statement->parameters[i].bytes.length;
     bool is_long = length > LONG_PARAMETER;
     if (is_long && !(check_length(task, length) && budget_charge(task, length)))
         return give_up(link);
     link->wire.is_swollen |= is_long;
-    bool done = enqueue(link, statement) && push(link);
+    link->wire.batched += length;
+    bool done = enqueue(link, statement) && (link->wire.batched < BATCH_SIZE || link_push(link));
     if (is_long)
         budget_refund(task, length);
     return done && (link->wire.pending < MOST_PENDING || link_settle(link));
@@ -148,6 +148,8 @@ static bool take_result(Link *link, PGresult *result) {
 
 bool link_settle(Link *link) {
     PGconn *connection = link->wire.connection;
+    if (link->wire.batched > 0 && !link_push(link))
+        return false;
     while (link->wire.pending > 0) {
         while (PQisBusy(connection))
             if (!receive(link, POLLIN))
@@ -158,22 +160,24 @@ bool link_settle(Link *link) {
             return false;
     }
     link->progress.may_be_stale = false;
+    link->progress.awaits = AWAITS_ROWS;
     return true;
 }
 
-bool link_revive(Link *link) {
+/* A connection that died while it lay idle fails its first query, which is safe to repeat. */
+static bool revive(Link *link) {
     if (!link->progress.may_be_stale || !link->progress.is_lost)
         return false;
-    link->progress = (struct Progress){0};
+    link->progress = (struct Progress){.locks = link->progress.locks};
     task_clear_error(link->session.task);
-    return link_connect(link);
+    return link_connect(link) && (link->role != ROLE_WRITER || turn_begin(link));
 }
 
 bool link_query(Link *link, const Statement *statement) {
     do {
         if (link_send(link, statement) && link_settle(link))
             return true;
-    } while (link_revive(link));
+    } while (revive(link));
     return false;
 }
 

@@ -8,6 +8,13 @@ enum { PAGE_ROWS = 2048 };
 
 #define RECORD_COLUMNS "version, token, length(value)::bigint, substr(value, 1, $1::int)"
 
+/* Once a session has sent a change, starting again on another connection would lose it. */
+static bool send_change(Session *session, const Statement *statement) {
+    Link *link = (Link *)session;
+    link->progress.may_be_stale = false;
+    return link_send(link, statement);
+}
+
 /* The statement takes the offset and the length of a piece as its first two parameters. */
 static bool read_pieces(Link *link, Statement *statement, size_t offset, size_t size, char *into) {
     for (size_t done = 0; done < size; done += PIECE) {
@@ -122,24 +129,23 @@ static bool list_records(Session *session, RecordKind kind, bool with_values, Re
 
 /* Every change starts here, so this also sends the news, which goes out with the commit. */
 static bool drop_record(Session *session, const Record *record) {
-    Link *link = (Link *)session;
-    return link_send(
-        link, SQL("WITH dropped AS (DELETE FROM tensord_records WHERE kind = $1 AND name = $2"
-                  " RETURNING size) " FREED ", CASE WHEN $1 <= 2 THEN pg_notify(" CHANNEL
-                  ", concat_ws(' ', $1, $3, $2)) END FROM dropped",
-                  {bigint(record->kind), string(record->name),
-                   bigint((int64_t)store_of(link)->signature)}));
+    return send_change(
+        session, SQL("WITH dropped AS (DELETE FROM tensord_records WHERE kind = $1 AND name = $2"
+                     " RETURNING size) " FREED ", CASE WHEN $1 <= 2 THEN pg_notify(" CHANNEL
+                     ", concat_ws(' ', $1, $3, $2)) END FROM dropped",
+                     {bigint(record->kind), string(record->name),
+                      bigint((int64_t)store_of((Link *)session)->signature)}));
 }
 
 static bool put_record(Session *session, const Record *record) {
     return drop_record(session, record) &&
-           link_send((Link *)session,
-                     SQL("INSERT INTO tensord_records (kind, name, version, token, size, value)"
-                         " VALUES ($1, $2, $3, $4, $5, $6) RETURNING size AS growth",
-                         {bigint(record->kind), string(record->name), bigint(record->version),
-                          bigint((int64_t)record->token),
-                          bigint((int64_t)(strlen(record->name) + record->value.length)),
-                          bytea(record->value)}));
+           send_change(session,
+                       SQL("INSERT INTO tensord_records (kind, name, version, token, size, value)"
+                           " VALUES ($1, $2, $3, $4, $5, $6) RETURNING size AS growth",
+                           {bigint(record->kind), string(record->name), bigint(record->version),
+                            bigint((int64_t)record->token),
+                            bigint((int64_t)(strlen(record->name) + record->value.length)),
+                            bytea(record->value)}));
 }
 
 /* Left until last, or two writers could each drop the old receipt that the other replaces. */
@@ -178,20 +184,19 @@ static bool read_chunk(Session *session, const Chunk *chunk, size_t offset, size
 }
 
 static bool put_chunk(Session *session, Stream stream, const Chunk *chunk, const void *bytes) {
-    return link_send((Link *)session,
-                     SQL("INSERT INTO tensord_chunks (variable, part, start, stop, size, bytes)"
-                         " VALUES ($1, $2, $3, $4, $5, $6) RETURNING size AS growth",
-                         {string(stream.variable), bigint(stream.part), bigint(chunk->start),
-                          bigint(chunk->stop), bigint((int64_t)chunk->size),
-                          bytea((Text){bytes, chunk->size})}));
+    return send_change(session,
+                       SQL("INSERT INTO tensord_chunks (variable, part, start, stop, size, bytes)"
+                           " VALUES ($1, $2, $3, $4, $5, $6) RETURNING size AS growth",
+                           {string(stream.variable), bigint(stream.part), bigint(chunk->start),
+                            bigint(chunk->stop), bigint((int64_t)chunk->size),
+                            bytea((Text){bytes, chunk->size})}));
 }
 
 static bool drop_chunks(Session *session, Stream stream, int64_t after, int64_t until) {
-    return link_send(
-        (Link *)session,
-        SQL("WITH dropped AS (DELETE FROM tensord_chunks WHERE variable = $1 AND part = $2"
-            " AND stop > $3 AND stop <= $4 RETURNING size) " FREED " FROM dropped",
-            {string(stream.variable), bigint(stream.part), bigint(after), bigint(until)}));
+    return send_change(
+        session, SQL("WITH dropped AS (DELETE FROM tensord_chunks WHERE variable = $1 AND part = $2"
+                     " AND stop > $3 AND stop <= $4 RETURNING size) " FREED " FROM dropped",
+                     {string(stream.variable), bigint(stream.part), bigint(after), bigint(until)}));
 }
 
 void set_postgresql_operations(Store *store) {

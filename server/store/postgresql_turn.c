@@ -8,9 +8,6 @@
 #include <limits.h>
 #include <math.h>
 
-/* The server has room for 64 locks a connection, tables' included. More names lock everything. */
-enum { MOST_LOCKS = 48 };
-
 /* The longest that a live replica could leave the transaction idle. */
 static int64_t idle_milliseconds(const Task *task) {
     double left = task->timeout > 0 ? task->started + task->timeout - clock_seconds() : 60;
@@ -37,21 +34,11 @@ static bool lock_names(Link *link, Parameter uses) {
                   {uses}));
 }
 
-bool turn_begin(Link *link, const Use *uses, size_t count) {
-    bool locks_all = !uses || count > MOST_LOCKS;
-    Parameter array = {0};
-    if (!locks_all && !encode_uses(link->session.task, uses, count, &array))
-        return false;
-    do {
-        link->progress.awaits = AWAITS_LOCKS;
-        if (link_send(link, SQL("BEGIN ISOLATION LEVEL READ COMMITTED")) &&
-            lock_store(link, locks_all) && (locks_all || lock_names(link, array)) &&
-            link_settle(link)) {
-            link->progress.awaits = AWAITS_ROWS;
-            return true;
-        }
-    } while (link_revive(link));
-    return false;
+bool turn_begin(Link *link) {
+    Parameter uses = link->progress.locks;
+    link->progress.awaits = AWAITS_LOCKS;
+    return link_send(link, SQL("BEGIN ISOLATION LEVEL READ COMMITTED")) &&
+           lock_store(link, !uses.type) && (!uses.type || lock_names(link, uses));
 }
 
 /* The server times a transaction that is idle, but not one whose client froze with a statement half
@@ -76,8 +63,7 @@ static bool drop_old_receipts(Link *link) {
 
 /* Its row stays locked until the commit, so the limit is exact. Nothing waits while it holds that.
  */
-static bool add_to_total(Link *link) {
-    PostgresStore *store = store_of(link);
+static bool add_to_total(Link *link, size_t *total) {
     int64_t growth = link->progress.growth;
     if (growth == 0)
         return true;
@@ -85,12 +71,9 @@ static bool add_to_total(Link *link) {
                               " RETURNING bytes, pg_notify(" CHANNEL ", '0 ' || bytes)",
                               {bigint(growth)})))
         return false;
-    int64_t bytes = integer_at(link, 0, 0);
-    if (!check_store_limit(&link->session, store->options.max_bytes, (size_t)(bytes - growth),
-                           (size_t)bytes))
-        return false;
-    store->store.stored_bytes = (size_t)bytes; /* now, so that it overwrites no later news */
-    return true;
+    *total = (size_t)integer_at(link, 0, 0);
+    return check_store_limit(&link->session, store_of(link)->options.max_bytes,
+                             *total - (size_t)growth, *total);
 }
 
 /* Nobody here will announce this commit, so its news must pass for another replica's. */
@@ -105,8 +88,13 @@ static bool fail_unknown(Link *link) {
 }
 
 bool turn_commit(Link *link) {
-    if (!drop_old_receipts(link) || !add_to_total(link))
+    atomic_size_t *stored_bytes = &link->session.store->stored_bytes;
+    size_t known = *stored_bytes, total = known;
+    if (!drop_old_receipts(link) || !add_to_total(link, &total))
         return false;
     link->progress.awaits = AWAITS_COMMIT;
-    return link_query(link, SQL("COMMIT")) || (link->progress.is_lost && fail_unknown(link));
+    if (!link_query(link, SQL("COMMIT")))
+        return link->progress.is_lost && fail_unknown(link);
+    atomic_compare_exchange_strong(stored_bytes, &known, total); /* unless news has overtaken it */
+    return true;
 }

@@ -17,6 +17,8 @@ from stateful import StoreTest
 from wire import wait_until
 
 PASSWORD = "s3cr3t-w0rd"
+AWAIT_LOCK = "PERFORM pg_advisory_xact_lock_shared(7)"
+LISTENER = "application_name = 'tensord listener'"
 SETTINGS = """
 listen_addresses = '127.0.0.1'
 fsync = off  # the machine stays up, so this loses nothing
@@ -199,19 +201,33 @@ class PostgresTest(StoreTest):
         )
 
     @contextlib.contextmanager
-    def stalled_writes(self, at_commit=False):
-        """Meanwhile a write of the variable `stalled` waits, with all its locks."""
-        wait = "IF new.name = 'stalled' THEN PERFORM pg_advisory_xact_lock_shared(7); END IF"
-        self.trigger("records", wait, at_commit)
+    def holding_lock(self, key):
         psql = self.cluster.command("psql", "-XqAt", "app")
         with subprocess.Popen(psql, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
-            holder.stdin.write(b"SELECT pg_advisory_lock(7);\n")
+            holder.stdin.write(f"SELECT pg_advisory_lock({key});\n".encode())
             holder.stdin.flush()
             holder.stdout.readline()
             try:
                 yield
             finally:
                 holder.communicate()
+
+    def stalled_writes(self, at_commit=False, name="stalled"):
+        """A context in which a write of that name waits, with all its locks."""
+        self.trigger("records", f"IF new.name = '{name}' THEN {AWAIT_LOCK}; END IF", at_commit)
+        return self.holding_lock(7)
+
+    def stalled_reads(self):
+        """A context in which a read of elements waits. None can be written afterwards."""
+        self.sql(
+            "CREATE FUNCTION late(bytes bytea) RETURNS bytea STABLE LANGUAGE plpgsql"
+            f" AS $$ BEGIN {AWAIT_LOCK}; RETURN bytes; END $$;"
+            "ALTER TABLE chunks RENAME TO hidden;"
+            "CREATE VIEW chunks AS"
+            " SELECT id, variable, part, start, stop, size, late(bytes) AS bytes FROM hidden;"
+            "GRANT ALL ON chunks TO app"
+        )
+        return self.holding_lock(7)
 
     def await_waiters(self, count):
         wait_until(lambda: len(self.backends("wait_event = 'advisory'")) == count)

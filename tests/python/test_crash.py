@@ -13,11 +13,12 @@ from pathlib import Path
 import numpy as np
 from stateful import StoreTest, op
 
-KILLS = 50
 WIDTHS = [1, 3000, 200_000]  # within a page, across pages, across chunks
 
 
 class CrashTest(StoreTest):
+    kills = 50
+
     def write_until_killed(self, width, client, has_written):
         """Each write adds 1 to a whole vector, and appends its new value to a log."""
         total = op("max", input=op("assign_add", name=f"vector{width}", value=1))
@@ -53,7 +54,7 @@ class CrashTest(StoreTest):
         for width in WIDTHS:
             self.put(f"vector{width}", np.zeros(width))
             self.put(f"log{width}", [])
-        for _ in range(KILLS):
+        for _ in range(self.kills):
             self.crash_during_writes()
             self.start()
             for width, acknowledged in self.acknowledged.items():
@@ -61,7 +62,7 @@ class CrashTest(StoreTest):
                 self.assertIn(count, [acknowledged, acknowledged + 1])
                 self.assert_holds(f"log{width}", np.arange(count) + 1.0)
                 self.assert_holds(f"vector{width}", np.full(width, float(count)))
-        self.assertGreaterEqual(sum(self.acknowledged.values()), KILLS)
+        self.assertGreaterEqual(sum(self.acknowledged.values()), self.kills)
         self.stop()
         self.assert_sound()
 

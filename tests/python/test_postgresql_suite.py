@@ -32,7 +32,7 @@ class ConcurrencyTest(PostgresTest, test_variables.ConcurrencyTest):
 
 
 class CrashTest(PostgresTest, test_crash.CrashTest):
-    pass
+    kills = 15  # the recovery is PostgreSQL's, and test_replicas crashes that too
 
 
 class ContentTest(PostgresTest, test_store.ContentTest):
