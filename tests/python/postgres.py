@@ -176,6 +176,10 @@ class PostgresTest(StoreTest):
             statement = statement.replace(f" {table}", f" tensord_{table}")
         return self.cluster.sql(f"SET search_path = {self.schema}; {statement}")
 
+    def socket_url(self, role):
+        place = f"host={self.cluster.folder}&port={self.cluster.port}"
+        return f"postgresql://{role}@/app?{place}&options=-csearch_path%3D{self.schema}"
+
     def assert_sound(self):
         sizes = "SELECT size FROM records UNION ALL SELECT length(bytes) FROM chunks"
         self.assertEqual(

@@ -101,6 +101,7 @@ class StoreTest(unittest.TestCase):
             with contextlib.closing(Client(self.server.port)) as client:
                 return job(client)
 
+        self.server.connection.close()  # or the server may, for idling
         with ThreadPoolExecutor(len(jobs)) as threads:
             return list(threads.map(run, jobs))
 

@@ -7,7 +7,7 @@ import subprocess
 import threading
 
 import numpy as np
-from harness import BINARY, ROOT
+from harness import BINARY, ROOT, Server
 from postgres import PASSWORD, PostgresTest, new_schema, schema_url
 from stateful import NPY, npy, op, variable
 from wire import metric
@@ -146,6 +146,9 @@ class CopyTest(PostgresTest):
         ]:
             self.assertIn(reason, self.copy(source, target, status=1))
         self.assertEqual(self.sql("SELECT to_regclass('tensord_totals') IS NULL"), [("t",)])
+        with Server() as running:
+            in_use = f"{running.folder.name}/tensord.db"
+            self.assertIn("has it open", self.copy(in_use, target, status=1))
         self.cluster.stop()
         self.assertIn("cannot connect", self.copy(self.store, target, status=1))
         self.assertEqual(list(self.folder.iterdir()), [])

@@ -4,7 +4,7 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-from harness import refusal, whole_log
+from harness import Server, refusal, whole_log
 from postgres import LISTENER, PASSWORD, PostgresTest, frozen, new_schema, schema_url
 from stateful import NPY, npy
 from wire import Wire, metric, request_bytes, wait_until
@@ -51,6 +51,17 @@ class StartTest(PostgresTest):
         self.sql(f"ALTER SCHEMA {self.schema} OWNER TO admin")
         self.sql(f"GRANT USAGE ON SCHEMA {self.schema} TO app")
         self.assert_refused(self.store, "permission denied")
+
+    def test_a_role_that_may_only_use_the_tables(self):
+        self.sql(f"ALTER SCHEMA {self.schema} OWNER TO admin")
+        Server("--store", self.socket_url("admin")).close()
+        self.sql(
+            f"GRANT USAGE ON SCHEMA {self.schema} TO app;"
+            f"GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA {self.schema} TO app"
+        )
+        self.start()
+        self.put("v", [1], KEY)
+        self.delete("v")
 
     def test_a_newer_format(self):
         self.start()

@@ -101,10 +101,8 @@ class ReadingTest(PairCase):
         difference = {"input": op("abs", x=op("subtract", x=variable("a"), y=variable("b")))}
         for name in nodes:
             self.put(name, np.zeros(100))
-        _, _, *reads = self.on_both(
-            [self.repeat(60, "POST", "/run", {"nodes": nodes})]
-            + [self.repeat(150, "POST", "/max", difference)]
-        )
+        write = self.repeat(60, "POST", "/run", {"nodes": nodes})
+        _, _, *reads = self.on_both([write, self.repeat(150, "POST", "/max", difference)])
         self.assertEqual({reply.json()["data"] for some in reads for reply in some}, {0})
 
 
@@ -219,8 +217,7 @@ class WritingTest(PairCase):
     def test_even_one_that_froze_with_a_statement_half_read(self):
         """Over a Unix socket, whose buffer is much smaller than a chunk."""
         self.start()
-        self.store = f"postgresql://app@/app?host={self.cluster.folder}&port={self.cluster.port}"
-        self.store += f"&options=-csearch_path%3D{self.schema}"
+        self.store = self.socket_url("app")
         self.other = self.enterContext(self.launch())
         self.put("v", npy(np.zeros(1 << 17)), NPY)
         with contextlib.ExitStack() as thaw:
@@ -350,6 +347,8 @@ class ProxyTest(PostgresTest):
             with contextlib.closing(Client(self.port)) as client:
                 return work(client, number)
 
+        for replica in self.replicas:
+            replica.connection.close()  # or the replica may, for idling
         with ThreadPoolExecutor(16) as threads:
             self.workers = [threads.submit(run, number) for number in range(16)]
             try:
