@@ -1,5 +1,5 @@
-add_executable(bench_kernels EXCLUDE_FROM_ALL bench/kernels.c)
-target_link_libraries(bench_kernels PRIVATE core)
+add_executable(bench_bandwidth EXCLUDE_FROM_ALL bench/bandwidth.c)
+target_link_libraries(bench_bandwidth PRIVATE core)
 
 # The server builds without what the tests need. Then one test fails, to say what is missing.
 function(add_missing_test name need)

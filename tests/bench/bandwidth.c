@@ -1,6 +1,6 @@
 /* Times reductions of 64 MB beside the machine's read bandwidth, in the same rounds.
  *
- *     bench_kernels [ROW...]
+ *     bench_bandwidth [ROW...]
  *
  * Exits 1 if a row is under its target. */
 #include "core/clock.h"
@@ -75,7 +75,7 @@ static double median(double *values) {
 
 static void require(bool holds, const Task *task) {
     if (!holds) {
-        fprintf(stderr, "bench_kernels: %s\n",
+        fprintf(stderr, "bench_bandwidth: %s\n",
                 task->failed ? task->error.detail : "a wrong result");
         exit(2);
     }
