@@ -37,8 +37,9 @@ static void TYPED(divide_all)(Value *restrict to, const Value *x, Bits y, size_t
     for (size_t i = 0; i < count; i++) {
         /* Below zero, the quotient is the complement of that of the complement. */
         Bits below = IS_SIGNED ? (Bits)(x[i] >> (BITS - 1)) : 0, dividend = (Bits)x[i] ^ below;
-        Bits high = (Bits)((DoubleBits)dividend * factor >> BITS), rest = dividend - high;
-        to[i] = (Value)((Bits)(IS_SIGNED ? high : high + (rest >> 1)) >> shift ^ below);
+        Bits high = (Bits)((DoubleBits)dividend * factor >> BITS);
+        high += IS_SIGNED ? 0 : (Bits)(dividend - high) >> 1;
+        to[i] = (Value)(high >> shift ^ below);
     }
 }
 
