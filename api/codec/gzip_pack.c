@@ -55,8 +55,9 @@ static bool pack_blocks(void *context, size_t index, size_t end) {
     return pack_block(packing->task, &packing->blocks[index], packing->strategy);
 }
 
+/* Digits shrink by half. Base64 shrinks by a quarter, which does not repay the time. */
 static bool is_worthwhile(size_t length, size_t packed_length) {
-    return packed_length <= length - length / 8;
+    return packed_length <= length - length / 3;
 }
 
 /* Tries a sample of a block. Digits seldom repeat, and then it is quicker not to look for repeats.
@@ -70,7 +71,7 @@ static bool choose_strategy(Packing *packing, const Block *typical, bool *pays) 
     if (!pack_block(packing->task, &matched, Z_DEFAULT_STRATEGY) ||
         !pack_block(packing->task, &unmatched, Z_HUFFMAN_ONLY))
         return false;
-    if (!is_worthwhile(unmatched.packed_length, matched.packed_length))
+    if (unmatched.packed_length <= matched.packed_length + matched.packed_length / 8)
         packing->strategy = Z_HUFFMAN_ONLY;
     *pays = is_worthwhile(matched.length, min_size(matched.packed_length, unmatched.packed_length));
     return true;

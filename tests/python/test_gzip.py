@@ -104,6 +104,7 @@ class Compression(unittest.TestCase):
             ("/mean", json.loads(MEAN), ACCEPT),
             ("/random_normal?format=npy", noise | {"shape": [1000]}, ACCEPT),
             ("/random_normal?format=npy", noise | {"shape": [300_000]}, ACCEPT),
+            ("/random_normal?layout=b64", noise | {"shape": [300_000]}, ACCEPT),
             ("/zeros", {"shape": [9000]}, {"Accept-Encoding": "br, gzip;q=0"}),
         ]:
             reply = self.server.send("POST", path, request, headers)
