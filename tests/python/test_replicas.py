@@ -16,10 +16,10 @@ from events import Events
 from harness import Client
 from postgres import LISTENER, PostgresTest, free_port, frozen
 from stateful import NPY, npy, op, variable
-from wire import long_run, metric, wait_until
+from wire import metric, wait_until
 
 INCREMENT = {"name": "v", "value": op("add", x=variable("v"), y=1)}
-COMPUTING = "state = 'idle in transaction'"
+IN_TURN = "state = 'idle in transaction'"
 
 
 class PairCase(PostgresTest):
@@ -186,30 +186,32 @@ class WritingTest(PairCase):
             self.await_waiters(1)
         self.assertEqual((first.result().status, self.get("stalled")), (201, 1))
 
-    def begin_slow_write(self):
-        """The other replica locks v, and computes for a second or so."""
-        self.put("v", 0)
-        run = long_run(15)
-        run["nodes"]["keep"] = op("assign_add", name="v", value=1)
-        reply = self.in_background(self.other, "POST", "/run", run)
-        wait_until(lambda: metric(self.other, "memory_used_bytes") > 3_000_000)
-        return reply
+    @contextlib.contextmanager
+    def frozen_in_its_turn(self):
+        """The other replica freezes, and is then given the lock on v. Gives its future reply."""
+        with contextlib.ExitStack() as thaw:
+            with self.stalled_writes(name="v"):
+                first = self.in_background(self.server, "PUT", "/variables/v", 1)
+                self.await_waiters(1)
+                second = self.in_background(self.other, "PUT", "/variables/v", 2)
+                self.await_waiters(2)
+                thaw.enter_context(frozen(self.other.process.pid))
+            self.assertEqual(first.result().status, 201)
+            yield second
 
     def test_a_writer_that_has_lost_its_locks_cannot_commit(self):
         self.start_pair()
-        reply = self.begin_slow_write()
-        with frozen(self.other.process.pid):
-            self.disconnect(COMPUTING)
+        with self.frozen_in_its_turn() as reply:
+            wait_until(lambda: self.backends(IN_TURN))
+            self.disconnect(IN_TURN)
             self.put("v", 10)
         self.assertEqual(reply.result().json()["code"], "store_unavailable")
         self.assert_holds("v", 10.0)
 
     def test_a_frozen_replica_loses_its_locks(self):
         self.start()
-        self.other = self.enterContext(self.launch("--timeout", 2))
-        reply = self.begin_slow_write()
-        with frozen(self.other.process.pid):
-            self.assertEqual(len(self.backends(COMPUTING)), 1)
+        self.other = self.enterContext(self.launch("--timeout", 3))
+        with self.frozen_in_its_turn() as reply:
             self.put("v", 10)
         self.assertIn(reply.result().status, [503, 504])
         self.assert_holds("v", 10.0)
