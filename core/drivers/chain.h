@@ -31,6 +31,7 @@ typedef struct Chain {
     size_t cost;  /* roughly its nanoseconds an element */
     size_t slab;  /* elements in the axis that is cut and those inside it */
     size_t block; /* elements in each of a slab's blocks but the last */
+    bool is_vast; /* so memory sets its pace */
     Link links[MAX_LINKS];
     Leaf leaves[MAX_LEAVES];
 } Chain;

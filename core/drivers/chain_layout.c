@@ -2,9 +2,13 @@
  * leaf then lies in the same pattern under every block. */
 #include "core/drivers/broadcast.h"
 #include "core/drivers/chain.h"
+#include "core/kernels/cache.h"
 #include "core/pool.h"
 
-enum { LONG_RUN = 16 }; /* elements that are worth a call to memcpy */
+enum {
+    LONG_RUN = 16,    /* elements that are worth a call to memcpy */
+    VAST_BLOCK = 256, /* so short that reading, computing and writing overlap */
+};
 
 uint8_t chain_add_leaf(Chain *chain, const Tensor *tensor) {
     chain->leaves[chain->leaf_count].tensor = tensor;
@@ -77,7 +81,12 @@ void chain_close(Chain *chain, const Shape *shape) {
     collapse_axes(chain, shape, axes);
 
     const size_t *sizes = axes->sizes;
-    size_t room = min_size(CHAIN_BLOCK, grain_for(chain->cost)), row = 1;
+    size_t widest = dtype_size(chain->links[chain->link_count - 1].dtype);
+    for (size_t i = 0; i < chain->leaf_count; i++)
+        widest = max_size(widest, dtype_size(chain->leaves[i].tensor->dtype));
+    chain->is_vast = is_vast(shape_count(shape) * widest);
+    size_t room = chain->is_vast && widest > 2 ? VAST_BLOCK : CHAIN_BLOCK, row = 1;
+    room = min_size(room, grain_for(chain->cost));
     int cut = 0;
     while (cut + 1 < axes->rank && row * sizes[cut] <= room)
         row *= sizes[cut++];

@@ -3,9 +3,13 @@
  * a kernel always gets long contiguous runs. */
 #include "core/convert.h"
 #include "core/drivers/chain.h"
+#include "core/kernels/cache.h"
 #include "core/pool.h"
 
-enum { STAMP = 32 }; /* bytes of a repeated element that are written at once */
+enum {
+    STAMP = 32,  /* bytes of a repeated element that are written at once */
+    AHEAD = 4096 /* bytes of a vast leaf that are on their way from memory */
+};
 
 /* What one thread last made of a leaf. */
 typedef struct Scratch {
@@ -96,7 +100,8 @@ static bool run_links(const Chain *chain, const void *values[], size_t count, vo
     return true;
 }
 
-bool chain_compute(const Chain *chain, size_t begin, size_t end, void *results) {
+static bool compute(const Chain *chain, size_t begin, size_t end, char *results, bool streams) {
+    _Alignas(CACHE_LINE) Text staged[CHAIN_BLOCK];
     size_t size = dtype_size(chain->links[chain->link_count - 1].dtype);
     size_t in_slab = begin % chain->slab, skip = in_slab % chain->block;
     size_t block =
@@ -111,16 +116,26 @@ bool chain_compute(const Chain *chain, size_t begin, size_t end, void *results) 
         size_t count = min_size(min_size(chain->block - skip, chain->slab - in_slab), end - at);
         const void *values[MAX_LEAVES + MAX_LINKS];
         for (size_t i = 0; i < chain->leaf_count; i++) {
-            values[i] =
-                fetch(&chain->leaves[i], cursors[i].offset, skip, skip + count, &scratch[i]);
+            const Leaf *leaf = &chain->leaves[i];
+            values[i] = fetch(leaf, cursors[i].offset, skip, skip + count, &scratch[i]);
+            if (chain->is_vast && leaf->is_contiguous)
+                prefetch(tensor_at(leaf->tensor, cursors[i].offset), AHEAD,
+                         count * dtype_size(leaf->tensor->dtype));
             cursor_advance(&cursors[i]);
         }
-        if (!run_links(chain, values, count, (char *)results + (at - begin) * size))
+        if (!run_links(chain, values, count, streams ? (char *)staged : results))
             return false;
+        if (streams)
+            stream_copy(results, (const char *)staged, count * size);
+        results += count * size;
         at += count;
         in_slab = in_slab + count < chain->slab ? in_slab + count : 0;
     }
     return true;
+}
+
+bool chain_compute(const Chain *chain, size_t begin, size_t end, void *results) {
+    return compute(chain, begin, end, results, false);
 }
 
 typedef struct Filling {
@@ -130,11 +145,20 @@ typedef struct Filling {
 
 static bool fill_piece(void *context, size_t begin, size_t end) {
     const Filling *filling = context;
-    return chain_compute(filling->chain, begin, end, tensor_at(filling->output, begin));
+    const Chain *chain = filling->chain;
+    /* A line that two blocks share cannot be streamed, and is then slower than ever. */
+    size_t size = dtype_size(filling->output->dtype);
+    bool streams =
+        is_vast(tensor_bytes(filling->output)) && chain->block * size % CACHE_LINE == 0 &&
+        (chain->slab * size % CACHE_LINE == 0 || chain->slab == tensor_count(filling->output));
+    bool done = compute(chain, begin, end, tensor_at(filling->output, begin), streams);
+    stream_finish();
+    return done;
 }
 
 bool chain_fill(Task *task, const Chain *chain, Tensor *output) {
-    return parallel_for(task, tensor_count(output),
-                        grain_for(chain->block * chain->cost) * chain->block, fill_piece,
-                        &(Filling){chain, output});
+    size_t cost =
+        chain->is_vast ? divide_up(chain->cost, 16) : chain->cost; /* for longer streams */
+    return parallel_for(task, tensor_count(output), grain_for(chain->block * cost) * chain->block,
+                        fill_piece, &(Filling){chain, output});
 }

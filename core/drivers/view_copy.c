@@ -1,14 +1,17 @@
 /* The strided copy. It cuts the work into blocks that fit the cache and cover whole cache lines on
  * both sides. Within a block the order hardly matters, so the kernel gets a long axis. */
 #include "core/drivers/view.h"
+#include "core/kernels/cache.h"
 #include "core/kernels/move.h"
+#include "core/kernels/transpose.h"
 #include "core/pool.h"
 
 #include <stdlib.h>
 
 enum {
     WIDEST_ITEM = 1024,    /* bytes of a contiguous row that move as one item */
-    RUN_BYTES = 1024,      /* that a block reads or writes in one place, where it can */
+    READ_BYTES = 4096,     /* that a block reads in one place, where it can */
+    WRITE_BYTES = 512,     /* and writes */
     BLOCK_BYTES = 1 << 14, /* the least in a block */
     SHORT_LOOP = 16,       /* items that do not repay a call of a kernel */
 };
@@ -23,6 +26,7 @@ typedef struct Copy {
     char *to;
     const char *from;
     size_t width; /* of an item */
+    bool is_vast;
     int rank;
     Axis axes[MAX_RANK]; /* innermost first */
 } Copy;
@@ -71,14 +75,14 @@ static Axis *next_in_source(Copy *copy, ptrdiff_t step) {
 
 static void choose_block(Copy *copy) {
     size_t run = copy->width;
-    for (Axis *axis = next_in_source(copy, 0); axis && run < RUN_BYTES;
+    for (Axis *axis = next_in_source(copy, 0); axis && run < READ_BYTES;
          axis = next_in_source(copy, labs(axis->from))) {
-        stretch(axis, run, RUN_BYTES);
+        stretch(axis, run, READ_BYTES);
         run *= axis->extent;
     }
     run = copy->width;
     for (Axis *axis = copy->axes; axis < copy->axes + copy->rank; axis++) {
-        stretch(axis, run, RUN_BYTES);
+        stretch(axis, run, WRITE_BYTES);
         stretch(axis, block_bytes(copy) / axis->extent, BLOCK_BYTES);
         run *= axis->extent;
     }
@@ -126,9 +130,9 @@ static void copy_block(const Copy *block) {
             kernels->copy(block->to + to.offset, axis->to, block->from + from.offset, axis->from,
                           axis->size, block->width);
         else
-            kernels->transpose(block->to + to.offset, block->axes[across].to,
-                               block->from + from.offset, axis->from, block->axes[across].size,
-                               axis->size, block->width);
+            transpose_kernels()->transpose(
+                block->to + to.offset, block->axes[across].to, block->from + from.offset,
+                axis->from, block->axes[across].size, axis->size, block->width, block->is_vast);
         cursor_advance(&to);
         cursor_advance(&from);
     }
@@ -160,6 +164,7 @@ bool view_copy(Task *task, const View *to, const View *from) {
         return true;
     Copy copy = {tensor_at(to->tensor, (size_t)to->offset),
                  tensor_at(from->tensor, (size_t)from->offset), dtype_size(to->tensor->dtype)};
+    copy.is_vast = is_vast(strides_count(&to->axes) * copy.width);
     collapse_axes(&copy, &to->axes, &from->axes);
     choose_block(&copy);
     size_t blocks = 1;

@@ -9,6 +9,7 @@
  *
  * Independent lanes are written out, so the compiler vectorises without reordering anything, and
  * every instruction set gives the same bits. */
+#include "core/kernels/cache.h"
 #include "core/kernels/fold.h"
 
 #ifndef FOLD_OUT_OF_LINE
@@ -21,13 +22,6 @@ enum {
     FOLD_SHORTEST_GROUPED_RUN = 96,
     FOLD_SHORTEST_STREAM = 16384, /* bytes, for the CPU to notice it and read ahead */
 };
-
-/* Asks for the bytes that the next call will probably take. They need not exist. */
-static inline void fold_prefetch(const void *data, size_t offset, size_t length) {
-    for (size_t at = offset; at < offset + length; at += 64)
-        // NOLINTNEXTLINE(performance-no-int-to-ptr): as a pointer, the sum would be undefined
-        __builtin_prefetch((const void *)((uintptr_t)data + at), 0, 2);
-}
 
 /* As many rows as the lanes hold, while each lane has enough to take to repay merging it. */
 static inline size_t fold_group(size_t rows, size_t width) {
@@ -80,8 +74,8 @@ FOLD_OUT_OF_LINE void FOLD(take_grouped_rows)(Accumulator *into, const Stored *d
     FOLD(start)(lanes, wide);
     for (size_t at = 0; at < stream; at += wide) {
         if (stream * sizeof *data < FOLD_SHORTEST_STREAM)
-            fold_prefetch(data, (done + FOLD_ROWS_AT_ONCE * at) * sizeof *data,
-                          FOLD_ROWS_AT_ONCE * wide * sizeof *data);
+            prefetch(data, (ptrdiff_t)((done + FOLD_ROWS_AT_ONCE * at) * sizeof *data),
+                     FOLD_ROWS_AT_ONCE * wide * sizeof *data);
         FOLD(take_rows)(lanes, data + at, FOLD_ROWS_AT_ONCE, stream, wide);
     }
     for (; done < rows * width; done += wide)

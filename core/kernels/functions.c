@@ -1,5 +1,6 @@
 #include "core/kernels/functions.h"
 
+#include "core/kernels/exponential.h"
 #include "core/kernels/functions_widened.h"
 
 #include <sleef.h>

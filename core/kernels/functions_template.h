@@ -79,7 +79,6 @@ UNARY_KERNEL(TYPED(rsqrt), Value, Value, 1 / MATHS(sqrt)(x))
 UNARY_KERNEL(TYPED(reciprocal), Value, Value, 1 / x)
 TERNARY_KERNEL(TYPED(subtract_twice), Value, Value, x - y - z)
 
-UNBOUNDED(exp)
 BOUNDED(log, QUICK)
 BOUNDED(sin, QUICK)
 BOUNDED(cos, QUICK)
@@ -100,12 +99,18 @@ BINARY_KERNEL(TYPED(pow), float, float, narrowed(widened_pow(x, y)))
 UNARY_KERNEL(TYPED(tan_of_modest), float, float, narrowed(widened_tan(x)))
 #undef WIDENED
 
+KERNEL(exp) {
+    exponentials(results, operands[0], count);
+    return true;
+}
+
 KERNEL(tan) {
     TYPED(tan_of_modest)(results, operands, count);
     TYPED(check_infinities)(tan, NULL, results, operands[0], NULL, count);
     return true;
 }
 #else
+UNBOUNDED(exp)
 UNBOUNDED(expm1)
 UNBOUNDED(log1p)
 UNBOUNDED(sinh)
@@ -126,11 +131,21 @@ KERNEL(pow) {
 }
 #endif
 
+/* Of values that are not positive. */
+static void TYPED(exp_in_place)(Value *values, size_t count) {
+#if BITS == 32
+    for (size_t i = 0; i < count; i++)
+        values[i] = exponential(values[i]);
+#else
+    TYPED(apply)(PRECISE(exp), values, values, count);
+#endif
+}
+
 /* exp(-|x|), which cannot overflow. */
 static void TYPED(decay)(Value *restrict to, const Value *x, size_t count) {
     for (size_t i = 0; i < count; i++)
         to[i] = -MATHS(fabs)(x[i]);
-    TYPED(apply)(PRECISE(exp), to, to, count);
+    TYPED(exp_in_place)(to, count);
 }
 
 KERNEL(sigmoid) {
@@ -159,7 +174,7 @@ KERNEL(exp_of_difference) {
     Value *to = results;
     for (size_t i = 0; i < count; i++)
         to[i] = x[i] - y[i];
-    TYPED(apply)(PRECISE(exp), to, to, count);
+    TYPED(exp_in_place)(to, count);
     for (size_t i = 0; i < count; i++) {
         Value difference = x[i] - y[i], taken = x[i] - difference;
         Value lost = (x[i] - (difference + taken)) + (taken - y[i]);

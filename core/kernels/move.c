@@ -98,81 +98,6 @@ static void gather(char *to, const char *from, size_t tables, size_t table_step,
     FOR_WIDTH(width, gather_items, to, from, tables, table_step, positions, count);
 }
 
-typedef uint8_t Lanes1 __attribute__((vector_size(SQUARE_BYTES)));
-typedef uint16_t Lanes2 __attribute__((vector_size(SQUARE_BYTES)));
-typedef uint32_t Lanes4 __attribute__((vector_size(SQUARE_BYTES)));
-typedef uint64_t Lanes8 __attribute__((vector_size(SQUARE_BYTES)));
-
-#define SHUFFLE(Lanes, a, b, ...)                                                                  \
-    ((Lanes1)__builtin_shufflevector((Lanes)(a), (Lanes)(b), __VA_ARGS__))
-
-/* Takes items from `a` and `b` in turn, to fill both vectors of `pair`. */
-static ALWAYS_INLINE void interleave(Lanes1 pair[2], Lanes1 a, Lanes1 b, size_t width) {
-    if (width == 1) {
-        pair[0] = SHUFFLE(Lanes1, a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
-        pair[1] =
-            SHUFFLE(Lanes1, a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
-    } else if (width == 2) {
-        pair[0] = SHUFFLE(Lanes2, a, b, 0, 8, 1, 9, 2, 10, 3, 11);
-        pair[1] = SHUFFLE(Lanes2, a, b, 4, 12, 5, 13, 6, 14, 7, 15);
-    } else if (width == 4) {
-        pair[0] = SHUFFLE(Lanes4, a, b, 0, 4, 1, 5);
-        pair[1] = SHUFFLE(Lanes4, a, b, 2, 6, 3, 7);
-    } else {
-        pair[0] = SHUFFLE(Lanes8, a, b, 0, 2);
-        pair[1] = SHUFFLE(Lanes8, a, b, 1, 3);
-    }
-}
-
-/* Interleaving the upper rows with the lower rotates the bits of each item's position by one, so
- * log2(side) rounds swap its row and column. Unrolled, the square stays in registers. */
-static ALWAYS_INLINE void transpose_square(char *to, ptrdiff_t to_step, const char *from,
-                                           ptrdiff_t from_step, size_t width) {
-    const int side = SQUARE_BYTES / (int)width, rounds = __builtin_ctz(side);
-    Lanes1 rows[5][SQUARE_BYTES];
-#pragma GCC unroll 16
-    for (int i = 0; i < side; i++)
-        memcpy(&rows[0][i], from + i * from_step, SQUARE_BYTES);
-#pragma GCC unroll 4
-    for (int round = 0; round < rounds; round++)
-#pragma GCC unroll 8
-        for (int i = 0; i < side; i += 2)
-            interleave(&rows[round + 1][i], rows[round][i / 2], rows[round][(side + i) / 2], width);
-#pragma GCC unroll 16
-    for (int i = 0; i < side; i++)
-        memcpy(to + i * to_step, &rows[rounds][i], SQUARE_BYTES);
-}
-
-/* The last square each way overlaps the one before, so there is no ragged edge. */
-static ALWAYS_INLINE void transpose_items(char *to, ptrdiff_t to_step, const char *from,
-                                          ptrdiff_t from_step, size_t rows, size_t columns,
-                                          size_t width) {
-    size_t side = SQUARE_BYTES / width;
-    for (size_t i = 0; i < rows; i += side) {
-        for (size_t j = 0; j < columns; j += side) {
-            size_t row = min_size(i, rows - side), column = min_size(j, columns - side);
-            transpose_square(to + (ptrdiff_t)row * to_step + column * width, to_step,
-                             from + (ptrdiff_t)column * from_step + row * width, from_step, width);
-        }
-    }
-}
-
-static void transpose(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t from_step,
-                      size_t rows, size_t columns, size_t width) {
-    /* The squares read down the source, which the CPU cannot foresee. Ask for it along its rows. */
-    for (size_t j = 0; rows * width >= 256 && j < columns; j++)
-        for (size_t at = 0; at < rows * width; at += 64)
-            __builtin_prefetch(from + (ptrdiff_t)j * from_step + at, 0, 2);
-    if (width == 1)
-        transpose_items(to, to_step, from, from_step, rows, columns, 1);
-    else if (width == 2)
-        transpose_items(to, to_step, from, from_step, rows, columns, 2);
-    else if (width == 4)
-        transpose_items(to, to_step, from, from_step, rows, columns, 4);
-    else
-        transpose_items(to, to_step, from, from_step, rows, columns, 8);
-}
-
 /* Loading both operands first leaves no branch. */
 #define CHOOSE_KERNEL(name, Item)                                                                  \
     static bool name(void *restrict results, const void *const operands[], size_t count) {         \
@@ -207,7 +132,6 @@ static bool are_below(const int64_t *indices, const int64_t *limits, size_t coun
 
 const MoveKernels THIS_ISA(move_kernels) = {
     .copy = copy,
-    .transpose = transpose,
     .gather = gather,
     .choose = {choose_1, choose_2, choose_4, choose_8, choose_text},
     .count_true = count_true,

@@ -6,9 +6,12 @@
 #include "core/drivers/panels.h"
 #include "core/drivers/reduce.h"
 #include "core/kernels/arithmetic.h"
+#include "core/kernels/cache.h"
 #include "core/kernels/functions.h"
 #include "core/kernels/reduce.h"
+#include "core/kernels/softmax.h"
 #include "core/ops/catalogue.h"
+#include "core/pool.h"
 
 #include <math.h>
 
@@ -32,6 +35,35 @@ static bool infer_softmax(Call *call) {
     int axis;
     call->outputs->shape = call_tensor(call, INPUT)->shape;
     return call_axis(call, AXIS, &call->outputs->shape, &axis);
+}
+
+typedef struct Rows {
+    const Tensor *logits;
+    Tensor *result;
+    size_t length;
+} Rows;
+
+static bool softmax_piece(void *context, size_t begin, size_t end) {
+    const Rows *rows = context;
+    softmax_kernels()->of_rows(tensor_at(rows->result, begin * rows->length),
+                               tensor_at(rows->logits, begin * rows->length), end - begin,
+                               rows->length, is_vast(tensor_bytes(rows->result)));
+    return true;
+}
+
+/* The usual case has a kernel of its own, which reads and writes memory once. */
+static bool suits_softmax_kernel(const Tensor *x, int axis) {
+    return x->dtype == DTYPE_FLOAT32 && shape_product(&x->shape, axis + 1, x->shape.rank) == 1 &&
+           x->shape.dims[axis] >= SOFTMAX_SHORTEST_ROW &&
+           x->shape.dims[axis] <= SOFTMAX_LONGEST_ROW;
+}
+
+static bool softmax_of_rows(Task *task, const Tensor *x, int axis, Tensor *result) {
+    Rows rows = {x, result, (size_t)x->shape.dims[axis]};
+    result->dtype = x->dtype;
+    return tensor_allocate(task, result) &&
+           parallel_for(task, tensor_count(x) / rows.length, grain_for(rows.length), softmax_piece,
+                        &rows);
 }
 
 /* The largest logit is taken from each, so no exponential overflows and their sum is at least 1. */
@@ -67,7 +99,9 @@ static bool run_softmax(Call *call) {
     int axis;
     bool done = call_axis(call, AXIS, &logits.shape, &axis) &&
                 convert_tensor(call->task, &logits, working) &&
-                softmax(call->task, &logits, (AxisSet)1 << axis, as_log, call->outputs);
+                (!as_log && suits_softmax_kernel(&logits, axis)
+                     ? softmax_of_rows(call->task, &logits, axis, call->outputs)
+                     : softmax(call->task, &logits, (AxisSet)1 << axis, as_log, call->outputs));
     tensor_release(&logits);
     return done && convert_tensor(call->task, call->outputs, call->dtype);
 }

@@ -105,3 +105,31 @@ class Fusion(unittest.TestCase):
                 problem = server.send("POST", "/sum", {"input": {"op": "abs", "x": node}}).json()
                 self.assertEqual(problem["pointer"], "/input/x/y")
                 self.assertIn(words, problem["detail"])
+
+    def test_results_too_vast_for_the_cache(self):
+        rng = np.random.default_rng(2)
+        with Server() as server:
+
+            def call(op, x, query=""):
+                np.save(file := io.BytesIO(), x)
+                reply = server.send("POST", f"/{op}?format=npy{query}", file.getvalue(), NPY)
+                return np.load(io.BytesIO(reply.body))
+
+            for shape in (2048, 2064), (2051, 2049):
+                x = rng.standard_normal(shape, dtype=np.float32)
+                np.testing.assert_array_equal(call("add", x, "&y=2"), x + 2)
+                row = np.arange(shape[1], dtype=np.float32)
+                query = "&y=" + ",".join(str(int(value)) for value in row)
+                np.testing.assert_array_equal(call("multiply", x, query), x * row)
+                np.testing.assert_array_equal(call("transpose", x), x.T)
+                terms = np.exp(x.astype(float))
+                exact = terms / terms.sum(1, keepdims=True)
+                self.assertLess(np.abs(call("softmax", x) / exact - 1).max(), 4e-7)
+            for dtype, shape in (
+                ("uint8", (4100, 4111)),
+                ("int16", (70, 120_001)),
+                ("int64", (9, 240_000)),
+            ):
+                x = rng.integers(0, 99, shape, dtype=dtype)
+                np.testing.assert_array_equal(call("transpose", x), x.T)
+                np.testing.assert_array_equal(call("transpose", x.T.copy()), x)

@@ -1,0 +1,46 @@
+/* Hints for loops that are as fast as memory lets them be. */
+#pragma once
+
+#include "core/base.h"
+
+#include <string.h>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+enum { CACHE_LINE = 64 };
+
+/* A result this large would not stay in the cache, so it is written past it. */
+static inline bool is_vast(size_t bytes) {
+    return bytes >= 16 * MIB;
+}
+
+/* Asks for bytes that will probably be read soon. They need not exist. */
+static inline void prefetch(const void *data, ptrdiff_t offset, size_t length) {
+    for (size_t at = 0; at < length; at += CACHE_LINE)
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): as a pointer, the sum would be undefined
+        __builtin_prefetch((const void *)((uintptr_t)data + (uintptr_t)offset + at), 0, 2);
+}
+
+/* Copies without first reading what it overwrites. Call stream_finish before another thread looks.
+ */
+static inline void stream_copy(char *to, const char *from, size_t length) {
+    size_t done = 0;
+#ifdef __SSE2__
+    if ((done = min_size(-(uintptr_t)to % CACHE_LINE, length)))
+        memcpy(to, from, done);
+    for (; done + CACHE_LINE <= length; done += CACHE_LINE)
+#pragma GCC unroll 4
+        for (size_t at = done; at < done + CACHE_LINE; at += sizeof(__m128i))
+            _mm_stream_si128((__m128i *)(to + at), _mm_loadu_si128((const __m128i *)(from + at)));
+#endif
+    if (done < length)
+        memcpy(to + done, from + done, length - done);
+}
+
+static inline void stream_finish(void) {
+#ifdef __SSE2__
+    _mm_sfence();
+#endif
+}
