@@ -60,7 +60,8 @@ typedef struct Argument {
     const char *absent;         /* or what the op does without it, in words */
     DTypeSet dtypes;            /* for ARG_TENSOR */
     const char *const *choices; /* for ARG_CHOICE; ends with NULL */
-    bool sets_size;             /* its int64 values may be to blame for a vast result */
+    bool keeps_int32;           /* such indices are not widened: read them with tensor_index */
+    bool sets_size;             /* its values may be to blame for a vast result */
     bool is_seed;               /* without it, each run gives another result */
 } Argument;
 

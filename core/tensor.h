@@ -43,6 +43,12 @@ static inline void *tensor_at(const Tensor *tensor, size_t offset) {
     return (char *)tensor->data + offset * dtype_size(tensor->dtype);
 }
 
+/* An element of a tensor of int64 or int32. */
+static inline int64_t tensor_index(const Tensor *indices, size_t offset) {
+    return indices->dtype == DTYPE_INT32 ? ((const int32_t *)indices->data)[offset]
+                                         : ((const int64_t *)indices->data)[offset];
+}
+
 /* Fails with too_large if what is known of the tensor already passes a limit. */
 bool tensor_check_size(Task *task, const Tensor *tensor);
 

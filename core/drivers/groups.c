@@ -24,7 +24,7 @@ static bool sort_groups(Task *task, const Grouping *grouping, Tensor *output) {
                                parallel_for(task, count, PIECE_ELEMENTS, number_rows, items.data));
     done = done && keys_sort(task, &ids, &items, tensor_count(output) / width);
 
-    SortedRows rows = {moves_rows ? &items : data, width, tensor_count(&ids), ids.data,
+    SortedRows rows = {moves_rows ? &items : data, width, tensor_count(&ids), &ids,
                        moves_rows ? NULL : items.data};
     const Reducer *reducer =
         reduce_kernels()->of[data->dtype][grouping->skip_nan][grouping->reduction];

@@ -13,11 +13,21 @@ static bool piece_ascends(void *context, size_t begin, size_t end) {
     return signs >> 63 == 0;
 }
 
+static bool narrow_piece_ascends(void *context, size_t begin, size_t end) {
+    const uint32_t *keys = context;
+    uint32_t signs = 0;
+    for (size_t i = begin; i < end; i++)
+        signs |= (keys[i + 1] - keys[i]) | keys[i + 1];
+    return signs >> 31 == 0;
+}
+
 bool keys_ascend(Task *task, const Tensor *keys) {
     size_t count = tensor_count(keys);
     return count == 0 ||
-           (*(const int64_t *)keys->data >= 0 &&
-            parallel_for(task, count - 1, 4 * (size_t)PIECE_ELEMENTS, piece_ascends, keys->data));
+           (tensor_index(keys, 0) >= 0 &&
+            parallel_for(task, count - 1, 4 * (size_t)PIECE_ELEMENTS,
+                         keys->dtype == DTYPE_INT32 ? narrow_piece_ascends : piece_ascends,
+                         keys->data));
 }
 
 static bool largest_as(Task *task, const Tensor *keys, DType dtype, void *largest) {
@@ -38,9 +48,8 @@ bool keys_largest_unsigned(Task *task, const Tensor *keys, uint64_t *largest) {
 }
 
 size_t keys_find_outside(const Tensor *keys, int64_t lowest, int64_t highest) {
-    const int64_t *values = keys->data;
     size_t count = tensor_count(keys), at = 0;
-    while (at < count && values[at] >= lowest && values[at] <= highest)
+    while (at < count && tensor_index(keys, at) >= lowest && tensor_index(keys, at) <= highest)
         at++;
     return at;
 }

@@ -1,5 +1,5 @@
 /* Tensors of int64 keys that label other things: segment ids, bins, the offsets of a sparse tensor.
- */
+ * keys_ascend and keys_find_outside also take int32. */
 #pragma once
 
 #include "core/tensor.h"

@@ -35,19 +35,20 @@ typedef struct Block {
 /* The row after the last that has the id of `row`. A tiny segment is counted. For any other it
  * gallops, then bisects. */
 static size_t segment_end(const SortedRows *rows, size_t row) {
-    const int64_t *ids = rows->ids, id = ids[row];
+    const Tensor *ids = rows->ids;
+    int64_t id = tensor_index(ids, row);
     size_t reach = 64;
-    if (row + TINY < rows->count && ids[row + TINY] != id) {
+    if (row + TINY < rows->count && tensor_index(ids, row + TINY) != id) {
         size_t end = row + 1;
         for (size_t i = 1; i < TINY; i++)
-            end += ids[row + i] == id;
+            end += tensor_index(ids, row + i) == id;
         return end;
     }
-    for (; row + reach < rows->count && ids[row + reach] == id; reach *= 2)
+    for (; row + reach < rows->count && tensor_index(ids, row + reach) == id; reach *= 2)
         row += reach;
     for (reach /= 2; reach > 0; reach /= 2) {
         size_t probe = min_size(row + reach, rows->count - 1);
-        row = ids[probe] == id ? probe : row;
+        row = tensor_index(ids, probe) == id ? probe : row;
     }
     return row + 1;
 }
@@ -97,7 +98,8 @@ static void take_block(const Segments *plan, Scratch *scratch, Block block) {
 }
 
 static void *result_of(const Segments *plan, size_t row, size_t column) {
-    return tensor_at(plan->output, (size_t)plan->rows.ids[row] * plan->rows.width + column);
+    return tensor_at(plan->output,
+                     (size_t)tensor_index(plan->rows.ids, row) * plan->rows.width + column);
 }
 
 static bool reduce_short_segment(const Segments *plan, Scratch *scratch, size_t begin, size_t end) {
@@ -115,12 +117,13 @@ static bool reduce_short_segment(const Segments *plan, Scratch *scratch, size_t 
 /* How many segments from the one at `begin` on have its `length`, and ids that count up from its
  * own. They start before `end`. */
 static size_t count_alike(const SortedRows *rows, size_t begin, size_t end, size_t length) {
-    const int64_t *ids = rows->ids;
+    const Tensor *ids = rows->ids;
     size_t count = 1;
     for (size_t row = begin + length; row < end && row + length < rows->count && count < TILE;
          row += length, count++) {
-        int64_t id = ids[begin] + (int64_t)count;
-        if ((ids[row] != id) | (ids[row + length - 1] != id) | (ids[row + length] == id))
+        int64_t id = tensor_index(ids, begin) + (int64_t)count;
+        if ((tensor_index(ids, row) != id) | (tensor_index(ids, row + length - 1) != id) |
+            (tensor_index(ids, row + length) == id))
             break;
     }
     return count;
@@ -137,8 +140,8 @@ static bool reduce_windows(const Segments *plan, Scratch *scratch, size_t begin,
 
 static bool reduce_band(void *context, size_t begin, size_t end) {
     Segments *plan = context;
-    const int64_t *ids = plan->rows.ids;
-    if (begin > 0 && ids[begin - 1] == ids[begin])
+    const Tensor *ids = plan->rows.ids;
+    if (begin > 0 && tensor_index(ids, begin - 1) == tensor_index(ids, begin))
         begin = segment_end(&plan->rows, begin);
     Scratch scratch;
     bool in_range = true;
@@ -216,14 +219,14 @@ static bool reduce_long_segment(Task *task, Segments *plan, size_t begin, size_t
 }
 
 static bool reduce_long_segments(Task *task, Segments *plan) {
-    const int64_t *ids = plan->rows.ids;
+    const Tensor *ids = plan->rows.ids;
     for (size_t row = 0; row + plan->band <= plan->rows.count;) {
-        if (ids[row] != ids[row + plan->band - 1]) {
+        if (tensor_index(ids, row) != tensor_index(ids, row + plan->band - 1)) {
             row += plan->band;
             continue;
         }
         size_t begin = row, end = segment_end(&plan->rows, row);
-        while (begin > 0 && ids[begin - 1] == ids[row])
+        while (begin > 0 && tensor_index(ids, begin - 1) == tensor_index(ids, row))
             begin--;
         if (!reduce_long_segment(task, plan, begin, end))
             return false;

@@ -8,7 +8,7 @@ typedef struct SortedRows {
     const Tensor *data;
     size_t width; /* elements in a row of `data`, and of the output */
     size_t count;
-    const int64_t *ids;   /* ascending, and rows of the output */
+    const Tensor *ids;    /* int64 or int32: ascending, and rows of the output */
     const int64_t *picks; /* the row of `data` that each id labels; NULL for one after another */
 } SortedRows;
 

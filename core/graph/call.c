@@ -36,9 +36,9 @@ static bool check_form(Call *call, const Argument *argument, const Edge *edge,
                        const Tensor *operand) {
     const Shape *shape = &operand->shape;
     /* What is not wholly described, such as a placeholder, may yet turn out sparse. */
-    bool is_dense = !operand->is_sparse && edge_tensor(edge) && edge_tensor(edge)->data;
-    if (argument->kind == ARG_SPARSE &&
-        (is_dense || (!operand->is_sparse && edge->node->source && edge->node->source->read)))
+    const Source *source = edge->node->source;
+    bool is_described = (edge_tensor(edge) && edge_tensor(edge)->data) || (source && source->read);
+    if (argument->kind == ARG_SPARSE && is_described && !operand->is_sparse)
         return task_fail(call->task, ERROR_BAD_VALUE, edge->place,
                          "%s is dense: expected a sparse tensor, such as {\"dense_shape\": [3], "
                          "\"indices\": [[0]], \"values\": [5]}, or the op dense_to_sparse",
@@ -76,7 +76,8 @@ static bool gather(Call *call, Graph *graph, const Node *node, const Argument *a
     if (operand->is_sparse && !kind->takes_sparse && !sparse_make_dense(call->task, operand, NULL))
         return false;
     if (kind->dtype == DTYPE_INT64)
-        return convert_to_indices(call->task, operand, edge->place);
+        return (argument->keeps_int32 && operand->dtype == DTYPE_INT32) ||
+               convert_to_indices(call->task, operand, edge->place);
     return convert_tensor(call->task, operand, first) && convert_tensor(call->task, operand, dtype);
 }
 
@@ -133,8 +134,8 @@ static const Place *place_of_size(const Call *call) {
     for (int i = 0; i < MAX_ARGUMENTS; i++) {
         const Tensor *sizes = call->op->arguments[i].sets_size ? call_tensor(call, i) : NULL;
         for (size_t j = 0, count = sizes && sizes->data ? tensor_count(sizes) : 0; j < count; j++) {
-            if (((const int64_t *)sizes->data)[j] >= largest) {
-                largest = ((const int64_t *)sizes->data)[j];
+            if (tensor_index(sizes, j) >= largest) {
+                largest = tensor_index(sizes, j);
                 place = call->operands[i].place;
             }
         }

@@ -20,8 +20,7 @@ bool segments_count(Call *call, int ids, int64_t largest) {
     size_t odd = keys_find_outside(given, INT64_MIN, *count - 1);
     return call_fail(call, ids, ERROR_BAD_VALUE,
                      "segment_ids%s is %" PRId64 ": expected ids below num_segments, %" PRId64,
-                     position_label(&given->shape, odd).text, ((const int64_t *)given->data)[odd],
-                     *count);
+                     position_label(&given->shape, odd).text, tensor_index(given, odd), *count);
 }
 
 int64_t segments_empty_element(const Call *call, int ids, double usual) {

@@ -16,11 +16,12 @@ enum { ROOT_SUM = REDUCTION_COUNT };
 enum { SEGMENT_COST = 32 }; /* nanoseconds, and each id may start one */
 
 static bool fail_unsorted(Call *call, int argument) {
-    const int64_t *ids = call_tensor(call, argument)->data;
-    size_t count = tensor_count(call_tensor(call, argument)), odd = 0;
-    while (odd + 1 < count && ids[odd] >= (odd ? ids[odd - 1] : 0))
-        odd++;
-    bool is_negative = ids[odd] < 0 || odd == 0;
+    const Tensor *ids = call_tensor(call, argument);
+    size_t count = tensor_count(ids), odd = 0;
+    int64_t previous = 0, id = tensor_index(ids, 0);
+    for (; odd + 1 < count && id >= previous; id = tensor_index(ids, ++odd))
+        previous = id;
+    bool is_negative = id < 0;
     Label advice = {""};
     if (argument == IDS && is_negative)
         label_append(&advice, ". unsorted_%s drops the rows whose id is negative", call->op->name);
@@ -32,11 +33,11 @@ static bool fail_unsorted(Call *call, int argument) {
     const Place *place = place_index(call->task, call->operands[argument].place, odd);
     if (is_negative)
         return task_fail(call->task, ERROR_BAD_VALUE, place,
-                         "segment_ids[%zu] is %" PRId64 ": expected 0 or more%s", odd, ids[odd],
+                         "segment_ids[%zu] is %" PRId64 ": expected 0 or more%s", odd, id,
                          advice.text);
     return task_fail(call->task, ERROR_BAD_VALUE, place,
                      "segment_ids[%zu] is %" PRId64 ", after %" PRId64 ": expected sorted ids%s",
-                     odd, ids[odd], ids[odd - 1], advice.text);
+                     odd, id, previous, advice.text);
 }
 
 /* `argument` is segment_ids. They label the rows of the argument before them. */
@@ -54,7 +55,7 @@ static bool infer_from_ids(Call *call, int argument) {
         return fail_unsorted(call, argument);
     size_t count = ids->data ? tensor_count(ids) : 0;
     call->outputs->shape = call_tensor(call, DATA)->shape;
-    return segments_count(call, argument, count ? ((const int64_t *)ids->data)[count - 1] : -1);
+    return segments_count(call, argument, count ? tensor_index(ids, count - 1) : -1);
 }
 
 static bool check_data(Call *call) {
@@ -91,8 +92,7 @@ static bool run_from_ids(Call *call, int argument, const int64_t *picks) {
                                  ? &root_sum_kernels()->of[call->dtype][skip_nan]
                                  : reduce_kernels()->of[call->dtype][skip_nan][variant];
     const Tensor *ids = call_tensor(call, argument);
-    SortedRows rows = {call_tensor(call, DATA), row_width(call), tensor_count(ids), ids->data,
-                       picks};
+    SortedRows rows = {call_tensor(call, DATA), row_width(call), tensor_count(ids), ids, picks};
     int64_t empty = segments_empty_element(call, argument, variant == REDUCE_PROD);
     return call_allocate(call, 0) && tensor_fill(call->task, call->outputs, &empty) &&
            reduce_segments(call->task, reducer, &rows, call->outputs, call->operands[DATA].place);
@@ -126,7 +126,7 @@ static size_t cost_of_picks(const Call *call) {
     .arguments = {                                                                                 \
         {"data", ARG_VALUE, .summary = "The rows to group"},                                       \
         {"segment_ids", ARG_INDICES, .summary = "The segment of each row: sorted, not negative",   \
-         .sets_size = true},                                                                       \
+         .keeps_int32 = true, .sets_size = true},                                                  \
         SEGMENT_OPTIONS("the last id + 1", empty),                                                 \
     }
 
@@ -137,7 +137,7 @@ static size_t cost_of_picks(const Call *call) {
         {"data", ARG_VALUE, .summary = "The rows to pick from"},                                   \
         {"indices", ARG_INDICES, .summary = "The rows to pick, in any order and with repeats"},    \
         {"segment_ids", ARG_INDICES, .summary = "The segment of each pick: sorted, not negative",  \
-         .sets_size = true},                                                                       \
+         .keeps_int32 = true, .sets_size = true},                                                  \
         SEGMENT_OPTIONS("the last id + 1", "0"),                                                   \
     }
 

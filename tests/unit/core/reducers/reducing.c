@@ -27,8 +27,9 @@ bool reduce_by_driver(const Reducing *reducing, Tensor *output) {
     const Reducer *reducer =
         reduce_kernels()->of[input->dtype][reducing->skip_nan][reducing->reduction];
     allocate_output(reducing, output);
+    Tensor ids = {DTYPE_INT64, .data = (void *)reducing->ids};
     SortedRows rows = {input, shape_product(&input->shape, 1, input->shape.rank),
-                       (size_t)input->shape.dims[0], reducing->ids};
+                       (size_t)input->shape.dims[0], &ids};
     bool done = reducing->ids ? reduce_segments(task, reducer, &rows, output, NULL)
                               : reduce(task, reducer, input, reducing->axes, output, NULL);
     CHECK(task->error.code == (done ? ERROR_NONE : ERROR_BAD_VALUE));
