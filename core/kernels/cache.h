@@ -16,11 +16,22 @@ static inline bool is_vast(size_t bytes) {
     return bytes >= 16 * MIB;
 }
 
+/* As a pointer, a sum past the end of the data would be undefined. */
+static inline const void *address_past(const void *data, uintptr_t bytes) {
+    return (const void *)((uintptr_t)data + bytes); // NOLINT(performance-no-int-to-ptr)
+}
+
 /* Asks for bytes that will probably be read soon. They need not exist. */
 static inline void prefetch(const void *data, ptrdiff_t offset, size_t length) {
     for (size_t at = 0; at < length; at += CACHE_LINE)
-        // NOLINTNEXTLINE(performance-no-int-to-ptr): as a pointer, the sum would be undefined
-        __builtin_prefetch((const void *)((uintptr_t)data + (uintptr_t)offset + at), 0, 2);
+        __builtin_prefetch(address_past(data, (uintptr_t)offset + at), 0, 2);
+}
+
+/* The same, into the first cache, for a loop that reads one stream and asks for a little each time.
+ */
+static inline void prefetch_near(const void *data, ptrdiff_t offset, size_t length) {
+    for (size_t at = 0; at < length; at += CACHE_LINE)
+        __builtin_prefetch(address_past(data, (uintptr_t)offset + at));
 }
 
 /* Copies without first reading what it overwrites. Call stream_finish before another thread looks.

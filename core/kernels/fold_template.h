@@ -17,10 +17,13 @@
 #define FOLD_OUT_OF_LINE __attribute__((noinline)) static
 
 enum {
-    FOLD_LANES = 256,      /* accumulators that share a long run, or a few narrow columns */
+    FOLD_LANES = 256,      /* accumulators that share a few narrow columns */
     FOLD_ROWS_AT_ONCE = 4, /* for each load and store of an accumulator */
-    FOLD_SHORTEST_GROUPED_RUN = 96,
+    FOLD_FEW_LANES = 8,    /* that share a run, and stay in registers */
+    FOLD_MANY_LANES = 32,
+    FOLD_STRIP = 256,             /* bytes of a row, between requests for the rows to come */
     FOLD_SHORTEST_STREAM = 16384, /* bytes, for the CPU to notice it and read ahead */
+    FOLD_AHEAD = 4096,            /* bytes that are on their way from memory, at least */
 };
 
 /* As many rows as the lanes hold, while each lane has enough to take to repay merging it. */
@@ -28,7 +31,7 @@ static inline size_t fold_group(size_t rows, size_t width) {
     size_t group = 1;
     while (2 * group * width <= FOLD_LANES && 2 * group * (group < 16 ? 4 : 32) <= rows)
         group *= 2;
-    return rows * width < FOLD_SHORTEST_GROUPED_RUN ? 1 : group;
+    return rows * width < 96 || (width >= FOLD_MANY_LANES && rows < FOLD_LANES) ? 1 : group;
 }
 #endif
 
@@ -47,19 +50,26 @@ FOLD_OUT_OF_LINE void FOLD(merge)(void *restrict accumulators, const void *restr
         into[i] = FOLD(join)(into[i], ((const Accumulator *)others)[i]);
 }
 
+/* As it reads, it asks for what lies `ahead` bytes further on, unless that is 0. */
 FOLD_OUT_OF_LINE void FOLD(take_rows)(Accumulator *restrict into, const Stored *restrict data,
-                                      size_t rows, size_t stride, size_t width) {
-    size_t row = 0;
-    for (; row + FOLD_ROWS_AT_ONCE <= rows; row += FOLD_ROWS_AT_ONCE) {
-        for (size_t j = 0; j < width; j++) {
-            Accumulator column = into[j];
+                                      size_t rows, size_t stride, size_t width, size_t ahead) {
+    size_t strip = ahead ? FOLD_STRIP / sizeof *data : width;
+    for (; rows >= FOLD_ROWS_AT_ONCE;
+         rows -= FOLD_ROWS_AT_ONCE, data += FOLD_ROWS_AT_ONCE * stride) {
+        for (size_t left = 0, right; left < width; left = right) {
+            right = min_size(left + strip, width);
+            for (size_t r = 0; ahead && r < FOLD_ROWS_AT_ONCE; r++)
+                prefetch(data + r * stride + left, (ptrdiff_t)ahead, (right - left) * sizeof *data);
+            for (size_t j = left; j < right; j++) {
+                Accumulator column = into[j];
 #pragma GCC unroll 4
-            for (size_t r = 0; r < FOLD_ROWS_AT_ONCE; r++)
-                column = FOLD(step)(column, LOAD(data[(row + r) * stride + j]));
-            into[j] = column;
+                for (size_t r = 0; r < FOLD_ROWS_AT_ONCE; r++)
+                    column = FOLD(step)(column, LOAD(data[r * stride + j]));
+                into[j] = column;
+            }
         }
     }
-    for (; row < rows; row++)
+    for (size_t row = 0; row < rows; row++)
         for (size_t j = 0; j < width; j++)
             into[j] = FOLD(step)(into[j], LOAD(data[row * stride + j]));
 }
@@ -71,15 +81,12 @@ FOLD_OUT_OF_LINE void FOLD(take_grouped_rows)(Accumulator *into, const Stored *d
     Accumulator lanes[FOLD_LANES];
     size_t wide = group * width, wide_rows = rows >> __builtin_ctzll(group);
     size_t stream = wide_rows / FOLD_ROWS_AT_ONCE * wide, done = FOLD_ROWS_AT_ONCE * stream;
+    size_t ahead = stream * sizeof *data < FOLD_SHORTEST_STREAM ? done * sizeof *data : 0;
     FOLD(start)(lanes, wide);
-    for (size_t at = 0; at < stream; at += wide) {
-        if (stream * sizeof *data < FOLD_SHORTEST_STREAM)
-            prefetch(data, (ptrdiff_t)((done + FOLD_ROWS_AT_ONCE * at) * sizeof *data),
-                     FOLD_ROWS_AT_ONCE * wide * sizeof *data);
-        FOLD(take_rows)(lanes, data + at, FOLD_ROWS_AT_ONCE, stream, wide);
-    }
+    for (size_t at = 0; at < stream; at += wide)
+        FOLD(take_rows)(lanes, data + at, FOLD_ROWS_AT_ONCE, stream, wide, ahead);
     for (; done < rows * width; done += wide)
-        FOLD(take_rows)(lanes, data + done, 1, 0, min_size(wide, rows * width - done));
+        FOLD(take_rows)(lanes, data + done, 1, 0, min_size(wide, rows * width - done), 0);
     for (; wide > width; wide /= 2)
         FOLD(merge)(lanes, lanes + wide / 2, wide / 2);
     FOLD(merge)(into, lanes, width);
@@ -87,33 +94,60 @@ FOLD_OUT_OF_LINE void FOLD(take_grouped_rows)(Accumulator *into, const Stored *d
 
 static void FOLD(columns)(void *accumulators, const void *data, size_t rows, size_t stride,
                           size_t width) {
+    size_t ahead = max_size(FOLD_ROWS_AT_ONCE * stride * sizeof(Stored), FOLD_AHEAD);
     size_t group = stride == width ? fold_group(rows, width) : 1;
     if (group > 1)
         FOLD(take_grouped_rows)(accumulators, data, rows, width, group);
     else
-        FOLD(take_rows)(accumulators, data, rows, stride, width);
+        FOLD(take_rows)(accumulators, data, rows, stride, width, ahead);
 }
 
 static ALWAYS_INLINE void FOLD(take_short_runs)(Accumulator *restrict into,
                                                 const Stored *restrict data, size_t count,
                                                 size_t stride, size_t length) {
-    for (size_t i = 0; i < count; i++) {
-        Accumulator run = into[i];
+    for (size_t first = 0, last; first < count; first = last) {
+        last = min_size(first + FOLD_MANY_LANES, count);
+        prefetch_near(data + first * stride, FOLD_AHEAD, (last - first) * length * sizeof *data);
+        for (size_t i = first; i < last; i++) {
+            Accumulator run = into[i];
 #pragma GCC unroll 4
-        for (size_t j = 0; j < length; j++)
-            run = FOLD(step)(run, LOAD(data[i * stride + j]));
-        into[i] = run;
+            for (size_t j = 0; j < length; j++)
+                run = FOLD(step)(run, LOAD(data[i * stride + j]));
+            into[i] = run;
+        }
     }
+}
+
+static ALWAYS_INLINE Accumulator FOLD(of_run)(const Stored *data, size_t length, size_t width) {
+    Accumulator lanes[FOLD_MANY_LANES], rest = FOLD(empty)();
+    size_t at = 0;
+    for (size_t j = 0; j < width; j++)
+        lanes[j] = FOLD(empty)();
+    for (; at + width <= length; at += width) {
+        prefetch_near(data + at, FOLD_AHEAD, width * sizeof *data);
+#pragma GCC unroll 1
+        for (size_t j = 0; j < width; j++)
+            lanes[j] = FOLD(step)(lanes[j], LOAD(data[at + j]));
+    }
+    for (; at < length; at++)
+        rest = FOLD(step)(rest, LOAD(data[at]));
+#pragma GCC unroll 5
+    for (size_t half = width / 2; half > 0; half /= 2)
+        for (size_t j = 0; j < half; j++)
+            lanes[j] = FOLD(join)(lanes[j], lanes[half + j]);
+    return FOLD(join)(lanes[0], rest);
 }
 
 static void FOLD(runs)(void *accumulators, const void *elements, size_t count, size_t stride,
                        size_t length) {
     Accumulator *into = accumulators;
     const Stored *data = elements;
-    if (length >= FOLD_SHORTEST_GROUPED_RUN) {
-        size_t group = fold_group(length, 1);
+    if (length >= 8 * (size_t)FOLD_MANY_LANES) {
         for (size_t i = 0; i < count; i++)
-            FOLD(take_grouped_rows)(&into[i], data + i * stride, length, 1, group);
+            into[i] = FOLD(join)(into[i], FOLD(of_run)(data + i * stride, length, FOLD_MANY_LANES));
+    } else if (length >= 2 * (size_t)FOLD_FEW_LANES) {
+        for (size_t i = 0; i < count; i++)
+            into[i] = FOLD(join)(into[i], FOLD(of_run)(data + i * stride, length, FOLD_FEW_LANES));
 #ifdef FOLD_UNROLLS_SHORT_RUNS
     } else if (stride == 2 && length == 2) {
         FOLD(take_short_runs)(into, data, count, 2, 2);

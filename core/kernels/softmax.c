@@ -18,30 +18,44 @@ static float peak_of(const float *row, size_t length) {
     return float_from_bits((uint32_t)ordered((uint32_t)peak));
 }
 
-static ALWAYS_INLINE void add_terms(double *restrict sums, float *restrict terms,
-                                    const float *restrict row, size_t count, float least,
-                                    uint32_t shift) {
+/* Dividing by a power of two is exact, where subtracting the peak is not. The largest term is about
+ * 2^64, so even one that will round to 0 is a normal float. */
+typedef struct Scale {
+    float least;
+    uint32_t shift;
+} Scale;
+
+static ALWAYS_INLINE void find_terms(float *restrict terms, const float *restrict logits,
+                                     size_t count, Scale scale) {
     for (size_t i = 0; i < count; i++)
-        terms[i] = exponential_shifted(least > row[i] ? least : row[i], shift);
-    for (size_t done = 0; done < count; done += LANES)
-        for (size_t i = 0; i < min_size(LANES, count - done); i++)
-            sums[i] += terms[done + i];
+        terms[i] =
+            exponential_shifted(scale.least > logits[i] ? scale.least : logits[i], scale.shift);
 }
 
-/* Dividing by a power of two is exact, where subtracting the peak is not. The largest term is about
- * 2^64, so even one that will round to 0 is a normal float. The next row comes from memory
- * meanwhile. */
-static float write_terms(float *restrict terms, const float *restrict row, size_t length,
-                         float peak) {
-    double sums[LANES] = {0};
-    float least = peak - 110;
-    uint32_t shift = exponential_parts(peak, HAS_FMA).n - 64;
-    size_t done = 0;
-    for (; done + STEP <= length; done += STEP) {
-        prefetch(row + done, (ptrdiff_t)(length * sizeof *row), STEP * sizeof *row);
-        add_terms(sums, terms + done, row + done, STEP, least, shift);
+static ALWAYS_INLINE void take_step(double *restrict sums, float *restrict terms,
+                                    const float *restrict logits, Scale scale) {
+    find_terms(terms, logits, STEP, scale);
+    for (size_t i = 0; i < LANES; i++)
+        sums[i] += (terms[i] + terms[LANES + i]) + (terms[2 * LANES + i] + terms[3 * LANES + i]);
+}
+
+static ALWAYS_INLINE void divide(float *restrict results, const float *restrict terms, size_t count,
+                                 float sum) {
+    for (size_t i = 0; i < count; i++)
+        results[i] = isnan(sum) ? NAN : terms[i] / sum;
+}
+
+static ALWAYS_INLINE void write_step(float *results, const float *terms, float sum, bool streams) {
+    _Alignas(CACHE_LINE) float staged[STEP];
+    if (streams && (uintptr_t)results % CACHE_LINE == 0) {
+        divide(staged, terms, STEP, sum);
+        stream_copy((char *)results, (const char *)staged, sizeof staged);
+    } else {
+        divide(results, terms, STEP, sum);
     }
-    add_terms(sums, terms + done, row + done, length - done, least, shift);
+}
+
+static float total_of(double *sums) {
 #pragma GCC unroll 5
     for (size_t half = LANES / 2; half > 0; half /= 2)
         for (size_t i = 0; i < half; i++)
@@ -49,28 +63,37 @@ static float write_terms(float *restrict terms, const float *restrict row, size_
     return (float)sums[0];
 }
 
-static void divide(float *restrict results, const float *restrict terms, size_t count, float sum) {
-    for (size_t i = 0; i < count; i++)
-        results[i] = isnan(sum) ? NAN : terms[i] / sum;
-}
-
+/* While one row's terms are found, the row before is written and the row after comes from memory.
+ */
 static void of_rows(float *results, const float *logits, size_t rows, size_t length, bool streams) {
-    _Alignas(CACHE_LINE) float terms[SOFTMAX_LONGEST_ROW], staged[STEP];
-    for (; rows > 0; rows--, results += length, logits += length) {
+    _Alignas(CACHE_LINE) float terms[SOFTMAX_LONGEST_ROW];
+    size_t whole = length / STEP * STEP;
+    float sum = 0;
+    for (size_t row = 0; row < rows; row++, results += length, logits += length) {
         float peak = peak_of(logits, length);
         bool is_far =
             !(fabsf(peak) < EXPONENTIAL_RANGE / 2); /* then each difference that counts is exact */
         for (size_t i = 0; is_far && i < length; i++)
             results[i] = logits[i] - peak;
-        float sum = write_terms(terms, is_far ? results : logits, length, is_far ? 0 : peak);
-        size_t done = 0;
-        for (; streams && (uintptr_t)results % CACHE_LINE == 0 && done + STEP <= length;
-             done += STEP) {
-            divide(staged, terms + done, STEP, sum);
-            stream_copy((char *)(results + done), (const char *)staged, sizeof staged);
+        const float *near = is_far ? results : logits;
+        peak = is_far ? 0 : peak;
+        Scale scale = {peak - 110, exponential_parts(peak, HAS_FMA).n - 64};
+        double sums[LANES] = {0};
+        for (size_t at = 0; at < whole; at += STEP) {
+            prefetch(logits + at, (ptrdiff_t)(length * sizeof *logits), STEP * sizeof *logits);
+            if (row > 0)
+                write_step(results - length + at, terms + at, sum, streams);
+            take_step(sums, terms + at, near + at, scale);
         }
-        divide(results + done, terms + done, length - done, sum);
+        find_terms(terms + whole, near + whole, length - whole, scale);
+        for (size_t at = whole; at < length; at += LANES)
+            for (size_t i = 0; i < min_size(LANES, length - at); i++)
+                sums[i] += terms[at + i];
+        sum = total_of(sums);
+        divide(results + whole, terms + whole, length - whole, sum);
     }
+    for (size_t at = 0; at < whole; at += STEP)
+        write_step(results - length + at, terms + at, sum, streams);
     stream_finish();
 }
 

@@ -6,7 +6,7 @@
 enum { SOFTMAX_SHORTEST_ROW = 32, SOFTMAX_LONGEST_ROW = 1 << 16 };
 
 typedef struct SoftmaxKernels {
-    /* If it `streams`, it writes past the cache. */
+    /* There is at least one row. If it `streams`, it writes past the cache. */
     void (*of_rows)(float *results, const float *logits, size_t rows, size_t length, bool streams);
 } SoftmaxKernels;
 

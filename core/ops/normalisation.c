@@ -62,8 +62,8 @@ static bool softmax_of_rows(Task *task, const Tensor *x, int axis, Tensor *resul
     Rows rows = {x, result, (size_t)x->shape.dims[axis]};
     result->dtype = x->dtype;
     return tensor_allocate(task, result) &&
-           parallel_for(task, tensor_count(x) / rows.length, grain_for(rows.length), softmax_piece,
-                        &rows);
+           parallel_for(task, tensor_count(x) / rows.length, 2 * grain_for(rows.length),
+                        softmax_piece, &rows);
 }
 
 /* The largest logit is taken from each, so no exponential overflows and their sum is at least 1. */

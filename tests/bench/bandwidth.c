@@ -7,9 +7,11 @@
 #include "core/convert.h"
 #include "core/drivers/reduce.h"
 #include "core/isa.h"
+#include "core/kernels/cache.h"
 #include "core/kernels/reduce.h"
 #include "core/pool.h"
 
+#include <math.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -46,22 +48,43 @@ static const Row rows[] = {
 
 static atomic_uint_fast64_t checksum;
 
-/* The least that reading every byte can cost: wide loads, and nothing to wait for. Several streams
- * at once keep more reads in flight than one does. */
 #ifdef __x86_64__
-__attribute__((target_clones("avx2", "default")))
+#define WIDEST_LOADS __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define WIDEST_LOADS
 #endif
-static uint64_t
-sum_words(const uint64_t *words, size_t count) {
+
+/* The least that reading every byte can cost: wide loads, and nothing to wait for. Some CPUs do
+ * best with several streams, and some with one that is asked for ahead. The faster counts. */
+
+WIDEST_LOADS static bool read_streams(void *context, size_t begin, size_t end) {
+    const uint64_t *words = (const uint64_t *)context + begin;
     uint64_t sum = 0;
-    for (size_t i = 0, stream = count / 4; i < stream; i++)
+    for (size_t i = 0, stream = (end - begin) / 4; i < stream; i++)
         sum += (words[i] + words[stream + i]) + (words[2 * stream + i] + words[3 * stream + i]);
-    return sum;
+    checksum += sum;
+    return true;
 }
 
-static bool read_piece(void *context, size_t begin, size_t end) {
-    checksum += sum_words((const uint64_t *)context + begin, end - begin);
+WIDEST_LOADS static bool read_ahead(void *context, size_t begin, size_t end) {
+    const uint64_t *words = context;
+    uint64_t sums[16] = {0};
+    for (size_t i = begin; i < end; i += COUNT_OF(sums)) {
+        prefetch_near(words + i, 4096, sizeof sums);
+#pragma GCC unroll 1
+        for (size_t j = 0; j < COUNT_OF(sums); j++)
+            sums[j] += words[i + j];
+    }
+    for (size_t j = 1; j < COUNT_OF(sums); j++)
+        sums[0] += sums[j];
+    checksum += sums[0];
     return true;
+}
+
+static double seconds_a_byte(Task *task, Piece *read, Buffer *buffer) {
+    double start = clock_seconds();
+    parallel_for(task, BYTES / 8, MIB / 8, read, buffer->bytes);
+    return (clock_seconds() - start) / BYTES;
 }
 
 static int compare_doubles(const void *a, const void *b) {
@@ -88,7 +111,7 @@ static bool measure(Task *task, const Row *row, Buffer **buffers) {
         if (!axis_in(i, row->axes))
             output.shape.dims[output.shape.rank++] = row->shape.dims[i];
     require(tensor_allocate(task, &output), task);
-    double value = 3, element, reading[ROUNDS], reducing[ROUNDS];
+    double value = 3, element, streams[ROUNDS], ahead[ROUNDS], reducing[ROUNDS];
     convert_elements(&element, row->dtype, &value, DTYPE_FLOAT64, 1);
     for (size_t i = 0; i < INPUTS; i++) {
         input.data = buffers[i]->bytes;
@@ -96,20 +119,19 @@ static bool measure(Task *task, const Row *row, Buffer **buffers) {
     }
 
     for (size_t round = 0; round < ROUNDS; round++) {
-        input.data = buffers[(2 * round + 1) % INPUTS]->bytes;
+        streams[round] = seconds_a_byte(task, read_streams, buffers[3 * round % INPUTS]);
+        ahead[round] = seconds_a_byte(task, read_ahead, buffers[(3 * round + 1) % INPUTS]);
+        input.data = buffers[(3 * round + 2) % INPUTS]->bytes;
         double start = clock_seconds();
-        parallel_for(task, BYTES / 8, MIB / 8, read_piece, buffers[2 * round % INPUTS]->bytes);
-        double middle = clock_seconds();
         require(reduce(task, reducer, &input, row->axes, &output, NULL), task);
-        reducing[round] = (clock_seconds() - middle) / (double)tensor_bytes(&input);
-        reading[round] = (middle - start) / BYTES;
+        reducing[round] = (clock_seconds() - start) / (double)tensor_bytes(&input);
     }
     size_t last = tensor_count(&output) - 1, taken = tensor_count(&input) / (last + 1);
     convert_elements(&element, DTYPE_FLOAT64, tensor_at(&output, last), row->dtype, 1);
     require(element == value * (row->reduction == REDUCE_SUM ? (double)taken : 1), task);
     tensor_release(&output);
 
-    double speed = 1e-9 / median(reducing), bandwidth = 1e-9 / median(reading);
+    double speed = 1e-9 / median(reducing), bandwidth = 1e-9 / fmin(median(streams), median(ahead));
     printf("%-22s %6.1f GB/s  read %6.1f GB/s  %4.0f%%", row->name, speed, bandwidth,
            100 * speed / bandwidth);
     if (row->target > 0)

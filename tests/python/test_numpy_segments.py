@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from differential import FLOATS, INTEGERS, NUMBERS, DifferentialTest
+from differential import FLOATS, INTEGERS, NUMBERS, DifferentialTest, encoded
 from harness import Server
 
 TOLERANCE = {"float16": 1e-3, "float32": 2e-7, "float64": 1e-13}
@@ -191,3 +191,25 @@ class Sorted(DifferentialTest):
             arguments = {"data": data, "indices": indices, "segment_ids": ids}
             problem = self.refused("sparse_segment_sum", code, **arguments)
             self.assertEqual(problem["pointer"], pointer)
+
+    def test_int32_ids_get_the_answers_of_int64_ones(self):
+        ascending = np.sort(self.rng.integers(0, 9000, 600_000))
+        for at, odd, options in [
+            (0, 0, {}),
+            (0, -1, {}),
+            (262_144, -(2**31), {}),
+            (300_001, 3, {}),
+            (599_999, 2**31 - 1, {"num_segments": 9000}),
+            (599_999, 2**31 - 1, {"data": np.zeros((600_000, 4), "float64")}),
+        ]:
+            ids = ascending.copy()
+            ids[at] = odd
+            arguments = {"data": np.arange(ids.size, dtype="float32")} | options
+            wide, narrow = (
+                self.server.send(
+                    "POST", "/segment_mean", encoded(arguments | {"segment_ids": each})
+                )
+                for each in (ids, ids.astype("int32"))
+            )
+            self.assertEqual(wide.status == 200, odd == 0)
+            self.assertEqual(narrow.body, wide.body)
