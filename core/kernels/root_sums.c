@@ -25,12 +25,18 @@ static bool finish_norms(void *results, const void *totals, size_t count, size_t
 #define TEMPLATE "core/kernels/root_sums_template.h"
 #include "core/kernels/each_number.h"
 
-#define ROW(type, dtype)                                                                           \
-    [dtype] = {{&root_sum_fold_##type, root_sum_finish_##type, NULL},                              \
-               {&root_sum_fold_##type, root_sum_finish_skipping_##type, NULL}},
+#define ROW(kind, type)                                                                            \
+    {                                                                                              \
+        {&kind##_fold_##type, kind##_finish_##type, NULL}, {                                       \
+            &root_sum_fold_##type, root_sum_finish_skipping_##type, NULL                           \
+        }                                                                                          \
+    }
 
 const RootSumKernels THIS_ISA(root_sum_kernels) = {
-    .of = {EACH_FLOAT(ROW)},
+    .of = {[DTYPE_FLOAT16] = ROW(plain, float16),
+           [DTYPE_BFLOAT16] = ROW(plain, bfloat16),
+           [DTYPE_FLOAT32] = ROW(plain, float32),
+           [DTYPE_FLOAT64] = ROW(root_sum, float64)},
     .norms = {[DTYPE_FLOAT16] = {&squares_fold_float16, finish_norms, NULL},
               [DTYPE_BFLOAT16] = {&squares_fold_bfloat16, finish_norms, NULL},
               [DTYPE_FLOAT32] = {&squares_fold_float32, finish_norms, NULL}},

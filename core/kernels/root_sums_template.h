@@ -33,24 +33,23 @@ static bool FOLD(finish_skipping)(void *results, const void *totals, size_t coun
 #undef FOLD
 #endif
 
+/* A double is wide enough for these, and only leaving out NaNs takes a count. */
 #if IS_FLOAT && BITS < 64
 
 #define FOLD(name) TYPED(squares_##name)
-typedef double FOLD(Accumulator);
+#define TERM(x) ((x) * (x))
+#include "core/kernels/root_sums_plain.h"
 
-static inline double FOLD(empty)(void) {
-    return 0;
+#define FOLD(name) TYPED(plain_##name)
+#define TERM(x) (x)
+#include "core/kernels/root_sums_plain.h"
+
+static bool TYPED(plain_finish)(void *results, const void *totals, size_t count, size_t taken) {
+    for (size_t i = 0; i < count; i++) {
+        double result = ((const double *)totals)[i] / sqrt((double)taken);
+        ((Stored *)results)[i] = ROUND(isnan(result) ? (double)NAN : result);
+    }
+    return true;
 }
 
-static inline double FOLD(step)(double total, Value x) {
-    return total + (double)x * x;
-}
-
-static inline double FOLD(join)(double a, double b) {
-    return a + b;
-}
-
-#include "core/kernels/fold_template.h"
-
-#undef FOLD
 #endif

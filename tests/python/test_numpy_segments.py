@@ -174,6 +174,8 @@ class Sorted(DifferentialTest):
     def test_sqrt_n_with_nan(self):
         arguments = {"data": [3, None], "indices": [0, 0, 1, 0, 0], "segment_ids": [1] * 5}
         self.assert_same(self.call("sparse_segment_sqrt_n", **arguments), [0, np.nan])
+        got = self.call("sparse_segment_sqrt_n", **arguments, dtype="float32")
+        self.assert_same(got, np.float32([0, np.nan]))
         got = self.call("sparse_segment_sqrt_n", **arguments, skip_nan=True, empty_value=7)
         self.assert_same(got, [7.0, 6.0])
 
