@@ -9,6 +9,7 @@ Exits 1 when an op has no row, or a row that is not explained takes over 1.5 tim
 """
 
 import argparse
+import math
 import re
 import sys
 import time
@@ -21,8 +22,8 @@ from ops_rows import EXPLAINED, UNTIMED, Row, Sparse, all_rows, from_tensorflow,
 
 MOST = 1.5
 SHORTEST_MS = 0.05
-CALLS, ROUNDS = 3, 5  # a round makes a few calls, so that the last finds its data in the cache
-ENOUGH_SECONDS = 0.4  # after which a slow row starts no more rounds
+CALLS = 4  # in a round, so that the last finds its data in the cache
+SECONDS, SECONDS_IF_OVER = 0.1, 0.6  # after which a row starts no more rounds
 
 
 def send(server: Server, method: str, path: str, body=None, headers=None):
@@ -68,6 +69,10 @@ def check(row: Row, ours, theirs) -> None:
         )
 
 
+def ratio_of(ours: float, theirs: float) -> float:
+    return max(ours, SHORTEST_MS) / max(theirs, SHORTEST_MS)
+
+
 def measure(server: Server, row: Row, names: dict[int, str]) -> tuple[float, float]:
     """The milliseconds of tensord and of the peer."""
     node = {key: stored(server, value, names) for key, value in row.arguments.items()}
@@ -89,14 +94,16 @@ def measure(server: Server, row: Row, names: dict[int, str]) -> tuple[float, flo
         row.peer(*inputs)
         return 1e3 * (time.perf_counter() - start)
 
-    rounds, end = [], time.monotonic() + ENOUGH_SECONDS
-    while not rounds or (len(rounds) < ROUNDS and time.monotonic() < end):
-        rounds.append([min(side() for _ in range(CALLS)) for side in (ours, theirs)])
-    return tuple(map(min, zip(*rounds)))
+    least, start = (math.inf, math.inf), time.monotonic()
+    while True:
+        times = [min(side() for _ in range(CALLS)) for side in (ours, theirs)]
+        least = tuple(map(min, least, times))
+        if time.monotonic() - start > (SECONDS if ratio_of(*least) <= MOST else SECONDS_IF_OVER):
+            return least
 
 
 def report(row: Row, ours: float, theirs: float) -> bool:
-    ratio = max(ours, SHORTEST_MS) / max(theirs, SHORTEST_MS)
+    ratio = ratio_of(ours, theirs)
     verdict = "" if ratio <= MOST else "  " + EXPLAINED.get(row.name, "OVER")
     peer = "TensorFlow" if row.is_tensorflow else "NumPy"
     print(

@@ -13,7 +13,24 @@ UNTIMED = {
     **dict.fromkeys(["assign", "assign_add", "assign_sub", "scatter_update", "append"], STATE),
 }
 
-EXPLAINED: dict[str, str] = {}
+NO_FMA = "1 ulp without FMA, so that every CPU gives the same bits"
+IN_DOUBLES = "worked out in doubles, to 0.6 ulp"
+UNFUSED = ["exp", "expm1", "log", "log1p", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"]
+EXPLAINED = {
+    **{f"{op}/float64": NO_FMA for op in [*UNFUSED, "atan2", "pow"]},
+    **dict.fromkeys(["asin", "acos"], NO_FMA),
+    **dict.fromkeys(["expm1", "log1p", "tan", "atan", "sinh", "cosh", "erf", "pow"], IN_DOUBLES),
+    "abs/float16": "goes through float32, where NumPy clears a bit",
+    "exp/float16": "has float32's precision before it is rounded",
+    "tanh/float16": "has float32's precision before it is rounded",
+    "floordiv/uint8/scalar": "checks each block's divisors, and multiplies in 16 bits",
+    "sum/int64": "detects overflow",
+    "euclidean_norm": "sums in doubles, where BLAS sums in float32 and may overflow",
+    "einsum/ij,ij->j": "stores the products, then sums them in doubles",
+    "scatter_nd": "sums in doubles",
+    "bincount/weights": "its sums are compensated",
+    "equal/string": "follows a pointer to each text, where NumPy's have a fixed width",
+}
 
 
 class Sparse(NamedTuple):
