@@ -16,10 +16,11 @@ UNTIMED = {
 NO_FMA = "1 ulp without FMA, so that every CPU gives the same bits"
 IN_DOUBLES = "worked out in doubles, to 0.6 ulp"
 UNFUSED = ["exp", "expm1", "log", "log1p", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"]
+WIDENED = ["expm1", "log1p", "tan", "atan", "atan2", "sinh", "cosh", "erf", "pow"]
 EXPLAINED = {
     **{f"{op}/float64": NO_FMA for op in [*UNFUSED, "atan2", "pow"]},
     **dict.fromkeys(["asin", "acos"], NO_FMA),
-    **dict.fromkeys(["expm1", "log1p", "tan", "atan", "sinh", "cosh", "erf", "pow"], IN_DOUBLES),
+    **dict.fromkeys(WIDENED, IN_DOUBLES),
     "abs/float16": "goes through float32, where NumPy clears a bit",
     "exp/float16": "has float32's precision before it is rounded",
     "tanh/float16": "has float32's precision before it is rounded",
