@@ -4,6 +4,7 @@
 #include "core/convert.h"
 #include "core/drivers/chain.h"
 #include "core/kernels/cache.h"
+#include "core/kernels/move.h"
 #include "core/pool.h"
 
 enum {
@@ -120,13 +121,13 @@ static bool compute(const Chain *chain, size_t begin, size_t end, char *results,
             values[i] = fetch(leaf, cursors[i].offset, skip, skip + count, &scratch[i]);
             if (chain->is_vast && leaf->is_contiguous)
                 prefetch(tensor_at(leaf->tensor, cursors[i].offset), AHEAD,
-                         count * dtype_size(leaf->tensor->dtype));
+                              count * dtype_size(leaf->tensor->dtype));
             cursor_advance(&cursors[i]);
         }
         if (!run_links(chain, values, count, streams ? (char *)staged : results))
             return false;
         if (streams)
-            stream_copy(results, (const char *)staged, count * size);
+            move_kernels()->stream(results, (const char *)staged, count * size);
         results += count * size;
         at += count;
         in_slab = in_slab + count < chain->slab ? in_slab + count : 0;

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #ifdef __SSE2__
-#include <emmintrin.h>
+#include <immintrin.h>
 #endif
 
 enum { CACHE_LINE = 64 };
@@ -23,6 +23,7 @@ static inline const void *address_past(const void *data, uintptr_t bytes) {
 
 /* Asks for bytes that will probably be read soon. They need not exist. */
 static inline void prefetch(const void *data, ptrdiff_t offset, size_t length) {
+#pragma GCC unroll 4
     for (size_t at = 0; at < length; at += CACHE_LINE)
         __builtin_prefetch(address_past(data, (uintptr_t)offset + at), 0, 2);
 }
@@ -34,18 +35,27 @@ static inline void prefetch_near(const void *data, ptrdiff_t offset, size_t leng
         __builtin_prefetch(address_past(data, (uintptr_t)offset + at));
 }
 
+static inline void stream_line(char *to, const char *from) {
+#if defined(__AVX512F__)
+    _mm512_stream_si512((void *)to, _mm512_loadu_si512(from));
+#elif defined(__SSE2__)
+#pragma GCC unroll 4
+    for (size_t at = 0; at < CACHE_LINE; at += sizeof(__m128i))
+        _mm_stream_si128((__m128i *)(to + at), _mm_loadu_si128((const __m128i *)(from + at)));
+#else
+    memcpy(to, from, CACHE_LINE);
+#endif
+}
+
 /* Copies without first reading what it overwrites. Call stream_finish before another thread looks.
  */
 static inline void stream_copy(char *to, const char *from, size_t length) {
-    size_t done = 0;
-#ifdef __SSE2__
-    if ((done = min_size(-(uintptr_t)to % CACHE_LINE, length)))
+    size_t done = min_size(-(uintptr_t)to % CACHE_LINE, length);
+    if (done > 0)
         memcpy(to, from, done);
-    for (; done + CACHE_LINE <= length; done += CACHE_LINE)
 #pragma GCC unroll 4
-        for (size_t at = done; at < done + CACHE_LINE; at += sizeof(__m128i))
-            _mm_stream_si128((__m128i *)(to + at), _mm_loadu_si128((const __m128i *)(from + at)));
-#endif
+    for (; done + CACHE_LINE <= length; done += CACHE_LINE)
+        stream_line(to + done, from + done);
     if (done < length)
         memcpy(to + done, from + done, length - done);
 }

@@ -1,5 +1,6 @@
 #include "core/kernels/move.h"
 
+#include "core/kernels/cache.h"
 #include "core/text.h"
 
 /* Inlines `loop` for each width of an element, so that there its moves are single instructions. */
@@ -132,6 +133,7 @@ static bool are_below(const int64_t *indices, const int64_t *limits, size_t coun
 
 const MoveKernels THIS_ISA(move_kernels) = {
     .copy = copy,
+    .stream = stream_copy,
     .gather = gather,
     .choose = {choose_1, choose_2, choose_4, choose_8, choose_text},
     .count_true = count_true,

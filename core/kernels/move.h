@@ -11,6 +11,9 @@ typedef struct MoveKernels {
     void (*copy)(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t from_step, size_t count,
                  size_t width);
 
+    /* stream_copy, in the widest stores. */
+    void (*stream)(char *to, const char *from, size_t length);
+
     /* Writes the `count` items at `positions` in each of `tables` tables, `table_step` apart. */
     void (*gather)(char *to, const char *from, size_t tables, size_t table_step,
                    const int64_t *positions, size_t count, size_t width);

@@ -209,9 +209,9 @@ class Sorted(DifferentialTest):
             arguments = {"data": np.arange(ids.size, dtype="float32")} | options
             wide, narrow = (
                 self.server.send(
-                    "POST", "/segment_mean", encoded(arguments | {"segment_ids": each})
+                    "POST", "/segment_mean", encoded(arguments | {"segment_ids": own})
                 )
-                for each in (ids, ids.astype("int32"))
+                for own in (ids, ids.astype("int32"))
             )
             self.assertEqual(wide.status == 200, odd == 0)
             self.assertEqual(narrow.body, wide.body)
