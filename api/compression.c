@@ -1,10 +1,10 @@
 #include "api/compression.h"
 
 #include "api/codec/gzip.h"
+#include "api/formats.h"
 #include "api/names.h"
+#include "api/preferences.h"
 #include "api/router.h"
-
-#include <stdlib.h>
 
 #define SHORTEST_PACKED 1400    /* a shorter answer fits in one packet */
 #define LONGEST_BRIEF (8 * KIB) /* packed on an I/O thread */
@@ -26,15 +26,17 @@ bool receive_request(Exchange *exchange) {
         return task_fail(&exchange->task, ERROR_BAD_MEDIA_TYPE, NULL,
                          "Content-Encoding %s is not offered: expected gzip, deflate or none",
                          text_label(text_of(coding)).text);
-    return position == 0 ? route_request(exchange)
-                         : exchange_then(exchange, LANE_COMPUTE, expand_body);
+    if (position > 0)
+        return exchange_then(exchange, LANE_COMPUTE, expand_body);
+    if (file_starts_with(request_body(&exchange->request), GZIP_MAGIC))
+        return task_fail(&exchange->task, ERROR_BAD_FORMAT, NULL,
+                         "the body is a gzip file: send it with Content-Encoding: gzip");
+    return route_request(exchange);
 }
 
 static bool accepts_gzip(const Request *request) {
     const char *accepted = request_header(request, "Accept-Encoding");
-    const char *item = accepted ? strcasestr(accepted, "gzip") : NULL;
-    const char *quality = item ? memchr(item, '=', strcspn(item, ",")) : NULL;
-    return item && (!quality || strtod(quality + 1, NULL) > 0);
+    return accepted && preference_for(accepted, "gzip") > 0;
 }
 
 static bool pack_answer(Exchange *exchange) {
@@ -50,10 +52,11 @@ static bool pack_answer(Exchange *exchange) {
 }
 
 bool compress_answer(Exchange *exchange) {
-    size_t length = rope_length(&exchange->response.body);
-    if (length < SHORTEST_PACKED)
-        return true;
-    response_set_header(&exchange->response, "Vary", "Accept, Accept-Encoding");
-    return !accepts_gzip(&exchange->request) ||
+    Response *response = &exchange->response;
+    size_t length = rope_length(&response->body);
+    /* A 304 must vary as its 200 did, whose length it does not know. */
+    if (length >= SHORTEST_PACKED || response_header(response, "ETag"))
+        response_set_header(response, "Vary", "Accept, Accept-Encoding");
+    return length < SHORTEST_PACKED || !accepts_gzip(&exchange->request) ||
            exchange_then(exchange, length <= LONGEST_BRIEF ? LANE_ANY : LANE_COMPUTE, pack_answer);
 }

@@ -23,8 +23,7 @@ static bool scan_body(Exchange *exchange, Computation *computation) {
     Task *task = &exchange->task;
     const Request *request = &exchange->request;
     Text body = request_body(request);
-    if (computation->negotiation.body != FORMAT_JSON &&
-        (body.length > 0 || *request->method == 'P')) {
+    if (computation->negotiation.body != FORMAT_JSON) {
         if (exchange->service)
             computation->negotiation.options.image.max_decoded = exchange->service->max_body;
         Source *source = body_source(task, &computation->negotiation, request->body);

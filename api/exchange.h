@@ -105,6 +105,10 @@ static inline const char *request_header(const Request *request, const char *nam
     return fields_find(request->headers, name);
 }
 
+static inline const char *response_header(Response *response, const char *name) {
+    return fields_find((Fields){response->headers, response->header_count}, name);
+}
+
 /* For steps. */
 
 static inline bool exchange_then(Exchange *exchange, Lane lane, Step *step) {

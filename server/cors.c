@@ -52,5 +52,6 @@ bool cors_add_headers(const Access *access, struct MHD_Connection *connection,
             (MHD_add_response_header(response, "Access-Control-Allow-Origin", grant) &&
              MHD_add_response_header(response, "Access-Control-Expose-Headers",
                                      "ETag, Server-Timing, X-Request-Id, Retry-After, Allow, "
-                                     "WWW-Authenticate, Inference-Header-Content-Length")));
+                                     "WWW-Authenticate, Idempotent-Replayed, "
+                                     "Inference-Header-Content-Length")));
 }

@@ -4,6 +4,8 @@
 #include "api/codec/rope.h"
 #include "core/buffer.h"
 
+#define GZIP_MAGIC "\x1F\x8B"
+
 /* Expands a gzip or a zlib stream, or several end to end. Fails with too_large if they hold more
  * than `limit` bytes, and with bad_format if they are damaged. NULL on failure. */
 Buffer *gzip_expand(Task *task, Text packed, size_t limit);

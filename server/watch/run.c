@@ -83,7 +83,7 @@ static bool report_result(Exchange *exchange, Report *report) {
     if (response->status != 304 &&
         !(report->event = make_event(&exchange->task, "result", &response->body)))
         return false;
-    const char *etag = fields_find((Fields){response->headers, response->header_count}, "ETag");
+    const char *etag = response_header(response, "ETag");
     label_append(&report->etag, "%s", etag ? etag : "");
     return true;
 }

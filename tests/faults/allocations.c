@@ -204,6 +204,9 @@ TEST(csv_body_and_answer) {
     check_answered("POST /mean?axis=0&columns=b,a&format=csv" AS_CSV "Title\na;b\n1,5;NA\n2;3\n");
     check_answered("POST /unique?column=b&output=0&format=csv" AS_CSV "a,b\n1,=x\n2,\"y\nz\"\n");
     check_scenario((Scenario){"POST /mean" AS_CSV "a,b\n1,2\n3,x\n4,5", 422});
+    check_answered("POST /mean" AS_CSV ",a,b\n0,1,2\n1,3,4\n");
+    check_scenario((Scenario){"POST /mean" AS_CSV ",a,b\n0,1,2\n5,3,4\n", 400});
+    check_scenario((Scenario){"POST /mean?column=b" AS_CSV "a,b\nx,1\ny,2\n,3\n", 400});
     check_scenario((Scenario){"POST /mean" AS_CSV "a,b\n1,2\nTotal,2", 400});
     check_scenario((Scenario){"POST /mean" AS_CSV "a,b\n1,2\n3,4,5", 400});
     check_scenario((Scenario){"PUT /variables/v" AS_CSV "1,2\n3,4", 201, ""});

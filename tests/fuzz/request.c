@@ -23,7 +23,7 @@ static void check_problem(Response *response, Text body) {
            "%s", body.bytes);
     INSIST(status == response->status && *detail && *pointer == '/', "%s", body.bytes);
     INSIST(status != 500, "%s", body.bytes);
-    INSIST(strcmp(response_header(response, "Content-Type"), "application/problem+json") == 0, "%s",
+    INSIST(strcmp(header_or_empty(response, "Content-Type"), "application/problem+json") == 0, "%s",
            body.bytes);
     json_decref(problem);
 }
@@ -45,7 +45,7 @@ static void check_response(Response *response, const char *path) {
     for (const Field *header = response->headers;
          header < response->headers + response->header_count; header++)
         INSIST(!strpbrk(header->value.bytes, "\r\n"), "%s", header->name);
-    const char *json_length = response_header(response, JSON_LENGTH_HEADER);
+    const char *json_length = header_or_empty(response, JSON_LENGTH_HEADER);
     if (response->status >= 400)
         (is_kserve_path(path) ? check_kserve_error : check_problem)(response, draft_text(&body));
     else if (*json_length)
@@ -54,7 +54,7 @@ static void check_response(Response *response, const char *path) {
                "%.2000s", body.bytes);
     else if (response->status == 204 || response->status == 304)
         INSIST(body.length == 0, "%s", body.bytes);
-    else if (strcmp(response_header(response, "Content-Type"), "application/json") == 0)
+    else if (strcmp(header_or_empty(response, "Content-Type"), "application/json") == 0)
         INSIST(json_validity(draft_text(&body)) != INVALID, "%.2000s", body.bytes);
     free(body.bytes);
 }

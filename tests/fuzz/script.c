@@ -58,7 +58,7 @@ bool script_answer(Exchange *exchange) {
     return writes;
 }
 
-const char *response_header(Response *response, const char *name) {
-    const char *value = fields_find((Fields){response->headers, response->header_count}, name);
+const char *header_or_empty(Response *response, const char *name) {
+    const char *value = response_header(response, name);
     return value ? value : "";
 }

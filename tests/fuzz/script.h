@@ -24,4 +24,4 @@ void script_fill(Exchange *exchange, Text request);
 bool script_answer(Exchange *exchange);
 
 /* "" if there is none. */
-const char *response_header(Response *response, const char *name);
+const char *header_or_empty(Response *response, const char *name);

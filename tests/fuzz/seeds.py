@@ -46,6 +46,8 @@ SHEETS = [
     (b"column=note", b'n\tnote\r1\t"=a ""b""\nc"\r2\t\xc3\xa9\r'),
     (b"decimal=comma&header=false&blank_rows=keep", b"1.234,5\n\n+7\n1 000\n"),
     (b"delimiter=pipe&skip_rows=1&skip_footer=1", b'a "title"\nTRUE|false\nTotal|1\n'),
+    (b"", b",a,b\n0,1.5,2\n1,3,4\n"),
+    (b"columns=1,b", b"n,\xe4,b\nx,1,2\ny,3,4\n,4,6\n"),
     (b"", b"2020,2021\n1,2\n\nSource: none,\n"),
 ]
 CSV_WORDS = ["\r\n", '""', "sep=", "#N/A", "TRUE", "1,234", "1.234", "Total", "\u00a0", "\u2212"]

@@ -28,7 +28,7 @@ class CorsTest(unittest.TestCase):
     def assert_readable(self, reply, status, origin=APP):
         self.assertEqual(reply.status, status, reply.body)
         self.assertEqual(reply.headers.get_all("Access-Control-Allow-Origin"), [origin])
-        exposed = {"ETag", "Server-Timing", "X-Request-Id", "Retry-After"}
+        exposed = {"ETag", "Server-Timing", "X-Request-Id", "Retry-After", "Idempotent-Replayed"}
         self.assertLessEqual(exposed, items(reply, "Access-Control-Expose-Headers"))
         self.assertIn("Origin", items(reply, "Vary"))
         self.assertNotIn("Access-Control-Allow-Credentials", reply.headers)

@@ -35,6 +35,8 @@ def spreadsheet_forms(rows):
         "blank rows": [[], rows[0], [], *rows[1:3], gap, [], *rows[3:], gap, [], []],
         "trailing delimiters": [[*row, "", ""] for row in rows],
         "margin": [["", *title, *gap[1:]], *(["", *row] for row in rows)],
+        "pandas": [["", *rows[0]], *([i, *row] for i, row in enumerate(rows[1:]))],
+        "R": [["", *rows[0]], *([i, *row] for i, row in enumerate(rows[1:], 1))],
         "padded cells": [[f" {cell}  " for cell in row] for row in rows],
     }
     dialects = {
@@ -184,6 +186,12 @@ class ReadingTest(CsvCase):
             ("2020,2021\n1,2", "row 1", "header=true", [[1, 2]]),
             ("2020,2021\n1,2", "row 1", "header=false", [[2020, 2021], [1, 2]]),
             ("0,1\n0.5,0.25", "row 1", "header=true", [[0.5, 0.25]]),
+            ("0,1\n5,0.25", "row 1", "header=true", [[5, 0.25]]),
+            (",0\n0,1.5\n1,2.5", "row 1", "header=true", [[1.5], [2.5]]),
+            ("2020,2010,1990\n1,2,3", "row 1", "header=true", [[1, 2, 3]]),
+            (",a,b\n0,1,2\n3,4,5", "row 3, column 1", "columns=a,b", [[1, 2], [4, 5]]),
+            ("a;b\n1;2\nSumme;2", "row 3, column 1", "skip_footer=1", [[1, 2]]),
+            ("a,b\n1,2\nTotal Result,2", "row 3, column 1", "skip_footer=1", [[1, 2]]),
             ("id,7\n1,2", "column 2", "header=true", [[1, 2]]),
             ("x\n1\n\n2\n\n", "row 3", "blank_rows=skip", [[1], [2]]),
             ("x\n1\n\n2\n", "row 3", "blank_rows=keep", [[1], [NAN], [2]]),
@@ -212,6 +220,55 @@ class ReadingTest(CsvCase):
         self.assert_reads('"sep=; or not"\n1', [1.0], "column=0")
         self.assert_reads('"sep=;"\n"a"', [["sep=;"], ["a"]], "header=false")
         self.assert_reads("name,v\nann,1\nbob,", [1, NAN], "column=v")
+
+    def test_text_that_stands_for_a_value_is_no_header(self):
+        for cell in "#DIV/0!", "#NV", "12 kg", "$5", "\u20ac5", "7%", "-":
+            self.assert_refused(f"{cell}\n2\n3", "", 400, "row 1", "header=false")
+            self.assert_refused(f"ann,{cell}\nbob,2", "column=1", 400, "row 1", "header=false")
+            self.assert_refused(f"{cell},\n1,2", "", 400, "row 1", "skip_rows=0")
+        for header in "# a,# b", "%,x1", "\u6e29\u5ea6,25%":
+            self.assert_reads(f"{header}\n1,2", [[1.0, 2]])
+
+    def test_a_total_with_no_label(self):
+        self.assert_refused(WEATHER + ",,,,4735.3,\n", "column=wind", 400, "row 1463, column 5")
+        self.assert_reads("n,v\na,1\nb,2\n,3", [1.0, 2], "column=v&skip_footer=1")
+        self.assert_reads("n,v\na,1\n,2\nb,3\n,4", [1.0, 2, 3, 4], "column=v")
+        self.assert_reads("u,v\n1,1\n2,2\n,3", [1.0, 2, 3], "column=v")
+
+    def test_row_numbers_with_no_name(self):
+        self.assert_reads('"";"a";"b"\n"1";1,5;2\n"2";NA;1e-04\n', [[1.5, 2], [NAN, 1e-4]])
+        self.assert_reads(",a\n0,True\n1,False\n", [[True], [False]])
+        self.assert_reads(",a\n0,7\n1,8\n", [[0.0, 7], [1, 8]], "columns=0,a")
+        self.assert_reads("i,a\n0,7\n1,8\n", [[0.0, 7], [1, 8]])
+        long = ",a\n" + "".join(f"{i},7\n" for i in range(30000))
+        self.assert_reads(long, np.full((30000, 1), 7.0))
+        self.assert_refused(long + "0,7\n", "", 400, "row 30002, column 1", "columns=a ")
+
+    def test_only_text_that_is_read_must_be_utf8(self):
+        file = "Ort;Größe;T\r\nKöln;1,5;2\r\nUlm;3;4,5\r\n".encode("cp1252")
+        self.assert_reads(file, [[1.5, 2], [3, 4.5]], "columns=1,T")
+        self.assert_refused(file, "", 422, "columns=1,T for the numbers")
+        self.assert_refused(file, "column=Gr%C3%B6%C3%9Fe", 422, "UTF-8")
+        self.assert_refused(file, "column=Ort", 400, "row 2, column 1", "UTF-8")
+
+    def test_many_columns_of_a_wide_table(self):
+        text = saved([[f"c{i}" for i in range(100000)], range(100000)])
+        picks = random.Random(6).sample(range(100000), 900)
+        names = [("c{}", "C{}", "{}")[i % 3].format(i) for i in picks]
+        self.assert_reads(text, np.array([picks], float), "columns=" + ",".join(names))
+
+    def test_the_type_of_a_request_with_no_body_says_nothing(self):
+        nodes = {"column": {"op": "placeholder", "default": 1}}
+        self.server.send("PUT", "/graphs/bodiless", {"nodes": nodes})
+        reply = self.send("/graphs/bodiless/run?column=4", "", "GET")
+        self.assertEqual(reply.json()["column"]["data"], 4)
+        self.send("/variables/whole", "a,b\n1,2", "PUT")
+        for method in "GET", "DELETE":
+            self.assertEqual(self.send("/variables/whole?column=a", "", method).status, 422)
+
+    def test_an_option_is_given_once(self):
+        for query in "header=true&Header=false", "format=csv&format=json", "layout=flat&layout=b64":
+            self.assert_refused("1", query, 422, "twice")
 
     def test_the_first_fault_of_a_large_file_is_named(self):
         for fault, query, status in ("1,x", "", 422), ("1", "", 400), ("1,2.5", "dtype=int8", 422):

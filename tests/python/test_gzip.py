@@ -58,6 +58,8 @@ class Compression(unittest.TestCase):
         for body in MEAN, wrong_checksum, whole + b"more":
             reply = self.server.send("POST", "/mean", body, GZIP)
             self.assert_refused(reply, 400, "bad_format", "Content-Encoding")
+        reply = self.server.send("POST", "/mean", whole, {"Content-Type": "text/csv"})
+        self.assert_refused(reply, 400, "bad_format", "Content-Encoding: gzip")
         reply = self.server.send("POST", "/mean", whole, {"Content-Encoding": "gzip, br"})
         self.assert_refused(reply, 415, "bad_media_type", "expected gzip")
 
@@ -109,6 +111,27 @@ class Compression(unittest.TestCase):
         ]:
             reply = self.server.send("POST", path, request, headers)
             self.assertEqual((reply.status, reply.headers["Content-Encoding"]), (200, None))
+
+    def test_what_is_accepted(self):
+        for accepted, expected in [
+            ("*", "gzip"),
+            ("br;q=1, GZIP ; q=0.5", "gzip"),
+            ("*, gzip;q=0", None),
+            ("identity, *;q=0", None),
+            ("notgzip", None),
+            ("", None),
+        ]:
+            headers = {"Accept-Encoding": accepted}
+            reply = self.server.send("POST", "/zeros", {"shape": [9000]}, headers)
+            self.assertEqual(reply.headers["Content-Encoding"], expected, accepted)
+
+    def test_a_304_varies_as_its_200_did(self):
+        for size in 1, 9000:
+            self.server.send("PUT", "/variables/v", [0] * size)
+            first = self.server.send("GET", "/variables/v", None, ACCEPT)
+            held = ACCEPT | {"If-None-Match": first.headers["ETag"]}
+            again = self.server.send("GET", "/variables/v", None, held)
+            self.assertEqual((again.status, again.headers["Vary"]), (304, first.headers["Vary"]))
 
     def test_an_answer_with_no_room_to_pack_is_sent_plain(self):
         with Server("--max-memory", "8M") as server:

@@ -127,7 +127,8 @@ class ImageTest(unittest.TestCase):
     def test_dtypes(self):
         samples = noise(3)
         file = saved(picture(samples))
-        np.testing.assert_array_equal(self.read(file, path="/cast?dtype=int32"), samples)
+        for query in "dtype=int32", "D_Type=Int32", "dtype=%22int32%22":
+            np.testing.assert_array_equal(self.read(file, path=f"/cast?{query}"), samples)
         np.testing.assert_array_equal(
             self.read(file, path="/identity?dtype=float64"), samples / 255
         )

@@ -1,5 +1,7 @@
 #include "api/codec/csv/cells.h"
 
+#include <ctype.h>
+
 #define NO_BREAK_SPACE "\xC2\xA0"
 
 /* A number as people write it, in parts. */
@@ -131,6 +133,20 @@ CellKind cell_kind(Text cell) {
         numeral.exponent.length == 0)
         return CELL_UNSURE_POINT;
     return numeral.fraction.length > 0 ? CELL_POINT : CELL_WHOLE;
+}
+
+/* In UTF-8, currency signs and dashes start with C2 or E2. */
+static bool starts_letter(unsigned char byte) {
+    return isalpha(byte) || (byte > 0xC2 && byte != 0xE2);
+}
+
+bool cell_reads_like_name(Text cell) {
+    if (cell.length > 1 && *cell.bytes == '#' && isupper((unsigned char)cell.bytes[1]))
+        return false;
+    for (size_t i = 0; i < cell.length && !is_digit(cell.bytes[i]); i++)
+        if (starts_letter((unsigned char)cell.bytes[i]))
+            return true;
+    return false;
 }
 
 Text cell_respelled(char *out, Text cell, char decimal) {

@@ -30,6 +30,9 @@ enum { RESPELLING_SLACK = 1 }; /* the 0 of 0.5 */
 
 CellKind cell_kind(Text cell);
 
+/* For text, as opposed to what stands for a value: 12 kg, $5, a dash or #DIV/0! */
+bool cell_reads_like_name(Text cell);
+
 /* Writes a cell as number_read takes it, in at most RESPELLING_SLACK more bytes: NaN if it is
  * absent, and a boolean as 0 or 1. Empty if it is not a number with that decimal mark. */
 Text cell_respelled(char *out, Text cell, char decimal);

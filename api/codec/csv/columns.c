@@ -24,6 +24,16 @@ Label cell_label(const Sheet *sheet, size_t row, size_t column) {
     return label;
 }
 
+void list_column(const Sheet *sheet, size_t column, Label *list) {
+    const char *separator = *list->text ? "," : "";
+    if (!has_name(sheet, column) || !utf8_is_valid(sheet->names[column])) {
+        label_append(list, "%s%zu", separator, column);
+        return;
+    }
+    Label name = text_label(sheet->names[column]);
+    label_append(list, strchr(name.text, ',') ? "%s\"%s\"" : "%s%s", separator, name.text);
+}
+
 bool is_position(Text name, size_t width, size_t *position) {
     uint32_t value = 0;
     bool fits = number_read(&value, DTYPE_UINT32, name, false) == FITS && value < width;
@@ -71,36 +81,69 @@ static bool refuse_unknown(const Sheet *sheet, Text name) {
                          text_label(name).text, sheet->width - 1);
     Suggestion suggestion = {.given = name};
     Label all = {""};
+    bool is_utf8 = true;
     for (size_t i = 0; i < min_size(sheet->width, MOST_NAMES_COMPARED); i++) {
         if (has_name(sheet, i))
             suggestion_consider(&suggestion, sheet->names[i].bytes);
+        is_utf8 &= utf8_is_valid(sheet->names[i]);
         label_append(&all, "%s%s", i ? ", " : "", column_label(sheet, i).text);
     }
-    return task_fail(sheet->task, ERROR_BAD_VALUE, option_place(sheet),
-                     "the CSV has no column \"%s\".%s Its header, row %zu, has %s. If that is not "
-                     "the header, give skip_rows or delimiter",
-                     text_label(name).text, suggestion_label(&suggestion).text, sheet->top_row,
-                     all.text);
+    return task_fail(
+        sheet->task, ERROR_BAD_VALUE, option_place(sheet),
+        "the CSV has no column \"%s\".%s Its header, row %zu, has %s. %s", text_label(name).text,
+        suggestion_label(&suggestion).text, sheet->top_row, all.text,
+        is_utf8 ? "If that is not the header, give skip_rows or delimiter"
+                : "That is not valid UTF-8: save the file as UTF-8, or give positions");
 }
 
-static bool text_equals_loosely(Text a, Text b) {
+bool text_equals_loosely(Text a, Text b) {
     return text_equals_in_any_case(text_trimmed(a), text_trimmed(b));
 }
 
+/* The header's columns in chains, one for each wanted name, so that all the names together take
+ * about one pass. A link is a column plus 1, and 0 ends a chain. */
+typedef struct Chains {
+    size_t *first, *next;
+} Chains;
+
+/* The same for names that are loosely equal. */
+static size_t chain_of(const Sheet *sheet, Text name) {
+    uint64_t hash = 0;
+    name = text_trimmed(name);
+    for (size_t i = 0; i < name.length; i++)
+        hash = (hash ^ (unsigned char)(name.bytes[i] | 0x20)) * 0x9E3779B97F4A7C15;
+    return (hash >> 32) % sheet->wanted_count;
+}
+
+static bool chain_names(const Sheet *sheet, Chains *chains) {
+    size_t count = sheet->names ? sheet->width : 0;
+    *chains = (Chains){task_allocate(sheet->task, sheet->wanted_count, sizeof(size_t)),
+                       task_allocate(sheet->task, sheet->width, sizeof(size_t))};
+    if (!chains->first || !chains->next)
+        return false;
+    for (size_t link = count; link > 0 && sheet_continues(sheet, link); link--) {
+        size_t *first = &chains->first[chain_of(sheet, sheet->names[link - 1])];
+        chains->next[link - 1] = *first;
+        *first = link;
+    }
+    return !sheet->task->failed;
+}
+
 /* Counts up to two of them. */
-static size_t find_matches(const Sheet *sheet, Text name, bool (*equals)(Text, Text),
-                           size_t matches[2]) {
+static size_t find_matches(const Sheet *sheet, const Chains *chains, Text name,
+                           bool (*equals)(Text, Text), size_t matches[2]) {
     size_t count = 0;
-    for (size_t i = 0; sheet->names && i < sheet->width && count < 2; i++)
-        if (equals(sheet->names[i], name))
-            matches[count++] = i;
+    for (size_t link = chains->first[chain_of(sheet, name)]; link > 0 && count < 2;
+         link = chains->next[link - 1])
+        if (equals(sheet->names[link - 1], name))
+            matches[count++] = link - 1;
     return count;
 }
 
-static bool find_column(const Sheet *sheet, Text name, size_t *column) {
-    size_t matches[2] = {0}, count = find_matches(sheet, name, text_equals, matches);
+static bool find_column(const Sheet *sheet, const Chains *chains, Text name, size_t *column) {
+    size_t matches[2] = {0}, count = find_matches(sheet, chains, name, text_equals, matches);
     if (count == 0)
-        count = find_matches(sheet, name, text_equals_loosely, matches);
+        count = find_matches(sheet, chains, name, text_equals_loosely, matches);
     if (count == 0)
         return is_position(name, sheet->width, column) || refuse_unknown(sheet, name);
     *column = matches[0];
@@ -114,9 +157,12 @@ static bool find_column(const Sheet *sheet, Text name, size_t *column) {
 
 static bool pick_wanted(Sheet *sheet) {
     bool *is_picked = task_allocate(sheet->task, sheet->width, sizeof *is_picked);
-    for (size_t column; is_picked && sheet->pick_count < sheet->wanted_count;) {
+    Chains chains;
+    if (!is_picked || !chain_names(sheet, &chains))
+        return false;
+    for (size_t column; sheet->pick_count < sheet->wanted_count;) {
         if (!task_continues(sheet->task) ||
-            !find_column(sheet, sheet->wanted[sheet->pick_count], &column))
+            !find_column(sheet, &chains, sheet->wanted[sheet->pick_count], &column))
             return false;
         if (is_picked[column])
             return task_fail(sheet->task, ERROR_BAD_VALUE, option_place(sheet),
@@ -125,7 +171,7 @@ static bool pick_wanted(Sheet *sheet) {
         is_picked[column] = true;
         sheet->picks[sheet->pick_count++] = column;
     }
-    return is_picked != NULL;
+    return true;
 }
 
 bool sheet_pick_columns(Sheet *sheet) {

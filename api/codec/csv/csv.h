@@ -21,8 +21,8 @@ typedef struct CsvOptions {
 } CsvOptions;
 
 /* options.c: the names of the query options, ended by NULL. The first few also apply to answers. */
-extern const char *const csv_option_names[];
-enum { CSV_ANSWER_OPTIONS = 2 };
+enum { CSV_ANSWER_OPTIONS = 2, CSV_OPTIONS = 8 };
+extern const char *const csv_option_names[CSV_OPTIONS + 1];
 
 /* options.c: reads the option at that position. It borrows `value`. */
 bool csv_set_option(Task *task, CsvOptions *options, int option, Text value);

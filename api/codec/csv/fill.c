@@ -121,6 +121,14 @@ static bool fill_stretch(void *context, Stretch *stretch) {
     return (is_usual && fill_quickly(filling, stretch)) || fill_carefully(filling, stretch);
 }
 
+/* Excel saves in a legacy code page unless it is told otherwise, which is no matter to numbers. */
+static bool check_cell_is_utf8(const Rows *rows, size_t column) {
+    return utf8_is_valid(rows_cell(rows, column)) ||
+           task_fail(rows->task, ERROR_BAD_FORMAT, NULL,
+                     "row %zu, column %zu of the CSV is not valid UTF-8: save the file as UTF-8",
+                     rows->number, column + 1);
+}
+
 /* The bytes are gathered first, and pointed at once they have stopped moving. */
 static bool fill_strings(const Sheet *sheet, Tensor *tensor) {
     Buffer *strings = tensor->buffer->strings = buffer_new(sheet->task, 0);
@@ -132,6 +140,7 @@ static bool fill_strings(const Sheet *sheet, Tensor *tensor) {
             Text cell = *next++ = rows_cell(&rows, sheet->picks[i]);
             size_t used = strings->size;
             if (!sheet_continues(sheet, (size_t)(next - elements)) ||
+                !check_cell_is_utf8(&rows, sheet->picks[i]) ||
                 !buffer_grow(strings, used + cell.length))
                 break;
             memcpy((char *)strings->bytes + used, cell.bytes, cell.length);

@@ -12,12 +12,17 @@ typedef enum Likeness {
     LIKE_SEVERAL, /* a stray quote hides where the row starts */
 } Likeness;
 
+/* By its first word, in English or German. */
 static bool names_total(Text cell) {
-    static const char *const words[] = {"total", "totals", "grand total", "sum", "average"};
-    cell.length -= cell.bytes[cell.length - 1] == ':';
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (text_equals_in_any_case(cell, text_of(words[i])))
+    static const char *const words[] = {"total",  "totals",         "subtotal",    "grand total",
+                                        "sum",    "average",        "summe",       "ergebnis",
+                                        "gesamt", "gesamtergebnis", "gesamtsumme", "mittelwert"};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        Text word = text_of(words[i]);
+        if (text_equals_in_any_case((Text){cell.bytes, min_size(cell.length, word.length)}, word) &&
+            (cell.length == word.length || strchr(" :", cell.bytes[word.length])))
             return true;
+    }
     return false;
 }
 
@@ -41,10 +46,20 @@ static Likeness likeness_of(const Rows *rows, size_t *column) {
     return names_total(cell) || reads_like_note(cell) ? LIKE_FOOTER : LIKE_WORD;
 }
 
+/* A sheet may be saved with a million such rows at its end. */
+static bool is_plainly_blank(Text row, char delimiter) {
+    for (size_t i = 0; i < row.length; i++)
+        if (row.bytes[i] != delimiter && row.bytes[i] != '\r' && row.bytes[i] != '\n')
+            return false;
+    return true;
+}
+
 /* Cuts the last row off a text that is not empty. `column` is that of its first filled cell. */
 static Likeness take_last_row(const Sheet *sheet, Text *text, size_t *column) {
     Text row = last_row(*text);
     text->length -= row.length;
+    if (is_plainly_blank(row, sheet->delimiter))
+        return LIKE_NOTHING;
     Rows rows;
     sheet_open_rows(sheet, &rows, (Excerpt){row});
     Likeness likeness = rows_next(&rows) ? likeness_of(&rows, column) : LIKE_DATA;
@@ -87,6 +102,26 @@ static bool check_no_footer(const Sheet *sheet) {
     return !sheet->task->failed;
 }
 
+/* A last row with no label, below rows that each start with one, is what AutoSum leaves. */
+static bool check_last_row_is_labelled(const Sheet *sheet) {
+    Text text = sheet->table.text, above = {0};
+    size_t seen = 0, column = 0, first_filled = 0;
+    while (seen < LONGEST_FOOTER && text.length > 0 && task_continues(sheet->task)) {
+        column = SIZE_MAX; /* as a misquoted row leaves it */
+        if (take_last_row(sheet, &text, &column) == LIKE_NOTHING)
+            continue;
+        if (column >= sheet->width)
+            return !sheet->task->failed;
+        if (seen++ == 0) {
+            above = text;
+            first_filled = column;
+        } else if (column >= first_filled || !sheet->is_mostly_text[column]) {
+            return true;
+        }
+    }
+    return seen > 2 ? refuse_footer(sheet, above, first_filled, 1) : !sheet->task->failed;
+}
+
 static bool skip_footer(Sheet *sheet, size_t count) {
     Text *text = &sheet->table.text;
     size_t skipped = 0, column;
@@ -105,6 +140,7 @@ static bool skip_footer(Sheet *sheet, size_t count) {
 
 bool sheet_find_footer(Sheet *sheet) {
     const StatedCount *footer = &sheet->options.skip_footer;
-    return footer->is_stated ? skip_footer(sheet, footer->rows)
-                             : sheet->width == 1 || check_no_footer(sheet);
+    return footer->is_stated
+               ? skip_footer(sheet, footer->rows)
+               : sheet->width == 1 || (check_no_footer(sheet) && check_last_row_is_labelled(sheet));
 }

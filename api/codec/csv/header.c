@@ -3,14 +3,18 @@
 #include "api/codec/csv/sheet.h"
 #include "core/number/read.h"
 
-enum { MOST_TITLES = 16 };
+enum { MOST_TITLES = 16, FIRST_YEAR = 1900, LAST_YEAR = 2100 };
+
+/* Numbers that name columns: 0,1,2 as pandas writes them, or years that only rise or only fall. */
+typedef enum Series { SERIES_NONE, SERIES_POSITIONS, SERIES_YEARS } Series;
 
 typedef struct Line {
     Excerpt onward; /* from this row to the file's end */
     size_t count, extent, filled, first_filled;
     CellKinds *kinds, all_kinds;
+    bool *is_name; /* by column */
     bool has_wanted_name, follows_blank;
-    int64_t run_start; /* the first of its numbers if they count up by one, or else -1 */
+    Series series;
 } Line;
 
 /* The first rows that are not blank. */
@@ -24,27 +28,36 @@ static size_t row_of(const Line *line) {
     return line->onward.rows_above + 1;
 }
 
-static int64_t find_run(const Rows *rows, const Line *line) {
-    int64_t length = 0, start = -1;
+static Series find_series(const Rows *rows, const Line *line) {
+    bool are_years = true, counts = true, rises = true, falls = true;
+    int32_t length = 0, last = 0;
     for (size_t i = 0; i < rows->extent; i++) {
         int32_t value;
         if (!(line->kinds[i] & CELLS_VALUE))
             continue;
         if (line->kinds[i] != CELL_WHOLE ||
-            number_read(&value, DTYPE_INT32, rows_cell(rows, i), false) != FITS ||
-            (length > 0 && value != start + length))
-            return -1;
-        start = value - length++;
+            number_read(&value, DTYPE_INT32, rows_cell(rows, i), false) != FITS)
+            return SERIES_NONE;
+        are_years &= value >= FIRST_YEAR && value <= LAST_YEAR;
+        rises &= length == 0 || value > last;
+        falls &= length == 0 || value < last;
+        counts &= value == length++;
+        last = value;
+        if (!are_years && !counts)
+            return SERIES_NONE;
     }
-    return length >= 2 ? start : -1;
+    if (length + (line->kinds[0] == CELL_EMPTY && counts) < 2)
+        return SERIES_NONE;
+    return counts ? SERIES_POSITIONS : rises || falls ? SERIES_YEARS : SERIES_NONE;
 }
 
-static bool wants_name(const Sheet *sheet, size_t width) {
+/* The first column that the client asked for by name, and not by position, or NULL. */
+static const Text *wanted_name(const Sheet *sheet, size_t width) {
     size_t position;
     for (size_t i = 0; i < sheet->wanted_count; i++)
         if (!is_position(sheet->wanted[i], width, &position))
-            return true;
-    return false;
+            return &sheet->wanted[i];
+    return NULL;
 }
 
 static bool describe(const Sheet *sheet, const Rows *rows, Line *line) {
@@ -52,21 +65,25 @@ static bool describe(const Sheet *sheet, const Rows *rows, Line *line) {
     size_t count = rows->is_misquoted ? 1 : rows->count;
     *line = (Line){{{rows->text.bytes, rows->text.length + rows->rest.length}, rows->number - 1},
                    count,
-                   .kinds = task_allocate(sheet->task, count, sizeof *line->kinds)};
-    bool seeks_name = wants_name(sheet, count);
-    for (size_t i = 0; line->kinds && i < count && sheet_continues(sheet, i); i++) {
+                   .kinds = task_allocate(sheet->task, count, sizeof *line->kinds),
+                   .is_name = task_allocate(sheet->task, count, sizeof *line->is_name)};
+    if (!line->kinds || !line->is_name)
+        return false;
+    const Text *sought = wanted_name(sheet, count);
+    for (size_t i = 0; i < count && sheet_continues(sheet, i); i++) {
         Text cell = rows_cell(rows, i);
         line->kinds[i] = (CellKinds)(rows->is_misquoted ? CELL_TEXT : cell_kind(cell));
         line->all_kinds |= line->kinds[i];
+        line->is_name[i] =
+            line->kinds[i] == CELL_TEXT && (rows->is_misquoted || cell_reads_like_name(cell));
         if (line->kinds[i] == CELL_EMPTY)
             continue;
         line->first_filled = line->filled++ ? line->first_filled : i;
         line->extent = i + 1;
-        line->has_wanted_name |=
-            seeks_name && text_equals_in_any_case(text_trimmed(cell), text_trimmed(*sheet->wanted));
+        line->has_wanted_name |= sought && text_equals_loosely(cell, *sought);
     }
-    line->run_start = line->kinds && !rows->is_misquoted ? find_run(rows, line) : -1;
-    return line->kinds && (!rows->spans_lines || rows_check_quotes(rows));
+    line->series = rows->is_misquoted ? SERIES_NONE : find_series(rows, line);
+    return !rows->spans_lines || rows_check_quotes(rows);
 }
 
 static bool take_sample(Sample *sample) {
@@ -94,10 +111,10 @@ static bool is_mostly_values(const Sample *sample, size_t from, size_t column) {
     return values > 0 && values >= count_kinds(sample, from, column, CELL_TEXT);
 }
 
-static bool has_text_over_values(const Sample *sample, size_t at) {
+static bool has_name_over_values(const Sample *sample, size_t at) {
     const Line *line = &sample->lines[at];
     for (size_t i = 0; i < line->extent; i++)
-        if (line->kinds[i] == CELL_TEXT && is_mostly_values(sample, at + 1, i))
+        if (line->is_name[i] && is_mostly_values(sample, at + 1, i))
             return true;
     return false;
 }
@@ -105,7 +122,7 @@ static bool has_text_over_values(const Sample *sample, size_t at) {
 static bool is_plainly_header(const Sample *sample, size_t at) {
     const Line *line = &sample->lines[at];
     return line->has_wanted_name ||
-           (!(line->all_kinds & CELLS_VALUE) && has_text_over_values(sample, at));
+           (!(line->all_kinds & CELLS_VALUE) && has_name_over_values(sample, at));
 }
 
 static bool starts_with_text(const Line *line) {
@@ -161,7 +178,8 @@ static bool pass_lone_titles(const Sample *sample, size_t *top) {
     *top = below;
     bool is_sure = sheet->options.header == STATED_YES
                        ? title->count == 1 || title[1].follows_blank
-                       : is_mostly_values(sample, below, title->first_filled);
+                       : is_mostly_values(sample, below, title->first_filled) &&
+                             (title->count == 1 || title->is_name[title->first_filled]);
     return (is_sure && below <= MOST_TITLES) ||
            task_fail(sheet->task, ERROR_BAD_FORMAT, NULL,
                      "row %zu of the CSV has text in column %zu alone, so it may be a title or a "
@@ -181,14 +199,22 @@ static bool find_top(const Sample *sample, size_t *top) {
     return *top > 0 || pass_lone_titles(sample, top);
 }
 
-/* Years over other numbers, or the 0,1,2 that pandas writes, over fractions. */
+static bool has_whole_over_fractions(const Sample *sample, size_t at) {
+    const Line *line = &sample->lines[at];
+    for (size_t i = 0; i < line->extent; i++)
+        if (line->kinds[i] == CELL_WHOLE && count_kinds(sample, at + 1, i, CELL_WHOLE) == 0)
+            return true;
+    return false;
+}
+
+/* A series that the rows below do not go on with. */
 static bool counts_like_names(const Sample *sample, size_t top) {
     const Line *line = &sample->lines[top];
     if (top + 1 == sample->count)
         return false;
-    return line->run_start == 0
-               ? !(line[1].all_kinds & CELL_WHOLE) || line->kinds[0] == CELL_EMPTY
-               : line->run_start >= 1900 && line->run_start <= 2100 && line[1].run_start < 1900;
+    return line->series == SERIES_POSITIONS
+               ? line->kinds[0] == CELL_EMPTY || has_whole_over_fractions(sample, top)
+               : line->series == SERIES_YEARS && line[1].series != SERIES_YEARS;
 }
 
 static bool decide_header(const Sample *sample, size_t top, bool *has_header) {
@@ -196,11 +222,11 @@ static bool decide_header(const Sample *sample, size_t top, bool *has_header) {
     const Line *line = &sample->lines[top];
     *has_header = sheet->options.header
                       ? sheet->options.header == STATED_YES
-                      : wants_name(sheet, line->count) || is_plainly_header(sample, top);
+                      : wanted_name(sheet, line->count) || is_plainly_header(sample, top);
     if (sheet->options.header || *has_header)
         return true;
     bool has_values = line->all_kinds & CELLS_VALUE;
-    if (has_values ? !has_text_over_values(sample, top) && !counts_like_names(sample, top)
+    if (has_values ? !has_name_over_values(sample, top) && !counts_like_names(sample, top)
                    : !(line->all_kinds & CELL_TEXT))
         return true;
     size_t column = 0;
@@ -210,7 +236,7 @@ static bool decide_header(const Sample *sample, size_t top, bool *has_header) {
                      "row %zu of the CSV may be a header or data: column %zu holds %s. Give "
                      "header=true or header=false, or skip_rows=%zu if it is a title",
                      row_of(line), column + 1,
-                     has_values ? "a number that may be a name" : "text with no numbers below it",
+                     has_values ? "a number that may be a name" : "text, but no name above numbers",
                      row_of(line));
 }
 
@@ -221,9 +247,8 @@ static bool take_names(Sheet *sheet) {
         sheet->names = task_allocate(sheet->task, sheet->width, sizeof *sheet->names);
     for (size_t i = 0; sheet->names && i < sheet->width && !sheet->task->failed; i++) {
         Text cell = rows_cell(&rows, i);
-        if (check_cell_is_utf8(sheet, &rows, i))
-            sheet->names[i] =
-                (Text){task_copy_string(sheet->task, cell.bytes, cell.length), cell.length};
+        sheet->names[i] =
+            (Text){task_copy_string(sheet->task, cell.bytes, cell.length), cell.length};
     }
     sheet->table = rows_below(&rows);
     return rows_close(&rows);

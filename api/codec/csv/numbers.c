@@ -37,11 +37,7 @@ static bool refuse_text_columns(const Sheet *sheet, size_t first) {
     Label lists[2] = {0}; /* of numbers, and of text */
     for (size_t i = 0; i < sheet->pick_count; i++) {
         size_t column = sheet->picks[i];
-        Label *list = &lists[is_text_column(sheet, column)];
-        Label name = sheet->names && sheet->names[column].length ? text_label(sheet->names[column])
-                                                                 : column_label(sheet, column);
-        label_append(list, strchr(name.text, ',') ? "%s\"%s\"" : "%s%s", *list->text ? "," : "",
-                     name.text);
+        list_column(sheet, column, &lists[is_text_column(sheet, column)]);
     }
     Found text = find_cell(sheet, &first, 1, CELL_TEXT);
     if (!*lists[0].text)

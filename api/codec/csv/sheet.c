@@ -32,7 +32,7 @@ Source *csv_source(Task *task, Text file, const CsvOptions *options) {
     *sheet = (Sheet){.task = task, .options = *options, .table = {text_unmarked(file)}};
     if (!check_is_text(task, file) || !sheet_list_wanted(sheet) || !sheet_find_delimiter(sheet) ||
         !sheet_find_header(sheet) || !sheet_find_footer(sheet) || !sheet_survey(sheet) ||
-        !sheet_pick_columns(sheet))
+        !sheet_pick_columns(sheet) || !sheet_drop_index(sheet))
         return NULL;
     DType dtype = natural_dtype(sheet);
     /* Every cell is text to an op that takes nothing else. And text that an op wants as numbers is

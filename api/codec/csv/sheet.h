@@ -64,18 +64,21 @@ bool sheet_find_header(Sheet *sheet);    /* header.c */
 bool sheet_find_footer(Sheet *sheet);    /* footer.c */
 bool sheet_survey(Sheet *sheet);         /* survey.c */
 bool sheet_pick_columns(Sheet *sheet);   /* columns.c */
+bool sheet_drop_index(Sheet *sheet);     /* index.c */
 bool sheet_fill(Source *source, Task *task, Tensor *tensor, bool is_guess); /* fill.c */
 
 /* survey.c: visits the stretches in parallel. A fault that it reports is the first in the file. */
 typedef bool StretchVisitor(void *context, Stretch *stretch);
 bool sheet_visit(Sheet *sheet, StretchVisitor *visit, void *context);
 
-/* survey.c */
-bool check_cell_is_utf8(const Sheet *sheet, const Rows *rows, size_t column);
-bool sheet_column_is_void(const Sheet *sheet, size_t column); /* it has no name and no cell */
+/* survey.c: whether it has no name and no cell. */
+bool sheet_column_is_void(const Sheet *sheet, size_t column);
 
 /* columns.c: whether the client's name for a column could be a position among `width`. */
 bool is_position(Text name, size_t width, size_t *position);
+
+/* columns.c: as names match, if none does exactly. */
+bool text_equals_loosely(Text a, Text b);
 
 /* columns.c: what the tensor's columns hold. */
 CellKinds sheet_picked_kinds(const Sheet *sheet);
@@ -83,6 +86,9 @@ CellKinds sheet_picked_kinds(const Sheet *sheet);
 /* columns.c: `row 3, column 2 ("wind")`, and `"wind"` or else the position that picks it. */
 Label cell_label(const Sheet *sheet, size_t row, size_t column);
 Label column_label(const Sheet *sheet, size_t column);
+
+/* columns.c: appends to what the client could give as `columns`. */
+void list_column(const Sheet *sheet, size_t column, Label *list);
 
 /* numbers.c: checks that the tensor's columns hold numbers that read only one way, and finds their
  * decimal mark. */

@@ -34,13 +34,6 @@ bool sheet_visit(Sheet *sheet, StretchVisitor *visitor, void *context) {
     return visit_stretches(&visit, 0, sheet->stretch_count);
 }
 
-bool check_cell_is_utf8(const Sheet *sheet, const Rows *rows, size_t column) {
-    return utf8_is_valid(rows_cell(rows, column)) ||
-           task_fail(sheet->task, ERROR_BAD_FORMAT, NULL,
-                     "row %zu, column %zu of the CSV is not valid UTF-8: save the file as UTF-8",
-                     rows->number, column + 1);
-}
-
 static bool refuse_ragged(const Sheet *sheet, const Rows *rows, size_t expected) {
     bool is_short = rows->count < expected;
     bool may_be_decimals = sheet->delimiter == ',' && min_size(rows->count, expected) == 1 &&
@@ -62,8 +55,6 @@ static void survey_row(const Sheet *sheet, const Rows *rows) {
         return;
     for (size_t i = 0; i < min_size(rows->count, sheet->width) && sheet_continues(sheet, i); i++) {
         CellKind kind = cell_kind(rows_cell(rows, i));
-        if (kind == CELL_TEXT && !check_cell_is_utf8(sheet, rows, i))
-            return;
         if (!(atomic_load_explicit(&sheet->kinds[i], memory_order_relaxed) & kind))
             sheet->kinds[i] |= (CellKinds)kind;
     }

@@ -1,0 +1,11 @@
+/* Headers that list choices with qualities, as Accept and Accept-Encoding do (RFC 9110). */
+#pragma once
+
+#include "core/text.h"
+
+/* The media type or coding that starts an item, without its parameters. */
+Text choice_at(const char *item);
+
+/* The quality of the item that names a choice most closely, or 0 if none does. Ties between choices
+ * go to the one that is named more closely, and then to the first. */
+double preference_for(const char *header, const char *choice);
