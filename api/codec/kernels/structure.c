@@ -5,26 +5,34 @@ enum { BLOCK = 64 };
 /* A mask has a bit for each byte of a block, the first byte's lowest. */
 #if defined(__AVX512BW__)
 #include <immintrin.h>
-typedef unsigned char Bytes __attribute__((vector_size(64)));
-#define MASK_OF(comparison) _mm512_movepi8_mask((__m512i)(comparison))
-#elif defined(__AVX2__)
+typedef signed char Bytes __attribute__((vector_size(64)));
+#define EQUAL(bytes, c) _mm512_cmpeq_epi8_mask((__m512i)(bytes), _mm512_set1_epi8(c))
+#define ABOVE(bytes, c) _mm512_cmpgt_epi8_mask((__m512i)(bytes), _mm512_set1_epi8(c))
+#define MASK_OF(comparison) (comparison)
+#else
+#define EQUAL(bytes, c) ((bytes) == (c))
+#define ABOVE(bytes, c) ((bytes) > (c))
+#if defined(__AVX2__)
 #include <immintrin.h>
-typedef unsigned char Bytes __attribute__((vector_size(32)));
+typedef signed char Bytes __attribute__((vector_size(32)));
 #define MASK_OF(comparison) (uint32_t) _mm256_movemask_epi8((__m256i)(comparison))
 #elif defined(__SSE2__)
 #include <emmintrin.h>
-typedef unsigned char Bytes __attribute__((vector_size(16)));
+typedef signed char Bytes __attribute__((vector_size(16)));
 #define MASK_OF(comparison) (uint32_t) _mm_movemask_epi8((__m128i)(comparison))
 #else
-typedef unsigned char Bytes __attribute__((vector_size(8)));
+typedef signed char Bytes __attribute__((vector_size(8)));
 /* The multiplication gathers each byte's top bit into the top byte. */
 #define MASK_OF(comparison) (((uint64_t)(comparison)&0x8080808080808080) * 0x2040810204081 >> 56)
+#endif
 #endif
 
 typedef struct Masks {
     uint64_t commas, opens, closes, stops;
+    uint64_t unusual; /* those last three, and letters: cheaper to find */
 } Masks;
 
+/* Only the masks that the caller uses are computed. */
 static ALWAYS_INLINE Masks classify(const char *text, size_t length) {
     char padded[BLOCK];
     if (UNLIKELY(length < BLOCK))
@@ -34,12 +42,19 @@ static ALWAYS_INLINE Masks classify(const char *text, size_t length) {
     for (size_t i = 0; i < BLOCK; i += sizeof(Bytes)) {
         Bytes bytes;
         memcpy(&bytes, text + i, sizeof bytes);
-        masks.commas |= (uint64_t)MASK_OF(bytes == ',') << i;
-        masks.opens |= (uint64_t)MASK_OF(bytes == '[') << i;
-        masks.closes |= (uint64_t)MASK_OF(bytes == ']') << i;
-        masks.stops |= (uint64_t)MASK_OF((bytes == '"') | (bytes == '{') | (bytes == '}')) << i;
+        masks.commas |= (uint64_t)MASK_OF(EQUAL(bytes, ',')) << i;
+        masks.opens |= (uint64_t)MASK_OF(EQUAL(bytes, '[')) << i;
+        masks.closes |= (uint64_t)MASK_OF(EQUAL(bytes, ']')) << i;
+        masks.stops |= (uint64_t)MASK_OF(EQUAL(bytes, '"') | EQUAL(bytes, '{') | EQUAL(bytes, '}'))
+                       << i;
+        masks.unusual |= (uint64_t)MASK_OF(EQUAL(bytes, '"') | ABOVE(bytes, 'Z')) << i;
     }
     return masks;
+}
+
+/* The CPU's own prefetcher loses the thread between the batches of a long text. */
+static inline void prefetch_after(const char *text) {
+    __builtin_prefetch((const void *)((uintptr_t)text + 4 * KIB)); /* maybe past its end */
 }
 
 /* All ones if there is no bit. */
@@ -60,17 +75,32 @@ static inline size_t lowest_bit(uint64_t mask) {
 #endif
 }
 
+static inline size_t highest_bit(uint64_t mask) {
+    return 63 - (size_t)__builtin_clzll(mask);
+}
+
+/* Passes the blocks that hold only commas and plain numbers, and returns where it stops. */
+static ALWAYS_INLINE size_t pass_long_row(const char *text, size_t at, size_t end, size_t *commas,
+                                          size_t *last_comma) {
+    uint64_t last = 0;
+    for (; at + BLOCK <= end; at += BLOCK) {
+        Masks masks = classify(text + at, BLOCK);
+        if (masks.unusual || !masks.commas)
+            break;
+        last = masks.commas;
+        *commas += count_bits(last);
+        prefetch_after(text + at);
+    }
+    if (last)
+        *last_comma = at - BLOCK + highest_bit(last);
+    return at;
+}
+
 static void skim(Skim *state, const char *text, size_t end) {
     size_t at = state->at, depth = state->depth, commas = state->commas;
     size_t last_comma = state->last_comma;
     while (depth > 0 && at < end) {
         Masks masks = classify(text + at, end - at);
-        if (!(masks.stops | masks.opens | masks.closes) && masks.commas) { /* inside a long row */
-            commas += count_bits(masks.commas);
-            last_comma = at + 63 - (size_t)__builtin_clzll(masks.commas);
-            at += BLOCK;
-            continue;
-        }
         uint64_t taken = below_lowest(masks.stops);
         size_t closed = 0;
         for (uint64_t closes = masks.closes & taken; closes; closes &= closes - 1) {
@@ -88,12 +118,14 @@ static void skim(Skim *state, const char *text, size_t end) {
         depth += count_bits(masks.opens & taken) - closed;
         commas += count_bits(masks.commas & taken);
         if (masks.commas & taken)
-            last_comma = at + 63 - (size_t)__builtin_clzll(masks.commas & taken);
+            last_comma = at + highest_bit(masks.commas & taken);
         if (UNLIKELY(taken != UINT64_MAX)) {
             at += count_bits(taken);
             break;
         }
         at += BLOCK;
+        if (!masks.closes)
+            at = pass_long_row(text, at, end, &commas, &last_comma);
     }
     state->at = min_size(at, end);
     state->depth = depth;
@@ -113,6 +145,7 @@ static size_t find_commas(size_t *offsets, const char *text, size_t begin, size_
     for (size_t at = begin; at < end; at += BLOCK) {
         uint64_t mask = classify(text + at, end - at).commas;
         size_t count = count_bits(mask);
+        prefetch_after(text + at);
         /* Listing too many costs less than mispredicting where the loop ends. */
         mask = list_bits(offsets + found, at, mask, 7);
         for (size_t listed = 7; listed < count; listed += 4)
