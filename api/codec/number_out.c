@@ -124,10 +124,14 @@ static ALWAYS_INLINE char *print_floats(char *out, const void *elements, DType d
     return out;
 }
 
+static bool is_quoted(DType dtype, NumberStyle style) {
+    return style.quotes_int64 && (dtype == DTYPE_INT64 || dtype == DTYPE_UINT64);
+}
+
 static char *print_integers(char *out, const char *elements, DType dtype, size_t count,
                             NumberStyle style) {
     enum { BLOCK = 256 };
-    bool quoted = style.quotes_int64 && dtype_size(dtype) == 8;
+    bool quoted = is_quoted(dtype, style);
     for (size_t done = 0; done < count; done += BLOCK) {
         uint64_t block[BLOCK];
         size_t step = min_size(BLOCK, count - done);
@@ -147,15 +151,12 @@ static char *print_integers(char *out, const char *elements, DType dtype, size_t
     return out;
 }
 
-char *float32_print_singly(char *out, const float *values, size_t count, NumberStyle style) {
-    return print_floats(out, values, DTYPE_FLOAT32, count, style);
-}
-
-char *numbers_print(char *out, const void *elements, DType dtype, size_t count, NumberStyle style) {
+char *numbers_print_singly(char *out, const void *elements, DType dtype, size_t count,
+                           NumberStyle style) {
     if (dtype == DTYPE_FLOAT64)
         return print_floats(out, elements, DTYPE_FLOAT64, count, style);
     if (dtype == DTYPE_FLOAT32)
-        return digit_kernels()->print_float32(out, elements, count, style);
+        return print_floats(out, elements, DTYPE_FLOAT32, count, style);
     if (dtype_in(dtype, DTYPES_HALF))
         return print_floats(out, elements, dtype, count, style);
     if (dtype != DTYPE_BOOL)
@@ -166,4 +167,16 @@ char *numbers_print(char *out, const void *elements, DType dtype, size_t count, 
         out += 6 - value;
     }
     return out;
+}
+
+bool numbers_use_vectors(DType dtype, NumberStyle style) {
+    return digit_kernels()->print && dtype_in(dtype, DTYPES_NUMBER) &&
+           !dtype_in(dtype, DTYPES_HALF) && !is_quoted(dtype, style);
+}
+
+char *numbers_print(char *out, const void *elements, DType dtype, size_t count, NumberStyle style) {
+    enum { FEWEST_WORTH_A_VECTOR = 4 };
+    return count >= FEWEST_WORTH_A_VECTOR && numbers_use_vectors(dtype, style)
+               ? digit_kernels()->print(out, elements, dtype, count, style)
+               : numbers_print_singly(out, elements, dtype, count, style);
 }

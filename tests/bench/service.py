@@ -101,6 +101,9 @@ def service_rows() -> dict[str, tuple[float, Callable, Call]]:
     from_python = json.dumps({"input": doubles.tolist(), "axis": 1}).encode()
     segments = dumps({"data": table, "segment_ids": ids})
     reshape = dumps({"tensor": typed, "shape": [-1, 500]})
+    reshape_python = json.dumps({"tensor": doubles.tolist(), "shape": [-1, 500]}).encode()
+    counts = RNG.integers(0, 100_000, (1000, 1000), dtype=np.int32)
+    reshape_counts = dumps({"tensor": {"dtype": "int32", "data": counts}, "shape": [-1, 500]})
     return {
         "tiny": (4, under_load, Call("/mean", dumps({"input": tiny, "axis": 0}), tiny.mean(0))),
         "10k": (4, under_load, Call("/mean", dumps({"input": page, "axis": 0}), page.mean(0))),
@@ -108,6 +111,12 @@ def service_rows() -> dict[str, tuple[float, Callable, Call]]:
         "mean-1m-python": (6, latency, Call("/mean", from_python, doubles.mean(1))),
         "segment_mean-1m": (9, latency, Call("/segment_mean", segments, segment_means(table, ids))),
         "reshape-1m": (5, latency, Call("/reshape", reshape, big.reshape(-1, 500))),
+        "reshape-1m-python": (
+            5,
+            latency,
+            Call("/reshape", reshape_python, doubles.reshape(-1, 500)),
+        ),
+        "reshape-1m-int": (5, latency, Call("/reshape", reshape_counts, counts.reshape(-1, 500))),
         "npy-64mb": (3, latency, Call("/mean?axis=0", npy(huge), huge.mean(0), NPY)),
     }
 

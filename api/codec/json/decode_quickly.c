@@ -3,6 +3,7 @@
  * That checks the whole grammar, and the shape, with no parser. */
 #include "api/codec/json/decode.h"
 
+#include "api/codec/json/nesting.h"
 #include "api/codec/kernels/decimals.h"
 #include "api/codec/kernels/structure.h"
 #include "core/convert.h"
@@ -19,7 +20,7 @@ typedef struct Decoding {
     Tensor *tensor;
     bool is_guess;
     DecimalLimits limits;
-    size_t leaves_in[MAX_RANK]; /* of an array of rank 1, 2 and so on */
+    Nesting nesting;
 } Decoding;
 
 typedef struct Batch {
@@ -53,14 +54,6 @@ static inline void trim(const char *text, size_t *begin, size_t *end) {
         --*end;
 }
 
-/* How many arrays end, and so how many start, before a leaf that begins a row. */
-static inline int arrays_between(const Decoding *decoding, size_t leaf) {
-    int count = 1, rank = decoding->span->rank;
-    while (count < rank - 1 && leaf % decoding->leaves_in[count] == 0)
-        count++;
-    return leaf == 0 || leaf == decoding->span->leaves ? rank : count;
-}
-
 static inline bool strip_opening(const char *text, size_t *begin, size_t end, int count) {
     for (size_t at = *begin; at < end; at++) {
         if (text[at] == '[' && --count == 0) {
@@ -87,9 +80,9 @@ static inline bool strip_closing(const char *text, size_t begin, size_t *end, in
 
 static bool strip_brackets(const Decoding *decoding, Batch *batch) {
     const char *text = decoding->text;
-    size_t row = decoding->leaves_in[0], count = batch->count, first = batch->first;
+    size_t row = decoding->nesting.leaves_in[0], count = batch->count, first = batch->first;
     for (size_t i = (row - first % row) % row; i <= count; i += row) {
-        int arrays = arrays_between(decoding, first + i);
+        int arrays = arrays_between(&decoding->nesting, first + i);
         if (i > 0 && !strip_closing(text, batch->begins[i - 1], &batch->ends[i - 1], arrays))
             return false;
         if (i < count && !strip_opening(text, &batch->begins[i], batch->ends[i], arrays))
@@ -117,7 +110,7 @@ static bool decode_batch(const Decoding *decoding, Batch *batch) {
     if (!dtype_in(dtype, DTYPES_FLOAT)) { /* a value fits if it survives the way back */
         echoes = batch->echoes;
         convert_elements(echoes, DTYPE_FLOAT64, elements, dtype, count);
-        complete = false;
+        complete = memcmp(echoes, values, count * sizeof *values) == 0;
     }
     for (size_t i = 0; !complete && i < count; i++) {
         if (UNLIKELY(echoes[i] != values[i])) { /* as NaN never does */
@@ -169,9 +162,7 @@ static bool decode_piece(void *context, size_t begin, size_t end) {
 bool decode_quickly(const Span *span, Tensor *tensor, bool is_guess) {
     Decoding decoding = {span, span->lexer->text.bytes, tensor, is_guess,
                          .limits = limits_for(tensor->dtype, is_guess)};
-    size_t leaves = 1;
-    for (int i = 0; i < span->rank; i++)
-        decoding.leaves_in[i] = leaves *= (size_t)span->dims[span->rank - 1 - i];
-    return leaves == span->leaves &&
+    nesting_start(&decoding.nesting, span->dims, span->rank);
+    return decoding.nesting.leaves == span->leaves &&
            parallel_for(span->lexer->task, span->checkpoint_count + 1, 1, decode_piece, &decoding);
 }

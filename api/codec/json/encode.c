@@ -1,6 +1,8 @@
 #include "api/codec/json/encode.h"
 
 #include "api/codec/base64.h"
+#include "api/codec/json/nesting.h"
+#include "api/codec/kernels/structure.h"
 #include "core/budget.h"
 #include "core/pool.h"
 #include "core/sparse.h"
@@ -14,9 +16,8 @@ typedef struct Encoding {
     Task *task;
     const Tensor *tensor;
     NumberStyle style;
-    size_t leaves, grain;
-    int rank;                   /* of the brackets around the leaves */
-    size_t leaves_in[MAX_RANK]; /* of an array of rank 1, 2 and so on */
+    Nesting nesting;
+    size_t grain;
     bool is_empty;
     Rope *rope;
     Text *pieces;         /* NULL if there is one, which is appended */
@@ -80,26 +81,52 @@ static char *put_repeated(char *out, char c, int count) {
     return out;
 }
 
-static char *put_range(const Encoding *encoding, char *out, size_t begin, size_t end) {
-    size_t row = encoding->rank ? encoding->leaves_in[0] : 1;
-    out = put_repeated(out, '[', begin == 0 ? encoding->rank : 0);
-    for (size_t row_end = begin - begin % row + row; row_end <= end;
-         begin = row_end, row_end += row) {
-        out = put_leaves(encoding, out, begin, row_end - begin) - 1;
-        if (row_end == encoding->leaves)
-            return put_repeated(out, ']', encoding->rank);
-        int arrays = 1;
-        while (arrays < encoding->rank - 1 && row_end % encoding->leaves_in[arrays] == 0)
-            arrays++;
-        out = put_repeated(out, ']', arrays);
-        *out++ = ',';
-        out = put_repeated(out, '[', arrays);
-    }
+/* Replaces the comma after a row with the brackets that stand before `leaf`. */
+static inline char *put_row_end(const Nesting *nesting, char *out, size_t leaf) {
+    int arrays = arrays_between(nesting, leaf);
+    out = put_repeated(out - 1, ']', arrays);
+    if (leaf == nesting->leaves)
+        return out;
+    *out++ = ',';
+    return put_repeated(out, '[', arrays);
+}
+
+static char *put_rows(const Encoding *encoding, char *out, size_t begin, size_t end) {
+    size_t row = encoding->nesting.leaves_in[0];
+    for (size_t next = begin - begin % row + row; next <= end; begin = next, next += row)
+        out = put_row_end(&encoding->nesting, put_leaves(encoding, out, begin, next - begin), next);
     return put_leaves(encoding, out, begin, end - begin);
 }
 
+enum { SHORT_ROW = 32, STRETCH = 256 }; /* leaves */
+
+/* Vectors need long runs, so this prints a stretch as a flat list, and then cuts that into rows. */
+static char *put_short_rows(const Encoding *encoding, char *out, size_t begin, size_t end) {
+    char flat[STRETCH * LONGEST_NUMBER + PRINT_SLACK];
+    size_t commas[STRETCH + COMMA_SLACK], row = encoding->nesting.leaves_in[0], copied = 0;
+    size_t length = (size_t)(put_leaves(encoding, flat, begin, end - begin) - flat);
+    structure_kernels()->find_commas(commas, flat, 0, length);
+    for (size_t next = begin - begin % row + row; next <= end; next += row) {
+        size_t row_end = commas[next - begin - 1] + 1;
+        out = put_row_end(&encoding->nesting, mempcpy(out, flat + copied, row_end - copied), next);
+        copied = row_end;
+    }
+    return mempcpy(out, flat + copied, length - copied);
+}
+
+static char *put_range(const Encoding *encoding, char *out, size_t begin, size_t end) {
+    const Nesting *nesting = &encoding->nesting;
+    out = put_repeated(out, '[', begin == 0 ? nesting->rank : 0);
+    if (nesting->rank < 2 || nesting->leaves_in[0] > SHORT_ROW || encoding->is_empty ||
+        !numbers_use_vectors(encoding->tensor->dtype, encoding->style))
+        return put_rows(encoding, out, begin, end);
+    for (; begin < end; begin += STRETCH)
+        out = put_short_rows(encoding, out, begin, min_size(begin + STRETCH, end));
+    return out;
+}
+
 static size_t leaf_bound(const Encoding *encoding) {
-    return LONGEST_NUMBER + 2 * (size_t)encoding->rank;
+    return LONGEST_NUMBER + 2 * (size_t)encoding->nesting.rank;
 }
 
 static bool keep_piece(Encoding *encoding, size_t begin, Text printed) {
@@ -147,34 +174,29 @@ size_t encoded_leaves(const Tensor *tensor, JsonStyle style) {
 
 /* Refuses at once an answer that could never be held: many strings may share the same bytes. */
 static bool could_fit(const Encoding *encoding) {
-    size_t least = saturating_multiply(encoding->leaves, 2);
+    size_t least = saturating_multiply(encoding->nesting.leaves, 2);
     if (encoding->tensor->dtype == DTYPE_STRING && !encoding->is_empty)
-        for (size_t i = 0; i < encoding->leaves; i++)
+        for (size_t i = 0; i < encoding->nesting.leaves; i++)
             least = saturating_add(least, ((Text *)encoding->tensor->data)[i].length);
     return budget_could_fit(encoding->task, least);
 }
 
 bool encode_data(Task *task, Rope *rope, const Tensor *tensor, JsonStyle style) {
     Shape shape = bracketed_shape(tensor, style);
-    Encoding encoding = {task,
-                         tensor,
-                         style.numbers,
-                         .leaves = 1,
-                         .rank = shape.rank,
-                         .is_empty = tensor_count(tensor) == 0,
-                         .rope = rope,
-                         .lock = PTHREAD_MUTEX_INITIALIZER};
-    for (int i = 0; i < shape.rank; i++)
-        encoding.leaves_in[i] = encoding.leaves *= (size_t)shape.dims[shape.rank - 1 - i];
+    Encoding encoding = {task,          tensor,
+                         style.numbers, .is_empty = tensor_count(tensor) == 0,
+                         .rope = rope,  .lock = PTHREAD_MUTEX_INITIALIZER};
+    nesting_start(&encoding.nesting, shape.dims, shape.rank);
+    size_t leaves = encoding.nesting.leaves;
     encoding.grain = max_size(1, SCRATCH / leaf_bound(&encoding));
     if (!could_fit(&encoding))
         return false;
-    if (encoding.leaves > encoding.grain) {
-        encoding.pieces = rope_add_pieces(task, rope, divide_up(encoding.leaves, encoding.grain));
+    if (leaves > encoding.grain) {
+        encoding.pieces = rope_add_pieces(task, rope, divide_up(leaves, encoding.grain));
         if (!encoding.pieces)
             return false;
     }
-    return parallel_for(task, encoding.leaves, encoding.grain, encode_piece, &encoding);
+    return parallel_for(task, leaves, encoding.grain, encode_piece, &encoding);
 }
 
 static bool encode_bytes(Task *task, Rope *rope, const Tensor *tensor) {

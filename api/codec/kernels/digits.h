@@ -1,15 +1,17 @@
-/* The fast path for printing float32. */
+/* The fast path for printing numbers. */
 #pragma once
 
 #include "api/codec/number_out.h"
 #include "core/isa.h"
 
 typedef struct DigitKernels {
-    /* As numbers_print. */
-    char *(*print_float32)(char *out, const float *values, size_t count, NumberStyle style);
+    /* As numbers_print, for float32, float64 and integers without quotes. NULL on baseline. */
+    char *(*print)(char *out, const void *elements, DType dtype, size_t count, NumberStyle style);
 } DigitKernels;
 
 DECLARE_KERNELS(DigitKernels, digit_kernels)
 
-/* The same text by Dragonbox, for what the fast path does not cover. */
-char *float32_print_singly(char *out, const float *values, size_t count, NumberStyle style);
+/* The same text one number at a time, floats by Dragonbox, for what the fast path does not cover.
+ */
+char *numbers_print_singly(char *out, const void *elements, DType dtype, size_t count,
+                           NumberStyle style);

@@ -1,5 +1,6 @@
 /* What is printed is shortest, reads back, and is the same on every instruction set. */
 #include "api/codec/base64.h"
+#include "api/codec/json/encode.h"
 #include "api/codec/kernels/digits.h"
 #include "api/codec/rope.h"
 #include "core/half.h"
@@ -125,18 +126,50 @@ TEST(floats_beside_each_power_of_two_and_ten) {
     }
 }
 
+enum { BATCH = 1021 };
+
+static void check_against_dragonbox(DType dtype, const void *values) {
+    char quick[BATCH * LONGEST_NUMBER + PRINT_SLACK], slow[sizeof quick];
+    *numbers_print_singly(slow, values, dtype, BATCH, (NumberStyle){0}) = '\0';
+    FOR_EACH_ISA {
+        if (isa_in_use == ISA_BASELINE) /* which is Dragonbox */
+            continue;
+        *numbers_print(quick, values, dtype, BATCH, (NumberStyle){0}) = '\0';
+        CHECK_THAT(strcmp(quick, slow) == 0, "from %La on", element_load(dtype, values, 0));
+    }
+}
+
 /* With a TEST_EFFORT of 128, this tries every float32 that the vector path covers. */
 TEST(the_float32_kernel_agrees_with_dragonbox) {
-    enum { BATCH = 1024 };
     uint32_t step = (uint32_t)(128 / min_size(test_rounds(1), 128)) | 1;
     for (uint32_t bits = float_bits(0x1p-17F); bits < float_bits(0x1p24F);) {
         float values[BATCH];
-        char quick[BATCH * LONGEST_NUMBER + PRINT_SLACK], slow[sizeof quick];
         for (size_t i = 0; i < BATCH; i++, bits += step)
             values[i] = float_from_bits(bits);
-        *numbers_print(quick, values, DTYPE_FLOAT32, BATCH, (NumberStyle){0}) = '\0';
-        *float32_print_singly(slow, values, BATCH, (NumberStyle){0}) = '\0';
-        CHECK_THAT(strcmp(quick, slow) == 0, "from %a on", values[0]);
+        check_against_dragonbox(DTYPE_FLOAT32, values);
+    }
+}
+
+/* Few bits make ties. Few digits make carries, and beside those a shorter decimal only just fails.
+ */
+static double awkward_double(void) {
+    uint64_t bits = double_bits(ldexp(1, random_between(-18, 54))) | random_below((size_t)1 << 52);
+    if (one_in(3)) {
+        bits &= UINT64_MAX << random_between(0, 52);
+    } else if (one_in(2)) {
+        Label decimal = {""};
+        label_append(&decimal, "%.*e", random_between(0, 15), double_from_bits(bits));
+        bits = double_bits(strtod(decimal.text, NULL));
+    }
+    return double_from_bits(bits + random_between(-1, 1)) * (one_in(2) ? 1 : -1);
+}
+
+TEST(the_float64_kernel_agrees_with_dragonbox) {
+    for (size_t round = 0; round < test_rounds(1000); round++) {
+        double values[BATCH];
+        for (size_t i = 0; i < BATCH; i++)
+            values[i] = one_in(100) ? -0.0 : awkward_double();
+        check_against_dragonbox(DTYPE_FLOAT64, values);
     }
 }
 
@@ -149,6 +182,11 @@ TEST(integers_as_printf_has_them) {
         element_store(dtype, elements, 51, dtype_traits[dtype].highest);
         for (size_t i = 0, power = 1; i < 40; i++, power *= i % 2 ? 1 : 10)
             element_store(dtype, elements, i, power - i % 2);
+        for (size_t i = COUNT / 2; i < COUNT; i++) /* of every length */
+            element_store(dtype, elements, i,
+                          truncl(ldexpl(element_load(dtype, elements, i),
+                                        -random_between(0, 8 * (int)dtype_size(dtype)))) +
+                              0);
         for (int quotes = 0; quotes <= 1; quotes++) {
             Draft expected = {0};
             for (size_t i = 0; i < COUNT; i++)
@@ -160,6 +198,50 @@ TEST(integers_as_printf_has_them) {
             free(list);
             free(expected.bytes);
         }
+    }
+}
+
+static void draft_nested(Draft *text, const Tensor *tensor, int axis, size_t *leaf) {
+    if (axis == tensor->shape.rank) {
+        char number[LONGEST_NUMBER + PRINT_SLACK];
+        numbers_print_singly(number, tensor_at(tensor, (*leaf)++), tensor->dtype, 1,
+                             (NumberStyle){0})[-1] = '\0';
+        draft_repeat(text, number, 1);
+        return;
+    }
+    for (int64_t i = 0; i < tensor->shape.dims[axis]; i++) {
+        draft_repeat(text, i ? "," : "[", 1);
+        draft_nested(text, tensor, axis + 1, leaf);
+    }
+    draft_repeat(text, "]", 1);
+}
+
+/* Rows of any length straddle the stretches and the pieces that are printed at once. */
+TEST(brackets_stand_where_the_shape_says) {
+    for (size_t round = 0; round < test_rounds(100); round++) {
+        Task task;
+        task_start(&task, NULL, 0);
+        Tensor tensor = {.dtype = (DType)random_between(DTYPE_BOOL, DTYPE_FLOAT64),
+                         .shape.rank = random_between(0, 4)};
+        for (int i = tensor.shape.rank, room = 20000; i-- > 0; room /= (int)tensor.shape.dims[i])
+            tensor.shape.dims[i] = random_between(1, i == 0 || room < 40 ? room
+                                                     : one_in(2)         ? 3
+                                                                         : 40);
+        REQUIRE(tensor_allocate(&task, &tensor));
+        elements_randomise(tensor.dtype, tensor.data, tensor_count(&tensor));
+        Draft expected = {0};
+        draft_nested(&expected, &tensor, 0, &(size_t){0});
+        FOR_EACH_ISA {
+            Rope rope = {0};
+            Text found;
+            REQUIRE(encode_data(&task, &rope, &tensor, (JsonStyle){0}) &&
+                    rope_join(&task, &rope, &found));
+            CHECK_THAT(text_equals(found, draft_text(&expected)), "%s %s", dtype_name(tensor.dtype),
+                       shape_label(&tensor.shape).text);
+        }
+        free(expected.bytes);
+        tensor_release(&tensor);
+        task_finish(&task);
     }
 }
 
