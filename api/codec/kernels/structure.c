@@ -54,7 +54,8 @@ static ALWAYS_INLINE Masks classify(const char *text, size_t length) {
 
 /* The CPU's own prefetcher loses the thread between the batches of a long text. */
 static inline void prefetch_after(const char *text) {
-    __builtin_prefetch((const void *)((uintptr_t)text + 4 * KIB)); /* maybe past its end */
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may be past the end, where no pointer can go
+    __builtin_prefetch((const void *)((uintptr_t)text + 4 * KIB));
 }
 
 /* All ones if there is no bit. */
