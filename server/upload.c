@@ -2,8 +2,10 @@
 
 #include <stdlib.h>
 #include <strings.h>
+#include <sys/socket.h>
 
 #define MOST_DROPPED GIB /* past --max-body */
+#define BATCH MIB
 
 static bool check_length(const Upload *upload, Task *task, size_t length) {
     return length <= upload->max_body ||
@@ -63,4 +65,17 @@ bool upload_take(Upload *upload, Exchange *exchange, Text piece) {
     buffer_release(*body);
     *body = NULL;
     return upload->received <= upload->max_body + MOST_DROPPED;
+}
+
+/* Waking for every packet costs both ends more than the copying does. Batching stops well before
+ * the end, since TLS may have read ahead, so a whole batch is always owed. Linux also widens the
+ * receive window to hold one. */
+void upload_batch(Upload *upload, struct MHD_Connection *connection) {
+    bool should_batch = upload->declared > upload->received + 2 * BATCH;
+    if (should_batch == upload->is_batched)
+        return;
+    upload->is_batched = should_batch;
+    int least = should_batch ? (int)BATCH : 1;
+    setsockopt(MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
+               SOL_SOCKET, SO_RCVLOWAT, &least, sizeof least);
 }
