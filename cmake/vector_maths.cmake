@@ -10,4 +10,6 @@ endforeach()
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
   set_source_files_properties(kernels/functions.c PROPERTIES
                               COMPILE_OPTIONS "-fno-thread-jumps;-fno-tree-pre")
+  # Its loops are a few vectors long, so counting them is a tenth of its time.
+  set_source_files_properties(kernels/softmax.c PROPERTIES COMPILE_OPTIONS -funroll-loops)
 endif()

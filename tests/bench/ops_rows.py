@@ -25,6 +25,7 @@ EXPLAINED = {
     "exp/float16": "has float32's precision before it is rounded",
     "tanh/float16": "has float32's precision before it is rounded",
     "floordiv/uint8/scalar": "checks each block's divisors, and multiplies in 16 bits",
+    "sum/float64": "its sum is compensated",
     "sum/int64": "detects overflow",
     "euclidean_norm": "sums in doubles, where BLAS sums in float32 and may overflow",
     "einsum/ij,ij->j": "stores the products, then sums them in doubles",
