@@ -1,5 +1,6 @@
 #include "api/conditions.h"
 
+#include "api/formats.h"
 #include "core/digest.h"
 
 #include <link.h>
@@ -26,8 +27,18 @@ bool set_etag_or_not_modified(Exchange *exchange, uint64_t token) {
     const char *held = request_header(&exchange->request, "If-None-Match");
     if (held && header_matches(held, token))
         exchange->response.status = 304;
-    response_set_header(&exchange->response, "Vary", "Accept");
     return set_etag(exchange, token);
+}
+
+uint64_t record_token(const Record *record, int format) {
+    return record->token ^ (uint64_t)format;
+}
+
+static bool header_names_record(const char *header, const Record *record) {
+    for (int format = 0; format < FORMAT_COUNT; format++)
+        if (header_matches(header, record_token(record, format)))
+            return true;
+    return false;
 }
 
 bool check_write_conditions(Exchange *exchange, const Transaction *transaction) {
@@ -40,8 +51,8 @@ bool check_write_conditions(Exchange *exchange, const Transaction *transaction) 
         if (match && !record->version)
             return task_fail(&exchange->task, ERROR_VERSION_MISMATCH, NULL,
                              "If-Match failed: \"%s\" does not exist", record->name);
-        bool differs = match && !header_matches(match, record->token);
-        if (differs || (none_match && record->version && header_matches(none_match, record->token)))
+        bool differs = match && !header_names_record(match, record);
+        if (differs || (none_match && record->version && header_names_record(none_match, record)))
             return task_fail(&exchange->task, ERROR_VERSION_MISMATCH, NULL,
                              "%s failed: \"%s\" exists at version %" PRId64 ", with the ETag %s",
                              differs ? "If-Match" : "If-None-Match", record->name, record->version,

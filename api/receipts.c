@@ -96,7 +96,7 @@ bool receipt_stage(Exchange *exchange, const Transaction *transaction, Item *rec
     Label head = {""};
     label_append(&head, "%d\n", kept.status);
     for (size_t i = 0; i < COUNT_OF(kept_headers); i++) {
-        const char *value = fields_find((Fields){kept.headers, kept.header_count}, kept_headers[i]);
+        const char *value = response_header(&kept, kept_headers[i]);
         label_append(&head, "%s\n", value ? value : "");
     }
     Rope value = {0};

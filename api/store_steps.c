@@ -22,7 +22,7 @@ static bool tag_answer(Exchange *exchange, Computation *computation) {
             return true; /* it will be not_found */
     return set_etag_or_not_modified(
         exchange, computation->tagging == TAG_BY_SUBJECT
-                      ? computation->subject->before.token
+                      ? record_token(&computation->subject->before, computation->negotiation.answer)
                       : answer_token(exchange, transaction, computation->negotiation.answer));
 }
 

@@ -53,6 +53,15 @@ class VersionTest(StoreTest):
         self.assertEqual((reply.headers["ETag"], reply.headers["Cache-Control"]), (tag, "no-cache"))
         self.send("GET", "/variables/w", None, {"If-None-Match": "*"}, 404)
 
+    def test_each_format_has_its_own_tag_and_a_write_takes_any(self):
+        held = {"If-None-Match": self.put("v", [1]).headers["ETag"], "Accept": "text/csv"}
+        reply = self.send("GET", "/variables/v", None, held, 200)
+        tag = reply.headers["ETag"]
+        self.assertEqual(reply.body, b"1.0\n")
+        self.send("GET", "/variables/v", None, held | {"If-None-Match": tag}, 304)
+        self.put("v", [2], {"If-None-Match": tag}, status=412)
+        self.put("v", [2], {"If-Match": tag}, status=200)
+
     def test_writes_honour_their_conditions(self):
         self.put("v", [0], {"If-Match": "*"}, status=412)
         old = self.put("v", [1], {"If-None-Match": "*"}, status=201).headers["ETag"]
