@@ -13,7 +13,8 @@ CHECK_PACKAGES=("${TEST_PACKAGES[@]}" clang libclang-rt-dev clang-format clang-t
 
 RUFF_VERSION=0.16.9
 OLDEST_NODE=20.19
-CLUSTER_TOOLS=(kubernetes-helm kubernetes-server kubernetes-client etcd docker-compose)
+CLUSTER_TOOLS=(kubernetes-helm=4.2 kubernetes-server=1.34 kubernetes-client=1.34 etcd=3.4
+    docker-compose=5.5)
 TRITON_CLIENT=(python=3.12 tritonclient=2.46.0 geventhttpclient)
 PEERS=(python=3.12 tensorflow-cpu=2.19 numpy fastapi uvicorn uvloop httptools orjson)
 
