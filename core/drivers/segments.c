@@ -122,8 +122,9 @@ static size_t count_alike(const SortedRows *rows, size_t begin, size_t end, size
     for (size_t row = begin + length; row < end && row + length < rows->count && count < TILE;
          row += length, count++) {
         int64_t id = tensor_index(ids, begin) + (int64_t)count;
-        if ((tensor_index(ids, row) != id) | (tensor_index(ids, row + length - 1) != id) |
-            (tensor_index(ids, row + length) == id))
+        int64_t first = tensor_index(ids, row), last = tensor_index(ids, row + length - 1);
+        int64_t next = tensor_index(ids, row + length);
+        if ((first != id) | (last != id) | (next == id)) /* one branch, not three */
             break;
     }
     return count;
