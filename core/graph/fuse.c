@@ -8,9 +8,13 @@ enum {
     MOST_LARGE_LEAVES = 4,     /* a chain holds them all at once */
 };
 
-static bool can_join(const Node *input, const Tensor *operand, const Shape *shape) {
+/* A chain converts nothing. An op that promotes may have its operands cast to an integer dtype and
+ * back, so it is not enough that they end with the dtype that they came with. */
+static bool can_join(const Node *reader, const Node *input, const Tensor *operand,
+                     const Shape *shape) {
     return input->fusion.links > 0 && input->readers == 1 &&
-           input->outputs->dtype == operand->dtype && shape_equals(&operand->shape, shape);
+           input->outputs->dtype == operand->dtype && reader->read_dtype == reader->call_dtype &&
+           shape_equals(&operand->shape, shape);
 }
 
 /* In place of a large leaf. */
@@ -39,7 +43,7 @@ static void fuse_link(Node *node, const Call *call) {
             node->fusion.large_leaves++;
     for (size_t i = 0; i < arity; i++) {
         Node *input = node->bindings[i].edges->node;
-        if (can_join(input, call->operands[i].tensors, shape))
+        if (can_join(node, input, call->operands[i].tensors, shape))
             join(&node->fusion, &input->fusion);
     }
 }
@@ -50,7 +54,7 @@ void fuse_inputs(Node *node, Call *call) {
         Node *input = node->bindings->edges->node;
         const Tensor *operand = call_tensor(call, 0);
         input->fusion.is_member = node->fusion.has_members =
-            can_join(input, operand, &operand->shape) && op->takes_chain(call);
+            can_join(node, input, operand, &operand->shape) && op->takes_chain(call);
     } else if (op->block && shape_is_known(&node->outputs->shape) &&
                tensor_count(node->outputs) >= FEWEST_ELEMENTS && op->block(call).kernel) {
         fuse_link(node, call);

@@ -76,6 +76,17 @@ class Fusion(unittest.TestCase):
                 self.assertEqual(answers[0].status, 200, answers[0].body[:300])
                 self.assertTrue(answers[0].json()["out"] == answers[1].json()["out"], (root, nodes))
 
+    def test_an_integer_dtype_truncates_before_an_op_promotes(self):
+        quarters = {"op": "divide", "x": {"op": "range", "limit": 100_000}, "y": 4}
+        wholes = np.arange(100_000) // 4
+        with Server() as server:
+            for node, want in (
+                ({"op": "sqrt", "x": quarters}, np.sqrt(wholes)),
+                ({"op": "divide", "x": quarters, "y": 2}, wholes / 2),
+            ):
+                reply = server.send("POST", "/identity", {"input": node | {"dtype": "int32"}})
+                np.testing.assert_array_equal(reply.json()["data"], want)
+
     def test_a_chain_needs_no_memory_for_what_lies_between(self):
         rng = np.random.default_rng(1)
         x, y = rng.standard_normal((2, 2048, 2048), dtype=np.float32)
