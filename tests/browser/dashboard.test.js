@@ -178,7 +178,8 @@ test("it asks again for a stream that is refused", () =>
 test("it fits a phone, and its charts follow the colour scheme", () =>
   withDashboard({ viewport: { width: 340, height: 700 } }, async (page) => {
     await eventually(() => texts(page, "status"), ["Live"]);
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 340);
+    const overhang = (root) => root.scrollWidth - root.clientWidth;
+    await eventually(() => page.locator("html").evaluate(overhang), 0);
     const line = () =>
       page.evaluate(() => Chart.getChart("daily").getDatasetMeta(0).dataset.options.borderColor);
     assert.equal(await line(), "#cf4f17");
