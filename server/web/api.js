@@ -102,6 +102,7 @@ export async function send(call, signal, onProgress) {
   if (!response) throw unreachable();
   if (response.ok) return response;
   const problem = await problemOf(response);
+  signal?.throwIfAborted();
   const reason = key ? "The server refused that key." : "This server needs a key.";
   if (response.status === 401 && (storedKey() !== key || (await askForKey(reason))))
     return send(call, signal, onProgress);

@@ -38,6 +38,7 @@ const page = byId("page");
 let visiting = new AbortController();
 /** @type {ReturnType<typeof createSidebar> | undefined} */
 let sidebar;
+let hasFailed = false;
 
 const tabs = [...SECTIONS].map(([id, { title }]) => h("a", { href: linkTo(id) }, title));
 
@@ -66,6 +67,7 @@ async function showRoute() {
   show(skeleton());
   if (isDetail) page.focus({ preventScroll: true });
   scrollTo(0, 0);
+  hasFailed = false;
   let entries;
   try {
     entries = await section.list(signal);
@@ -74,6 +76,7 @@ async function showRoute() {
     await section.open({ name, parameters, signal, show });
   } catch (error) {
     if (signal.aborted) return;
+    hasFailed = true;
     if (!entries) sidebar.show(null, name);
     const retry = button("Try again", "reset", { onclick: refresh });
     report(error, (view) => show(view, h("div", {}, retry)));
@@ -92,6 +95,11 @@ function handleShortcut(event) {
   event.preventDefault();
 }
 
+/** A page that did open stays as it is, with whatever was typed into it. */
+async function changeKey() {
+  if ((await askForKey("A server that has keys needs one for each call.")) && hasFailed) refresh();
+}
+
 /** @param {string} theme light, dark, or empty for the system's */
 function setTheme(theme) {
   document.documentElement.style.colorScheme = theme;
@@ -107,7 +115,7 @@ setTheme(localStorage.getItem(THEME_ITEM) ?? "");
 fill(byId("sections"), tabs);
 fill(
   byId("tools"),
-  iconButton("API key", "key", () => askForKey("A server that has keys needs one for each call.")),
+  iconButton("API key", "key", changeKey),
   iconButton("Light or dark", "theme", toggleTheme),
 );
 acceptDrops(document.body);

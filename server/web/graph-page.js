@@ -173,9 +173,10 @@ export async function showGraph({ name, signal, show }) {
   }
 
   const watchButton = button("Watch", "live", { onclick: toggleWatching });
+  const refusal = h("div"); // apart from the notice, which each live result rewrites
   const actions = [
     h("a", { class: "button", href: linkTo("graphs", name, { edit: "" }) }, icon("edit"), "Edit"),
-    deleteButton("graphs", name, (view) => fill(notice, view)),
+    deleteButton("graphs", name, (view) => fill(refusal, view)),
   ];
   const copy = copyButton(() => (isWatching ? watchCall() : runCall()));
   const noFeeds = !feeds.rows[0] && h("p", { class: "note" }, "It has no placeholder to feed.");
@@ -192,6 +193,7 @@ export async function showGraph({ name, signal, show }) {
       card(
         "Graph",
         [h("span", { class: "hint" }, "Press a node to fetch it")],
+        refusal,
         notice,
         drawing.element,
       ),

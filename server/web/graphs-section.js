@@ -20,7 +20,7 @@ import {
   pageHeader,
 } from "./widgets.js";
 
-const LINE_WIDTH = innerWidth < 760 ? 36 : 100;
+const LINE_WIDTH = 100;
 
 const STARTER = {
   nodes: {

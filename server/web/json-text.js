@@ -7,6 +7,9 @@
  * @typedef {Range & {key?: string, token: string, items?: Span[]}} Span
  */
 
+/** A phone's editor has a column for about this many pixels of the screen. */
+const PIXELS_PER_COLUMN = 12;
+
 /**
  * Strings, punctuation and bare words. It accepts any text.
  * @param {string} text
@@ -64,11 +67,11 @@ function print({ key, token, items }, indent, width) {
 /**
  * Changes only the spaces.
  * @param {string} json
- * @param {number} width of the lines that it aims for
+ * @param {number} width of the lines that it aims for, on a screen that has room
  */
 export function prettyJson(json, width = 58) {
   const root = outline(json);
-  return root ? print(root, "", width) : json;
+  return root ? print(root, "", Math.min(width, innerWidth / PIXELS_PER_COLUMN)) : json;
 }
 
 /** @param {string} pointer as in RFC 6901 */

@@ -1,7 +1,7 @@
 import { Problem } from "./api.js";
 import { h } from "./dom.js";
 import { icon } from "./icons.js";
-import { askForKey } from "./key.js";
+import { askForKey, storedKey } from "./key.js";
 import { button } from "./widgets.js";
 
 /**
@@ -28,7 +28,7 @@ function problemView({ title, message, status, code, pointer }) {
       {},
       h("div", { class: "facts" }, h("strong", {}, title), facts),
       h("p", {}, message),
-      status === 403 && button("Use another key", "key", { onclick: changeKey }),
+      status === 403 && storedKey() && button("Use another key", "key", { onclick: changeKey }),
     ),
   );
 }

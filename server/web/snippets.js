@@ -3,7 +3,8 @@ import { headersOf, urlOf } from "./api.js";
 
 /** @import { Call } from "./api.js" */
 
-const KEY_VARIABLE = "TENSORD_API_KEY";
+/** Not TENSORD_API_KEY, which a server started from the same shell would take as a full key. */
+const KEY_VARIABLE = "TENSORD_KEY";
 
 /** In characters of up to three bytes. Linux passes a program no argument over 128 KiB. */
 const LONGEST_ARGUMENT = 40_000;

@@ -146,9 +146,11 @@ export function tableView(onError) {
     const values = await from.read(runs).finally(() => (isLoading = false));
     if (from !== source) return;
     block = { runs, texts: Array.from(values, (value) => formatValue(value, from.dtype)) };
+    const before = characters;
     for (const { length } of [...block.texts, ...(from.columns ?? [`${from.shape[1]}`])])
       characters = Math.min(MOST_CHARACTERS, Math.max(characters, length));
-    layOut();
+    if (characters === before) paint();
+    else layOut(); // which sets the scroll, and so would stop a finger's fling
   }
 
   element.addEventListener("scroll", () => {

@@ -47,6 +47,9 @@ test("a key is asked for, kept for the tab, and never put in a URL", async () =>
 
     await press(page, "Delete");
     await press(page, "Delete");
+    await showsText(page, "forbidden");
+    await playground.put("/variables/v", [5, 6, 7], AS_WRITER);
+    await showsText(page.locator(".node text"), "float64 [3]");
     await press(page, "Use another key");
     await giveKey(page, WRITE_KEY);
     await press(page, "Delete");
@@ -59,6 +62,11 @@ test("a key is asked for, kept for the tab, and never put in a URL", async () =>
     await press(page, "Forget key");
     await page.reload();
     await showsText(page, "This server needs a key.");
+    await page.keyboard.press("Escape");
+    await showsText(page, "Try again");
+    await press(page, "API key");
+    await giveKey(page, READ_KEY);
+    await shows(page, "h1", "Graphs");
   });
 });
 

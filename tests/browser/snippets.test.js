@@ -38,7 +38,7 @@ async function runCopies(page, check, last) {
     assert.ok(!code.includes(KEY));
     await writeFile(path.join(folder, file), code);
 
-    const env = { PATH: process.env.PATH, TENSORD_API_KEY: KEY };
+    const env = { PATH: process.env.PATH, TENSORD_KEY: KEY };
     const child = spawn(program, [file], { cwd: folder, env, detached: true });
     const printed = { stdout: "", stderr: "" };
     for (const stream of Object.keys(printed))

@@ -90,9 +90,9 @@ test("an upload shows its progress, and closing the dialog abandons it", () =>
     await press(page, "Store");
     const isPartWay = (bar) => bar.value > 0 && bar.value < 1;
     await eventually(() => page.getByRole("progressbar").evaluate(isPartWay), true);
-    const failure = page.waitForEvent("requestfailed");
+    const failure = page.waitForEvent("requestfailed", (request) => request.method() === "PUT");
     await page.keyboard.press("Escape");
-    assert.equal((await failure).method(), "PUT");
+    await failure;
     assert.equal((await playground.get("/variables/slow")).code, "not_found");
   }));
 
