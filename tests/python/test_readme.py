@@ -17,10 +17,21 @@ PAGES = [ROOT / "README.md", ROOT / "examples" / "README.md", *sorted(ROOT.glob(
 
 # A request, then a status and an answer, whose further lines are indented.
 EXCHANGE = re.compile(r"^POST (\S+) (.+)\n(\d{3}) (.+(?:\n .+)*)", re.MULTILINE)
+LINK = re.compile(r"\]\((?!https?:)([^#)]*)#?([^)]*)\)")
 
 
 def page(path):
     return (ROOT / path).read_text("utf-8")
+
+
+def prose(path):
+    return re.sub(r"(?s)```.*?```", "", page(path))
+
+
+def anchors(path):
+    """As GitHub makes them of headings."""
+    headings = re.findall(r"^#+ (.+)", prose(path), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
 def monthly_means():
@@ -66,14 +77,19 @@ class ReadmeTest(unittest.TestCase):
                     shown = answer.replace("\n     ", "")
                     self.assertEqual((reply.status, reply.body.decode()), (int(status), shown))
 
-    def test_each_link_leads_to_a_file(self):
-        broken = [
-            f"{path.name}: {target}"
-            for path in PAGES
-            for target in re.findall(r"\]\(([\w./-]+)[#)]", page(path))
-            if not (path.parent / target).exists()
-        ]
-        self.assertEqual(broken, [])
+    def test_each_link_leads_to_a_file_and_its_heading(self):
+        links = [(path, *link) for path in PAGES for link in LINK.findall(prose(path))]
+        self.assertTrue(links)
+        for path, file, anchor in links:
+            with self.subTest(f"{path.name}: {file}#{anchor}"):
+                target = path.parent / file if file else path
+                self.assertTrue(target.exists())
+                if anchor:
+                    self.assertIn(anchor, anchors(target))
+
+    def test_the_readme_links_to_each_page(self):
+        linked = {ROOT / file for file, _ in LINK.findall(prose("README.md"))}
+        self.assertEqual(set(ROOT.glob("docs/*.md")) - linked, set())
 
     def test_the_example_settings_are_complete_and_load(self):
         self.assertEqual({*json.loads(page(CONFIG)), "config"}, settings_in_help())
