@@ -212,7 +212,9 @@ enum MHD_Result call_handle(void *context, struct MHD_Connection *connection, co
     Text piece = {upload, *upload_size};
     *upload_size = 0;
     admission_extend(&call->server->admission, &call->ticket, call->upload.received + piece.length);
-    return upload_take(&call->upload, &call->exchange, piece) ? MHD_YES : MHD_NO;
+    bool goes_on = upload_take(&call->upload, &call->exchange, piece);
+    upload_batch(&call->upload, connection);
+    return goes_on ? MHD_YES : MHD_NO;
 }
 
 void call_complete(void *context, struct MHD_Connection *connection, void **state,
