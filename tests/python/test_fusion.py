@@ -55,7 +55,38 @@ def draw_nodes(rng, shape, dtype):
     return nodes, grow(rng.choice([1, 2, 3, 5, 20]))
 
 
+def awkward_leaves():
+    """Nodes that end with "x", a large float64 tensor of some unusual origin."""
+    ramp = {"op": "range", "limit": 65536}
+    grid = {"op": "reshape", "tensor": ramp, "shape": [32, 2048]}
+    sparse = {"dense_shape": [20, 2000], "indices": [[0, 1], [19, 1999]], "values": [5, 7]}
+    kept = {"op": "boolean_mask", "tensor": ramp, "mask": {"op": "greater", "x": ramp, "y": 9}}
+    return {
+        "sparse": {"x": {"op": "placeholder", "default": sparse}},
+        "of open shape": {"x": {"op": "placeholder", "shape": [None], "default": kept}},
+        "a second output": {
+            "parts": {"op": "split", "value": grid, "num_or_size_splits": 2},
+            "x": {"ref": "parts", "output": 1},
+        },
+        "written": {"x": {"op": "assign", "name": "v", "value": grid}},
+        "of rank 32": {"x": {"op": "reshape", "tensor": ramp, "shape": [1, 2] * 16}},
+        "empty": {"x": {"op": "zeros", "shape": [65536, 0]}},
+        "summed only by the rescue": {"x": {"op": "fill", "dims": [65536], "value": 1e308}},
+    }
+
+
 class Fusion(unittest.TestCase):
+    def assert_same_when_stored(self, server, nodes, root):
+        # A second reader has a node's result stored.
+        readers = {f"size-{name}": {"op": "size", "input": {"ref": name}} for name in nodes}
+        readers.pop("size-parts", None)  # a list has no size
+        answers = [
+            server.send("POST", "/run?layout=b64", {"nodes": nodes | more | {"out": root}})
+            for more in ({}, readers)
+        ]
+        self.assertEqual(answers[0].status, 200, answers[0].body[:300])
+        self.assertTrue(answers[0].json()["out"] == answers[1].json()["out"], (root, nodes))
+
     def test_a_chain_gives_the_bits_of_its_ops_one_by_one(self):
         rng = random.Random(1)
         with Server() as server:
@@ -67,14 +98,19 @@ class Fusion(unittest.TestCase):
                     axes = [axis for axis in range(len(shape)) if rng.random() < 0.6]
                     op = rng.choice(["mean", "max", "count_nonzero"])
                     root = {"op": op, "input": root, "axis": axes}
-                # A second reader has a node's result stored.
-                readers = {f"size-{name}": {"op": "size", "input": {"ref": name}} for name in nodes}
-                answers = [
-                    server.send("POST", "/run?layout=b64", {"nodes": nodes | more | {"out": root}})
-                    for more in ({}, readers)
-                ]
-                self.assertEqual(answers[0].status, 200, answers[0].body[:300])
-                self.assertTrue(answers[0].json()["out"] == answers[1].json()["out"], (root, nodes))
+                self.assert_same_when_stored(server, nodes, root)
+
+    def test_a_chain_takes_leaves_of_any_origin(self):
+        links = {
+            "less": {"op": "subtract", "x": {"ref": "x"}, "y": [0.1]},
+            "most": {"op": "maximum", "x": {"ref": "less"}, "y": {"ref": "x"}},
+        }
+        with Server() as server:
+            for origin, nodes in awkward_leaves().items():
+                for op in "negative", "mean":
+                    with self.subTest(origin=origin, op=op):
+                        root = {"op": op, "input": {"ref": "most"}}
+                        self.assert_same_when_stored(server, nodes | links, root)
 
     def test_an_integer_dtype_truncates_before_an_op_promotes(self):
         quarters = {"op": "divide", "x": {"op": "range", "limit": 100_000}, "y": 4}
