@@ -104,9 +104,7 @@ bool convert_to_indices(Task *task, Tensor *tensor, const Place *place) {
     size_t odd = find_non_index(tensor);
     if (odd == tensor_count(tensor))
         return convert_tensor(task, tensor, DTYPE_INT64);
-    double value;
-    convert_elements(&value, DTYPE_FLOAT64, tensor_at(tensor, odd), tensor->dtype, 1);
     return task_fail(task, ERROR_BAD_VALUE, place,
-                     "found %.17g at position %s: expected a whole number that fits int64", value,
-                     position_label(&tensor->shape, odd).text);
+                     "found %.17g at position %s: expected a whole number that fits int64",
+                     tensor_real(tensor, odd), position_label(&tensor->shape, odd).text);
 }

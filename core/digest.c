@@ -19,9 +19,13 @@ uint64_t digest_add(uint64_t digest, Text text) {
     return mix(mix(digest, word), text.length);
 }
 
+void random_fill(void *bytes, size_t size) {
+    while (getrandom(bytes, size, 0) != (ssize_t)size) /* only a signal can cut it short */
+        continue;
+}
+
 uint64_t random_token(void) {
     uint64_t token = 0;
-    while (getrandom(&token, sizeof token, 0) != sizeof token) /* only a signal can cut it short */
-        continue;
+    random_fill(&token, sizeof token);
     return token;
 }

@@ -13,7 +13,7 @@ extern Isa isa_in_use;
 
 bool isa_is_supported(Isa isa);
 
-/* The best supported set whose kernels the project's tests have run on. */
+/* The widest set that this CPU supports. */
 Isa isa_default(void);
 
 /* In a kernel file, the name of its table: `const CastKernels THIS_ISA(cast_kernels) = {...}`. */

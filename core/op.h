@@ -108,8 +108,7 @@ typedef struct Op {
     bool (*run)(Call *call); /* NULL for an op that needs only shapes, and whose `infer` answers */
 
     /* These let a graph chain the op to its neighbours. Both are asked once the shapes are known,
-     * and perhaps not the values. `block` gives no kernel if this call has none that cannot fail.
-     */
+     * and perhaps not the values. `block` gives no kernel for a call whose kernel could fail. */
     BlockPlan (*block)(const Call *call);
     bool (*takes_chain)(Call *call); /* in place of its first argument's elements */
 

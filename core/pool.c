@@ -132,8 +132,8 @@ void pool_submit(Pool *pool, Job *job) {
     *pool->last_job = job;
     pool->last_job = &job->next;
     pool->queued++;
-    pthread_cond_signal(
-        &pool->work_arrived); /* while locked: once the job has run, the pool may go */
+    /* While locked, as the pool may be destroyed once the job has run. */
+    pthread_cond_signal(&pool->work_arrived);
     pthread_mutex_unlock(&pool->lock);
 }
 

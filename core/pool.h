@@ -3,7 +3,7 @@
 
 #include "core/task.h"
 
-/* Each pool thread has this much stack, so a piece may keep a few hundred KiB of scratch there. */
+/* Each pool thread has this much stack, so a piece may keep up to 1 MiB of scratch there. */
 #define POOL_STACK_SIZE (8 * MIB)
 
 typedef struct Job {

@@ -79,9 +79,8 @@ static bool place_entries(void *context, size_t begin, size_t end) {
 }
 
 bool sparse_make_dense(Task *task, Tensor *tensor, const void *gap) {
-    static const Text no_text = {"", 0}, zero = {0};
     Tensor dense = {tensor->dtype, tensor->shape};
-    gap = gap ? gap : tensor->dtype == DTYPE_STRING ? &no_text : &zero;
+    gap = gap ? gap : zero_element(tensor->dtype);
     if (!tensor_allocate(task, &dense) || !tensor_fill(task, &dense, gap) ||
         !parallel_for(task, tensor->entries, grain_for(4), place_entries,
                       &(Expansion){tensor, &dense}) ||

@@ -74,6 +74,16 @@ bool tensor_fill(Task *task, Tensor *tensor, const void *element) {
                         &(Filling){tensor, element});
 }
 
+const void *zero_element(DType dtype) {
+    static const Text no_text = {"", 0};
+    static const uint64_t no_bits = 0;
+    return dtype == DTYPE_STRING ? (const void *)&no_text : &no_bits;
+}
+
+bool tensor_allocate_zeros(Task *task, Tensor *tensor) {
+    return tensor_allocate(task, tensor) && tensor_fill(task, tensor, zero_element(tensor->dtype));
+}
+
 bool tensor_own_strings(Task *task, Tensor *tensor) {
     Text *elements = tensor->data;
     size_t count = tensor_count(tensor), total = 0;

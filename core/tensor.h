@@ -67,5 +67,11 @@ void tensor_release(Tensor *tensor);
 /* Sets every element of a tensor that is still being made. */
 bool tensor_fill(Task *task, Tensor *tensor, const void *element);
 
+/* The element 0, false or the empty string. */
+const void *zero_element(DType dtype);
+
+/* As tensor_allocate, but every element is that. The caller releases it, after a failure too. */
+bool tensor_allocate_zeros(Task *task, Tensor *tensor);
+
 /* Copies the bytes that a new string tensor's elements point at into memory of its own. */
 bool tensor_own_strings(Task *task, Tensor *tensor);

@@ -17,12 +17,14 @@ typedef struct Link {
 
 /* A tensor, and how it lies under the chain's results. */
 typedef struct Leaf {
-    const Tensor *tensor;          /* borrowed */
-    Strides blocks;                /* from each block's first element to the next's */
-    bool is_contiguous;            /* under a block. If not, the rest says how it lies: */
+    const Tensor *tensor; /* borrowed */
+    Strides blocks;       /* from each block's first element to the next's */
+    bool is_contiguous;   /* under a block */
+
+    /* If it is not, a block takes runs of `run` elements from it. */
     uint16_t offsets[CHAIN_BLOCK]; /* of each run, from the block's first element */
     uint16_t run;
-    bool run_repeats; /* one element */
+    bool run_repeats; /* a run is one element, over and over */
 } Leaf;
 
 /* The last link gives the results. Only that one may give strings. */

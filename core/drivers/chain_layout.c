@@ -1,6 +1,6 @@
 /* The results are cut into blocks that fit the cache: a few whole rows, or part of one long row. A
  * leaf then lies in the same pattern under every block. */
-#include "core/drivers/broadcast.h"
+#include "core/broadcast.h"
 #include "core/drivers/chain.h"
 #include "core/kernels/cache.h"
 #include "core/pool.h"

@@ -121,7 +121,7 @@ static bool compute(const Chain *chain, size_t begin, size_t end, char *results,
             values[i] = fetch(leaf, cursors[i].offset, skip, skip + count, &scratch[i]);
             if (chain->is_vast && leaf->is_contiguous)
                 prefetch(tensor_at(leaf->tensor, cursors[i].offset), AHEAD,
-                              count * dtype_size(leaf->tensor->dtype));
+                         count * dtype_size(leaf->tensor->dtype));
             cursor_advance(&cursors[i]);
         }
         if (!run_links(chain, values, count, streams ? (char *)staged : results))
@@ -158,8 +158,8 @@ static bool fill_piece(void *context, size_t begin, size_t end) {
 }
 
 bool chain_fill(Task *task, const Chain *chain, Tensor *output) {
-    size_t cost =
-        chain->is_vast ? divide_up(chain->cost, 16) : chain->cost; /* for longer streams */
+    /* A vast chain gets longer pieces, in which the CPU has time to start reading ahead. */
+    size_t cost = chain->is_vast ? divide_up(chain->cost, 16) : chain->cost;
     return parallel_for(task, tensor_count(output), grain_for(chain->block * cost) * chain->block,
                         fill_piece, &(Filling){chain, output});
 }

@@ -97,7 +97,7 @@ static SubscriptSet every_subscript(void) {
 
 bool contract(Task *task, const Equation *equation, const Tensor *inputs, Tensor *output) {
     if (equation_size(equation, every_subscript()) == 0)
-        return tensor_allocate(task, output) && tensor_fill(task, output, &(uint64_t){0});
+        return tensor_allocate_zeros(task, output);
     Contraction work = {task, equation, term_set(&equation->output)};
     Indexed *result = work.operands;
     bool done = take_inputs(&work, inputs) && sum_lone_subscripts(&work) &&

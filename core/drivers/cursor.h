@@ -27,6 +27,28 @@ static inline size_t strides_count(const Strides *strides) {
     return count;
 }
 
+/* Deals the axes of a shape that has elements to `reduced`, if they are among `axes`, or else to
+ * `kept`. Those of size 1 are dropped, and neighbours that go the same way merge. Returns whether
+ * the innermost was reduced. */
+static inline bool strides_split(const Shape *shape, AxisSet axes, Strides *kept,
+                                 Strides *reduced) {
+    const Strides *last = NULL;
+    size_t stride = shape_count(shape);
+    kept->rank = reduced->rank = 0;
+    for (int i = 0; i < shape->rank; i++) {
+        size_t size = (size_t)shape->dims[i];
+        if (size == 1)
+            continue;
+        stride /= size;
+        Strides *group = axis_in(i, axes) ? reduced : kept;
+        if (group == last)
+            size *= group->sizes[--group->rank];
+        strides_append(group, size, (ptrdiff_t)stride);
+        last = group;
+    }
+    return last == reduced;
+}
+
 /* Puts the cursor on the element that is `index` steps from the first. */
 static inline void cursor_start(Cursor *cursor, const Strides *over, size_t index) {
     cursor->over = over;

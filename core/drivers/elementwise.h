@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/kernels/block.h"
-#include "core/op.h"
+#include "core/tensor.h"
 
 typedef struct Mapping {
     BlockKernel *kernel;
@@ -15,21 +15,7 @@ typedef struct Mapping {
 /* False if the task has stopped or the kernel was false, which is for the caller to explain. */
 bool map_elements(Task *task, const Mapping *mapping);
 
-/* The `cost` of a block that compares its operands' strings. Broadcasting can repeat a very long
- * comparison, and a piece must still end soon. */
-size_t cost_of_comparing_texts(const Call *call);
-
-/* The `infer` of an op whose arguments are all operands. */
-bool infer_elementwise(Call *call);
-
-/* For its `run`: allocates the output, then does as map_elements. */
-bool run_elementwise(Call *call, BlockPlan block);
-
-/* The whole `run` of such an op, if its `block` always has a kernel. */
-bool run_block(Call *call);
-
-#define ONE_OPERAND .arguments = {{"x", ARG_VALUE, "The operand."}}, .infer = infer_elementwise
-#define TWO_OPERANDS                                                                               \
-    .arguments = {{"x", ARG_VALUE, "The first operand."},                                          \
-                  {"y", ARG_VALUE, "The second operand. It and x broadcast together."}},           \
-    .infer = infer_elementwise
+/* These fill the allocated `output` with x + y or x - y. All three have one numeric dtype, and x
+ * and y broadcast to the output's shape. Integers wrap. */
+bool tensor_add(Task *task, Tensor *output, const Tensor *x, const Tensor *y);
+bool tensor_subtract(Task *task, Tensor *output, const Tensor *x, const Tensor *y);

@@ -1,7 +1,7 @@
 #include "core/drivers/equation.h"
 
-#include "core/drivers/broadcast.h"
-#include "core/drivers/dimensions.h"
+#include "core/arguments/dimensions.h"
+#include "core/broadcast.h"
 
 enum { MAX_EQUATION_LENGTH = 4096, NO_ELLIPSIS = -1 };
 

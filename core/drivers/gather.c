@@ -101,7 +101,7 @@ bool mark_positions(Task *task, const Tensor *positions, int axis, Tensor *outpu
     const Shape *shape = &output->shape;
     Marking marking = {positions->data, output, (size_t)shape->dims[axis],
                        shape_product(shape, axis + 1, shape->rank)};
-    convert_elements(&marking.one, output->dtype, &(int64_t){1}, DTYPE_INT64, 1);
+    element_from_real(&marking.one, output->dtype, 1);
     return tensor_fill(task, output, &(uint64_t){0}) &&
            parallel_for(task, tensor_count(positions), grain_for(4), mark_piece, &marking);
 }

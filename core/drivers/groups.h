@@ -19,6 +19,6 @@ enum { GROUPING_COST = 32 };
 /* Row g of the allocated `output` becomes the reduction of the rows whose id is g. */
 bool reduce_groups(Task *task, const Grouping *grouping, Tensor *output);
 
-/* Its quick way, where there are data and results. False while the task continues if that does not
- * suit them, or a sum may not fit. */
+/* The quick way that reduce_groups tries first, for data and an output that are not empty. If it is
+ * false while the task continues, the rows must be sorted after all. */
 bool tally_groups(Task *task, const Grouping *grouping, Tensor *output);

@@ -110,15 +110,13 @@ static void merge_reals(void *cells, const void *others, size_t count) {
         ((double *)cells)[i] += ((const double *)others)[i];
 }
 
-/* Each of these makes the results of some cells, and is false if the groups need sorting after all.
- */
+/* Each of these makes some cells' results, and is false if the groups need sorting after all. */
 
 /* A float64 total that is not finite may only have overflowed on the way. */
 static bool finish_totals(const Groups *groups, Block *results, size_t first, size_t count) {
     const Total *totals = (const Total *)groups->cells + first;
     bool is_mean = groups->grouping->reduction == REDUCE_MEAN, all_finite = true;
-    double empty;
-    convert_elements(&empty, DTYPE_FLOAT64, &groups->grouping->empty, groups->output->dtype, 1);
+    double empty = element_to_real(&groups->grouping->empty, groups->output->dtype);
     for (size_t i = 0; i < count; i++) {
         Total total = totals[i];
         double result = is_mean ? compensated_divide(total.sum, (double)max_size(1, total.taken))

@@ -36,8 +36,7 @@ static bool slide(Walk *walk, Stretch *stretch) {
     return meter_spend(&walk->meter, stretch->rows * sizeof(double));
 }
 
-/* Notes what follows each stretch of the first `rows` rows, in the period that starts at `offset`.
- */
+/* Notes what follows each stretch of the first `rows` rows of the period at `offset`. */
 static bool note_tails(Walk *walk, size_t offset, size_t rows) {
     const Averaging *job = walk->job;
     Tally tally = {0};

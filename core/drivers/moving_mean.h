@@ -1,5 +1,4 @@
-/* The mean of the last `window` elements along an axis, in time that does not depend on `window`.
- */
+/* The mean of the last `window` elements along an axis, in the same time for any window. */
 #pragma once
 
 #include "core/tensor.h"

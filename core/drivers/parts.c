@@ -51,8 +51,7 @@ static bool transfer_each_part(const Transfer *transfer) {
     return true;
 }
 
-/* Narrow parts share the whole's cache lines, so they all move together, a band of rows at a time.
- */
+/* Narrow parts share the whole's cache lines, so they move together, in bands of rows. */
 static bool transfer_all(Transfer *transfer) {
     size_t row_bytes = tensor_bytes(transfer->whole) / transfer->rows;
     if (row_bytes > NARROW_BYTES * transfer->count)

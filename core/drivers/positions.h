@@ -1,17 +1,11 @@
 /* Indices, coordinates and masks all come down to positions: row-major offsets, as int64. */
 #pragma once
 
-#include "core/op.h"
-
-/* Fails with bad_value, at `argument`, unless its indices lie within `depth` axes of `shape` from
- * `axis` on: each run of `depth` indices is one coordinate. What is not known yet passes. */
-bool call_check_indices(Call *call, int argument, const Shape *shape, int axis, int depth);
+#include "core/tensor.h"
 
 /* These two make `positions`, which the caller releases, after a failure too. */
 
-/* One for each coordinate on the last axis of `indices`, which lie within the first axes of
- * `shape`.
- */
+/* One for each coordinate on the last axis of `indices`. They lie within `shape`. */
 bool positions_of_coordinates(Task *task, const Tensor *indices, const Shape *shape,
                               Tensor *positions);
 

@@ -172,14 +172,10 @@ static bool multiply_piece(void *context, size_t begin, size_t end) {
     return true;
 }
 
-static bool allocate_zeros(Task *task, Tensor *tensor) {
-    return tensor_allocate(task, tensor) && tensor_fill(task, tensor, &(uint64_t){0});
-}
-
 /* Their sum is their product with a row of ones. */
 static void add_layers(const Tensor *layers, Tensor *output) {
     uint64_t one;
-    convert_elements(&one, output->dtype, &(int64_t){1}, DTYPE_INT64, 1);
+    element_from_real(&one, output->dtype, 1);
     size_t count = tensor_count(output);
     product_kernels()->of[output->dtype](&(Products){.a = {&one, 0, .is_transposed = true},
                                                      .b = {layers->data, count},
@@ -204,7 +200,7 @@ static bool add_products(Task *task, const Product *product, Tensor *output) {
 
     Tensor layers = {output->dtype, {1, {(int64_t)(plan.layers * tensor_count(output))}}};
     plan.sums = &layers;
-    bool done = allocate_zeros(task, &layers) &&
+    bool done = tensor_allocate_zeros(task, &layers) &&
                 parallel_for(task, tiles, plan.grain, multiply_piece, &plan);
     if (done)
         add_layers(&layers, output);
@@ -214,7 +210,7 @@ static bool add_products(Task *task, const Product *product, Tensor *output) {
 
 bool multiply_matrices(Task *task, const Product *product, Tensor *output) {
     if (product->depth == 0)
-        return allocate_zeros(task, output);
+        return tensor_allocate_zeros(task, output);
     DType dtype = output->dtype, wide = product_dtype(dtype);
     Tensor a = tensor_share(product->a.tensor), b = tensor_share(product->b.tensor);
     Tensor sums = {wide, output->shape};
@@ -222,7 +218,7 @@ bool multiply_matrices(Task *task, const Product *product, Tensor *output) {
     widened.a.tensor = &a;
     widened.b.tensor = &b;
     bool done = convert_tensor(task, &a, wide) && convert_tensor(task, &b, wide) &&
-                allocate_zeros(task, &sums) && add_products(task, &widened, &sums);
+                tensor_allocate_zeros(task, &sums) && add_products(task, &widened, &sums);
     tensor_release(&a);
     tensor_release(&b);
     done = done && convert_tensor(task, &sums, dtype);

@@ -43,7 +43,6 @@ static double position_of(const Line *line, double q) {
 
 static double value_at(const Line *line, size_t rank) {
     uint64_t bits = order_bits(&line->ranking->order, ranking_key(line->ranking, rank));
-    double value;
     switch (line->job->input->dtype) {
     case DTYPE_FLOAT16:
         return float16_to_float((uint16_t)bits);
@@ -52,8 +51,7 @@ static double value_at(const Line *line, size_t rank) {
     case DTYPE_FLOAT32:
         return float_from_bits((uint32_t)bits);
     default:
-        memcpy(&value, &bits, sizeof value);
-        return value;
+        return double_from_bits(bits);
     }
 }
 
@@ -83,9 +81,8 @@ static bool answer_piece(void *context, size_t begin, size_t end) {
     const Line *line = context;
     const Quantiles *quantiles = line->job->quantiles;
     for (size_t i = begin; i < end; i++) {
-        double result = quantile_of(line, quantiles->q[i]);
-        convert_elements(tensor_at(quantiles->output, i * line->job->lines + line->number),
-                         quantiles->output->dtype, &result, DTYPE_FLOAT64, 1);
+        void *result = tensor_at(quantiles->output, i * line->job->lines + line->number);
+        element_from_real(result, quantiles->output->dtype, quantile_of(line, quantiles->q[i]));
     }
     return true;
 }
@@ -120,21 +117,8 @@ typedef struct OverAxes {
     LineShape line;
 } OverAxes;
 
-/* Neighbouring axes that are both kept or both reduced merge into one. */
 static void split_axes(OverAxes *job, const Shape *shape, AxisSet axes) {
-    Strides *last = NULL;
-    size_t stride = shape_count(shape);
-    for (int i = 0; i < shape->rank; i++) {
-        size_t size = (size_t)shape->dims[i];
-        if (size == 1)
-            continue;
-        stride /= size;
-        Strides *group = axis_in(i, axes) ? &job->reduced : &job->kept;
-        if (group == last)
-            size *= group->sizes[--group->rank];
-        strides_append(group, size, (ptrdiff_t)stride);
-        last = group;
-    }
+    strides_split(shape, axes, &job->kept, &job->reduced);
     job->line = straight_line(strides_count(&job->reduced), 1);
     if (job->reduced.rank == 0)
         return;
@@ -160,7 +144,7 @@ bool quantiles_over_axes(Task *task, const Quantiles *quantiles, const Tensor *i
                          AxisSet axes) {
     if (tensor_count(input) == 0) {
         int64_t nan;
-        convert_elements(&nan, input->dtype, &(double){NAN}, DTYPE_FLOAT64, 1);
+        element_from_real(&nan, input->dtype, NAN);
         return tensor_fill(task, quantiles->output, &nan);
     }
     OverAxes job = {selection_of(task, quantiles, input)};
@@ -175,8 +159,7 @@ typedef struct OverSegments {
     size_t rows, width;
 } OverSegments;
 
-/* The first row from `row` on whose id is not below `id`. It gallops, as most segments are short.
- */
+/* The first row from `row` on whose id is at least `id`. It gallops: most segments are short. */
 static size_t find_segment(const OverSegments *job, size_t row, size_t id) {
     size_t step = 1;
     for (; row + step <= job->rows && (size_t)job->ids[row + step - 1] < id; step *= 2)

@@ -43,8 +43,7 @@ static inline uint64_t ranking_key(const Ranking *ranking, size_t position) {
     return ranking->sorter->key(ranking->items, position);
 }
 
-/* As parallel_for over the elements of a line, but a short line does not pay for asking the time.
- */
+/* As parallel_for over the elements of a line, but a short one does not read the clock. */
 static inline bool along_line(Task *task, size_t length, Piece *piece, void *context) {
     return length <= KEY_BLOCK ? piece(context, 0, length)
                                : parallel_for(task, length, PIECE_ELEMENTS, piece, context);

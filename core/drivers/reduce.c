@@ -41,26 +41,11 @@ typedef struct Reducing {
 } Reducing;
 
 static void collapse_axes(Reducing *plan, const Shape *shape, AxisSet axes) {
-    Strides groups[2] = {0}; /* kept, reduced */
-    size_t stride = shape_count(shape);
-    int last = -1;
-    for (int i = 0; i < shape->rank; i++) {
-        size_t size = (size_t)shape->dims[i];
-        if (size == 1)
-            continue;
-        stride /= size;
-        Strides *group = &groups[axis_in(i, axes)];
-        if (last == axis_in(i, axes))
-            size *= group->sizes[--group->rank];
-        strides_append(group, size, (ptrdiff_t)stride);
-        last = axis_in(i, axes);
-    }
-    plan->reduces_innermost = last == 1;
-    plan->width = groups[0].rank ? groups[0].sizes[--groups[0].rank] : 1;
-    plan->depth = groups[1].rank ? groups[1].sizes[--groups[1].rank] : 1;
+    Strides *kept = &plan->outer_kept, *reduced = &plan->outer_reduced;
+    plan->reduces_innermost = strides_split(shape, axes, kept, reduced);
+    plan->width = kept->rank ? kept->sizes[--kept->rank] : 1;
+    plan->depth = reduced->rank ? reduced->sizes[--reduced->rank] : 1;
     plan->stride = plan->reduces_innermost ? plan->depth : plan->width;
-    plan->outer_kept = groups[0];
-    plan->outer_reduced = groups[1];
 }
 
 static void split_work(Reducing *plan) {
@@ -87,7 +72,8 @@ static void fold_portion(const Reducing *plan, void *accumulators, const void *d
                                                            length);
 }
 
-/* Lines that would be apart stay a little apart, as a kernel may take adjoining ones as one. */
+/* Has the chain make a portion, and folds it. A kernel may take adjoining lines as one and so add
+ * in another order, so lines that would lie apart if stored are made an element apart. */
 static void fold_chain(const Reducing *plan, void *accumulators, size_t start, size_t lines,
                        size_t length) {
     _Alignas(64) char made[2 * PORTION];
@@ -101,12 +87,13 @@ static void fold_chain(const Reducing *plan, void *accumulators, size_t start, s
     fold_portion(plan, accumulators, made, lines, stride, length);
 }
 
+/* Cuts lines into portions. Only a run can be longer than one: a row is a tile at most. */
 static void take_lines(const Reducing *plan, char *accumulators, size_t start, size_t lines,
                        size_t length) {
     size_t step = plan->reduces_innermost ? plan->reducer->fold->accumulator_size : 0;
     size_t at_once = lines * length <= plan->portion ? lines : max_size(1, plan->portion / length);
     for (size_t line = 0; line < lines; line += at_once) {
-        for (size_t skip = 0; skip < length; skip += plan->portion) { /* no row is so long */
+        for (size_t skip = 0; skip < length; skip += plan->portion) {
             size_t first = start + line * plan->stride + skip;
             size_t count = min_size(at_once, lines - line);
             size_t part = min_size(plan->portion, length - skip);
@@ -119,8 +106,7 @@ static void take_lines(const Reducing *plan, char *accumulators, size_t start, s
     }
 }
 
-/* Has `count` neighbours in one block, the first at `offset`, take their elements `from` to `to`.
- */
+/* `count` neighbouring outputs, whose elements start at `offset`, take those `from` to `to`. */
 static void take_slice(const Reducing *plan, void *accumulators, size_t offset, size_t count,
                        size_t from, size_t to) {
     Cursor block;

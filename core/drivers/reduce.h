@@ -9,8 +9,8 @@
 bool reduce_once(Task *task, const Reducer *reducer, const Tensor *input, AxisSet axes,
                  Tensor *output, atomic_bool *out_of_range);
 
-/* The same, and then again with the reducer's rescue if that is needed. If there is none, fails
- * with bad_value at `place`. If there is a `chain`, `input` only describes its results. */
+/* The same, and then again with the reducer's rescue if a result was out of range. Without a
+ * rescue, that is fail_sum_overflow. If there is a `chain`, `input` only describes its results. */
 bool reduce_chain(Task *task, const Reducer *reducer, const Chain *chain, const Tensor *input,
                   AxisSet axes, Tensor *output, const Place *place);
 
@@ -19,8 +19,8 @@ static inline bool reduce(Task *task, const Reducer *reducer, const Tensor *inpu
     return reduce_chain(task, reducer, NULL, input, axes, output, place);
 }
 
-/* Whether it would ask a chain for enough results at a time to repay asking. */
+/* Whether a reduction takes its input in stretches that are long enough for a chain to make. */
 bool reduction_suits_chain(const Shape *shape, AxisSet axes);
 
-/* That failure. */
+/* Fails with bad_value, at `place`: an integer sum does not fit `dtype`. */
 bool fail_sum_overflow(Task *task, DType dtype, const Place *place);

@@ -1,6 +1,5 @@
 /* Strings are first sorted as numbers, by their leading bytes. Each group that ties is then sorted
- * by the next bytes, and so on. The time is linear in the bytes that it takes to tell them apart.
- */
+ * by the next bytes, and so on. The time is linear in the bytes that tell them apart. */
 #include "core/drivers/sort_texts.h"
 
 enum { KEY_BYTES = 7 }; /* a key's last byte says how many of these the text has */

@@ -3,8 +3,8 @@
 #include "core/drivers/sparse_entries.h"
 
 #include "core/drivers/copy_item.h"
+#include "core/drivers/elementwise.h"
 #include "core/drivers/piece_starts.h"
-#include "core/ops/arithmetic.h"
 #include "core/pool.h"
 
 typedef struct Merging {

@@ -44,7 +44,7 @@ static bool multiply_pieces(void *context, size_t begin, size_t end) {
 static bool sparse_times_dense(Task *task, const Tensor *a, const Tensor *b, Tensor *output) {
     size_t width = (size_t)b->shape.dims[1], tile = min_size(width, SPARSE_ROW_TILE);
     Product product = {a, b, output, width, divide_up(width, SPARSE_ROW_TILE), grain_for(tile)};
-    return tensor_allocate(task, output) && tensor_fill(task, output, &(int64_t){0}) &&
+    return tensor_allocate_zeros(task, output) &&
            parallel_for(task, divide_up(a->entries, product.band) * product.tiles,
                         grain_for(min_size(a->entries, product.band) * tile), multiply_pieces,
                         &product);

@@ -2,13 +2,11 @@
  * elements that collide. The results do not depend on the seed. */
 #include "core/drivers/unique.h"
 
-#include "core/clock.h"
+#include "core/digest.h"
 #include "core/drivers/copy_item.h"
 #include "core/drivers/meter.h"
 #include "core/kernels/order.h"
 #include "core/pool.h"
-
-#include <sys/random.h>
 
 enum { GROWTH = 4, LOOKAHEAD = 16 };
 
@@ -30,14 +28,6 @@ typedef struct Table {
     Slot *slots;
     size_t capacity, groups;
 } Table;
-
-static Seed fresh_seed(void) {
-    Seed seed;
-    if (getrandom(&seed, sizeof seed, GRND_NONBLOCK) == sizeof seed)
-        return seed;
-    uint64_t noise = (uint64_t)(clock_seconds() * 1e9) ^ (uintptr_t)&seed;
-    return (Seed){{noise, noise * 0x9E3779B97F4A7C15, noise * 0xBF58476D1CE4E5B9}};
-}
 
 /* Every step can be undone, so numbers with the same hash are the same. */
 static uint64_t hash_number(const Seed *seed, uint64_t key) {
@@ -150,7 +140,8 @@ static bool group_texts(Table *table, int64_t *ids, size_t first, size_t count) 
 }
 
 bool number_groups(Task *task, const Tensor *input, Tensor *ids, size_t *groups) {
-    Table table = {task, input, fresh_seed()};
+    Table table = {task, input};
+    random_fill(&table.seed, sizeof table.seed);
     bool done = true;
     for (size_t first = 0, total = tensor_count(input); done && first < total; first += KEY_BLOCK) {
         size_t count = min_size(KEY_BLOCK, total - first);

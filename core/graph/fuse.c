@@ -17,7 +17,7 @@ static bool can_join(const Node *reader, const Node *input, const Tensor *operan
            shape_equals(&operand->shape, shape);
 }
 
-/* In place of a large leaf. */
+/* Makes the input's chain part of its reader's, in place of a large leaf, if there is room. */
 static void join(Fusion *fusion, Fusion *input) {
     size_t links = fusion->links + input->links, leaves = fusion->leaves + input->leaves - 1U;
     size_t large_leaves = fusion->large_leaves + input->large_leaves - 1U;
@@ -28,10 +28,7 @@ static void join(Fusion *fusion, Fusion *input) {
 }
 
 static size_t arity_of(const Node *node) {
-    size_t arity = 0;
-    while (arity < MAX_OPERANDS && node->op->arguments[arity].name)
-        arity++;
-    return arity;
+    return min_size(op_argument_count(node->op), MAX_OPERANDS);
 }
 
 static void fuse_link(Node *node, const Call *call) {
@@ -61,30 +58,30 @@ void fuse_inputs(Node *node, Call *call) {
     }
 }
 
-typedef struct Forging {
+typedef struct Assembly {
     Graph *graph;
     Tensor leaves[MAX_LEAVES]; /* one reference each */
     Chain chain;
-} Forging;
+} Assembly;
 
 /* Adds a node's members, and then the node. */
-static bool add_link(Forging *forging, Node *node) {
-    Chain *chain = &forging->chain;
+static bool add_link(Assembly *assembly, Node *node) {
+    Chain *chain = &assembly->chain;
     Link link = {.dtype = node->outputs->dtype, .arity = arity_of(node)};
     for (size_t i = 0; i < link.arity; i++) {
         Node *input = node->bindings[i].edges->node;
         if (!input->fusion.is_member)
             continue;
-        if (!add_link(forging, input))
+        if (!add_link(assembly, input))
             return false;
         link.operands[i] = (uint8_t)(MAX_LEAVES + chain->link_count - 1);
     }
     Call call;
-    bool done = call_open(&call, forging->graph, node, NEED_ALL_VALUES);
+    bool done = call_open(&call, assembly->graph, node, NEED_ALL_VALUES);
     for (size_t i = 0; done && i < link.arity; i++) {
         if (node->bindings[i].edges->node->fusion.is_member)
             continue;
-        Tensor *leaf = &forging->leaves[chain->leaf_count];
+        Tensor *leaf = &assembly->leaves[chain->leaf_count];
         *leaf = tensor_share(call.operands[i].tensors);
         link.operands[i] = chain_add_leaf(chain, leaf);
     }
@@ -94,10 +91,11 @@ static bool add_link(Forging *forging, Node *node) {
         link.kernel = block.kernel;
         chain_add_link(chain, block.swaps ? swapped : link, block.cost);
     }
-    call_close(&call, forging->graph);
-    return done || blame_node(forging->graph->task, node);
+    call_close(&call, assembly->graph);
+    return done || blame_node(assembly->graph->task, node);
 }
 
+/* For a reduction, whose first operand the chain makes. */
 static bool run_on_chain(Graph *graph, Node *node, const Chain *chain) {
     Call call;
     bool done = call_open(&call, graph, node, NEED_ALL_VALUES);
@@ -110,15 +108,15 @@ static bool run_on_chain(Graph *graph, Node *node, const Chain *chain) {
 
 bool run_fused(Graph *graph, Node *node) {
     Node *last = node->op->takes_chain ? node->bindings->edges->node : node;
-    Forging forging = {graph};
-    Chain *chain = &forging.chain;
-    bool done = add_link(&forging, last);
+    Assembly assembly = {graph};
+    Chain *chain = &assembly.chain;
+    bool done = add_link(&assembly, last);
     if (done)
         chain_close(chain, &last->outputs->shape);
     done = done && (last == node ? tensor_allocate(graph->task, node->outputs) &&
                                        chain_fill(graph->task, chain, node->outputs)
                                  : run_on_chain(graph, node, chain));
     for (size_t i = 0; i < chain->leaf_count; i++)
-        tensor_release(&forging.leaves[i]);
+        tensor_release(&assembly.leaves[i]);
     return done;
 }

@@ -40,10 +40,10 @@ typedef struct Binding {
 
 /* The chain of elementwise nodes that ends at a node. */
 typedef struct Fusion {
-    uint8_t links, leaves; /* 0 if the node is not a link */
-    uint8_t large_leaves;
-    bool has_members; /* other than the node */
-    bool is_member;   /* of its reader's chain, so it never holds its output */
+    uint8_t links, leaves; /* its ops and their other inputs; 0 if the node is not a link */
+    uint8_t large_leaves;  /* that have as many elements as the result */
+    bool has_members;      /* other than the node */
+    bool is_member;        /* of its reader's chain, so it never holds its output */
 } Fusion;
 
 struct Node {
@@ -68,7 +68,7 @@ struct Node {
     Fusion fusion;
     size_t readers;            /* edges that have yet to use the outputs */
     size_t position;           /* in the order */
-    size_t height;             /* the longest chain that ends here, when it was last ordered */
+    size_t height;             /* the longest path that ends here, when it was last ordered */
     const Node *searched_from; /* by graph_depends */
     enum { NODE_UNSEEN, NODE_OPEN, NODE_ORDERED } mark;
 };
@@ -110,12 +110,10 @@ bool graph_depends(const Graph *graph, Node *node, const Node *on, bool *depends
  * inference uses. */
 bool graph_infer(Graph *graph);
 
-/* Starts on that, and stops early once the graph's cost passes `most`. graph_infer does the rest.
- */
+/* Starts on that, and stops once the graph's cost passes `most`. graph_infer does the rest. */
 bool graph_infer_briefly(Graph *graph, size_t most);
 
-/* Runs each planned node once. An output is released after its last reader, unless it is fetched.
- */
+/* Runs each node once. An output that is not fetched is released after its last reader. */
 bool graph_run(Graph *graph);
 
 void graph_release(Graph *graph);

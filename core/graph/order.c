@@ -25,7 +25,7 @@ static bool fail_cycle(const Search *search, const Edge *closing) {
                      "the graph has a cycle, in which each node needs the next: %s", path.text);
 }
 
-/* The input at the end of the longest chain, if it is yet to be visited. Run first, that chain does
+/* The input at the end of the longest path, if it is yet to be visited. Run first, that path does
  * not keep the other inputs waiting in memory, as each `term` would in add(term, sum_so_far). */
 static Node *tallest_unseen_input(Node *node) {
     Node *tallest = NULL;

@@ -57,8 +57,8 @@ static bool run_alone(Graph *graph, Node *node) {
     Call call;
     bool done = call_open(&call, graph, node, NEED_ALL_VALUES);
     call.is_running = true;
-    bool is_settled =
-        node->is_settled && !node->variable; /* which an earlier write may have changed */
+    /* A state op is inferred again, as an earlier write may have changed its variable. */
+    bool is_settled = node->is_settled && !node->variable;
     done = done && (is_settled || call_infer(&call, node)) && run_op(&call) && keep_strings(&call);
     call_close(&call, graph);
     return done;

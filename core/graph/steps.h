@@ -28,7 +28,7 @@ bool call_infer(Call *call, Node *node);
 /* fuse.c: has a settled node take over those of its inputs that can be links of its chain. */
 void fuse_inputs(Node *node, Call *call);
 
-/* fuse.c: runs a node that has, and them. */
+/* fuse.c: runs a node whose chain has members, and those members with it. */
 bool run_fused(Graph *graph, Node *node);
 
 /* Points an error that has no place at the node. Always false. */

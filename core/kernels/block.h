@@ -1,4 +1,4 @@
-/* The contract between an elementwise op's kernel and core/drivers/elementwise.h. */
+/* The contract between an elementwise op's kernel and core/drivers/chain.h. */
 #pragma once
 
 #include "core/base.h"

@@ -41,8 +41,8 @@
     X(bfloat16, DTYPE_BFLOAT16)                                                                    \
     X(float32, DTYPE_FLOAT32)                                                                      \
     X(float64, DTYPE_FLOAT64)
-#define EACH_NUMBER(X) EACH_INTEGER(X) EACH_FLOAT(X)
 
+/* The types and functions that those names expand to. `load` and `store` may be empty. */
 #define DEFINE_ELEMENT(name, dtype, stored, value, load, store, lowest, highest)                   \
     typedef stored Stored_##name;                                                                  \
     typedef value Value_##name;                                                                    \

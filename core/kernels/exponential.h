@@ -28,8 +28,8 @@ typedef struct Exponential {
 static ALWAYS_INLINE Exponential exponential_parts(float x, bool fuses) {
     static const float terms[] = {
         1, 1, 0x1.fffffcp-2F, 0x1.55549p-3F, 0x1.5558f4p-5F, 0x1.123a36p-7F};
-    const float rounder =
-        0x1.8p23F; /* adding it leaves the nearest whole number in the last bits */
+    /* Adding this leaves the nearest whole number in the last bits. */
+    const float rounder = 0x1.8p23F;
     const float ln2_high = 0x1.62e43p-1F, ln2_low = -0x1.05c61p-29F;
     float rounded = x * (float)M_LOG2E + rounder, n = rounded - rounder;
     float r = multiply_add(n, -ln2_low, multiply_add(n, -ln2_high, x, fuses), fuses),

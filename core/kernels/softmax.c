@@ -21,8 +21,8 @@ static float peak_of(const float *row, size_t length) {
 /* Dividing by a power of two is exact, where subtracting the peak is not. The largest term is about
  * 2^64, so even one that will round to 0 is a normal float. */
 typedef struct Scale {
-    float least;
-    uint32_t shift;
+    float least;    /* a logit below this counts as this */
+    uint32_t shift; /* each term is divided by 2^shift */
 } Scale;
 
 static ALWAYS_INLINE void find_terms(float *restrict terms, const float *restrict logits,
@@ -63,16 +63,15 @@ static float total_of(double *sums) {
     return (float)sums[0];
 }
 
-/* While one row's terms are found, the row before is written and the row after comes from memory.
- */
+/* While one row's terms are found, the row before is written and the next is fetched. */
 static void of_rows(float *results, const float *logits, size_t rows, size_t length, bool streams) {
     _Alignas(CACHE_LINE) float terms[SOFTMAX_LONGEST_ROW];
     size_t whole = length / STEP * STEP;
     float sum = 0;
     for (size_t row = 0; row < rows; row++, results += length, logits += length) {
         float peak = peak_of(logits, length);
-        bool is_far =
-            !(fabsf(peak) < EXPONENTIAL_RANGE / 2); /* then each difference that counts is exact */
+        /* A peak far from 0 is subtracted first, which is exact for every term that counts. */
+        bool is_far = !(fabsf(peak) < EXPONENTIAL_RANGE / 2);
         for (size_t i = 0; is_far && i < length; i++)
             results[i] = logits[i] - peak;
         const float *near = is_far ? results : logits;

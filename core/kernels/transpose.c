@@ -2,9 +2,8 @@
 
 #include "core/kernels/cache.h"
 
-enum {
-    STRIP_BYTES = 512
-}; /* of each row of the result, that are gathered and then written whole */
+/* So much of each row of the result is gathered, and then written whole. */
+enum { STRIP_BYTES = 512 };
 
 typedef uint8_t Lanes1 __attribute__((vector_size(SQUARE_BYTES)));
 typedef uint16_t Lanes2 __attribute__((vector_size(SQUARE_BYTES)));

@@ -1,4 +1,4 @@
-#include "core/drivers/axes.h"
+#include "core/arguments/axes.h"
 #include "core/drivers/extremes.h"
 #include "core/ops/catalogue.h"
 #include "core/ops/reductions.h"

@@ -1,11 +1,9 @@
-#include "core/ops/arithmetic.h"
-
-#include "core/convert.h"
-#include "core/drivers/elementwise.h"
-#include "core/drivers/text_order.h"
 #include "core/kernels/arithmetic.h"
+#include "core/convert.h"
+#include "core/drivers/text_order.h"
 #include "core/kernels/functions.h"
 #include "core/ops/catalogue.h"
+#include "core/ops/elementwise.h"
 #include "core/pool.h"
 
 enum { X, Y, Z };
@@ -15,15 +13,6 @@ enum { DIVISION_COST = 4, POWER_COST = 20, SLOW_REMAINDER_COST = 1000 };
 
 static BlockKernel *kernel_for(DType dtype, int arithmetic) {
     return arithmetic_kernels()->of[dtype][arithmetic];
-}
-
-bool tensor_add(Task *task, Tensor *output, const Tensor *x, const Tensor *y) {
-    return map_elements(task, &(Mapping){kernel_for(x->dtype, ARITHMETIC_ADD), 1, {x, y}, output});
-}
-
-bool tensor_subtract(Task *task, Tensor *output, const Tensor *x, const Tensor *y) {
-    return map_elements(task,
-                        &(Mapping){kernel_for(x->dtype, ARITHMETIC_SUBTRACT), 1, {x, y}, output});
 }
 
 static BlockPlan arithmetic(const Call *call) {
@@ -84,24 +73,19 @@ static bool is_negative(double value) {
     return value < 0;
 }
 
-static double element_of(const Tensor *tensor, size_t offset) {
-    double value;
-    convert_elements(&value, DTYPE_FLOAT64, tensor_at(tensor, offset), tensor->dtype, 1);
-    return value;
-}
-
 /* Explains why a kernel refused y, unless the task has failed for another reason. */
 static bool fail_on_y(Call *call, bool (*is_wrong)(double), const char *rule) {
     const Tensor *y = call_tensor(call, Y);
     size_t at = 0;
-    while ((at % PIECE_ELEMENTS != 0 || task_continues(call->task)) && !is_wrong(element_of(y, at)))
+    while ((at % PIECE_ELEMENTS != 0 || task_continues(call->task)) &&
+           !is_wrong(tensor_real(y, at)))
         at++;
     Label where = {""};
     if (y->shape.rank > 0)
         label_append(&where, " at position %s", position_label(&y->shape, at).text);
     return call_fail(call, Y, ERROR_BAD_VALUE,
                      "y is %.0f%s, and %s: give a float \"dtype\", such as float64, to allow it",
-                     element_of(y, at), where.text, rule);
+                     tensor_real(y, at), where.text, rule);
 }
 
 static BlockPlan division(const Call *call) {
@@ -124,7 +108,7 @@ static size_t cost_of_remainder(const Call *call) {
 
 static BlockPlan power(const Call *call) {
     const Tensor *y = call_tensor(call, Y);
-    if (y->data && tensor_count(y) == 1 && element_of(y, 0) == 2)
+    if (y->data && tensor_count(y) == 1 && tensor_real(y, 0) == 2)
         return (BlockPlan){kernel_for(call->dtype, ARITHMETIC_SQUARE), 1};
     if (dtype_in(call->dtype, DTYPES_FLOAT))
         return (BlockPlan){function_kernels()->of[call->dtype][FUNCTION_POW], POWER_COST};

@@ -1,3 +1,4 @@
+#include "core/arguments/scalars.h"
 #include "core/convert.h"
 #include "core/drivers/groups.h"
 #include "core/drivers/keys.h"
@@ -23,9 +24,7 @@ static bool check_minlength(Call *call) {
         return call_fail(call, MINLENGTH, ERROR_BAD_SHAPE,
                          "minlength has shape %s: expected a single value",
                          shape_label(&minlength->shape).text);
-    return !minlength->data || call_integer(call, MINLENGTH) >= 0 ||
-           call_fail(call, MINLENGTH, ERROR_BAD_VALUE,
-                     "minlength is %" PRId64 ": expected 0 or more", call_integer(call, MINLENGTH));
+    return !minlength->data || call_check_at_least(call, MINLENGTH, 0);
 }
 
 static bool count_bins(Call *call, int64_t *bins) {
@@ -88,11 +87,9 @@ static bool infer_histogram(Call *call) {
         return call_fail(call, VALUE_RANGE, ERROR_BAD_VALUE,
                          "value_range is [%g,%g]: expected finite numbers, the first the smaller",
                          ends[0], ends[1]);
-    int64_t bins = call_integer(call, NBINS);
-    if (bins < 1)
-        return call_fail(call, NBINS, ERROR_BAD_VALUE, "nbins is %" PRId64 ": expected 1 or more",
-                         bins);
-    call->outputs->shape = (Shape){1, {bins}};
+    if (!call_check_at_least(call, NBINS, 1))
+        return false;
+    call->outputs->shape = (Shape){1, {call_integer(call, NBINS)}};
     return true;
 }
 

@@ -1,15 +1,14 @@
 /* Ops that make a tensor from a few numbers. */
+#include "core/arguments/dimensions.h"
+#include "core/arguments/scalars.h"
 #include "core/convert.h"
-#include "core/drivers/dimensions.h"
 #include "core/drivers/generate.h"
-#include "core/drivers/scalars.h"
 #include "core/ops/catalogue.h"
 
 #include <math.h>
 
 enum { CONSTANT_VALUE, CONSTANT_SHAPE };
 enum { SHAPE, FILL_VALUE };
-enum { INPUT };
 enum { START, LIMIT, DELTA };
 enum { STOP = 1, NUM };
 enum { NUM_ROWS, NUM_COLUMNS };
@@ -46,36 +45,23 @@ static bool infer_shaped(Call *call) {
     return call_sizes(call, SHAPE, &call->outputs->shape);
 }
 
-static bool infer_like(Call *call) {
-    call->outputs->shape = call_tensor(call, INPUT)->shape;
-    return true;
-}
-
 static bool run_fill(Call *call) {
     return fill_output(call, call_tensor(call, FILL_VALUE)->data);
 }
 
 static bool run_zeros(Call *call) {
-    const Text nothing = {"", 0};
-    const uint64_t zero = 0;
-    return fill_output(call, call->dtype == DTYPE_STRING ? (const void *)&nothing : &zero);
-}
-
-static void store_one(void *element, DType dtype) {
-    convert_elements(element, dtype, &(int64_t){1}, DTYPE_INT64, 1);
+    return tensor_allocate_zeros(call->task, call->outputs);
 }
 
 static bool run_ones(Call *call) {
     uint64_t one;
-    store_one(&one, call->dtype);
+    element_from_real(&one, call->dtype, 1);
     return fill_output(call, &one);
 }
 
 static bool read_count(Call *call, int argument, int64_t *count) {
     *count = call_integer(call, argument);
-    return *count >= 0 ||
-           call_fail(call, argument, ERROR_BAD_VALUE, "%s is %" PRId64 ": expected 0 or more",
-                     call_name(call, argument), *count);
+    return call_check_at_least(call, argument, 0);
 }
 
 static bool infer_eye(Call *call) {
@@ -92,7 +78,7 @@ static bool run_eye(Call *call) {
     const Tensor *eye = call->outputs;
     size_t rows = (size_t)eye->shape.dims[0], columns = (size_t)eye->shape.dims[1];
     for (size_t i = 0; i < min_size(rows, columns); i++)
-        store_one(tensor_at(eye, i * columns + i), eye->dtype);
+        element_from_real(tensor_at(eye, i * columns + i), eye->dtype, 1);
     return true;
 }
 
@@ -146,9 +132,8 @@ static bool count_whole_steps(Call *call, double *count) {
 
 static double rounded_to(DType dtype, double value) {
     uint64_t element;
-    convert_elements(&element, dtype, &value, DTYPE_FLOAT64, 1);
-    convert_elements(&value, DTYPE_FLOAT64, &element, dtype, 1);
-    return value;
+    element_from_real(&element, dtype, value);
+    return element_to_real(&element, dtype);
 }
 
 static bool plan_real_range(Call *call, Ramp *ramp, double *count) {
@@ -209,7 +194,7 @@ static bool run_linspace(Call *call) {
     double scale = scale_for(start, stop), step = (stop / scale - start / scale) / (double)last;
     if (!generate_ramp(call, (Ramp){start / scale, step, scale}))
         return false;
-    convert_elements(tensor_at(call->outputs, last), call->dtype, &stop, DTYPE_FLOAT64, 1);
+    element_from_real(tensor_at(call->outputs, last), call->dtype, stop);
     return true;
 }
 
@@ -219,7 +204,7 @@ static bool run_linspace(Call *call) {
     .arguments = {                                                                                 \
         {"shape", ARG_INTEGERS, .summary = "The size of each dimension", .sets_size = true}}
 #define LIKE_A_TENSOR                                                                              \
-    .infer = infer_like, .takes_unknown_rank = true, .follows_input = true,                        \
+    .infer = infer_same_shape, .takes_unknown_rank = true, .follows_input = true,                  \
     .arguments = {                                                                                 \
         {"input", ARG_TENSOR, "The tensor whose shape and dtype to take", .dtypes = DTYPES_ALL}}
 
@@ -314,8 +299,7 @@ static const Op ops[] = {
     },
     {
         .name = "eye",
-        .summary = "A matrix with ones on its diagonal and zeros "
-                   "elsewhere.",
+        .summary = "A matrix with ones on its diagonal and zeros elsewhere.",
         .dtypes = COUNTABLE,
         .arguments =
             {

@@ -1,6 +1,6 @@
 #include "core/kernels/functions.h"
-#include "core/drivers/elementwise.h"
 #include "core/ops/catalogue.h"
+#include "core/ops/elementwise.h"
 
 static BlockPlan function_block(const Call *call) {
     return (BlockPlan){function_kernels()->of[call->dtype][call->op->variant], FUNCTION_COST};

@@ -90,7 +90,7 @@ static bool run_resize(Call *call) {
                                       : resample_blended(call->task, method, images, call->outputs);
 }
 
-static size_t cost_resize(const Call *call) {
+static size_t cost_of_resize(const Call *call) {
     return RESIZE_COST * (tensor_count(call_tensor(call, IMAGES)) + tensor_count(call->outputs));
 }
 
@@ -121,7 +121,7 @@ static const Op ops[] = {
             },
         .infer = infer_resize,
         .run = run_resize,
-        .cost = cost_resize,
+        .cost = cost_of_resize,
         .example = JSON({"images" : [ [ [0], [4] ], [ [8], [12] ] ], "size" : [ 1, 4 ]}),
     },
 };

@@ -1,6 +1,8 @@
 /* Ops that pick elements by their positions. */
-#include "core/drivers/axes.h"
-#include "core/drivers/dimensions.h"
+#include "core/arguments/axes.h"
+#include "core/arguments/dimensions.h"
+#include "core/arguments/indices.h"
+#include "core/arguments/scalars.h"
 #include "core/drivers/gather.h"
 #include "core/drivers/groups.h"
 #include "core/drivers/positions.h"
@@ -147,14 +149,10 @@ static size_t cost_of_scatter_nd(const Call *call) {
 
 static bool infer_one_hot(Call *call) {
     const Shape *indices = &call_tensor(call, HOT)->shape;
-    int64_t depth = call_integer(call, DEPTH);
     int axis;
-    if (depth < 0)
-        return call_fail(call, DEPTH, ERROR_BAD_VALUE, "depth is %" PRId64 ": expected 0 or more",
-                         depth);
-    if (!call_new_axis(call, AXIS, indices, &axis))
+    if (!call_check_at_least(call, DEPTH, 0) || !call_new_axis(call, AXIS, indices, &axis))
         return false;
-    call->outputs->shape = shape_inserted(indices, axis, depth);
+    call->outputs->shape = shape_inserted(indices, axis, call_integer(call, DEPTH));
     return true;
 }
 

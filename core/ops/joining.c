@@ -1,6 +1,6 @@
 /* Ops that put tensors together along an axis, or take one apart. */
-#include "core/drivers/axes.h"
-#include "core/drivers/dimensions.h"
+#include "core/arguments/axes.h"
+#include "core/arguments/dimensions.h"
 #include "core/drivers/parts.h"
 #include "core/ops/catalogue.h"
 

@@ -1,5 +1,5 @@
 /* Sums of products. */
-#include "core/drivers/broadcast.h"
+#include "core/broadcast.h"
 #include "core/drivers/contract.h"
 #include "core/drivers/product.h"
 #include "core/drivers/view.h"
@@ -74,7 +74,7 @@ static bool run_matmul(Call *call) {
     return multiply_matrices(call->task, &product, call->outputs);
 }
 
-static size_t cost_matmul(const Call *call) {
+static size_t cost_of_matmul(const Call *call) {
     return saturating_multiply(tensor_count(call->outputs), (size_t)stack_of(call, A).columns);
 }
 
@@ -92,7 +92,7 @@ static bool run_einsum(Call *call) {
            contract(call->task, &equation, call_tensor(call, INPUTS), call->outputs);
 }
 
-static size_t cost_einsum(const Call *call) {
+static size_t cost_of_einsum(const Call *call) {
     Call copy = *call; /* `infer` has read the equation, so nothing will be blamed on it */
     Equation equation;
     return equation_read(&copy, EQUATION, INPUTS, &equation) ? contraction_cost(&equation) : 0;
@@ -113,7 +113,7 @@ static const Op ops[] = {
             },
         .infer = infer_matmul,
         .run = run_matmul,
-        .cost = cost_matmul,
+        .cost = cost_of_matmul,
         .example = JSON({"a" : [ [ 1, 2 ], [ 3, 4 ] ], "b" : [ [5], [6] ]}),
     },
     {
@@ -129,7 +129,7 @@ static const Op ops[] = {
             },
         .infer = infer_einsum,
         .run = run_einsum,
-        .cost = cost_einsum,
+        .cost = cost_of_einsum,
         .example = JSON({"equation" : "ij,j->i", "inputs" : [ [ [ 1, 2 ], [ 3, 4 ] ], [ 5, 6 ] ]}),
     },
 };

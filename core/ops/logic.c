@@ -1,7 +1,7 @@
 #include "core/kernels/logic.h"
-#include "core/drivers/elementwise.h"
 #include "core/drivers/text_order.h"
 #include "core/ops/catalogue.h"
+#include "core/ops/elementwise.h"
 
 BINARY_KERNEL(equal_text, uint8_t, Text, text_equals(x, y))
 BINARY_KERNEL(not_equal_text, uint8_t, Text, !text_equals(x, y))

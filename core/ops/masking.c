@@ -1,12 +1,13 @@
 #include "core/ops/masking.h"
 
+#include "core/arguments/axes.h"
+#include "core/arguments/dimensions.h"
 #include "core/convert.h"
-#include "core/drivers/axes.h"
-#include "core/drivers/dimensions.h"
 #include "core/drivers/elementwise.h"
 #include "core/drivers/gather.h"
 #include "core/drivers/positions.h"
 #include "core/kernels/move.h"
+#include "core/ops/elementwise.h"
 
 enum { INPUT, MASK, AXIS };
 enum { CONDITION, X, Y };

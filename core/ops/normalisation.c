@@ -1,7 +1,7 @@
 /* Each op here reduces its input, and broadcasts the result back over it. The shared drivers do
  * both, so every axis and every width of row runs threaded and vectorised. */
+#include "core/arguments/axes.h"
 #include "core/convert.h"
-#include "core/drivers/axes.h"
 #include "core/drivers/elementwise.h"
 #include "core/drivers/panels.h"
 #include "core/drivers/reduce.h"
@@ -29,12 +29,6 @@ static bool reduce_into_new(Task *task, const Reducer *reducer, const Tensor *in
                             DType dtype, Tensor *result) {
     *result = (Tensor){.dtype = dtype, .shape = shape_reduced(&input->shape, axes, true)};
     return tensor_allocate(task, result) && reduce(task, reducer, input, axes, result, NULL);
-}
-
-static bool infer_softmax(Call *call) {
-    int axis;
-    call->outputs->shape = call_tensor(call, INPUT)->shape;
-    return call_axis(call, AXIS, &call->outputs->shape, &axis);
 }
 
 typedef struct Rows {
@@ -116,8 +110,7 @@ static bool infer_l2_normalize(Call *call) {
     return call_axes(call, AXIS, &call->outputs->shape, &axes);
 }
 
-/* The norms are float64 whatever the dtype, and are found without squaring anything out of range.
- */
+/* The norms are float64 whatever the dtype. */
 static bool run_l2_normalize(Call *call) {
     const Tensor *x = call_tensor(call, INPUT);
     Tensor norms = {0};
@@ -141,7 +134,7 @@ static size_t cost_of_normalising(const Call *call) {
 #define OF_LOGITS(kind)                                                                            \
     .arguments = {{"logits", ARG_VALUE, "Scores. One of -Infinity has no probability."},           \
                   {"axis", ARG_INTEGER, "The axis of the classes.", .fallback = "-1"}},            \
-    .variant = (kind), .infer = infer_softmax, .run = run_softmax
+    .variant = (kind), .infer = infer_along_axis, .run = run_softmax
 
 static const Op ops[] = {
     {

@@ -1,4 +1,5 @@
-#include "core/drivers/axes.h"
+#include "core/arguments/axes.h"
+#include "core/arguments/scalars.h"
 #include "core/drivers/sort.h"
 #include "core/drivers/unique.h"
 #include "core/ops/catalogue.h"
@@ -14,12 +15,6 @@ enum { ASCENDING, DESCENDING };
 enum { GIVES_VALUES, GIVES_INDICES };
 
 static const char *const directions[] = {"ascending", "descending", NULL};
-
-static bool infer_sort(Call *call) {
-    int axis;
-    call->outputs->shape = call_tensor(call, INPUT)->shape;
-    return call_axis(call, SORT_AXIS, &call->outputs->shape, &axis);
-}
 
 static bool run_sort(Call *call) {
     bool descending = call->operands[SORT_DIRECTION].choice == DESCENDING;
@@ -42,8 +37,8 @@ static bool infer_top_k(Call *call) {
         return call_fail(call, INPUT, ERROR_BAD_SHAPE,
                          "input is a scalar: expected a list, or a tensor of higher rank");
     int64_t length = shape.dims[shape.rank - 1];
-    if (k < 0)
-        return call_fail(call, TOP_K, ERROR_BAD_VALUE, "k is %" PRId64 ": expected 0 or more", k);
+    if (!call_check_at_least(call, TOP_K, 0))
+        return false;
     if (length != UNKNOWN && k > length)
         return call_fail(call, TOP_K, ERROR_BAD_VALUE,
                          "k is %" PRId64 ": expected at most %" PRId64
@@ -94,7 +89,7 @@ static bool run_unique(Call *call) {
 }
 
 #define SORT(op_name, result)                                                                      \
-    .name = (op_name), .variant = (result), .dtypes = DTYPES_ALL, .infer = infer_sort,             \
+    .name = (op_name), .variant = (result), .dtypes = DTYPES_ALL, .infer = infer_along_axis,       \
     .run = run_sort, .cost = cost_of_ordering,                                                     \
     .arguments = {                                                                                 \
         {"values", ARG_VALUE, .summary = "The tensor to sort"},                                    \

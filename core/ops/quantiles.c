@@ -1,5 +1,5 @@
-#include "core/drivers/axes.h"
-#include "core/drivers/dimensions.h"
+#include "core/arguments/axes.h"
+#include "core/arguments/dimensions.h"
 #include "core/drivers/keys_sort.h"
 #include "core/drivers/quantile.h"
 #include "core/ops/catalogue.h"

@@ -1,8 +1,8 @@
 /* Random tensors. An element depends on the seed and on its offset, and on nothing else. */
+#include "core/arguments/dimensions.h"
+#include "core/arguments/scalars.h"
 #include "core/convert.h"
-#include "core/drivers/dimensions.h"
 #include "core/drivers/generate.h"
-#include "core/drivers/scalars.h"
 #include "core/kernels/normal.h"
 #include "core/ops/catalogue.h"
 #include "core/philox.h"
@@ -74,9 +74,7 @@ static double float_below(const Tensor *scalar) {
     uint64_t bits = 0, sign = (uint64_t)1 << (8 * size - 1);
     memcpy(&bits, scalar->data, size);
     bits = bits == 0 || bits & sign ? (bits | sign) + 1 : bits - 1;
-    double below;
-    convert_elements(&below, DTYPE_FLOAT64, &bits, scalar->dtype, 1);
-    return below;
+    return element_to_real(&bits, scalar->dtype);
 }
 
 static bool read_real_bounds(Call *call, Distribution *distribution) {
@@ -135,11 +133,12 @@ static bool run_random(Call *call) {
                     (Generator){law.draw, &distribution, law.dtype, ELEMENT_COST});
 }
 
-static size_t cost_random(const Call *call) {
+static size_t cost_of_random(const Call *call) {
     return ELEMENT_COST * tensor_count(call->outputs);
 }
 
-#define RANDOM(law) .variant = (law), .infer = infer_random, .run = run_random, .cost = cost_random
+#define RANDOM(law)                                                                                \
+    .variant = (law), .infer = infer_random, .run = run_random, .cost = cost_of_random
 #define SHAPE_ARGUMENT                                                                             \
     { "shape", ARG_INTEGERS, .summary = "The size of each dimension", .sets_size = true }
 #define SEED_ARGUMENT                                                                              \

@@ -1,9 +1,9 @@
 /* Ops that reorder, repeat or surround a tensor's elements. */
 #include "core/ops/rearranging.h"
 
-#include "core/drivers/axes.h"
-#include "core/drivers/broadcast.h"
-#include "core/drivers/dimensions.h"
+#include "core/arguments/axes.h"
+#include "core/arguments/dimensions.h"
+#include "core/broadcast.h"
 #include "core/drivers/edges.h"
 #include "core/drivers/view.h"
 #include "core/ops/catalogue.h"
@@ -179,9 +179,7 @@ static bool infer_pad(Call *call) {
 }
 
 static bool run_pad(Call *call) {
-    Text no_text = text_of("");
-    uint64_t no_bits = 0;
-    Tensor zero = {call->dtype, .data = call->dtype == DTYPE_STRING ? (void *)&no_text : &no_bits};
+    Tensor zero = {call->dtype, .data = (void *)zero_element(call->dtype)};
     const Tensor *constant = call_tensor(call, CONSTANT);
     return pad_edges(call->task, call_tensor(call, INPUT), call_tensor(call, PADDINGS)->data,
                      call->operands[MODE].choice, constant ? constant : &zero, call->outputs);

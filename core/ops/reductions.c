@@ -1,6 +1,6 @@
 #include "core/ops/reductions.h"
 
-#include "core/drivers/axes.h"
+#include "core/arguments/axes.h"
 #include "core/drivers/reduce.h"
 #include "core/kernels/reduce.h"
 #include "core/ops/catalogue.h"

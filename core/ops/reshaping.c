@@ -1,9 +1,9 @@
 /* Ops that keep every element in its order, and change how it is described. */
 #include "core/ops/reshaping.h"
 
+#include "core/arguments/axes.h"
+#include "core/arguments/dimensions.h"
 #include "core/convert.h"
-#include "core/drivers/axes.h"
-#include "core/drivers/dimensions.h"
 #include "core/ops/catalogue.h"
 
 enum { INPUT, SHAPE, AXIS = SHAPE };
@@ -93,11 +93,6 @@ static bool infer_squeeze(Call *call) {
     return true;
 }
 
-static bool infer_identity(Call *call) {
-    call->outputs->shape = call_tensor(call, INPUT)->shape;
-    return true;
-}
-
 /* Gives the output its value during inference, so that other shapes can follow from it. The ops
  * that do this have no `run`, since by then every shape is known. */
 static bool answer_now(Call *call, const int64_t *values) {
@@ -176,7 +171,7 @@ static const Op ops[] = {
         .example = JSON({"input" : [ [ 1, 2 ], [ 3, 4 ] ]}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"input", ARG_VALUE, "Any tensor"}},
-        .infer = infer_identity,
+        .infer = infer_same_shape,
         .takes_unknown_rank = true,
         .run = run_view,
     },

@@ -1,16 +1,11 @@
-#include "core/drivers/axes.h"
+#include "core/arguments/axes.h"
+#include "core/arguments/scalars.h"
 #include "core/drivers/moving_mean.h"
 #include "core/drivers/scan.h"
 #include "core/ops/catalogue.h"
 #include "core/ops/reductions.h"
 
 enum { X, AXIS, EXCLUSIVE, REVERSE };
-
-static bool infer_scan(Call *call) {
-    int axis;
-    call->outputs->shape = call_tensor(call, X)->shape;
-    return call_axis(call, AXIS, &call->outputs->shape, &axis);
-}
 
 static bool run_scan(Call *call) {
     Scan scan = {(ScanKind)call->op->variant, 0, call_flag(call, EXCLUSIVE),
@@ -22,10 +17,8 @@ static bool run_scan(Call *call) {
 enum { MOVING_INPUT, MOVING_WINDOW, MOVING_AXIS, MOVING_SKIP_NAN };
 
 static bool infer_moving_mean(Call *call) {
-    int64_t window = call_integer(call, MOVING_WINDOW);
-    if (window < 1)
-        return call_fail(call, MOVING_WINDOW, ERROR_BAD_VALUE,
-                         "window is %" PRId64 ": expected 1 or more", window);
+    if (!call_check_at_least(call, MOVING_WINDOW, 1))
+        return false;
     int axis;
     call->outputs->shape = call_tensor(call, MOVING_INPUT)->shape;
     return call_axis(call, MOVING_AXIS, &call->outputs->shape, &axis);
@@ -45,7 +38,7 @@ static size_t cost_of_lines(const Call *call) {
 }
 
 #define SCAN(op_name, kind)                                                                        \
-    .name = (op_name), .variant = (kind), .dtypes = DTYPES_NUMBER, .infer = infer_scan,            \
+    .name = (op_name), .variant = (kind), .dtypes = DTYPES_NUMBER, .infer = infer_along_axis,      \
     .run = run_scan, .cost = cost_of_lines,                                                        \
     .arguments = {                                                                                 \
         {"x", ARG_VALUE, .summary = "The tensor to run along"},                                    \

@@ -1,5 +1,6 @@
 #include "core/ops/segments.h"
 
+#include "core/arguments/scalars.h"
 #include "core/convert.h"
 #include "core/drivers/keys.h"
 
@@ -11,10 +12,9 @@ bool segments_count(Call *call, int ids, int64_t largest) {
         *count = given->data ? largest + (largest < INT64_MAX) : UNKNOWN;
         return true;
     }
+    if (!call_check_at_least(call, argument, 0))
+        return false;
     *count = call_integer(call, argument);
-    if (*count < 0)
-        return call_fail(call, argument, ERROR_BAD_VALUE,
-                         "num_segments is %" PRId64 ": expected 0 or more", *count);
     if (largest < *count)
         return true;
     size_t odd = keys_find_outside(given, INT64_MIN, *count - 1);
@@ -29,6 +29,6 @@ int64_t segments_empty_element(const Call *call, int ids, double usual) {
     if (given)
         memcpy(&element, given->data, dtype_size(call->dtype));
     else
-        convert_elements(&element, call->dtype, &usual, DTYPE_FLOAT64, 1);
+        element_from_real(&element, call->dtype, usual);
     return element;
 }

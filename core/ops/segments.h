@@ -17,6 +17,5 @@ enum { AFTER_IDS_NUM_SEGMENTS = 1, AFTER_IDS_EMPTY_VALUE, AFTER_IDS_SKIP_NAN };
  * is -1 if there is none or the ids are not yet known. `ids` is the position of segment_ids. */
 bool segments_count(Call *call, int ids, int64_t largest);
 
-/* Holds the element for a segment with no rows: empty_value, or else `usual` in the call's dtype.
- */
+/* The bytes of the result for a segment with no rows: empty_value, or else `usual`. */
 int64_t segments_empty_element(const Call *call, int ids, double usual);

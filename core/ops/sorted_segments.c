@@ -1,5 +1,5 @@
+#include "core/arguments/indices.h"
 #include "core/drivers/keys.h"
-#include "core/drivers/positions.h"
 #include "core/drivers/segments.h"
 #include "core/kernels/reduce.h"
 #include "core/kernels/root_sums.h"

@@ -1,8 +1,9 @@
-#include "core/drivers/axes.h"
+#include "core/arguments/axes.h"
+#include "core/arguments/dimensions.h"
+#include "core/drivers/elementwise.h"
 #include "core/drivers/groups.h"
 #include "core/drivers/sparse_entries.h"
 #include "core/drivers/sparse_product.h"
-#include "core/ops/arithmetic.h"
 #include "core/ops/catalogue.h"
 #include "core/ops/rearranging.h"
 #include "core/ops/reductions.h"
@@ -10,11 +11,6 @@
 
 enum { INPUT, DEFAULT_VALUE };
 enum { A, B };
-
-static bool infer_same_shape(Call *call) {
-    call->outputs->shape = call_tensor(call, INPUT)->shape;
-    return true;
-}
 
 static bool run_to_dense(Call *call) {
     const Tensor *gap = call_tensor(call, DEFAULT_VALUE);

@@ -5,8 +5,9 @@
  * variable's dtype and shape are unknown. */
 #include "core/ops/state.h"
 
-#include "core/drivers/broadcast.h"
-#include "core/ops/arithmetic.h"
+#include "core/arguments/scalars.h"
+#include "core/broadcast.h"
+#include "core/drivers/elementwise.h"
 #include "core/ops/catalogue.h"
 #include "core/sparse.h"
 #include "core/state/variable.h"
@@ -200,11 +201,10 @@ static bool check_appendable(Call *call, const Shape *rows) {
 
 static bool infer_append(Call *call) {
     Shape shape = rows_to_append(call).shape;
-    int64_t keep = call_tensor(call, KEEP_LAST) ? call_integer(call, KEEP_LAST) : INT64_MAX,
-            held = 0;
-    if (keep < 1)
-        return call_fail(call, KEEP_LAST, ERROR_BAD_VALUE,
-                         "keep_last is %" PRId64 ": expected 1 or more", keep);
+    if (call_tensor(call, KEEP_LAST) && !call_check_at_least(call, KEEP_LAST, 1))
+        return false;
+    int64_t keep = call_tensor(call, KEEP_LAST) ? call_integer(call, KEEP_LAST) : INT64_MAX;
+    int64_t held = 0;
     if (call->variable->exists) {
         if (!check_appendable(call, &shape))
             return false;

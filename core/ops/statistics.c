@@ -1,6 +1,6 @@
 /* Each statistic is reduced to float64, and then rounded once to the call's dtype. */
+#include "core/arguments/axes.h"
 #include "core/convert.h"
-#include "core/drivers/axes.h"
 #include "core/drivers/panels.h"
 #include "core/drivers/reduce.h"
 #include "core/ops/catalogue.h"

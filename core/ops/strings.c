@@ -1,8 +1,8 @@
-#include "core/drivers/elementwise.h"
 #include "core/drivers/piece_starts.h"
 #include "core/drivers/substrings.h"
 #include "core/drivers/text_numbers.h"
 #include "core/ops/catalogue.h"
+#include "core/ops/elementwise.h"
 #include "core/pool.h"
 
 enum { INPUT, POS, LEN };

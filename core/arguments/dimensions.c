@@ -1,4 +1,4 @@
-#include "core/drivers/dimensions.h"
+#include "core/arguments/dimensions.h"
 
 bool call_check_rank(Call *call, int argument, size_t rank) {
     return rank <= MAX_RANK ||
@@ -78,5 +78,10 @@ bool call_set_dimension(Call *call, int argument, int axis, size_t size) {
                          "%s would make axis %d longer than the limit of %" PRId64, call->op->name,
                          axis, INT64_MAX);
     call->outputs->shape.dims[axis] = (int64_t)size;
+    return true;
+}
+
+bool infer_same_shape(Call *call) {
+    call->outputs->shape = call_tensor(call, 0)->shape;
     return true;
 }

@@ -24,3 +24,6 @@ Shape shape_inserted(const Shape *shape, int axis, int64_t size);
 
 /* Sets a dimension of the output to a size that was computed with saturating arithmetic. */
 bool call_set_dimension(Call *call, int argument, int axis, size_t size);
+
+/* The `infer` of an op whose output has the shape of its first argument. */
+bool infer_same_shape(Call *call);

@@ -1,6 +1,6 @@
-#include "core/drivers/axes.h"
+#include "core/arguments/axes.h"
 
-bool axis_resolve(Call *call, int argument, int64_t value, const Shape *shape, int *axis) {
+static bool axis_resolve(Call *call, int argument, int64_t value, const Shape *shape, int *axis) {
     if (shape->rank == 0)
         return call_fail(call, argument, ERROR_BAD_AXIS,
                          "axis %" PRId64 " is out of range: %s is a scalar, which has no axes",
@@ -34,6 +34,12 @@ bool call_axes(Call *call, int argument, const Shape *shape, AxisSet *axes) {
         *axes |= (AxisSet)1 << axis;
     }
     return true;
+}
+
+bool infer_along_axis(Call *call) {
+    int axis;
+    call->outputs->shape = call_tensor(call, 0)->shape;
+    return call_axis(call, 1, &call->outputs->shape, &axis);
 }
 
 Shape shape_reduced(const Shape *shape, AxisSet axes, bool keep_dims) {

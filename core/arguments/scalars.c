@@ -1,4 +1,4 @@
-#include "core/drivers/scalars.h"
+#include "core/arguments/scalars.h"
 
 #include "core/convert.h"
 
@@ -11,14 +11,15 @@ bool call_knows(const Call *call, int first, int last) {
     return true;
 }
 
-static double real_of(const Call *call, int argument) {
-    double value;
-    convert_elements(&value, DTYPE_FLOAT64, call_tensor(call, argument)->data, call->dtype, 1);
-    return value;
+bool call_check_at_least(Call *call, int argument, int64_t least) {
+    int64_t value = call_integer(call, argument);
+    return value >= least || call_fail(call, argument, ERROR_BAD_VALUE,
+                                       "%s is %" PRId64 ": expected %" PRId64 " or more",
+                                       call_name(call, argument), value, least);
 }
 
 bool call_finite(Call *call, int argument, double *value) {
-    *value = real_of(call, argument);
+    *value = tensor_real(call_tensor(call, argument), 0);
     return isfinite(*value) ||
            call_fail(call, argument, ERROR_BAD_VALUE, "%s is %s: expected a finite number",
                      call_name(call, argument), scalar_label(call, argument).text);
@@ -32,7 +33,7 @@ int128_t call_whole(const Call *call, int argument) {
 
 Label scalar_label(const Call *call, int argument) {
     Label label = {""};
-    double real = real_of(call, argument);
+    double real = tensor_real(call_tensor(call, argument), 0);
     if (!isfinite(real))
         label_append(&label, "%s", isnan(real) ? "NaN" : real > 0 ? "Infinity" : "-Infinity");
     else if (dtype_in(call->dtype, DTYPES_FLOAT))

@@ -1,4 +1,4 @@
-#include "core/drivers/broadcast.h"
+#include "core/broadcast.h"
 
 bool shape_broadcast(Shape *result, const Shape *a, const Shape *b) {
     Shape both = {.rank = a->rank > b->rank ? a->rank : b->rank};
