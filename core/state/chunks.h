@@ -15,7 +15,8 @@ static inline Selection selection_of(int64_t start, size_t count) {
     return (Selection){start, count, count, 1};
 }
 
-/* Fills the elements of `into`, which is allocated and holds as many as are selected. */
+/* Fills the elements of `into`, which is allocated and holds as many as are selected. Any strings
+ * before them in its buffer must have been laid out by tensor_own_strings. */
 bool chunks_read(Session *session, Stream stream, Selection selection, Tensor *into);
 
 /* Adds a tensor's elements to a stream that stops at `stop`. Small chunks merge as they come, so

@@ -104,7 +104,8 @@ bool chunks_read(Session *session, Stream stream, Selection selection, Tensor *i
         selection = selection_of(selection.start, selection.run * selection.runs);
     Loading loading = {session, stream, selection, into, tensor_count(into)};
     /* Even with no elements: once it is cached, nobody may give the buffer strings of their own. */
-    if (into->dtype == DTYPE_STRING && !(into->buffer->strings = buffer_new(task, 0)))
+    if (into->dtype == DTYPE_STRING && !into->buffer->strings &&
+        !(into->buffer->strings = buffer_new(task, 0)))
         return false;
     if (loading.count == 0)
         return true;
@@ -113,7 +114,7 @@ bool chunks_read(Session *session, Stream stream, Selection selection, Tensor *i
     buffer_release(loading.scratch);
     if (done && into->dtype == DTYPE_STRING) {
         const char *next = into->buffer->strings->bytes;
-        for (Text *text = into->data; text < (Text *)into->data + loading.count;
+        for (Text *text = into->buffer->bytes; text < (Text *)into->data + loading.count;
              next += text++->length)
             text->bytes = next;
     }

@@ -30,28 +30,39 @@ static bool take_from_cache(Cache *cache, Variable *variable, Cached *cached) {
     return true;
 }
 
+/* Gives the head a buffer of its own, which starts with `count` elements from the cache. */
+static bool copy_cached(Task *task, Head *head, const Cached *cached, size_t count, size_t spare) {
+    Tensor *tensor = &head->tensor;
+    size_t size = dtype_size(tensor->dtype);
+    if (!(tensor->buffer = buffer_new(task, (tensor_count(tensor) + spare) * size)))
+        return false;
+    tensor->data = memcpy(
+        tensor->buffer->bytes,
+        tensor_at(&cached->head.tensor, (size_t)(head->first - cached->head.first)), count * size);
+    Tensor copied = {tensor->dtype, {1, {(int64_t)count}}, tensor->data, tensor->buffer};
+    return tensor->dtype != DTYPE_STRING || tensor_own_strings(task, &copied);
+}
+
 /* Reads only the rows that were appended since the variable was cached, into spare room. Without
- * enough, it moves to a buffer a quarter larger, so that the copies cost little for each row. */
-static bool extend(Session *session, Variable *variable, const Cached *cached, size_t *spare) {
+ * enough, it moves to a buffer a quarter larger, so that the copies cost little for each row.
+ * Strings always move, as their bytes have no spare room. */
+static bool extend(Session *session, Variable *variable, Cached *cached, size_t *spare) {
     Head *head = &variable->head;
     Tensor *tensor = &head->tensor;
-    size_t count = tensor_count(tensor), size = dtype_size(tensor->dtype);
-    size_t missing = (size_t)(stop_of(head) - stop_of(&cached->head)), kept = count - missing;
+    int64_t stop = stop_of(&cached->head);
+    size_t missing = (size_t)(stop_of(head) - stop), kept = tensor_count(tensor) - missing;
     if (missing <= cached->spare) {
         *spare = cached->spare - missing;
         view_cached(head, cached);
     } else {
-        *spare = count / 4;
-        if (!(tensor->buffer = buffer_new(session->task, (count + *spare) * size)))
+        *spare = tensor->dtype == DTYPE_STRING ? 0 : tensor_count(tensor) / 4;
+        if (!copy_cached(session->task, head, cached, kept, *spare))
             return false;
-        tensor->data =
-            memcpy(tensor->buffer->bytes,
-                   tensor_at(&cached->head.tensor, (size_t)(head->first - cached->head.first)),
-                   kept * size);
+        tensor_release(&cached->head.tensor); /* so that it can be evicted */
     }
-    Tensor rest = {tensor->dtype, {1, {(int64_t)missing}}, tensor_at(tensor, kept)};
+    Tensor rest = {tensor->dtype, {1, {(int64_t)missing}}, tensor_at(tensor, kept), tensor->buffer};
     return chunks_read(session, (Stream){variable->item.before.name, STREAM_ELEMENTS},
-                       selection_of(stop_of(&cached->head), missing), &rest);
+                       selection_of(stop, missing), &rest);
 }
 
 static bool read_all(Session *session, Variable *variable) {
@@ -71,12 +82,16 @@ static bool read_all(Session *session, Variable *variable) {
     return true;
 }
 
+static size_t string_bytes(const Tensor *tensor) {
+    return tensor->buffer && tensor->buffer->strings ? tensor->buffer->strings->capacity : 0;
+}
+
 static bool read_and_cache(Session *session, Cache *cache, Variable *variable, Cached *cached) {
-    const Tensor *tensor = &variable->head.tensor;
-    size_t spare = 0;
-    bool may_copy = tensor_bytes(tensor) < budget_limit() / 4; /* old and new must both fit */
+    size_t spare = 0, bytes = saturating_add(tensor_bytes(&variable->head.tensor),
+                                             string_bytes(&cached->head.tensor));
+    bool may_copy = bytes < budget_limit() / 4; /* old and new must both fit */
     bool extends =
-        starts_with(variable, cached) && tensor->dtype != DTYPE_STRING &&
+        starts_with(variable, cached) &&
         (may_copy || stop_of(&variable->head) - stop_of(&cached->head) <= (int64_t)cached->spare);
     if (!extends)
         tensor_release(&cached->head.tensor); /* so that it can be evicted */
@@ -90,8 +105,7 @@ static bool read_and_cache(Session *session, Cache *cache, Variable *variable, C
 /* What a request reads in place is memory that it needs, though the cache pays for it. */
 static void count_as_held(Task *task, const Tensor *tensor) {
     if (tensor->buffer && !tensor->buffer->owner)
-        task->held += tensor->buffer->capacity +
-                      (tensor->buffer->strings ? tensor->buffer->strings->capacity : 0);
+        task->held += tensor->buffer->capacity + string_bytes(tensor);
 }
 
 bool variable_load(Session *session, Cache *cache, Variable *variable) {
