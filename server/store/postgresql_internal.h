@@ -46,8 +46,7 @@ typedef struct Link {
 
     struct Progress {
         enum { AWAITS_ROWS, AWAITS_LOCKS, AWAITS_COMMIT } awaits;
-        bool may_be_stale; /* the connection has lain idle, and the session has had nothing from it
-                            */
+        bool may_be_stale; /* the connection lay idle, and has yet to answer this session */
         bool is_lost;      /* the connection broke, or was given up, with no word of the outcome */
         bool is_refused;   /* for a reason that waiting will not mend */
         int64_t growth;    /* the sum of each result's column of that name */
@@ -59,13 +58,14 @@ typedef struct Link {
 typedef struct PostgresStore {
     Store store; /* first, so that a Store * is a PostgresStore * */
     StoreOptions options;
+    PQconninfoOption *settings; /* from the URL and the environment, fixed at start-up; or NULL */
+    atomic_uint silent_hosts;   /* how many the listener has given up connecting to */
 
     /* By clock_seconds. */
-    _Atomic double
-        asked_at; /* when the listener spoke, if no link has heard anything since; or 0 */
+    _Atomic double asked_at;   /* when the listener spoke, if nothing has been heard since; or 0 */
     _Atomic double stalled_at; /* when a request last ran out of time with no answer */
 
-    atomic_uint outages;    /* connections that the listener has lost */
+    atomic_uint outages;    /* connections that the listener has lost or given up */
     atomic_bool is_blocked; /* a writer has waited long for its locks */
     atomic_bool is_closing;
     _Atomic uint64_t signature; /* on the news of this process's commits */
@@ -126,8 +126,12 @@ bool link_continues(Link *link);
 /* postgresql_wait.c: until the socket has one of poll's events. */
 bool link_wait(Link *link, short events);
 
-/* postgresql_connect.c: prints what is wrong with it. */
+/* postgresql_url.c: prints what is wrong with it. */
 bool check_url(const char *url);
+
+/* postgresql_url.c: a setting's list, such as that of hosts, with its first `steps` entries moved
+ * to the end. The caller frees it. NULL if the system refuses the memory. */
+char *rotated_setting(const PQconninfoOption *settings, const char *keyword, size_t steps);
 
 /* postgresql_connect.c: also sets up the connection, and the tables if there are none. */
 bool link_connect(Link *link);

@@ -10,11 +10,11 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-/* In seconds. */
+/* In seconds. The limits are on one silence. */
 #define PING_INTERVAL 0.2
 #define PING_LIMIT 2.0
-#define START_UP_LIMIT 3.0
-#define CONNECT_LIMIT 15.0 /* enough to give up on one host, and reach the next */
+#define CONNECT_LIMIT 5.0
+#define ONLY_TRY_LIMIT 15.0 /* enough for TCP to give up on one host, and reach the next */
 
 static void begin_errand(Link *link, double limit) {
     task_start(link->session.task, NULL, limit);
@@ -95,7 +95,7 @@ static bool try_first(PostgresStore *store) {
     bool must_answer = store->options.must_answer;
     Task task;
     link->session.task = &task;
-    bool is_connected = subscribe(link, must_answer ? CONNECT_LIMIT : START_UP_LIMIT);
+    bool is_connected = subscribe(link, must_answer ? ONLY_TRY_LIMIT : CONNECT_LIMIT);
     link->session.task = NULL;
     if (is_connected)
         return true;

@@ -8,6 +8,10 @@
 #define LONG_PARAMETER (2 * MIB) /* libpq's copy of a longer one counts against the budget */
 #define BATCH_SIZE (4 * KIB)     /* below that at which libpq would send a part by itself */
 
+/* SQLSTATEs. */
+#define NOT_NULL_VIOLATION "23502"
+#define DISK_FULL "53100"
+
 enum { MOST_PENDING = 256, STATEMENT_SIZE = 128 };
 
 void link_drop(Link *link) {
@@ -35,8 +39,13 @@ static bool fail(Link *link, const PGresult *result) {
     if (!message)
         task_record_error(task, ERROR_STORE_UNAVAILABLE, NULL,
                           "the connection to PostgreSQL was lost: nothing was changed");
-    else if (strcmp(state, "53100") == 0)
+    else if (strcmp(state, DISK_FULL) == 0)
         fail_disk_full(task);
+    else if (strcmp(state, NOT_NULL_VIOLATION) == 0) /* see add_to_total */
+        task_record_error(task, ERROR_STORE_FULL, NULL,
+                          "other writes have just taken the room, and the limit is %s "
+                          "(--max-store): nothing was changed",
+                          size_label(store_of(link)->options.max_bytes).text);
     else
         task_record_error(task, *state == 'X' ? ERROR_INTERNAL : ERROR_STORE_UNAVAILABLE, NULL,
                           "PostgreSQL says: %s (SQLSTATE %s)", message, state);

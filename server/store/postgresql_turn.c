@@ -52,28 +52,28 @@ bool end_stuck_turns(Link *link) {
                   "  WHERE locktype = 'advisory' AND classid = " STORE_ID ")"));
 }
 
-static bool drop_old_receipts(Link *link) {
-    return link_query(
+/* Also collects the results of the changes, and gives the store's size without them. */
+static bool drop_old_receipts(Link *link, size_t *total) {
+    bool done = link_query(
         link, SQL("WITH dropped AS (DELETE FROM tensord_records WHERE ctid = ANY (ARRAY("
                   " SELECT ctid FROM tensord_records WHERE kind = 3 AND version < $1"
                   " ORDER BY version LIMIT $2 FOR UPDATE SKIP LOCKED)) RETURNING size) " FREED
-                  " FROM dropped",
+                  ", (SELECT bytes FROM tensord_totals) FROM dropped",
                   {bigint(link->progress.receipts_before), bigint(link->progress.most_receipts)}));
+    *total = (size_t)integer_at(link, 0, 1);
+    return done;
 }
 
-/* Its row stays locked until the commit, so the limit is exact. Nothing waits while it holds that.
- */
-static bool add_to_total(Link *link, size_t *total) {
+/* Every writer needs this row, so the statement goes out with the COMMIT, and no replica can stall
+ * between them. If others have taken the room meanwhile, a NULL fails both. */
+static bool add_to_total(Link *link, size_t limit) {
     int64_t growth = link->progress.growth;
-    if (growth == 0)
-        return true;
-    if (!link_query(link, SQL("UPDATE tensord_totals SET bytes = bytes + $1"
-                              " RETURNING bytes, pg_notify(" CHANNEL ", '0 ' || bytes)",
-                              {bigint(growth)})))
-        return false;
-    *total = (size_t)integer_at(link, 0, 0);
-    return check_store_limit(&link->session, store_of(link)->options.max_bytes,
-                             *total - (size_t)growth, *total);
+    bool is_limited = limit && growth > 0 && !link->session.only_deletes;
+    int64_t most = is_limited ? (int64_t)min_size(limit, INT64_MAX) : INT64_MAX;
+    return link_send(
+        link, SQL("UPDATE tensord_totals SET bytes = CASE WHEN bytes + $1 <= $2 THEN bytes + $1 END"
+                  " RETURNING bytes, pg_notify(" CHANNEL ", '0 ' || bytes)",
+                  {bigint(growth), bigint(most)}));
 }
 
 /* Nobody here will announce this commit, so its news must pass for another replica's. */
@@ -89,12 +89,17 @@ static bool fail_unknown(Link *link) {
 
 bool turn_commit(Link *link) {
     atomic_size_t *stored_bytes = &link->session.store->stored_bytes;
-    size_t known = *stored_bytes, total = known;
-    if (!drop_old_receipts(link) || !add_to_total(link, &total))
+    size_t known = *stored_bytes, limit = store_of(link)->options.max_bytes, total;
+    if (!drop_old_receipts(link, &total))
+        return false;
+    int64_t growth = link->progress.growth;
+    if (!check_store_limit(&link->session, limit, total, total + (size_t)growth) ||
+        (growth != 0 && !add_to_total(link, limit)))
         return false;
     link->progress.awaits = AWAITS_COMMIT;
     if (!link_query(link, SQL("COMMIT")))
         return link->progress.is_lost && fail_unknown(link);
-    atomic_compare_exchange_strong(stored_bytes, &known, total); /* unless news has overtaken it */
+    if (growth != 0) /* unless news has overtaken it */
+        atomic_compare_exchange_strong(stored_bytes, &known, (size_t)integer_at(link, 0, 0));
     return true;
 }

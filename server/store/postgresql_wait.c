@@ -18,18 +18,17 @@ static bool fail_silent(Task *task, double seconds) {
                      "PostgreSQL has not answered for %.1f seconds: nothing was changed", seconds);
 }
 
-static bool listener_continues(Link *link) {
+/* Its task's timeout bounds each silence. */
+static bool listener_continues(Link *link, double waited) {
     PostgresStore *store = store_of(link);
     Task *task = link->session.task;
-    double now = clock_seconds();
-    atomic_compare_exchange_strong(&store->asked_at, &(double){0}, now);
-    return (!store->is_closing && now - task->started < task->timeout) ||
-           fail_silent(task, now - task->started);
+    atomic_compare_exchange_strong(&store->asked_at, &(double){0}, clock_seconds());
+    return (!store->is_closing && waited < task->timeout) || fail_silent(task, waited);
 }
 
 static bool continues_after(Link *link, double waited) {
     if (link->role == ROLE_LISTENER)
-        return listener_continues(link);
+        return listener_continues(link, waited);
     PostgresStore *store = store_of(link);
     Task *task = link->session.task;
     double timeout = task->timeout > 0 ? task->timeout : INFINITY;
@@ -37,6 +36,8 @@ static bool continues_after(Link *link, double waited) {
     double asked_at = store->asked_at, now = clock_seconds();
     if (asked_at > 0 && now - asked_at > patience)
         return fail_silent(task, now - asked_at);
+    if (waited > patience && link->wire.outages != store->outages)
+        return fail_silent(task, waited); /* the listener may now be hearing another server */
 
     bool awaits_locks = link->progress.awaits == AWAITS_LOCKS;
     if (awaits_locks && waited > LONG_LOCK_WAIT)
