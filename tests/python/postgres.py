@@ -41,21 +41,18 @@ def binaries():
 
 
 def free_port():
-    """Below the range that the system hands out, so that it stays free during a restart."""
-    for port in itertools.islice(free_port.candidates, 1000):
-        with socket.socket() as probe, contextlib.suppress(OSError):
-            probe.bind(("127.0.0.1", port))
-            return port
-    raise RuntimeError("no port is free")
-
-
-free_port.candidates = itertools.count(10_000 + os.getpid() * 20 % 20_000)
+    """It stays bound, so the system hands it to nobody else, even while its server restarts."""
+    holder = socket.socket()
+    atexit.register(holder.close)
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)  # so that a server may listen
+    holder.bind(("127.0.0.1", 0))
+    return holder.getsockname()[1]
 
 
 class Cluster:
     """The role `app` owns the database `app`, and has no other privilege."""
 
-    def __init__(self):
+    def __init__(self, standby_of=None):
         self.folder = Path(tempfile.mkdtemp())
         self.data, self.log = self.folder / "data", self.folder / "log"
         self.port, self.process = free_port(), None
@@ -65,13 +62,18 @@ class Cluster:
             self.owner |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
             os.chown(self.folder, nobody.pw_uid, nobody.pw_gid)
         atexit.register(self.remove)
-        initdb = [binaries() / "initdb", "--no-sync", "--wal-segsize=1", "--locale=C", "-EUTF8"]
-        initdb += ["-Uadmin", "--auth-local=trust", "--auth-host=md5", self.data]
-        subprocess.run(initdb, check=True, stdout=subprocess.DEVNULL, **self.owner)
+        if standby_of:
+            make = standby_of.command("pg_basebackup", "--no-sync", "-Rcfast", "-D", self.data)
+        else:
+            make = [binaries() / "initdb", "--no-sync", "--wal-segsize=1", "--locale=C", "-EUTF8"]
+            make += ["-Uadmin", "--auth-local=trust", "--auth-host=md5", self.data]
+        subprocess.run(make, check=True, stdout=subprocess.DEVNULL, **self.owner)
         with (self.data / "postgresql.conf").open("a") as settings:
             settings.write(f"{SETTINGS}port = {self.port}\n")
             settings.write(f"unix_socket_directories = '{self.folder}'\n")
         self.start()
+        if standby_of:
+            return
         # Its collation does not order names as their bytes do.
         self.sql(
             f"CREATE ROLE app LOGIN PASSWORD '{PASSWORD}'; CREATE DATABASE app OWNER app"
@@ -79,9 +81,10 @@ class Cluster:
             database="postgres",
         )
 
-    def url(self, options="", login=f"app:{PASSWORD}", database="app"):
+    def url(self, options="", login=f"app:{PASSWORD}", database="app", ports=()):
         options = options.replace(" ", "%20").replace("=", "%3D")
-        return f"postgresql://{login}@127.0.0.1:{self.port}/{database}?options={options}"
+        hosts = ",".join(f"127.0.0.1:{port}" for port in ports or [self.port])
+        return f"postgresql://{login}@{hosts}/{database}?options={options}"
 
     def command(self, program, *arguments, user="admin"):
         return [binaries() / program, f"-h{self.folder}", f"-p{self.port}", f"-U{user}", *arguments]
@@ -195,12 +198,12 @@ class PostgresTest(StoreTest):
         for pid in self.backends(condition):
             self.sql(f"SELECT pg_terminate_backend({pid}, 60000)")
 
-    def trigger(self, table, action, at_commit=False):
-        """Runs PL/pgSQL on each insert, until DROP FUNCTION hook CASCADE."""
+    def trigger(self, table, action, at_commit=False, event="INSERT"):
+        """Runs PL/pgSQL on each row, until DROP FUNCTION hook CASCADE."""
         self.sql(
             "CREATE FUNCTION hook() RETURNS trigger LANGUAGE plpgsql"
             f" AS $$ BEGIN {action}; RETURN NULL; END $$;"
-            f"CREATE CONSTRAINT TRIGGER hook AFTER INSERT ON {table}"
+            f"CREATE CONSTRAINT TRIGGER hook AFTER {event} ON {table}"
             f" {'INITIALLY DEFERRED' if at_commit else ''} FOR EACH ROW EXECUTE FUNCTION hook()"
         )
 
@@ -233,5 +236,5 @@ class PostgresTest(StoreTest):
         )
         return self.holding_lock(7)
 
-    def await_waiters(self, count):
-        wait_until(lambda: len(self.backends("wait_event = 'advisory'")) == count)
+    def await_waiters(self, count, lock="advisory"):
+        wait_until(lambda: len(self.backends(f"wait_event = '{lock}'")) == count)

@@ -155,6 +155,16 @@ class OutageTest(PostgresTest):
             self.assert_unavailable()
         self.await_store()
 
+    def test_even_a_delete_gives_up_on_a_server_that_the_listener_has_lost(self):
+        self.start()
+        self.put("v", 1)
+        with ThreadPoolExecutor() as threads, self.stalled_writes(name="deleted"):
+            reply = threads.submit(self.server.send, "DELETE", "/variables/v")
+            self.await_waiters(1)
+            self.disconnect(LISTENER)
+            self.assertEqual(reply.result().json()["code"], "store_unavailable")
+        self.assert_holds("v", 1.0)
+
     def test_stale_connections_cost_no_request(self):
         self.start()
         for count in [1, 2, 3]:

@@ -28,7 +28,7 @@ class MemoryTest(PostgresTest, test_variables.MemoryTest):
 
 
 class ConcurrencyTest(PostgresTest, test_variables.ConcurrencyTest):
-    pass
+    increments = 320  # test_replicas makes 3,200, twice
 
 
 class CrashTest(PostgresTest, test_crash.CrashTest):
@@ -58,7 +58,7 @@ class GraphManualTest(PostgresGraphs, test_graphs.ManualTest):
 
 
 class GraphRunTest(PostgresGraphs, test_graphs.RunTest):
-    pass
+    test_a_chain_of_50000_nodes = None  # which never reaches the store
 
 
 class StoredGraphTest(PostgresGraphs, test_graphs.StoredTest):

@@ -4,6 +4,7 @@ import contextlib
 import http.client
 import itertools
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -14,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from events import Events
 from harness import Client
-from postgres import LISTENER, PostgresTest, free_port, frozen
+from postgres import AWAIT_LOCK, LISTENER, PostgresTest, free_port, frozen
 from stateful import NPY, npy, op, variable
 from wire import metric, wait_until
 
@@ -61,13 +62,20 @@ class ReadingTest(PairCase):
         start = self.cluster.log.stat().st_size
         action()
         logged = self.cluster.log.read_bytes()[start:].decode()
-        return [entry for entry in logged.split("|LOG:  ")[1:] if entry.startswith(("exe", "sta"))]
+        return re.findall(r"^tensord\|LOG:  (?:exe|sta).*(?:\n.*\|DETAIL:.*)?", logged, re.M)
 
-    def test_a_cached_read_is_one_statement_and_an_append_costs_its_rows(self):
+    def start_logged_pair(self):
         self.sql("ALTER ROLE app SET log_statement = 'all'")
         self.addCleanup(self.sql, "ALTER ROLE app RESET log_statement")
         self.sql("ALTER ROLE app SET log_parameter_max_length = 20")
         self.start_pair()
+
+    def assert_fetches(self, read, size):
+        [fetch] = [entry for entry in self.statements(read) if "substr(bytes" in entry]
+        self.assertIn(f"$2 = '{size}'", fetch)
+
+    def test_a_cached_read_is_one_statement_and_an_append_costs_its_rows(self):
+        self.start_logged_pair()
         rows = np.arange(400_000.0).reshape(-1, 4)
         self.put("v", npy(rows), NPY, client=self.other)
         self.put("w", 2, client=self.other)
@@ -80,8 +88,20 @@ class ReadingTest(PairCase):
         self.assertEqual(len(self.statements(lambda: [read() for _ in range(20)])), 20)
         self.send("POST", "/append", {"name": "v", "value": rows[:3]}, client=self.other)
         rows = np.concatenate([rows, rows[:3]])
-        [fetch] = [entry for entry in self.statements(read) if "substr(bytes" in entry]
-        self.assertIn(f"$2 = '{rows[:3].nbytes}'", fetch)
+        self.assert_fetches(read, rows[:3].nbytes)
+
+    def test_so_does_an_append_of_strings(self):
+        self.start_logged_pair()
+        texts = [f"text {i}" for i in range(1000)]
+        self.put("v", texts)
+        for new, keep in [(["a" * 90, ""], 2000), (["b" * 20], 500), ([""], 1)]:
+            append = {"name": "v", "value": new, "keep_last": keep}
+            self.send("POST", "/append", append, client=self.other)
+            texts = (texts + new)[-keep:]
+            self.assert_fetches(
+                lambda texts=texts: self.assertEqual(self.get("v").tolist(), texts),
+                sum(4 + len(text) for text in new),
+            )
 
     def test_each_reads_what_the_other_acknowledged(self):
         self.start_pair()
@@ -178,7 +198,7 @@ class WritingTest(PairCase):
 
     def test_a_writer_that_waits_too_long_gets_504(self):
         self.start()
-        self.other = self.enterContext(self.launch("--timeout", 2))
+        self.other = self.enterContext(self.launch("--timeout", 4))
         with self.stalled_writes():
             first = self.in_background(self.server, "PUT", "/variables/stalled", 1)
             self.await_waiters(1)
@@ -210,7 +230,7 @@ class WritingTest(PairCase):
 
     def test_a_frozen_replica_loses_its_locks(self):
         self.start()
-        self.other = self.enterContext(self.launch("--timeout", 3))
+        self.other = self.enterContext(self.launch("--timeout", 6))
         with self.frozen_in_its_turn() as reply:
             self.put("v", 10)
         self.assertIn(reply.result().status, [503, 504])
@@ -230,6 +250,31 @@ class WritingTest(PairCase):
             wait_until(lambda: self.backends("wait_event = 'ClientWrite'"))
             self.delete("v")
         self.assertEqual(reply.result().status, 503)
+
+    def test_a_replica_that_freezes_as_it_commits_holds_up_no_other_name(self):
+        self.start()
+        self.other = self.enterContext(self.launch("--timeout", 3600))
+        self.trigger("tensord_totals", AWAIT_LOCK, event="UPDATE")
+        with contextlib.ExitStack() as thaw:
+            with self.holding_lock(7):
+                reply = self.in_background(self.other, "PUT", "/variables/v", 1)
+                self.await_waiters(1)
+                thaw.enter_context(frozen(self.other.process.pid))
+            self.put("w", 2)
+            self.assert_holds("v", 1.0)
+        self.assertEqual(reply.result().status, 201)
+
+    def test_two_writers_cannot_both_take_the_last_room(self):
+        self.start_pair("--max-store", "10K")
+        with self.stalled_writes(at_commit=True):
+            first = self.in_background(self.server, "PUT", "/variables/stalled", [0] * 1000)
+            self.await_waiters(1)
+            second = self.in_background(self.other, "PUT", "/variables/v", [0] * 1000)
+            self.await_waiters(1, "transactionid")
+        self.assertEqual((first.result().status, second.result().status), (201, 507))
+        self.assertIn("10K (--max-store)", second.result().json()["detail"])
+        self.assertEqual(list(self.listing()), ["stalled"])
+        self.assert_sound()
 
     def test_the_limit_and_the_metric_cover_both(self):
         self.start_pair("--max-store", "100K")
@@ -391,6 +436,8 @@ class ProxyTest(PostgresTest):
 
         def work(client, number):
             for i in range(200):
+                if i == 180:  # or the work might be over before the trouble is
+                    self.is_over.wait()
                 key, end = {"Idempotency-Key": f"{number}-{i}"}, time.monotonic() + 120
                 while not (reply := self.attempt(client, "POST", "/assign", INCREMENT, key)):
                     self.assertLess(time.monotonic(), end)
@@ -413,11 +460,11 @@ class ProxyTest(PostgresTest):
         self.assert_sound()
 
     def test_a_rolling_restart_fails_no_request(self):
-        self.start_cluster("--shutdown-delay", 1.5)
+        self.start_cluster("--shutdown-delay", 3)
 
         def work(client, _):
             versions = []
-            while not self.is_over.is_set():
+            while not self.is_over.wait(0.1):
                 versions.append(self.increment(client.send("POST", "/assign", INCREMENT)))
                 self.get("v", client=client)
             return versions

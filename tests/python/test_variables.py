@@ -396,6 +396,8 @@ class MemoryTest(StoreTest):
 
 
 class ConcurrencyTest(StoreTest):
+    increments = 3200
+
     def setUp(self):
         super().setUp()
         self.start()
@@ -425,10 +427,11 @@ class ConcurrencyTest(StoreTest):
     def test_no_update_is_lost(self):
         for path, value in [("/assign_add", 1), ("/assign", op("add", x=variable("v"), y=1))]:
             first = self.put("v", 0).json()["version"] + 1
-            answers = self.in_parallel([self.repeat(200, path, {"name": "v", "value": value})] * 16)
-            self.assert_holds("v", 3200.0)
+            write = self.repeat(self.increments // 16, path, {"name": "v", "value": value})
+            answers = self.in_parallel([write] * 16)
+            self.assert_holds("v", float(self.increments))
             versions = sorted(answer["version"] for some in answers for answer in some)
-            self.assertEqual(versions, list(range(first, first + 3200)))
+            self.assertEqual(versions, list(range(first, first + self.increments)))
 
     def test_opposite_orders_finish_and_nobody_sees_half(self):
         def transfer(source, target):
