@@ -45,6 +45,13 @@ typedef struct Block {
     char rows[BLOCK + 1][ROW]; /* right-aligned, with a 0 for the point */
 } Block;
 
+static inline bool is_all_zero(Longs lanes) {
+    long long any = 0;
+    for (size_t i = 0; i < LANES; i++)
+        any |= lanes[i];
+    return any == 0;
+}
+
 static inline Doubles magnitude(Doubles value) {
     return (Doubles)((Longs)value & INT64_MAX);
 }
@@ -190,7 +197,7 @@ static ALWAYS_INLINE char *print_block(char *out, const char *elements, DType dt
             find_shortest(&block, i, kind);
         any_covered |= block.places[i];
     }
-    if (memcmp(&any_covered, &(Longs){0}, sizeof any_covered) == 0)
+    if (is_all_zero(any_covered))
         return numbers_print_singly(out, elements, dtype, count, style);
     for (size_t i = 0; i < vectors; i++)
         spell(&block, i, kind);
