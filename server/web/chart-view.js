@@ -82,6 +82,7 @@ function emptyChart(canvas) {
             precision: 0,
             maxRotation: 0,
             maxTicksLimit: 8,
+            autoSkipPadding: 16,
             padding: 8,
             includeBounds: false,
           },
