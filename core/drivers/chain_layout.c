@@ -5,6 +5,8 @@
 #include "core/kernels/cache.h"
 #include "core/pool.h"
 
+#include <assert.h>
+
 enum {
     LONG_RUN = 16,    /* elements that are worth a call to memcpy */
     VAST_BLOCK = 256, /* so short that reading, computing and writing overlap */
@@ -77,6 +79,7 @@ static void lay_out(Leaf *leaf, const Strides *axes, int cut, size_t rows) {
 }
 
 void chain_close(Chain *chain, const Shape *shape) {
+    assert(chain->leaf_count > 0);
     Strides axes[MAX_LEAVES];
     collapse_axes(chain, shape, axes);
 

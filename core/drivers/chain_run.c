@@ -77,10 +77,10 @@ static const void *fetch(const Leaf *leaf, size_t offset, size_t skip, size_t co
                    : (const char *)stored + skip * dtype_size(dtype);
 }
 
-/* `values` has the leaves' elements, and gets the links'. A half is rounded after every link, as it
- * would be if it were stored. */
-static bool run_links(const Chain *chain, const void *values[], size_t count, void *results) {
-    _Alignas(64) double between[MAX_LINKS][CHAIN_BLOCK];
+/* `values` has the leaves' elements, and gets the links', which lie in `between`. A half is rounded
+ * after every link, as it would be if it were stored. */
+static bool run_links(const Chain *chain, const void *values[], double between[][CHAIN_BLOCK],
+                      size_t count, void *results) {
     for (size_t i = 0; i < chain->link_count; i++) {
         const Link *link = &chain->links[i];
         bool is_last = i + 1 == chain->link_count, is_half = dtype_in(link->dtype, DTYPES_HALF);
@@ -103,6 +103,7 @@ static bool run_links(const Chain *chain, const void *values[], size_t count, vo
 
 static bool compute(const Chain *chain, size_t begin, size_t end, char *results, bool streams) {
     _Alignas(CACHE_LINE) Text staged[CHAIN_BLOCK];
+    _Alignas(CACHE_LINE) double between[MAX_LINKS][CHAIN_BLOCK];
     size_t size = dtype_size(chain->links[chain->link_count - 1].dtype);
     size_t in_slab = begin % chain->slab, skip = in_slab % chain->block;
     size_t block =
@@ -124,7 +125,7 @@ static bool compute(const Chain *chain, size_t begin, size_t end, char *results,
                          count * dtype_size(leaf->tensor->dtype));
             cursor_advance(&cursors[i]);
         }
-        if (!run_links(chain, values, count, streams ? (char *)staged : results))
+        if (!run_links(chain, values, between, count, streams ? (char *)staged : results))
             return false;
         if (streams)
             move_kernels()->stream(results, (const char *)staged, count * size);

@@ -41,11 +41,13 @@ typedef struct Reducing {
 } Reducing;
 
 static void collapse_axes(Reducing *plan, const Shape *shape, AxisSet axes) {
-    Strides *kept = &plan->outer_kept, *reduced = &plan->outer_reduced;
-    plan->reduces_innermost = strides_split(shape, axes, kept, reduced);
-    plan->width = kept->rank ? kept->sizes[--kept->rank] : 1;
-    plan->depth = reduced->rank ? reduced->sizes[--reduced->rank] : 1;
+    Strides kept, reduced;
+    plan->reduces_innermost = strides_split(shape, axes, &kept, &reduced);
+    plan->width = kept.rank ? kept.sizes[--kept.rank] : 1;
+    plan->depth = reduced.rank ? reduced.sizes[--reduced.rank] : 1;
     plan->stride = plan->reduces_innermost ? plan->depth : plan->width;
+    plan->outer_kept = kept;
+    plan->outer_reduced = reduced;
 }
 
 static void split_work(Reducing *plan) {

@@ -140,8 +140,9 @@ static bool group_texts(Table *table, int64_t *ids, size_t first, size_t count) 
 }
 
 bool number_groups(Task *task, const Tensor *input, Tensor *ids, size_t *groups) {
-    Table table = {task, input};
-    random_fill(&table.seed, sizeof table.seed);
+    Seed seed;
+    random_fill(&seed, sizeof seed);
+    Table table = {task, input, seed};
     bool done = true;
     for (size_t first = 0, total = tensor_count(input); done && first < total; first += KEY_BLOCK) {
         size_t count = min_size(KEY_BLOCK, total - first);
