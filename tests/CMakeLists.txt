@@ -31,6 +31,9 @@ if(cunit_FOUND AND curl_FOUND)
   add_library(support STATIC ${sources})
   target_link_libraries(support PUBLIC core PkgConfig::cunit PkgConfig::jansson)
 
+  add_executable(example_client EXCLUDE_FROM_ALL ../examples/clients/mean.c) # for the linter
+  target_link_libraries(example_client PRIVATE PkgConfig::curl PkgConfig::jansson)
+
   add_c_test(core unit/core)
   add_c_test(api unit/api api)
   add_c_test(http http PkgConfig::curl)

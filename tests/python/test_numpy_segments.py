@@ -208,9 +208,7 @@ class Sorted(DifferentialTest):
             ids[at] = odd
             arguments = {"data": np.arange(ids.size, dtype="float32")} | options
             wide, narrow = (
-                self.server.send(
-                    "POST", "/segment_mean", encoded(arguments | {"segment_ids": own})
-                )
+                self.server.send("POST", "/segment_mean", encoded(arguments | {"segment_ids": own}))
                 for own in (ids, ids.astype("int32"))
             )
             self.assertEqual(wide.status == 200, odd == 0)

@@ -61,7 +61,7 @@ static void draw_logits(float *logits, size_t length) {
 
 TEST(softmax_is_within_four_ulp_and_the_same_on_every_set) {
     for (size_t round = 0; round < test_rounds(600); round++) {
-        _Alignas(64) float logits[COUNT], first[COUNT], found[COUNT];
+        _Alignas(64) float logits[COUNT] = {0}, first[COUNT] = {0}, found[COUNT];
         size_t length = (size_t)random_between(SOFTMAX_SHORTEST_ROW, one_in(2) ? 140 : COUNT);
         draw_logits(logits, length);
         FOR_EACH_ISA {
