@@ -4,6 +4,7 @@
 
 The peers run in this process. tensord's time is the client's clock around a HEAD of a stored graph,
 which computes on stored variables and sends no body. Every answer is checked before it is timed.
+An op that reads and writes 64 MB also gets a ceiling: its ratio were it as fast as `negative`.
 Exits 1 when a row is under its target.
 """
 
@@ -25,6 +26,7 @@ import tensorflow as tf
 
 RNG = np.random.default_rng(7)
 AS_NPY = {"Accept": NPY["Content-Type"]}
+LIKE_A_COPY = {"transpose", "exp", "softmax"}
 X, Y = {"variable": "0"}, {"variable": "1"}
 
 
@@ -104,6 +106,9 @@ def measure(server: Server, row: Row) -> dict[str, float]:
     """Each side's median seconds."""
     constants = [tf.constant(array) for array in row.arrays]
     sides = {"tensord": lambda: succeed(server, "HEAD", "/graphs/g/run", None, AS_NPY)}
+    if row.node["op"] in LIKE_A_COPY:
+        succeed(server, "PUT", "/graphs/copy", {"nodes": {"out": {"op": "negative", "x": X}}})
+        sides["copy"] = lambda: succeed(server, "HEAD", "/graphs/copy/run", None, AS_NPY)
     if not row.is_beside_numpy_alone:
         sides["TensorFlow"] = lambda: row.tensorflow(*constants)
     if row.numpy:
@@ -128,12 +133,13 @@ def main(names: list[str]) -> int:
             row = rows[name]
             store_and_check(server, row)
             peers = measure(server, row)
-            ours = peers.pop("tensord")
+            ours, copy = peers.pop("tensord"), peers.pop("copy", None)
             peer = min(peers, key=peers.get)
             met.append(peers[peer] / ours >= row.target)
             print(
                 f"{name:18} tensord {ours * 1e3:9.3f} ms  {peer:10} {peers[peer] * 1e3:9.3f} ms"
                 f"  {peers[peer] / ours:6.2f}x  target {row.target}x{'' if met[-1] else '  UNDER'}",
+                f" ceiling {peers[peer] / copy:.2f}x" if copy else "",
                 flush=True,
             )
     print(f"{sum(met)} of {len(met)} rows meet their target")

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import re
-import shutil
 import socket
 import subprocess
 import time
@@ -15,8 +14,6 @@ from harness import BINARY, ROOT, Client, Server, whole_log
 SMALL = ("--store", ":memory:", "--threads", "2")
 ALERTS = ROOT / "config" / "alerts.yml"
 MEAN = {"input": [1, 2]}
-
-needs_promtool = unittest.skipUnless(shutil.which("promtool"), "Prometheus's promtool is absent")
 
 
 def scrape(client):
@@ -143,14 +140,12 @@ class MetricsTest(unittest.TestCase):
         families = {re.sub("_(bucket|sum|count)$", "", name) for name in served}
         self.assertEqual(set(documented), families)
 
-    @needs_promtool
     def test_promtool_accepts_the_metrics(self):
         send_a_mixture(self.server)
         reply = self.server.send("GET", "/metrics")
         self.assertEqual(reply.headers["Content-Type"], "text/plain; version=0.0.4; charset=utf-8")
         self.assert_promtool_passes("check", "metrics", text=reply.body)
 
-    @needs_promtool
     def test_promtool_accepts_the_alerts_and_sees_them_fire(self):
         self.assert_promtool_passes("check", "rules", ALERTS)
         self.assert_promtool_passes("test", "rules", ALERTS.with_name("alerts_test.yml"))
