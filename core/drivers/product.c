@@ -30,7 +30,8 @@ typedef struct Plan {
     Product product; /* its batch leaves out the innermost axis, along which the kernel goes */
     size_t run, a_step, b_step; /* that axis */
     size_t matrices;
-    size_t side, tiles_down, tiles_across;
+    size_t height, width; /* of a tile */
+    size_t tiles_down, tiles_across;
     size_t layers, layer_depth, depth_step;
     size_t grain;
     Tensor *sums; /* [layers, matrices, rows, columns] */
@@ -86,20 +87,21 @@ static bool suits_blas(const Product *product) {
            saturating_multiply(area, product->depth) > SMALL_PRODUCT && longest <= BLAS_MAX_SIZE;
 }
 
-static size_t cut_into_tiles(Plan *plan, size_t side) {
-    plan->side = side;
-    plan->tiles_down = divide_up(plan->product.rows, side);
-    plan->tiles_across = divide_up(plan->product.columns, side);
+static size_t cut_into_tiles(Plan *plan, size_t height, size_t width) {
+    plan->height = height;
+    plan->width = width;
+    plan->tiles_down = divide_up(plan->product.rows, height);
+    plan->tiles_across = divide_up(plan->product.columns, width);
     return plan->matrices * plan->tiles_down * plan->tiles_across;
 }
 
 /* Returns the number of tiles in all the layers. */
 static size_t plan_tiles(Plan *plan, const Pace *pace) {
-    size_t tiles = cut_into_tiles(plan, pace->side), depth = plan->product.depth;
-    while (tiles < ENOUGH_TILES && plan->side > SMALLEST_SIDE)
-        tiles = cut_into_tiles(plan, plan->side / 2);
-    size_t rows = min_size(plan->side, plan->product.rows);
-    size_t columns = min_size(plan->side, plan->product.columns);
+    size_t tiles = cut_into_tiles(plan, pace->side, pace->side), depth = plan->product.depth;
+    while (tiles < ENOUGH_TILES && plan->height > SMALLEST_SIDE) /* one side at a time */
+        tiles = cut_into_tiles(plan, plan->width, plan->height / 2);
+    size_t rows = min_size(plan->height, plan->product.rows);
+    size_t columns = min_size(plan->width, plan->product.columns);
     size_t area = max_size(rows, THINNEST_SIDE) * max_size(columns, THINNEST_SIDE);
     plan->depth_step = min_size(pace->per_step / area, LONGEST_STEP);
 
@@ -127,8 +129,8 @@ static bool multiply_tile(const Plan *plan, Corner corner, size_t begin, size_t 
                      .b = matrices_of(&product->b, plan->b_step),
                      .c_leading = product->columns,
                      .c_step = product->rows * product->columns,
-                     .rows = min_size(plan->side, product->rows - corner.row),
-                     .columns = min_size(plan->side, product->columns - corner.column)};
+                     .rows = min_size(plan->height, product->rows - corner.row),
+                     .columns = min_size(plan->width, product->columns - corner.column)};
     size_t top = corner.layer * plan->layer_depth;
     size_t bottom = min_size(top + plan->layer_depth, product->depth);
     size_t origin =
@@ -163,8 +165,8 @@ static bool multiply_piece(void *context, size_t begin, size_t end) {
     for (size_t item = begin, count; item < end; item += count) {
         size_t first = item % plan->matrices, tile = item / plan->matrices;
         size_t band = tile / plan->tiles_across;
-        Corner corner = {band / plan->tiles_down, band % plan->tiles_down * plan->side,
-                         tile % plan->tiles_across * plan->side};
+        Corner corner = {band / plan->tiles_down, band % plan->tiles_down * plan->height,
+                         tile % plan->tiles_across * plan->width};
         count = min_size(plan->matrices - first, end - item);
         if (!multiply_tile(plan, corner, first, first + count))
             return false;

@@ -58,6 +58,7 @@ static ALWAYS_INLINE float exponential(float x) {
 /* The same bits, and twice as quick when no result is near the ends of the range. */
 static inline void exponentials(float *restrict results, const float *x, size_t count) {
     uint32_t largest = 0;
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
         results[i] = exponential_shifted(x[i], 0);
         largest = float_bits(fabsf(x[i])) > largest ? float_bits(fabsf(x[i])) : largest;

@@ -6,16 +6,22 @@
 /* Written out, so that every instruction set adds in the same order. */
 enum { LANES = 32, STEP = 4 * LANES };
 
-/* Orders floats as integers, whose maximum the compiler may vectorise. It is its own inverse. */
-static inline int32_t ordered(uint32_t bits) {
-    return (int32_t)(bits ^ (bits >> 31 ? INT32_MAX : 0));
-}
-
+/* It passes over a NaN, which spoils the sum all the same. */
 static float peak_of(const float *row, size_t length) {
-    int32_t peak = INT32_MIN;
-    for (size_t i = 0; i < length; i++)
-        peak = ordered(float_bits(row[i])) > peak ? ordered(float_bits(row[i])) : peak;
-    return float_from_bits((uint32_t)ordered((uint32_t)peak));
+    float peaks[STEP];
+    for (size_t i = 0; i < STEP; i++)
+        peaks[i] = -INFINITY;
+    size_t at = 0;
+    for (; at + STEP <= length; at += STEP)
+        for (size_t i = 0; i < STEP; i++)
+            peaks[i] = peaks[i] < row[at + i] ? row[at + i] : peaks[i];
+    for (size_t i = 0; i < length - at; i++)
+        peaks[i] = peaks[i] < row[at + i] ? row[at + i] : peaks[i];
+#pragma GCC unroll 7
+    for (size_t half = STEP / 2; half > 0; half /= 2)
+        for (size_t i = 0; i < half; i++)
+            peaks[i] = peaks[i] < peaks[half + i] ? peaks[half + i] : peaks[i];
+    return peaks[0];
 }
 
 /* Dividing by a power of two is exact, where subtracting the peak is not. The largest term is about
