@@ -31,7 +31,7 @@ static ALWAYS_INLINE Exponential exponential_parts(float x, bool fuses) {
     /* Adding this leaves the nearest whole number in the last bits. */
     const float rounder = 0x1.8p23F;
     const float ln2_high = 0x1.62e43p-1F, ln2_low = -0x1.05c61p-29F;
-    float rounded = x * (float)M_LOG2E + rounder, n = rounded - rounder;
+    float rounded = multiply_add(x, (float)M_LOG2E, rounder, fuses), n = rounded - rounder;
     float r = multiply_add(n, -ln2_low, multiply_add(n, -ln2_high, x, fuses), fuses),
           sum = 0x1.6a23a8p-10F;
 #pragma GCC unroll 6
@@ -60,7 +60,8 @@ static inline void exponentials(float *restrict results, const float *x, size_t 
     uint32_t largest = 0;
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
-        results[i] = exponential_shifted(x[i], 0);
+        Exponential parts = exponential_parts(x[i], HAS_FMA);
+        results[i] = float_from_bits(float_bits(parts.mantissa) + (parts.n << 23));
         largest = float_bits(fabsf(x[i])) > largest ? float_bits(fabsf(x[i])) : largest;
     }
     for (size_t i = 0; largest > float_bits(87) && i < count; i++)
