@@ -4,12 +4,8 @@
 #include "api/router.h"
 
 #include <arpa/inet.h>
-#include <ctype.h>
-#include <regex.h>
 #include <stdio.h>
 #include <strings.h>
-
-enum { LONGEST_ORIGIN = 512 };
 
 static bool check_host_names(const TextList *names) {
     for (const Text *name = names->items; name < names->items + names->count; name++) {
@@ -24,60 +20,9 @@ static bool check_host_names(const TextList *names) {
     return true;
 }
 
-static Text without_suffix(Text text, const char *suffix) {
-    size_t length = strlen(suffix);
-    bool has_it =
-        text.length >= length &&
-        text_equals_in_any_case((Text){text.bytes + text.length - length, length}, text_of(suffix));
-    return (Text){text.bytes, text.length - (has_it ? length : 0)};
-}
-
-static const char *usual_port(const char *origin) {
-    return strncasecmp(origin, "https:", 6) == 0 ? ":443" : ":80";
-}
-
-/* The origin that a browser would send from a page at this address, or else nothing. */
-static Text origin_of(Text address, char room[LONGEST_ORIGIN]) {
-    size_t length = min_size(address.length, LONGEST_ORIGIN - 1);
-    for (size_t i = 0; i < length; i++)
-        room[i] = (char)tolower((unsigned char)address.bytes[i]);
-    room[length] = '\0';
-    regex_t form;
-    regmatch_t parts[2];
-    if (regcomp(&form,
-                "^([a-z][a-z0-9+.-]*://([a-z0-9_.-]+|\\[[0-9a-f:]+])(:[1-9][0-9]{0,4})?)([/?#]|$)",
-                REG_EXTENDED) != 0)
-        return text_of("");
-    bool is_address = regexec(&form, room, COUNT_OF(parts), parts, 0) == 0;
-    regfree(&form);
-    return without_suffix((Text){room, is_address ? (size_t)parts[1].rm_eo : 0}, usual_port(room));
-}
-
-/* Any other spelling would never match, and a browser's console would not say why. */
-static bool check_origins(const TextList *origins) {
-    for (const Text *given = origins->items; given < origins->items + origins->count; given++) {
-        char room[LONGEST_ORIGIN];
-        Text origin = origin_of(*given, room);
-        if (text_is(*given, "*") || (origin.length > 0 && text_equals(*given, origin)))
-            continue;
-        fprintf(stderr, "tensord: --cors-origin is \"%s\": expected ", text_label(*given).text);
-        if (origin.length > 0)
-            fprintf(stderr,
-                    "\"%.*s\", as a browser sends it: in lower case, with no path, final slash or "
-                    "default port\n",
-                    (int)origin.length, origin.bytes);
-        else
-            fputs("SCHEME://HOST or SCHEME://HOST:PORT, such as http://localhost:5173, or * alone "
-                  "for every origin\n",
-                  stderr);
-        return false;
-    }
-    return true;
-}
-
 bool access_open(Access *access, const Settings *settings, bool is_loopback) {
     if (!keys_load(&access->keys, settings) || !check_host_names(&settings->allowed_hosts) ||
-        !check_origins(&settings->cors_origins))
+        !origins_check(&settings->cors_origins))
         return false;
     access->origins = settings->cors_origins;
     bool is_keyless = access->keys.count == 0;
@@ -91,33 +36,12 @@ bool access_open(Access *access, const Settings *settings, bool is_loopback) {
     return false;
 }
 
-static bool is_same_origin(const char *origin, const char *host) {
-    const char *authority = strstr(origin, "://");
-    return authority && host &&
-           text_equals_in_any_case(without_suffix(text_of(authority + 3), usual_port(origin)),
-                                   without_suffix(text_of(host), usual_port(origin)));
-}
-
-const char *access_grant(const Access *access, const char *origin) {
-    for (size_t i = 0; i < access->origins.count; i++) {
-        if (text_is(access->origins.items[i], "*"))
-            return "*";
-        if (text_is(access->origins.items[i], origin))
-            return origin;
-    }
-    return NULL;
-}
-
-bool is_preflight(const Request *request) {
-    return strcmp(request->method, "OPTIONS") == 0 && request_header(request, "Origin") &&
-           request_header(request, "Access-Control-Request-Method");
-}
-
 static bool is_loopback_name(Text name) {
     struct in_addr address;
-    return text_equals_in_any_case(name, text_of("localhost")) ||
+    const char *dot = memrchr(name.bytes, '.', name.length), *last = dot ? dot + 1 : name.bytes;
+    Text last_label = {last, (size_t)(name.bytes + name.length - last)};
+    return text_equals_in_any_case(last_label, text_of("localhost")) ||
            text_equals_in_any_case(name, text_of("[::1]")) ||
-           without_suffix(name, ".localhost").length < name.length ||
            (name.length < INET_ADDRSTRLEN &&
             inet_pton(AF_INET, text_label(name).text, &address) == 1 &&
             ntohl(address.s_addr) >> 24 == IN_LOOPBACKNET);
@@ -195,7 +119,7 @@ bool access_check(const Access *access, Exchange *exchange) {
             "Host is %s: a server with no key expects localhost or a loopback address. "
             "Behind a proxy, name it with --allow-host",
             text_label(text_of(host)).text);
-    if (origin && !is_same_origin(origin, host) && !access_grant(access, origin))
+    if (origin && !is_same_origin(origin, host) && !origins_grant(&access->origins, origin))
         return task_fail(&exchange->task, ERROR_FORBIDDEN, NULL,
                          "Origin is %s: a web page may call only the host that it came from, "
                          "unless the server lists its origin in --cors-origin",

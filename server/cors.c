@@ -46,7 +46,7 @@ bool cors_add_headers(const Access *access, struct MHD_Connection *connection,
     if (access->origins.count == 0)
         return true;
     const char *origin = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Origin");
-    const char *grant = origin ? access_grant(access, origin) : NULL;
+    const char *grant = origin ? origins_grant(&access->origins, origin) : NULL;
     return vary_by_origin(response) &&
            (!grant ||
             (MHD_add_response_header(response, "Access-Control-Allow-Origin", grant) &&

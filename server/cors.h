@@ -1,5 +1,4 @@
-/* What a browser must be told before it lets another origin's page call. access.h decides who may.
- */
+/* What a browser must be told before it lets another origin's page call. origins.h says who may. */
 #pragma once
 
 #include "server/access.h"
