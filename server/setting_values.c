@@ -39,7 +39,7 @@ const char *parse_port(const char *text, void *value) {
     return parse_whole(text, 0, 65535, value) ? NULL : "a port from 0 to 65535";
 }
 
-const char *parse_threads(const char *text, void *value) {
+const char *parse_pool_size(const char *text, void *value) {
     return parse_whole(text, 1, 1024, value) ? NULL : "a whole number from 1 to 1024";
 }
 

@@ -34,13 +34,13 @@ static const Setting table[] = {
     {"tls-key", "FILE", parse_text, AT(tls_key), NULL, "Its PEM private key"},
     {"no-auth", NULL, parse_switch, AT(no_auth), NULL,
      "Serve anyone, on a host other than loopback"},
-    {"threads", "COUNT", parse_threads, AT(threads), NULL,
+    {"threads", "COUNT", parse_pool_size, AT(threads), NULL,
      "Compute threads (default: the CPUs allowed by affinity and cgroup quota)"},
     {"isa", "NAME", parse_isa, AT(isa), NULL,
      "baseline, avx2 or avx512 (default: the best that the CPU has)"},
     {"store", "PLACE", parse_text, AT(store), "tensord.db",
      "For variables and graphs: an SQLite file, :memory: or a postgresql:// URL"},
-    {"store-connections", "COUNT", parse_threads, AT(store_connections), "10",
+    {"store-connections", "COUNT", parse_pool_size, AT(store_connections), "10",
      "The most connections to PostgreSQL"},
     {"max-body", "SIZE", parse_size, AT(max_body), "256M", "The largest request body"},
     {"max-memory", "SIZE", parse_size, AT(max_memory), NULL,
@@ -252,14 +252,14 @@ Launch settings_load(Settings *settings, int argc, char **argv) {
     *settings = (Settings){.threads = machine_cpus(),
                            .isa = isa_default(),
                            .max_memory = machine_memory() / 2,
-                           .file = json_array()};
+                           .texts = json_array()};
     Given given[SETTING_COUNT] = {0};
     Launch launch = gather_flags(given, argc, argv);
     if (launch != LAUNCH_SERVE)
         return launch;
     gather_environment(given);
     if (!apply(settings, &table[CONFIG], &given[CONFIG]) ||
-        (settings->config && !gather_file(given, settings->config, settings->file)))
+        (settings->config && !gather_file(given, settings->config, settings->texts)))
         return LAUNCH_REFUSED;
     for (size_t i = CONFIG + 1; i < SETTING_COUNT; i++)
         if (!apply(settings, &table[i], &given[i]))
@@ -268,5 +268,5 @@ Launch settings_load(Settings *settings, int argc, char **argv) {
 }
 
 void settings_release(Settings *settings) {
-    json_decref(settings->file);
+    json_decref(settings->texts);
 }

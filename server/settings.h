@@ -20,7 +20,7 @@ typedef struct Settings {
     const char *api_key_file, *read_key_file, *tls_cert, *tls_key;
     bool no_auth;
 
-    json_t *file; /* owns the strings that came from it */
+    json_t *texts; /* owns the strings that came from the --config file */
 } Settings;
 
 typedef enum Launch { LAUNCH_SERVE, LAUNCH_DONE, LAUNCH_REFUSED } Launch;

@@ -147,7 +147,7 @@ static bool try_setting(Exchange *exchange, Text text) {
     INSIST(parse_text(string, &kept) || *kept, "an empty text");
     INSIST(parse_switch(string, &flag) || *string, "an empty switch");
     INSIST(parse_port(string, &size) || size <= UINT16_MAX, "%zu", size);
-    INSIST(parse_threads(string, &size) || size > 0, "%zu", size);
+    INSIST(parse_pool_size(string, &size) || size > 0, "%zu", size);
     INSIST(parse_size(string, &size) || size > 0, "%zu", size);
     INSIST(parse_seconds(string, &seconds) || seconds > 0, "%g", seconds);
     INSIST(parse_delay(string, &seconds) || seconds >= 0, "%g", seconds);
