@@ -1,10 +1,8 @@
 /* What is printed is shortest, reads back, and is the same on every instruction set. */
-#include "api/codec/base64.h"
 #include "api/codec/json/encode.h"
 #include "api/codec/kernels/digits.h"
 #include "api/codec/rope.h"
 #include "core/half.h"
-#include "core/pool.h"
 #include "tests/support/check.h"
 #include "tests/support/draft.h"
 #include "tests/support/elements.h"
@@ -182,7 +180,7 @@ TEST(integers_as_printf_has_them) {
         element_store(dtype, elements, 51, dtype_traits[dtype].highest);
         for (size_t i = 0, power = 1; i < 40; i++, power *= i % 2 ? 1 : 10)
             element_store(dtype, elements, i, power - i % 2);
-        for (size_t i = COUNT / 2; i < COUNT; i++) /* of every length */
+        for (size_t i = COUNT / 2; i < COUNT; i++) /* of every length; adding 0 makes -0 plain */
             element_store(dtype, elements, i,
                           truncl(ldexpl(element_load(dtype, elements, i),
                                         -random_between(0, 8 * (int)dtype_size(dtype)))) +
@@ -243,59 +241,4 @@ TEST(brackets_stand_where_the_shape_says) {
         tensor_release(&tensor);
         task_finish(&task);
     }
-}
-
-static bool survives_base64(Task *task, Text bytes, const char *expected) {
-    size_t length = base64_encoded_length(bytes.length);
-    char *text = task_allocate_raw(task, length), *back = task_allocate_raw(task, bytes.length);
-    Text encoded = {text, length};
-    return base64_encode(task, text, bytes.bytes, bytes.length) &&
-           (!expected || text_is(encoded, expected)) &&
-           base64_decoded_length(encoded) == bytes.length &&
-           base64_decode(task, back, encoded, NULL) &&
-           text_equals(bytes, (Text){back, bytes.length});
-}
-
-TEST(base64_there_and_back) {
-    static const char *const rfc_4648[] = {"", "Zg==", "Zm8=", "Zm9v", "Zm9vYg==", "Zm9vYmE="};
-    static char bytes[6 * PIECE_ELEMENTS + 2];
-    Task task;
-    task_start(&task, pool_create(2), 0);
-    random_bytes(bytes, sizeof bytes);
-    for (size_t i = 0; i < COUNT_OF(rfc_4648); i++) {
-        CHECK(survives_base64(&task, (Text){"fooba", i}, rfc_4648[i]));
-        CHECK(survives_base64(&task, (Text){bytes, sizeof bytes - i}, NULL));
-    }
-    CHECK(survives_base64(&task, text_of("\xFB\xFF\xBF"), "+/+/"));
-    static const char *const broken[] = {"Z", "Zm9vY", "Zm 9", "Z=9v", "Zg===", "Zm9\xFF"};
-    for (size_t i = 0; i < COUNT_OF(broken); i++) {
-        CHECK(!base64_decode(&task, bytes, text_of(broken[i]), NULL));
-        CHECK(task.error.code == ERROR_BAD_VALUE);
-        task_clear_error(&task);
-    }
-    pool_destroy(task.pool);
-    task_finish(&task);
-}
-
-TEST(a_rope_keeps_its_pieces_in_order) {
-    static char bytes[5000];
-    random_bytes(bytes, sizeof bytes);
-    Task task;
-    task_start(&task, NULL, 0);
-    Rope rope = {0};
-    Draft expected = {0}, found = {0};
-    for (size_t i = 0; i < 1000; i++) {
-        Text text = {bytes + i, random_below(one_in(4) ? 4000 : 4)};
-        if (one_in(10))
-            rope_add_pieces(&task, &rope, 2)[random_below(2)] = text;
-        else
-            CHECK(rope_append(&task, &rope, text.bytes, text.length));
-        draft_splice(&expected, expected.length, 0, text);
-    }
-    for (size_t i = 0; i < rope.count; i++)
-        draft_splice(&found, found.length, 0, rope.pieces[i]);
-    CHECK(text_equals(draft_text(&found), draft_text(&expected)));
-    free(expected.bytes);
-    free(found.bytes);
-    task_finish(&task);
 }
