@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 
 from harness import Client
-from wire import wait_until
+from probes import wait_until
 
 
 def attempt(*command, **options):

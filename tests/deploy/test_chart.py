@@ -8,8 +8,8 @@ import unittest
 from pathlib import Path
 
 from chart import CHART, KEYS, URL, VARIANTS, helm, pod_template, render
-from harness import BINARY
-from postgres import Cluster, free_port
+from harness import BINARY, free_port
+from postgres import Cluster
 from programs import attempt, run, running, send, status_of
 
 

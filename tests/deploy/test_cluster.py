@@ -8,9 +8,9 @@ import unittest
 from pathlib import Path
 
 from chart import ENVIRONMENT, KEYS, VARIANTS, helm, pod_template, render
-from postgres import free_port
+from harness import free_port
+from probes import wait_until
 from programs import attempt, run, running, status_of
-from wire import wait_until
 
 HERE = Path(__file__).resolve().parent
 

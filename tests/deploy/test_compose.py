@@ -9,10 +9,10 @@ import unittest
 from pathlib import Path
 
 import yaml
-from harness import BINARY, ROOT, Client, Server
-from postgres import Cluster, free_port
+from harness import BINARY, ROOT, Client, Server, free_port
+from postgres import Cluster
+from probes import wait_until
 from programs import attempt, run, running, send, status_of
-from wire import wait_until
 
 DOCKER = ROOT / "docker"
 SECRETS = {"TENSORD_API_KEY": "full", "TENSORD_READ_KEY": "read", "POSTGRES_PASSWORD": "p@ss/word"}

@@ -4,8 +4,7 @@ import secrets
 import unittest
 
 import dockerfile
-from harness import ROOT
-from postgres import free_port
+from harness import ROOT, free_port
 from programs import attempt, run, running
 from roots import scratch
 from serving import check_process, check_service

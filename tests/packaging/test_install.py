@@ -6,8 +6,7 @@ import re
 import shutil
 import unittest
 
-from harness import ROOT
-from postgres import free_port
+from harness import ROOT, free_port
 from programs import run, running, status_of
 from roots import WORK, Root, scratch
 from serving import check_process, check_service

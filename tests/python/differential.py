@@ -1,38 +1,15 @@
 """Comparing ops with NumPy, at sizes that reach the vector and threaded paths."""
 
-import base64
 import unittest
 
 import numpy as np
+from forms import decoded, encoded
 from harness import Server
 
 SIGNED = ["int8", "int16", "int32", "int64"]
 INTEGERS = [*SIGNED, "uint8", "uint16", "uint32", "uint64"]
 FLOATS = ["float16", "float32", "float64"]  # NumPy has no bfloat16
 NUMBERS = INTEGERS + FLOATS
-
-
-def encoded(value):
-    if isinstance(value, np.ndarray | np.generic):
-        if value.dtype.kind in "OU":
-            return {"dtype": "string", "shape": value.shape, "data": value.ravel().tolist()}
-        text = base64.b64encode(value.tobytes()).decode()
-        return {"dtype": value.dtype.name, "shape": value.shape, "b64": text}
-    if isinstance(value, dict):
-        return {key: encoded(item) for key, item in value.items()}
-    return [encoded(item) for item in value] if isinstance(value, list) else value
-
-
-def decoded(value):
-    if isinstance(value, list):
-        return [decoded(item) for item in value]
-    if "dense_shape" in value:
-        return value
-    if "dtype" not in value:
-        return {key: decoded(item) for key, item in value.items()}
-    if "b64" in value:
-        return np.frombuffer(base64.b64decode(value["b64"]), value["dtype"]).reshape(value["shape"])
-    return np.array(value["data"], object).reshape(value["shape"])
 
 
 class DifferentialTest(unittest.TestCase):

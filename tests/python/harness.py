@@ -1,9 +1,11 @@
 """Starts the tensord that $TENSORD names, on a free loopback port, and calls it."""
 
+import atexit
 import http.client
 import json
 import os
 import re
+import socket
 import subprocess
 import tempfile
 import time
@@ -11,6 +13,15 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = str(Path(os.environ.get("TENSORD", ROOT / "build" / "tensord")).resolve())
+
+
+def free_port():
+    """It stays bound, so the system hands it to nobody else, even while its server restarts."""
+    holder = socket.socket()
+    atexit.register(holder.close)
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)  # so that a server may listen
+    holder.bind(("127.0.0.1", 0))
+    return holder.getsockname()[1]
 
 
 class Reply:

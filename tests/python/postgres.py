@@ -8,13 +8,13 @@ import os
 import pwd
 import shutil
 import signal
-import socket
 import subprocess
 import tempfile
 from pathlib import Path
 
+from harness import free_port
+from probes import wait_until
 from stateful import StoreTest
-from wire import wait_until
 
 PASSWORD = "s3cr3t-w0rd"
 AWAIT_LOCK = "PERFORM pg_advisory_xact_lock_shared(7)"
@@ -38,15 +38,6 @@ def binaries():
     found = shutil.which("initdb", path=os.pathsep.join(map(str, filter(None, folders))))
     assert found, "PostgreSQL's initdb is missing: install postgresql, or set POSTGRES_BIN"
     return Path(found).resolve().parent
-
-
-def free_port():
-    """It stays bound, so the system hands it to nobody else, even while its server restarts."""
-    holder = socket.socket()
-    atexit.register(holder.close)
-    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)  # so that a server may listen
-    holder.bind(("127.0.0.1", 0))
-    return holder.getsockname()[1]
 
 
 class Cluster:

@@ -1,7 +1,6 @@
 """What the tests of variables share: a store that outlasts its server, and short ways to use it."""
 
 import contextlib
-import io
 import sqlite3
 import tempfile
 import unittest
@@ -10,24 +9,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 import numpy as np
-from differential import decoded, encoded
+from forms import NPY, decoded, encoded, npy  # noqa: F401 (the benchmarks take two from here)
 from harness import Client, Server
-
-NPY = {"Content-Type": "application/x-npy"}
-
-
-def npy(array):
-    file = io.BytesIO()
-    np.save(file, array)
-    return file.getvalue()
-
-
-def variable(name):
-    return {"variable": name}
-
-
-def op(op_name, **arguments):
-    return {"op": op_name, **arguments}
 
 
 class StoreTest(unittest.TestCase):

@@ -7,10 +7,10 @@ import subprocess
 import threading
 
 import numpy as np
+from forms import NPY, npy, op, variable
 from harness import BINARY, ROOT, Server
 from postgres import PASSWORD, PostgresTest, new_schema, schema_url
-from stateful import NPY, npy, op, variable
-from wire import metric
+from probes import metric
 
 MIB = 1 << 20
 FROZEN = ROOT / "tests" / "store"

@@ -11,7 +11,8 @@ import time
 from pathlib import Path
 
 import numpy as np
-from stateful import StoreTest, op
+from forms import op
+from stateful import StoreTest
 
 WIDTHS = [1, 3000, 200_000]  # within a page, across pages, across chunks
 

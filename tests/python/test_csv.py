@@ -7,6 +7,7 @@ import random
 import unittest
 
 import numpy as np
+from forms import NPY, from_npy, npy
 from harness import ROOT, Server
 
 CSV = {"Content-Type": "text/csv"}
@@ -74,7 +75,7 @@ class CsvCase(unittest.TestCase):
     def read(self, text, query=""):
         reply = self.send(f"/identity?format=npy&{query}", text)
         self.assertEqual(reply.status, 200, reply.body)
-        return np.load(io.BytesIO(reply.body))
+        return from_npy(reply.body)
 
     def assert_reads(self, text, expected, query=""):
         with self.subTest(text=text[:80], query=query):
@@ -331,12 +332,9 @@ class WritingTest(CsvCase):
             dtype = np.dtype(code)
             octets = np.random.default_rng(3).integers(2 if code == "?" else 256, size=8400)
             array = octets.astype("u1").view(dtype).reshape(-1, 7)
-            file = io.BytesIO()
-            np.save(file, array)
             for query in "decimal=point", "decimal=comma", "decimal=comma&delimiter=comma":
-                headers = {"Content-Type": "application/x-npy"}
                 path = f"/identity?format=csv&{query}"
-                text = self.server.send("POST", path, file.getvalue(), headers).body
+                text = self.server.send("POST", path, npy(array), NPY).body
                 self.assert_reads(text, array, f"{query}&dtype={dtype.name}")
 
     def test_text_comes_back(self):
@@ -355,7 +353,3 @@ class WritingTest(CsvCase):
         self.assertEqual(self.write([[[1]]]).status, 406)
         self.assertEqual(self.write({"shape": [10**12, 0], "data": []}).status, 413)
         self.assertEqual(self.write([1], "header=true").status, 422)
-
-
-if __name__ == "__main__":
-    unittest.main()

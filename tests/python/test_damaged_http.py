@@ -6,7 +6,8 @@ import socket
 import unittest
 
 from harness import Server
-from wire import Wire, metric, request_bytes, wait_until
+from probes import metric, wait_until
+from wire import Wire, request_bytes
 
 CHUNKED = b"POST /sum HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n"
 SOUND = [

@@ -1,13 +1,12 @@
 """Chains of elementwise ops, which run without storing what lies between them."""
 
-import io
 import random
 import unittest
 
 import numpy as np
+from forms import NPY, from_npy, npy
 from harness import Server
 
-NPY = {"Content-Type": "application/x-npy"}
 UNARY = ["abs", "negative", "square", "relu", "sign", "round", "tanh"]
 BINARY = ["add", "subtract", "multiply", "maximum", "minimum", "squared_difference"]
 COMPARISONS = ["less", "greater", "greater_equal", "not_equal"]
@@ -130,8 +129,7 @@ class Fusion(unittest.TestCase):
         difference = {"op": "subtract", "x": {"variable": "x"}, "y": {"variable": "y"}}
         with Server("--max-memory", "40M") as server:  # 8M more than the variables
             for name, array in ("x", x), ("y", y):
-                np.save(file := io.BytesIO(), array)
-                reply = server.send("PUT", f"/variables/{name}", file.getvalue(), NPY)
+                reply = server.send("PUT", f"/variables/{name}", npy(array), NPY)
                 self.assertEqual(reply.status, 201, reply.body)
             for axis in None, 0, 1:
                 request = {"input": {"op": "square", "x": difference}, "axis": axis}
@@ -158,9 +156,8 @@ class Fusion(unittest.TestCase):
         with Server() as server:
 
             def call(op, x, query=""):
-                np.save(file := io.BytesIO(), x)
-                reply = server.send("POST", f"/{op}?format=npy{query}", file.getvalue(), NPY)
-                return np.load(io.BytesIO(reply.body))
+                reply = server.send("POST", f"/{op}?format=npy{query}", npy(x), NPY)
+                return from_npy(reply.body)
 
             for shape in (2048, 2064), (2051, 2049):
                 x = rng.standard_normal(shape, dtype=np.float32)

@@ -1,12 +1,9 @@
 """What is found out about a stored graph without running it: by PUT, and by /shapes."""
 
-from test_graphs import CENTRE, VAST, GraphCase, described, op, placeholder, ref
+from forms import op, placeholder, ref, variable
+from graphs import CENTRE, VAST, GraphCase, described
 
 UNKNOWN = described(None, None)
-
-
-def variable(name, **more):
-    return {"variable": name, **more}
 
 
 class ShapesTest(GraphCase):

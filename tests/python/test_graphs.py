@@ -1,80 +1,17 @@
 """Graphs, run at once and stored, as docs/graphs.md describes them."""
 
-import io
 import json
 import re
-import unittest
 from urllib.parse import quote
 
 import numpy as np
-from harness import ROOT, Server
-
-
-def ref(name, **more):
-    return {"ref": name, **more}
-
-
-def op(op_name, **arguments):
-    return {"op": op_name, **arguments}
-
-
-def placeholder(**arguments):
-    return op("placeholder", **arguments)
+from forms import NPY, npy, op, placeholder, ref
+from graphs import CENTRE, VAST, GraphCase, described
+from harness import ROOT
 
 
 def typed(data, dtype):
     return {"data": data, "dtype": dtype}
-
-
-def described(dtype, shape):
-    return {"dtype": dtype, "shape": shape}
-
-
-def npy(array):
-    file = io.BytesIO()
-    np.save(file, array)
-    return file.getvalue()
-
-
-NPY = {"Content-Type": "application/x-npy"}
-CENTRE = {
-    "centred": op("subtract", x=ref("x"), y=ref("m")),
-    "m": op("mean", input=ref("x"), axis=0),
-    "x": placeholder(dtype="float32", shape=[None, 3]),
-}
-VAST = {"dense_shape": [10**9, 10**9], "indices": [[5, 7]], "values": [2]}
-
-
-class GraphCase(unittest.TestCase):
-    flags = ()
-
-    @classmethod
-    def setUpClass(cls):
-        cls.server = Server(*cls.flags)
-        cls.addClassCleanup(cls.server.close)
-
-    def ok(self, method, path, body=None, headers=None):
-        reply = self.server.send(method, path, body, headers)
-        self.assertIn(reply.status, (200, 201), reply.body)
-        return reply
-
-    def data(self, *request):
-        return {name: tensor["data"] for name, tensor in self.ok(*request).json().items()}
-
-    def run_nodes(self, nodes, **more):
-        return self.data("POST", "/run", {"nodes": nodes, **more})
-
-    def store(self, nodes, **more):
-        return self.ok("PUT", "/graphs/g", {"nodes": nodes, **more}).json()["nodes"]
-
-    def check_problem(self, reply, code, pointer, *phrases):
-        problem = reply.json()
-        self.assertEqual((problem.get("code"), problem.get("pointer")), (code, pointer), problem)
-        for phrase in phrases:
-            self.assertIn(phrase, problem["detail"])
-
-    def refused(self, nodes, *problem, **more):
-        self.check_problem(self.server.send("POST", "/run", {"nodes": nodes, **more}), *problem)
 
 
 class ManualTest(GraphCase):

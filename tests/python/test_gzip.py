@@ -1,15 +1,14 @@
 """Compressed bodies and answers."""
 
 import gzip
-import io
 import json
-import re
 import unittest
 import zlib
-from pathlib import Path
 
 import numpy as np
+from forms import NPY, from_npy, npy
 from harness import Server
+from probes import memory_of
 
 GZIP = {"Content-Encoding": "gzip"}
 ACCEPT = {"Accept-Encoding": "gzip, deflate, br"}
@@ -42,12 +41,10 @@ class Compression(unittest.TestCase):
         rng = np.random.default_rng(1)
         for count in [0, 1, 4000, 4096 - 128, 70_000, 262_144, 3_000_000]:
             for distinct in 1, 256:
-                array, file = rng.integers(0, distinct, count, dtype=np.uint8), io.BytesIO()
-                np.save(file, array)
-                headers = GZIP | {"Content-Type": "application/x-npy"}
-                body = gzip.compress(file.getvalue(), 1)
-                reply = self.server.send("POST", "/reshape?shape=-1&format=npy", body, headers)
-                np.testing.assert_array_equal(np.load(io.BytesIO(reply.body)), array)
+                array = rng.integers(0, distinct, count, dtype=np.uint8)
+                body = gzip.compress(npy(array), 1)
+                reply = self.server.send("POST", "/reshape?shape=-1&format=npy", body, GZIP | NPY)
+                np.testing.assert_array_equal(from_npy(reply.body), array)
 
     def test_damaged_bodies(self):
         whole = gzip.compress(MEAN)
@@ -70,15 +67,11 @@ class Compression(unittest.TestCase):
         self.assert_refused(reply, 413, "too_large", "--max-body")
 
     def test_a_body_past_the_limit_takes_little_memory(self):
-        def peak(server):
-            status = Path(f"/proc/{server.process.pid}/status").read_text()
-            return int(re.search(r"VmHWM:\s+(\d+)", status)[1]) << 10
-
         with Server() as server:
-            before = peak(server)
+            before = memory_of(server.process, "VmHWM")
             reply = server.send("POST", "/mean", gzip.compress(bytes(1 << 20)) * 300, GZIP)
             self.assert_refused(reply, 413, "too_large", "256M (--max-body)")
-            self.assertLess(peak(server) - before, 128 << 20)
+            self.assertLess(memory_of(server.process, "VmHWM") - before, 128 << 20)
 
     def test_answers_expand_to_the_plain_ones(self):
         for size in 400, 3000, 50_000, 400_000:
@@ -137,7 +130,7 @@ class Compression(unittest.TestCase):
         with Server("--max-memory", "8M") as server:
             reply = server.send("POST", "/zeros?format=npy", {"shape": [700_000]}, ACCEPT)
             self.assertEqual((reply.status, reply.headers["Content-Encoding"]), (200, None))
-            self.assertEqual(np.load(io.BytesIO(reply.body)).shape, (700_000,))
+            self.assertEqual(from_npy(reply.body).shape, (700_000,))
 
     def test_a_repeat_need_not_accept_what_the_first_did(self):
         request = {"op": "assign", "name": "r", "value": {"op": "zeros", "shape": [9000]}}

@@ -7,6 +7,7 @@ import unittest
 import zlib
 
 import numpy as np
+from forms import from_npy, npy
 from harness import Server
 from PIL import Image
 
@@ -68,12 +69,10 @@ class ImageTest(unittest.TestCase):
     def read(self, file, kind=PNG, path="/identity?"):
         reply = self.send(f"{path}&format=npy", file, kind)
         self.assertEqual(reply.status, 200, reply.body)
-        return np.load(io.BytesIO(reply.body))
+        return from_npy(reply.body)
 
     def write(self, array):
-        file = io.BytesIO()
-        np.save(file, array)
-        return self.send("/identity?format=png", file.getvalue(), "application/x-npy")
+        return self.send("/identity?format=png", npy(array), "application/x-npy")
 
     def assert_reads(self, file, samples, kind=PNG):
         raw = self.read(file, kind, f"/identity?dtype={samples.dtype}")
@@ -203,7 +202,3 @@ class ImageTest(unittest.TestCase):
         repeated = scans[1][:7] + b"\0" + scans[1][8:]
         bomb = b"\xff\xda".join([head, scans[0], *[repeated] * 200]) + b"\xff\xd9"
         self.assert_refused(self.send("/sum", bomb, JPEG), 413, "scans")
-
-
-if __name__ == "__main__":
-    unittest.main()

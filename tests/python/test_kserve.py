@@ -8,8 +8,9 @@ import struct
 import sys
 
 import numpy as np
+from forms import op, placeholder, ref
+from graphs import CENTRE, VAST, GraphCase
 from harness import ROOT, Server
-from test_graphs import CENTRE, VAST, GraphCase, op, placeholder, ref
 
 sys.path.append(str(ROOT / "tests"))
 from conformance.run import load_cases

@@ -5,9 +5,9 @@ import itertools
 import unittest
 
 import numpy as np
+from forms import NPY, from_npy
 from harness import Server
 
-NPY = {"Content-Type": "application/x-npy"}
 DTYPES = ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8"]
 SHAPES = [(), (0,), (3, 0, 2), (5,), (2, 3), (2, 1, 3, 4), (1,) * 32]
 
@@ -42,7 +42,7 @@ class NpyTest(unittest.TestCase):
     def load(self, reply):
         self.assertEqual(reply.status, 200, reply.body)
         self.assertEqual(reply.headers["Content-Type"], "application/x-npy")
-        return np.load(io.BytesIO(reply.body))
+        return from_npy(reply.body)
 
     def echo(self, file):
         return self.load(self.server.send("POST", "/identity?format=npy", file, NPY))

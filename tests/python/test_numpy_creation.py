@@ -3,7 +3,8 @@
 import math
 
 import numpy as np
-from differential import FLOATS, INTEGERS, NUMBERS, DifferentialTest, decoded
+from differential import FLOATS, INTEGERS, NUMBERS, DifferentialTest
+from forms import decoded
 from harness import Server
 
 LONG = 150_001  # several pieces, and a part of a block

@@ -3,7 +3,8 @@
 import math
 
 import numpy as np
-from differential import FLOATS, DifferentialTest, decoded, encoded
+from differential import FLOATS, DifferentialTest
+from forms import decoded, encoded
 from harness import Server
 
 FUNCTIONS = {

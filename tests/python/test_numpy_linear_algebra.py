@@ -6,7 +6,8 @@ import string
 from pathlib import Path
 
 import numpy as np
-from differential import FLOATS, NUMBERS, DifferentialTest, decoded, encoded
+from differential import FLOATS, NUMBERS, DifferentialTest
+from forms import decoded, encoded
 from harness import Server
 
 # Shapes of a and b that reach each way of splitting the work, and each kernel.

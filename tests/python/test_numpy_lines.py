@@ -1,6 +1,7 @@
 """What holds for every op that summarises, scans or orders lines."""
 
-from differential import DifferentialTest, decoded, encoded
+from differential import DifferentialTest
+from forms import decoded, encoded
 from harness import Server
 
 OPS = {

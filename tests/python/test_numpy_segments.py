@@ -3,7 +3,8 @@
 import math
 
 import numpy as np
-from differential import FLOATS, INTEGERS, NUMBERS, DifferentialTest, encoded
+from differential import FLOATS, INTEGERS, NUMBERS, DifferentialTest
+from forms import encoded
 from harness import Server
 
 TOLERANCE = {"float16": 1e-3, "float32": 2e-7, "float64": 1e-13}

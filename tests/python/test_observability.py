@@ -5,32 +5,15 @@ import json
 import re
 import socket
 import subprocess
-import time
 import unittest
 from datetime import UTC, datetime, timedelta
 
 from harness import BINARY, ROOT, Client, Server, whole_log
+from probes import metric, scrape, wait_until
 
 SMALL = ("--store", ":memory:", "--threads", "2")
 ALERTS = ROOT / "config" / "alerts.yml"
 MEAN = {"input": [1, 2]}
-
-
-def scrape(client):
-    """From each series, less its prefix, to its value."""
-    text = client.send("GET", "/metrics").body.decode()
-    samples = re.findall(r"^tensord_(.+) (\S+)$", text, re.MULTILINE)
-    assert len(dict(samples)) == len(samples), "a series repeats"
-    return {series: float(value) for series, value in samples}
-
-
-def scrape_until(client, is_ready):
-    """For what the server counts on another thread. Gives the last scrape, ready or not."""
-    for _ in range(3000):
-        if is_ready(metrics := scrape(client)):
-            break
-        time.sleep(0.01)
-    return metrics
 
 
 def send_raw(server, request):
@@ -220,7 +203,7 @@ class LogTest(unittest.TestCase):
         with Server(*SMALL) as server:
             with socket.create_connection(("127.0.0.1", server.port)) as connection:
                 connection.sendall(b"POST /mean HTTP/1.1\r\nContent-Length: 9\r\n\r\n{")
-            self.assertEqual(scrape_until(server, lambda metrics: series in metrics)[series], 1)
+            wait_until(lambda: metric(server, series) == 1)
             lines = [line for line in logged(server) if line["path"] == "/mean"]
         self.assertEqual([(x["status"], x["code"]) for x in lines], [(499, "abandoned")])
 
@@ -255,8 +238,7 @@ class LogPipeTest(unittest.TestCase):
 
     def test_one_that_is_closed_does_not_either(self):
         self.process.stderr.close()
-        metrics = scrape_until(self.client, lambda metrics: metrics["log_dropped_lines_total"])
-        self.assertGreater(metrics["log_dropped_lines_total"], 0)
+        wait_until(lambda: metric(self.client, "log_dropped_lines_total") > 0)
         self.assert_serves_and_stops()
 
     def test_each_line_is_either_whole_or_counted_as_dropped(self):

@@ -4,10 +4,11 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+from forms import NPY, npy
 from harness import Server, refusal, whole_log
 from postgres import LISTENER, PASSWORD, PostgresTest, frozen, new_schema, schema_url
-from stateful import NPY, npy
-from wire import Wire, metric, request_bytes, wait_until
+from probes import metric, wait_until
+from wire import Wire, request_bytes
 
 KEY = {"Idempotency-Key": "k"}
 STORE_CALLS = [

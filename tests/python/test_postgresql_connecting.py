@@ -3,13 +3,11 @@
 import os
 
 import numpy as np
-from harness import refusal
-from postgres import PASSWORD, Cluster, PostgresTest, free_port
-from stateful import NPY, npy
-from test_tls import make_certificate
-from wire import wait_until
-
-FOR_LOOPBACK = "-addext subjectAltName=IP:127.0.0.1"
+from forms import NPY, npy
+from harness import free_port, refusal
+from postgres import PASSWORD, Cluster, PostgresTest
+from probes import wait_until
+from tls import FOR_LOOPBACK, make_certificate
 
 
 class TlsTest(PostgresTest):

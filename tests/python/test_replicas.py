@@ -14,10 +14,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from events import Events
-from harness import Client
-from postgres import AWAIT_LOCK, LISTENER, PostgresTest, free_port, frozen
-from stateful import NPY, npy, op, variable
-from wire import metric, wait_until
+from forms import NPY, npy, op, variable
+from harness import Client, free_port
+from postgres import AWAIT_LOCK, LISTENER, PostgresTest, frozen
+from probes import metric, wait_until
 
 INCREMENT = {"name": "v", "value": op("add", x=variable("v"), y=1)}
 IN_TURN = "state = 'idle in transaction'"

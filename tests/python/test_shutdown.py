@@ -8,7 +8,8 @@ import unittest
 from pathlib import Path
 
 from harness import Client, Server
-from wire import Wire, metric, request_bytes, start_long_write, wait_until
+from probes import metric, wait_until
+from wire import Wire, request_bytes, start_long_write
 
 AS_PID_1 = ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc"]
 

@@ -9,8 +9,9 @@ import threading
 import time
 
 import numpy as np
+from forms import NPY, npy, op, variable
 from harness import BINARY, ROOT
-from stateful import NPY, StoreTest, npy, op, variable
+from stateful import StoreTest
 
 KIB, MIB = 1 << 10, 1 << 20
 FROZEN = ROOT / "tests" / "store"

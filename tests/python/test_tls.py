@@ -2,39 +2,19 @@
 
 import contextlib
 import http.client
-import io
 import socket
 import ssl
-import subprocess
 import tempfile
 import unittest
 import warnings
 from pathlib import Path
 
 import numpy as np
+from forms import NPY, from_npy, npy
 from harness import Client, Server, refusal
-from stateful import NPY, npy
+from tls import FOR_LOOPBACK, SecureClient, make_certificate, openssl
 
 MEAN = {"input": [1, 2]}
-
-
-def openssl(folder, command):
-    subprocess.run(["openssl", *command.split()], cwd=folder, capture_output=True, check=True)
-
-
-def make_certificate(folder, name, options=""):
-    openssl(
-        folder,
-        "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 "
-        f"-subj /CN={name} -keyout {name}.key -out {name}.pem {options}",
-    )
-
-
-class SecureClient(Client):
-    def __init__(self, port, context):
-        self.connection = http.client.HTTPSConnection(
-            "127.0.0.1", port, timeout=120, context=context
-        )
 
 
 class TlsTest(unittest.TestCase):
@@ -45,9 +25,7 @@ class TlsTest(unittest.TestCase):
         cls.folder = folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         make_certificate(folder, "root")
         make_certificate(folder, "middle", "-CA root.pem -CAkey root.key")
-        make_certificate(
-            folder, "leaf", "-CA middle.pem -CAkey middle.key -addext subjectAltName=IP:127.0.0.1"
-        )
+        make_certificate(folder, "leaf", f"-CA middle.pem -CAkey middle.key {FOR_LOOPBACK}")
         chain = (folder / "leaf.pem").read_text() + (folder / "middle.pem").read_text()
         (folder / "chain.pem").write_text(chain, "utf-8-sig", newline="\r\n")  # as Notepad saves
         flags = ["--tls-cert", folder / "chain.pem", "--tls-key", folder / "leaf.key"]
@@ -79,7 +57,7 @@ class TlsTest(unittest.TestCase):
         for count in (2031, 2032, 2033, 4080, 8176, 20_000, 2_000_000):  # some fill whole records
             values = np.arange(count, dtype=np.int64)
             reply = client.send("POST", "/negative?format=npy", npy(values), NPY)
-            self.assertTrue(np.array_equal(np.load(io.BytesIO(reply.body)), -values), count)
+            self.assertTrue(np.array_equal(from_npy(reply.body), -values), count)
         reply = client.send("POST", "/negative", {"x": list(range(300_000)), "dtype": "int32"})
         self.assertTrue(np.array_equal(reply.json()["data"], -np.arange(300_000)))
 

@@ -3,13 +3,12 @@
 import contextlib
 import json
 import random
-import ssl
 import tempfile
 import unittest
 from pathlib import Path
 
 from harness import Client, Server
-from test_tls import SecureClient, make_certificate
+from tls import SecureClient, self_signed
 
 MIB = 1 << 20
 
@@ -32,10 +31,9 @@ class UploadBatchesTest(unittest.TestCase):
 
     def test_tls(self):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        make_certificate(folder, "own", "-addext subjectAltName=IP:127.0.0.1")
-        context = ssl.create_default_context(cafile=folder / "own.pem")
+        flags, context = self_signed(folder)
         with (
-            Server("--tls-cert", folder / "own.pem", "--tls-key", folder / "own.key") as server,
+            Server(*flags) as server,
             contextlib.closing(SecureClient(server.port, context)) as client,
         ):
             self.check_bodies(client)

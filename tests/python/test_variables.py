@@ -3,8 +3,8 @@
 import threading
 
 import numpy as np
-from differential import decoded
-from stateful import NPY, StoreTest, npy, op, variable
+from forms import NPY, decoded, npy, op, variable
+from stateful import StoreTest
 
 MIB = 1 << 20
 

@@ -2,7 +2,6 @@
 
 import json
 import random
-import ssl
 import tempfile
 import threading
 import unittest
@@ -10,8 +9,9 @@ from pathlib import Path
 
 from events import Events
 from harness import Client, Server, whole_log
-from test_tls import SecureClient, make_certificate
-from wire import Wire, long_run, metric, request_bytes, wait_until
+from probes import metric, wait_until
+from tls import SecureClient, self_signed
+from wire import Wire, long_run, request_bytes
 
 V = {"variable": "v"}
 SUM = {"op": "sum", "input": V}
@@ -374,9 +374,8 @@ class ConnectionTest(WatchCase):
 
     def test_over_tls(self):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        make_certificate(folder, "own", "-addext subjectAltName=IP:127.0.0.1")
-        self.start("--tls-cert", folder / "own.pem", "--tls-key", folder / "own.key")
-        context = ssl.create_default_context(cafile=folder / "own.pem")
+        flags, context = self_signed(folder)
+        self.start(*flags)
         self.server.connection = SecureClient(self.server.port, context).connection
         self.define(SUM, pad=padding(100_000))
         events, leaving = self.watch(context=context), self.watch(context=context)

@@ -1,10 +1,10 @@
-"""Clients that stop part-way, which http.client will not do, and a look at the server's state."""
+"""Clients that stop part-way, which http.client will not do."""
 
 import json
 import re
 import socket
-import time
-from pathlib import Path
+
+from probes import metric, wait_until
 
 
 def long_run(links):
@@ -68,29 +68,3 @@ class Wire:
     def close(self):
         self.reader.close()
         self.socket.close()
-
-
-def metric(client, name):
-    found = re.search(rf"^tensord_{re.escape(name)} (\S+)$", scrape(client), re.M)
-    return float(found[1]) if found else 0
-
-
-def scrape(client):
-    return client.send("GET", "/metrics").body.decode()
-
-
-def wait_until(condition, seconds=60):
-    end = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < end, f"it did not happen within {seconds} seconds"
-        time.sleep(0.02)
-
-
-def memory_of(process, field):
-    """Bytes, for VmRSS or VmHWM."""
-    status = Path(f"/proc/{process.pid}/status").read_text()
-    return 1024 * int(re.search(rf"{field}:\s+(\d+)", status)[1])
-
-
-def open_files(process):
-    return len(list(Path(f"/proc/{process.pid}/fd").iterdir()))

@@ -12,7 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from harness import Server
-from wire import Wire, memory_of, metric, request_bytes
+from probes import memory_of, metric
+from wire import Wire, request_bytes
 
 CLIENTS, STALLED, SECONDS, MOST_RESIDENT = 64, 8, 60, 384_000_000
 
