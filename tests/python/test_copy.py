@@ -1,9 +1,9 @@
 """tensord copy FROM TO."""
 
 import json
-import os
 import shutil
 import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -14,6 +14,13 @@ from probes import metric
 
 MIB = 1 << 20
 FROZEN = ROOT / "tests" / "store"
+
+# A child's peak starts at its parent's, and the tests' own would hide any. So a small one runs it.
+PRINT_PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(1024 * resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 class CopyTest(PostgresTest):
@@ -85,13 +92,8 @@ class CopyTest(PostgresTest):
 
     def test_memory_does_not_grow_with_the_store(self):
         def peak(source, target):
-            asan = "ASAN_OPTIONS=quarantine_size_mb=1"
-            command = subprocess.Popen(
-                ["env", asan, BINARY, "copy", source, target], stdout=subprocess.PIPE
-            )
-            with command:
-                self.assertIn(b"copied", command.stdout.read())
-                return 1024 * os.wait4(command.pid, 0)[2].ru_maxrss
+            prefix = ["env", "ASAN_OPTIONS=quarantine_size_mb=1", sys.executable, "-Sc", PRINT_PEAK]
+            return int(self.copy(source, target, prefix=prefix).splitlines()[1])
 
         def peaks(name):
             file = self.folder / name
