@@ -19,6 +19,7 @@ class ManualTest(GraphCase):
         page = (ROOT / "docs" / "graphs.md").read_text("utf-8")
         lines = r"(.*(?:\n .+)*)"
         exchanges = re.findall(rf"^([A-Z]+) (/\S+){lines}\n(\d+) {lines}", page, re.MULTILINE)
+        self.assertTrue(exchanges)
         self.assertEqual(len(exchanges), len(re.findall(r"^\d{3} ", page, re.MULTILINE)))
         for method, path, body, status, answer in exchanges:
             reply = self.server.send(method, path, body.encode())

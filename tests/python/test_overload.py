@@ -164,14 +164,18 @@ class Clients(Case):
         self.assertEqual((reply.status, reply.json()["code"]), (504, "deadline"))
         self.wait_until_idle()
 
-    def test_at_the_limit_an_idle_connection_makes_room(self):
-        self.start("--max-connections", 4)
-        oldest = self.connect().write(b"GET /healthz HTTP/1.1\r\nHost: loc")
-        time.sleep(0.5)
-        for _ in range(3):
-            self.connect()
-        time.sleep(1)
-        self.assertEqual(self.server.send("GET", "/healthz").status, 200)
+    def test_at_the_limit_the_longest_idle_connection_makes_room(self):
+        def is_served(wire):
+            with contextlib.suppress(ConnectionError):
+                return wire.write(request_bytes("GET", "/healthz")).read_reply()[0] == 200
+            return False
+
+        self.start("--max-connections", 4, "--threads", 1)  # so that they fall idle in order
+        oldest, *others = wires = [self.connect() for _ in range(4)]
+        self.assertTrue(all(map(is_served, wires)))
+        oldest.write(b"GET /healthz HTTP/1.1\r\nHost: loc")
+        wait_until(lambda: is_served(self.connect()))  # each must first have been idle a moment
+        self.assertTrue(all(map(is_served, others)))
         self.assertEqual(oldest.read_to_end(), 0)
 
     def test_at_the_limit_busy_connections_stay(self):
