@@ -7,7 +7,15 @@ function(add_missing_test name need)
   add_test(NAME ${name} COMMAND sh -c "echo 'These tests need ${need}.'; exit 1")
 endfunction()
 
+# A new build folder knows no test's time. These start first, so that none is left to run alone.
+set(long_tests api core faults test_overload test_postgresql test_postgresql_suite test_replicas
+               test_variables test_watch)
+set(long_tests ${long_tests} PARENT_SCOPE)
+
 function(set_up_test name)
+  if(name IN_LIST long_tests)
+    set_tests_properties(${name} PROPERTIES COST 100)
+  endif()
   set_tests_properties(${name} PROPERTIES ENVIRONMENT TENSORD=$<TARGET_FILE:tensord> TIMEOUT 1200
                                           LABELS "${ARGN}")
 endfunction()
