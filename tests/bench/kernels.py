@@ -18,8 +18,8 @@ from dataclasses import dataclass
 from typing import Optional
 
 import numpy as np
+from forms import NPY, npy
 from harness import Server
-from stateful import NPY, npy
 
 os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
 import tensorflow as tf

@@ -10,7 +10,8 @@ import threading
 import time
 
 from harness import Server
-from wire import Wire, long_run, metric, request_bytes, wait_until
+from probes import metric, wait_until
+from wire import Wire, long_run, request_bytes
 
 TARGET, SAMPLES, CROWD = 0.05, 1000, 2000
 PROBES = {

@@ -16,7 +16,7 @@ import time
 from fnmatch import fnmatch
 
 import numpy as np
-from differential import decoded, encoded
+from forms import decoded, encoded
 from harness import Server
 from ops_rows import EXPLAINED, UNTIMED, Row, Sparse, all_rows, from_tensorflow, to_tensorflow
 

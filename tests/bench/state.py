@@ -15,8 +15,8 @@ import time
 from pathlib import Path
 
 import numpy as np
+from forms import NPY, npy
 from harness import Server
-from stateful import NPY, npy
 
 WIDTH = 4
 RAM_DISK = Path("/dev/shm")

@@ -13,7 +13,8 @@ import sys
 import time
 
 from harness import Server
-from wire import Wire, metric, request_bytes
+from probes import metric
+from wire import Wire, request_bytes
 
 TARGET, WATCHERS, ROUNDS, ROWS = 0.1, 1000, 30, 10_000
 GRAPH = {
