@@ -55,14 +55,23 @@ static ALWAYS_INLINE float exponential(float x) {
     return isnan(x) ? NAN : result;
 }
 
-/* The same bits, and twice as quick when no result is near the ends of the range. */
+/* The same bits, and twice as quick, for an x within 87 of 0. */
+static ALWAYS_INLINE float exponential_of_modest(float x) {
+    Exponential parts = exponential_parts(x, HAS_FMA);
+    return float_from_bits(float_bits(parts.mantissa) + (parts.n << 23));
+}
+
+/* Magnitudes order as their bits do, and a NaN's is above them all. */
+static ALWAYS_INLINE uint32_t larger_magnitude(uint32_t bits, float x) {
+    return float_bits(fabsf(x)) > bits ? float_bits(fabsf(x)) : bits;
+}
+
 static inline void exponentials(float *restrict results, const float *x, size_t count) {
     uint32_t largest = 0;
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
-        Exponential parts = exponential_parts(x[i], HAS_FMA);
-        results[i] = float_from_bits(float_bits(parts.mantissa) + (parts.n << 23));
-        largest = float_bits(fabsf(x[i])) > largest ? float_bits(fabsf(x[i])) : largest;
+        results[i] = exponential_of_modest(x[i]);
+        largest = larger_magnitude(largest, x[i]);
     }
     for (size_t i = 0; largest > float_bits(87) && i < count; i++)
         results[i] = exponential(x[i]);

@@ -1,5 +1,5 @@
 /* Each op here reduces its input, and broadcasts the result back over it. The shared drivers do
- * both, so every axis and every width of row runs threaded and vectorised. */
+ * both for any axis and dtype. Only softmax's usual case has a kernel of its own. */
 #include "core/arguments/axes.h"
 #include "core/convert.h"
 #include "core/drivers/elementwise.h"
@@ -45,7 +45,7 @@ static bool softmax_piece(void *context, size_t begin, size_t end) {
     return true;
 }
 
-/* The usual case has a kernel of its own, which reads and writes memory once. */
+/* It reads and writes memory once. */
 static bool suits_softmax_kernel(const Tensor *x, int axis) {
     return x->dtype == DTYPE_FLOAT32 && shape_product(&x->shape, axis + 1, x->shape.rank) == 1 &&
            x->shape.dims[axis] >= SOFTMAX_SHORTEST_ROW &&
@@ -56,12 +56,15 @@ static bool softmax_of_rows(Task *task, const Tensor *x, int axis, Tensor *resul
     Rows rows = {x, result, (size_t)x->shape.dims[axis]};
     result->dtype = x->dtype;
     return tensor_allocate(task, result) &&
-           parallel_for(task, tensor_count(x) / rows.length, 2 * grain_for(rows.length),
+           parallel_for(task, tensor_count(x) / rows.length, 4 * grain_for(rows.length),
                         softmax_piece, &rows);
 }
 
 /* The largest logit is taken from each, so no exponential overflows and their sum is at least 1. */
-static bool softmax(Task *task, const Tensor *x, AxisSet axes, bool as_log, Tensor *result) {
+static bool softmax(Task *task, const Tensor *x, int axis, bool as_log, Tensor *result) {
+    if (!as_log && suits_softmax_kernel(x, axis))
+        return softmax_of_rows(task, x, axis, result);
+    AxisSet axes = (AxisSet)1 << axis;
     const Reducer *const *reducers = reduce_kernels()->of[x->dtype][false];
     BlockKernel *const *functions = function_kernels()->of[x->dtype];
     Tensor peak = {0}, terms = {0}, sum = {0}, log_sum = {0};
@@ -93,9 +96,7 @@ static bool run_softmax(Call *call) {
     int axis;
     bool done = call_axis(call, AXIS, &logits.shape, &axis) &&
                 convert_tensor(call->task, &logits, working) &&
-                (!as_log && suits_softmax_kernel(&logits, axis)
-                     ? softmax_of_rows(call->task, &logits, axis, call->outputs)
-                     : softmax(call->task, &logits, (AxisSet)1 << axis, as_log, call->outputs));
+                softmax(call->task, &logits, axis, as_log, call->outputs);
     tensor_release(&logits);
     return done && convert_tensor(call->task, call->outputs, call->dtype);
 }

@@ -50,7 +50,7 @@ TEST(fusing_changes_no_part) {
 
 static void draw_logits(float *logits, size_t length) {
     static const float centres[] = {0, -90, 90, 500, -511, 513, -1e4F, 1e9F, 3e38F};
-    static const float spreads[] = {0, 1, 20, 300};
+    static const float spreads[] = {0, 1, 20, 110, 170, 300};
     static const float odd[] = {-INFINITY, -INFINITY, -1e9F, -3e38F, NAN, -NAN, INFINITY};
     float centre = RANDOM_ITEM(centres), spread = RANDOM_ITEM(spreads);
     for (size_t i = 0; i < length; i++)
@@ -78,5 +78,24 @@ TEST(softmax_is_within_four_ulp_and_the_same_on_every_set) {
             REQUIRE(CHECK_THAT(ulps_from(first[i], exp(logits[i] - peak) / sum) < 4,
                                "round %zu: %a gives %a beside %a", round, logits[i], first[i],
                                peak));
+    }
+}
+
+/* A row that follows one with vast logits is worked out another way. */
+TEST(a_row_of_softmax_has_the_same_bits_in_any_company) {
+    enum { ROWS = 5 };
+    for (size_t round = 0; round < test_rounds(200); round++) {
+        _Alignas(64) float logits[ROWS * COUNT] = {0}, together[ROWS * COUNT], alone[COUNT];
+        size_t length = (size_t)random_between(SOFTMAX_SHORTEST_ROW, COUNT);
+        length = one_in(2) ? round_up(length, 16) : length;
+        for (size_t i = 0; i < ROWS * length; i++)
+            logits[i] = (float)(110.02 * (random_fraction() - 0.5));
+        draw_logits(logits + random_below(ROWS) * length, length);
+        softmax_kernels()->of_rows(together, logits, ROWS, length, one_in(2));
+        for (size_t row = 0; row < ROWS; row++) {
+            softmax_kernels()->of_rows(alone, logits + row * length, 1, length, false);
+            REQUIRE(CHECK_THAT(same_bits(alone, together + row * length, length),
+                               "round %zu, row %zu", round, row));
+        }
     }
 }
