@@ -1,7 +1,14 @@
 #include "core/pool.h"
 
+#include "core/clock.h"
+
 #include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
+
+/* Waking a thread takes up to half of this, so a wait that is likely to be shorter does not sleep.
+ */
+#define BRIEF_SECONDS 1e-4
 
 /* One parallel_for. It lives on its caller's stack, who leaves only after every helper has. */
 typedef struct Loop {
@@ -12,8 +19,8 @@ typedef struct Loop {
     atomic_size_t claimed;
     atomic_bool cancelled;
 
-    /* Under the pool's lock. */
-    size_t helpers;
+    /* Changed under the pool's lock. */
+    atomic_size_t helpers;
     struct Loop *next;
 } Loop;
 
@@ -151,6 +158,9 @@ static void offer(Pool *pool, Loop *loop, size_t helpers) {
 }
 
 static void withdraw(Pool *pool, Loop *loop) {
+    for (double start = clock_seconds();
+         loop->helpers > 0 && clock_seconds() - start < BRIEF_SECONDS;)
+        sched_yield();
     pthread_mutex_lock(&pool->lock);
     Loop **link = &pool->loops;
     while (*link != loop)
