@@ -18,10 +18,10 @@ static Connection *borrow(SqliteStore *store, bool writes) {
     return &store->connections[at];
 }
 
-/* It needs memory. If it fails, the connection's next session tries again before it begins. */
+/* It may need memory. If it fails, the connection's next session tries again before it begins. */
 static bool roll_back(Connection *connection) {
     if (!sqlite3_get_autocommit(connection->db))
-        sqlite3_exec(connection->db, "ROLLBACK", NULL, NULL, NULL);
+        query_regardless(connection, "ROLLBACK");
     return sqlite3_get_autocommit(connection->db);
 }
 

@@ -43,6 +43,9 @@ bool query_next(Connection *connection, sqlite3_stmt *statement);
  * column. */
 bool query_finish(Connection *connection, sqlite3_stmt *statement, int64_t *result);
 
+/* sqlite_query.c: runs a statement even if the task has failed, and records no failure. */
+void query_regardless(Connection *connection, const char *sql);
+
 /* sqlite_query.c: records the connection's last error in its task. */
 bool query_fail(Connection *connection);
 

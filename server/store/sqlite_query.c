@@ -51,6 +51,13 @@ sqlite3_stmt *query_start(Connection *connection, const char *sql, const char *t
     return status == SQLITE_OK || query_fail(connection) ? statement : NULL;
 }
 
+void query_regardless(Connection *connection, const char *sql) {
+    sqlite3_stmt *statement = prepare(connection, sql);
+    if (statement)
+        sqlite3_step(statement);
+    sqlite3_reset(statement);
+}
+
 bool query_next(Connection *connection, sqlite3_stmt *statement) {
     int status =
         statement && !connection->session.task->failed ? sqlite3_step(statement) : SQLITE_DONE;
