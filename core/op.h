@@ -81,6 +81,11 @@ typedef struct BlockPlan {
     bool swaps;  /* the kernel takes the two operands the other way round */
 } BlockPlan;
 
+/* The argument that is the kernel's operand at a position. */
+static inline int block_argument(BlockPlan block, size_t operand) {
+    return (int)(block.swaps && operand < 2 ? 1 - operand : operand);
+}
+
 typedef struct Op {
     const char *name;
     const char *alias;

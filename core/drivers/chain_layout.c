@@ -14,6 +14,7 @@ enum {
 
 uint8_t chain_add_leaf(Chain *chain, const Tensor *tensor) {
     chain->leaves[chain->leaf_count].tensor = tensor;
+    chain->leaves[chain->leaf_count].size = dtype_size(tensor->dtype);
     return (uint8_t)chain->leaf_count++;
 }
 
@@ -86,7 +87,7 @@ void chain_close(Chain *chain, const Shape *shape) {
     const size_t *sizes = axes->sizes;
     size_t widest = dtype_size(chain->links[chain->link_count - 1].dtype);
     for (size_t i = 0; i < chain->leaf_count; i++)
-        widest = max_size(widest, dtype_size(chain->leaves[i].tensor->dtype));
+        widest = max_size(widest, chain->leaves[i].size);
     chain->is_vast = is_vast(shape_count(shape) * widest);
     size_t room = chain->is_vast && widest > 2 ? VAST_BLOCK : CHAIN_BLOCK, row = 1;
     room = min_size(room, grain_for(chain->cost));
@@ -96,6 +97,10 @@ void chain_close(Chain *chain, const Shape *shape) {
     size_t rows = min_size(room / row, sizes[cut]);
     chain->slab = row * sizes[cut];
     chain->block = row * rows;
-    for (size_t i = 0; i < chain->leaf_count; i++)
-        lay_out(&chain->leaves[i], &axes[i], cut, rows);
+    for (size_t i = 0; i < chain->leaf_count; i++) {
+        Leaf *leaf = &chain->leaves[i];
+        leaf->is_direct = tensor_count(leaf->tensor) == shape_count(shape) &&
+                          !dtype_in(leaf->tensor->dtype, DTYPES_HALF);
+        lay_out(leaf, &axes[i], cut, rows);
+    }
 }

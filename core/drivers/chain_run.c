@@ -7,25 +7,15 @@
 #include "core/kernels/move.h"
 #include "core/pool.h"
 
-enum {
-    STAMP = 32,  /* bytes of a repeated element that are written at once */
-    AHEAD = 4096 /* bytes of a vast leaf that are on their way from memory */
-};
-
-/* What one thread last made of a leaf. */
-typedef struct Scratch {
-    _Alignas(64) Text spread[CHAIN_BLOCK + STAMP / sizeof(Text)]; /* a stamp may overrun */
-    _Alignas(64) float widened[CHAIN_BLOCK];
-    size_t offset, count;
-} Scratch;
+enum { AHEAD = 4096 }; /* bytes of a vast leaf that are on their way from memory */
 
 /* Writes whole stamps, so a short run is one store. The next run overwrites what is too much. */
 static ALWAYS_INLINE void repeat(char *restrict to, const char *element, size_t run, size_t size) {
-    char stamp[STAMP];
-    for (size_t at = 0; at < STAMP; at += size)
+    char stamp[CHAIN_STAMP];
+    for (size_t at = 0; at < CHAIN_STAMP; at += size)
         memcpy(stamp + at, element, size);
-    for (size_t at = 0; at < run * size; at += STAMP)
-        memcpy(to + at, stamp, STAMP);
+    for (size_t at = 0; at < run * size; at += CHAIN_STAMP)
+        memcpy(to + at, stamp, CHAIN_STAMP);
 }
 
 static ALWAYS_INLINE void spread_sized(char *restrict to, const char *restrict from,
@@ -45,7 +35,7 @@ static ALWAYS_INLINE void spread_sized(char *restrict to, const char *restrict f
 
 /* With its size a constant, moving an element is one instruction. */
 static void spread(void *to, const void *from, const Leaf *leaf, size_t count) {
-    size_t size = dtype_size(leaf->tensor->dtype);
+    size_t size = leaf->size;
     if (size == 1)
         spread_sized(to, from, leaf, count, 1);
     else if (size == 2)
@@ -58,10 +48,10 @@ static void spread(void *to, const void *from, const Leaf *leaf, size_t count) {
         spread_sized(to, from, leaf, count, sizeof(Text));
 }
 
-/* The leaf's elements under a block from `skip` up to `count`, as a kernel takes them. */
-static const void *fetch(const Leaf *leaf, size_t offset, size_t skip, size_t count,
-                         Scratch *scratch) {
+/* The leaf's elements under this block from `skip` up to `count`, as a kernel takes them. */
+static const void *fetch(const Leaf *leaf, size_t skip, size_t count, LeafScratch *scratch) {
     DType dtype = leaf->tensor->dtype;
+    size_t offset = (size_t)scratch->block.offset;
     const void *source = tensor_at(leaf->tensor, offset);
     const void *stored = leaf->is_contiguous ? source : scratch->spread;
     bool is_half = dtype_in(dtype, DTYPES_HALF);
@@ -74,70 +64,95 @@ static const void *fetch(const Leaf *leaf, size_t offset, size_t skip, size_t co
         scratch->count = count;
     }
     return is_half ? (const void *)(scratch->widened + skip)
-                   : (const char *)stored + skip * dtype_size(dtype);
+                   : (const char *)stored + skip * leaf->size;
 }
 
-/* `values` has the leaves' elements, and gets the links', which lie in `between`. A half is rounded
- * after every link, as it would be if it were stored. */
-static bool run_links(const Chain *chain, const void *values[], double between[][CHAIN_BLOCK],
-                      size_t count, void *results) {
+/* Points `values` at the leaves' next elements, up to `most` and within one block. Moves past them,
+ * and returns how many they are. */
+static ALWAYS_INLINE size_t take_leaves(ChainReader *reader, size_t most, const void *values[]) {
+    const Chain *chain = reader->chain;
+    size_t skip = reader->in_block;
+    size_t left = min_size(chain->block - skip, chain->slab - reader->in_slab);
+    size_t count = min_size(left, most);
+    for (size_t i = 0; i < chain->leaf_count; i++) {
+        const Leaf *leaf = &chain->leaves[i];
+        LeafScratch *scratch = &reader->scratch[i];
+        const void *stored;
+        if (leaf->is_direct) {
+            values[i] = stored = (const char *)leaf->tensor->data + reader->at * leaf->size;
+        } else {
+            stored = tensor_at(leaf->tensor, (size_t)scratch->block.offset);
+            values[i] = fetch(leaf, skip, skip + count, scratch);
+            if (count == left)
+                cursor_advance(&scratch->block);
+        }
+        if (chain->is_vast && leaf->is_contiguous)
+            prefetch(stored, AHEAD, count * leaf->size);
+    }
+    reader->at += count;
+    reader->in_block = count == left ? 0 : skip + count;
+    reader->in_slab = reader->in_slab + count == chain->slab ? 0 : reader->in_slab + count;
+    return count;
+}
+
+/* A half is rounded after every link, as it would be if it were stored. */
+static void round_halves(DType dtype, void *floats, size_t count, void *results) {
+    uint16_t halves[CHAIN_BLOCK];
+    convert_elements(results ? results : halves, dtype, floats, DTYPE_FLOAT32, count);
+    if (!results)
+        convert_elements(floats, DTYPE_FLOAT32, halves, dtype, count);
+}
+
+/* `values` has the leaves' elements, and gets the links'. */
+static ALWAYS_INLINE bool run_links(ChainReader *reader, const void *values[], size_t count,
+                                    void *results) {
+    const Chain *chain = reader->chain;
     for (size_t i = 0; i < chain->link_count; i++) {
         const Link *link = &chain->links[i];
         bool is_last = i + 1 == chain->link_count, is_half = dtype_in(link->dtype, DTYPES_HALF);
-        const void *operands[MAX_OPERANDS];
-        for (size_t j = 0; j < link->arity; j++)
-            operands[j] = values[link->operands[j]];
-        if (!link->kernel(is_last && !is_half ? results : between[i], operands, count))
+        const void *operands[] = {values[link->operands[0]], values[link->operands[1]],
+                                  values[link->operands[2]]};
+        if (!link->kernel(is_last && !is_half ? results : reader->between[i], operands, count))
             return false;
-        if (is_half) {
-            uint16_t halves[CHAIN_BLOCK];
-            convert_elements(is_last ? results : halves, link->dtype, between[i], DTYPE_FLOAT32,
-                             count);
-            if (!is_last)
-                convert_elements(between[i], DTYPE_FLOAT32, halves, link->dtype, count);
-        }
-        values[MAX_LEAVES + i] = between[i];
+        if (is_half)
+            round_halves(link->dtype, reader->between[i], count, is_last ? results : NULL);
+        values[MAX_LEAVES + i] = reader->between[i];
     }
     return true;
 }
 
-static bool compute(const Chain *chain, size_t begin, size_t end, char *results, bool streams) {
-    _Alignas(CACHE_LINE) Text staged[CHAIN_BLOCK];
-    _Alignas(CACHE_LINE) double between[MAX_LINKS][CHAIN_BLOCK];
-    size_t size = dtype_size(chain->links[chain->link_count - 1].dtype);
-    size_t in_slab = begin % chain->slab, skip = in_slab % chain->block;
+void chain_seek(ChainReader *reader, const Chain *chain, size_t at) {
+    reader->chain = chain;
+    reader->at = at;
+    reader->in_slab = at % chain->slab;
+    reader->in_block = reader->in_slab % chain->block;
     size_t block =
-        begin / chain->slab * divide_up(chain->slab, chain->block) + in_slab / chain->block;
-    Cursor cursors[MAX_LEAVES];
-    Scratch scratch[MAX_LEAVES];
+        at / chain->slab * divide_up(chain->slab, chain->block) + reader->in_slab / chain->block;
     for (size_t i = 0; i < chain->leaf_count; i++) {
-        cursor_start(&cursors[i], &chain->leaves[i].blocks, block);
-        scratch[i].offset = scratch[i].count = 0;
+        LeafScratch *scratch = &reader->scratch[i];
+        cursor_start(&scratch->block, &chain->leaves[i].blocks, block);
+        scratch->offset = scratch->count = 0;
     }
-    for (size_t at = begin; at < end; skip = 0) {
-        size_t count = min_size(min_size(chain->block - skip, chain->slab - in_slab), end - at);
-        const void *values[MAX_LEAVES + MAX_LINKS];
-        for (size_t i = 0; i < chain->leaf_count; i++) {
-            const Leaf *leaf = &chain->leaves[i];
-            values[i] = fetch(leaf, cursors[i].offset, skip, skip + count, &scratch[i]);
-            if (chain->is_vast && leaf->is_contiguous)
-                prefetch(tensor_at(leaf->tensor, cursors[i].offset), AHEAD,
-                         count * dtype_size(leaf->tensor->dtype));
-            cursor_advance(&cursors[i]);
-        }
-        if (!run_links(chain, values, between, count, streams ? (char *)staged : results))
+}
+
+static ALWAYS_INLINE bool read_blocks(ChainReader *reader, size_t count, char *results,
+                                      bool streams) {
+    _Alignas(CACHE_LINE) Text staged[CHAIN_BLOCK];
+    const void *values[MAX_LEAVES + MAX_LINKS];
+    const MoveKernels *move = move_kernels();
+    size_t size = dtype_size(reader->chain->links[reader->chain->link_count - 1].dtype);
+    for (size_t taken; count > 0; count -= taken, results += taken * size) {
+        taken = take_leaves(reader, count, values);
+        if (!run_links(reader, values, taken, streams ? (char *)staged : results))
             return false;
         if (streams)
-            move_kernels()->stream(results, (const char *)staged, count * size);
-        results += count * size;
-        at += count;
-        in_slab = in_slab + count < chain->slab ? in_slab + count : 0;
+            move->stream(results, (const char *)staged, taken * size);
     }
     return true;
 }
 
-bool chain_compute(const Chain *chain, size_t begin, size_t end, void *results) {
-    return compute(chain, begin, end, results, false);
+bool chain_read(ChainReader *reader, size_t count, void *results) {
+    return read_blocks(reader, count, results, false);
 }
 
 typedef struct Filling {
@@ -153,14 +168,20 @@ static bool fill_piece(void *context, size_t begin, size_t end) {
     bool streams =
         is_vast(tensor_bytes(filling->output)) && chain->block * size % CACHE_LINE == 0 &&
         (chain->slab * size % CACHE_LINE == 0 || chain->slab == tensor_count(filling->output));
-    bool done = compute(chain, begin, end, tensor_at(filling->output, begin), streams);
+    ChainReader reader;
+    chain_seek(&reader, chain, begin);
+    void *results = tensor_at(filling->output, begin);
+    if (!streams)
+        return chain_read(&reader, end - begin, results);
+    bool done = read_blocks(&reader, end - begin, results, true);
     stream_finish();
     return done;
 }
 
 bool chain_fill(Task *task, const Chain *chain, Tensor *output) {
     /* A vast chain gets longer pieces, in which the CPU has time to start reading ahead. */
-    size_t cost = chain->is_vast ? divide_up(chain->cost, 16) : chain->cost;
-    return parallel_for(task, tensor_count(output), grain_for(chain->block * cost) * chain->block,
-                        fill_piece, &(Filling){chain, output});
+    size_t blocks = chain->is_vast ? 4 * grain_for(chain->block * divide_up(chain->cost, 16))
+                                   : grain_for(chain->block * chain->cost);
+    return parallel_for(task, tensor_count(output), blocks * chain->block, fill_piece,
+                        &(Filling){chain, output});
 }

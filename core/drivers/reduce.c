@@ -14,10 +14,11 @@
 #define PORTION (256 * KIB)
 
 enum {
-    TILE = 4096,         /* outputs */
-    SLICE = 1 << 18,     /* elements that a tile takes from one slice, at least */
-    ENOUGH_PIECES = 256, /* which bounds the memory for partial results */
-    SHORTEST_SLICE = 256 /* elements for each output, so that merging costs little */
+    TILE = 4096,          /* outputs */
+    SLICE = 1 << 18,      /* elements that a tile takes from one slice, at least */
+    ENOUGH_PIECES = 256,  /* which bounds the memory for partial results */
+    SHORTEST_SLICE = 256, /* elements for each output, so that merging costs little */
+    HANDFUL = 8 * FOLD_DEALT,
 };
 
 typedef struct Reducing {
@@ -79,32 +80,60 @@ static void fold_portion(const Reducing *plan, void *accumulators, const void *d
 static void fold_chain(const Reducing *plan, void *accumulators, size_t start, size_t lines,
                        size_t length) {
     _Alignas(64) char made[2 * PORTION];
+    ChainReader reader;
     bool adjoin = length == plan->stride;
     size_t size = dtype_size(plan->input->dtype), stride = length + !adjoin;
     if (!task_continues(plan->task))
         return;
-    for (size_t line = 0; line < (adjoin ? 1 : lines); line++, start += plan->stride)
-        chain_compute(plan->chain, start, start + (adjoin ? lines : 1) * length,
-                      made + line * stride * size);
+    for (size_t line = 0; line < (adjoin ? 1 : lines); line++, start += plan->stride) {
+        chain_seek(&reader, plan->chain, start);
+        chain_read(&reader, (adjoin ? lines : 1) * length, made + line * stride * size);
+    }
     fold_portion(plan, accumulators, made, lines, stride, length);
 }
 
-/* Cuts lines into portions. Only a run can be longer than one: a row is a tile at most. */
+/* The chain makes only a handful at a time, so memory is never idle while they are folded. */
+static void deal_chain(const Reducing *plan, void *lanes, size_t start, size_t length) {
+    _Alignas(64) double made[HANDFUL];
+    ChainReader reader;
+    chain_seek(&reader, plan->chain, start);
+    for (size_t count; length > 0; length -= count) {
+        count = min_size(length, HANDFUL);
+        if (reader.at % SLICE < count && !task_continues(plan->task))
+            return;
+        chain_read(&reader, count, made);
+        plan->reducer->fold->deal(lanes, made, count);
+    }
+}
+
+/* The run is dealt out to lanes, which are merged at its end. */
+static void take_long_run(const Reducing *plan, void *accumulator, size_t start, size_t length) {
+    _Alignas(64) char lanes[FOLD_DEALT * MAX_ACCUMULATOR_SIZE];
+    const Fold *fold = plan->reducer->fold;
+    fold->start(lanes, FOLD_DEALT);
+    if (plan->input->data)
+        fold->deal(lanes, tensor_at(plan->input, start), length);
+    else
+        deal_chain(plan, lanes, start, length);
+    for (size_t half = FOLD_DEALT / 2; half > 0; half /= 2)
+        fold->merge(lanes, lanes + half * fold->accumulator_size, half);
+    fold->merge(accumulator, lanes, 1);
+}
+
+/* Cuts lines into portions, unless each is longer than one. */
 static void take_lines(const Reducing *plan, char *accumulators, size_t start, size_t lines,
                        size_t length) {
     size_t step = plan->reduces_innermost ? plan->reducer->fold->accumulator_size : 0;
     size_t at_once = lines * length <= plan->portion ? lines : max_size(1, plan->portion / length);
     for (size_t line = 0; line < lines; line += at_once) {
-        for (size_t skip = 0; skip < length; skip += plan->portion) {
-            size_t first = start + line * plan->stride + skip;
-            size_t count = min_size(at_once, lines - line);
-            size_t part = min_size(plan->portion, length - skip);
-            if (plan->input->data)
-                fold_portion(plan, accumulators + line * step, tensor_at(plan->input, first), count,
-                             plan->stride, part);
-            else
-                fold_chain(plan, accumulators + line * step, first, count, part);
-        }
+        size_t first = start + line * plan->stride, count = min_size(at_once, lines - line);
+        if (length > plan->portion && plan->reducer->fold->deal) /* a row never is */
+            take_long_run(plan, accumulators + line * step, first, length);
+        else if (plan->input->data)
+            fold_portion(plan, accumulators + line * step, tensor_at(plan->input, first), count,
+                         plan->stride, length);
+        else
+            fold_chain(plan, accumulators + line * step, first, count, length);
     }
 }
 

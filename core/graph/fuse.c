@@ -68,13 +68,14 @@ typedef struct Assembly {
 static bool add_link(Assembly *assembly, Node *node) {
     Chain *chain = &assembly->chain;
     Link link = {.dtype = node->outputs->dtype, .arity = arity_of(node)};
+    uint8_t arguments[MAX_OPERANDS] = {0}; /* as the chain numbers them */
     for (size_t i = 0; i < link.arity; i++) {
         Node *input = node->bindings[i].edges->node;
         if (!input->fusion.is_member)
             continue;
         if (!add_link(assembly, input))
             return false;
-        link.operands[i] = (uint8_t)(MAX_LEAVES + chain->link_count - 1);
+        arguments[i] = (uint8_t)(MAX_LEAVES + chain->link_count - 1);
     }
     Call call;
     bool done = call_open(&call, assembly->graph, node, NEED_ALL_VALUES);
@@ -83,39 +84,31 @@ static bool add_link(Assembly *assembly, Node *node) {
             continue;
         Tensor *leaf = &assembly->leaves[chain->leaf_count];
         *leaf = tensor_share(call.operands[i].tensors);
-        link.operands[i] = chain_add_leaf(chain, leaf);
+        arguments[i] = chain_add_leaf(chain, leaf);
     }
     if (done) {
         BlockPlan block = node->op->block(&call);
-        Link swapped = {block.kernel, link.dtype, link.arity, {link.operands[1], link.operands[0]}};
         link.kernel = block.kernel;
-        chain_add_link(chain, block.swaps ? swapped : link, block.cost);
+        for (size_t i = 0; i < link.arity; i++)
+            link.operands[i] = arguments[block_argument(block, i)];
+        chain_add_link(chain, link, block.cost);
     }
     call_close(&call, assembly->graph);
     return done || blame_node(assembly->graph->task, node);
 }
 
-/* For a reduction, whose first operand the chain makes. */
-static bool run_on_chain(Graph *graph, Node *node, const Chain *chain) {
-    Call call;
-    bool done = call_open(&call, graph, node, NEED_ALL_VALUES);
-    call.is_running = true;
-    call.chain = chain;
-    done = done && node->op->run(&call);
-    call_close(&call, graph);
-    return done;
-}
-
 bool run_fused(Graph *graph, Node *node) {
     Node *last = node->op->takes_chain ? node->bindings->edges->node : node;
-    Assembly assembly = {graph};
+    Assembly assembly; /* too large to clear */
     Chain *chain = &assembly.chain;
+    assembly.graph = graph;
+    chain_start(chain);
     bool done = add_link(&assembly, last);
     if (done)
         chain_close(chain, &last->outputs->shape);
     done = done && (last == node ? tensor_allocate(graph->task, node->outputs) &&
                                        chain_fill(graph->task, chain, node->outputs)
-                                 : run_on_chain(graph, node, chain));
+                                 : run_alone(graph, node, chain));
     for (size_t i = 0; i < chain->leaf_count; i++)
         tensor_release(&assembly.leaves[i]);
     return done;

@@ -53,10 +53,11 @@ static bool run_op(Call *call) {
     return true;
 }
 
-static bool run_alone(Graph *graph, Node *node) {
+bool run_alone(Graph *graph, Node *node, const struct Chain *chain) {
     Call call;
     bool done = call_open(&call, graph, node, NEED_ALL_VALUES);
     call.is_running = true;
+    call.chain = chain;
     /* A state op is inferred again, as an earlier write may have changed its variable. */
     bool is_settled = node->is_settled && !node->variable;
     done = done && (is_settled || call_infer(&call, node)) && run_op(&call) && keep_strings(&call);
@@ -77,7 +78,7 @@ static void leave_inputs(Node *node) {
 static bool run_node(Graph *graph, Node *node) {
     if (node->source || node->fusion.is_member)
         return true; /* its first reader reads it, or runs it */
-    bool done = node->fusion.has_members ? run_fused(graph, node) : run_alone(graph, node);
+    bool done = node->fusion.has_members ? run_fused(graph, node) : run_alone(graph, node, NULL);
     leave_inputs(node);
     return done;
 }

@@ -25,6 +25,9 @@ void call_close(Call *call, Graph *graph);
 /* call.c: describes the node's outputs, as far as the call's operands allow. */
 bool call_infer(Call *call, Node *node);
 
+/* run.c: runs a node's op. A `chain`, unless NULL, makes its first operand. */
+bool run_alone(Graph *graph, Node *node, const struct Chain *chain);
+
 /* fuse.c: has a settled node take over those of its inputs that can be links of its chain. */
 void fuse_inputs(Node *node, Call *call);
 

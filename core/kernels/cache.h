@@ -31,6 +31,7 @@ static inline void prefetch(const void *data, ptrdiff_t offset, size_t length) {
 /* The same, into the first cache, for a loop that reads one stream and asks for a little each time.
  */
 static inline void prefetch_near(const void *data, ptrdiff_t offset, size_t length) {
+#pragma GCC unroll 8
     for (size_t at = 0; at < length; at += CACHE_LINE)
         __builtin_prefetch(address_past(data, (uintptr_t)offset + at));
 }

@@ -5,7 +5,10 @@
  *   FOLD(step)(accumulator, value)    one that has taken a Value more
  *   FOLD(join)(a, b)                  one that has taken what both have
  *
- * It may define FOLD_UNROLLS_SHORT_RUNS, which buys speed on runs of 2 to 4 with code size.
+ * It may define FOLD_UNROLLS_SHORT_RUNS, which buys speed on runs of 2 to 4 with code size. If it
+ * can take four values for less than four steps, it defines FOLD_STEPS_BY_FOUR and:
+ *
+ *   FOLD(step_four)(accumulator, a, b, c, d)
  *
  * Independent lanes are written out, so the compiler vectorises without reordering anything, and
  * every instruction set gives the same bits. */
@@ -17,10 +20,9 @@
 #define FOLD_OUT_OF_LINE __attribute__((noinline)) static
 
 enum {
-    FOLD_LANES = 256,      /* accumulators that share a few narrow columns */
-    FOLD_ROWS_AT_ONCE = 4, /* for each load and store of an accumulator */
-    FOLD_FEW_LANES = 8,    /* that share a run, and stay in registers */
-    FOLD_MANY_LANES = 32,
+    FOLD_LANES = 256,             /* accumulators that share a few narrow columns */
+    FOLD_ROWS_AT_ONCE = 4,        /* for each load and store of an accumulator */
+    FOLD_FEW_LANES = 8,           /* that share a run too short to deal */
     FOLD_STRIP = 256,             /* bytes of a row, between requests for the rows to come */
     FOLD_SHORTEST_STREAM = 16384, /* bytes, for the CPU to notice it and read ahead */
     FOLD_AHEAD = 4096,            /* bytes that are on their way from memory, at least */
@@ -31,12 +33,19 @@ static inline size_t fold_group(size_t rows, size_t width) {
     size_t group = 1;
     while (2 * group * width <= FOLD_LANES && 2 * group * (group < 16 ? 4 : 32) <= rows)
         group *= 2;
-    return rows * width < 96 || (width >= FOLD_MANY_LANES && rows < FOLD_LANES) ? 1 : group;
+    return rows * width < 96 || (width >= FOLD_DEALT && rows < FOLD_LANES) ? 1 : group;
 }
 #endif
 
 #define Accumulator FOLD(Accumulator)
 _Static_assert(sizeof(Accumulator) <= MAX_ACCUMULATOR_SIZE, "drivers keep these on the stack");
+
+#ifndef FOLD_STEPS_BY_FOUR
+static ALWAYS_INLINE Accumulator FOLD(step_four)(Accumulator into, Value a, Value b, Value c,
+                                                 Value d) {
+    return FOLD(step)(FOLD(step)(FOLD(step)(FOLD(step)(into, a), b), c), d);
+}
+#endif
 
 FOLD_OUT_OF_LINE void FOLD(start)(void *accumulators, size_t count) {
     for (size_t i = 0; i < count; i++)
@@ -60,13 +69,9 @@ FOLD_OUT_OF_LINE void FOLD(take_rows)(Accumulator *restrict into, const Stored *
             right = min_size(left + strip, width);
             for (size_t r = 0; ahead && r < FOLD_ROWS_AT_ONCE; r++)
                 prefetch(data + r * stride + left, (ptrdiff_t)ahead, (right - left) * sizeof *data);
-            for (size_t j = left; j < right; j++) {
-                Accumulator column = into[j];
-#pragma GCC unroll 4
-                for (size_t r = 0; r < FOLD_ROWS_AT_ONCE; r++)
-                    column = FOLD(step)(column, LOAD(data[r * stride + j]));
-                into[j] = column;
-            }
+            for (size_t j = left; j < right; j++)
+                into[j] = FOLD(step_four)(into[j], LOAD(data[j]), LOAD(data[stride + j]),
+                                          LOAD(data[2 * stride + j]), LOAD(data[3 * stride + j]));
         }
     }
     for (size_t row = 0; row < rows; row++)
@@ -106,7 +111,7 @@ static ALWAYS_INLINE void FOLD(take_short_runs)(Accumulator *restrict into,
                                                 const Stored *restrict data, size_t count,
                                                 size_t stride, size_t length) {
     for (size_t first = 0, last; first < count; first = last) {
-        last = min_size(first + FOLD_MANY_LANES, count);
+        last = min_size(first + FOLD_DEALT, count);
         prefetch_near(data + first * stride, FOLD_AHEAD, (last - first) * length * sizeof *data);
         for (size_t i = first; i < last; i++) {
             Accumulator run = into[i];
@@ -118,36 +123,66 @@ static ALWAYS_INLINE void FOLD(take_short_runs)(Accumulator *restrict into,
     }
 }
 
-static ALWAYS_INLINE Accumulator FOLD(of_run)(const Stored *data, size_t length, size_t width) {
-    Accumulator lanes[FOLD_MANY_LANES], rest = FOLD(empty)();
-    size_t at = 0;
-    for (size_t j = 0; j < width; j++)
-        lanes[j] = FOLD(empty)();
-    for (; at + width <= length; at += width) {
-        prefetch_near(data + at, FOLD_AHEAD, width * sizeof *data);
+/* The lanes are copied so that they stay in registers. */
+FOLD_OUT_OF_LINE void FOLD(deal)(void *accumulators, const void *elements, size_t length) {
+    const size_t width = FOLD_DEALT;
+    const Stored *data = elements;
+    Accumulator lanes[FOLD_DEALT];
+    memcpy(lanes, accumulators, sizeof lanes);
+    for (; length >= 4 * width; length -= 4 * width, data += 4 * width) {
+        prefetch_near(data, FOLD_AHEAD, 4 * width * sizeof *data);
 #pragma GCC unroll 1
         for (size_t j = 0; j < width; j++)
-            lanes[j] = FOLD(step)(lanes[j], LOAD(data[at + j]));
+            lanes[j] = FOLD(step_four)(lanes[j], LOAD(data[j]), LOAD(data[width + j]),
+                                       LOAD(data[2 * width + j]), LOAD(data[3 * width + j]));
     }
-    for (; at < length; at++)
-        rest = FOLD(step)(rest, LOAD(data[at]));
+    memcpy(accumulators, lanes, sizeof lanes);
+    for (size_t at = 0; at < length; at += width)
+        FOLD(take_rows)(accumulators, data + at, 1, 0, min_size(width, length - at), 0);
+}
+
+static ALWAYS_INLINE Accumulator FOLD(of_lanes)(Accumulator *lanes, size_t width) {
 #pragma GCC unroll 5
     for (size_t half = width / 2; half > 0; half /= 2)
         for (size_t j = 0; j < half; j++)
             lanes[j] = FOLD(join)(lanes[j], lanes[half + j]);
-    return FOLD(join)(lanes[0], rest);
+    return lanes[0];
+}
+
+static ALWAYS_INLINE Accumulator FOLD(of_long_run)(const Stored *data, size_t length) {
+    Accumulator lanes[FOLD_DEALT];
+    for (size_t j = 0; j < FOLD_DEALT; j++)
+        lanes[j] = FOLD(empty)();
+    FOLD(deal)(lanes, data, length);
+    return FOLD(of_lanes)(lanes, FOLD_DEALT);
+}
+
+static ALWAYS_INLINE Accumulator FOLD(of_run)(const Stored *data, size_t length) {
+    Accumulator lanes[FOLD_FEW_LANES], rest = FOLD(empty)();
+    size_t at = 0;
+    for (size_t j = 0; j < FOLD_FEW_LANES; j++)
+        lanes[j] = FOLD(empty)();
+    for (; at + FOLD_FEW_LANES <= length; at += FOLD_FEW_LANES) {
+        prefetch_near(data + at, FOLD_AHEAD, FOLD_FEW_LANES * sizeof *data);
+#pragma GCC unroll 1
+        for (size_t j = 0; j < FOLD_FEW_LANES; j++)
+            lanes[j] = FOLD(step)(lanes[j], LOAD(data[at + j]));
+    }
+    for (; at < length; at++)
+        rest = FOLD(step)(rest, LOAD(data[at]));
+    return FOLD(join)(FOLD(of_lanes)(lanes, FOLD_FEW_LANES), rest);
 }
 
 static void FOLD(runs)(void *accumulators, const void *elements, size_t count, size_t stride,
                        size_t length) {
     Accumulator *into = accumulators;
     const Stored *data = elements;
-    if (length >= 8 * (size_t)FOLD_MANY_LANES) {
+    if (length >= 8 * (size_t)FOLD_DEALT) {
         for (size_t i = 0; i < count; i++)
-            into[i] = FOLD(join)(into[i], FOLD(of_run)(data + i * stride, length, FOLD_MANY_LANES));
+            into[i] = FOLD(join)(into[i], FOLD(of_long_run)(data + i * stride, length));
     } else if (length >= 2 * (size_t)FOLD_FEW_LANES) {
         for (size_t i = 0; i < count; i++)
-            into[i] = FOLD(join)(into[i], FOLD(of_run)(data + i * stride, length, FOLD_FEW_LANES));
+            into[i] = FOLD(join)(into[i], FOLD(of_run)(data + i * stride, length));
 #ifdef FOLD_UNROLLS_SHORT_RUNS
     } else if (stride == 2 && length == 2) {
         FOLD(take_short_runs)(into, data, count, 2, 2);
@@ -161,8 +196,9 @@ static void FOLD(runs)(void *accumulators, const void *elements, size_t count, s
     }
 }
 
-static const Fold FOLD(fold) = {sizeof(Accumulator), FOLD(start), FOLD(columns), FOLD(runs),
-                                FOLD(merge)};
+static const Fold FOLD(fold) = {sizeof(Accumulator), FOLD(start), FOLD(columns),
+                                FOLD(runs),          FOLD(merge), FOLD(deal)};
 
 #undef Accumulator
+#undef FOLD_STEPS_BY_FOUR
 #undef FOLD_UNROLLS_SHORT_RUNS

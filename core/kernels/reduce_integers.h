@@ -1,41 +1,70 @@
 /* sum, mean and prod of integers, for reduce_template.h. Sums are exact, and products wrap. */
 
-#if BITS == 64
-#define Total int128_t
-#elif IS_SIGNED
-#define Total int64_t
-#else
-#define Total uint64_t
-#endif
-
 #define FOLD(name) TYPED(sum_##name)
-typedef Total FOLD(Accumulator);
-static inline Total FOLD(empty)(void) {
-    return 0;
+#define Total FOLD(Accumulator)
+
+#if BITS == 64
+/* The halves of the elements are summed apart, which no tensor has enough of to overflow. A carry
+ * between them would not vectorise. */
+#define Whole int128_t
+typedef struct {
+    uint64_t low;
+    Value high;
+} Total;
+static inline Total FOLD(join)(Total a, Total b) {
+    return (Total){a.low + b.low, a.high + b.high};
+}
+static inline Total FOLD(step)(Total total, Value x) {
+    return FOLD(join)(total, (Total){(uint64_t)x & UINT32_MAX, x >> 32});
+}
+static inline Whole FOLD(whole)(Total total) {
+    return total.high * ((Whole)1 << 32) + total.low;
+}
+#else
+#define Whole Total
+#if IS_SIGNED
+typedef int64_t Total;
+#else
+typedef uint64_t Total;
+#endif
+static inline Total FOLD(join)(Total a, Total b) {
+    return a + b;
 }
 static inline Total FOLD(step)(Total total, Value x) {
     return total + x;
 }
-static inline Total FOLD(join)(Total a, Total b) {
-    return a + b;
+static inline Whole FOLD(whole)(Total total) {
+    return total;
+}
+#endif
+
+#if BITS <= 16 /* four are added while they are narrow, and widened once */
+#define FOLD_STEPS_BY_FOUR
+static inline Total FOLD(step_four)(Total total, Value a, Value b, Value c, Value d) {
+    return total + (Total)(a + b + c + d);
+}
+#endif
+
+static inline Total FOLD(empty)(void) {
+    return (Total){0};
 }
 #include "core/kernels/fold_template.h"
 
-static bool FOLD(finish)(void *results, const void *accumulators, size_t count, size_t taken) {
+static bool FOLD(finish)(void *results, const void *totals, size_t count, size_t taken) {
     (void)taken;
-    const Total *totals = accumulators;
     int misfits = 0;
     for (size_t i = 0; i < count; i++) {
-        ((Stored *)results)[i] = (Stored)totals[i];
-        misfits |= (Stored)totals[i] != totals[i];
+        Whole sum = FOLD(whole)(((const Total *)totals)[i]);
+        ((Stored *)results)[i] = (Stored)sum;
+        misfits |= (Stored)sum != sum;
     }
     return !misfits;
 }
 
-static bool FOLD(finish_mean)(void *results, const void *accumulators, size_t count, size_t taken) {
-    Total divisor = (Total)max_size(taken, 1);
+static bool FOLD(finish_mean)(void *results, const void *totals, size_t count, size_t taken) {
+    Whole divisor = (Whole)max_size(taken, 1);
     for (size_t i = 0; i < count; i++)
-        ((Stored *)results)[i] = (Stored)(((const Total *)accumulators)[i] / divisor);
+        ((Stored *)results)[i] = (Stored)(FOLD(whole)(((const Total *)totals)[i]) / divisor);
     return true;
 }
 
@@ -43,6 +72,7 @@ static const Reducer TYPED(sum) = {&FOLD(fold), FOLD(finish), NULL};
 static const Reducer TYPED(mean) = {&FOLD(fold), FOLD(finish_mean), NULL};
 #undef FOLD
 #undef Total
+#undef Whole
 
 /* Unsigned and no narrower than int, so that wrapping is defined. */
 #if BITS == 64

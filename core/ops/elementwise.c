@@ -47,8 +47,8 @@ bool infer_elementwise(Call *call) {
 
 bool run_elementwise(Call *call, BlockPlan block) {
     Mapping mapping = {block.kernel, block.cost, .output = call_allocate(call, 0)};
-    for (int i = 0; i < MAX_OPERANDS; i++)
-        mapping.operands[i] = call_tensor(call, block.swaps && i < 2 ? 1 - i : i);
+    for (size_t i = 0; i < MAX_OPERANDS; i++)
+        mapping.operands[i] = call_tensor(call, block_argument(block, i));
     return mapping.output && map_elements(call->task, &mapping);
 }
 

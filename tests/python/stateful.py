@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 import numpy as np
-from forms import NPY, decoded, encoded, npy  # noqa: F401 (the benchmarks take two from here)
+from forms import decoded, encoded
 from harness import Client, Server
 
 
