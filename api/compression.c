@@ -18,6 +18,19 @@ static bool expand_body(Exchange *exchange) {
     return plain && route_request(exchange);
 }
 
+static bool accepts_gzip(const Request *request) {
+    const char *accepted = request_header(request, "Accept-Encoding");
+    return accepted && preference_for(accepted, "gzip") > 0;
+}
+
+static bool check_can_be_answered(Task *task, const Request *request) {
+    const char *accepted = request_header(request, "Accept-Encoding");
+    return !accepted || !is_ruled_out(accepted, "identity") || accepts_gzip(request) ||
+           task_fail(task, ERROR_NOT_ACCEPTABLE, NULL,
+                     "Accept-Encoding is %s, which is not offered: expected gzip or identity",
+                     text_label(text_of(accepted)).text);
+}
+
 bool receive_request(Exchange *exchange) {
     static const char *const codings[] = {"identity", "gzip", "x-gzip", "deflate", NULL};
     const char *coding = request_header(&exchange->request, "Content-Encoding");
@@ -26,17 +39,14 @@ bool receive_request(Exchange *exchange) {
         return task_fail(&exchange->task, ERROR_BAD_MEDIA_TYPE, NULL,
                          "Content-Encoding %s is not offered: expected gzip, deflate or none",
                          text_label(text_of(coding)).text);
+    if (!check_can_be_answered(&exchange->task, &exchange->request))
+        return false;
     if (position > 0)
         return exchange_then(exchange, LANE_COMPUTE, expand_body);
     if (file_starts_with(request_body(&exchange->request), GZIP_MAGIC))
         return task_fail(&exchange->task, ERROR_BAD_FORMAT, NULL,
                          "the body is a gzip file: send it with Content-Encoding: gzip");
     return route_request(exchange);
-}
-
-static bool accepts_gzip(const Request *request) {
-    const char *accepted = request_header(request, "Accept-Encoding");
-    return accepted && preference_for(accepted, "gzip") > 0;
 }
 
 static bool pack_answer(Exchange *exchange) {

@@ -61,6 +61,11 @@ void suggestion_consider(Suggestion *suggestion, const char *name) {
         *suggestion = (Suggestion){suggestion->given, name, distance};
 }
 
+void suggestion_consider_if_close(Suggestion *suggestion, const char *name) {
+    if (edit_distance(suggestion->given, text_of(name)) <= strlen(name) / 3)
+        suggestion_consider(suggestion, name);
+}
+
 Label suggestion_label(const Suggestion *suggestion) {
     Label label = {""};
     if (suggestion->nearest)

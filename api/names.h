@@ -19,6 +19,9 @@ typedef struct Suggestion {
 
 void suggestion_consider(Suggestion *suggestion, const char *name);
 
+/* For a name that is seldom meant: it counts only if what was given looks like a slip for it. */
+void suggestion_consider_if_close(Suggestion *suggestion, const char *name);
+
 /* " Did you mean \"axis\"?", or nothing if no name was considered. */
 Label suggestion_label(const Suggestion *suggestion);
 

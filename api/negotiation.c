@@ -66,6 +66,9 @@ static bool choose_answer_format(Task *task, const Request *request, const Field
 
 enum { LAYOUT, NON_FINITE, INT64, FORMAT, ACCESS_TOKEN, OPTION_COUNT };
 
+const char *const query_option_names[] = {"layout", "nonfinite",    "int64",
+                                          "format", "access_token", NULL};
+
 static bool choose_style(Task *task, const Field *options, JsonStyle *style) {
     static const char *const choices[][4] = {
         [LAYOUT] = {"nested", "flat", "b64"},
@@ -130,8 +133,6 @@ static DType peek_dtype(Fields arguments) {
 }
 
 bool negotiate(Task *task, const Request *request, Negotiation *negotiation) {
-    static const char *const names[] = {"layout", "nonfinite",    "int64",
-                                        "format", "access_token", NULL};
     Field options[OPTION_COUNT] = {0};
     *negotiation = (Negotiation){choose_body_format(request)};
     for (size_t i = 0; i < request->query.count; i++) {
@@ -140,7 +141,7 @@ bool negotiate(Task *task, const Request *request, Negotiation *negotiation) {
             return false;
     }
     negotiation->options.image.dtype = peek_dtype(negotiation->arguments);
-    return take_options(task, &negotiation->arguments, names, OPTION_COUNT, options) &&
+    return take_options(task, &negotiation->arguments, query_option_names, OPTION_COUNT, options) &&
            choose_answer_format(task, request, &options[FORMAT], &negotiation->answer) &&
            choose_style(task, options, &negotiation->style) && take_csv_options(task, negotiation);
 }

@@ -12,6 +12,9 @@ typedef struct Negotiation {
     FormatOptions options;
 } Negotiation;
 
+/* The options that any query may have. It ends with NULL. */
+extern const char *const query_option_names[];
+
 bool negotiate(Task *task, const Request *request, Negotiation *negotiation);
 
 /* Where the body can be scanned. */

@@ -28,9 +28,9 @@ static Match match_range(Text range, const char *choice) {
     return text_equals_in_any_case(range, text_of(choice)) ? MATCH_EXACT : MATCH_NONE;
 }
 
-double preference_for(const char *header, const char *choice) {
+static double preference_or(double unnamed, const char *header, const char *choice) {
     Match closest = MATCH_NONE;
-    double preference = 0, position = 0;
+    double preference = unnamed, position = 0;
     for (const char *item = header; *item; item += strcspn(item, ",")) {
         item += *item == ',';
         Text range = choice_at(item);
@@ -42,4 +42,12 @@ double preference_for(const char *header, const char *choice) {
         }
     }
     return preference;
+}
+
+double preference_for(const char *header, const char *choice) {
+    return preference_or(0, header, choice);
+}
+
+bool is_ruled_out(const char *header, const char *choice) {
+    return preference_or(1, header, choice) == 0;
 }

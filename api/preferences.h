@@ -9,3 +9,6 @@ Text choice_at(const char *item);
 /* The quality of the item that names a choice most closely, or 0 if none does. Ties between choices
  * go to the one that is named more closely, and then to the first. */
 double preference_for(const char *header, const char *choice);
+
+/* Whether that item has q=0. A choice that no item names is not ruled out. */
+bool is_ruled_out(const char *header, const char *choice);

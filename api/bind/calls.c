@@ -25,15 +25,20 @@ static void open_slots(Slots *slots, const Op *op) {
         slots->names[slots->output] = "output";
 }
 
-static bool find_slot(Task *task, const Slots *slots, const char *key, const Place *place,
-                      size_t *slot) {
+static bool has_slot(const Slots *slots, const char *key, size_t *slot) {
     Text given = text_of(key);
     int position =
         name_is(given, "output") ? (int)slots->output : name_position(given, slots->names);
     if (position < 0 && (name_is(given, "input") || name_is(given, "input_tensor")))
         position = op_first_tensor(slots->op);
     *slot = (size_t)position;
-    return position >= 0 || fail_unknown_key(task, key, place, slots->op->name, slots->names);
+    return position >= 0;
+}
+
+static bool find_slot(Task *task, const Slots *slots, const char *key, const Place *place,
+                      size_t *slot) {
+    return has_slot(slots, key, slot) ||
+           fail_unknown_key(task, key, place, slots->op->name, slots->names);
 }
 
 bool find_argument(Task *task, const Op *op, const char *key, const Place *place, size_t *slot) {
@@ -42,14 +47,23 @@ bool find_argument(Task *task, const Op *op, const char *key, const Place *place
     return find_slot(task, &slots, key, place, slot);
 }
 
+static bool fail_repeated_slot(Task *task, const Slots *slots, size_t slot, const Place *place) {
+    const char *name = slots->names[slot] ? slots->names[slot] : "output";
+    if ((int)slot != op_first_tensor(slots->op))
+        return fail_repeated_key(task, name, place);
+    return task_fail(task, ERROR_BAD_JSON, place,
+                     "%s is given twice: the first tensor also answers to input and input_tensor, "
+                     "and names ignore letter case and underscores",
+                     name);
+}
+
 static bool place_members(Task *task, Slots *slots, const Arguments *arguments) {
     for (size_t i = 0, slot; i < arguments->member_count; i++) {
         const Member *member = &arguments->members[i];
         if (!find_slot(task, slots, member->key, member->value.place, &slot))
             return false;
         if (part_is_present(slots->parts[slot]))
-            return fail_repeated_key(task, slots->names[slot] ? slots->names[slot] : "output",
-                                     member->value.place);
+            return fail_repeated_slot(task, slots, slot, member->value.place);
         slots->parts[slot] = member->value;
     }
     return true;
@@ -59,8 +73,8 @@ static bool place_query(Task *task, Slots *slots, Fields query) {
     for (size_t i = 0, slot; i < query.count; i++) {
         Field field = query.items[i];
         const Place *place = place_key(task, NULL, field.name);
-        if (!find_slot(task, slots, field.name, place, &slot))
-            return false;
+        if (!has_slot(slots, field.name, &slot))
+            return fail_unknown_parameter(task, field.name, slots->op->name, slots->names);
         if (part_is_present(slots->parts[slot]))
             return task_fail(task, ERROR_BAD_VALUE, place,
                              "%s is in the query, and also given elsewhere: give it once",

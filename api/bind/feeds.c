@@ -22,7 +22,8 @@ bool placeholder_takes_text(const NamedNode *placeholder, Text value) {
     return placeholder->edge.node->requested_dtype == DTYPE_STRING && !starts_like_json(value);
 }
 
-NamedNode *find_placeholder(const Definition *definition, const char *name, const Place *place) {
+static NamedNode *find_or_suggest(const Definition *definition, const char *name, bool is_in_query,
+                                  const Place *place) {
     Task *task = definition->binder->task;
     NamedNode *named = table_find(&definition->by_name, name);
     if (named && is_placeholder(named) && !named->is_fed)
@@ -36,12 +37,20 @@ NamedNode *find_placeholder(const Definition *definition, const char *name, cons
         return NULL;
     }
     Suggestion suggestion = {.given = text_of(name)};
+    if (is_in_query) {
+        suggestion = suggest_query_option(name);
+        suggestion_consider_if_close(&suggestion, "fetch");
+    }
     for (size_t i = 0; i < min_size(definition->count, MOST_NAMES_COMPARED); i++)
         if (is_placeholder(&definition->nodes[i]))
             suggestion_consider(&suggestion, definition->nodes[i].name);
     task_record_error(task, ERROR_UNKNOWN_ARGUMENT, place, "the graph has no placeholder \"%s\".%s",
                       text_label(text_of(name)).text, suggestion_label(&suggestion).text);
     return NULL;
+}
+
+NamedNode *find_placeholder(const Definition *definition, const char *name, const Place *place) {
+    return find_or_suggest(definition, name, false, place);
 }
 
 bool feed_edge(Task *task, NamedNode *placeholder, const Edge *value) {
@@ -80,8 +89,8 @@ bool feed_object(Definition *definition, Part object) {
 
 bool feed_parameter(Definition *definition, const Field *parameter) {
     Task *task = definition->binder->task;
-    NamedNode *placeholder = find_placeholder(definition, parameter->name,
-                                              place_key(task, definition->feed, parameter->name));
+    NamedNode *placeholder = find_or_suggest(definition, parameter->name, true,
+                                             place_key(task, definition->feed, parameter->name));
     if (!placeholder)
         return false;
     bool takes_text = placeholder_takes_text(placeholder, parameter->value);

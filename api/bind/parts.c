@@ -3,13 +3,32 @@
 #include "api/codec/json/decode.h"
 #include "api/codec/json/document.h"
 #include "api/codec/json/encode.h"
-#include "api/names.h"
+#include "api/negotiation.h"
+
+Suggestion suggest_query_option(const char *key) {
+    Suggestion suggestion = {.given = text_of(key)};
+    for (const char *const *name = query_option_names; *name; name++)
+        suggestion_consider_if_close(&suggestion, *name);
+    return suggestion;
+}
+
+static bool fail_unknown(Task *task, Suggestion suggestion, const Place *place, const char *owner,
+                         const char *const *names) {
+    for (size_t i = 0; names[i]; i++)
+        suggestion_consider(&suggestion, names[i]);
+    return task_fail(task, ERROR_UNKNOWN_ARGUMENT, place, "%s does not take \"%s\".%s It takes %s",
+                     owner, text_label(suggestion.given).text, suggestion_label(&suggestion).text,
+                     names[0] ? names_label(names).text : "nothing");
+}
 
 bool fail_unknown_key(Task *task, const char *key, const Place *place, const char *owner,
                       const char *const *names) {
-    return task_fail(task, ERROR_UNKNOWN_ARGUMENT, place, "%s does not take \"%s\".%s It takes %s",
-                     owner, text_label(text_of(key)).text, suggest_among(text_of(key), names).text,
-                     names[0] ? names_label(names).text : "nothing");
+    return fail_unknown(task, (Suggestion){.given = text_of(key)}, place, owner, names);
+}
+
+bool fail_unknown_parameter(Task *task, const char *key, const char *owner,
+                            const char *const *names) {
+    return fail_unknown(task, suggest_query_option(key), place_key(task, NULL, key), owner, names);
 }
 
 bool fail_repeated_key(Task *task, const char *name, const Place *place) {
@@ -127,11 +146,13 @@ bool read_list_parameter(Task *task, const Field *parameter, Part *part) {
     if (starts_like_json(parameter->value))
         return read_parameter(task, parameter, false, NULL, part);
     Rope rope = {0};
+    const char *end = parameter->value.bytes + parameter->value.length;
     for (const char *next = parameter->value.bytes;; next++) {
-        Text name = {next, strcspn(next, ",")};
+        const char *comma = memchr(next, ',', (size_t)(end - next));
+        Text name = {next, (size_t)((comma ? comma : end) - next)};
         if (!rope_print(task, &rope, rope.count ? "," : "[") || !encode_string(task, &rope, name))
             return false;
-        if (!*(next += name.length))
+        if ((next += name.length) == end)
             break;
     }
     Field list = {parameter->name};

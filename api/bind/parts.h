@@ -3,11 +3,19 @@
 
 #include "api/codec/json/part.h"
 #include "api/exchange.h"
+#include "api/names.h"
 #include "core/tensor.h"
 
 /* Fails with unknown_argument, and offers the nearest of `names`, which end with NULL. */
 bool fail_unknown_key(Task *task, const char *key, const Place *place, const char *owner,
                       const char *const *names);
+
+/* The same for a key of the query, where an option such as `layout` may have been meant. */
+bool fail_unknown_parameter(Task *task, const char *key, const char *owner,
+                            const char *const *names);
+
+/* Starts a suggestion for such a key. */
+Suggestion suggest_query_option(const char *key);
 
 /* Fails with bad_json, for two spellings of one name. */
 bool fail_repeated_key(Task *task, const char *name, const Place *place);

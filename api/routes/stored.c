@@ -21,8 +21,7 @@ bool check_no_arguments(const Computation *computation, const char *owner) {
     Task *task = computation->binder.task;
     Fields query = computation->negotiation.arguments;
     return query.count == 0 ||
-           fail_unknown_key(task, query.items->name, place_key(task, NULL, query.items->name),
-                            owner, (const char *const[]){NULL});
+           fail_unknown_parameter(task, query.items->name, owner, (const char *const[]){NULL});
 }
 
 bool write_subject(Exchange *exchange, Step *work) {

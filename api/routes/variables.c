@@ -13,8 +13,8 @@ static bool find_only_parameter(Computation *computation, const char *name, cons
         const Field *field = &query.items[i];
         const Place *place = place_key(task, NULL, field->name);
         if (!name_is(text_of(field->name), name))
-            return fail_unknown_key(task, field->name, place, "the query",
-                                    (const char *const[]){name, NULL});
+            return fail_unknown_parameter(task, field->name, "the query",
+                                          (const char *const[]){name, NULL});
         if (*found)
             return task_fail(task, ERROR_BAD_VALUE, place, "%s is in the query twice: give it once",
                              name);
