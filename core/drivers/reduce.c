@@ -18,6 +18,7 @@ enum {
     SLICE = 1 << 18,      /* elements that a tile takes from one slice, at least */
     ENOUGH_PIECES = 256,  /* which bounds the memory for partial results */
     SHORTEST_SLICE = 256, /* elements for each output, so that merging costs little */
+    SHORT_RUN = 16,
     HANDFUL = 8 * FOLD_DEALT,
 };
 
@@ -57,6 +58,8 @@ static void split_work(Reducing *plan) {
         wanted = plan->width > TILE
                      ? TILE
                      : max_size(1, min_size(wanted, TILE) / plan->width) * plan->width;
+    else if (plan->taken < SHORT_RUN) /* memory would be idle while a whole tile was finished */
+        wanted = HANDFUL;
     plan->tile = max_size(1, min_size(min_size(wanted, TILE), plan->outputs));
     plan->tiles = divide_up(plan->outputs, plan->tile);
 
