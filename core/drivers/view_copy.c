@@ -74,7 +74,8 @@ static Axis *next_in_source(Copy *copy, ptrdiff_t step) {
 }
 
 static void choose_block(Copy *copy) {
-    size_t run = copy->width;
+    /* A row that repeats one item reads next to nothing, wherever that lies. */
+    size_t run = copy->axes[0].from == 0 ? READ_BYTES : copy->width;
     for (Axis *axis = next_in_source(copy, 0); axis && run < READ_BYTES;
          axis = next_in_source(copy, labs(axis->from))) {
         stretch(axis, run, READ_BYTES);
@@ -92,7 +93,7 @@ static void choose_block(Copy *copy) {
 static int axis_to_transpose(const Copy *block) {
     size_t width = block->width, side = SQUARE_BYTES / width;
     if (side < 2 || side * width != SQUARE_BYTES || block->axes[0].to != (ptrdiff_t)width ||
-        block->axes[0].size < side)
+        block->axes[0].from == 0 || block->axes[0].size < side)
         return -1;
     for (int i = 1; i < block->rank; i++)
         if (block->axes[i].from == (ptrdiff_t)width && block->axes[i].size >= side &&
