@@ -94,7 +94,7 @@ WIDENED(sinh)
 WIDENED(cosh)
 WIDENED(atan)
 WIDENED(erf)
-BINARY_KERNEL(TYPED(atan2), float, float, narrowed(widened_atan2(x, y)))
+BINARY_KERNEL(TYPED(atan2), float, float, narrowed(widened_atan2(y, x)))
 BINARY_KERNEL(TYPED(pow), float, float, narrowed(widened_pow(x, y)))
 UNARY_KERNEL(TYPED(tan_of_modest), float, float, narrowed(widened_tan(x)))
 #undef WIDENED
@@ -120,7 +120,7 @@ BOUNDED(atan, PRECISE)
 BOUNDED(erf, PRECISE)
 
 KERNEL(atan2) {
-    TYPED(apply_all)(NULL, PRECISE(atan2), results, operands[0], operands[1], count);
+    TYPED(apply_all)(NULL, PRECISE(atan2), results, operands[1], operands[0], count);
     return true;
 }
 

@@ -95,8 +95,8 @@ static const Op ops[] = {
     },
     {
         FUNCTION("atan2", FUNCTION_ATAN2),
-        .arguments = {{"y", ARG_VALUE, "The point's vertical coordinate."},
-                      {"x", ARG_VALUE, "Its horizontal coordinate. It and y broadcast together."}},
+        .arguments = {{"x", ARG_VALUE, "The point's horizontal coordinate."},
+                      {"y", ARG_VALUE, "Its vertical coordinate. It and x broadcast together."}},
         .infer = infer_elementwise,
         .summary = "The angle of the point (x, y), in radians from -pi to pi.",
         .example = JSON({"y" : [ 1, 1 ], "x" : [ 1, -1 ]}),

@@ -1,5 +1,6 @@
 """What a request names is taken whole and as the reference says, or refused with the nearest."""
 
+import math
 import unittest
 
 from harness import Server
@@ -54,3 +55,14 @@ class NamingTest(unittest.TestCase):
         for accepted in "br", "", "gzip, *;q=0", "identity, *;q=0", "gzip;q=0":
             reply = self.server.send("GET", "/variables/v", None, {"Accept-Encoding": accepted})
             self.assertEqual(reply.status, 200, accepted)
+
+    def test_input_is_x_in_every_op_of_x_and_y(self):
+        for op in self.server.send("GET", "/ops").json()["ops"]:
+            if {"x", "y"} == {argument["name"] for argument in op["arguments"]}:
+                path, body = "/" + op["name"], dict(op["example"])
+                expected = self.server.send("POST", path, body).json()
+                body["input"] = body.pop("x")
+                self.assertEqual(self.server.send("POST", path, body).json(), expected, path)
+        for dtype in "float16", "float32", "float64":
+            reply = self.server.send("POST", "/atan2", {"input": 0, "y": 1, "dtype": dtype})
+            self.assertAlmostEqual(reply.json()["data"], math.pi / 2, places=2)
