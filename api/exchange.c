@@ -40,7 +40,7 @@ Lane exchange_advance(Exchange *exchange, Lane here) {
                 return LANE_PARKED;
         }
         if (!exchange->next && exchange->closing) {
-            end(exchange);
+            end(exchange); /* early, so that `closing` can have the route's memory */
             exchange_then(exchange, LANE_ANY, exchange->closing);
             exchange->closing = NULL;
         }

@@ -89,9 +89,12 @@ Label names_label(const char *const *names) {
 }
 
 bool find_op(Task *task, Text given, const Place *place, const Op **op) {
-    for (size_t i = 0; (*op = catalogue_op(i)); i++)
-        if (name_is(given, (*op)->name) || ((*op)->alias && name_is(given, (*op)->alias)))
-            return true;
+    const Family *family;
+    for (size_t i = 0; (family = catalogue_family(i)); i++)
+        for (*op = family->ops; *op < family->ops + family->count; ++*op)
+            if (name_is(given, (*op)->name) || ((*op)->alias && name_is(given, (*op)->alias)))
+                return true;
+    *op = NULL;
     Suggestion suggestion = {.given = given};
     for (size_t i = 0; catalogue_op(i); i++) {
         suggestion_consider(&suggestion, catalogue_op(i)->name);
