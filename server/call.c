@@ -20,6 +20,7 @@ typedef struct HttpCall {
     struct MHD_Connection *connection;
     Peer *peer;
     _Atomic(Stage) stage; /* setting it also hands the call back to the I/O thread */
+    bool has_cut_name;
     Upload upload;
     Reply reply;
     Watcher watcher;
@@ -139,11 +140,18 @@ static void leave_queue(Ticket *ticket) {
     come_back(CALL_OF(ticket, ticket), STAGE_ADMITTED);
 }
 
+/* Names travel as C strings, so /variables/a%00b would be taken for /variables/a. */
+static bool check_names_are_whole(HttpCall *call) {
+    return !call->has_cut_name ||
+           task_fail(&call->exchange.task, ERROR_BAD_VALUE, NULL,
+                     "the path or a key of the query holds %%00, which no name may");
+}
+
 static enum MHD_Result admit(HttpCall *call) {
     Server *server = call->server;
     Exchange *exchange = &call->exchange;
     bool is_welcome = upload_open(&call->upload, exchange, server->settings->max_body) &&
-                      access_check(&server->access, exchange) &&
+                      access_check(&server->access, exchange) && check_names_are_whole(call) &&
                       upload_check_length(&call->upload, &exchange->task);
     if (is_preflight(&exchange->request))
         exchange_then(exchange, LANE_ANY, cors_answer_preflight);
@@ -159,6 +167,7 @@ static enum MHD_Result admit(HttpCall *call) {
 static enum MHD_Result collect_field(void *context, enum MHD_ValueKind kind, const char *name,
                                      size_t name_length, const char *value, size_t value_length) {
     Exchange *exchange = context;
+    CALL_OF(exchange, exchange)->has_cut_name |= strlen(name) != name_length;
     Fields *fields =
         kind == MHD_HEADER_KIND ? &exchange->request.headers : &exchange->request.query;
     bool is_stray = name_length == 0 && value_length == 0; /* as after a final & */
@@ -193,14 +202,26 @@ static HttpCall *open_call(Server *server, struct MHD_Connection *connection, co
     return call;
 }
 
+/* The state of a request that has no call yet, and %00 in its path. */
+static char cut_path;
+
+void *call_inspect_target(void *context, const char *target, struct MHD_Connection *connection) {
+    (void)context;
+    (void)connection;
+    return memmem(target, strcspn(target, "?"), "%00", 3) ? &cut_path : NULL;
+}
+
 enum MHD_Result call_handle(void *context, struct MHD_Connection *connection, const char *path,
                             const char *method, const char *version, const char *upload,
                             size_t *upload_size, void **state) {
     (void)version;
-    HttpCall *call = *state;
+    bool has_cut_path = *state == &cut_path;
+    HttpCall *call = has_cut_path ? NULL : *state;
     if (!call) {
-        *state = call = open_call(context, connection, method, path);
-        return call ? admit(call) : MHD_NO;
+        if (!(*state = call = open_call(context, connection, method, path)))
+            return MHD_NO;
+        call->has_cut_name |= has_cut_path;
+        return admit(call);
     }
     Stage stage = call->stage;
     if (stage == STAGE_ADMITTED) /* the first call, made again after a wait */
@@ -221,7 +242,7 @@ void call_complete(void *context, struct MHD_Connection *connection, void **stat
                    enum MHD_RequestTerminationCode reason) {
     (void)connection;
     Server *server = context;
-    HttpCall *call = *state;
+    HttpCall *call = *state == &cut_path ? NULL : *state;
     if (!call)
         return;
     (void)atomic_load(&call->stage);

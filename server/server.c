@@ -84,8 +84,9 @@ static struct MHD_Daemon *start_daemon(Server *server) {
                      (server->certificate ? MHD_USE_TLS : 0);
     /* The watchdog keeps the limits on time, and server_accept the one on connections. */
     return MHD_start_daemon(
-        flags, 0, NULL, NULL, call_handle, server, MHD_OPTION_NOTIFY_COMPLETED, call_complete,
-        server, MHD_OPTION_NOTIFY_CONNECTION, note_connection, server, MHD_OPTION_CONNECTION_LIMIT,
+        flags, 0, NULL, NULL, call_handle, server, MHD_OPTION_URI_LOG_CALLBACK, call_inspect_target,
+        server, MHD_OPTION_NOTIFY_COMPLETED, call_complete, server, MHD_OPTION_NOTIFY_CONNECTION,
+        note_connection, server, MHD_OPTION_CONNECTION_LIMIT,
         (unsigned)server->settings->max_connections + OWN_FILES, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
         CONNECTION_MEMORY, MHD_OPTION_THREAD_STACK_SIZE, POOL_STACK_SIZE,
         MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1, MHD_OPTION_ARRAY,

@@ -44,6 +44,19 @@ class NamingTest(unittest.TestCase):
         detail = self.refusal("POST /add", 400, "bad_json", {"input": 1, "x": 2})
         self.assertIn("x is given twice: the first tensor also answers to input", detail)
 
+    def test_a_nul_does_not_end_a_path_or_a_key(self):
+        self.refusal("PUT /variables/v%00w", 422, "bad_value", [2])
+        for request in [
+            "DELETE /variables/v%00",
+            "DELETE /graphs/g%00=",
+            "POST /abs%00y?x=1",
+            "POST /abs?x%00y=1",
+            "POST /abs?x=1&dtype%00=int8",
+        ]:
+            self.assertIn("%00", self.refusal(request, 422, "bad_value"))
+        self.assertEqual(self.server.send("GET", "/variables/v").json()["data"], [1])
+        self.assertEqual(self.server.send("POST", "/string_length?input=a%00b").json()["data"], 3)
+
     def test_a_nul_does_not_end_a_fetch(self):
         self.refusal("GET /graphs/g/run?fetch=p%00q", 422, "bad_graph")
 
