@@ -1,11 +1,9 @@
 #include "core/kernels/cast.h"
 
-#ifdef __F16C__
-#include <immintrin.h>
-#endif
+#include "core/kernels/float16.h"
 
 #define CAST_KERNEL(name, To, From, expression)                                                    \
-    static void name(void *restrict to, const void *restrict from, size_t count) {                 \
+    static inline void name(void *restrict to, const void *restrict from, size_t count) {          \
         for (size_t i = 0; i < count; i++) {                                                       \
             From x = ((const From *)from)[i];                                                      \
             ((To *)to)[i] = (To)(expression);                                                      \
@@ -24,28 +22,6 @@ static inline double double_rounded_to_odd(uint64_t value) {
 CAST_KERNEL(bool_from_float32, uint8_t, float, x != 0)
 CAST_KERNEL(bool_from_float64, uint8_t, double, x != 0)
 CAST_KERNEL(bool_from_int64, uint8_t, int64_t, x != 0)
-
-/* No compiler finds F16C by itself. The plain loops finish what it leaves, with the same bits. */
-static void widen_float16(void *restrict to, const void *restrict from, size_t count) {
-    float *floats = to;
-    const uint16_t *halves = from;
-#ifdef __F16C__
-    for (; count >= 8; count -= 8, floats += 8, halves += 8)
-        _mm256_storeu_ps(floats, _mm256_cvtph_ps(_mm_loadu_si128((const void *)halves)));
-#endif
-    to_float32_float16(floats, halves, count);
-}
-
-static void narrow_to_float16(void *restrict to, const void *restrict from, size_t count) {
-    uint16_t *halves = to;
-    const float *floats = from;
-#ifdef __F16C__
-    for (; count >= 8; count -= 8, floats += 8, halves += 8)
-        _mm_storeu_si128((void *)halves,
-                         _mm256_cvtps_ph(_mm256_loadu_ps(floats), _MM_FROUND_TO_NEAREST_INT));
-#endif
-    from_float32_float16(halves, floats, count);
-}
 
 #define CASTS(type) to_float32_##type, to_float64_##type, from_float32_##type, from_float64_##type
 #define ROUNDS(type) from_int64_##type, from_uint64_##type

@@ -13,6 +13,7 @@
  * Independent lanes are written out, so the compiler vectorises without reordering anything, and
  * every instruction set gives the same bits. */
 #include "core/kernels/cache.h"
+#include "core/kernels/float16.h"
 #include "core/kernels/fold.h"
 
 #ifndef FOLD_OUT_OF_LINE
@@ -59,19 +60,37 @@ FOLD_OUT_OF_LINE void FOLD(merge)(void *restrict accumulators, const void *restr
         into[i] = FOLD(join)(into[i], ((const Accumulator *)others)[i]);
 }
 
+/* Takes four rows, of FOLD_LANES elements at most. */
+static ALWAYS_INLINE void FOLD(take_four)(Accumulator *restrict into, const Stored *restrict data,
+                                          size_t stride, size_t width) {
+    if ((DType)DTYPE == DTYPE_FLOAT16) {
+        _Alignas(CACHE_LINE) float rows[4][FOLD_LANES];
+#pragma GCC unroll 4
+        for (size_t r = 0; r < 4; r++)
+            widen_float16(rows[r], data + r * stride, width);
+#pragma GCC unroll 1
+        for (size_t j = 0; j < width; j++)
+            into[j] = FOLD(step_four)(into[j], (Value)rows[0][j], (Value)rows[1][j],
+                                      (Value)rows[2][j], (Value)rows[3][j]);
+        return;
+    }
+#pragma GCC unroll 1
+    for (size_t j = 0; j < width; j++)
+        into[j] = FOLD(step_four)(into[j], LOAD(data[j]), LOAD(data[stride + j]),
+                                  LOAD(data[2 * stride + j]), LOAD(data[3 * stride + j]));
+}
+
 /* As it reads, it asks for what lies `ahead` bytes further on, unless that is 0. */
 FOLD_OUT_OF_LINE void FOLD(take_rows)(Accumulator *restrict into, const Stored *restrict data,
                                       size_t rows, size_t stride, size_t width, size_t ahead) {
-    size_t strip = ahead ? FOLD_STRIP / sizeof *data : width;
+    size_t strip = ahead ? FOLD_STRIP / sizeof *data : FOLD_LANES;
     for (; rows >= FOLD_ROWS_AT_ONCE;
          rows -= FOLD_ROWS_AT_ONCE, data += FOLD_ROWS_AT_ONCE * stride) {
         for (size_t left = 0, right; left < width; left = right) {
             right = min_size(left + strip, width);
             for (size_t r = 0; ahead && r < FOLD_ROWS_AT_ONCE; r++)
                 prefetch(data + r * stride + left, (ptrdiff_t)ahead, (right - left) * sizeof *data);
-            for (size_t j = left; j < right; j++)
-                into[j] = FOLD(step_four)(into[j], LOAD(data[j]), LOAD(data[stride + j]),
-                                          LOAD(data[2 * stride + j]), LOAD(data[3 * stride + j]));
+            FOLD(take_four)(into + left, data + left, stride, right - left);
         }
     }
     for (size_t row = 0; row < rows; row++)
@@ -131,10 +150,7 @@ FOLD_OUT_OF_LINE void FOLD(deal)(void *accumulators, const void *elements, size_
     memcpy(lanes, accumulators, sizeof lanes);
     for (; length >= 4 * width; length -= 4 * width, data += 4 * width) {
         prefetch_near(data, FOLD_AHEAD, 4 * width * sizeof *data);
-#pragma GCC unroll 1
-        for (size_t j = 0; j < width; j++)
-            lanes[j] = FOLD(step_four)(lanes[j], LOAD(data[j]), LOAD(data[width + j]),
-                                       LOAD(data[2 * width + j]), LOAD(data[3 * width + j]));
+        FOLD(take_four)(lanes, data, width, width);
     }
     memcpy(accumulators, lanes, sizeof lanes);
     for (size_t at = 0; at < length; at += width)

@@ -28,6 +28,7 @@ static const Reducer all = {&min_fold_uint8, finish_all, NULL};
 #define Stored_string Text
 #define load_string(text) ((text).length != 0)
 #define Value_string int
+#define DTYPE_OF_string DTYPE_STRING
 #define TYPE string
 #include "core/kernels/reduce_nonzero.h"
 #undef TYPE
