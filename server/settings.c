@@ -185,18 +185,16 @@ static bool give_value(Given *given, const Setting *setting, json_t *value, json
     return false;
 }
 
-static bool gather_member(Given *given, const char *path, const char *key, json_t *value,
-                          json_t *texts) {
-    int position = find_setting(text_of(key), path);
-    if (position < 0 || given[position].count > 0 || json_is_null(value))
-        return position >= 0;
+static bool gather_member(Given *given, const Setting *setting, const char *path, const char *key,
+                          json_t *value, json_t *texts) {
+    if (given->count > 0 || json_is_null(value))
+        return true;
     Label source = {""};
     label_append(&source, "\"%s\" in %s", key, path);
-    const Setting *setting = &table[position];
     if (!json_is_array(value) || setting->parse != parse_list)
-        return give_value(&given[position], setting, value, texts, source);
+        return give_value(given, setting, value, texts, source);
     for (size_t i = 0; i < json_array_size(value); i++)
-        if (!give_value(&given[position], setting, json_array_get(value, i), texts, source))
+        if (!give_value(given, setting, json_array_get(value, i), texts, source))
             return false;
     return true;
 }
@@ -224,9 +222,18 @@ static json_t *read_object(const char *path) {
 static bool gather_file(Given *given, const char *path, json_t *texts) {
     json_t *file = read_object(path), *value;
     bool done = file != NULL;
-    const char *key;
+    const char *key, *spellings[SETTING_COUNT] = {0};
     json_object_foreach (file, key, value) {
-        done = done && gather_member(given, path, key, value, texts);
+        int at = find_setting(text_of(key), path);
+        if (at >= 0 && spellings[at])
+            fprintf(stderr,
+                    "tensord: %s has both \"%s\" and \"%s\", which are one setting: keep one\n",
+                    path, spellings[at], key);
+        done = at >= 0 && !spellings[at] &&
+               gather_member(&given[at], &table[at], path, key, value, texts);
+        if (!done)
+            break;
+        spellings[at] = key;
     }
     json_decref(file);
     return done;

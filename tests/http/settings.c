@@ -61,4 +61,6 @@ TEST(a_bad_setting_is_named_with_its_source) {
     check_exit((Launching){config, NULL, "{\"threads\": -1}"}, 2,
                STRINGS("threads", "settings.json"));
     check_exit((Launching){config, NULL, "{\n\"threads\": }"}, 2, STRINGS("settings.json:2"));
+    check_exit((Launching){config, NULL, "{\"api-key\": \"a\", \"API_KEY\": \"b\"}"}, 2,
+               STRINGS("api-key", "API_KEY", "one setting"));
 }
