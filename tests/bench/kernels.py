@@ -4,7 +4,8 @@
 
 The peers run in this process. tensord's time is the client's clock around a HEAD of a stored graph,
 which computes on stored variables and sends no body. Every answer is checked before it is timed.
-An op that reads and writes 64 MB also gets a ceiling: its ratio were it as fast as `negative`.
+Some rows also get a ceiling. An op that reads and writes 64 MB can be no faster than `negative`.
+`matmul` can be no faster than OpenBLAS in NumPy, plus a request that computes nothing.
 Exits 1 when a row is under its target.
 """
 
@@ -26,7 +27,7 @@ import tensorflow as tf
 
 RNG = np.random.default_rng(7)
 AS_NPY = {"Accept": NPY["Content-Type"]}
-LIKE_A_COPY = {"transpose", "exp", "softmax"}
+LEAST_WORK = {"transpose": "negative", "exp": "negative", "softmax": "negative", "matmul": "rank"}
 X, Y = {"variable": "0"}, {"variable": "1"}
 
 
@@ -86,18 +87,11 @@ def all_rows() -> dict[str, Row]:
     }
 
 
-def succeed(server: Server, *request) -> bytes:
-    reply = server.send(*request)
-    if reply.status >= 300:
-        sys.exit(f"{request[:2]}: {reply.status} {reply.body[:300]!r}")
-    return reply.body
-
-
 def store_and_check(server: Server, row: Row) -> None:
     for name, array in enumerate(row.arrays):
-        succeed(server, "PUT", f"/variables/{name}", npy(array), NPY)
-    succeed(server, "PUT", "/graphs/g", {"nodes": {"out": row.node}})
-    found = np.load(io.BytesIO(succeed(server, "GET", "/graphs/g/run", None, AS_NPY)))
+        server.succeed("PUT", f"/variables/{name}", npy(array), NPY)
+    server.succeed("PUT", "/graphs/g", {"nodes": {"out": row.node}})
+    found = np.load(io.BytesIO(server.succeed("GET", "/graphs/g/run", None, AS_NPY).body))
     exact = row.tensorflow(*(a.astype(float) if a.dtype.kind == "f" else a for a in row.arrays))
     np.testing.assert_allclose(found, exact, rtol=1e-4, atol=1e-6 * np.abs(exact).max())
 
@@ -105,10 +99,10 @@ def store_and_check(server: Server, row: Row) -> None:
 def measure(server: Server, row: Row) -> dict[str, float]:
     """Each side's median seconds."""
     constants = [tf.constant(array) for array in row.arrays]
-    sides = {"tensord": lambda: succeed(server, "HEAD", "/graphs/g/run", None, AS_NPY)}
-    if row.node["op"] in LIKE_A_COPY:
-        succeed(server, "PUT", "/graphs/copy", {"nodes": {"out": {"op": "negative", "x": X}}})
-        sides["copy"] = lambda: succeed(server, "HEAD", "/graphs/copy/run", None, AS_NPY)
+    sides = {"tensord": lambda: server.succeed("HEAD", "/graphs/g/run", None, AS_NPY)}
+    if least := LEAST_WORK.get(row.node["op"]):
+        server.succeed("PUT", "/graphs/least", {"nodes": {"out": {"op": least, "input": X}}})
+        sides["least"] = lambda: server.succeed("HEAD", "/graphs/least/run", None, AS_NPY)
     if not row.is_beside_numpy_alone:
         sides["TensorFlow"] = lambda: row.tensorflow(*constants)
     if row.numpy:
@@ -133,13 +127,15 @@ def main(names: list[str]) -> int:
             row = rows[name]
             store_and_check(server, row)
             peers = measure(server, row)
-            ours, copy = peers.pop("tensord"), peers.pop("copy", None)
+            ours, least = peers.pop("tensord"), peers.pop("least", None)
+            if name == "matmul":
+                least += peers["NumPy"]
             peer = min(peers, key=peers.get)
             met.append(peers[peer] / ours >= row.target)
             print(
                 f"{name:18} tensord {ours * 1e3:9.3f} ms  {peer:10} {peers[peer] * 1e3:9.3f} ms"
                 f"  {peers[peer] / ours:6.2f}x  target {row.target}x{'' if met[-1] else '  UNDER'}",
-                f" ceiling {peers[peer] / copy:.2f}x" if copy else "",
+                f" ceiling {peers[peer] / least:.2f}x" if least else "",
                 flush=True,
             )
     print(f"{sum(met)} of {len(met)} rows meet their target")

@@ -26,13 +26,6 @@ CALLS = 4  # in a round, so that the last finds its data in the cache
 SECONDS, SECONDS_IF_OVER = 0.1, 0.6  # after which a row starts no more rounds
 
 
-def send(server: Server, method: str, path: str, body=None, headers=None):
-    reply = server.send(method, path, body, headers)
-    if reply.status >= 300:
-        sys.exit(f"{method} {path}: {reply.status} {reply.body[:300]!r}")
-    return reply
-
-
 def stored(server: Server, value, names: dict[int, str]):
     """An argument, with a variable in the place of each tensor. Rows share their variables."""
     if isinstance(value, list):
@@ -42,7 +35,7 @@ def stored(server: Server, value, names: dict[int, str]):
     if id(value) not in names:
         names[id(value)] = f"v{len(names)}"
         form = value._asdict() if isinstance(value, Sparse) else value
-        send(server, "PUT", f"/variables/{names[id(value)]}", encoded(form))
+        server.succeed("PUT", f"/variables/{names[id(value)]}", encoded(form))
     return {"variable": names[id(value)]}
 
 
@@ -76,17 +69,17 @@ def ratio_of(ours: float, theirs: float) -> float:
 def measure(server: Server, row: Row, names: dict[int, str]) -> tuple[float, float]:
     """The milliseconds of tensord and of the peer."""
     node = {key: stored(server, value, names) for key, value in row.arguments.items()}
-    send(server, "PUT", "/graphs/row", {"nodes": {"y": {"op": row.op, **node}}})
+    server.succeed("PUT", "/graphs/row", {"nodes": {"y": {"op": row.op, **node}}})
     inputs = list(row.arguments.values())
     inputs = to_tensorflow(inputs) if row.is_tensorflow else inputs
     path = "/graphs/row/run?layout=b64"
-    answer = decoded(send(server, "GET", path).json())["y"]
+    answer = decoded(server.succeed("GET", path).json())["y"]
     check(row, answer, from_tensorflow(row.peer(*inputs)))
     fits_npy = isinstance(answer, np.ndarray) and answer.dtype.kind in "biuf"
     headers = {"Accept": "application/x-npy"} if fits_npy else {}
 
     def ours() -> float:
-        timing = send(server, "HEAD", path, None, headers).headers["Server-Timing"]
+        timing = server.succeed("HEAD", path, None, headers).headers["Server-Timing"]
         return float(re.search(r"compute;dur=([\d.]+)", timing)[1])
 
     def theirs() -> float:
@@ -114,7 +107,7 @@ def report(row: Row, ours: float, theirs: float) -> bool:
 
 
 def check_coverage(server: Server, rows: list[Row]) -> None:
-    ops = {op["name"] for op in send(server, "GET", "/ops").json()["ops"]}
+    ops = {op["name"] for op in server.succeed("GET", "/ops").json()["ops"]}
     if missing := ops - {row.op for row in rows} - set(UNTIMED):
         sys.exit(f"ops_rows.py has no row for {', '.join(sorted(missing))}")
     if stale := (set(UNTIMED) - ops) | (set(EXPLAINED) - {row.name for row in rows}):

@@ -7,7 +7,6 @@ Exits 1 when a row is under its target.
 """
 
 import http.client
-import io
 import json
 import os
 import re
@@ -25,6 +24,7 @@ from urllib.parse import urlsplit
 
 import numpy as np
 import orjson
+from forms import npy
 from harness import Server
 
 JSON, NPY = "application/json", "application/x-npy"
@@ -41,12 +41,6 @@ class Call:
 
 def dumps(value) -> bytes:
     return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
-
-
-def npy(array: np.ndarray) -> bytes:
-    buffer = io.BytesIO()
-    np.save(buffer, array)
-    return buffer.getvalue()
 
 
 def send(url: str, method: str, path: str, body=b"", headers=None) -> tuple[bytes, float]:

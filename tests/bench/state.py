@@ -25,11 +25,8 @@ RAM_DISK = Path("/dev/shm")
 def timed(server, method, path, body=None, headers=None):
     """Seconds, and the answer."""
     start = time.perf_counter()
-    reply = server.send(method, path, body, headers)
-    seconds = time.perf_counter() - start
-    if reply.status >= 300:
-        raise RuntimeError(f"{method} {path} answers {reply.body.decode()}")
-    return seconds, reply
+    reply = server.succeed(method, path, body, headers)
+    return time.perf_counter() - start, reply
 
 
 def expect(got, want):

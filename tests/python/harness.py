@@ -45,6 +45,13 @@ class Client:
         self.connection.request(method, path, body, headers or {})
         return Reply(self.connection.getresponse())
 
+    def succeed(self, method, path, body=None, headers=None):
+        """The same, for a request that must not fail."""
+        reply = self.send(method, path, body, headers)
+        if reply.status >= 300:
+            raise RuntimeError(f"{method} {path} answers {reply.status}: {reply.body[:300]!r}")
+        return reply
+
     def close(self):
         self.connection.close()
 
