@@ -19,13 +19,13 @@ enum {
     ENOUGH_PIECES = 256,  /* which bounds the memory for partial results */
     SHORTEST_SLICE = 256, /* elements for each output, so that merging costs little */
     SHORT_RUN = 16,
-    HANDFUL = 8 * FOLD_DEALT,
+    HANDFUL = 8 * FOLD_DEALT, /* a multiple, so that dealing by handfuls changes no bits */
 };
 
 typedef struct Reducing {
     Task *task;
     const Reducer *reducer;
-    const Chain *chain; /* makes the input, if that has no elements */
+    const Chain *chain; /* makes the input, if that has no data */
     const Tensor *input;
     Tensor *output;
     atomic_bool *out_of_range;
@@ -123,14 +123,15 @@ static void take_long_run(const Reducing *plan, void *accumulator, size_t start,
     fold->merge(accumulator, lanes, 1);
 }
 
-/* Cuts lines into portions, unless each is longer than one. */
+/* Takes as many whole lines at once as a portion holds. A longer line is dealt, and is always a
+ * run, since a row has TILE elements at most. */
 static void take_lines(const Reducing *plan, char *accumulators, size_t start, size_t lines,
                        size_t length) {
     size_t step = plan->reduces_innermost ? plan->reducer->fold->accumulator_size : 0;
     size_t at_once = lines * length <= plan->portion ? lines : max_size(1, plan->portion / length);
     for (size_t line = 0; line < lines; line += at_once) {
         size_t first = start + line * plan->stride, count = min_size(at_once, lines - line);
-        if (length > plan->portion && plan->reducer->fold->deal) /* a row never is */
+        if (length > plan->portion && plan->reducer->fold->deal)
             take_long_run(plan, accumulators + line * step, first, length);
         else if (plan->input->data)
             fold_portion(plan, accumulators + line * step, tensor_at(plan->input, first), count,

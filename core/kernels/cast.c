@@ -2,6 +2,7 @@
 
 #include "core/kernels/float16.h"
 
+/* Inline, so that the two which float16.h replaces may go unused. */
 #define CAST_KERNEL(name, To, From, expression)                                                    \
     static inline void name(void *restrict to, const void *restrict from, size_t count) {          \
         for (size_t i = 0; i < count; i++) {                                                       \

@@ -4,7 +4,7 @@
 #define Total FOLD(Accumulator)
 
 #if BITS == 64
-/* The halves of the elements are summed apart, which no tensor has enough of to overflow. A carry
+/* The halves of the elements are summed apart, and MAX_ELEMENTS of them cannot overflow. A carry
  * between them would not vectorise. */
 #define Whole int128_t
 typedef struct {

@@ -63,7 +63,7 @@ static ALWAYS_INLINE void take_step(Tally *restrict tally, float *restrict terms
 static ALWAYS_INLINE void divide(float *restrict results, const float *restrict terms, size_t count,
                                  float sum) {
     for (size_t i = 0; i < count; i++)
-        // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): find_terms set them
+        // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): take_row set them
         results[i] = isnan(sum) ? NAN : terms[i] / sum;
 }
 
