@@ -91,11 +91,13 @@ TEST(a_row_of_softmax_has_the_same_bits_in_any_company) {
         for (size_t i = 0; i < ROWS * length; i++)
             logits[i] = (float)(110.02 * (random_fraction() - 0.5));
         draw_logits(logits + random_below(ROWS) * length, length);
-        softmax_kernels()->of_rows(together, logits, ROWS, length, one_in(2));
-        for (size_t row = 0; row < ROWS; row++) {
-            softmax_kernels()->of_rows(alone, logits + row * length, 1, length, false);
-            REQUIRE(CHECK_THAT(same_bits(alone, together + row * length, length),
-                               "round %zu, row %zu", round, row));
+        FOR_EACH_ISA {
+            softmax_kernels()->of_rows(together, logits, ROWS, length, one_in(2));
+            for (size_t row = 0; row < ROWS; row++) {
+                softmax_kernels()->of_rows(alone, logits + row * length, 1, length, false);
+                REQUIRE(CHECK_THAT(same_bits(alone, together + row * length, length),
+                                   "round %zu, row %zu", round, row));
+            }
         }
     }
 }

@@ -96,8 +96,8 @@ static Reducing telling_reducer(Task *task) {
 }
 
 TEST(every_reducer_around_each_lane_and_group) {
-    static const int64_t runs[] = {0,  1,  2,   3,   4,    5,    31,   95,
-                                   96, 97, 127, 128, 1023, 1025, 8192, 8193};
+    static const int64_t runs[] = {0,  1,  2,   3,   4,   5,   15,  16,   17,   31,   95,
+                                   96, 97, 127, 128, 255, 256, 257, 1023, 1025, 8192, 8193};
     static const int64_t widths[] = {1, 2, 3, 4, 7, 8, 9, 33, 64, 127, 128, 129, 257};
     static const int64_t heights[] = {1, 3, 4, 5, 7, 8, 9, 31, 33, 65};
     Task task;
@@ -105,7 +105,13 @@ TEST(every_reducer_around_each_lane_and_group) {
     for (size_t r = 0; r < test_rounds(REDUCERS); r++) {
         Reducing reducing = next_reducer(&task);
         for (size_t i = 0; i < COUNT_OF(runs); i++)
-            check_axes(reducing, (Shape){2, {runs[i] < 100 ? 19 : 1, runs[i]}}, 2);
+            check_axes(reducing,
+                       (Shape){2,
+                               {runs[i] < 100    ? 19
+                                : runs[i] < 1000 ? 2
+                                                 : 1,
+                                runs[i]}},
+                       2);
         for (size_t i = 0; i < COUNT_OF(widths); i++)
             check_axes(reducing, (Shape){2, {RANDOM_ITEM(heights), widths[i]}}, 1);
         check_axes(reducing, (Shape){2, {random_between(1020, 2100), random_between(2, 5)}}, 1);
