@@ -141,6 +141,17 @@ static bool measure(Task *task, const Row *row, Buffer **buffers) {
     return speed >= row->target * bandwidth;
 }
 
+static const Row *row_named(const char *name) {
+    for (const Row *row = rows; row < rows + COUNT_OF(rows); row++)
+        if (strcmp(name, row->name) == 0)
+            return row;
+    fprintf(stderr, "there is no row %s: expected", name);
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        fprintf(stderr, "%s %s", i ? "," : "", rows[i].name);
+    fputc('\n', stderr);
+    exit(2);
+}
+
 int main(int argc, char **argv) {
     cpu_set_t cpus;
     sched_getaffinity(0, sizeof cpus, &cpus);
@@ -155,13 +166,10 @@ int main(int argc, char **argv) {
         memset(buffers[i]->bytes, 0, BYTES);
     }
     bool met = true;
-    for (const Row *row = rows; row < rows + COUNT_OF(rows); row++) {
-        bool is_chosen = argc == 1;
-        for (int i = 1; i < argc; i++)
-            is_chosen |= strcmp(argv[i], row->name) == 0;
-        if (is_chosen)
-            met &= measure(&task, row, buffers);
-    }
+    for (size_t i = 0; argc == 1 && i < COUNT_OF(rows); i++)
+        met &= measure(&task, &rows[i], buffers);
+    for (int i = 1; i < argc; i++)
+        met &= measure(&task, row_named(argv[i]), buffers);
     for (size_t i = 0; i < INPUTS; i++)
         buffer_release(buffers[i]);
     pool_destroy(task.pool);

@@ -9,7 +9,6 @@ Some rows also get a ceiling. An op that reads and writes 64 MB can be no faster
 Exits 1 when a row is under its target.
 """
 
-import io
 import os
 import statistics
 import sys
@@ -19,7 +18,7 @@ from dataclasses import dataclass
 from typing import Optional
 
 import numpy as np
-from forms import NPY, npy
+from forms import NPY, from_npy, npy
 from harness import Server
 
 os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
@@ -91,7 +90,7 @@ def store_and_check(server: Server, row: Row) -> None:
     for name, array in enumerate(row.arrays):
         server.succeed("PUT", f"/variables/{name}", npy(array), NPY)
     server.succeed("PUT", "/graphs/g", {"nodes": {"out": row.node}})
-    found = np.load(io.BytesIO(server.succeed("GET", "/graphs/g/run", None, AS_NPY).body))
+    found = from_npy(server.succeed("GET", "/graphs/g/run", None, AS_NPY).body)
     exact = row.tensorflow(*(a.astype(float) if a.dtype.kind == "f" else a for a in row.arrays))
     np.testing.assert_allclose(found, exact, rtol=1e-4, atol=1e-6 * np.abs(exact).max())
 

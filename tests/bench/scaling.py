@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 from harness import Server
+from probes import memory_of
 
 GROWTH, MOST_TIME, MOST_MEMORY = 10, 15, 11
 RUNS = 3
@@ -56,15 +57,11 @@ def compute_ms(server, op, pieces):
     return float(re.search(r"compute;dur=([\d.]+)", reply.headers["Server-Timing"])[1])
 
 
-def peak_megabytes(server):
-    status = Path(f"/proc/{server.process.pid}/status").read_text()
-    return int(re.search(r"VmHWM:\s+(\d+)", status)[1]) / 1024
-
-
 def measure(op, arguments):
     body = list(pieces_of(arguments))
     with Server(*LIMITS) as server:
-        return min(compute_ms(server, op, body) for _ in range(RUNS)), peak_megabytes(server)
+        best = min(compute_ms(server, op, body) for _ in range(RUNS))
+        return best, memory_of(server.process, "VmHWM") / 2**20
 
 
 def report(name, small, large):
