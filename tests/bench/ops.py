@@ -57,9 +57,9 @@ def check(row: Row, ours, theirs) -> None:
         margin = max(
             row.margin, 8 * float(np.finfo(ours.dtype if ours.dtype.kind == "f" else "e").eps)
         )
-        np.testing.assert_allclose(
-            ours.astype(float), theirs.astype(float), margin, margin, err_msg=row.name
-        )
+        ours, theirs = ours.astype(float), theirs.astype(float)
+        scale = min(1, np.abs(theirs[np.isfinite(theirs)]).max(initial=0))  # or 0 could pass
+        np.testing.assert_allclose(ours, theirs, margin, margin * scale, err_msg=row.name)
 
 
 def ratio_of(ours: float, theirs: float) -> float:

@@ -30,6 +30,7 @@ EXPLAINED = {
     "euclidean_norm": "sums in doubles, where BLAS sums in float32 and may overflow",
     "einsum/ij,ij->j": "stores the products, then sums them in doubles",
     "scatter_nd": "sums in doubles",
+    "resize/bilinear": "blends in doubles, with exact weights",
     "bincount/weights": "its sums are compensated",
     "equal/string": "follows a pointer to each text, where NumPy's have a fixed width",
 }
