@@ -39,6 +39,11 @@ static inline void prefetch_near(const void *data, ptrdiff_t offset, size_t leng
 static inline void stream_line(char *to, const char *from) {
 #if defined(__AVX512F__)
     _mm512_stream_si512((void *)to, _mm512_loadu_si512(from));
+#elif defined(__AVX__)
+    __m256i first = _mm256_loadu_si256((const void *)from),
+            second = _mm256_loadu_si256((const void *)(from + sizeof first));
+    _mm256_stream_si256((void *)to, first);
+    _mm256_stream_si256((void *)(to + sizeof first), second);
 #elif defined(__SSE2__)
 #pragma GCC unroll 4
     for (size_t at = 0; at < CACHE_LINE; at += sizeof(__m128i))

@@ -4,7 +4,9 @@
 #include "core/kernels/exponential.h"
 
 /* Written out, so that every instruction set adds in the same order. */
-enum { LANES = 32, STEP = 4 * LANES };
+enum { LANES = CACHE_LINE / sizeof(float), STEP = 4 * LANES };
+
+enum { PAGE = 4096 };
 
 /* It passes over a NaN, which spoils the sum all the same. */
 static float peak_of(const float *row, size_t length) {
@@ -17,7 +19,7 @@ static float peak_of(const float *row, size_t length) {
             peaks[i] = peaks[i] < row[at + i] ? row[at + i] : peaks[i];
     for (size_t i = 0; i < length - at; i++)
         peaks[i] = peaks[i] < row[at + i] ? row[at + i] : peaks[i];
-#pragma GCC unroll 7
+#pragma GCC unroll 6
     for (size_t half = STEP / 2; half > 0; half /= 2)
         for (size_t i = 0; i < half; i++)
             peaks[i] = peaks[i] < peaks[half + i] ? peaks[half + i] : peaks[i];
@@ -45,82 +47,101 @@ typedef struct Tally {
     uint32_t largest[LANES]; /* magnitude of a logit, without a scale */
 } Tally;
 
-static ALWAYS_INLINE void take_step(Tally *restrict tally, float *restrict terms,
-                                    const float *restrict logits, const Scale *scale) {
-    for (size_t i = 0; i < LANES; i++) {
-        uint32_t largest = tally->largest[i];
+static ALWAYS_INLINE void find_terms(Tally *restrict tally, float *restrict terms,
+                                     const float *restrict logits, size_t count,
+                                     const Scale *scale) {
+#pragma GCC unroll 1
+    for (size_t i = 0; i < count; i++) {
+        terms[i] = term_of(logits[i], scale);
+        if (!scale)
+            tally->largest[i] = larger_magnitude(tally->largest[i], logits[i]);
+    }
+}
+
+static ALWAYS_INLINE bool are_modest(const Tally *tally) {
+    uint32_t largest = 0;
+    for (size_t i = 0; i < LANES; i++)
+        largest = tally->largest[i] > largest ? tally->largest[i] : largest;
+    return largest <= float_bits(SPAN / 2);
+}
+
+static ALWAYS_INLINE float total_of(double *sums) {
 #pragma GCC unroll 4
-        for (size_t at = 0; at < STEP; at += LANES) {
-            terms[at + i] = term_of(logits[at + i], scale);
-            largest = scale ? largest : larger_magnitude(largest, logits[at + i]);
-        }
-        tally->largest[i] = largest;
-        tally->sums[i] +=
-            (terms[i] + terms[LANES + i]) + (terms[2 * LANES + i] + terms[3 * LANES + i]);
-    }
-}
-
-static ALWAYS_INLINE void divide(float *restrict results, const float *restrict terms, size_t count,
-                                 float sum) {
-    for (size_t i = 0; i < count; i++)
-        // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): take_row set them
-        results[i] = isnan(sum) ? NAN : terms[i] / sum;
-}
-
-static ALWAYS_INLINE void write_step(float *results, const float *terms, float sum, bool streams) {
-    _Alignas(CACHE_LINE) float staged[STEP];
-    if (streams && (uintptr_t)results % CACHE_LINE == 0) {
-        divide(staged, terms, STEP, sum);
-        stream_copy((char *)results, (const char *)staged, sizeof staged);
-    } else {
-        divide(results, terms, STEP, sum);
-    }
-}
-
-static float total_of(double *sums) {
-#pragma GCC unroll 5
     for (size_t half = LANES / 2; half > 0; half /= 2)
         for (size_t i = 0; i < half; i++)
             sums[i] += sums[half + i];
     return (float)sums[0];
 }
 
-/* While one row's terms are found, the row before is written and the next is fetched. */
+static ALWAYS_INLINE void divide_line(float *restrict results, const float *restrict terms,
+                                      float sum) {
+#pragma GCC unroll 1
+    for (size_t i = 0; i < LANES; i++)
+        results[i] = terms[i] / sum;
+}
+
+static ALWAYS_INLINE void write_line(float *results, const float *terms, float sum, bool streams) {
+    _Alignas(CACHE_LINE) float staged[LANES];
+    if (streams) {
+        divide_line(staged, terms, sum);
+        stream_line((char *)results, (const char *)staged);
+    } else {
+        divide_line(results, terms, sum);
+    }
+}
+
+static inline bool can_stream_to(const float *results) {
+    return (uintptr_t)results % CACHE_LINE == 0;
+}
+
+/* While one row's terms are found, the next is fetched and the row before is written. They
+ * alternate line by line, since a burst of either stalls the arithmetic. */
 typedef struct Pipeline {
     size_t length, whole; /* of a row, and of its whole steps */
     bool streams;
-    float *unwritten; /* the results that `terms` and `sum` are for, or NULL */
-    float sum;
-    _Alignas(CACHE_LINE) float terms[SOFTMAX_LONGEST_ROW];
+    float *terms, sum;
+    float *unwritten; /* the whole steps that those are for, or NULL */
 } Pipeline;
 
-/* Leaves the row's whole steps unwritten. False, with nothing left, if it needed a scale. */
+static void finish_row(Pipeline *pipe, float *restrict results, float sum) {
+    pipe->unwritten = isnan(sum) ? NULL : results;
+    pipe->sum = sum;
+    for (size_t at = pipe->unwritten ? pipe->whole : 0; at < pipe->length; at++)
+        results[at] = isnan(sum) ? NAN : pipe->terms[at] / sum;
+}
+
+/* False, with none of the row's results written, if it needed a scale. */
 static ALWAYS_INLINE bool take_row(Pipeline *pipe, float *results, const float *logits,
                                    const float *next, const Scale *scale) {
     size_t length = pipe->length, whole = pipe->whole;
     float *terms = pipe->terms, *unwritten = pipe->unwritten, sum = pipe->sum;
+    bool streams = pipe->streams && can_stream_to(unwritten);
     Tally tally = {0};
     for (size_t at = 0; at < whole; at += STEP) {
-        prefetch(next, (ptrdiff_t)(at * sizeof *next), STEP * sizeof *next);
-        if (unwritten)
-            write_step(unwritten + at, terms + at, sum, pipe->streams);
-        take_step(&tally, terms + at, logits + at, scale);
+#pragma GCC unroll 4
+        for (size_t line = 0; line < STEP; line += LANES) {
+            prefetch(next, (ptrdiff_t)((at + line) * sizeof *next), CACHE_LINE);
+            if (unwritten)
+                write_line(unwritten + at + line, terms + at + line, sum, streams);
+            find_terms(&tally, terms + at + line, logits + at + line, LANES, scale);
+        }
+        const float *step = terms + at;
+#pragma GCC unroll 1
+        for (size_t i = 0; i < LANES; i++)
+            tally.sums[i] +=
+                (step[i] + step[LANES + i]) + (step[2 * LANES + i] + step[3 * LANES + i]);
     }
-    uint32_t largest = 0;
-    for (size_t i = 0; i < LANES; i++)
-        largest = tally.largest[i] > largest ? tally.largest[i] : largest;
-    for (size_t at = whole; at < length; at++) {
-        terms[at] = term_of(logits[at], scale);
-        largest = scale ? largest : larger_magnitude(largest, logits[at]);
-    }
-    for (size_t at = whole; at < length; at += LANES)
-        for (size_t i = 0; i < min_size(LANES, length - at); i++)
+    for (size_t at = whole; at < length; at += LANES) {
+        size_t count = min_size(LANES, length - at);
+        find_terms(&tally, terms + at, logits + at, count, scale);
+        for (size_t i = 0; i < count; i++)
             tally.sums[i] += terms[at + i];
-    pipe->sum = total_of(tally.sums);
-    pipe->unwritten = largest <= float_bits(SPAN / 2) ? results : NULL;
-    if (pipe->unwritten)
-        divide(results + whole, terms + whole, length - whole, pipe->sum);
-    return pipe->unwritten != NULL;
+    }
+    pipe->unwritten = NULL;
+    if (!are_modest(&tally))
+        return false;
+    finish_row(pipe, results, total_of(tally.sums));
+    return true;
 }
 
 static void take_scaled_row(Pipeline *pipe, float *results, const float *logits) {
@@ -139,20 +160,20 @@ static void take_scaled_row(Pipeline *pipe, float *results, const float *logits)
 
 /* Rows are alike, so once one has needed a scale the rest get theirs at the first try. */
 static void of_rows(float *results, const float *logits, size_t rows, size_t length, bool streams) {
-    Pipeline pipe; /* too large to clear */
-    pipe.length = length;
-    pipe.whole = length / STEP * STEP;
-    pipe.streams = streams;
-    pipe.unwritten = NULL;
-    pipe.sum = 0;
-    bool are_modest = true;
+    /* A CPU can take a load for dependent on a recent store to the same place in another page, and
+     * then the loop is three times slower. So the terms lie half a page from their logits. */
+    _Alignas(CACHE_LINE) float room[SOFTMAX_LONGEST_ROW + PAGE / sizeof(float)];
+    size_t lines = ((uintptr_t)logits + PAGE / 2 - (uintptr_t)room) % PAGE / CACHE_LINE;
+    Pipeline pipe = {length, length / STEP * STEP, streams, room + lines * LANES};
+    bool skips_scale = true;
     for (size_t row = 0; row < rows; row++, results += length, logits += length) {
-        are_modest = are_modest && take_row(&pipe, results, logits, logits + length, NULL);
-        if (!are_modest)
+        skips_scale = skips_scale && take_row(&pipe, results, logits, logits + length, NULL);
+        if (!skips_scale)
             take_scaled_row(&pipe, results, logits);
     }
-    for (size_t at = 0; at < pipe.whole; at += STEP)
-        write_step(results - length + at, pipe.terms + at, pipe.sum, streams);
+    for (size_t at = 0; pipe.unwritten && at < pipe.whole; at += LANES)
+        write_line(pipe.unwritten + at, pipe.terms + at, pipe.sum,
+                   streams && can_stream_to(pipe.unwritten));
     stream_finish();
 }
 
