@@ -160,6 +160,28 @@ typedef struct Filling {
     Tensor *output;
 } Filling;
 
+/* One kernel on one direct leaf needs no reader, whose bookkeeping would queue behind the streamed
+ * stores. */
+static bool stream_function(const Chain *chain, size_t begin, size_t end, char *results) {
+    _Alignas(CACHE_LINE) Text staged[CHAIN_BLOCK];
+    const MoveKernels *move = move_kernels();
+    const char *source = tensor_at(chain->leaves->tensor, begin);
+    size_t from = chain->leaves->size, to = dtype_size(chain->links->dtype);
+    for (size_t count; begin < end; begin += count, source += count * from, results += count * to) {
+        count = min_size(chain->block, end - begin);
+        prefetch(source, AHEAD, count * from);
+        if (!chain->links->kernel(staged, (const void *[]){source}, count))
+            return false;
+        move->stream(results, (const char *)staged, count * to);
+    }
+    return true;
+}
+
+static bool is_function(const Chain *chain) {
+    return chain->link_count == 1 && chain->links->arity == 1 && chain->leaves->is_direct &&
+           !dtype_in(chain->links->dtype, DTYPES_HALF);
+}
+
 static bool fill_piece(void *context, size_t begin, size_t end) {
     const Filling *filling = context;
     const Chain *chain = filling->chain;
@@ -173,7 +195,8 @@ static bool fill_piece(void *context, size_t begin, size_t end) {
     void *results = tensor_at(filling->output, begin);
     if (!streams)
         return chain_read(&reader, end - begin, results);
-    bool done = read_blocks(&reader, end - begin, results, true);
+    bool done = is_function(chain) ? stream_function(chain, begin, end, results)
+                                   : read_blocks(&reader, end - begin, results, true);
     stream_finish();
     return done;
 }

@@ -161,6 +161,7 @@ class Fusion(unittest.TestCase):
 
             for shape in (2048, 2064), (2051, 2049):
                 x = rng.standard_normal(shape, dtype=np.float32)
+                np.testing.assert_array_equal(call("negative", x), -x)
                 np.testing.assert_array_equal(call("add", x, "&y=2"), x + 2)
                 row = np.arange(shape[1], dtype=np.float32)
                 query = "&y=" + ",".join(str(int(value)) for value in row)
@@ -169,6 +170,8 @@ class Fusion(unittest.TestCase):
                 terms = np.exp(x.astype(float))
                 exact = terms / terms.sum(1, keepdims=True)
                 self.assertLess(np.abs(call("softmax", x) / exact - 1).max(), 4e-7)
+            holes = np.where(rng.integers(0, 2, 2**24 + 77, bool), np.float32("nan"), np.float32(1))
+            np.testing.assert_array_equal(call("is_nan", holes), np.isnan(holes))
             for dtype, shape in (
                 ("uint8", (4100, 4111)),
                 ("int16", (70, 120_001)),
