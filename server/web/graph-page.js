@@ -117,7 +117,8 @@ export async function showGraph({ name, signal, show }) {
       feeds.mark(chosen(), problem);
       blamed = nodeAtFault(problem);
       drawing.mark(fetches, blamed);
-      updateTypes();
+      const isGone = problem?.code === "not_found" && !problem.pointer;
+      if (!isGone) updateTypes();
     },
   );
 

@@ -163,3 +163,18 @@ test("a watched graph follows its variable, through a problem and a lost connect
     await closed;
   });
 });
+
+test("a watched graph that is deleted is not asked for its shapes", async () => {
+  const graph = { nodes: { one: { op: "abs", x: -1 } } };
+  await playground.put("/graphs/passing", graph);
+  await playground.visit("graphs/passing", {}, async (page) => {
+    await shows(page, "h1", "passing");
+    const inferred = page.waitForResponse("**/shapes");
+    await press(page, "Watch");
+    await inferred;
+    await playground.server.send("DELETE", "/graphs/passing");
+    await showsText(page.getByRole("alert"), 'no graph "passing"');
+    await playground.put("/graphs/passing", graph);
+    await showsText(page, "The graph has been replaced.");
+  });
+});
