@@ -190,13 +190,16 @@ static bool fill_piece(void *context, size_t begin, size_t end) {
     bool streams =
         is_vast(tensor_bytes(filling->output)) && chain->block * size % CACHE_LINE == 0 &&
         (chain->slab * size % CACHE_LINE == 0 || chain->slab == tensor_count(filling->output));
-    ChainReader reader;
-    chain_seek(&reader, chain, begin);
     void *results = tensor_at(filling->output, begin);
-    if (!streams)
-        return chain_read(&reader, end - begin, results);
-    bool done = is_function(chain) ? stream_function(chain, begin, end, results)
-                                   : read_blocks(&reader, end - begin, results, true);
+    bool done;
+    if (streams && is_function(chain)) {
+        done = stream_function(chain, begin, end, results);
+    } else {
+        ChainReader reader;
+        chain_seek(&reader, chain, begin);
+        done = streams ? read_blocks(&reader, end - begin, results, true)
+                       : chain_read(&reader, end - begin, results);
+    }
     stream_finish();
     return done;
 }
