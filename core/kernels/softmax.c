@@ -104,10 +104,11 @@ typedef struct Pipeline {
 } Pipeline;
 
 static void finish_row(Pipeline *pipe, float *restrict results, float sum) {
-    pipe->unwritten = isnan(sum) ? NULL : results;
+    bool is_spoilt = isnan(sum);
+    for (size_t at = is_spoilt ? 0 : pipe->whole; at < pipe->length; at++)
+        results[at] = is_spoilt ? NAN : pipe->terms[at] / sum;
+    pipe->unwritten = is_spoilt ? NULL : results;
     pipe->sum = sum;
-    for (size_t at = pipe->unwritten ? pipe->whole : 0; at < pipe->length; at++)
-        results[at] = isnan(sum) ? NAN : pipe->terms[at] / sum;
 }
 
 /* False, with none of the row's results written, if it needed a scale. */
