@@ -2,9 +2,8 @@
 
 #include "core/kernels/float16.h"
 
-/* Inline, so that the two which float16.h replaces may go unused. */
 #define CAST_KERNEL(name, To, From, expression)                                                    \
-    static inline void name(void *restrict to, const void *restrict from, size_t count) {          \
+    static void name(void *restrict to, const void *restrict from, size_t count) {                 \
         for (size_t i = 0; i < count; i++) {                                                       \
             From x = ((const From *)from)[i];                                                      \
             ((To *)to)[i] = (To)(expression);                                                      \
@@ -17,6 +16,7 @@ static inline double double_rounded_to_odd(uint64_t value) {
     return (double)((value & ~dropped) | (value & dropped ? 0x800 : 0));
 }
 
+#define HAS_OWN_FLOAT32_CASTS_float16 1 /* in float16.h */
 #define TEMPLATE "core/kernels/cast_template.h"
 #include "core/kernels/each_number.h"
 

@@ -1,6 +1,8 @@
 /* One dtype's conversions, for cast.c. */
 
+#if !TYPED(HAS_OWN_FLOAT32_CASTS)
 CAST_KERNEL(TYPED(to_float32), float, Stored, LOAD(x))
+#endif
 CAST_KERNEL(TYPED(to_float64), double, Stored, LOAD(x))
 
 #if !IS_FLOAT
@@ -31,7 +33,9 @@ CAST_KERNEL(TYPED(from_float32), Stored, float, TYPED(saturated_float)(x))
 CAST_KERNEL(TYPED(from_float64), Stored, double, TYPED(saturated)(x))
 
 #else
+#if !TYPED(HAS_OWN_FLOAT32_CASTS)
 CAST_KERNEL(TYPED(from_float32), Stored, float, STORE(x))
+#endif
 CAST_KERNEL(TYPED(from_float64), Stored, double, ROUND(x))
 #endif
 
