@@ -219,21 +219,27 @@ static json_t *read_object(const char *path) {
     return NULL;
 }
 
+/* `*spelling` is the key that has named the same setting, if one has. */
+static bool claim_setting(const char **spelling, const char *key, const char *path) {
+    if (*spelling) {
+        fprintf(stderr, "tensord: %s has both \"%s\" and \"%s\", which are one setting: keep one\n",
+                path, *spelling, key);
+        return false;
+    }
+    *spelling = key;
+    return true;
+}
+
 static bool gather_file(Given *given, const char *path, json_t *texts) {
     json_t *file = read_object(path), *value;
     bool done = file != NULL;
     const char *key, *spellings[SETTING_COUNT] = {0};
     json_object_foreach (file, key, value) {
         int at = find_setting(text_of(key), path);
-        if (at >= 0 && spellings[at])
-            fprintf(stderr,
-                    "tensord: %s has both \"%s\" and \"%s\", which are one setting: keep one\n",
-                    path, spellings[at], key);
-        done = at >= 0 && !spellings[at] &&
+        done = at >= 0 && claim_setting(&spellings[at], key, path) &&
                gather_member(&given[at], &table[at], path, key, value, texts);
         if (!done)
             break;
-        spellings[at] = key;
     }
     json_decref(file);
     return done;
