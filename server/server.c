@@ -22,8 +22,9 @@ enum {
     OVERLOADED_SECONDS = 10, /* for which memory counts as short after a request has lacked it */
 };
 
-/* Headers must fit, and half is the most read at once. It is cleared after every request. */
-#define CONNECTION_MEMORY (64 * KIB)
+/* Headers must fit. It is cleared after every request, so twice as much would slow a small request
+ * by 7%, and it speeds no upload. */
+#define CONNECTION_MEMORY (32 * KIB)
 
 static bool print_metrics(Service *service, Task *task, Rope *rope) {
     Server *server = (Server *)service;

@@ -205,7 +205,7 @@ class ConnectionMemory(Case):
     def test_headers_of_every_length_get_an_answer_or_a_close(self):
         self.start()
         answered = 0
-        for length in range(62_000, 66_000, 16):
+        for length in range(29_000, 33_000, 16):
             headers = f"Connection: close\r\nX-Padding: {'a' * length}\r\n"
             wire = Wire(self.server.port)
             with contextlib.suppress(ConnectionError):
