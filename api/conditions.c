@@ -61,6 +61,8 @@ bool check_write_conditions(Exchange *exchange, const Transaction *transaction) 
     return true;
 }
 
+static uint64_t build_digest;
+
 /* The program's notes hold the linker's digest of all its code. */
 static int digest_notes(struct dl_phdr_info *program, size_t size, void *context) {
     (void)size;
@@ -75,9 +77,12 @@ static int digest_notes(struct dl_phdr_info *program, size_t size, void *context
     return 1; /* the libraries do not matter */
 }
 
+__attribute__((constructor)) static void digest_build(void) {
+    dl_iterate_phdr(digest_notes, &build_digest);
+}
+
 uint64_t answer_token(const Exchange *exchange, const Transaction *transaction, int format) {
-    uint64_t token = (uint64_t)format;
-    dl_iterate_phdr(digest_notes, &token);
+    uint64_t token = build_digest ^ (uint64_t)format;
     for (const Item *item = transaction->items; item; item = item->next)
         token =
             digest_add(token, (Text){(const char *)&item->before.token, sizeof item->before.token});

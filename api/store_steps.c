@@ -26,18 +26,21 @@ static bool tag_answer(Exchange *exchange, Computation *computation) {
                       : answer_token(exchange, transaction, computation->negotiation.answer));
 }
 
-static bool open_and_load(Exchange *exchange) {
+static bool load(Exchange *exchange) {
     Computation *computation = exchange->state;
     Transaction *transaction = &computation->transaction;
     bool is_repeat = false;
-    if (!transaction_open(transaction) ||
-        (computation->receipt && !receipt_replay(exchange, computation->receipt, &is_repeat)) ||
+    if ((computation->receipt && !receipt_replay(exchange, computation->receipt, &is_repeat)) ||
         (computation->tagging != TAG_NOTHING && !tag_answer(exchange, computation)))
         return false;
     if (is_repeat || exchange->response.status == 304)
         return true;
     return check_write_conditions(exchange, transaction) && transaction_load(transaction) &&
            exchange_then(exchange, lane_for_bytes(exchange->task.held), computation->after_load);
+}
+
+static bool open_and_load(Exchange *exchange) {
+    return transaction_open(&((Computation *)exchange->state)->transaction) && load(exchange);
 }
 
 static bool take_turn(Exchange *exchange) {
@@ -57,12 +60,15 @@ bool enter_store(Exchange *exchange, Step *work) {
     Computation *computation = exchange->state;
     Transaction *transaction = &computation->transaction;
     computation->after_load = work;
-    return check_storage(exchange) &&
-           (!transaction->writes ||
-            (exchange_may_write(exchange) &&
-             receipt_declare(exchange, transaction, &computation->receipt))) &&
-           exchange_then(exchange, LANE_STORE_READ,
-                         transaction->writes ? take_turn : open_and_load);
+    if (!check_storage(exchange))
+        return false;
+    if (transaction->writes)
+        return exchange_may_write(exchange) &&
+               receipt_declare(exchange, transaction, &computation->receipt) &&
+               exchange_then(exchange, LANE_STORE_READ, take_turn);
+    return transaction_open_from_memory(transaction)
+               ? load(exchange)
+               : exchange_then(exchange, LANE_STORE_READ, open_and_load);
 }
 
 static bool commit(Exchange *exchange) {

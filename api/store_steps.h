@@ -1,5 +1,5 @@
 /* The steps before and after the work of a request that uses the store. Each takes the exchange to
- * a store lane, and the exchange's `state` must be a Computation. */
+ * a store lane if it must block, and the exchange's `state` must be a Computation. */
 #pragma once
 
 #include "api/exchange.h"

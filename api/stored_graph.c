@@ -16,6 +16,12 @@ bool check_body_is_graph(const Computation *computation) {
                      "at /graphs/NAME and POST to /graphs/NAME/run");
 }
 
+static bool use_definition(Exchange *exchange) {
+    Computation *computation = exchange->state;
+    return item_check_exists(&exchange->task, computation->subject) &&
+           exchange_then(exchange, lane_for_bytes(exchange->task.held), computation->after_load);
+}
+
 static bool read_definition(Exchange *exchange) {
     Computation *computation = exchange->state;
     Session *session = begin_reading(exchange);
@@ -23,13 +29,17 @@ static bool read_definition(Exchange *exchange) {
         return false;
     bool done = session->store->get_record(session, &computation->subject->before);
     session->store->abort(session);
-    return done && item_check_exists(&exchange->task, computation->subject) &&
-           exchange_then(exchange, lane_for_bytes(exchange->task.held), computation->after_load);
+    return done && use_definition(exchange);
 }
 
 bool stored_graph_load(Exchange *exchange, Step *work) {
-    ((Computation *)exchange->state)->after_load = work;
-    return exchange_then(exchange, LANE_STORE_READ, read_definition);
+    Computation *computation = exchange->state;
+    computation->after_load = work;
+    Use definition = {&computation->subject->before};
+    return exchange->storage &&
+                   store_recall(exchange->storage->store, &exchange->task, &definition, 1)
+               ? use_definition(exchange)
+               : exchange_then(exchange, LANE_STORE_READ, read_definition);
 }
 
 bool stored_graph_bind(Computation *computation, Definition *definition, Part *fetch) {

@@ -1,7 +1,7 @@
 /* What a database must offer: named records, and chunks of bytes, in transactions. What they mean
  * is core/state's affair, and docs/store.md describes it.
  *
- * Every call may block, and records its failure in the session's task. */
+ * Every call but `recall` may block, and records its failure in the session's task. */
 #pragma once
 
 #include "core/task.h"
@@ -69,6 +69,11 @@ struct Store {
      * thread, and aborting one never blocks. */
     Session *(*begin_turn)(Store *store, Task *task, const Use *uses, size_t count);
 
+    /* Only a store that no other process writes has this. It is get_records with no session, and
+     * never blocks. That it lacks one of them in memory is false but no error, and may leave
+     * others filled in. */
+    bool (*recall)(Store *store, Task *task, const Use *uses, size_t count);
+
     /* These end the session. Once `commit` is true, the writes survive a power cut. */
     bool (*commit)(Session *session);
     void (*abort)(Session *session);
@@ -105,6 +110,10 @@ struct Store {
 static inline void store_notify(const Store *store, RecordKind kind, const char *name) {
     if (store->observer.notice)
         store->observer.notice(store->observer.context, kind, name);
+}
+
+static inline bool store_recall(Store *store, Task *task, const Use *uses, size_t count) {
+    return store->recall && store->recall(store, task, uses, count);
 }
 
 static inline bool fail_disk_full(Task *task) {

@@ -122,6 +122,35 @@ bool transaction_open(Transaction *transaction) {
     return true;
 }
 
+static bool has_all_in_memory(Transaction *transaction, const Use *uses, size_t count) {
+    Storage *storage = transaction->storage;
+    if (!store_recall(storage->store, transaction->task, uses, count))
+        return false;
+    for (Item *item = transaction->items; item; item = item->next)
+        if (item->is_read && as_variable(item) &&
+            !(head_decode(transaction->task, &item->before, &as_variable(item)->head) &&
+              variable_find_in_memory(storage->cache, as_variable(item))))
+            return false;
+    return true;
+}
+
+bool transaction_open_from_memory(Transaction *transaction) {
+    size_t count;
+    const Use *uses = list_uses(transaction, &count);
+    if (uses && has_all_in_memory(transaction, uses, count))
+        return true;
+    for (Item *item = transaction->items; item; item = item->next) {
+        if (!item->is_read)
+            continue;
+        item->before = (Record){item->before.kind, item->before.name};
+        if (as_variable(item)) {
+            tensor_release(&as_variable(item)->head.tensor);
+            as_variable(item)->head = (Head){0};
+        }
+    }
+    return false;
+}
+
 bool item_check_exists(Task *task, const Item *item) {
     const char *kind = item->before.kind == RECORD_GRAPH ? "graph" : "variable";
     return item->before.version || task_fail(task, ERROR_NOT_FOUND, item->place,
@@ -138,10 +167,11 @@ static void close_session(Transaction *transaction) {
 bool transaction_load(Transaction *transaction) {
     Task *task = transaction->task;
     Cache *cache = transaction->storage->cache;
+    Session *session = transaction->session ? transaction->session : &(Session){.task = task};
     for (Item *item = transaction->items; item; item = item->next) {
         Variable *variable = as_variable(item);
         if (variable && variable->needs_value && item->before.version &&
-            !variable_load(transaction->session, cache, variable))
+            !variable_load(session, cache, variable))
             return false;
     }
     for (Reading *reading = transaction->readings; reading; reading = reading->next) {
@@ -149,7 +179,7 @@ bool transaction_load(Transaction *transaction) {
         named.place = reading->node->place;
         if (node_is_needed(reading->node) &&
             !(item_check_exists(task, &named) && task_continues(task) &&
-              reading_load(transaction->session, cache, reading)))
+              reading_load(session, cache, reading)))
             return false;
     }
     if (!transaction_takes_turn(transaction))

@@ -19,6 +19,7 @@ typedef struct Variable {
     Item item;           /* first, so that the Item * of a RECORD_VARIABLE is a Variable * */
     Head head;           /* from before; its tensor has elements once they are loaded whole */
     uint64_t era;        /* of the session that read it */
+    bool is_counted;     /* its elements, among what the request holds */
     bool needs_value;    /* a write builds on the stored elements */
     bool is_overwritten; /* by one of the writes declared so far */
     struct Node *last_writer;
@@ -29,6 +30,10 @@ typedef struct Variable {
     Tensor now;
     Tensor appended; /* the rows added to the stored ones */
 } Variable;
+
+/* variable_load.c: true if `head` has its elements, or the cache could give it them. The two below
+ * then take only the task from their session. */
+bool variable_find_in_memory(Cache *cache, Variable *variable);
 
 /* variable_load.c: gives `head` its elements, from the cache where it can. */
 bool variable_load(Session *session, Cache *cache, Variable *variable);

@@ -102,39 +102,43 @@ static bool read_and_cache(Session *session, Cache *cache, Variable *variable, C
     return true;
 }
 
+bool variable_find_in_memory(Cache *cache, Variable *variable) {
+    Cached cached = {0};
+    bool is_found = variable->head.tensor.data || take_from_cache(cache, variable, &cached);
+    tensor_release(&cached.head.tensor);
+    return is_found;
+}
+
 /* What a request reads in place is memory that it needs, though the cache pays for it. */
-static void count_as_held(Task *task, const Tensor *tensor) {
-    if (tensor->buffer && !tensor->buffer->owner)
+static void count_as_held(Task *task, Variable *variable) {
+    const Tensor *tensor = &variable->head.tensor;
+    if (!variable->is_counted && tensor->buffer && !tensor->buffer->owner)
         task->held += tensor->buffer->capacity + string_bytes(tensor);
+    variable->is_counted = true;
 }
 
 bool variable_load(Session *session, Cache *cache, Variable *variable) {
     const char *name = variable->item.before.name;
-    if (variable->head.tensor.data)
-        return true;
-    Cached cached;
-    bool done = take_from_cache(cache, variable, &cached);
+    bool done = variable_find_in_memory(cache, variable);
     if (!done) {
-        tensor_release(&cached.head.tensor);
+        Cached cached;
         cache_begin_load(cache, name);
         done = take_from_cache(cache, variable, &cached) ||
                read_and_cache(session, cache, variable, &cached);
         cache_end_load(cache, name);
+        tensor_release(&cached.head.tensor);
     }
-    tensor_release(&cached.head.tensor);
-    count_as_held(session->task, &variable->head.tensor);
+    count_as_held(session->task, variable);
     return done;
 }
 
 bool variable_load_rows(Session *session, Cache *cache, Variable *variable, int64_t start,
                         int64_t step, int64_t count, Tensor *rows, bool *is_whole) {
     Head *head = &variable->head;
-    Cached cached = {0};
-    *is_whole = head->tensor.data || count == head->tensor.shape.dims[0] ||
-                take_from_cache(cache, variable, &cached);
-    tensor_release(&cached.head.tensor);
+    bool wants_all = count == head->tensor.shape.dims[0];
+    *is_whole = wants_all || variable_find_in_memory(cache, variable);
     if (*is_whole) {
-        bool done = variable_load(session, cache, variable);
+        bool done = !wants_all || variable_load(session, cache, variable);
         *rows = tensor_share(&head->tensor);
         return done;
     }

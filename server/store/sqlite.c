@@ -40,8 +40,10 @@ static void end_session(Session *session) {
 static Session *begin(Store *base, Task *task, bool writes) {
     if (!task_continues(task))
         return NULL;
-    Connection *connection = borrow((SqliteStore *)base, writes);
+    SqliteStore *store = (SqliteStore *)base;
+    Connection *connection = borrow(store, writes);
     connection->session = (Session){base, task};
+    connection->moment = recent_moment(store->recent);
     connection->writes = writes;
     if ((roll_back(connection) || query_fail(connection)) &&
         query_finish(connection, query_start(connection, writes ? "BEGIN IMMEDIATE" : "BEGIN", ""),
@@ -49,6 +51,10 @@ static Session *begin(Store *base, Task *task, bool writes) {
         return &connection->session;
     end_session(&connection->session);
     return NULL;
+}
+
+static bool recall(Store *base, Task *task, const Use *uses, size_t count) {
+    return recent_recall(((SqliteStore *)base)->recent, task, uses, count);
 }
 
 static bool commit(Session *session) {
@@ -59,6 +65,7 @@ static bool commit(Session *session) {
     bool done = count_stored(connection, &bytes) &&
                 check_store_limit(session, store->max_bytes, store->store.stored_bytes, bytes) &&
                 (store->file < 0 || file_reserve(store, connection));
+    recent_advance(store->recent);
     if (done && !query_finish(connection, query_start(connection, "COMMIT", ""), NULL)) {
         done = false;
         /* The log may hold the whole transaction, and the next start would then find it. */
@@ -70,6 +77,7 @@ static bool commit(Session *session) {
                 "read it back, or repeat it with the same Idempotency-Key");
         }
     }
+    recent_advance(store->recent);
     if (done)
         store->store.stored_bytes = bytes;
     end_session(session);
@@ -84,6 +92,7 @@ static void close_store(Store *base) {
         sqlite3_close(store->connections[i].db);
     }
     file_close(store);
+    free(store->recent);
     free(store);
 }
 
@@ -92,15 +101,20 @@ Store *sqlite_store_open(const char *path, size_t max_bytes) {
     if (!store)
         return NULL;
     *store = (SqliteStore){
-        .store = {.begin = begin, .commit = commit, .abort = end_session, .close = close_store},
+        .store = {.begin = begin,
+                  .recall = recall,
+                  .commit = commit,
+                  .abort = end_session,
+                  .close = close_store},
         .max_bytes = max_bytes,
         .file = -1,
         .log = -1,
+        .recent = recent_create(),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .connection_freed = PTHREAD_COND_INITIALIZER,
     };
     set_table_operations(&store->store);
-    if (file_open(store, path))
+    if (store->recent && file_open(store, path))
         return &store->store;
     close_store(&store->store);
     return NULL;

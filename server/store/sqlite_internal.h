@@ -3,6 +3,7 @@
 
 #include "core/graph/store.h"
 #include "server/store/sqlite.h"
+#include "server/store/sqlite_recent.h"
 
 #include <pthread.h>
 #include <sqlite3.h>
@@ -14,6 +15,7 @@ typedef struct Connection {
     Session session; /* first, so that a Session * is a Connection * */
     sqlite3 *db;
     bool is_busy, writes;
+    uint64_t moment; /* of `recent`, when the session began */
     struct {
         const char *sql;
         sqlite3_stmt *statement;
@@ -25,6 +27,7 @@ typedef struct SqliteStore {
     size_t max_bytes;
     int file; /* holds the flock; -1 in memory */
     int log;  /* the write-ahead log, or -1 */
+    Recent *recent;
 
     pthread_mutex_t lock;
     pthread_cond_t connection_freed;

@@ -24,7 +24,11 @@ static bool get_record(Session *session, Record *record) {
         (int64_t)record->kind, record->name);
     while (query_next(connection, row))
         read_record(session->task, row, record);
-    return !session->task->failed;
+    if (session->task->failed)
+        return false;
+    if (!connection->writes)
+        recent_keep(((SqliteStore *)session->store)->recent, connection->moment, record);
+    return true;
 }
 
 static bool get_records(Session *session, const Use *uses, size_t count) {

@@ -1,7 +1,10 @@
 """What the tests of variables share: a store that outlasts its server, and short ways to use it."""
 
 import contextlib
+import os
+import signal
 import sqlite3
+import subprocess
 import tempfile
 import unittest
 from concurrent.futures import ThreadPoolExecutor
@@ -42,6 +45,24 @@ class StoreTest(unittest.TestCase):
         server, self.server = self.server, None
         if server:
             server.close(expected_status)
+
+    @contextlib.contextmanager
+    def traced(self, calls):
+        """Runs a server under strace. Yields a file that afterwards holds those system calls."""
+        trace = self.folder / "trace"
+        strace = ["strace", "-f", "-y", "-o", trace, "-e", calls]
+        result = subprocess.run([*strace, "true"], capture_output=True, text=True)
+        if result.returncode != 0:
+            self.skipTest(f"processes cannot be traced here: {result.stderr.strip()}")
+        no_leak_check = f"ASAN_OPTIONS={os.environ.get('ASAN_OPTIONS', '')}:detect_leaks=0"
+        self.start(prefix=[*strace, "-E", no_leak_check])  # which cannot run under a tracer
+        tracer = self.server.process
+        server = int(Path(f"/proc/{tracer.pid}/task/{tracer.pid}/children").read_text())
+        try:
+            yield trace
+        finally:
+            os.kill(server, signal.SIGTERM)
+            tracer.wait()
 
     def kill(self):
         self.server.process.kill()

@@ -2,13 +2,9 @@
 
 import http.client
 import itertools
-import os
 import re
-import signal
-import subprocess
 import threading
 import time
-from pathlib import Path
 
 import numpy as np
 from forms import op
@@ -85,15 +81,6 @@ def events(trace):
 
 class SyncTest(StoreTest):
     def test_a_sync_comes_before_each_acknowledgement(self):
-        trace = self.folder / "trace"
-        strace = ["strace", "-f", "-y", "-o", trace, "-e", "pwrite64,/sync$,/^send,write,writev"]
-        result = subprocess.run([*strace, "true"], capture_output=True, text=True)
-        if result.returncode != 0:
-            self.skipTest(f"processes cannot be traced here: {result.stderr.strip()}")
-        no_leak_check = f"ASAN_OPTIONS={os.environ.get('ASAN_OPTIONS', '')}:detect_leaks=0"
-        self.start(prefix=[*strace, "-E", no_leak_check])  # which cannot run under a tracer
-        tracer = self.server.process
-        server = int(Path(f"/proc/{tracer.pid}/task/{tracer.pid}/children").read_text())
         writes = [
             ("PUT", "/variables/v", np.zeros(200_000)),
             ("POST", "/append", {"name": "v", "value": 1}),
@@ -106,12 +93,9 @@ class SyncTest(StoreTest):
             ("DELETE", "/graphs/g", None),
             ("DELETE", "/variables/v", None),
         ] * 3
-        try:
+        with self.traced("pwrite64,/sync$,/^send,write,writev") as trace:
             for write in writes:
                 self.send(*write)
-        finally:
-            os.kill(server, signal.SIGTERM)
-            tracer.wait()
         order = "".join(event for event, _ in itertools.groupby(events(trace.read_text())))
         *before_each, _ = order.split("A")
         self.assertEqual([part[-2:] for part in before_each], ["WS"] * len(writes))

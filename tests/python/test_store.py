@@ -118,6 +118,46 @@ class ContentTest(StoreTest):
         self.assertEqual(self.call("stack", values=[*map(variable, names)])["data"], [*range(2100)])
 
 
+class RepeatedReadTest(StoreTest):
+    def test_only_the_first_read_after_a_write_asks_the_database(self):
+        paths = ["/graphs/g/run", "/graphs/g", "/variables/v", "/variables/v?slice=1:"]
+        with self.traced("fcntl,/^send") as trace:  # SQLite takes a lock for each snapshot
+            self.put("v", [1, 2, 3])
+            self.send("PUT", "/graphs/g", {"nodes": {"n": op("sum", input=variable("v"))}})
+            answers = [self.send("GET", path).body for path in paths * 2]
+        self.assertEqual(answers[4:], answers[:4])
+        before_each = trace.read_text().split("HTTP/1.1 200")[:-1]
+        self.assertEqual(["-shm" in calls for calls in before_each], [True] + [False] * 7)
+
+    def test_more_names_than_are_remembered_keep_their_own_values(self):
+        self.start()
+        names = {f"v{i}": i for i in range(700)}
+        nodes = {name: op("assign", name=name, value=value) for name, value in names.items()}
+        self.send("POST", "/run", {"nodes": nodes})
+        for _ in range(2):
+            self.assertEqual({name: self.get(name) for name in names}, names)
+            total = self.call("sum", input=op("stack", values=[variable(name) for name in names]))
+            self.assertEqual(total["data"], sum(names.values()))
+
+    def test_graphs_around_the_longest_that_is_remembered(self):
+        self.start()
+        for length in 4095, 4096, 4097:
+            text = b'{"nodes":{"n":"%s"}}' % (b"x" * (length - 18))
+            self.send("PUT", f"/graphs/{'g' * 128}", text)
+            for _ in range(2):
+                self.assertEqual(self.send("GET", f"/graphs/{'g' * 128}").body, text)
+
+    def test_what_was_deleted_is_forgotten(self):
+        self.start()
+        self.put("a", 1)
+        self.put("b", 2)
+        both = {"x": variable("a"), "y": variable("b")}
+        self.assertEqual([self.call("add", **both)["data"] for _ in range(2)], [3, 3])
+        self.delete("a")
+        self.assert_holds("b", 2.0)
+        self.send("POST", "/add", both, status=404)
+
+
 class InMemoryTest(StoreTest):
     def test_a_store_in_memory_leaves_no_file(self):
         self.store = ":memory:"

@@ -449,6 +449,29 @@ class ConcurrencyTest(StoreTest):
         self.beside_readers([transfer("a", "b")] * 4 + [transfer("b", "a")] * 3, check)
         self.assert_holds("b", np.full(100, 40.0))
 
+    def test_no_read_goes_back_behind_an_acknowledged_write(self):
+        acknowledged = 0
+
+        def store(count, client=None):
+            self.put("v", count, client=client)
+            graph = {"nodes": {"n": op("minimum", x=variable("v"), y=count)}}
+            self.send("PUT", "/graphs/v", graph, client=client)
+
+        def write(client):
+            nonlocal acknowledged
+            for count in range(1, 150):
+                store(count, client)
+                acknowledged = count
+                check(client)
+
+        def check(client):
+            least = acknowledged
+            reply = self.send("GET", "/graphs/v/run", client=client)
+            self.assertGreaterEqual(reply.json()["n"]["data"], least)
+
+        store(0)
+        self.beside_readers([write], check)
+
     def test_there_is_no_write_skew(self):
         """Run one after another, each leaves the larger of the two one higher."""
 
