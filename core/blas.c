@@ -3,6 +3,9 @@
  * that main blocks later. So it is loaded on first use, which also keeps it out of start-up. */
 #include "core/blas.h"
 
+#include "core/kernels/cache.h"
+#include "core/kernels/move.h"
+
 #include <cblas.h>
 #include <dlfcn.h>
 #include <pthread.h>
@@ -15,13 +18,21 @@
  * build of it has fewer than 50. */
 enum { MAX_CALLS = 48 };
 
+/* With AVX-512 the library has a second kernel, for up to a million multiplications, which reads
+ * the factors where they lie. It is a tenth faster than the first, if b is a contiguous strip as
+ * wide as its four vectors and the rows of a come in sixes. */
+enum { STRIP_BYTES = 256, STRIP_DEPTH = 512, STRIP_ROWS = 24 };
+enum { FEWEST_ROWS_FOR_STRIPS = 256 }; /* of a, to pay for copying one */
+static const char *const cores_with_strips[] = {"SkylakeX", "Cooperlake", "SapphireRapids"};
+
 static struct {
     __typeof__(cblas_sgemm) *sgemm;
     __typeof__(cblas_dgemm) *dgemm;
     __typeof__(cblas_sgemv) *sgemv;
     __typeof__(cblas_dgemv) *dgemv;
+    __typeof__(openblas_get_corename) *core_name;
     sem_t free_calls;
-    bool is_loaded;
+    bool is_loaded, has_strips;
     Label failure;
 } blas;
 
@@ -44,9 +55,12 @@ static void load(void) {
     blas.is_loaded = library && find(library, "cblas_sgemm", &blas.sgemm) &&
                      find(library, "cblas_dgemm", &blas.dgemm) &&
                      find(library, "cblas_sgemv", &blas.sgemv) &&
-                     find(library, "cblas_dgemv", &blas.dgemv);
+                     find(library, "cblas_dgemv", &blas.dgemv) &&
+                     find(library, "openblas_get_corename", &blas.core_name);
     if (!blas.is_loaded)
         label_append(&blas.failure, "%s", dlerror());
+    for (size_t i = 0; blas.is_loaded && i < COUNT_OF(cores_with_strips); i++)
+        blas.has_strips |= strcmp(blas.core_name(), cores_with_strips[i]) == 0;
     sem_init(&blas.free_calls, false, MAX_CALLS);
 }
 
@@ -68,24 +82,62 @@ static void multiply_vector(DType dtype, Matrices matrix, size_t length, size_t 
                    (int)matrix.leading, x, (int)x_stride, 1, y, (int)y_stride);
 }
 
-/* gemm copies its factors first, which costs more than the whole product with a vector. */
-static void multiply_first(DType dtype, const Products *products) {
+bool blas_takes_strips(const Products *products) {
+    return blas.has_strips && !products->a.is_transposed && !products->b.is_transposed &&
+           products->rows >= FEWEST_ROWS_FOR_STRIPS && products->columns >= BLAS_STRIP_COLUMNS &&
+           products->depth >= STRIP_DEPTH;
+}
+
+/* These three do the first of the products. */
+
+static void multiply_whole(DType dtype, const Products *products) {
     Matrices a = products->a, b = products->b;
     CBLAS_TRANSPOSE flip_a = transposition(a.is_transposed),
                     flip_b = transposition(b.is_transposed);
     int rows = (int)products->rows, columns = (int)products->columns, depth = (int)products->depth;
-    if (columns == 1)
-        multiply_vector(dtype, a, rows, depth, b.data, row_stride(&b), products->c,
-                        products->c_leading);
-    else if (rows == 1)
-        multiply_vector(dtype, (Matrices){b.data, b.leading, !b.is_transposed}, columns, depth,
-                        a.data, column_stride(&a), products->c, 1);
-    else if (dtype == DTYPE_FLOAT32)
+    if (dtype == DTYPE_FLOAT32)
         blas.sgemm(CblasRowMajor, flip_a, flip_b, rows, columns, depth, 1, a.data, (int)a.leading,
                    b.data, (int)b.leading, 1, products->c, (int)products->c_leading);
     else
         blas.dgemm(CblasRowMajor, flip_a, flip_b, rows, columns, depth, 1, a.data, (int)a.leading,
                    b.data, (int)b.leading, 1, products->c, (int)products->c_leading);
+}
+
+/* For the strip of b that starts at that row and column. */
+static void multiply_strip(DType dtype, const Products *all, size_t top, size_t left) {
+    _Alignas(CACHE_LINE) char strip[STRIP_DEPTH][STRIP_BYTES];
+    size_t size = dtype_size(dtype);
+    Products part = {.a = all->a,
+                     .b = {strip, STRIP_BYTES / size},
+                     .c_leading = all->c_leading,
+                     .columns = min_size(STRIP_BYTES / size, all->columns - left),
+                     .depth = min_size(STRIP_DEPTH, all->depth - top)};
+    move_kernels()->copy(strip[0], STRIP_BYTES,
+                         (const char *)all->b.data + (top * all->b.leading + left) * size,
+                         (ptrdiff_t)(all->b.leading * size), part.depth, part.columns * size);
+    for (size_t row = 0; row < all->rows; row += STRIP_ROWS) {
+        part.rows = min_size(STRIP_ROWS, all->rows - row);
+        part.a.data = (const char *)all->a.data + (row * all->a.leading + top) * size;
+        part.c = (char *)all->c + (row * all->c_leading + left) * size;
+        multiply_whole(dtype, &part);
+    }
+}
+
+static void multiply_first(DType dtype, const Products *products) {
+    Matrices a = products->a, b = products->b;
+    /* gemm copies its factors first, which costs more than the whole product with a vector. */
+    if (products->columns == 1)
+        multiply_vector(dtype, a, products->rows, products->depth, b.data, row_stride(&b),
+                        products->c, products->c_leading);
+    else if (products->rows == 1)
+        multiply_vector(dtype, (Matrices){b.data, b.leading, !b.is_transposed}, products->columns,
+                        products->depth, a.data, column_stride(&a), products->c, 1);
+    else if (!blas_takes_strips(products))
+        multiply_whole(dtype, products);
+    else
+        for (size_t top = 0; top < products->depth; top += STRIP_DEPTH)
+            for (size_t left = 0; left < products->columns; left += STRIP_BYTES / dtype_size(dtype))
+                multiply_strip(dtype, products, top, left);
 }
 
 static void multiply(DType dtype, const Products *products) {

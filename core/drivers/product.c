@@ -10,6 +10,7 @@
 enum {
     SMALL_PRODUCT = 128, /* multiplications that take less time than a call of BLAS */
     ENOUGH_TILES = 8,
+    PLENTY_OF_TILES = 32, /* so that the threads finish together, where narrow ones cost nothing */
     SMALLEST_SIDE = 128,
     THINNEST_SIDE = 16, /* below this, memory sets a tile's pace and arithmetic does not */
     LONGEST_STEP = 1 << 14,
@@ -96,10 +97,14 @@ static size_t cut_into_tiles(Plan *plan, size_t height, size_t width) {
 }
 
 /* Returns the number of tiles in all the layers. */
-static size_t plan_tiles(Plan *plan, const Pace *pace) {
+static size_t plan_tiles(Plan *plan, const Pace *pace, bool goes_in_strips) {
     size_t tiles = cut_into_tiles(plan, pace->side, pace->side), depth = plan->product.depth;
-    while (tiles < ENOUGH_TILES && plan->height > SMALLEST_SIDE) /* one side at a time */
-        tiles = cut_into_tiles(plan, plan->width, plan->height / 2);
+    if (goes_in_strips)
+        while (tiles < PLENTY_OF_TILES && plan->width > BLAS_STRIP_COLUMNS)
+            tiles = cut_into_tiles(plan, plan->height, plan->width / 2);
+    else
+        while (tiles < ENOUGH_TILES && plan->height > SMALLEST_SIDE) /* one side at a time */
+            tiles = cut_into_tiles(plan, plan->width, plan->height / 2);
     size_t rows = min_size(plan->height, plan->product.rows);
     size_t columns = min_size(plan->width, plan->product.columns);
     size_t area = max_size(rows, THINNEST_SIDE) * max_size(columns, THINNEST_SIDE);
@@ -196,7 +201,11 @@ static bool add_products(Task *task, const Product *product, Tensor *output) {
         uses_blas ? blas_kernel(task, output->dtype) : product_kernels()->of[output->dtype];
     if (!plan.kernel)
         return false;
-    size_t tiles = plan_tiles(&plan, uses_blas ? &blas_pace : &own_pace);
+    Products whole = {matrices_of(&product->a, 0), matrices_of(&product->b, 0),
+                      .rows = plan.product.rows, .columns = product->columns,
+                      .depth = product->depth};
+    size_t tiles = plan_tiles(&plan, uses_blas ? &blas_pace : &own_pace,
+                              uses_blas && blas_takes_strips(&whole));
     if (plan.layers == 1)
         return parallel_for(task, tiles, plan.grain, multiply_piece, &plan);
 
