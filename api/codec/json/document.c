@@ -1,23 +1,34 @@
 #include "api/codec/json/document.h"
 
 #include "core/budget.h"
-#include "core/buffer.h"
-
-#define MAX_SKELETON (64 * MIB)
 
 enum {
     MOST_ARRAYS_AROUND_OBJECT = 8, /* each is scanned in vain, so this keeps the time linear */
     JANSSON_BYTES_PER_VALUE = 256, /* an upper bound, for the budget */
 };
 
+/* What jansson holds, until the task ends. */
+typedef struct Tree {
+    Task *task;
+    json_t *root;
+    size_t charge;
+} Tree;
+
 typedef struct Lifting {
     Document *document;
+    Tree *tree;
     size_t span_capacity, values;
-    Buffer *skeleton;
-    size_t copied; /* the text up to here is in the skeleton */
+    Text key; /* in its quotes: the one that the next value of an object has */
     size_t depth;
-    unsigned char arrays_around[MAX_NESTING + 1]; /* at each depth; 0 in an object */
+    json_t *containers[MAX_NESTING + 1];          /* at each depth */
+    unsigned char arrays_around[MAX_NESTING + 1]; /* the same; 0 in an object */
 } Lifting;
+
+static void free_tree(void *object) {
+    Tree *tree = object;
+    json_decref(tree->root);
+    budget_refund(tree->task, tree->charge);
+}
 
 static bool fail_limit(const Lifting *lifting, const char *what, size_t limit) {
     const Lexer *lexer = &lifting->document->lexer;
@@ -25,39 +36,51 @@ static bool fail_limit(const Lifting *lifting, const char *what, size_t limit) {
                      lexer->origin, limit, what);
 }
 
-static bool append(Lifting *lifting, Text text) {
-    size_t used = lifting->skeleton->size;
-    if (used + text.length > MAX_SKELETON)
-        return fail_limit(lifting, "bytes outside its tensors", MAX_SKELETON);
-    return buffer_grow(lifting->skeleton, used + text.length) &&
-           memcpy((char *)lifting->skeleton->bytes + used, text.bytes, text.length);
+/* These two take over the value, which is NULL if jansson had no memory for it. */
+
+static bool add_member(const Lifting *lifting, json_t *object, json_t *value) {
+    const Lexer *lexer = &lifting->document->lexer;
+    char key[MAX_KEY_LENGTH + 1];
+    size_t length = string_unescape(key, lifting->key), others = json_object_size(object);
+    size_t at = (size_t)(lifting->key.bytes - lexer->text.bytes);
+    key[length] = '\0';
+    if (json_object_set_new_nocheck(object, key, value) != 0)
+        return fail_out_of_memory(lexer->task);
+    if (strlen(key) < length)
+        return lexer_fail(lexer, at, "a key may not hold \\u0000");
+    return json_object_size(object) > others || lexer_fail(lexer, at, "this key is repeated");
 }
 
-static bool copy_up_to(Lifting *lifting, size_t end) {
-    return append(lifting, lexer_slice(&lifting->document->lexer, lifting->copied, end));
+static bool add_value(Lifting *lifting, json_t *value) {
+    Tree *tree = lifting->tree;
+    size_t charge = JANSSON_BYTES_PER_VALUE + lifting->key.length;
+    if (!budget_charge(tree->task, charge)) {
+        json_decref(value);
+        return false;
+    }
+    tree->charge += charge;
+    json_t *container = lifting->containers[lifting->depth];
+    if (json_is_object(container))
+        return add_member(lifting, container, value);
+    if (!container)
+        return (tree->root = value) || fail_out_of_memory(tree->task);
+    return json_array_append_new(container, value) == 0 || fail_out_of_memory(tree->task);
 }
 
-/* A span's number has a fixed width, which maps positions back, and a space to end it. */
-enum { NUMBER_WIDTH = 8 };
-
+/* In the tree, a span is its number. A document that is one span needs no tree. */
 static bool lift(Lifting *lifting, const Span *span) {
     Document *document = lifting->document;
     Task *task = document->lexer.task;
     Span *copy = task_allocate_raw(task, sizeof *copy);
     Span **spans = task_grow(task, document->spans, document->span_count, &lifting->span_capacity,
                              sizeof(Span *));
-    if (!copy || !spans || !copy_up_to(lifting, span->begin))
+    if (!copy || !spans)
         return false;
-    char number[NUMBER_WIDTH];
-    memset(number, ' ', sizeof number);
-    size_t rest = document->span_count;
-    for (size_t i = NUMBER_WIDTH - 1; i-- > 0 && (rest || i == NUMBER_WIDTH - 2); rest /= 10)
-        number[i] = (char)('0' + rest % 10);
     *copy = *span;
-    spans[document->span_count++] = copy;
+    size_t number = document->span_count++;
+    spans[number] = copy;
     document->spans = spans;
-    lifting->copied = span->end;
-    return append(lifting, (Text){number, sizeof number});
+    return lifting->depth == 0 || add_value(lifting, json_integer((json_int_t)number));
 }
 
 static bool open_container(Lifting *lifting, char bracket) {
@@ -66,7 +89,11 @@ static bool open_container(Lifting *lifting, char bracket) {
         return fail_limit(lifting, "levels of nesting", MAX_NESTING);
     if (arrays > MOST_ARRAYS_AROUND_OBJECT)
         return fail_limit(lifting, "levels of arrays around an object", MOST_ARRAYS_AROUND_OBJECT);
-    lifting->arrays_around[++lifting->depth] = (unsigned char)arrays;
+    json_t *container = arrays ? json_array() : json_object();
+    if (!add_value(lifting, container))
+        return false;
+    lifting->containers[++lifting->depth] = container;
+    lifting->arrays_around[lifting->depth] = (unsigned char)arrays;
     return true;
 }
 
@@ -92,6 +119,7 @@ static bool pass_key(Lifting *lifting, size_t *at) {
         return false;
     if (*at - begin - 2 > MAX_KEY_LENGTH)
         return fail_limit(lifting, "bytes in a key", MAX_KEY_LENGTH);
+    lifting->key = lexer_slice(lexer, begin, *at);
     *at = lexer_skip_spaces(lexer, *at);
     return lexer_peek(lexer, (*at)++) == ':' || lexer_fail(lexer, *at - 1, "expected ':'");
 }
@@ -110,11 +138,12 @@ static bool pass_separator(Lifting *lifting, size_t *at, bool just_opened) {
     return true;
 }
 
-static bool lift_spans(Lifting *lifting) {
+static bool pass_document(Lifting *lifting) {
     const Lexer *lexer = &lifting->document->lexer;
     size_t at = 0;
     do {
         size_t depth = lifting->depth;
+        lifting->key = (Text){0};
         at = lexer_skip_spaces(lexer, at);
         if (depth > 0 && !lifting->arrays_around[depth] && !pass_key(lifting, &at))
             return false;
@@ -123,77 +152,20 @@ static bool lift_spans(Lifting *lifting) {
             return false;
     } while (lifting->depth > 0);
     size_t end = lexer_skip_spaces(lexer, at);
-    return end == lexer->text.length ? copy_up_to(lifting, at)
-                                     : lexer_fail(lexer, end, "expected nothing after the value");
-}
-
-/* Where in the text a position in the skeleton came from. */
-static size_t text_position(const Document *document, size_t position) {
-    for (size_t i = 0; i < document->span_count && document->spans[i]->begin < position; i++)
-        position += span_text(document->spans[i]).length - NUMBER_WIDTH;
-    return position;
-}
-
-/* Lifting has checked the punctuation, so only a key can be at fault, and it ends at the error. */
-static bool fail_tree(const Document *document, const json_error_t *error) {
-    const Lexer *lexer = &document->lexer;
-    enum json_error_code code = json_error_code(error);
-    if (code != json_error_duplicate_key && code != json_error_null_byte_in_key)
-        return fail_out_of_memory(lexer->task);
-    size_t start = text_position(document, (size_t)error->position) - 2;
-    while (start > 0 && (lexer_peek(lexer, start) != '"' || lexer_peek(lexer, start - 1) == '\\'))
-        start--;
-    return lexer_fail(lexer, start,
-                      code == json_error_duplicate_key ? "this key is repeated"
-                                                       : "a key may not hold \\u0000");
-}
-
-typedef struct Tree {
-    Task *task;
-    json_t *root;
-    size_t charge;
-} Tree;
-
-static void free_tree(void *object) {
-    Tree *tree = object;
-    json_decref(tree->root);
-    budget_refund(tree->task, tree->charge);
-}
-
-static json_t *parse_skeleton(const Lifting *lifting) {
-    Task *task = lifting->document->lexer.task;
-    size_t charge = lifting->values * JANSSON_BYTES_PER_VALUE + lifting->skeleton->size;
-    Tree *tree = task_allocate(task, 1, sizeof *tree);
-    if (!tree || !budget_charge(task, charge))
-        return NULL;
-    *tree = (Tree){.task = task, .charge = charge};
-    if (!task_defer(task, free_tree, tree))
-        return NULL;
-    json_error_t error = {0};
-    tree->root = json_loadb(lifting->skeleton->bytes, lifting->skeleton->size,
-                            JSON_REJECT_DUPLICATES, &error);
-    if (!tree->root)
-        fail_tree(lifting->document, &error);
-    return tree->root;
+    return end == lexer->text.length || lexer_fail(lexer, end, "expected nothing after the value");
 }
 
 bool document_parse(Task *task, Text text, const char *origin, const Place *place, Part *root) {
-    text = text_unmarked(text);
     Document *document = task_allocate(task, 1, sizeof *document);
-    Lifting lifting = {.document = document, .skeleton = document ? buffer_new(task, 256) : NULL};
-    if (!lifting.skeleton)
+    Tree *tree = task_allocate(task, 1, sizeof *tree);
+    if (!document || !tree)
         return false;
-    lifting.skeleton->size = 0;
-    document->lexer = (Lexer){task, text, origin};
-    *root = (Part){.document = document, .place = place};
-    if (lift_spans(&lifting)) {
-        if (lifting.values == 1 && document->span_count == 1)
-            root->span = document->spans[0];
-        else
-            root->tree = parse_skeleton(&lifting);
-    }
-    buffer_release(lifting.skeleton);
-    return root->span || root->tree;
+    document->lexer = (Lexer){task, text_unmarked(text), origin};
+    tree->task = task;
+    if (!task_defer(task, free_tree, tree) || !pass_document(&(Lifting){document, tree}))
+        return false;
+    *root = (Part){document, tree->root ? NULL : document->spans[0], tree->root, place};
+    return true;
 }
 
 bool document_check_syntax(const Document *document) {

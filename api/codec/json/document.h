@@ -1,7 +1,6 @@
 /* A JSON document whose tensors have not been touched.
  *
- * Every span is lifted out and replaced by its number, and jansson parses the small skeleton that
- * remains. */
+ * Every span is lifted out, and jansson holds the small tree of objects and arrays that remains. */
 #pragma once
 
 #include "api/codec/json/part.h"
