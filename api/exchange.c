@@ -92,7 +92,8 @@ uint64_t fields_digest(uint64_t digest, Fields fields) {
 
 const char *fields_find(Fields fields, const char *name) {
     for (size_t i = 0; i < fields.count; i++)
-        if (strcasecmp(fields.items[i].name, name) == 0)
+        if ((*fields.items[i].name | 0x20) == (*name | 0x20) && /* which saves most of the calls */
+            strcasecmp(fields.items[i].name, name) == 0)
             return fields.items[i].value.bytes;
     return NULL;
 }

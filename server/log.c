@@ -75,10 +75,18 @@ size_t log_dropped_lines(void) {
     return dropped;
 }
 
+/* Inlined, it is a few stores of constants. */
+static ALWAYS_INLINE char *put_key(char *out, const char *key) {
+    *out++ = '"';
+    out = __builtin_stpcpy(out, key);
+    return __builtin_stpcpy(out, "\":");
+}
+
 /* Each of these writes one member and a comma. A client's bytes come out as printable ASCII. */
 
-static char *put_string(char *out, const char *key, const char *value) {
-    out = stpcpy(stpcpy(stpcpy(out, "\""), key), "\":\"");
+static ALWAYS_INLINE char *put_string(char *out, const char *key, const char *value) {
+    out = put_key(out, key);
+    *out++ = '"';
     for (const unsigned char *c = (const unsigned char *)value; *c; c++) {
         if (*c < ' ' || *c > '~' || *c == '"' || *c == '\\') {
             out = stpcpy(out, "\\u00");
@@ -88,12 +96,11 @@ static char *put_string(char *out, const char *key, const char *value) {
             *out++ = (char)*c;
         }
     }
-    return stpcpy(out, "\",");
+    return __builtin_stpcpy(out, "\",");
 }
 
-static char *put_number(char *out, const char *key, const void *value, DType dtype) {
-    return numbers_print(stpcpy(stpcpy(stpcpy(out, "\""), key), "\":"), value, dtype, 1,
-                         (NumberStyle){0});
+static ALWAYS_INLINE char *put_number(char *out, const char *key, const void *value, DType dtype) {
+    return numbers_print(put_key(out, key), value, dtype, 1, (NumberStyle){0});
 }
 
 static char *put_time(char *out) {

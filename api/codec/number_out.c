@@ -61,7 +61,7 @@ static ALWAYS_INLINE char *put_digits(char *out, uint64_t value, int width) {
 }
 
 static inline char *put_word(char *out, const char *word) {
-    return mempcpy(out, word, strlen(word));
+    return __builtin_mempcpy(out, word, strlen(word)); /* strict C11 would make it a call */
 }
 
 static char *put_scientific(char *out, Decimal decimal, int count) {
