@@ -42,17 +42,45 @@ static ALWAYS_INLINE float term_of(float logit, const Scale *scale) {
                  : exponential_of_modest(logit);
 }
 
-typedef struct Tally {
-    double sums[LANES];
-    uint32_t largest[LANES]; /* magnitude of a logit, without a scale */
+typedef char Vector __attribute__((vector_size(__BIGGEST_ALIGNMENT__))); /* the widest register */
+enum { TALLY_VECTORS = LANES * (sizeof(double) + sizeof(uint32_t)) / sizeof(Vector) };
+
+typedef union Tally {
+    struct {
+        double sums[LANES];
+        uint32_t largest[LANES]; /* magnitude of a logit, without a scale */
+    };
+    Vector vectors[TALLY_VECTORS];
 } Tally;
 
-static ALWAYS_INLINE void find_terms(Tally *restrict tally, float *restrict terms,
-                                     const float *restrict logits, size_t count,
-                                     const Scale *scale) {
+static ALWAYS_INLINE void copy_tally(Vector *to, const Vector *from) {
+#pragma GCC unroll 12
+    for (size_t i = 0; i < TALLY_VECTORS; i++)
+        to[i] = from[i];
+}
+
+static ALWAYS_INLINE void take_step(Tally *restrict tally, float *restrict terms,
+                                    const float *restrict logits, const Scale *scale) {
+#pragma GCC unroll 1
+    for (size_t i = 0; i < LANES; i++) {
+        float four[4];
+        uint32_t largest = tally->largest[i];
+#pragma GCC unroll 4
+        for (size_t line = 0; line < 4; line++) {
+            terms[line * LANES + i] = four[line] = term_of(logits[line * LANES + i], scale);
+            largest = scale ? 0 : larger_magnitude(largest, logits[line * LANES + i]);
+        }
+        tally->sums[i] += (four[0] + four[1]) + (four[2] + four[3]);
+        tally->largest[i] = largest;
+    }
+}
+
+/* For LANES logits at most. */
+static ALWAYS_INLINE void take_few(Tally *restrict tally, float *restrict terms,
+                                   const float *restrict logits, size_t count, const Scale *scale) {
 #pragma GCC unroll 1
     for (size_t i = 0; i < count; i++) {
-        terms[i] = term_of(logits[i], scale);
+        tally->sums[i] += terms[i] = term_of(logits[i], scale);
         if (!scale)
             tally->largest[i] = larger_magnitude(tally->largest[i], logits[i]);
     }
@@ -80,13 +108,18 @@ static ALWAYS_INLINE void divide_line(float *restrict results, const float *rest
         results[i] = terms[i] / sum;
 }
 
-static ALWAYS_INLINE void write_line(float *results, const float *terms, float sum, bool streams) {
-    _Alignas(CACHE_LINE) float staged[LANES];
+static ALWAYS_INLINE void write_step(float *results, const float *terms, float sum, bool streams) {
     if (streams) {
-        divide_line(staged, terms, sum);
-        stream_line((char *)results, (const char *)staged);
+#pragma GCC unroll 4
+        for (size_t at = 0; at < STEP; at += LANES) {
+            _Alignas(CACHE_LINE) float staged[LANES];
+            divide_line(staged, terms + at, sum);
+            stream_line((char *)(results + at), (const char *)staged);
+        }
     } else {
-        divide_line(results, terms, sum);
+#pragma GCC unroll 4
+        for (size_t at = 0; at < STEP; at += LANES)
+            divide_line(results + at, terms + at, sum);
     }
 }
 
@@ -95,7 +128,7 @@ static inline bool can_stream_to(const float *results) {
 }
 
 /* While one row's terms are found, the next is fetched and the row before is written. They
- * alternate line by line, since a burst of either stalls the arithmetic. */
+ * alternate step by step, since a burst of either stalls the arithmetic. */
 typedef struct Pipeline {
     size_t length, whole; /* of a row, and of its whole steps */
     bool streams;
@@ -117,27 +150,22 @@ static ALWAYS_INLINE bool take_row(Pipeline *pipe, float *results, const float *
     size_t length = pipe->length, whole = pipe->whole;
     float *terms = pipe->terms, *unwritten = pipe->unwritten, sum = pipe->sum;
     bool streams = pipe->streams && can_stream_to(unwritten);
-    Tally tally = {0};
+    /* Between steps the tally is vectors, which stay in registers where its arrays would not. Any
+     * store here queues behind the streamed ones. */
+    Vector kept[TALLY_VECTORS] = {0};
     for (size_t at = 0; at < whole; at += STEP) {
-#pragma GCC unroll 4
-        for (size_t line = 0; line < STEP; line += LANES) {
-            prefetch(next, (ptrdiff_t)((at + line) * sizeof *next), CACHE_LINE);
-            if (unwritten)
-                write_line(unwritten + at + line, terms + at + line, sum, streams);
-            find_terms(&tally, terms + at + line, logits + at + line, LANES, scale);
-        }
-        const float *step = terms + at;
-#pragma GCC unroll 1
-        for (size_t i = 0; i < LANES; i++)
-            tally.sums[i] +=
-                (step[i] + step[LANES + i]) + (step[2 * LANES + i] + step[3 * LANES + i]);
+        prefetch(next, (ptrdiff_t)(at * sizeof *next), STEP * sizeof *next);
+        if (unwritten)
+            write_step(unwritten + at, terms + at, sum, streams);
+        Tally so_far;
+        copy_tally(so_far.vectors, kept);
+        take_step(&so_far, terms + at, logits + at, scale);
+        copy_tally(kept, so_far.vectors);
     }
-    for (size_t at = whole; at < length; at += LANES) {
-        size_t count = min_size(LANES, length - at);
-        find_terms(&tally, terms + at, logits + at, count, scale);
-        for (size_t i = 0; i < count; i++)
-            tally.sums[i] += terms[at + i];
-    }
+    Tally tally;
+    copy_tally(tally.vectors, kept);
+    for (size_t at = whole; at < length; at += LANES)
+        take_few(&tally, terms + at, logits + at, min_size(LANES, length - at), scale);
     pipe->unwritten = NULL;
     if (!are_modest(&tally))
         return false;
@@ -172,8 +200,8 @@ static void of_rows(float *results, const float *logits, size_t rows, size_t len
         if (!skips_scale)
             take_scaled_row(&pipe, results, logits);
     }
-    for (size_t at = 0; pipe.unwritten && at < pipe.whole; at += LANES)
-        write_line(pipe.unwritten + at, pipe.terms + at, pipe.sum,
+    for (size_t at = 0; pipe.unwritten && at < pipe.whole; at += STEP)
+        write_step(pipe.unwritten + at, pipe.terms + at, pipe.sum,
                    streams && can_stream_to(pipe.unwritten));
     stream_finish();
 }
