@@ -45,7 +45,8 @@ static Copy *slot_of(Recent *recent, const Record *record) {
 
 void recent_keep(Recent *recent, uint64_t moment, const Record *record) {
     size_t name_length = strlen(record->name);
-    if (moment % 2 != 0 || !record->version || name_length > LONGEST_NAME ||
+    bool is_of_moment = moment % 2 == 0 && moment == recent->moment; /* no commit came between */
+    if (!is_of_moment || !record->version || name_length > LONGEST_NAME ||
         record->value.length > LONGEST_VALUE)
         return;
     Copy *copy = slot_of(recent, record);
