@@ -128,8 +128,11 @@ static bool has_all_in_memory(Transaction *transaction, const Use *uses, size_t 
         return false;
     for (Item *item = transaction->items; item; item = item->next)
         if (item->is_read && as_variable(item) &&
-            !(head_decode(transaction->task, &item->before, &as_variable(item)->head) &&
-              variable_find_in_memory(storage->cache, as_variable(item))))
+            !head_decode(transaction->task, &item->before, &as_variable(item)->head))
+            return false;
+    for (Reading *reading = transaction->readings; reading; reading = reading->next)
+        if (node_is_needed(reading->node) && !reading->node->is_result_unused &&
+            !variable_find_in_memory(storage->cache, reading->variable))
             return false;
     return true;
 }

@@ -62,9 +62,9 @@ bool transaction_claim(Transaction *transaction, void (*on_grant)(void *), void 
 /* Reads the record of each item that is read or written. */
 bool transaction_open(Transaction *transaction);
 
-/* The same for one that only reads, if the process has those records and the whole of those
- * variables in memory. Then neither this nor the load blocks. If not, it is false, and unless the
- * task has failed, transaction_open may follow. */
+/* The same for one that only reads, if the process has in memory those records, and the whole of
+ * each variable whose elements are needed. Then neither this nor the load blocks. If not, it is
+ * false, and unless the task has failed, transaction_open may follow. */
 bool transaction_open_from_memory(Transaction *transaction);
 
 /* Reads the elements that are needed, and lets the snapshot go. */

@@ -394,6 +394,13 @@ class MemoryTest(StoreTest):
         replies = [self.server.send("POST", "/sum", {"input": wide}) for _ in range(2)]
         self.assertEqual(replies[-1].json()["data"], 600_000)
 
+    def test_nor_does_its_shape(self):
+        self.start("--max-memory", "8M")
+        self.call("assign", name="v", value={"op": "ones", "shape": [600_000]})
+        self.call("sum", input=variable("v"))  # so that the next request needs no store
+        as_large = op("ones", shape=op("shape", input=variable("v")))
+        self.assertEqual(self.call("sum", input=as_large)["data"], 600_000)
+
 
 class ConcurrencyTest(StoreTest):
     increments = 3200
