@@ -96,8 +96,11 @@ static size_t cut_into_tiles(Plan *plan, size_t height, size_t width) {
     return plan->matrices * plan->tiles_down * plan->tiles_across;
 }
 
-/* Returns the number of tiles in all the layers. */
-static size_t plan_tiles(Plan *plan, const Pace *pace, bool goes_in_strips) {
+/* Returns the number of tiles in all the layers. Strips are tall, so they suit only a product that
+ * has enough of them for the threads. */
+static size_t plan_tiles(Plan *plan, const Pace *pace, bool may_go_in_strips) {
+    bool goes_in_strips =
+        may_go_in_strips && cut_into_tiles(plan, pace->side, BLAS_STRIP_COLUMNS) >= ENOUGH_TILES;
     size_t tiles = cut_into_tiles(plan, pace->side, pace->side), depth = plan->product.depth;
     if (goes_in_strips)
         while (tiles < PLENTY_OF_TILES && plan->width > BLAS_STRIP_COLUMNS)

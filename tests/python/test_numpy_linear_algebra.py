@@ -17,7 +17,7 @@ PRODUCTS = (
     ([0, 3], [3, 2]),
     ([129, 70], [70, 257]),  # tiles, the last with one row or one column
     ([777, 530], [530, 200]),  # strips, the last narrow, shallow and with few rows
-    ([2, 256, 512], [2, 512, 64]),
+    ([2, 256, 512], [2, 512, 64]),  # too few strips to share out
     ([300, 40], [40, 1]),
     ([1, 40], [40, 300]),
     ([150, 1], [1, 140]),
