@@ -22,7 +22,7 @@
 
 enum {
     FOLD_LANES = 256,             /* accumulators that share a few narrow columns */
-    FOLD_ROWS_AT_ONCE = 4,        /* for each load and store of an accumulator */
+    FOLD_ROWS_AT_ONCE = 4,        /* which take_four is written for */
     FOLD_FEW_LANES = 8,           /* that share a run too short to deal */
     FOLD_STRIP = 256,             /* bytes of a row, between requests for the rows to come */
     FOLD_SHORTEST_STREAM = 16384, /* bytes, for the CPU to notice it and read ahead */
@@ -60,7 +60,7 @@ FOLD_OUT_OF_LINE void FOLD(merge)(void *restrict accumulators, const void *restr
         into[i] = FOLD(join)(into[i], ((const Accumulator *)others)[i]);
 }
 
-/* Takes four rows, of FOLD_LANES elements at most. */
+/* Takes four rows, of FOLD_LANES elements at most, for one load and store of each accumulator. */
 static ALWAYS_INLINE void FOLD(take_four)(Accumulator *restrict into, const Stored *restrict data,
                                           size_t stride, size_t width) {
     if ((DType)DTYPE == DTYPE_FLOAT16) {
