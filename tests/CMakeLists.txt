@@ -1,6 +1,12 @@
 add_executable(bench_bandwidth EXCLUDE_FROM_ALL bench/bandwidth.c)
 target_link_libraries(bench_bandwidth PRIVATE core)
 
+# It must be as fast as the machine that builds it can be, and its bits do not matter.
+add_library(bare_loops MODULE EXCLUDE_FROM_ALL bench/bare_loops.c)
+target_compile_options(bare_loops PRIVATE -march=native -ffp-contract=fast)
+target_link_libraries(bare_loops PRIVATE Threads::Threads)
+set_target_properties(bare_loops PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
 # The server builds without what the tests need. Then one test fails, to say what is missing.
 function(add_missing_test name need)
   message(STATUS "The ${name} tests need ${need}")

@@ -4,29 +4,39 @@
 
 The peers run in this process. tensord's time is the client's clock around a HEAD of a stored graph,
 which computes on stored variables and sends no body. Every answer is checked before it is timed.
-Some rows also get a ceiling. An op that reads and writes 64 MB can be no faster than `negative`.
-`matmul` can be no faster than OpenBLAS in NumPy, plus a request that computes nothing.
+Some rows also get a ceiling: the ratio of a loop from bare_loops.c and then a request for /healthz.
+The loop only moves the op's bytes, or only does its multiplications.
 Exits 1 when a row is under its target.
 """
 
+import ctypes
 import os
 import statistics
 import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Optional
 
 import numpy as np
 from forms import NPY, from_npy, npy
-from harness import Server
+from harness import BINARY, Server
 
 os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
 import tensorflow as tf
 
 RNG = np.random.default_rng(7)
 AS_NPY = {"Accept": NPY["Content-Type"]}
-LEAST_WORK = {"transpose": "negative", "exp": "negative", "softmax": "negative", "matmul": "rank"}
+BARE_LOOPS = ctypes.CDLL(str(Path(BINARY).with_name("libbare_loops.so")))
+LEAST_WORK = {
+    "transpose": BARE_LOOPS.bare_copy,
+    "exp": BARE_LOOPS.bare_copy,
+    "softmax": BARE_LOOPS.bare_copy,
+    "add": BARE_LOOPS.bare_add,
+    "matmul": BARE_LOOPS.bare_multiply,
+    "chain": BARE_LOOPS.bare_read,
+}
 X, Y = {"variable": "0"}, {"variable": "1"}
 
 
@@ -95,13 +105,31 @@ def store_and_check(server: Server, row: Row) -> None:
     np.testing.assert_allclose(found, exact, rtol=1e-4, atol=1e-6 * np.abs(exact).max())
 
 
-def measure(server: Server, row: Row) -> dict[str, float]:
+def aligned_copy(array: np.ndarray) -> np.ndarray:
+    room = np.empty(array.size + 16, np.float32)
+    copy = room[-room.ctypes.data % 64 // 4 :][: array.size]
+    copy[:] = array.ravel()
+    return copy
+
+
+def least_request(server: Server, loop: Callable, row: Row) -> Callable:
+    arrays = [aligned_copy(row.arrays[i]) for i in (0, 0, -1)]  # the results, x and y
+    arguments = [array.ctypes.data_as(ctypes.c_void_p) for array in arrays]  # which keeps each
+    arguments.append(ctypes.c_size_t(arrays[0].size))
+
+    def request() -> None:
+        loop(*arguments)
+        server.succeed("HEAD", "/healthz")
+
+    return request
+
+
+def measure(server: Server, row: Row, loop: Optional[Callable]) -> dict[str, float]:
     """Each side's median seconds."""
     constants = [tf.constant(array) for array in row.arrays]
     sides = {"tensord": lambda: server.succeed("HEAD", "/graphs/g/run", None, AS_NPY)}
-    if least := LEAST_WORK.get(row.node["op"]):
-        server.succeed("PUT", "/graphs/least", {"nodes": {"out": {"op": least, "input": X}}})
-        sides["least"] = lambda: server.succeed("HEAD", "/graphs/least/run", None, AS_NPY)
+    if loop:
+        sides["least"] = least_request(server, loop, row)
     if not row.is_beside_numpy_alone:
         sides["TensorFlow"] = lambda: row.tensorflow(*constants)
     if row.numpy:
@@ -125,10 +153,8 @@ def main(names: list[str]) -> int:
         for name in names or rows:
             row = rows[name]
             store_and_check(server, row)
-            peers = measure(server, row)
+            peers = measure(server, row, LEAST_WORK.get(name))
             ours, least = peers.pop("tensord"), peers.pop("least", None)
-            if name == "matmul":
-                least += peers["NumPy"]
             peer = min(peers, key=peers.get)
             met.append(peers[peer] / ours >= row.target)
             print(
