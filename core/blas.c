@@ -3,6 +3,7 @@
  * that main blocks later. So it is loaded on first use, which also keeps it out of start-up. */
 #include "core/blas.h"
 
+#include "core/isa.h"
 #include "core/kernels/cache.h"
 #include "core/kernels/move.h"
 
@@ -23,22 +24,28 @@ enum { MAX_CALLS = 48 };
  * wide as its four vectors and the rows of a come in sixes. */
 enum { STRIP_BYTES = 256, STRIP_DEPTH = 512, STRIP_ROWS = 24 };
 enum { FEWEST_ROWS_FOR_STRIPS = 256 }; /* of a, to pay for copying one */
-static const char *const cores_with_strips[] = {"SkylakeX", "Cooperlake", "SapphireRapids"};
+
+/* Left to itself the library goes by the CPU's model, and gives narrow code to one that is newer
+ * than it is. These are its names for our instruction sets. */
+static const char *const core_names[ISA_COUNT] = {
+    [ISA_AVX2] = "Haswell", [ISA_AVX512] = "SkylakeX"};
 
 static struct {
     __typeof__(cblas_sgemm) *sgemm;
     __typeof__(cblas_dgemm) *dgemm;
     __typeof__(cblas_sgemv) *sgemv;
     __typeof__(cblas_dgemv) *dgemv;
-    __typeof__(openblas_get_corename) *core_name;
     sem_t free_calls;
     bool is_loaded, has_strips;
     Label failure;
 } blas;
 
 /* Before main, while no other thread can be reading the environment. */
-__attribute__((constructor)) static void forbid_blas_threads(void) {
-    if (setenv("OPENBLAS_NUM_THREADS", "1", true) != 0 || setenv("OMP_NUM_THREADS", "1", true) != 0)
+__attribute__((constructor)) static void set_environment(void) {
+    const char *core = core_names[isa_default()];
+    if (setenv("OPENBLAS_NUM_THREADS", "1", true) != 0 ||
+        setenv("OMP_NUM_THREADS", "1", true) != 0 ||
+        (core && setenv("OPENBLAS_CORETYPE", core, true) != 0))
         label_append(&blas.failure, "there was no memory to set its environment");
 }
 
@@ -55,12 +62,10 @@ static void load(void) {
     blas.is_loaded = library && find(library, "cblas_sgemm", &blas.sgemm) &&
                      find(library, "cblas_dgemm", &blas.dgemm) &&
                      find(library, "cblas_sgemv", &blas.sgemv) &&
-                     find(library, "cblas_dgemv", &blas.dgemv) &&
-                     find(library, "openblas_get_corename", &blas.core_name);
+                     find(library, "cblas_dgemv", &blas.dgemv);
     if (!blas.is_loaded)
         label_append(&blas.failure, "%s", dlerror());
-    for (size_t i = 0; blas.is_loaded && i < COUNT_OF(cores_with_strips); i++)
-        blas.has_strips |= strcmp(blas.core_name(), cores_with_strips[i]) == 0;
+    blas.has_strips = isa_default() == ISA_AVX512;
     sem_init(&blas.free_calls, false, MAX_CALLS);
 }
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from differential import FLOATS, NUMBERS, DifferentialTest
 from forms import decoded, encoded
-from harness import Server
+from harness import Server, whole_log
 
 # Shapes of a and b that reach each way of splitting the work, and each kernel.
 PRODUCTS = (
@@ -98,6 +98,16 @@ class LinearAlgebra(DifferentialTest):
             self.assertEqual(os.listdir(process / "task"), threads)
         self.assert_same(self.call("matmul", a=a, b=b), decoded(reply.json()))
         self.assert_same(decoded(reply.json()), a @ b, atol=0.01)
+
+    def test_blas_uses_the_widest_instructions_whatever_it_takes_the_cpu_for(self):
+        features = Path("/proc/cpuinfo").read_text().split()
+        if "avx2" not in features:
+            self.skipTest("OpenBLAS chooses for itself on this CPU")
+        square = self.values("float32", [40, 40])
+        with Server(prefix=["env", "OPENBLAS_CORETYPE=Prescott", "OPENBLAS_VERBOSE=2"]) as other:
+            other.send("POST", "/matmul", encoded({"a": square, "b": square}))
+            core = "SkylakeX" if "avx512vl" in features else "Haswell"
+            self.assertIn(f"Core: {core}\n", whole_log(other))
 
     def test_a_product_past_its_deadline_gives_no_partial_answer(self):
         with Server("--timeout", 0.1, "--threads", 1) as other:
