@@ -3,7 +3,7 @@
 #include "core/kernels/cache.h"
 
 /* So much of each row of the result is gathered, and then written whole. */
-enum { STRIP_BYTES = 512 };
+enum { STRIP_BYTES = 512, SHORT_STRIP_BYTES = 128 };
 
 typedef uint8_t Lanes1 __attribute__((vector_size(SQUARE_BYTES)));
 typedef uint16_t Lanes2 __attribute__((vector_size(SQUARE_BYTES)));
@@ -64,6 +64,13 @@ static ALWAYS_INLINE void transpose_items(char *to, ptrdiff_t to_step, const cha
     }
 }
 
+/* A short strip reads fewer rows at once. But where it would end within a line of the cache, that
+ * line cannot be streamed, and the loss is the greater. */
+static size_t strip_bytes(const char *to, ptrdiff_t to_step, bool streams) {
+    bool splits_lines = ((uintptr_t)to | (uintptr_t)to_step) % CACHE_LINE != 0;
+    return follows_few_streams() && !(streams && splits_lines) ? SHORT_STRIP_BYTES : STRIP_BYTES;
+}
+
 /* Rows that lie a power of two apart evict one another from the cache. So each line of the source
  * is read at one visit, and each of the result written at one. */
 static ALWAYS_INLINE void transpose_in_strips(char *to, ptrdiff_t to_step, const char *from,
@@ -71,7 +78,7 @@ static ALWAYS_INLINE void transpose_in_strips(char *to, ptrdiff_t to_step, const
                                               bool streams, size_t width) {
     _Alignas(CACHE_LINE) char strips[CACHE_LINE][STRIP_BYTES];
     size_t side = SQUARE_BYTES / width, height = CACHE_LINE / width;
-    size_t length = min_size(STRIP_BYTES / width, columns);
+    size_t length = min_size(strip_bytes(to, to_step, streams) / width, columns);
     for (size_t left = 0; left < columns; left += length) {
         size_t column = min_size(left, columns - side), count = min_size(length, columns - column);
         for (size_t top = 0; top < rows; top += height) {
