@@ -1,4 +1,4 @@
-/* CSV as spreadsheets save it. docs/formats.md states the rules. */
+/* CSV as spreadsheets save it. docs/csv.md states the rules. */
 #pragma once
 
 #include "api/codec/rope.h"
@@ -18,6 +18,7 @@ typedef struct CsvOptions {
     Stated header, keeps_blank_rows;
     StatedCount skip_rows, skip_footer;
     Text column, columns;
+    bool nonfinite_is_null; /* in an answer, NaN and the infinities are empty cells */
 } CsvOptions;
 
 /* options.c: the names of the query options, ended by NULL. The first few also apply to answers. */

@@ -13,21 +13,30 @@ typedef struct Printing {
     const Tensor *tensor;
     size_t width;
     char delimiter, decimal;
+    NumberStyle style;
 } Printing;
 
 /* Turns a block of JSON's numbers into cells. Quotes stay only around a decimal mark that is also
- * the delimiter. */
+ * the delimiter. JSON's null is an empty cell, which is quoted where a reader would pass over it:
+ * alone on its line, or between spaces. */
 static bool print_numbers(const Printing *printing, size_t first, size_t count) {
     char json[BLOCK * LONGEST_NUMBER + PRINT_SLACK], cells[BLOCK * (LONGEST_NUMBER + 2) + 1];
     const Tensor *tensor = printing->tensor;
     const char *end =
-        numbers_print(json, tensor_at(tensor, first), tensor->dtype, count, (NumberStyle){0});
+        numbers_print(json, tensor_at(tensor, first), tensor->dtype, count, printing->style);
     bool quotes = printing->decimal == printing->delimiter && dtype_in(tensor->dtype, DTYPES_FLOAT);
     size_t column = first % printing->width;
     char *out = cells;
     *out = '"';
     out += quotes;
     for (const char *at = json; at < end; at++) {
+        if (printing->style.non_finite_as_null && *at == 'n') {
+            at += strlen("null");
+            if (!quotes && (printing->width == 1 || printing->delimiter == ' ')) {
+                *out++ = '"';
+                *out++ = '"';
+            }
+        }
         if (*at != ',') {
             *out = (char)(*at == '.' ? printing->decimal : *at);
             out += *at != '"';
@@ -91,7 +100,8 @@ bool csv_write_tensor(Task *task, Rope *rope, const Tensor *tensor, const CsvOpt
                          tensor,
                          shape->rank == 2 ? (size_t)shape->dims[1] : 1,
                          options->delimiter,
-                         options->decimal};
+                         options->decimal,
+                         {.non_finite_as_null = options->nonfinite_is_null}};
     if (!printing.decimal)
         printing.decimal = '.';
     if (!printing.delimiter)
