@@ -10,6 +10,7 @@ from datetime import UTC, datetime, timedelta
 
 from harness import BINARY, ROOT, Client, Server, whole_log
 from probes import metric, scrape, wait_until
+from wire import request_bytes
 
 SMALL = ("--store", ":memory:", "--threads", "2")
 ALERTS = ROOT / "config" / "alerts.yml"
@@ -202,7 +203,7 @@ class LogTest(unittest.TestCase):
         series = 'errors_total{op="none",code="abandoned"}'
         with Server(*SMALL) as server:
             with socket.create_connection(("127.0.0.1", server.port)) as connection:
-                connection.sendall(b"POST /mean HTTP/1.1\r\nContent-Length: 9\r\n\r\n{")
+                connection.sendall(request_bytes("POST", "/mean", b"{", length=9))
             wait_until(lambda: metric(server, series) == 1)
             lines = [line for line in logged(server) if line["path"] == "/mean"]
         self.assertEqual([(x["status"], x["code"]) for x in lines], [(499, "abandoned")])

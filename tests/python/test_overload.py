@@ -183,11 +183,13 @@ class Clients(Case):
         request = request_bytes(
             "POST", "/mean", padded_mean(10), headers="Expect: 100-continue\r\n"
         )
-        busy = [self.connect().write(request[:-5]) for _ in range(2)]
+        head, body = request.split(b"\r\n\r\n")
+        busy = [self.connect().write(head + b"\r\n\r\n") for _ in range(2)]
         for wire in busy:
-            self.assertIn(b" 100 ", wire.read_head())
+            self.assertIn(b" 100 ", wire.read_head())  # not sent once the body has begun
+            wire.write(body[:-5])
         self.assertEqual(self.connect().read_to_end(), 0)
-        self.assertEqual([wire.write(request[-5:]).read_reply()[0] for wire in busy], [200, 200])
+        self.assertEqual([wire.write(body[-5:]).read_reply()[0] for wire in busy], [200, 200])
 
 
 class ConnectionMemory(Case):
