@@ -5,7 +5,9 @@
 #include "core/kernels/pixels.h"
 #include "core/ops/catalogue.h"
 
-enum { IMAGES, SIZE, METHOD };
+#include <math.h>
+
+enum { IMAGES, SIZE, METHOD, PRESERVE_ASPECT_RATIO };
 enum { RGB = 3, RGBA = 4 };
 enum { RESIZE_COST = 4 }; /* for each element of the input and of the output */
 
@@ -55,6 +57,23 @@ static bool run_grayscale(Call *call) {
                     (Generator){compute_grayscale, call_tensor(call, IMAGES), DTYPE_FLOAT64, 2});
 }
 
+/* Scales both sides alike, until one meets its bound. The arithmetic is TensorFlow's: in float32,
+ * with halves rounded to even. */
+static bool fit_within(Call *call, int64_t sides[2], const int64_t bounds[2]) {
+    float scale = fminf((float)bounds[0] / (float)sides[0], (float)bounds[1] / (float)sides[1]);
+    int64_t fitted[2];
+    for (int i = 0; i < 2; i++)
+        fitted[i] = (int64_t)fminf(rintf(scale * (float)sides[i]), 0x1p62F);
+    if (fitted[0] == 0 || fitted[1] == 0)
+        return call_fail(call, SIZE, ERROR_BAD_VALUE,
+                         "size is %s, so an image of %s would become %s: give a larger size, or "
+                         "leave out preserve_aspect_ratio",
+                         dims_label(bounds, 2).text, dims_label(sides, 2).text,
+                         dims_label(fitted, 2).text);
+    memcpy(sides, fitted, sizeof fitted);
+    return true;
+}
+
 static bool infer_resize(Call *call) {
     if (!infer_images(call))
         return false;
@@ -74,6 +93,11 @@ static bool infer_resize(Call *call) {
         return call_fail(call, SIZE, ERROR_BAD_VALUE,
                          "size is %s: expected a height and a width of 1 or more",
                          dims_label(wanted, 2).text);
+    if (wanted && call_flag(call, PRESERVE_ASPECT_RATIO)) {
+        if (sides[0] != UNKNOWN && sides[1] != UNKNOWN)
+            return fit_within(call, sides, wanted);
+        wanted = NULL;
+    }
     sides[0] = wanted ? wanted[0] : UNKNOWN;
     sides[1] = wanted ? wanted[1] : UNKNOWN;
     return true;
@@ -118,6 +142,8 @@ static const Op ops[] = {
                 {"size", ARG_INDICES, .summary = "The new [height, width]", .sets_size = true},
                 {"method", ARG_CHOICE, "How to find a new pixel; area suits shrinking",
                  .fallback = "\"bilinear\"", .choices = methods},
+                {"preserve_aspect_ratio", ARG_FLAG,
+                 "Scale both sides alike, to the largest that fits in size", .fallback = "false"},
             },
         .infer = infer_resize,
         .run = run_resize,

@@ -1,5 +1,7 @@
 """rgb_to_grayscale and resize."""
 
+import itertools
+
 import numpy as np
 from differential import FLOATS, NUMBERS, DifferentialTest
 
@@ -69,6 +71,28 @@ class Images(DifferentialTest):
             for dtype in ("uint8", "float64"):
                 self.check_resize(self.values(dtype, shape), size)
 
+    def test_the_aspect_ratio_is_preserved(self):
+        for sides, size, fitted in [
+            ([30, 40], [15, 100], [15, 20]),
+            ([30, 40], [100, 80], [60, 80]),
+            ([10, 4], [100, 1], [2, 1]),  # 2.5 goes to the even side
+            ([14, 4], [100, 1], [4, 1]),
+            ([3, 3], [2**63 - 1, 2], [2, 2]),
+        ]:
+            images = self.values("uint8", [2, *sides, 3])
+            got = self.call("resize", images=images, size=size, preserve_aspect_ratio=True)
+            self.assert_same(got, resized(images, fitted, "bilinear"))
+
+    def test_the_preserved_ratio_is_rounded_in_float32(self):
+        differences = 0
+        for height, width, bound in itertools.product(range(11, 30, 2), (6, 14, 22), (7, 13, 15)):
+            fitted = np.rint(np.float32(bound) / np.float32(width) * np.float32(height))
+            differences += fitted != np.rint(bound * height / width)
+            images = np.zeros([height, width, 1])
+            got = self.call("resize", images=images, size=[999, bound], preserve_aspect_ratio=True)
+            self.assertEqual(got.shape, (fitted, bound, 1))
+        self.assertGreater(differences, 0)
+
     def test_nearest_is_exact_on_long_sides_and_wide_integers(self):
         row = (np.arange(70_001) + 2**62).reshape(1, -1, 1)
         want = row[:, (2 * np.arange(999) + 1) * 70_001 // (2 * 999)]
@@ -97,3 +121,6 @@ class Images(DifferentialTest):
             with self.subTest(op=op, pointer=pointer):
                 self.assertEqual(self.refused(op, code, **arguments)["pointer"], pointer)
         self.refused("resize", "too_large", images=image, size=[2**62, 2**62])
+        fitted = {"preserve_aspect_ratio": True}
+        self.refused("resize", "too_large", images=image, size=[2**63 - 1] * 2, **fitted)
+        self.refused("resize", "bad_value", images=np.zeros([1, 9, 1]), size=[2, 2], **fitted)
