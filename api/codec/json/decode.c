@@ -2,14 +2,20 @@
 
 #include "core/convert.h"
 
+static Fit decode_quoted(void *element, DType dtype, Text quoted, bool is_guess) {
+    double unused;
+    char room[MAX_ESCAPED_NUMBER];
+    Text number = string_as_number(quoted, room);
+    return dtype_in(dtype, DTYPES_INTEGER) || number_is_non_finite(number, &unused)
+               ? number_read(element, dtype, number, is_guess)
+               : FIT_NOT_A_NUMBER;
+}
+
 Fit decode_token(void *element, DType dtype, Text token, bool is_guess) {
     char first = (char)(token.length ? token.bytes[0] : '\0');
-    if (first == '"' && token.length >= 2 && token.bytes[token.length - 1] == '"') {
-        double unused;
-        token = (Text){token.bytes + 1, token.length - 2};
-        if (!dtype_in(dtype, DTYPES_INTEGER) && !number_is_non_finite(token, &unused))
-            return FIT_NOT_A_NUMBER;
-    } else if (first == 'n' && text_is(token, "null")) {
+    if (first == '"' && token.length >= 2 && token.bytes[token.length - 1] == '"')
+        return decode_quoted(element, dtype, token, is_guess);
+    if (first == 'n' && text_is(token, "null")) {
         token = text_of("NaN");
     } else if (dtype == DTYPE_BOOL && (text_is(token, "true") || text_is(token, "false"))) {
         *(uint8_t *)element = first == 't';

@@ -156,3 +156,17 @@ size_t string_unescape(char *out, Text quoted) {
     next = mempcpy(next, at, (size_t)(end - at));
     return (size_t)(next - out);
 }
+
+Text string_as_number(Text quoted, char room[static MAX_ESCAPED_NUMBER]) {
+    Text inside = {quoted.bytes + 1, quoted.length - 2};
+    if (inside.length > MAX_ESCAPED_NUMBER || !memchr(inside.bytes, '\\', inside.length))
+        return inside;
+    for (size_t at = 0, step; at < inside.length; at += step) {
+        uint32_t code;
+        Text rest = {inside.bytes + at, inside.length - at};
+        step = *rest.bytes == '\\' ? read_escape(rest, &code) : 1;
+        if (step == 0)
+            return inside;
+    }
+    return (Text){room, string_unescape(room, quoted)};
+}

@@ -46,3 +46,9 @@ bool lexer_value(const Lexer *lexer, size_t *at);
 
 /* Writes what a checked string stands for, which is shorter than it, and returns the length. */
 size_t string_unescape(char *out, Text quoted);
+
+enum { MAX_ESCAPED_NUMBER = 1024 }; /* bytes between the quotes */
+
+/* What stands between a token's quotes, to be read as a number. It is unescaped into `room` if it
+ * has escapes. One that is malformed or too long keeps its backslashes, and so is no number. */
+Text string_as_number(Text quoted, char room[static MAX_ESCAPED_NUMBER]);

@@ -8,7 +8,8 @@
 /* Whether a checked string is other than the three words that stand for floats. */
 static bool is_text(const Lexer *lexer, size_t begin, size_t end) {
     double unused;
-    return !number_is_non_finite(lexer_slice(lexer, begin + 1, end - 1), &unused);
+    char room[MAX_ESCAPED_NUMBER];
+    return !number_is_non_finite(string_as_number(lexer_slice(lexer, begin, end), room), &unused);
 }
 
 static void guess_dtype(Span *span, char first, bool has_text) {
