@@ -18,15 +18,27 @@ typedef struct FormatOptions {
     ImageOptions image;
 } FormatOptions;
 
+/* A body, or a part of one. It borrows all that it points to. */
+typedef struct File {
+    Format format;
+    Text bytes;
+    Text charset;   /* that its sender declared, if any */
+    Buffer *buffer; /* that holds just these bytes, if there is one */
+} File;
+
+enum { MAX_EXTENSIONS = 3 };
+
 typedef struct FormatTraits {
-    const char *name;  /* for ?format=, or NULL if no answer has it */
+    const char *name;  /* for ?format= */
     const char *title; /* for a message */
     const char *media_type;
     const char *content_type; /* of an answer, if that says more */
     const char *magic;        /* what every file starts with, if anything */
+    const char *extensions[MAX_EXTENSIONS + 1];
+    bool is_lossy;
 
-    /* JSON has neither, as it holds more than one dense tensor. `body` is NULL if it is empty. */
-    Source *(*read)(Task *task, Buffer *body, const FormatOptions *options);
+    /* JSON has neither, as it holds more than one dense tensor. */
+    Source *(*read)(Task *task, const File *file, const FormatOptions *options);
     bool (*write)(Task *task, Rope *rope, const Tensor *tensor, const FormatOptions *options);
 } FormatTraits;
 
@@ -35,6 +47,26 @@ extern const FormatTraits format_traits[FORMAT_COUNT];
 static inline const char *format_media_type(Format format) {
     return format_traits[format].media_type;
 }
+
+/* Each sets `format` only if it finds one. */
+bool format_of_media_type(Text media_type, Format *format);
+bool format_of_signature(Text bytes, Format *format);
+bool format_of_filename(Text filename, Format *format);
+
+/* For a message: all of them, in words. */
+Label media_types_label(void);
+
+/* The tensor in a file that is not JSON. NULL on failure. */
+static inline Source *file_source(Task *task, const File *file, const FormatOptions *options) {
+    return format_traits[file->format].read(task, file, options);
+}
+
+/* Whether a body may be meant as JSON, by its first token. An empty one is. */
+bool starts_as_json(Text body);
+
+/* For a body whose media type names no other format. Fails with bad_media_type if it is plainly of
+ * one that is not read. */
+bool check_is_not_foreign(Task *task, Text media_type, Text body);
 
 /* Names what a body is, where its first bytes would only puzzle the JSON reader. */
 bool check_could_be_json(Task *task, Text body);

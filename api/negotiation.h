@@ -2,20 +2,25 @@
 #pragma once
 
 #include "api/codec/json/encode.h"
-#include "api/exchange.h"
-#include "api/formats.h"
+#include "api/form_data.h"
 
 typedef struct Negotiation {
     Format body, answer;
+    Text charset;  /* of the body, if it is declared */
+    FormData form; /* empty unless the body is one */
     JsonStyle style;
-    Fields arguments; /* the query, less the options that are read here */
+    Fields arguments; /* the query and a form's fields, less the options that are read here */
     FormatOptions options;
 } Negotiation;
 
 /* The options that any query may have. It ends with NULL. */
 extern const char *const query_option_names[];
 
+/* It refuses a form. */
 bool negotiate(Task *task, const Request *request, Negotiation *negotiation);
+
+/* For a request that is_form, which it reads. */
+bool negotiate_form(Task *task, const Request *request, Negotiation *negotiation);
 
 /* Where the body can be scanned. */
 Lane lane_for_body(const Request *request);

@@ -1,8 +1,8 @@
-#include "api/computation.h"
 #include "api/routes/routes.h"
+#include "api/routes/uploads.h"
 
 bool post_op(Exchange *exchange) {
-    Computation *computation = computation_open(exchange);
+    Computation *computation = open_with_uploads(exchange);
     Arguments arguments = {0};
     if (!computation ||
         !computation_members(computation, &arguments.members, &arguments.member_count))
@@ -10,6 +10,6 @@ bool post_op(Exchange *exchange) {
     arguments.query = computation->negotiation.arguments;
     arguments.first_tensor = computation->body_tensor.node;
     Edge edge;
-    return bind_call(&computation->binder, exchange->op, &arguments, &edge) &&
+    return bind_call_with_uploads(computation, exchange->op, arguments, &edge) &&
            computation_answer_edge(exchange, edge);
 }

@@ -3,6 +3,7 @@
 #include "api/names.h"
 #include "api/routes/routes.h"
 #include "api/routes/stored.h"
+#include "api/routes/uploads.h"
 #include "api/stored_graph.h"
 
 static bool read_keys(Computation *computation, const char *owner, const char *const *names,
@@ -34,6 +35,7 @@ static bool bind_run(Computation *computation, Definition *definition, const Par
             return false;
     return (!computation->body_tensor.node ||
             feed_only_placeholder(definition, &computation->body_tensor)) &&
+           feed_uploads(computation, definition) &&
            definition_fetches(definition, part_is_present(fetch) ? fetch : usual_fetch,
                               &computation->fetches) &&
            computation_order(computation);
@@ -86,5 +88,6 @@ static bool run_stored(Exchange *exchange) {
 }
 
 bool run_graph(Exchange *exchange) {
-    return open_subject(exchange, RECORD_GRAPH) && stored_graph_load(exchange, run_stored);
+    return open_subject_with_uploads(exchange, RECORD_GRAPH) &&
+           stored_graph_load(exchange, run_stored);
 }

@@ -2,12 +2,14 @@
 
 #include "api/answer.h"
 #include "api/bind/parts.h"
+#include "api/routes/uploads.h"
 #include "api/store_steps.h"
 
-Computation *open_subject(Exchange *exchange, RecordKind kind) {
+static Computation *open_subject_by(Exchange *exchange, RecordKind kind,
+                                    Computation *(*opener)(Exchange *)) {
     const char *name = exchange->name;
     Computation *computation =
-        check_stored_name(&exchange->task, text_of(name), NULL) ? computation_open(exchange) : NULL;
+        check_stored_name(&exchange->task, text_of(name), NULL) ? opener(exchange) : NULL;
     if (!computation)
         return NULL;
     Transaction *transaction = &computation->transaction;
@@ -15,6 +17,14 @@ Computation *open_subject(Exchange *exchange, RecordKind kind) {
                                ? (Item *)transaction_variable(transaction, name, NULL)
                                : transaction_item(transaction, kind, name, NULL);
     return computation->subject ? computation : NULL;
+}
+
+Computation *open_subject(Exchange *exchange, RecordKind kind) {
+    return open_subject_by(exchange, kind, computation_open);
+}
+
+Computation *open_subject_with_uploads(Exchange *exchange, RecordKind kind) {
+    return open_subject_by(exchange, kind, open_with_uploads);
 }
 
 bool check_no_arguments(const Computation *computation, const char *owner) {

@@ -2,6 +2,7 @@
 #include "api/names.h"
 #include "api/routes/routes.h"
 #include "api/routes/stored.h"
+#include "api/routes/uploads.h"
 #include "core/ops/state.h"
 
 /* The one query parameter that the route takes, or NULL. */
@@ -38,14 +39,18 @@ bool get_variable(Exchange *exchange) {
 
 bool put_variable(Exchange *exchange) {
     Task *task = &exchange->task;
-    Computation *computation = open_subject(exchange, RECORD_VARIABLE);
+    Computation *computation = open_subject_with_uploads(exchange, RECORD_VARIABLE);
     const Field *dtype;
     if (!computation || !find_only_parameter(computation, "dtype", &dtype))
         return false;
     Edge *value = &computation->body_tensor;
+    if (!bind_only_upload(computation, value))
+        return false;
     if (!value->node && (!part_is_present(computation->body) || part_is_null(computation->body)))
-        return task_fail(task, ERROR_MISSING_ARGUMENT, NULL,
-                         "the body is empty: expected a tensor, such as [1, 2, 3]");
+        return task_fail(task, ERROR_MISSING_ARGUMENT, NULL, "%s",
+                         is_form(&exchange->request)
+                             ? "the form has no file: expected one"
+                             : "the body is empty: expected a tensor, such as [1, 2, 3]");
     Node *node = node_of_op(task, &replace_op, NULL);
     if (!node || (!value->node && !bind_tensor(&computation->binder, computation->body, value)) ||
         (dtype && !find_dtype(task, dtype->value, place_key(task, NULL, dtype->name),

@@ -1,5 +1,6 @@
 /* Each request is sent again and again, with its Nth allocation refused, for every N: once that one
  * alone, and once all from there on. It must give its usual answer, or 503 and change nothing. */
+#include "api/formats.h"
 #include "core/budget.h"
 #include "core/ops/catalogue.h"
 #include "core/pages.h"
@@ -199,6 +200,7 @@ TEST(npy_body) {
 }
 
 #define AS_CSV "\nContent-Type: text/csv\n\n"
+#define AS_LATIN "\nContent-Type: text/csv; charset=windows-1252\n\n"
 
 TEST(csv_body_and_answer) {
     check_answered("POST /mean?axis=0&columns=b,a&format=csv" AS_CSV "Title\na;b\n1,5;NA\n2;3\n");
@@ -212,23 +214,78 @@ TEST(csv_body_and_answer) {
     check_scenario((Scenario){"PUT /variables/v" AS_CSV "1,2\n3,4", 201, ""});
 }
 
-TEST(png_body_and_answer) {
+TEST(declared_charset) {
+    check_answered("POST /identity?column=\xC3\xBC&format=csv&nonfinite=null" AS_LATIN
+                   "\xFC,b\n1,2\nNA,3\n");
+    check_scenario((Scenario){"POST /mean" AS_LATIN "a\n1\n\x81\n", 400});
+}
+
+/* Appends a file that the server makes, with `extra` after its signature. */
+static void draft_file(Draft *draft, Format format, Text extra) {
+    const FormatTraits *traits = &format_traits[format];
+    Label request = {""};
+    label_append(&request, "POST /eye?num_rows=9&num_columns=5&format=%s", traits->name);
     Outcome made = {0};
-    send_one(NULL, text_of("POST /eye?num_rows=9&format=png"), never, &made);
+    send_one(NULL, text_of(request.text), never, &made);
     Text answer = draft_text(&made.answer);
-    take_until(&answer, "\x89PNG");
-    Draft request = {0};
-    draft_print(&request, "POST /resize?size=4,5&format=png\nContent-Type: image/png\n\n\x89PNG");
-    draft_splice(&request, request.length, 0, answer);
-    check_scenario((Scenario){request.bytes, 200, .length = request.length});
-    free(request.bytes);
+    take_until(&answer, traits->magic);
+    draft_print(draft, "%s", traits->magic);
+    draft_splice(draft, draft->length, 0, extra);
+    draft_splice(draft, draft->length, 0, answer);
     outcome_free(&made);
 }
+
+static void check_draft(Draft *request) {
+    check_scenario((Scenario){request->bytes, 200, .length = request->length});
+    free(request->bytes);
+}
+
+TEST(png_body_and_answer) {
+    Draft request = {0};
+    draft_print(&request, "POST /resize?size=4,5&format=png\nContent-Type: image/png\n\n");
+    draft_file(&request, FORMAT_PNG, text_of(""));
+    check_draft(&request);
+}
+
+TEST(turned_jpeg_body_and_answer) {
+    /* The signature ends with the first byte of a marker, so this ends with one too. */
+    static const char exif[] = "\xE1\0\x1E"
+                               "Exif\0\0MM\0*\0\0\0\x08\0\1\1\x12\0\3\0\0\0\1\0\6\0\0\xFF";
+    Draft request = {0};
+    draft_print(&request,
+                "POST /resize?size=4,5&preserve_aspect_ratio&format=jpeg&quality=90\nContent-Type: "
+                "image/jpeg\n\n");
+    draft_file(&request, FORMAT_JPEG, (Text){exif, sizeof exif - 1});
+    check_draft(&request);
+}
+
+#define AS_FORM "\nContent-Type: multipart/form-data; boundary=b\n\n"
+#define PART(name, content)                                                                        \
+    "\r\n--b\r\nContent-Disposition: form-data; name=" name "\r\n\r\n" content
+#define LAST "\r\n--b--"
+
+/* clang-format off */
+TEST(forms) {
+    check_answered("POST /mean" AS_FORM PART("file; filename=a.csv", "a,b\n1,2\n") PART("column", "b") LAST);
+    check_answered("POST /concat" AS_FORM PART("values; filename=a.csv", "1,2") PART("values; filename=b.json", "[[3,4]]") PART("axis", "0") LAST);
+    check_scenario((Scenario){"POST /add?x=1" AS_FORM PART("x; filename=a.csv", "1,2") LAST, 422});
+    check_scenario((Scenario){"POST /mean" AS_FORM PART("x; filename=a.pdf", "%PDF") LAST, 415});
+    check_scenario((Scenario){"POST /mean" AS_FORM PART("x; filename=a.csv", "1,2"), 400});
+    check_scenario((Scenario){"PUT /variables/v" KEYED AS_FORM PART("file; filename=a.csv", "1,2") LAST, 201, ""});
+    check_scenario((Scenario){"POST /graphs/g/run" AS_FORM PART("x; filename=a.csv", "1,2") PART("fetch", "y") LAST, 200, "PUT /graphs/g" GRAPH});
+    Draft request = {0};
+    draft_print(&request, "POST /sum" AS_FORM PART("input", ""));
+    draft_file(&request, FORMAT_NPY, text_of(""));
+    draft_print(&request, LAST);
+    check_draft(&request);
+}
+/* clang-format on */
 
 TEST(errors) {
     check_scenario((Scenario){"POST /mean" BODY({"input" : [ [1], [2] ], "axis" : 2}), 422});
     check_scenario((Scenario){"POST /mean" BODY({"input" : 1, "input" : 2}), 400});
     check_scenario((Scenario){"PUT /mean", 405});
+    check_scenario((Scenario){"POST /mean\nContent-Type: image/webp\n\nRIFF", 415});
 }
 
 TEST(jansson_is_refused_too) {

@@ -6,7 +6,8 @@ bool read_file(Task *task, Format format, Text file, const FormatOptions *option
     if (!body)
         return false;
     memcpy(body->bytes, file.bytes, file.length);
-    Source *source = format_traits[format].read(task, body, options);
+    Source *source =
+        file_source(task, &(File){format, {body->bytes, body->size}, .buffer = body}, options);
     if (source)
         *tensor = (Tensor){dtype && !source->is_typed ? dtype : source->dtype, source->shape};
     bool done = source && source->read(source, task, tensor, !dtype && !source->is_typed);

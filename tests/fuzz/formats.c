@@ -120,6 +120,35 @@ static bool try_access(Exchange *exchange, Text text) {
     return true;
 }
 
+/* The text is a form whose boundary is "b". */
+static bool try_form(Exchange *exchange, Text text) {
+    Task *task = &exchange->task;
+    Request *request = &exchange->request;
+    Negotiation negotiation;
+    if (!(request->body = buffer_new(task, text.length)) ||
+        !fields_add(task, &request->headers, "Content-Type",
+                    text_of(FORM_MEDIA_TYPE ";boundary=b")))
+        return false;
+    memcpy(request->body->bytes, text.bytes, text.length);
+    if (!negotiate_form(task, request, &negotiation))
+        return false;
+    Text body = request_body(request);
+    const char *passed = body.bytes;
+    for (size_t i = 0; i < negotiation.form.file_count; i++) {
+        const File *file = &negotiation.form.files[i].file;
+        INSIST(file->bytes.bytes > passed, "file %zu overlaps the last", i);
+        passed = file->bytes.bytes + file->bytes.length;
+        INSIST(file_starts_with((Text){passed, (size_t)(body.bytes + body.length - passed)},
+                                "\r\n--b"),
+               "no boundary follows file %zu", i);
+        INSIST(!memmem(file->bytes.bytes, file->bytes.length, "\r\n--b\r\n", 7),
+               "file %zu holds a boundary", i);
+        if (file->format != FORMAT_JSON && !file_source(task, file, &negotiation.options))
+            return false;
+    }
+    return true;
+}
+
 static bool try_head(Exchange *exchange, Text text) {
     Task *task = &exchange->task;
     Record record = {RECORD_VARIABLE, "v", .value = text};
@@ -160,8 +189,8 @@ static bool try_setting(Exchange *exchange, Text text) {
 
 void fuzz(Text input) {
     /* seeds.py knows the order. */
-    static Parser *const parsers[] = {try_npy,    try_slice, try_equation, try_number,
-                                      try_fields, try_head,  try_setting,  try_access};
+    static Parser *const parsers[] = {try_npy,  try_slice,   try_equation, try_number, try_fields,
+                                      try_head, try_setting, try_access,   try_form};
     Parser *parser = parsers[take_byte(&input) % COUNT_OF(parsers)];
     Exchange exchange;
     exchange_start(&exchange, NULL);

@@ -32,6 +32,9 @@ void fuzz(Text input) {
     check_verdict(&task, done);
     if (done && dtype_in(tensor.dtype, DTYPES_FLOAT | DTYPE_RANGE(DTYPE_UINT8, DTYPE_UINT16)))
         check_round_trip(&task, FORMAT_PNG, &tensor, &options);
+    if (done)
+        check_verdict(&task,
+                      !task.failed && jpeg_write(&task, &(Rope){0}, &tensor, &options.image));
     tensor_release(&tensor);
     task_finish(&task);
 }

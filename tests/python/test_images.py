@@ -7,9 +7,9 @@ import unittest
 import zlib
 
 import numpy as np
-from forms import from_npy, npy
+from forms import from_npy, npy, op, placeholder, ref
 from harness import Server
-from PIL import Image
+from PIL import Image, ImageOps
 
 PNG, JPEG = "image/png", "image/jpeg"
 COLOR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}  # by channels
@@ -57,6 +57,23 @@ def built(samples, depth, extra=b"", interlaced=False):
     return assembled(samples.shape, depth, data, extra, interlaced)
 
 
+def exif(orientation, order=">", kind=3):
+    """A directory in which the orientation follows another entry."""
+    value = struct.pack(order + ("H2x" if kind == 3 else "I"), orientation)
+    head = (b"MM" if order == ">" else b"II") + struct.pack(f"{order}HI2xH", 42, 10, 2)
+    make = struct.pack(f"{order}HHI4s", 0x010F, 2, 4, b"abc")
+    return head + make + struct.pack(f"{order}HHI", 0x0112, kind, 1) + value + bytes(4)
+
+
+def with_app1(jpeg, *segments):
+    marked = (b"\xff\xe1" + struct.pack(">H", len(data) + 2) + data for data in segments)
+    return jpeg[:2] + b"".join(marked) + jpeg[2:]
+
+
+def upright(file):
+    return np.atleast_3d(ImageOps.exif_transpose(Image.open(io.BytesIO(file))))
+
+
 class ImageTest(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
@@ -71,8 +88,8 @@ class ImageTest(unittest.TestCase):
         self.assertEqual(reply.status, 200, reply.body)
         return from_npy(reply.body)
 
-    def write(self, array):
-        return self.send("/identity?format=png", npy(array), "application/x-npy")
+    def write(self, array, query="format=png"):
+        return self.send(f"/identity?{query}", npy(array), "application/x-npy")
 
     def assert_reads(self, file, samples, kind=PNG):
         raw = self.read(file, kind, f"/identity?dtype={samples.dtype}")
@@ -116,12 +133,92 @@ class ImageTest(unittest.TestCase):
             image = picture(noise(channels, size=(37, 50)))
             file = saved(image, "JPEG", progressive=progressive, subsampling=subsampling)
             self.assert_reads(file, opened(file), JPEG)
-        turned = Image.Exif()
-        turned[0x0112] = 6
-        self.assertEqual(self.read(saved(image, "JPEG", exif=turned), JPEG).shape, (37, 50, 3))
-        self.assert_refused(
-            self.send("/sum", saved(image.convert("CMYK"), "JPEG"), JPEG), 400, "CMYK"
-        )
+
+    def test_cmyk_and_ycck_become_rgb(self):
+        inks = Image.fromarray(noise(4, size=(37, 50)), "CMYK")
+        for progressive in 0, 1:
+            cmyk = saved(inks, "JPEG", progressive=progressive, quality=95)
+            at = cmyk.index(b"Adobe") + 11  # of the colour transform
+            for file in cmyk, cmyk[:at] + b"\2" + cmyk[at + 1 :], cmyk.replace(b"Adobe", b"other"):
+                self.assert_reads(file, np.array(Image.open(io.BytesIO(file)).convert("RGB")), JPEG)
+
+    def test_every_orientation(self):
+        for orientation, order, kind in itertools.product(range(10), "<>", (3, 4)):
+            data = exif(orientation, order, kind)
+            for channels in 1, 3:
+                samples = noise(channels)
+                png, jpeg = saved(picture(samples)), saved(picture(samples), "JPEG")
+                for file, media_type in [
+                    (with_app1(jpeg, b"other", b"Exif\0\0" + data), JPEG),
+                    (built(samples, 8, chunk(b"eXIf", data)), PNG),
+                    (png[:-12] + chunk(b"eXIf", data) + png[-12:], PNG),
+                ]:
+                    self.assert_reads(file, upright(file), media_type)
+                    stored = self.read(file, media_type, "/identity?exif=ignore&dtype=uint8")
+                    np.testing.assert_array_equal(stored, opened(file), strict=True)
+
+    def test_a_large_or_deep_image_is_turned(self):
+        for samples, depth in (noise(3, size=(301, 407)), 8), (noise(4, 16), 16):
+            file = built(samples, depth, chunk(b"eXIf", exif(6)))
+            self.assert_reads(file, np.rot90(samples, -1))
+            self.assertEqual(self.read(file, path="/shape?")[0], samples.shape[1])
+
+    def test_damaged_exif_turns_nothing(self):
+        jpeg, data = saved(picture(noise(3)), "JPEG"), exif(6)
+        damaged = [data[:length] for length in range(len(data) - 4)]
+        damaged += [b"??" + data[2:], data[:4] + b"\xff" * 4 + data[8:], exif(6, kind=2)]
+        for data in damaged:
+            self.assert_reads(with_app1(jpeg, b"Exif\0\0" + data), opened(jpeg), JPEG)
+            self.assert_reads(built(noise(3), 8, chunk(b"eXIf", data)), noise(3))
+
+    def test_what_follows_an_image_is_ignored(self):
+        image = picture(noise(3))
+        second = with_app1(saved(picture(noise(1)), "JPEG"), b"Exif\0\0" + exif(6))
+        video = b"\0\0\0\x18ftypmp42" + noise(4).tobytes()
+        for trailer in second, video, chunk(b"eXIf", exif(6)), b"\0", b"\xff" * 9:
+            self.assert_reads(saved(image) + trailer, noise(3))
+            for progressive in 0, 1:
+                file = saved(image, "JPEG", progressive=progressive)
+                self.assert_reads(file + trailer, opened(file), JPEG)
+        file = saved(image, "JPEG")
+        for trailer in second, video, bytes(16):  # in place of the marker that ends it
+            self.assert_reads(file[:-2] + trailer, opened(file), JPEG)
+
+    def test_placeholders_keep_the_names_of_options(self):
+        nodes = {
+            "image": placeholder(dtype="uint8"),
+            "exif": placeholder(),
+            "quality": placeholder(),
+        }
+        nodes["sum"] = op("add", x=ref("exif"), y=ref("quality"))
+        self.server.succeed("PUT", "/graphs/named", {"nodes": nodes, "fetch": "sum"})
+        path = "/graphs/named/run?exif=6&quality=500"
+        self.assertEqual(self.read(saved(picture(noise(3)), "JPEG"), JPEG, path), 506)
+
+    def test_jpeg_is_written_as_pillow_writes_it(self):
+        for channels, quality in itertools.product((1, 3), (None, 1, 90, 100)):
+            samples = noise(channels, size=(90, 400))
+            expected = opened(saved(picture(samples), "JPEG", quality=quality or 75))
+            for array in samples, samples / np.float32(255), np.squeeze(samples):
+                reply = self.write(
+                    array, "format=jpeg" + (f"&quality={quality}" if quality else "")
+                )
+                self.assertEqual(reply.headers["Content-Type"], JPEG)
+                np.testing.assert_array_equal(opened(reply.body), expected)
+
+    def test_what_jpeg_cannot_hold(self):
+        for shape in (3,), (2, 2, 5), (0, 2), (1, 2, 2, 3), (1, 65501):
+            self.assert_refused(self.write(np.zeros(shape), "format=jpeg"), 406, "reshape")
+        for array, advice in [
+            (noise(2), "alpha"),
+            (noise(4), "alpha"),
+            (noise(3, 16), "PNG"),
+            (np.zeros((2, 2), "i4"), "cast"),
+        ]:
+            self.assert_refused(self.write(array, "format=jpeg"), 406, advice)
+        for quality in 0, 101, 0.9, "high", "":
+            reply = self.write(noise(3), f"format=jpeg&quality={quality}")
+            self.assert_refused(reply, 422, "1 to 100")
 
     def test_dtypes(self):
         samples = noise(3)
@@ -165,6 +262,7 @@ class ImageTest(unittest.TestCase):
     def test_every_truncation_is_refused(self):
         image = picture(noise(3, size=(4, 4)))
         files = [(saved(image), PNG), (saved(image, "JPEG", optimize=True), JPEG)]
+        files.append((with_app1(files[1][0], b"Exif\0\0" + exif(6)), JPEG))
         for file, kind in *files, (saved(image, "JPEG", progressive=True), JPEG):
             for length in range(len(file)):
                 self.assertEqual(self.send("/sum", file[:length], kind).status, 400, (kind, length))

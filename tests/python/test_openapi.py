@@ -16,7 +16,7 @@ sys.path += [str(ROOT / "tests"), str(ROOT / "tools")]
 from conformance.run import load_cases
 from ops_reference import catalogue, send_example
 
-FORMATS = {"npy": "application/x-npy", "csv": "text/csv", "png": "image/png"}
+FORMATS = {"npy": "application/x-npy", "csv": "text/csv", "png": "image/png", "jpeg": "image/jpeg"}
 # Cases of the leniency that the document tells of in words, and leaves out of its schemas.
 OTHER_SPELLINGS = {"dtype-argument-reads", "input-alias", "null-axis"}
 SPARSE = {"dense_shape": [2, 3], "indices": [[0, 1]], "values": [5]}
@@ -150,6 +150,15 @@ class OpenApiTest(unittest.TestCase):
                 self.exchange(200, "POST", "/top_k?k=1&output=values", file, headers)
                 self.exchange(201, "PUT", f"/variables/{name}?dtype=float32", file, headers)
                 self.exchange(200, "GET", f"/variables/{name}", headers={"Accept": media_type})
+
+    def test_image_options_and_forms(self):
+        photo = self.exchange(200, "POST", "/ones?format=jpeg&quality=9", {"shape": [2, 3]}).body
+        self.exchange(200, "POST", "/sum?exif=ignore", photo, {"Content-Type": "image/jpeg"})
+        for method, url in ("POST", "/sum"), ("PUT", "/variables/v"), ("POST", "/graphs/echo/run"):
+            form = {"Content-Type": "multipart/form-data"}
+            self.assertIsNone(
+                self.description.request_fault(method, f"{url}?exif=ignore", b"", form)
+            )
 
     def test_each_csv_option_and_its_choices(self):
         source = (ROOT / "api/codec/csv/options.c").read_text()

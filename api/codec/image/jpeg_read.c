@@ -1,19 +1,18 @@
 #include "api/codec/image/image.h"
+#include "api/codec/image/jpeg.h"
 #include "core/budget.h"
-
-#include <setjmp.h>
-#include <stdio.h>
-
-#include <jpeglib.h>
-
-#include <jerror.h>
 
 /* Each scan of a progressive file revisits the whole image, and can be a few bytes long. Encoders
  * write about ten. */
 enum { MOST_SCANS = 100 };
 
-/* Allows for libjpeg's tables, and for the rows that it holds while it upsamples. */
-enum { TABLE_BYTES = 1 << 16, ROWS_HELD = 96 };
+enum { RGB = 3, CMYK = 4 }; /* channels */
+
+/* What the header shows beside the shape. */
+typedef struct JpegHeader {
+    Text exif;
+    bool has_many_scans;
+} JpegHeader;
 
 typedef struct Jpeg {
     struct jpeg_decompress_struct decoder; /* first, so that libjpeg's pointer is a Jpeg * */
@@ -22,7 +21,7 @@ typedef struct Jpeg {
     jmp_buf escape; /* libjpeg's only way to fail */
     Task *task;
     size_t charged;
-    bool has_many_scans;
+    JpegHeader header;
 } Jpeg;
 
 static void on_error(j_common_ptr common) {
@@ -57,11 +56,27 @@ static void on_progress(j_common_ptr common) {
         longjmp(jpeg->escape, 1);
 }
 
-/* libjpeg has no hook for memory, but the header shows what it will take. */
+/* Passes an APP1 segment, and notes the first that holds EXIF. The whole file is in memory, so this
+ * need not copy them as jpeg_save_markers would. */
+static boolean on_app1(j_decompress_ptr decoder) {
+    JpegHeader *header = &((Jpeg *)decoder)->header;
+    const JOCTET *start = decoder->src->next_input_byte;
+    size_t left = decoder->src->bytes_in_buffer;
+    size_t size = left < 2 ? 2 : max_size(2, (size_t)start[0] << 8 | start[1]);
+    if (size > left)
+        ERREXIT(decoder, JWRN_JPEG_EOF);
+    Text data = {(const char *)start + 2, size - 2};
+    if (!header->exif.bytes && file_starts_with(data, EXIF_MAGIC))
+        header->exif = data;
+    decoder->src->skip_input_data(decoder, (long)size);
+    return TRUE;
+}
+
+/* With several scans, libjpeg also holds the coefficients of the whole image. */
 static bool charge_working_memory(Jpeg *jpeg) {
     const struct jpeg_decompress_struct *decoder = &jpeg->decoder;
-    size_t bytes = TABLE_BYTES + (size_t)decoder->image_width * decoder->num_components * ROWS_HELD;
-    for (int i = 0; jpeg->has_many_scans && i < decoder->num_components; i++) {
+    size_t bytes = jpeg_working_bytes((size_t)decoder->image_width * decoder->num_components);
+    for (int i = 0; jpeg->header.has_many_scans && i < decoder->num_components; i++) {
         const jpeg_component_info *component = &decoder->comp_info[i];
         bytes += round_up(component->width_in_blocks, component->h_samp_factor) *
                  round_up(component->height_in_blocks, component->v_samp_factor) * sizeof(JBLOCK);
@@ -70,17 +85,33 @@ static bool charge_working_memory(Jpeg *jpeg) {
     return jpeg->charged > 0;
 }
 
+/* Inks are stored inverted, as Photoshop writes them, so each sample is the light that it leaves.
+ */
+static void convert_cmyk(JSAMPLE *rgb, const JSAMPLE *cmyk, size_t width) {
+    for (size_t x = 0; x < width; x++, rgb += RGB, cmyk += CMYK)
+        for (int i = 0; i < RGB; i++)
+            rgb[i] = (JSAMPLE)((cmyk[i] * cmyk[CMYK - 1] + UINT8_MAX / 2) / UINT8_MAX);
+}
+
+/* Nothing past the last pixel is read. Phones put videos and the like there, and some leave out
+ * the marker that should end the image. */
 static bool decode_rows(Jpeg *jpeg, Tensor *samples) {
     struct jpeg_decompress_struct *decoder = &jpeg->decoder;
+    size_t width = decoder->image_width, row_size = width * (size_t)samples->shape.dims[2];
+    JSAMPROW inks = NULL;
+    if (decoder->out_color_space == JCS_CMYK &&
+        !(inks = task_allocate_raw(jpeg->task, width * CMYK)))
+        return false;
     if (!charge_working_memory(jpeg))
         return false;
     jpeg_start_decompress(decoder);
-    size_t row_size = (size_t)decoder->output_width * decoder->output_components;
     while (decoder->output_scanline < decoder->output_height) {
         JSAMPROW row = tensor_at(samples, decoder->output_scanline * row_size);
-        jpeg_read_scanlines(decoder, &row, 1);
+        jpeg_read_scanlines(decoder, inks ? &inks : &row, 1);
+        if (inks)
+            convert_cmyk(row, inks, width);
     }
-    return jpeg_finish_decompress(decoder);
+    return true;
 }
 
 /* Describes `samples` or, if it has room for them, fills it. */
@@ -91,19 +122,19 @@ static bool run_decoder(Jpeg *jpeg, Text file, Tensor *samples) {
     jpeg_create_decompress(decoder);
     decoder->progress = &jpeg->progress;
     jpeg_mem_src(decoder, (const unsigned char *)file.bytes, file.length);
+    jpeg_set_marker_processor(decoder, JPEG_APP0 + 1, on_app1);
     jpeg_read_header(decoder, TRUE);
-    jpeg->has_many_scans = jpeg_has_multiple_scans(decoder);
+    jpeg->header.has_many_scans = jpeg_has_multiple_scans(decoder);
     if (samples->data)
         return decode_rows(jpeg, samples);
-    *samples = (Tensor){
-        DTYPE_UINT8, {3, {decoder->image_height, decoder->image_width, decoder->num_components}}};
-    return decoder->out_color_space == JCS_GRAYSCALE || decoder->out_color_space == JCS_RGB ||
+    int channels = decoder->out_color_space == JCS_GRAYSCALE ? 1 : RGB;
+    *samples = (Tensor){DTYPE_UINT8, {3, {decoder->image_height, decoder->image_width, channels}}};
+    return decoder->out_color_space != JCS_UNKNOWN ||
            task_fail(jpeg->task, ERROR_BAD_FORMAT, NULL,
-                     "the JPEG is in %s: expected gray or RGB. Convert it first",
-                     decoder->out_color_space == JCS_CMYK ? "CMYK" : "an unknown colour space");
+                     "the JPEG is in an unknown colour space: expected gray, RGB or CMYK");
 }
 
-static bool read_jpeg(Task *task, Text file, Tensor *samples, bool *has_many_scans) {
+static bool read_jpeg(Task *task, Text file, Tensor *samples, JpegHeader *header) {
     Jpeg jpeg = {.progress.progress_monitor = on_progress, .task = task};
     jpeg.decoder.err = jpeg_std_error(&jpeg.errors);
     jpeg.errors.error_exit = on_error;
@@ -111,23 +142,22 @@ static bool read_jpeg(Task *task, Text file, Tensor *samples, bool *has_many_sca
     bool done = run_decoder(&jpeg, file, samples);
     jpeg_destroy_decompress(&jpeg.decoder);
     budget_refund(task, jpeg.charged);
-    *has_many_scans = jpeg.has_many_scans;
+    *header = jpeg.header;
     return done;
 }
 
 static bool decode_jpeg(Task *task, Text file, Tensor *samples) {
-    bool has_many_scans;
-    return read_jpeg(task, file, samples, &has_many_scans);
+    return read_jpeg(task, file, samples, &(JpegHeader){0});
 }
 
 Source *jpeg_source(Task *task, Text file, const ImageOptions *options) {
     Tensor samples = {0};
-    bool has_many_scans;
+    JpegHeader header;
     if (!image_check_magic(task, file, "JPEG", JPEG_MAGIC) ||
-        !read_jpeg(task, file, &samples, &has_many_scans))
+        !read_jpeg(task, file, &samples, &header))
         return NULL;
-    Source *source = image_source(task, file, &samples, decode_jpeg, options);
-    if (source && has_many_scans)
+    Source *source = image_source(task, file, &samples, header.exif, decode_jpeg, options);
+    if (source && header.has_many_scans)
         source->cost += tensor_count(&samples) * MOST_SCANS;
     return source;
 }

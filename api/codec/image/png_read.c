@@ -1,7 +1,8 @@
 #include "api/codec/image/image.h"
 #include "api/codec/image/png.h"
 
-enum { CHUNK_FRAME = 12 }; /* a length and a type before the data, and a checksum after it */
+/* A chunk has a length and a type before its data, and a checksum after it. */
+enum { TYPE_AT = 4, DATA_AT = 8, CHUNK_FRAME = 12 };
 
 typedef struct Png {
     Task *task;
@@ -20,20 +21,38 @@ static void advance(Png *png, size_t length) {
     png->rest = (Text){png->rest.bytes + length, png->rest.length - length};
 }
 
+/* The size of the chunk that starts a text, with its frame, or 0 if it is cut short. */
+static size_t chunk_size(Text text) {
+    uint32_t length;
+    if (text.length < CHUNK_FRAME)
+        return 0;
+    memcpy(&length, text.bytes, sizeof length);
+    size_t size = CHUNK_FRAME + (size_t)__builtin_bswap32(length);
+    return size <= text.length ? size : 0;
+}
+
 static bool find_chunk(Png *png) {
-    while (png->rest.length >= CHUNK_FRAME) {
-        uint32_t length;
-        memcpy(&length, png->rest.bytes, sizeof length);
-        size_t size = CHUNK_FRAME + (size_t)__builtin_bswap32(length);
-        if (size > png->rest.length)
-            break;
-        if (affects_samples(png->rest.bytes + sizeof length)) {
+    for (size_t size; (size = chunk_size(png->rest)); advance(png, size)) {
+        if (affects_samples(png->rest.bytes + TYPE_AT)) {
             png->left_in_chunk = size;
             return true;
         }
-        advance(png, size);
     }
     return false;
+}
+
+/* It may stand before or after the samples, but what follows the last chunk is no part of the PNG.
+ */
+static Text find_exif(Text file) {
+    Png png = {.rest = file};
+    advance(&png, strlen(PNG_MAGIC));
+    for (size_t size; (size = chunk_size(png.rest)); advance(&png, size)) {
+        if (memcmp(png.rest.bytes + TYPE_AT, "eXIf", 4) == 0)
+            return (Text){png.rest.bytes + DATA_AT, size - CHUNK_FRAME};
+        if (memcmp(png.rest.bytes + TYPE_AT, "IEND", 4) == 0)
+            break;
+    }
+    return (Text){0};
 }
 
 static int read_bytes(spng_ctx *context, void *user, void *out, size_t length) {
@@ -130,5 +149,5 @@ Source *png_source(Task *task, Text file, const ImageOptions *options) {
     Tensor samples;
     bool opened = open_png(&png, task, file, &samples);
     spng_ctx_free(png.context);
-    return opened ? image_source(task, file, &samples, decode_png, options) : NULL;
+    return opened ? image_source(task, file, &samples, find_exif(file), decode_png, options) : NULL;
 }

@@ -1,8 +1,7 @@
 #include "api/codec/image/image.h"
 #include "api/codec/image/png.h"
-#include "core/convert.h"
 
-enum { BLOCK = 1024, FASTEST_LEVEL = 1 };
+enum { FASTEST_LEVEL = 1 };
 
 typedef struct Sink {
     Task *task;
@@ -22,7 +21,7 @@ static bool describe(Task *task, const Tensor *tensor, struct spng_ihdr *header)
         SPNG_COLOR_TYPE_GRAYSCALE, SPNG_COLOR_TYPE_GRAYSCALE_ALPHA, SPNG_COLOR_TYPE_TRUECOLOR,
         SPNG_COLOR_TYPE_TRUECOLOR_ALPHA};
     const Shape *shape = &tensor->shape;
-    int64_t channels = shape->rank == 2 ? 1 : shape->rank == 3 ? shape->dims[2] : 0;
+    int64_t channels = image_channels(shape);
     if (channels < 1 || channels > 4 || tensor_count(tensor) == 0 || shape->dims[0] > INT32_MAX ||
         shape->dims[1] > INT32_MAX)
         return task_fail(task, ERROR_NOT_ACCEPTABLE, NULL,
@@ -39,40 +38,21 @@ static bool describe(Task *task, const Tensor *tensor, struct spng_ihdr *header)
                      dtype_name(tensor->dtype));
 }
 
-/* The conversion truncates and saturates, and NaN is 0. */
-static void quantise(uint8_t *samples, const Tensor *fractions, size_t first, size_t length) {
-    double block[BLOCK];
-    for (size_t at = 0; at < length; at += BLOCK) {
-        size_t count = min_size(BLOCK, length - at);
-        convert_elements(block, DTYPE_FLOAT64, tensor_at(fractions, first + at), fractions->dtype,
-                         count);
-        for (size_t i = 0; i < count; i++)
-            block[i] = block[i] * UINT8_MAX + 0.5;
-        convert_elements(samples + at, DTYPE_UINT8, block, DTYPE_FLOAT64, count);
-    }
-}
-
 /* Gives libspng's error. */
-static int encode_rows(Task *task, spng_ctx *context, const Tensor *tensor) {
-    size_t length = tensor_count(tensor) / (size_t)tensor->shape.dims[0];
-    bool is_scaled = dtype_in(tensor->dtype, DTYPES_FLOAT);
-    uint8_t *row = is_scaled ? task_allocate_raw(task, length) : NULL;
+static int encode_rows(Task *task, spng_ctx *context, const ImageRows *rows) {
     int error = spng_encode_image(context, NULL, 0, SPNG_FMT_PNG,
                                   SPNG_ENCODE_PROGRESSIVE | SPNG_ENCODE_FINALIZE);
-    for (size_t first = 0; !error && task_continues(task); first += length) {
-        if (row)
-            quantise(row, tensor, first, length);
-        error = row ? spng_encode_row(context, row, length)
-                    : spng_encode_row(context, tensor_at(tensor, first),
-                                      length * dtype_size(tensor->dtype));
-    }
+    for (size_t row = 0; !error && task_continues(task); row++)
+        error = spng_encode_row(context, image_row(rows, row), rows->size);
     return error;
 }
 
 bool png_write(Task *task, Rope *rope, const Tensor *tensor) {
     struct spng_ihdr header;
-    spng_ctx *context =
-        describe(task, tensor, &header) ? png_context_new(task, SPNG_CTX_ENCODER) : NULL;
+    ImageRows rows;
+    if (!describe(task, tensor, &header) || !image_rows_open(task, tensor, &rows))
+        return false;
+    spng_ctx *context = png_context_new(task, SPNG_CTX_ENCODER);
     if (!context)
         return false;
     Sink sink = {task, rope};
@@ -80,7 +60,7 @@ bool png_write(Task *task, Rope *rope, const Tensor *tensor) {
     bool done = !spng_set_png_stream(context, write_bytes, &sink) &&
                 !spng_set_option(context, SPNG_IMG_COMPRESSION_LEVEL, FASTEST_LEVEL) &&
                 !spng_set_option(context, SPNG_FILTER_CHOICE, SPNG_FILTER_CHOICE_SUB) &&
-                !spng_set_ihdr(context, &header) && encode_rows(task, context, tensor) == SPNG_EOI;
+                !spng_set_ihdr(context, &header) && encode_rows(task, context, &rows) == SPNG_EOI;
     spng_ctx_free(context);
     return done || task_fail(task, ERROR_NOT_ACCEPTABLE, NULL,
                              "a PNG of shape %s cannot be written: ask for JSON or npy",

@@ -1,7 +1,8 @@
-/* What every image format shares: its limits, and how samples become elements. */
+/* What every image format shares: its limits, its orientation, and how samples become elements. */
 #include "api/codec/image/image.h"
 #include "core/budget.h"
 #include "core/convert.h"
+#include "core/drivers/view.h"
 #include "core/pool.h"
 
 enum { SAMPLE_COST = 10, FILE_BYTE_COST = 20, BLOCK = 1024 };
@@ -9,7 +10,8 @@ enum { SAMPLE_COST = 10, FILE_BYTE_COST = 20, BLOCK = 1024 };
 typedef struct Image {
     Source source; /* first, so that a Source * is an Image * */
     Text file;
-    DType sample_dtype;
+    Tensor stored; /* describes the samples as the file holds them */
+    Orientation orientation;
     ImageDecoder *decode;
 } Image;
 
@@ -32,10 +34,39 @@ static bool scale_samples(void *context, size_t begin, size_t end) {
     return true;
 }
 
+static Shape upright_shape(Shape stored, Orientation orientation) {
+    const int64_t *dims = stored.dims;
+    return orientation.transposes ? (Shape){3, {dims[1], dims[0], dims[2]}} : stored;
+}
+
+/* Gives elements to `upright`, which has the samples' dtype and the source's shape. */
+static bool decode_upright(const Image *image, Task *task, Tensor *upright) {
+    Tensor stored = image->stored;
+    Orientation orientation = image->orientation;
+    ptrdiff_t height = stored.shape.dims[0], width = stored.shape.dims[1];
+    ptrdiff_t channels = stored.shape.dims[2];
+    View view = {&stored};
+    if (orientation.transposes) {
+        strides_append(&view.axes, (size_t)width, channels);
+        strides_append(&view.axes, (size_t)height, width * channels);
+        strides_append(&view.axes, (size_t)channels, 1);
+    } else {
+        view = view_of(&stored);
+    }
+    if (orientation.flips_y)
+        view_narrow(&view, orientation.transposes ? 1 : 0, height - 1, -1, height);
+    if (orientation.flips_x)
+        view_narrow(&view, orientation.transposes ? 0 : 1, width - 1, -1, width);
+    bool done = tensor_allocate(task, &stored) && image->decode(task, image->file, &stored) &&
+                view_to_tensor(task, &view, upright);
+    tensor_release(&stored);
+    return done;
+}
+
 static bool read_image(Source *source, Task *task, Tensor *tensor, bool is_guess) {
     (void)is_guess;
     const Image *image = (Image *)source;
-    Tensor samples = {image->sample_dtype, tensor->shape};
+    Tensor samples = {image->stored.dtype, tensor->shape};
     bool is_scaled = dtype_in(tensor->dtype, DTYPES_FLOAT);
     uint64_t white = dtype_traits[samples.dtype].highest;
     if (!is_scaled && dtype_traits[tensor->dtype].highest < white)
@@ -45,7 +76,7 @@ static bool read_image(Source *source, Task *task, Tensor *tensor, bool is_guess
                          white, dtype_name(tensor->dtype), dtype_name(samples.dtype));
     size_t converted = tensor->dtype == samples.dtype ? 0 : tensor_bytes(tensor);
     bool done = budget_could_fit(task, saturating_add(tensor_bytes(&samples), converted)) &&
-                tensor_allocate(task, &samples) && image->decode(task, image->file, &samples);
+                decode_upright(image, task, &samples);
     if (done && is_scaled)
         done = tensor_allocate(task, tensor) &&
                parallel_for(task, tensor_count(tensor), PIECE_ELEMENTS, scale_samples,
@@ -58,7 +89,7 @@ static bool read_image(Source *source, Task *task, Tensor *tensor, bool is_guess
     return done;
 }
 
-Source *image_source(Task *task, Text file, const Tensor *samples, ImageDecoder *decode,
+Source *image_source(Task *task, Text file, const Tensor *samples, Text exif, ImageDecoder *decode,
                      const ImageOptions *options) {
     if (options->max_decoded && tensor_bytes(samples) > options->max_decoded) {
         task_record_error(task, ERROR_TOO_LARGE, NULL,
@@ -74,11 +105,13 @@ Source *image_source(Task *task, Text file, const Tensor *samples, ImageDecoder 
     /* Taking the dtype here keeps `cast` from truncating fractions that were made only for it. */
     DType dtype = dtype_in(options->dtype, DTYPES_NUMBER) ? options->dtype : DTYPE_FLOAT32;
     size_t cost = tensor_bytes(samples) * SAMPLE_COST + file.length * FILE_BYTE_COST;
-    *image = (Image){
-        {samples->shape, dtype, .adapts_to = DTYPE_BIT(dtype), .cost = cost, .read = read_image},
-        file,
-        samples->dtype,
-        decode};
+    Orientation orientation = options->ignores_exif ? (Orientation){0} : exif_orientation(exif);
+    *image = (Image){{upright_shape(samples->shape, orientation), dtype,
+                      .adapts_to = DTYPE_BIT(dtype), .cost = cost, .read = read_image},
+                     file,
+                     *samples,
+                     orientation,
+                     decode};
     return &image->source;
 }
 

@@ -96,8 +96,15 @@ TEST(accept_picks_the_format) {
         {"application/json, text/plain, */*", "application/json"},
         {"*/*, text/csv", "text/csv; charset=utf-8"},
         {"image/png, application/json", "image/png"},
-        {"image/*, image/png;q=0, application/x-npy;q=0.1", "application/x-npy"},
-        {"image/jpeg", "application/problem+json"},
+        {"image/*, image/png;q=0, application/x-npy;q=0.1", "image/jpeg"},
+        {"image/*, image/png;q=0, image/jpeg;q=0, application/x-npy;q=0.1", "application/x-npy"},
+        {"image/*", "image/png"},
+        {"image/jpeg", "image/jpeg"},
+        {"image/jpeg, */*;q=0.999", "image/jpeg"},
+        {"image/jpeg, image/png", "image/png"},
+        {"image/jpeg, image/*", "image/png"},
+        {"text/html, image/gif, image/jpeg, *; q=.2, */*; q=.2", "application/json"},
+        {"image/webp", "application/problem+json"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Reply reply =

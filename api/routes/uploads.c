@@ -1,0 +1,142 @@
+#include "api/routes/uploads.h"
+
+#include "api/codec/json/document.h"
+#include "core/ops/placeholder.h"
+
+/* The shapes are found here, since the first step of a form's route is on a compute thread. */
+Computation *open_with_uploads(Exchange *exchange) {
+    if (!is_form(&exchange->request))
+        return computation_open(exchange);
+    Task *task = &exchange->task;
+    Computation *computation = task_allocate(task, 1, sizeof *computation);
+    if (!computation)
+        return NULL;
+    computation_start(exchange, computation);
+    Negotiation *negotiation = &computation->negotiation;
+    if (!negotiate_form(task, &exchange->request, negotiation))
+        return NULL;
+    negotiation->options.image.max_decoded = exchange->service ? exchange->service->max_body : 0;
+    for (size_t i = 0; i < negotiation->form.file_count; i++) {
+        FormFile *upload = &negotiation->form.files[i];
+        const Place *place = place_key(task, NULL, upload->name);
+        if (upload->file.format != FORMAT_JSON &&
+            !(upload->source = file_source(task, &upload->file, &negotiation->options))) {
+            task->error.place = task->error.place ? task->error.place : place;
+            return NULL;
+        }
+    }
+    return computation;
+}
+
+static bool bind_upload(Binder *binder, const FormFile *upload, const Place *parent, Edge *edge) {
+    Task *task = binder->task;
+    const Place *place = place_key(task, parent, upload->name);
+    if (upload->source) {
+        *edge = (Edge){node_of_source(task, upload->source, place), 0, place};
+        return edge->node != NULL;
+    }
+    Part json;
+    return document_parse(task, upload->file.bytes, "the file", place, &json) &&
+           document_check_syntax(json.document) && bind_tensor(binder, json, edge);
+}
+
+static bool has_one_name(const FormData *form) {
+    for (size_t i = 1; i < form->file_count; i++)
+        if (strcmp(form->files[i].name, form->files->name) != 0)
+            return false;
+    return true;
+}
+
+static bool find_tensor_argument(Task *task, const Op *op, const char *name, const Place *place,
+                                 size_t *slot) {
+    return find_argument(task, op, name, place, slot) &&
+           ((*slot < op_argument_count(op) &&
+             !kind_traits[op->arguments[*slot].kind].is_attribute) ||
+            task_fail(task, ERROR_BAD_VALUE, place,
+                      "%s is a file, but it is not a tensor: send it as a plain field",
+                      text_label(text_of(name)).text));
+}
+
+static bool add_argument(Computation *computation, const Op *op, const FormFile *upload,
+                         Binding *tensors) {
+    Task *task = computation->binder.task;
+    const FormData *form = &computation->negotiation.form;
+    const Place *place = place_key(task, NULL, upload->name);
+    size_t slot;
+    if (task->failed)
+        return false;
+    if (!find_tensor_argument(task, op, upload->name, place, &slot)) {
+        if (op_first_tensor(op) < 0 || !has_one_name(form))
+            return false;
+        task_clear_error(task);
+        slot = (size_t)op_first_tensor(op);
+    }
+    Binding *binding = &tensors[slot];
+    bool is_list = op->arguments[slot].kind == ARG_VALUES;
+    if (binding->edges && !is_list)
+        return task_fail(task, ERROR_BAD_VALUE, place,
+                         "%s is one tensor, but the form has several files for it: name each "
+                         "file's field after its argument",
+                         op->arguments[slot].name);
+    if (!binding->edges)
+        *binding =
+            (Binding){{place}, task_allocate(task, is_list ? form->file_count : 1, sizeof(Edge))};
+    return binding->edges && bind_upload(&computation->binder, upload, NULL,
+                                         &binding->edges[binding->operand.count++]);
+}
+
+static bool check_given_once(Task *task, const Op *op, Fields fields, const Binding *tensors) {
+    for (size_t i = 0, slot; i < fields.count; i++) {
+        const Place *place = place_key(task, NULL, fields.items[i].name);
+        if (!find_argument(task, op, fields.items[i].name, place, &slot))
+            return false;
+        if (slot < op_argument_count(op) && tensors[slot].edges)
+            return task_fail(task, ERROR_BAD_VALUE, place,
+                             "%s is a file, and also given elsewhere: give it once, and name each "
+                             "file's field after its argument",
+                             op->arguments[slot].name);
+    }
+    return true;
+}
+
+bool bind_call_with_uploads(Computation *computation, const Op *op, Arguments arguments,
+                            Edge *edge) {
+    const FormData *form = &computation->negotiation.form;
+    if (form->file_count == 0)
+        return bind_call(&computation->binder, op, &arguments, edge);
+    Binding tensors[MAX_ARGUMENTS] = {0};
+    arguments.tensors = tensors;
+    for (size_t i = 0; i < form->file_count; i++)
+        if (!add_argument(computation, op, &form->files[i], tensors))
+            return false;
+    return check_given_once(computation->binder.task, op, arguments.query, tensors) &&
+           bind_call(&computation->binder, op, &arguments, edge);
+}
+
+static bool feed_upload(Definition *definition, const FormFile *upload, bool is_alone) {
+    Edge edge;
+    if (!bind_upload(definition->binder, upload, definition->feed, &edge))
+        return false;
+    NamedNode *named = table_find(&definition->by_name, upload->name);
+    if (is_alone && edge.output == 0 && !(named && named->edge.node->op == &placeholder_op))
+        return feed_only_placeholder(definition, &edge);
+    named = find_placeholder(definition, upload->name, edge.place);
+    return named && feed_edge(definition->binder->task, named, &edge);
+}
+
+bool feed_uploads(Computation *computation, Definition *definition) {
+    const FormData *form = &computation->negotiation.form;
+    for (size_t i = 0; i < form->file_count; i++)
+        if (!feed_upload(definition, &form->files[i], form->file_count == 1))
+            return false;
+    return true;
+}
+
+bool bind_only_upload(Computation *computation, Edge *edge) {
+    const FormData *form = &computation->negotiation.form;
+    if (form->file_count > 1)
+        return task_fail(computation->binder.task, ERROR_BAD_VALUE, NULL,
+                         "the form has %zu files: expected one. Send each in a request of its own",
+                         form->file_count);
+    return form->file_count == 0 || bind_upload(&computation->binder, form->files, NULL, edge);
+}
