@@ -44,6 +44,14 @@ int op_first_tensor(const Op *op) {
     return -1;
 }
 
+Label operand_label(const Argument *argument, size_t position) {
+    Label label = {""};
+    label_append(&label, "%s", argument->name);
+    if (argument->kind == ARG_VALUES)
+        label_append(&label, "[%zu]", position);
+    return label;
+}
+
 bool call_set_output_count(Call *call, size_t count) {
     if (count > MAX_LIST_OUTPUTS)
         return task_fail(call->task, ERROR_TOO_LARGE, NULL,

@@ -51,6 +51,8 @@ typedef struct KindTraits {
 
 extern const KindTraits kind_traits[ARG_KIND_COUNT];
 
+typedef struct Call Call;
+
 /* An argument is required unless it has a `fallback` or an `absent`. */
 typedef struct Argument {
     const char *name;
@@ -63,6 +65,11 @@ typedef struct Argument {
     bool keeps_int32;           /* such indices are not widened: read them with tensor_index */
     bool sets_size;             /* its values may be to blame for a vast result */
     bool is_seed;               /* without it, each run gives another result */
+
+    /* Refuses what is wrong whatever the arguments that are not yet known turn out to be, so that a
+     * graph with that fault is never stored. It comes before `infer`, which may rely on it, and
+     * waits only for this argument: for its rank, and for the values of a parameter. */
+    bool (*check)(Call *call, int argument);
 } Argument;
 
 typedef struct Output {
@@ -71,8 +78,6 @@ typedef struct Output {
     bool is_list;   /* then it is the only one, and `infer` says how long it is */
     bool is_sparse; /* `run` sets its `entries`, then allocates it */
 } Output;
-
-typedef struct Call Call;
 
 /* How an elementwise op does one block. */
 typedef struct BlockPlan {
@@ -154,11 +159,15 @@ struct Call {
     size_t output_count;
     struct Variable *variable; /* for a state op */
     const struct Chain *chain; /* makes the first operand, if the op `takes_chain` */
+    bool is_settled;           /* `infer` has every shape, and all the values that it uses */
     bool is_running;           /* and not just being planned */
 };
 
 size_t op_argument_count(const Op *op);
 size_t op_output_count(const Op *op); /* a list counts as one */
+
+/* What a message calls one of an argument's tensors: "x", or in a list "values[1]". */
+Label operand_label(const Argument *argument, size_t position);
 
 /* The argument that also answers to `input`, or -1. */
 int op_first_tensor(const Op *op);
@@ -178,6 +187,12 @@ static inline bool argument_is_required(const Argument *argument) {
 /* NULL if the argument is absent. */
 static inline const Tensor *call_tensor(const Call *call, int argument) {
     return call->operands[argument].count ? call->operands[argument].tensors : NULL;
+}
+
+/* NULL unless the argument is given, and its values are known. */
+static inline const Tensor *call_known(const Call *call, int argument) {
+    const Tensor *tensor = call_tensor(call, argument);
+    return tensor && tensor->data ? tensor : NULL;
 }
 
 static inline int64_t call_integer(const Call *call, int argument) {

@@ -6,11 +6,15 @@
 /* Checks an ARG_INTEGER against the rank of `shape`, and makes it positive. */
 bool call_axis(Call *call, int argument, const Shape *shape, int *axis);
 
-/* The same for an ARG_INTEGERS, in which none may repeat. If it is absent, every axis. */
+/* Reads an ARG_INTEGERS as a set of the axes of `shape`. If it is absent, every axis. */
 bool call_axes(Call *call, int argument, const Shape *shape, AxisSet *axes);
 
-/* The `infer` of an op that takes a tensor and then an axis, and keeps the shape. */
-bool infer_along_axis(Call *call);
+/* Fails unless an ARG_INTEGERS lists axes of `shape`, whose rank may be unknown, each once. */
+bool call_check_distinct_axes(Call *call, int argument, const Shape *shape);
+
+/* Each is the `check` of an axis, or a list of them, of the op's first argument. */
+bool check_axes(Call *call, int argument);
+bool check_distinct_axes(Call *call, int argument);
 
 /* What reducing `axes` leaves of a shape. */
 Shape shape_reduced(const Shape *shape, AxisSet axes, bool keep_dims);

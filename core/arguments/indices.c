@@ -1,5 +1,6 @@
 #include "core/arguments/indices.h"
 
+#include "core/drivers/keys.h"
 #include "core/kernels/move.h"
 #include "core/pool.h"
 
@@ -66,4 +67,16 @@ bool call_check_indices(Call *call, int argument, const Shape *shape, int axis, 
         return false;
     size_t fault = checking.first_fault;
     return fault == count || fail_index(call, argument, fault, shape, axis + (int)(fault % depth));
+}
+
+bool check_indices_not_negative(Call *call, int argument) {
+    const Tensor *indices = call_known(call, argument);
+    if (!indices || call->is_settled)
+        return true;
+    size_t odd = keys_find_outside(indices, 0, INT64_MAX);
+    return odd == tensor_count(indices) ||
+           call_fail(call, argument, ERROR_BAD_VALUE, "%s%s is %" PRId64 ": expected 0 or more",
+                     call_name(call, argument),
+                     indices->shape.rank > 0 ? position_label(&indices->shape, odd).text : "",
+                     tensor_index(indices, odd));
 }

@@ -6,11 +6,15 @@
 /* Whether the values of the arguments from `first` to `last` are known. */
 bool call_knows(const Call *call, int first, int last);
 
-/* For an ARG_INTEGER. Fails with bad_value if it is below `least`. */
-bool call_check_at_least(Call *call, int argument, int64_t least);
+/* Each is the `check` of an ARG_INTEGER. */
+bool check_not_negative(Call *call, int argument);
+bool check_positive(Call *call, int argument);
 
-/* For an ARG_SCALAR of a call on floats. Fails with bad_value if it is NaN or infinite. */
-bool call_finite(Call *call, int argument, double *value);
+/* The `check` of an ARG_SCALAR that may be neither NaN nor infinite. */
+bool check_finite(Call *call, int argument);
+
+/* An ARG_SCALAR of any numeric dtype, rounded if need be. */
+double call_scalar(const Call *call, int argument);
 
 /* For an ARG_SCALAR of a call on integers. */
 int128_t call_whole(const Call *call, int argument);

@@ -97,6 +97,9 @@ static bool learn_size(Reader *reader, size_t input, int letter, int64_t size) {
 static bool match_input(Reader *reader, size_t input, const Spelling *spelling) {
     const Shape *shape = &inputs_of(reader)->tensors[input].shape;
     int named = spelling->letters.rank;
+    Shape least = shape_of_rank(named);
+    if (shape->rank == UNKNOWN)
+        shape = &least;
     bool has_ellipsis = spelling->ellipsis != NO_ELLIPSIS;
     if (has_ellipsis ? shape->rank < named : shape->rank != named)
         return fail_input(reader, input, "expected rank %d%s, for the term \"%s\"", named,

@@ -12,7 +12,8 @@ typedef struct Equation {
     int64_t sizes[SUBSCRIPTS]; /* maybe UNKNOWN; 1 if unused. Under "..." an input may have 1. */
 } Equation;
 
-/* Reads the ARG_TEXT `text` for the ARG_VALUES `inputs`, whose ranks are known. */
+/* Reads the ARG_TEXT `text` for the ARG_VALUES `inputs`. One whose rank is unknown counts as having
+ * the least that its term allows. */
 bool equation_read(Call *call, int text, int inputs, Equation *equation);
 
 Shape equation_shape(const Equation *equation, const Term *term);

@@ -5,6 +5,8 @@
 #include "core/sparse.h"
 #include "core/state/variable.h"
 
+#include <assert.h>
+
 const Tensor *edge_tensor(const Edge *edge) {
     const Node *node = edge->node;
     return edge->output < node->output_count ? &node->outputs[edge->output] : NULL;
@@ -16,6 +18,16 @@ bool edge_check(Task *task, const Edge *edge) {
            task_fail(task, ERROR_BAD_VALUE, place_key(task, edge->place, "output"),
                      "there is no output %zu: %s gives %zu here, counted from 0", edge->output,
                      node->op ? node->op->name : "a tensor", node->output_count);
+}
+
+bool blame_position(Task *task, const Argument *argument, size_t position) {
+    Error cause = task->error;
+    if (argument->kind != ARG_VALUES ||
+        (cause.code != ERROR_BAD_DTYPE && cause.code != ERROR_BAD_VALUE))
+        return false;
+    task_clear_error(task);
+    return task_fail(task, cause.code, cause.place, "%s: %s",
+                     operand_label(argument, position).text, cause.detail);
 }
 
 bool read_source(Graph *graph, Node *node, DType dtype, bool is_guess) {
@@ -50,6 +62,37 @@ static bool check_form(Call *call, const Argument *argument, const Edge *edge,
                      max_rank == 0 ? "a single value" : "a number or a flat list");
 }
 
+/* What fits any of the dtypes fits one of the widest. The first one tried explains a failure. */
+static bool read_as_any(Graph *graph, Node *literal, DTypeSet dtypes) {
+    const DType widest[] = {literal->source->dtype, DTYPE_FLOAT64, DTYPE_INT64,
+                            DTYPE_UINT64,           DTYPE_BOOL,    DTYPE_STRING};
+    Task *task = graph->task;
+    Error first = {0};
+    for (size_t i = 0; i < COUNT_OF(widest); i++) {
+        if (!dtype_in(widest[i], dtypes))
+            continue;
+        bool fits = read_source(graph, literal, widest[i], false);
+        if (fits || task->error.code != ERROR_BAD_VALUE)
+            return fits;
+        first = first.code ? first : task->error;
+        task_clear_error(task);
+    }
+    assert(first.code);
+    return task_fail(task, first.code, first.place, "%s", first.detail);
+}
+
+/* A literal that waits for a variable's dtype must suit one that the op takes. A number's range can
+ * be checked too, so `check` gets it as a float64. */
+static bool gather_waiting_literal(Graph *graph, const Node *node, const Argument *argument,
+                                   const Edge *edge, Tensor *operand) {
+    if (!read_as_any(graph, edge->node, op_accepted_dtypes(node->op)))
+        return false;
+    const Tensor *value = edge->node->outputs;
+    if (argument->kind == ARG_SCALAR && value->dtype == DTYPE_FLOAT64 && !value->is_sparse)
+        *operand = tensor_share(value);
+    return true;
+}
+
 static bool gather(Call *call, Graph *graph, const Node *node, const Argument *argument,
                    const Edge *edge, Need need, Tensor *operand) {
     const KindTraits *kind = &kind_traits[argument->kind];
@@ -60,6 +103,9 @@ static bool gather(Call *call, Graph *graph, const Node *node, const Argument *a
     operand->is_sparse &= kind->takes_sparse;
     if (!edge_check(call->task, edge) || !check_form(call, argument, edge, operand))
         return false;
+    const Source *source = edge->node->source;
+    if (!dtype && graph->is_checked_only && source && !source->is_typed)
+        return gather_waiting_literal(graph, node, argument, edge, operand);
     if (!input || !dtype)
         return true;
     /* Planning must be brief, and a few bytes of a sparse tensor may be vast once it is dense. */
@@ -68,7 +114,7 @@ static bool gather(Call *call, Graph *graph, const Node *node, const Argument *a
 
     DType first = kind->shares_dtype ? node->read_dtype : dtype;
     bool is_guess = kind->shares_dtype ? node->dtype_is_guess : !kind->dtype;
-    if (edge->node->source && !read_source(graph, edge->node, first, is_guess))
+    if (source && !read_source(graph, edge->node, first, is_guess))
         return false;
     if (!input->data)
         return true;
@@ -96,7 +142,7 @@ bool call_open(Call *call, Graph *graph, Node *node, Need need) {
         for (size_t j = 0; j < binding->operand.count; j++)
             if (!gather(call, graph, node, &node->op->arguments[i], &binding->edges[j], need,
                         next++))
-                return false;
+                return blame_position(graph->task, &node->op->arguments[i], j);
     }
     return true;
 }
@@ -125,6 +171,22 @@ static Knowledge knowledge_of(const Call *call) {
         }
     }
     return knowledge;
+}
+
+static bool check_arguments(Call *call) {
+    for (int i = 0; i < MAX_ARGUMENTS; i++) {
+        const Argument *argument = &call->op->arguments[i];
+        if (!argument->check)
+            continue;
+        const KindTraits *kind = &kind_traits[argument->kind];
+        const Tensor *given = call_tensor(call, i);
+        bool is_ready =
+            kind->is_attribute || (given && given->shape.rank != UNKNOWN &&
+                                   (given->data || kind->inference != INFER_NEEDS_VALUES));
+        if (is_ready && !argument->check(call, i))
+            return false;
+    }
+    return true;
 }
 
 /* Of the arguments that set a result's size, the one that holds the largest value. */
@@ -160,10 +222,11 @@ static bool check_output_sizes(const Call *call, const Node *node) {
 bool call_infer(Call *call, Node *node) {
     const Op *op = call->op;
     Knowledge knowledge = knowledge_of(call);
+    node->is_settled = call->is_settled = knowledge == KNOWS_ALL;
     for (size_t i = 0; i < call->output_count; i++)
         tensor_release(&call->outputs[i]);
     bool done = (op->outputs[0].is_list || call_set_output_count(call, op_output_count(op))) &&
-                (knowledge == KNOWS_TOO_LITTLE || op->infer(call));
+                check_arguments(call) && (knowledge == KNOWS_TOO_LITTLE || op->infer(call));
     if (done && knowledge == KNOWS_TOO_LITTLE && call->variable) {
         /* Its next writer knows no more. */
         tensor_release(&call->variable->now);
@@ -172,6 +235,5 @@ bool call_infer(Call *call, Node *node) {
     }
     node->outputs = call->outputs;
     node->output_count = call->output_count;
-    node->is_settled = knowledge == KNOWS_ALL;
     return done && check_output_sizes(call, node);
 }

@@ -27,10 +27,6 @@ static DType nearest_allowed(DType natural, DTypeSet adapts_to, DTypeSet allowed
                                             : (DType)__builtin_ctz(options);
 }
 
-static const char *argument_name(const EdgeWalk *walk) {
-    return walk->node->op->arguments[walk->argument].name;
-}
-
 static const Edge *next_value(EdgeWalk *walk) {
     const Edge *edge = edge_next(walk);
     while (edge && !kind_traits[walk->node->op->arguments[walk->argument].kind].shares_dtype)
@@ -38,29 +34,89 @@ static const Edge *next_value(EdgeWalk *walk) {
     return edge;
 }
 
-/* What the value arguments say of the call's dtype. */
+/* What says which dtype the call has: one of its tensors, or else something that `owner` names. */
 typedef struct Evidence {
     DType dtype;
     const Place *place;
-    const char *argument;
+    const char *owner;
+    const Argument *argument;
+    size_t position;
 } Evidence;
+
+/* For the edge that the walk has just given. */
+static Evidence evidence_of(const EdgeWalk *walk, const Edge *edge) {
+    const Op *op = walk->node->op;
+    return (Evidence){dtype_of(edge), edge->place, op->declares_dtype ? "the value" : NULL,
+                      &op->arguments[walk->argument], walk->next - 1};
+}
+
+static Label evidence_label(const Evidence *evidence) {
+    if (!evidence->owner)
+        return operand_label(evidence->argument, evidence->position);
+    Label label = {""};
+    label_append(&label, "%s", evidence->owner);
+    return label;
+}
+
+static const char *conversion_advice(DType from, DTypeSet accepted) {
+    if (from == DTYPE_STRING)
+        return accepted & DTYPES_NUMBER
+                   ? ". If the text holds numbers, read it with string_to_number"
+                   : "";
+    if (accepted == DTYPES_BOOL) /* "dtype" would refuse a literal 2 */
+        return ". Convert it with the op cast";
+    return accepted == DTYPES_STRING ? "" : ". Give a \"dtype\" to cast it";
+}
+
+static bool fail_not_taken(Task *task, const Node *node, const Evidence *found) {
+    const Op *op = node->op;
+    DTypeSet accepted = op_accepted_dtypes(op);
+    task_record_error(task, ERROR_BAD_DTYPE, found->place, "%s does not take %s: expected %s%s",
+                      op->name, dtype_name(found->dtype), dtype_set_label(accepted).text,
+                      found->argument ? conversion_advice(found->dtype, accepted) : "");
+    return found->argument && blame_position(task, found->argument, found->position);
+}
+
+static bool check_is_taken(Task *task, const Node *node, const Evidence *found) {
+    return dtype_in(found->dtype, op_accepted_dtypes(node->op)) ||
+           fail_not_taken(task, node, found);
+}
+
+/* No cast leads to or from text, and the dtype of a placeholder or a variable does not yield. */
+static bool fail_mismatch(Task *task, const Evidence *found, const Evidence *earlier) {
+    const Evidence *text = found->dtype == DTYPE_STRING     ? found
+                           : earlier->dtype == DTYPE_STRING ? earlier
+                                                            : NULL;
+    DType other = text == found ? earlier->dtype : found->dtype;
+    Label advice = {""};
+    if (!text && earlier->argument)
+        label_append(&advice, "cast one of them, or give the op a \"dtype\"");
+    else if (!text)
+        label_append(&advice, "cast it to %s", dtype_name(earlier->dtype));
+    else if (text->argument && other != DTYPE_BOOL)
+        label_append(&advice, "if %s holds numbers, read it with string_to_number, as %s",
+                     evidence_label(text).text, dtype_name(other));
+    else
+        label_append(&advice, "expected strings in both or in neither");
+    return task_fail(task, ERROR_BAD_DTYPE, found->place, "%s has dtype %s, but %s has %s: %s",
+                     evidence_label(found).text, dtype_name(found->dtype),
+                     evidence_label(earlier).text, dtype_name(earlier->dtype), advice.text);
+}
 
 static bool find_typed_operand(Task *task, Node *node, Evidence *typed, bool *any_unknown) {
     const Edge *edge;
     for (EdgeWalk walk = {.node = node}; (edge = next_value(&walk));) {
-        DType dtype = dtype_of(edge);
+        Evidence found = evidence_of(&walk, edge);
         if (literal_of(edge))
             continue;
-        if (dtype == DTYPE_UNKNOWN)
+        if (found.dtype == DTYPE_UNKNOWN)
             *any_unknown = true;
         else if (typed->dtype == DTYPE_UNKNOWN)
-            *typed = (Evidence){dtype, edge->place, argument_name(&walk)};
-        else if (typed->dtype != dtype)
-            return task_fail(task, ERROR_BAD_DTYPE, edge->place,
-                             "%s has dtype %s, but %s has %s: cast it%s",
-                             node->op->declares_dtype ? "the value" : argument_name(&walk),
-                             dtype_name(dtype), typed->argument, dtype_name(typed->dtype),
-                             node->op->declares_dtype ? "" : ", or give the op a \"dtype\"");
+            *typed = found;
+        else if (typed->dtype != found.dtype)
+            return check_is_taken(task, node, typed) &&
+                   (!typed->argument || check_is_taken(task, node, &found)) &&
+                   fail_mismatch(task, &found, typed);
     }
     return true;
 }
@@ -72,7 +128,7 @@ static Evidence dtype_of_literals(Node *node) {
     for (EdgeWalk walk = {.node = node}; (edge = next_value(&walk));) {
         const Source *literal = literal_of(edge);
         if (common == DTYPES_ALL)
-            first = (Evidence){literal->dtype, edge->place, argument_name(&walk)};
+            first = evidence_of(&walk, edge);
         common &= literal->adapts_to;
     }
     first.dtype = nearest_allowed(first.dtype, common, DTYPES_ALL);
@@ -89,11 +145,15 @@ static bool check_operand(Task *task, const Node *node, const EdgeWalk *walk, co
     const Argument *argument = &node->op->arguments[walk->argument];
     const KindTraits *kind = &kind_traits[argument->kind];
     const Source *literal = literal_of(edge);
-    DType found = dtype_of(edge), wanted = operand_dtype(node, argument, edge);
+    Evidence operand = evidence_of(walk, edge);
+    DType found = operand.dtype, wanted = operand_dtype(node, argument, edge);
+    if (wanted == DTYPE_UNKNOWN && literal && found == DTYPE_BOOL) /* which no other dtype takes */
+        return check_is_taken(task, node, &operand);
     if (found == DTYPE_UNKNOWN || wanted == DTYPE_UNKNOWN)
         return true;
     if (kind->shares_dtype && casts(node) && !literal)
-        return convert_check(task, found, node->requested_dtype, edge->place);
+        return convert_check(task, found, node->requested_dtype, edge->place) ||
+               blame_position(task, argument, operand.position);
 
     DTypeSet allowed = kind->shares_dtype ? DTYPE_BIT(wanted)
                        : kind->dtype      ? DTYPES_NUMBER
@@ -105,8 +165,8 @@ static bool check_operand(Task *task, const Node *node, const EdgeWalk *walk, co
             ? found != DTYPE_BOOL || wanted == DTYPE_BOOL || (kind->shares_dtype && casts(node))
             : kind->shares_dtype || dtype_in(literal ? wanted : found, allowed);
     return fits || task_fail(task, ERROR_BAD_DTYPE, edge->place, "%s has dtype %s: expected %s",
-                             node->op->declares_dtype ? "the value" : argument->name,
-                             dtype_name(found), dtype_set_label(allowed).text);
+                             evidence_label(&operand).text, dtype_name(found),
+                             dtype_set_label(allowed).text);
 }
 
 /* A placeholder's dtype, or an existing variable's, binds the values as a typed operand's would. */
@@ -117,7 +177,7 @@ static bool find_fixed_dtype(Task *task, const Node *node, Evidence *fixed, bool
             (Evidence){fixed->dtype ? fixed->dtype : DTYPE_FLOAT64, node->place, "the placeholder"};
     } else if (node->op->follows_input && !fixed->dtype) {
         const Edge *input = node->bindings->edges;
-        *fixed = (Evidence){dtype_of(input), input->place, node->op->arguments->name};
+        *fixed = (Evidence){dtype_of(input), input->place, .argument = node->op->arguments};
         *is_unknown = !fixed->dtype;
     } else if (variable && variable->exists) {
         DType kept = variable->now.dtype;
@@ -143,15 +203,11 @@ bool resolve_dtypes(Task *task, Node *node) {
     node->dtype_is_guess = !evidence.dtype && !any_unknown;
     if (node->dtype_is_guess)
         evidence = dtype_of_literals(node);
-    if (evidence.dtype && !dtype_in(evidence.dtype, op_accepted_dtypes(op)))
-        return task_fail(
-            task, ERROR_BAD_DTYPE,
-            node->requested_dtype ? place_key(task, node->place, "dtype") : evidence.place,
-            "%s does not take %s: expected %s%s", op->name, dtype_name(evidence.dtype),
-            dtype_set_label(op_accepted_dtypes(op)).text,
-            node->requested_dtype || evidence.dtype == DTYPE_STRING || op->dtypes == DTYPES_STRING
-                ? ""
-                : ". Give a \"dtype\" to cast it");
+    if (evidence.dtype && !dtype_in(evidence.dtype, op_accepted_dtypes(op))) {
+        if (node->requested_dtype)
+            evidence.place = place_key(task, node->place, "dtype");
+        return fail_not_taken(task, node, &evidence);
+    }
 
     bool promoted = op->promotes && dtype_in(evidence.dtype, DTYPES_INTEGER);
     node->call_dtype = promoted ? DTYPE_FLOAT64 : evidence.dtype;

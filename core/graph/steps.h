@@ -9,6 +9,10 @@ bool resolve_dtypes(Task *task, Node *node);
 /* dtypes.c: the dtype in which an argument gets what an edge brings. */
 DType operand_dtype(const Node *node, const Argument *argument, const Edge *edge);
 
+/* call.c: if the argument is a list, has the task's error start with the position in it at fault.
+ * Always false. */
+bool blame_position(Task *task, const Argument *argument, size_t position);
+
 /* call.c: what an edge brings, as far as it is known. NULL if its node has no such output. */
 const Tensor *edge_tensor(const Edge *edge);
 bool edge_check(Task *task, const Edge *edge);

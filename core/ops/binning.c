@@ -1,3 +1,4 @@
+#include "core/arguments/dimensions.h"
 #include "core/arguments/scalars.h"
 #include "core/convert.h"
 #include "core/drivers/groups.h"
@@ -18,13 +19,13 @@ static bool count_into_output(Call *call, size_t items, TallyTake *take, const v
 
 enum { ARR, WEIGHTS, MINLENGTH };
 
-static bool check_minlength(Call *call) {
-    const Tensor *minlength = call_tensor(call, MINLENGTH);
+static bool check_minlength(Call *call, int argument) {
+    const Tensor *minlength = call_tensor(call, argument);
     if (minlength->shape.rank > 0)
-        return call_fail(call, MINLENGTH, ERROR_BAD_SHAPE,
+        return call_fail(call, argument, ERROR_BAD_SHAPE,
                          "minlength has shape %s: expected a single value",
                          shape_label(&minlength->shape).text);
-    return !minlength->data || call_check_at_least(call, MINLENGTH, 0);
+    return !minlength->data || check_not_negative(call, argument);
 }
 
 static bool count_bins(Call *call, int64_t *bins) {
@@ -51,7 +52,7 @@ static bool infer_bincount(Call *call) {
                          shape_label(&weights->shape).text, shape_label(&arr->shape).text);
     call->outputs->dtype = weights ? call->dtype : DTYPE_INT64;
     call->outputs->shape = (Shape){1, {UNKNOWN}};
-    return check_minlength(call) && (!arr->data || count_bins(call, call->outputs->shape.dims));
+    return !arr->data || count_bins(call, call->outputs->shape.dims);
 }
 
 static bool take_bins(const void *bins, void *counts, size_t first, size_t count) {
@@ -76,19 +77,21 @@ static size_t cost_of_bincount(const Call *call) {
 
 enum { VALUES, VALUE_RANGE, NBINS };
 
-static bool infer_histogram(Call *call) {
-    const Tensor *range = call_tensor(call, VALUE_RANGE);
+static bool check_value_range(Call *call, int argument) {
+    const Tensor *range = call_tensor(call, argument);
     if (tensor_count(range) != 2)
-        return call_fail(call, VALUE_RANGE, ERROR_BAD_SHAPE,
+        return call_fail(call, argument, ERROR_BAD_SHAPE,
                          "value_range has shape %s: expected [2], the lowest and the highest value",
                          shape_label(&range->shape).text);
     const double *ends = range->data;
     if (!isfinite(ends[0]) || !isfinite(ends[1]) || ends[0] >= ends[1])
-        return call_fail(call, VALUE_RANGE, ERROR_BAD_VALUE,
+        return call_fail(call, argument, ERROR_BAD_VALUE,
                          "value_range is [%g,%g]: expected finite numbers, the first the smaller",
                          ends[0], ends[1]);
-    if (!call_check_at_least(call, NBINS, 1))
-        return false;
+    return true;
+}
+
+static bool infer_histogram(Call *call) {
     call->outputs->shape = (Shape){1, {call_integer(call, NBINS)}};
     return true;
 }
@@ -127,9 +130,10 @@ static bool run_histogram(Call *call) {
     Histogram histogram = {values, scale, ends[0] * scale,
                            (ends[1] * scale - ends[0] * scale) / bins, bins - 1};
     return count_into_output(call, tensor_count(values), take_values, &histogram) ||
-           call_fail(call, VALUES, ERROR_BAD_VALUE,
-                     "values holds NaN, which belongs in no bin: leave those out with boolean_mask "
-                     "and is_nan");
+           call_fail(
+               call, VALUES, ERROR_BAD_VALUE,
+               "values holds NaN, which belongs in no bin: leave those out with boolean_mask, "
+               "whose mask is the logical_not of is_nan");
 }
 
 /* searchsorted */
@@ -141,9 +145,6 @@ static const char *const sides[] = {[LEFT] = "left", [RIGHT] = "right", NULL};
 static bool infer_searchsorted(Call *call) {
     const Shape *sorted = &call_tensor(call, SORTED_SEQUENCE)->shape;
     const Shape *values = &call_tensor(call, SOUGHT)->shape;
-    if (sorted->rank == 0)
-        return call_fail(call, SORTED_SEQUENCE, ERROR_BAD_SHAPE,
-                         "sorted_sequence is a scalar: expected a list");
     Shape wanted = *sorted, *result = &call->outputs->shape;
     wanted.dims[wanted.rank - 1] = UNKNOWN;
     if (sorted->rank > 1 && !shape_agrees(values, &wanted))
@@ -182,7 +183,7 @@ static const Op ops[] = {
                  .sets_size = true},
                 {"weights", ARG_VALUE, "What each element of arr adds", .absent = "1 each"},
                 {"minlength", ARG_INDICES, "The fewest bins in the result", .fallback = "0",
-                 .sets_size = true},
+                 .sets_size = true, .check = check_minlength},
             },
         .infer = infer_bincount,
         .takes_unknown_rank = true,
@@ -200,8 +201,10 @@ static const Op ops[] = {
             {
                 {"values", ARG_VALUE, .summary = "The numbers to count, in any shape"},
                 {"value_range", ARG_REALS,
-                 .summary = "Where the first bin starts and the last ends"},
-                {"nbins", ARG_INTEGER, "How many bins", .fallback = "100", .sets_size = true},
+                 .summary = "Where the first bin starts and the last ends",
+                 .check = check_value_range},
+                {"nbins", ARG_INTEGER, "How many bins", .fallback = "100", .sets_size = true,
+                 .check = check_positive},
             },
         .outputs = {{.dtype = DTYPE_INT64}},
         .infer = infer_histogram,
@@ -215,8 +218,8 @@ static const Op ops[] = {
         .dtypes = DTYPES_ALL,
         .arguments =
             {
-                {"sorted_sequence", ARG_VALUE,
-                 .summary = "Ascending along its last axis, NaN last"},
+                {"sorted_sequence", ARG_VALUE, .summary = "Ascending along its last axis, NaN last",
+                 .check = check_is_list},
                 {"values", ARG_VALUE,
                  .summary = "Any shape for a flat sequence; otherwise a row for each of its rows"},
                 {"side", ARG_CHOICE, "Go before or after equal elements", .fallback = "\"left\"",

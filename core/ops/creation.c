@@ -24,8 +24,7 @@ static bool infer_constant(Call *call) {
         *shape = *given;
         return true;
     }
-    if (!call_sizes(call, CONSTANT_SHAPE, shape))
-        return false;
+    *shape = call_sizes(call, CONSTANT_SHAPE);
     size_t count = shape_is_known(given) ? shape_count(given) : 1;
     return count == 1 || count == shape_count(shape) ||
            call_fail(call, CONSTANT_SHAPE, ERROR_BAD_SHAPE,
@@ -42,7 +41,8 @@ static bool run_constant(Call *call) {
 }
 
 static bool infer_shaped(Call *call) {
-    return call_sizes(call, SHAPE, &call->outputs->shape);
+    call->outputs->shape = call_sizes(call, SHAPE);
+    return true;
 }
 
 static bool run_fill(Call *call) {
@@ -59,17 +59,10 @@ static bool run_ones(Call *call) {
     return fill_output(call, &one);
 }
 
-static bool read_count(Call *call, int argument, int64_t *count) {
-    *count = call_integer(call, argument);
-    return call_check_at_least(call, argument, 0);
-}
-
 static bool infer_eye(Call *call) {
-    Shape *shape = &call->outputs->shape;
-    shape->rank = 2;
-    return read_count(call, NUM_ROWS, &shape->dims[0]) &&
-           read_count(call, call_tensor(call, NUM_COLUMNS) ? NUM_COLUMNS : NUM_ROWS,
-                      &shape->dims[1]);
+    int columns = call_tensor(call, NUM_COLUMNS) ? NUM_COLUMNS : NUM_ROWS;
+    call->outputs->shape = (Shape){2, {call_integer(call, NUM_ROWS), call_integer(call, columns)}};
+    return true;
 }
 
 static bool run_eye(Call *call) {
@@ -109,15 +102,20 @@ static void compute_whole_ramp(const void *context, size_t first, size_t count, 
         block->integers[i] = value;
 }
 
+static bool check_delta(Call *call, int argument) {
+    return check_finite(call, argument) &&
+           (!call_known(call, argument) || call_scalar(call, argument) != 0 ||
+            call_fail(call, argument, ERROR_BAD_VALUE, "delta is 0: expected a step up or down"));
+}
+
 /* `distance` and `delta` need only have the right signs. */
 static bool check_direction(Call *call, double distance, double delta) {
-    if (delta == 0)
-        return call_fail(call, DELTA, ERROR_BAD_VALUE, "delta is 0: expected a step up or down");
     return distance == 0 || (distance > 0) == (delta > 0) ||
            call_fail(call, DELTA, ERROR_BAD_VALUE,
-                     "a delta of %s never leads from %s to %s: expected a %s one",
+                     "a delta of %s never leads from %s to %s: expected a %s one%s",
                      scalar_label(call, DELTA).text, scalar_label(call, START).text,
-                     scalar_label(call, LIMIT).text, distance > 0 ? "positive" : "negative");
+                     scalar_label(call, LIMIT).text, distance > 0 ? "positive" : "negative",
+                     dtype_in(call->dtype, DTYPES_UNSIGNED) ? ", and a signed \"dtype\"" : "");
 }
 
 static bool count_whole_steps(Call *call, double *count) {
@@ -137,9 +135,9 @@ static double rounded_to(DType dtype, double value) {
 }
 
 static bool plan_real_range(Call *call, Ramp *ramp, double *count) {
-    double start, limit, delta;
-    if (!call_finite(call, START, &start) || !call_finite(call, LIMIT, &limit) ||
-        !call_finite(call, DELTA, &delta) || !check_direction(call, limit - start, delta))
+    double start = call_scalar(call, START), limit = call_scalar(call, LIMIT);
+    double delta = call_scalar(call, DELTA);
+    if (!check_direction(call, limit - start, delta))
         return false;
     double scale = scale_for(start, limit);
     *ramp = (Ramp){start / scale, delta / scale, scale};
@@ -174,23 +172,16 @@ static bool run_range(Call *call) {
     return plan_real_range(call, &ramp, &(double){0}) && generate_ramp(call, ramp);
 }
 
-static bool read_ends(Call *call, double *start, double *stop) {
-    return call_finite(call, START, start) && call_finite(call, STOP, stop);
-}
-
 static bool infer_linspace(Call *call) {
-    call->outputs->shape.rank = 1;
-    return read_count(call, NUM, &call->outputs->shape.dims[0]) &&
-           (!call_knows(call, START, STOP) || read_ends(call, &(double){0}, &(double){0}));
+    call->outputs->shape = (Shape){1, {call_integer(call, NUM)}};
+    return true;
 }
 
 static bool run_linspace(Call *call) {
     size_t last = tensor_count(call->outputs) - 1;
     if (last == 0)
         return fill_output(call, call_tensor(call, START)->data);
-    double start, stop;
-    if (!read_ends(call, &start, &stop))
-        return false;
+    double start = call_scalar(call, START), stop = call_scalar(call, STOP);
     double scale = scale_for(start, stop), step = (stop / scale - start / scale) / (double)last;
     if (!generate_ramp(call, (Ramp){start / scale, step, scale}))
         return false;
@@ -201,8 +192,8 @@ static bool run_linspace(Call *call) {
 #define COUNTABLE (DTYPES_BOOL | DTYPES_NUMBER)
 #define OF_A_SHAPE                                                                                 \
     .infer = infer_shaped,                                                                         \
-    .arguments = {                                                                                 \
-        {"shape", ARG_INTEGERS, .summary = "The size of each dimension", .sets_size = true}}
+    .arguments = {{"shape", ARG_INTEGERS, .summary = "The size of each dimension",                 \
+                   .sets_size = true, .check = check_sizes}}
 #define LIKE_A_TENSOR                                                                              \
     .infer = infer_same_shape, .takes_unknown_rank = true, .follows_input = true,                  \
     .arguments = {                                                                                 \
@@ -217,7 +208,7 @@ static const Op ops[] = {
             {
                 {"value", ARG_VALUE, .summary = "The elements, or one element to repeat"},
                 {"shape", ARG_INTEGERS, "The size of each dimension", .absent = "that of value",
-                 .sets_size = true},
+                 .sets_size = true, .check = check_sizes},
             },
         .infer = infer_constant,
         .takes_unknown_rank = true,
@@ -246,7 +237,8 @@ static const Op ops[] = {
         .dtypes = DTYPES_ALL,
         .arguments =
             {
-                {"dims", ARG_INTEGERS, .summary = "The size of each dimension", .sets_size = true},
+                {"dims", ARG_INTEGERS, .summary = "The size of each dimension", .sets_size = true,
+                 .check = check_sizes},
                 {"value", ARG_SCALAR, .summary = "The element"},
             },
         .infer = infer_shaped,
@@ -275,9 +267,11 @@ static const Op ops[] = {
         .dtypes = DTYPES_NUMBER,
         .arguments =
             {
-                {"start", ARG_SCALAR, "The first number", .fallback = "0"},
-                {"limit", ARG_SCALAR, .summary = "The number to stop short of"},
-                {"delta", ARG_SCALAR, "The step, negative to count down", .fallback = "1"},
+                {"start", ARG_SCALAR, "The first number", .fallback = "0", .check = check_finite},
+                {"limit", ARG_SCALAR, .summary = "The number to stop short of",
+                 .check = check_finite},
+                {"delta", ARG_SCALAR, "The step, negative to count down", .fallback = "1",
+                 .check = check_delta},
             },
         .infer = infer_range,
         .run = run_range,
@@ -289,9 +283,10 @@ static const Op ops[] = {
         .dtypes = DTYPES_FLOAT,
         .arguments =
             {
-                {"start", ARG_SCALAR, .summary = "The first number"},
-                {"stop", ARG_SCALAR, .summary = "The last number"},
-                {"num", ARG_INTEGER, .summary = "How many there are", .sets_size = true},
+                {"start", ARG_SCALAR, .summary = "The first number", .check = check_finite},
+                {"stop", ARG_SCALAR, .summary = "The last number", .check = check_finite},
+                {"num", ARG_INTEGER, .summary = "How many there are", .sets_size = true,
+                 .check = check_not_negative},
             },
         .infer = infer_linspace,
         .run = run_linspace,
@@ -303,9 +298,10 @@ static const Op ops[] = {
         .dtypes = COUNTABLE,
         .arguments =
             {
-                {"num_rows", ARG_INTEGER, .summary = "The number of rows", .sets_size = true},
+                {"num_rows", ARG_INTEGER, .summary = "The number of rows", .sets_size = true,
+                 .check = check_not_negative},
                 {"num_columns", ARG_INTEGER, "The number of columns", .absent = "num_rows",
-                 .sets_size = true},
+                 .sets_size = true, .check = check_not_negative},
             },
         .infer = infer_eye,
         .run = run_eye,

@@ -15,33 +15,77 @@ enum { BEGIN = 1, SIZE };
 enum { COORDINATES, UPDATES, SHAPE };
 enum { HOT, DEPTH };
 
+static bool check_slice(Call *call, int argument) {
+    return slicing_check(call->task, call->operands[argument].text, call->operands[argument].place);
+}
+
 static bool read_index(Call *call, Slicing *slicing) {
     const Operand *slice = &call->operands[SLICE];
     return slicing_parse(call->task, slice->text, slice->place, &call_tensor(call, INPUT)->shape,
                          slicing);
 }
 
+/* How far a block may reach along an axis of the input. */
+static int64_t end_of_axis(const Shape *shape, size_t axis) {
+    return shape->rank == UNKNOWN || shape->dims[axis] == UNKNOWN ? INT64_MAX : shape->dims[axis];
+}
+
+/* "0 to 3", or "0 or more" along an axis whose size is not known. */
+static Label span_label(int64_t end, int64_t most) {
+    Label label = {"0 "};
+    if (end == INT64_MAX)
+        label_append(&label, "or more");
+    else
+        label_append(&label, "to %" PRId64, most);
+    return label;
+}
+
+static bool check_begin(Call *call, int argument) {
+    const Shape *shape = &call_tensor(call, INPUT)->shape;
+    const Tensor *begins = call_tensor(call, argument);
+    if (!call_check_each_axis(call, argument))
+        return false;
+    for (size_t i = 0; i < tensor_count(begins); i++) {
+        int64_t begin = tensor_index(begins, i), end = end_of_axis(shape, i);
+        if (begin < 0 || begin > end)
+            return call_fail(call, argument, ERROR_BAD_VALUE,
+                             "begin[%zu] is %" PRId64 " for shape %s: expected %s%s", i, begin,
+                             shape_label(shape).text, span_label(end, end).text,
+                             begin < 0 ? ". To count from the end, use index" : "");
+    }
+    return true;
+}
+
+static bool check_size(Call *call, int argument) {
+    const Shape *shape = &call_tensor(call, INPUT)->shape;
+    const Tensor *sizes = call_tensor(call, argument), *begins = call_known(call, BEGIN);
+    if (!call_check_each_axis(call, argument))
+        return false;
+    if (begins && tensor_count(begins) != tensor_count(sizes))
+        return call_fail(call, argument, ERROR_BAD_SHAPE,
+                         "size has length %zu and begin has length %zu: expected a value of both "
+                         "for each axis",
+                         tensor_count(sizes), tensor_count(begins));
+    for (size_t i = 0; i < tensor_count(sizes); i++) {
+        int64_t size = tensor_index(sizes, i), end = end_of_axis(shape, i);
+        int64_t begin = begins ? tensor_index(begins, i) : 0;
+        if (size < -1 || size > end - begin)
+            return call_fail(call, argument, ERROR_BAD_VALUE,
+                             "size[%zu] is %" PRId64 ", from %" PRId64 " in shape %s: expected %s, "
+                             "or -1 for the rest",
+                             i, size, begin, shape_label(shape).text,
+                             span_label(end, end - begin).text);
+    }
+    return true;
+}
+
 static bool read_slice(Call *call, Slicing *slicing) {
     const Shape *shape = &call_tensor(call, INPUT)->shape;
     const int64_t *begins = call_tensor(call, BEGIN)->data, *sizes = call_tensor(call, SIZE)->data;
-    if (!call_check_each_axis(call, BEGIN) || !call_check_each_axis(call, SIZE))
-        return false;
     slicing->shape.rank = shape->rank;
     for (int i = 0; i < shape->rank; i++) {
-        bool is_known = shape->dims[i] != UNKNOWN;
-        int64_t end = is_known ? shape->dims[i] : INT64_MAX;
-        if (begins[i] < 0 || begins[i] > end)
-            return call_fail(call, BEGIN, ERROR_BAD_VALUE,
-                             "begin[%d] is %" PRId64 " for shape %s: expected 0 to %" PRId64
-                             ". To count from the end, use index",
-                             i, begins[i], shape_label(shape).text, end);
-        int64_t rest = end - begins[i];
-        if (sizes[i] < -1 || sizes[i] > rest)
-            return call_fail(call, SIZE, ERROR_BAD_VALUE,
-                             "size[%d] is %" PRId64 ", from %" PRId64 " in shape %s: expected 0 to "
-                             "%" PRId64 ", or -1 for the rest",
-                             i, sizes[i], begins[i], shape_label(shape).text, rest);
-        slicing->shape.dims[i] = sizes[i] != -1 ? sizes[i] : is_known ? rest : UNKNOWN;
+        int64_t rest = shape->dims[i] == UNKNOWN ? UNKNOWN : shape->dims[i] - begins[i];
+        slicing->shape.dims[i] = sizes[i] != -1 ? sizes[i] : rest;
         slicing->axes[i] = (SliceRange){begins[i], 1, slicing->shape.dims[i]};
     }
     return true;
@@ -88,10 +132,17 @@ static int64_t depth_of(const Tensor *indices) {
     return indices->shape.dims[indices->shape.rank - 1];
 }
 
+static bool check_coordinates(Call *call, int argument) {
+    if (call_tensor(call, argument)->shape.rank == 0)
+        return call_fail(call, argument, ERROR_BAD_SHAPE,
+                         "indices is a scalar: expected a last axis that holds coordinates");
+    return check_indices_not_negative(call, argument);
+}
+
 /* Checks coordinates into `shape`, and finds the shape of all that they pick, if that is known. */
 static bool infer_picked(Call *call, int argument, const Shape *shape, Shape *picked) {
     const Tensor *indices = call_tensor(call, argument);
-    if (indices->shape.rank == 0 || depth_of(indices) > shape->rank)
+    if (depth_of(indices) > shape->rank)
         return call_fail(call, argument, ERROR_BAD_SHAPE,
                          "indices has shape %s: expected a last axis that holds coordinates into "
                          "shape %s, and so has a size of at most %d",
@@ -121,7 +172,8 @@ static bool run_gather_nd(Call *call) {
 static bool infer_scatter_nd(Call *call) {
     const Shape *updates = &call_tensor(call, UPDATES)->shape;
     Shape *shape = &call->outputs->shape, picked;
-    return call_sizes(call, SHAPE, shape) && infer_picked(call, COORDINATES, shape, &picked) &&
+    *shape = call_sizes(call, SHAPE);
+    return infer_picked(call, COORDINATES, shape, &picked) &&
            (shape_agrees(updates, &picked) ||
             call_fail(call, UPDATES, ERROR_BAD_SHAPE,
                       "updates has shape %s: expected %s, which is what indices of shape %s pick "
@@ -150,7 +202,7 @@ static size_t cost_of_scatter_nd(const Call *call) {
 static bool infer_one_hot(Call *call) {
     const Shape *indices = &call_tensor(call, HOT)->shape;
     int axis;
-    if (!call_check_at_least(call, DEPTH, 0) || !call_new_axis(call, AXIS, indices, &axis))
+    if (!call_new_axis(call, AXIS, indices, &axis))
         return false;
     call->outputs->shape = shape_inserted(indices, axis, call_integer(call, DEPTH));
     return true;
@@ -170,7 +222,8 @@ static const Op ops[] = {
         .dtypes = DTYPES_ALL,
         .arguments = {{"input", ARG_VALUE, "The tensor to take from"},
                       {"slice", ARG_TEXT,
-                       "An index, `start:stop:step`, `...` or `None` for each axis"}},
+                       "An index, `start:stop:step`, `...` or `None` for each axis",
+                       .check = check_slice}},
         .infer = infer_slicing,
         .run = run_slicing,
         .variant = true,
@@ -183,8 +236,10 @@ static const Op ops[] = {
             JSON({"input" : [ [ 1, 2, 3 ], [ 4, 5, 6 ] ], "begin" : [ 0, 1 ], "size" : [ -1, 2 ]}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"input", ARG_VALUE, "The tensor to take from"},
-                      {"begin", ARG_INTEGERS, "The first position along each axis"},
-                      {"size", ARG_INTEGERS, "The length along each axis, or -1 for the rest"}},
+                      {"begin", ARG_INTEGERS, "The first position along each axis",
+                       .check = check_begin},
+                      {"size", ARG_INTEGERS, "The length along each axis, or -1 for the rest",
+                       .check = check_size}},
         .infer = infer_slicing,
         .run = run_slicing,
     },
@@ -196,8 +251,9 @@ static const Op ops[] = {
         .dtypes = DTYPES_ALL,
         .arguments = {{"params", ARG_VALUE, "The tensor to take from"},
                       {"indices", ARG_INDICES, "Positions along the axis, counted from 0",
-                       .sets_size = true},
-                      {"axis", ARG_INTEGER, "The axis to pick along", .fallback = "0"}},
+                       .sets_size = true, .check = check_indices_not_negative},
+                      {"axis", ARG_INTEGER, "The axis to pick along", .fallback = "0",
+                       .check = check_axes}},
         .infer = infer_gather,
         .run = run_gather,
     },
@@ -210,7 +266,7 @@ static const Op ops[] = {
         .arguments = {{"params", ARG_VALUE, "The tensor to take from"},
                       {"indices", ARG_INDICES,
                        "On its last axis, coordinates along the first axes of params",
-                       .sets_size = true}},
+                       .sets_size = true, .check = check_coordinates}},
         .infer = infer_gather_nd,
         .run = run_gather_nd,
     },
@@ -222,9 +278,11 @@ static const Op ops[] = {
         .example = JSON({"indices" : [ [3], [1], [3] ], "updates" : [ 10, 20, 30 ], "shape" : [5]}),
         .dtypes = DTYPES_BOOL | DTYPES_NUMBER,
         .arguments = {{"indices", ARG_INDICES,
-                       "On its last axis, coordinates along the first axes of the result"},
+                       "On its last axis, coordinates along the first axes of the result",
+                       .check = check_coordinates},
                       {"updates", ARG_VALUE, "An element, or a whole row, for each coordinate"},
-                      {"shape", ARG_INTEGERS, "The result's shape", .sets_size = true}},
+                      {"shape", ARG_INTEGERS, "The result's shape", .sets_size = true,
+                       .check = check_sizes}},
         .infer = infer_scatter_nd,
         .run = run_scatter_nd,
         .cost = cost_of_scatter_nd,
@@ -237,9 +295,9 @@ static const Op ops[] = {
         .dtypes = DTYPES_ALL,
         .arguments = {{"tensor", ARG_VALUE, "The tensor to take from"},
                       {"mask", ARG_TENSOR, "Covers one or more axes, which become one",
-                       .dtypes = DTYPES_BOOL},
-                      {"axis", ARG_INTEGER, "The first axis that the mask covers",
-                       .fallback = "0"}},
+                       .dtypes = DTYPES_BOOL, .check = check_is_list},
+                      {"axis", ARG_INTEGER, "The first axis that the mask covers", .fallback = "0",
+                       .check = check_axes}},
         .infer = infer_boolean_mask,
         .run = run_boolean_mask,
     },
@@ -265,8 +323,10 @@ static const Op ops[] = {
         .example = JSON({"indices" : [ 0, 2, -1 ], "depth" : 3}),
         .dtypes = DTYPES_BOOL | DTYPES_NUMBER,
         .arguments = {{"indices", ARG_INDICES, "Positions along the new axis"},
-                      {"depth", ARG_INTEGER, "The new axis's size", .sets_size = true},
-                      {"axis", ARG_INTEGER, "Its position in the result", .fallback = "-1"}},
+                      {"depth", ARG_INTEGER, "The new axis's size", .sets_size = true,
+                       .check = check_not_negative},
+                      {"axis", ARG_INTEGER, "Its position in the result", .fallback = "-1",
+                       .check = check_new_axis}},
         .infer = infer_one_hot,
         .run = run_one_hot,
     },

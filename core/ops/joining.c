@@ -8,6 +8,24 @@ enum { VALUES, AXIS };
 enum { VALUE, SPLITS, SPLIT_AXIS };
 enum { NO_AXIS = -1 };
 
+/* For values that cannot be stacked: offers concat if they differ along one axis alone. */
+static Label advise_concat(const Operand *values) {
+    const Shape *first = &values->tensors->shape;
+    AxisSet differing = 0;
+    Label advice = {""};
+    for (size_t i = 1; i < values->count; i++) {
+        const Shape *shape = &values->tensors[i].shape;
+        if (shape->rank != first->rank)
+            return advice;
+        for (int axis = 0; axis < shape->rank; axis++)
+            differing |= (AxisSet)!dim_agrees(shape->dims[axis], first->dims[axis]) << axis;
+    }
+    if (__builtin_popcountll(differing) == 1)
+        label_append(&advice, ". To join different lengths, use concat with axis %d",
+                     __builtin_ctzll(differing));
+    return advice;
+}
+
 /* The shape that all the values have, apart from the axis `free`, as far as any of them knows. */
 static bool common_shape(Call *call, int free, Shape *common) {
     const Operand *values = &call->operands[VALUES];
@@ -20,7 +38,7 @@ static bool common_shape(Call *call, int free, Shape *common) {
             return task_fail(call->task, ERROR_BAD_SHAPE, place_index(call->task, values->place, i),
                              "values[%zu] has shape %s: expected %s, as the tensors before it%s", i,
                              shape_label(shape).text, shape_label(common).text,
-                             free == NO_AXIS ? ". To join different lengths, use concat"
+                             free == NO_AXIS ? advise_concat(values).text
                                              : ", which may differ only along the joined axis");
         for (int axis = 0; axis < shape->rank; axis++)
             if (common->dims[axis] == UNKNOWN)
@@ -77,12 +95,18 @@ static bool infer_unstack(Call *call) {
     return true;
 }
 
+static bool check_splits(Call *call, int argument) {
+    if (call_tensor(call, argument)->shape.rank == 1)
+        return call_check_sizes_with_rest(call, argument, "sizes");
+    int64_t count = call_integer(call, argument);
+    return count >= 1 ||
+           call_fail(call, argument, ERROR_BAD_VALUE,
+                     "cannot split into %" PRId64 " parts: expected 1 or more", count);
+}
+
 /* The size of each of a number of equal parts. */
 static bool size_of_equal_parts(Call *call, const Shape *shape, int axis, int64_t *size) {
     int64_t count = call_integer(call, SPLITS), total = shape->dims[axis];
-    if (count < 1)
-        return call_fail(call, SPLITS, ERROR_BAD_VALUE,
-                         "cannot split into %" PRId64 " parts: expected 1 or more", count);
     *size = total == UNKNOWN ? UNKNOWN : total / count;
     return total == UNKNOWN || total % count == 0 ||
            call_fail(call, SPLITS, ERROR_BAD_SHAPE,
@@ -97,10 +121,6 @@ static bool size_of_remainder(Call *call, const Shape *shape, int axis, int64_t 
     size_t count = tensor_count(call_tensor(call, SPLITS)), taken = 0;
     bool has_wildcard = false;
     for (size_t i = 0; i < count; i++) {
-        if (sizes[i] < -1 || (sizes[i] == -1 && has_wildcard))
-            return call_fail(call, SPLITS, ERROR_BAD_SHAPE,
-                             "found sizes %s: expected sizes of 0 or more, and one -1 at most",
-                             dims_label(sizes, count).text);
         has_wildcard |= sizes[i] == -1;
         taken = saturating_add(taken, sizes[i] == -1 ? 0 : (size_t)sizes[i]);
     }
@@ -150,7 +170,8 @@ static const Op ops[] = {
         .example = JSON({"values" : [ [[ 1, 2 ]], [ [ 3, 4 ], [ 5, 6 ] ] ]}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"values", ARG_VALUES, "Tensors whose shapes differ only along the axis"},
-                      {"axis", ARG_INTEGER, "The axis to join along", .fallback = "0"}},
+                      {"axis", ARG_INTEGER, "The axis to join along", .fallback = "0",
+                       .check = check_axes}},
         .infer = infer_concat,
         .run = run_join,
     },
@@ -161,7 +182,7 @@ static const Op ops[] = {
         .dtypes = DTYPES_ALL,
         .arguments = {{"values", ARG_VALUES, "Tensors of one shape"},
                       {"axis", ARG_INTEGER, "The new axis's position in the result",
-                       .fallback = "0"}},
+                       .fallback = "0", .check = check_new_axis}},
         .infer = infer_stack,
         .run = run_join,
     },
@@ -171,7 +192,8 @@ static const Op ops[] = {
         .example = JSON({"value" : [ [ 1, 2, 3 ], [ 4, 5, 6 ] ], "axis" : 1}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"value", ARG_VALUE, "The tensor to take apart"},
-                      {"axis", ARG_INTEGER, "The axis to remove", .fallback = "0"}},
+                      {"axis", ARG_INTEGER, "The axis to remove", .fallback = "0",
+                       .check = check_axes}},
         .outputs = {{"outputs", .is_list = true}},
         .infer = infer_unstack,
         .run = run_split,
@@ -184,8 +206,10 @@ static const Op ops[] = {
         .dtypes = DTYPES_ALL,
         .arguments = {{"value", ARG_VALUE, "The tensor to cut"},
                       {"num_or_size_splits", ARG_INTEGERS,
-                       "A number of equal parts, or a list of sizes; one may be -1, for the rest"},
-                      {"axis", ARG_INTEGER, "The axis to cut", .fallback = "0"}},
+                       "A number of equal parts, or a list of sizes; one may be -1, for the rest",
+                       .check = check_splits},
+                      {"axis", ARG_INTEGER, "The axis to cut", .fallback = "0",
+                       .check = check_axes}},
         .outputs = {{"outputs", .is_list = true}},
         .infer = infer_split,
         .run = run_split,

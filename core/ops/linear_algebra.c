@@ -28,9 +28,9 @@ static bool check_matrices(Call *call, int argument) {
     const Shape *shape = &call_tensor(call, argument)->shape;
     return shape->rank >= 2 ||
            call_fail(call, argument, ERROR_BAD_SHAPE,
-                     "%s has shape %s: expected a matrix, or a batch of them. For a vector, use "
-                     "expand_dims or einsum",
-                     call_name(call, argument), shape_label(shape).text);
+                     "%s has shape %s: expected a matrix, or a batch of them. For a %s",
+                     call_name(call, argument), shape_label(shape).text,
+                     shape->rank ? "vector, use expand_dims or einsum" : "scalar, use multiply");
 }
 
 static Label factor_label(const Call *call, int argument) {
@@ -40,8 +40,6 @@ static Label factor_label(const Call *call, int argument) {
 }
 
 static bool infer_matmul(Call *call) {
-    if (!check_matrices(call, A) || !check_matrices(call, B))
-        return false;
     Stack a = stack_of(call, A), b = stack_of(call, B);
     if (!dim_agrees(a.columns, b.rows))
         return call_fail(call, B, ERROR_BAD_SHAPE,
@@ -78,6 +76,11 @@ static size_t cost_of_matmul(const Call *call) {
     return saturating_multiply(tensor_count(call->outputs), (size_t)stack_of(call, A).columns);
 }
 
+static bool check_equation(Call *call, int argument) {
+    Equation equation;
+    return call->is_settled || equation_read(call, argument, INPUTS, &equation);
+}
+
 static bool infer_einsum(Call *call) {
     Equation equation;
     if (!equation_read(call, EQUATION, INPUTS, &equation))
@@ -106,8 +109,10 @@ static const Op ops[] = {
         .dtypes = DTYPES_NUMBER,
         .arguments =
             {
-                {"a", ARG_VALUE, .summary = "The left matrix, or a batch of them"},
-                {"b", ARG_VALUE, .summary = "The right matrix, or a batch of them"},
+                {"a", ARG_VALUE, .summary = "The left matrix, or a batch of them",
+                 .check = check_matrices},
+                {"b", ARG_VALUE, .summary = "The right matrix, or a batch of them",
+                 .check = check_matrices},
                 {"transpose_a", ARG_FLAG, "Transpose each left matrix first", .fallback = "false"},
                 {"transpose_b", ARG_FLAG, "Transpose each right matrix first", .fallback = "false"},
             },
@@ -124,7 +129,8 @@ static const Op ops[] = {
         .arguments =
             {
                 {"equation", ARG_TEXT,
-                 .summary = "A letter for each axis, or `...` for several, as in `ij,jk->ik`"},
+                 .summary = "A letter for each axis, or `...` for several, as in `ij,jk->ik`",
+                 .check = check_equation},
                 {"inputs", ARG_VALUES, .summary = "A tensor for each term before the `->`"},
             },
         .infer = infer_einsum,

@@ -17,7 +17,7 @@ bool infer_boolean_mask(Call *call) {
     int axis;
     if (!call_axis(call, AXIS, shape, &axis))
         return false;
-    bool fits = mask->rank > 0 && axis + mask->rank <= shape->rank;
+    bool fits = axis + mask->rank <= shape->rank;
     for (int i = 0; fits && i < mask->rank; i++)
         fits = dim_agrees(mask->dims[i], shape->dims[axis + i]);
     if (!fits)

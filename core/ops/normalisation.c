@@ -1,6 +1,7 @@
 /* Each op here reduces its input, and broadcasts the result back over it. The shared drivers do
  * both for any axis and dtype. Only softmax's usual case has a kernel of its own. */
 #include "core/arguments/axes.h"
+#include "core/arguments/dimensions.h"
 #include "core/convert.h"
 #include "core/drivers/elementwise.h"
 #include "core/drivers/panels.h"
@@ -101,14 +102,10 @@ static bool run_softmax(Call *call) {
     return done && convert_tensor(call->task, call->outputs, call->dtype);
 }
 
-static bool infer_l2_normalize(Call *call) {
-    double epsilon = call_real(call, EPSILON);
-    if (!(epsilon >= 0))
-        return call_fail(call, EPSILON, ERROR_BAD_VALUE, "epsilon is %g: expected 0 or more",
-                         epsilon);
-    AxisSet axes;
-    call->outputs->shape = call_tensor(call, INPUT)->shape;
-    return call_axes(call, AXIS, &call->outputs->shape, &axes);
+static bool check_epsilon(Call *call, int argument) {
+    double epsilon = call_real(call, argument);
+    return epsilon >= 0 ||
+           call_fail(call, argument, ERROR_BAD_VALUE, "epsilon is %g: expected 0 or more", epsilon);
 }
 
 /* The norms are float64 whatever the dtype. */
@@ -134,8 +131,9 @@ static size_t cost_of_normalising(const Call *call) {
     .name = (op_name), .dtypes = DTYPES_FLOAT, .promotes = true, .cost = cost_of_normalising
 #define OF_LOGITS(kind)                                                                            \
     .arguments = {{"logits", ARG_VALUE, "Scores. One of -Infinity has no probability."},           \
-                  {"axis", ARG_INTEGER, "The axis of the classes.", .fallback = "-1"}},            \
-    .variant = (kind), .infer = infer_along_axis, .run = run_softmax
+                  {"axis", ARG_INTEGER, "The axis of the classes.", .fallback = "-1",              \
+                   .check = check_axes}},                                                          \
+    .variant = (kind), .infer = infer_same_shape, .run = run_softmax
 
 static const Op ops[] = {
     {
@@ -156,11 +154,12 @@ static const Op ops[] = {
         .arguments =
             {
                 {"x", ARG_VALUE, "The vectors."},
-                {"axis", ARG_INTEGERS, "The axes that each vector spans.", .absent = "every axis"},
-                {"epsilon", ARG_REAL, "The least sum of squares to divide by.",
-                 .fallback = "1e-12"},
+                {"axis", ARG_INTEGERS, "The axes that each vector spans.", .absent = "every axis",
+                 .check = check_distinct_axes},
+                {"epsilon", ARG_REAL, "The least sum of squares to divide by.", .fallback = "1e-12",
+                 .check = check_epsilon},
             },
-        .infer = infer_l2_normalize,
+        .infer = infer_same_shape,
         .run = run_l2_normalize,
         .summary = "Scales vectors to length 1: x / sqrt(max(sum(x * x), epsilon)).",
         .example = JSON({"x" : [ [ 3, 4 ], [ 0, 0 ] ], "axis" : 1}),

@@ -1,4 +1,5 @@
 #include "core/arguments/axes.h"
+#include "core/arguments/dimensions.h"
 #include "core/arguments/scalars.h"
 #include "core/drivers/sort.h"
 #include "core/drivers/unique.h"
@@ -33,12 +34,7 @@ enum { TOP_VALUES, TOP_INDICES };
 static bool infer_top_k(Call *call) {
     Shape shape = call_tensor(call, INPUT)->shape;
     int64_t k = call_integer(call, TOP_K);
-    if (shape.rank == 0)
-        return call_fail(call, INPUT, ERROR_BAD_SHAPE,
-                         "input is a scalar: expected a list, or a tensor of higher rank");
     int64_t length = shape.dims[shape.rank - 1];
-    if (!call_check_at_least(call, TOP_K, 0))
-        return false;
     if (length != UNKNOWN && k > length)
         return call_fail(call, TOP_K, ERROR_BAD_VALUE,
                          "k is %" PRId64 ": expected at most %" PRId64
@@ -89,11 +85,11 @@ static bool run_unique(Call *call) {
 }
 
 #define SORT(op_name, result)                                                                      \
-    .name = (op_name), .variant = (result), .dtypes = DTYPES_ALL, .infer = infer_along_axis,       \
+    .name = (op_name), .variant = (result), .dtypes = DTYPES_ALL, .infer = infer_same_shape,       \
     .run = run_sort, .cost = cost_of_ordering,                                                     \
     .arguments = {                                                                                 \
         {"values", ARG_VALUE, .summary = "The tensor to sort"},                                    \
-        {"axis", ARG_INTEGER, "The axis to sort along", .fallback = "-1"},                         \
+        {"axis", ARG_INTEGER, "The axis to sort along", .fallback = "-1", .check = check_axes},    \
         {"direction", ARG_CHOICE, "Which end comes first", .fallback = "\"ascending\"",            \
          .choices = directions},                                                                   \
     }
@@ -116,8 +112,9 @@ static const Op ops[] = {
         .dtypes = DTYPES_ALL,
         .arguments =
             {
-                {"input", ARG_VALUE, .summary = "The tensor to search"},
-                {"k", ARG_INTEGER, "How many to take", .fallback = "1"},
+                {"input", ARG_VALUE, .summary = "The tensor to search", .check = check_is_list},
+                {"k", ARG_INTEGER, "How many to take", .fallback = "1",
+                 .check = check_not_negative},
                 {"skip_nan", ARG_FLAG, "Put NaNs last, not first", .fallback = "false"},
             },
         .outputs = {{"values"}, {"indices", DTYPE_INT64}},

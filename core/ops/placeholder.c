@@ -1,5 +1,6 @@
 #include "core/ops/placeholder.h"
 
+#include "core/arguments/dimensions.h"
 #include "core/ops/catalogue.h"
 
 static bool infer_alias(Call *call) {
@@ -25,7 +26,7 @@ static bool infer_placeholder(Call *call) {
         return call_fail(call, PLACEHOLDER_VALUE, ERROR_BAD_SHAPE,
                          "found shape %s: expected the placeholder's, %s%s",
                          shape_label(&value->shape).text, shape_label(declared).text,
-                         value->shape.rank + 1 == declared->rank && dim_agrees(declared->dims[0], 1)
+                         shape_is_row_of(&value->shape, declared)
                              ? ". Put even one row or value in a list"
                              : "");
     return infer_alias(call);

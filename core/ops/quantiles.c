@@ -32,7 +32,7 @@ static bool infer_quantile(Call *call) {
     const Shape *q = &call_tensor(call, QUANTILE_Q)->shape;
     Shape *shape = &call->outputs->shape;
     shape->rank = UNKNOWN;
-    if (!check_q(call, QUANTILE_Q) || !infer_reduction(call))
+    if (!infer_reduction(call))
         return false;
     return shape->rank == UNKNOWN || call_splice(call, QUANTILE_Q, shape, 0, 0, q, shape);
 }
@@ -55,10 +55,6 @@ static bool run_quantile(Call *call) {
 }
 
 enum { DATA, IDS, SEGMENT_SKIP_NAN = IDS + AFTER_IDS_SKIP_NAN, SEGMENT_Q };
-
-static bool infer_segment_quantile(Call *call) {
-    return check_q(call, SEGMENT_Q) && infer_unsorted(call);
-}
 
 static bool run_segment_quantile(Call *call) {
     Quantiles quantiles = {call_tensor(call, SEGMENT_Q)->data, 1, call_flag(call, SEGMENT_SKIP_NAN),
@@ -97,7 +93,8 @@ static const Op ops[] = {
             {
                 REDUCTION_ARGUMENTS,
                 SKIP_NAN_ARGUMENT,
-                {"q", ARG_REALS, .summary = "From 0 to 1. A list adds a first axis to the result"},
+                {"q", ARG_REALS, .summary = "From 0 to 1. A list adds a first axis to the result",
+                 .check = check_q},
             },
         .infer = infer_quantile,
         .takes_unknown_rank = true,
@@ -115,9 +112,9 @@ static const Op ops[] = {
                  .summary = "The segment of each row; a negative id drops its row",
                  .sets_size = true},
                 SEGMENT_OPTIONS("the largest id + 1", "0"),
-                {"q", ARG_REAL, .summary = "From 0 to 1"},
+                {"q", ARG_REAL, .summary = "From 0 to 1", .check = check_q},
             },
-        .infer = infer_segment_quantile,
+        .infer = infer_unsorted,
         .run = run_segment_quantile,
         .example = JSON({"data" : [ 1, 10, 3, 8 ], "segment_ids" : [ 0, 1, 0, 0 ], "q" : 0.5}),
     },

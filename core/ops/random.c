@@ -78,9 +78,7 @@ static double float_below(const Tensor *scalar) {
 }
 
 static bool read_real_bounds(Call *call, Distribution *distribution) {
-    double minval, maxval;
-    if (!call_finite(call, MINVAL, &minval) || !call_finite(call, MAXVAL, &maxval))
-        return false;
+    double minval = call_scalar(call, MINVAL), maxval = call_scalar(call, MAXVAL);
     double scale = distribution->scale = isinf(maxval - minval) ? 2 : 1;
     distribution->offset = minval / scale;
     distribution->width = maxval / scale - minval / scale;
@@ -89,12 +87,17 @@ static bool read_real_bounds(Call *call, Distribution *distribution) {
     return minval <= maxval || fail_bounds(call, "at least");
 }
 
+static bool check_stddev(Call *call, int argument) {
+    return check_finite(call, argument) &&
+           (!call_known(call, argument) || call_scalar(call, argument) >= 0 ||
+            call_fail(call, argument, ERROR_BAD_VALUE, "stddev is %s: expected 0 or more",
+                      scalar_label(call, argument).text));
+}
+
 static bool read_moments(Call *call, Distribution *distribution) {
-    return call_finite(call, MEAN, &distribution->offset) &&
-           call_finite(call, STDDEV, &distribution->width) &&
-           (distribution->width >= 0 ||
-            call_fail(call, STDDEV, ERROR_BAD_VALUE, "stddev is %s: expected 0 or more",
-                      scalar_label(call, STDDEV).text));
+    distribution->offset = call_scalar(call, MEAN);
+    distribution->width = call_scalar(call, STDDEV);
+    return true;
 }
 
 typedef struct Law {
@@ -111,9 +114,14 @@ static Law law_of(const Call *call) {
                : (Law){read_integer_bounds, draw_integers, DTYPE_UINT64};
 }
 
-static bool infer_random(Call *call) {
-    return call_sizes(call, SHAPE, &call->outputs->shape) &&
+static bool check_maxval(Call *call, int argument) {
+    return check_finite(call, argument) &&
            (!call_knows(call, MINVAL, MAXVAL) || law_of(call).read(call, &(Distribution){0}));
+}
+
+static bool infer_random(Call *call) {
+    call->outputs->shape = call_sizes(call, SHAPE);
+    return true;
 }
 
 static bool choose_key(Call *call, PhiloxKey *key) {
@@ -140,7 +148,10 @@ static size_t cost_of_random(const Call *call) {
 #define RANDOM(law)                                                                                \
     .variant = (law), .infer = infer_random, .run = run_random, .cost = cost_of_random
 #define SHAPE_ARGUMENT                                                                             \
-    { "shape", ARG_INTEGERS, .summary = "The size of each dimension", .sets_size = true }
+    {                                                                                              \
+        "shape", ARG_INTEGERS, .summary = "The size of each dimension", .sets_size = true,         \
+                               .check = check_sizes                                                \
+    }
 #define SEED_ARGUMENT                                                                              \
     {                                                                                              \
         "seed", ARG_INTEGER, "The same seed gives the same values",                                \
@@ -155,8 +166,9 @@ static const Op ops[] = {
         .arguments =
             {
                 SHAPE_ARGUMENT,
-                {"minval", ARG_SCALAR, "The lowest value", .fallback = "0"},
-                {"maxval", ARG_SCALAR, "Every value is below this", .fallback = "1"},
+                {"minval", ARG_SCALAR, "The lowest value", .fallback = "0", .check = check_finite},
+                {"maxval", ARG_SCALAR, "Every value is below this", .fallback = "1",
+                 .check = check_maxval},
                 SEED_ARGUMENT,
             },
         RANDOM(UNIFORM),
@@ -169,8 +181,10 @@ static const Op ops[] = {
         .arguments =
             {
                 SHAPE_ARGUMENT,
-                {"mean", ARG_SCALAR, "The distribution's mean", .fallback = "0"},
-                {"stddev", ARG_SCALAR, "Its standard deviation", .fallback = "1"},
+                {"mean", ARG_SCALAR, "The distribution's mean", .fallback = "0",
+                 .check = check_finite},
+                {"stddev", ARG_SCALAR, "Its standard deviation", .fallback = "1",
+                 .check = check_stddev},
                 SEED_ARGUMENT,
             },
         RANDOM(NORMAL),

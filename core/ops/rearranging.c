@@ -5,14 +5,16 @@
 #include "core/arguments/dimensions.h"
 #include "core/broadcast.h"
 #include "core/drivers/edges.h"
+#include "core/drivers/keys.h"
 #include "core/drivers/view.h"
 #include "core/ops/catalogue.h"
+#include "core/pool.h"
 
 enum { INPUT, PERM = 1, AXIS = 1, MULTIPLES = 1, SHAPE = 1 };
 enum { SHIFT = 1, ROLL_AXIS };
 enum { PADDINGS = 1, MODE, CONSTANT };
 
-/* One of a list of axes that call_axes has accepted, made positive. */
+/* One of a list of axes that has been checked, made positive. */
 static int listed_axis(const Call *call, int argument, size_t i) {
     int64_t axis = ((const int64_t *)call_tensor(call, argument)->data)[i];
     return (int)(axis < 0 ? axis + call_tensor(call, INPUT)->shape.rank : axis);
@@ -23,12 +25,18 @@ int permuted_axis(const Call *call, int axis) {
                                    : call_tensor(call, INPUT)->shape.rank - 1 - axis;
 }
 
+bool check_permutation(Call *call, int argument) {
+    Shape shape = call_tensor(call, INPUT)->shape;
+    if (shape.rank == UNKNOWN) {
+        if (!call_check_each_axis(call, argument))
+            return false;
+        shape = shape_of_rank((int)tensor_count(call_tensor(call, argument)));
+    }
+    return call_check_distinct_axes(call, argument, &shape) && call_check_each_axis(call, argument);
+}
+
 bool infer_transpose(Call *call) {
     const Shape *shape = &call_tensor(call, INPUT)->shape;
-    AxisSet axes;
-    if (call_tensor(call, PERM) &&
-        !(call_axes(call, PERM, shape, &axes) && call_check_each_axis(call, PERM)))
-        return false;
     call->outputs->shape.rank = shape->rank;
     for (int i = 0; i < shape->rank; i++)
         call->outputs->shape.dims[i] = shape->dims[permuted_axis(call, i)];
@@ -44,12 +52,6 @@ static bool run_transpose(Call *call) {
     return view_to_tensor(call->task, &view, call->outputs);
 }
 
-static bool infer_reverse(Call *call) {
-    AxisSet axes;
-    call->outputs->shape = call_tensor(call, INPUT)->shape;
-    return call_axes(call, AXIS, &call->outputs->shape, &axes);
-}
-
 static bool run_reverse(Call *call) {
     View view = view_of(call_tensor(call, INPUT));
     for (size_t i = 0; i < tensor_count(call_tensor(call, AXIS)); i++) {
@@ -60,42 +62,46 @@ static bool run_reverse(Call *call) {
     return view_to_tensor(call->task, &view, call->outputs);
 }
 
-static bool infer_roll(Call *call) {
-    size_t shifts = tensor_count(call_tensor(call, SHIFT));
-    size_t count = tensor_count(call_tensor(call, ROLL_AXIS));
-    AxisSet axes;
-    call->outputs->shape = call_tensor(call, INPUT)->shape;
-    return call_axes(call, ROLL_AXIS, &call->outputs->shape, &axes) &&
-           (shifts == count || shifts == 1 ||
-            call_fail(call, SHIFT, ERROR_BAD_SHAPE,
-                      "shift has length %zu and axis has length %zu: expected one shift, or one "
-                      "for each axis",
-                      shifts, count));
+static bool check_shifts(Call *call, int argument) {
+    const Tensor *axes = call_known(call, ROLL_AXIS);
+    size_t shifts = tensor_count(call_tensor(call, argument));
+    return !axes || shifts == tensor_count(axes) || shifts == 1 ||
+           call_fail(call, argument, ERROR_BAD_SHAPE,
+                     "shift has length %zu and axis has length %zu: expected one shift, or one "
+                     "for each axis",
+                     shifts, tensor_count(axes));
 }
 
+/* The shifts of a repeated axis add up. Each is reduced first, so the sum cannot overflow. */
 static bool run_roll(Call *call) {
     const Tensor *input = call_tensor(call, INPUT), *given = call_tensor(call, SHIFT);
     int64_t shifts[MAX_RANK] = {0};
-    for (size_t i = 0; i < tensor_count(call_tensor(call, ROLL_AXIS)); i++) {
+    for (size_t i = 0, count = tensor_count(call_tensor(call, ROLL_AXIS)); i < count; i++) {
+        if ((i + 1) % PIECE_ELEMENTS == 0 && !task_continues(call->task))
+            return false;
         int axis = listed_axis(call, ROLL_AXIS, i);
         int64_t size = input->shape.dims[axis];
         int64_t shift = ((const int64_t *)given->data)[tensor_count(given) == 1 ? 0 : i];
-        shifts[axis] = (shift % size + size) % size;
+        shifts[axis] = (shifts[axis] + shift % size + size) % size;
     }
     return roll_edges(call->task, input, shifts, call->outputs);
+}
+
+static bool check_multiples(Call *call, int argument) {
+    const Tensor *multiples = call_tensor(call, argument);
+    size_t count = tensor_count(multiples);
+    return call_check_each_axis(call, argument) &&
+           (keys_find_outside(multiples, 0, INT64_MAX) == count ||
+            call_fail(call, argument, ERROR_BAD_VALUE,
+                      "found multiples %s: expected counts of 0 or more",
+                      dims_label(multiples->data, count).text));
 }
 
 static bool infer_tile(Call *call) {
     const Shape *shape = &call_tensor(call, INPUT)->shape;
     const int64_t *multiples = call_tensor(call, MULTIPLES)->data;
-    if (!call_check_each_axis(call, MULTIPLES))
-        return false;
     call->outputs->shape = *shape;
     for (int i = 0; i < shape->rank; i++) {
-        if (multiples[i] < 0)
-            return call_fail(call, MULTIPLES, ERROR_BAD_VALUE,
-                             "found multiples %s: expected counts of 0 or more",
-                             dims_label(multiples, (size_t)shape->rank).text);
         if ((shape->dims[i] != UNKNOWN || multiples[i] == 0) &&
             !call_set_dimension(call, MULTIPLES, i,
                                 saturating_multiply((size_t)shape->dims[i], (size_t)multiples[i])))
@@ -121,12 +127,12 @@ static bool run_tile(Call *call) {
 static bool infer_broadcast_to(Call *call) {
     const Shape *from = &call_tensor(call, INPUT)->shape;
     Shape *to = &call->outputs->shape;
-    return call_sizes(call, SHAPE, to) &&
-           (from->rank == UNKNOWN || shape_broadcasts_to(from, to) ||
-            call_fail(call, SHAPE, ERROR_BAD_SHAPE,
-                      "cannot broadcast shape %s to %s: counting from the last, each of the "
-                      "input's dimensions must be 1 or equal the new one",
-                      shape_label(from).text, shape_label(to).text));
+    *to = call_sizes(call, SHAPE);
+    return from->rank == UNKNOWN || shape_broadcasts_to(from, to) ||
+           call_fail(call, SHAPE, ERROR_BAD_SHAPE,
+                     "cannot broadcast shape %s to %s: counting from the last, each of the "
+                     "input's dimensions must be 1 or equal the new one",
+                     shape_label(from).text, shape_label(to).text);
 }
 
 static bool run_broadcast_to(Call *call) {
@@ -141,11 +147,6 @@ static bool infer_padded_axis(Call *call, int axis, const int64_t amounts[2]) {
     const Shape *shape = &call_tensor(call, INPUT)->shape;
     int mode = call->operands[MODE].choice;
     int64_t size = shape->dims[axis];
-    if (amounts[0] < 0 || amounts[1] < 0)
-        return call_fail(call, PADDINGS, ERROR_BAD_VALUE,
-                         "found padding %s for axis %d: expected amounts of 0 or more. To trim a "
-                         "tensor, use slice",
-                         dims_label(amounts, 2).text, axis);
     if (size == UNKNOWN)
         return true;
     int64_t most = size - (mode == PAD_REFLECT && size > 0);
@@ -159,16 +160,30 @@ static bool infer_padded_axis(Call *call, int axis, const int64_t amounts[2]) {
     return call_set_dimension(call, PADDINGS, axis, saturating_add((size_t)size, added));
 }
 
-static bool infer_pad(Call *call) {
+static bool check_paddings(Call *call, int argument) {
     const Shape *shape = &call_tensor(call, INPUT)->shape;
-    const Tensor *paddings = call_tensor(call, PADDINGS);
+    const Tensor *paddings = call_tensor(call, argument);
     Shape pairs = {2, {shape->rank, 2}};
     if (!shape_agrees(&paddings->shape, &pairs))
-        return call_fail(call, PADDINGS, ERROR_BAD_SHAPE,
+        return call_fail(call, argument, ERROR_BAD_SHAPE,
                          "paddings has shape %s: expected %s, a [before, after] pair for each axis "
                          "of shape %s",
                          shape_label(&paddings->shape).text, shape_label(&pairs).text,
                          shape_label(shape).text);
+    if (!paddings->data)
+        return true;
+    size_t count = tensor_count(paddings), axis = keys_find_outside(paddings, 0, INT64_MAX) / 2;
+    return call_check_rank(call, argument, count / 2) &&
+           (axis == count / 2 ||
+            call_fail(call, argument, ERROR_BAD_VALUE,
+                      "found padding %s for axis %zu: expected amounts of 0 or more. To trim a "
+                      "tensor, use slice",
+                      dims_label(tensor_at(paddings, 2 * axis), 2).text, axis));
+}
+
+static bool infer_pad(Call *call) {
+    const Shape *shape = &call_tensor(call, INPUT)->shape;
+    const Tensor *paddings = call_tensor(call, PADDINGS);
     call->outputs->shape.rank = shape->rank;
     for (int i = 0; i < shape->rank; i++) {
         call->outputs->shape.dims[i] = UNKNOWN;
@@ -194,7 +209,7 @@ static const Op ops[] = {
         .arguments = {{"x", ARG_VALUE, "The tensor to transpose"},
                       {"perm", ARG_INTEGERS,
                        "For each axis of the result, the axis of x that it is",
-                       .absent = "the axes in reverse"}},
+                       .absent = "the axes in reverse", .check = check_permutation}},
         .infer = infer_transpose,
         .run = run_transpose,
     },
@@ -204,8 +219,8 @@ static const Op ops[] = {
         .example = JSON({"tensor" : [ [ 1, 2, 3 ], [ 4, 5, 6 ] ], "axis" : [1]}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"tensor", ARG_VALUE, "The tensor to reverse"},
-                      {"axis", ARG_INTEGERS, "The axes to reverse"}},
-        .infer = infer_reverse,
+                      {"axis", ARG_INTEGERS, "The axes to reverse", .check = check_distinct_axes}},
+        .infer = infer_same_shape,
         .run = run_reverse,
     },
     {
@@ -215,9 +230,12 @@ static const Op ops[] = {
         .dtypes = DTYPES_ALL,
         .arguments = {{"input", ARG_VALUE, "The tensor to roll"},
                       {"shift", ARG_INTEGERS,
-                       "How far towards the end: one number, or one for each axis"},
-                      {"axis", ARG_INTEGERS, "The axes to roll"}},
-        .infer = infer_roll,
+                       "How far towards the end: one number, or one for each axis",
+                       .check = check_shifts},
+                      {"axis", ARG_INTEGERS,
+                       "The axes to roll; the shifts of one that repeats add up",
+                       .check = check_axes}},
+        .infer = infer_same_shape,
         .run = run_roll,
     },
     {
@@ -227,7 +245,7 @@ static const Op ops[] = {
         .dtypes = DTYPES_ALL,
         .arguments = {{"input", ARG_VALUE, "The tensor to repeat"},
                       {"multiples", ARG_INTEGERS, "The number of copies along each axis",
-                       .sets_size = true}},
+                       .sets_size = true, .check = check_multiples}},
         .infer = infer_tile,
         .run = run_tile,
     },
@@ -237,7 +255,8 @@ static const Op ops[] = {
         .example = JSON({"input" : [ 1, 2, 3 ], "shape" : [ 2, 3 ]}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"input", ARG_VALUE, "The tensor to repeat"},
-                      {"shape", ARG_INTEGERS, "The result's shape", .sets_size = true}},
+                      {"shape", ARG_INTEGERS, "The result's shape", .sets_size = true,
+                       .check = check_sizes}},
         .infer = infer_broadcast_to,
         .takes_unknown_rank = true,
         .run = run_broadcast_to,
@@ -249,7 +268,7 @@ static const Op ops[] = {
         .dtypes = DTYPES_ALL,
         .arguments = {{"tensor", ARG_VALUE, "The tensor to pad"},
                       {"paddings", ARG_INDICES, "A [before, after] pair of counts for each axis",
-                       .sets_size = true},
+                       .sets_size = true, .check = check_paddings},
                       {"mode", ARG_CHOICE,
                        "A constant, or a mirror image without the edge (reflect) or with it",
                        .fallback = JSON("constant"), .choices = pad_modes},

@@ -1,6 +1,7 @@
 /* What every op that reduces a set of axes has in common. */
 #pragma once
 
+#include "core/arguments/axes.h"
 #include "core/op.h"
 
 enum { REDUCTION_INPUT, REDUCTION_AXIS, REDUCTION_KEEP_DIMS, REDUCTION_SKIP_NAN };
@@ -8,7 +9,7 @@ enum { REDUCTION_INPUT, REDUCTION_AXIS, REDUCTION_KEEP_DIMS, REDUCTION_SKIP_NAN 
 #define REDUCTION_ARGUMENTS                                                                        \
     {"input", ARG_VALUE, .summary = "The tensor to reduce"},                                       \
         {"axis", ARG_INTEGERS, "The axis or axes to reduce; [] reduces nothing",                   \
-         .absent = "every axis"},                                                                  \
+         .absent = "every axis", .check = check_distinct_axes},                                    \
     {                                                                                              \
         "keep_dims", ARG_FLAG, "Keep each reduced axis, with size 1", .fallback = "false"          \
     }

@@ -14,23 +14,9 @@ static bool run_view(Call *call) {
     return true;
 }
 
-/* Reads the wanted shape, in which -1 becomes UNKNOWN, and finds that wildcard. */
-static bool read_new_shape(Call *call, Shape *shape, int *wildcard) {
-    const int64_t *dims = call_tensor(call, SHAPE)->data;
-    size_t rank = tensor_count(call_tensor(call, SHAPE));
-    if (!call_check_rank(call, SHAPE, rank))
-        return false;
-    *wildcard = -1;
-    for (shape->rank = 0; shape->rank < (int)rank; shape->rank++) {
-        int64_t dim = shape->dims[shape->rank] = dims[shape->rank];
-        if (dim < -1 || (dim == -1 && *wildcard >= 0))
-            return call_fail(call, SHAPE, ERROR_BAD_SHAPE,
-                             "found shape %s: expected sizes of 0 or more, and one -1 at most",
-                             dims_label(dims, rank).text);
-        if (dim == -1)
-            *wildcard = shape->rank;
-    }
-    return true;
+bool check_new_shape(Call *call, int argument) {
+    return call_check_rank(call, argument, tensor_count(call_tensor(call, argument))) &&
+           call_check_sizes_with_rest(call, argument, "shape");
 }
 
 static size_t nonzero_product(const Shape *shape) {
@@ -43,9 +29,10 @@ static size_t nonzero_product(const Shape *shape) {
 bool infer_reshape(Call *call) {
     const Shape *from = &call_tensor(call, INPUT)->shape;
     Shape *to = &call->outputs->shape;
-    int wildcard;
-    if (!read_new_shape(call, to, &wildcard))
-        return false;
+    *to = call_sizes(call, SHAPE);
+    int wildcard = to->rank - 1;
+    while (wildcard >= 0 && to->dims[wildcard] != UNKNOWN)
+        wildcard--;
     if (!shape_is_known(from))
         return true;
     size_t count = shape_count(from), given = shape_count(to);
@@ -139,7 +126,7 @@ static const Op ops[] = {
         .dtypes = DTYPES_ALL,
         .arguments = {{"tensor", ARG_VALUE, "The tensor to reshape"},
                       {"shape", ARG_INTEGERS, "The new sizes; one may be -1, for the rest",
-                       .sets_size = true}},
+                       .sets_size = true, .check = check_new_shape}},
         .infer = infer_reshape,
         .takes_unknown_rank = true,
         .run = run_view,
@@ -150,7 +137,8 @@ static const Op ops[] = {
         .example = JSON({"input" : [ 1, 2, 3 ], "axis" : -1}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"input", ARG_VALUE, "The tensor to reshape"},
-                      {"axis", ARG_INTEGER, "The new axis's position in the result"}},
+                      {"axis", ARG_INTEGER, "The new axis's position in the result",
+                       .check = check_new_axis}},
         .infer = infer_expand_dims,
         .run = run_view,
     },
@@ -161,7 +149,7 @@ static const Op ops[] = {
         .dtypes = DTYPES_ALL,
         .arguments = {{"input", ARG_VALUE, "The tensor to reshape"},
                       {"axis", ARG_INTEGERS, "The axes to remove; an empty list is the default",
-                       .absent = "every axis of size 1"}},
+                       .absent = "every axis of size 1", .check = check_axes}},
         .infer = infer_squeeze,
         .run = run_view,
     },

@@ -4,3 +4,6 @@
 
 /* The `infer` of an op whose arguments are a tensor and its new shape. */
 bool infer_reshape(Call *call);
+
+/* The `check` of that shape. */
+bool check_new_shape(Call *call, int argument);

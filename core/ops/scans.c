@@ -1,4 +1,5 @@
 #include "core/arguments/axes.h"
+#include "core/arguments/dimensions.h"
 #include "core/arguments/scalars.h"
 #include "core/drivers/moving_mean.h"
 #include "core/drivers/scan.h"
@@ -16,14 +17,6 @@ static bool run_scan(Call *call) {
 
 enum { MOVING_INPUT, MOVING_WINDOW, MOVING_AXIS, MOVING_SKIP_NAN };
 
-static bool infer_moving_mean(Call *call) {
-    if (!call_check_at_least(call, MOVING_WINDOW, 1))
-        return false;
-    int axis;
-    call->outputs->shape = call_tensor(call, MOVING_INPUT)->shape;
-    return call_axis(call, MOVING_AXIS, &call->outputs->shape, &axis);
-}
-
 static bool run_moving_mean(Call *call) {
     int axis;
     return call_axis(call, MOVING_AXIS, &call->outputs->shape, &axis) && call_allocate(call, 0) &&
@@ -38,11 +31,11 @@ static size_t cost_of_lines(const Call *call) {
 }
 
 #define SCAN(op_name, kind)                                                                        \
-    .name = (op_name), .variant = (kind), .dtypes = DTYPES_NUMBER, .infer = infer_along_axis,      \
+    .name = (op_name), .variant = (kind), .dtypes = DTYPES_NUMBER, .infer = infer_same_shape,      \
     .run = run_scan, .cost = cost_of_lines,                                                        \
     .arguments = {                                                                                 \
         {"x", ARG_VALUE, .summary = "The tensor to run along"},                                    \
-        {"axis", ARG_INTEGER, "The axis to run along", .fallback = "0"},                           \
+        {"axis", ARG_INTEGER, "The axis to run along", .fallback = "0", .check = check_axes},      \
         {"exclusive", ARG_FLAG, "Leave each element out of its own result", .fallback = "false"},  \
         {"reverse", ARG_FLAG, "Run from the last element to the first", .fallback = "false"},      \
     }
@@ -66,11 +59,13 @@ static const Op ops[] = {
         .arguments =
             {
                 {"input", ARG_VALUE, .summary = "The tensor to smooth"},
-                {"window", ARG_INTEGER, .summary = "How many elements each mean takes: 1 or more"},
-                {"axis", ARG_INTEGER, "The axis to slide along", .fallback = "0"},
+                {"window", ARG_INTEGER, .summary = "How many elements each mean takes: 1 or more",
+                 .check = check_positive},
+                {"axis", ARG_INTEGER, "The axis to slide along", .fallback = "0",
+                 .check = check_axes},
                 SKIP_NAN_ARGUMENT,
             },
-        .infer = infer_moving_mean,
+        .infer = infer_same_shape,
         .run = run_moving_mean,
         .cost = cost_of_lines,
         .example = JSON({"input" : [ 1, 3, 5, 10 ], "window" : 2}),

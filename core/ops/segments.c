@@ -4,23 +4,32 @@
 #include "core/convert.h"
 #include "core/drivers/keys.h"
 
-bool segments_count(Call *call, int ids, int64_t largest) {
+static bool check_ids_are_below(Call *call, int ids, int64_t count) {
     const Tensor *given = call_tensor(call, ids);
+    size_t odd = keys_find_outside(given, INT64_MIN, count - 1);
+    return odd == tensor_count(given) ||
+           call_fail(call, ids, ERROR_BAD_VALUE,
+                     "segment_ids%s is %" PRId64 ": expected ids below num_segments, %" PRId64,
+                     position_label(&given->shape, odd).text, tensor_index(given, odd), count);
+}
+
+/* A settled call is left to segments_count, which is told the largest id. */
+bool check_num_segments(Call *call, int argument) {
+    int ids = argument - AFTER_IDS_NUM_SEGMENTS;
+    return check_not_negative(call, argument) &&
+           (call->is_settled || !call_known(call, ids) ||
+            check_ids_are_below(call, ids, call_integer(call, argument)));
+}
+
+bool segments_count(Call *call, int ids, int64_t largest) {
     int64_t *count = &call->outputs->shape.dims[0];
     int argument = ids + AFTER_IDS_NUM_SEGMENTS;
     if (!call_tensor(call, argument)) {
-        *count = given->data ? largest + (largest < INT64_MAX) : UNKNOWN;
+        *count = call_known(call, ids) ? largest + (largest < INT64_MAX) : UNKNOWN;
         return true;
     }
-    if (!call_check_at_least(call, argument, 0))
-        return false;
     *count = call_integer(call, argument);
-    if (largest < *count)
-        return true;
-    size_t odd = keys_find_outside(given, INT64_MIN, *count - 1);
-    return call_fail(call, ids, ERROR_BAD_VALUE,
-                     "segment_ids%s is %" PRId64 ": expected ids below num_segments, %" PRId64,
-                     position_label(&given->shape, odd).text, tensor_index(given, odd), *count);
+    return largest < *count || check_ids_are_below(call, ids, *count);
 }
 
 int64_t segments_empty_element(const Call *call, int ids, double usual) {

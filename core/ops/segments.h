@@ -7,11 +7,13 @@
 enum { AFTER_IDS_NUM_SEGMENTS = 1, AFTER_IDS_EMPTY_VALUE, AFTER_IDS_SKIP_NAN };
 
 #define SEGMENT_OPTIONS(usual_count, usual_empty)                                                  \
-    {"num_segments", ARG_INTEGER, "Rows in the result", .absent = (usual_count),                   \
-     .sets_size = true},                                                                           \
+    {"num_segments",          ARG_INTEGER,       "Rows in the result",                             \
+     .absent = (usual_count), .sets_size = true, .check = check_num_segments},                     \
         {"empty_value", ARG_SCALAR, "The result for a segment with no rows",                       \
          .absent = (usual_empty)},                                                                 \
         SKIP_NAN_ARGUMENT
+
+bool check_num_segments(Call *call, int argument);
 
 /* Sets the first dimension of the output, and checks that it has room for the `largest` id, which
  * is -1 if there is none or the ids are not yet known. `ids` is the position of segment_ids. */

@@ -1,3 +1,4 @@
+#include "core/arguments/dimensions.h"
 #include "core/arguments/indices.h"
 #include "core/drivers/keys.h"
 #include "core/drivers/segments.h"
@@ -26,10 +27,9 @@ static bool fail_unsorted(Call *call, int argument) {
     if (argument == IDS && is_negative)
         label_append(&advice, ". unsorted_%s drops the rows whose id is negative", call->op->name);
     else if (argument == IDS)
-        label_append(&advice, ". Sort the rows, or use unsorted_%s", call->op->name);
+        label_append(&advice, ". Sort the rows by id, or use unsorted_%s", call->op->name);
     else if (!is_negative)
-        label_append(&advice, ". Sort them, and indices with them, or gather the rows and use an "
-                              "unsorted_segment op");
+        label_append(&advice, ". Gather them and indices by the argsort of segment_ids");
     const Place *place = place_index(call->task, call->operands[argument].place, odd);
     if (is_negative)
         return task_fail(call->task, ERROR_BAD_VALUE, place,
@@ -40,44 +40,48 @@ static bool fail_unsorted(Call *call, int argument) {
                      odd, id, previous, advice.text);
 }
 
+static bool check_ids(Call *call, int argument) {
+    const Tensor *ids = call_tensor(call, argument);
+    if (ids->shape.rank != 1)
+        return call_fail(
+            call, argument, ERROR_BAD_SHAPE,
+            "segment_ids has shape %s: expected a flat list, one id for each row of %s",
+            shape_label(&ids->shape).text, call_name(call, argument - 1));
+    return !ids->data || keys_ascend(call->task, ids) || fail_unsorted(call, argument);
+}
+
 /* `argument` is segment_ids. They label the rows of the argument before them. */
 static bool infer_from_ids(Call *call, int argument) {
     const Tensor *ids = call_tensor(call, argument);
     const Shape *rows = &call_tensor(call, argument - 1)->shape;
-    if (ids->shape.rank != 1 || !dim_agrees(ids->shape.dims[0], rows->dims[0]))
+    if (!dim_agrees(ids->shape.dims[0], rows->dims[0]))
         return call_fail(call, argument, ERROR_BAD_SHAPE,
                          "segment_ids has shape %s: expected %s, one id for each row of %s of "
                          "shape %s",
                          shape_label(&ids->shape).text,
                          shape_label(&(Shape){1, {rows->dims[0]}}).text,
                          call_name(call, argument - 1), shape_label(rows).text);
-    if (ids->data && !keys_ascend(call->task, ids))
-        return fail_unsorted(call, argument);
     size_t count = ids->data ? tensor_count(ids) : 0;
     call->outputs->shape = call_tensor(call, DATA)->shape;
     return segments_count(call, argument, count ? tensor_index(ids, count - 1) : -1);
 }
 
-static bool check_data(Call *call) {
-    return call_tensor(call, DATA)->shape.rank > 0 ||
-           call_fail(call, DATA, ERROR_BAD_SHAPE, "data is a scalar: expected a list of rows");
-}
-
-static bool check_indices(Call *call) {
-    const Tensor *indices = call_tensor(call, INDICES);
+static bool check_picks(Call *call, int argument) {
+    const Tensor *indices = call_tensor(call, argument);
     if (indices->shape.rank != 1)
-        return call_fail(call, INDICES, ERROR_BAD_SHAPE,
+        return call_fail(call, argument, ERROR_BAD_SHAPE,
                          "indices has shape %s: expected a flat list of row numbers",
                          shape_label(&indices->shape).text);
-    return call_check_indices(call, INDICES, &call_tensor(call, DATA)->shape, 0, 1);
+    return check_indices_not_negative(call, argument);
 }
 
 static bool infer_segments(Call *call) {
-    return check_data(call) && infer_from_ids(call, IDS);
+    return infer_from_ids(call, IDS);
 }
 
 static bool infer_picked_segments(Call *call) {
-    return check_data(call) && check_indices(call) && infer_from_ids(call, PICKED_IDS);
+    return call_check_indices(call, INDICES, &call_tensor(call, DATA)->shape, 0, 1) &&
+           infer_from_ids(call, PICKED_IDS);
 }
 
 static size_t row_width(const Call *call) {
@@ -124,9 +128,9 @@ static size_t cost_of_picks(const Call *call) {
     .name = (op_name), .variant = (reduction), .dtypes = (taken), .infer = infer_segments,         \
     .run = run_any_segments, .cost = cost_of_segments,                                             \
     .arguments = {                                                                                 \
-        {"data", ARG_VALUE, .summary = "The rows to group"},                                       \
+        {"data", ARG_VALUE, .summary = "The rows to group", .check = check_is_list},               \
         {"segment_ids", ARG_INDICES, .summary = "The segment of each row: sorted, not negative",   \
-         .keeps_int32 = true, .sets_size = true},                                                  \
+         .keeps_int32 = true, .sets_size = true, .check = check_ids},                              \
         SEGMENT_OPTIONS("the last id + 1", empty),                                                 \
     }
 
@@ -134,10 +138,11 @@ static size_t cost_of_picks(const Call *call) {
     .name = (op_name), .variant = (reduction), .infer = infer_picked_segments,                     \
     .run = run_picked_segments, .cost = cost_of_picks,                                             \
     .arguments = {                                                                                 \
-        {"data", ARG_VALUE, .summary = "The rows to pick from"},                                   \
-        {"indices", ARG_INDICES, .summary = "The rows to pick, in any order and with repeats"},    \
+        {"data", ARG_VALUE, .summary = "The rows to pick from", .check = check_is_list},           \
+        {"indices", ARG_INDICES, .summary = "The rows to pick, in any order and with repeats",     \
+         .check = check_picks},                                                                    \
         {"segment_ids", ARG_INDICES, .summary = "The segment of each pick: sorted, not negative",  \
-         .keeps_int32 = true, .sets_size = true},                                                  \
+         .keeps_int32 = true, .sets_size = true, .check = check_ids},                              \
         SEGMENT_OPTIONS("the last id + 1", "0"),                                                   \
     }
 

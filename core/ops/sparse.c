@@ -100,8 +100,6 @@ static bool check_matrix(Call *call, int argument) {
 
 static bool infer_matmul(Call *call) {
     const Shape *a = &call_tensor(call, A)->shape, *b = &call_tensor(call, B)->shape;
-    if (!check_matrix(call, A) || !check_matrix(call, B))
-        return false;
     if (!dim_agrees(a->dims[1], b->dims[0]))
         return call_fail(call, B, ERROR_BAD_SHAPE,
                          "b has shape %s: expected %" PRId64
@@ -159,7 +157,7 @@ static const Op ops[] = {
             {
                 {"input", ARG_SPARSE, "The tensor to reshape"},
                 {"shape", ARG_INTEGERS, "The new sizes; one may be -1, for the rest",
-                 .sets_size = true},
+                 .sets_size = true, .check = check_new_shape},
             },
         .outputs = {{.is_sparse = true}},
         .infer = infer_reshape,
@@ -175,7 +173,7 @@ static const Op ops[] = {
             {
                 {"input", ARG_SPARSE, "The tensor to transpose"},
                 {"perm", ARG_INTEGERS, "The axis of input that each axis of the result is",
-                 .absent = "the axes in reverse"},
+                 .absent = "the axes in reverse", .check = check_permutation},
             },
         .outputs = {{.is_sparse = true}},
         .infer = infer_transpose,
@@ -195,7 +193,8 @@ static const Op ops[] = {
         .arguments =
             {
                 {"input", ARG_SPARSE, "The tensor to reduce"},
-                {"axis", ARG_INTEGERS, "The axis or axes to sum over", .absent = "every axis"},
+                {"axis", ARG_INTEGERS, "The axis or axes to sum over", .absent = "every axis",
+                 .check = check_axes},
                 {"keep_dims", ARG_FLAG, "Keep each of those axes, with size 1",
                  .fallback = "false"},
             },
@@ -232,9 +231,9 @@ static const Op ops[] = {
         .dtypes = DTYPES_NUMBER,
         .arguments =
             {
-                {"a", ARG_AS_IS, "The left matrix"},
-                {"b", ARG_AS_IS,
-                 "The right matrix: dense if a is sparse, and sparse if a is dense"},
+                {"a", ARG_AS_IS, "The left matrix", .check = check_matrix},
+                {"b", ARG_AS_IS, "The right matrix: dense if a is sparse, and sparse if a is dense",
+                 .check = check_matrix},
             },
         .infer = infer_matmul,
         .run = run_matmul,

@@ -5,6 +5,7 @@
  * variable's dtype and shape are unknown. */
 #include "core/ops/state.h"
 
+#include "core/arguments/dimensions.h"
 #include "core/arguments/scalars.h"
 #include "core/broadcast.h"
 #include "core/drivers/elementwise.h"
@@ -193,16 +194,16 @@ static bool check_appendable(Call *call, const Shape *rows) {
     expected.dims[0] = UNKNOWN;
     return shape_agrees(rows, &expected) ||
            call_fail(call, VALUE, ERROR_BAD_SHAPE,
-                     "value has shape %s: expected %s, a list of rows for the variable \"%s\". Put "
-                     "even one row in a list",
+                     "value has shape %s: expected %s, a list of rows for the variable \"%s\"%s",
                      shape_label(&call_tensor(call, VALUE)->shape).text,
-                     shape_label(&expected).text, name_of(call));
+                     shape_label(&expected).text, name_of(call),
+                     shape_is_row_of(&call_tensor(call, VALUE)->shape, &expected)
+                         ? ". Put even one row in a list"
+                         : "");
 }
 
 static bool infer_append(Call *call) {
     Shape shape = rows_to_append(call).shape;
-    if (call_tensor(call, KEEP_LAST) && !call_check_at_least(call, KEEP_LAST, 1))
-        return false;
     int64_t keep = call_tensor(call, KEEP_LAST) ? call_integer(call, KEEP_LAST) : INT64_MAX;
     int64_t held = 0;
     if (call->variable->exists) {
@@ -322,7 +323,7 @@ static const Op ops[] = {
                       {"value", ARG_VALUE,
                        .summary = "A list of rows; a scalar is one row of a vector"},
                       {"keep_last", ARG_INTEGER, "Then drop all but this many rows",
-                       .absent = "all are kept"}},
+                       .absent = "all are kept", .check = check_positive}},
         .infer = infer_append,
         .run = run_append,
     },

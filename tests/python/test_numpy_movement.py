@@ -97,6 +97,14 @@ class Rearranging(MovementTest):
                 self.call("roll", input=x, shift=shift, axis=0), np.roll(x, shift % 3, 0)
             )
 
+    def test_the_shifts_of_a_repeated_axis_add_up(self):
+        x = self.tensor("int32", (7, 5))
+        for shifts in [1, 2, 3], [2**63 - 1] * 3, [-(2**63), 1, -(2**63)]:
+            total = (shifts[0] + shifts[2]) % 7, shifts[1] % 5
+            got = self.call("roll", input=x, shift=np.array(shifts), axis=[0, 1, -2])
+            self.assert_same(got, np.roll(x, total, (0, 1)))
+        self.assert_same(self.call("roll", input=x, shift=1, axis=[0] * 100), np.roll(x, 100, 0))
+
     def test_one_shift_serves_every_axis(self):
         x = self.tensor("int64", (3, 4, 5))
         for shift in (2, [-7]):
