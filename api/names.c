@@ -2,7 +2,7 @@
 
 #include "core/ops/catalogue.h"
 
-enum { LONGEST_COMPARED = 64 };
+enum { LONGEST_COMPARED = 64, MAX_SLIPS = 2, SHORTEST_STEM = 3 };
 
 static inline char lower(char c) {
     return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
@@ -26,18 +26,19 @@ int name_position(Text given, const char *const *names) {
     return -1;
 }
 
-static size_t fold(char *folded, Text text) {
+/* The start of a name in lower case, without what stands between its words. */
+static Text fold(char room[LONGEST_COMPARED], Text name) {
     size_t length = 0;
-    for (size_t i = 0; i < min_size(text.length, LONGEST_COMPARED); i++)
-        if (text.bytes[i] != '_')
-            folded[length++] = lower(text.bytes[i]);
-    return length;
+    for (size_t i = 0; i < min_size(name.length, LONGEST_COMPARED); i++)
+        if (!strchr("_-. ", name.bytes[i]))
+            room[length++] = lower(name.bytes[i]);
+    return (Text){room, length};
 }
 
-/* Insertions, deletions, changes and swaps of neighbours. */
+/* Insertions, deletions, changes and swaps of neighbours, between two folded names. */
 static size_t edit_distance(Text first, Text second) {
-    char a[LONGEST_COMPARED], b[LONGEST_COMPARED];
-    size_t rows = fold(a, first), columns = fold(b, second);
+    const char *a = first.bytes, *b = second.bytes;
+    size_t rows = first.length, columns = second.length;
     size_t table[3][LONGEST_COMPARED + 1] = {0};
     for (size_t i = 0; i <= rows; i++) {
         size_t *row = table[i % 3], *above = table[(i + 2) % 3], *earlier = table[(i + 1) % 3];
@@ -55,15 +56,26 @@ static size_t edit_distance(Text first, Text second) {
     return table[rows % 3][columns];
 }
 
-void suggestion_consider(Suggestion *suggestion, const char *name) {
-    size_t distance = edit_distance(suggestion->given, text_of(name));
-    if (!suggestion->nearest || distance < suggestion->distance)
-        *suggestion = (Suggestion){suggestion->given, name, distance};
+static bool has_stem_at(Text whole, size_t at, Text stem) {
+    return stem.length >= SHORTEST_STEM && text_equals((Text){whole.bytes + at, stem.length}, stem);
 }
 
-void suggestion_consider_if_close(Suggestion *suggestion, const char *name) {
-    if (edit_distance(suggestion->given, text_of(name)) <= strlen(name) / 3)
-        suggestion_consider(suggestion, name);
+/* Whether `given` is `name` cut short, as "mul" is, or is mostly `name`, as "nanmean" is. */
+static bool shares_stem(Text given, Text name) {
+    if (given.length < name.length)
+        return has_stem_at(name, 0, given);
+    return given.length <= 2 * name.length &&
+           (has_stem_at(given, 0, name) || has_stem_at(given, given.length - name.length, name));
+}
+
+void suggestion_consider(Suggestion *suggestion, const char *name) {
+    char rooms[2][LONGEST_COMPARED];
+    Text given = fold(rooms[0], suggestion->given), known = fold(rooms[1], text_of(name));
+    size_t distance = edit_distance(given, known), length = max_size(given.length, known.length);
+    bool is_slip = length > 0 && distance <= min_size(length / 3, MAX_SLIPS);
+    if ((is_slip || shares_stem(given, known)) &&
+        (!suggestion->nearest || distance < suggestion->distance))
+        *suggestion = (Suggestion){suggestion->given, name, distance};
 }
 
 Label suggestion_label(const Suggestion *suggestion) {

@@ -10,26 +10,28 @@ int name_position(Text given, const char *const *names);
 
 enum { MOST_NAMES_COMPARED = 2000 }; /* of a client's own, for one suggestion */
 
-/* Finds the nearest of several names to one that is unknown. Start it as `{given}`. */
+/* Finds the name that was meant by one that is unknown. Start it as `{given}`. */
 typedef struct Suggestion {
     Text given;
-    const char *nearest;
+    const char *nearest; /* NULL while none is near */
     size_t distance;
 } Suggestion;
 
+/* A name is near if what was given has a slip in three letters at most, and two in all, or is that
+ * name cut short or with a little added at one end. */
 void suggestion_consider(Suggestion *suggestion, const char *name);
 
-/* For a name that is seldom meant: it counts only if what was given looks like a slip for it. */
-void suggestion_consider_if_close(Suggestion *suggestion, const char *name);
-
-/* " Did you mean \"axis\"?", or nothing if no name was considered. */
+/* " Did you mean \"axis\"?", or nothing if no name was near. The rest of the message must say what
+ * is expected, or where to look. */
 Label suggestion_label(const Suggestion *suggestion);
 
-/* The same for a list that ends with NULL, and that list in words: "a, b or c". */
+/* The suggestion among a list that ends with NULL. */
 Label suggest_among(Text given, const char *const *names);
+
+/* A list that ends with NULL, in words: "a, b or c". */
 Label names_label(const char *const *names);
 
-/* These fail with the nearest name, at `place`. */
+/* These fail at `place`, and say what is expected. */
 bool find_op(Task *task, Text given, const Place *place, const Op **op);
 bool find_dtype(Task *task, Text given, const Place *place, DType *dtype);
 bool find_choice(Task *task, Text given, const Place *place, const char *name,

@@ -25,12 +25,30 @@ bool bind_reference(Binder *binder, Part name, Part output, Edge *edge) {
     return true;
 }
 
+Label offer_nodes(const Definition *definition, Suggestion suggestion, const Op *op) {
+    Label names = {""};
+    size_t count = 0;
+    for (size_t i = 0; i < definition->count && count < MOST_NAMES_COMPARED; i++) {
+        const NamedNode *named = &definition->nodes[i];
+        if (op && named->edge.node->op != op)
+            continue;
+        suggestion_consider(&suggestion, named->name);
+        label_append(&names, "%s\"%s\"", count++ ? ", " : "",
+                     text_label(text_of(named->name)).text);
+    }
+    Label offer = suggestion_label(&suggestion);
+    label_append(&offer, " %s%s",
+                 count > 1 ? "Expected one of "
+                 : count   ? "Expected "
+                           : "It takes no feed",
+                 names.text);
+    return offer;
+}
+
 bool fail_unknown_node(const Definition *definition, Text name, const Place *place) {
-    Suggestion suggestion = {.given = name};
-    for (size_t i = 0; i < min_size(definition->count, MOST_NAMES_COMPARED); i++)
-        suggestion_consider(&suggestion, definition->nodes[i].name);
     return task_fail(definition->binder->task, ERROR_BAD_GRAPH, place, "there is no node \"%s\".%s",
-                     text_label(name).text, suggestion_label(&suggestion).text);
+                     text_label(name).text,
+                     offer_nodes(definition, (Suggestion){.given = name}, NULL).text);
 }
 
 static NamedNode *find_node(const Definition *definition, Part part, const char *key) {

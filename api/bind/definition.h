@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/bind/binder.h"
+#include "api/names.h"
 
 typedef struct NamedNode {
     const char *name;
@@ -33,7 +34,11 @@ bool definition_fetches(Definition *definition, Part fetch, Fetches *fetches);
 /* definition.c: every node, with room for as many edges again. */
 bool definition_all(const Definition *definition, Fetches *fetches);
 
-/* definition.c: fails with bad_graph, and offers the nearest name. */
+/* definition.c: the end of a message about an unknown name. It goes on with `suggestion` among the
+ * nodes, or those of one `op` unless that is NULL, and lists them. */
+Label offer_nodes(const Definition *definition, Suggestion suggestion, const Op *op);
+
+/* definition.c: fails with bad_graph. */
 bool fail_unknown_node(const Definition *definition, Text name, const Place *place);
 
 /* feeds.c: its dtype, and as much of its shape as it declares. */
@@ -46,6 +51,10 @@ bool placeholder_takes_text(const NamedNode *placeholder, Text value);
 NamedNode *find_placeholder(const Definition *definition, const char *name, const Place *place);
 bool feed_edge(Task *task, NamedNode *placeholder, const Edge *value);
 bool feed_part(Definition *definition, NamedNode *placeholder, Part part);
+
+/* feeds.c: the one that takes a body which is a tensor: the only one that needs a value or, if all
+ * have one, the only one that is not fed. NULL on failure. */
+NamedNode *find_only_placeholder(const Definition *definition);
 
 /* feeds.c: each feeds placeholders. `feed` may be absent. */
 bool feed_object(Definition *definition, Part feed);

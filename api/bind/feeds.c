@@ -31,21 +31,20 @@ static NamedNode *find_or_suggest(const Definition *definition, const char *name
     if (named) {
         task_record_error(
             task, named->is_fed ? ERROR_BAD_VALUE : ERROR_UNKNOWN_ARGUMENT, place, "%s",
-            named->is_fed ? "it is fed twice: give it once, in the query or in the body"
-                          : "that node is not a placeholder, so it cannot be fed. Make it one, "
-                            "with its present value as the \"default\"");
+            named->is_fed
+                ? "it is fed twice: give it once, in the query or in the body"
+                : "that node is not a placeholder, so it cannot be fed. Make it one, "
+                  "with its present value as the \"default\", and that value's \"dtype\"");
         return NULL;
     }
     Suggestion suggestion = {.given = text_of(name)};
     if (is_in_query) {
         suggestion = suggest_query_option(name);
-        suggestion_consider_if_close(&suggestion, "fetch");
+        suggestion_consider(&suggestion, "fetch");
     }
-    for (size_t i = 0; i < min_size(definition->count, MOST_NAMES_COMPARED); i++)
-        if (is_placeholder(&definition->nodes[i]))
-            suggestion_consider(&suggestion, definition->nodes[i].name);
     task_record_error(task, ERROR_UNKNOWN_ARGUMENT, place, "the graph has no placeholder \"%s\".%s",
-                      text_label(text_of(name)).text, suggestion_label(&suggestion).text);
+                      text_label(text_of(name)).text,
+                      offer_nodes(definition, suggestion, &placeholder_op).text);
     return NULL;
 }
 
@@ -100,8 +99,7 @@ bool feed_parameter(Definition *definition, const Field *parameter) {
            (part_is_null(part) || feed_part(definition, placeholder, part));
 }
 
-/* The only one that needs a value or, if all have one, the only one that could take another. */
-bool feed_only_placeholder(Definition *definition, const Edge *value) {
+NamedNode *find_only_placeholder(const Definition *definition) {
     NamedNode *last[2] = {0};
     size_t counts[2] = {0}; /* without and with a default */
     for (NamedNode *named = definition->nodes; named < definition->nodes + definition->count;
@@ -114,17 +112,27 @@ bool feed_only_placeholder(Definition *definition, const Edge *value) {
     }
     size_t group = counts[0] == 0;
     Task *task = definition->binder->task;
+    if (counts[group] == 1)
+        return last[group];
     if (counts[group] == 0)
-        return task_fail(task, ERROR_BAD_GRAPH, NULL,
-                         "the body is a tensor, but the graph has no unfed placeholder to take it");
-    if (counts[group] > 1)
-        return task_fail(
+        task_record_error(
+            task, ERROR_BAD_GRAPH, NULL,
+            "the body is a tensor, but the graph has no unfed placeholder to take it");
+    else
+        task_record_error(
             task, ERROR_BAD_GRAPH, NULL,
             "the body is one tensor, but %zu placeholders could take it: expected one. "
             "Feed any others in the query",
             counts[group]);
-    return feed_edge(task, last[group],
-                     &(Edge){value->node, 0, place_key(task, definition->feed, last[group]->name)});
+    return NULL;
+}
+
+bool feed_only_placeholder(Definition *definition, const Edge *value) {
+    Task *task = definition->binder->task;
+    NamedNode *only = find_only_placeholder(definition);
+    return only &&
+           feed_edge(task, only,
+                     &(Edge){value->node, 0, place_key(task, definition->feed, only->name)});
 }
 
 static bool feed_description(Task *task, NamedNode *placeholder, Fetches *all) {

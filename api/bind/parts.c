@@ -5,10 +5,12 @@
 #include "api/codec/json/encode.h"
 #include "api/negotiation.h"
 
+#include <ctype.h>
+
 Suggestion suggest_query_option(const char *key) {
     Suggestion suggestion = {.given = text_of(key)};
     for (const char *const *name = query_option_names; *name; name++)
-        suggestion_consider_if_close(&suggestion, *name);
+        suggestion_consider(&suggestion, *name);
     return suggestion;
 }
 
@@ -133,13 +135,20 @@ bool read_parameter(Task *task, const Field *parameter, bool is_text, const Plac
            document_parse(task, json, kept, place_key(task, parent, parameter->name), part);
 }
 
+/* Whether a space follows an exponent's letter, as it does once a URL's "1e+5" is decoded. */
+static bool has_lost_plus(const char *value) {
+    const char *space = strchr(value, ' ');
+    return space && space > value && (space[-1] == 'e' || space[-1] == 'E') &&
+           isdigit((unsigned char)space[1]);
+}
+
 bool check_parameter_is_numbers(const Field *parameter, Part part) {
     return !part_is_string(part) || starts_like_json(parameter->value) ||
            task_fail(part_task(part), ERROR_BAD_VALUE, part.place,
                      "the query has %s=%s: expected numbers as JSON writes them, such as 0.5 or "
                      "1,2 or [[1],[2]]%s",
                      text_label(text_of(parameter->name)).text, text_label(parameter->value).text,
-                     strchr(parameter->value.bytes, ' ') ? ". In a URL, write + as %2B" : "");
+                     has_lost_plus(parameter->value.bytes) ? ". In a URL, write + as %2B" : "");
 }
 
 bool read_list_parameter(Task *task, const Field *parameter, Part *part) {

@@ -6,7 +6,7 @@
 #include "api/names.h"
 #include "core/tensor.h"
 
-/* Fails with unknown_argument, and offers the nearest of `names`, which end with NULL. */
+/* Fails with unknown_argument, and lists `names`, which end with NULL. */
 bool fail_unknown_key(Task *task, const char *key, const Place *place, const char *owner,
                       const char *const *names);
 

@@ -394,7 +394,7 @@ class GraphTest(KServeCase):
             ([self.ROWS | {"datatype": "FP64"}], 'input "x": ', "float32"),
             ([self.ROWS | {"shape": [6], "data": [1] * 6}], 'input "x": ', "[null,3]"),
             ([self.ROWS | {"name": "m"}], 'input "m": ', "not a placeholder"),
-            ([self.ROWS | {"name": "y"}], 'input "y": ', 'Did you mean "x"'),
+            ([self.ROWS | {"name": "y"}], 'input "y": ', 'Expected one of "x"'),
         ]:
             self.check_error(self.infer("graph.g", *inputs), 422, *phrases)
 

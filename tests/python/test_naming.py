@@ -1,9 +1,10 @@
-"""What a request names is taken whole and as the reference says, or refused with the nearest."""
+"""What a request names is taken whole and as the reference says, or refused with a name
+that is near, if there is one."""
 
 import math
 import unittest
 
-from harness import Server
+from harness import Server, refusal
 
 
 class NamingTest(unittest.TestCase):
@@ -25,16 +26,64 @@ class NamingTest(unittest.TestCase):
             ("POST /abs?x=1&nonFinit=null", "nonfinite"),
             ("POST /sum?input=1&axes=0", "axis"),
             ("POST /sum?inpt=1", "input"),
-            ("POST /abs?values=1", "dtype"),
             ("GET /variables/v?fromat=csv", "format"),
             ("GET /variables/v?slic=0", "slice"),
             ("GET /graphs/g?formt=json", "format"),
             ("GET /graphs/g/run?int46=string", "int64"),
             ("GET /graphs/g/run?fech=p", "fetch"),
-            ("GET /graphs/g/run?values=1", "p"),
         ]:
             detail = self.refusal(request, 422, "unknown_argument")
             self.assertIn(f'Did you mean "{nearest}"', detail)
+
+    def test_a_slip_in_an_op_is_offered_the_op(self):
+        for given, meant in [
+            ("maen", "mean"),
+            ("sun", "sum"),
+            ("Segment-Mean", "segment_mean"),
+            ("segmentmaen", "segment_mean"),
+            ("reduce_men", "reduce_mean"),
+            ("tf.reduce_mean", "reduce_mean"),
+            ("reduce_cumsum", "cumsum"),
+            ("nanmean", "mean"),
+            ("concatenate", "concat"),
+            ("arange", "range"),
+            ("clip", "clip_by_value"),
+        ]:
+            detail = self.refusal(f"POST /{given}", 404, "not_found")
+            self.assertIn(f'Did you mean "{meant}"', detail)
+
+    def test_every_op_is_found_without_its_last_letter_but_one(self):
+        for op in self.server.send("GET", "/ops").json()["ops"]:
+            reply = self.server.send("GET", f"/ops/{op['name'][:-2]}{op['name'][-1]}")
+            if reply.status != 200:  # some are another op's name
+                self.assertIn("Did you mean", reply.json()["detail"])
+
+    def test_a_far_name_is_told_what_is_expected_and_offered_nothing(self):
+        graph = {"nodes": {"x": 1, "total": 2}}
+        for request, body, expected in [
+            *((f"POST /{op}", None, "GET /ops") for op in ("fft", "conv2d", "cholesky", "q", "_")),
+            ("POST /abs", {"x": {"op": "solve"}}, "GET /ops"),
+            ("GET /ops/fft", None, "GET /ops"),
+            ("POST /segment_mean?axis=0", None, "It takes data, segment_ids"),
+            ("POST /abs?values=1", None, "It takes x or dtype"),
+            ("POST /abs?y=1", None, "It takes x or dtype"),
+            ("POST /abs", {"x": {"data": 1, "axis": 0}}, "It takes data, dtype or shape"),
+            ("POST /abs?x=1&dtype=complex64", None, "Expected bool, int8"),
+            ("POST /run", graph | {"fetch": "y"}, 'Expected one of "x", "total"'),
+            ("POST /run", graph | {"feed": {"y": 1}}, "It takes no feed"),
+            ("GET /graphs/g/run?values=1", None, 'Expected "p"'),
+        ]:
+            detail = self.server.send(*request.split(), body).json()["detail"]
+            self.assertIn(expected, detail)
+            self.assertNotIn("Did you mean", detail)
+
+    def test_a_node_is_offered_in_its_own_case(self):
+        detail = self.refusal("GET /graphs/g/run?P=1", 422, "unknown_argument")
+        self.assertIn('Did you mean "p"', detail)
+
+    def test_a_setting_is_offered_only_if_it_is_near(self):
+        self.assertIn('Did you mean "max-memory"', refusal("--max_memroy", "1G")[1])
+        self.assertIn('no setting "colour". See --help', refusal("--colour", "red")[1])
 
     def test_a_body_is_offered_no_query_option(self):
         detail = self.refusal("POST /abs", 422, "unknown_argument", {"x": 1, "layout": "flat"})
