@@ -3,6 +3,8 @@
 #include "api/kserve/protocol.h"
 #include "core/pool.h"
 
+#include <assert.h>
+
 typedef uint32_t Length;
 
 typedef struct Binary {
@@ -37,6 +39,15 @@ static bool take_string(Text *rest, Text *string) {
     return true;
 }
 
+static bool check_is_text(Task *task, const Binary *binary, Text string, size_t position) {
+    return utf8_is_valid(string) ||
+           task_fail(
+               task, ERROR_BAD_VALUE, binary->place,
+               "string %zu is not UTF-8, and a BYTES tensor holds only text: send other bytes "
+               "as UINT8",
+               position);
+}
+
 static bool read_strings(Task *task, const Binary *binary, Tensor *tensor) {
     Text rest = binary->bytes, *strings = tensor->data;
     for (size_t i = 0, count = tensor_count(tensor); i < count; i++) {
@@ -47,11 +58,8 @@ static bool read_strings(Task *task, const Binary *binary, Tensor *tensor) {
                              "string %zu runs past binary_data_size, %zu: expected a 4-byte "
                              "little-endian length before each string",
                              i, binary->bytes.length);
-        if (!utf8_is_valid(strings[i]))
-            return task_fail(task, ERROR_BAD_VALUE, binary->place,
-                             "string %zu is not UTF-8, and a BYTES tensor holds only text: send "
-                             "other bytes as UINT8",
-                             i);
+        if (!check_is_text(task, binary, strings[i], i))
+            return false;
     }
     if (rest.length > 0)
         return task_fail(task, ERROR_BAD_SHAPE, binary->place,
@@ -90,17 +98,37 @@ static bool check_size(Task *task, const Tensor *tensor, size_t size, const Plac
                shape_label(&tensor->shape).text);
 }
 
-Source *binary_source(Task *task, const Tensor *description, Buffer *body, Text bytes,
-                      const Place *place) {
-    Binary *binary = check_size(task, description, bytes.length, place)
-                         ? task_allocate(task, 1, sizeof *binary)
-                         : NULL;
+static Source *new_source(Task *task, Binary model) {
+    Binary *binary = task_allocate(task, 1, sizeof *binary);
     if (!binary)
         return NULL;
-    Source source = {description->shape, description->dtype, .is_typed = true, .cost = bytes.length,
-                     .read = read_binary};
-    *binary = (Binary){source, body, bytes, place};
+    *binary = model;
+    binary->source.is_typed = true;
+    binary->source.cost = binary->bytes.length;
     return &binary->source;
+}
+
+Source *binary_source(Task *task, const Tensor *description, Buffer *body, Text bytes,
+                      const Place *place) {
+    Source source = {description->shape, description->dtype, .read = read_binary};
+    return check_size(task, description, bytes.length, place)
+               ? new_source(task, (Binary){source, body, bytes, place})
+               : NULL;
+}
+
+static bool read_whole_string(Source *source, Task *task, Tensor *tensor, bool is_guess) {
+    (void)is_guess;
+    const Binary *binary = (Binary *)source;
+    if (!check_is_text(task, binary, binary->bytes, 0) || !tensor_allocate(task, tensor))
+        return false;
+    *(Text *)tensor->data = binary->bytes;
+    return tensor_own_strings(task, tensor);
+}
+
+Source *string_source(Task *task, const Shape *shape, Text bytes, const Place *place) {
+    assert(shape_count(shape) == 1);
+    Source source = {*shape, DTYPE_STRING, .read = read_whole_string};
+    return new_source(task, (Binary){source, .bytes = bytes, .place = place});
 }
 
 static bool write_strings(Task *task, Rope *rope, const Tensor *tensor, size_t *size) {

@@ -9,5 +9,8 @@
 Source *binary_source(Task *task, const Tensor *description, Buffer *body, Text bytes,
                       const Place *place);
 
+/* A tensor of one string, which is all of `bytes` and has no length before it. NULL on failure. */
+Source *string_source(Task *task, const Shape *shape, Text bytes, const Place *place);
+
 /* Appends a dense tensor, and gives the number of bytes that it took. */
 bool binary_write(Task *task, Rope *rope, const Tensor *tensor, size_t *size);

@@ -19,6 +19,15 @@ static bool feed_from_parameter(Definition *definition, const Parameter *paramet
            (part_is_null(value) || feed_part(definition, placeholder, value));
 }
 
+static bool feed_raw_body(Inference *inference, Definition *definition) {
+    NamedNode *placeholder = find_only_placeholder(definition);
+    Edge edge;
+    return placeholder &&
+           bind_raw_input(inference, placeholder->name,
+                          placeholder_described(placeholder->edge.node), &edge) &&
+           feed_edge(definition->binder->task, placeholder, &edge);
+}
+
 /* A node or, failing that, one of a node's several outputs. */
 static bool bind_wanted(Definition *definition, Named *output) {
     Task *task = definition->binder->task;
@@ -57,6 +66,8 @@ bool bind_graph_model(Inference *inference) {
     for (size_t i = 0; i < inference->parameter_count; i++)
         if (!feed_from_parameter(&definition, &inference->parameters[i]))
             return false;
+    if (inference->raw && !feed_raw_body(inference, &definition))
+        return false;
     for (size_t i = 0; i < inference->output_count; i++)
         if (!bind_wanted(&definition, &inference->outputs[i]))
             return false;

@@ -21,6 +21,7 @@ typedef struct Parameter {
 typedef struct Inference {
     Model model; /* first, so that the exchange's `state` is also an Inference * */
     Part id;
+    const Request *raw;  /* if its body has no JSON, and is the bytes of the model's one input */
     bool prefers_binary; /* for the outputs that do not say */
     Named *inputs, *outputs;
     Parameter *parameters;
@@ -33,6 +34,10 @@ static inline Binder *inference_binder(Inference *inference) {
 
 /* request.c: reads the body and the query. Each input is bound, and none is decoded. */
 bool read_inference(Inference *inference, const Request *request);
+
+/* raw.c: binds the body of a raw request as the input `name`, which the model describes as
+ * `declared`. What that leaves open of the shape follows from the body's length. */
+bool bind_raw_input(Inference *inference, const char *name, Tensor declared, Edge *edge);
 
 /* parameters.c: those of the body, and then the query's. */
 bool read_parameters(Inference *inference, const Member *members, size_t count,

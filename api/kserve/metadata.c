@@ -24,7 +24,7 @@ static DType usual_dtype(DTypeSet dtypes) {
                                            : (DType)__builtin_ctz(dtypes);
 }
 
-static Tensor usual_input(const Op *op, const Argument *argument) {
+Tensor usual_input(const Op *op, const Argument *argument) {
     const KindTraits *kind = &kind_traits[argument->kind];
     if (argument->kind == ARG_SHAPE)
         return (Tensor){DTYPE_INT64, {UNKNOWN}};

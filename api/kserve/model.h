@@ -17,3 +17,6 @@ typedef struct Model {
 /* Starts the computation of a zeroed model, and goes on to `work` if the model exists, in the
  * version that the path names if it names one. */
 bool model_open(Exchange *exchange, Model *model, Step *work);
+
+/* metadata.c: the dtype and shape that an op's metadata gives for one of its arguments. */
+Tensor usual_input(const Op *op, const Argument *argument);

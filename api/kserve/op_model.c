@@ -1,4 +1,5 @@
 /* An op as a model: its arguments come as inputs or as parameters. */
+#include "api/bind/parts.h"
 #include "api/codec/json/document.h"
 #include "api/kserve/inference.h"
 #include "api/kserve/protocol.h"
@@ -11,6 +12,7 @@ typedef struct Gathering {
     Member members[MAX_SLOTS];
     size_t member_count;
     Binding tensors[MAX_ARGUMENTS];
+    Part dtype; /* if a parameter gives it */
 } Gathering;
 
 /* The slots after an op's own, `dtype` and `output`, are attributes that need not be text. */
@@ -38,6 +40,8 @@ static bool add_parameter(Gathering *gathering, const Parameter *parameter) {
         return false;
     if (!part_is_null(value))
         gathering->members[gathering->member_count++] = (Member){parameter->name, value};
+    if (slot == op_argument_count(gathering->op) && !part_is_null(value))
+        gathering->dtype = value;
     return true;
 }
 
@@ -122,6 +126,46 @@ static bool add_input(Gathering *gathering, Named *input, size_t input_count) {
     return true;
 }
 
+/* The only tensor that the op needs and has not been given. */
+static bool find_raw_slot(const Gathering *gathering, size_t *slot) {
+    const Op *op = gathering->op;
+    const char *needed[MAX_ARGUMENTS + 1] = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < op_argument_count(op); i++) {
+        const Argument *argument = &op->arguments[i];
+        if (argument_is_required(argument) && !kind_traits[argument->kind].is_attribute &&
+            !gathering->is_given[i]) {
+            needed[count++] = argument->name;
+            *slot = i;
+        }
+    }
+    if (count > 1)
+        return task_fail(gathering->task, ERROR_MISSING_ARGUMENT, NULL,
+                         "a raw body is one input, and could be %s: give the others in the query",
+                         names_label(needed).text);
+    return (count == 1 && op->arguments[*slot].kind != ARG_VALUES) ||
+           task_fail(gathering->task, ERROR_BAD_VALUE, NULL,
+                     "a raw body is one input, but %s needs %s: describe the inputs in JSON",
+                     op->name, count ? "a list of them" : "no more than it has");
+}
+
+/* The bytes are what the metadata says, unless `dtype` says how the op's values are read. */
+static bool add_raw_body(Gathering *gathering, Inference *inference) {
+    size_t slot = 0;
+    if (!find_raw_slot(gathering, &slot))
+        return false;
+    const Argument *argument = &gathering->op->arguments[slot];
+    Tensor declared = usual_input(gathering->op, argument);
+    if (kind_traits[argument->kind].shares_dtype && part_is_present(gathering->dtype) &&
+        !read_dtype(gathering->dtype, &declared.dtype))
+        return false;
+    Edge *edge = task_allocate(gathering->task, 1, sizeof *edge);
+    if (!edge || !bind_raw_input(inference, argument->name, declared, edge))
+        return false;
+    gathering->tensors[slot] = (Binding){{edge->place, .count = 1}, edge};
+    return true;
+}
+
 static bool check_lists_are_whole(const Gathering *gathering) {
     for (size_t slot = 0; slot < MAX_ARGUMENTS; slot++)
         for (size_t i = 0; i < gathering->tensors[slot].operand.count; i++)
@@ -172,6 +216,8 @@ bool bind_op_model(Inference *inference) {
     for (size_t i = 0; i < inference->parameter_count; i++)
         if (!add_parameter(&gathering, &inference->parameters[i]))
             return false;
+    if (inference->raw && !add_raw_body(&gathering, inference))
+        return false;
     Arguments arguments = {NULL, gathering.members, gathering.member_count,
                            .tensors = gathering.tensors};
     Edge result;

@@ -36,8 +36,8 @@ bool read_parameters(Inference *inference, const Member *members, size_t count,
         return false;
     if (negotiation->answer != FORMAT_JSON || negotiation->style.layout == LAYOUT_B64)
         return task_fail(task, ERROR_NOT_ACCEPTABLE, NULL,
-                         "the query asks for a form that the protocol lacks: for bytes, set the "
-                         "parameter binary_data_output");
+                         "the query asks for a form that the protocol lacks: leave that out and, "
+                         "for bytes, set binary_data_output in the request's \"parameters\"");
     negotiation->style.layout = LAYOUT_FLAT;
 
     Fields query = negotiation->arguments;

@@ -176,11 +176,13 @@ static bool split_body(Reader *reader, const Request *request, Text *json) {
     Text body = request_body(request);
     uint64_t length = body.length;
     if (header && (decode_token(&length, DTYPE_UINT64, text_of(header), false) != FITS ||
-                   length == 0 || length > body.length))
+                   length > body.length))
         return task_fail(reader->task, ERROR_BAD_FORMAT, NULL,
                          JSON_LENGTH_HEADER " is \"%s\": expected the length of the JSON that "
-                                            "starts the body, which has %zu bytes",
+                                            "starts the body, which has %zu bytes, or 0 for none",
                          text_label(text_of(header)).text, body.length);
+    if (header && length == 0)
+        reader->inference->raw = request;
     *json = (Text){body.bytes, length};
     reader->binary = (Text){body.bytes + length, body.length - length};
     return true;
@@ -197,8 +199,13 @@ bool read_inference(Inference *inference, const Request *request) {
     Member *parameters = NULL;
     size_t count;
     Text json, id;
-    if (!split_body(&reader, request, &json) ||
-        !document_parse(reader.task, json, "the body", NULL, &root))
+    if (!split_body(&reader, request, &json))
+        return false;
+    if (inference->raw) {
+        inference->prefers_binary = true;
+        return read_parameters(inference, NULL, 0, request);
+    }
+    if (!document_parse(reader.task, json, "the body", NULL, &root))
         return false;
     binder->body = root.document;
     if (!read_keys(root, "the request", keys, parts) ||

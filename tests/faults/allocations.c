@@ -329,6 +329,8 @@ TEST(kserve) {
                                                                                  {"name":"dtype","datatype":"BYTES","shape":[1],"data":["int8"]}]}));
     check_scenario((Scenario){"POST /v2/models/mean/infer" BODY({"parameters":{"axes":0}}), 422});
     check_scenario((Scenario){"POST /v2/models/maen/infer", 404});
+    check_answered("POST /v2/models/sum/infer?dtype=uint8\nInference-Header-Content-Length: 0" BODY(1234));
+    check_answered("POST /v2/models/string_length/infer\nInference-Header-Content-Length: 0" BODY(text));
     check_scenario((Scenario){"POST /v2/models/assign_add/infer" KEYED BODY({"parameters":{"name":"v","value":"1","binary_data_output":true}}), 200, DENSE});
     check_scenario((Scenario){"POST /v2/models/graph.g/infer" BODY({"outputs":[{"name":"parts.1"},{"name":"y"}]}), 200, "PUT /graphs/g" GRAPH});
     check_scenario((Scenario){"GET /v2/models/graph.g", 200, "PUT /graphs/g" GRAPH});

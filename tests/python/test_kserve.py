@@ -291,8 +291,100 @@ class BinaryTest(KServeCase):
         path = "/v2/models/exp/infer"
         self.check_error(self.server.send("POST", path, body + b"!", headers), 400, "1 bytes")
         self.check_error(self.server.send("POST", path, body[:-8]), 400, LENGTH)
-        for length in "", "x", "-1", "0", "1.5", str(len(body) + 1), str(2**64 + 9):
+        for length in "", "x", "-1", "1.5", str(len(body) + 1), str(2**64 + 9):
             self.check_error(self.server.send("POST", path, body, {LENGTH: length}), 400, LENGTH)
+
+
+class RawTest(KServeCase):
+    def raw(self, model, body, query=""):
+        return self.server.send("POST", f"/v2/models/{model}/infer{query}", body, {LENGTH: "0"})
+
+    def raw_outputs(self, *request):
+        reply = self.raw(*request)
+        self.assertEqual(reply.status, 200, reply.body)
+        return [tuple(output.values()) for output in unframed(reply)["outputs"]]
+
+    def test_the_open_size_follows_from_the_length(self):
+        body = bytes(range(48))
+        for dtype, declared, shape in [
+            ("float32", [None, 3], [4, 3]),
+            ("int16", [2, None, 4], [2, 3, 4]),
+            ("bfloat16", [4, 6], [4, 6]),
+            ("uint64", None, [6]),
+        ]:
+            self.store({"x": placeholder(dtype=dtype, shape=declared)})
+            self.assertEqual(
+                self.raw_outputs("graph.g", body), [("x", DATATYPES[dtype], shape, body)]
+            )
+        self.assertEqual(self.raw_outputs("graph.g", b""), [("x", "UINT64", [0], b"")])
+        self.store({"x": placeholder(dtype="bool", shape=[])})
+        self.assertEqual(self.raw_outputs("graph.g", b"\7"), [("x", "BOOL", [], b"\1")])
+
+    def test_every_output_is_binary(self):
+        self.store(CENTRE, fetch=["m", "centred"])
+        x = np.float32([[1, 2, 3], [3, 6, 9]])
+        expected = [
+            ("m", "FP32", [3], x.mean(0).tobytes()),
+            ("centred", "FP32", [2, 3], (x - x.mean(0)).tobytes()),
+        ]
+        self.assertEqual(
+            self.raw_outputs("graph.g/versions/" + self.version(), x.tobytes()), expected
+        )
+
+    def version(self):
+        return self.ok("GET", "/v2/models/graph.g").json()["versions"][0]
+
+    def test_a_string_is_the_whole_body(self):
+        for shape in [1], [], None:
+            self.store({"x": placeholder(dtype="string", shape=shape)})
+            for text in b"", "né\0".encode(), strings(b"a"):
+                expected = [("x", "BYTES", [1] if shape is None else shape, strings(text))]
+                self.assertEqual(self.raw_outputs("graph.g", text), expected)
+        self.check_error(self.raw("graph.g", b"\xff"), 422, 'input "x": ', "not UTF-8")
+
+    def test_other_placeholders_have_a_default_or_come_in_the_query(self):
+        nodes = {"x": placeholder(dtype="uint8"), "y": op("add", x=ref("x"), y=ref("k"))}
+        self.store(nodes | {"k": placeholder(dtype="uint8", default=1)})
+        self.assertEqual(self.raw_outputs("graph.g", b"ab"), [("y", "UINT8", [2], b"bc")])
+        self.assertEqual(self.raw_outputs("graph.g", b"ab", "?k=2"), [("y", "UINT8", [2], b"cd")])
+        self.store(nodes | {"k": placeholder(dtype="uint8")})
+        self.check_error(self.raw("graph.g", b"ab"), 422, "2 placeholders could take it")
+        self.store({"y": 1})
+        self.check_error(self.raw("graph.g", b"ab"), 422, "no unfed placeholder")
+
+    def test_a_shape_that_the_length_does_not_settle(self):
+        for dtype, shape, phrase in [
+            ("uint8", [None, None], "cannot settle the shape [null,null]"),
+            ("uint8", [None, 0], "cannot settle the shape [null,0]"),
+            ("float32", [None, 2], "has 12 bytes: expected a multiple of 8, for FP32"),
+            ("float64", None, "has 12 bytes: expected a multiple of 8, for FP64"),
+            ("float32", [2], "has 12 bytes: expected 8, for FP32 of shape [2]"),
+            ("string", [None], "is one string"),
+            ("string", [2], "is one string"),
+        ]:
+            self.store({"x": placeholder(dtype=dtype, shape=shape)})
+            self.check_error(self.raw("graph.g", bytes(12)), 422, 'input "x": ', phrase)
+
+    def test_an_op_takes_what_its_metadata_or_its_dtype_says(self):
+        for model, query, body, datatype, result in [
+            ("mean", "", np.float64([1, 2]), "FP64", np.float64(1.5)),
+            ("mean", "?dtype=float32", np.float32([1, 2]), "FP32", np.float32(1.5)),
+            ("cast", "?dtype=int8", np.float64([1, 2]), "INT8", np.int8([1, 2])),
+            ("gather", "?params=5,6&dtype=int8", np.int64([1, 1]), "INT8", np.int8([6, 6])),
+            ("index", "?slice=-1", np.float64([1, 2]), "FP64", np.float64(2)),
+            ("string_length", "", np.uint8([97, 98]), "INT64", np.int64([2])),
+        ]:
+            expected = [("output", datatype, list(result.shape), result.tobytes())]
+            self.assertEqual(self.raw_outputs(model, body.tobytes(), query), expected)
+
+    def test_an_op_that_does_not_need_one_tensor(self):
+        for model, query, phrase in [
+            ("add", "", "could be x or y"),
+            ("concat", "", "concat needs a list of them"),
+            ("abs", "?x=1", "abs needs no more than it has"),
+            ("index", "", 'index needs "slice"'),
+        ]:
+            self.check_error(self.raw(model, bytes(8), query), 422, phrase)
 
 
 def is_repeatable_call(case):
