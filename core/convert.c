@@ -48,7 +48,7 @@ bool convert_check(Task *task, DType from, DType to, const Place *place) {
     if (from == DTYPE_UNKNOWN || (from == DTYPE_STRING) == (to == DTYPE_STRING))
         return true;
     return task_fail(task, ERROR_BAD_DTYPE, place, "%s cannot be cast to %s%s", dtype_name(from),
-                     dtype_name(to), from == DTYPE_STRING ? ": use string_to_number" : "");
+                     dtype_name(to), dtype_in(to, DTYPES_NUMBER) ? ": use string_to_number" : "");
 }
 
 typedef struct Conversion {

@@ -87,17 +87,25 @@ static bool read_piece(void *reading, size_t begin, size_t end) {
     return read_while_fitting(reading, begin, end) == end;
 }
 
-static Label expectation(Fit fit, DType dtype) {
+static Label expectation(Text text, DType dtype) {
+    uint64_t element;
+    Fit fit = read_freely(&element, dtype, text);
     Label label = {""};
     if (fit == FIT_NOT_A_NUMBER)
         label_append(&label, "a number, such as \"-1.5e3\"");
     else if (fit == FIT_NOT_WHOLE)
-        label_append(&label, "a whole number for %s. Give a float \"dtype\"", dtype_name(dtype));
+        label_append(&label, "a whole number for %s", dtype_name(dtype));
     else if (dtype_in(dtype, DTYPES_FLOAT))
         label_append(&label, "a number within the range of %s", dtype_name(dtype));
     else
-        label_append(&label, "%" PRId64 " to %" PRIu64 " for %s. Give a wider \"dtype\"",
-                     dtype_traits[dtype].lowest, dtype_traits[dtype].highest, dtype_name(dtype));
+        label_append(&label, "%" PRId64 " to %" PRIu64 " for %s", dtype_traits[dtype].lowest,
+                     dtype_traits[dtype].highest, dtype_name(dtype));
+    static const DType widest[] = {DTYPE_INT64, DTYPE_UINT64, DTYPE_FLOAT64};
+    size_t i = dtype_in(dtype, DTYPES_FLOAT) ? COUNT_OF(widest) - 1 : 0;
+    while (i < COUNT_OF(widest) && read_freely(&element, widest[i], text) != FITS)
+        i++;
+    if (i < COUNT_OF(widest))
+        label_append(&label, ". Give a \"dtype\" that holds it, such as %s", dtype_name(widest[i]));
     return label;
 }
 
@@ -110,5 +118,5 @@ bool texts_to_numbers(Task *task, const Tensor *texts, Tensor *output, const Pla
     return task_continues(task) &&
            task_fail(task, ERROR_BAD_VALUE, place, "found \"%s\" at position %s: expected %s",
                      text_label(reading.texts[odd]).text, position_label(&texts->shape, odd).text,
-                     expectation(read_one(&reading, odd), output->dtype).text);
+                     expectation(reading.texts[odd], output->dtype).text);
 }

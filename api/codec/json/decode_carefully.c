@@ -66,6 +66,19 @@ bool span_check_shape(const Span *span, const Place *place) {
     return true;
 }
 
+/* For an integer that float64 would change: a dtype that holds it or, failing that, rounds it. */
+static DType dtype_for_integer(Text token) {
+    uint64_t element;
+    return decode_token(&element, DTYPE_INT64, token, false) == FITS    ? DTYPE_INT64
+           : decode_token(&element, DTYPE_UINT64, token, false) == FITS ? DTYPE_UINT64
+                                                                        : DTYPE_FLOAT64;
+}
+
+static bool is_quoted_number(Text token) {
+    return token.bytes[0] == '"' &&
+           number_is_well_formed((Text){token.bytes + 1, token.length - 2});
+}
+
 static Label expectation(DType dtype, Fit fit, Text token) {
     const DTypeTraits *traits = &dtype_traits[dtype];
     Label label = {""};
@@ -74,15 +87,17 @@ static Label expectation(DType dtype, Fit fit, Text token) {
     else if (dtype == DTYPE_BOOL)
         label_append(&label, "true or false");
     else if (fit == FIT_LOSES_DIGITS)
-        label_append(&label, "an integer that float64 holds. Give the tensor a dtype, as in "
-                             "{\"dtype\": \"int64\", \"data\": [...]}");
+        label_append(&label,
+                     "an integer that float64 holds. Give the tensor a dtype, as in "
+                     "{\"dtype\": \"%s\", \"data\": [...]}",
+                     dtype_name(dtype_for_integer(token)));
     else if (dtype_in(dtype, DTYPES_INTEGER))
         label_append(&label, "a whole number from %" PRId64 " to %" PRIu64, traits->lowest,
                      traits->highest);
     else if (fit == FIT_OUT_OF_RANGE)
         label_append(&label, "a number in its range, or \"Infinity\"");
     else
-        label_append(&label, "a number%s", token.bytes[0] == '"' ? ", without quotes" : "");
+        label_append(&label, "a number%s", is_quoted_number(token) ? ", without quotes" : "");
     return label;
 }
 
