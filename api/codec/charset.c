@@ -16,9 +16,11 @@ enum { MAX_NAME_LENGTH = 40, MAX_EXPANSION = 16 };
 /* iconv reads more into a name than a character set: after a slash or a comma come its options, and
  * one with no letters stands for the locale's. */
 static bool is_plain_name(Text name) {
-    for (size_t i = 0; i < name.length; i++)
-        if (!isalnum((unsigned char)name.bytes[i]) && (i == 0 || !memchr("-_.:", name.bytes[i], 4)))
+    for (size_t i = 0; i < name.length; i++) {
+        char c = name.bytes[i];
+        if (!isalnum((unsigned char)c) && !(i > 0 && c && strchr("-_.:", c)))
             return false;
+    }
     return name.length <= MAX_NAME_LENGTH;
 }
 

@@ -3,13 +3,13 @@
 import io
 import itertools
 import struct
-import unittest
 import zlib
 
 import numpy as np
 from forms import from_npy, npy, op, placeholder, ref
 from harness import Server
 from PIL import Image, ImageOps
+from replies import ReplyTest
 
 PNG, JPEG = "image/png", "image/jpeg"
 COLOR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}  # by channels
@@ -74,7 +74,7 @@ def upright(file):
     return np.atleast_3d(ImageOps.exif_transpose(Image.open(io.BytesIO(file))))
 
 
-class ImageTest(unittest.TestCase):
+class ImageTest(ReplyTest):
     @classmethod
     def setUpClass(cls):
         cls.server = Server("--max-body", "16M", "--max-memory", "64M")
@@ -96,10 +96,6 @@ class ImageTest(unittest.TestCase):
         np.testing.assert_array_equal(raw, samples, strict=True)
         fractions = samples.astype("f4") / np.float32(np.iinfo(samples.dtype).max)
         np.testing.assert_array_equal(self.read(file, kind), fractions, strict=True)
-
-    def assert_refused(self, reply, status, words):
-        self.assertEqual(reply.status, status, reply.body[:300])
-        self.assertIn(words, reply.json()["detail"])
 
     def test_what_pillow_writes(self):
         for samples in *(noise(channels) for channels in COLOR_TYPES), noise(1, 16):

@@ -1,10 +1,10 @@
 """What a body's Content-Type decides, and text that has more than one spelling."""
 
 import json
-import unittest
 from urllib.parse import quote
 
 from harness import Server
+from replies import ReplyTest
 
 READ = "application/json, application/x-npy, text/csv, image/png or image/jpeg"
 WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -19,7 +19,7 @@ FOREIGN = {
 }
 
 
-class MediaTypeTest(unittest.TestCase):
+class MediaTypeTest(ReplyTest):
     @classmethod
     def setUpClass(cls):
         cls.server = Server("--max-body", "8M", "--max-memory", "16M")
@@ -27,13 +27,6 @@ class MediaTypeTest(unittest.TestCase):
 
     def send(self, path, body, media_type, method="POST"):
         return self.server.send(method, path, body, {"Content-Type": media_type})
-
-    def assert_gives(self, reply, data):
-        self.assertEqual(reply.json().get("data"), data, reply.body[:300])
-
-    def assert_refused(self, reply, status, words):
-        self.assertEqual(reply.status, status, reply.body[:300])
-        self.assertIn(words, reply.json()["detail"])
 
     def test_a_type_that_is_not_read(self):
         for media_type, file in FOREIGN.items():

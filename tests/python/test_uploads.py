@@ -5,13 +5,13 @@ import json
 import random
 import subprocess
 import tempfile
-import unittest
 from pathlib import Path
 
 import numpy as np
 from forms import from_npy, npy, op, placeholder, ref
 from harness import Server
 from PIL import Image
+from replies import ReplyTest
 
 SHEET = b"a,b\n1,2\n3,6\n"
 
@@ -33,7 +33,7 @@ def image_file(kind):
     return file.getvalue()
 
 
-class UploadTest(unittest.TestCase):
+class UploadTest(ReplyTest):
     @classmethod
     def setUpClass(cls):
         cls.server = Server("--max-body", "4M")
@@ -45,13 +45,6 @@ class UploadTest(unittest.TestCase):
 
     def send(self, path, *parts, **options):
         return self.send_body(path, form(*parts), **options)
-
-    def assert_gives(self, reply, data):
-        self.assertEqual(reply.json().get("data"), data, reply.body[:300])
-
-    def assert_refused(self, reply, status, words):
-        self.assertEqual(reply.status, status, reply.body[:300])
-        self.assertIn(words, reply.json()["detail"])
 
     def test_curl(self):
         with tempfile.TemporaryDirectory() as folder:
