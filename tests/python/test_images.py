@@ -180,6 +180,11 @@ class ImageTest(ReplyTest):
         for trailer in second, video, bytes(16):  # in place of the marker that ends it
             self.assert_reads(file[:-2] + trailer, opened(file), JPEG)
 
+    def test_zeros_do_not_stand_in_for_lost_pixels(self):
+        file = saved(picture(noise(3, size=(64, 64))), "JPEG")
+        self.assert_reads(file + bytes(99_999), opened(file), JPEG)
+        self.assert_refused(self.send("/sum", file[:-500] + bytes(99_999), JPEG), 400, "cut short")
+
     def test_placeholders_keep_the_names_of_options(self):
         nodes = {
             "image": placeholder(dtype="uint8"),
