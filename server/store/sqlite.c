@@ -18,6 +18,18 @@ static Connection *borrow(SqliteStore *store, bool writes) {
     return &store->connections[at];
 }
 
+void outwait_readers(SqliteStore *store) {
+    const Connection *readers = store->connections + 1;
+    uint64_t awaited[SQLITE_READERS];
+    pthread_mutex_lock(&store->lock);
+    for (size_t i = 0; i < SQLITE_READERS; i++)
+        awaited[i] = readers[i].returned + readers[i].is_busy;
+    for (size_t i = 0; i < SQLITE_READERS; i++)
+        while (readers[i].returned < awaited[i])
+            pthread_cond_wait(&store->connection_freed, &store->lock);
+    pthread_mutex_unlock(&store->lock);
+}
+
 /* It may need memory. If it fails, the connection's next session tries again before it begins. */
 static bool roll_back(Connection *connection) {
     if (!sqlite3_get_autocommit(connection->db))
@@ -30,9 +42,10 @@ static void end_session(Session *session) {
     Connection *connection = (Connection *)session;
     roll_back(connection);
     if (connection->writes && session->task->failed && store->file >= 0)
-        file_recover_space(store);
+        log_recover_space(store);
     pthread_mutex_lock(&store->lock);
     connection->is_busy = false;
+    connection->returned++;
     pthread_cond_broadcast(&store->connection_freed);
     pthread_mutex_unlock(&store->lock);
 }
@@ -45,6 +58,9 @@ static Session *begin(Store *base, Task *task, bool writes) {
     connection->session = (Session){base, task};
     connection->moment = recent_moment(store->recent);
     connection->writes = writes;
+    connection->found_disk_full = false;
+    if (writes)
+        log_keep_short(store);
     if ((roll_back(connection) || query_fail(connection)) &&
         query_finish(connection, query_start(connection, writes ? "BEGIN IMMEDIATE" : "BEGIN", ""),
                      NULL))
@@ -108,7 +124,7 @@ Store *sqlite_store_open(const char *path, size_t max_bytes) {
                   .close = close_store},
         .max_bytes = max_bytes,
         .file = -1,
-        .log = -1,
+        .log = {.file = -1},
         .recent = recent_create(),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .connection_freed = PTHREAD_COND_INITIALIZER,

@@ -14,11 +14,6 @@
 
 #define APPLICATION_ID 0x544E5344 /* "TNSD" */
 #define FORMAT_VERSION 1
-#define PAGE_SIZE 8192
-#define LOG_RESERVE 1048576 /* bytes: enough to delete a variable of several gigabytes */
-#define LOG_KEPT 8388608    /* bytes: a longer log is cut back to this */
-#define SQL_NUMBER(macro) SQL_DIGITS(macro)
-#define SQL_DIGITS(digits) #digits
 
 #define COUNT_BYTES(table)                                                                         \
     "CREATE TRIGGER " table "_added AFTER INSERT ON " table                                        \
@@ -54,9 +49,7 @@ static const char writer_settings[] =
     "PRAGMA journal_mode = WAL;"
     "PRAGMA synchronous = FULL;"
     "PRAGMA secure_delete = OFF;" /* or a delete would write as much as it frees */
-    "PRAGMA temp_store = MEMORY;"
-    "PRAGMA wal_autocheckpoint = 500;"
-    "PRAGMA journal_size_limit = " SQL_NUMBER(LOG_KEPT) ";";
+    "PRAGMA temp_store = MEMORY;";
 /* clang-format on */
 
 static bool refuse(const char *path, const char *reason) {
@@ -98,25 +91,14 @@ static bool connect_to(Connection *connection, const char *path) {
     if (sqlite3_open_v2(path, &connection->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) !=
         SQLITE_OK)
         return query_fail(connection);
-    sqlite3_busy_timeout(connection->db, 2000);
+    sqlite3_busy_timeout(connection->db, BUSY_MILLISECONDS);
     sqlite3_file_control(connection->db, "main", SQLITE_FCNTL_PERSIST_WAL, &keep_log);
     sqlite3_db_config(connection->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     return true;
 }
 
-static bool execute(Connection *connection, const char *sql) {
-    return sqlite3_exec(connection->db, sql, NULL, NULL, NULL) == SQLITE_OK ||
-           query_fail(connection);
-}
-
 static bool read_pragma(Connection *connection, const char *sql, int64_t *value) {
     return query_finish(connection, query_start(connection, sql, ""), value);
-}
-
-/* Zeros after the last frame mean nothing to SQLite. A full disk is no reason to stop. */
-static void reserve_log(const SqliteStore *store) {
-    if (store->log >= 0)
-        posix_fallocate(store->log, 0, LOG_RESERVE);
 }
 
 /* Only `check_identity` prints; the rest leave their error in the task. */
@@ -125,22 +107,21 @@ static bool open_connections(SqliteStore *store, const char *path) {
     int64_t pages = 0, application = 0, version = 0;
     size_t bytes;
     if (!connect_to(writer, path) || !read_pragma(writer, "PRAGMA page_count", &pages) ||
-        (pages == 0 && !execute(writer, schema)) ||
+        (pages == 0 && !query_script(writer, schema)) ||
         !read_pragma(writer, "PRAGMA application_id", &application) || /* the log may know better */
         !read_pragma(writer, "PRAGMA user_version", &version) ||
-        !check_identity(path, application, version) || !execute(writer, writer_settings) ||
+        !check_identity(path, application, version) || !query_script(writer, writer_settings) ||
         !count_stored(writer, &bytes))
         return false;
     store->store.stored_bytes = bytes;
     sqlite3_db_config(writer->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
     if (store->file < 0)
         return true;
-    store->log =
-        open(sqlite3_filename_wal(sqlite3_db_filename(writer->db, "main")), O_RDWR | O_CLOEXEC);
-    reserve_log(store);
+    if (!log_open(store))
+        return false;
     for (Connection *reader = writer + 1; reader <= writer + SQLITE_READERS; reader++)
         if (!connect_to(reader, path) ||
-            !execute(reader, "PRAGMA query_only = ON; SELECT bytes FROM totals"))
+            !query_script(reader, "PRAGMA query_only = ON; SELECT bytes FROM totals"))
             return false;
     return true;
 }
@@ -162,9 +143,9 @@ bool file_open(SqliteStore *store, const char *path) {
 
 /* SQLite empties the log as it closes, and the disk may fill before the next start. */
 void file_close(SqliteStore *store) {
-    reserve_log(store);
-    if (store->log >= 0)
-        close(store->log);
+    log_reserve(&store->log);
+    if (store->log.file >= 0)
+        close(store->log.file);
     if (store->file >= 0)
         close(store->file);
 }
@@ -180,18 +161,7 @@ bool file_reserve(SqliteStore *store, Connection *writer) {
     if (failure && ftruncate(store->file, file.st_size) != 0) /* it may have taken a part */
         failure = errno;
     return !failure || (failure == ENOSPC || failure == EDQUOT || failure == EFBIG
-                            ? fail_disk_full(writer->session.task)
+                            ? query_fail_disk_full(writer)
                             : task_fail(writer->session.task, ERROR_STORE_UNAVAILABLE, NULL,
                                         "the store failed: %s", strerror(failure)));
-}
-
-/* The first commit after a whole checkpoint starts the log again, and cuts it to the size limit. */
-void file_recover_space(SqliteStore *store) {
-    sqlite3 *writer = store->connections->db;
-    sqlite3_wal_checkpoint_v2(writer, NULL, SQLITE_CHECKPOINT_RESTART, NULL, NULL);
-    sqlite3_exec(writer,
-                 "PRAGMA journal_size_limit = " SQL_NUMBER(
-                     LOG_RESERVE) "; UPDATE totals SET recoveries = recoveries + 1",
-                 NULL, NULL, NULL);
-    sqlite3_exec(writer, "PRAGMA journal_size_limit = " SQL_NUMBER(LOG_KEPT), NULL, NULL, NULL);
 }

@@ -4,6 +4,11 @@
 #include <errno.h>
 #include <stdarg.h>
 
+bool query_fail_disk_full(Connection *connection) {
+    connection->found_disk_full = true;
+    return fail_disk_full(connection->session.task);
+}
+
 bool query_fail(Connection *connection) {
     Task *task = connection->session.task;
     int code = sqlite3_errcode(connection->db) & 0xFF, cause = sqlite3_system_errno(connection->db);
@@ -11,7 +16,7 @@ bool query_fail(Connection *connection) {
     const char *message = sqlite3_errmsg(connection->db);
     if (code == SQLITE_FULL ||
         (code == SQLITE_IOERR && (cause == ENOSPC || cause == EDQUOT || cause == EFBIG)))
-        return fail_disk_full(task);
+        return query_fail_disk_full(connection);
     ErrorCode error = code == SQLITE_NOMEM                             ? ERROR_OVERLOADED
                       : code == SQLITE_TOOBIG                          ? ERROR_TOO_LARGE
                       : code == SQLITE_CORRUPT || code == SQLITE_ERROR ? ERROR_INTERNAL
@@ -49,6 +54,11 @@ sqlite3_stmt *query_start(Connection *connection, const char *sql, const char *t
     }
     va_end(arguments);
     return status == SQLITE_OK || query_fail(connection) ? statement : NULL;
+}
+
+bool query_script(Connection *connection, const char *sql) {
+    return sqlite3_exec(connection->db, sql, NULL, NULL, NULL) == SQLITE_OK ||
+           query_fail(connection);
 }
 
 void query_regardless(Connection *connection, const char *sql) {

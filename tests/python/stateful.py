@@ -47,15 +47,16 @@ class StoreTest(unittest.TestCase):
             server.close(expected_status)
 
     @contextlib.contextmanager
-    def traced(self, calls):
+    def traced(self, calls, flags=(), prefix=()):
         """Runs a server under strace. Yields a file that afterwards holds those system calls."""
         trace = self.folder / "trace"
         strace = ["strace", "-f", "-y", "-o", trace, "-e", calls]
         result = subprocess.run([*strace, "true"], capture_output=True, text=True)
         if result.returncode != 0:
             self.skipTest(f"processes cannot be traced here: {result.stderr.strip()}")
+        # The leak check cannot run under a tracer.
         no_leak_check = f"ASAN_OPTIONS={os.environ.get('ASAN_OPTIONS', '')}:detect_leaks=0"
-        self.start(prefix=[*strace, "-E", no_leak_check])  # which cannot run under a tracer
+        self.start(*flags, prefix=[*strace, "-E", no_leak_check, *prefix])
         tracer = self.server.process
         server = int(Path(f"/proc/{tracer.pid}/task/{tracer.pid}/children").read_text())
         try:

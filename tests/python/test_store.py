@@ -1,9 +1,11 @@
 """The store's file: whose it is, its limits, full disks, old formats, backup and restore."""
 
+import contextlib
 import json
 import os
 import re
 import shutil
+import sqlite3
 import subprocess
 import threading
 import time
@@ -273,6 +275,84 @@ class DiskTest(FullCase):
             (self.folder / "other").unlink()
             self.write(400 * KIB, 201)
             self.drop(list(self.held))
+
+
+@contextlib.contextmanager
+def long_reader(store):
+    """Holds a snapshot from outside the server, as a backup does."""
+    with contextlib.closing(sqlite3.connect(f"file:{store}?mode=ro", uri=True)) as database:
+        database.execute("BEGIN")
+        database.execute("SELECT * FROM totals").fetchall()
+        yield database
+
+
+class LogTest(StoreTest):
+    SIZE = 4 * MIB
+    BOUND = 16 * MIB + 2 * SIZE * 1.02  # pages have headers, and the log's frames do too
+
+    def log_size(self):
+        return (self.folder / "tensord.db-wal").stat().st_size
+
+    def rewrite(self, times, client=None):
+        """Gives the size of the log after each write."""
+        body, sizes = npy(np.zeros(self.SIZE, "uint8")), []
+        for _ in range(times):
+            self.put("written", body, NPY, client=client)
+            sizes.append(self.log_size())
+        return sizes
+
+    def beside_readers(self, job):
+        """A slice of a variable that is not in memory is read from the file each time."""
+        self.start()
+        self.put("read", npy(np.arange(MIB)), NPY)
+        self.start()
+        is_done = threading.Event()
+
+        def read(client):
+            while not is_done.is_set():
+                got = self.get("read", "1:900000:100", client)
+                self.assertTrue(np.array_equal(got, np.arange(1, 900_000, 100)))
+
+        def write(client):
+            try:
+                return job(client)
+            finally:
+                is_done.set()
+
+        return self.in_parallel([read] * 8 + [write])[-1]
+
+    def test_it_stays_short_under_readers_that_never_pause(self):
+        self.assertLess(max(self.beside_readers(lambda c: self.rewrite(30, c))), self.BOUND)
+
+    def test_writes_go_on_through_a_backup_and_then_it_shrinks(self):
+        def write(client):
+            with long_reader(self.store) as backup:
+                during = self.rewrite(12, client)
+                names = backup.execute("SELECT name FROM records WHERE kind = 1").fetchall()
+                self.assertEqual(names, [("read",)])
+            return during, self.rewrite(12, client)
+
+        during, after = self.beside_readers(write)
+        self.assertGreater(during[-1], self.BOUND)
+        self.assertLess(max(after[1:]), self.BOUND)
+
+    def test_no_write_sleeps_for_a_backup(self):
+        """SQLite waits for a lock by sleeping, and nothing else makes a writer sleep."""
+        self.start()
+        self.put("v", 0)
+        self.stop()
+        limits = {"flags": ("--max-store", "6M"), "prefix": ("prlimit", f"--fsize={30 * MIB}")}
+        with self.traced("/nanosleep,fdatasync", **limits) as trace, long_reader(self.store):
+            self.rewrite(5)
+            for size, reason in (self.SIZE, b"--max-store"), (16 * MIB, b"disk is full"):
+                refused = self.put("more", npy(np.zeros(size, "uint8")), NPY, status=507)
+                self.assertIn(reason, refused.body)
+                self.call("assign_add", name="v", value=1)
+            self.assert_holds("v", 2.0)
+            calls = trace.read_text()
+        committers = set(re.findall(r"^(\d+) +fdatasync\(.*-wal>", calls, re.M))
+        self.assertTrue(committers)
+        self.assertFalse(committers & set(re.findall(r"^(\d+) +\w*nanosleep", calls, re.M)))
 
 
 class BackupTest(StoreTest):
