@@ -84,6 +84,7 @@ static void close_store(Store *base) {
     for (size_t i = 0; i < base->readers + base->writers; i++)
         link_drop(&store->links[i]);
     PQconninfoFree(store->settings);
+    free(store->addresses.items);
     free(store);
 }
 

@@ -44,12 +44,8 @@ static void ignore_notice(void *context, const char *message) {
     (void)message;
 }
 
-/* Where to connect: lists of one length, or empty for what the URL says. */
-typedef struct Hosts {
-    char *names, *addresses, *ports;
-} Hosts;
-
-static bool start_connecting_to(Link *link, Hosts hosts) {
+/* Empty lists leave it to the URL. */
+static bool start_connecting_to(Link *link, char *const lists[static ADDRESS_PARTS]) {
     PostgresStore *store = store_of(link);
     /* The URL overrides what comes before it. */
     const char *const settings[][2] = {
@@ -57,9 +53,9 @@ static bool start_connecting_to(Link *link, Hosts hosts) {
         {"target_session_attrs", "primary"}, /* a standby could serve stale reads */
         {"tcp_user_timeout", "10000"},
         {"dbname", store->options.location},
-        {"host", hosts.names},
-        {"hostaddr", hosts.addresses},
-        {"port", hosts.ports},
+        {"host", lists[ADDRESS_HOST]},
+        {"hostaddr", lists[ADDRESS_NUMBER]},
+        {"port", lists[ADDRESS_PORT]},
         {"client_encoding", "SQL_ASCII"}, /* so the server converts no text */
         {"connect_timeout", "2"},         /* which only the ping heeds */
     };
@@ -73,36 +69,30 @@ static bool start_connecting_to(Link *link, Hosts hosts) {
         return fail_out_of_memory(link->session.task);
     PQsetNoticeProcessor(connection, ignore_notice, NULL);
     PQsetErrorVerbosity(connection, PQERRORS_VERBOSE);
-    bool is_start_up = link->role == ROLE_LISTENER && store->closing_event < 0;
-    if (is_start_up)
-        store->settings = PQconninfo(connection);
+    bool is_first = link->role == ROLE_LISTENER && !store->settings;
+    if (is_first && (store->settings = PQconninfo(connection)))
+        addresses_refresh(store);
     if (PQstatus(connection) != CONNECTION_BAD)
         return true;
-    link->progress.is_refused =
-        is_start_up && PQpingParams(names, values, true) == PQPING_NO_ATTEMPT;
+    link->progress.is_refused = is_first && PQpingParams(names, values, true) == PQPING_NO_ATTEMPT;
     return fail_to_connect(link);
 }
 
-/* libpq tries the next host when one refuses, but would wait for ever for one that is frozen. So
- * each time that the listener gives up, every connection starts one further down the list. */
 static bool start_connecting(Link *link) {
-    const PostgresStore *store = store_of(link);
-    size_t steps = store->silent_hosts;
-    Hosts hosts = {rotated_setting(store->settings, "host", steps),
-                   rotated_setting(store->settings, "hostaddr", steps),
-                   rotated_setting(store->settings, "port", steps)};
-    bool done = hosts.names && hosts.addresses && hosts.ports
-                    ? start_connecting_to(link, hosts)
-                    : fail_out_of_memory(link->session.task);
-    free(hosts.names);
-    free(hosts.addresses);
-    free(hosts.ports);
+    PostgresStore *store = store_of(link);
+    if (link->role == ROLE_LISTENER && store->settings)
+        addresses_refresh(store);
+    char *lists[ADDRESS_PARTS];
+    bool done = addresses_join(store, lists) ? start_connecting_to(link, lists)
+                                             : fail_out_of_memory(link->session.task);
+    for (size_t part = 0; part < ADDRESS_PARTS; part++)
+        free(lists[part]);
     return done;
 }
 
-static bool give_up_host(Link *link) {
+static bool give_up_address(Link *link) {
     if (link->role == ROLE_LISTENER) {
-        store_of(link)->silent_hosts++;
+        addresses_move(store_of(link), link->wire.connection, TO_BACK);
         store_of(link)->outages++;
     }
     return false;
@@ -115,8 +105,10 @@ static bool finish_connecting(Link *link) {
         if (status == PGRES_POLLING_FAILED)
             return fail_to_connect(link);
         if (!link_wait(link, status == PGRES_POLLING_READING ? POLLIN : POLLOUT))
-            return give_up_host(link);
+            return give_up_address(link);
     }
+    if (link->role == ROLE_LISTENER)
+        addresses_move(store_of(link), connection, TO_FRONT);
     return (PQsetnonblocking(connection, true) == 0 && PQenterPipelineMode(connection)) ||
            fail_to_connect(link);
 }

@@ -55,11 +55,22 @@ typedef struct Link {
     } progress;
 } Link;
 
+/* One place to connect to, as libpq's host, hostaddr and port. Any part may be empty. */
+enum { ADDRESS_HOST, ADDRESS_NUMBER, ADDRESS_PORT, ADDRESS_PARTS };
+typedef struct Address {
+    char parts[ADDRESS_PARTS][256]; /* enough for any name in the DNS */
+} Address;
+
+typedef struct Addresses {
+    Address *items;
+    size_t count;
+} Addresses;
+
 typedef struct PostgresStore {
     Store store; /* first, so that a Store * is a PostgresStore * */
     StoreOptions options;
     PQconninfoOption *settings; /* from the URL and the environment, fixed at start-up; or NULL */
-    atomic_uint silent_hosts;   /* how many the listener has given up connecting to */
+    Addresses addresses;        /* only the listener changes them, and under the lock */
 
     /* By clock_seconds. */
     _Atomic double asked_at;   /* when the listener spoke, if nothing has been heard since; or 0 */
@@ -129,9 +140,20 @@ bool link_wait(Link *link, short events);
 /* postgresql_url.c: prints what is wrong with it. */
 bool check_url(const char *url);
 
-/* postgresql_url.c: a setting's list, such as that of hosts, with its first `steps` entries moved
- * to the end. The caller frees it. NULL if the system refuses the memory. */
-char *rotated_setting(const PQconninfoOption *settings, const char *keyword, size_t steps);
+/* postgresql_url.c: empty if it is not set. */
+const char *find_setting(const PQconninfoOption *settings, const char *keyword);
+
+/* postgresql_addresses.c, for the listener: looks up the hosts of the store's settings, which may
+ * block. If memory is refused, the addresses stay as they were. */
+void addresses_refresh(PostgresStore *store);
+
+/* postgresql_addresses.c, for the listener: moves the address that the connection has reached. */
+typedef enum ListEnd { TO_FRONT, TO_BACK } ListEnd;
+void addresses_move(PostgresStore *store, const PGconn *connection, ListEnd end);
+
+/* postgresql_addresses.c: each part of the addresses as a list with commas, which is empty until
+ * they are known. The caller frees them, even after false, which means that memory was refused. */
+bool addresses_join(PostgresStore *store, char *lists[static ADDRESS_PARTS]);
 
 /* postgresql_connect.c: also sets up the connection, and the tables if there are none. */
 bool link_connect(Link *link);

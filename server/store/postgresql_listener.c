@@ -14,15 +14,14 @@
 #define PING_INTERVAL 0.2
 #define PING_LIMIT 2.0
 #define CONNECT_LIMIT 5.0
-#define ONLY_TRY_LIMIT 15.0 /* enough for TCP to give up on one host, and reach the next */
 
 static void begin_errand(Link *link, double limit) {
     task_start(link->session.task, NULL, limit);
     link->progress = (struct Progress){0};
 }
 
-static bool subscribe(Link *link, double limit) {
-    begin_errand(link, limit);
+static bool subscribe(Link *link) {
+    begin_errand(link, CONNECT_LIMIT);
     if (!link_connect(link) ||
         !link_send(link, SQL("DO $$ BEGIN EXECUTE 'LISTEN ' || " CHANNEL "; END $$")) ||
         !link_query(link, SQL("SELECT bytes FROM tensord_totals")))
@@ -81,7 +80,7 @@ static void *keep_listening(void *argument) {
     while (!store->is_closing) {
         if (link->wire.connection)
             listen_until_lost(store);
-        else if (subscribe(link, CONNECT_LIMIT))
+        else if (subscribe(link))
             store_notify(&store->store, RECORD_VARIABLE, NULL);
         else
             await_news(store);
@@ -90,16 +89,23 @@ static void *keep_listening(void *argument) {
     return NULL;
 }
 
+/* Each silent address counts as an outage, and the next try starts with another. */
+static bool subscribe_anywhere(PostgresStore *store) {
+    for (unsigned tries = 1; !subscribe(&store->listener); tries++)
+        if (store->outages < tries || tries >= store->addresses.count)
+            return false;
+    return true;
+}
+
 static bool try_first(PostgresStore *store) {
     Link *link = &store->listener;
-    bool must_answer = store->options.must_answer;
     Task task;
     link->session.task = &task;
-    bool is_connected = subscribe(link, must_answer ? ONLY_TRY_LIMIT : CONNECT_LIMIT);
+    bool is_connected = subscribe_anywhere(store);
     link->session.task = NULL;
     if (is_connected)
         return true;
-    bool goes_on = !must_answer && !link->progress.is_refused;
+    bool goes_on = !store->options.must_answer && !link->progress.is_refused;
     fprintf(stderr, "tensord: %s: %s\n",
             goes_on ? "starting without the store, until it answers" : "cannot use the store",
             task.error.detail);

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-static const char *find_setting(const PQconninfoOption *settings, const char *keyword) {
+const char *find_setting(const PQconninfoOption *settings, const char *keyword) {
     for (; settings && settings->keyword; settings++)
         if (settings->val && strcmp(settings->keyword, keyword) == 0)
             return settings->val;
@@ -31,18 +31,4 @@ bool check_url(const char *url) {
           "any @ / ? & = or % inside a part written as %40 %2F %3F %26 %3D or %25\n",
           stderr);
     return false;
-}
-
-char *rotated_setting(const PQconninfoOption *settings, const char *keyword, size_t steps) {
-    const char *list = find_setting(settings, keyword), *start = list;
-    size_t count = 1;
-    for (const char *at = list; *at; at++)
-        count += *at == ',';
-    for (steps %= count; steps > 0; steps--)
-        start += strcspn(start, ",") + 1;
-    char *rotated;
-    if (asprintf(&rotated, "%s,%s", start, list) < 0)
-        return NULL;
-    rotated[strlen(list)] = '\0';
-    return rotated;
 }

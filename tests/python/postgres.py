@@ -43,7 +43,8 @@ def binaries():
 class Cluster:
     """The role `app` owns the database `app`, and has no other privilege."""
 
-    def __init__(self, standby_of=None):
+    def __init__(self, standby_of=None, superuser="admin"):
+        self.superuser = superuser
         self.folder = Path(tempfile.mkdtemp())
         self.data, self.log = self.folder / "data", self.folder / "log"
         self.port, self.process = free_port(), None
@@ -57,7 +58,7 @@ class Cluster:
             make = standby_of.command("pg_basebackup", "--no-sync", "-Rcfast", "-D", self.data)
         else:
             make = [binaries() / "initdb", "--no-sync", "--wal-segsize=1", "--locale=C", "-EUTF8"]
-            make += ["-Uadmin", "--auth-local=trust", "--auth-host=md5", self.data]
+            make += [f"-U{superuser}", "--auth-local=trust", "--auth-host=md5", self.data]
         subprocess.run(make, check=True, stdout=subprocess.DEVNULL, **self.owner)
         with (self.data / "postgresql.conf").open("a") as settings:
             settings.write(f"{SETTINGS}port = {self.port}\n")
@@ -77,7 +78,8 @@ class Cluster:
         hosts = ",".join(f"127.0.0.1:{port}" for port in ports or [self.port])
         return f"postgresql://{login}@{hosts}/{database}?options={options}"
 
-    def command(self, program, *arguments, user="admin"):
+    def command(self, program, *arguments, user=None):
+        user = user or self.superuser
         return [binaries() / program, f"-h{self.folder}", f"-p{self.port}", f"-U{user}", *arguments]
 
     def sql(self, script, database="app"):
