@@ -1,5 +1,5 @@
 # Two replicas on PostgreSQL, behind HAProxy, watched by Prometheus. docs/deploying.md says how to
-# make the three secrets that it needs, and how to start it.
+# make the four secrets that it needs, and how to start it.
 name: tensord
 
 x-replica: &replica
@@ -9,8 +9,8 @@ x-replica: &replica
   environment:
     TENSORD_API_KEY: ${TENSORD_API_KEY:?set it to a long random key}
     TENSORD_READ_KEY: ${TENSORD_READ_KEY:?set it to one other long random key}
-    TENSORD_STORE: postgresql://tensord@postgres/tensord
-    PGPASSWORD: ${POSTGRES_PASSWORD:?set it to a long random password}
+    TENSORD_STORE: postgresql://tensord_server@postgres/tensord
+    PGPASSWORD: ${DATABASE_PASSWORD:?set it to one other long random password}
     TENSORD_SHUTDOWN_DELAY: 5 # the proxy needs two seconds to notice
   stop_grace_period: 45s
   mem_limit: 2g # the server's budget is half of this
@@ -19,7 +19,7 @@ x-replica: &replica
   security_opt: ["no-new-privileges:true"]
   restart: unless-stopped
   depends_on:
-    postgres: {condition: service_healthy}
+    database-role: {condition: service_completed_successfully}
 
 services:
   # Two services, so that each can be replaced while the other serves.
@@ -29,7 +29,7 @@ services:
   postgres:
     image: postgres:15
     environment:
-      POSTGRES_USER: tensord
+      POSTGRES_USER: tensord # the superuser, which the replicas do not use
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it to a long random password}
     volumes: ["postgres:/var/lib/postgresql/data"]
     healthcheck:
@@ -38,6 +38,17 @@ services:
       interval: 2s
       retries: 30
     restart: unless-stopped
+
+  # Makes the replicas' role, and ends.
+  database-role:
+    image: postgres:15
+    command: [psql, --quiet, --file=/database.sql, "postgresql://tensord@postgres/tensord"]
+    environment:
+      PGPASSWORD: ${POSTGRES_PASSWORD:?set it to a long random password}
+      DATABASE_PASSWORD: ${DATABASE_PASSWORD:?set it to one other long random password}
+    volumes: ["./database.sql:/database.sql:ro"]
+    depends_on:
+      postgres: {condition: service_healthy}
 
   proxy:
     image: haproxy:2.6

@@ -56,9 +56,9 @@ def helm(*arguments, values, runner=run):
     return runner(*command, input=json.dumps(values), env=ENVIRONMENT)
 
 
-def render(values, release="tensord"):
+def render(values, release="tensord", flags=()):
     """The objects, by kind."""
-    documents = yaml.safe_load_all(helm("template", release, values=values))
+    documents = yaml.safe_load_all(helm("template", release, *flags, values=values))
     return {document["kind"]: document for document in documents if document}
 
 

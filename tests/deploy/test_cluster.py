@@ -2,17 +2,19 @@
 
 import contextlib
 import json
+import re
 import secrets
 import tempfile
 import unittest
 from pathlib import Path
 
 from chart import ENVIRONMENT, KEYS, VARIANTS, helm, pod_template, render
-from harness import free_port
+from harness import ROOT, free_port
 from probes import wait_until
 from programs import attempt, run, running, status_of
 
 HERE = Path(__file__).resolve().parent
+GATE = "MaxUnavailableStatefulSet"  # on by default in Kubernetes 1.35.0 to 1.35.3
 
 
 def etcd(folder, port, peer_port):
@@ -53,6 +55,7 @@ def api_server(folder, port, etcd_port, is_ready):
         "service-account-key-file": key,
         "service-account-signing-key-file": key,
         "service-cluster-ip-range": "10.0.0.0/24",
+        "feature-gates": f"{GATE}=true",
         "disable-admission-plugins": "ServiceAccount",  # no controller runs to make the accounts
     }
     command = ["kube-apiserver", *(f"--{name}={value}" for name, value in flags.items())]
@@ -135,3 +138,50 @@ class Cluster(unittest.TestCase):
         self.assertEqual(self.upgrade("tensord-given", {"existingSecret": "keys"}), first)
         self.kubectl("patch", "secret", "keys", "-p", '{"stringData": {"api-keys": "b"}}')
         self.assertNotEqual(self.upgrade("tensord-given", {"existingSecret": "keys"}), first)
+
+    def run_controller(self, has_gate):
+        """The controller of StatefulSets. With no kubelet every pod is as one of a bad release."""
+        command = ["kube-controller-manager", self.kubeconfig, "--controllers=statefulset"]
+        command += ["--leader-elect=false", "--secure-port=0", f"--feature-gates={GATE}={has_gate}"]
+        self.enterContext(running(command, lambda: True, env=ENVIRONMENT))
+
+    def field(self, kind, name, path):
+        return self.kubectl("get", kind, name, "--ignore-not-found", "-o", f"jsonpath={{{path}}}")
+
+    def await_pod(self, release, tag):
+        image = f"tensord:{tag}"
+        wait_until(lambda: self.field("pod", f"{release}-0", ".spec.containers[0].image") == image)
+
+    def apply(self, release, tag, version):
+        values = {"auth": KEYS, "image": {"tag": tag}}
+        objects = render(values, release, flags=[f"--kube-version={version}"])
+        self.kubectl("apply", "-f", "-", input=json.dumps(objects["StatefulSet"]))
+
+    def test_a_rollback_replaces_a_pod_that_never_became_ready(self):
+        self.run_controller(has_gate=False)
+        release = "tensord-back"
+        for tag in "good", "bad":
+            values = {"auth": KEYS, "image": {"tag": tag}}
+            helm("upgrade", "--install", self.kubeconfig, release, values=values)
+            self.await_pod(release, tag)
+        run("helm", "rollback", self.kubeconfig, release, env=ENVIRONMENT)
+        self.await_pod(release, "good")
+
+    def test_so_does_an_upgrade_where_the_gate_is_on_by_default(self):
+        self.run_controller(has_gate=True)
+        for tag in "bad", "good":
+            self.apply("tensord-gated", tag, "v1.35.3-vendor.1")
+            self.await_pod("tensord-gated", tag)
+
+    def test_the_manual_frees_a_pod_where_the_gate_was_turned_on(self):
+        self.run_controller(has_gate=True)
+        self.apply("tensord", "bad", "v1.36.0")
+        self.await_pod("tensord", "bad")
+        self.apply("tensord", "good", "v1.36.0")
+        wait_until(
+            lambda: self.field("statefulset", "tensord", ".status.observedGeneration") == "2"
+        )
+        self.await_pod("tensord", "bad")
+        manual = (ROOT / "docs/deploying.md").read_text("utf-8")
+        self.kubectl(*re.search(r"`kubectl (delete pod .*?)`", manual)[1].split())
+        self.await_pod("tensord", "good")

@@ -10,12 +10,17 @@ from pathlib import Path
 
 import yaml
 from harness import BINARY, ROOT, Client, Server, free_port
-from postgres import Cluster
+from postgres import Cluster, binaries
 from probes import wait_until
 from programs import attempt, run, running, send, status_of
 
 DOCKER = ROOT / "docker"
-SECRETS = {"TENSORD_API_KEY": "full", "TENSORD_READ_KEY": "read", "POSTGRES_PASSWORD": "p@ss/word"}
+SECRETS = {
+    "TENSORD_API_KEY": "full",
+    "TENSORD_READ_KEY": "read",
+    "POSTGRES_PASSWORD": "p@ss/word",
+    "DATABASE_PASSWORD": "it's \\ :another",
+}
 REPLICAS = ["tensord-1:8080", "tensord-2:8080"]
 
 
@@ -33,31 +38,13 @@ class Compose(unittest.TestCase):
         services = json.loads(done.stdout)["services"]
         for address in REPLICAS:
             replica = services[address.split(":")[0]]
-            self.assertEqual(replica["environment"]["PGPASSWORD"], SECRETS["POSTGRES_PASSWORD"])
+            self.assertEqual(replica["environment"]["PGPASSWORD"], SECRETS["DATABASE_PASSWORD"])
             self.assertTrue(
                 Path(replica["build"]["context"], replica["build"]["dockerfile"]).exists()
             )
         for service in services.values():
             for mount in service.get("volumes", []):
                 self.assertTrue(mount["type"] == "volume" or Path(mount["source"]).is_file(), mount)
-
-    def test_a_replica_starts_on_its_variables(self):
-        services = json.loads(compose_config(SECRETS).stdout)["services"]
-        database, port = Cluster(), free_port()
-        owner = services["postgres"]["environment"]
-        user, password = owner["POSTGRES_USER"], owner["POSTGRES_PASSWORD"]
-        database.sql(
-            f"CREATE USER {user} PASSWORD '{password}'; CREATE DATABASE {user} OWNER {user}"
-        )
-        variables = services["tensord-1"]["environment"]
-        url = variables["TENSORD_STORE"]
-        self.assertIn("@postgres/", url)
-        variables["TENSORD_STORE"] = url.replace("@postgres/", f"@127.0.0.1:{database.port}/")
-        command = [BINARY, "--port", str(port)]
-        with running(command, lambda: status_of(port, "/readyz") == 200, env=variables):
-            for key, status in {"full": 201, "read": 403}.items():
-                reply = send(port, "PUT", "/variables/v", [1], {"Authorization": f"Bearer {key}"})
-                self.assertEqual(reply.status, status)
 
     def test_no_secret_has_a_default(self):
         for name in SECRETS:
@@ -79,6 +66,65 @@ class Compose(unittest.TestCase):
 
     def test_haproxy_accepts_its_settings_with_no_warning(self):
         run("haproxy", "-c", "-dW", "-f", DOCKER / "haproxy.cfg")
+
+
+class Database(unittest.TestCase):
+    """The services' commands and variables, on a cluster that is set up as the image does it."""
+
+    def setUp(self):
+        self.services = json.loads(compose_config(SECRETS).stdout)["services"]
+        variables = self.services["postgres"]["environment"]
+        user, self.root_password = variables["POSTGRES_USER"], variables["POSTGRES_PASSWORD"]
+        self.cluster = Cluster(superuser=user)
+        self.addCleanup(self.cluster.stop)
+        self.cluster.sql(
+            f"ALTER USER {user} PASSWORD '{self.root_password}'; CREATE DATABASE {user}"
+        )
+
+    def on_loopback(self, text):
+        return text.replace("@postgres/", f"@127.0.0.1:{self.cluster.port}/")
+
+    def make_role(self):
+        service = self.services["database-role"]
+        (program, *arguments), (mount,) = service["command"], service["volumes"]
+        arguments = [
+            self.on_loopback(a.replace(mount["target"], mount["source"])) for a in arguments
+        ]
+        run(binaries() / program, *arguments, env=service["environment"])
+
+    @contextlib.contextmanager
+    def replica(self, **changes):
+        """Gives a function that sends a request with a key."""
+        variables, port = self.services["tensord-1"]["environment"] | changes, free_port()
+        variables["TENSORD_STORE"] = self.on_loopback(variables["TENSORD_STORE"])
+        command = [BINARY, "--port", str(port)]
+        with running(command, lambda: status_of(port, "/readyz") == 200, env=variables):
+            yield lambda key, *request: send(port, *request, {"Authorization": f"Bearer {key}"})
+
+    def test_a_replica_starts_as_an_ordinary_role(self):
+        self.make_role()
+        with self.replica() as as_key:
+            for key, status in {"full": 201, "read": 403}.items():
+                self.assertEqual(as_key(key, "PUT", "/variables/v", [1]).status, status)
+            powers = self.cluster.sql(
+                "SELECT DISTINCT rolsuper OR rolcreaterole OR rolcreatedb OR rolreplication"
+                " FROM pg_stat_activity JOIN pg_roles ON oid = usesysid"
+                " WHERE application_name LIKE 'tensord%'"
+            )
+        self.assertEqual(powers, [("f",)])
+        self.assertNotIn(self.root_password, json.dumps(self.services["tensord-1"]))
+
+    def test_the_role_takes_over_a_store_that_the_superuser_made(self):
+        as_root = {"TENSORD_STORE": "postgresql://tensord@postgres/tensord"}
+        with self.replica(**as_root, PGPASSWORD=self.root_password) as old:
+            self.assertEqual(old("full", "PUT", "/variables/v", [1]).status, 201)
+            self.make_role()
+            with self.replica() as new:
+                for as_key in old, new:
+                    reply = as_key("full", "POST", "/append", {"name": "v", "value": 2})
+                    self.assertEqual(reply.status, 200)
+                self.make_role()
+                self.assertEqual(new("read", "GET", "/variables/v", None).json()["data"], [1, 2, 2])
 
 
 class Proxy(unittest.TestCase):
