@@ -100,6 +100,16 @@ Label names_label(const char *const *names) {
     return label;
 }
 
+Suggestion suggest_op(Text given) {
+    Suggestion suggestion = {.given = given};
+    for (size_t i = 0; catalogue_op(i); i++) {
+        suggestion_consider(&suggestion, catalogue_op(i)->name);
+        if (catalogue_op(i)->alias)
+            suggestion_consider(&suggestion, catalogue_op(i)->alias);
+    }
+    return suggestion;
+}
+
 bool find_op(Task *task, Text given, const Place *place, const Op **op) {
     const Family *family;
     for (size_t i = 0; (family = catalogue_family(i)); i++)
@@ -107,12 +117,7 @@ bool find_op(Task *task, Text given, const Place *place, const Op **op) {
             if (name_is(given, (*op)->name) || ((*op)->alias && name_is(given, (*op)->alias)))
                 return true;
     *op = NULL;
-    Suggestion suggestion = {.given = given};
-    for (size_t i = 0; catalogue_op(i); i++) {
-        suggestion_consider(&suggestion, catalogue_op(i)->name);
-        if (catalogue_op(i)->alias)
-            suggestion_consider(&suggestion, catalogue_op(i)->alias);
-    }
+    Suggestion suggestion = suggest_op(given);
     return task_fail(task, ERROR_NOT_FOUND, place,
                      "there is no op \"%s\".%s GET /ops lists them all", text_label(given).text,
                      suggestion_label(&suggestion).text);

@@ -25,6 +25,9 @@ void suggestion_consider(Suggestion *suggestion, const char *name);
  * is expected, or where to look. */
 Label suggestion_label(const Suggestion *suggestion);
 
+/* Starts a suggestion with every op. */
+Suggestion suggest_op(Text given);
+
 /* The suggestion among a list that ends with NULL. */
 Label suggest_among(Text given, const char *const *names);
 
