@@ -1,11 +1,14 @@
 #include "core/budget.h"
 
 #include "core/clock.h"
+#include "core/pool.h"
 #include "core/text.h"
 
-#include <unistd.h>
+enum { GUESTS_SHARE = 4 }; /* one part in so many of the budget */
 
-enum { LONGEST_WAIT = 2 }; /* seconds */
+/* In seconds. */
+#define MAX_WAIT 2.0
+#define GUEST_RETRY 0.05
 
 static size_t limit = SIZE_MAX / 4;
 static atomic_size_t used;
@@ -60,12 +63,25 @@ static bool wait_to_take(Task *task, size_t bytes) {
         return false;
     bool is_taken = false;
     for (double start = clock_seconds();
-         !is_taken && task_continues(task) && clock_seconds() - start < LONGEST_WAIT;) {
-        usleep(1000);
+         !is_taken && task_continues(task) && clock_seconds() - start < MAX_WAIT;) {
+        pool_sleep(0.001);
         is_taken = try_to_take(bytes);
     }
     is_awaited = false;
     return is_taken;
+}
+
+/* Were every job that shares the threads to take what it liked, they would all run short together.
+ * So a guest waits, until there is room within the guests' share or it is a resident. */
+static bool take(Task *task, size_t bytes) {
+    while (pool_is_guest()) {
+        if (bytes <= pool_guest_allowance(limit / GUESTS_SHARE) && try_to_take(bytes))
+            return true;
+        pool_sleep(GUEST_RETRY);
+        if (!task_continues(task))
+            return false;
+    }
+    return try_to_take(bytes) || wait_to_take(task, bytes);
 }
 
 bool budget_charge(Task *task, size_t bytes) {
@@ -73,17 +89,20 @@ bool budget_charge(Task *task, size_t bytes) {
         return false;
     if (task->held + bytes <= task->allowance)
         used += bytes;
-    else if (!try_to_take(bytes) && !wait_to_take(task, bytes))
+    else if (!take(task, bytes))
         return task_fail(task, ERROR_OVERLOADED, NULL,
                          "other requests hold the memory that this one needs, out of %s "
                          "(--max-memory): try again shortly",
                          size_label(limit).text);
     task->held += bytes;
+    pool_count_memory((ptrdiff_t)bytes);
     return true;
 }
 
 void budget_refund(Task *task, size_t bytes) {
-    if (task)
+    if (task) {
         task->held -= bytes;
+        pool_count_memory(-(ptrdiff_t)bytes);
+    }
     used -= bytes;
 }

@@ -18,7 +18,8 @@ bool budget_could_fit(Task *task, size_t bytes);
 /* As budget_could_fit, then takes the bytes, or fails with overloaded if others hold them.
  *
  * One task at a time may wait a moment for them instead. Any other that runs short meanwhile fails
- * and frees what it holds, so two that each need most of the budget do not both fail. */
+ * and frees what it holds, so two that each need most of the budget do not both fail. A guest
+ * of a pool (core/pool.h) has little to free, and waits for as long as it is one. */
 bool budget_charge(Task *task, size_t bytes);
 
 /* Whether a task is waiting, and so no new work should start. */

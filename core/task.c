@@ -2,6 +2,7 @@
 
 #include "core/buffer.h"
 #include "core/clock.h"
+#include "core/pool.h"
 
 #include <sanitizer/asan_interface.h>
 #include <stdalign.h>
@@ -49,6 +50,7 @@ void task_clear_error(Task *task) {
 }
 
 bool task_continues(Task *task) {
+    pool_yield();
     if (task->failed)
         return false;
     if (task->is_abandoned)

@@ -52,7 +52,7 @@ static inline bool fail_out_of_memory(Task *task) {
 void task_clear_error(Task *task);
 
 /* False once the task has failed, been abandoned or run out of time. Long loops ask every
- * millisecond or so. */
+ * millisecond or so, which is also when other jobs get their share of the threads (core/pool.h). */
 bool task_continues(Task *task);
 
 /* The arena: memory that lasts until task_finish. One thread at a time may use these. */

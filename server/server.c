@@ -18,6 +18,7 @@
 
 enum {
     OWN_FILES = 64,          /* the store's, the I/O threads' and so on */
+    MAX_GUESTS = 128,        /* requests that share the compute threads, beyond one for each */
     IDLE_PAGE_SECONDS = 10,  /* for which freed memory is kept for reuse */
     OVERLOADED_SECONDS = 10, /* for which memory counts as short after a request has lacked it */
 };
@@ -112,6 +113,8 @@ static bool start_threads(Server *server) {
                      (pools[LANE_COMPUTE] = pool_create(settings->threads)) &&
                      (pools[LANE_STORE_READ] = pool_create(server->storage.store->readers)) &&
                      (pools[LANE_STORE_WRITE] = pool_create(server->storage.store->writers));
+    if (has_pools)
+        pool_allow_guests(pools[LANE_COMPUTE], MAX_GUESTS);
     while (has_pools && server->daemon_count < wanted &&
            (server->daemons[server->daemon_count] = start_daemon(server)))
         server->daemon_count++;

@@ -7,6 +7,7 @@
 
 enum {
     LIGHT_TURNS = 2,  /* which leaves store threads for requests, or else few runs ahead of them */
+    LONG_TURNS = 8,   /* at least */
     EVENTS_SHARE = 4, /* one part in so many of the budget */
 };
 
@@ -14,6 +15,7 @@ void hub_start(Hub *hub, Server *server) {
     *hub = (Hub){server, PTHREAD_MUTEX_INITIALIZER};
     hub->turns[WEIGHT_LIGHT].free = LIGHT_TURNS;
     hub->turns[WEIGHT_HEAVY].free = max_size(1, server->settings->threads / 2);
+    hub->turns[WEIGHT_LONG].free = max_size(LONG_TURNS, server->settings->threads / 2);
     for (Weight weight = WEIGHT_LIGHT; weight < WEIGHT_COUNT; weight++)
         TAILQ_INIT(&hub->turns[weight].waiting);
 }
@@ -43,6 +45,7 @@ static void tend(Hub *hub, Topic *topic, double now, Watcher **woken) {
         if (watcher->owes_heartbeat || watcher->task->is_abandoned || hub->is_closed)
             watcher_rouse(watcher, woken);
     }
+    topic_review_weight(topic, now);
     if (topic->retry_at > 0 && now >= topic->retry_at)
         topic_make_due(topic);
     /* It is kept only for the next to join, who can have it computed again. */

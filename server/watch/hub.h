@@ -11,9 +11,12 @@
 #include <pthread.h>
 #include <sys/queue.h>
 
-/* Light runs need only a store thread. Heavy ones need a compute thread too, and take turns of
- * their own, so that they hold up neither the light ones nor ordinary requests. */
-typedef enum Weight { WEIGHT_LIGHT, WEIGHT_HEAVY, WEIGHT_COUNT } Weight;
+/* Light runs need only a store thread. Heavy ones need a compute thread too, and long ones keep it
+ * for more than LONG_RUN. Each kind takes turns of its own, so that it holds up neither the lighter
+ * ones nor ordinary requests. */
+typedef enum Weight { WEIGHT_LIGHT, WEIGHT_HEAVY, WEIGHT_LONG, WEIGHT_COUNT } Weight;
+
+#define LONG_RUN 0.05 /* seconds */
 
 typedef struct Turns {
     TAILQ_HEAD(, Topic) waiting;

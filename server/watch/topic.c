@@ -35,6 +35,7 @@ static void give_turns(Hub *hub) {
              turns->free--) {
             TAILQ_REMOVE(&turns->waiting, topic, turn);
             topic->state = TOPIC_RUNNING;
+            topic->run_started = clock_seconds();
             topic->begun = topic->asked;
             topic->notices_at_run = hub->notices;
             topic->run.etag = topic->last.event ? topic->last.etag : (Label){""};
@@ -54,26 +55,37 @@ void topic_make_due(Topic *topic) {
     give_turns(topic->hub);
 }
 
+static void change_turn(Topic *topic, Weight weight) {
+    Hub *hub = topic->hub;
+    if (hub->turns[weight].free == 0)
+        return;
+    hub->turns[weight].free--;
+    hub->turns[topic->weight].free++;
+    topic->weight = weight;
+    give_turns(hub);
+}
+
+void topic_review_weight(Topic *topic, double now) {
+    if (topic->state == TOPIC_RUNNING && topic->weight == WEIGHT_HEAVY &&
+        now - topic->run_started > LONG_RUN)
+        change_turn(topic, WEIGHT_LONG);
+}
+
 /* A run that proves heavy changes its turn for one of those, if it can have it now. It may not wait
  * for one, with its variables loaded. */
 static bool may_compute(Run *run) {
     Topic *topic = topic_of(run);
-    Hub *hub = topic->hub;
-    pthread_mutex_lock(&hub->lock);
-    if (topic->weight == WEIGHT_LIGHT && hub->turns[WEIGHT_HEAVY].free > 0) {
-        hub->turns[WEIGHT_HEAVY].free--;
-        hub->turns[WEIGHT_LIGHT].free++;
-        topic->weight = WEIGHT_HEAVY;
-        give_turns(hub);
-    }
-    bool has_turn = topic->weight == WEIGHT_HEAVY;
-    pthread_mutex_unlock(&hub->lock);
+    pthread_mutex_lock(&topic->hub->lock);
+    if (topic->weight == WEIGHT_LIGHT)
+        change_turn(topic, WEIGHT_HEAVY);
+    bool has_turn = topic->weight != WEIGHT_LIGHT;
+    pthread_mutex_unlock(&topic->hub->lock);
     return has_turn;
 }
 
 /* A run that took long to fail rests at least as long. */
 static void plan_retry(Topic *topic, bool is_needed) {
-    double now = clock_seconds(), taken = now - topic->run.exchange.task.started;
+    double now = clock_seconds(), taken = now - topic->run_started;
     topic->backoff = is_needed ? fmin(fmax(2 * topic->backoff, FIRST_BACKOFF), LONGEST_BACKOFF) : 0;
     topic->retry_at = is_needed ? now + fmax(topic->backoff, taken) : 0;
 }
@@ -109,6 +121,8 @@ static void end_run(Run *run, Report *report) {
     hub->turns[topic->weight].free++;
     topic->state = TOPIC_RESTING;
     topic->weight = !report || run->has_computed ? WEIGHT_HEAVY : WEIGHT_LIGHT;
+    if (run->has_computed && clock_seconds() - topic->run_started > LONG_RUN)
+        topic->weight = WEIGHT_LONG;
     if (report) {
         hub->runs++;
         adopt(topic, *report);

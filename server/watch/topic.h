@@ -17,6 +17,7 @@ typedef struct Topic {
     enum { TOPIC_RESTING, TOPIC_WAITING, TOPIC_RUNNING } state;
     TAILQ_ENTRY(Topic) turn;
     Weight weight;
+    double run_started;
     /* How often it has been made due: so far, when the last run began, and when the last to report
      * began. */
     uint64_t asked, begun, answered;
@@ -36,6 +37,9 @@ void topic_leave(Topic *topic, Watcher *watcher);
 
 /* Has it run again, once however often this is called meanwhile. */
 void topic_make_due(Topic *topic);
+
+/* Gives a heavy run that has proved long one of those turns instead, if one is free. */
+void topic_review_weight(Topic *topic, double now);
 
 /* Whether there is an event that the watcher has not had. */
 bool topic_has_news(const Topic *topic, const Watcher *watcher);

@@ -288,17 +288,19 @@ class PressureTest(WatchCase):
         wait_until(lambda: self.metric("memory_used_bytes") < 1_000_000)  # the work has stopped
 
     def test_a_burst_of_writes_makes_one_run(self):
-        self.start("--timeout", 3600)
+        self.start("--timeout", 3600, "--threads", 1)
         self.set([0])
         self.define(SUM, pad={"op": "sum", "input": {"op": "range", "start": 0, "limit": 1e6}})
         events = self.watch()
         self.assertEqual(events.summary(), 0)
-        self.write("PUT", "/graphs/long", long_run(2000))
-        blocker = self.watch(name="long")  # takes the one turn at the compute threads
-        wait_until(lambda: self.metric("memory_used_bytes") > 12_000_000)
+        blockers = []  # they take the eight turns for long runs, and then the one for the rest
+        for count in range(1, 10):
+            self.write("PUT", f"/graphs/long{count}", long_run(2000))
+            blockers.append(self.watch(name=f"long{count}"))
+            wait_until(lambda count=count: self.metric("compute_queue_length") >= count - 1)
         for value in range(1, 51):
             self.set([value])
-        blocker.close()
+        blockers.pop().close()
         self.assertEqual(events.summary(), 50)
         self.assertEqual(self.metric("watch_runs_total"), 3)  # with the blocker's
 
