@@ -12,7 +12,7 @@ enum { GUESTS_SHARE = 4 }; /* one part in so many of the budget */
 
 static size_t limit = SIZE_MAX / 4;
 static atomic_size_t used;
-static atomic_bool is_awaited;
+static _Atomic(Task *) waiter;
 static bool (*reclaimer)(void *context);
 static void *reclaimer_context;
 
@@ -55,11 +55,13 @@ static bool try_to_take(size_t bytes) {
 }
 
 bool budget_is_awaited(void) {
-    return is_awaited;
+    return waiter != NULL;
 }
 
 static bool wait_to_take(Task *task, size_t bytes) {
-    if (!task->may_wait || atomic_exchange(&is_awaited, true))
+    Task *earlier = NULL; /* which may be this one, on another of its threads */
+    if (!task->may_wait ||
+        (!atomic_compare_exchange_strong(&waiter, &earlier, task) && earlier != task))
         return false;
     bool is_taken = false;
     for (double start = clock_seconds();
@@ -67,7 +69,8 @@ static bool wait_to_take(Task *task, size_t bytes) {
         pool_sleep(0.001);
         is_taken = try_to_take(bytes);
     }
-    is_awaited = false;
+    if (!earlier)
+        waiter = NULL;
     return is_taken;
 }
 

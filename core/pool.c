@@ -30,15 +30,6 @@ static _Thread_local Worker *current;
 
 static void *work(void *argument);
 
-bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument) {
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, POOL_STACK_SIZE);
-    bool is_started = pthread_create(thread, &attributes, run, argument) == 0;
-    pthread_attr_destroy(&attributes);
-    return is_started;
-}
-
 /* The caller of each static function below holds the lock. */
 
 static bool add_thread(Pool *pool) {
@@ -46,8 +37,13 @@ static bool add_thread(Pool *pool) {
     if (!worker)
         return false;
     *worker = (Worker){pool, PTHREAD_COND_INITIALIZER};
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, POOL_STACK_SIZE);
     pthread_t thread;
-    if (!thread_start(&thread, work, worker)) {
+    int failure = pthread_create(&thread, &attributes, work, worker);
+    pthread_attr_destroy(&attributes);
+    if (failure) {
         free(worker);
         return false;
     }

@@ -9,8 +9,6 @@
 
 #include "core/task.h"
 
-#include <pthread.h>
-
 /* Each thread has this much stack, so a piece may keep up to 1 MiB of scratch there. */
 #define POOL_STACK_SIZE (8 * MIB)
 
@@ -21,9 +19,6 @@ typedef struct Job {
     struct Job *next;
     double queued_at;
 } Job;
-
-/* Starts a joinable thread with such a stack. False if the system refuses. */
-bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 
 /* A pool that takes no guests. NULL if the system refuses a thread for each slot. */
 Pool *pool_create(size_t slots);
@@ -69,8 +64,8 @@ static inline size_t grain_for(size_t elements) {
     return max_size(1, PIECE_ELEMENTS / max_size(1, elements));
 }
 
-/* Calls `piece` on [0, grain), [grain, 2 * grain) and so on up to `count`, on this thread and in any
- * free slots. The pieces never depend on the number of threads, so results need not either.
+/* Calls `piece` on [0, grain), [grain, 2 * grain) and so on up to `count`, on this thread and in
+ * any free slots. The pieces never depend on the number of threads, so results need not either.
  *
  * False if a piece was false or the task has stopped. As a task keeps its first error, the caller
  * can explain a false piece without asking which: `return parallel_for(...) || task_fail(...)`. */

@@ -65,40 +65,73 @@ static void release_chunk(void *chunk) {
     buffer_release(chunk);
 }
 
-/* A chunk starts with the cleanup that frees it. Returns the bytes that follow. */
-static char *add_chunk(Task *task, size_t size) {
-    size_t header = round_up(sizeof(Cleanup), alignof(max_align_t));
-    Buffer *chunk = buffer_new(task, saturating_add(size, header));
-    if (!chunk)
-        return NULL;
-    Cleanup *cleanup = chunk->bytes;
-    *cleanup = (Cleanup){task->cleanups, release_chunk, chunk};
-    task->cleanups = cleanup;
-    task->arena_size += size;
-    return (char *)chunk->bytes + header;
+/* A chunk starts with the cleanup that frees it. */
+enum { CHUNK_HEADER = 2 * alignof(max_align_t) };
+_Static_assert(sizeof(Cleanup) <= CHUNK_HEADER, "a chunk's header holds its cleanup");
+
+/* With a gap for the sanitizer to watch. */
+static size_t padded(size_t size) {
+    return round_up(size + 1, alignof(max_align_t));
+}
+
+static bool has_own_chunk(size_t size) {
+    return size > LARGEST_CHUNK / 8;
+}
+
+/* The size of the chunk that must be added to serve `size` bytes, or 0 if there is room. Shared
+ * ones are powers of two, so that other tasks can reuse the pages. */
+static size_t chunk_needed(const Task *task, size_t size) {
+    if (has_own_chunk(size))
+        return saturating_add(size, CHUNK_HEADER);
+    if (padded(size) <= task->room_size)
+        return 0;
+    size_t chunk = SMALLEST_CHUNK;
+    while (chunk < LARGEST_CHUNK && (chunk < task->arena_size / 2 || chunk < 2 * padded(size)))
+        chunk *= 2;
+    return chunk;
+}
+
+/* Takes over `chunk`, which is NULL if none is needed. */
+static void *carve(Task *task, size_t size, Buffer *chunk) {
+    if (chunk) {
+        Cleanup *cleanup = chunk->bytes;
+        *cleanup = (Cleanup){task->cleanups, release_chunk, chunk};
+        task->cleanups = cleanup;
+        task->arena_size += chunk->size;
+        if (has_own_chunk(size))
+            return (char *)chunk->bytes + CHUNK_HEADER;
+        task->room = (char *)chunk->bytes + CHUNK_HEADER;
+        task->room_size = chunk->size - CHUNK_HEADER;
+        ASAN_POISON_MEMORY_REGION(task->room, task->room_size);
+    }
+    char *bytes = task->room;
+    task->room += padded(size);
+    task->room_size -= padded(size);
+    ASAN_UNPOISON_MEMORY_REGION(bytes, size);
+    return bytes;
 }
 
 void *task_allocate_raw(Task *task, size_t size) {
-    if (size > LARGEST_CHUNK / 8)
-        return add_chunk(task, size);
-    size_t padded = round_up(size + 1, alignof(max_align_t)); /* a gap for the sanitizer to watch */
-    if (padded > task->room_size) {
-        /* Powers of two, less the header, so that other tasks can reuse the pages. */
-        size_t chunk = SMALLEST_CHUNK;
-        while (chunk < LARGEST_CHUNK && (chunk < task->arena_size / 2 || chunk < 2 * padded))
-            chunk *= 2;
-        chunk -= 2 * sizeof(Cleanup);
-        char *room = add_chunk(task, chunk);
-        if (!room)
+    size_t needed = chunk_needed(task, size);
+    Buffer *chunk = needed ? buffer_new(task, needed) : NULL;
+    return chunk || !needed ? carve(task, size, chunk) : NULL;
+}
+
+void *task_allocate_shared(Task *task, size_t size, pthread_mutex_t *lock) {
+    Buffer *chunk = NULL;
+    pthread_mutex_lock(lock);
+    size_t needed = chunk_needed(task, size);
+    if (needed) {
+        pthread_mutex_unlock(lock); /* as taking memory may sleep */
+        if (!(chunk = buffer_new(task, needed)))
             return NULL;
-        ASAN_POISON_MEMORY_REGION(room, chunk);
-        task->room = room;
-        task->room_size = chunk;
+        pthread_mutex_lock(lock);
+        needed = chunk_needed(task, size); /* another thread may have added one meanwhile */
     }
-    char *bytes = task->room;
-    task->room += padded;
-    task->room_size -= padded;
-    ASAN_UNPOISON_MEMORY_REGION(bytes, size);
+    void *bytes = carve(task, size, needed ? chunk : NULL);
+    pthread_mutex_unlock(lock);
+    if (!needed)
+        buffer_release(chunk);
     return bytes;
 }
 

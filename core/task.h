@@ -5,6 +5,7 @@
 
 #include "core/error.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 typedef struct Buffer Buffer;
@@ -59,6 +60,9 @@ bool task_continues(Task *task);
 void *task_allocate(Task *task, size_t count, size_t size); /* zeroed */
 void *task_allocate_raw(Task *task, size_t size);
 char *task_copy_string(Task *task, const char *bytes, size_t length);
+
+/* task_allocate_raw for the pieces of a parallel_for, which must all pass the same lock. */
+void *task_allocate_shared(Task *task, size_t size, pthread_mutex_t *lock);
 
 /* Makes room for one more element in an arena array, and returns its new address. */
 void *task_grow(Task *task, void *array, size_t count, size_t *capacity, size_t size);

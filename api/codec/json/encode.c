@@ -132,9 +132,7 @@ static size_t leaf_bound(const Encoding *encoding) {
 static bool keep_piece(Encoding *encoding, size_t begin, Text printed) {
     if (!encoding->pieces)
         return rope_append(encoding->task, encoding->rope, printed.bytes, printed.length);
-    pthread_mutex_lock(&encoding->lock);
-    char *copy = task_allocate_raw(encoding->task, printed.length);
-    pthread_mutex_unlock(&encoding->lock);
+    char *copy = task_allocate_shared(encoding->task, printed.length, &encoding->lock);
     encoding->pieces[begin / encoding->grain] = (Text){copy, printed.length};
     return copy && memcpy(copy, printed.bytes, printed.length);
 }

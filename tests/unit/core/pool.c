@@ -107,3 +107,51 @@ TEST(no_piece_starts_past_the_deadline) {
         CHECK(!tally.done && tally.visits[0] == 0 && tally.task.error.code == ERROR_DEADLINE);
     }
 }
+
+/* Jobs that each go on until all have started, and count how many work at once. */
+typedef struct Sharer {
+    Job job; /* first, so that a Job * is a Sharer * */
+    Task task;
+    struct Sharing *sharing;
+} Sharer;
+
+typedef struct Sharing {
+    size_t count;
+    atomic_size_t started, working, most_working;
+} Sharing;
+
+static bool work_a_little(void *context, size_t begin, size_t end) {
+    Sharing *sharing = context;
+    size_t working = sharing->working += end - begin;
+    if (working > sharing->most_working)
+        sharing->most_working = working;
+    sched_yield();
+    sharing->working--;
+    return true;
+}
+
+static void work_until_all_have_started(Job *job) {
+    Sharer *sharer = (Sharer *)job;
+    Sharing *sharing = sharer->sharing;
+    for (sharing->started++; sharing->started < sharing->count;)
+        if (!parallel_for(&sharer->task, 16, 1, work_a_little, sharing))
+            return;
+}
+
+TEST(guests_start_beside_long_jobs_and_take_no_more_slots) {
+    for (size_t slots = 1; slots <= 3; slots++) {
+        Sharer sharers[12];
+        Sharing sharing = {COUNT_OF(sharers)};
+        Pool *pool = pool_create(slots);
+        pool_allow_guests(pool, COUNT_OF(sharers) - slots);
+        for (size_t i = 0; i < COUNT_OF(sharers); i++) {
+            sharers[i] = (Sharer){{work_until_all_have_started}, .sharing = &sharing};
+            task_start(&sharers[i].task, pool, 60);
+            pool_submit(pool, &sharers[i].job);
+        }
+        pool_destroy(pool);
+        CHECK(sharing.most_working <= slots);
+        for (size_t i = 0; i < COUNT_OF(sharers); i++)
+            CHECK(!sharers[i].task.failed);
+    }
+}
