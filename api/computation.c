@@ -2,6 +2,7 @@
 
 #include "api/answer.h"
 #include "api/codec/json/document.h"
+#include "api/server_timing.h"
 #include "api/store_steps.h"
 #include "core/budget.h"
 #include "core/clock.h"
@@ -70,17 +71,6 @@ bool computation_members(Computation *computation, Member **members, size_t *cou
                      part_label(body).text);
 }
 
-static bool set_timing(Exchange *exchange, const double seconds[3]) {
-    static const char *const phases[] = {"decode;dur=", " compute;dur=", " encode;dur="};
-    char text[3 * (16 + LONGEST_NUMBER) + PRINT_SLACK], *end = text;
-    for (size_t i = 0; i < COUNT_OF(phases); i++) {
-        double milliseconds = (double)(int64_t)(seconds[i] * 1e6) / 1e3;
-        end = numbers_print(stpcpy(end, phases[i]), &milliseconds, DTYPE_FLOAT64, 1,
-                            (NumberStyle){0});
-    }
-    return response_copy_header(exchange, "Server-Timing", (Text){text, (size_t)(end - text) - 1});
-}
-
 static bool encode(Exchange *exchange, const Computation *computation) {
     const Fetches *fetches = &computation->fetches;
     if (computation->encode)
@@ -101,11 +91,12 @@ static bool run_and_encode(Exchange *exchange) {
         (computation->binder.body && !document_check_syntax(computation->binder.body)))
         return false;
     double computed = clock_seconds();
-    return encode(exchange, computation) &&
-           set_timing(exchange, (double[]){computation->decode_seconds + graph->reading_seconds,
-                                           computed - start - graph->reading_seconds,
-                                           clock_seconds() - computed}) &&
-           leave_store(exchange);
+    if (!encode(exchange, computation))
+        return false;
+    Timing timings[] = {{"decode", computation->decode_seconds + graph->reading_seconds},
+                        {"compute", computed - start - graph->reading_seconds},
+                        {"encode", clock_seconds() - computed}};
+    return server_timing_add(exchange, timings, COUNT_OF(timings)) && leave_store(exchange);
 }
 
 static bool finish_plan(Exchange *exchange) {

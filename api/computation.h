@@ -26,6 +26,7 @@ typedef struct Computation {
     Item *receipt;
     Step *after_load;
     double decode_seconds;
+    double short_of_memory_at; /* when a load first failed for that, or 0 */
 } Computation;
 
 /* Makes a zeroed one the exchange's `state`, for a route that reads the request itself. */

@@ -1,6 +1,6 @@
 #include "api/conditions.h"
 
-#include "api/formats.h"
+#include "api/preferences.h"
 #include "core/digest.h"
 
 #include <link.h>
@@ -11,11 +11,19 @@ static Label etag_of(uint64_t token) {
     return etag;
 }
 
-/* A proxy that compresses makes a tag weak, and a shell may eat its quotes. Both still match. */
-static bool header_matches(const char *header, uint64_t token) {
-    Label etag = etag_of(token);
-    return strcmp(header, "*") == 0 ||
+/* Only the digits count: compressing marks a tag, a proxy may make it weak, and a shell may eat its
+ * quotes. */
+static bool has_tag(const char *header, uint64_t token, Format format) {
+    Label etag = etag_of(token ^ format);
+    return quality_by_name(header, "*") > 0 ||
            memmem(header, strlen(header), etag.text + 1, strlen(etag.text) - 2);
+}
+
+static bool names_version(const char *header, uint64_t token) {
+    for (Format format = 0; format < FORMAT_COUNT; format++)
+        if (has_tag(header, token, format))
+            return true;
+    return false;
 }
 
 bool set_etag(Exchange *exchange, uint64_t token) {
@@ -23,22 +31,59 @@ bool set_etag(Exchange *exchange, uint64_t token) {
     return response_copy_header(exchange, "ETag", text_of(etag_of(token).text));
 }
 
-bool set_etag_or_not_modified(Exchange *exchange, uint64_t token) {
+bool set_etag_or_not_modified(Exchange *exchange, uint64_t token, Format format) {
     const char *held = request_header(&exchange->request, "If-None-Match");
-    if (held && header_matches(held, token))
+    if (held && has_tag(held, token, format))
         exchange->response.status = 304;
-    return set_etag(exchange, token);
+    return set_etag(exchange, token ^ format);
 }
 
-uint64_t record_token(const Record *record, int format) {
-    return record->token ^ (uint64_t)format;
+static Label etag_with_coding(const char *etag, const char *coding) {
+    Label marked = {""};
+    label_append(&marked, "%.*s-%s\"", (int)strlen(etag) - 1, etag, coding);
+    return marked;
 }
 
-static bool header_names_record(const char *header, const Record *record) {
-    for (int format = 0; format < FORMAT_COUNT; format++)
-        if (header_matches(header, record_token(record, format)))
-            return true;
-    return false;
+bool add_coding_to_etag(Exchange *exchange, const char *coding) {
+    const char *etag = response_header(&exchange->response, "ETag");
+    return !etag ||
+           response_copy_header(exchange, "ETag", text_of(etag_with_coding(etag, coding).text));
+}
+
+bool holds_etag_with_coding(Exchange *exchange, const char *coding) {
+    const char *etag = response_header(&exchange->response, "ETag");
+    const char *held = request_header(&exchange->request, "If-None-Match");
+    return etag && held && strstr(held, etag_with_coding(etag, coding).text);
+}
+
+bool check_if_match(Exchange *exchange, uint64_t token) {
+    const char *match = request_header(&exchange->request, "If-Match");
+    return !match || names_version(match, token) ||
+           task_fail(&exchange->task, ERROR_VERSION_MISMATCH, NULL,
+                     "If-Match failed: the answer now has the ETag %s", etag_of(token).text);
+}
+
+static bool fail_mismatch(Exchange *exchange, const char *header, const Record *record) {
+    return task_fail(&exchange->task, ERROR_VERSION_MISMATCH, NULL,
+                     "%s failed: \"%s\" exists at version %" PRId64 ", with the ETag %s", header,
+                     record->name, record->version, etag_of(record->token).text);
+}
+
+bool check_read_conditions(Exchange *exchange, const Transaction *transaction,
+                           const uint64_t *answer) {
+    const char *match = request_header(&exchange->request, "If-Match");
+    if (!match || (answer && names_version(match, *answer)))
+        return true;
+    bool reads_variable = false;
+    for (const Item *item = transaction->items; item; item = item->next) {
+        const Record *record = &item->before;
+        if (!item->is_read || record->kind != RECORD_VARIABLE)
+            continue;
+        if (record->version && !names_version(match, record->token))
+            return fail_mismatch(exchange, "If-Match", record);
+        reads_variable = true;
+    }
+    return reads_variable || !answer || check_if_match(exchange, *answer);
 }
 
 bool check_write_conditions(Exchange *exchange, const Transaction *transaction) {
@@ -51,12 +96,10 @@ bool check_write_conditions(Exchange *exchange, const Transaction *transaction) 
         if (match && !record->version)
             return task_fail(&exchange->task, ERROR_VERSION_MISMATCH, NULL,
                              "If-Match failed: \"%s\" does not exist", record->name);
-        bool differs = match && !header_names_record(match, record);
-        if (differs || (none_match && record->version && header_names_record(none_match, record)))
-            return task_fail(&exchange->task, ERROR_VERSION_MISMATCH, NULL,
-                             "%s failed: \"%s\" exists at version %" PRId64 ", with the ETag %s",
-                             differs ? "If-Match" : "If-None-Match", record->name, record->version,
-                             etag_of(record->token).text);
+        if (match && !names_version(match, record->token))
+            return fail_mismatch(exchange, "If-Match", record);
+        if (none_match && record->version && names_version(none_match, record->token))
+            return fail_mismatch(exchange, "If-None-Match", record);
     }
     return true;
 }
@@ -81,8 +124,8 @@ __attribute__((constructor)) static void digest_build(void) {
     dl_iterate_phdr(digest_notes, &build_digest);
 }
 
-uint64_t answer_token(const Exchange *exchange, const Transaction *transaction, int format) {
-    uint64_t token = build_digest ^ (uint64_t)format;
+uint64_t answer_token(const Exchange *exchange, const Transaction *transaction) {
+    uint64_t token = build_digest;
     for (const Item *item = transaction->items; item; item = item->next)
         token =
             digest_add(token, (Text){(const char *)&item->before.token, sizeof item->before.token});

@@ -7,7 +7,6 @@
 
 #include <assert.h>
 #include <stdlib.h>
-#include <strings.h>
 
 void exchange_start(Exchange *exchange, Pool *pool) {
     *exchange = (Exchange){.response.status = 200,
@@ -92,8 +91,7 @@ uint64_t fields_digest(uint64_t digest, Fields fields) {
 
 const char *fields_find(Fields fields, const char *name) {
     for (size_t i = 0; i < fields.count; i++)
-        if ((*fields.items[i].name | 0x20) == (*name | 0x20) && /* which saves most of the calls */
-            strcasecmp(fields.items[i].name, name) == 0)
+        if (field_is_named(&fields.items[i], name))
             return fields.items[i].value.bytes;
     return NULL;
 }

@@ -7,6 +7,8 @@
 #include "api/codec/rope.h"
 #include "core/buffer.h"
 
+#include <strings.h>
+
 typedef struct Field {
     const char *name;
     Text value; /* also terminated */
@@ -20,8 +22,9 @@ typedef struct Fields {
 /* All borrowed, until exchange_finish. */
 typedef struct Request {
     const char *method, *path;
-    Fields query, headers; /* decoded */
-    Buffer *body;          /* owned; NULL if there is none */
+    Fields query;   /* decoded */
+    Fields headers; /* trimmed, and one for each name */
+    Buffer *body;   /* owned; NULL if there is none */
 } Request;
 
 enum { MAX_RESPONSE_HEADERS = 12 };
@@ -46,10 +49,13 @@ typedef enum Lane {
     LANE_COUNT
 } Lane;
 
+typedef enum Compression { COMPRESSION_AUTO, COMPRESSION_ALWAYS, COMPRESSION_NEVER } Compression;
+
 /* What the server says of itself. */
 typedef struct Service {
     atomic_bool is_draining;
     size_t max_body; /* which also bounds what a body expands to */
+    Compression compression;
     bool (*print_metrics)(struct Service *service, Task *task, Rope *rope);
     const struct WebFile *web_files; /* the playground's, ended by one with no name */
 } Service;
@@ -67,7 +73,8 @@ struct Exchange {
     /* The server's. Without the first two, the routes that need them fail. */
     Service *service;
     struct Storage *storage;
-    void (*resume)(Exchange *exchange); /* moves a parked exchange to its `lane` */
+    void (*resume)(Exchange *exchange);       /* moves a parked exchange to its `lane` */
+    bool (*is_peer_near)(Exchange *exchange); /* on this machine or a fast network; may be NULL */
     bool is_read_only;
 
     /* The API's own. */
@@ -97,6 +104,11 @@ void exchange_finish(Exchange *exchange);
 bool fields_add(Task *task, Fields *fields, const char *name, Text value);
 
 uint64_t fields_digest(uint64_t digest, Fields fields);
+
+/* In any letter case. Comparing the first letters saves most of the calls. */
+static inline bool field_is_named(const Field *field, const char *name) {
+    return (*field->name | 0x20) == (*name | 0x20) && strcasecmp(field->name, name) == 0;
+}
 
 /* The first of that name in any letter case, or NULL. */
 const char *fields_find(Fields fields, const char *name);

@@ -44,6 +44,16 @@ static double preference_or(double unnamed, const char *header, const char *choi
     return preference;
 }
 
+double quality_by_name(const char *header, const char *choice) {
+    for (const char *item = header; *item; item += strcspn(item, ",")) {
+        item += *item == ',';
+        Text name = choice_at(item);
+        if (text_equals_in_any_case(name, text_of(choice)))
+            return quality_at(name.bytes);
+    }
+    return 0;
+}
+
 double preference_for(const char *header, const char *choice) {
     return preference_or(0, header, choice);
 }

@@ -20,6 +20,26 @@ static bool check_host_names(const TextList *names) {
     return true;
 }
 
+/* Prints why, unless a server with no key is safe and looks intended. */
+static bool check_may_be_keyless(const Settings *settings, bool is_loopback) {
+    Label reason = {""};
+    if (*settings->empty_key_variable.text)
+        label_append(&reason, "%s is set but empty, which leaves the server with no key",
+                     settings->empty_key_variable.text);
+    else if (!is_loopback)
+        label_append(&reason, "on %s, anyone who can reach this machine could use the server",
+                     settings->host);
+    else if (origins_grant(&settings->cors_origins, "*"))
+        label_append(&reason, "with --cors-origin '*', any web page could use the server");
+    else
+        return true;
+    fprintf(stderr,
+            "tensord: %s. Give it --api-key or --api-key-file, or pass --no-auth if that is what "
+            "you want.\n",
+            reason.text);
+    return false;
+}
+
 bool access_open(Access *access, const Settings *settings, bool is_loopback) {
     if (!keys_load(&access->keys, settings) || !check_host_names(&settings->allowed_hosts) ||
         !origins_check(&settings->cors_origins))
@@ -27,13 +47,7 @@ bool access_open(Access *access, const Settings *settings, bool is_loopback) {
     access->origins = settings->cors_origins;
     bool is_keyless = access->keys.count == 0;
     access->allowed_hosts = is_keyless && is_loopback ? &settings->allowed_hosts : NULL;
-    if (!is_keyless || is_loopback || settings->no_auth)
-        return true;
-    fprintf(stderr,
-            "tensord: on %s, anyone who can reach this machine could use the server. Give it "
-            "--api-key or --api-key-file, or pass --no-auth if that is what you want.\n",
-            settings->host);
-    return false;
+    return !is_keyless || settings->no_auth || check_may_be_keyless(settings, is_loopback);
 }
 
 static bool is_loopback_name(Text name) {

@@ -1,9 +1,12 @@
 /* Letting large requests in no faster than memory allows.
  *
- * If bodies alone could fill the budget, none would have room to be decoded. So each claims a
- * multiple of its length, and waits its turn until that much is unclaimed. It waits only here,
- * while it holds nothing, so no two can deadlock; and turns are taken in order, so a large one
- * cannot starve. */
+ * If bodies alone could fill the budget, none would have room to be decoded. So beside its body,
+ * each request reserves room to work in, and waits its turn until that is free. A reservation is
+ * only an estimate, so it lapses after half a second. From then on a slow upload or a long run
+ * counts for what it holds, and others go ahead beside it. A request whose upload outlasts its
+ * reservation takes a new one before it works.
+ *
+ * Nothing can deadlock: a request that holds a body waits only for reservations, and all lapse. */
 #pragma once
 
 #include "api/exchange.h"
@@ -13,19 +16,31 @@
 
 typedef struct Ticket {
     Exchange *exchange;
-    size_t length; /* of the body */
+    size_t length; /* of the body, or of what has come of a chunked one */
     void (*on_decided)(struct Ticket *ticket);
 
-    size_t claim;
-    double queued_at;
-    STAILQ_ENTRY(Ticket) link;
+    /* The admission's. Only the request's own thread, or the queue, changes the first two. */
+    size_t held; /* its body, and then its answer, if that is large */
+    bool is_uploaded;
+    atomic_bool must_give_way; /* unless it is uploaded */
+
+    /* Under the lock. */
+    size_t reserved;
+    double since;             /* when it was queued, or made its reservation */
+    TAILQ_ENTRY(Ticket) link; /* in `queue` or `reservations`, or in neither */
 } Ticket;
 
 typedef struct Admission {
     pthread_mutex_t lock;
-    STAILQ_HEAD(, Ticket) queue;
-    size_t claimed;
+    TAILQ_HEAD(, Ticket) queue, reservations; /* oldest first */
+    size_t held, reserved;
+    /* The one request that was let in with less room to work in than it should have, because others
+     * hold the rest. It may well need no more. */
+    Ticket *squeezed;
+
+    /* These may be read without the lock. */
     atomic_size_t waiting;
+    atomic_bool is_short; /* a request waits for memory that is really in use */
 } Admission;
 
 void admission_start(Admission *admission);
@@ -34,15 +49,18 @@ void admission_start(Admission *admission);
  * wait. */
 bool admission_try(Admission *admission, Ticket *ticket);
 
-/* Queues it. Any thread, this one included, may then call `on_decided`. */
+/* Call it as the body comes, with its `length` so far. It cannot wait now, so its task fails if it
+ * is chunked and has no room, or must give way. The last of any crowd is never refused. */
+void admission_receive(Admission *admission, Ticket *ticket, size_t length);
+
+/* For a request whose body is whole. False if it must wait for room to work in. */
+bool admission_try_work(Admission *admission, Ticket *ticket);
+
+/* Queues one that must wait. Any thread, this one included, may then call `on_decided`. */
 void admission_wait(Admission *admission, Ticket *ticket);
 
-/* For a body of unknown length, which has reached `length` and so can no longer wait: claims more,
- * or fails its task. The last of any crowd is never refused. */
-void admission_extend(Admission *admission, Ticket *ticket, size_t length);
-
-/* Replaces a claim with what the request still holds: its answer, and at last nothing. */
+/* From now on the request holds only `bytes`: its answer, and at last nothing. */
 void admission_settle(Admission *admission, Ticket *ticket, size_t bytes);
 
-/* Admits those that now fit, and refuses those that have waited too long. Call it often. */
-void admission_review(Admission *admission);
+/* Lets reservations lapse, and waiting requests in or out. Call it about ten times a second. */
+void admission_tick(Admission *admission);

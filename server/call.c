@@ -3,26 +3,35 @@
 #include "server/call.h"
 
 #include "core/clock.h"
+#include "server/connection.h"
 #include "server/cors.h"
 #include "server/log.h"
 #include "server/metrics.h"
 #include "server/reply.h"
+#include "server/request_head.h"
 #include "server/server.h"
 #include "server/upload.h"
 #include "server/watch/watcher.h"
 
 #include <stdlib.h>
 
-typedef enum Stage { STAGE_ADMITTED, STAGE_UPLOADING, STAGE_ANSWERED } Stage;
+typedef enum Stage {
+    STAGE_HEADERS, /* only the request line has come, and there is no exchange yet */
+    STAGE_ADMITTED,
+    STAGE_UPLOADING,
+    STAGE_UPLOADED, /* and admitted again, if it had to be */
+    STAGE_ANSWERED,
+} Stage;
 
 typedef struct HttpCall {
     Server *server;
     struct MHD_Connection *connection;
     Peer *peer;
     _Atomic(Stage) stage; /* setting it also hands the call back to the I/O thread */
-    bool has_cut_name;
+    bool was_sent_directly;
+    RequestLine line;
     Upload upload;
-    Reply reply;
+    RopeReader unsent;
     Watcher watcher;
     Ticket ticket;
     Job job;
@@ -70,15 +79,20 @@ static void run_on_pool(Job *job) {
 
 /* Takes over the body, which may be NULL. */
 static enum MHD_Result send_response(HttpCall *call, struct MHD_Response *body, bool closes) {
-    const Response *response = &call->exchange.response;
+    Server *server = call->server;
+    Exchange *exchange = &call->exchange;
     if (!body)
         return MHD_NO;
-    closes |= call->server->service.is_draining;
-    bool is_queued = reply_add_headers(body, response, call->outcome.id, closes) &&
-                     cors_add_headers(&call->server->access, call->connection, body) &&
-                     MHD_queue_response(call->connection, (unsigned)response->status, body);
+    bool is_direct = request_head_is_too_large(&exchange->task);
+    closes |= is_direct || server->service.is_draining;
+    bool is_sent = reply_add_headers(body, &exchange->response, call->outcome.id, closes) &&
+                   cors_add_headers(&server->access, &exchange->request, body) &&
+                   (is_direct ? reply_directly(call->connection, exchange, body)
+                              : reply_queue(call->connection, exchange->response.status, body));
     MHD_destroy_response(body);
-    return is_queued ? MHD_YES : MHD_NO;
+    if ((call->was_sent_directly = is_sent && is_direct))
+        linger_add(&server->linger, connection_socket(call->connection));
+    return is_sent && !is_direct ? MHD_YES : MHD_NO;
 }
 
 static enum MHD_Result reply(HttpCall *call, bool closes) {
@@ -91,7 +105,7 @@ static enum MHD_Result reply(HttpCall *call, bool closes) {
     size_t length = call->outcome.bytes_out = rope_length(&exchange->response.body);
     admission_settle(&server->admission, &call->ticket, length);
     peer_set(call->peer, PHASE_TRANSFER, NULL, length);
-    return send_response(call, reply_wrap_body(&call->reply, &exchange->response.body), closes);
+    return send_response(call, reply_wrap_body(&call->unsent, &exchange->response.body), closes);
 }
 
 static enum MHD_Result reply_with_events(HttpCall *call) {
@@ -112,9 +126,6 @@ static enum MHD_Result reply_in_kind(HttpCall *call) {
 }
 
 static enum MHD_Result answer(HttpCall *call) {
-    Task *task = &call->exchange.task;
-    task->started = clock_seconds();
-    task->timeout = call->server->settings->timeout;
     if (exchange_advance(&call->exchange, LANE_ANY) == LANE_DONE)
         return reply_in_kind(call);
     if (!go_away(call))
@@ -131,121 +142,114 @@ static enum MHD_Result begin_upload(HttpCall *call) {
         return reply(call, true);
     }
     call->stage = STAGE_UPLOADING;
-    peer_set(call->peer, PHASE_TRANSFER, &exchange->task,
-             call->ticket.claim ? call->ticket.length : 0);
+    peer_set(call->peer, PHASE_TRANSFER, &exchange->task, call->ticket.held);
     return MHD_YES;
 }
 
 static void leave_queue(Ticket *ticket) {
-    come_back(CALL_OF(ticket, ticket), STAGE_ADMITTED);
+    come_back(CALL_OF(ticket, ticket), ticket->is_uploaded ? STAGE_UPLOADED : STAGE_ADMITTED);
 }
 
-/* Names travel as C strings, so /variables/a%00b would be taken for /variables/a. */
-static bool check_names_are_whole(HttpCall *call) {
-    return !call->has_cut_name ||
-           task_fail(&call->exchange.task, ERROR_BAD_VALUE, NULL,
-                     "the path or a key of the query holds %%00, which no name may");
+static enum MHD_Result wait_in_queue(HttpCall *call) {
+    if (!go_away(call))
+        return MHD_NO;
+    admission_wait(&call->server->admission, &call->ticket);
+    return MHD_YES;
+}
+
+static enum MHD_Result take_piece(HttpCall *call, Text piece) {
+    admission_receive(&call->server->admission, &call->ticket,
+                      call->upload.received + piece.length);
+    bool goes_on = upload_take(&call->upload, &call->exchange, piece);
+    if (call->exchange.task.failed) /* so the body has been freed */
+        admission_settle(&call->server->admission, &call->ticket, 0);
+    upload_batch(&call->upload, call->connection);
+    return goes_on ? MHD_YES : MHD_NO;
+}
+
+static enum MHD_Result end_upload(HttpCall *call) {
+    Task *task = &call->exchange.task;
+    task->started = clock_seconds();
+    task->timeout = call->server->settings->timeout;
+    if (call->upload.declared == 0)
+        request_head_check_size(task, call->connection);
+    return admission_try_work(&call->server->admission, &call->ticket) ? answer(call)
+                                                                       : wait_in_queue(call);
+}
+
+static bool is_peer_near(Exchange *exchange) {
+    return connection_is_near(CALL_OF(exchange, exchange)->connection);
+}
+
+static void open_exchange(HttpCall *call, const char *method, const char *path) {
+    Exchange *exchange = &call->exchange;
+    call->stage = STAGE_ADMITTED;
+    call->server->requests++;
+    server_start_exchange(call->server, exchange);
+    exchange->resume = move_to_lane;
+    exchange->is_peer_near = is_peer_near;
+    exchange->request = (Request){.method = method, .path = path};
+    request_head_read(&exchange->task, call->connection, call->line, &exchange->request);
+    outcome_open(&call->outcome, exchange, connection_address(call->connection));
 }
 
 static enum MHD_Result admit(HttpCall *call) {
     Server *server = call->server;
     Exchange *exchange = &call->exchange;
     bool is_welcome = upload_open(&call->upload, exchange, server->settings->max_body) &&
-                      access_check(&server->access, exchange) && check_names_are_whole(call) &&
+                      access_check(&server->access, exchange) &&
                       upload_check_length(&call->upload, &exchange->task);
     if (is_preflight(&exchange->request))
         exchange_then(exchange, LANE_ANY, cors_answer_preflight);
     call->ticket = (Ticket){exchange, call->upload.declared, leave_queue};
-    if (!is_welcome || admission_try(&server->admission, &call->ticket))
-        return begin_upload(call);
-    if (!go_away(call))
-        return MHD_NO;
-    admission_wait(&server->admission, &call->ticket);
-    return MHD_YES;
+    return !is_welcome || admission_try(&server->admission, &call->ticket) ? begin_upload(call)
+                                                                           : wait_in_queue(call);
 }
 
-static enum MHD_Result collect_field(void *context, enum MHD_ValueKind kind, const char *name,
-                                     size_t name_length, const char *value, size_t value_length) {
-    Exchange *exchange = context;
-    CALL_OF(exchange, exchange)->has_cut_name |= strlen(name) != name_length;
-    Fields *fields =
-        kind == MHD_HEADER_KIND ? &exchange->request.headers : &exchange->request.query;
-    bool is_stray = name_length == 0 && value_length == 0; /* as after a final & */
-    return is_stray || fields_add(&exchange->task, fields, name,
-                                  (Text){value ? value : "", value_length})
-               ? MHD_YES
-               : MHD_NO;
-}
-
-static HttpCall *open_call(Server *server, struct MHD_Connection *connection, const char *method,
-                           const char *path) {
+void *call_begin(void *context, const char *target, struct MHD_Connection *connection) {
+    RequestLine line = request_head_begin(connection, target);
     Peer *peer =
         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
     HttpCall *call = peer ? calloc(1, sizeof *call) : NULL;
     if (!call)
         return NULL;
-    server->requests++;
-    call->server = server;
+    call->server = context;
     call->connection = connection;
     call->peer = peer;
+    call->line = line;
     call->job.run = run_on_pool;
-
-    Exchange *exchange = &call->exchange;
-    server_start_exchange(server, exchange);
-    exchange->resume = move_to_lane;
-    exchange->request = (Request){.method = method, .path = path};
-    MHD_get_connection_values_n(connection, MHD_HEADER_KIND | MHD_GET_ARGUMENT_KIND, collect_field,
-                                exchange);
-    outcome_open(
-        &call->outcome, exchange,
-        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr);
     return call;
-}
-
-/* The state of a request that has no call yet, and %00 in its path. */
-static char cut_path;
-
-void *call_inspect_target(void *context, const char *target, struct MHD_Connection *connection) {
-    (void)context;
-    (void)connection;
-    return memmem(target, strcspn(target, "?"), "%00", 3) ? &cut_path : NULL;
 }
 
 enum MHD_Result call_handle(void *context, struct MHD_Connection *connection, const char *path,
                             const char *method, const char *version, const char *upload,
                             size_t *upload_size, void **state) {
+    (void)context;
+    (void)connection;
     (void)version;
-    bool has_cut_path = *state == &cut_path;
-    HttpCall *call = has_cut_path ? NULL : *state;
-    if (!call) {
-        if (!(*state = call = open_call(context, connection, method, path)))
-            return MHD_NO;
-        call->has_cut_name |= has_cut_path;
-        return admit(call);
-    }
-    Stage stage = call->stage;
-    if (stage == STAGE_ADMITTED) /* the first call, made again after a wait */
-        return begin_upload(call);
-    if (stage == STAGE_ANSWERED)
-        return reply_in_kind(call);
-    if (*upload_size == 0)
-        return answer(call);
+    HttpCall *call = *state;
+    if (!call)
+        return MHD_NO;
     Text piece = {upload, *upload_size};
-    *upload_size = 0;
-    admission_extend(&call->server->admission, &call->ticket, call->upload.received + piece.length);
-    bool goes_on = upload_take(&call->upload, &call->exchange, piece);
-    upload_batch(&call->upload, connection);
-    return goes_on ? MHD_YES : MHD_NO;
+    switch (call->stage) {
+    case STAGE_HEADERS:
+        open_exchange(call, method, path);
+        return admit(call);
+    case STAGE_ADMITTED: /* the same call, made again after a wait */
+        return begin_upload(call);
+    case STAGE_UPLOADING:
+        *upload_size = 0;
+        return piece.length > 0 ? take_piece(call, piece) : end_upload(call);
+    case STAGE_UPLOADED:
+        return answer(call);
+    case STAGE_ANSWERED:
+        break;
+    }
+    return reply_in_kind(call);
 }
 
-void call_complete(void *context, struct MHD_Connection *connection, void **state,
-                   enum MHD_RequestTerminationCode reason) {
-    (void)connection;
-    Server *server = context;
-    HttpCall *call = *state == &cut_path ? NULL : *state;
-    if (!call)
-        return;
-    (void)atomic_load(&call->stage);
+static void close_exchange(HttpCall *call, bool was_sent) {
+    Server *server = call->server;
     peer_set(call->peer, PHASE_IDLE, NULL, 0);
     call->outcome.bytes_in = call->upload.received;
     bool is_stream = call->watcher.topic != NULL; /* whose usual end is that its client leaves */
@@ -253,14 +257,23 @@ void call_complete(void *context, struct MHD_Connection *connection, void **stat
         watcher_close(&call->watcher);
         call->outcome.bytes_out = call->watcher.sent;
     }
-    outcome_close(&call->outcome, &call->exchange,
-                  is_stream || reason == MHD_REQUEST_TERMINATED_COMPLETED_OK);
+    outcome_close(&call->outcome, &call->exchange, was_sent || is_stream);
     metrics_count(&call->outcome);
     log_request(&call->outcome);
     if (!is_stream)
         exchange_finish(&call->exchange);
     admission_settle(&server->admission, &call->ticket, 0);
+    server->requests--;
+}
+
+void call_complete(void *context, struct MHD_Connection *connection, void **state,
+                   enum MHD_RequestTerminationCode reason) {
+    (void)context;
+    (void)connection;
+    HttpCall *call = *state;
+    if (call && call->stage != STAGE_HEADERS)
+        close_exchange(call,
+                       reason == MHD_REQUEST_TERMINATED_COMPLETED_OK || call->was_sent_directly);
     free(call);
     *state = NULL;
-    server->requests--;
 }

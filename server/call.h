@@ -5,7 +5,7 @@
 #include <microhttpd.h>
 
 /* libmicrohttpd's URI callback, access handler and completion callback. `context` is the Server. */
-void *call_inspect_target(void *context, const char *target, struct MHD_Connection *connection);
+void *call_begin(void *context, const char *target, struct MHD_Connection *connection);
 enum MHD_Result call_handle(void *context, struct MHD_Connection *connection, const char *path,
                             const char *method, const char *version, const char *upload,
                             size_t *upload_size, void **state);

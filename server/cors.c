@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-enum { LONGEST_HEADER_LIST = 2048 }; /* its echo must fit beside it in the connection's memory */
+enum { LONGEST_HEADER_LIST = 2048 }; /* its echo must fit in the connection's memory */
 
 static bool is_list_of_names(const char *list) {
     for (const char *c = list; *c; c++)
@@ -41,11 +41,10 @@ static bool vary_by_origin(struct MHD_Response *response) {
            MHD_add_response_header(response, "Vary", all.text);
 }
 
-bool cors_add_headers(const Access *access, struct MHD_Connection *connection,
-                      struct MHD_Response *response) {
+bool cors_add_headers(const Access *access, const Request *request, struct MHD_Response *response) {
     if (access->origins.count == 0)
         return true;
-    const char *origin = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Origin");
+    const char *origin = request_header(request, "Origin");
     const char *grant = origin ? origins_grant(&access->origins, origin) : NULL;
     return vary_by_origin(response) &&
            (!grant ||

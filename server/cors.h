@@ -8,6 +8,5 @@
 /* The only step of a preflight. */
 Step cors_answer_preflight;
 
-/* Adds what any answer to this connection's request needs. False if memory is refused. */
-bool cors_add_headers(const Access *access, struct MHD_Connection *connection,
-                      struct MHD_Response *response);
+/* Adds what any answer to that request needs. False if memory is refused. */
+bool cors_add_headers(const Access *access, const Request *request, struct MHD_Response *response);

@@ -4,13 +4,16 @@
 #include "core/clock.h"
 #include "core/pages.h"
 #include "server/call.h"
+#include "server/connection.h"
 #include "server/log.h"
 #include "server/metrics.h"
+#include "server/request_head.h"
 #include "server/store/open.h"
 #include "server/text_file.h"
 #include "server/web/files.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -22,10 +25,6 @@ enum {
     IDLE_PAGE_SECONDS = 10,  /* for which freed memory is kept for reuse */
     OVERLOADED_SECONDS = 10, /* for which memory counts as short after a request has lacked it */
 };
-
-/* Headers must fit. It is cleared after every request, so twice as much would slow a small request
- * by 7%, and it speeds no upload. */
-#define CONNECTION_MEMORY (32 * KIB)
 
 static bool print_metrics(Service *service, Task *task, Rope *rope) {
     Server *server = (Server *)service;
@@ -66,11 +65,14 @@ static bool print_metrics(Service *service, Task *task, Rope *rope) {
 static void note_connection(void *context, struct MHD_Connection *connection, void **peer,
                             enum MHD_ConnectionNotificationCode event) {
     Server *server = context;
-    if (event == MHD_CONNECTION_NOTIFY_STARTED)
-        *peer = peer_open(
-            &server->watchdog,
-            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
-    else if (*peer)
+    int socket = connection_socket(connection);
+    if (event == MHD_CONNECTION_NOTIFY_STARTED) {
+        *peer = peer_open(&server->watchdog, socket);
+        return;
+    }
+    if (*peer && peer_is_still_sending(*peer))
+        linger_add(&server->linger, socket);
+    if (*peer)
         peer_close(&server->watchdog, *peer);
 }
 
@@ -86,12 +88,12 @@ static struct MHD_Daemon *start_daemon(Server *server) {
                      (server->certificate ? MHD_USE_TLS : 0);
     /* The watchdog keeps the limits on time, and server_accept the one on connections. */
     return MHD_start_daemon(
-        flags, 0, NULL, NULL, call_handle, server, MHD_OPTION_URI_LOG_CALLBACK, call_inspect_target,
-        server, MHD_OPTION_NOTIFY_COMPLETED, call_complete, server, MHD_OPTION_NOTIFY_CONNECTION,
-        note_connection, server, MHD_OPTION_CONNECTION_LIMIT,
-        (unsigned)server->settings->max_connections + OWN_FILES, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
-        CONNECTION_MEMORY, MHD_OPTION_THREAD_STACK_SIZE, POOL_STACK_SIZE,
-        MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1, MHD_OPTION_ARRAY,
+        flags, 0, NULL, NULL, call_handle, server, MHD_OPTION_URI_LOG_CALLBACK, call_begin, server,
+        MHD_OPTION_UNESCAPE_CALLBACK, request_head_keep_escapes, NULL, MHD_OPTION_NOTIFY_COMPLETED,
+        call_complete, server, MHD_OPTION_NOTIFY_CONNECTION, note_connection, server,
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)server->settings->max_connections + OWN_FILES,
+        MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY, MHD_OPTION_THREAD_STACK_SIZE,
+        POOL_STACK_SIZE, MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1, MHD_OPTION_ARRAY,
         server->certificate ? tls : tls + COUNT_OF(tls) - 1, MHD_OPTION_END);
 }
 
@@ -137,6 +139,7 @@ bool server_start(Server *server, const Settings *settings) {
     server->settings = settings;
     server->service.print_metrics = print_metrics;
     server->service.max_body = settings->max_body;
+    server->service.compression = settings->compression;
     server->service.web_files = web_files;
     StoreOptions store = {settings->store,
                           settings->max_store,
@@ -144,6 +147,7 @@ bool server_start(Server *server, const Settings *settings) {
                           {hub_notice, &server->hub}};
     hub_start(&server->hub, server);
     admission_start(&server->admission);
+    server->linger = (Linger){PTHREAD_MUTEX_INITIALIZER};
     watchdog_start(&server->watchdog, settings->min_rate, settings->timeout);
     return read_tls_files(server, settings) && storage_open(&server->storage, store_open(&store)) &&
            start_threads(server);
@@ -183,7 +187,7 @@ void server_accept(Server *server, int listening) {
 
 void server_tick(Server *server, Pressure pressure) {
     double now = clock_seconds();
-    if (atomic_exchange(&server->was_overloaded, false) || server->admission.waiting > 0)
+    if (atomic_exchange(&server->was_overloaded, false) || server->admission.is_short)
         server->overloaded_at = now;
     if (pressure.is_stopping)
         hub_close(&server->hub);
@@ -193,7 +197,8 @@ void server_tick(Server *server, Pressure pressure) {
         hub_is_hoarding(&server->hub) ||
         (server->overloaded_at > 0 && now - server->overloaded_at < OVERLOADED_SECONDS);
     watchdog_patrol(&server->watchdog, pressure);
-    admission_review(&server->admission);
+    linger_drain(&server->linger, now);
+    admission_tick(&server->admission);
     pages_trim(0, now - IDLE_PAGE_SECONDS);
 }
 
@@ -204,6 +209,7 @@ void server_stop(Server *server) {
         server_tick(server, (Pressure){.is_out_of_time = true});
     for (size_t i = 0; i < server->daemon_count; i++)
         MHD_stop_daemon(server->daemons[i]);
+    linger_drain(&server->linger, INFINITY);
     for (Lane lane = LANE_COMPUTE; lane < LANE_COUNT; lane++)
         pool_destroy(server->pools[lane]);
     storage_close(&server->storage);

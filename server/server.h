@@ -6,6 +6,7 @@
 #include "core/state/transaction.h"
 #include "server/access.h"
 #include "server/admission.h"
+#include "server/linger.h"
 #include "server/watch/hub.h"
 #include "server/watchdog.h"
 
@@ -24,6 +25,7 @@ typedef struct Server {
     Storage storage;
     Admission admission;
     Watchdog watchdog;
+    Linger linger;
     Hub hub;
     Pool *pools[LANE_COUNT]; /* for the lanes that have threads of their own */
 

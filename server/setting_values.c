@@ -1,5 +1,6 @@
 #include "server/setting_values.h"
 
+#include "api/exchange.h"
 #include "api/names.h"
 #include "core/isa.h"
 
@@ -76,6 +77,13 @@ const char *parse_log_level(const char *text, void *value) {
     int position = name_position(text_of(text), log_level_names);
     *(LogLevel *)value = position < 0 ? LOG_OFF : (LogLevel)position;
     return position < 0 ? "off, error, warn or info" : NULL;
+}
+
+const char *parse_compression(const char *text, void *value) {
+    static const char *const names[] = {"auto", "always", "never", NULL};
+    int position = name_position(text_of(text), names);
+    *(Compression *)value = position < 0 ? COMPRESSION_AUTO : (Compression)position;
+    return position < 0 ? "auto, always or never" : NULL;
 }
 
 const char *parse_list(const char *text, void *value) {

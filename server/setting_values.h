@@ -27,4 +27,5 @@ ValueParser parse_isa;         /* Isa */
 ValueParser parse_connections; /* size_t */
 ValueParser parse_delay;       /* double */
 ValueParser parse_log_level;   /* LogLevel */
+ValueParser parse_compression; /* Compression */
 ValueParser parse_list;        /* TextList, which each call adds to */

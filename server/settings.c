@@ -14,6 +14,7 @@ typedef struct Setting {
     size_t offset;
     const char *fallback; /* NULL if it depends on the machine, or there is none */
     const char *help;
+    bool gives_keys;
 } Setting;
 
 #define AT(field) offsetof(Settings, field)
@@ -22,10 +23,14 @@ static const Setting table[] = {
     {"config", "FILE", parse_text, AT(config), NULL, "A JSON object of settings"},
     {"host", "ADDRESS", parse_text, AT(host), "127.0.0.1", "Where to listen"},
     {"port", "PORT", parse_port, AT(port), "8080", "0 takes a free one"},
-    {"api-key", "KEYS", parse_list, AT(api_keys), NULL, "Bearer keys that may do anything"},
-    {"api-key-file", "FILE", parse_text, AT(api_key_file), NULL, "More of them, one a line"},
-    {"read-key", "KEYS", parse_list, AT(read_keys), NULL, "Bearer keys that may not write"},
-    {"read-key-file", "FILE", parse_text, AT(read_key_file), NULL, "More of them, one a line"},
+    {"api-key", "KEYS", parse_list, AT(api_keys), NULL, "Bearer keys that may do anything",
+     .gives_keys = true},
+    {"api-key-file", "FILE", parse_text, AT(api_key_file), NULL, "More of them, one a line",
+     .gives_keys = true},
+    {"read-key", "KEYS", parse_list, AT(read_keys), NULL, "Bearer keys that may not write",
+     .gives_keys = true},
+    {"read-key-file", "FILE", parse_text, AT(read_key_file), NULL, "More of them, one a line",
+     .gives_keys = true},
     {"allow-host", "NAMES", parse_list, AT(allowed_hosts), NULL,
      "Further Host names for a loopback server with no key"},
     {"cors-origin", "ORIGINS", parse_list, AT(cors_origins), NULL,
@@ -33,7 +38,7 @@ static const Setting table[] = {
     {"tls-cert", "FILE", parse_text, AT(tls_cert), NULL, "A PEM certificate chain, to serve HTTPS"},
     {"tls-key", "FILE", parse_text, AT(tls_key), NULL, "Its PEM private key"},
     {"no-auth", NULL, parse_switch, AT(no_auth), NULL,
-     "Serve anyone, on a host other than loopback"},
+     "Confirm that a server with no key may be open to anyone"},
     {"threads", "COUNT", parse_pool_size, AT(threads), NULL,
      "Compute threads (default: the CPUs allowed by affinity and cgroup quota)"},
     {"isa", "NAME", parse_isa, AT(isa), NULL,
@@ -51,6 +56,8 @@ static const Setting table[] = {
      "Open connections"},
     {"min-rate", "SIZE", parse_size, AT(min_rate), "16K",
      "Bytes a second that a transfer must keep up"},
+    {"compression", "WHEN", parse_compression, AT(compression), "auto",
+     "Compress answers: always, never, or auto for clients that are not near"},
     {"heartbeat", "SECONDS", parse_seconds, AT(heartbeat), "15",
      "The longest silence on a watch stream"},
     {"shutdown-delay", "SECONDS", parse_delay, AT(shutdown_delay), "0",
@@ -156,12 +163,14 @@ static Launch gather_flags(Given *given, int argc, char **argv) {
     return LAUNCH_SERVE;
 }
 
-static void gather_environment(Given *given) {
+static void gather_environment(Given *given, Settings *settings) {
     for (size_t i = 0; i < SETTING_COUNT; i++) {
         Label name = {"TENSORD_"};
         for (const char *c = table[i].name; *c; c++)
             label_append(&name, "%c", *c == '-' ? '_' : toupper((unsigned char)*c));
         const char *text = getenv(name.text);
+        if (table[i].gives_keys && text && !*text)
+            settings->empty_key_variable = name;
         /* Kubernetes sets TENSORD_PORT=tcp://... for a Service of that name. */
         if (given[i].count == 0 && text && *text && strncmp(text, "tcp://", 6) != 0)
             give(&given[i], text, name);
@@ -270,7 +279,7 @@ Launch settings_load(Settings *settings, int argc, char **argv) {
     Launch launch = gather_flags(given, argc, argv);
     if (launch != LAUNCH_SERVE)
         return launch;
-    gather_environment(given);
+    gather_environment(given, settings);
     if (!apply(settings, &table[CONFIG], &given[CONFIG]) ||
         (settings->config && !gather_file(given, settings->config, settings->texts)))
         return LAUNCH_REFUSED;

@@ -2,6 +2,7 @@
  * precedence. One table in settings.c declares them, for all three and for --help. */
 #pragma once
 
+#include "api/exchange.h"
 #include "core/isa.h"
 #include "server/setting_values.h"
 
@@ -12,6 +13,7 @@ typedef struct Settings {
     size_t port, threads;
     Isa isa;
     LogLevel log_level;
+    Compression compression;
 
     size_t max_body, max_memory, max_store, store_connections, max_connections, min_rate;
     double timeout, shutdown_delay, heartbeat;
@@ -19,6 +21,7 @@ typedef struct Settings {
     TextList api_keys, read_keys, allowed_hosts, cors_origins;
     const char *api_key_file, *read_key_file, *tls_cert, *tls_key;
     bool no_auth;
+    Label empty_key_variable; /* the name of one that is set to nothing, if any is */
 
     json_t *texts; /* owns the strings that came from the --config file */
 } Settings;

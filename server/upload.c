@@ -1,5 +1,7 @@
 #include "server/upload.h"
 
+#include "server/connection.h"
+
 #include <stdlib.h>
 #include <strings.h>
 #include <sys/socket.h>
@@ -76,6 +78,5 @@ void upload_batch(Upload *upload, struct MHD_Connection *connection) {
         return;
     upload->is_batched = should_batch;
     int least = should_batch ? (int)BATCH : 1;
-    setsockopt(MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
-               SOL_SOCKET, SO_RCVLOWAT, &least, sizeof least);
+    setsockopt(connection_socket(connection), SOL_SOCKET, SO_RCVLOWAT, &least, sizeof least);
 }

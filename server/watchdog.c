@@ -83,6 +83,13 @@ static bool has_unread_bytes(const Peer *peer) {
     return ioctl(peer->socket, FIONREAD, &unread) == 0 && unread > 0;
 }
 
+bool peer_is_still_sending(Peer *peer) {
+    pthread_mutex_lock(&peer->lock);
+    bool is_sending = !peer->is_cut && has_unread_bytes(peer);
+    pthread_mutex_unlock(&peer->lock);
+    return is_sending;
+}
+
 /* True once the client has been seen twice to have closed its side. */
 static bool has_left(Peer *peer, bool is_excused) {
     struct pollfd event = {peer->socket, POLLRDHUP, 0};

@@ -38,6 +38,9 @@ void watchdog_start(Watchdog *watchdog, size_t min_rate, double timeout);
 Peer *peer_open(Watchdog *watchdog, int socket);
 void peer_close(Watchdog *watchdog, Peer *peer);
 
+/* Whether bytes have come that nobody has read, from a client that was not cut off. */
+bool peer_is_still_sending(Peer *peer);
+
 /* `task` is the request's, and must last until the next call. `bytes` is how much it has to move.
  */
 void peer_set(Peer *peer, Phase phase, Task *task, size_t bytes);

@@ -1,4 +1,4 @@
-/* gzip, through zlib. */
+/* gzip: zlib expands it, and ISA-L packs it. */
 #pragma once
 
 #include "api/codec/rope.h"
@@ -10,5 +10,5 @@
  * than `limit` bytes, and with bad_format if they are damaged. NULL on failure. */
 Buffer *gzip_expand(Task *task, Text packed, size_t limit);
 
-/* Packs on all threads, for speed before size. Leaves `packed` empty if it would save little. */
+/* Packs on all threads, for speed before size. */
 bool gzip_pack(Task *task, const Rope *plain, Rope *packed);

@@ -1,6 +1,8 @@
 #include "api/codec/gzip.h"
-#include "api/codec/gzip_memory.h"
 #include "core/budget.h"
+
+#define ZLIB_CONST
+#include <zlib.h>
 
 #define WORKING_MEMORY (48 * KIB)
 #define STEP (256 * KIB) /* between looks at the time */
@@ -9,6 +11,24 @@ enum {
     GZIP_OR_ZLIB = 32 + MAX_WBITS,
     USUAL_RATIO = 32, /* few honest bodies expand further */
 };
+
+/* zlib's working memory, which is charged to the budget. Releasing it ends the stream. */
+typedef struct ZlibMemory {
+    Buffer *buffer;
+    size_t used;
+} ZlibMemory;
+
+static void *zlib_take(void *context, unsigned count, unsigned size) {
+    ZlibMemory *memory = context;
+    size_t start = round_up(memory->used, 16);
+    memory->used = start + (size_t)count * size;
+    return memory->used <= memory->buffer->size ? (char *)memory->buffer->bytes + start : NULL;
+}
+
+static void zlib_leave(void *context, void *block) {
+    (void)context;
+    (void)block;
+}
 
 static bool fail_damaged_stream(Task *task, const z_stream *stream, int status, size_t at) {
     return status == Z_BUF_ERROR
@@ -51,7 +71,7 @@ static bool expand(Task *task, z_stream *stream, Text packed, size_t limit, size
  * memory. */
 Buffer *gzip_expand(Task *task, Text packed, size_t limit) {
     ZlibMemory memory = {buffer_new(task, WORKING_MEMORY)};
-    z_stream stream = zlib_stream(&memory);
+    z_stream stream = {.zalloc = zlib_take, .zfree = zlib_leave, .opaque = &memory};
     Buffer *plain = memory.buffer ? buffer_new(task, 0) : NULL;
     size_t usual = saturating_multiply(packed.length, USUAL_RATIO), length;
     bool done =

@@ -1,5 +1,7 @@
 #include "api/codec/rope.h"
 
+#include <assert.h>
+
 Text *rope_add_pieces(Task *task, Rope *rope, size_t count) {
     for (size_t i = 0; i < count; i++) {
         Text *pieces = task_grow(task, rope->pieces, rope->count, &rope->capacity, sizeof *pieces);
@@ -54,4 +56,22 @@ bool rope_join(Task *task, const Rope *rope, Text *joined) {
         end = mempcpy(end, rope->pieces[i].bytes, rope->pieces[i].length);
     *end = '\0';
     return true;
+}
+
+Text rope_read(RopeReader *reader, size_t most) {
+    assert(reader->left > 0 && most > 0);
+    while (reader->offset == reader->piece->length)
+        *reader = (RopeReader){reader->piece + 1, 0, reader->left};
+    size_t length = min_size(min_size(most, reader->left), reader->piece->length - reader->offset);
+    Text text = {reader->piece->bytes + reader->offset, length};
+    reader->offset += length;
+    reader->left -= length;
+    return text;
+}
+
+RopeReader rope_take(RopeReader *reader, size_t length) {
+    RopeReader taken = {reader->piece, reader->offset, min_size(length, reader->left)};
+    for (size_t left = taken.left; left > 0;)
+        left -= rope_read(reader, left).length;
+    return taken;
 }

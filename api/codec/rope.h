@@ -26,3 +26,16 @@ size_t rope_length(const Rope *rope);
 
 /* Copies it all into one text, which is also terminated. */
 bool rope_join(Task *task, const Rope *rope, Text *joined);
+
+/* A stretch of a rope. All of one is {rope->pieces, 0, rope_length(rope)}. */
+typedef struct RopeReader {
+    const Text *piece;
+    size_t offset; /* in that piece */
+    size_t left;
+} RopeReader;
+
+/* The next 1 to `most` bytes that lie together. Some must be left. */
+Text rope_read(RopeReader *reader, size_t most);
+
+/* Moves past up to `length` bytes, and gives a reader of those. */
+RopeReader rope_take(RopeReader *reader, size_t length);

@@ -43,7 +43,8 @@ bool get_playground(Exchange *exchange) {
         return task_fail(&exchange->task, ERROR_NOT_FOUND, NULL,
                          "there is no file %s: the playground is at /",
                          text_label(text_of(exchange->request.path)).text);
-    if (!set_etag_or_not_modified(exchange, digest_add(0, file->content)))
+    uint64_t token = digest_add(0, file->content);
+    if (!check_if_match(exchange, token) || !set_etag_or_not_modified(exchange, token, FORMAT_JSON))
         return false;
     if (response->status == 304)
         return true;

@@ -142,15 +142,7 @@ bool transaction_open_from_memory(Transaction *transaction) {
     const Use *uses = list_uses(transaction, &count);
     if (uses && has_all_in_memory(transaction, uses, count))
         return true;
-    for (Item *item = transaction->items; item; item = item->next) {
-        if (!item->is_read)
-            continue;
-        item->before = (Record){item->before.kind, item->before.name};
-        if (as_variable(item)) {
-            tensor_release(&as_variable(item)->head.tensor);
-            as_variable(item)->head = (Head){0};
-        }
-    }
+    transaction_unload(transaction);
     return false;
 }
 
@@ -203,8 +195,7 @@ void transaction_rewind(Transaction *transaction) {
     }
 }
 
-void transaction_end(Transaction *transaction) {
-    close_session(transaction);
+static void release_tensors(Transaction *transaction) {
     for (Reading *reading = transaction->readings; reading; reading = reading->next) {
         /* A slice pins the whole of a cached variable, which may be the very memory that was
          * lacking. The retry then loads only its rows. */
@@ -213,14 +204,25 @@ void transaction_end(Transaction *transaction) {
             cache_drop(transaction->storage->cache, reading->variable->item.before.name);
         tensor_release(&reading->rows);
     }
+    for (Item *item = transaction->items; item; item = item->next)
+        if (as_variable(item))
+            variable_release(transaction->task, as_variable(item));
+}
+
+void transaction_unload(Transaction *transaction) {
+    close_session(transaction);
+    release_tensors(transaction);
     for (Item *item = transaction->items; item; item = item->next) {
-        Variable *variable = as_variable(item);
-        if (variable) {
-            tensor_release(&variable->head.tensor);
-            tensor_release(&variable->now);
-            tensor_release(&variable->appended);
-        }
+        if (item->is_read || item->is_written)
+            item->before = (Record){item->before.kind, item->before.name};
+        if (as_variable(item))
+            as_variable(item)->head = (Head){0};
     }
+}
+
+void transaction_end(Transaction *transaction) {
+    close_session(transaction);
+    release_tensors(transaction);
     if (transaction->storage)
         locks_release(&transaction->storage->locks, &transaction->claim);
 }

@@ -70,6 +70,10 @@ bool transaction_open_from_memory(Transaction *transaction);
 /* Reads the elements that are needed, and lets the snapshot go. */
 bool transaction_load(Transaction *transaction);
 
+/* Lets go of all that opening and loading took, so that they can be tried again. The claim stays.
+ */
+void transaction_unload(Transaction *transaction);
+
 /* Forgets what inference did to the variables, so that the run can do it in earnest. */
 void transaction_rewind(Transaction *transaction);
 

@@ -19,7 +19,7 @@ typedef struct Variable {
     Item item;           /* first, so that the Item * of a RECORD_VARIABLE is a Variable * */
     Head head;           /* from before; its tensor has elements once they are loaded whole */
     uint64_t era;        /* of the session that read it */
-    bool is_counted;     /* its elements, among what the request holds */
+    size_t counted;      /* bytes of the cache's, among what the request holds */
     bool needs_value;    /* a write builds on the stored elements */
     bool is_overwritten; /* by one of the writes declared so far */
     struct Node *last_writer;
@@ -43,6 +43,9 @@ bool variable_load(Session *session, Cache *cache, Variable *variable);
  * so. */
 bool variable_load_rows(Session *session, Cache *cache, Variable *variable, int64_t start,
                         int64_t step, int64_t count, Tensor *rows, bool *is_whole);
+
+/* variable_load.c: lets go of its tensors. */
+void variable_release(Task *task, Variable *variable);
 
 /* variable_save.c: writes the change to the chunks, and sets the value of the record `after`. */
 bool variable_save(Session *session, Variable *variable);

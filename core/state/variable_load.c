@@ -30,22 +30,42 @@ static bool take_from_cache(Cache *cache, Variable *variable, Cached *cached) {
     return true;
 }
 
+/* Elements to leave room for after a variable that is being appended to: a quarter more, so that
+ * moving it costs little for each row, but never much of the memory that it leaves free. Strings
+ * get none, as their bytes have no spare room. */
+static size_t spare_for(const Variable *variable) {
+    const Tensor *tensor = &variable->head.tensor;
+    bool was_appended_to = variable->head.lineage != variable->item.before.token;
+    if (!was_appended_to || tensor->is_sparse || tensor->dtype == DTYPE_STRING)
+        return 0;
+    size_t left = budget_limit() - min_size(tensor_bytes(tensor), budget_limit());
+    return min_size(tensor_count(tensor) / 4, left / 12 / dtype_size(tensor->dtype));
+}
+
+static bool allocate_with_spare(Task *task, Tensor *tensor, size_t spare) {
+    if (spare == 0)
+        return tensor_allocate(task, tensor);
+    if (!tensor_check_size(task, tensor))
+        return false;
+    tensor->buffer = buffer_new(task, (tensor_count(tensor) + spare) * dtype_size(tensor->dtype));
+    tensor->data = tensor->buffer ? tensor->buffer->bytes : NULL;
+    return tensor->buffer != NULL;
+}
+
 /* Gives the head a buffer of its own, which starts with `count` elements from the cache. */
 static bool copy_cached(Task *task, Head *head, const Cached *cached, size_t count, size_t spare) {
     Tensor *tensor = &head->tensor;
-    size_t size = dtype_size(tensor->dtype);
-    if (!(tensor->buffer = buffer_new(task, (tensor_count(tensor) + spare) * size)))
+    if (!allocate_with_spare(task, tensor, spare))
         return false;
-    tensor->data = memcpy(
-        tensor->buffer->bytes,
-        tensor_at(&cached->head.tensor, (size_t)(head->first - cached->head.first)), count * size);
+    memcpy(tensor->data,
+           tensor_at(&cached->head.tensor, (size_t)(head->first - cached->head.first)),
+           count * dtype_size(tensor->dtype));
     Tensor copied = {tensor->dtype, {1, {(int64_t)count}}, tensor->data, tensor->buffer};
     return tensor->dtype != DTYPE_STRING || tensor_own_strings(task, &copied);
 }
 
 /* Reads only the rows that were appended since the variable was cached, into spare room. Without
- * enough, it moves to a buffer a quarter larger, so that the copies cost little for each row.
- * Strings always move, as their bytes have no spare room. */
+ * enough, it moves to a larger buffer. */
 static bool extend(Session *session, Variable *variable, Cached *cached, size_t *spare) {
     Head *head = &variable->head;
     Tensor *tensor = &head->tensor;
@@ -55,7 +75,7 @@ static bool extend(Session *session, Variable *variable, Cached *cached, size_t 
         *spare = cached->spare - missing;
         view_cached(head, cached);
     } else {
-        *spare = tensor->dtype == DTYPE_STRING ? 0 : tensor_count(tensor) / 4;
+        *spare = spare_for(variable);
         if (!copy_cached(session->task, head, cached, kept, *spare))
             return false;
         tensor_release(&cached->head.tensor); /* so that it can be evicted */
@@ -65,11 +85,12 @@ static bool extend(Session *session, Variable *variable, Cached *cached, size_t 
                        selection_of(stop, missing), &rest);
 }
 
-static bool read_all(Session *session, Variable *variable) {
+static bool read_all(Session *session, Variable *variable, size_t *spare) {
     const char *name = variable->item.before.name;
     Tensor *tensor = &variable->head.tensor;
     Selection all = selection_of(variable->head.first, tensor_count(tensor));
-    if (!tensor_allocate(session->task, tensor) ||
+    *spare = spare_for(variable);
+    if (!allocate_with_spare(session->task, tensor, *spare) ||
         !chunks_read(session, (Stream){name, STREAM_ELEMENTS}, all, tensor))
         return false;
     Tensor offsets = offsets_of(tensor);
@@ -95,7 +116,8 @@ static bool read_and_cache(Session *session, Cache *cache, Variable *variable, C
         (may_copy || stop_of(&variable->head) - stop_of(&cached->head) <= (int64_t)cached->spare);
     if (!extends)
         tensor_release(&cached->head.tensor); /* so that it can be evicted */
-    if (!(extends ? extend(session, variable, cached, &spare) : read_all(session, variable)))
+    if (!(extends ? extend(session, variable, cached, &spare)
+                  : read_all(session, variable, &spare)))
         return false;
     cache_put(cache, variable->item.before.name,
               &(Cached){variable->head, variable->era, variable->item.before.version, spare});
@@ -112,9 +134,16 @@ bool variable_find_in_memory(Cache *cache, Variable *variable) {
 /* What a request reads in place is memory that it needs, though the cache pays for it. */
 static void count_as_held(Task *task, Variable *variable) {
     const Tensor *tensor = &variable->head.tensor;
-    if (!variable->is_counted && tensor->buffer && !tensor->buffer->owner)
-        task->held += tensor->buffer->capacity + string_bytes(tensor);
-    variable->is_counted = true;
+    if (variable->counted == 0 && tensor->buffer && !tensor->buffer->owner)
+        task->held += variable->counted = tensor->buffer->capacity + string_bytes(tensor);
+}
+
+void variable_release(Task *task, Variable *variable) {
+    task->held -= variable->counted;
+    variable->counted = 0;
+    tensor_release(&variable->head.tensor);
+    tensor_release(&variable->now);
+    tensor_release(&variable->appended);
 }
 
 bool variable_load(Session *session, Cache *cache, Variable *variable) {

@@ -1,6 +1,7 @@
 #include "server/watch/watcher.h"
 
 #include "core/clock.h"
+#include "server/connection.h"
 #include "server/server.h"
 #include "server/watch/topic.h"
 
@@ -105,8 +106,7 @@ static ssize_t read_events(void *context, uint64_t position, char *out, size_t w
 }
 
 struct MHD_Response *watcher_body(Watcher *watcher) {
-    int socket =
-        MHD_get_connection_info(watcher->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-    setsockopt(socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){MOST_UNSENT}, sizeof(int));
+    setsockopt(connection_socket(watcher->connection), IPPROTO_TCP, TCP_NOTSENT_LOWAT,
+               &(int){MOST_UNSENT}, sizeof(int));
     return MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, BLOCK, read_events, watcher, NULL);
 }

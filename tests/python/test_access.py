@@ -1,6 +1,7 @@
 """Keys, and the checks of Origin and Host."""
 
 import json
+import re
 import tempfile
 import unittest
 from pathlib import Path
@@ -193,6 +194,20 @@ class KeySettingsTest(unittest.TestCase):
 
     def test_no_auth_does_not_switch_keys_off(self):
         self.assert_rights(["--no-auth", "--read-key", "secret-a"], read="a", none="z")
+
+    def test_a_server_that_is_open_by_accident_does_not_start(self):
+        names = [f"TENSORD_{kind}_KEY{file}" for kind in ("API", "READ") for file in ("", "_FILE")]
+        for flags, variables, words in [
+            (["--cors-origin", "https://a.example,*"], [], "--cors-origin '*'"),
+            *(([], [f"{name}="], f"{name} is set but empty") for name in names),
+        ]:
+            prefix = ["env", *variables]
+            status, output = refusal(*flags, prefix=prefix)
+            self.assertEqual(status, 2, output)
+            self.assertRegex(output, f"{re.escape(words)}.* pass --no-auth")
+            self.assert_rights([*flags, "--api-key", "secret-a"], "a", none="z", prefix=prefix)
+            with Server(*SMALL, *flags, "--no-auth", prefix=prefix) as server:
+                self.assertEqual(server.send("GET", "/variables").status, 200)
 
     def test_the_longest_key_counts_to_its_end(self):
         key = "k" * 255

@@ -108,7 +108,7 @@ class CorsTest(unittest.TestCase):
                     self.assertNotIn("Access-Control-Allow-Origin", reply.headers)
 
     def test_a_star_allows_every_origin_but_no_foreign_host(self):
-        with Server("--store", ":memory:", "--cors-origin", "*") as server:
+        with Server("--store", ":memory:", "--cors-origin", "*", "--no-auth") as server:
             for origin in (FOREIGN, "null", "<b>"):
                 self.assert_readable(
                     server.send("POST", "/mean", MEAN, {"Origin": origin}), 200, "*"

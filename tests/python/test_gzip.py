@@ -6,19 +6,22 @@ import unittest
 import zlib
 
 import numpy as np
+import zstandard
 from forms import NPY, from_npy, npy
 from harness import Server
 from probes import memory_of
 
 GZIP = {"Content-Encoding": "gzip"}
 ACCEPT = {"Accept-Encoding": "gzip, deflate, br"}
+PROXIED = {"X-Forwarded-For": "203.0.113.7"}
+ZEROS = {"shape": [9000]}
 MEAN = b'{"input": [1, 2, 6]}'
 
 
 class Compression(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        cls.server = Server("--max-body", "8M")
+        cls.server = Server("--max-body", "8M", "--compression", "always")
         cls.addClassCleanup(cls.server.close)
 
     def assert_refused(self, reply, status, code, words):
@@ -90,7 +93,12 @@ class Compression(unittest.TestCase):
                 stream = zlib.decompressobj(wbits=31)  # one member, as browsers need
                 self.assertEqual(stream.decompress(packed.body), plain.body)
                 self.assertEqual((stream.eof, stream.unused_data), (True, b""))
-                for reply in plain, packed:
+                framed = self.server.send("POST", path, request, {"Accept-Encoding": "zstd"})
+                self.assertEqual(framed.headers["Content-Encoding"], "zstd")
+                self.assertLess(len(framed.body), 0.6 * len(plain.body))
+                frame = zstandard.ZstdDecompressor().decompressobj()  # which reads only one
+                self.assertEqual(frame.decompress(framed.body), plain.body)
+                for reply in plain, packed, framed:
                     self.assertIn("Accept-Encoding", ", ".join(reply.headers.get_all("Vary")))
 
     def test_what_would_not_pay_is_sent_plain(self):
@@ -111,12 +119,66 @@ class Compression(unittest.TestCase):
             ("br;q=1, GZIP ; q=0.5", "gzip"),
             ("*, gzip;q=0", None),
             ("identity, *;q=0", None),
+            ("gzip, deflate, br, zstd", "zstd"),
+            ("gzip, zstd;q=0.5", "gzip"),
+            ("*, zstd;q=0", "gzip"),
             ("notgzip", None),
             ("", None),
         ]:
             headers = {"Accept-Encoding": accepted}
             reply = self.server.send("POST", "/zeros", {"shape": [9000]}, headers)
             self.assertEqual(reply.headers["Content-Encoding"], expected, accepted)
+
+    def test_a_client_that_refuses_identity_never_gets_it(self):
+        noise = {"shape": [300_000], "dtype": "float32", "seed": 1}
+        expanders = {"gzip": gzip.decompress, "zstd": zstandard.decompress}
+        with Server() as server:
+            for path, request in ("/mean", json.loads(MEAN)), ("/random_normal?format=npy", noise):
+                plain = server.send("POST", path, request).body
+                for coding, expand in expanders.items():
+                    headers = {"Accept-Encoding": f"{coding}, identity;q=0"}
+                    self.assertEqual(
+                        expand(server.send("POST", path, request, headers).body), plain
+                    )
+
+    def test_by_default_only_what_goes_through_a_proxy_leaves_loopback_compressed(self):
+        proxies = PROXIED, {"Via": "1.1 edge"}, {"forwarded": "for=unknown"}
+        for flags, direct, proxied in [
+            ((), None, "gzip"),
+            (("--compression", "always"), "gzip", "gzip"),
+            (("--compression", "never"), None, None),
+        ]:
+            with Server(*flags) as server:
+                for headers, expected in ({}, direct), *((proxy, proxied) for proxy in proxies):
+                    reply = server.send("POST", "/zeros", ZEROS, ACCEPT | headers)
+                    self.assertEqual(reply.headers["Content-Encoding"], expected, (flags, headers))
+                    phases = r"decode;dur=\S+, compute;dur=\S+, encode;dur=[\d.]+"
+                    phases += r", compress;dur=[\d.]+" if expected else ""
+                    self.assertRegex(reply.headers["Server-Timing"], f"^{phases}$")
+
+    def test_never_refuses_a_client_that_insists(self):
+        with Server("--compression", "never") as server:
+            reply = server.send("POST", "/zeros", ZEROS, {"Accept-Encoding": "gzip, identity;q=0"})
+            self.assert_refused(reply, 406, "bad_media_type", "--compression")
+
+    def test_each_coding_has_a_tag_of_its_own_that_conditions_take(self):
+        def read(coding, **conditions):
+            headers = {name.replace("_", "-"): tag for name, tag in conditions.items()}
+            reply = self.server.send(
+                "GET", "/variables/e", None, headers | {"Accept-Encoding": coding}
+            )
+            return reply.status, reply.headers["ETag"]
+
+        self.server.send("PUT", "/variables/e", [0] * 9000)
+        tags = {coding: read(coding)[1] for coding in ("identity", "gzip", "zstd")}
+        self.assertEqual(len(set(tags.values())), 3)
+        for coding, tag in tags.items():
+            self.assertEqual(read(coding, If_None_Match=tag), (304, tag))
+            self.assertEqual(read(coding, If_None_Match=", ".join(tags.values())), (304, tag))
+            self.assertEqual(read("identity", If_Match=tag), (200, tags["identity"]))
+        for status in 200, 412:
+            reply = self.server.send("PUT", "/variables/e", [1], {"If-Match": tags["zstd"]})
+            self.assertEqual(reply.status, status)
 
     def test_a_304_varies_as_its_200_did(self):
         for size in 1, 9000:
@@ -127,7 +189,7 @@ class Compression(unittest.TestCase):
             self.assertEqual((again.status, again.headers["Vary"]), (304, first.headers["Vary"]))
 
     def test_an_answer_with_no_room_to_pack_is_sent_plain(self):
-        with Server("--max-memory", "8M") as server:
+        with Server("--max-memory", "8M", "--compression", "always") as server:
             reply = server.send("POST", "/zeros?format=npy", {"shape": [700_000]}, ACCEPT)
             self.assertEqual((reply.status, reply.headers["Content-Encoding"]), (200, None))
             self.assertEqual(from_npy(reply.body).shape, (700_000,))

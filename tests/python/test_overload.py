@@ -91,13 +91,13 @@ class Admission(Case):
             self.assertIn(sorted(statuses), ([200, 200], [200, 503]))
         self.wait_until_idle()
 
-    def test_a_chunked_body_respects_the_claims_of_others(self):
+    def test_a_chunked_body_is_refused_while_others_hold_the_memory(self):
         def send_chunked():
             self.server.connection.request("POST", "/mean", iter([padded_mean(MIB)]))
             return json.load(self.server.connection.getresponse())
 
         self.start("--max-memory", "8M", "--min-rate", 1)
-        holder = self.hold_the_budget(2 * MIB)
+        holder = self.hold_the_budget(7 * MIB)
         self.assertEqual(send_chunked()["code"], "overloaded")
         holder.close()
         self.wait_until_idle()

@@ -305,7 +305,7 @@ class PressureTest(WatchCase):
         self.assertEqual(self.metric("watch_runs_total"), 3)  # with the blocker's
 
     def test_watchers_leave_connections_for_others(self):
-        self.start("--max-connections", 16, "--cors-origin", "*")
+        self.start("--max-connections", 16, "--cors-origin", "*", "--no-auth")
         crowd = [self.watch() for _ in range(14)]
         self.assertEqual({events.summary() for events in crowd}, {"not_found"})
         refused = self.watch(headers={"Origin": "https://app.example"}).response
