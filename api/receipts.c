@@ -3,6 +3,7 @@
 #include "api/receipts.h"
 
 #include "api/answer.h"
+#include "api/form_data.h"
 #include "core/digest.h"
 
 #include <stdlib.h>
@@ -29,9 +30,9 @@ bool receipt_declare(Exchange *exchange, Transaction *transaction, Item **receip
     return *receipt != NULL;
 }
 
-static uint64_t request_digest(const Request *request) {
+static uint64_t request_digest(Task *task, const Request *request) {
     uint64_t digest = digest_add(digest_add(0, text_of(request->method)), text_of(request->path));
-    return digest_add(fields_digest(digest, request->query), request_body(request));
+    return body_digest(fields_digest(digest, request->query), task, request);
 }
 
 static Text take_line(Text *rest) {
@@ -45,7 +46,9 @@ static Text take_line(Text *rest) {
 bool receipt_replay(Exchange *exchange, Item *receipt, bool *is_repeat) {
     Response *response = &exchange->response;
     receipt->after.version = time(NULL);
-    receipt->after.token = request_digest(&exchange->request);
+    receipt->after.token = request_digest(&exchange->task, &exchange->request);
+    if (exchange->task.failed)
+        return false;
     *is_repeat = receipt->before.version > receipt->after.version - RECEIPT_SECONDS;
     if (!*is_repeat)
         return true;

@@ -52,7 +52,7 @@ SHEETS = [
 ]
 CSV_WORDS = ["\r\n", '""', "sep=", "#N/A", "TRUE", "1,234", "1.234", "Total", "\u00a0", "\u2212"]
 CSV_WORDS += ["header=true&", "delimiter=space&", "decimal=point&", "skip_rows=0&", "column=1&"]
-IMAGE_WORDS = ["IHDR", "PLTE", "tRNS", "IDAT", "IEND", "zTXt", "JFIF", "Adobe"]
+IMAGE_WORDS = ["IHDR", "PLTE", "tRNS", "IDAT", "IEND", "zTXt", "eXIf", "Exif", "JFIF", "Adobe"]
 STORIES = [
     [b"GET /ops/mean", b"HEAD /healthz", b"GET /readyz", b"GET /metrics"],
     [
@@ -111,6 +111,9 @@ def image_files():
     forms += [(mode, "png", {"transparency": 0}) for mode in ("L", "P")]
     forms += [(mode, "jpeg", {"optimize": True}) for mode in ("L", "RGB", "CMYK")]
     forms += [("RGB", "jpeg", {"progressive": True})]
+    turned = Image.Exif()
+    turned[0x0112] = 6
+    forms += [("RGB", kind, {"exif": turned}) for kind in ("png", "jpeg")]
     for mode, kind, options in forms:
         file = io.BytesIO()
         colors.convert(mode).save(file, kind, **options)
@@ -123,6 +126,20 @@ def csv_seeds(_):
 
 def image_seeds(_):
     return (bytes([dtype]) + file for dtype in (0, 6, 7) for _, file in image_files())
+
+
+def form_bodies():
+    """Their boundary is "b"."""
+    part = b'--b\r\nContent-Disposition: form-data; name="%s"%s\r\n\r\n%s\r\n'
+    files = [
+        (b'; filename="a.csv"', b"a,b\n1,2\n"),
+        (b'; filename="a.json"', b"[[1,2]]"),
+        (b"; filename*=utf-8''a.npy", next(npy_files())),
+        (b"\r\nContent-Type: text/csv; charset=utf-16", "1,2\n".encode("utf-16")),
+        (b"\r\nContent-Transfer-Encoding: binary", next(image_files())[1]),
+    ]
+    for file in files:
+        yield part % (b"values", *file) * 2 + part % (b"axis", b"", b"0") + b"--b--\r\n"
 
 
 def gzipped(text):
@@ -155,6 +172,7 @@ def formats_seeds(cases):
         [b"float32 77 0 -1 2 3", b"string -5 10 2 1000000000000 4"],
         (setting.encode() for setting in SETTINGS),
         (ACCESS % (host, host, key) for host in HOSTS for key in (b"writer", b"reader")),
+        form_bodies(),
     ]
     return (bytes([parser]) + seed for parser, seeds in enumerate(by_parser) for seed in seeds)
 
@@ -230,6 +248,8 @@ def request_seeds(cases):
         )
     for sheet in SHEETS:
         yield b"POST /transpose?format=csv&%s\nContent-Type: text/csv\n\n%s" % sheet
+    for form in form_bodies():
+        yield b"POST /concat\nContent-Type: multipart/form-data; boundary=b\n\n" + form
     for image in image_files():
         yield b"POST /resize?size=3,4&format=png\nContent-Type: %s\n\n%s" % image
     yield from (THEN.join(story) for story in STORIES)

@@ -124,6 +124,22 @@ class UploadTest(ReplyTest):
         self.assert_refused(self.send("/variables/v", sheet, sheet, method="PUT"), 422, "2 files")
         self.assert_refused(self.send("/variables/v", method="PUT"), 422, "no file")
 
+    def test_a_repeat_has_a_new_boundary(self):
+        def append(boundary, *parts):
+            body, headers = form(*parts, boundary=boundary), {"Idempotency-Key": "once"}
+            return self.send_body("/append", body, f"boundary={boundary}", headers=headers)
+
+        self.server.succeed("PUT", "/variables/log", [[0, 0]])
+        name, sheet = part("name", b"log"), part("file", b"1,2\n", "a.csv")
+        self.assertEqual(append("first", name, sheet).status, 200)
+        self.assertEqual(append("another", name, sheet).headers["Idempotent-Replayed"], "true")
+        for parts in [
+            [name, part("file", b"1,3\n", "a.csv")],
+            [name, sheet, part("keep_last", b"1")],
+        ]:
+            self.assert_refused(append("first", *parts), 422, "a different request")
+        self.assert_gives(self.server.send("GET", "/variables/log"), [[0, 0], [1, 2]])
+
     def test_feeds(self):
         nodes = {
             "x": placeholder(),
