@@ -13,10 +13,13 @@ const CSV_OPTIONS = {
   blank_rows: "keep, skip",
   skip_rows: "0",
   skip_footer: "0",
+  header_rows: "2 with units",
+  comment: "#",
+  missing: "?,-999",
 };
 
-/** Such as `skip_rows=2` in "Give skip_rows=2 to leave it out, or …". */
-const ADVICE = /\b(\w+)=(.+?)(?= (?:for|if|or|to) |, |\. |$)/g;
+/** Such as `skip_rows=2` in "Give skip_rows=2 to leave it out, or …". Values are URL-encoded. */
+const ADVICE = /\b(\w+)=(.+?)(?= (?:for|if|or|to|with) |, |\. |$)/g;
 
 /** @param {boolean} isCsv */
 export function createOptions(isCsv) {
@@ -27,12 +30,13 @@ export function createOptions(isCsv) {
   const element = h("details", {}, summary, h("div", { class: "options" }, fields));
 
   /** @param {RegExpExecArray} advice */
-  function shortcutTo([label, name, value]) {
+  function shortcutTo([, name, encoded]) {
     const input = inputs.find((each) => each.name === name);
-    const isCutShort = value.endsWith("...");
+    const isCutShort = encoded.endsWith("...");
     if (!input || isCutShort) return null;
+    const value = new URLSearchParams(`value=${encoded}`).get("value");
     const onclick = () => Object.assign(input, { value }).focus();
-    return button(label, null, { onclick });
+    return button(`${name}=${value}`, null, { onclick });
   }
 
   return {

@@ -37,7 +37,10 @@ void fuzz(Text input) {
     if (done && should_come_back(&tensor)) {
         options.csv = (CsvOptions){(char)(options.csv.delimiter ? options.csv.delimiter : ','),
                                    (char)(options.csv.decimal ? options.csv.decimal : '.'),
-                                   .header = STATED_NO, .skip_footer = {true, 0}};
+                                   .header = STATED_NO,
+                                   .skip_rows = {true, 0},
+                                   .skip_footer = {true, 0},
+                                   .comment = text_of("")};
         check_round_trip(&task, FORMAT_CSV, &tensor, &options);
     }
     tensor_release(&tensor);

@@ -49,9 +49,13 @@ SHEETS = [
     (b"", b",a,b\n0,1.5,2\n1,3,4\n"),
     (b"columns=1,b", b"n,\xe4,b\nx,1,2\ny,3,4\n,4,6\n"),
     (b"", b"2020,2021\n1,2\n\nSource: none,\n"),
+    (b"comment=#&column=x", b'# a "rig\n# x y\n1.5  2 # one\n# b\n3 4\n'),
+    (b"header_rows=2&missing=?,-999", b"t|cost\ns|USD\n12,5 %|($1,5)\n?|-999,0\n"),
+    (b"column=y", b'"x" "y"\n"1" 5" 2\n"2" a 4\n'),
 ]
 CSV_WORDS = ["\r\n", '""', "sep=", "#N/A", "TRUE", "1,234", "1.234", "Total", "\u00a0", "\u2212"]
 CSV_WORDS += ["header=true&", "delimiter=space&", "decimal=point&", "skip_rows=0&", "column=1&"]
+CSV_WORDS += ["comment=#&", "missing=?&", "header_rows=2&", "# ", "$", "\u20ac", "%", "None"]
 IMAGE_WORDS = ["IHDR", "PLTE", "tRNS", "IDAT", "IEND", "zTXt", "eXIf", "Exif", "JFIF", "Adobe"]
 STORIES = [
     [b"GET /ops/mean", b"HEAD /healthz", b"GET /readyz", b"GET /metrics"],

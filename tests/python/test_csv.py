@@ -111,7 +111,7 @@ class ReadingTest(CsvCase):
         self.assert_reads("1,5;2\n3;4,25", [[1.5, 2], [3, 4.25]])
         self.assert_reads(",2,,4", [[NAN, 2, NAN, 4]])
         self.assert_reads("1,,\n4,5,6", [[1, NAN, NAN], [4, 5, 6]])
-        self.assert_reads("ann,1,2\nbob,3,4", [[2.0, 1], [4, 3]], "columns=2,1")
+        self.assert_reads("ann,1,2\nbob,3,4", [[2.0, 1], [4, 3]], "columns=2,1&header=false")
         self.assert_reads("1,2\n3,4", [2.0, 4], "column=1")
 
     def test_spellings(self):
@@ -126,6 +126,7 @@ class ReadingTest(CsvCase):
         self.assert_reads("a,b\nTRUE,2\nFALSE,3", [[1.0, 2], [0, 3]])
         self.assert_reads("a;b\n1,234;2,5", [[1.234, 2.5]])
         self.assert_reads("a,b\n1.234,2", [[1.234, 2]])
+        self.assert_reads("a;b\n1.234,5;1 000", [[1234.5, 1000]])
         self.assert_reads("a,b\n", np.zeros((0, 2)), "header=true")
 
     def test_numbers_are_exact(self):
@@ -180,7 +181,7 @@ class ReadingTest(CsvCase):
             ("a;b\n1,234;2", "row 2, column 1", "decimal=comma", [[1.234, 2]]),
             ("a;b\n2,5;1.234", "row 2, column 2", "decimal=comma", [[2.5, 1234]]),
             ("a;b\n1;1.234", "row 2, column 2", "decimal=point", [[1, 1.234]]),
-            ("a;b\n1.234,5;1 000", "row 2, column 1", "decimal=comma", [[1234.5, 1000]]),
+            ("a;b\n1.234.567;1 000", "row 2, column 1", "decimal=comma", [[1234567, 1000]]),
             ("t\n1,5\n2,5", "row 1", "decimal=comma", [[1.5], [2.5]]),
             ("t\n1,5\n2,5", "row 1", "skip_rows=1", [[1, 5], [2, 5]]),
             ("1,5\n2\n3,5", "row 2", "decimal=comma", [[1.5], [2], [3.5]]),
@@ -214,7 +215,8 @@ class ReadingTest(CsvCase):
         self.assert_refused("a,b\n1,2\n3\n4,5", "", 400, "row 3", "column 2 is missing")
         self.assert_refused("a,b\n1,2\n3,4,5", "", 400, "row 3", "column 3 is extra")
         self.assert_refused('a,b\n1,"x\n2,y\n3,z', "column=a", 400, "row 2, column 2", "quote")
-        self.assert_refused('a,b\n1,5"\n2,6"\n', "column=a", 400, "row 2, column 2", "quote")
+        self.assert_reads('a,b\n1,5"\n2,6"\n', [1.0, 2], "column=a")
+        self.assert_refused('a,b\n1,"5" x\n2,6\n', "column=a", 400, "row 2, column 2", "quote")
         totalled = WEATHER + "Total,1,2,3,4,\n" + ",,,,,\n" * 500
         self.assert_refused(totalled, "column=wind", 400, "row 1463", "skip_footer=1")
         self.assert_reads("a,b\n1,2\n,\n3,4", [[1, 2], [NAN, NAN], [3, 4]], "blank_rows=keep")
@@ -286,6 +288,9 @@ class ReadingTest(CsvCase):
         self.assert_refused("a;b\n1.5;2,5", "", 400, "row 2, column 1", "row 2, column 2")
         self.assert_refused("1", "delimiter=x", 422, "semicolon")
         self.assert_refused("1", "skip_rows=-1", 422, "skip_rows")
+        self.assert_refused("1", "header=false&header_rows=2", 422, "header is false")
+        self.assert_refused("1", "comment=", 422, "%23")
+        self.assert_refused("1", "missing=" + ",".join("abcdefghijklmnopq"), 422, "at most 16")
         for text in WEATHER, "1,2\n3,4", '"a","b"\n1,2', "1\n2":
             detail = self.server.send("POST", "/mean", text.encode()).json()["detail"]
             self.assertIn("Content-Type: text/csv", detail)
@@ -336,6 +341,19 @@ class WritingTest(CsvCase):
                 path = f"/identity?format=csv&{query}"
                 text = self.server.send("POST", path, npy(array), NPY).body
                 self.assert_reads(text, array, f"{query}&dtype={dtype.name}")
+
+    def test_nonfinite_numbers_may_be_empty_cells(self):
+        for tensor, query, expected in [
+            ([[None, 2], [3, "Infinity"]], "delimiter=comma", ",2.0\n3.0,\n"),
+            ([1, None, "-Infinity"], "delimiter=comma", '1.0\n""\n""\n'),
+            ([[1, 2], [None, None], [3, 4]], "delimiter=comma", '1.0,2.0\n,""\n3.0,4.0\n'),
+            ([[1, None, 3]], "delimiter=space", '1.0 "" 3.0\n'),
+            ([[None, 1.5]], "delimiter=comma&decimal=comma", '"","1,5"\n'),
+        ]:
+            text = self.write(tensor, f"nonfinite=null&{query}").body.decode()
+            self.assertEqual(text, expected)
+            values = np.array(tensor, float).reshape(len(tensor), -1)
+            self.assert_reads(text, np.where(np.isfinite(values), values, NAN), query)
 
     def test_text_comes_back(self):
         table = [["a,b", 'say "hi"'], ["", ""], [" é\r\n", "-5"]]

@@ -1,160 +1,226 @@
 #include "api/codec/csv/cells.h"
 
-#include <ctype.h>
+#include "core/number/read.h"
 
-#define NO_BREAK_SPACE "\xC2\xA0"
+#include <assert.h>
+#include <ctype.h>
+#include <math.h>
+
+/* In the order of their bits. Where the first few lead a number, a comma separates thousands. */
+static const char *const units[] = {"%", "$",  "£",  "¥",  "₹",  "₩",   "€",   "₽", "₺",
+                                    "₪", "R$", "kr", "zł", "Kč", "USD", "EUR", "GBP", "CHF"};
+enum { UNITS_WITH_POINT = (CELL_CURRENCY << 5) - CELL_CURRENCY };
+static_assert((uint64_t)CELL_PERCENT << COUNT_OF(units) <= 1U << 31, "each unit has a bit");
 
 /* A number as people write it, in parts. */
 typedef struct Numeral {
-    bool is_negative;
-    Text whole, fraction; /* the first with its separators */
-    Text exponent;        /* with its letter */
-    size_t groups;        /* of three digits, after the first few */
+    Text digits; /* all that lies inside the sign and the unit */
+    bool is_negative, unit_leads;
+    CellKinds unit;
+    Text whole, fraction, exponent; /* the first with its separators, the last with its letter */
+    size_t groups;                  /* of three digits, after the first few */
 } Numeral;
-
-typedef struct Cursor {
-    const char *at, *end;
-} Cursor;
-
-static ALWAYS_INLINE bool take(Cursor *cursor, const char *word) {
-    size_t length = strlen(word);
-    bool found = (size_t)(cursor->end - cursor->at) >= length && !memcmp(cursor->at, word, length);
-    cursor->at += found ? length : 0;
-    return found;
-}
 
 static bool is_digit(char c) {
     return c >= '0' && c <= '9';
 }
 
-static bool is_graphic(char c) {
-    return (signed char)c > ' ';
+static bool is_letter(char c) {
+    return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
 }
 
-static ALWAYS_INLINE Text take_digits(Cursor *cursor) {
-    const char *start = cursor->at;
-    while (cursor->at < cursor->end && is_digit(*cursor->at))
-        cursor->at++;
-    return (Text){start, (size_t)(cursor->at - start)};
+typedef enum Side { FRONT, BACK } Side;
+
+static ALWAYS_INLINE bool take(Text *text, Side side, const char *word) {
+    size_t length = strlen(word);
+    if (text->length < length ||
+        memcmp(text->bytes + (side == BACK ? text->length - length : 0), word, length) != 0)
+        return false;
+    *text = (Text){text->bytes + (side == FRONT ? length : 0), text->length - length};
+    return true;
 }
 
-/* Whether it was a minus. */
-static ALWAYS_INLINE bool take_sign(Cursor *cursor) {
-    if (take(cursor, "\u2212"))
-        return true;
-    bool is_minus = cursor->at < cursor->end && *cursor->at == '-';
-    cursor->at += is_minus | (cursor->at < cursor->end && *cursor->at == '+');
-    return is_minus;
+static ALWAYS_INLINE Text take_digits(Text *text) {
+    Text digits = {text->bytes, 0};
+    while (digits.length < text->length && is_digit(text->bytes[digits.length]))
+        digits.length++;
+    *text = (Text){text->bytes + digits.length, text->length - digits.length};
+    return digits;
 }
 
-static bool take_group(Cursor *cursor, char decimal) {
-    Cursor ahead = *cursor;
-    bool found = ((decimal == '.' ? take(&ahead, ",") : take(&ahead, ".")) || take(&ahead, " ") ||
-                  take(&ahead, "'") || take(&ahead, "\u2019") || take(&ahead, NO_BREAK_SPACE) ||
-                  take(&ahead, "\u202F")) &&
-                 take_digits(&ahead).length == 3;
-    *cursor = found ? ahead : *cursor;
-    return found;
+static ALWAYS_INLINE void take_spaces(Text *text, Side side) {
+    while (take(text, side, " ") || take(text, side, "\u00A0") || take(text, side, "\u202F"))
+        continue;
+}
+
+static void take_unit(Numeral *numeral, Side side) {
+    Text *text = &numeral->digits;
+    if (text->length == 0 || is_digit(text->bytes[side == FRONT ? 0 : text->length - 1]))
+        return;
+#pragma GCC unroll 32 /* so that each unit is a constant */
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (!numeral->unit && (i > 0 || side == BACK) && take(text, side, units[i])) {
+            numeral->unit = (CellKinds)CELL_PERCENT << i;
+            numeral->unit_leads = side == FRONT;
+        }
+    if (numeral->unit)
+        take_spaces(text, side);
+}
+
+/* Takes off a sign or an accountant's brackets, and a unit inside or outside them. */
+static void take_wrapping(Numeral *numeral) {
+    Text *text = &numeral->digits;
+    for (Side side = FRONT; side <= BACK; side++) {
+        take_spaces(text, side);
+        take_unit(numeral, side);
+    }
+    Text inside = *text;
+    if (numeral->unit & CELLS_MONEY && text_is(*text, "-"))
+        *text = text_of("0"); /* as Excel's accounting format shows it */
+    else if ((numeral->is_negative = take(&inside, FRONT, "(") && take(&inside, BACK, ")")))
+        *text = text_trimmed(inside);
+    else if (!take(text, FRONT, "+"))
+        numeral->is_negative = take(text, FRONT, "-") || take(text, FRONT, "\u2212");
+    take_unit(numeral, FRONT);
+    take_unit(numeral, BACK);
+}
+
+/* Most cells are bare numbers or words, which their ends show. */
+static ALWAYS_INLINE Numeral unwrap(Text cell) {
+    size_t minus = cell.length > 1 && *cell.bytes == '-';
+    if (cell.length == 0 ||
+        (is_digit(cell.bytes[minus]) && is_digit(cell.bytes[cell.length - 1])) ||
+        (is_letter(*cell.bytes) && is_letter(cell.bytes[cell.length - 1])))
+        return (Numeral){{cell.bytes + minus, cell.length - minus}, minus};
+    Numeral numeral = {cell};
+    take_wrapping(&numeral);
+    return numeral;
+}
+
+/* Groups of three digits, each after the same separator. */
+static ALWAYS_INLINE size_t take_groups(Text *text, char decimal) {
+    const char *const separators[] = {
+        decimal == '.' ? "," : ".", "'", "\u2019", " ", "\u00A0", "\u202F"};
+    size_t groups = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < COUNT_OF(separators) && groups == 0; i++)
+        for (Text ahead = *text;
+             take(&ahead, FRONT, separators[i]) && take_digits(&ahead).length == 3;) {
+            *text = ahead;
+            groups++;
+        }
+    return groups;
 }
 
 static bool could_lead_groups(Text digits) {
     return digits.length >= 1 && digits.length <= 3 && *digits.bytes != '0';
 }
 
-static ALWAYS_INLINE bool parse_numeral(Text text, char decimal, Numeral *numeral) {
-    Cursor cursor = {text.bytes, text.bytes + text.length};
-    *numeral = (Numeral){take_sign(&cursor), .fraction = {"", 0}};
-    numeral->whole = take_digits(&cursor);
-    if (cursor.at < cursor.end && *cursor.at != decimal && could_lead_groups(numeral->whole)) {
-        while (take_group(&cursor, decimal))
-            numeral->groups++;
-        numeral->whole.length = (size_t)(cursor.at - numeral->whole.bytes);
-    }
-    if (decimal == '.' ? take(&cursor, ".") : take(&cursor, ","))
-        numeral->fraction = take_digits(&cursor);
-    numeral->exponent = (Text){cursor.at, (size_t)(cursor.end - cursor.at)};
-    if (take(&cursor, "e") || take(&cursor, "E")) {
-        cursor.at += cursor.at < cursor.end && (*cursor.at == '+' || *cursor.at == '-');
-        if (take_digits(&cursor).length == 0)
+static ALWAYS_INLINE bool parse_digits(Numeral *numeral, char decimal) {
+    Text text = numeral->digits;
+    numeral->whole = take_digits(&text);
+    bool may_be_grouped =
+        text.length > 3 && *text.bytes != decimal && could_lead_groups(numeral->whole);
+    numeral->groups = may_be_grouped ? take_groups(&text, decimal) : 0;
+    numeral->whole.length = (size_t)(text.bytes - numeral->whole.bytes);
+    bool has_mark = decimal == '.' ? take(&text, FRONT, ".") : take(&text, FRONT, ",");
+    numeral->fraction = has_mark ? take_digits(&text) : text_of("");
+    numeral->exponent = text;
+    if (!numeral->unit && (take(&text, FRONT, "e") || take(&text, FRONT, "E"))) {
+        if (!take(&text, FRONT, "+"))
+            take(&text, FRONT, "-");
+        if (take_digits(&text).length == 0)
             return false;
     }
-    return cursor.at == cursor.end && numeral->whole.length + numeral->fraction.length > 0;
+    return text.length == 0 && numeral->whole.length + numeral->fraction.length > 0;
 }
 
-typedef struct Word {
-    const char *spelling, *number;
-    CellKind kind;
-} Word;
-
-static const Word *find_word(Text text) {
-    static const Word words[] = {
-        {"", "NaN", CELL_EMPTY},           {"NA", "NaN", CELL_MISSING},
-        {"N/A", "NaN", CELL_MISSING},      {"#N/A", "NaN", CELL_MISSING},
-        {"NaN", "NaN", CELL_MISSING},      {"-NaN", "NaN", CELL_MISSING},
-        {"null", "NaN", CELL_MISSING},     {"true", "1", CELL_BOOL},
-        {"false", "0", CELL_BOOL},         {"inf", "Infinity", CELL_WHOLE},
-        {"+inf", "Infinity", CELL_WHOLE},  {"Infinity", "Infinity", CELL_WHOLE},
-        {"-inf", "-Infinity", CELL_WHOLE}, {"-Infinity", "-Infinity", CELL_WHOLE},
+/* The kind of a cell that is no numeral, and the number that it stands for. */
+static ALWAYS_INLINE CellKinds read_word(Text cell, Numeral numeral, Text *number) {
+    static const struct {
+        const char *spelling, *number;
+        CellKinds kind;
+    } words[] = {
+        {"NaN", "NaN", CELL_MISSING},        {"inf", "Infinity", CELL_REAL},
+        {"Infinity", "Infinity", CELL_REAL}, {"", "NaN", CELL_EMPTY},
+        {"NA", "NaN", CELL_MISSING},         {"N/A", "NaN", CELL_MISSING},
+        {"#N/A", "NaN", CELL_MISSING},       {"#NA", "NaN", CELL_MISSING},
+        {"<NA>", "NaN", CELL_MISSING},       {"null", "NaN", CELL_MISSING},
+        {"None", "NaN", CELL_MISSING},       {"true", "1", CELL_BOOL},
+        {"false", "0", CELL_BOOL},
     };
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if ((text.length == 0 || (*text.bytes | 0x20) == (*words[i].spelling | 0x20)) &&
-            text_equals_in_any_case(text, text_of(words[i].spelling)))
-            return &words[i];
-    return NULL;
-}
-
-/* Plain spaces are left only inside quotes. */
-static ALWAYS_INLINE Text unpadded(Text cell) {
-    if (cell.length > 0 && is_digit(cell.bytes[cell.length - 1]) && is_graphic(*cell.bytes))
-        return cell;
-    Cursor cursor = {cell.bytes, cell.bytes + cell.length};
-    while (take(&cursor, NO_BREAK_SPACE))
-        continue;
-    while (cursor.end - cursor.at >= 2 && memcmp(cursor.end - 2, NO_BREAK_SPACE, 2) == 0)
-        cursor.end -= 2;
-    return text_trimmed((Text){cursor.at, (size_t)(cursor.end - cursor.at)});
-}
-
-CellKind cell_kind(Text cell) {
-    Text text = unpadded(cell);
-    Numeral numeral, other;
-    bool has_point = parse_numeral(text, '.', &numeral);
-    if (!has_point && !parse_numeral(text, ',', &numeral)) {
-        const Word *word = find_word(text);
-        return word ? word->kind : CELL_TEXT;
+    enum { SIGNED_WORDS = 3 };
+    take_spaces(&cell, FRONT);
+    take_spaces(&cell, BACK);
+    bool is_plain = !numeral.unit && (cell.length == 0 || *cell.bytes != '(');
+#pragma GCC unroll 16
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        Text text = i < SIGNED_WORDS ? numeral.digits : cell;
+        if (is_plain && text.length == strlen(words[i].spelling) &&
+            text_equals_in_any_case(text, text_of(words[i].spelling))) {
+            bool is_lowest = words[i].kind == CELL_REAL && numeral.is_negative;
+            *number = text_of(is_lowest ? "-Infinity" : words[i].number);
+            return words[i].kind;
+        }
     }
-    if (numeral.groups > 0)
-        return has_point && parse_numeral(text, ',', &other) && other.groups == 0
-                   ? CELL_UNSURE_COMMA
-                   : CELL_GROUPED;
-    if (!has_point)
-        return CELL_COMMA;
-    if (numeral.fraction.length == 3 && could_lead_groups(numeral.whole) &&
-        numeral.exponent.length == 0)
-        return CELL_UNSURE_POINT;
-    return numeral.fraction.length > 0 ? CELL_POINT : CELL_WHOLE;
+    *number = text_of("");
+    return CELL_TEXT;
 }
 
-/* In UTF-8, currency signs and dashes start with C2 or E2. */
-static bool starts_letter(unsigned char byte) {
-    return isalpha(byte) || (byte > 0xC2 && byte != 0xE2);
+/* For a numeral with groups, as read with that decimal mark. */
+static ALWAYS_INLINE CellKinds grouped_kind(Numeral numeral, CellKinds mark) {
+    Numeral other = numeral;
+    if (mark == CELL_COMMA || !parse_digits(&other, ','))
+        return numeral.fraction.length > 0 || numeral.unit ? mark | CELL_THOUSANDS : CELL_GROUPED;
+    if (other.groups > 0)
+        return numeral.unit ? CELL_WHOLE : CELL_GROUPED;
+    return numeral.unit_leads && numeral.unit & UNITS_WITH_POINT ? CELL_POINT | CELL_THOUSANDS
+                                                                 : CELL_UNSURE_COMMA;
+}
+
+CellKinds cell_kind(Text cell) {
+    Text rest = cell; /* the commonest numbers need no closer look */
+    take(&rest, FRONT, "-");
+    if (take_digits(&rest).length > 0) {
+        if (rest.length == 0)
+            return CELL_WHOLE;
+        char mark = *rest.bytes++;
+        size_t places = --rest.length;
+        if ((mark == '.' || mark == ',') && places > 0 && places != 3 &&
+            take_digits(&rest).length == places)
+            return mark == '.' ? CELL_POINT : CELL_COMMA;
+    }
+    Numeral numeral = unwrap(cell);
+    CellKinds kind = parse_digits(&numeral, '.') ? CELL_POINT : CELL_COMMA;
+    if (kind == CELL_COMMA && !parse_digits(&numeral, ','))
+        return read_word(cell, numeral, &(Text){0});
+    if (numeral.groups > 0)
+        kind = grouped_kind(numeral, kind);
+    else if (kind == CELL_POINT && numeral.fraction.length == 0)
+        kind = numeral.exponent.length > 0 ? CELL_REAL : CELL_WHOLE;
+    else if (kind == CELL_POINT && numeral.fraction.length == 3 && numeral.exponent.length == 0 &&
+             could_lead_groups(numeral.whole))
+        kind = CELL_UNSURE_POINT;
+    return kind | numeral.unit;
 }
 
 bool cell_reads_like_name(Text cell) {
-    if (cell.length > 1 && *cell.bytes == '#' && isupper((unsigned char)cell.bytes[1]))
+    if (cell.length > 2 && *cell.bytes == '#' && isupper((unsigned char)cell.bytes[1]) &&
+        !islower((unsigned char)cell.bytes[2]))
         return false;
-    for (size_t i = 0; i < cell.length && !is_digit(cell.bytes[i]); i++)
-        if (starts_letter((unsigned char)cell.bytes[i]))
+    for (size_t i = 0; i < cell.length && !is_digit(cell.bytes[i]); i++) {
+        unsigned char byte = (unsigned char)cell.bytes[i];
+        if (isalpha(byte) || (byte > 0xC2 && byte != 0xE2)) /* C2 and E2 start signs and dashes */
             return true;
+    }
     return false;
 }
 
 Text cell_respelled(char *out, Text cell, char decimal) {
-    Text text = unpadded(cell);
-    Numeral numeral;
-    if (!parse_numeral(text, decimal, &numeral)) {
-        const Word *word = find_word(text);
-        return text_of(word ? word->number : "");
+    Numeral numeral = unwrap(cell);
+    if (!parse_digits(&numeral, decimal)) {
+        read_word(cell, numeral, &cell);
+        return cell;
     }
     *out = '-';
     char *first = out + numeral.is_negative, *end = first;
@@ -167,6 +233,19 @@ Text cell_respelled(char *out, Text cell, char decimal) {
         *end++ = '0';
     if (numeral.fraction.length > 0)
         end = mempcpy(mempcpy(end, ".", 1), numeral.fraction.bytes, numeral.fraction.length);
-    end = mempcpy(end, numeral.exponent.bytes, numeral.exponent.length);
+    /* A division by 100 would round a second time. */
+    Text exponent = numeral.unit == CELL_PERCENT ? text_of("e-2") : numeral.exponent;
+    end = mempcpy(end, exponent.bytes, exponent.length);
     return (Text){out, (size_t)(end - out)};
+}
+
+double cell_number(Text cell, char decimal) {
+    char room[64];
+    double value;
+    if (cell.length + RESPELLING_SLACK > sizeof room)
+        return NAN;
+    if (!decimal)
+        decimal = memchr(cell.bytes, ',', cell.length) ? ',' : '.';
+    Text number = cell_respelled(room, cell, decimal);
+    return number_read(&value, DTYPE_FLOAT64, number, false) == FITS ? value : NAN;
 }

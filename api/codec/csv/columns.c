@@ -1,103 +1,34 @@
-/* Which columns the tensor takes, and what messages call them. */
-#include "api/codec/csv/sheet.h"
+#include "api/codec/csv/columns.h"
+
+#include "api/codec/csv/advice.h"
 #include "api/names.h"
-#include "core/number/read.h"
-
-static bool has_name(const Sheet *sheet, size_t column) {
-    return sheet->names && column < sheet->width && sheet->names[column].length > 0;
-}
-
-Label column_label(const Sheet *sheet, size_t column) {
-    Label label = {""};
-    if (has_name(sheet, column))
-        label_append(&label, "\"%s\"", text_label(sheet->names[column]).text);
-    else
-        label_append(&label, "%zu", column);
-    return label;
-}
-
-Label cell_label(const Sheet *sheet, size_t row, size_t column) {
-    Label label = {""};
-    label_append(&label, "row %zu, column %zu", row, column + 1);
-    if (has_name(sheet, column))
-        label_append(&label, " (%s)", column_label(sheet, column).text);
-    return label;
-}
-
-void list_column(const Sheet *sheet, size_t column, Label *list) {
-    const char *separator = *list->text ? "," : "";
-    if (!has_name(sheet, column) || !utf8_is_valid(sheet->names[column])) {
-        label_append(list, "%s%zu", separator, column);
-        return;
-    }
-    Label name = text_label(sheet->names[column]);
-    label_append(list, strchr(name.text, ',') ? "%s\"%s\"" : "%s%s", separator, name.text);
-}
-
-bool is_position(Text name, size_t width, size_t *position) {
-    uint32_t value = 0;
-    bool fits = number_read(&value, DTYPE_UINT32, name, false) == FITS && value < width;
-    *position = value;
-    return fits;
-}
 
 static const Place *option_place(const Sheet *sheet) {
     return place_key(sheet->task, NULL, sheet->options.column.bytes ? "column" : "columns");
-}
-
-/* `columns` is itself a row of CSV, which brackets may make a JSON list. */
-bool sheet_list_wanted(Sheet *sheet) {
-    Text list = sheet->options.columns;
-    if (!list.bytes) {
-        sheet->wanted = &sheet->options.column;
-        sheet->wanted_count = sheet->wanted->bytes != NULL;
-        return true;
-    }
-    if (list.length > 2 && *list.bytes == '[' && list.bytes[list.length - 1] == ']' &&
-        strchr("\"0123456789", list.bytes[1]))
-        list = (Text){list.bytes + 1, list.length - 2};
-    Rows rows;
-    rows_open(&rows, sheet->task, (Excerpt){list}, ',');
-    if (rows_next(&rows) && !rows.is_misquoted && !rows.is_blank && rows.rest.length == 0)
-        sheet->wanted = task_allocate(sheet->task, rows.count, sizeof *sheet->wanted);
-    for (; sheet->wanted && sheet->wanted_count < rows.count; sheet->wanted_count++) {
-        Text name = rows_cell(&rows, sheet->wanted_count);
-        sheet->wanted[sheet->wanted_count] =
-            (Text){task_copy_string(sheet->task, name.bytes, name.length), name.length};
-    }
-    return rows_close(&rows) &&
-           (sheet->wanted ||
-            task_fail(sheet->task, ERROR_BAD_VALUE, option_place(sheet),
-                      "columns is %s: expected names between commas, with quotes around any that "
-                      "holds a comma",
-                      text_label(list).text));
 }
 
 static bool refuse_unknown(const Sheet *sheet, Text name) {
     if (!sheet->names)
         return task_fail(sheet->task, ERROR_BAD_VALUE, option_place(sheet),
                          "the CSV has no header, so no column \"%s\": expected a position from 0 "
-                         "to %zu, or header=true",
-                         text_label(name).text, sheet->width - 1);
+                         "to %zu, or header=true%s",
+                         text_label(name).text, sheet->width - 1, spaces_advice(sheet));
     Suggestion suggestion = {.given = name};
     Label all = {""};
     bool is_utf8 = true;
     for (size_t i = 0; i < min_size(sheet->width, MOST_NAMES_COMPARED); i++) {
-        if (has_name(sheet, i))
+        if (sheet_has_name(sheet, i))
             suggestion_consider(&suggestion, sheet->names[i].bytes);
         is_utf8 &= utf8_is_valid(sheet->names[i]);
         label_append(&all, "%s%s", i ? ", " : "", column_label(sheet, i).text);
     }
     return task_fail(
         sheet->task, ERROR_BAD_VALUE, option_place(sheet),
-        "the CSV has no column \"%s\".%s Its header, row %zu, has %s. %s", text_label(name).text,
+        "the CSV has no column \"%s\".%s Its header, row %zu, has %s. %s%s", text_label(name).text,
         suggestion_label(&suggestion).text, sheet->top_row, all.text,
         is_utf8 ? "If that is not the header, give skip_rows or delimiter"
-                : "That is not valid UTF-8: save the file as UTF-8, or give positions");
-}
-
-bool text_equals_loosely(Text a, Text b) {
-    return text_equals_in_any_case(text_trimmed(a), text_trimmed(b));
+                : "That is not valid UTF-8: declare the charset in Content-Type, or give positions",
+        spaces_advice(sheet));
 }
 
 /* The header's columns in chains, one for each wanted name, so that all the names together take
@@ -109,7 +40,7 @@ typedef struct Chains {
 /* The same for names that are loosely equal. */
 static size_t chain_of(const Sheet *sheet, Text name) {
     uint64_t hash = 0;
-    name = text_trimmed(name);
+    name = bare_name(name);
     for (size_t i = 0; i < name.length; i++)
         hash = (hash ^ (unsigned char)(name.bytes[i] | 0x20)) * 0x9E3779B97F4A7C15;
     return (hash >> 32) % sheet->wanted_count;
@@ -143,7 +74,7 @@ static size_t find_matches(const Sheet *sheet, const Chains *chains, Text name,
 static bool find_column(const Sheet *sheet, const Chains *chains, Text name, size_t *column) {
     size_t matches[2] = {0}, count = find_matches(sheet, chains, name, text_equals, matches);
     if (count == 0)
-        count = find_matches(sheet, chains, name, text_equals_loosely, matches);
+        count = find_matches(sheet, chains, name, names_match_loosely, matches);
     if (count == 0)
         return is_position(name, sheet->width, column) || refuse_unknown(sheet, name);
     *column = matches[0];
@@ -155,41 +86,83 @@ static bool find_column(const Sheet *sheet, const Chains *chains, Text name, siz
                      matches[0], matches[1]);
 }
 
-static bool pick_wanted(Sheet *sheet) {
+static bool pick_wanted(const Sheet *sheet, Picks *picks) {
     bool *is_picked = task_allocate(sheet->task, sheet->width, sizeof *is_picked);
     Chains chains;
     if (!is_picked || !chain_names(sheet, &chains))
         return false;
-    for (size_t column; sheet->pick_count < sheet->wanted_count;) {
+    for (size_t column; picks->count < sheet->wanted_count;) {
         if (!task_continues(sheet->task) ||
-            !find_column(sheet, &chains, sheet->wanted[sheet->pick_count], &column))
+            !find_column(sheet, &chains, sheet->wanted[picks->count], &column))
             return false;
         if (is_picked[column])
             return task_fail(sheet->task, ERROR_BAD_VALUE, option_place(sheet),
                              "columns has %s twice: give it once",
                              column_label(sheet, column).text);
         is_picked[column] = true;
-        sheet->picks[sheet->pick_count++] = column;
+        picks->columns[picks->count++] = column;
     }
     return true;
 }
 
-bool sheet_pick_columns(Sheet *sheet) {
-    size_t most = sheet->wanted_count ? sheet->wanted_count : sheet->width;
-    if (!(sheet->picks = task_allocate(sheet->task, most, sizeof *sheet->picks)))
-        return false;
-    if (sheet->wanted_count > 0)
-        return pick_wanted(sheet);
+typedef struct Index {
+    const Picks *picks;
+    size_t start; /* 0 for pandas, and 1 for R */
+} Index;
+
+static bool holds_count(const Picks *picks, const Rows *rows, size_t count) {
+    size_t value;
+    return is_position(rows_cell(rows, *picks->columns), SIZE_MAX, &value) && value == count;
+}
+
+static bool check_index(void *context, Stretch *stretch) {
+    const Picks *picks = ((const Index *)context)->picks;
+    const Sheet *sheet = picks->sheet;
+    size_t count = ((const Index *)context)->start + stretch->kept_above, column = *picks->columns;
+    Rows rows;
+    sheet_open_rows(sheet, &rows, stretch->excerpt);
+    while (rows_next(&rows)) {
+        if (!sheet_keeps_row(sheet, &rows) || holds_count(picks, &rows, count++))
+            continue;
+        Label others = {""};
+        for (size_t i = 1; i < picks->count; i++)
+            list_column(&others, sheet, picks->columns[i]);
+        task_record_error(
+            sheet->task, ERROR_BAD_FORMAT, NULL,
+            "%s of the CSV is \"%s\", in a first column with no name, which may hold "
+            "labels or data. Give columns=%s to leave it out, or put %zu in that list too",
+            cell_label(sheet, rows.number, column).text, text_label(rows_cell(&rows, column)).text,
+            others.text, column);
+    }
+    return rows_close(&rows);
+}
+
+/* pandas and R save the rows' labels as a first column with no name. Where those only count the
+ * rows, they are left out. Other numbers there may be data, so the client is asked. */
+static bool pick_all(const Sheet *sheet, Picks *picks) {
     /* Only a header can show that an empty column is a margin, and not missing values. */
     for (size_t i = 0; i < sheet->width; i++)
         if (!sheet->names || !sheet_column_is_void(sheet, i))
-            sheet->picks[sheet->pick_count++] = i;
+            picks->columns[picks->count++] = i;
+    if (!sheet->names || picks->count < 2 || sheet_has_name(sheet, *picks->columns) ||
+        sheet->kinds[*picks->columns] & CELL_TEXT)
+        return true;
+    Rows rows;
+    sheet_open_rows(sheet, &rows, sheet->data);
+    Index index = {picks, rows_next_filled(&rows) && holds_count(picks, &rows, 1)};
+    if (!rows_close(&rows) || !sheet_visit(sheet, check_index, &index))
+        return false;
+    picks->columns++;
+    picks->count--;
     return true;
 }
 
-CellKinds sheet_picked_kinds(const Sheet *sheet) {
-    CellKinds kinds = 0;
-    for (size_t i = 0; i < sheet->pick_count; i++)
-        kinds |= sheet->kinds[sheet->picks[i]];
-    return kinds;
+bool pick_columns(const Sheet *sheet, Picks *picks) {
+    size_t most = sheet->wanted_count ? sheet->wanted_count : sheet->width;
+    *picks = (Picks){sheet, task_allocate(sheet->task, most, sizeof *picks->columns)};
+    if (!picks->columns || !(sheet->wanted_count ? pick_wanted : pick_all)(sheet, picks))
+        return false;
+    for (size_t i = 0; i < picks->count; i++)
+        picks->kinds |= sheet->kinds[picks->columns[i]];
+    return true;
 }

@@ -16,19 +16,20 @@ typedef struct StatedCount {
 typedef struct CsvOptions {
     char delimiter, decimal;
     Stated header, keeps_blank_rows;
-    StatedCount skip_rows, skip_footer;
-    Text column, columns;
+    StatedCount skip_rows, skip_footer, header_rows;
+    Text column, columns, missing;
+    Text comment;           /* empty, but not NULL, if the client said that there are none */
     bool nonfinite_is_null; /* in an answer, NaN and the infinities are empty cells */
 } CsvOptions;
 
 /* options.c: the names of the query options, ended by NULL. The first few also apply to answers. */
-enum { CSV_ANSWER_OPTIONS = 2, CSV_OPTIONS = 8 };
+enum { CSV_ANSWER_OPTIONS = 2, CSV_OPTIONS = 11 };
 extern const char *const csv_option_names[CSV_OPTIONS + 1];
 
 /* options.c: reads the option at that position. It borrows `value`. */
 bool csv_set_option(Task *task, CsvOptions *options, int option, Text value);
 
-/* sheet.c: a literal, which borrows `file`. NULL on failure. */
+/* source.c: a literal, which borrows `file`. NULL on failure. */
 Source *csv_source(Task *task, Text file, const CsvOptions *options);
 
 /* delimiter.c: whether a text that should have been JSON starts as CSV does. */

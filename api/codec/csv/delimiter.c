@@ -1,94 +1,125 @@
 /* Which character separates the cells. */
-#include "api/codec/csv/sheet.h"
+#include "api/codec/csv/advice.h"
+#include "api/codec/csv/steps.h"
 
 #include <ctype.h>
 
-/* On a tie the earlier wins, as a comma is the likeliest to be a part of a cell. */
-static const char delimiters[] = {'\t', ';', ','};
+static const struct {
+    char character;
+    const char *name;
+} delimiters[] = {{',', "comma"}, {';', "semicolon"}, {'\t', "tab"}, {'|', "pipe"}};
 
-/* How a table's first rows come out with one delimiter. */
+/* How the first rows come out with one delimiter. Leading comments count for nothing. */
 typedef struct Trial {
-    size_t counts[MOST_SAMPLED], rows;
-    size_t split_rows;
-    size_t flaws; /* misquoted rows, and rows with another delimiter left in their text */
+    Sample *sample;
+    const Line *first, *last;
+    size_t rows, values;
+    size_t width;  /* of most rows that are split */
+    size_t flaws;  /* misquoted rows, and rows with a delimiter left in their text */
+    size_t faults; /* those, and rows of another width */
+    bool has_wanted_name;
 } Trial;
 
-static bool holds_delimiter(const Rows *rows) {
-    for (size_t i = 0; i < rows->extent; i++) {
-        Text cell = rows_cell(rows, i);
-        for (size_t j = 0; j < COUNT_OF(delimiters); j++)
-            if (memchr(cell.bytes, delimiters[j], cell.length) && cell_kind(cell) == CELL_TEXT)
-                return true;
-    }
+static bool holds_delimiter(Cell cell) {
+    for (size_t i = 0; cell.kind == CELL_TEXT && i < COUNT_OF(delimiters); i++)
+        if (memchr(cell.text.bytes, delimiters[i].character, cell.text.length))
+            return true;
     return false;
 }
 
-/* A misquoted row may be skipped, unless there is no telling where it ends. */
-static bool skip_rows(Rows *rows, size_t count) {
-    while (rows->number < count && rows_next(rows))
-        if (rows->is_misquoted && rows->spans_lines)
-            return false;
-    return true;
-}
-
 static bool try_delimiter(const Sheet *sheet, char delimiter, Trial *trial) {
-    Rows rows;
-    rows_open(&rows, sheet->task, sheet->table, delimiter);
-    skip_rows(&rows, sheet->options.skip_rows.rows);
-    *trial = (Trial){0};
-    for (size_t bytes = 0; !sample_is_full(trial->rows, bytes) && rows_next_filled(&rows);
-         bytes += rows.text.length) {
-        trial->counts[trial->rows++] = rows.count;
-        trial->split_rows += rows.count > 1;
-        trial->flaws += rows.is_misquoted ? 2 : holds_delimiter(&rows);
-    }
-    return rows_close(&rows);
-}
-
-/* The rows that are not as wide as most. */
-static size_t odd_rows(const Trial *trial) {
+    Sample *sample = sample_take(sheet, delimiter);
+    if (!sample)
+        return false;
+    *trial = (Trial){sample, .width = 1};
     size_t most = 0;
-    for (size_t i = 0; i < trial->rows; i++) {
-        size_t alike = 0;
-        for (size_t j = 0; j < trial->rows; j++)
-            alike += trial->counts[j] == trial->counts[i];
-        most = trial->counts[i] > 1 || trial->split_rows == 0 ? max_size(most, alike) : most;
-    }
-    return trial->rows - most;
-}
-
-/* As opposed to splitting a stray row of one column. */
-static bool splits_table(const Trial *trial) {
-    return trial->split_rows > 0 && (2 * trial->split_rows >= trial->rows || trial->counts[0] > 1 ||
-                                     trial->counts[trial->rows - 1] > 1);
-}
-
-static bool choose_delimiter(Sheet *sheet) {
-    Text text = sheet->table.text;
-    bool has_decimal_commas = sheet->options.decimal == ',';
-    size_t fewest = SIZE_MAX;
-    sheet->delimiter = ',';
-    for (size_t i = 0; i < COUNT_OF(delimiters); i++) {
-        char delimiter = delimiters[i];
-        bool may_split_nothing = delimiter == ';' && has_decimal_commas;
-        if (delimiter == ',' ? fewest == SIZE_MAX || fewest == 0
-                             : !may_split_nothing && !memchr(text.bytes, delimiter, text.length))
-            continue; /* the trial could change nothing */
-        Trial trial;
-        if (!try_delimiter(sheet, delimiter, &trial))
-            return false;
-        size_t faults = trial.flaws + odd_rows(&trial);
-        if (faults < fewest && (may_split_nothing || splits_table(&trial))) {
-            fewest = faults;
-            sheet->delimiter = delimiter;
+    for (const Line *line = sample->lines, *end = line + sample->count; line < end; line++) {
+        trial->has_wanted_name |= line->has_wanted_name;
+        if (!trial->first && line->is_comment && !end[-1].is_comment)
+            continue;
+        trial->first = trial->rows++ ? trial->first : line;
+        trial->last = line;
+        size_t alike = 0, flawed = 0;
+        for (const Line *other = trial->first; other <= line; other++)
+            alike += line->count > 1 && other->count == line->count;
+        trial->width = alike >= max_size(most, 1) ? line->count : trial->width;
+        most = max_size(most, alike);
+        for (const Cell *cell = line->cells; cell < line->cells + line->sampled; cell++) {
+            flawed |= holds_delimiter(*cell);
+            trial->values += (cell->kind & CELLS_VALUE) != 0;
         }
+        trial->flaws += line->is_misquoted ? 2 : flawed;
     }
+    trial->faults = trial->flaws + (most ? trial->rows - most : 0);
     return true;
+}
+
+/* Positive if the trial is the better. */
+static int compare_trials(const Trial *trial, const Trial *best) {
+    if (trial->width == 1)
+        return -1;
+    if (trial->has_wanted_name != best->has_wanted_name)
+        return trial->has_wanted_name ? 1 : -1;
+    if (trial->faults != best->faults && (best->width > 1 || trial->values <= best->values))
+        return trial->faults < best->faults ? 1 : -1;
+    return (trial->values > best->values) - (trial->values < best->values);
+}
+
+/* Text is full of spaces, so they must give several columns of numbers, a wanted name or whole
+ * quotes. They may also part one number's thousands, or the digits of a code under its name. */
+static bool try_spaces(const Sheet *sheet, Trial *best) {
+    Trial spaces;
+    if (!try_delimiter(sheet, ' ', &spaces) || compare_trials(&spaces, best) <= 0)
+        return !sheet->task->failed;
+    size_t numbers = 0;
+    for (size_t i = 0; i < min_size(spaces.width, MAX_SAMPLED_COLUMNS); i++)
+        numbers += sample_census(spaces.sample, spaces.sample->count - (spaces.rows + 1) / 2, i)
+                       .has_values;
+    bool is_number = best->last->kinds & CELLS_NUMBER && best->values + 1 >= best->rows;
+    bool is_code = spaces.first->count == 1 && spaces.last->kinds == CELL_WHOLE &&
+                   spaces.values == 2 * best->rows - 2;
+    if (spaces.has_wanted_name || spaces.faults < best->faults ||
+        (numbers >= 2 && !is_number && !is_code))
+        *best = spaces;
+    else if (numbers >= 2 &&
+             !(is_number && (sheet->options.decimal || spaces.faults > spaces.flaws)))
+        return task_fail(sheet->task, ERROR_BAD_FORMAT, NULL,
+                         "row %zu of the CSV is \"%s\", which may be one cell or several. Give "
+                         "delimiter=space if spaces separate the cells, or else %s",
+                         best->last->number, text_label(best->last->text).text,
+                         is_number ? "decimal=point" : "delimiter=comma");
+    return true;
+}
+
+static Sample *choose_delimiter(const Sheet *sheet) {
+    Text text = sheet->data.text;
+    size_t usual = sheet->options.decimal == ',', chosen = usual, rival = usual;
+    Trial best, trial;
+    if (!try_delimiter(sheet, delimiters[usual].character, &best))
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(delimiters) && best.flaws > 0; i++) {
+        char delimiter = delimiters[i].character;
+        int order = i != usual && memchr(text.bytes, delimiter, text.length) &&
+                            try_delimiter(sheet, delimiter, &trial)
+                        ? compare_trials(&trial, &best)
+                        : -1;
+        rival = order >= 0 ? i : rival;
+        chosen = order > 0 ? i : chosen;
+        best = order > 0 ? trial : best;
+    }
+    if (rival != chosen)
+        task_record_error(
+            sheet->task, ERROR_BAD_FORMAT, NULL,
+            "the CSV can be split in two ways, from row %zu. Give delimiter=%s or delimiter=%s",
+            best.first->number, delimiters[chosen].name, delimiters[rival].name);
+    else if (best.width == 1 && memchr(text.bytes, ' ', text.length))
+        try_spaces(sheet, &best);
+    return sheet->task->failed ? NULL : best.sample;
 }
 
 /* Excel's "sep=;", on a line of its own. In quotes, it may instead be a first row of text. */
 static bool take_declaration(Sheet *sheet) {
-    Text text = sheet->table.text;
+    Text text = sheet->data.text;
     size_t quotes = text.length > 0 && *text.bytes == '"' && sheet->options.header != STATED_NO;
     if (text.length < 5 + quotes ||
         !text_equals_in_any_case((Text){text.bytes + quotes, 4}, text_of("sep=")))
@@ -96,29 +127,33 @@ static bool take_declaration(Sheet *sheet) {
     char declared = text.bytes[4 + quotes];
     if (declared == '"' || !(ispunct((unsigned char)declared) || isblank((unsigned char)declared)))
         return true;
+    const Dialect dialect = {declared};
     Rows rows;
-    rows_open(&rows, sheet->task, sheet->table, declared);
+    rows_open(&rows, sheet->task, sheet->data, &dialect);
     if (rows_next(&rows) && !rows.is_misquoted && rows.extent == 1 &&
         rows_cell(&rows, 0).length == 4 + quotes) {
-        sheet->delimiter = declared;
-        sheet->table = rows_below(&rows);
+        if (!sheet->dialect.delimiter)
+            sheet->dialect.delimiter = declared;
+        sheet->data = rows_below(&rows);
     }
     return rows_close(&rows);
 }
 
-bool sheet_find_delimiter(Sheet *sheet) {
+Sample *find_delimiter(Sheet *sheet) {
     if (!take_declaration(sheet))
-        return false;
-    if (sheet->options.delimiter)
-        sheet->delimiter = sheet->options.delimiter;
-    if (!sheet->delimiter && !choose_delimiter(sheet))
-        return false;
+        return NULL;
+    char known = sheet->dialect.delimiter;
+    Sample *sample = known ? sample_take(sheet, known) : choose_delimiter(sheet);
+    if (!sample)
+        return NULL;
+    sheet->dialect.delimiter = sample->delimiter;
     Rows rows;
-    sheet_open_rows(sheet, &rows, sheet->table);
-    if (!skip_rows(&rows, sheet->options.skip_rows.rows))
-        rows_check_quotes(&rows);
-    sheet->table = rows_below(&rows);
-    return rows_close(&rows);
+    sheet_open_rows(sheet, &rows, sheet->data);
+    while (rows.number < sheet->options.skip_rows.rows && rows_next(&rows))
+        if (rows.is_misquoted && rows_spans_lines(&rows)) /* there is no telling where it ends */
+            refuse_quote(sheet, &rows);
+    sheet->data = rows_below(&rows);
+    return rows_close(&rows) ? sample : NULL;
 }
 
 bool csv_is_likely(Text text) {

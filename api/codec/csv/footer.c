@@ -1,22 +1,64 @@
 /* Where the table ends. Nothing is left out unless the client says so, but a note or a total that
  * would pass for data is refused. */
-#include "api/codec/csv/sheet.h"
+#include "api/codec/csv/advice.h"
+#include "api/codec/csv/steps.h"
 
-enum { LONGEST_FOOTER = 16 }; /* rows that are not blank */
+#include <ctype.h>
 
-typedef enum Likeness {
-    LIKE_NOTHING,
-    LIKE_WORD, /* alone in its row: a footer if a blank row sets it off */
-    LIKE_FOOTER,
-    LIKE_DATA,
-    LIKE_SEVERAL, /* a stray quote hides where the row starts */
-} Likeness;
+enum { MAX_FOOTER_ROWS = 16 };
 
-/* By its first word, in English or German. */
+/* Moves `*text` past up to `most` rows that are not blank, and counts them. */
+static size_t pass_filled(const Sheet *sheet, Text *text, size_t most) {
+    size_t count = 0;
+    Rows rows;
+    sheet_open_rows(sheet, &rows, (Excerpt){*text});
+    while (count < most && rows_next_filled(&rows))
+        count++;
+    *text = rows.rest;
+    rows_close(&rows);
+    return count;
+}
+
+/* The end of the data, with that many rows that are not blank, or else all of it. */
+static Text last_rows(const Sheet *sheet, size_t count) {
+    Text text = sheet->data.text;
+    const char *start = text.bytes, *end = start + text.length;
+    size_t found = 0;
+    for (size_t i = sheet->stretch_count; i > 0 && found <= count; i--) {
+        text = sheet->stretches[i - 1].excerpt.text;
+        start = text.bytes;
+        found += pass_filled(sheet, &text, SIZE_MAX);
+    }
+    text = (Text){start, (size_t)(end - start)};
+    pass_filled(sheet, &text, found - min_size(found, count));
+    return text;
+}
+
+bool skip_footer(Sheet *sheet, Sample *sample) {
+    if (sheet->options.skip_footer.rows == 0 || !sheet_cut(sheet))
+        return !sheet->task->failed;
+    Rows rows;
+    sheet_open_rows(sheet, &rows, (Excerpt){last_rows(sheet, sheet->options.skip_footer.rows)});
+    const char *start = NULL;
+    while (rows_next_filled(&rows)) {
+        start = start ? start : rows.text.bytes;
+        if (rows.is_misquoted && rows_spans_lines(&rows))
+            task_record_error(sheet->task, ERROR_BAD_FORMAT, NULL,
+                              "a stray quote hides where the CSV's footer starts: remove it");
+    }
+    sheet->data.text.length = start ? (size_t)(start - sheet->data.text.bytes) : 0;
+    while (start && sample->count > 0 && sample->lines[sample->count - 1].text.bytes >= start)
+        sample->count--;
+    return rows_close(&rows);
+}
+
+/* By its first word. */
 static bool names_total(Text cell) {
-    static const char *const words[] = {"total",  "totals",         "subtotal",    "grand total",
-                                        "sum",    "average",        "summe",       "ergebnis",
-                                        "gesamt", "gesamtergebnis", "gesamtsumme", "mittelwert"};
+    static const char *const words[] = {"total",      "totals",  "subtotal",       "grand total",
+                                        "sum",        "average", "mean",           "summe",
+                                        "ergebnis",   "gesamt",  "gesamtergebnis", "gesamtsumme",
+                                        "mittelwert", "somme",   "moyenne",        "totale",
+                                        "totaal",     "suma"};
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         Text word = text_of(words[i]);
         if (text_equals_in_any_case((Text){cell.bytes, min_size(cell.length, word.length)}, word) &&
@@ -27,120 +69,62 @@ static bool names_total(Text cell) {
 }
 
 static bool reads_like_note(Text cell) {
-    size_t spaces = 0;
-    for (size_t i = 0; i < cell.length; i++)
-        spaces += cell.bytes[i] == ' ';
-    return spaces >= 2 || memmem(cell.bytes, cell.length, ": ", 2);
+    const char *space = memchr(cell.bytes, ' ', cell.length);
+    return space && (space != memrchr(cell.bytes, ' ', cell.length) ||
+                     memmem(cell.bytes, cell.length, ": ", 2));
 }
 
-static Likeness likeness_of(const Rows *rows, size_t *column) {
-    if (rows->is_blank || rows->is_misquoted || rows->extent == 0)
-        return rows->is_blank ? LIKE_NOTHING : LIKE_DATA;
-    Text cell;
-    for (*column = 0; (cell = rows_cell(rows, *column)).length == 0;)
-        ++*column;
-    if ((*cell.bytes >= '0' && *cell.bytes <= '9') || cell_kind(cell) != CELL_TEXT)
-        return LIKE_DATA; /* a date too */
-    if (*column + 1 < rows->extent)
-        return names_total(cell) ? LIKE_FOOTER : LIKE_DATA;
-    return names_total(cell) || reads_like_note(cell) ? LIKE_FOOTER : LIKE_WORD;
-}
+/* The rows at the end that may be a footer, by where they start. */
+typedef struct Footer {
+    const char *start;
+    size_t column, rows;
+} Footer;
 
-/* A sheet may be saved with a million such rows at its end. */
-static bool is_plainly_blank(Text row, char delimiter) {
-    for (size_t i = 0; i < row.length; i++)
-        if (row.bytes[i] != delimiter && row.bytes[i] != '\r' && row.bytes[i] != '\n')
-            return false;
-    return true;
-}
-
-/* Cuts the last row off a text that is not empty. `column` is that of its first filled cell. */
-static Likeness take_last_row(const Sheet *sheet, Text *text, size_t *column) {
-    Text row = last_row(*text);
-    text->length -= row.length;
-    if (is_plainly_blank(row, sheet->delimiter))
-        return LIKE_NOTHING;
+static bool refuse_footer(const Sheet *sheet, Footer footer) {
     Rows rows;
-    sheet_open_rows(sheet, &rows, (Excerpt){row});
-    Likeness likeness = rows_next(&rows) ? likeness_of(&rows, column) : LIKE_DATA;
-    bool is_one_row = rows.rest.length == 0 && !(rows.is_misquoted && rows.spans_lines);
-    rows_close(&rows);
-    return is_one_row ? likeness : LIKE_SEVERAL;
-}
-
-static bool refuse_footer(const Sheet *sheet, Text above, size_t column, size_t count) {
-    Rows rows;
-    sheet_open_rows(sheet, &rows, (Excerpt){above, sheet->table.rows_above});
-    while (rows_next(&rows) && rows_check_quotes(&rows))
+    sheet_open_rows(sheet, &rows, sheet->data);
+    while (rows.rest.bytes < footer.start && rows_next(&rows))
         continue;
     return rows_close(&rows) &&
            task_fail(sheet->task, ERROR_BAD_FORMAT, NULL,
                      "%s of the CSV looks like the start of a footer. Give skip_footer=%zu to "
                      "leave it out, or skip_footer=0 if it is data",
-                     cell_label(sheet, rows.number + 1, column).text, count);
+                     cell_label(sheet, rows.number + 1, footer.column).text, footer.rows);
 }
 
-static bool check_no_footer(const Sheet *sheet) {
-    Text text = sheet->table.text, above_seen = {0}, above_footer = {0};
-    size_t seen = 0, count = 0, column = 0, footer_column = 0;
-    while (seen < LONGEST_FOOTER && text.length > 0 && task_continues(sheet->task)) {
-        Likeness likeness = take_last_row(sheet, &text, &column);
-        if (likeness == LIKE_DATA && count > 0)
-            return refuse_footer(sheet, above_footer, footer_column, count);
-        if (likeness >= LIKE_DATA)
-            break;
-        if (likeness != LIKE_NOTHING) {
-            seen++;
-            above_seen = text;
-        }
-        if (likeness != LIKE_WORD) {
-            count = seen;
-            above_footer = above_seen;
-            footer_column = column;
-        }
-    }
-    return !sheet->task->failed;
-}
-
-/* A last row with no label, below rows that each start with one, is what AutoSum leaves. */
-static bool check_last_row_is_labelled(const Sheet *sheet) {
-    Text text = sheet->table.text, above = {0};
-    size_t seen = 0, column = 0, first_filled = 0;
-    while (seen < LONGEST_FOOTER && text.length > 0 && task_continues(sheet->task)) {
-        column = SIZE_MAX; /* as a misquoted row leaves it */
-        if (take_last_row(sheet, &text, &column) == LIKE_NOTHING)
+bool check_no_footer(const Sheet *sheet) {
+    if (sheet->options.skip_footer.is_stated || sheet->width == 1)
+        return true;
+    Footer footer = {0};
+    size_t data_rows = 0, labels_end = 0; /* the column after the labels that all rows start with */
+    Rows rows;
+    sheet_open_rows(sheet, &rows, (Excerpt){last_rows(sheet, MAX_FOOTER_ROWS)});
+    for (bool follows_blank = false; rows_next(&rows);
+         follows_blank = rows.is_blank && !rows.is_comment) {
+        size_t column = 0;
+        while (column + 1 < rows.extent && rows_cell(&rows, column).length == 0)
+            column++;
+        Text cell = rows_cell(&rows, column);
+        if (rows.is_blank || (!footer.rows && looks_like_comment(sheet, &rows)))
             continue;
-        if (column >= sheet->width)
-            return !sheet->task->failed;
-        if (seen++ == 0) {
-            above = text;
-            first_filled = column;
-        } else if (column >= first_filled || !sheet->is_mostly_text[column]) {
-            return true;
+        bool is_word = cell_kind(rows_value(&rows, column)) == CELL_TEXT &&
+                       !isdigit((unsigned char)*cell.bytes);
+        bool is_lone = is_word && column + 1 == rows.extent;
+        bool lacks_label =
+            data_rows >= 2 && column >= labels_end && !footer.rows; /* as AutoSum leaves */
+        bool is_footer = lacks_label || (is_word && names_total(cell)) ||
+                         (is_lone && (follows_blank || reads_like_note(cell)));
+        if (is_footer && data_rows > 0 && !footer.rows)
+            footer = (Footer){rows.text.bytes, column};
+        if (is_footer || is_lone) {
+            footer.rows += footer.start != NULL;
+            continue;
         }
+        bool has_label = column < sheet->width && sheet->is_text[column] &&
+                         (!footer.rows || footer.column < labels_end);
+        labels_end = has_label ? max_size(labels_end, column + 1) : SIZE_MAX;
+        footer = (Footer){0};
+        data_rows++;
     }
-    return seen > 2 ? refuse_footer(sheet, above, first_filled, 1) : !sheet->task->failed;
-}
-
-static bool skip_footer(Sheet *sheet, size_t count) {
-    Text *text = &sheet->table.text;
-    size_t skipped = 0, column;
-    while (skipped < count && text->length > 0 && task_continues(sheet->task)) {
-        Likeness likeness = take_last_row(sheet, text, &column);
-        if (likeness == LIKE_SEVERAL)
-            return task_fail(sheet->task, ERROR_BAD_FORMAT, NULL,
-                             "a stray quote hides where the CSV's footer starts: remove it");
-        skipped += likeness != LIKE_NOTHING;
-    }
-    return skipped == count ? !sheet->task->failed
-                            : task_fail(sheet->task, ERROR_BAD_FORMAT, NULL,
-                                        "skip_footer is %zu, but the CSV has only %zu rows of data",
-                                        count, skipped);
-}
-
-bool sheet_find_footer(Sheet *sheet) {
-    const StatedCount *footer = &sheet->options.skip_footer;
-    return footer->is_stated
-               ? skip_footer(sheet, footer->rows)
-               : sheet->width == 1 || (check_no_footer(sheet) && check_last_row_is_labelled(sheet));
+    return rows_close(&rows) && (footer.rows == 0 || refuse_footer(sheet, footer));
 }

@@ -2,11 +2,25 @@
 #include "api/names.h"
 #include "core/number/read.h"
 
-enum { DELIMITER, DECIMAL, HEADER, BLANK_ROWS, SKIP_ROWS, SKIP_FOOTER, COLUMN, COLUMNS };
+#include <ctype.h>
 
-const char *const csv_option_names[] = {"delimiter",  "decimal",   "header",
-                                        "blank_rows", "skip_rows", "skip_footer",
-                                        "column",     "columns",   NULL};
+enum {
+    DELIMITER,
+    DECIMAL,
+    HEADER,
+    BLANK_ROWS,
+    SKIP_ROWS,
+    SKIP_FOOTER,
+    HEADER_ROWS,
+    COMMENT,
+    MISSING,
+    COLUMN,
+    COLUMNS
+};
+
+const char *const csv_option_names[] = {"delimiter", "decimal",     "header",      "blank_rows",
+                                        "skip_rows", "skip_footer", "header_rows", "comment",
+                                        "missing",   "column",      "columns",     NULL};
 
 typedef struct Word {
     const char *spelling;
@@ -60,9 +74,36 @@ static bool set_count(Task *task, StatedCount *count, int option, Text value) {
     return fits || refuse(task, option, value, "a number of rows, from 0");
 }
 
+/* It implies `header`, which comes before it among the options. */
+static bool set_header_rows(Task *task, CsvOptions *options, Text value) {
+    Stated header = options->header;
+    if (!set_count(task, &options->header_rows, HEADER_ROWS, value))
+        return false;
+    options->header = options->header_rows.rows ? STATED_YES : STATED_NO;
+    return !header || header == options->header ||
+           refuse(task, HEADER_ROWS, value,
+                  header == STATED_YES ? "1 or more, as header is true" : "0, as header is false");
+}
+
+static bool set_comment(Task *task, CsvOptions *options, Text value) {
+    bool is_mark = value.length >= 1 && value.length <= 4;
+    for (size_t i = 0; is_mark && i < value.length; i++)
+        is_mark = isgraph((unsigned char)value.bytes[i]) && value.bytes[i] != '"';
+    options->comment = name_is(value, "none") ? text_of("") : value;
+    return is_mark || refuse(task, COMMENT, value, "none, or up to 4 characters such as %23 for #");
+}
+
 bool csv_set_option(Task *task, CsvOptions *options, int option, Text value) {
     if (option < SKIP_ROWS)
         return set_word(task, options, option, value);
+    if (option == HEADER_ROWS)
+        return set_header_rows(task, options, value);
+    if (option == COMMENT)
+        return set_comment(task, options, value);
+    if (option == MISSING) {
+        options->missing = value;
+        return true;
+    }
     if (option < COLUMN)
         return set_count(task, option == SKIP_ROWS ? &options->skip_rows : &options->skip_footer,
                          option, value);

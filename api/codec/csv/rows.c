@@ -1,164 +1,127 @@
 #include "api/codec/csv/rows.h"
 
-#include "api/codec/library_memory.h"
+#include <assert.h>
 
-enum { LONGEST_SLICE = 512, CHECKED_BYTES = 1 << 16 };
+enum { CHECKED_BYTES = 1 << 16 };
 
-static void start_parser(struct csv_parser *parser, unsigned char delimiter) {
-    /* Unless it is strict, a stray quote swallows the rows that follow. */
-    csv_init(parser, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
-    csv_set_delim(parser, delimiter);
-    csv_set_realloc_func(parser, library_realloc);
-    csv_set_free_func(parser, library_free);
-}
-
-void rows_open(Rows *rows, Task *task, Excerpt excerpt, char delimiter) {
+void rows_open(Rows *rows, Task *task, Excerpt excerpt, const Dialect *dialect) {
     *rows = (Rows){.number = excerpt.rows_above,
                    .rest = excerpt.text,
                    .task = task,
-                   .delimiter = delimiter,
-                   .cells = buffer_new(task, 256),
-                   .unquoted = buffer_new(task, 256)};
-    start_parser(&rows->parser, (unsigned char)delimiter);
+                   .dialect = dialect,
+                   .cells = buffer_new(task, 256)};
 }
 
 bool rows_close(Rows *rows) {
-    csv_free(&rows->parser);
     buffer_release(rows->cells);
-    buffer_release(rows->unquoted);
     return !rows->task->failed;
 }
 
-static bool make_room(Buffer *buffer, size_t size) {
-    return size <= buffer->size || buffer_grow(buffer, size + size / 2);
-}
-
 static ALWAYS_INLINE bool add_cell(Rows *rows, Text cell) {
-    if (!make_room(rows->cells, (rows->count + 1) * sizeof cell))
+    size_t size = (rows->count + 1) * sizeof cell;
+    if (size > rows->cells->size && !buffer_grow(rows->cells, size + size / 2))
         return false;
     ((Text *)rows->cells->bytes)[rows->count++] = cell;
     rows->extent = cell.length ? rows->count : rows->extent;
-    return true;
-}
-
-/* The cell is pointed at its bytes once they have stopped moving. */
-static void copy_cell(void *bytes, size_t length, void *context) {
-    Rows *rows = context;
-    if (make_room(rows->unquoted, rows->used + length) && add_cell(rows, (Text){NULL, length})) {
-        memcpy((char *)rows->unquoted->bytes + rows->used, bytes, length);
-        rows->used += length;
-    }
-}
-
-static void end_row(int terminator, void *context) {
-    (void)terminator;
-    ((Rows *)context)->has_ended = true;
+    if ((rows->unchecked += cell.length + 1) < CHECKED_BYTES)
+        return true;
+    rows->unchecked = 0;
+    return task_continues(rows->task);
 }
 
 static bool is_line_end(char c) {
     return c == '\n' || c == '\r';
 }
 
-static Text text_after(Text text, size_t length) {
-    return (Text){text.bytes + length, text.length - length};
-}
-
-/* Up to the first CR or LF and with it, or else a bounded part of the line. */
-static Text next_slice(Text text) {
-    size_t length = min_size(text.length, LONGEST_SLICE);
-    for (const char *ending = "\n\r"; *ending; ending++) {
-        const char *found = memchr(text.bytes, *ending, length);
-        length = found ? (size_t)(found - text.bytes) + 1 : length;
-    }
-    return (Text){text.bytes, length};
-}
-
-static ALWAYS_INLINE bool note_progress(Rows *rows, size_t bytes) {
-    if ((rows->unchecked += bytes) < CHECKED_BYTES)
-        return true;
-    rows->unchecked = 0;
-    return task_continues(rows->task);
-}
-
-static void parse_slice(Rows *rows) {
-    Text slice = next_slice(rows->rest);
-    rows->rest = text_after(rows->rest, slice.length);
-    struct csv_parser *parser = &rows->parser;
-    /* It grows its buffer by this much, which would otherwise make a long cell quadratic. */
-    csv_set_blk_size(parser, max_size(128, csv_get_buffer_size(parser) / 2));
-    if (!rows->is_misquoted)
-        rows->is_misquoted =
-            csv_parse(parser, slice.bytes, slice.length, copy_cell, end_row, rows) < slice.length;
-    if (is_line_end(slice.bytes[slice.length - 1])) {
-        rows->has_ended |= rows->is_misquoted;
-        rows->spans_lines |= !rows->has_ended;
-    }
-    note_progress(rows, slice.length);
-}
-
-static void parse_row(Rows *rows) {
-    rows->count = rows->extent = rows->used = 0;
-    rows->has_ended = rows->is_blank = false;
-    library_memory_charge_to(rows->task);
-    while (!rows->has_ended && rows->rest.length > 0 && !rows->task->failed)
-        parse_slice(rows);
-    if (!rows->has_ended && !rows->is_misquoted)
-        rows->is_misquoted = csv_fini(&rows->parser, copy_cell, end_row, rows) != 0;
-    if (rows->is_misquoted) {
-        csv_free(&rows->parser);
-        start_parser(&rows->parser, (unsigned char)rows->delimiter);
-    }
-    Text *cells = rows->cells->bytes;
-    for (size_t i = 0, at = 0; i < rows->count; at += cells[i++].length)
-        cells[i].bytes = (char *)rows->unquoted->bytes + at;
-}
-
-/* The first byte that may end a cell or is a quote, or else `end`. */
+/* The first delimiter or line end, or else `end`. */
 static ALWAYS_INLINE const char *next_mark(const char *at, const char *end, char delimiter) {
     typedef char Bytes __attribute__((vector_size(8)));
+    char twin = (char)(delimiter == ' ' ? '\t' : delimiter);
     for (Bytes bytes; (size_t)(end - at) >= sizeof bytes; at += sizeof bytes) {
         memcpy(&bytes, at, sizeof bytes);
         uint64_t marks =
-            (uint64_t)((bytes == delimiter) | (bytes == '\n') | (bytes == '\r') | (bytes == '"'));
+            (uint64_t)((bytes == delimiter) | (bytes == twin) | (bytes == '\n') | (bytes == '\r'));
         if (marks)
             return at + __builtin_ctzll(marks) / 8; /* little-endian */
     }
-    while (at < end && *at != delimiter && !is_line_end(*at) && *at != '"')
+    while (at < end && *at != delimiter && *at != twin && !is_line_end(*at))
         at++;
     return at;
 }
 
-/* Most rows of numbers can be cut where they lie, several times faster than libcsv copies them.
- * False at a quote. */
-static bool split_row(Rows *rows) {
-    const char *at = rows->rest.bytes, *end = at + rows->rest.length, *mark;
-    rows->count = rows->extent = 0;
-    do {
-        mark = next_mark(at, end, rows->delimiter);
+static ALWAYS_INLINE const char *past_spaces(const char *at, const char *end, char delimiter) {
+    while (at < end && (*at == ' ' || (*at == '\t' && delimiter != '\t')))
+        at++;
+    return at;
+}
+
+/* The first quote that is not doubled, or else `end`. */
+static const char *closing_quote(const char *at, const char *end) {
+    while ((at = memchr(at, '"', (size_t)(end - at))) && at + 1 < end && at[1] == '"')
+        at += 2;
+    return at ? at : end;
+}
+
+/* Where a comment starts, from `at` up to and with `mark`, or NULL. */
+static const char *find_comment(const char *at, const char *mark, const char *end, Text comment) {
+    size_t length = min_size((size_t)(mark - at) + comment.length, (size_t)(end - at));
+    return comment.length ? memmem(at, length, comment.bytes, comment.length) : NULL;
+}
+
+/* Reads a cell that may have spaces, quotes or a comment around it. It returns the delimiter or
+ * the row's end that follows. */
+static const char *take_cell(Rows *rows, const char *at, const char *end, Text *cell) {
+    char delimiter = rows->dialect->delimiter;
+    at = past_spaces(at, end, delimiter);
+    bool is_quoted = at < end && *at == '"';
+    const char *mark = is_quoted ? closing_quote(++at, end) : next_mark(at, end, delimiter);
+    if ((rows->is_misquoted = is_quoted && mark == end))
+        return end;
+    const char *next = past_spaces(mark + is_quoted, end, delimiter);
+    const char *note = find_comment(is_quoted ? next : at, next, end, rows->dialect->comment);
+    *cell = (Text){at, (size_t)((note && note < mark ? note : mark) - at)};
+    *cell = is_quoted ? *cell : text_trimmed(*cell);
+    rows->is_blank &= !is_quoted;
+    rows->is_comment = note && rows->count == 0 && rows->is_blank && cell->length == 0;
+    if (!note && next < end && !is_line_end(*next)) {
+        next -= delimiter == ' ' && next > mark + is_quoted;
+        rows->is_misquoted = *next != delimiter && *next != '\t';
+    }
+    return note || rows->is_misquoted ? next_mark(next, end, '\n') : next;
+}
+
+/* Adds the row's cells, and returns its end. Most are bare, and are cut where they lie. */
+static const char *split_row(Rows *rows, const char *at, const char *end) {
+    const char delimiter = rows->dialect->delimiter;
+    const bool is_simple = delimiter != ' ' && rows->dialect->comment.length == 0;
+    for (;; at++) {
+        const char *mark = next_mark(at, end, delimiter);
         Text cell = {at, (size_t)(mark - at)};
-        bool is_bare = cell.length == 0 || (*at > ' ' && mark[-1] > ' ');
-        if ((mark < end && *mark == '"') || !add_cell(rows, is_bare ? cell : text_trimmed(cell)) ||
-            !note_progress(rows, cell.length + 1))
-            return false;
-        at = mark + (mark < end);
-    } while (mark < end && *mark == rows->delimiter);
-    rows->rest = (Text){at, (size_t)(end - at)};
-    rows->is_blank = rows->extent == 0;
-    return true;
+        if (!is_simple ||
+            (mark > at && ((unsigned char)*at <= '"' || (unsigned char)mark[-1] <= ' '))) {
+            Text wrapped = {0};
+            mark = take_cell(rows, at, end, &wrapped);
+            cell = wrapped;
+        }
+        if (rows->is_misquoted || !add_cell(rows, cell) || mark == end || is_line_end(*mark))
+            return mark;
+        at = mark;
+    }
 }
 
 bool rows_next(Rows *rows) {
     if (rows->rest.length == 0 || rows->task->failed)
         return false;
-    const char *start = rows->rest.bytes;
+    const char *start = rows->rest.bytes, *end = start + rows->rest.length;
     rows->number++;
-    rows->is_misquoted = rows->spans_lines = false;
-    if (!split_row(rows))
-        parse_row(rows);
-    if (rows->rest.length > 0 && rows->rest.bytes > start &&
-        memcmp(rows->rest.bytes - 1, "\r\n", 2) == 0)
-        rows->rest = text_after(rows->rest, 1);
-    rows->text = (Text){start, (size_t)(rows->rest.bytes - start)};
+    rows->count = rows->extent = 0;
+    rows->is_blank = true;
+    rows->is_comment = rows->is_misquoted = false;
+    const char *at = split_row(rows, start, end);
+    rows->is_blank &= !rows->is_misquoted && rows->extent == 0;
+    rows->text = (Text){start, (size_t)(at - start)};
+    at += end - at >= 2 && at[0] == '\r' && at[1] == '\n' ? 2 : at < end;
+    rows->rest = (Text){at, (size_t)(end - at)};
     return !rows->task->failed;
 }
 
@@ -169,35 +132,31 @@ bool rows_next_filled(Rows *rows) {
     return false;
 }
 
-bool rows_check_quotes(const Rows *rows) {
-    return !rows->is_misquoted ||
-           task_fail(
-               rows->task, ERROR_BAD_FORMAT, NULL,
-               "the CSV has a stray or unclosed quote at row %zu, column %zu: expected quotes "
-               "around the whole cell, and any inside it doubled. If the cells are split "
-               "wrongly, give delimiter",
-               rows->number, rows->count + 1);
+Text rows_unquote(const Rows *rows, size_t column, char *out) {
+    Text cell = rows_cell(rows, column), text = {out, 0};
+    bool is_quoted = cell.length > 0 && cell.bytes > rows->text.bytes && cell.bytes[-1] == '"';
+    if (!is_quoted)
+        return (Text){memcpy(out, cell.bytes, cell.length), cell.length};
+    for (size_t i = 0; i < cell.length; i += cell.bytes[i] == '"' ? 2 : 1)
+        out[text.length++] = cell.bytes[i];
+    return text;
 }
 
-Text leading_rows(Text text, size_t least) {
-    size_t at = min_size(least, text.length);
-    unsigned char quotes = 0;
-    for (size_t i = 0; i < at; i++)
-        quotes ^= text.bytes[i] == '"';
-    for (; at < text.length; at++) {
-        if (!quotes && is_line_end(text.bytes[at - 1]) &&
-            memcmp(text.bytes + at - 1, "\r\n", 2) != 0)
-            break;
-        quotes ^= text.bytes[at] == '"';
-    }
-    return (Text){text.bytes, at};
+Text rows_copy(const Rows *rows, size_t column) {
+    char *out = task_allocate(rows->task, rows_cell(rows, column).length + 1, 1);
+    return out ? rows_unquote(rows, column, out) : (Text){0};
 }
 
-Text last_row(Text text) {
-    size_t at = text.length;
-    at -= at > 0 && text.bytes[at - 1] == '\n';
-    at -= at > 0 && text.bytes[at - 1] == '\r';
-    for (bool is_quoted = false; at > 0 && (is_quoted || !is_line_end(text.bytes[at - 1])); at--)
-        is_quoted ^= text.bytes[at - 1] == '"';
-    return text_after(text, at);
+void add_missing_mark(Dialect *dialect, Text mark) {
+    assert(dialect->missing_count < MAX_MISSING_MARKS);
+    dialect->missing_numbers[dialect->missing_count] = cell_number(mark, 0);
+    dialect->missing[dialect->missing_count++] = mark;
+}
+
+bool is_missing_mark(const Dialect *dialect, Text cell) {
+    double number = cell_number(cell, dialect->decimal);
+    for (size_t i = 0; i < dialect->missing_count; i++)
+        if (number == dialect->missing_numbers[i] || text_equals(cell, dialect->missing[i]))
+            return true;
+    return false;
 }

@@ -1,16 +1,27 @@
-/* A text's rows, one at a time, by libcsv unless a row has no quote to interpret:
+/* A text's rows, one at a time:
  *
  *     rows_open(&rows, ...);
  *     while (rows_next(&rows))
  *         ...
  *     return rows_close(&rows);
- */
+ *
+ * A quote has a meaning only at a cell's start, so 24" is plain text. libcsv allows that only by
+ * also letting a stray quote swallow rows, and knows neither comments nor runs of spaces. */
 #pragma once
 
+#include "api/codec/csv/cells.h"
 #include "core/buffer.h"
-#include "core/text.h"
 
-#include <csv.h>
+enum { MAX_MISSING_MARKS = 16 };
+
+typedef struct Dialect {
+    char delimiter; /* a space stands for any run of spaces and tabs */
+    char decimal;   /* 0 unless the client stated it */
+    Text comment;   /* outside quotes, it ends a row */
+    size_t missing_count;
+    Text missing[MAX_MISSING_MARKS]; /* the client's own marks, and their values or NaN */
+    double missing_numbers[MAX_MISSING_MARKS];
+} Dialect;
 
 /* Whole rows of a file. */
 typedef struct Excerpt {
@@ -20,46 +31,56 @@ typedef struct Excerpt {
 
 typedef struct Rows {
     /* The present row. */
-    size_t number; /* in the file, from 1, as a spreadsheet would show it */
-    size_t count;  /* of its cells */
-    size_t extent; /* the same, less the empty cells at its end */
-    bool is_blank; /* it holds only delimiters and spaces */
-    bool is_misquoted, spans_lines;
-    Text text, rest; /* of the file */
+    size_t number;     /* in the file, from 1, as a spreadsheet would show it */
+    size_t count;      /* of its cells */
+    size_t extent;     /* the cells up to the last that is not empty */
+    bool is_blank;     /* it holds only delimiters, spaces and a comment */
+    bool is_comment;   /* it holds only a comment */
+    bool is_misquoted; /* it then ends with the faulty line, and lacks the faulty cell */
+    Text text, rest;   /* of the file, without the line end between them */
 
     Task *task;
-    char delimiter;
-    struct csv_parser parser;
-    Buffer *cells;    /* Texts */
-    Buffer *unquoted; /* their bytes, where libcsv gave them */
-    size_t used, unchecked;
-    bool has_ended;
+    const Dialect *dialect;
+    Buffer *cells; /* Texts */
+    size_t unchecked;
 } Rows;
 
-void rows_open(Rows *rows, Task *task, Excerpt excerpt, char delimiter);
+void rows_open(Rows *rows, Task *task, Excerpt excerpt, const Dialect *dialect);
 
-/* False at the end, or once the task has failed. A misquoted row ends with its faulty line. */
+/* These are false at the end, or once the task has failed. The second passes blank rows. */
 bool rows_next(Rows *rows);
-
-/* The same, past any blank rows. */
 bool rows_next_filled(Rows *rows);
-
-/* Fails with bad_format if the row is misquoted. */
-bool rows_check_quotes(const Rows *rows);
 
 /* False if the task has failed. */
 bool rows_close(Rows *rows);
 
-/* Without its quotes or the spaces outside them, and empty past the row's end. */
+/* A part of the file, without the quotes and spaces around it, but with quotes inside it still
+ * doubled. Empty past the row's end. */
 static inline Text rows_cell(const Rows *rows, size_t column) {
     return column < rows->count ? ((const Text *)rows->cells->bytes)[column] : (Text){"", 0};
+}
+
+/* Writes the text that a cell stands for, which is no longer than the cell. */
+Text rows_unquote(const Rows *rows, size_t column, char *out);
+
+/* That text in the arena, ended by NUL. Its bytes are NULL on failure. */
+Text rows_copy(const Rows *rows, size_t column);
+
+void add_missing_mark(Dialect *dialect, Text mark);
+bool is_missing_mark(const Dialect *dialect, Text cell);
+
+/* A cell as a number is read from it: NA in place of the client's own mark for that. */
+static inline Text rows_value(const Rows *rows, size_t column) {
+    Text cell = rows_cell(rows, column);
+    return rows->dialect->missing_count && is_missing_mark(rows->dialect, cell) ? text_of("NA")
+                                                                                : cell;
 }
 
 static inline Excerpt rows_below(const Rows *rows) {
     return (Excerpt){rows->rest, rows->number};
 }
 
-/* These find the ends of rows without parsing, as a line ends one if the quotes before it pair up.
- * The first gives the whole rows that cover `least` bytes. */
-Text leading_rows(Text text, size_t least);
-Text last_row(Text text);
+static inline bool rows_spans_lines(const Rows *rows) {
+    return memchr(rows->text.bytes, '\n', rows->text.length) ||
+           memchr(rows->text.bytes, '\r', rows->text.length);
+}

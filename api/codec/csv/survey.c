@@ -1,136 +1,115 @@
-/* The first pass: how many rows there are, whether they line up, and what each column holds. */
-#include "api/codec/csv/sheet.h"
-#include "core/pool.h"
+/* A pass over all the data: how many rows there are, whether they line up, and what each column
+ * holds. It runs in parallel, and only notes what a second pass must then look into. */
+#include "api/codec/csv/advice.h"
+#include "api/codec/csv/steps.h"
 
-#define STRETCH_BYTES (64 * KIB)
+typedef struct Survey {
+    const Sheet *sheet;
+    atomic_bool has_short_row, has_blank_row;
+    atomic_bool has_hash_row, has_other_row; /* by whether they start with # */
+} Survey;
 
-typedef struct Visit {
-    Sheet *sheet;
-    StretchVisitor *visit;
-    void *context;
-} Visit;
-
-static bool visit_stretches(void *context, size_t begin, size_t end) {
-    const Visit *visit = context;
-    Stretch *stretches = visit->sheet->stretches;
-    for (size_t i = begin; i < end; i++) {
-        if (i > begin)
-            stretches[i].excerpt.rows_above =
-                stretches[i - 1].excerpt.rows_above + stretches[i - 1].all_rows;
-        if (!visit->visit(visit->context, &stretches[i]))
-            return false;
-    }
-    return true;
-}
-
-bool sheet_visit(Sheet *sheet, StretchVisitor *visitor, void *context) {
-    Task *task = sheet->task;
-    Visit visit = {sheet, visitor, context};
-    if (parallel_for(task, sheet->stretch_count, 1, visit_stretches, &visit))
-        return true;
-    if (task->error.code != ERROR_BAD_FORMAT && task->error.code != ERROR_BAD_VALUE)
-        return false;
-    task_clear_error(task); /* any thread may have been first, and need not have known its row */
-    return visit_stretches(&visit, 0, sheet->stretch_count);
-}
-
-static bool refuse_ragged(const Sheet *sheet, const Rows *rows, size_t expected) {
-    bool is_short = rows->count < expected;
-    bool may_be_decimals = sheet->delimiter == ',' && min_size(rows->count, expected) == 1 &&
-                           max_size(rows->count, expected) == 2;
-    size_t count = is_short ? rows->count : rows->extent;
+static bool refuse_row(const Sheet *sheet, const Rows *rows) {
+    if (looks_like_comment(sheet, rows))
+        return refuse_comment(sheet, rows->number, text_of("#"));
+    Text first = rows_cell(rows, 0);
+    if (!sheet->options.comment.bytes && cell_reads_like_name(first) && *first.bytes &&
+        strchr("/%;!", *first.bytes))
+        return refuse_comment(sheet, rows->number,
+                              (Text){first.bytes, first.bytes[1] == *first.bytes ? 2 : 1});
+    if (rows->is_misquoted)
+        return refuse_quote(sheet, rows);
+    bool is_short = rows->count < sheet->width;
+    size_t count = is_short ? rows->count : rows->extent, fewer = min_size(count, sheet->width);
+    Label advice = fewer == 1 ? one_column_advice(sheet, is_short ? sheet->top_text : rows->text)
+                              : (Label){""};
     return task_fail(
         sheet->task, ERROR_BAD_FORMAT, NULL,
-        "row %zu of the CSV has %zu cell%s, but row %zu has %zu: column %zu is %s. Mend the row, "
-        "or give %sdelimiter if the cells are split wrongly, skip_rows if a title is above, or "
-        "skip_footer if it is a footer",
-        rows->number, count, count == 1 ? "" : "s", sheet->top_row, expected,
-        min_size(count, expected) + 1, is_short ? "missing" : "extra",
-        may_be_decimals ? "decimal=comma if the commas are decimal marks, " : "");
+        "row %zu of the CSV has %zu cell%s, but row %zu has %zu: column %zu is %s. Mend the "
+        "row, or give delimiter if the cells are split wrongly, or skip_rows, skip_footer or "
+        "comment to leave out what is not data%s",
+        rows->number, count, count == 1 ? "" : "s", sheet->top_row, sheet->width, fewer + 1,
+        is_short ? "missing" : "extra", advice.text);
 }
 
-static void survey_row(const Sheet *sheet, const Rows *rows) {
-    if (!rows_check_quotes(rows) ||
-        (rows->extent > sheet->width && !refuse_ragged(sheet, rows, sheet->width)))
-        return;
-    for (size_t i = 0; i < min_size(rows->count, sheet->width) && sheet_continues(sheet, i); i++) {
-        CellKind kind = cell_kind(rows_cell(rows, i));
-        if (!(atomic_load_explicit(&sheet->kinds[i], memory_order_relaxed) & kind))
-            sheet->kinds[i] |= (CellKinds)kind;
-    }
+static void note(atomic_bool *flag, bool is_so) {
+    if (is_so && !atomic_load_explicit(flag, memory_order_relaxed))
+        *flag = true;
 }
 
 static bool survey_stretch(void *context, Stretch *stretch) {
-    const Sheet *sheet = context;
-    size_t kept = 0, fewest = SIZE_MAX;
+    Survey *found = context;
+    const Sheet *sheet = found->sheet;
+    size_t kept = 0;
     Rows rows;
     sheet_open_rows(sheet, &rows, stretch->excerpt);
     while (rows_next(&rows)) {
         kept += sheet_keeps_row(sheet, &rows);
-        if (!rows.is_blank) {
-            fewest = min_size(fewest, rows.count);
-            survey_row(sheet, &rows);
+        note(&found->has_blank_row,
+             rows.is_blank && !rows.is_comment && rows.count >= sheet->width);
+        if (rows.is_blank ||
+            ((rows.is_misquoted || rows.extent > sheet->width) && !refuse_row(sheet, &rows)))
+            continue;
+        note(&found->has_short_row, rows.count < sheet->width);
+        note(*rows.text.bytes == '#' && looks_like_comment(sheet, &rows) ? &found->has_hash_row
+                                                                         : &found->has_other_row,
+             true);
+        for (size_t i = 0; i < min_size(rows.count, sheet->width) && sheet_continues(sheet, i);
+             i++) {
+            CellKinds kind = cell_kind(rows_value(&rows, i));
+            if (kind & ~atomic_load_explicit(&sheet->kinds[i], memory_order_relaxed))
+                sheet->kinds[i] |= kind;
         }
     }
-    *stretch = (Stretch){stretch->excerpt, rows.number - stretch->excerpt.rows_above, kept,
-                         .fewest_cells = fewest};
+    *stretch = (Stretch){stretch->excerpt, rows.number - stretch->excerpt.rows_above, kept};
     return rows_close(&rows);
 }
 
-static bool cut_stretches(Sheet *sheet) {
-    Text rest = sheet->table.text;
-    sheet->stretches = task_allocate(sheet->task, rest.length / STRETCH_BYTES + 1, sizeof(Stretch));
-    while (sheet->stretches && rest.length > 0) {
-        Text text = leading_rows(rest, STRETCH_BYTES);
-        sheet->stretches[sheet->stretch_count++].excerpt = (Excerpt){text, sheet->table.rows_above};
-        rest = (Text){rest.bytes + text.length, rest.length - text.length};
-    }
-    return sheet->stretches != NULL;
-}
-
-/* In a table of one column, a blank line is also how an empty cell is saved. */
-static bool check_rows_line_up(const Sheet *sheet, bool minds_blanks) {
+/* Refuses the first row that is short, or that could as well be a comment or missing values. */
+static bool check_rows(const Sheet *sheet, bool minds_hashes, bool minds_blanks) {
     size_t blank = 0;
     Rows rows;
-    sheet_open_rows(sheet, &rows, sheet->table);
+    sheet_open_rows(sheet, &rows, sheet->data);
     while (rows_next(&rows)) {
         if (rows.is_blank)
-            blank = blank ? blank : rows.number;
-        else if (rows.count < sheet->width)
-            refuse_ragged(sheet, &rows, sheet->width);
+            blank = blank || rows.is_comment || rows.count < sheet->width ? blank : rows.number;
+        else if (rows.count < sheet->width || (minds_hashes && looks_like_comment(sheet, &rows)))
+            refuse_row(sheet, &rows);
         else if (blank && minds_blanks)
-            task_record_error(sheet->task, ERROR_BAD_FORMAT, NULL,
-                              "row %zu of the CSV is blank, which in a table of 1 column may be an "
-                              "empty cell. Give blank_rows=keep to read it so, or blank_rows=skip",
-                              blank);
+            task_record_error(
+                sheet->task, ERROR_BAD_FORMAT, NULL,
+                "row %zu of the CSV is blank, which in this table may stand for missing "
+                "values. Give blank_rows=keep to read it so, or blank_rows=skip, or skip_rows if a "
+                "title is above",
+                blank);
     }
     return rows_close(&rows);
 }
 
-bool sheet_column_is_void(const Sheet *sheet, size_t column) {
-    return !(sheet->kinds[column] & ~CELL_EMPTY) && !(sheet->names && sheet->names[column].length);
-}
-
-bool sheet_survey(Sheet *sheet) {
+bool survey(Sheet *sheet) {
+    Survey found = {sheet};
     sheet->kinds = task_allocate(sheet->task, sheet->width, sizeof *sheet->kinds);
-    if (!sheet->kinds || !cut_stretches(sheet) || !sheet_visit(sheet, survey_stretch, sheet))
+    if (!sheet->kinds || !sheet_visit(sheet, survey_stretch, &found))
         return false;
-    size_t all_rows = 0, fewest_cells = SIZE_MAX;
-    for (size_t i = 0; i < sheet->stretch_count; i++) {
-        Stretch *stretch = &sheet->stretches[i];
-        stretch->excerpt.rows_above = sheet->table.rows_above + all_rows;
-        stretch->kept_above = sheet->row_count;
-        all_rows += stretch->all_rows;
-        sheet->row_count += stretch->kept_rows;
-        fewest_cells = min_size(fewest_cells, stretch->fewest_cells);
+    size_t rows_above = sheet->data.rows_above, width = 0;
+    for (Stretch *at = sheet->stretches; at < sheet->stretches + sheet->stretch_count; at++) {
+        at->excerpt.rows_above = rows_above;
+        at->kept_above = sheet->row_count;
+        rows_above += at->all_rows;
+        sheet->row_count += at->kept_rows;
     }
-    bool is_all_empty = true;
-    for (size_t i = 0; i < sheet->width; i++)
-        is_all_empty &= sheet_column_is_void(sheet, i);
-    while (!is_all_empty && sheet_column_is_void(sheet, sheet->width - 1))
-        sheet->width--; /* it was only a trailing delimiter */
-    bool minds_blanks =
-        sheet->width == 1 && !sheet->options.keeps_blank_rows && all_rows > sheet->row_count;
-    return (fewest_cells >= sheet->width && !minds_blanks) ||
-           check_rows_line_up(sheet, minds_blanks);
+    bool has_gaps = false;
+    for (size_t i = 0; i < sheet->width; i++) {
+        CellKinds kinds = sheet->kinds[i];
+        sheet->is_text[i] = kinds & CELL_TEXT && (sheet->is_text[i] || !(kinds & CELLS_VALUE));
+        has_gaps |= kinds & CELL_EMPTY && kinds & CELLS_VALUE && !sheet->is_text[i];
+        width = sheet_column_is_void(sheet, i) ? width : i + 1;
+    }
+    bool may_hide_blanks = width == 1 && sheet->width > 1;
+    sheet->width = width ? width : sheet->width; /* the rest were trailing delimiters */
+    bool minds_hashes = found.has_hash_row && found.has_other_row;
+    bool minds_blanks = (found.has_blank_row || may_hide_blanks) &&
+                        (sheet->width == 1 || has_gaps) && !sheet->options.keeps_blank_rows;
+    return !(found.has_short_row || minds_hashes || minds_blanks) ||
+           check_rows(sheet, minds_hashes, minds_blanks);
 }

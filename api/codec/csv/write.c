@@ -14,12 +14,13 @@ typedef struct Printing {
     size_t width;
     char delimiter, decimal;
     NumberStyle style;
+    size_t nulls; /* in the present row, so far */
 } Printing;
 
 /* Turns a block of JSON's numbers into cells. Quotes stay only around a decimal mark that is also
  * the delimiter. JSON's null is an empty cell, which is quoted where a reader would pass over it:
- * alone on its line, or between spaces. */
-static bool print_numbers(const Printing *printing, size_t first, size_t count) {
+ * at the end of a row of such cells, or between spaces. */
+static bool print_numbers(Printing *printing, size_t first, size_t count) {
     char json[BLOCK * LONGEST_NUMBER + PRINT_SLACK], cells[BLOCK * (LONGEST_NUMBER + 2) + 1];
     const Tensor *tensor = printing->tensor;
     const char *end =
@@ -32,7 +33,7 @@ static bool print_numbers(const Printing *printing, size_t first, size_t count) 
     for (const char *at = json; at < end; at++) {
         if (printing->style.non_finite_as_null && *at == 'n') {
             at += strlen("null");
-            if (!quotes && (printing->width == 1 || printing->delimiter == ' ')) {
+            if (!quotes && (++printing->nulls == printing->width || printing->delimiter == ' ')) {
                 *out++ = '"';
                 *out++ = '"';
             }
@@ -43,6 +44,7 @@ static bool print_numbers(const Printing *printing, size_t first, size_t count) 
             continue;
         }
         column = column + 1 == printing->width ? 0 : column + 1;
+        printing->nulls = column ? printing->nulls : 0;
         *out = '"';
         out += quotes;
         *out++ = (char)(column ? printing->delimiter : '\n');
@@ -75,7 +77,7 @@ static bool print_string(const Printing *printing, size_t index) {
     return true;
 }
 
-static bool print_cells(const Printing *printing) {
+static bool print_cells(Printing *printing) {
     size_t count = tensor_count(printing->tensor), least = 2 * count;
     bool is_text = printing->tensor->dtype == DTYPE_STRING;
     for (size_t i = 0; is_text && i < count; i++) /* many may share the same bytes */

@@ -1,15 +1,24 @@
-/* The second pass: cells into elements. */
-#include "api/codec/csv/sheet.h"
+/* A sheet as a tensor, which is filled once its reader has picked a dtype. */
+#include "api/codec/csv/advice.h"
+#include "api/codec/csv/columns.h"
+#include "api/codec/csv/layout.h"
 #include "api/codec/kernels/decimals.h"
 #include "core/number/read.h"
 
 #include <float.h>
 #include <math.h>
 
-enum { BATCH = 256, LONGEST_BATCHED = 32 };
+enum { BATCH = 256, LONGEST_BATCHED = 32, COST_OF_BYTE = 8 };
+
+typedef struct CsvSource {
+    Source source; /* first, so that a Source * is a CsvSource * */
+    Sheet sheet;
+    Picks picks;
+} CsvSource;
 
 typedef struct Filling {
     const Sheet *sheet;
+    Picks picks;
     Tensor *tensor;
     bool is_guess;
     char decimal;
@@ -20,7 +29,7 @@ static bool refuse_cell(const Filling *filling, const Rows *rows, size_t column,
     Text cell = rows_cell(rows, column);
     Label expected = {""};
     if (fit == FIT_NOT_A_NUMBER)
-        label_append(&expected, "a number with a decimal %s, as the option decimal says",
+        label_append(&expected, "a number with a decimal %s, or the other mark as decimal",
                      filling->decimal == '.' ? "point" : "comma");
     else if (fit == FIT_LOSES_DIGITS)
         label_append(&expected, "an integer that float64 holds. Give dtype=int64 or dtype=string");
@@ -40,7 +49,7 @@ static bool refuse_cell(const Filling *filling, const Rows *rows, size_t column,
 static bool read_number(const Filling *filling, const Rows *rows, size_t column, void *element,
                         Buffer *scratch) {
     DType dtype = filling->tensor->dtype;
-    Text cell = rows_cell(rows, column);
+    Text cell = rows_value(rows, column);
     if (filling->decimal == '.' && number_read(element, dtype, cell, filling->is_guess) == FITS)
         return true;
     size_t room = cell.length + RESPELLING_SLACK;
@@ -54,14 +63,15 @@ static bool read_number(const Filling *filling, const Rows *rows, size_t column,
 static bool fill_carefully(const Filling *filling, const Stretch *stretch) {
     const Sheet *sheet = filling->sheet;
     const Tensor *tensor = filling->tensor;
-    size_t next = stretch->kept_above * sheet->pick_count;
+    size_t next = stretch->kept_above * filling->picks.count;
     Buffer *scratch = buffer_new(sheet->task, 64);
     Rows rows;
     sheet_open_rows(sheet, &rows, stretch->excerpt);
     while (scratch && rows_next(&rows)) {
-        for (size_t i = 0; i < sheet->pick_count && sheet_keeps_row(sheet, &rows); i++)
+        for (size_t i = 0; i < filling->picks.count && sheet_keeps_row(sheet, &rows); i++)
             if (!sheet_continues(sheet, next) ||
-                !read_number(filling, &rows, sheet->picks[i], tensor_at(tensor, next++), scratch))
+                !read_number(filling, &rows, filling->picks.columns[i], tensor_at(tensor, next++),
+                             scratch))
                 break;
     }
     buffer_release(scratch);
@@ -96,13 +106,13 @@ static bool read_batch(const Filling *filling, Batch *batch) {
 /* For float64 with a decimal point. False, without saying why, at a long or unfit cell. */
 static bool fill_quickly(const Filling *filling, const Stretch *stretch) {
     const Sheet *sheet = filling->sheet;
-    Batch batch = {tensor_at(filling->tensor, stretch->kept_above * sheet->pick_count)};
+    Batch batch = {tensor_at(filling->tensor, stretch->kept_above * filling->picks.count)};
     bool fits = true;
     Rows rows;
     sheet_open_rows(sheet, &rows, stretch->excerpt);
     while (fits && rows_next(&rows)) {
-        for (size_t i = 0; fits && i < sheet->pick_count && sheet_keeps_row(sheet, &rows); i++) {
-            Text cell = rows_cell(&rows, sheet->picks[i]);
+        for (size_t i = 0; fits && i < filling->picks.count && sheet_keeps_row(sheet, &rows); i++) {
+            Text cell = rows_value(&rows, filling->picks.columns[i]);
             cell = cell.length ? cell : text_of("NaN");
             if (!(fits = cell.length <= LONGEST_BATCHED))
                 break;
@@ -121,31 +131,33 @@ static bool fill_stretch(void *context, Stretch *stretch) {
     return (is_usual && fill_quickly(filling, stretch)) || fill_carefully(filling, stretch);
 }
 
-/* Excel saves in a legacy code page unless it is told otherwise, which is no matter to numbers. */
-static bool check_cell_is_utf8(const Rows *rows, size_t column) {
-    return utf8_is_valid(rows_cell(rows, column)) ||
-           task_fail(rows->task, ERROR_BAD_FORMAT, NULL,
-                     "row %zu, column %zu of the CSV is not valid UTF-8: save the file as UTF-8",
-                     rows->number, column + 1);
+/* Only text must be UTF-8: Excel saves in a legacy code page unless it is told otherwise. */
+static bool add_string(const Rows *rows, size_t column, Buffer *strings, Text *element) {
+    size_t used = strings->size;
+    if (!buffer_grow(strings, used + rows_cell(rows, column).length))
+        return false;
+    *element = rows_unquote(rows, column, (char *)strings->bytes + used);
+    strings->size = used + element->length; /* less, by the quotes that were doubled */
+    return utf8_is_valid(*element) ||
+           task_fail(
+               rows->task, ERROR_BAD_FORMAT, NULL,
+               "row %zu, column %zu of the CSV is not valid UTF-8: save the file as UTF-8, or "
+               "declare its charset in Content-Type",
+               rows->number, column + 1);
 }
 
 /* The bytes are gathered first, and pointed at once they have stopped moving. */
-static bool fill_strings(const Sheet *sheet, Tensor *tensor) {
+static bool fill_strings(const Picks *picks, Tensor *tensor) {
+    const Sheet *sheet = picks->sheet;
     Buffer *strings = tensor->buffer->strings = buffer_new(sheet->task, 0);
     Text *elements = tensor->data, *next = elements;
     Rows rows;
-    sheet_open_rows(sheet, &rows, sheet->table);
-    while (strings && rows_next(&rows)) {
-        for (size_t i = 0; i < sheet->pick_count && sheet_keeps_row(sheet, &rows); i++) {
-            Text cell = *next++ = rows_cell(&rows, sheet->picks[i]);
-            size_t used = strings->size;
-            if (!sheet_continues(sheet, (size_t)(next - elements)) ||
-                !check_cell_is_utf8(&rows, sheet->picks[i]) ||
-                !buffer_grow(strings, used + cell.length))
+    sheet_open_rows(sheet, &rows, sheet->data);
+    while (strings && rows_next(&rows))
+        for (size_t i = 0; i < picks->count && sheet_keeps_row(sheet, &rows); i++)
+            if (!sheet_continues(sheet, i) ||
+                !add_string(&rows, picks->columns[i], strings, next++))
                 break;
-            memcpy((char *)strings->bytes + used, cell.bytes, cell.length);
-        }
-    }
     if (!rows_close(&rows) || !strings)
         return false;
     for (const char *bytes = strings->bytes; elements < next; bytes += elements++->length)
@@ -153,15 +165,39 @@ static bool fill_strings(const Sheet *sheet, Tensor *tensor) {
     return true;
 }
 
-bool sheet_fill(Source *source, Task *task, Tensor *tensor, bool is_guess) {
-    Sheet *sheet = (Sheet *)source;
-    Filling filling = {sheet, tensor, is_guess};
+static bool fill(Source *source, Task *task, Tensor *tensor, bool is_guess) {
+    const Picks *picks = &((CsvSource *)source)->picks;
+    Filling filling = {picks->sheet, *picks, tensor, is_guess};
     bool done = tensor->dtype == DTYPE_STRING
-                    ? tensor_allocate(task, tensor) && fill_strings(sheet, tensor)
-                    : sheet_check_numbers(sheet, &filling.decimal) &&
-                          tensor_allocate(task, tensor) &&
-                          sheet_visit(sheet, fill_stretch, &filling);
+                    ? tensor_allocate(task, tensor) && fill_strings(picks, tensor)
+                    : check_numbers(picks, &filling.decimal) && tensor_allocate(task, tensor) &&
+                          sheet_visit(picks->sheet, fill_stretch, &filling);
     if (!done)
         tensor_release(tensor);
     return done;
+}
+
+static DType natural_dtype(const Picks *picks) {
+    bool is_text = picks->kinds & CELL_TEXT;
+    for (const size_t *at = picks->columns; at < picks->columns + picks->count; at++)
+        is_text &= picks->sheet->is_text[*at] || !(picks->sheet->kinds[*at] & CELLS_VALUE);
+    return is_text ? DTYPE_STRING : picks->kinds == CELL_BOOL ? DTYPE_BOOL : DTYPE_FLOAT64;
+}
+
+Source *csv_source(Task *task, Text file, const CsvOptions *options) {
+    CsvSource *csv = task_allocate(task, 1, sizeof *csv);
+    if (!csv || !sheet_find(&csv->sheet, task, file, options) ||
+        !pick_columns(&csv->sheet, &csv->picks))
+        return NULL;
+    size_t rows = csv->sheet.row_count, columns = csv->picks.count;
+    DType dtype = natural_dtype(&csv->picks);
+    /* Every cell is text to an op that takes nothing else. And text that an op wants as numbers is
+     * best refused by reading it, which names the cell. */
+    DTypeSet others = dtype == DTYPE_BOOL ? 0 : DTYPES_STRING | DTYPE_BIT(DTYPE_FLOAT64);
+    csv->source = (Source){{options->column.bytes ? 1 : 2, {(int64_t)rows, (int64_t)columns}},
+                           dtype,
+                           .adapts_to = DTYPE_BIT(dtype) | others,
+                           .cost = saturating_add(file.length, rows * columns) * COST_OF_BYTE,
+                           .read = fill};
+    return &csv->source;
 }
