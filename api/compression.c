@@ -4,6 +4,7 @@
 #include "api/codec/zstd.h"
 #include "api/conditions.h"
 #include "api/formats.h"
+#include "api/kserve/protocol.h"
 #include "api/names.h"
 #include "api/preferences.h"
 #include "api/router.h"
@@ -72,7 +73,8 @@ bool receive_request(Exchange *exchange) {
         return false;
     if (position > 0)
         return exchange_then(exchange, LANE_COMPUTE, expand_body);
-    if (file_starts_with(request_body(&exchange->request), GZIP_MAGIC))
+    if (file_starts_with(request_body(&exchange->request), GZIP_MAGIC) &&
+        !request_header(&exchange->request, JSON_LENGTH_HEADER)) /* a raw tensor may start so */
         return task_fail(&exchange->task, ERROR_BAD_FORMAT, NULL,
                          "the body is a gzip file: send it with Content-Encoding: gzip");
     return route_request(exchange);

@@ -73,11 +73,26 @@ static bool refuse_method(Exchange *exchange, const Route *route) {
                      text_label(text_of(exchange->request.method)).text, allowed.text);
 }
 
+/* For a path of one segment that names no op: offers a route, if that is nearer than any op. */
+static bool fail_unknown_op(Exchange *exchange) {
+    Suggestion suggestion = suggest_op(text_of(exchange->name));
+    const char *op = suggestion.nearest;
+    for (size_t i = 0; i < COUNT_OF(routes); i++)
+        if (!strpbrk(routes[i].pattern + 1, "/*"))
+            suggestion_consider(&suggestion, routes[i].pattern + 1);
+    if (suggestion.nearest == op)
+        return false;
+    task_clear_error(&exchange->task);
+    return task_fail(&exchange->task, ERROR_NOT_FOUND, NULL,
+                     "there is no op or route \"%s\". Did you mean \"/%s\"? GET /ops lists the ops",
+                     text_label(suggestion.given).text, suggestion.nearest);
+}
+
 static bool dispatch(Exchange *exchange, const Route *route) {
     const Request *request = &exchange->request;
     if (route->steps[POST] == post_op &&
         !find_op(&exchange->task, text_of(exchange->name), NULL, &exchange->op))
-        return false;
+        return fail_unknown_op(exchange);
     exchange->route = exchange->op ? exchange->op->name : route->pattern;
     const char *name = strcmp(request->method, "HEAD") == 0 ? "GET" : request->method;
     Lane lane = lane_for_body(request);

@@ -74,6 +74,19 @@ static bool fit_within(Call *call, int64_t sides[2], const int64_t bounds[2]) {
     return true;
 }
 
+static bool check_size(Call *call, int argument) {
+    const Tensor *size = call_tensor(call, argument);
+    if (!shape_agrees(&size->shape, &(Shape){1, {2}}))
+        return call_fail(call, argument, ERROR_BAD_SHAPE,
+                         "size has shape %s: expected two numbers, [height,width]",
+                         shape_label(&size->shape).text);
+    const int64_t *wanted = size->data;
+    return !wanted || (wanted[0] >= 1 && wanted[1] >= 1) ||
+           call_fail(call, argument, ERROR_BAD_VALUE,
+                     "size is %s: expected a height and a width of 1 or more",
+                     dims_label(wanted, 2).text);
+}
+
 static bool infer_resize(Call *call) {
     if (!infer_images(call))
         return false;
@@ -83,16 +96,7 @@ static bool infer_resize(Call *call) {
         return call_fail(call, IMAGES, ERROR_BAD_SHAPE,
                          "images has shape %s: expected a height and a width of 1 or more",
                          shape_label(shape).text);
-    const Tensor *size = call_tensor(call, SIZE);
-    if (!shape_agrees(&size->shape, &(Shape){1, {2}}))
-        return call_fail(call, SIZE, ERROR_BAD_SHAPE,
-                         "size has shape %s: expected two numbers, [height,width]",
-                         shape_label(&size->shape).text);
-    const int64_t *wanted = size->data;
-    if (wanted && (wanted[0] < 1 || wanted[1] < 1))
-        return call_fail(call, SIZE, ERROR_BAD_VALUE,
-                         "size is %s: expected a height and a width of 1 or more",
-                         dims_label(wanted, 2).text);
+    const int64_t *wanted = call_tensor(call, SIZE)->data;
     if (wanted && call_flag(call, PRESERVE_ASPECT_RATIO)) {
         if (sides[0] != UNKNOWN && sides[1] != UNKNOWN)
             return fit_within(call, sides, wanted);
@@ -139,7 +143,8 @@ static const Op ops[] = {
         .arguments =
             {
                 IMAGES_ARGUMENT,
-                {"size", ARG_INDICES, .summary = "The new [height, width]", .sets_size = true},
+                {"size", ARG_INDICES, .summary = "The new [height, width]", .sets_size = true,
+                 .check = check_size},
                 {"method", ARG_CHOICE, "How to find a new pixel; area suits shrinking",
                  .fallback = "\"bilinear\"", .choices = methods},
                 {"preserve_aspect_ratio", ARG_FLAG,

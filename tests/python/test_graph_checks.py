@@ -123,6 +123,7 @@ FAULTS = [
     ("sparse_segment_sum", "indices", "bad_value", {"data": X, "indices": [-1], "segment_ids": X}),
     ("matmul", "b", "bad_shape", {"a": X, "b": [1, 2]}),
     ("sparse_dense_matmul", "b", "bad_shape", {"a": X, "b": [1, 2]}),
+    ("resize", "size", "bad_value", {"images": X, "size": [0, 1]}),
     ("fill", "dims", "bad_shape", {"dims": [-1], "value": X}),
     ("eye", "num_columns", "bad_value", {"num_rows": X, "num_columns": -1}),
     ("range", "delta", "bad_value", {"limit": X, "delta": 0}),

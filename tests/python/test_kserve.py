@@ -320,6 +320,11 @@ class RawTest(KServeCase):
         self.store({"x": placeholder(dtype="bool", shape=[])})
         self.assertEqual(self.raw_outputs("graph.g", b"\7"), [("x", "BOOL", [], b"\1")])
 
+    def test_the_body_may_look_like_a_file(self):
+        self.store({"x": placeholder(dtype="uint8")})
+        for body in gzip.compress(b""), b"\x93NUMPY", b"\xff\xfe{}":
+            self.assertEqual(self.raw_outputs("graph.g", body), [("x", "UINT8", [len(body)], body)])
+
     def test_every_output_is_binary(self):
         self.store(CENTRE, fetch=["m", "centred"])
         x = np.float32([[1, 2, 3], [3, 6, 9]])

@@ -48,6 +48,8 @@ class NamingTest(unittest.TestCase):
             ("concatenate", "concat"),
             ("arange", "range"),
             ("clip", "clip_by_value"),
+            ("variable", "/variables"),
+            ("health", "/healthz"),
         ]:
             detail = self.refusal(f"POST /{given}", 404, "not_found")
             self.assertIn(f'Did you mean "{meant}"', detail)
