@@ -21,7 +21,7 @@ from typing import Optional
 
 import numpy as np
 from forms import NPY, from_npy, npy
-from harness import BINARY, Server
+from harness import BINARY, USUAL_HEADERS, Server
 
 os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
 import tensorflow as tf
@@ -149,7 +149,7 @@ def main(names: list[str]) -> int:
     rows, met = all_rows(), []
     if unknown := set(names) - set(rows):
         sys.exit(f"there is no row {', '.join(unknown)}: expected {', '.join(rows)}")
-    with Server() as server:
+    with Server(headers=USUAL_HEADERS) as server:
         for name in names or rows:
             row = rows[name]
             store_and_check(server, row)

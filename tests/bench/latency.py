@@ -1,6 +1,6 @@
-"""Times /healthz and a tiny /mean while every compute thread is busy with long ops.
+"""Times /healthz, a tiny /mean and a 64 by 64 /matmul while long ops keep every thread busy.
 
-Exits 1 if the 99th percentile passes 50 ms, with or without 2,000 idle or trickling connections.
+Exits 1 if a 99th percentile passes its target, with or without 2,000 idle or trickling connections.
 """
 
 import os
@@ -9,22 +9,25 @@ import sys
 import threading
 import time
 
-from harness import Server
+from harness import USUAL_HEADERS, Server
 from probes import metric, wait_until
-from wire import Wire, long_run, request_bytes
+from wire import Wire, request_bytes
 
-TARGET, SAMPLES, CROWD = 0.05, 1000, 2000
-PROBES = {
-    "/healthz": request_bytes("GET", "/healthz"),
-    "/mean": request_bytes("POST", "/mean", {"input": [[1, 2], [3, 4]], "axis": 0}),
-}
+SAMPLES, CROWD = 1000, 2000
+HEADERS = "".join(f"{name}: {value}\r\n" for name, value in USUAL_HEADERS.items())
+SQUARE = [[(i * j) % 7 for j in range(64)] for i in range(64)]
+PROBES = [  # with their targets, in seconds
+    ("GET", "/healthz", b"", 0.05),
+    ("POST", "/mean", {"input": [[1, 2], [3, 4]], "axis": 0}, 0.05),
+    ("POST", "/matmul", {"a": SQUARE, "b": SQUARE, "dtype": "int64"}, 0.1),
+]
 
 
 def measure(server, condition):
     """Every other request opens a connection of its own, as a probe does."""
     met, kept = True, Wire(server.port)
-    for name, request in PROBES.items():
-        times = []
+    for method, name, body, target in PROBES:
+        request, times = request_bytes(method, name, body, headers=HEADERS), []
         for i in range(SAMPLES):
             start = time.perf_counter()
             wire = Wire(server.port) if i % 2 else kept
@@ -34,10 +37,10 @@ def measure(server, condition):
                 wire.close()
             time.sleep(0.002)
         median, tail = sorted(times)[SAMPLES // 2], sorted(times)[SAMPLES * 99 // 100]
-        verdict = "" if tail <= TARGET else "  OVER"
+        verdict = "" if tail <= target else "  OVER"
         figures = f"median {median * 1e3:5.2f} ms  p99 {tail * 1e3:5.2f} ms"
         print(f"{condition:24} {name:9} {figures}{verdict}")
-        met &= tail <= TARGET
+        met &= tail <= target
     assert metric(server, "compute_queue_length") > 0, "the long ops ended too soon"
     kept.close()
     return met
@@ -53,7 +56,9 @@ def main():
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     # So low a rate lets the trickling uploads stay, where the default would cut them off.
     with Server("--timeout", 3600, "--min-rate", 1) as server:
-        work = request_bytes("POST", "/run", long_run(20_000))
+        square = {"op": "ones", "shape": [5000, 5000], "dtype": "int64"}
+        product = {"op": "matmul", "a": {"op": "matmul", "a": square, "b": square}, "b": square}
+        work = request_bytes("POST", "/sum", {"input": product})
         wires = [Wire(server.port).write(work) for _ in range(len(os.sched_getaffinity(0)) + 2)]
         wait_until(lambda: metric(server, "compute_queue_length") == 2)
         met = measure(server, "busy")

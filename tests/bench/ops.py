@@ -17,7 +17,7 @@ from fnmatch import fnmatch
 
 import numpy as np
 from forms import decoded, encoded
-from harness import Server
+from harness import USUAL_HEADERS, Server
 from ops_rows import EXPLAINED, UNTIMED, Row, Sparse, all_rows, from_tensorflow, to_tensorflow
 
 MOST = 1.5
@@ -124,7 +124,7 @@ def main() -> int:
     chosen = [row for row in rows if any(row.op == p or fnmatch(row.name, p) for p in patterns)]
     flags = [word for key, value in options.items() if value for word in (f"--{key}", value)]
     np.seterr(all="ignore")
-    with Server("--store", ":memory:", *flags) as server:
+    with Server("--store", ":memory:", *flags, headers=USUAL_HEADERS) as server:
         check_coverage(server, rows)
         met = [report(row, *measure(server, row, names)) for row in chosen]
     print(f"{sum(met)} of {len(met)} rows are within {MOST} times their peer's time, or explained")

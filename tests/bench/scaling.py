@@ -14,7 +14,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from harness import Server
+from harness import USUAL_HEADERS, Server
 from probes import memory_of
 
 GROWTH, MOST_TIME, MOST_MEMORY = 10, 15, 11
@@ -59,7 +59,7 @@ def compute_ms(server, op, pieces):
 
 def measure(op, arguments):
     body = list(pieces_of(arguments))
-    with Server(*LIMITS) as server:
+    with Server(*LIMITS, headers=USUAL_HEADERS) as server:
         best = min(compute_ms(server, op, body) for _ in range(RUNS))
         return best, memory_of(server.process, "VmHWM") / 2**20
 

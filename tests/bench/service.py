@@ -6,6 +6,7 @@ Rounds alternate between the two sides, and every answer is checked before it is
 Exits 1 when a row is under its target.
 """
 
+import gzip
 import http.client
 import json
 import os
@@ -25,7 +26,7 @@ from urllib.parse import urlsplit
 import numpy as np
 import orjson
 from forms import npy
-from harness import Server
+from harness import USUAL_HEADERS, Server
 
 JSON, NPY = "application/json", "application/x-npy"
 RNG = np.random.default_rng(7)
@@ -46,9 +47,11 @@ def dumps(value) -> bytes:
 def send(url: str, method: str, path: str, body=b"", headers=None) -> tuple[bytes, float]:
     connection = http.client.HTTPConnection(urlsplit(url).netloc, timeout=120)
     start = time.perf_counter()
-    connection.request(method, path, body, headers or {})
+    connection.request(method, path, body, USUAL_HEADERS | (headers or {}))
     response = connection.getresponse()
     payload = response.read()
+    if response.getheader("Content-Encoding") == "gzip":
+        payload = gzip.decompress(payload)
     seconds = time.perf_counter() - start
     connection.close()
     if response.status >= 300:
@@ -68,7 +71,9 @@ def check(url: str, call: Call) -> None:
 def under_load(url: str, call: Call) -> float:
     """Seconds per request with 32 keep-alive connections."""
     with tempfile.NamedTemporaryFile("w", suffix=".lua") as script:
-        script.write(f'wrk.method="POST"\nwrk.headers["Content-Type"]="{JSON}"\n')
+        script.write('wrk.method="POST"\n')
+        for name, value in (USUAL_HEADERS | {"Content-Type": JSON}).items():
+            script.write(f'wrk.headers["{name}"]="{value}"\n')
         script.write(f"wrk.body=[==[{call.body.decode()}]==]\n")
         script.flush()
         command = ["wrk", "-t1", "-c32", "-d2s", "-s", script.name, url + call.path]

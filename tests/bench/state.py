@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 from forms import NPY, npy
-from harness import Server
+from harness import USUAL_HEADERS, Server
 
 WIDTH = 4
 RAM_DISK = Path("/dev/shm")
@@ -43,7 +43,10 @@ def append():
     sizes, rounds, appends = [1000, 10_000_000], 10, 200
     seconds = [0, 0]
     flags = ["--max-body", "1G", "--max-memory", "2G", "--timeout", 600]
-    with Server(*flags) as small, Server(*flags) as large:
+    with (
+        Server(*flags, headers=USUAL_HEADERS) as small,
+        Server(*flags, headers=USUAL_HEADERS) as large,
+    ):
         timed(large, "PUT", "/variables/v", npy(np.ones((sizes[1], WIDTH))), NPY)
         for _ in range(rounds):
             timed(small, "PUT", "/variables/v", npy(np.ones((sizes[0], WIDTH))), NPY)
@@ -61,7 +64,7 @@ def read_cold(store, want):
     with store.open("rb") as file:
         os.fsync(file.fileno())
         os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-    with Server("--store", store) as server:
+    with Server("--store", store, headers=USUAL_HEADERS) as server:
         seconds, reply = timed(server, "GET", "/variables/v?format=npy")
     expect(reply.body[-len(want) :], want)
     return seconds
@@ -70,7 +73,7 @@ def read_cold(store, want):
 def write_store(path, write):
     """In memory where it can be, since 100,000 syncs take minutes, and then copied to disk."""
     with tempfile.TemporaryDirectory(dir=RAM_DISK if RAM_DISK.is_dir() else None) as folder:
-        with Server("--store", Path(folder, path.name)) as server:
+        with Server("--store", Path(folder, path.name), headers=USUAL_HEADERS) as server:
             write(server)
         shutil.copyfile(Path(folder, path.name), path)
 
@@ -100,7 +103,7 @@ def graph():
     """The median run of a chain of 1,000 nodes, and of 10,000."""
     bodies = {length: chain(length) for length in [1000, 10_000]}
     runs = {length: [] for length in bodies}
-    with Server() as server:
+    with Server(headers=USUAL_HEADERS) as server:
         for _ in range(21):
             for length, body in bodies.items():
                 seconds, reply = timed(server, "POST", "/run", body)

@@ -15,6 +15,10 @@ ROOT = Path(__file__).resolve().parents[2]
 BINARY = str(Path(os.environ.get("TENSORD", ROOT / "build" / "tensord")).resolve())
 
 
+# What requests and fetch send unless told otherwise. Benchmarks send it too.
+USUAL_HEADERS = {"Accept": "*/*", "Accept-Encoding": "gzip, deflate"}
+
+
 def free_port():
     """It stays bound, so the system hands it to nobody else, even while its server restarts."""
     holder = socket.socket()
@@ -35,6 +39,8 @@ class Reply:
 class Client:
     """One keep-alive connection."""
 
+    headers = None  # for every request
+
     def __init__(self, port):
         self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
 
@@ -42,7 +48,7 @@ class Client:
         """A body that is not bytes is sent as JSON."""
         if body is not None and not isinstance(body, bytes):
             body = json.dumps(body).encode()
-        self.connection.request(method, path, body, headers or {})
+        self.connection.request(method, path, body, (self.headers or {}) | (headers or {}))
         return Reply(self.connection.getresponse())
 
     def succeed(self, method, path, body=None, headers=None):
@@ -59,7 +65,8 @@ class Client:
 class Server(Client):
     """Runs in a scratch folder of its own. Closing it checks that it exits cleanly."""
 
-    def __init__(self, *flags, prefix=()):
+    def __init__(self, *flags, prefix=(), headers=None):
+        self.headers = headers
         self.folder = tempfile.TemporaryDirectory()
         self.log = Path(self.folder.name) / "log"
         with self.log.open("w") as log:
