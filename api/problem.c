@@ -45,6 +45,13 @@ const char *problem_code(ErrorCode code) {
     return problems[code].code;
 }
 
+ErrorCode problem_first_with_code(ErrorCode error) {
+    ErrorCode first = ERROR_NONE + 1;
+    while (strcmp(problem_code(first), problem_code(error)) != 0)
+        first++;
+    return first;
+}
+
 /* A message may quote a client's bytes, which need not be UTF-8. */
 static char *made_valid(char *string) {
     for (Text rest = text_of(string); rest.length > 0;) {

@@ -8,3 +8,6 @@ void respond_with_problem(Exchange *exchange);
 
 /* The `code` that clients see. */
 const char *problem_code(ErrorCode code);
+
+/* Errors of different statuses may share a code. This is the first that has that of `error`. */
+ErrorCode problem_first_with_code(ErrorCode error);

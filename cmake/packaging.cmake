@@ -5,7 +5,7 @@ install(TARGETS tensord)
 install(FILES config/tensord.service DESTINATION lib/systemd/system)
 
 # Laid out as in the repository, so that the manual's links between these still lead somewhere.
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 install(FILES config/tensord.json config/alerts.yml config/tensord.service
         DESTINATION ${CMAKE_INSTALL_DOCDIR}/config)

@@ -29,14 +29,6 @@ static RouteMetrics *metrics_of(const char *route) {
     }
 }
 
-/* Errors of different statuses may share a code, and a series may not repeat. */
-static ErrorCode first_with_same_code(ErrorCode error) {
-    ErrorCode first = ERROR_NONE + 1;
-    while (strcmp(problem_code(first), problem_code(error)) != 0)
-        first++;
-    return first;
-}
-
 void metrics_count(const Outcome *outcome) {
     RouteMetrics *metrics = metrics_of(outcome->route);
     size_t bucket = 0;
@@ -44,8 +36,8 @@ void metrics_count(const Outcome *outcome) {
         bucket++;
     metrics->buckets[bucket]++;
     metrics->microseconds += (size_t)(outcome->seconds * 1e6);
-    if (outcome->error)
-        metrics->errors[first_with_same_code(outcome->error)]++;
+    if (outcome->error) /* a series may not repeat */
+        metrics->errors[problem_first_with_code(outcome->error)]++;
 }
 
 PRINTF_LIKE(3) static bool print(Task *task, Rope *rope, const char *format, ...) {

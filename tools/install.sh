@@ -96,9 +96,10 @@ need_node() {
 
 need_cluster_tools() {
     local helm
-    if ! type helm kube-apiserver kubectl etcd docker-compose &>/dev/null; then
+    if ! type helm kube-apiserver kube-controller-manager kubectl etcd docker-compose &>/dev/null; then
         helm=$(from_conda_forge cluster helm \
-            "put helm, kube-apiserver, kubectl, etcd and docker-compose on PATH" "${CLUSTER_TOOLS[@]}")
+            "put helm, kube-apiserver, kube-controller-manager, kubectl, etcd and docker-compose on PATH" \
+            "${CLUSTER_TOOLS[@]}")
         PATH=$(dirname "$helm"):$PATH
     fi
 }

@@ -23,8 +23,7 @@ static bool merge(json_t *document, json_t *part) {
 static json_t *error_codes(void) {
     json_t *codes = json_array();
     for (ErrorCode code = ERROR_NONE + 1; code < ERROR_CODE_COUNT; code++)
-        if (code != ERROR_NOT_ACCEPTABLE && /* which shares its name with 415 */
-            code != ERROR_ABANDONED)
+        if (code == problem_first_with_code(code) && code != ERROR_ABANDONED)
             codes = list_with(codes, json_string(problem_code(code)));
     return codes;
 }

@@ -13,7 +13,12 @@ from harness import BINARY, ROOT, Server
 
 COLUMNS = ["precipitation", "temp_max", "temp_min", "wind"]
 CONFIG = ROOT / "config" / "tensord.json"
-PAGES = [ROOT / "README.md", ROOT / "examples" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
+    ROOT / "examples" / "README.md",
+    *sorted(ROOT.glob("docs/*.md")),
+]
 
 # A request, then a status and an answer, whose further lines are indented.
 EXCHANGE = re.compile(r"^POST (\S+) (.+)\n(\d{3}) (.+(?:\n .+)*)", re.MULTILINE)
