@@ -153,6 +153,13 @@ class LayoutTest(test_csv.CsvCase):
                 unasked += not given
         self.assertGreater(unasked, count / 4)
 
+    def test_a_table_beyond_the_first_rows_and_columns(self):
+        preamble = "# a note\n" * 100 + "x,y\n1,2\n"
+        self.assert_refused(preamble, "", 400, "comment=%23")
+        self.assert_reads(preamble, [[1.0, 2]], "comment=%23")
+        names = "\t".join(f"c{i}" for i in range(2000))
+        self.assert_reads(names + "\ngene" + "\t5" * 1999 + "\t7", [7.0], "column=c1999")
+
     def test_percents_are_rounded_once(self):
         cells = [f"{i / 100:.2f}" for i in range(10000)]
         expected = [float(Decimal(cell) / 100) for cell in cells]

@@ -46,7 +46,8 @@ void list_missing_mark(Label *list, Text cell) {
 }
 
 bool looks_like_comment(const Sheet *sheet, const Rows *rows) {
-    if (sheet->options.comment.bytes || rows->text.length == 0 || *rows->text.bytes != '#')
+    Text row = text_trimmed(rows->text);
+    if (sheet->options.comment.bytes || row.length == 0 || *row.bytes != '#')
         return false;
     Text cell = rows_value(rows, 0);
     return cell_kind(cell) == CELL_TEXT &&

@@ -7,8 +7,8 @@
 #include <math.h>
 
 /* In the order of their bits. Where the first few lead a number, a comma separates thousands. */
-static const char *const units[] = {"%", "$",  "£",  "¥",  "₹",  "₩",   "€",   "₽", "₺",
-                                    "₪", "R$", "kr", "zł", "Kč", "USD", "EUR", "GBP", "CHF"};
+static const char *const units[] = {"%",  "$",   "£",  "¥",  "₹",  "₩",   "€",   "₽", "₺",  "₪",
+                                    "R$", "US$", "kr", "zł", "Kč", "USD", "EUR", "GBP", "CHF"};
 enum { UNITS_WITH_POINT = (CELL_CURRENCY << 5) - CELL_CURRENCY };
 static_assert((uint64_t)CELL_PERCENT << COUNT_OF(units) <= 1U << 31, "each unit has a bit");
 
@@ -157,6 +157,7 @@ static ALWAYS_INLINE CellKinds read_word(Text cell, Numeral numeral, Text *numbe
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         Text text = i < SIGNED_WORDS ? numeral.digits : cell;
         if (is_plain && text.length == strlen(words[i].spelling) &&
+            (text.length == 0 || (*text.bytes | 0x20) == (*words[i].spelling | 0x20)) &&
             text_equals_in_any_case(text, text_of(words[i].spelling))) {
             bool is_lowest = words[i].kind == CELL_REAL && numeral.is_negative;
             *number = text_of(is_lowest ? "-Infinity" : words[i].number);

@@ -60,6 +60,8 @@ bool sheet_find(Sheet *sheet, Task *task, Text file, const CsvOptions *options) 
         !read_list(task, "columns", options->columns, &sheet->wanted, &sheet->wanted_count))
         return false;
     Sample *sample = find_delimiter(sheet);
-    return sample && skip_footer(sheet, sample) && find_header(sheet, sample) && sheet_cut(sheet) &&
-           check_no_footer(sheet) && survey(sheet);
+    size_t top;
+    return sample && skip_footer(sheet, sample) && pass_titles(sheet, sample, &top) &&
+           find_header(sheet, sample, top) && sheet_cut(sheet) && check_no_footer(sheet) &&
+           survey(sheet);
 }

@@ -3,11 +3,11 @@
  *
  * Each file calls only those above it:
  *
- *     cells, rows             what a cell holds, and where it ends
- *     sheet, advice, sample   the result, the words of refusals, and the first rows
- *     delimiter, header,      a step each
- *       footer, survey
- *     layout                  the steps in order
+ *     cells, rows                                  what a cell holds, and where it ends
+ *     sheet, advice                                the result, and the words of refusals
+ *     sample, clues                                the first rows, and what they show
+ *     delimiter, titles, header, footer, survey    a step each
+ *     layout                                       the steps in order
  */
 #pragma once
 

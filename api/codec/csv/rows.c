@@ -91,7 +91,7 @@ static const char *take_cell(Rows *rows, const char *at, const char *end, Text *
 }
 
 /* Adds the row's cells, and returns its end. Most are bare, and are cut where they lie. */
-static const char *split_row(Rows *rows, const char *at, const char *end) {
+static ALWAYS_INLINE const char *split_row(Rows *rows, const char *at, const char *end) {
     const char delimiter = rows->dialect->delimiter;
     const bool is_simple = delimiter != ' ' && rows->dialect->comment.length == 0;
     for (;; at++) {

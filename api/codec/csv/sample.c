@@ -92,7 +92,7 @@ Census sample_census(const Sample *sample, size_t from, size_t column) {
     const Line *above =
         from > 0 && column < sample->lines[from - 1].sampled ? &sample->lines[from - 1] : NULL;
     Text first_text = {0};
-    bool is_varied = false;
+    bool is_varied = false, has_words = false;
     size_t next = 0;
     for (const Line *line = sample->lines + from; line < sample->lines + sample->count; line++) {
         Cell cell = column < line->sampled ? line->cells[column] : (Cell){{"", 0}, CELL_EMPTY};
@@ -100,7 +100,6 @@ Census sample_census(const Sample *sample, size_t from, size_t column) {
         census.values += (cell.kind & CELLS_VALUE) != 0;
         census.wholes += (cell.kind & CELL_WHOLE) != 0;
         census.fractions += cell.kind & CELLS_NUMBER && !(cell.kind & CELL_WHOLE);
-        census.absent += (cell.kind & (CELL_EMPTY | CELL_MISSING)) != 0;
         census.repeats |= above && text_equals(cell.text, above->cells[column].text);
         size_t value = 0;
         census.counts = census.counts && is_position(cell.text, MAX_SAMPLED_ROWS + 1, &value) &&
@@ -109,8 +108,10 @@ Census sample_census(const Sample *sample, size_t from, size_t column) {
         if (cell.kind == CELL_TEXT && census.texts++ == 0)
             first_text = cell.text;
         is_varied |= cell.kind == CELL_TEXT && !text_equals(cell.text, first_text);
+        has_words |=
+            cell.kind == CELL_TEXT && (cell.text.length > 3 || cell_reads_like_name(cell.text));
     }
-    census.is_text = census.texts > census.values && is_varied;
+    census.is_text = census.texts > census.values && is_varied && has_words;
     census.has_values = census.values > 0 && !census.is_text;
     return census;
 }

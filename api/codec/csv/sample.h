@@ -3,7 +3,7 @@
 
 #include "api/codec/csv/sheet.h"
 
-enum { MAX_SAMPLED_ROWS = 64, MAX_SAMPLED_COLUMNS = 1024 };
+enum { MAX_SAMPLED_ROWS = 64, MAX_SAMPLED_COLUMNS = 256 };
 
 typedef struct Cell {
     Text text;
@@ -33,9 +33,9 @@ Sample *sample_take(const Sheet *sheet, char delimiter);
 
 /* What a column holds, from one line down. */
 typedef struct Census {
-    size_t wholes, fractions, values, texts, absent;
+    size_t wholes, fractions, values, texts;
     CellKinds kinds;
-    bool is_text;    /* most of it is, and not one mark over and over */
+    bool is_text;    /* most of it is, and not just marks such as ? or one word over and over */
     bool has_values; /* and is not text */
     bool counts;     /* from 0 or 1 */
     bool repeats;    /* the cell above it comes again */
