@@ -3,6 +3,8 @@
 #include "api/codec/csv/clues.h"
 #include "api/codec/csv/steps.h"
 
+#include <assert.h>
+
 static bool refuse_first_row(const Sheet *sheet, const Sample *sample, size_t top) {
     const Line *line = &sample->lines[top];
     if (line->is_comment && sample->lines[MAX_SAMPLED_ROWS - 1].is_comment)
@@ -70,8 +72,10 @@ static bool take_header(Sheet *sheet) {
     sheet_open_rows(sheet, &rows, sheet->data);
     if (rows_next(&rows) && (!rows.is_misquoted || refuse_quote(sheet, &rows)))
         sheet->names = task_allocate(sheet->task, sheet->width, sizeof *sheet->names);
-    for (size_t i = 0; sheet->names && i < rows.count && sheet_continues(sheet, i); i++)
-        sheet->names[sheet->width - rows.count + i] = rows_copy(&rows, i);
+    size_t unnamed = sheet->width - rows.count;
+    assert(!sheet->names || unnamed <= 1);
+    for (size_t i = 0; sheet->names && i < sheet->width && sheet_continues(sheet, i); i++)
+        sheet->names[i] = i < unnamed ? text_of("") : rows_copy(&rows, i - unnamed);
     for (size_t i = 1; i < sheet->header_rows && rows_next_filled(&rows); i++)
         if (rows.is_misquoted && rows_spans_lines(&rows))
             refuse_quote(sheet, &rows);
