@@ -14,7 +14,11 @@ THEN = b"\n--\n"
 
 # Each input that once showed a fault.
 FINDINGS = {
-    "csv": [b"\0header=false&delimiter=comma\nsep= x", b'\0header=false\n"sep=;"'],
+    "csv": [
+        b"\0header=false&delimiter=comma\nsep= x",
+        b'\0header=false\n"sep=;"',
+        b"\0comment=#&column=x\n# x y",
+    ],
     "formats": [b"\x061e999x"],
     "request": [
         b'PUT /graphs/g\n\n{"nodes":{"NaN":[NaN,-Infinity,Infinity]}}' + THEN + b"GET /graphs/g",

@@ -112,7 +112,7 @@ static Sample *choose_delimiter(const Sheet *sheet) {
             sheet->task, ERROR_BAD_FORMAT, NULL,
             "the CSV can be split in two ways, from row %zu. Give delimiter=%s or delimiter=%s",
             best.first->number, delimiters[chosen].name, delimiters[rival].name);
-    else if (best.width == 1 && memchr(text.bytes, ' ', text.length))
+    else if (best.width == 1 && best.rows > 0 && memchr(text.bytes, ' ', text.length))
         try_spaces(sheet, &best);
     return sheet->task->failed ? NULL : best.sample;
 }

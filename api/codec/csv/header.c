@@ -3,8 +3,6 @@
 #include "api/codec/csv/clues.h"
 #include "api/codec/csv/steps.h"
 
-#include <assert.h>
-
 static bool refuse_first_row(const Sheet *sheet, const Sample *sample, size_t top) {
     const Line *line = &sample->lines[top];
     if (line->is_comment && sample->lines[MAX_SAMPLED_ROWS - 1].is_comment)
@@ -66,14 +64,12 @@ static bool check_header_ends(const Sheet *sheet, const Sample *sample, size_t t
         text_label(name->text).text, more + 1, line[more - 1].number - 1, mark.text);
 }
 
-/* Reads the names, for the last of the sheet's columns, and passes the header's rows. */
-static bool take_header(Sheet *sheet) {
+/* Reads the names of all but the first `unnamed` columns, and passes the header's rows. */
+static bool take_header(Sheet *sheet, size_t unnamed) {
     Rows rows;
     sheet_open_rows(sheet, &rows, sheet->data);
     if (rows_next(&rows) && (!rows.is_misquoted || refuse_quote(sheet, &rows)))
         sheet->names = task_allocate(sheet->task, sheet->width, sizeof *sheet->names);
-    size_t unnamed = sheet->width - rows.count;
-    assert(!sheet->names || unnamed <= 1);
     for (size_t i = 0; sheet->names && i < sheet->width && sheet_continues(sheet, i); i++)
         sheet->names[i] = i < unnamed ? text_of("") : rows_copy(&rows, i - unnamed);
     for (size_t i = 1; i < sheet->header_rows && rows_next_filled(&rows); i++)
@@ -110,7 +106,7 @@ bool find_header(Sheet *sheet, const Sample *sample, size_t top) {
     for (size_t i = 0; sheet->is_text && i < min_size(sheet->width, MAX_SAMPLED_COLUMNS); i++)
         sheet->is_text[i] =
             sample_census(sample, min_size(top + sheet->header_rows, sample->count), i).is_text;
-    return sheet->is_text &&
-           (!sheet->header_rows || (take_header(sheet) && (options->header_rows.is_stated ||
-                                                           check_header_ends(sheet, sample, top))));
+    return sheet->is_text && (!sheet->header_rows || (take_header(sheet, has_labels) &&
+                                                      (options->header_rows.is_stated ||
+                                                       check_header_ends(sheet, sample, top))));
 }

@@ -37,14 +37,13 @@ static bool describe(const Sheet *sheet, const Rows *rows, Line *line) {
     return !sheet->task->failed;
 }
 
-/* Describes what follows the mark that a comment starts with. False if that is nothing. */
+/* Describes what follows the mark that a comment starts with. False if that is no row. */
 static bool describe_past(const Sheet *sheet, const Rows *comment, size_t mark, Line *line) {
-    Text text = text_trimmed(comment->text);
+    const char *start = text_trimmed(comment->text).bytes + mark;
+    Text text = {start, comment->text.length - (size_t)(start - comment->text.bytes)};
     Rows rows;
-    rows_open(&rows, sheet->task,
-              (Excerpt){{text.bytes + mark, text.length - mark}, comment->number - 1},
-              comment->dialect);
-    bool is_filled = rows_next_filled(&rows) && describe(sheet, &rows, line);
+    rows_open(&rows, sheet->task, (Excerpt){text, comment->number - 1}, comment->dialect);
+    bool is_filled = rows_next_filled(&rows) && !rows.is_misquoted && describe(sheet, &rows, line);
     return rows_close(&rows) && is_filled;
 }
 

@@ -1,5 +1,4 @@
-/* Where the table starts. A row is passed as a title only if it could not be a part of the table.
- */
+/* Where the table starts. A row is passed as a title only if it could not be data. */
 #include "api/codec/csv/advice.h"
 #include "api/codec/csv/clues.h"
 #include "api/codec/csv/steps.h"
@@ -66,8 +65,7 @@ static bool refuse_title(const Sheet *sheet, const Sample *sample, size_t top) {
         label_append(&others, ", or columns=%s if it names a column beside labels", name.text);
     return task_fail(sheet->task, ERROR_BAD_FORMAT, NULL,
                      "row %zu of the CSV may be a title, a comment or a part of the table. Give "
-                     "skip_rows=%zu%s to "
-                     "leave it out%s",
+                     "skip_rows=%zu%s to leave it out%s",
                      title->number, title->number,
                      needs_header ? " with header=true or header=false" : "", others.text);
 }
@@ -120,14 +118,11 @@ static bool check_titles(const Sheet *sheet, const Sample *sample, size_t top) {
     const Line *lines = sample->lines;
     for (size_t i = 0; i <= top; i++)
         if (lines[i].spans_lines && (lines[i].is_misquoted || lines[i].is_comment))
-            return lines[i].is_comment
-                       ? refuse_comment(sheet, lines[i].number, text_of("#"))
-                       : task_fail(
-                             sheet->task, ERROR_BAD_FORMAT, NULL,
-                             "the CSV has a stray or unclosed quote in row %zu: remove it, or give "
-                             "comment if the row is one, or delimiter if the cells are split "
-                             "wrongly",
-                             lines[i].number);
+            return task_fail(
+                sheet->task, ERROR_BAD_FORMAT, NULL,
+                "the CSV has a stray or unclosed quote in row %zu: remove it, or give comment%s if "
+                "the row is one, or delimiter if the cells are split wrongly",
+                lines[i].number, lines[i].is_comment ? "=%23" : "");
     for (size_t i = top + 1;
          top > 0 && i < min_size(top + sheet->options.header_rows.rows, sample->count); i++)
         if (lines[i].kinds & CELLS_VALUE)
