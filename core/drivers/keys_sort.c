@@ -71,9 +71,17 @@ static bool move_chunk(void *context, size_t begin, size_t end) {
     return true;
 }
 
+static bool touch_pages(void *bytes, size_t begin, size_t end) {
+    for (size_t at = begin; at < end; at += 4 * KIB)
+        ((char *)bytes)[at] = 0;
+    return true;
+}
+
+/* The first chunk to move would write all over it, and take every page fault in one piece. */
 static bool allocate_flat(Task *task, Tensor *tensor, DType dtype, size_t count) {
     *tensor = (Tensor){.dtype = dtype, .shape = {1, {(int64_t)count}}};
-    return tensor_allocate(task, tensor);
+    return tensor_allocate(task, tensor) &&
+           parallel_for(task, tensor_bytes(tensor), 2 * MIB, touch_pages, tensor->data);
 }
 
 static bool sort_by_digit(Task *task, Tensor *keys, Tensor *items, unsigned shift, unsigned bits) {
