@@ -231,7 +231,7 @@ enum MHD_Result call_handle(void *context, struct MHD_Connection *connection, co
     if (!call)
         return MHD_NO;
     Text piece = {upload, *upload_size};
-    switch (call->stage) {
+    switch (atomic_load(&call->stage)) {
     case STAGE_HEADERS:
         open_exchange(call, method, path);
         return admit(call);
