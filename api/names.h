@@ -1,7 +1,7 @@
 /* Names of ops, arguments, dtypes and choices ignore letter case and underscores. */
 #pragma once
 
-#include "core/op.h"
+#include "core/op/op.h"
 
 bool name_is(Text given, const char *name);
 

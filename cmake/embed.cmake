@@ -1,6 +1,6 @@
 # embed_files(TARGET SYMBOL FILE...)
 #
-# Gives the target a source that defines `const WebFile SYMBOL[]` (api/web_file.h): each file under
+# Gives the target a source that defines `const WebFile SYMBOL[]` (api/http/web_file.h): each file under
 # its name without the folder, then one with no name. The source is written by this same file, run
 # as a script, so a cross build needs no program of its own.
 
@@ -28,7 +28,7 @@ if(NOT CMAKE_SCRIPT_MODE_FILE)
 endif()
 
 # Arrays, since C promises no string literal longer than 4,095 bytes. Each ends with a NUL.
-file(WRITE ${SOURCE} "#include \"api/web_file.h\"\n")
+file(WRITE ${SOURCE} "#include \"api/http/web_file.h\"\n")
 string(REPEAT "." 64 line)
 set(entries "")
 foreach(path IN LISTS PATHS)

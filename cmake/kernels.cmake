@@ -1,4 +1,4 @@
-# core/isa.c asks the CPU for these same features. F16C, LZCNT and POPCNT come with every AVX2.
+# core/base/isa.c asks the CPU for these same features. F16C, LZCNT and POPCNT come with every AVX2.
 set(ISA_FLAGS_baseline "")
 set(ISA_FLAGS_avx2 -mavx2 -mfma -mf16c -mbmi -mbmi2 -mlzcnt -mpopcnt)
 set(ISA_FLAGS_avx512 ${ISA_FLAGS_avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
@@ -19,7 +19,7 @@ endif()
 function(add_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
   set(kernels ${sources})
-  list(FILTER kernels INCLUDE REGEX "/kernels/[^/]+$")
+  list(FILTER kernels INCLUDE REGEX "^${CMAKE_CURRENT_SOURCE_DIR}/(.+/)?kernels/")
   list(REMOVE_ITEM sources ${kernels})
   add_library(${name} STATIC ${sources})
   foreach(isa IN LISTS ISAS)

@@ -8,8 +8,8 @@ endforeach()
 # GCC would copy a series for each outcome of the conditions before it, and then vectorise all the
 # copies or none.
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
-  set_source_files_properties(kernels/functions.c PROPERTIES
+  set_source_files_properties(kernels/elementwise/functions.c PROPERTIES
                               COMPILE_OPTIONS "-fno-thread-jumps;-fno-tree-pre")
   # Its loops are a few vectors long, so counting them is a tenth of its time.
-  set_source_files_properties(kernels/softmax.c PROPERTIES COMPILE_OPTIONS -funroll-loops)
+  set_source_files_properties(kernels/reduce/softmax.c PROPERTIES COMPILE_OPTIONS -funroll-loops)
 endif()

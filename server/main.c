@@ -1,7 +1,7 @@
-#include "core/budget.h"
-#include "core/clock.h"
-#include "server/listener.h"
-#include "server/server.h"
+#include "core/base/clock.h"
+#include "core/runtime/budget.h"
+#include "server/http/listener.h"
+#include "server/http/server.h"
 #include "server/store/copy.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/codec/json/part.h"
-#include "api/exchange.h"
+#include "api/pipeline/exchange.h"
 #include "core/state/transaction.h"
 
 typedef struct Binder {

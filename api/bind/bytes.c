@@ -1,6 +1,6 @@
 #include "api/bind/binder.h"
 #include "api/bind/parts.h"
-#include "api/codec/base64.h"
+#include "api/codec/common/base64.h"
 
 typedef struct Bytes {
     Source source; /* first, so that a Source * is a Bytes * */

@@ -1,8 +1,8 @@
 #include "api/bind/definition.h"
 #include "api/bind/parts.h"
 #include "api/names.h"
-#include "core/budget.h"
 #include "core/ops/placeholder.h"
+#include "core/runtime/budget.h"
 
 static bool is_placeholder(const NamedNode *named) {
     return named->edge.node->op == &placeholder_op;

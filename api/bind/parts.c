@@ -3,7 +3,7 @@
 #include "api/codec/json/decode.h"
 #include "api/codec/json/document.h"
 #include "api/codec/json/encode.h"
-#include "api/negotiation.h"
+#include "api/http/negotiation.h"
 
 #include <ctype.h>
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "api/codec/json/part.h"
-#include "api/exchange.h"
 #include "api/names.h"
-#include "core/tensor.h"
+#include "api/pipeline/exchange.h"
+#include "core/tensor/tensor.h"
 
 /* Fails with unknown_argument, and lists `names`, which end with NULL. */
 bool fail_unknown_key(Task *task, const char *key, const Place *place, const char *owner,

@@ -1,7 +1,7 @@
-#include "core/sparse.h"
+#include "core/drivers/sparse/sparse.h"
 #include "api/bind/binder.h"
 #include "api/bind/parts.h"
-#include "core/convert.h"
+#include "core/drivers/common/convert.h"
 
 typedef struct SparseForm {
     Source source; /* first, so that a Source * is a SparseForm * */

@@ -1,7 +1,7 @@
 #include "api/kserve/binary.h"
 
 #include "api/kserve/protocol.h"
-#include "core/pool.h"
+#include "core/runtime/pool.h"
 
 #include <assert.h>
 

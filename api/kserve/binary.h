@@ -2,7 +2,7 @@
  * length and that many bytes. */
 #pragma once
 
-#include "api/codec/rope.h"
+#include "api/codec/common/rope.h"
 #include "core/graph/graph.h"
 
 /* The tensor of that description in `bytes`, which lie in `body`. NULL on failure. */

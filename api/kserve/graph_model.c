@@ -2,7 +2,7 @@
 #include "api/bind/parts.h"
 #include "api/kserve/inference.h"
 #include "api/kserve/protocol.h"
-#include "api/stored_graph.h"
+#include "api/pipeline/stored_graph.h"
 #include "core/ops/placeholder.h"
 
 static bool feed_input(Definition *definition, const Named *input) {

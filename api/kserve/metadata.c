@@ -1,9 +1,9 @@
 /* GET /v2/models/NAME: a model's inputs and outputs, as far as the protocol can say them. */
-#include "api/answer.h"
 #include "api/kserve/model.h"
 #include "api/kserve/protocol.h"
+#include "api/pipeline/answer.h"
+#include "api/pipeline/stored_graph.h"
 #include "api/routes/routes.h"
-#include "api/stored_graph.h"
 #include "core/ops/placeholder.h"
 
 static bool describe(Exchange *exchange, const char *name, Tensor tensor, bool is_optional) {

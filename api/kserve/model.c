@@ -1,7 +1,7 @@
 #include "api/kserve/model.h"
 
 #include "api/names.h"
-#include "api/stored_graph.h"
+#include "api/pipeline/stored_graph.h"
 
 static bool check_version(Exchange *exchange) {
     static const char marker[] = "/versions/";

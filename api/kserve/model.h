@@ -1,7 +1,7 @@
 /* The op or the stored graph that a path under /v2/models names. */
 #pragma once
 
-#include "api/computation.h"
+#include "api/pipeline/computation.h"
 
 #define GRAPH_MODEL_PREFIX "graph."
 

@@ -2,8 +2,8 @@
  * map onto it. */
 #pragma once
 
+#include "api/codec/common/rope.h"
 #include "api/codec/json/part.h"
-#include "api/codec/rope.h"
 #include "core/graph/graph.h"
 
 /* The length of the JSON that starts a body, when binary tensors follow it. */

@@ -1,8 +1,8 @@
 /* What the protocol asks of the server as a whole: what it is, and which models are ready. */
-#include "api/answer.h"
 #include "api/kserve/model.h"
+#include "api/pipeline/answer.h"
+#include "api/pipeline/store_steps.h"
 #include "api/routes/routes.h"
-#include "api/store_steps.h"
 #include "core/ops/catalogue.h"
 
 bool get_server_metadata(Exchange *exchange) {

@@ -1,10 +1,10 @@
 /* The answer to an inference request: its JSON, and then the tensors that go as bytes. */
-#include "api/answer.h"
 #include "api/kserve/binary.h"
 #include "api/kserve/inference.h"
 #include "api/kserve/protocol.h"
-#include "core/budget.h"
-#include "core/sparse.h"
+#include "api/pipeline/answer.h"
+#include "core/drivers/sparse/sparse.h"
+#include "core/runtime/budget.h"
 
 typedef struct Writer {
     Task *task;

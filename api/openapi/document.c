@@ -1,10 +1,10 @@
 #include "api/openapi/document.h"
 
-#include "api/answer.h"
-#include "api/descriptions.h"
+#include "api/http/problem.h"
+#include "api/http/web_file.h"
+#include "api/openapi/descriptions.h"
 #include "api/openapi/operation.h"
-#include "api/problem.h"
-#include "api/web_file.h"
+#include "api/pipeline/answer.h"
 
 extern const WebFile openapi_fixed[]; /* each is a part of the document, from its root */
 extern const WebFile openapi_op[];    /* op.json */

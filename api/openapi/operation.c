@@ -1,7 +1,7 @@
 #include "api/openapi/operation.h"
 
-#include "api/answer.h"
-#include "api/descriptions.h"
+#include "api/openapi/descriptions.h"
+#include "api/pipeline/answer.h"
 
 /* Sets a member, and takes over both. If either is NULL, so is the result. */
 static json_t *object_with(json_t *object, const char *key, json_t *value) {

@@ -1,9 +1,9 @@
 /* The descriptors, as JSON. A builder that runs out of memory gives NULL, and so does its caller.
  */
 #include "core/ops/catalogue.h"
-#include "api/answer.h"
-#include "api/descriptions.h"
 #include "api/names.h"
+#include "api/openapi/descriptions.h"
+#include "api/pipeline/answer.h"
 #include "api/routes/routes.h"
 
 static json_t *describe_argument(const Argument *argument) {

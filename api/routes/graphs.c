@@ -1,10 +1,10 @@
 /* Storing graphs, and reading them back. */
-#include "api/answer.h"
-#include "api/conditions.h"
+#include "api/http/conditions.h"
+#include "api/pipeline/answer.h"
+#include "api/pipeline/store_steps.h"
+#include "api/pipeline/stored_graph.h"
 #include "api/routes/routes.h"
 #include "api/routes/stored.h"
-#include "api/store_steps.h"
-#include "api/stored_graph.h"
 
 static bool store_definition(Exchange *exchange) {
     Computation *computation = exchange->state;

@@ -1,7 +1,7 @@
-#include "api/answer.h"
 #include "api/openapi/document.h"
+#include "api/pipeline/answer.h"
 #include "api/routes/routes.h"
-#include "core/budget.h"
+#include "core/runtime/budget.h"
 
 static bool answer_openapi(Exchange *exchange) {
     size_t bytes = openapi_document_bytes();

@@ -1,8 +1,8 @@
 /* The playground's page, at /, and the files that it loads, under /playground/. */
-#include "api/conditions.h"
+#include "api/http/conditions.h"
+#include "api/http/web_file.h"
 #include "api/routes/routes.h"
-#include "api/web_file.h"
-#include "core/digest.h"
+#include "core/base/digest.h"
 
 static const char page[] = "index.html";
 

@@ -1,10 +1,10 @@
 /* Running a graph, whether it comes with the request or is stored. */
 #include "api/bind/parts.h"
 #include "api/names.h"
+#include "api/pipeline/stored_graph.h"
 #include "api/routes/routes.h"
 #include "api/routes/stored.h"
 #include "api/routes/uploads.h"
-#include "api/stored_graph.h"
 
 static bool read_keys(Computation *computation, const char *owner, const char *const *names,
                       Part *parts) {

@@ -1,4 +1,4 @@
-#include "api/answer.h"
+#include "api/pipeline/answer.h"
 #include "api/routes/routes.h"
 
 bool get_health(Exchange *exchange) {

@@ -1,9 +1,9 @@
 #include "api/routes/stored.h"
 
-#include "api/answer.h"
 #include "api/bind/parts.h"
+#include "api/pipeline/answer.h"
+#include "api/pipeline/store_steps.h"
 #include "api/routes/uploads.h"
-#include "api/store_steps.h"
 
 static Computation *open_subject_by(Exchange *exchange, RecordKind kind,
                                     Computation *(*opener)(Exchange *)) {

@@ -1,7 +1,7 @@
 /* What the routes for variables and for graphs have in common. */
 #pragma once
 
-#include "api/computation.h"
+#include "api/pipeline/computation.h"
 
 /* Opens a computation whose subject is the one that the path names. NULL on failure. */
 Computation *open_subject(Exchange *exchange, RecordKind kind);

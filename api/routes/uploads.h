@@ -2,7 +2,7 @@
  * to the route, such as "file", is fine if no other is used: that file goes where a body would. */
 #pragma once
 
-#include "api/computation.h"
+#include "api/pipeline/computation.h"
 
 /* As computation_open, but the body may be a form. NULL on failure. */
 Computation *open_with_uploads(Exchange *exchange);

@@ -1,8 +1,8 @@
 /* GET /graphs/NAME/watch. It refuses only what no later write could mend. */
-#include "api/watch.h"
+#include "api/pipeline/watch.h"
 
-#include "api/computation.h"
 #include "api/names.h"
+#include "api/pipeline/computation.h"
 #include "api/routes/routes.h"
 
 /* Accept names the stream, and not its events, so only the query has a say. */

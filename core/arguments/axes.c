@@ -1,6 +1,6 @@
 #include "core/arguments/axes.h"
 
-#include "core/pool.h"
+#include "core/runtime/pool.h"
 
 #include <assert.h>
 

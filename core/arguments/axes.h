@@ -1,7 +1,7 @@
 /* Reading axis arguments, with the messages that every op gives for a wrong one. */
 #pragma once
 
-#include "core/op.h"
+#include "core/op/op.h"
 
 /* Checks an ARG_INTEGER against the rank of `shape`, and makes it positive. */
 bool call_axis(Call *call, int argument, const Shape *shape, int *axis);

@@ -1,7 +1,7 @@
 /* Building an output's shape from an op's arguments. Each check blames `argument`. */
 #pragma once
 
-#include "core/op.h"
+#include "core/op/op.h"
 
 /* Fails with too_large if the output would have more than MAX_RANK dimensions. */
 bool call_check_rank(Call *call, int argument, size_t rank);

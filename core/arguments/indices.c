@@ -1,8 +1,8 @@
 #include "core/arguments/indices.h"
 
-#include "core/drivers/keys.h"
-#include "core/kernels/move.h"
-#include "core/pool.h"
+#include "core/drivers/segment/keys.h"
+#include "core/kernels/move/move.h"
+#include "core/runtime/pool.h"
 
 enum { CHECK_BLOCK = 256 };
 

@@ -1,7 +1,7 @@
 /* Checking an ARG_INDICES against the shape that it picks from. */
 #pragma once
 
-#include "core/op.h"
+#include "core/op/op.h"
 
 /* Fails with bad_value, at `argument`, unless its indices lie within `depth` axes of `shape` from
  * `axis` on: each run of `depth` indices is one coordinate. What is not known yet passes. */

@@ -1,6 +1,6 @@
 #include "core/arguments/scalars.h"
 
-#include "core/convert.h"
+#include "core/drivers/common/convert.h"
 
 #include <math.h>
 

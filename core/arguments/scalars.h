@@ -1,7 +1,7 @@
 /* Reading arguments that hold one number, once its value is known. */
 #pragma once
 
-#include "core/op.h"
+#include "core/op/op.h"
 
 /* Whether the values of the arguments from `first` to `last` are known. */
 bool call_knows(const Call *call, int first, int last);

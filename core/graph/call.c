@@ -1,8 +1,8 @@
 /* Turning a node into a call of its op. */
-#include "core/clock.h"
-#include "core/convert.h"
+#include "core/base/clock.h"
+#include "core/drivers/common/convert.h"
+#include "core/drivers/sparse/sparse.h"
 #include "core/graph/steps.h"
-#include "core/sparse.h"
 #include "core/state/variable.h"
 
 #include <assert.h>

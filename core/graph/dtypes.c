@@ -1,5 +1,5 @@
 /* The rules that give a call, and each literal in it, a dtype. docs/api.md states them. */
-#include "core/convert.h"
+#include "core/drivers/common/convert.h"
 #include "core/graph/steps.h"
 #include "core/state/variable.h"
 

@@ -1,6 +1,6 @@
 /* A large elementwise result that has one reader is never stored. Its node becomes a link of the
  * reader's chain, which ends in an elementwise op or a reduction. */
-#include "core/drivers/chain.h"
+#include "core/drivers/elementwise/chain.h"
 #include "core/graph/steps.h"
 
 enum {

@@ -4,7 +4,7 @@
  * path may be any length. */
 #pragma once
 
-#include "core/op.h"
+#include "core/op/op.h"
 
 /* Elements that come from outside the graph, and are read only when they are needed. */
 typedef struct Source {

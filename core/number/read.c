@@ -1,7 +1,7 @@
 #include "core/number/read.h"
 
-#include "core/convert.h"
-#include "core/half.h"
+#include "core/base/half.h"
+#include "core/drivers/common/convert.h"
 #include "core/number/decimal.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Reading one number exactly, in any dtype. */
 #pragma once
 
-#include "core/dtype.h"
+#include "core/tensor/dtype.h"
 
 typedef enum Fit {
     FITS,

@@ -1,5 +1,5 @@
 #include "core/arguments/axes.h"
-#include "core/drivers/extremes.h"
+#include "core/drivers/reduce/extremes.h"
 #include "core/ops/catalogue.h"
 #include "core/ops/reductions.h"
 

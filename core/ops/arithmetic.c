@@ -1,10 +1,10 @@
-#include "core/kernels/arithmetic.h"
-#include "core/convert.h"
-#include "core/drivers/text_order.h"
-#include "core/kernels/functions.h"
+#include "core/kernels/elementwise/arithmetic.h"
+#include "core/drivers/common/convert.h"
+#include "core/drivers/common/text_order.h"
+#include "core/kernels/elementwise/functions.h"
 #include "core/ops/catalogue.h"
 #include "core/ops/elementwise.h"
-#include "core/pool.h"
+#include "core/runtime/pool.h"
 
 enum { X, Y, Z };
 

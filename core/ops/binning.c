@@ -1,10 +1,10 @@
 #include "core/arguments/dimensions.h"
 #include "core/arguments/scalars.h"
-#include "core/convert.h"
-#include "core/drivers/groups.h"
-#include "core/drivers/keys.h"
-#include "core/drivers/search.h"
-#include "core/drivers/tally.h"
+#include "core/drivers/common/convert.h"
+#include "core/drivers/reduce/tally.h"
+#include "core/drivers/segment/groups.h"
+#include "core/drivers/segment/keys.h"
+#include "core/drivers/sort/search.h"
 #include "core/ops/catalogue.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Every op, by family. */
 #pragma once
 
-#include "core/op.h"
+#include "core/op/op.h"
 
 typedef struct Family {
     const char *title;

@@ -1,8 +1,8 @@
 /* Ops that make a tensor from a few numbers. */
 #include "core/arguments/dimensions.h"
 #include "core/arguments/scalars.h"
-#include "core/convert.h"
-#include "core/drivers/generate.h"
+#include "core/drivers/common/convert.h"
+#include "core/drivers/common/generate.h"
 #include "core/ops/catalogue.h"
 
 #include <math.h>

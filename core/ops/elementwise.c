@@ -1,7 +1,7 @@
 #include "core/ops/elementwise.h"
 
-#include "core/broadcast.h"
-#include "core/drivers/elementwise.h"
+#include "core/drivers/elementwise/elementwise.h"
+#include "core/tensor/broadcast.h"
 
 static size_t longest_text(const Tensor *tensor) {
     const Text *texts = tensor->data;

@@ -1,7 +1,7 @@
 /* What the elementwise ops have in common. */
 #pragma once
 
-#include "core/op.h"
+#include "core/op/op.h"
 
 /* The `cost` of a block that compares its operands' strings. Broadcasting can repeat a very long
  * comparison, and a piece must still end soon. */

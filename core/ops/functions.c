@@ -1,4 +1,4 @@
-#include "core/kernels/functions.h"
+#include "core/kernels/elementwise/functions.h"
 #include "core/ops/catalogue.h"
 #include "core/ops/elementwise.h"
 

@@ -1,8 +1,8 @@
 /* Ops on an image of shape [height, width, channels], or on a batch of them. */
-#include "core/convert.h"
-#include "core/drivers/generate.h"
-#include "core/drivers/resample.h"
-#include "core/kernels/pixels.h"
+#include "core/drivers/common/convert.h"
+#include "core/drivers/common/generate.h"
+#include "core/drivers/image/resample.h"
+#include "core/kernels/image/pixels.h"
 #include "core/ops/catalogue.h"
 
 #include <math.h>

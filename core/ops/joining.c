@@ -1,7 +1,7 @@
 /* Ops that put tensors together along an axis, or take one apart. */
 #include "core/arguments/axes.h"
 #include "core/arguments/dimensions.h"
-#include "core/drivers/parts.h"
+#include "core/drivers/move/parts.h"
 #include "core/ops/catalogue.h"
 
 enum { VALUES, AXIS };

@@ -1,9 +1,9 @@
 /* Sums of products. */
-#include "core/broadcast.h"
-#include "core/drivers/contract.h"
-#include "core/drivers/product.h"
-#include "core/drivers/view.h"
+#include "core/drivers/linalg/contract.h"
+#include "core/drivers/linalg/product.h"
+#include "core/drivers/move/view.h"
 #include "core/ops/catalogue.h"
+#include "core/tensor/broadcast.h"
 
 enum { A, B, TRANSPOSE_A, TRANSPOSE_B };
 enum { EQUATION, INPUTS };

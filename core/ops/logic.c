@@ -1,5 +1,5 @@
-#include "core/kernels/logic.h"
-#include "core/drivers/text_order.h"
+#include "core/kernels/elementwise/logic.h"
+#include "core/drivers/common/text_order.h"
 #include "core/ops/catalogue.h"
 #include "core/ops/elementwise.h"
 

@@ -2,11 +2,11 @@
 
 #include "core/arguments/axes.h"
 #include "core/arguments/dimensions.h"
-#include "core/convert.h"
-#include "core/drivers/elementwise.h"
-#include "core/drivers/gather.h"
-#include "core/drivers/positions.h"
-#include "core/kernels/move.h"
+#include "core/drivers/common/convert.h"
+#include "core/drivers/elementwise/elementwise.h"
+#include "core/drivers/move/gather.h"
+#include "core/drivers/move/positions.h"
+#include "core/kernels/move/move.h"
 #include "core/ops/elementwise.h"
 
 enum { INPUT, MASK, AXIS };

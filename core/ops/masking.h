@@ -1,7 +1,7 @@
 /* The ops that pick elements by a bool tensor. */
 #pragma once
 
-#include "core/op.h"
+#include "core/op/op.h"
 
 /* For the arguments tensor, mask and axis. */
 bool infer_boolean_mask(Call *call);

@@ -2,17 +2,17 @@
  * both for any axis and dtype. Only softmax's usual case has a kernel of its own. */
 #include "core/arguments/axes.h"
 #include "core/arguments/dimensions.h"
-#include "core/convert.h"
-#include "core/drivers/elementwise.h"
-#include "core/drivers/panels.h"
-#include "core/drivers/reduce.h"
-#include "core/kernels/arithmetic.h"
-#include "core/kernels/cache.h"
-#include "core/kernels/functions.h"
-#include "core/kernels/reduce.h"
-#include "core/kernels/softmax.h"
+#include "core/drivers/common/convert.h"
+#include "core/drivers/elementwise/elementwise.h"
+#include "core/drivers/reduce/panels.h"
+#include "core/drivers/reduce/reduce.h"
+#include "core/kernels/common/cache.h"
+#include "core/kernels/elementwise/arithmetic.h"
+#include "core/kernels/elementwise/functions.h"
+#include "core/kernels/reduce/reduce.h"
+#include "core/kernels/reduce/softmax.h"
 #include "core/ops/catalogue.h"
-#include "core/pool.h"
+#include "core/runtime/pool.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 #include "core/arguments/axes.h"
 #include "core/arguments/dimensions.h"
 #include "core/arguments/scalars.h"
-#include "core/drivers/sort.h"
-#include "core/drivers/unique.h"
+#include "core/drivers/sort/sort.h"
+#include "core/drivers/sort/unique.h"
 #include "core/ops/catalogue.h"
 
 enum { INPUT };

@@ -1,7 +1,7 @@
 /* The ops that pass a value on unchanged, which the binder must know by sight. */
 #pragma once
 
-#include "core/op.h"
+#include "core/op/op.h"
 
 /* A feed takes the place of the default. */
 enum { PLACEHOLDER_VALUE, PLACEHOLDER_SHAPE };

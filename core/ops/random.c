@@ -1,11 +1,11 @@
 /* Random tensors. An element depends on the seed and on its offset, and on nothing else. */
 #include "core/arguments/dimensions.h"
 #include "core/arguments/scalars.h"
-#include "core/convert.h"
-#include "core/drivers/generate.h"
-#include "core/kernels/normal.h"
+#include "core/base/philox.h"
+#include "core/drivers/common/convert.h"
+#include "core/drivers/common/generate.h"
+#include "core/kernels/elementwise/normal.h"
 #include "core/ops/catalogue.h"
-#include "core/philox.h"
 
 #include <math.h>
 #include <sys/random.h>

@@ -3,12 +3,12 @@
 
 #include "core/arguments/axes.h"
 #include "core/arguments/dimensions.h"
-#include "core/broadcast.h"
-#include "core/drivers/edges.h"
-#include "core/drivers/keys.h"
-#include "core/drivers/view.h"
+#include "core/drivers/move/edges.h"
+#include "core/drivers/move/view.h"
+#include "core/drivers/segment/keys.h"
 #include "core/ops/catalogue.h"
-#include "core/pool.h"
+#include "core/runtime/pool.h"
+#include "core/tensor/broadcast.h"
 
 enum { INPUT, PERM = 1, AXIS = 1, MULTIPLES = 1, SHAPE = 1 };
 enum { SHIFT = 1, ROLL_AXIS };

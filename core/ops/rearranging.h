@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/op.h"
+#include "core/op/op.h"
 
 /* The `infer` of an op whose arguments are a tensor and perm. */
 bool infer_transpose(Call *call);

@@ -1,8 +1,8 @@
 #include "core/ops/reductions.h"
 
 #include "core/arguments/axes.h"
-#include "core/drivers/reduce.h"
-#include "core/kernels/reduce.h"
+#include "core/drivers/reduce/reduce.h"
+#include "core/kernels/reduce/reduce.h"
 #include "core/ops/catalogue.h"
 #include "core/ops/text_ranks.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/arguments/axes.h"
-#include "core/op.h"
+#include "core/op/op.h"
 
 enum { REDUCTION_INPUT, REDUCTION_AXIS, REDUCTION_KEEP_DIMS, REDUCTION_SKIP_NAN };
 

@@ -3,7 +3,7 @@
 
 #include "core/arguments/axes.h"
 #include "core/arguments/dimensions.h"
-#include "core/convert.h"
+#include "core/drivers/common/convert.h"
 #include "core/ops/catalogue.h"
 
 enum { INPUT, SHAPE, AXIS = SHAPE };

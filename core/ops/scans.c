@@ -1,8 +1,8 @@
 #include "core/arguments/axes.h"
 #include "core/arguments/dimensions.h"
 #include "core/arguments/scalars.h"
-#include "core/drivers/moving_mean.h"
-#include "core/drivers/scan.h"
+#include "core/drivers/reduce/moving_mean.h"
+#include "core/drivers/reduce/scan.h"
 #include "core/ops/catalogue.h"
 #include "core/ops/reductions.h"
 

@@ -1,8 +1,8 @@
 #include "core/ops/segments.h"
 
 #include "core/arguments/scalars.h"
-#include "core/convert.h"
-#include "core/drivers/keys.h"
+#include "core/drivers/common/convert.h"
+#include "core/drivers/segment/keys.h"
 
 static bool check_ids_are_below(Call *call, int ids, int64_t count) {
     const Tensor *given = call_tensor(call, ids);

@@ -7,11 +7,11 @@
 
 #include "core/arguments/dimensions.h"
 #include "core/arguments/scalars.h"
-#include "core/broadcast.h"
-#include "core/drivers/elementwise.h"
+#include "core/drivers/elementwise/elementwise.h"
+#include "core/drivers/sparse/sparse.h"
 #include "core/ops/catalogue.h"
-#include "core/sparse.h"
 #include "core/state/variable.h"
+#include "core/tensor/broadcast.h"
 
 enum { NAME, VALUE, KEEP_LAST };
 enum { SCATTER_INDICES = 1, SCATTER_UPDATES };

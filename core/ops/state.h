@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/op.h"
+#include "core/op/op.h"
 
 /* What PUT /variables/{name} runs: `assign`, but of any dtype and shape. It is not in the
  * catalogue. */

@@ -1,9 +1,9 @@
-#include "core/drivers/piece_starts.h"
-#include "core/drivers/substrings.h"
-#include "core/drivers/text_numbers.h"
+#include "core/drivers/common/piece_starts.h"
+#include "core/drivers/string/substrings.h"
+#include "core/drivers/string/text_numbers.h"
 #include "core/ops/catalogue.h"
 #include "core/ops/elementwise.h"
-#include "core/pool.h"
+#include "core/runtime/pool.h"
 
 enum { INPUT, POS, LEN };
 enum { INPUTS, SEPARATOR };

@@ -1,7 +1,7 @@
 #include "core/ops/text_ranks.h"
 
-#include "core/drivers/sort.h"
-#include "core/pool.h"
+#include "core/drivers/sort/sort.h"
+#include "core/runtime/pool.h"
 
 typedef struct Ranked {
     Tensor texts; /* flat, and borrowed */

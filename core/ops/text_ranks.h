@@ -1,7 +1,7 @@
 /* Lets an op that picks among numbers, as max does, pick among strings. */
 #pragma once
 
-#include "core/op.h"
+#include "core/op/op.h"
 
 enum { NO_ARGUMENT = -1 };
 

@@ -1,7 +1,7 @@
 #include "core/ops/unsorted_segments.h"
 
-#include "core/drivers/groups.h"
-#include "core/drivers/keys.h"
+#include "core/drivers/segment/groups.h"
+#include "core/drivers/segment/keys.h"
 #include "core/ops/catalogue.h"
 #include "core/ops/segments.h"
 #include "core/ops/text_ranks.h"

@@ -1,7 +1,7 @@
 #include "core/state/cache.h"
 
-#include "core/budget.h"
-#include "core/digest.h"
+#include "core/base/digest.h"
+#include "core/runtime/budget.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
  * string is its length in four bytes, and then its bytes. */
 #pragma once
 
-#include "core/graph/store.h"
-#include "core/tensor.h"
+#include "core/state/store.h"
+#include "core/tensor/tensor.h"
 
 /* Runs of elements at even distances. */
 typedef struct Selection {

@@ -1,8 +1,8 @@
 /* A variable's record: all but its elements. */
 #pragma once
 
-#include "core/graph/store.h"
-#include "core/tensor.h"
+#include "core/state/store.h"
+#include "core/tensor/tensor.h"
 
 typedef struct Head {
     Tensor tensor; /* a description */

@@ -1,6 +1,6 @@
 #include "core/state/locks.h"
 
-#include "core/digest.h"
+#include "core/base/digest.h"
 
 void name_set_add(NameSet *set, int kind, const char *name) {
     uint64_t bit = digest_add((uint64_t)kind, text_of(name)) % (64 * COUNT_OF(set->words));

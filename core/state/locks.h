@@ -3,7 +3,7 @@
  * waits. Requests that only read take no part: they have their snapshot. */
 #pragma once
 
-#include "core/base.h"
+#include "core/base/base.h"
 
 #include <pthread.h>
 

@@ -1,7 +1,7 @@
 /* The source behind {"variable": name, "slice": ...}: the value from before the request. */
 #pragma once
 
-#include "core/drivers/slicing.h"
+#include "core/drivers/move/slicing.h"
 #include "core/graph/graph.h"
 #include "core/state/variable.h"
 

@@ -1,7 +1,7 @@
 #include "core/state/sparse_slice.h"
 
-#include "core/pool.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/runtime/pool.h"
 
 typedef struct Picking {
     const Slicing *slicing;

@@ -1,6 +1,6 @@
 #include "core/state/transaction.h"
 
-#include "core/digest.h"
+#include "core/base/digest.h"
 
 bool storage_open(Storage *storage, Store *store) {
     /* With a thread for each turn, one that holds locks never queues behind one that waits. */

@@ -9,9 +9,9 @@
  * there, and keeps that session from open until commit. */
 #pragma once
 
+#include "core/runtime/table.h"
 #include "core/state/locks.h"
 #include "core/state/reading.h"
-#include "core/table.h"
 
 /* What the process keeps between requests. */
 typedef struct Storage {

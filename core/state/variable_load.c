@@ -1,4 +1,4 @@
-#include "core/budget.h"
+#include "core/runtime/budget.h"
 #include "core/state/variable.h"
 
 static int64_t stop_of(const Head *head) {

@@ -1,6 +1,6 @@
 #include "server/store/copy.h"
 
-#include "core/buffer.h"
+#include "core/runtime/buffer.h"
 #include "server/store/postgresql.h"
 
 #include <stdio.h>

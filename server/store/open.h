@@ -1,7 +1,7 @@
 /* Choosing a store by its location. */
 #pragma once
 
-#include "core/graph/store.h"
+#include "core/state/store.h"
 
 typedef struct StoreOptions {
     const char *location; /* as --store */

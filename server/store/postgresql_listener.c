@@ -1,7 +1,7 @@
 /* The thread that hears of other replicas' commits, and finds out whether the database is there.
  *
  * A piece of news is "KIND SIGNATURE NAME" for a record, or "0 BYTES" for the store's new size. */
-#include "core/clock.h"
+#include "core/base/clock.h"
 #include "server/store/postgresql_internal.h"
 
 #include <poll.h>

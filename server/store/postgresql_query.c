@@ -1,4 +1,4 @@
-#include "core/budget.h"
+#include "core/runtime/budget.h"
 #include "server/store/postgresql_internal.h"
 
 #include <assert.h>

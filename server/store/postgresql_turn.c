@@ -1,8 +1,8 @@
 /* A turn is one transaction, which starts by taking advisory locks: the whole store's, shared, and
  * then its names' in the order of their hashes. So turns cannot deadlock, what they read cannot
  * change, and a commit cannot outlive its locks. */
-#include "core/clock.h"
-#include "core/digest.h"
+#include "core/base/clock.h"
+#include "core/base/digest.h"
 #include "server/store/postgresql_internal.h"
 
 #include <limits.h>

@@ -1,7 +1,7 @@
 /* The embedded store. docs/store.md describes its file. */
 #pragma once
 
-#include "core/graph/store.h"
+#include "core/state/store.h"
 
 enum { SQLITE_READERS = 4 }; /* sessions that can read at once; more wait */
 

@@ -1,7 +1,7 @@
 /* What the files of the SQLite store share. */
 #pragma once
 
-#include "core/graph/store.h"
+#include "core/state/store.h"
 #include "server/store/sqlite.h"
 #include "server/store/sqlite_recent.h"
 

@@ -2,7 +2,7 @@
  * in lasts, so a commit outdates them all at once, and copies of one moment are one snapshot. */
 #include "server/store/sqlite_recent.h"
 
-#include "core/digest.h"
+#include "core/base/digest.h"
 
 #include <pthread.h>
 #include <stdlib.h>

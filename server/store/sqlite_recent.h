@@ -2,7 +2,7 @@
  * that only this process writes. Any thread may call these. */
 #pragma once
 
-#include "core/graph/store.h"
+#include "core/state/store.h"
 
 typedef struct Recent Recent;
 

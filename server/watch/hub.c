@@ -1,8 +1,8 @@
 #include "server/watch/hub.h"
 
-#include "core/budget.h"
-#include "core/clock.h"
-#include "server/server.h"
+#include "core/base/clock.h"
+#include "core/runtime/budget.h"
+#include "server/http/server.h"
 #include "server/watch/topic.h"
 
 enum {

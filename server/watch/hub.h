@@ -5,8 +5,8 @@
  * each watcher takes when it is ready for more. So nothing is ever queued for a client. */
 #pragma once
 
-#include "api/exchange.h"
-#include "core/graph/store.h"
+#include "api/pipeline/exchange.h"
+#include "core/state/store.h"
 
 #include <pthread.h>
 #include <sys/queue.h>

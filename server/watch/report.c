@@ -1,8 +1,8 @@
 #include "server/watch/report.h"
 
-#include "api/watch.h"
-#include "core/digest.h"
-#include "server/server.h"
+#include "api/pipeline/watch.h"
+#include "core/base/digest.h"
+#include "server/http/server.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* What one run of a watched request found, kept once its exchange has finished. */
 #pragma once
 
-#include "api/exchange.h"
-#include "core/graph/store.h"
+#include "api/pipeline/exchange.h"
+#include "core/state/store.h"
 
 /* The buffers are owned, and either is NULL if the system refused it. */
 typedef struct Report {

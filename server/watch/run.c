@@ -1,8 +1,8 @@
 #include "server/watch/run.h"
 
-#include "server/log.h"
-#include "server/metrics.h"
-#include "server/server.h"
+#include "server/http/server.h"
+#include "server/telemetry/log.h"
+#include "server/telemetry/metrics.h"
 
 /* No request ends with it, so nothing else would tell the operator. */
 static void record_fault(Server *server, const Exchange *exchange) {

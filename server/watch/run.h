@@ -1,7 +1,7 @@
 /* One run of a watched request, through the same lanes as any other. */
 #pragma once
 
-#include "core/pool.h"
+#include "core/runtime/pool.h"
 #include "server/watch/report.h"
 
 typedef struct Run {

@@ -1,8 +1,8 @@
 #include "server/watch/topic.h"
 
-#include "core/clock.h"
-#include "core/digest.h"
-#include "server/server.h"
+#include "core/base/clock.h"
+#include "core/base/digest.h"
+#include "server/http/server.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,8 +3,8 @@
  * Every function here needs the hub's lock. */
 #pragma once
 
+#include "server/http/watcher.h"
 #include "server/watch/run.h"
-#include "server/watch/watcher.h"
 
 typedef struct Topic {
     Hub *hub;

@@ -1,5 +1,5 @@
 #pragma once
 
-#include "api/web_file.h"
+#include "api/http/web_file.h"
 
 extern const WebFile web_files[];

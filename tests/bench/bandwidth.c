@@ -3,13 +3,13 @@
  *     bench_bandwidth [ROW...]
  *
  * Exits 1 if a row is under its target. */
-#include "core/clock.h"
-#include "core/convert.h"
-#include "core/drivers/reduce.h"
-#include "core/isa.h"
-#include "core/kernels/cache.h"
-#include "core/kernels/reduce.h"
-#include "core/pool.h"
+#include "core/base/clock.h"
+#include "core/base/isa.h"
+#include "core/drivers/common/convert.h"
+#include "core/drivers/reduce/reduce.h"
+#include "core/kernels/common/cache.h"
+#include "core/kernels/reduce/reduce.h"
+#include "core/runtime/pool.h"
 
 #include <math.h>
 #include <sched.h>

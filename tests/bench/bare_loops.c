@@ -1,6 +1,6 @@
 /* The least that some ops can cost on this machine: loops that only move their bytes, or only do
  * their multiplications, on every CPU. kernels.py loads them to find its ceilings. */
-#include "core/kernels/cache.h"
+#include "core/kernels/common/cache.h"
 
 #include <pthread.h>
 #include <sched.h>

@@ -1,9 +1,9 @@
 /* Each request is sent again and again, with its Nth allocation refused, for every N: once that one
  * alone, and once all from there on. It must give its usual answer, or 503 and change nothing. */
-#include "api/formats.h"
-#include "core/budget.h"
+#include "api/codec/formats.h"
 #include "core/ops/catalogue.h"
-#include "core/pages.h"
+#include "core/runtime/budget.h"
+#include "core/runtime/pages.h"
 #include "server/store/sqlite.h"
 #include "tests/faults/refusal.h"
 #include "tests/fuzz/script.h"

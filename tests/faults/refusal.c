@@ -1,6 +1,6 @@
 #include "tests/faults/refusal.h"
 
-#include "core/budget.h"
+#include "core/runtime/budget.h"
 
 #include <errno.h>
 #include <sqlite3.h>

@@ -1,7 +1,7 @@
 /* Makes the Nth request for memory fail, whoever makes it. For one thread only. */
 #pragma once
 
-#include "core/base.h"
+#include "core/base/base.h"
 
 typedef enum Allocator {
     BY_MALLOC, /* which also serves jansson */

@@ -1,7 +1,7 @@
 /* For the targets that read a tensor from a file. */
 #pragma once
 
-#include "api/formats.h"
+#include "api/codec/formats.h"
 #include "tests/fuzz/fuzz.h"
 
 /* As `dtype`, or as the file's own if that is unknown. The caller releases the tensor. */

@@ -1,14 +1,14 @@
 /* The parsers that have no target of their own. The first byte picks one from the list at the end.
  */
-#include "api/conditions.h"
-#include "api/negotiation.h"
-#include "api/router.h"
-#include "core/drivers/equation.h"
-#include "core/drivers/slicing.h"
-#include "core/drivers/text_numbers.h"
-#include "core/isa.h"
+#include "api/http/conditions.h"
+#include "api/http/negotiation.h"
+#include "api/pipeline/router.h"
+#include "core/base/isa.h"
+#include "core/drivers/linalg/equation.h"
+#include "core/drivers/move/slicing.h"
+#include "core/drivers/string/text_numbers.h"
 #include "core/state/head.h"
-#include "server/access.h"
+#include "server/auth/access.h"
 #include "tests/fuzz/files.h"
 #include "tests/fuzz/script.h"
 

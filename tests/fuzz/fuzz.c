@@ -1,7 +1,7 @@
 #include "tests/fuzz/fuzz.h"
 
-#include "core/budget.h"
-#include "core/isa.h"
+#include "core/base/isa.h"
+#include "core/runtime/budget.h"
 
 #include <jansson.h>
 #include <stdarg.h>

@@ -1,8 +1,8 @@
 /* What the libFuzzer targets share. run.py seeds and runs them. */
 #pragma once
 
-#include "core/task.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/runtime/task.h"
 
 /* Each target defines this. It runs under a small budget, all of which it must give back. */
 void fuzz(Text input);

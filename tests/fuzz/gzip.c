@@ -1,5 +1,5 @@
 /* The input is a byte for the limit, and a stream. It is also packed, as if it were an answer. */
-#include "api/codec/gzip.h"
+#include "api/codec/compression/gzip.h"
 
 #include "tests/fuzz/fuzz.h"
 

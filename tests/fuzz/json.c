@@ -2,11 +2,11 @@
  *
  * It must take the documents that jansson takes. Its quick decoder must agree with its careful one,
  * and every instruction set with the others, down to the wording of an error. */
-#include "api/codec/base64.h"
+#include "api/codec/common/base64.h"
 #include "api/codec/json/decode.h"
 #include "api/codec/json/document.h"
-#include "core/digest.h"
-#include "core/isa.h"
+#include "core/base/digest.h"
+#include "core/base/isa.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/draft.h"
 

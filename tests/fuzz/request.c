@@ -1,6 +1,6 @@
 /* Whole requests: the input is a script, and it starts with an empty store. */
 #include "api/kserve/protocol.h"
-#include "core/isa.h"
+#include "core/base/isa.h"
 #include "server/store/sqlite.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/script.h"

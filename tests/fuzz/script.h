@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "api/exchange.h"
+#include "api/pipeline/exchange.h"
 #include "core/state/transaction.h"
 
 #define THEN "\n--\n"

@@ -35,7 +35,9 @@ GRAPH = {
 
 def routes_in_source():
     """Each pattern of the router's table, with its methods."""
-    table = re.search(r"routes\[\] = {(.*?)\n};", (ROOT / "api/router.c").read_text(), re.DOTALL)
+    table = re.search(
+        r"routes\[\] = {(.*?)\n};", (ROOT / "api/pipeline/router.c").read_text(), re.DOTALL
+    )
     for entry in table[1].split('{"')[1:]:
         yield entry.partition('"')[0], set(re.findall(r"\[([A-Z]+)\] =", entry))
 

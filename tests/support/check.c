@@ -1,6 +1,6 @@
 #include "tests/support/check.h"
 
-#include "core/budget.h"
+#include "core/runtime/budget.h"
 #include "tests/support/random.h"
 
 #include <CUnit/Basic.h>

@@ -4,7 +4,7 @@
  * or all of them. TEST_SEED picks other random cases, and TEST_EFFORT multiplies their number. */
 #pragma once
 
-#include "core/isa.h"
+#include "core/base/isa.h"
 
 #define TEST(name)                                                                                 \
     static void name(void);                                                                        \

@@ -1,7 +1,7 @@
 /* A string that grows, for building requests. Start it as {0}, and free its `bytes`. */
 #pragma once
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 typedef struct Draft {
     char *bytes; /* terminated, once anything has been added */

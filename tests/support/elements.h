@@ -1,7 +1,7 @@
 /* Elements by plain arithmetic that shares nothing with the kernels. A long double holds any. */
 #pragma once
 
-#include "core/dtype.h"
+#include "core/tensor/dtype.h"
 
 long double element_load(DType dtype, const void *elements, size_t at);
 

@@ -1,7 +1,7 @@
 /* One seeded stream of random numbers, the same on every machine. It restarts with each test. */
 #pragma once
 
-#include "core/base.h"
+#include "core/base/base.h"
 
 void random_seed(uint64_t seed);
 uint64_t random_bits(void);

@@ -1,7 +1,7 @@
 /* What one cell holds. */
 #pragma once
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 /* A set of bits, which describes a cell or a whole column. */
 typedef uint32_t CellKinds;

@@ -1,7 +1,7 @@
 /* CSV as spreadsheets save it. docs/csv.md states the rules. */
 #pragma once
 
-#include "api/codec/rope.h"
+#include "api/codec/common/rope.h"
 #include "core/graph/graph.h"
 
 /* What the client may leave for the file to show. */

@@ -10,7 +10,7 @@
 #pragma once
 
 #include "api/codec/csv/cells.h"
-#include "core/buffer.h"
+#include "core/runtime/buffer.h"
 
 enum { MAX_MISSING_MARKS = 16 };
 

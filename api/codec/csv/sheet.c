@@ -1,7 +1,7 @@
 #include "api/codec/csv/sheet.h"
 
 #include "core/number/read.h"
-#include "core/pool.h"
+#include "core/runtime/pool.h"
 
 #define STRETCH_BYTES (64 * KIB)
 #define LAST_STRETCH_BYTES (2 * KIB)

@@ -1,7 +1,7 @@
 #include "api/codec/csv/csv.h"
-#include "api/codec/number_out.h"
-#include "core/budget.h"
+#include "api/codec/number/number_out.h"
 #include "core/number/read.h"
+#include "core/runtime/budget.h"
 
 #include <csv.h>
 

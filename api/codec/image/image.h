@@ -1,7 +1,7 @@
 /* PNG and JPEG, as tensors of shape [height, width, channels]. */
 #pragma once
 
-#include "api/codec/rope.h"
+#include "api/codec/common/rope.h"
 #include "core/graph/graph.h"
 
 #define PNG_MAGIC "\x89PNG\r\n\x1A\n"

@@ -1,7 +1,7 @@
 /* What reading and writing JPEG share. */
 #pragma once
 
-#include "core/base.h"
+#include "core/base/base.h"
 
 #include <setjmp.h>
 #include <stdio.h>

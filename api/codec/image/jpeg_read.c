@@ -1,6 +1,6 @@
 #include "api/codec/image/image.h"
 #include "api/codec/image/jpeg.h"
-#include "core/budget.h"
+#include "core/runtime/budget.h"
 
 /* Each scan of a progressive file revisits the whole image, and can be a few bytes long. Encoders
  * write about ten. */

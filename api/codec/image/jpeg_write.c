@@ -1,6 +1,6 @@
 #include "api/codec/image/image.h"
 #include "api/codec/image/jpeg.h"
-#include "core/budget.h"
+#include "core/runtime/budget.h"
 
 enum { DEFAULT_QUALITY = 75, BLOCK_SIZE = 4096 };
 

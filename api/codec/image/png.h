@@ -1,7 +1,7 @@
 /* What reading and writing PNG share. */
 #pragma once
 
-#include "api/codec/library_memory.h"
+#include "api/codec/common/library_memory.h"
 
 #include <spng.h>
 

@@ -1,6 +1,6 @@
 /* A tensor as the rows of samples that an encoder takes. */
 #include "api/codec/image/image.h"
-#include "core/convert.h"
+#include "core/drivers/common/convert.h"
 
 enum { BLOCK = 1024 };
 

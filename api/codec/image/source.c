@@ -1,9 +1,9 @@
 /* What every image format shares: its limits, its orientation, and how samples become elements. */
 #include "api/codec/image/image.h"
-#include "core/budget.h"
-#include "core/convert.h"
-#include "core/drivers/view.h"
-#include "core/pool.h"
+#include "core/drivers/common/convert.h"
+#include "core/drivers/move/view.h"
+#include "core/runtime/budget.h"
+#include "core/runtime/pool.h"
 
 enum { SAMPLE_COST = 10, FILE_BYTE_COST = 20, BLOCK = 1024 };
 

@@ -1,6 +1,6 @@
 #include "api/codec/json/decode.h"
 
-#include "core/convert.h"
+#include "core/drivers/common/convert.h"
 
 static Fit decode_quoted(void *element, DType dtype, Text quoted, bool is_guess) {
     double unused;

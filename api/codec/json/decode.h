@@ -3,7 +3,7 @@
 
 #include "api/codec/json/span.h"
 #include "core/number/read.h"
-#include "core/tensor.h"
+#include "core/tensor/tensor.h"
 
 /* Gives elements to `tensor`, which has a dtype, and a shape with as many elements as the span's.
  * An error points at the first row or element at fault, under `place`. */

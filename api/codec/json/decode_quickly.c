@@ -6,8 +6,8 @@
 #include "api/codec/json/nesting.h"
 #include "api/codec/kernels/decimals.h"
 #include "api/codec/kernels/structure.h"
-#include "core/convert.h"
-#include "core/pool.h"
+#include "core/drivers/common/convert.h"
+#include "core/runtime/pool.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "api/codec/json/document.h"
 
-#include "core/budget.h"
+#include "core/runtime/budget.h"
 
 enum {
     MOST_ARRAYS_AROUND_OBJECT = 8, /* each is scanned in vain, so this keeps the time linear */

@@ -1,11 +1,11 @@
 #include "api/codec/json/encode.h"
 
-#include "api/codec/base64.h"
+#include "api/codec/common/base64.h"
 #include "api/codec/json/nesting.h"
 #include "api/codec/kernels/structure.h"
-#include "core/budget.h"
-#include "core/pool.h"
-#include "core/sparse.h"
+#include "core/drivers/sparse/sparse.h"
+#include "core/runtime/budget.h"
+#include "core/runtime/pool.h"
 
 #include <pthread.h>
 

@@ -1,9 +1,9 @@
 /* Writing tensors as JSON, in parallel when they are large. */
 #pragma once
 
-#include "api/codec/number_out.h"
-#include "api/codec/rope.h"
-#include "core/tensor.h"
+#include "api/codec/common/rope.h"
+#include "api/codec/number/number_out.h"
+#include "core/tensor/tensor.h"
 
 typedef enum Layout { LAYOUT_NESTED, LAYOUT_FLAT, LAYOUT_B64 } Layout;
 

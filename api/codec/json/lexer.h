@@ -1,8 +1,8 @@
 /* JSON's tokens, and errors that point into the client's own text. */
 #pragma once
 
-#include "core/task.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/runtime/task.h"
 
 typedef struct Lexer {
     Task *task;

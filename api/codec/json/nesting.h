@@ -1,7 +1,7 @@
 /* Where the brackets of a regular array stand among its leaves. */
 #pragma once
 
-#include "core/shape.h"
+#include "core/tensor/shape.h"
 
 typedef struct Nesting {
     int rank;

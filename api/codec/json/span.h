@@ -5,8 +5,8 @@
 #pragma once
 
 #include "api/codec/json/lexer.h"
-#include "core/dtype.h"
-#include "core/shape.h"
+#include "core/tensor/dtype.h"
+#include "core/tensor/shape.h"
 
 /* A place from which a thread can decode: just after a comma. */
 typedef struct Checkpoint {

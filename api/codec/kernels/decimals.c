@@ -1,6 +1,6 @@
 #include "api/codec/kernels/decimals.h"
 
-#include "core/half.h"
+#include "core/base/half.h"
 
 enum { MOST_WHOLE_DIGITS = 15, MOST_PLACES = 22 }; /* 10^22 is the last that a double holds */
 

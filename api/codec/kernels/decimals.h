@@ -2,8 +2,8 @@
  * 15 digits before the point. */
 #pragma once
 
-#include "core/isa.h"
-#include "core/text.h"
+#include "core/base/isa.h"
+#include "core/base/text.h"
 
 /* Which of them the caller wants left to the exact reader as well. */
 typedef struct DecimalLimits {

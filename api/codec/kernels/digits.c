@@ -13,8 +13,8 @@
 #include "api/codec/kernels/digits.h"
 
 #ifdef __AVX2__
-#include "core/convert.h"
-#include "core/half.h"
+#include "core/base/half.h"
+#include "core/drivers/common/convert.h"
 
 #include <float.h>
 #include <immintrin.h>

@@ -1,8 +1,8 @@
 /* The fast path for printing numbers. */
 #pragma once
 
-#include "api/codec/number_out.h"
-#include "core/isa.h"
+#include "api/codec/number/number_out.h"
+#include "core/base/isa.h"
 
 typedef struct DigitKernels {
     /* As numbers_print, for float32, float64 and integers without quotes. NULL on baseline. */

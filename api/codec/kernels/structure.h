@@ -2,8 +2,8 @@
  * that they are given, so a text needs no padding. */
 #pragma once
 
-#include "core/isa.h"
-#include "core/shape.h"
+#include "core/base/isa.h"
+#include "core/tensor/shape.h"
 
 /* What has been seen of an array so far. */
 typedef struct Skim {

@@ -1,7 +1,7 @@
 /* NumPy's .npy format, versions 1 to 3. */
 #pragma once
 
-#include "api/codec/rope.h"
+#include "api/codec/common/rope.h"
 #include "core/graph/graph.h"
 
 #define NPY_MAGIC "\x93NUMPY"

@@ -1,7 +1,7 @@
 #include "api/codec/npy/npy.h"
 
-#include "core/drivers/view.h"
-#include "core/pool.h"
+#include "core/drivers/move/view.h"
+#include "core/runtime/pool.h"
 
 typedef struct NpyFile {
     Source source; /* first, so that a Source * is an NpyFile * */

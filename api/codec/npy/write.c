@@ -1,6 +1,6 @@
 #include "api/codec/npy/npy.h"
 
-#include "core/pool.h"
+#include "core/runtime/pool.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* Calling the API as the server does, without a socket. */
 #pragma once
 
-#include "api/exchange.h"
+#include "api/pipeline/exchange.h"
 #include "tests/support/reply.h"
 
 typedef struct Sending {

@@ -1,6 +1,6 @@
 /* Whole requests, through an Exchange. */
-#include "core/budget.h"
-#include "core/op.h"
+#include "core/op/op.h"
+#include "core/runtime/budget.h"
 #include "tests/support/check.h"
 #include "tests/unit/api/client.h"
 

@@ -1,7 +1,7 @@
 /* Halves and casts. */
-#include "core/convert.h"
-#include "core/half.h"
-#include "core/pool.h"
+#include "core/base/half.h"
+#include "core/drivers/common/convert.h"
+#include "core/runtime/pool.h"
 #include "tests/support/check.h"
 #include "tests/support/elements.h"
 #include "tests/support/random.h"

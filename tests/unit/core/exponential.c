@@ -1,7 +1,7 @@
 /* float32's exp and softmax. With TEST_EFFORT=20000, every float is tried. */
-#include "core/kernels/exponential.h"
-#include "core/kernels/functions.h"
-#include "core/kernels/softmax.h"
+#include "core/kernels/common/exponential.h"
+#include "core/kernels/elementwise/functions.h"
+#include "core/kernels/reduce/softmax.h"
 #include "tests/support/check.h"
 #include "tests/support/random.h"
 

@@ -1,6 +1,6 @@
 /* Ordering, running and releasing, with an op that adds up its inputs and notes each run. */
 #include "core/graph/graph.h"
-#include "core/budget.h"
+#include "core/runtime/budget.h"
 #include "tests/support/check.h"
 #include "tests/support/random.h"
 

@@ -1,7 +1,7 @@
 /* The budget, buffers, idle pages and the arena. */
-#include "core/budget.h"
-#include "core/pages.h"
-#include "core/tensor.h"
+#include "core/runtime/budget.h"
+#include "core/runtime/pages.h"
+#include "core/tensor/tensor.h"
 #include "tests/support/check.h"
 #include "tests/support/random.h"
 

@@ -1,4 +1,4 @@
-#include "core/pool.h"
+#include "core/runtime/pool.h"
 #include "tests/support/check.h"
 
 #include <sched.h>

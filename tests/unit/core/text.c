@@ -1,6 +1,6 @@
 /* UTF-8, shapes, and the labels that messages quote. */
-#include "core/dtype.h"
-#include "core/shape.h"
+#include "core/tensor/dtype.h"
+#include "core/tensor/shape.h"
 #include "tests/support/check.h"
 
 #define CHECK_LABEL(label, expected)                                                               \

@@ -1,5 +1,5 @@
 /* The limits of cgroups, read from trees of files like those that Linux shows. */
-#include "server/machine.h"
+#include "server/config/machine.h"
 #include "tests/support/check.h"
 
 #include <ftw.h>

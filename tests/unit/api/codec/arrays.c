@@ -1,5 +1,5 @@
 /* The quick decoder against the careful one, on arrays laid out and damaged at random. */
-#include "core/pool.h"
+#include "core/runtime/pool.h"
 #include "tests/support/check.h"
 #include "tests/support/draft.h"
 #include "tests/support/elements.h"

@@ -1,5 +1,5 @@
-#include "api/codec/base64.h"
-#include "core/pool.h"
+#include "api/codec/common/base64.h"
+#include "core/runtime/pool.h"
 #include "tests/support/check.h"
 #include "tests/support/random.h"
 

@@ -1,8 +1,8 @@
 /* What is printed is shortest, reads back, and is the same on every instruction set. */
+#include "api/codec/common/rope.h"
 #include "api/codec/json/encode.h"
 #include "api/codec/kernels/digits.h"
-#include "api/codec/rope.h"
-#include "core/half.h"
+#include "core/base/half.h"
 #include "tests/support/check.h"
 #include "tests/support/draft.h"
 #include "tests/support/elements.h"

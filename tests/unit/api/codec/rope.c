@@ -1,4 +1,4 @@
-#include "api/codec/rope.h"
+#include "api/codec/common/rope.h"
 #include "tests/support/check.h"
 #include "tests/support/draft.h"
 #include "tests/support/random.h"

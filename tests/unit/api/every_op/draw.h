@@ -1,7 +1,7 @@
 /* Random requests for any op, drawn from its descriptor. Each result is a new reference. */
 #pragma once
 
-#include "core/op.h"
+#include "core/op/op.h"
 
 #include <jansson.h>
 

@@ -1,6 +1,6 @@
 /* Every op, on requests drawn from its descriptor. TEST_OP picks one. */
 #include "core/ops/catalogue.h"
-#include "core/pool.h"
+#include "core/runtime/pool.h"
 #include "tests/support/check.h"
 #include "tests/support/random.h"
 #include "tests/unit/api/every_op/draw.h"

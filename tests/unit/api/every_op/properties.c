@@ -2,8 +2,8 @@
 
 #include "api/bind/binder.h"
 #include "api/codec/json/document.h"
-#include "core/budget.h"
-#include "core/isa.h"
+#include "core/base/isa.h"
+#include "core/runtime/budget.h"
 #include "tests/support/random.h"
 #include "tests/unit/api/client.h"
 

@@ -1,7 +1,7 @@
 /* What must hold of any request to any op. */
 #pragma once
 
-#include "core/op.h"
+#include "core/op/op.h"
 
 /* What one op's trials have shown. */
 typedef struct Findings {

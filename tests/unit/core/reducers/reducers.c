@@ -1,6 +1,6 @@
 /* Each reducer and both drivers against a plain loop, on data whose results are exact in any order.
  * The sizes lie around the kernels' lanes and groups, and the drivers' tiles, slices and bands. */
-#include "core/pool.h"
+#include "core/runtime/pool.h"
 #include "tests/support/check.h"
 #include "tests/support/elements.h"
 #include "tests/support/random.h"

@@ -1,7 +1,7 @@
 #include "tests/unit/core/reducers/reducing.h"
 
-#include "core/drivers/reduce.h"
-#include "core/drivers/segments.h"
+#include "core/drivers/reduce/reduce.h"
+#include "core/drivers/segment/segments.h"
 #include "tests/support/check.h"
 #include "tests/support/elements.h"
 

@@ -1,8 +1,8 @@
 /* One reduction, over axes or by segments, done by the drivers and by a plain loop. */
 #pragma once
 
-#include "core/kernels/reduce.h"
-#include "core/tensor.h"
+#include "core/kernels/reduce/reduce.h"
+#include "core/tensor/tensor.h"
 
 typedef struct Reducing {
     Task *task;

@@ -1,7 +1,0 @@
-#pragma once
-
-#include "core/dtype.h"
-#include "core/number/decimal.h"
-
-/* As decimal_of_float, for a float16 or a bfloat16. Any thread may call it. */
-Decimal decimal_of_half(uint16_t bits, DType dtype);

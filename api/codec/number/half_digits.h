@@ -1,0 +1,7 @@
+#pragma once
+
+#include "core/number/decimal.h"
+#include "core/tensor/dtype.h"
+
+/* As decimal_of_float, for a float16 or a bfloat16. Any thread may call it. */
+Decimal decimal_of_half(uint16_t bits, DType dtype);

@@ -1,7 +1,0 @@
-/* Zstandard, for answers. */
-#pragma once
-
-#include "api/codec/rope.h"
-
-/* Makes one frame, since some clients read no further. So it works on one thread. */
-bool zstd_pack(Task *task, const Rope *plain, Rope *packed);

@@ -1,0 +1,29 @@
+/* Which format a request is in, and which form its answer should take. */
+#pragma once
+
+#include "api/codec/json/encode.h"
+#include "api/http/form_data.h"
+
+typedef struct Negotiation {
+    Format body, answer;
+    Text charset;  /* of the body, if it is declared */
+    FormData form; /* empty unless the body is one */
+    JsonStyle style;
+    Fields arguments; /* the query and a form's fields, less the options that are read here */
+    FormatOptions options;
+} Negotiation;
+
+/* The options that any query may have. It ends with NULL. */
+extern const char *const query_option_names[];
+
+/* It refuses a form. */
+bool negotiate(Task *task, const Request *request, Negotiation *negotiation);
+
+/* For a request that is_form, which it reads. */
+bool negotiate_form(Task *task, const Request *request, Negotiation *negotiation);
+
+/* Where the body can be scanned. */
+Lane lane_for_body(const Request *request);
+
+/* The tensor in a body that is not JSON. NULL on failure. */
+Source *body_source(Task *task, const Negotiation *negotiation, Buffer *body);

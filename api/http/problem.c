@@ -1,0 +1,133 @@
+#include "api/http/problem.h"
+
+#include "api/kserve/protocol.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+typedef struct Problem {
+    int status;
+    const char *title, *code;
+} Problem;
+
+#define UNPROCESSABLE 422, "Unprocessable Content"
+
+static const Problem problems[] = {
+    [ERROR_BAD_JSON] = {400, "Bad Request", "bad_json"},
+    [ERROR_BAD_FORMAT] = {400, "Bad Request", "bad_format"},
+    [ERROR_UNAUTHORIZED] = {401, "Unauthorized", "unauthorized"},
+    [ERROR_FORBIDDEN] = {403, "Forbidden", "forbidden"},
+    [ERROR_NOT_FOUND] = {404, "Not Found", "not_found"},
+    [ERROR_BAD_METHOD] = {405, "Method Not Allowed", "bad_method"},
+    [ERROR_NOT_ACCEPTABLE] = {406, "Not Acceptable", "bad_media_type"},
+    [ERROR_VERSION_MISMATCH] = {412, "Precondition Failed", "version_mismatch"},
+    [ERROR_TOO_LARGE] = {413, "Content Too Large", "too_large"},
+    [ERROR_TARGET_TOO_LARGE] = {414, "URI Too Long", "too_large"},
+    [ERROR_HEADERS_TOO_LARGE] = {431, "Request Header Fields Too Large", "too_large"},
+    [ERROR_BAD_MEDIA_TYPE] = {415, "Unsupported Media Type", "bad_media_type"},
+    [ERROR_MISSING_ARGUMENT] = {UNPROCESSABLE, "missing_argument"},
+    [ERROR_UNKNOWN_ARGUMENT] = {UNPROCESSABLE, "unknown_argument"},
+    [ERROR_BAD_DTYPE] = {UNPROCESSABLE, "bad_dtype"},
+    [ERROR_BAD_SHAPE] = {UNPROCESSABLE, "bad_shape"},
+    [ERROR_BAD_AXIS] = {UNPROCESSABLE, "bad_axis"},
+    [ERROR_BAD_VALUE] = {UNPROCESSABLE, "bad_value"},
+    [ERROR_BAD_GRAPH] = {UNPROCESSABLE, "bad_graph"},
+    [ERROR_INTERNAL] = {500, "Internal Server Error", "internal"},
+    [ERROR_OUTCOME_UNKNOWN] = {500, "Internal Server Error", "outcome_unknown"},
+    [ERROR_OVERLOADED] = {503, "Service Unavailable", "overloaded"},
+    [ERROR_STORE_UNAVAILABLE] = {503, "Service Unavailable", "store_unavailable"},
+    [ERROR_DEADLINE] = {504, "Gateway Timeout", "deadline"},
+    [ERROR_STORE_FULL] = {507, "Insufficient Storage", "store_full"},
+    [ERROR_ABANDONED] = {499, "Client Closed Request", "abandoned"},
+};
+
+const char *problem_code(ErrorCode code) {
+    return problems[code].code;
+}
+
+ErrorCode problem_first_with_code(ErrorCode error) {
+    ErrorCode first = ERROR_NONE + 1;
+    while (strcmp(problem_code(first), problem_code(error)) != 0)
+        first++;
+    return first;
+}
+
+/* A message may quote a client's bytes, which need not be UTF-8. */
+static char *made_valid(char *string) {
+    for (Text rest = text_of(string); rest.length > 0;) {
+        size_t step = utf8_character_length(rest);
+        if (step == 0)
+            string[rest.bytes - string] = '?';
+        rest = (Text){rest.bytes + step, rest.length - step};
+    }
+    return string;
+}
+
+enum { MAX_POINTER = 4096 };
+
+/* Writes a JSON Pointer backwards from `end`. NULL if there is no room. */
+static char *write_pointer(const char *start, char *end, const Place *place) {
+    for (; place; place = place->parent) {
+        char index[24];
+        snprintf(index, sizeof index, "%zu", place->index);
+        Text key = text_of(place->key ? place->key : index);
+        if (2 * key.length + 1 > (size_t)(end - start))
+            return NULL;
+        while (key.length-- > 0) {
+            char c = key.bytes[key.length];
+            *--end = (char)(c == '~' ? '0' : c == '/' ? '1' : c);
+            if (c == '~' || c == '/')
+                *--end = '~';
+        }
+        *--end = '/';
+    }
+    return end;
+}
+
+static json_t *problem_document(Error *error) {
+    const Problem *problem = &problems[error->code];
+    char room[MAX_POINTER], *end = room + sizeof room - 1, *pointer = NULL;
+    *end = '\0';
+    for (const Place *place = error->place; place && !pointer; place = place->parent)
+        pointer = write_pointer(room, end, place); /* too long, it gives way to its parent */
+    return json_pack("{si ss ss ss* ss}", "status", problem->status, "title", problem->title,
+                     "code", problem->code, "pointer", pointer ? made_valid(pointer) : NULL,
+                     "detail", made_valid(error->detail));
+}
+
+static json_t *kserve_document(Error *error) {
+    Label culprit = culprit_label(error->place);
+    return json_pack("{ss+}", "error", made_valid(culprit.text), made_valid(error->detail));
+}
+
+typedef struct Dialect {
+    const char *media_type;
+    json_t *(*document)(Error *error);
+    const char *out_of_memory; /* for when even malloc refuses */
+} Dialect;
+
+static const Dialect native = {"application/problem+json", problem_document,
+                               "{\"status\":503,\"title\":\"Service Unavailable\",\"code\":"
+                               "\"overloaded\",\"detail\":\"the system refused memory\"}"};
+static const Dialect kserve = {"application/json", kserve_document,
+                               "{\"error\":\"the system refused memory\"}"};
+
+void respond_with_problem(Exchange *exchange) {
+    Error *error = &exchange->task.error;
+    Response *response = &exchange->response;
+    const Dialect *dialect = is_kserve_path(exchange->request.path) ? &kserve : &native;
+    json_t *document = dialect->document(error);
+    exchange->problem = json_dumps(document, JSON_COMPACT);
+    json_decref(document);
+    exchange->problem_piece =
+        text_of(exchange->problem ? exchange->problem : dialect->out_of_memory);
+    response->status = exchange->problem ? problems[error->code].status : 503;
+    response->body = (Rope){.pieces = &exchange->problem_piece, .count = 1};
+    if (error->code != ERROR_BAD_METHOD) /* whose Allow stays */
+        response->header_count = 0;
+    response_set_header(response, "Content-Type", dialect->media_type);
+    if (response->status == 401)
+        response_set_header(response, "WWW-Authenticate", "Bearer");
+    if (response->status == 503)
+        response_set_header(response, "Retry-After", "1");
+}

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "api/pipeline/exchange.h"
+
+/* Replaces the response with the task's error, as application/problem+json (RFC 9457), or
+ * under /v2 as the KServe protocol has it. */
+void respond_with_problem(Exchange *exchange);
+
+/* The `code` that clients see. */
+const char *problem_code(ErrorCode code);
+
+/* Errors of different statuses may share a code. This is the first that has that of `error`. */
+ErrorCode problem_first_with_code(ErrorCode error);

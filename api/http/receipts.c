@@ -1,0 +1,111 @@
+/* The record's token is a digest of the request. Its value is a line for the status, one for each
+ * kept header, and then the body. */
+#include "api/http/receipts.h"
+
+#include "api/http/form_data.h"
+#include "api/pipeline/answer.h"
+#include "core/base/digest.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+#define LONGEST_KEPT_BODY MIB
+
+enum { LONGEST_KEY = 255 };
+
+static const char *const kept_headers[] = {"ETag", "Content-Type",
+                                           "Inference-Header-Content-Length"};
+
+bool receipt_declare(Exchange *exchange, Transaction *transaction, Item **receipt) {
+    const char *key = request_header(&exchange->request, "Idempotency-Key");
+    *receipt = NULL;
+    if (!key)
+        return true;
+    if (!*key || strlen(key) > LONGEST_KEY || !utf8_is_valid(text_of(key)))
+        return task_fail(&exchange->task, ERROR_BAD_VALUE, NULL,
+                         "Idempotency-Key has %zu bytes: expected text of 1 to %d, such as a UUID",
+                         strlen(key), LONGEST_KEY);
+    if ((*receipt = transaction_item(transaction, RECORD_RECEIPT, key, NULL)))
+        (*receipt)->is_written = true;
+    return *receipt != NULL;
+}
+
+static uint64_t request_digest(Task *task, const Request *request) {
+    uint64_t digest = digest_add(digest_add(0, text_of(request->method)), text_of(request->path));
+    return body_digest(fields_digest(digest, request->query), task, request);
+}
+
+static Text take_line(Text *rest) {
+    const char *end = memchr(rest->bytes, '\n', rest->length);
+    Text line = {rest->bytes, end ? (size_t)(end - rest->bytes) : 0};
+    size_t taken = end ? line.length + 1 : 0;
+    *rest = (Text){rest->bytes + taken, rest->length - taken};
+    return line;
+}
+
+bool receipt_replay(Exchange *exchange, Item *receipt, bool *is_repeat) {
+    Response *response = &exchange->response;
+    receipt->after.version = time(NULL);
+    receipt->after.token = request_digest(&exchange->task, &exchange->request);
+    if (exchange->task.failed)
+        return false;
+    *is_repeat = receipt->before.version > receipt->after.version - RECEIPT_SECONDS;
+    if (!*is_repeat)
+        return true;
+    if (receipt->before.token != receipt->after.token)
+        return task_fail(
+            &exchange->task, ERROR_BAD_VALUE, NULL,
+            "Idempotency-Key \"%s\" came with a different request in the last 24 hours: "
+            "use a new key for each write",
+            text_label(text_of(receipt->before.name)).text);
+    Text rest = receipt->before.value, status = take_line(&rest);
+    if (status.length != 3)
+        return fail_damaged(&exchange->task, receipt->before.name);
+    response->status = (int)strtol(status.bytes, NULL, 10);
+    for (size_t i = 0; i < COUNT_OF(kept_headers); i++) {
+        Text value = take_line(&rest);
+        if (value.length > 0 && !response_copy_header(exchange, kept_headers[i], value))
+            return false;
+    }
+    response_set_header(response, "Idempotent-Replayed", "true");
+    return rest.length == 0 ||
+           rope_append(&exchange->task, &response->body, rest.bytes, rest.length);
+}
+
+/* What a repeat gets in place of an answer that is too long to keep. */
+static bool list_writes(Task *task, Rope *rope, const Transaction *transaction) {
+    bool done = rope_print(task, rope, "{\"variables\":[");
+    const char *separator = "";
+    for (const Item *item = transaction->items; done && item; item = item->next) {
+        if (item->change != UNCHANGED && item->before.kind == RECORD_VARIABLE) {
+            done = rope_print(task, rope, separator) &&
+                   encode_record(task, rope, &item->after, &((const Variable *)item)->now);
+            separator = ",";
+        }
+    }
+    return done && rope_print(task, rope, "]}");
+}
+
+bool receipt_stage(Exchange *exchange, const Transaction *transaction, Item *receipt) {
+    Task *task = &exchange->task;
+    Response kept = exchange->response;
+    if (rope_length(&kept.body) > LONGEST_KEPT_BODY) {
+        kept.body = (Rope){0};
+        response_set_header(&kept, "Inference-Header-Content-Length", "");
+        response_set_header(&kept, "Content-Type", format_media_type(FORMAT_JSON));
+        if (!list_writes(task, &kept.body, transaction))
+            return false;
+    }
+    Label head = {""};
+    label_append(&head, "%d\n", kept.status);
+    for (size_t i = 0; i < COUNT_OF(kept_headers); i++) {
+        const char *value = response_header(&kept, kept_headers[i]);
+        label_append(&head, "%s\n", value ? value : "");
+    }
+    Rope value = {0};
+    bool done = rope_print(task, &value, head.text);
+    for (const Text *piece = kept.body.pieces; done && kept.body.count-- > 0; piece++)
+        done = rope_append(task, &value, piece->bytes, piece->length);
+    receipt->change = REPLACED;
+    return done && rope_join(task, &value, &receipt->after.value);
+}

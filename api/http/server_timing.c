@@ -1,0 +1,25 @@
+#include "api/http/server_timing.h"
+
+#include "api/codec/number/number_out.h"
+
+#define HEADER "Server-Timing"
+
+bool server_timing_add(Exchange *exchange, const Timing *timings, size_t count) {
+    const char *before = response_header(&exchange->response, HEADER);
+    size_t size = (before ? strlen(before) + 1 : 0) + PRINT_SLACK;
+    for (size_t i = 0; i < count; i++)
+        size += strlen(timings[i].phase) + sizeof " ;dur=" + LONGEST_NUMBER;
+    char *text = task_allocate_raw(&exchange->task, size);
+    if (!text)
+        return false;
+    char *end = before ? stpcpy(stpcpy(text, before), ",") : text;
+    for (size_t i = 0; i < count; i++) {
+        double milliseconds = (double)(int64_t)(timings[i].seconds * 1e6) / 1e3;
+        end = stpcpy(stpcpy(stpcpy(end, end > text ? " " : ""), timings[i].phase), ";dur=");
+        end =
+            numbers_print(end, &milliseconds, DTYPE_FLOAT64, 1, (NumberStyle){0}); /* and a comma */
+    }
+    end[-1] = '\0';
+    response_set_header(&exchange->response, HEADER, text);
+    return true;
+}

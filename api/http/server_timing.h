@@ -1,0 +1,12 @@
+/* The Server-Timing header. */
+#pragma once
+
+#include "api/pipeline/exchange.h"
+
+typedef struct Timing {
+    const char *phase;
+    double seconds;
+} Timing;
+
+/* Adds phases to those that the header has. */
+bool server_timing_add(Exchange *exchange, const Timing *timings, size_t count);

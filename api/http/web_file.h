@@ -1,0 +1,10 @@
+/* A file that is built into the binary, by embed_files in cmake/embed.cmake. */
+#pragma once
+
+#include "core/base/text.h"
+
+/* A list of these ends with one that has no name. */
+typedef struct WebFile {
+    const char *name; /* without its folder */
+    Text content;     /* also terminated */
+} WebFile;

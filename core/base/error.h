@@ -1,0 +1,48 @@
+/* An error is a code, the place at fault, and the first detailed message. */
+#pragma once
+
+#include "core/base/base.h"
+
+typedef enum ErrorCode {
+    ERROR_NONE,
+    ERROR_BAD_JSON,
+    ERROR_BAD_FORMAT,
+    ERROR_UNAUTHORIZED,
+    ERROR_FORBIDDEN,
+    ERROR_NOT_FOUND,
+    ERROR_BAD_METHOD,
+    ERROR_NOT_ACCEPTABLE,
+    ERROR_BAD_MEDIA_TYPE,
+    ERROR_VERSION_MISMATCH,
+    ERROR_TOO_LARGE,
+    ERROR_TARGET_TOO_LARGE,
+    ERROR_HEADERS_TOO_LARGE,
+    ERROR_MISSING_ARGUMENT,
+    ERROR_UNKNOWN_ARGUMENT,
+    ERROR_BAD_DTYPE,
+    ERROR_BAD_SHAPE,
+    ERROR_BAD_AXIS,
+    ERROR_BAD_VALUE,
+    ERROR_BAD_GRAPH,
+    ERROR_INTERNAL,
+    ERROR_OUTCOME_UNKNOWN,
+    ERROR_OVERLOADED,
+    ERROR_STORE_UNAVAILABLE,
+    ERROR_DEADLINE,
+    ERROR_STORE_FULL,
+    ERROR_ABANDONED, /* nobody is left to tell */
+    ERROR_CODE_COUNT
+} ErrorCode;
+
+/* A path into the request, from the leaf up. NULL is the request as a whole. */
+typedef struct Place {
+    const struct Place *parent;
+    const char *key; /* NULL for a position in a list */
+    size_t index;
+} Place;
+
+typedef struct Error {
+    ErrorCode code;
+    const Place *place; /* lives as long as the task */
+    char detail[640];   /* what was found, what was expected and, where possible, the fix */
+} Error;

@@ -1,0 +1,110 @@
+#include "core/drivers/common/convert.h"
+
+#include "core/kernels/elementwise/cast.h"
+#include "core/runtime/pool.h"
+
+#include <math.h>
+
+enum { BLOCK = 512 }; /* elements between the two steps of a conversion, well inside L1 */
+
+/* A conversion passes through its target, or a type that holds its source exactly. Either way it
+ * rounds once. */
+static DType intermediate_of(DType to, DType from) {
+    if (from == DTYPE_INT64 || from == DTYPE_UINT64 || from == DTYPE_FLOAT32)
+        return from;
+    if (from == DTYPE_FLOAT16 || to == DTYPE_FLOAT32) /* the CPU may widen float16 that far */
+        return DTYPE_FLOAT32;
+    return to == DTYPE_FLOAT64 || dtype_size(from) > 2 ? DTYPE_FLOAT64 : DTYPE_FLOAT32;
+}
+
+void convert_elements(void *to, DType to_dtype, const void *from, DType from_dtype, size_t count) {
+    DType wide = intermediate_of(to_dtype, from_dtype);
+    const Casts *source = &cast_kernels()->of[from_dtype], *target = &cast_kernels()->of[to_dtype];
+    CastKernel *widen = wide == DTYPE_FLOAT32 ? source->to_float32 : source->to_float64;
+    CastKernel *narrow = wide == DTYPE_FLOAT32   ? target->from_float32
+                         : wide == DTYPE_FLOAT64 ? target->from_float64
+                         : wide == DTYPE_INT64   ? target->from_int64
+                                                 : target->from_uint64;
+    if (!dtype_in(from_dtype, DTYPES_FLOAT) && dtype_in(to_dtype, DTYPES_INTEGER)) {
+        source->wrap[__builtin_ctzl(dtype_size(to_dtype))](to, from, count);
+    } else if (from_dtype == wide) {
+        narrow(to, from, count);
+    } else if (to_dtype == wide) {
+        widen(to, from, count);
+    } else {
+        union {
+            float floats[BLOCK];
+            double doubles[BLOCK];
+        } block;
+        for (size_t done = 0; done < count; done += BLOCK) {
+            size_t step = min_size(BLOCK, count - done);
+            widen(&block, (const char *)from + done * dtype_size(from_dtype), step);
+            narrow((char *)to + done * dtype_size(to_dtype), &block, step);
+        }
+    }
+}
+
+bool convert_check(Task *task, DType from, DType to, const Place *place) {
+    if (from == DTYPE_UNKNOWN || (from == DTYPE_STRING) == (to == DTYPE_STRING))
+        return true;
+    return task_fail(task, ERROR_BAD_DTYPE, place, "%s cannot be cast to %s%s", dtype_name(from),
+                     dtype_name(to), dtype_in(to, DTYPES_NUMBER) ? ": use string_to_number" : "");
+}
+
+typedef struct Conversion {
+    Tensor *to;
+    const Tensor *from;
+} Conversion;
+
+static bool convert_piece(void *context, size_t begin, size_t end) {
+    const Conversion *conversion = context;
+    convert_elements(tensor_at(conversion->to, begin), conversion->to->dtype,
+                     tensor_at(conversion->from, begin), conversion->from->dtype, end - begin);
+    return true;
+}
+
+bool convert_tensor(Task *task, Tensor *tensor, DType dtype) {
+    if (tensor->dtype == dtype)
+        return true;
+    Tensor converted = tensor_described(tensor);
+    converted.dtype = dtype;
+    bool done = tensor_allocate(task, &converted) &&
+                parallel_for(task, tensor_count(tensor), PIECE_ELEMENTS, convert_piece,
+                             &(Conversion){&converted, tensor});
+    if (done && tensor->is_sparse)
+        memcpy(converted.offsets, tensor->offsets, tensor->entries * sizeof *tensor->offsets);
+    tensor_release(done ? tensor : &converted);
+    if (done)
+        *tensor = converted;
+    return done;
+}
+
+/* The offset of the first element that is no int64, or the count. */
+static size_t find_non_index(const Tensor *tensor) {
+    size_t count = tensor_count(tensor);
+    if (tensor->dtype == DTYPE_UINT64) {
+        const uint64_t *values = tensor->data;
+        size_t at = 0;
+        while (at < count && values[at] <= INT64_MAX)
+            at++;
+        return at;
+    }
+    for (size_t done = 0; dtype_in(tensor->dtype, DTYPES_FLOAT) && done < count; done += BLOCK) {
+        double block[BLOCK];
+        size_t step = min_size(BLOCK, count - done);
+        convert_elements(block, DTYPE_FLOAT64, tensor_at(tensor, done), tensor->dtype, step);
+        for (size_t i = 0; i < step; i++)
+            if (!(block[i] >= -0x1p63 && block[i] < 0x1p63 && block[i] == trunc(block[i])))
+                return done + i;
+    }
+    return count;
+}
+
+bool convert_to_indices(Task *task, Tensor *tensor, const Place *place) {
+    size_t odd = find_non_index(tensor);
+    if (odd == tensor_count(tensor))
+        return convert_tensor(task, tensor, DTYPE_INT64);
+    return task_fail(task, ERROR_BAD_VALUE, place,
+                     "found %.17g at position %s: expected a whole number that fits int64",
+                     tensor_real(tensor, odd), position_label(&tensor->shape, odd).text);
+}

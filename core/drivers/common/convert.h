@@ -1,0 +1,32 @@
+/* Changing a tensor's dtype. */
+#pragma once
+
+#include "core/tensor/tensor.h"
+
+/* Converts a run of numbers or booleans as the `cast` op does: floats round to nearest, or truncate
+ * and saturate into integers with NaN as 0; integers wrap into narrower ones. */
+void convert_elements(void *to, DType to_dtype, const void *from, DType from_dtype, size_t count);
+
+/* The same for one element, to a double and from one. */
+static inline double element_to_real(const void *element, DType dtype) {
+    double value;
+    convert_elements(&value, DTYPE_FLOAT64, element, dtype, 1);
+    return value;
+}
+
+static inline void element_from_real(void *element, DType dtype, double value) {
+    convert_elements(element, dtype, &value, DTYPE_FLOAT64, 1);
+}
+
+static inline double tensor_real(const Tensor *tensor, size_t offset) {
+    return element_to_real(tensor_at(tensor, offset), tensor->dtype);
+}
+
+/* Fails with bad_dtype, at `place`, between strings and anything else. */
+bool convert_check(Task *task, DType from, DType to, const Place *place);
+
+/* Replaces a tensor with its conversion. On failure it is left as it was. */
+bool convert_tensor(Task *task, Tensor *tensor, DType dtype);
+
+/* As convert_tensor to int64, but fails with bad_value at `place` if a value would change. */
+bool convert_to_indices(Task *task, Tensor *tensor, const Place *place);

@@ -1,0 +1,85 @@
+/* Elementwise kernels that feed one another, over tensors that broadcast to one shape. They run a
+ * block at a time, so what lies between them never leaves the cache. */
+#pragma once
+
+#include "core/drivers/common/cursor.h"
+#include "core/kernels/common/block.h"
+#include "core/tensor/tensor.h"
+
+enum {
+    MAX_LEAVES = 8,
+    MAX_LINKS = 16,
+    CHAIN_BLOCK = 1024, /* elements, at most */
+    CHAIN_STAMP = 32,   /* bytes of a repeated element that are written at once */
+};
+
+typedef struct Link {
+    BlockKernel *kernel;
+    DType dtype; /* of its results */
+    size_t arity;
+    /* A leaf's position, or MAX_LEAVES plus an earlier link's. Those past its arity are 0. */
+    uint8_t operands[MAX_OPERANDS];
+} Link;
+
+/* A tensor, and how it lies under the chain's results. */
+typedef struct Leaf {
+    const Tensor *tensor; /* borrowed */
+    size_t size;          /* of an element */
+    bool is_direct;       /* kernels read it where it lies, an element for each result */
+
+    /* If it is not. */
+    Strides blocks;     /* from each block's first element to the next's */
+    bool is_contiguous; /* under a block */
+
+    /* If it is not that either, a block takes runs of `run` elements from it. */
+    uint16_t offsets[CHAIN_BLOCK]; /* of each run, from the block's first element */
+    uint16_t run;
+    bool run_repeats; /* a run is one element, over and over */
+} Leaf;
+
+/* The last link gives the results. Only that one may give strings. */
+typedef struct Chain {
+    size_t leaf_count, link_count;
+    size_t cost;  /* roughly its nanoseconds an element */
+    size_t slab;  /* elements in the axis that is cut and those inside it */
+    size_t block; /* elements in each of a slab's blocks but the last */
+    bool is_vast; /* so memory sets its pace */
+    Link links[MAX_LINKS];
+    Leaf leaves[MAX_LEAVES];
+} Chain;
+
+/* A chain is large, and this clears only what must be. */
+static inline void chain_start(Chain *chain) {
+    chain->leaf_count = chain->link_count = chain->cost = 0;
+}
+
+/* These give the number by which a later link names it. */
+uint8_t chain_add_leaf(Chain *chain, const Tensor *tensor);
+uint8_t chain_add_link(Chain *chain, Link link, size_t cost);
+
+/* Readies a whole chain to give results of a shape that is not empty. */
+void chain_close(Chain *chain, const Shape *shape);
+
+/* What one thread last made of a leaf that is not direct. */
+typedef struct LeafScratch {
+    _Alignas(64) Text spread[CHAIN_BLOCK + CHAIN_STAMP / sizeof(Text)]; /* a stamp may overrun */
+    _Alignas(64) float widened[CHAIN_BLOCK];
+    size_t offset, count;
+    Cursor block;
+} LeafScratch;
+
+/* One thread's place in the results of a closed chain. */
+typedef struct ChainReader {
+    const Chain *chain;
+    size_t at, in_slab, in_block;
+    LeafScratch scratch[MAX_LEAVES];
+    _Alignas(64) double between[MAX_LINKS][CHAIN_BLOCK];
+} ChainReader;
+
+void chain_seek(ChainReader *reader, const Chain *chain, size_t at);
+
+/* Writes the next `count` results. False if a kernel was. */
+bool chain_read(ChainReader *reader, size_t count, void *results);
+
+/* Writes them all, on every thread. False too if the task has stopped. */
+bool chain_fill(Task *task, const Chain *chain, Tensor *output);

@@ -1,0 +1,17 @@
+/* Indices, coordinates and masks all come down to positions: row-major offsets, as int64. */
+#pragma once
+
+#include "core/tensor/tensor.h"
+
+/* These two make `positions`, which the caller releases, after a failure too. */
+
+/* One for each coordinate on the last axis of `indices`. They lie within `shape`. */
+bool positions_of_coordinates(Task *task, const Tensor *indices, const Shape *shape,
+                              Tensor *positions);
+
+/* One for each true element of a bool tensor, in order. */
+bool positions_of_mask(Task *task, const Tensor *mask, Tensor *positions);
+
+/* Gives an output of shape [positions, rank] the coordinates in `shape` of ascending positions. */
+bool positions_to_coordinates(Task *task, const Tensor *positions, const Shape *shape,
+                              Tensor *output);

@@ -1,0 +1,27 @@
+/* NumPy's basic slices, such as "1, 2:5, ::-1, ..., None". */
+#pragma once
+
+#include "core/tensor/tensor.h"
+
+/* The positions start, start + step and so on. An empty range starts at 0, and one of fewer than
+ * two positions has a step of 1. Along an UNKNOWN dimension only `count` means anything, and it may
+ * be UNKNOWN too. */
+typedef struct SliceRange {
+    int64_t start, step, count;
+} SliceRange;
+
+typedef struct Slicing {
+    SliceRange axes[MAX_RANK]; /* one for each axis of the input */
+    Shape shape;               /* of the result */
+} Slicing;
+
+/* Reads `spec` against a shape of known rank, and blames `place` for any fault. */
+bool slicing_parse(Task *task, Text spec, const Place *place, const Shape *input, Slicing *slicing);
+
+/* Fails if no tensor could take `spec`. */
+bool slicing_check(Task *task, Text spec, const Place *place);
+
+/* Sets the dtype, shape and elements of `output`, which shares the input's where it can. The input
+ * may be any tensor that holds every range. Copied strings still point at the input's bytes, and
+ * keep them alive. */
+bool slicing_apply(Task *task, const Slicing *slicing, const Tensor *input, Tensor *output);

@@ -1,0 +1,136 @@
+#include "core/drivers/reduce/panels.h"
+
+#include "core/drivers/common/convert.h"
+#include "core/kernels/reduce/root_sums.h"
+
+enum { SHORTEST_LONE_RUN = 128 }; /* shorter runs share a panel, as its columns */
+
+typedef struct Recipe {
+    SummaryKind kind;
+    DType dtype;
+    double scale;
+} Recipe;
+
+/* The rows as contiguous doubles: in `panel`, unless they are that already. */
+static const double *load_panel(Recipe recipe, double *panel, const char *data, size_t rows,
+                                size_t stride, size_t width) {
+    if (stride == width) {
+        if (recipe.dtype == DTYPE_FLOAT64 && recipe.scale == 1)
+            return (const double *)data;
+        width *= rows;
+        rows = 1;
+    }
+    for (size_t row = 0; row < rows; row++)
+        convert_elements(panel + row * width, DTYPE_FLOAT64,
+                         data + row * stride * dtype_size(recipe.dtype), recipe.dtype, width);
+    for (size_t i = 0; recipe.scale != 1 && i < rows * width; i++)
+        panel[i] *= recipe.scale;
+    return panel;
+}
+
+static void take_columns(Recipe recipe, Summary *summaries, const char *data, size_t rows,
+                         size_t stride, size_t width) {
+    _Alignas(64) double panel[PANEL_SIZE];
+    size_t size = dtype_size(recipe.dtype), most_rows = PANEL_SIZE / min_size(width, PANEL_WIDTH);
+    for (size_t row = 0; row < rows; row += most_rows) {
+        for (size_t column = 0; column < width; column += PANEL_WIDTH) {
+            size_t height = min_size(most_rows, rows - row);
+            size_t across = min_size(PANEL_WIDTH, width - column);
+            const char *corner = data + (row * stride + column) * size;
+            summary_kernels()->of[recipe.kind].take(
+                summaries + column, load_panel(recipe, panel, corner, height, stride, across),
+                height, across);
+        }
+    }
+}
+
+static void take_runs(Recipe recipe, Summary *summaries, const char *data, size_t count,
+                      size_t stride, size_t length) {
+    size_t step = stride * dtype_size(recipe.dtype);
+    if (length >= SHORTEST_LONE_RUN) {
+        for (size_t i = 0; i < count; i++)
+            take_columns(recipe, &summaries[i], data + i * step, length, 1, 1);
+        return;
+    }
+    _Alignas(64) double loaded[PANEL_SIZE], panel[PANEL_SIZE];
+    size_t most = min_size(PANEL_SIZE / length, PANEL_WIDTH);
+    for (size_t first = 0; first < count; first += most) {
+        size_t width = min_size(most, count - first);
+        const double *runs = load_panel(recipe, loaded, data + first * step, width, stride, length);
+        for (size_t row = 0; row < length; row++)
+            for (size_t column = 0; column < width; column++)
+                panel[row * width + column] = runs[column * length + row];
+        summary_kernels()->of[recipe.kind].take(summaries + first, panel, length, width);
+    }
+}
+
+static void start(void *summaries, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        ((Summary *)summaries)[i] = EMPTY_SUMMARY;
+}
+
+/* A Fold has no context, so each recipe gets functions of its own. */
+#define DEFINE_FOLD(name, kind, dtype, scale)                                                      \
+    static void name##_columns(void *into, const void *data, size_t rows, size_t stride,           \
+                               size_t width) {                                                     \
+        take_columns((Recipe){kind, dtype, scale}, into, data, rows, stride, width);               \
+    }                                                                                              \
+    static void name##_runs(void *into, const void *data, size_t count, size_t stride,             \
+                            size_t length) {                                                       \
+        take_runs((Recipe){kind, dtype, scale}, into, data, count, stride, length);                \
+    }                                                                                              \
+    static void name##_merge(void *into, const void *others, size_t count) {                       \
+        summary_kernels()->of[kind].merge(into, others, count);                                    \
+    }                                                                                              \
+    static const Fold name = {sizeof(Summary), start, name##_columns, name##_runs, name##_merge}
+
+#define DEFINE_FOLDS(name, kind)                                                                   \
+    DEFINE_FOLD(name##_float16, kind, DTYPE_FLOAT16, 1);                                           \
+    DEFINE_FOLD(name##_bfloat16, kind, DTYPE_BFLOAT16, 1);                                         \
+    DEFINE_FOLD(name##_float32, kind, DTYPE_FLOAT32, 1);                                           \
+    DEFINE_FOLD(name##_float64, kind, DTYPE_FLOAT64, 1);                                           \
+    static const Fold *const name[DTYPE_COUNT] = {[DTYPE_FLOAT16] = &name##_float16,               \
+                                                  [DTYPE_BFLOAT16] = &name##_bfloat16,             \
+                                                  [DTYPE_FLOAT32] = &name##_float32,               \
+                                                  [DTYPE_FLOAT64] = &name##_float64}
+
+DEFINE_FOLDS(deviations, SUMMARY_DEVIATIONS);
+DEFINE_FOLDS(nan_deviations, SUMMARY_DEVIATIONS_SKIPPING_NAN);
+DEFINE_FOLDS(exponentials, SUMMARY_EXPONENTIALS);
+DEFINE_FOLD(squares, SUMMARY_SQUARES, DTYPE_FLOAT64, 1);
+DEFINE_FOLD(shrunk, SUMMARY_DEVIATIONS, DTYPE_FLOAT64, 1 / PANEL_RESCALING);
+DEFINE_FOLD(nan_shrunk, SUMMARY_DEVIATIONS_SKIPPING_NAN, DTYPE_FLOAT64, 1 / PANEL_RESCALING);
+DEFINE_FOLD(enlarged, SUMMARY_DEVIATIONS, DTYPE_FLOAT64, PANEL_RESCALING);
+DEFINE_FOLD(nan_enlarged, SUMMARY_DEVIATIONS_SKIPPING_NAN, DTYPE_FLOAT64, PANEL_RESCALING);
+
+const Fold *summary_fold(SummaryKind kind, DType dtype) {
+    static const Fold *const *const folds[SUMMARY_KIND_COUNT] = {
+        [SUMMARY_DEVIATIONS] = deviations,
+        [SUMMARY_DEVIATIONS_SKIPPING_NAN] = nan_deviations,
+        [SUMMARY_EXPONENTIALS] = exponentials,
+    };
+    return folds[kind][dtype];
+}
+
+const Fold *shrunk_deviations_fold(bool skip_nan) {
+    return skip_nan ? &nan_shrunk : &shrunk;
+}
+
+const Fold *enlarged_deviations_fold(bool skip_nan) {
+    return skip_nan ? &nan_enlarged : &enlarged;
+}
+
+static bool finish_norms(void *results, const void *summaries, size_t count, size_t taken) {
+    (void)taken;
+    const Summary *sums = summaries;
+    for (size_t i = 0; i < count; i++) {
+        double norm = sums[i].total == 0 ? 0 : sqrt(sums[i].total) * sums[i].centre;
+        ((double *)results)[i] = isnan(norm) ? (double)NAN : norm;
+    }
+    return true;
+}
+
+const Reducer *norm_reducer(DType dtype) {
+    static const Reducer scaled = {&squares, finish_norms, NULL};
+    return dtype == DTYPE_FLOAT64 ? &scaled : &root_sum_kernels()->norms[dtype];
+}

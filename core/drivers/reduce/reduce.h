@@ -1,0 +1,27 @@
+/* The one driver for reductions over any set of axes. */
+#pragma once
+
+#include "core/drivers/elementwise/chain.h"
+#include "core/kernels/common/fold.h"
+
+/* Fills the allocated `output` with the reduction of `input` over `axes`. How the work is split
+ * depends on the shape alone. Sets `*out_of_range` if the reducer reports a result as such. */
+bool reduce_once(Task *task, const Reducer *reducer, const Tensor *input, AxisSet axes,
+                 Tensor *output, atomic_bool *out_of_range);
+
+/* The same, and then again with the reducer's rescue if a result was out of range. Without a
+ * rescue, that is fail_sum_overflow. If there is a `chain`, `input` only describes its results.
+ * Those must not be strings, its kernels must never fail, and the reducer's fold must `deal`. */
+bool reduce_chain(Task *task, const Reducer *reducer, const Chain *chain, const Tensor *input,
+                  AxisSet axes, Tensor *output, const Place *place);
+
+static inline bool reduce(Task *task, const Reducer *reducer, const Tensor *input, AxisSet axes,
+                          Tensor *output, const Place *place) {
+    return reduce_chain(task, reducer, NULL, input, axes, output, place);
+}
+
+/* Whether a reduction takes its input in stretches that are long enough for a chain to make. */
+bool reduction_suits_chain(const Shape *shape, AxisSet axes);
+
+/* Fails with bad_value, at `place`: an integer sum does not fit `dtype`. */
+bool fail_sum_overflow(Task *task, DType dtype, const Place *place);

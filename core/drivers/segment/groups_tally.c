@@ -1,0 +1,200 @@
+/* One pass adds each element to its group's cell. */
+#include "core/drivers/segment/groups.h"
+
+#include "core/drivers/common/convert.h"
+#include "core/drivers/reduce/tally.h"
+#include "core/kernels/common/compensated.h"
+#include "core/runtime/pool.h"
+
+enum {
+    WIDEST_TALLIED_ROW = 8, /* elements; vectors repay the sort on a wider one */
+    ROWS_AHEAD = 32,        /* whose totals are on their way from memory */
+};
+
+typedef struct Total {
+    Compensated sum;
+    int64_t taken;
+} Total;
+
+/* A cell is a Total or, for a sum that needs no more, a double or an int64. */
+typedef enum Cell { CELL_TOTAL, CELL_REAL, CELL_WHOLE } Cell;
+
+typedef union Block {
+    double reals[TALLY_BLOCK];
+    int64_t wholes[TALLY_BLOCK];
+} Block;
+
+typedef struct Groups {
+    const Grouping *grouping;
+    Tensor *output;
+    size_t rows, width, count;
+    Cell cell;
+    const void *cells;
+} Groups;
+
+static inline size_t cell_size(Cell cell) {
+    return cell == CELL_TOTAL ? sizeof(Total) : sizeof(double);
+}
+
+static DType block_dtype(Cell cell) {
+    return cell == CELL_WHOLE ? DTYPE_INT64 : DTYPE_FLOAT64;
+}
+
+static ALWAYS_INLINE void add_to_cell(void *cells, size_t at, const Block *values, size_t i,
+                                      Cell cell) {
+    if (cell == CELL_WHOLE) {
+        ((int64_t *)cells)[at] += values->wholes[i];
+    } else if (cell == CELL_REAL) {
+        ((double *)cells)[at] += values->reals[i];
+    } else {
+        Total *total = (Total *)cells + at;
+        *total = (Total){compensated_add(total->sum, values->reals[i]), total->taken + 1};
+    }
+}
+
+static ALWAYS_INLINE void add_rows(char *restrict cells, const int64_t *ids, const Block *values,
+                                   size_t count, size_t width, Cell cell) {
+    for (size_t row = 0; row < count; row++) {
+        if (row + ROWS_AHEAD < count && ids[row + ROWS_AHEAD] >= 0)
+            __builtin_prefetch(cells + (size_t)ids[row + ROWS_AHEAD] * width * cell_size(cell), 1);
+        for (size_t j = 0; ids[row] >= 0 && j < width; j++)
+            add_to_cell(cells, (size_t)ids[row] * width + j, values, row * width + j, cell);
+    }
+}
+
+static ALWAYS_INLINE void add_rows_of(char *cells, const int64_t *ids, const Block *values,
+                                      size_t count, size_t width, Cell cell) {
+    if (width == 1)
+        add_rows(cells, ids, values, count, 1, cell);
+    else
+        add_rows(cells, ids, values, count, width, cell);
+}
+
+/* No tensor has enough elements of 32 bits to overflow an int64. */
+static bool fit_int32(const int64_t *values, size_t count) {
+    uint64_t bits = 0;
+    for (size_t i = 0; i < count; i++)
+        bits |= (uint64_t)values[i] - (uint64_t)INT32_MIN;
+    return bits <= UINT32_MAX;
+}
+
+static bool take_rows(const void *context, void *cells, size_t first, size_t count) {
+    const Groups *groups = context;
+    const Tensor *data = groups->grouping->data;
+    const int64_t *ids = tensor_at(groups->grouping->ids, first);
+    size_t width = groups->width;
+    Block values;
+    convert_elements(&values, block_dtype(groups->cell), tensor_at(data, first * width),
+                     data->dtype, count * width);
+    if (groups->cell == CELL_TOTAL)
+        add_rows_of(cells, ids, &values, count, width, CELL_TOTAL);
+    else if (groups->cell == CELL_REAL)
+        add_rows_of(cells, ids, &values, count, width, CELL_REAL);
+    else if (fit_int32(values.wholes, count * width))
+        add_rows_of(cells, ids, &values, count, width, CELL_WHOLE);
+    else
+        return false;
+    return true;
+}
+
+static void merge_totals(void *cells, const void *other_cells, size_t count) {
+    Total *totals = cells;
+    const Total *others = other_cells;
+    for (size_t i = 0; i < count; i++)
+        totals[i] = (Total){compensated_join(totals[i].sum, others[i].sum),
+                            totals[i].taken + others[i].taken};
+}
+
+static void merge_reals(void *cells, const void *others, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        ((double *)cells)[i] += ((const double *)others)[i];
+}
+
+/* Each of these makes some cells' results, and is false if the groups need sorting after all. */
+
+/* A float64 total that is not finite may only have overflowed on the way. */
+static bool finish_totals(const Groups *groups, Block *results, size_t first, size_t count) {
+    const Total *totals = (const Total *)groups->cells + first;
+    bool is_mean = groups->grouping->reduction == REDUCE_MEAN, all_finite = true;
+    double empty = element_to_real(&groups->grouping->empty, groups->output->dtype);
+    for (size_t i = 0; i < count; i++) {
+        Total total = totals[i];
+        double result = is_mean ? compensated_divide(total.sum, (double)max_size(1, total.taken))
+                                : compensated_value(total.sum);
+        all_finite &= isfinite(result) != 0;
+        results->reals[i] = total.taken == 0 ? empty : isnan(result) ? (double)NAN : result;
+    }
+    return all_finite || groups->output->dtype != DTYPE_FLOAT64;
+}
+
+static bool finish_reals(const Groups *groups, Block *results, size_t first, size_t count) {
+    const double *sums = (const double *)groups->cells + first;
+    for (size_t i = 0; i < count; i++)
+        results->reals[i] = isnan(sums[i]) ? (double)NAN : sums[i];
+    return true;
+}
+
+static bool finish_wholes(const Groups *groups, Block *results, size_t first, size_t count) {
+    const int64_t *sums = (const int64_t *)groups->cells + first;
+    const DTypeTraits *range = &dtype_traits[groups->output->dtype];
+    uint64_t bits = 0, lowest = (uint64_t)range->lowest;
+    for (size_t i = 0; i < count; i++) {
+        results->wholes[i] = sums[i];
+        bits |= (uint64_t)sums[i] - lowest;
+    }
+    return bits <= range->highest - lowest;
+}
+
+static bool finish_cells(void *context, size_t begin, size_t end) {
+    const Groups *groups = context;
+    Block results;
+    for (size_t count; begin < end; begin += count) {
+        count = min_size(TALLY_BLOCK, end - begin);
+        if (!(groups->cell == CELL_TOTAL  ? finish_totals(groups, &results, begin, count)
+              : groups->cell == CELL_REAL ? finish_reals(groups, &results, begin, count)
+                                          : finish_wholes(groups, &results, begin, count)))
+            return false;
+        convert_elements(tensor_at(groups->output, begin), groups->output->dtype, &results,
+                         block_dtype(groups->cell), count);
+    }
+    return true;
+}
+
+/* False if no tally suits. Cells are larger than results, so they are not for groups that must be
+ * mostly empty. */
+static bool choose_cell(Groups *groups) {
+    const Grouping *grouping = groups->grouping;
+    DType dtype = groups->output->dtype;
+    bool is_sum = grouping->reduction == REDUCE_SUM, is_plain = is_sum && grouping->empty == 0;
+    if (groups->width > WIDEST_TALLIED_ROW || groups->count > 2 * groups->rows)
+        return false;
+    if (dtype_in(dtype, DTYPES_INTEGER)) {
+        groups->cell = CELL_WHOLE;
+        return is_plain && dtype != DTYPE_UINT64;
+    }
+    groups->cell = is_plain && dtype != DTYPE_FLOAT64 ? CELL_REAL : CELL_TOTAL;
+    return dtype_in(dtype, DTYPES_FLOAT) && !grouping->skip_nan &&
+           (is_sum || grouping->reduction == REDUCE_MEAN);
+}
+
+static bool tally_cells(Task *task, Groups *groups) {
+    static void (*const merges[])(void *, const void *, size_t) = {
+        [CELL_TOTAL] = merge_totals, [CELL_REAL] = merge_reals, [CELL_WHOLE] = NULL};
+    size_t count = tensor_count(groups->output), size = cell_size(groups->cell);
+    Buffer *cells = buffer_new(task, count * size);
+    if (!cells)
+        return false;
+    groups->cells = cells->bytes;
+    Tally plan = {groups->rows, groups->width,       count, size, take_rows,
+                  groups,       merges[groups->cell]};
+    bool done = tally(task, &plan, cells->bytes) &&
+                parallel_for(task, count, PIECE_ELEMENTS, finish_cells, groups);
+    buffer_release(cells);
+    return done;
+}
+
+bool tally_groups(Task *task, const Grouping *grouping, Tensor *output) {
+    size_t rows = tensor_count(grouping->ids), width = tensor_count(grouping->data) / rows;
+    Groups groups = {grouping, output, rows, width, tensor_count(output) / width};
+    return choose_cell(&groups) && tally_cells(task, &groups);
+}

@@ -1,0 +1,203 @@
+#include "core/drivers/sort/quantile.h"
+
+#include "core/base/half.h"
+#include "core/drivers/common/convert.h"
+#include "core/drivers/sort/ranking.h"
+
+enum { MOST_SELECTED = 16 }; /* with more quantiles than this, a line is simply sorted */
+
+typedef struct Selection {
+    Task *task;
+    const Quantiles *quantiles;
+    const Tensor *input;
+    size_t lines;
+    double ascending[MOST_SELECTED]; /* the same q, if they are so few */
+} Selection;
+
+static Selection selection_of(Task *task, const Quantiles *quantiles, const Tensor *input) {
+    Selection job = {task, quantiles, input, tensor_count(quantiles->output) / quantiles->count};
+    for (size_t i = 0; quantiles->count <= MOST_SELECTED && i < quantiles->count; i++) {
+        size_t place = i;
+        for (; place > 0 && job.ascending[place - 1] > quantiles->q[i]; place--)
+            job.ascending[place] = job.ascending[place - 1];
+        job.ascending[place] = quantiles->q[i];
+    }
+    return job;
+}
+
+static bool start_ranking(const Selection *job, Ranking *ranking, size_t capacity) {
+    return ranking_start(ranking, job->task, order_of(job->input->dtype, false, false), false,
+                         capacity);
+}
+
+/* A line whose first `numbers` ranks count. With none, its quantiles are NaN. */
+typedef struct Line {
+    const Selection *job;
+    const Ranking *ranking;
+    size_t number, numbers;
+} Line;
+
+static double position_of(const Line *line, double q) {
+    return q * (double)(line->numbers - 1);
+}
+
+static double value_at(const Line *line, size_t rank) {
+    uint64_t bits = order_bits(&line->ranking->order, ranking_key(line->ranking, rank));
+    switch (line->job->input->dtype) {
+    case DTYPE_FLOAT16:
+        return float16_to_float((uint16_t)bits);
+    case DTYPE_BFLOAT16:
+        return bfloat16_to_float((uint16_t)bits);
+    case DTYPE_FLOAT32:
+        return float_from_bits((uint32_t)bits);
+    default:
+        return double_from_bits(bits);
+    }
+}
+
+/* From the nearer end, so that the result never passes either. Weights serve where the gap is
+ * infinite, and at the midpoint, which they round only once. */
+static double interpolate(double low, double high, double fraction) {
+    double gap = high - low;
+    if (low == high)
+        return low;
+    if (isinf(low) && isinf(high))
+        return NAN;
+    if (isinf(gap) || fraction == 0.5)
+        return low * (1 - fraction) + high * fraction;
+    return fraction < 0.5 ? low + gap * fraction : high - gap * (1 - fraction);
+}
+
+static double quantile_of(const Line *line, double q) {
+    if (line->numbers == 0)
+        return NAN;
+    double position = position_of(line, q);
+    size_t rank = (size_t)position;
+    double low = value_at(line, rank), fraction = position - (double)rank;
+    return fraction == 0 ? low : interpolate(low, value_at(line, rank + 1), fraction);
+}
+
+static bool answer_piece(void *context, size_t begin, size_t end) {
+    const Line *line = context;
+    const Quantiles *quantiles = line->job->quantiles;
+    for (size_t i = begin; i < end; i++) {
+        void *result = tensor_at(quantiles->output, i * line->job->lines + line->number);
+        element_from_real(result, quantiles->output->dtype, quantile_of(line, quantiles->q[i]));
+    }
+    return true;
+}
+
+static bool select_ranks(const Line *line, size_t length) {
+    Ranks runs[MOST_SELECTED];
+    size_t count = line->job->quantiles->count;
+    if (count > MOST_SELECTED)
+        return ranking_sort(line->ranking, length, (Wanted){&(Ranks){0, length}, 1});
+    for (size_t i = 0; i < count; i++) {
+        size_t rank = (size_t)position_of(line, line->job->ascending[i]);
+        runs[i] = (Ranks){rank, rank + 2};
+    }
+    return ranking_sort(line->ranking, length, (Wanted){runs, count});
+}
+
+/* Gives all its results to the line of this `number`, which starts at `offset` in the input. */
+static bool answer_line(const Selection *job, const Ranking *ranking, size_t number, size_t offset,
+                        const LineShape *shape) {
+    size_t nans;
+    if (!ranking_load(ranking, tensor_at(job->input, offset), shape, &nans))
+        return false;
+    Line line = {job, ranking, number,
+                 nans && !job->quantiles->skip_nan ? 0 : shape->length - nans};
+    return (line.numbers == 0 || select_ranks(&line, shape->length)) &&
+           along_line(job->task, job->quantiles->count, answer_piece, &line);
+}
+
+typedef struct OverAxes {
+    Selection selection;
+    Strides kept, reduced;
+    LineShape line;
+} OverAxes;
+
+static void split_axes(OverAxes *job, const Shape *shape, AxisSet axes) {
+    strides_split(shape, axes, &job->kept, &job->reduced);
+    job->line = straight_line(strides_count(&job->reduced), 1);
+    if (job->reduced.rank == 0)
+        return;
+    int innermost = --job->reduced.rank;
+    job->line.run = job->reduced.sizes[innermost];
+    job->line.stride = (size_t)job->reduced.strides[innermost];
+    job->line.runs = innermost > 0 ? &job->reduced : NULL;
+}
+
+static bool axes_piece(void *context, size_t begin, size_t end) {
+    const OverAxes *job = context;
+    Ranking ranking;
+    Cursor first;
+    cursor_start(&first, &job->kept, begin);
+    bool done = start_ranking(&job->selection, &ranking, job->line.length);
+    for (size_t i = begin; done && i < end; i++, cursor_advance(&first))
+        done = answer_line(&job->selection, &ranking, i, (size_t)first.offset, &job->line);
+    buffer_release(ranking.buffer);
+    return done;
+}
+
+bool quantiles_over_axes(Task *task, const Quantiles *quantiles, const Tensor *input,
+                         AxisSet axes) {
+    if (tensor_count(input) == 0) {
+        int64_t nan;
+        element_from_real(&nan, input->dtype, NAN);
+        return tensor_fill(task, quantiles->output, &nan);
+    }
+    OverAxes job = {selection_of(task, quantiles, input)};
+    split_axes(&job, &input->shape, axes);
+    size_t grain = lines_in_a_piece(job.line.length + quantiles->count, job.line.stride);
+    return parallel_for(task, job.selection.lines, grain, axes_piece, &job);
+}
+
+typedef struct OverSegments {
+    Selection selection;
+    const int64_t *ids;
+    size_t rows, width;
+} OverSegments;
+
+/* The first row from `row` on whose id is at least `id`. It gallops: most segments are short. */
+static size_t find_segment(const OverSegments *job, size_t row, size_t id) {
+    size_t step = 1;
+    for (; row + step <= job->rows && (size_t)job->ids[row + step - 1] < id; step *= 2)
+        row += step;
+    for (step /= 2; step > 0; step /= 2)
+        if (row + step <= job->rows && (size_t)job->ids[row + step - 1] < id)
+            row += step;
+    return row;
+}
+
+static bool segments_piece(void *context, size_t begin, size_t end) {
+    const OverSegments *job = context;
+    Ranking ranking = {0};
+    size_t row = 0, capacity = 0;
+    bool done = true;
+    for (size_t i = begin; done && i < end; i++) {
+        size_t id = i / job->width;
+        row = find_segment(job, row, id);
+        LineShape line = straight_line(find_segment(job, row, id + 1) - row, job->width);
+        if (line.length > capacity) {
+            buffer_release(ranking.buffer);
+            capacity = line.length;
+            done = start_ranking(&job->selection, &ranking, capacity);
+        }
+        if (done && line.length > 0)
+            done =
+                answer_line(&job->selection, &ranking, i, row * job->width + i % job->width, &line);
+    }
+    buffer_release(ranking.buffer);
+    return done;
+}
+
+bool quantiles_of_segments(Task *task, const Quantiles *quantiles, const Tensor *rows,
+                           const Tensor *ids) {
+    const Shape *shape = &quantiles->output->shape;
+    OverSegments job = {selection_of(task, quantiles, rows), ids->data, tensor_count(ids),
+                        shape_product(shape, 1, shape->rank)};
+    size_t usual_length = job.rows / (size_t)shape->dims[0] + 1;
+    return parallel_for(task, job.selection.lines, lines_in_a_piece(usual_length, job.width),
+                        segments_piece, &job);
+}

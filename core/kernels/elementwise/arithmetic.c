@@ -1,0 +1,45 @@
+#include "core/kernels/elementwise/arithmetic.h"
+
+#include <math.h>
+
+/* As fmod, where x is the larger or either is not finite. The C library's may take a step for each
+ * bit between their exponents, which comes to microseconds. This takes one for each 64. */
+static double vast_remainder(double x, double y) {
+    if (!isfinite(x) || !isfinite(y) || y == 0)
+        return fmod(x, y);
+    int x_exponent, y_exponent;
+    uint64_t rest = (uint64_t)(frexp(fabs(x), &x_exponent) * 0x1p53);
+    uint64_t divisor = (uint64_t)(frexp(fabs(y), &y_exponent) * 0x1p53);
+    for (int left = x_exponent - y_exponent; left > 0; left -= 64)
+        rest = (uint64_t)(((uint128_t)rest << (left < 64 ? left : 64)) % divisor);
+    return copysign(ldexp((double)rest, y_exponent - 53), x);
+}
+
+/* These hold the product of two integers of so many bits. */
+typedef uint16_t DoubleBits8;
+typedef uint32_t DoubleBits16;
+typedef uint64_t DoubleBits32;
+typedef uint128_t DoubleBits64;
+
+#define TEMPLATE "core/kernels/elementwise/arithmetic_template.h"
+#include "core/kernels/common/each_number.h"
+
+#define SIGNLESS(type)                                                                             \
+    [ARITHMETIC_ADD] = add_##type, [ARITHMETIC_SUBTRACT] = subtract_##type,                        \
+    [ARITHMETIC_MULTIPLY] = multiply_##type, [ARITHMETIC_SQUARE] = square_##type,                  \
+    [ARITHMETIC_SQUARED_DIFFERENCE] = squared_difference_##type,                                   \
+    [ARITHMETIC_NEGATIVE] = negative_##type
+#define ORDERED(type)                                                                              \
+    [ARITHMETIC_FLOORDIV] = floordiv_##type, [ARITHMETIC_FLOORMOD] = floormod_##type,              \
+    [ARITHMETIC_MAXIMUM] = maximum_##type, [ARITHMETIC_MINIMUM] = minimum_##type,                  \
+    [ARITHMETIC_CLIP] = clip_##type, [ARITHMETIC_ABS] = abs_##type,                                \
+    [ARITHMETIC_SIGN] = sign_##type, [ARITHMETIC_RELU] = relu_##type
+#define INTEGER(type, twin) SIGNLESS(twin), ORDERED(type), [ARITHMETIC_POW] = pow_##type
+#define FLOAT(type)                                                                                \
+    SIGNLESS(type),                                                                                \
+        ORDERED(type), [ARITHMETIC_DIVIDE] = divide_##type, [ARITHMETIC_FLOOR] = floor_##type,     \
+                       [ARITHMETIC_CEIL] = ceil_##type, [ARITHMETIC_ROUND] = rint_##type
+
+const ArithmeticKernels THIS_ISA(arithmetic_kernels) = {{
+    ROWS_OF_NUMBERS(INTEGER, FLOAT),
+}};

@@ -1,0 +1,35 @@
+/* Elementwise arithmetic that is exact, or rounded as IEEE 754 says. */
+#pragma once
+
+#include "core/base/isa.h"
+#include "core/kernels/common/block.h"
+#include "core/tensor/dtype.h"
+
+typedef enum Arithmetic {
+    ARITHMETIC_ADD,
+    ARITHMETIC_SUBTRACT,
+    ARITHMETIC_MULTIPLY,
+    ARITHMETIC_DIVIDE,   /* floats only */
+    ARITHMETIC_FLOORDIV, /* false for an integer divisor of 0 */
+    ARITHMETIC_FLOORMOD, /* likewise */
+    ARITHMETIC_POW,      /* integers only; false for a negative exponent */
+    ARITHMETIC_MAXIMUM,
+    ARITHMETIC_MINIMUM,
+    ARITHMETIC_SQUARED_DIFFERENCE,
+    ARITHMETIC_CLIP,
+    ARITHMETIC_ABS,
+    ARITHMETIC_NEGATIVE,
+    ARITHMETIC_SIGN,
+    ARITHMETIC_SQUARE,
+    ARITHMETIC_RELU,
+    ARITHMETIC_FLOOR, /* floats only, as are the next two */
+    ARITHMETIC_CEIL,
+    ARITHMETIC_ROUND,
+    ARITHMETIC_COUNT
+} Arithmetic;
+
+typedef struct ArithmeticKernels {
+    BlockKernel *of[DTYPE_COUNT][ARITHMETIC_COUNT];
+} ArithmeticKernels;
+
+DECLARE_KERNELS(ArithmeticKernels, arithmetic_kernels)

@@ -1,0 +1,29 @@
+/* The process's one memory budget. It counts bytes and refuses; it allocates nothing. */
+#pragma once
+
+#include "core/runtime/task.h"
+
+/* Set before any task starts. Without a call there is no limit. */
+void budget_set_limit(size_t bytes);
+size_t budget_limit(void);
+size_t budget_used(void);
+
+/* Names who to ask when the budget is short: `reclaim` frees something, or is false. It must not
+ * allocate. Set it while no task runs. */
+void budget_set_reclaimer(bool (*reclaim)(void *context), void *context);
+
+/* Fails with too_large if the task could never hold `bytes` more, however idle the server. */
+bool budget_could_fit(Task *task, size_t bytes);
+
+/* As budget_could_fit, then takes the bytes, or fails with overloaded if others hold them.
+ *
+ * One task at a time may wait a moment for them instead. Any other that runs short meanwhile fails
+ * and frees what it holds, so two that each need most of the budget do not both fail. A guest
+ * of a pool (core/runtime/pool.h) has little to free, and waits for as long as it is one. */
+bool budget_charge(Task *task, size_t bytes);
+
+/* Whether a task is waiting, and so no new work should start. */
+bool budget_is_awaited(void);
+
+/* `task` is the one that was charged, or NULL if it has since disowned the bytes. */
+void budget_refund(Task *task, size_t bytes);

@@ -1,0 +1,76 @@
+/* A task is one request's share of the process: its memory, its threads, its time and its error.
+ *
+ * A function that takes a task and returns false or NULL has recorded why in that task. */
+#pragma once
+
+#include "core/base/error.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+typedef struct Buffer Buffer;
+typedef struct Pool Pool;
+
+typedef struct Task {
+    Pool *pool;         /* helps with parallel_for; NULL keeps the work on the calling thread */
+    double started;     /* by clock_seconds */
+    double timeout;     /* seconds from `started`; 0 for none */
+    atomic_size_t held; /* bytes of the budget */
+    size_t allowance;   /* it may hold this much however full the budget is */
+    bool may_wait;      /* for memory, briefly: it is not on a thread that others need at once */
+    atomic_bool is_abandoned; /* any thread may set it, to stop the work */
+    atomic_bool failed;
+    Error error; /* read it only once no other thread works for the task */
+
+    /* The arena. */
+    char *room;
+    size_t room_size, arena_size;
+    struct Cleanup *cleanups;
+} Task;
+
+void task_start(Task *task, Pool *pool, double timeout);
+
+/* Runs the cleanups, newest first, and frees the arena. */
+void task_finish(Task *task);
+
+/* Records an error unless the task has one, and is false. Any thread may call it. */
+#define task_fail(...) visibly_false(task_record_error(__VA_ARGS__))
+bool task_record_error(Task *task, ErrorCode code, const Place *place, const char *format, ...)
+    PRINTF_LIKE(4);
+
+/* Shows compilers and analysers the result that a variadic function hides from them. */
+static inline bool visibly_false(bool result) {
+    (void)result;
+    return false;
+}
+
+/* For a library that could not allocate. */
+static inline bool fail_out_of_memory(Task *task) {
+    return task_fail(task, ERROR_OVERLOADED, NULL, "the system refused memory");
+}
+
+/* Forgets the error, so that a better explanation can replace it. */
+void task_clear_error(Task *task);
+
+/* False once the task has failed, been abandoned or run out of time. Long loops ask every
+ * millisecond or so, which is also when other jobs get their share of the threads
+ * (core/runtime/pool.h). */
+bool task_continues(Task *task);
+
+/* The arena: memory that lasts until task_finish. One thread at a time may use these. */
+void *task_allocate(Task *task, size_t count, size_t size); /* zeroed */
+void *task_allocate_raw(Task *task, size_t size);
+char *task_copy_string(Task *task, const char *bytes, size_t length);
+
+/* task_allocate_raw for the pieces of a parallel_for, which must all pass the same lock. */
+void *task_allocate_shared(Task *task, size_t size, pthread_mutex_t *lock);
+
+/* Makes room for one more element in an arena array, and returns its new address. */
+void *task_grow(Task *task, void *array, size_t count, size_t *capacity, size_t size);
+
+/* Has task_finish call `cleanup(object)`. On failure it is called at once. */
+bool task_defer(Task *task, void (*cleanup)(void *), void *object);
+
+/* These give the parent itself if the arena fails, which is the task's error from then on. */
+const Place *place_key(Task *task, const Place *parent, const char *key);
+const Place *place_index(Task *task, const Place *parent, size_t index);

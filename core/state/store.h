@@ -1,0 +1,138 @@
+/* What a database must offer: named records, and chunks of bytes, in transactions. What they mean
+ * is core/state's affair, and docs/store.md describes it.
+ *
+ * Every call but `recall` may block, and records its failure in the session's task. */
+#pragma once
+
+#include "core/base/text.h"
+#include "core/runtime/task.h"
+
+/* Stores hold these numbers. */
+typedef enum RecordKind {
+    RECORD_VARIABLE = 1,
+    RECORD_GRAPH = 2,
+    RECORD_RECEIPT = 3, /* its version is the time of its writing */
+    RECORD_COUNTER = 4,
+} RecordKind;
+
+typedef struct Record {
+    RecordKind kind;
+    const char *name;
+    int64_t version; /* 0 if there is no such record */
+    uint64_t token;
+    Text value;
+} Record;
+
+/* A record that a request needs. */
+typedef struct Use {
+    Record *record;
+    bool is_written;
+} Use;
+
+/* One of a variable's arrays: its elements, or a sparse one's offsets. */
+typedef struct Stream {
+    const char *variable;
+    enum { STREAM_ELEMENTS = 0, STREAM_OFFSETS = 1 } part;
+} Stream;
+
+/* The elements of a stream from `start` up to `stop`, in `size` bytes. A chunk never changes. */
+typedef struct Chunk {
+    int64_t id, start, stop;
+    size_t size;
+} Chunk;
+
+typedef struct Store Store;
+
+typedef struct Session {
+    Store *store;
+    Task *task;
+    bool only_deletes; /* so no limit on size may refuse it */
+    uint64_t era;      /* changes whenever the database may have gone back to an earlier state */
+} Session;
+
+/* Told, on any thread, of each variable or graph that a commit has changed. `name` is borrowed, and
+ * NULL if anything may have changed. It must not block. */
+typedef struct Observer {
+    void (*notice)(void *context, RecordKind kind, const char *name);
+    void *context;
+} Observer;
+
+/* What these give lives in the task's arena. */
+struct Store {
+    /* A session sees one snapshot, and its own writes. Only one at a time `writes`. It fails if the
+     * task has stopped. */
+    Session *(*begin)(Store *store, Task *task, bool writes);
+
+    /* Only a store that other processes share has this. It gives a session that writes, whose first
+     * read waits until no other turn conflicts with the uses. They stay locked until it ends, and
+     * if the locks are lost then so is the session. There may be `writers` at once, each on any
+     * thread, and aborting one never blocks. */
+    Session *(*begin_turn)(Store *store, Task *task, const Use *uses, size_t count);
+
+    /* Only a store that no other process writes has this. It is get_records with no session, and
+     * never blocks. That it lacks one of them in memory is false but no error, and may leave
+     * others filled in. */
+    bool (*recall)(Store *store, Task *task, const Use *uses, size_t count);
+
+    /* These end the session. Once `commit` is true, the writes survive a power cut. */
+    bool (*commit)(Session *session);
+    void (*abort)(Session *session);
+
+    /* Fills in a record that has its kind and name. */
+    bool (*get_record)(Session *session, Record *record);
+    bool (*get_records)(Session *session, const Use *uses, size_t count);
+    /* Moves to the record of the same kind with the next name. After the last, the name is NULL. */
+    bool (*next_record)(Session *session, Record *record);
+    /* In order of name. */
+    bool (*list_records)(Session *session, RecordKind kind, bool with_values, Record **records,
+                         size_t *count);
+    bool (*put_record)(Session *session, const Record *record);
+    bool (*drop_record)(Session *session, const Record *record);
+    /* Drops up to `most` whose version is below `before`. */
+    bool (*drop_old_receipts)(Session *session, int64_t before, int most);
+
+    /* Those that overlap the elements from `start` up to `stop`, in order. */
+    bool (*list_chunks)(Session *session, Stream stream, int64_t start, int64_t stop,
+                        Chunk **chunks, size_t *count);
+    bool (*read_chunk)(Session *session, const Chunk *chunk, size_t offset, size_t size,
+                       void *into);
+    bool (*put_chunk)(Session *session, Stream stream, const Chunk *chunk, const void *bytes);
+    /* Drops those that stop after `after`, and no later than `until`. */
+    bool (*drop_chunks)(Session *session, Stream stream, int64_t after, int64_t until);
+
+    void (*close)(Store *store);
+
+    size_t readers, writers;    /* how many threads can use it at once, to read and to write */
+    Observer observer;          /* if it has a `notice` */
+    atomic_size_t stored_bytes; /* of records and chunks, as of the last commit */
+};
+
+static inline void store_notify(const Store *store, RecordKind kind, const char *name) {
+    if (store->observer.notice)
+        store->observer.notice(store->observer.context, kind, name);
+}
+
+static inline bool store_recall(Store *store, Task *task, const Use *uses, size_t count) {
+    return store->recall && store->recall(store, task, uses, count);
+}
+
+static inline bool fail_disk_full(Task *task) {
+    return task_fail(task, ERROR_STORE_FULL, NULL,
+                     "the store's disk is full, and nothing was changed: delete variables or "
+                     "graphs, or make room");
+}
+
+/* A store that is over its limit, if it has one, still takes any write that does not add to it. */
+static inline bool check_store_limit(const Session *session, size_t limit, size_t before,
+                                     size_t after) {
+    return !limit || after <= limit || after <= before || session->only_deletes ||
+           task_fail(
+               session->task, ERROR_STORE_FULL, NULL,
+               "the store would hold %s, and the limit is %s (--max-store): nothing was changed",
+               size_label(after).text, size_label(limit).text);
+}
+
+static inline bool fail_damaged(Task *task, const char *name) {
+    return task_fail(task, ERROR_INTERNAL, NULL,
+                     "what the store holds for \"%s\" is damaged: restore it from a backup", name);
+}

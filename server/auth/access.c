@@ -1,0 +1,146 @@
+#include "server/auth/access.h"
+
+#include "api/names.h"
+#include "api/pipeline/router.h"
+
+#include <arpa/inet.h>
+#include <stdio.h>
+#include <strings.h>
+
+static bool check_host_names(const TextList *names) {
+    for (const Text *name = names->items; name < names->items + names->count; name++) {
+        if (memchr(name->bytes, '/', name->length) || memchr(name->bytes, '*', name->length)) {
+            fprintf(stderr,
+                    "tensord: --allow-host is \"%s\": expected NAME or NAME:PORT, with no scheme, "
+                    "path or wildcard\n",
+                    text_label(*name).text);
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Prints why, unless a server with no key is safe and looks intended. */
+static bool check_may_be_keyless(const Settings *settings, bool is_loopback) {
+    Label reason = {""};
+    if (*settings->empty_key_variable.text)
+        label_append(&reason, "%s is set but empty, which leaves the server with no key",
+                     settings->empty_key_variable.text);
+    else if (!is_loopback)
+        label_append(&reason, "on %s, anyone who can reach this machine could use the server",
+                     settings->host);
+    else if (origins_grant(&settings->cors_origins, "*"))
+        label_append(&reason, "with --cors-origin '*', any web page could use the server");
+    else
+        return true;
+    fprintf(stderr,
+            "tensord: %s. Give it --api-key or --api-key-file, or pass --no-auth if that is what "
+            "you want.\n",
+            reason.text);
+    return false;
+}
+
+bool access_open(Access *access, const Settings *settings, bool is_loopback) {
+    if (!keys_load(&access->keys, settings) || !check_host_names(&settings->allowed_hosts) ||
+        !origins_check(&settings->cors_origins))
+        return false;
+    access->origins = settings->cors_origins;
+    bool is_keyless = access->keys.count == 0;
+    access->allowed_hosts = is_keyless && is_loopback ? &settings->allowed_hosts : NULL;
+    return !is_keyless || settings->no_auth || check_may_be_keyless(settings, is_loopback);
+}
+
+static bool is_loopback_name(Text name) {
+    struct in_addr address;
+    const char *dot = memrchr(name.bytes, '.', name.length), *last = dot ? dot + 1 : name.bytes;
+    Text last_label = {last, (size_t)(name.bytes + name.length - last)};
+    return text_equals_in_any_case(last_label, text_of("localhost")) ||
+           text_equals_in_any_case(name, text_of("[::1]")) ||
+           (name.length < INET_ADDRSTRLEN &&
+            inet_pton(AF_INET, text_label(name).text, &address) == 1 &&
+            ntohl(address.s_addr) >> 24 == IN_LOOPBACKNET);
+}
+
+/* A site can point its own name at 127.0.0.1, and its pages are then of the same origin. */
+static bool is_allowed_host(const TextList *allowed, const char *host) {
+    Text name = {host, *host == '[' ? min_size(strcspn(host, "]") + 1, strlen(host))
+                                    : strcspn(host, ":")};
+    for (size_t i = 0; i < allowed->count; i++)
+        if (text_equals_in_any_case(allowed->items[i], name) ||
+            text_equals_in_any_case(allowed->items[i], text_of(host)))
+            return true;
+    return is_loopback_name(name);
+}
+
+static bool check_key(const Keys *keys, Exchange *exchange) {
+    const char *header = request_header(&exchange->request, "Authorization");
+    bool is_bearer = header && strncasecmp(header, "Bearer ", 7) == 0;
+    Right right = is_bearer ? keys_check(keys, text_trimmed(text_of(header + 7))) : RIGHT_NONE;
+    exchange->is_read_only = right != RIGHT_WRITE;
+    if (right == RIGHT_NONE)
+        return task_fail(&exchange->task, ERROR_UNAUTHORIZED, NULL,
+                         "%s: send a valid one as Authorization: Bearer KEY",
+                         is_bearer ? "that key is not one of this server's"
+                                   : "this server needs a key");
+    /* Whether a POST writes is known only once it is bound. */
+    const char *method = exchange->request.method;
+    return (strcmp(method, "PUT") != 0 && strcmp(method, "DELETE") != 0) ||
+           exchange_may_write(exchange);
+}
+
+/* Addresses end up in histories and in proxies' logs, so a key that writes may not be in one. */
+static bool check_token(const Keys *keys, Exchange *exchange) {
+    Fields query = exchange->request.query;
+    const Field *token = NULL;
+    for (size_t i = 0; i < query.count; i++)
+        if (name_is(text_of(query.items[i].name), "access_token"))
+            token = &query.items[i];
+    exchange->is_read_only = true;
+    if (!token)
+        return task_fail(&exchange->task, ERROR_UNAUTHORIZED, NULL,
+                         "this server needs a key: send a valid one as Authorization: Bearer KEY, "
+                         "or a read key as ?access_token=KEY");
+    Right right = strlen(token->value.bytes) == token->value.length ? keys_check(keys, token->value)
+                                                                    : RIGHT_NONE;
+    if (right == RIGHT_NONE)
+        return task_fail(&exchange->task, ERROR_UNAUTHORIZED, NULL,
+                         "access_token is not one of this server's keys: expected a read key, "
+                         "percent-encoded");
+    return right == RIGHT_READ ||
+           task_fail(&exchange->task, ERROR_FORBIDDEN, NULL,
+                     "access_token is a key that can write, and a URL is no place for one: give a "
+                     "read key (--read-key), or send this one as Authorization: Bearer KEY");
+}
+
+static bool has_body(const Request *request) {
+    const char *length = request_header(request, "Content-Length");
+    return (length && strcmp(length, "0") != 0) || request_header(request, "Transfer-Encoding");
+}
+
+bool access_check(const Access *access, Exchange *exchange) {
+    const Request *request = &exchange->request;
+    Guard guard = request_guard(request);
+    if ((guard == GUARD_KEYLESS || guard == GUARD_NONE) && has_body(request))
+        guard = GUARD_KEY; /* or a stranger's body could take memory */
+    else if (is_preflight(request) && !has_body(request))
+        guard = GUARD_KEYLESS;
+    if (guard == GUARD_NONE)
+        return true;
+    const char *host = request_header(request, "Host"), *origin = request_header(request, "Origin");
+    if (access->allowed_hosts && host && !is_allowed_host(access->allowed_hosts, host))
+        return task_fail(
+            &exchange->task, ERROR_FORBIDDEN, NULL,
+            "Host is %s: a server with no key expects localhost or a loopback address. "
+            "Behind a proxy, name it with --allow-host",
+            text_label(text_of(host)).text);
+    if (origin && !is_same_origin(origin, host) && !origins_grant(&access->origins, origin))
+        return task_fail(&exchange->task, ERROR_FORBIDDEN, NULL,
+                         "Origin is %s: a web page may call only the host that it came from, "
+                         "unless the server lists its origin in --cors-origin",
+                         text_label(text_of(origin)).text);
+    if (access->keys.count == 0 || guard == GUARD_KEYLESS)
+        return true;
+    return guard == GUARD_KEY_OR_TOKEN && !request_header(request, "Authorization")
+               ? check_token(&access->keys, exchange)
+               : check_key(&access->keys, exchange);
+}

@@ -1,0 +1,91 @@
+#include "server/auth/keys.h"
+
+#include "server/config/text_file.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* A comma or a quote would mean that a list, or a string, had been taken for one key. */
+static bool is_well_formed(Text key) {
+    for (const char *c = key.bytes; c < key.bytes + key.length; c++)
+        if (*c <= ' ' || *c > '~' || *c == ',' || *c == '"')
+            return false;
+    return key.length <= LONGEST_KEY;
+}
+
+/* It is the setting's `number`th `unit`: a line, or an item of a list. */
+static bool add_key(Keys *keys, Text key, Right right, const char *setting, const char *unit,
+                    size_t number) {
+    if (keys->count == MOST_KEYS) {
+        fprintf(stderr, "tensord: --%s: expected at most %d keys in all\n", setting, MOST_KEYS);
+        return false;
+    }
+    if (!is_well_formed(key)) {
+        fprintf(stderr,
+                "tensord: --%s, %s %zu: expected one key of up to %d ASCII characters, with no "
+                "space, comma or double quote\n",
+                setting, unit, number, LONGEST_KEY);
+        return false;
+    }
+    Key *added = &keys->items[keys->count++];
+    *added = (Key){.right = right};
+    memcpy(added->padded, key.bytes, key.length);
+    return true;
+}
+
+static Text take_line(const char **rest) {
+    Text line = {*rest, strcspn(*rest, "\r\n")};
+    *rest += line.length;
+    *rest += **rest == '\r';
+    *rest += **rest == '\n';
+    return line;
+}
+
+/* One key a line. Blank lines and those that start with # are passed over. */
+static bool add_file(Keys *keys, const char *path, Right right, const char *setting) {
+    char *text = text_file_read(path, setting);
+    const char *rest = text;
+    size_t before = keys->count;
+    bool done = text != NULL;
+    for (size_t line = 1; done && *rest; line++) {
+        Text key = text_trimmed(take_line(&rest));
+        done = key.length == 0 || key.bytes[0] == '#' ||
+               add_key(keys, key, right, setting, "line", line);
+    }
+    free(text);
+    if (done && keys->count == before) /* which would otherwise leave the server open */
+        fprintf(stderr, "tensord: %s holds no key: expected one a line (--%s)\n", path, setting);
+    return done && keys->count > before;
+}
+
+static bool add_all(Keys *keys, const TextList *list, Right right, const char *setting) {
+    for (size_t i = 0; i < list->count; i++)
+        if (!add_key(keys, list->items[i], right, setting, "item", i + 1))
+            return false;
+    return true;
+}
+
+bool keys_load(Keys *keys, const Settings *settings) {
+    keys->count = 0;
+    return add_all(keys, &settings->api_keys, RIGHT_WRITE, "api-key") &&
+           add_all(keys, &settings->read_keys, RIGHT_READ, "read-key") &&
+           (!settings->api_key_file ||
+            add_file(keys, settings->api_key_file, RIGHT_WRITE, "api-key-file")) &&
+           (!settings->read_key_file ||
+            add_file(keys, settings->read_key_file, RIGHT_READ, "read-key-file"));
+}
+
+Right keys_check(const Keys *keys, Text offered) {
+    char padded[LONGEST_KEY + 1] = {0};
+    memcpy(padded, offered.bytes, min_size(offered.length, sizeof padded));
+    unsigned rights = 0;
+    for (const Key *key = keys->items; key < keys->items + keys->count; key++) {
+        unsigned char difference = 0;
+        for (size_t i = 0; i < sizeof padded; i++)
+            difference |= (unsigned char)(padded[i] ^ key->padded[i]);
+        volatile unsigned char whole = difference; /* so that the compiler cannot stop early */
+        rights |= (unsigned)(whole == 0) << key->right;
+    }
+    /* A key that is listed as both gets the lesser. */
+    return rights & 1U << RIGHT_READ ? RIGHT_READ : rights ? RIGHT_WRITE : RIGHT_NONE;
+}

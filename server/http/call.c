@@ -1,0 +1,279 @@
+/* A call belongs to its I/O thread, except while its connection is suspended: then it belongs to
+ * the admission queue or to a pool, until `come_back`. */
+#include "server/http/call.h"
+
+#include "core/base/clock.h"
+#include "server/http/connection.h"
+#include "server/http/cors.h"
+#include "server/http/reply.h"
+#include "server/http/request_head.h"
+#include "server/http/server.h"
+#include "server/http/upload.h"
+#include "server/http/watcher.h"
+#include "server/telemetry/log.h"
+#include "server/telemetry/metrics.h"
+
+#include <stdlib.h>
+
+typedef enum Stage {
+    STAGE_HEADERS, /* only the request line has come, and there is no exchange yet */
+    STAGE_ADMITTED,
+    STAGE_UPLOADING,
+    STAGE_UPLOADED, /* and admitted again, if it had to be */
+    STAGE_ANSWERED,
+} Stage;
+
+typedef struct HttpCall {
+    Server *server;
+    struct MHD_Connection *connection;
+    Peer *peer;
+    _Atomic(Stage) stage; /* setting it also hands the call back to the I/O thread */
+    bool was_sent_directly;
+    RequestLine line;
+    Upload upload;
+    RopeReader unsent;
+    Watcher watcher;
+    Ticket ticket;
+    Job job;
+    Outcome outcome;
+    Exchange exchange;
+} HttpCall;
+
+#define CALL_OF(pointer, member) ((HttpCall *)((char *)(pointer)-offsetof(HttpCall, member)))
+
+/* False if the server is stopping, and the connection should be dropped. */
+static bool go_away(HttpCall *call) {
+    Server *server = call->server;
+    server->away++;
+    if (server->is_stopping) {
+        server->away--;
+        return false;
+    }
+    peer_set(call->peer, PHASE_WORK, &call->exchange.task, 0);
+    MHD_suspend_connection(call->connection); /* before any other thread can resume it */
+    return true;
+}
+
+static void come_back(HttpCall *call, Stage stage) {
+    Server *server = call->server;
+    struct MHD_Connection *connection = call->connection;
+    call->stage = stage;
+    MHD_resume_connection(connection); /* after which the call may be gone */
+    server->away--;
+}
+
+static void move_to_lane(Exchange *exchange) {
+    HttpCall *call = CALL_OF(exchange, exchange);
+    exchange->task.may_wait = exchange->lane == LANE_COMPUTE;
+    pool_submit(call->server->pools[exchange->lane], &call->job);
+}
+
+static void run_on_pool(Job *job) {
+    HttpCall *call = CALL_OF(job, job);
+    Lane next = exchange_advance(&call->exchange, call->exchange.lane);
+    if (next == LANE_DONE)
+        come_back(call, STAGE_ANSWERED);
+    else if (next != LANE_PARKED)
+        move_to_lane(&call->exchange);
+}
+
+/* Takes over the body, which may be NULL. */
+static enum MHD_Result send_response(HttpCall *call, struct MHD_Response *body, bool closes) {
+    Server *server = call->server;
+    Exchange *exchange = &call->exchange;
+    if (!body)
+        return MHD_NO;
+    bool is_direct = request_head_is_too_large(&exchange->task);
+    closes |= is_direct || server->service.is_draining;
+    bool is_sent = reply_add_headers(body, &exchange->response, call->outcome.id, closes) &&
+                   cors_add_headers(&server->access, &exchange->request, body) &&
+                   (is_direct ? reply_directly(call->connection, exchange, body)
+                              : reply_queue(call->connection, exchange->response.status, body));
+    MHD_destroy_response(body);
+    if ((call->was_sent_directly = is_sent && is_direct))
+        linger_add(&server->linger, connection_socket(call->connection));
+    return is_sent && !is_direct ? MHD_YES : MHD_NO;
+}
+
+static enum MHD_Result reply(HttpCall *call, bool closes) {
+    const Exchange *exchange = &call->exchange;
+    Server *server = call->server;
+    if (exchange->task.error.code == ERROR_ABANDONED)
+        return MHD_NO;
+    if (exchange->task.error.code == ERROR_OVERLOADED && !server->service.is_draining)
+        server->was_overloaded = true;
+    size_t length = call->outcome.bytes_out = rope_length(&exchange->response.body);
+    admission_settle(&server->admission, &call->ticket, length);
+    peer_set(call->peer, PHASE_TRANSFER, NULL, length);
+    return send_response(call, reply_wrap_body(&call->unsent, &exchange->response.body), closes);
+}
+
+static enum MHD_Result reply_with_events(HttpCall *call) {
+    Exchange *exchange = &call->exchange;
+    call->watcher = (Watcher){call->connection, call->peer, &exchange->task};
+    if (!watcher_open(&call->watcher, &call->server->hub, exchange->response.watched)) {
+        exchange_advance(exchange, LANE_ANY);
+        return reply(call, true);
+    }
+    peer_set(call->peer, PHASE_STREAM, &exchange->task, 1); /* the headers */
+    enum MHD_Result result = send_response(call, watcher_body(&call->watcher), false);
+    exchange_finish(exchange); /* so that an open stream holds none of the budget */
+    return result;
+}
+
+static enum MHD_Result reply_in_kind(HttpCall *call) {
+    return call->exchange.response.watched ? reply_with_events(call) : reply(call, false);
+}
+
+static enum MHD_Result answer(HttpCall *call) {
+    if (exchange_advance(&call->exchange, LANE_ANY) == LANE_DONE)
+        return reply_in_kind(call);
+    if (!go_away(call))
+        return MHD_NO;
+    move_to_lane(&call->exchange);
+    return MHD_YES;
+}
+
+static enum MHD_Result begin_upload(HttpCall *call) {
+    Exchange *exchange = &call->exchange;
+    if (exchange->task.failed && (exchange->task.is_abandoned ||
+                                  !upload_can_be_dropped(&call->upload, &exchange->request))) {
+        exchange_advance(exchange, LANE_ANY);
+        return reply(call, true);
+    }
+    call->stage = STAGE_UPLOADING;
+    peer_set(call->peer, PHASE_TRANSFER, &exchange->task, call->ticket.held);
+    return MHD_YES;
+}
+
+static void leave_queue(Ticket *ticket) {
+    come_back(CALL_OF(ticket, ticket), ticket->is_uploaded ? STAGE_UPLOADED : STAGE_ADMITTED);
+}
+
+static enum MHD_Result wait_in_queue(HttpCall *call) {
+    if (!go_away(call))
+        return MHD_NO;
+    admission_wait(&call->server->admission, &call->ticket);
+    return MHD_YES;
+}
+
+static enum MHD_Result take_piece(HttpCall *call, Text piece) {
+    admission_receive(&call->server->admission, &call->ticket,
+                      call->upload.received + piece.length);
+    bool goes_on = upload_take(&call->upload, &call->exchange, piece);
+    if (call->exchange.task.failed) /* so the body has been freed */
+        admission_settle(&call->server->admission, &call->ticket, 0);
+    upload_batch(&call->upload, call->connection);
+    return goes_on ? MHD_YES : MHD_NO;
+}
+
+static enum MHD_Result end_upload(HttpCall *call) {
+    Task *task = &call->exchange.task;
+    task->started = clock_seconds();
+    task->timeout = call->server->settings->timeout;
+    if (call->upload.declared == 0)
+        request_head_check_size(task, call->connection);
+    return admission_try_work(&call->server->admission, &call->ticket) ? answer(call)
+                                                                       : wait_in_queue(call);
+}
+
+static bool is_peer_near(Exchange *exchange) {
+    return connection_is_near(CALL_OF(exchange, exchange)->connection);
+}
+
+static void open_exchange(HttpCall *call, const char *method, const char *path) {
+    Exchange *exchange = &call->exchange;
+    call->stage = STAGE_ADMITTED;
+    call->server->requests++;
+    server_start_exchange(call->server, exchange);
+    exchange->resume = move_to_lane;
+    exchange->is_peer_near = is_peer_near;
+    exchange->request = (Request){.method = method, .path = path};
+    request_head_read(&exchange->task, call->connection, call->line, &exchange->request);
+    outcome_open(&call->outcome, exchange, connection_address(call->connection));
+}
+
+static enum MHD_Result admit(HttpCall *call) {
+    Server *server = call->server;
+    Exchange *exchange = &call->exchange;
+    bool is_welcome = upload_open(&call->upload, exchange, server->settings->max_body) &&
+                      access_check(&server->access, exchange) &&
+                      upload_check_length(&call->upload, &exchange->task);
+    if (is_preflight(&exchange->request))
+        exchange_then(exchange, LANE_ANY, cors_answer_preflight);
+    call->ticket = (Ticket){exchange, call->upload.declared, leave_queue};
+    return !is_welcome || admission_try(&server->admission, &call->ticket) ? begin_upload(call)
+                                                                           : wait_in_queue(call);
+}
+
+void *call_begin(void *context, const char *target, struct MHD_Connection *connection) {
+    RequestLine line = request_head_begin(connection, target);
+    Peer *peer =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    HttpCall *call = peer ? calloc(1, sizeof *call) : NULL;
+    if (!call)
+        return NULL;
+    call->server = context;
+    call->connection = connection;
+    call->peer = peer;
+    call->line = line;
+    call->job.run = run_on_pool;
+    return call;
+}
+
+enum MHD_Result call_handle(void *context, struct MHD_Connection *connection, const char *path,
+                            const char *method, const char *version, const char *upload,
+                            size_t *upload_size, void **state) {
+    (void)context;
+    (void)connection;
+    (void)version;
+    HttpCall *call = *state;
+    if (!call)
+        return MHD_NO;
+    Text piece = {upload, *upload_size};
+    switch (atomic_load(&call->stage)) {
+    case STAGE_HEADERS:
+        open_exchange(call, method, path);
+        return admit(call);
+    case STAGE_ADMITTED: /* the same call, made again after a wait */
+        return begin_upload(call);
+    case STAGE_UPLOADING:
+        *upload_size = 0;
+        return piece.length > 0 ? take_piece(call, piece) : end_upload(call);
+    case STAGE_UPLOADED:
+        return answer(call);
+    case STAGE_ANSWERED:
+        break;
+    }
+    return reply_in_kind(call);
+}
+
+static void close_exchange(HttpCall *call, bool was_sent) {
+    Server *server = call->server;
+    peer_set(call->peer, PHASE_IDLE, NULL, 0);
+    call->outcome.bytes_in = call->upload.received;
+    bool is_stream = call->watcher.topic != NULL; /* whose usual end is that its client leaves */
+    if (is_stream) {
+        watcher_close(&call->watcher);
+        call->outcome.bytes_out = call->watcher.sent;
+    }
+    outcome_close(&call->outcome, &call->exchange, was_sent || is_stream);
+    metrics_count(&call->outcome);
+    log_request(&call->outcome);
+    if (!is_stream)
+        exchange_finish(&call->exchange);
+    admission_settle(&server->admission, &call->ticket, 0);
+    server->requests--;
+}
+
+void call_complete(void *context, struct MHD_Connection *connection, void **state,
+                   enum MHD_RequestTerminationCode reason) {
+    (void)context;
+    (void)connection;
+    HttpCall *call = *state;
+    if (call && call->stage != STAGE_HEADERS)
+        close_exchange(call,
+                       reason == MHD_REQUEST_TERMINATED_COMPLETED_OK || call->was_sent_directly);
+    free(call);
+    *state = NULL;
+}

@@ -1,0 +1,12 @@
+/* What a browser must be told before it lets another origin's page call. origins.h says who may. */
+#pragma once
+
+#include "server/auth/access.h"
+
+#include <microhttpd.h>
+
+/* The only step of a preflight. */
+Step cors_answer_preflight;
+
+/* Adds what any answer to that request needs. False if memory is refused. */
+bool cors_add_headers(const Access *access, const Request *request, struct MHD_Response *response);

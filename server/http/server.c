@@ -1,0 +1,219 @@
+#include "server/http/server.h"
+
+#include "core/base/clock.h"
+#include "core/runtime/budget.h"
+#include "core/runtime/pages.h"
+#include "server/config/text_file.h"
+#include "server/http/call.h"
+#include "server/http/connection.h"
+#include "server/http/request_head.h"
+#include "server/store/open.h"
+#include "server/telemetry/log.h"
+#include "server/telemetry/metrics.h"
+#include "server/web/files.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum {
+    OWN_FILES = 64,          /* the store's, the I/O threads' and so on */
+    MAX_GUESTS = 128,        /* requests that share the compute threads, beyond one for each */
+    IDLE_PAGE_SECONDS = 10,  /* for which freed memory is kept for reuse */
+    OVERLOADED_SECONDS = 10, /* for which memory counts as short after a request has lacked it */
+};
+
+static bool print_metrics(Service *service, Task *task, Rope *rope) {
+    Server *server = (Server *)service;
+    Pool **pools = server->pools;
+    const struct {
+        const char *name, *help;
+        size_t value;
+    } values[] = {
+        {"requests_in_flight", "Requests begun and not yet ended", server->requests},
+        {"admission_queue_length", "Requests waiting for memory", server->admission.waiting},
+        {"compute_queue_length", "Requests waiting for a compute thread",
+         pool_queued(pools[LANE_COMPUTE])},
+        {"store_queue_length", "Requests waiting for a store thread",
+         pool_queued(pools[LANE_STORE_READ]) + pool_queued(pools[LANE_STORE_WRITE])},
+        {"compute_threads", "The setting threads", server->settings->threads},
+        {"memory_used_bytes", "Bodies, tensors, answers and cached variables", budget_used()},
+        {"memory_limit_bytes", "The setting max-memory", budget_limit()},
+        {"store_bytes", "Variables, graphs and receipts", server->storage.store->stored_bytes},
+        {"store_limit_bytes", "The setting max-store, or 0", server->settings->max_store},
+        {"connections", "Open connections", server->watchdog.count},
+        {"connections_limit", "The setting max-connections", server->settings->max_connections},
+        {"connections_refused_total", "Connections closed at once, for that limit",
+         server->refused_connections},
+        {"slow_clients_total", "Connections closed for moving too slowly",
+         server->watchdog.slow_clients},
+        {"watchers", "Open watch streams", server->hub.watcher_count},
+        {"watch_computations", "Distinct graphs and feeds being watched", server->hub.topic_count},
+        {"watch_runs_total", "Runs of watched graphs", server->hub.runs},
+        {"watch_event_bytes", "Events kept or being sent", server->hub.event_bytes},
+        {"log_dropped_lines_total", "Lines lost because the log was not read", log_dropped_lines()},
+    };
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        if (!metrics_print_value(task, rope, values[i].name, values[i].help, values[i].value))
+            return false;
+    return metrics_print_routes(task, rope);
+}
+
+static void note_connection(void *context, struct MHD_Connection *connection, void **peer,
+                            enum MHD_ConnectionNotificationCode event) {
+    Server *server = context;
+    int socket = connection_socket(connection);
+    if (event == MHD_CONNECTION_NOTIFY_STARTED) {
+        *peer = peer_open(&server->watchdog, socket);
+        return;
+    }
+    if (*peer && peer_is_still_sending(*peer))
+        linger_add(&server->linger, socket);
+    if (*peer)
+        peer_close(&server->watchdog, *peer);
+}
+
+static struct MHD_Daemon *start_daemon(Server *server) {
+    struct MHD_OptionItem tls[] = {
+        {MHD_OPTION_HTTPS_MEM_CERT, 0, server->certificate},
+        {MHD_OPTION_HTTPS_MEM_KEY, 0, server->private_key},
+        {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2"},
+        {MHD_OPTION_END},
+    };
+    unsigned flags = MHD_USE_EPOLL_INTERNAL_THREAD | MHD_USE_NO_LISTEN_SOCKET |
+                     MHD_ALLOW_SUSPEND_RESUME | MHD_USE_TURBO |
+                     (server->certificate ? MHD_USE_TLS : 0);
+    /* The watchdog keeps the limits on time, and server_accept the one on connections. */
+    return MHD_start_daemon(
+        flags, 0, NULL, NULL, call_handle, server, MHD_OPTION_URI_LOG_CALLBACK, call_begin, server,
+        MHD_OPTION_UNESCAPE_CALLBACK, request_head_keep_escapes, NULL, MHD_OPTION_NOTIFY_COMPLETED,
+        call_complete, server, MHD_OPTION_NOTIFY_CONNECTION, note_connection, server,
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)server->settings->max_connections + OWN_FILES,
+        MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY, MHD_OPTION_THREAD_STACK_SIZE,
+        POOL_STACK_SIZE, MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1, MHD_OPTION_ARRAY,
+        server->certificate ? tls : tls + COUNT_OF(tls) - 1, MHD_OPTION_END);
+}
+
+static bool read_tls_files(Server *server, const Settings *settings) {
+    if (!settings->tls_cert != !settings->tls_key) {
+        fputs("tensord: TLS needs both --tls-cert and --tls-key\n", stderr);
+        return false;
+    }
+    return !settings->tls_cert ||
+           ((server->certificate = text_file_read(settings->tls_cert, "tls-cert")) &&
+            (server->private_key = text_file_read(settings->tls_key, "tls-key")));
+}
+
+static bool start_threads(Server *server) {
+    const Settings *settings = server->settings;
+    Pool **pools = server->pools;
+    size_t wanted = min_size(settings->threads, MOST_IO_THREADS);
+    bool has_pools = log_start(settings->log_level) &&
+                     (pools[LANE_COMPUTE] = pool_create(settings->threads)) &&
+                     (pools[LANE_STORE_READ] = pool_create(server->storage.store->readers)) &&
+                     (pools[LANE_STORE_WRITE] = pool_create(server->storage.store->writers));
+    if (has_pools)
+        pool_allow_guests(pools[LANE_COMPUTE], MAX_GUESTS);
+    while (has_pools && server->daemon_count < wanted &&
+           (server->daemons[server->daemon_count] = start_daemon(server)))
+        server->daemon_count++;
+    if (server->daemon_count == wanted)
+        return true;
+    if (has_pools && server->certificate)
+        fprintf(stderr,
+                "tensord: cannot serve TLS: expected a PEM certificate in %s, and its unencrypted "
+                "key in %s\n",
+                settings->tls_cert, settings->tls_key);
+    else
+        fputs("tensord: the system refused to start its threads (--threads)\n", stderr);
+    return false;
+}
+
+bool server_start(Server *server, const Settings *settings) {
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    server->settings = settings;
+    server->service.print_metrics = print_metrics;
+    server->service.max_body = settings->max_body;
+    server->service.compression = settings->compression;
+    server->service.web_files = web_files;
+    StoreOptions store = {settings->store,
+                          settings->max_store,
+                          settings->store_connections,
+                          {hub_notice, &server->hub}};
+    hub_start(&server->hub, server);
+    admission_start(&server->admission);
+    server->linger = (Linger){PTHREAD_MUTEX_INITIALIZER};
+    watchdog_start(&server->watchdog, settings->min_rate, settings->timeout);
+    return read_tls_files(server, settings) && storage_open(&server->storage, store_open(&store)) &&
+           start_threads(server);
+}
+
+void server_start_exchange(Server *server, Exchange *exchange) {
+    exchange_start(exchange, server->pools[LANE_COMPUTE]);
+    exchange->task.allowance = ALLOWANCE;
+    exchange->service = &server->service;
+    exchange->storage = &server->storage;
+}
+
+void server_accept(Server *server, int listening) {
+    for (int i = 0; i < 16; i++) { /* and then the caller looks at the time */
+        struct sockaddr_storage peer;
+        socklen_t length = sizeof peer;
+        int socket =
+            accept4(listening, (struct sockaddr *)&peer, &length, SOCK_NONBLOCK | SOCK_CLOEXEC);
+        if (socket < 0) {
+            if (errno == EMFILE || errno == ENFILE) { /* the connection stays queued: do not spin */
+                watchdog_evict(&server->watchdog);
+                usleep(2000);
+            }
+            return;
+        }
+        if (server->watchdog.count >= server->settings->max_connections &&
+            !watchdog_evict(&server->watchdog)) {
+            close(socket);
+            server->refused_connections++;
+            continue;
+        }
+        /* In turn: left to race for connections, one thread can win them all. */
+        struct MHD_Daemon *daemon = server->daemons[server->next_daemon++ % server->daemon_count];
+        MHD_add_connection(daemon, socket, (struct sockaddr *)&peer, length);
+    }
+}
+
+void server_tick(Server *server, Pressure pressure) {
+    double now = clock_seconds();
+    if (atomic_exchange(&server->was_overloaded, false) || server->admission.is_short)
+        server->overloaded_at = now;
+    if (pressure.is_stopping)
+        hub_close(&server->hub);
+    else
+        hub_tick(&server->hub);
+    pressure.wants_memory =
+        hub_is_hoarding(&server->hub) ||
+        (server->overloaded_at > 0 && now - server->overloaded_at < OVERLOADED_SECONDS);
+    watchdog_patrol(&server->watchdog, pressure);
+    linger_drain(&server->linger, now);
+    admission_tick(&server->admission);
+    pages_trim(0, now - IDLE_PAGE_SECONDS);
+}
+
+void server_stop(Server *server) {
+    hub_close(&server->hub);
+    /* libmicrohttpd aborts if it is stopped while a connection is suspended. */
+    for (server->is_stopping = true; server->away > 0; usleep(5000))
+        server_tick(server, (Pressure){.is_out_of_time = true});
+    for (size_t i = 0; i < server->daemon_count; i++)
+        MHD_stop_daemon(server->daemons[i]);
+    linger_drain(&server->linger, INFINITY);
+    for (Lane lane = LANE_COMPUTE; lane < LANE_COUNT; lane++)
+        pool_destroy(server->pools[lane]);
+    storage_close(&server->storage);
+    log_stop();
+    free(server->certificate);
+    free(server->private_key);
+}

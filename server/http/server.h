@@ -1,0 +1,59 @@
+/* libmicrohttpd's I/O threads, the pools that take long and blocking work off them, and the guards
+ * around both. The main thread accepts connections and keeps the time. */
+#pragma once
+
+#include "core/runtime/pool.h"
+#include "core/state/transaction.h"
+#include "server/auth/access.h"
+#include "server/http/admission.h"
+#include "server/http/linger.h"
+#include "server/http/watchdog.h"
+#include "server/watch/hub.h"
+
+#include <microhttpd.h>
+
+enum { MOST_IO_THREADS = 8 };
+
+/* What a request may take however full the budget is, so that probes and small calls always work.
+ */
+#define ALLOWANCE (48 * KIB)
+
+typedef struct Server {
+    Service service; /* first, so that a Service * is a Server * */
+    const Settings *settings;
+    Access access;
+    Storage storage;
+    Admission admission;
+    Watchdog watchdog;
+    Linger linger;
+    Hub hub;
+    Pool *pools[LANE_COUNT]; /* for the lanes that have threads of their own */
+
+    struct MHD_Daemon *daemons[MOST_IO_THREADS]; /* each is one I/O thread */
+    size_t daemon_count, next_daemon;
+    char *certificate, *private_key;
+
+    atomic_size_t requests; /* from their headers until their last byte is sent */
+    atomic_size_t away;     /* suspended connections, and runs of watched graphs */
+    atomic_size_t refused_connections;
+    atomic_bool was_overloaded; /* since the last tick */
+    atomic_bool is_stopping;
+    double overloaded_at;
+} Server;
+
+/* The server is all zeros but for its open `access`. Prints why, if it fails. Call server_stop
+ * either way. */
+bool server_start(Server *server, const Settings *settings);
+
+/* As exchange_start, with the server's threads and store. */
+void server_start_exchange(Server *server, Exchange *exchange);
+
+/* Takes the connections that wait on a listening socket. */
+void server_accept(Server *server, int listening);
+
+/* Call it every SERVER_TICK seconds. */
+void server_tick(Server *server, Pressure pressure);
+#define SERVER_TICK 0.1
+
+/* Closes every connection, whatever it is doing. */
+void server_stop(Server *server);
