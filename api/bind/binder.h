@@ -1,7 +1,7 @@
 /* Binding turns the parts of a document into the nodes of a graph. It decodes no tensor. */
 #pragma once
 
-#include "api/codec/json/part.h"
+#include "api/codec/json/value.h"
 #include "api/pipeline/exchange.h"
 #include "core/state/transaction.h"
 

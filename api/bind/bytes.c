@@ -1,5 +1,5 @@
 #include "api/bind/binder.h"
-#include "api/bind/parts.h"
+#include "api/bind/values.h"
 #include "api/codec/common/base64.h"
 
 typedef struct Bytes {

@@ -1,6 +1,6 @@
 /* Matching what a client sent to an op's descriptor. */
 #include "api/bind/binder.h"
-#include "api/bind/parts.h"
+#include "api/bind/values.h"
 #include "api/codec/json/decode.h"
 #include "api/codec/json/document.h"
 #include "api/names.h"

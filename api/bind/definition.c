@@ -1,6 +1,6 @@
 #include "api/bind/definition.h"
 
-#include "api/bind/parts.h"
+#include "api/bind/values.h"
 #include "api/names.h"
 #include "core/ops/placeholder.h"
 

@@ -1,5 +1,5 @@
 #include "api/bind/definition.h"
-#include "api/bind/parts.h"
+#include "api/bind/values.h"
 #include "api/names.h"
 #include "core/ops/placeholder.h"
 #include "core/runtime/budget.h"

@@ -1,6 +1,6 @@
 /* An object's form is told by one key. The rest must belong to that form. */
 #include "api/bind/binder.h"
-#include "api/bind/parts.h"
+#include "api/bind/values.h"
 #include "api/codec/json/document.h"
 #include "api/names.h"
 

@@ -1,6 +1,6 @@
 #include "core/drivers/sparse/sparse.h"
 #include "api/bind/binder.h"
-#include "api/bind/parts.h"
+#include "api/bind/values.h"
 #include "core/drivers/common/convert.h"
 
 typedef struct SparseForm {

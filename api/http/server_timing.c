@@ -1,6 +1,6 @@
 #include "api/http/server_timing.h"
 
-#include "api/codec/number/number_out.h"
+#include "api/codec/number/print.h"
 
 #define HEADER "Server-Timing"
 

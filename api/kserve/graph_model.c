@@ -1,5 +1,5 @@
 /* A stored graph as a model: inputs and parameters feed it, and outputs name its nodes. */
-#include "api/bind/parts.h"
+#include "api/bind/values.h"
 #include "api/kserve/inference.h"
 #include "api/kserve/protocol.h"
 #include "api/pipeline/stored_graph.h"

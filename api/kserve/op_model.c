@@ -1,5 +1,5 @@
 /* An op as a model: its arguments come as inputs or as parameters. */
-#include "api/bind/parts.h"
+#include "api/bind/values.h"
 #include "api/codec/json/document.h"
 #include "api/kserve/inference.h"
 #include "api/kserve/protocol.h"

@@ -1,5 +1,5 @@
 /* A request's parameters. Clients send only scalars there, so a string may stand for more. */
-#include "api/bind/parts.h"
+#include "api/bind/values.h"
 #include "api/codec/json/document.h"
 #include "api/kserve/inference.h"
 #include "api/names.h"

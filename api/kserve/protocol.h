@@ -3,7 +3,7 @@
 #pragma once
 
 #include "api/codec/common/rope.h"
-#include "api/codec/json/part.h"
+#include "api/codec/json/value.h"
 #include "core/graph/graph.h"
 
 /* The length of the JSON that starts a body, when binary tensors follow it. */

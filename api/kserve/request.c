@@ -1,5 +1,5 @@
 /* Reading an inference request, whatever its model. */
-#include "api/bind/parts.h"
+#include "api/bind/values.h"
 #include "api/codec/json/decode.h"
 #include "api/codec/json/document.h"
 #include "api/kserve/binary.h"

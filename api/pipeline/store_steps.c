@@ -1,7 +1,7 @@
 #include "api/pipeline/store_steps.h"
 
 #include "api/http/conditions.h"
-#include "api/http/receipts.h"
+#include "api/pipeline/idempotency.h"
 #include "api/pipeline/computation.h"
 #include "core/base/clock.h"
 #include "core/runtime/pool.h"

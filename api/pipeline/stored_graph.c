@@ -1,6 +1,6 @@
 #include "api/pipeline/stored_graph.h"
 
-#include "api/bind/parts.h"
+#include "api/bind/values.h"
 #include "api/codec/json/document.h"
 #include "api/pipeline/store_steps.h"
 

@@ -1,5 +1,5 @@
 /* Running a graph, whether it comes with the request or is stored. */
-#include "api/bind/parts.h"
+#include "api/bind/values.h"
 #include "api/names.h"
 #include "api/pipeline/stored_graph.h"
 #include "api/routes/routes.h"

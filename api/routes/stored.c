@@ -1,6 +1,6 @@
 #include "api/routes/stored.h"
 
-#include "api/bind/parts.h"
+#include "api/bind/values.h"
 #include "api/pipeline/answer.h"
 #include "api/pipeline/store_steps.h"
 #include "api/routes/uploads.h"

@@ -1,4 +1,4 @@
-#include "api/bind/parts.h"
+#include "api/bind/values.h"
 #include "api/names.h"
 #include "api/routes/routes.h"
 #include "api/routes/stored.h"

@@ -3,7 +3,7 @@
 
 #include "core/state/store.h"
 #include "server/store/sqlite.h"
-#include "server/store/sqlite_recent.h"
+#include "server/store/sqlite_record_cache.h"
 
 #include <pthread.h>
 #include <sqlite3.h>

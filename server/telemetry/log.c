@@ -1,6 +1,6 @@
 #include "server/telemetry/log.h"
 
-#include "api/codec/number/number_out.h"
+#include "api/codec/number/print.h"
 #include "api/http/problem.h"
 #include "core/base/clock.h"
 

@@ -1,5 +1,5 @@
 #include "api/codec/csv/csv.h"
-#include "api/codec/number/number_out.h"
+#include "api/codec/number/print.h"
 #include "core/number/read.h"
 #include "core/runtime/budget.h"
 

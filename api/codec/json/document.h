@@ -3,7 +3,7 @@
  * Every span is lifted out, and jansson holds the small tree of objects and arrays that remains. */
 #pragma once
 
-#include "api/codec/json/part.h"
+#include "api/codec/json/value.h"
 
 enum { MAX_NESTING = 256, MAX_DOCUMENT_VALUES = 1000000, MAX_KEY_LENGTH = 1024 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/codec/common/rope.h"
-#include "api/codec/number/number_out.h"
+#include "api/codec/number/print.h"
 #include "core/tensor/tensor.h"
 
 typedef enum Layout { LAYOUT_NESTED, LAYOUT_FLAT, LAYOUT_B64 } Layout;

@@ -1,7 +1,7 @@
 /* The fast path for printing numbers. */
 #pragma once
 
-#include "api/codec/number/number_out.h"
+#include "api/codec/number/print.h"
 #include "core/base/isa.h"
 
 typedef struct DigitKernels {

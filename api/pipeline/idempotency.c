@@ -1,6 +1,6 @@
 /* The record's token is a digest of the request. Its value is a line for the status, one for each
  * kept header, and then the body. */
-#include "api/http/receipts.h"
+#include "api/pipeline/idempotency.h"
 
 #include "api/http/form_data.h"
 #include "api/pipeline/answer.h"

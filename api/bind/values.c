@@ -1,4 +1,4 @@
-#include "api/bind/parts.h"
+#include "api/bind/values.h"
 
 #include "api/codec/json/decode.h"
 #include "api/codec/json/document.h"

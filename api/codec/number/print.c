@@ -1,4 +1,4 @@
-#include "api/codec/number/number_out.h"
+#include "api/codec/number/print.h"
 
 #include "api/codec/kernels/digits.h"
 #include "api/codec/number/half_digits.h"

@@ -1,4 +1,4 @@
-#include "api/codec/json/part.h"
+#include "api/codec/json/value.h"
 
 static Part part_of(const Document *document, json_t *value, const Place *place) {
     if (json_is_integer(value))

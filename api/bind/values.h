@@ -1,7 +1,7 @@
 /* Reading the small things in a request: keys, flags, dtypes, shapes and query parameters. */
 #pragma once
 
-#include "api/codec/json/part.h"
+#include "api/codec/json/value.h"
 #include "api/names.h"
 #include "api/pipeline/exchange.h"
 #include "core/tensor/tensor.h"
