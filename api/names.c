@@ -2,7 +2,7 @@
 
 #include "core/ops/catalogue.h"
 
-enum { LONGEST_COMPARED = 64, MAX_SLIPS = 2, SHORTEST_STEM = 3 };
+enum { MAX_COMPARED_LENGTH = 64, MAX_SLIPS = 2, MIN_STEM = 3 };
 
 static inline char lower(char c) {
     return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
@@ -27,9 +27,9 @@ int name_position(Text given, const char *const *names) {
 }
 
 /* The start of a name in lower case, without what stands between its words. */
-static Text fold(char room[LONGEST_COMPARED], Text name) {
+static Text fold(char room[MAX_COMPARED_LENGTH], Text name) {
     size_t length = 0;
-    for (size_t i = 0; i < min_size(name.length, LONGEST_COMPARED); i++)
+    for (size_t i = 0; i < min_size(name.length, MAX_COMPARED_LENGTH); i++)
         if (!strchr("_-. ", name.bytes[i]))
             room[length++] = lower(name.bytes[i]);
     return (Text){room, length};
@@ -39,7 +39,7 @@ static Text fold(char room[LONGEST_COMPARED], Text name) {
 static size_t edit_distance(Text first, Text second) {
     const char *a = first.bytes, *b = second.bytes;
     size_t rows = first.length, columns = second.length;
-    size_t table[3][LONGEST_COMPARED + 1] = {0};
+    size_t table[3][MAX_COMPARED_LENGTH + 1] = {0};
     for (size_t i = 0; i <= rows; i++) {
         size_t *row = table[i % 3], *above = table[(i + 2) % 3], *earlier = table[(i + 1) % 3];
         for (size_t j = 0; j <= columns; j++) {
@@ -57,7 +57,7 @@ static size_t edit_distance(Text first, Text second) {
 }
 
 static bool has_stem_at(Text whole, size_t at, Text stem) {
-    return stem.length >= SHORTEST_STEM && text_equals((Text){whole.bytes + at, stem.length}, stem);
+    return stem.length >= MIN_STEM && text_equals((Text){whole.bytes + at, stem.length}, stem);
 }
 
 /* Whether `given` is `name` cut short, as "mul" is, or is mostly `name`, as "nanmean" is. */
@@ -69,7 +69,7 @@ static bool shares_stem(Text given, Text name) {
 }
 
 void suggestion_consider(Suggestion *suggestion, const char *name) {
-    char rooms[2][LONGEST_COMPARED];
+    char rooms[2][MAX_COMPARED_LENGTH];
     Text given = fold(rooms[0], suggestion->given), known = fold(rooms[1], text_of(name));
     size_t distance = edit_distance(given, known), length = max_size(given.length, known.length);
     bool is_slip = length > 0 && distance <= min_size(length / 3, MAX_SLIPS);
@@ -110,7 +110,7 @@ Suggestion suggest_op(Text given) {
     return suggestion;
 }
 
-bool find_op(Task *task, Text given, const Place *place, const Op **op) {
+bool find_op(Task *task, Text given, const Location *location, const Op **op) {
     const Family *family;
     for (size_t i = 0; (family = catalogue_family(i)); i++)
         for (*op = family->ops; *op < family->ops + family->count; ++*op)
@@ -118,25 +118,25 @@ bool find_op(Task *task, Text given, const Place *place, const Op **op) {
                 return true;
     *op = NULL;
     Suggestion suggestion = suggest_op(given);
-    return task_fail(task, ERROR_NOT_FOUND, place,
+    return task_fail(task, ERROR_NOT_FOUND, location,
                      "there is no op \"%s\".%s GET /ops lists them all", text_label(given).text,
                      suggestion_label(&suggestion).text);
 }
 
-bool find_dtype(Task *task, Text given, const Place *place, DType *dtype) {
+bool find_dtype(Task *task, Text given, const Location *location, DType *dtype) {
     const char *names[DTYPE_COUNT] = {0};
     for (DType each = DTYPE_BOOL; each < DTYPE_COUNT; each++)
         names[each - DTYPE_BOOL] = dtype_name(each);
     *dtype = (DType)(name_position(given, names) + DTYPE_BOOL);
     return *dtype != DTYPE_UNKNOWN ||
-           task_fail(task, ERROR_BAD_DTYPE, place, "there is no dtype \"%s\".%s Expected %s",
+           task_fail(task, ERROR_BAD_DTYPE, location, "there is no dtype \"%s\".%s Expected %s",
                      text_label(given).text, suggest_among(given, names).text,
                      names_label(names).text);
 }
 
-bool find_choice(Task *task, Text given, const Place *place, const char *name,
+bool find_choice(Task *task, Text given, const Location *location, const char *name,
                  const char *const *choices, int *choice) {
     *choice = name_position(given, choices);
-    return *choice >= 0 || task_fail(task, ERROR_BAD_VALUE, place, "%s is \"%s\": expected %s",
+    return *choice >= 0 || task_fail(task, ERROR_BAD_VALUE, location, "%s is \"%s\": expected %s",
                                      name, text_label(given).text, names_label(choices).text);
 }

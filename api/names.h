@@ -8,7 +8,7 @@ bool name_is(Text given, const char *name);
 /* The position of `given` in a list that ends with NULL, or -1. */
 int name_position(Text given, const char *const *names);
 
-enum { MOST_NAMES_COMPARED = 2000 }; /* of a client's own, for one suggestion */
+enum { MAX_NAMES_COMPARED = 2000 }; /* of a client's own, for one suggestion */
 
 /* Finds the name that was meant by one that is unknown. Start it as `{given}`. */
 typedef struct Suggestion {
@@ -34,8 +34,8 @@ Label suggest_among(Text given, const char *const *names);
 /* A list that ends with NULL, in words: "a, b or c". */
 Label names_label(const char *const *names);
 
-/* These fail at `place`, and say what is expected. */
-bool find_op(Task *task, Text given, const Place *place, const Op **op);
-bool find_dtype(Task *task, Text given, const Place *place, DType *dtype);
-bool find_choice(Task *task, Text given, const Place *place, const char *name,
+/* These fail at `location`, and say what is expected. */
+bool find_op(Task *task, Text given, const Location *location, const Op **op);
+bool find_dtype(Task *task, Text given, const Location *location, DType *dtype);
+bool find_choice(Task *task, Text given, const Location *location, const char *name,
                  const char *const *choices, int *choice);

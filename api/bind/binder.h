@@ -1,4 +1,4 @@
-/* Binding turns the parts of a document into the nodes of a graph. It decodes no tensor. */
+/* Binding turns the values of a document into the nodes of a graph. It decodes no tensor. */
 #pragma once
 
 #include "api/codec/json/value.h"
@@ -12,7 +12,7 @@ typedef struct Binder {
     Transaction *transaction;                 /* learns of each variable that is named */
 
     /* In a graph of named nodes. */
-    Part nodes;
+    JsonValue nodes;
     bool takes_references;
     struct Reference *references;
     size_t reference_count, reference_capacity;
@@ -21,11 +21,11 @@ typedef struct Binder {
 void binder_start(Binder *binder, Transaction *transaction);
 
 /* forms.c: binds any tensor form. */
-bool bind_tensor(Binder *binder, Part part, Edge *edge);
+bool bind_tensor(Binder *binder, JsonValue json, Edge *edge);
 
 /* calls.c: the arguments of one op, by name, from any of the places that a request has for them. */
 typedef struct Arguments {
-    const Place *place;
+    const Location *location;
     Member *members;
     size_t member_count;
     Fields query;
@@ -37,19 +37,20 @@ typedef struct Arguments {
 enum { MAX_SLOTS = MAX_ARGUMENTS + 2 };
 
 /* calls.c: the slot that a key names, in any spelling. */
-bool find_argument(Task *task, const Op *op, const char *key, const Place *place, size_t *slot);
+bool find_argument(Task *task, const Op *op, const char *key, const Location *location,
+                   size_t *slot);
 
 /* calls.c: the edge has ALL_OUTPUTS, unless the op has one or the arguments pick one. */
 bool bind_call(Binder *binder, const Op *op, const Arguments *arguments, Edge *edge);
 
 /* calls.c: sets the edge's output from a name or a position, which may be absent. */
-bool bind_output(Binder *binder, Part output, Edge *edge);
+bool bind_output(Binder *binder, JsonValue output, Edge *edge);
 
 /* literals.c: `dtype` and `shape` are absent for a bare literal, and optional in the typed form. */
-bool bind_literal(Binder *binder, Part data, Part dtype, Part shape, Edge *edge);
+bool bind_literal(Binder *binder, JsonValue data, JsonValue dtype, JsonValue shape, Edge *edge);
 
 /* literals.c: the same, for a dtype that has been read, or is DTYPE_UNKNOWN. */
-bool bind_typed_literal(Binder *binder, Part data, DType dtype, Part shape, Edge *edge);
+bool bind_typed_literal(Binder *binder, JsonValue data, DType dtype, JsonValue shape, Edge *edge);
 
 /* literals.c: a shape is only as good as the text it was counted from. If a literal that has not
  * been decoded is malformed or ragged, this makes that the task's error, in place of any other. */
@@ -59,21 +60,24 @@ bool binder_check_literals(Binder *binder);
 bool binder_check_elements(Binder *binder);
 
 /* literals.c: absent if no literal was bound there. */
-Part binder_literal_at(const Binder *binder, const Place *place);
+JsonValue binder_literal_at(const Binder *binder, const Location *location);
 
 /* explain.c: improves a failed task's error, and in a graph names the node or the feed at fault. */
 void binder_explain_error(Binder *binder);
 
 /* definition.c: the edge gets its node later, and must stay where it is until then. */
-bool bind_reference(Binder *binder, Part name, Part output, Edge *edge);
+bool bind_reference(Binder *binder, JsonValue name, JsonValue output, Edge *edge);
 
 /* variables.c */
-bool check_stored_name(Task *task, Text name, const Place *place); /* a variable's or a graph's */
-Variable *bind_variable_name(Binder *binder, Text name, const Place *place); /* NULL on failure */
-bool bind_variable(Binder *binder, Part name, Part slice, Edge *edge);
+bool check_stored_name(Task *task, Text name,
+                       const Location *location); /* a variable's or a graph's */
+Variable *bind_variable_name(Binder *binder, Text name,
+                             const Location *location); /* NULL on failure */
+bool bind_variable(Binder *binder, JsonValue name, JsonValue slice, Edge *edge);
 
 /* sparse.c */
-bool bind_sparse(Binder *binder, Part shape, Part indices, Part values, Part dtype, Edge *edge);
+bool bind_sparse(Binder *binder, JsonValue shape, JsonValue indices, JsonValue values,
+                 JsonValue dtype, Edge *edge);
 
 /* bytes.c: the form with `b64`. */
-bool bind_bytes(Binder *binder, Part b64, Part dtype, Part shape, Edge *edge);
+bool bind_bytes(Binder *binder, JsonValue b64, JsonValue dtype, JsonValue shape, Edge *edge);

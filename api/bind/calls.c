@@ -12,7 +12,7 @@ typedef struct Slots {
     const Op *op;
     size_t dtype, output;
     const char *names[MAX_SLOTS + 1];
-    Part parts[MAX_SLOTS];
+    JsonValue values[MAX_SLOTS];
 } Slots;
 
 static void open_slots(Slots *slots, const Op *op) {
@@ -35,23 +35,25 @@ static bool has_slot(const Slots *slots, const char *key, size_t *slot) {
     return position >= 0;
 }
 
-static bool find_slot(Task *task, const Slots *slots, const char *key, const Place *place,
+static bool find_slot(Task *task, const Slots *slots, const char *key, const Location *location,
                       size_t *slot) {
     return has_slot(slots, key, slot) ||
-           fail_unknown_key(task, key, place, slots->op->name, slots->names);
+           fail_unknown_key(task, key, location, slots->op->name, slots->names);
 }
 
-bool find_argument(Task *task, const Op *op, const char *key, const Place *place, size_t *slot) {
+bool find_argument(Task *task, const Op *op, const char *key, const Location *location,
+                   size_t *slot) {
     Slots slots;
     open_slots(&slots, op);
-    return find_slot(task, &slots, key, place, slot);
+    return find_slot(task, &slots, key, location, slot);
 }
 
-static bool fail_repeated_slot(Task *task, const Slots *slots, size_t slot, const Place *place) {
+static bool fail_repeated_slot(Task *task, const Slots *slots, size_t slot,
+                               const Location *location) {
     const char *name = slots->names[slot] ? slots->names[slot] : "output";
     if ((int)slot != op_first_tensor(slots->op))
-        return fail_repeated_key(task, name, place);
-    return task_fail(task, ERROR_BAD_JSON, place,
+        return fail_repeated_key(task, name, location);
+    return task_fail(task, ERROR_BAD_JSON, location,
                      "%s is given twice: the first tensor also answers to input and input_tensor, "
                      "and names ignore letter case and underscores",
                      name);
@@ -60,11 +62,11 @@ static bool fail_repeated_slot(Task *task, const Slots *slots, size_t slot, cons
 static bool place_members(Task *task, Slots *slots, const Arguments *arguments) {
     for (size_t i = 0, slot; i < arguments->member_count; i++) {
         const Member *member = &arguments->members[i];
-        if (!find_slot(task, slots, member->key, member->value.place, &slot))
+        if (!find_slot(task, slots, member->key, member->value.location, &slot))
             return false;
-        if (part_is_present(slots->parts[slot]))
-            return fail_repeated_slot(task, slots, slot, member->value.place);
-        slots->parts[slot] = member->value;
+        if (value_is_present(slots->values[slot]))
+            return fail_repeated_slot(task, slots, slot, member->value.location);
+        slots->values[slot] = member->value;
     }
     return true;
 }
@@ -72,99 +74,99 @@ static bool place_members(Task *task, Slots *slots, const Arguments *arguments) 
 static bool place_query(Task *task, Slots *slots, Fields query) {
     for (size_t i = 0, slot; i < query.count; i++) {
         Field field = query.items[i];
-        const Place *place = place_key(task, NULL, field.name);
+        const Location *location = location_key(task, NULL, field.name);
         if (!has_slot(slots, field.name, &slot))
             return fail_unknown_parameter(task, field.name, slots->op->name, slots->names);
-        if (part_is_present(slots->parts[slot]))
-            return task_fail(task, ERROR_BAD_VALUE, place,
+        if (value_is_present(slots->values[slot]))
+            return task_fail(task, ERROR_BAD_VALUE, location,
                              "%s is in the query, and also given elsewhere: give it once",
                              text_label(text_of(field.name)).text);
         ArgumentKind kind = slot < slots->dtype ? slots->op->arguments[slot].kind : ARG_VALUE;
         if (kind == ARG_FLAG && field.value.length == 0)
             field.value = text_of("true");
-        Part part;
-        if (!read_parameter(task, &field, kind == ARG_TEXT || kind == ARG_CHOICE, NULL, &part) ||
-            (kind_traits[kind].dtype && !check_parameter_is_numbers(&field, part)))
+        JsonValue json;
+        if (!read_parameter(task, &field, kind == ARG_TEXT || kind == ARG_CHOICE, NULL, &json) ||
+            (kind_traits[kind].dtype && !check_parameter_is_numbers(&field, json)))
             return false;
-        if (!part_is_null(part))
-            slots->parts[slot] = part;
+        if (!value_is_null(json))
+            slots->values[slot] = json;
     }
     return true;
 }
 
-static bool bind_attribute(const Argument *argument, Part part, Operand *operand) {
+static bool bind_attribute(const Argument *argument, JsonValue json, Operand *operand) {
     if (argument->kind == ARG_FLAG)
-        return read_flag(part, argument->name, &operand->flag);
+        return read_flag(json, argument->name, &operand->flag);
     if (argument->kind == ARG_SHAPE) {
-        Shape *shape = task_allocate(part_task(part), 1, sizeof *shape);
+        Shape *shape = task_allocate(value_task(json), 1, sizeof *shape);
         operand->shape = shape;
-        return shape && read_shape(part, argument->name, true, shape);
+        return shape && read_shape(json, argument->name, true, shape);
     }
-    return part_string(part, argument->name, &operand->text) &&
+    return value_string(json, argument->name, &operand->text) &&
            (argument->kind != ARG_CHOICE ||
-            find_choice(part_task(part), operand->text, part.place, argument->name,
+            find_choice(value_task(json), operand->text, json.location, argument->name,
                         argument->choices, &operand->choice));
 }
 
-static bool bind_edges(Binder *binder, const Argument *argument, Part part, Binding *binding) {
+static bool bind_edges(Binder *binder, const Argument *argument, JsonValue json, Binding *binding) {
     Task *task = binder->task;
-    Part *parts = &part;
+    JsonValue *values = &json;
     size_t count = 1;
     if (argument->kind == ARG_VALUES) {
-        if (part_is_array(part) &&
-            !part_elements(part, MAX_LIST_LENGTH, "tensors, the limit for one argument", &parts,
-                           &count))
+        if (value_is_array(json) &&
+            !value_elements(json, MAX_LIST_LENGTH, "tensors, the limit for one argument", &values,
+                            &count))
             return false;
-        if (!part_is_array(part) || count == 0)
-            return task_fail(task, ERROR_BAD_VALUE, part.place,
+        if (!value_is_array(json) || count == 0)
+            return task_fail(task, ERROR_BAD_VALUE, json.location,
                              "%s is %s: expected a list of one or more tensors", argument->name,
-                             part_label(part).text);
+                             value_label(json).text);
     }
     binding->edges = task_allocate(task, count, sizeof *binding->edges);
     binding->operand.count = binding->edges ? count : 0;
     for (size_t i = 0; i < binding->operand.count; i++)
-        if (!bind_tensor(binder, parts[i], &binding->edges[i]))
+        if (!bind_tensor(binder, values[i], &binding->edges[i]))
             return false;
     return binding->edges != NULL;
 }
 
-static bool bind_argument(Binder *binder, Node *node, size_t position, Part part) {
+static bool bind_argument(Binder *binder, Node *node, size_t position, JsonValue json) {
     Task *task = binder->task;
     const Argument *argument = &node->op->arguments[position];
     Binding *binding = &node->bindings[position];
-    const Place *place = binding->operand.place =
-        part_is_present(part) ? part.place : place_key(task, node->place, argument->name);
-    if (!part_is_present(part)) {
+    const Location *location = binding->operand.location =
+        value_is_present(json) ? json.location : location_key(task, node->location, argument->name);
+    if (!value_is_present(json)) {
         if (argument->absent)
             return true;
         if (!argument->fallback)
-            return task_fail(task, ERROR_MISSING_ARGUMENT, place, "%s needs \"%s\". %s",
+            return task_fail(task, ERROR_MISSING_ARGUMENT, location, "%s needs \"%s\". %s",
                              node->op->name, argument->name, argument->summary);
-        if (!document_parse(task, text_of(argument->fallback), "a default", place, &part))
+        if (!document_parse(task, text_of(argument->fallback), "a default", location, &json))
             return false;
     }
     return kind_traits[argument->kind].is_attribute
-               ? bind_attribute(argument, part, &binding->operand)
-               : bind_edges(binder, argument, part, binding);
+               ? bind_attribute(argument, json, &binding->operand)
+               : bind_edges(binder, argument, json, binding);
 }
 
-static bool bind_body(Task *task, Node *node, size_t position, Node *body, Part other) {
+static bool bind_body(Task *task, Node *node, size_t position, Node *body, JsonValue other) {
     const char *name = node->op->arguments[position].name;
-    if (part_is_present(other))
-        return task_fail(task, ERROR_BAD_VALUE, other.place,
+    if (value_is_present(other))
+        return task_fail(task, ERROR_BAD_VALUE, other.location,
                          "%s is the body, and also in the query: give it once", name);
     Edge *edge = task_allocate(task, 1, sizeof *edge);
     if (!edge)
         return false;
-    *edge = (Edge){body, 0, body->place = place_key(task, node->place, name)};
-    node->bindings[position] = (Binding){{edge->place, .count = 1}, edge};
+    *edge = (Edge){body, 0, body->location = location_key(task, node->location, name)};
+    node->bindings[position] = (Binding){{edge->location, .count = 1}, edge};
     return true;
 }
 
-bool bind_output(Binder *binder, Part output, Edge *edge) {
+bool bind_output(Binder *binder, JsonValue output, Edge *edge) {
     const Op *op = edge->node->op;
     edge->output = op && op_has_several_outputs(op) ? ALL_OUTPUTS : 0;
-    if (!part_is_present(output))
+    if (!value_is_present(output))
         return true;
     if (edge->output == 0 && output.span && text_is(span_text(output.span), "\"output\""))
         return true; /* as the catalogue names a lone output */
@@ -177,23 +179,23 @@ bool bind_output(Binder *binder, Part output, Edge *edge) {
     const char *names[MAX_NAMED_OUTPUTS + 1] = {0};
     for (size_t i = 0; op && !op->outputs[0].is_list && i < MAX_NAMED_OUTPUTS; i++)
         names[i] = op->outputs[i].name;
-    if (!names[0] || !part_is_string(output))
-        return task_fail(binder->task, ERROR_BAD_VALUE, output.place,
+    if (!names[0] || !value_is_string(output))
+        return task_fail(binder->task, ERROR_BAD_VALUE, output.location,
                          "output is %s: expected a position, counted from 0",
-                         part_label(output).text);
+                         value_label(output).text);
     Text name;
     int choice = 0;
-    bool found = part_string(output, "output", &name) &&
-                 find_choice(binder->task, name, output.place, "output", names, &choice);
+    bool found = value_string(output, "output", &name) &&
+                 find_choice(binder->task, name, output.location, "output", names, &choice);
     edge->output = (size_t)choice;
     return found;
 }
 
 static bool check_can_have_value(const Binder *binder, const Node *placeholder) {
     const Operand *value = &placeholder->bindings[PLACEHOLDER_VALUE].operand;
-    const Place *parent = placeholder->place ? placeholder->place->parent : NULL;
-    return value->count > 0 || (parent && parent == binder->nodes.place) ||
-           task_fail(binder->task, ERROR_MISSING_ARGUMENT, value->place,
+    const Location *parent = placeholder->location ? placeholder->location->parent : NULL;
+    return value->count > 0 || (parent && parent == binder->nodes.location) ||
+           task_fail(binder->task, ERROR_MISSING_ARGUMENT, value->location,
                      "this placeholder has no name to be fed by: make it one of a graph's "
                      "\"nodes\", or give it a \"default\"");
 }
@@ -202,7 +204,7 @@ bool bind_call(Binder *binder, const Op *op, const Arguments *arguments, Edge *e
     Task *task = binder->task;
     Slots slots;
     open_slots(&slots, op);
-    Node *node = node_of_op(task, op, arguments->place);
+    Node *node = node_of_op(task, op, arguments->location);
     if (!node || !place_members(task, &slots, arguments) ||
         !place_query(task, &slots, arguments->query))
         return false;
@@ -211,20 +213,20 @@ bool bind_call(Binder *binder, const Op *op, const Arguments *arguments, Edge *e
         if (arguments->tensors && arguments->tensors[i].edges)
             node->bindings[i] = arguments->tensors[i];
         else if (!((int)i == first
-                       ? bind_body(task, node, i, arguments->first_tensor, slots.parts[i])
-                       : bind_argument(binder, node, i, slots.parts[i])))
+                       ? bind_body(task, node, i, arguments->first_tensor, slots.values[i])
+                       : bind_argument(binder, node, i, slots.values[i])))
             return false;
     if (op == &placeholder_op && !check_can_have_value(binder, node))
         return false;
     const Operand *name = &node->bindings->operand;
-    if (op->writes && !(node->variable = bind_variable_name(binder, name->text, name->place)))
+    if (op->writes && !(node->variable = bind_variable_name(binder, name->text, name->location)))
         return false;
 
-    Part dtype = slots.parts[slots.dtype];
-    if (!part_is_present(dtype) && op->needs_dtype)
-        return task_fail(task, ERROR_MISSING_ARGUMENT, place_key(task, node->place, "dtype"),
+    JsonValue dtype = slots.values[slots.dtype];
+    if (!value_is_present(dtype) && op->needs_dtype)
+        return task_fail(task, ERROR_MISSING_ARGUMENT, location_key(task, node->location, "dtype"),
                          "%s needs \"dtype\"", op->name);
-    *edge = (Edge){.node = node, .place = arguments->place};
-    return (!part_is_present(dtype) || read_dtype(dtype, &node->requested_dtype)) &&
-           bind_output(binder, slots.parts[slots.output], edge);
+    *edge = (Edge){.node = node, .location = arguments->location};
+    return (!value_is_present(dtype) || read_dtype(dtype, &node->requested_dtype)) &&
+           bind_output(binder, slots.values[slots.output], edge);
 }

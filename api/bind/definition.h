@@ -15,7 +15,7 @@ typedef struct Definition {
     NamedNode *nodes; /* in the client's order */
     size_t count;
     Table by_name;
-    const Place *feed; /* "/feed" */
+    const Location *feed; /* "/feed" */
 } Definition;
 
 /* Fetched nodes, and what the answer calls them. */
@@ -26,10 +26,10 @@ typedef struct Fetches {
 } Fetches;
 
 /* definition.c: binds every node and resolves every reference. A cycle anywhere is bad_graph. */
-bool definition_bind(Definition *definition, Binder *binder, Part nodes);
+bool definition_bind(Definition *definition, Binder *binder, JsonValue nodes);
 
 /* definition.c: those that `fetch` names or, if it is absent, those that no other node uses. */
-bool definition_fetches(Definition *definition, Part fetch, Fetches *fetches);
+bool definition_fetches(Definition *definition, JsonValue fetch, Fetches *fetches);
 
 /* definition.c: every node, with room for as many edges again. */
 bool definition_all(const Definition *definition, Fetches *fetches);
@@ -39,7 +39,7 @@ bool definition_all(const Definition *definition, Fetches *fetches);
 Label offer_nodes(const Definition *definition, Suggestion suggestion, const Op *op);
 
 /* definition.c: fails with bad_graph. */
-bool fail_unknown_node(const Definition *definition, Text name, const Place *place);
+bool fail_unknown_node(const Definition *definition, Text name, const Location *location);
 
 /* feeds.c: its dtype, and as much of its shape as it declares. */
 Tensor placeholder_described(const Node *placeholder);
@@ -48,16 +48,17 @@ Tensor placeholder_described(const Node *placeholder);
 bool placeholder_takes_text(const NamedNode *placeholder, Text value);
 
 /* feeds.c: one that has yet to be fed, or NULL on failure. The next two feed it. */
-NamedNode *find_placeholder(const Definition *definition, const char *name, const Place *place);
+NamedNode *find_placeholder(const Definition *definition, const char *name,
+                            const Location *location);
 bool feed_edge(Task *task, NamedNode *placeholder, const Edge *value);
-bool feed_part(Definition *definition, NamedNode *placeholder, Part part);
+bool feed_json(Definition *definition, NamedNode *placeholder, JsonValue json);
 
 /* feeds.c: the one that takes a body which is a tensor: the only one that needs a value or, if all
  * have one, the only one that is not fed. NULL on failure. */
 NamedNode *find_only_placeholder(const Definition *definition);
 
 /* feeds.c: each feeds placeholders. `feed` may be absent. */
-bool feed_object(Definition *definition, Part feed);
+bool feed_object(Definition *definition, JsonValue feed);
 bool feed_parameter(Definition *definition, const Field *parameter);
 bool feed_only_placeholder(Definition *definition, const Edge *value);
 

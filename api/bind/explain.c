@@ -8,14 +8,14 @@ static bool is_mistake(ErrorCode code) {
     return code >= ERROR_MISSING_ARGUMENT && code <= ERROR_BAD_GRAPH;
 }
 
-/* The member of "nodes", of "feed" or of another key of the request that a place lies in. */
-static const Place *owner_of(const Place *place) {
-    while (place && place->parent && place->parent->parent)
-        place = place->parent;
-    return place && place->parent && place->key ? place : NULL;
+/* The member of "nodes", of "feed" or of another key of the request that a location lies in. */
+static const Location *owner_of(const Location *location) {
+    while (location && location->parent && location->parent->parent)
+        location = location->parent;
+    return location && location->parent && location->key ? location : NULL;
 }
 
-static Label owner_label(const Place *owner, const Place *nodes) {
+static Label owner_label(const Location *owner, const Location *nodes) {
     Label label = {""};
     if (owner && (owner->parent == nodes || name_is(text_of(owner->parent->key), "feed")))
         label_append(&label, "%s \"%s\": ", owner->parent == nodes ? "node" : "feed",
@@ -24,11 +24,11 @@ static Label owner_label(const Place *owner, const Place *nodes) {
 }
 
 /* For a node's name that stands where a reference to it could: in another node. */
-static Label reference_hint(const Binder *binder, const Place *place) {
-    const Place *owner = owner_of(place);
-    Part literal = binder_literal_at(binder, place);
+static Label reference_hint(const Binder *binder, const Location *location) {
+    const Location *owner = owner_of(location);
+    JsonValue literal = binder_literal_at(binder, location);
     Label label = {""};
-    if (!owner || owner->parent != binder->nodes.place || !part_is_string(literal))
+    if (!owner || owner->parent != binder->nodes.location || !value_is_string(literal))
         return label;
     Text quoted = span_text(literal.span), name = {quoted.bytes + 1, quoted.length - 2};
     if (!text_is(name, owner->key) && json_object_getn(binder->nodes.tree, name.bytes, name.length))
@@ -41,12 +41,12 @@ void binder_explain_error(Binder *binder) {
     Error *error = &binder->task->error;
     if (is_mistake(error->code))
         binder_check_literals(binder);
-    if (!part_is_present(binder->nodes))
+    if (!value_is_present(binder->nodes))
         return;
     char whole[sizeof error->detail + 2 * sizeof(Label)];
     snprintf(whole, sizeof whole, "%s%s%s",
-             owner_label(owner_of(error->place), binder->nodes.place).text, error->detail,
-             reference_hint(binder, error->place).text);
+             owner_label(owner_of(error->location), binder->nodes.location).text, error->detail,
+             reference_hint(binder, error->location).text);
     memcpy(error->detail, whole, min_size(strlen(whole) + 1, sizeof error->detail));
     error->detail[sizeof error->detail - 1] = '\0';
 }

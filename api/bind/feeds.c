@@ -23,14 +23,14 @@ bool placeholder_takes_text(const NamedNode *placeholder, Text value) {
 }
 
 static NamedNode *find_or_suggest(const Definition *definition, const char *name, bool is_in_query,
-                                  const Place *place) {
+                                  const Location *location) {
     Task *task = definition->binder->task;
     NamedNode *named = table_find(&definition->by_name, name);
     if (named && is_placeholder(named) && !named->is_fed)
         return named;
     if (named) {
         task_record_error(
-            task, named->is_fed ? ERROR_BAD_VALUE : ERROR_UNKNOWN_ARGUMENT, place, "%s",
+            task, named->is_fed ? ERROR_BAD_VALUE : ERROR_UNKNOWN_ARGUMENT, location, "%s",
             named->is_fed
                 ? "it is fed twice: give it once, in the query or in the body"
                 : "that node is not a placeholder, so it cannot be fed. Make it one, "
@@ -42,14 +42,15 @@ static NamedNode *find_or_suggest(const Definition *definition, const char *name
         suggestion = suggest_query_option(name);
         suggestion_consider(&suggestion, "fetch");
     }
-    task_record_error(task, ERROR_UNKNOWN_ARGUMENT, place, "the graph has no placeholder \"%s\".%s",
-                      text_label(text_of(name)).text,
+    task_record_error(task, ERROR_UNKNOWN_ARGUMENT, location,
+                      "the graph has no placeholder \"%s\".%s", text_label(text_of(name)).text,
                       offer_nodes(definition, suggestion, &placeholder_op).text);
     return NULL;
 }
 
-NamedNode *find_placeholder(const Definition *definition, const char *name, const Place *place) {
-    return find_or_suggest(definition, name, false, place);
+NamedNode *find_placeholder(const Definition *definition, const char *name,
+                            const Location *location) {
+    return find_or_suggest(definition, name, false, location);
 }
 
 bool feed_edge(Task *task, NamedNode *placeholder, const Edge *value) {
@@ -57,30 +58,30 @@ bool feed_edge(Task *task, NamedNode *placeholder, const Edge *value) {
     if (!edge)
         return false;
     *edge = *value;
-    *value_of(placeholder) = (Binding){{value->place, .count = 1}, edge};
+    *value_of(placeholder) = (Binding){{value->location, .count = 1}, edge};
     placeholder->is_fed = true;
     return true;
 }
 
-bool feed_part(Definition *definition, NamedNode *placeholder, Part part) {
+bool feed_json(Definition *definition, NamedNode *placeholder, JsonValue json) {
     Edge edge;
-    return bind_tensor(definition->binder, part, &edge) &&
+    return bind_tensor(definition->binder, json, &edge) &&
            feed_edge(definition->binder->task, placeholder, &edge);
 }
 
-bool feed_object(Definition *definition, Part object) {
+bool feed_object(Definition *definition, JsonValue object) {
     Member *members;
     size_t count = 0;
-    if (part_is_present(object) && !part_is_object(object))
-        return task_fail(definition->binder->task, ERROR_BAD_VALUE, object.place,
+    if (value_is_present(object) && !value_is_object(object))
+        return task_fail(definition->binder->task, ERROR_BAD_VALUE, object.location,
                          "feed is %s: expected an object of tensors, by placeholder",
-                         part_label(object).text);
-    if (part_is_present(object) && !part_members(object, &members, &count))
+                         value_label(object).text);
+    if (value_is_present(object) && !value_members(object, &members, &count))
         return false;
     for (size_t i = 0; i < count; i++) {
         NamedNode *placeholder =
-            find_placeholder(definition, members[i].key, members[i].value.place);
-        if (!placeholder || !feed_part(definition, placeholder, members[i].value))
+            find_placeholder(definition, members[i].key, members[i].value.location);
+        if (!placeholder || !feed_json(definition, placeholder, members[i].value))
             return false;
     }
     return true;
@@ -89,14 +90,14 @@ bool feed_object(Definition *definition, Part object) {
 bool feed_parameter(Definition *definition, const Field *parameter) {
     Task *task = definition->binder->task;
     NamedNode *placeholder = find_or_suggest(definition, parameter->name, true,
-                                             place_key(task, definition->feed, parameter->name));
+                                             location_key(task, definition->feed, parameter->name));
     if (!placeholder)
         return false;
     bool takes_text = placeholder_takes_text(placeholder, parameter->value);
-    Part part;
-    return read_parameter(task, parameter, takes_text, definition->feed, &part) &&
-           (takes_text || check_parameter_is_numbers(parameter, part)) &&
-           (part_is_null(part) || feed_part(definition, placeholder, part));
+    JsonValue json;
+    return read_parameter(task, parameter, takes_text, definition->feed, &json) &&
+           (takes_text || check_parameter_is_numbers(parameter, json)) &&
+           (value_is_null(json) || feed_json(definition, placeholder, json));
 }
 
 NamedNode *find_only_placeholder(const Definition *definition) {
@@ -132,19 +133,19 @@ bool feed_only_placeholder(Definition *definition, const Edge *value) {
     NamedNode *only = find_only_placeholder(definition);
     return only &&
            feed_edge(task, only,
-                     &(Edge){value->node, 0, place_key(task, definition->feed, only->name)});
+                     &(Edge){value->node, 0, location_key(task, definition->feed, only->name)});
 }
 
 static bool feed_description(Task *task, NamedNode *placeholder, Fetches *all) {
     const Node *node = placeholder->edge.node;
     if (all && value_of(placeholder)->operand.count > 0) {
-        Node *twin = node_of_op(task, &placeholder_op, node->place);
+        Node *twin = node_of_op(task, &placeholder_op, node->location);
         if (!twin)
             return false;
         twin->requested_dtype = node->requested_dtype;
         memcpy(twin->bindings, node->bindings,
                op_argument_count(node->op) * sizeof *node->bindings);
-        all->edges[all->count++] = (Edge){twin, 0, node->place};
+        all->edges[all->count++] = (Edge){twin, 0, node->location};
     }
     Tensor declared = placeholder_described(node);
     Source *source = task_allocate(task, 1, sizeof *source);
@@ -153,7 +154,7 @@ static bool feed_description(Task *task, NamedNode *placeholder, Fetches *all) {
     *source = (Source){declared.shape, declared.dtype, .is_typed = true};
     size_t most_dense = min_size(MAX_ELEMENTS, budget_limit() / dtype_size(source->dtype));
     source->is_sparse = tensor_count(&declared) > most_dense; /* no other feed could fit */
-    Edge edge = {node_of_source(task, source, node->place), 0, node->place};
+    Edge edge = {node_of_source(task, source, node->location), 0, node->location};
     return edge.node && feed_edge(task, placeholder, &edge);
 }
 

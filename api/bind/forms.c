@@ -4,32 +4,32 @@
 #include "api/codec/json/document.h"
 #include "api/names.h"
 
-enum { MOST_FORM_KEYS = 4 };
+enum { MAX_FORM_KEYS = 4 };
 
 typedef struct Form {
     const char *title;
-    const char *keys[MOST_FORM_KEYS + 1]; /* the telling one first */
-    bool (*bind)(Binder *binder, const Part *parts, Edge *edge);
+    const char *keys[MAX_FORM_KEYS + 1]; /* the telling one first */
+    bool (*bind)(Binder *binder, const JsonValue *values, Edge *edge);
 } Form;
 
-static bool bind_typed_form(Binder *binder, const Part *parts, Edge *edge) {
-    return bind_literal(binder, parts[0], parts[1], parts[2], edge);
+static bool bind_typed_form(Binder *binder, const JsonValue *values, Edge *edge) {
+    return bind_literal(binder, values[0], values[1], values[2], edge);
 }
 
-static bool bind_bytes_form(Binder *binder, const Part *parts, Edge *edge) {
-    return bind_bytes(binder, parts[0], parts[1], parts[2], edge);
+static bool bind_bytes_form(Binder *binder, const JsonValue *values, Edge *edge) {
+    return bind_bytes(binder, values[0], values[1], values[2], edge);
 }
 
-static bool bind_sparse_form(Binder *binder, const Part *parts, Edge *edge) {
-    return bind_sparse(binder, parts[0], parts[1], parts[2], parts[3], edge);
+static bool bind_sparse_form(Binder *binder, const JsonValue *values, Edge *edge) {
+    return bind_sparse(binder, values[0], values[1], values[2], values[3], edge);
 }
 
-static bool bind_variable_form(Binder *binder, const Part *parts, Edge *edge) {
-    return bind_variable(binder, parts[0], parts[1], edge);
+static bool bind_variable_form(Binder *binder, const JsonValue *values, Edge *edge) {
+    return bind_variable(binder, values[0], values[1], edge);
 }
 
-static bool bind_reference_form(Binder *binder, const Part *parts, Edge *edge) {
-    return bind_reference(binder, parts[0], parts[1], edge);
+static bool bind_reference_form(Binder *binder, const JsonValue *values, Edge *edge) {
+    return bind_reference(binder, values[0], values[1], edge);
 }
 
 static const Form forms[] = {
@@ -50,8 +50,8 @@ static Member *find_member(Member *members, size_t count, const char *name) {
 static bool bind_operation(Binder *binder, Member *name, Arguments *arguments, Edge *edge) {
     Text given;
     const Op *op;
-    if (!part_string(name->value, "op", &given) ||
-        !find_op(binder->task, given, name->value.place, &op))
+    if (!value_string(name->value, "op", &given) ||
+        !find_op(binder->task, given, name->value.location, &op))
         return false;
     size_t after = (size_t)(arguments->members + --arguments->member_count - name);
     memmove(name, name + 1, after * sizeof *name);
@@ -60,22 +60,22 @@ static bool bind_operation(Binder *binder, Member *name, Arguments *arguments, E
 
 /* No key tells the form. But with nonfinite=null a scalar NaN is answered as {"dtype": ...,
  * "shape": [], "data": null}, and every answer is a valid input. */
-static bool bind_formless(Binder *binder, Part object, const Member *members, size_t count,
+static bool bind_formless(Binder *binder, JsonValue object, const Member *members, size_t count,
                           Edge *edge) {
     enum { DTYPE, SHAPE };
     static const char *const keys[] = {"dtype",    "shape",  "data", "b64",    "op",
                                        "variable", "slice",  "ref",  "output", "dense_shape",
                                        "indices",  "values", NULL};
     Task *task = binder->task;
-    Part parts[COUNT_OF(keys)] = {0}, nan;
-    if (!match_members(task, members, count, "an object without \"op\"", keys, parts))
+    JsonValue values[COUNT_OF(keys)] = {0}, nan;
+    if (!match_members(task, members, count, "an object without \"op\"", keys, values))
         return false;
-    if (count == 2 && part_is_present(parts[DTYPE]) && part_is_present(parts[SHAPE]) &&
+    if (count == 2 && value_is_present(values[DTYPE]) && value_is_present(values[SHAPE]) &&
         json_object_get(object.tree, "data"))
-        return document_parse(task, text_of("null"), "data", place_key(task, object.place, "data"),
-                              &nan) &&
-               bind_literal(binder, nan, parts[DTYPE], parts[SHAPE], edge);
-    return task_fail(task, ERROR_MISSING_ARGUMENT, object.place,
+        return document_parse(task, text_of("null"), "data",
+                              location_key(task, object.location, "data"), &nan) &&
+               bind_literal(binder, nan, values[DTYPE], values[SHAPE], edge);
+    return task_fail(task, ERROR_MISSING_ARGUMENT, object.location,
                      "an object that stands for a tensor needs \"data\", \"b64\", \"dense_shape\", "
                      "\"op\", \"variable\" or \"ref\"");
 }
@@ -86,22 +86,22 @@ void binder_start(Binder *binder, Transaction *transaction) {
 }
 
 /* It recurses through bind_call, no deeper than MAX_NESTING. */
-bool bind_tensor(Binder *binder, Part part, Edge *edge) {
-    *edge = (Edge){.place = part.place};
-    if (!part_is_object(part))
-        return bind_literal(binder, part, (Part){0}, (Part){0}, edge);
+bool bind_tensor(Binder *binder, JsonValue json, Edge *edge) {
+    *edge = (Edge){.location = json.location};
+    if (!value_is_object(json))
+        return bind_literal(binder, json, (JsonValue){0}, (JsonValue){0}, edge);
     Member *members, *name;
     size_t count;
-    if (!part_members(part, &members, &count))
+    if (!value_members(json, &members, &count))
         return false;
     if ((name = find_member(members, count, "op")))
         return bind_operation(binder, name,
-                              &(Arguments){part.place, members, .member_count = count}, edge);
+                              &(Arguments){json.location, members, .member_count = count}, edge);
     for (const Form *form = forms; form < forms + COUNT_OF(forms); form++) {
-        Part parts[MOST_FORM_KEYS] = {0};
+        JsonValue values[MAX_FORM_KEYS] = {0};
         if (find_member(members, count, form->keys[0]))
-            return match_members(binder->task, members, count, form->title, form->keys, parts) &&
-                   form->bind(binder, parts, edge);
+            return match_members(binder->task, members, count, form->title, form->keys, values) &&
+                   form->bind(binder, values, edge);
     }
-    return bind_formless(binder, part, members, count, edge);
+    return bind_formless(binder, json, members, count, edge);
 }

@@ -5,7 +5,7 @@
 
 typedef struct Literal {
     Source source; /* first, so that a Source * is a Literal * */
-    Part data;
+    JsonValue data;
     bool is_decoded;
     struct Literal *next;
 } Literal;
@@ -14,7 +14,7 @@ static bool read_literal(Source *source, Task *task, Tensor *tensor, bool is_gue
     (void)task;
     Literal *literal = (Literal *)source;
     literal->is_decoded = true; /* or found at fault, with the best message there is */
-    return span_decode(literal->data.span, literal->data.place, tensor, is_guess);
+    return span_decode(literal->data.span, literal->data.location, tensor, is_guess);
 }
 
 /* Data may be flat. If it is nested and empty, it cannot show the sizes that follow a 0. */
@@ -27,28 +27,28 @@ static bool data_suits_shape(const Shape *data, const Shape *shape) {
     return data->rank <= 1 || shape_equals(data, &shown);
 }
 
-static bool take_shape(Literal *literal, Part shape) {
-    Task *task = part_task(shape);
+static bool take_shape(Literal *literal, JsonValue shape) {
+    Task *task = value_task(shape);
     Shape counted = literal->source.shape, *given = &literal->source.shape;
     if (!read_shape(shape, "shape", false, given))
         return false;
     if (!data_suits_shape(&counted, given))
         return task_fail(
-            task, ERROR_BAD_SHAPE, shape.place,
+            task, ERROR_BAD_SHAPE, shape.location,
             "shape is %s, but data has %zu elements in shape %s: expected data of that "
             "shape, or flat with as many elements",
             shape_label(given).text, shape_count(&counted), shape_label(&counted).text);
     return true;
 }
 
-bool bind_typed_literal(Binder *binder, Part data, DType dtype, Part shape, Edge *edge) {
+bool bind_typed_literal(Binder *binder, JsonValue data, DType dtype, JsonValue shape, Edge *edge) {
     Task *task = binder->task;
     if (!data.span)
         return task_fail(
-            task, ERROR_BAD_VALUE, data.place,
+            task, ERROR_BAD_VALUE, data.location,
             "found %s: expected numbers, booleans or strings, in nested arrays. To make "
             "one tensor of several, use the op \"stack\"",
-            part_label(data).text);
+            value_label(data).text);
     Literal *literal = task_allocate(task, 1, sizeof *literal);
     if (!literal)
         return false;
@@ -58,23 +58,23 @@ bool bind_typed_literal(Binder *binder, Part data, DType dtype, Part shape, Edge
                  data.span->adapts_to,  span_text(data.span).length / 2,  read_literal};
     *binder->last_literal = literal;
     binder->last_literal = &literal->next;
-    if (part_is_present(shape) && !take_shape(literal, shape))
+    if (value_is_present(shape) && !take_shape(literal, shape))
         return false;
-    edge->node = node_of_source(task, &literal->source, edge->place);
+    edge->node = node_of_source(task, &literal->source, edge->location);
     return edge->node != NULL;
 }
 
-bool bind_literal(Binder *binder, Part data, Part dtype, Part shape, Edge *edge) {
+bool bind_literal(Binder *binder, JsonValue data, JsonValue dtype, JsonValue shape, Edge *edge) {
     DType given = DTYPE_UNKNOWN;
-    return (!part_is_present(dtype) || read_dtype(dtype, &given)) &&
+    return (!value_is_present(dtype) || read_dtype(dtype, &given)) &&
            bind_typed_literal(binder, data, given, shape, edge);
 }
 
-Part binder_literal_at(const Binder *binder, const Place *place) {
+JsonValue binder_literal_at(const Binder *binder, const Location *location) {
     for (const Literal *literal = binder->literals; literal; literal = literal->next)
-        if (literal->data.place == place)
+        if (literal->data.location == location)
             return literal->data;
-    return (Part){0};
+    return (JsonValue){0};
 }
 
 bool binder_check_literals(Binder *binder) {
@@ -85,9 +85,9 @@ bool binder_check_literals(Binder *binder) {
         return false;
     for (Literal *literal = binder->literals; literal; literal = literal->next)
         if (!literal->is_decoded && (!span_check_syntax(literal->data.span) ||
-                                     !span_check_shape(literal->data.span, literal->data.place)))
+                                     !span_check_shape(literal->data.span, literal->data.location)))
             return false;
-    return !earlier.code || task_fail(task, earlier.code, earlier.place, "%s", earlier.detail);
+    return !earlier.code || task_fail(task, earlier.code, earlier.location, "%s", earlier.detail);
 }
 
 /* What fits any dtype fits one of these. Its own comes last, and so explains a failure. */

@@ -6,10 +6,10 @@
 typedef struct SparseForm {
     Source source; /* first, so that a Source * is a SparseForm * */
     Source *indices, *values;
-    const Place *place; /* of the indices */
+    const Location *location; /* of the indices */
 } SparseForm;
 
-static bool read_part(Source *source, Task *task, DType dtype, bool is_guess, Tensor *tensor) {
+static bool read_component(Source *source, Task *task, DType dtype, bool is_guess, Tensor *tensor) {
     *tensor = (Tensor){source->is_typed ? source->dtype : dtype, source->shape};
     return source->read(source, task, tensor, is_guess && !source->is_typed);
 }
@@ -17,71 +17,74 @@ static bool read_part(Source *source, Task *task, DType dtype, bool is_guess, Te
 static bool read_sparse(Source *source, Task *task, Tensor *tensor, bool is_guess) {
     const SparseForm *form = (SparseForm *)source;
     Tensor indices, values = {0};
-    bool done = read_part(form->indices, task, DTYPE_INT64, false, &indices) &&
-                convert_to_indices(task, &indices, form->place) &&
-                read_part(form->values, task, tensor->dtype, is_guess, &values) &&
+    bool done = read_component(form->indices, task, DTYPE_INT64, false, &indices) &&
+                convert_to_indices(task, &indices, form->location) &&
+                read_component(form->values, task, tensor->dtype, is_guess, &values) &&
                 convert_tensor(task, &values, tensor->dtype) &&
-                sparse_from_indices(task, tensor, &indices, &values, form->place);
+                sparse_from_indices(task, tensor, &indices, &values, form->location);
     tensor_release(&indices);
     tensor_release(&values);
     return done;
 }
 
-static Source *bind_part(Binder *binder, Part part, const char *name, const Place *form) {
+static Source *bind_component(Binder *binder, JsonValue json, const char *name,
+                              const Location *form) {
     Edge edge;
-    if (!part_is_present(part)) {
-        task_record_error(binder->task, ERROR_MISSING_ARGUMENT, place_key(binder->task, form, name),
-                          "a sparse tensor needs \"%s\"", name);
-    } else if (bind_tensor(binder, part, &edge)) {
+    if (!value_is_present(json)) {
+        task_record_error(binder->task, ERROR_MISSING_ARGUMENT,
+                          location_key(binder->task, form, name), "a sparse tensor needs \"%s\"",
+                          name);
+    } else if (bind_tensor(binder, json, &edge)) {
         Source *source = edge.node ? edge.node->source : NULL;
         if (source && !source->is_sparse && shape_is_known(&source->shape))
             return source;
-        task_record_error(binder->task, ERROR_BAD_VALUE, part.place,
+        task_record_error(binder->task, ERROR_BAD_VALUE, json.location,
                           "a sparse tensor's %s must be written out: as a literal, data or b64",
                           name);
     }
     return NULL;
 }
 
-static bool check_parts(Task *task, const SparseForm *form, const Place *values_place) {
+static bool check_components(Task *task, const SparseForm *form, const Location *values_location) {
     const Shape *indices = &form->indices->shape, *values = &form->values->shape;
     Shape expected = {2, {values->dims[0], form->source.shape.rank}};
     if (values->rank != 1)
-        return task_fail(task, ERROR_BAD_SHAPE, values_place,
+        return task_fail(task, ERROR_BAD_SHAPE, values_location,
                          "values has shape %s: expected a flat list", shape_label(values).text);
     bool may_be_flat = values->dims[0] == 0 || form->source.shape.rank == 1;
     if (!shape_equals(indices, may_be_flat && indices->rank == 1 ? values : &expected))
         return task_fail(
-            task, ERROR_BAD_SHAPE, form->place,
+            task, ERROR_BAD_SHAPE, form->location,
             "indices has shape %s: expected %s, a position in dense_shape %s for each value",
             shape_label(indices).text, shape_label(&expected).text,
             shape_label(&form->source.shape).text);
     if (form->indices->dtype == DTYPE_BOOL ||
         (form->indices->is_typed && form->indices->dtype == DTYPE_STRING))
-        return task_fail(task, ERROR_BAD_DTYPE, form->place,
+        return task_fail(task, ERROR_BAD_DTYPE, form->location,
                          "indices has dtype %s: expected whole numbers",
                          dtype_name(form->indices->dtype));
     return !form->values->is_typed ||
-           convert_check(task, form->values->dtype, form->source.dtype, values_place);
+           convert_check(task, form->values->dtype, form->source.dtype, values_location);
 }
 
-bool bind_sparse(Binder *binder, Part shape, Part indices, Part values, Part dtype, Edge *edge) {
+bool bind_sparse(Binder *binder, JsonValue shape, JsonValue indices, JsonValue values,
+                 JsonValue dtype, Edge *edge) {
     Task *task = binder->task;
     SparseForm *form = task_allocate(task, 1, sizeof *form);
-    if (!form || !(form->indices = bind_part(binder, indices, "indices", edge->place)) ||
-        !(form->values = bind_part(binder, values, "values", edge->place)))
+    if (!form || !(form->indices = bind_component(binder, indices, "indices", edge->location)) ||
+        !(form->values = bind_component(binder, values, "values", edge->location)))
         return false;
-    form->place = indices.place;
+    form->location = indices.location;
     Source *source = &form->source;
     *source = *form->values;
     source->is_sparse = true;
-    source->is_typed |= part_is_present(dtype);
+    source->is_typed |= value_is_present(dtype);
     source->cost += 4 * form->indices->cost;
     source->read = read_sparse;
     if (!read_shape(shape, "dense_shape", false, &source->shape) ||
-        (part_is_present(dtype) && !read_dtype(dtype, &source->dtype)) ||
-        !check_parts(task, form, values.place))
+        (value_is_present(dtype) && !read_dtype(dtype, &source->dtype)) ||
+        !check_components(task, form, values.location))
         return false;
-    edge->node = node_of_source(task, source, edge->place);
+    edge->node = node_of_source(task, source, edge->location);
     return edge->node != NULL;
 }

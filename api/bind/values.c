@@ -14,77 +14,79 @@ Suggestion suggest_query_option(const char *key) {
     return suggestion;
 }
 
-static bool fail_unknown(Task *task, Suggestion suggestion, const Place *place, const char *owner,
-                         const char *const *names) {
+static bool fail_unknown(Task *task, Suggestion suggestion, const Location *location,
+                         const char *owner, const char *const *names) {
     for (size_t i = 0; names[i]; i++)
         suggestion_consider(&suggestion, names[i]);
-    return task_fail(task, ERROR_UNKNOWN_ARGUMENT, place, "%s does not take \"%s\".%s It takes %s",
-                     owner, text_label(suggestion.given).text, suggestion_label(&suggestion).text,
+    return task_fail(task, ERROR_UNKNOWN_ARGUMENT, location,
+                     "%s does not take \"%s\".%s It takes %s", owner,
+                     text_label(suggestion.given).text, suggestion_label(&suggestion).text,
                      names[0] ? names_label(names).text : "nothing");
 }
 
-bool fail_unknown_key(Task *task, const char *key, const Place *place, const char *owner,
+bool fail_unknown_key(Task *task, const char *key, const Location *location, const char *owner,
                       const char *const *names) {
-    return fail_unknown(task, (Suggestion){.given = text_of(key)}, place, owner, names);
+    return fail_unknown(task, (Suggestion){.given = text_of(key)}, location, owner, names);
 }
 
 bool fail_unknown_parameter(Task *task, const char *key, const char *owner,
                             const char *const *names) {
-    return fail_unknown(task, suggest_query_option(key), place_key(task, NULL, key), owner, names);
+    return fail_unknown(task, suggest_query_option(key), location_key(task, NULL, key), owner,
+                        names);
 }
 
-bool fail_repeated_key(Task *task, const char *name, const Place *place) {
+bool fail_repeated_key(Task *task, const char *name, const Location *location) {
     return task_fail(
-        task, ERROR_BAD_JSON, place,
+        task, ERROR_BAD_JSON, location,
         "%s is given twice, in two spellings: names ignore letter case and underscores", name);
 }
 
 bool match_members(Task *task, const Member *members, size_t count, const char *owner,
-                   const char *const *names, Part *parts) {
+                   const char *const *names, JsonValue *values) {
     for (size_t i = 0; i < count; i++) {
         int position = name_position(text_of(members[i].key), names);
         if (position < 0)
-            return fail_unknown_key(task, members[i].key, members[i].value.place, owner, names);
-        if (part_is_present(parts[position]))
-            return fail_repeated_key(task, names[position], members[i].value.place);
-        parts[position] = members[i].value;
+            return fail_unknown_key(task, members[i].key, members[i].value.location, owner, names);
+        if (value_is_present(values[position]))
+            return fail_repeated_key(task, names[position], members[i].value.location);
+        values[position] = members[i].value;
     }
     return true;
 }
 
-bool read_flag(Part part, const char *name, bool *flag) {
+bool read_flag(JsonValue json, const char *name, bool *flag) {
     uint8_t value;
-    if (!part.span || decode_token(&value, DTYPE_BOOL, span_text(part.span), false) != FITS)
-        return task_fail(part_task(part), ERROR_BAD_VALUE, part.place,
-                         "%s is %s: expected true or false", name, part_label(part).text);
+    if (!json.span || decode_token(&value, DTYPE_BOOL, span_text(json.span), false) != FITS)
+        return task_fail(value_task(json), ERROR_BAD_VALUE, json.location,
+                         "%s is %s: expected true or false", name, value_label(json).text);
     *flag = value;
     return true;
 }
 
-bool read_dtype(Part part, DType *dtype) {
-    Text name = part.span ? span_text(part.span) : text_of("{...}");
-    return (!part_is_string(part) || part_string(part, "dtype", &name)) &&
-           find_dtype(part_task(part), name, part.place, dtype);
+bool read_dtype(JsonValue json, DType *dtype) {
+    Text name = json.span ? span_text(json.span) : text_of("{...}");
+    return (!value_is_string(json) || value_string(json, "dtype", &name)) &&
+           find_dtype(value_task(json), name, json.location, dtype);
 }
 
-bool read_shape(Part part, const char *name, bool may_be_partial, Shape *shape) {
-    Task *task = part_task(part);
-    Part *sizes = &part;
+bool read_shape(JsonValue json, const char *name, bool may_be_partial, Shape *shape) {
+    Task *task = value_task(json);
+    JsonValue *sizes = &json;
     size_t rank = 1;
-    if (part_is_array(part) &&
-        !part_elements(part, MAX_RANK, "dimensions, the limit on rank", &sizes, &rank))
+    if (value_is_array(json) &&
+        !value_elements(json, MAX_RANK, "dimensions, the limit on rank", &sizes, &rank))
         return false;
     shape->rank = (int)rank;
     for (size_t i = 0; i < rank; i++) {
         int64_t *dim = &shape->dims[i];
         *dim = UNKNOWN;
-        bool is_read = part_is_null(sizes[i]) ||
+        bool is_read = value_is_null(sizes[i]) ||
                        (sizes[i].span &&
                         decode_token(dim, DTYPE_INT64, span_text(sizes[i].span), false) == FITS);
         if (!is_read || *dim < (may_be_partial ? UNKNOWN : 0))
-            return task_fail(task, ERROR_BAD_SHAPE, sizes[i].place,
+            return task_fail(task, ERROR_BAD_SHAPE, sizes[i].location,
                              "%s holds %s: expected a whole number, 0 or more%s", name,
-                             part_label(sizes[i]).text,
+                             value_label(sizes[i]).text,
                              may_be_partial ? ", or null for any size" : "");
     }
     return true;
@@ -125,14 +127,14 @@ bool parameter_json(Task *task, Text value, bool is_text, Text *json) {
     return true;
 }
 
-bool read_parameter(Task *task, const Field *parameter, bool is_text, const Place *parent,
-                    Part *part) {
+bool read_parameter(Task *task, const Field *parameter, bool is_text, const Location *parent,
+                    JsonValue *json) {
     Label origin = {""};
     label_append(&origin, "the query parameter %s", text_label(text_of(parameter->name)).text);
     const char *kept = task_copy_string(task, origin.text, strlen(origin.text));
-    Text json;
-    return kept && parameter_json(task, parameter->value, is_text, &json) &&
-           document_parse(task, json, kept, place_key(task, parent, parameter->name), part);
+    Text spelled;
+    return kept && parameter_json(task, parameter->value, is_text, &spelled) &&
+           document_parse(task, spelled, kept, location_key(task, parent, parameter->name), json);
 }
 
 /* Whether a space follows an exponent's letter, as it does once a URL's "1e+5" is decoded. */
@@ -142,18 +144,18 @@ static bool has_lost_plus(const char *value) {
            isdigit((unsigned char)space[1]);
 }
 
-bool check_parameter_is_numbers(const Field *parameter, Part part) {
-    return !part_is_string(part) || starts_like_json(parameter->value) ||
-           task_fail(part_task(part), ERROR_BAD_VALUE, part.place,
+bool check_parameter_is_numbers(const Field *parameter, JsonValue json) {
+    return !value_is_string(json) || starts_like_json(parameter->value) ||
+           task_fail(value_task(json), ERROR_BAD_VALUE, json.location,
                      "the query has %s=%s: expected numbers as JSON writes them, such as 0.5 or "
                      "1,2 or [[1],[2]]%s",
                      text_label(text_of(parameter->name)).text, text_label(parameter->value).text,
                      has_lost_plus(parameter->value.bytes) ? ". In a URL, write + as %2B" : "");
 }
 
-bool read_list_parameter(Task *task, const Field *parameter, Part *part) {
+bool read_list_parameter(Task *task, const Field *parameter, JsonValue *json) {
     if (starts_like_json(parameter->value))
-        return read_parameter(task, parameter, false, NULL, part);
+        return read_parameter(task, parameter, false, NULL, json);
     Rope rope = {0};
     const char *end = parameter->value.bytes + parameter->value.length;
     for (const char *next = parameter->value.bytes;; next++) {
@@ -166,5 +168,5 @@ bool read_list_parameter(Task *task, const Field *parameter, Part *part) {
     }
     Field list = {parameter->name};
     return rope_print(task, &rope, "]") && rope_join(task, &rope, &list.value) &&
-           read_parameter(task, &list, false, NULL, part);
+           read_parameter(task, &list, false, NULL, json);
 }

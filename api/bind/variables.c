@@ -2,39 +2,39 @@
 
 #include <ctype.h>
 
-enum { LONGEST_NAME = 128 };
+enum { MAX_NAME_LENGTH = 128 };
 
-bool check_stored_name(Task *task, Text name, const Place *place) {
-    bool is_good = name.length > 0 && name.length <= LONGEST_NAME;
+bool check_stored_name(Task *task, Text name, const Location *location) {
+    bool is_good = name.length > 0 && name.length <= MAX_NAME_LENGTH;
     for (size_t i = 0; is_good && i < name.length; i++) {
         char c = name.bytes[i];
         is_good = isalnum((unsigned char)c) || c == '_' || (i > 0 && (c == '.' || c == '-'));
     }
     return is_good ||
-           task_fail(task, ERROR_BAD_VALUE, place,
+           task_fail(task, ERROR_BAD_VALUE, location,
                      "\"%s\" cannot be a name: expected 1 to %d of A-Z a-z 0-9 _ . - that "
                      "start with neither . nor -",
-                     text_label(name).text, LONGEST_NAME);
+                     text_label(name).text, MAX_NAME_LENGTH);
 }
 
-Variable *bind_variable_name(Binder *binder, Text name, const Place *place) {
-    const char *copy = check_stored_name(binder->task, name, place)
+Variable *bind_variable_name(Binder *binder, Text name, const Location *location) {
+    const char *copy = check_stored_name(binder->task, name, location)
                            ? task_copy_string(binder->task, name.bytes, name.length)
                            : NULL;
-    return copy ? transaction_variable(binder->transaction, copy, place) : NULL;
+    return copy ? transaction_variable(binder->transaction, copy, location) : NULL;
 }
 
-bool bind_variable(Binder *binder, Part name, Part slice, Edge *edge) {
+bool bind_variable(Binder *binder, JsonValue name, JsonValue slice, Edge *edge) {
     Text given, spec = {0};
-    if (!part_string(name, "variable", &given))
+    if (!value_string(name, "variable", &given))
         return false;
-    if (slice.span && slice.span->rank == 0 && !part_is_string(slice))
+    if (slice.span && slice.span->rank == 0 && !value_is_string(slice))
         spec = span_text(slice.span); /* a bare index */
-    else if (part_is_present(slice) && !part_string(slice, "slice", &spec))
+    else if (value_is_present(slice) && !value_string(slice, "slice", &spec))
         return false;
-    Variable *variable = bind_variable_name(binder, given, name.place);
-    edge->node = variable ? transaction_reading(binder->transaction, variable, spec, slice.place,
-                                                edge->place)
+    Variable *variable = bind_variable_name(binder, given, name.location);
+    edge->node = variable ? transaction_reading(binder->transaction, variable, spec, slice.location,
+                                                edge->location)
                           : NULL;
     return edge->node != NULL;
 }

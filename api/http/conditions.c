@@ -91,7 +91,7 @@ bool check_write_conditions(Exchange *exchange, const Transaction *transaction) 
     const char *none_match = request_header(&exchange->request, "If-None-Match");
     for (const Item *item = transaction->items; item; item = item->next) {
         const Record *record = &item->before;
-        if (!item->is_written || record->kind == RECORD_RECEIPT)
+        if (!item->is_written || record->kind == RECORD_IDEMPOTENCY)
             continue;
         if (match && !record->version)
             return task_fail(&exchange->task, ERROR_VERSION_MISMATCH, NULL,

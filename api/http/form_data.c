@@ -59,7 +59,7 @@ static bool add_part(Task *task, FormData *form, const FormPart *part) {
     if (!part->filename.bytes && file.format == FORMAT_JSON)
         return add_field(task, form, name, file.bytes, file.charset);
     if (!is_known)
-        return task_fail(task, ERROR_BAD_MEDIA_TYPE, place_key(task, NULL, name),
+        return task_fail(task, ERROR_BAD_MEDIA_TYPE, location_key(task, NULL, name),
                          "the file \"%s\" is of no type that is read: expected %s, as its type or "
                          "by a name such as a.csv",
                          text_label(part->filename).text, media_types_label().text);

@@ -89,7 +89,7 @@ static bool choose_style(Task *task, const Field *options, JsonStyle *style) {
     int chosen[COUNT_OF(choices)] = {0};
     for (size_t i = 0; i < COUNT_OF(choices); i++)
         if (options[i].name &&
-            !find_choice(task, options[i].value, place_key(task, NULL, options[i].name),
+            !find_choice(task, options[i].value, location_key(task, NULL, options[i].name),
                          options[i].name, choices[i], &chosen[i]))
             return false;
     *style = (JsonStyle){(Layout)chosen[LAYOUT], {chosen[NON_FINITE] == 1, chosen[INT64] == 1}};
@@ -106,13 +106,13 @@ static bool take_options(Task *task, Fields *arguments, const char *const *names
         if (option < 0 || option >= count)
             arguments->items[kept++] = field;
         else if (field.value.length > MAX_OPTION_LENGTH)
-            return task_fail(task, ERROR_TOO_LARGE, place_key(task, NULL, field.name),
+            return task_fail(task, ERROR_TOO_LARGE, location_key(task, NULL, field.name),
                              "%s passes the limit of %s for an option", names[option],
                              size_label(MAX_OPTION_LENGTH).text);
         else if (!options[option].name)
             options[option] = field;
         else
-            return task_fail(task, ERROR_BAD_VALUE, place_key(task, NULL, field.name),
+            return task_fail(task, ERROR_BAD_VALUE, location_key(task, NULL, field.name),
                              "%s is in the query twice: give it once", names[option]);
     }
     arguments->count = kept;
@@ -150,7 +150,7 @@ static bool take_quality_option(Task *task, Negotiation *negotiation) {
     return !option.name ||
            (number_read(quality, DTYPE_INT32, option.value, false) == FITS && *quality >= 1 &&
             *quality <= 100) ||
-           task_fail(task, ERROR_BAD_VALUE, place_key(task, NULL, option.name),
+           task_fail(task, ERROR_BAD_VALUE, location_key(task, NULL, option.name),
                      "quality is \"%s\": expected a whole number from 1 to 100",
                      text_label(option.value).text);
 }

@@ -66,11 +66,11 @@ static char *made_valid(char *string) {
 enum { MAX_POINTER = 4096 };
 
 /* Writes a JSON Pointer backwards from `end`. NULL if there is no room. */
-static char *write_pointer(const char *start, char *end, const Place *place) {
-    for (; place; place = place->parent) {
+static char *write_pointer(const char *start, char *end, const Location *location) {
+    for (; location; location = location->parent) {
         char index[24];
-        snprintf(index, sizeof index, "%zu", place->index);
-        Text key = text_of(place->key ? place->key : index);
+        snprintf(index, sizeof index, "%zu", location->index);
+        Text key = text_of(location->key ? location->key : index);
         if (2 * key.length + 1 > (size_t)(end - start))
             return NULL;
         while (key.length-- > 0) {
@@ -88,15 +88,16 @@ static json_t *problem_document(Error *error) {
     const Problem *problem = &problems[error->code];
     char room[MAX_POINTER], *end = room + sizeof room - 1, *pointer = NULL;
     *end = '\0';
-    for (const Place *place = error->place; place && !pointer; place = place->parent)
-        pointer = write_pointer(room, end, place); /* too long, it gives way to its parent */
+    for (const Location *location = error->location; location && !pointer;
+         location = location->parent)
+        pointer = write_pointer(room, end, location); /* too long, it gives way to its parent */
     return json_pack("{si ss ss ss* ss}", "status", problem->status, "title", problem->title,
                      "code", problem->code, "pointer", pointer ? made_valid(pointer) : NULL,
                      "detail", made_valid(error->detail));
 }
 
 static json_t *kserve_document(Error *error) {
-    Label culprit = culprit_label(error->place);
+    Label culprit = culprit_label(error->location);
     return json_pack("{ss+}", "error", made_valid(culprit.text), made_valid(error->detail));
 }
 

@@ -8,7 +8,7 @@ bool server_timing_add(Exchange *exchange, const Timing *timings, size_t count) 
     const char *before = response_header(&exchange->response, HEADER);
     size_t size = (before ? strlen(before) + 1 : 0) + PRINT_SLACK;
     for (size_t i = 0; i < count; i++)
-        size += strlen(timings[i].phase) + sizeof " ;dur=" + LONGEST_NUMBER;
+        size += strlen(timings[i].phase) + sizeof " ;dur=" + MAX_NUMBER_LENGTH;
     char *text = task_allocate_raw(&exchange->task, size);
     if (!text)
         return false;

@@ -11,7 +11,7 @@ typedef struct Binary {
     Source source; /* first, so that a Source * is a Binary * */
     Buffer *body;  /* borrowed */
     Text bytes;
-    const Place *place;
+    const Location *location;
     Tensor *tensor; /* while it is being filled */
 } Binary;
 
@@ -42,7 +42,7 @@ static bool take_string(Text *rest, Text *string) {
 static bool check_is_text(Task *task, const Binary *binary, Text string, size_t position) {
     return utf8_is_valid(string) ||
            task_fail(
-               task, ERROR_BAD_VALUE, binary->place,
+               task, ERROR_BAD_VALUE, binary->location,
                "string %zu is not UTF-8, and a BYTES tensor holds only text: send other bytes "
                "as UINT8",
                position);
@@ -54,7 +54,7 @@ static bool read_strings(Task *task, const Binary *binary, Tensor *tensor) {
         if (i % PIECE_ELEMENTS == 0 && !task_continues(task))
             return false;
         if (!take_string(&rest, &strings[i]))
-            return task_fail(task, ERROR_BAD_FORMAT, binary->place,
+            return task_fail(task, ERROR_BAD_FORMAT, binary->location,
                              "string %zu runs past binary_data_size, %zu: expected a 4-byte "
                              "little-endian length before each string",
                              i, binary->bytes.length);
@@ -62,7 +62,7 @@ static bool read_strings(Task *task, const Binary *binary, Tensor *tensor) {
             return false;
     }
     if (rest.length > 0)
-        return task_fail(task, ERROR_BAD_SHAPE, binary->place,
+        return task_fail(task, ERROR_BAD_SHAPE, binary->location,
                          "%zu bytes are left after the strings of shape %s: expected none",
                          rest.length, shape_label(&tensor->shape).text);
     return tensor_own_strings(task, tensor); /* or a cached variable could pin the whole body */
@@ -86,13 +86,13 @@ static bool read_binary(Source *source, Task *task, Tensor *tensor, bool is_gues
                                copy_elements, binary));
 }
 
-static bool check_size(Task *task, const Tensor *tensor, size_t size, const Place *place) {
+static bool check_size(Task *task, const Tensor *tensor, size_t size, const Location *location) {
     bool is_text = tensor->dtype == DTYPE_STRING;
     size_t each = is_text ? sizeof(Length) : dtype_size(tensor->dtype);
     size_t least = saturating_multiply(tensor_count(tensor), each);
     return size == least || (is_text && size > least) ||
            task_fail(
-               task, ERROR_BAD_SHAPE, place,
+               task, ERROR_BAD_SHAPE, location,
                "binary_data_size is %zu: expected %zu bytes%s for each %s element of shape %s",
                size, each, is_text ? " or more" : "", datatype_name(tensor->dtype),
                shape_label(&tensor->shape).text);
@@ -109,10 +109,10 @@ static Source *new_source(Task *task, Binary model) {
 }
 
 Source *binary_source(Task *task, const Tensor *description, Buffer *body, Text bytes,
-                      const Place *place) {
+                      const Location *location) {
     Source source = {description->shape, description->dtype, .read = read_binary};
-    return check_size(task, description, bytes.length, place)
-               ? new_source(task, (Binary){source, body, bytes, place})
+    return check_size(task, description, bytes.length, location)
+               ? new_source(task, (Binary){source, body, bytes, location})
                : NULL;
 }
 
@@ -125,10 +125,10 @@ static bool read_whole_string(Source *source, Task *task, Tensor *tensor, bool i
     return tensor_own_strings(task, tensor);
 }
 
-Source *string_source(Task *task, const Shape *shape, Text bytes, const Place *place) {
+Source *string_source(Task *task, const Shape *shape, Text bytes, const Location *location) {
     assert(shape_count(shape) == 1);
     Source source = {*shape, DTYPE_STRING, .read = read_whole_string};
-    return new_source(task, (Binary){source, .bytes = bytes, .place = place});
+    return new_source(task, (Binary){source, .bytes = bytes, .location = location});
 }
 
 static bool write_strings(Task *task, Rope *rope, const Tensor *tensor, size_t *size) {

@@ -7,10 +7,10 @@
 
 /* The tensor of that description in `bytes`, which lie in `body`. NULL on failure. */
 Source *binary_source(Task *task, const Tensor *description, Buffer *body, Text bytes,
-                      const Place *place);
+                      const Location *location);
 
 /* A tensor of one string, which is all of `bytes` and has no length before it. NULL on failure. */
-Source *string_source(Task *task, const Shape *shape, Text bytes, const Place *place);
+Source *string_source(Task *task, const Shape *shape, Text bytes, const Location *location);
 
 /* Appends a dense tensor, and gives the number of bytes that it took. */
 bool binary_write(Task *task, Rope *rope, const Tensor *tensor, size_t *size);

@@ -6,17 +6,17 @@
 #include "core/ops/placeholder.h"
 
 static bool feed_input(Definition *definition, const Named *input) {
-    NamedNode *placeholder = find_placeholder(definition, input->name, input->edge.place);
+    NamedNode *placeholder = find_placeholder(definition, input->name, input->edge.location);
     return placeholder && feed_edge(definition->binder->task, placeholder, &input->edge);
 }
 
 static bool feed_from_parameter(Definition *definition, const Parameter *parameter) {
-    NamedNode *placeholder = find_placeholder(definition, parameter->name, parameter->place);
-    Part value;
+    NamedNode *placeholder = find_placeholder(definition, parameter->name, parameter->location);
+    JsonValue value;
     return placeholder &&
            parameter_value(definition->binder->task, parameter,
                            placeholder_takes_text(placeholder, parameter->text), &value) &&
-           (part_is_null(value) || feed_part(definition, placeholder, value));
+           (value_is_null(value) || feed_json(definition, placeholder, value));
 }
 
 static bool feed_raw_body(Inference *inference, Definition *definition) {
@@ -39,12 +39,12 @@ static bool bind_wanted(Definition *definition, Named *output) {
     }
     Edge *edge = &output->edge;
     if (named)
-        *edge = (Edge){named->edge.node, named->edge.output, edge->place};
+        *edge = (Edge){named->edge.node, named->edge.output, edge->location};
     return (named && (!dot || pick_output(dot + 1, edge))) ||
-           fail_unknown_node(definition, text_of(output->name), edge->place);
+           fail_unknown_node(definition, text_of(output->name), edge->location);
 }
 
-static bool want_usual_fetches(Inference *inference, Definition *definition, Part fetch) {
+static bool want_usual_fetches(Inference *inference, Definition *definition, JsonValue fetch) {
     Fetches usual;
     if (!definition_fetches(definition, fetch, &usual) ||
         !(inference->outputs = task_allocate(definition->binder->task, usual.count, sizeof(Named))))
@@ -57,7 +57,7 @@ static bool want_usual_fetches(Inference *inference, Definition *definition, Par
 
 bool bind_graph_model(Inference *inference) {
     Definition definition;
-    Part fetch;
+    JsonValue fetch;
     if (!stored_graph_bind(&inference->model.computation, &definition, &fetch))
         return false;
     for (size_t i = 0; i < inference->input_count; i++)

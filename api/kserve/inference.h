@@ -6,21 +6,21 @@
 /* A tensor of "inputs", or one that "outputs" asks for. */
 typedef struct Named {
     const char *name;
-    Edge edge;      /* an output's has only its place until the model is bound */
+    Edge edge;      /* an output's has only its location until the model is bound */
     bool is_binary; /* of an output */
 } Named;
 
 /* A member of "parameters", or of the query. A string stands for what it would in a query. */
 typedef struct Parameter {
     const char *name;
-    const Place *place;
-    Part value; /* absent for a string */
-    Text text;  /* also terminated */
+    const Location *location;
+    JsonValue value; /* absent for a string */
+    Text text;       /* also terminated */
 } Parameter;
 
 typedef struct Inference {
     Model model; /* first, so that the exchange's `state` is also an Inference * */
-    Part id;
+    JsonValue id;
     const Request *raw;  /* if its body has no JSON, and is the bytes of the model's one input */
     bool prefers_binary; /* for the outputs that do not say */
     Named *inputs, *outputs;
@@ -44,7 +44,7 @@ bool read_parameters(Inference *inference, const Member *members, size_t count,
                      const Request *request);
 
 /* parameters.c: the JSON that one stands for. If it `is_text`, a string stays a string. */
-bool parameter_value(Task *task, const Parameter *parameter, bool is_text, Part *value);
+bool parameter_value(Task *task, const Parameter *parameter, bool is_text, JsonValue *value);
 
 /* op_model.c, graph_model.c: these give the inputs and the parameters to the model, and bind
  * `outputs`, which are the model's own if the request names none. */

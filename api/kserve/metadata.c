@@ -80,7 +80,7 @@ static bool describe_fetches(Exchange *exchange) {
 
 static bool describe_graph(Exchange *exchange, Computation *computation) {
     Definition definition;
-    Part fetch;
+    JsonValue fetch;
     if (!stored_graph_bind(computation, &definition, &fetch))
         return false;
     for (size_t i = 0; i < definition.count; i++) {

@@ -12,7 +12,7 @@ typedef struct Gathering {
     Member members[MAX_SLOTS];
     size_t member_count;
     Binding tensors[MAX_ARGUMENTS];
-    Part dtype; /* if a parameter gives it */
+    JsonValue dtype; /* if a parameter gives it */
 } Gathering;
 
 /* The slots after an op's own, `dtype` and `output`, are attributes that need not be text. */
@@ -20,10 +20,10 @@ static ArgumentKind kind_at(const Op *op, size_t slot) {
     return slot < op_argument_count(op) ? op->arguments[slot].kind : ARG_SHAPE;
 }
 
-static bool claim(Gathering *gathering, size_t slot, const Place *place) {
+static bool claim(Gathering *gathering, size_t slot, const Location *location) {
     bool was_given = gathering->is_given[slot];
     gathering->is_given[slot] = true;
-    return !was_given || task_fail(gathering->task, ERROR_BAD_VALUE, place,
+    return !was_given || task_fail(gathering->task, ERROR_BAD_VALUE, location,
                                    "that argument is given twice: give it once, as an input or "
                                    "as a parameter");
 }
@@ -31,16 +31,16 @@ static bool claim(Gathering *gathering, size_t slot, const Place *place) {
 static bool add_parameter(Gathering *gathering, const Parameter *parameter) {
     Task *task = gathering->task;
     size_t slot;
-    Part value;
-    if (!find_argument(task, gathering->op, parameter->name, parameter->place, &slot) ||
-        !claim(gathering, slot, parameter->place))
+    JsonValue value;
+    if (!find_argument(task, gathering->op, parameter->name, parameter->location, &slot) ||
+        !claim(gathering, slot, parameter->location))
         return false;
     ArgumentKind kind = kind_at(gathering->op, slot);
     if (!parameter_value(task, parameter, kind == ARG_TEXT || kind == ARG_CHOICE, &value))
         return false;
-    if (!part_is_null(value))
+    if (!value_is_null(value))
         gathering->members[gathering->member_count++] = (Member){parameter->name, value};
-    if (slot == op_argument_count(gathering->op) && !part_is_null(value))
+    if (slot == op_argument_count(gathering->op) && !value_is_null(value))
         gathering->dtype = value;
     return true;
 }
@@ -57,7 +57,7 @@ static bool add_attribute(Gathering *gathering, const Named *input) {
     Source *source = input->edge.node->source;
     Tensor tensor = {source->dtype, source->shape};
     if (tensor.shape.rank > 1 || tensor_count(&tensor) > MAX_RANK)
-        return task_fail(task, ERROR_BAD_SHAPE, input->edge.place,
+        return task_fail(task, ERROR_BAD_SHAPE, input->edge.location,
                          "found shape %s: expected a single value",
                          shape_label(&tensor.shape).text);
     Rope rope = {0};
@@ -67,7 +67,7 @@ static bool add_attribute(Gathering *gathering, const Named *input) {
     bool done = source->read(source, task, &tensor, false) &&
                 encode_data(task, &rope, &tensor, (JsonStyle){0}) &&
                 rope_join(task, &rope, &json) &&
-                document_parse(task, json, "the input", input->edge.place, &member->value);
+                document_parse(task, json, "the input", input->edge.location, &member->value);
     tensor_release(&tensor);
     return done;
 }
@@ -79,15 +79,15 @@ static bool locate(const Gathering *gathering, const Named *input, size_t *slot,
     bool is_in_list = dot && read_position(dot + 1, position);
     const char *key =
         is_in_list ? task_copy_string(task, input->name, (size_t)(dot - input->name)) : input->name;
-    if (!key || !find_argument(task, gathering->op, key, input->edge.place, slot))
+    if (!key || !find_argument(task, gathering->op, key, input->edge.location, slot))
         return false;
     if (is_in_list == (kind_at(gathering->op, *slot) == ARG_VALUES))
         return true;
     Label name = text_label(text_of(key));
     return is_in_list
-               ? task_fail(task, ERROR_UNKNOWN_ARGUMENT, input->edge.place,
+               ? task_fail(task, ERROR_UNKNOWN_ARGUMENT, input->edge.location,
                            "%s is one tensor, and not a list: name it \"%s\"", name.text, name.text)
-               : task_fail(task, ERROR_UNKNOWN_ARGUMENT, input->edge.place,
+               : task_fail(task, ERROR_UNKNOWN_ARGUMENT, input->edge.location,
                            "it is a list: name its tensors \"%s.0\", \"%s.1\" and so on", name.text,
                            name.text);
 }
@@ -95,17 +95,17 @@ static bool locate(const Gathering *gathering, const Named *input, size_t *slot,
 static bool add_to_list(Gathering *gathering, const Named *input, size_t slot, size_t position,
                         size_t most) {
     Binding *list = &gathering->tensors[slot];
-    const Place *place = input->edge.place;
-    if (!list->edges && !(claim(gathering, slot, place) &&
+    const Location *location = input->edge.location;
+    if (!list->edges && !(claim(gathering, slot, location) &&
                           (list->edges = task_allocate(gathering->task, most, sizeof(Edge)))))
         return false;
     if (position >= most || list->edges[position].node)
-        return task_fail(gathering->task, ERROR_BAD_VALUE, place,
+        return task_fail(gathering->task, ERROR_BAD_VALUE, location,
                          "expected the tensors of a list to be numbered 0, 1, 2 and so on, with no "
                          "gap and no repeat");
     list->edges[position] = input->edge;
     list->operand.count = max_size(list->operand.count, position + 1);
-    list->operand.place = place->parent;
+    list->operand.location = location->parent;
     return true;
 }
 
@@ -116,13 +116,13 @@ static bool add_input(Gathering *gathering, Named *input, size_t input_count) {
     ArgumentKind kind = kind_at(gathering->op, slot);
     if (kind == ARG_VALUES)
         return add_to_list(gathering, input, slot, position, input_count);
-    if (!claim(gathering, slot, input->edge.place))
+    if (!claim(gathering, slot, input->edge.location))
         return false;
     if (kind_traits[kind].is_attribute || kind_traits[kind].max_rank == 0)
         make_scalar(input->edge.node);
     if (kind_traits[kind].is_attribute)
         return add_attribute(gathering, input);
-    gathering->tensors[slot] = (Binding){{input->edge.place, .count = 1}, &input->edge};
+    gathering->tensors[slot] = (Binding){{input->edge.location, .count = 1}, &input->edge};
     return true;
 }
 
@@ -156,13 +156,13 @@ static bool add_raw_body(Gathering *gathering, Inference *inference) {
         return false;
     const Argument *argument = &gathering->op->arguments[slot];
     Tensor declared = usual_input(gathering->op, argument);
-    if (kind_traits[argument->kind].shares_dtype && part_is_present(gathering->dtype) &&
+    if (kind_traits[argument->kind].shares_dtype && value_is_present(gathering->dtype) &&
         !read_dtype(gathering->dtype, &declared.dtype))
         return false;
     Edge *edge = task_allocate(gathering->task, 1, sizeof *edge);
     if (!edge || !bind_raw_input(inference, argument->name, declared, edge))
         return false;
-    gathering->tensors[slot] = (Binding){{edge->place, .count = 1}, edge};
+    gathering->tensors[slot] = (Binding){{edge->location, .count = 1}, edge};
     return true;
 }
 
@@ -194,14 +194,14 @@ static bool narrow_to(const char *name, const char *whole, Edge *edge) {
 static bool bind_wanted(Task *task, Named *output, const Edge *result) {
     const char *whole = result_name(result);
     Edge *edge = &output->edge;
-    *edge = (Edge){result->node, result->output, edge->place};
+    *edge = (Edge){result->node, result->output, edge->location};
     if (narrow_to(output->name, whole, edge))
         return true;
     const Op *op = result->node->op;
     const char *names[MAX_NAMED_OUTPUTS + 1] = {whole};
     for (size_t i = 0; !whole && i < op_output_count(op); i++)
         names[i] = op->outputs[i].name;
-    return task_fail(task, ERROR_UNKNOWN_ARGUMENT, edge->place,
+    return task_fail(task, ERROR_UNKNOWN_ARGUMENT, edge->location,
                      "%s has no such output: expected %s%s", op->name, names_label(names).text,
                      whole && result->output == ALL_OUTPUTS ? ".0 and so on" : "");
 }

@@ -18,13 +18,13 @@ static bool add_member(Inference *inference, const Member *member) {
     if (is_reserved(member->key))
         return true;
     Parameter *parameter = &inference->parameters[inference->parameter_count++];
-    *parameter = (Parameter){member->key, member->value.place, member->value};
-    if (!part_is_string(member->value))
+    *parameter = (Parameter){member->key, member->value.location, member->value};
+    if (!value_is_string(member->value))
         return true;
     Text *text = &parameter->text;
-    parameter->value = (Part){0};
-    return part_string(member->value, member->key, text) &&
-           (text->bytes = task_copy_string(part_task(member->value), text->bytes, text->length));
+    parameter->value = (JsonValue){0};
+    return value_string(member->value, member->key, text) &&
+           (text->bytes = task_copy_string(value_task(member->value), text->bytes, text->length));
 }
 
 bool read_parameters(Inference *inference, const Member *members, size_t count,
@@ -41,7 +41,7 @@ bool read_parameters(Inference *inference, const Member *members, size_t count,
     negotiation->style.layout = LAYOUT_FLAT;
 
     Fields query = negotiation->arguments;
-    const Place *parent = query.count ? place_key(task, NULL, "parameters") : NULL;
+    const Location *parent = query.count ? location_key(task, NULL, "parameters") : NULL;
     if (!(inference->parameters = task_allocate(task, count + query.count, sizeof(Parameter))))
         return false;
     for (size_t i = 0; i < count; i++)
@@ -50,19 +50,19 @@ bool read_parameters(Inference *inference, const Member *members, size_t count,
     for (size_t i = 0; i < query.count; i++) {
         Field field = query.items[i];
         inference->parameters[inference->parameter_count++] =
-            (Parameter){field.name, place_key(task, parent, field.name), .text = field.value};
+            (Parameter){field.name, location_key(task, parent, field.name), .text = field.value};
     }
     return true;
 }
 
-bool parameter_value(Task *task, const Parameter *parameter, bool is_text, Part *value) {
+bool parameter_value(Task *task, const Parameter *parameter, bool is_text, JsonValue *value) {
     Text json;
     *value = parameter->value;
-    if (part_is_present(*value))
+    if (value_is_present(*value))
         return true;
     if (parameter_json(task, parameter->text, is_text, &json) &&
-        document_parse(task, json, "its text", parameter->place, value))
+        document_parse(task, json, "its text", parameter->location, value))
         return true;
-    task->error.place = parameter->place; /* which a syntax error lacks */
+    task->error.location = parameter->location; /* which a syntax error lacks */
     return false;
 }

@@ -9,20 +9,20 @@ bool is_kserve_path(const char *path) {
     return path && strncmp(path, "/v2", 3) == 0 && (path[3] == '\0' || path[3] == '/');
 }
 
-/* An input or an output has its name for a place as soon as that has been read. */
-Label culprit_label(const Place *place) {
+/* An input or an output has its name for a location as soon as that has been read. */
+Label culprit_label(const Location *location) {
     static const char *const lists[] = {"inputs", "outputs", "parameters", NULL};
-    while (place && place->parent && place->parent->parent)
-        place = place->parent;
-    const char *list = place && place->parent ? place->parent->key : NULL;
+    while (location && location->parent && location->parent->parent)
+        location = location->parent;
+    const char *list = location && location->parent ? location->parent->key : NULL;
     Label label = {""};
     if (!list || name_position(text_of(list), lists) < 0)
         return label;
-    if (place->key)
+    if (location->key)
         label_append(&label, "%.*s \"%s\": ", (int)strlen(list) - 1, list,
-                     text_label(text_of(place->key)).text);
+                     text_label(text_of(location->key)).text);
     else
-        label_append(&label, "%s[%zu]: ", list, place->index);
+        label_append(&label, "%s[%zu]: ", list, location->index);
     return label;
 }
 
@@ -38,14 +38,14 @@ const char *datatype_name(DType dtype) {
     return datatypes[dtype];
 }
 
-bool read_datatype(Part part, DType *dtype) {
+bool read_datatype(JsonValue json, DType *dtype) {
     Text name;
-    if (!part_string(part, "datatype", &name))
+    if (!value_string(json, "datatype", &name))
         return false;
     for (*dtype = DTYPE_BOOL; *dtype < DTYPE_COUNT; ++*dtype)
         if (text_is(name, datatypes[*dtype]))
             return true;
-    return task_fail(part_task(part), ERROR_BAD_DTYPE, part.place,
+    return task_fail(value_task(json), ERROR_BAD_DTYPE, json.location,
                      "datatype is \"%s\": expected %s", text_label(name).text,
                      names_label(datatypes + DTYPE_BOOL).text);
 }

@@ -11,11 +11,11 @@
 
 bool is_kserve_path(const char *path);
 
-/* What an error at that place should start with: `input "x": `, or nothing. */
-Label culprit_label(const Place *place);
+/* What an error at that location should start with: `input "x": `, or nothing. */
+Label culprit_label(const Location *location);
 
 const char *datatype_name(DType dtype);
-bool read_datatype(Part part, DType *dtype);
+bool read_datatype(JsonValue json, DType *dtype);
 
 /* Whether the text is a position in a list, as in the name `values.12`. */
 bool read_position(const char *digits, size_t *position);

@@ -19,21 +19,22 @@ typedef struct Reader {
 } Reader;
 
 /* An absent object has none. */
-static bool read_members(Part object, const char *what, Member **members, size_t *count) {
+static bool read_members(JsonValue object, const char *what, Member **members, size_t *count) {
     *count = 0;
-    if (!part_is_present(object))
+    if (!value_is_present(object))
         return true;
-    if (part_is_object(object))
-        return part_members(object, members, count);
-    return task_fail(part_task(object), ERROR_BAD_VALUE, object.place,
-                     "%s is %s: expected an object", what, part_label(object).text);
+    if (value_is_object(object))
+        return value_members(object, members, count);
+    return task_fail(value_task(object), ERROR_BAD_VALUE, object.location,
+                     "%s is %s: expected an object", what, value_label(object).text);
 }
 
-static bool read_keys(Part object, const char *what, const char *const *keys, Part *parts) {
+static bool read_keys(JsonValue object, const char *what, const char *const *keys,
+                      JsonValue *values) {
     Member *members = NULL;
     size_t count;
     return read_members(object, what, &members, &count) &&
-           match_members(part_task(object), members, count, what, keys, parts);
+           match_members(value_task(object), members, count, what, keys, values);
 }
 
 static bool starts_with(const char *string, const char *prefix) {
@@ -41,17 +42,17 @@ static bool starts_with(const char *string, const char *prefix) {
 }
 
 /* Finds one of a tensor's parameters. The rest are hints, unless they ask for an extension. */
-static bool find_tensor_parameter(Part parameters, const char *wanted, Part *value) {
+static bool find_tensor_parameter(JsonValue parameters, const char *wanted, JsonValue *value) {
     Member *members;
     size_t count;
-    *value = (Part){0};
+    *value = (JsonValue){0};
     if (!read_members(parameters, "parameters", &members, &count))
         return false;
     for (size_t i = 0; i < count; i++) {
         const char *key = members[i].key;
         bool classifies = strcmp(key, "classification") == 0;
         if (classifies || starts_with(key, "shared_memory_"))
-            return task_fail(part_task(parameters), ERROR_UNKNOWN_ARGUMENT, parameters.place,
+            return task_fail(value_task(parameters), ERROR_UNKNOWN_ARGUMENT, parameters.location,
                              "the %s extension is not offered: %s",
                              classifies ? "classification" : "shared memory",
                              classifies ? "use the op top_k" : "put the tensor in the body");
@@ -61,15 +62,15 @@ static bool find_tensor_parameter(Part parameters, const char *wanted, Part *val
     return true;
 }
 
-static bool take_binary(Reader *reader, Part size, Text *bytes) {
+static bool take_binary(Reader *reader, JsonValue size, Text *bytes) {
     uint64_t length;
     if (!size.span || decode_token(&length, DTYPE_UINT64, span_text(size.span), false) != FITS)
-        return task_fail(reader->task, ERROR_BAD_VALUE, size.place,
+        return task_fail(reader->task, ERROR_BAD_VALUE, size.location,
                          "binary_data_size is %s: expected a number of bytes",
-                         part_label(size).text);
+                         value_label(size).text);
     Text rest = reader->binary;
     if (length > rest.length)
-        return task_fail(reader->task, ERROR_BAD_FORMAT, size.place,
+        return task_fail(reader->task, ERROR_BAD_FORMAT, size.location,
                          "binary_data_size is %" PRIu64 ", but the body has %zu bytes left: "
                          "expected the binary inputs in order after the JSON, whose length is "
                          "the header " JSON_LENGTH_HEADER,
@@ -79,45 +80,45 @@ static bool take_binary(Reader *reader, Part size, Text *bytes) {
     return true;
 }
 
-static bool read_input(Reader *reader, const Part *parts, Named *input) {
+static bool read_input(Reader *reader, const JsonValue *values, Named *input) {
     Task *task = reader->task;
     Edge *edge = &input->edge;
     Tensor tensor = {0};
-    Part size;
-    if (!part_is_present(parts[DATATYPE]) || !part_is_present(parts[SHAPE]))
-        return task_fail(task, ERROR_MISSING_ARGUMENT, edge->place, "an input needs \"%s\"",
-                         part_is_present(parts[SHAPE]) ? "datatype" : "shape");
-    if (!read_datatype(parts[DATATYPE], &tensor.dtype) ||
-        !find_tensor_parameter(parts[PARAMETERS], "binary_data_size", &size))
+    JsonValue size;
+    if (!value_is_present(values[DATATYPE]) || !value_is_present(values[SHAPE]))
+        return task_fail(task, ERROR_MISSING_ARGUMENT, edge->location, "an input needs \"%s\"",
+                         value_is_present(values[SHAPE]) ? "datatype" : "shape");
+    if (!read_datatype(values[DATATYPE], &tensor.dtype) ||
+        !find_tensor_parameter(values[PARAMETERS], "binary_data_size", &size))
         return false;
-    if (part_is_present(parts[DATA]) == part_is_present(size))
-        return task_fail(task, ERROR_BAD_VALUE, edge->place,
+    if (value_is_present(values[DATA]) == value_is_present(size))
+        return task_fail(task, ERROR_BAD_VALUE, edge->location,
                          "it has %s \"data\" %s the parameter binary_data_size: expected one",
-                         part_is_present(size) ? "both" : "neither",
-                         part_is_present(size) ? "and" : "nor");
-    if (part_is_present(parts[DATA]))
-        return bind_typed_literal(inference_binder(reader->inference), parts[DATA], tensor.dtype,
-                                  parts[SHAPE], edge);
+                         value_is_present(size) ? "both" : "neither",
+                         value_is_present(size) ? "and" : "nor");
+    if (value_is_present(values[DATA]))
+        return bind_typed_literal(inference_binder(reader->inference), values[DATA], tensor.dtype,
+                                  values[SHAPE], edge);
     Text bytes;
-    if (!read_shape(parts[SHAPE], "shape", false, &tensor.shape) ||
+    if (!read_shape(values[SHAPE], "shape", false, &tensor.shape) ||
         !take_binary(reader, size, &bytes))
         return false;
-    Source *source = binary_source(task, &tensor, reader->body, bytes, edge->place);
-    return source && (edge->node = node_of_source(task, source, edge->place));
+    Source *source = binary_source(task, &tensor, reader->body, bytes, edge->location);
+    return source && (edge->node = node_of_source(task, source, edge->location));
 }
 
-static bool read_output(Reader *reader, const Part *parts, Named *output) {
-    Part flag;
+static bool read_output(Reader *reader, const JsonValue *values, Named *output) {
+    JsonValue flag;
     output->is_binary = reader->inference->prefers_binary;
-    return find_tensor_parameter(parts[PARAMETERS], "binary_data", &flag) &&
-           (!part_is_present(flag) || read_flag(flag, "binary_data", &output->is_binary));
+    return find_tensor_parameter(values[PARAMETERS], "binary_data", &flag) &&
+           (!value_is_present(flag) || read_flag(flag, "binary_data", &output->is_binary));
 }
 
 /* "inputs" or "outputs". */
 typedef struct List {
     const char *name, *item;
     const char *keys[TENSOR_KEY_COUNT + 1];
-    bool (*read)(Reader *reader, const Part *parts, Named *named);
+    bool (*read)(Reader *reader, const JsonValue *values, Named *named);
 } List;
 
 static const List input_list = {
@@ -125,46 +126,49 @@ static const List input_list = {
 static const List output_list = {"outputs", "an output", {"name", "parameters"}, read_output};
 
 /* From here on its parts are placed by that name, which errors then quote. */
-static bool read_name(const List *list, Part item, Part *parts, Named *named) {
-    Task *task = part_task(item);
+static bool read_name(const List *list, JsonValue item, JsonValue *values, Named *named) {
+    Task *task = value_task(item);
     Text name;
-    if (!part_is_present(parts[NAME]))
-        return task_fail(task, ERROR_MISSING_ARGUMENT, item.place, "%s needs \"name\"", list->item);
-    if (!part_string(parts[NAME], "name", &name))
+    if (!value_is_present(values[NAME]))
+        return task_fail(task, ERROR_MISSING_ARGUMENT, item.location, "%s needs \"name\"",
+                         list->item);
+    if (!value_string(values[NAME], "name", &name))
         return false;
     if (memchr(name.bytes, '\0', name.length))
-        return task_fail(task, ERROR_BAD_VALUE, item.place, "no model has %s named %s", list->item,
-                         part_label(parts[NAME]).text);
+        return task_fail(task, ERROR_BAD_VALUE, item.location, "no model has %s named %s",
+                         list->item, value_label(values[NAME]).text);
     if (!(named->name = task_copy_string(task, name.bytes, name.length)))
         return false;
-    named->edge.place = place_key(task, item.place->parent, named->name);
+    named->edge.location = location_key(task, item.location->parent, named->name);
     for (size_t i = 0; i < TENSOR_KEY_COUNT; i++)
-        parts[i].place = named->edge.place;
+        values[i].location = named->edge.location;
     return true;
 }
 
-static bool read_list(Reader *reader, const List *list, Part array, Named **all, size_t *count) {
+static bool read_list(Reader *reader, const List *list, JsonValue array, Named **all,
+                      size_t *count) {
     Task *task = reader->task;
-    Part *items;
+    JsonValue *items;
     Table seen = {0};
-    if (!part_is_present(array))
+    if (!value_is_present(array))
         return true;
-    if (!part_is_array(array))
-        return task_fail(task, ERROR_BAD_VALUE, array.place, "%s is %s: expected a list of objects",
-                         list->name, part_label(array).text);
-    if (!part_elements(array, MAX_TENSORS, "tensors, the limit for one request", &items, count) ||
+    if (!value_is_array(array))
+        return task_fail(task, ERROR_BAD_VALUE, array.location,
+                         "%s is %s: expected a list of objects", list->name,
+                         value_label(array).text);
+    if (!value_elements(array, MAX_TENSORS, "tensors, the limit for one request", &items, count) ||
         !(*all = task_allocate(task, *count, sizeof **all)))
         return false;
     for (size_t i = 0; i < *count; i++) {
         Named *named = &(*all)[i];
-        Part parts[TENSOR_KEY_COUNT] = {0};
-        if (!read_keys(items[i], list->item, list->keys, parts) ||
-            !read_name(list, items[i], parts, named))
+        JsonValue values[TENSOR_KEY_COUNT] = {0};
+        if (!read_keys(items[i], list->item, list->keys, values) ||
+            !read_name(list, items[i], values, named))
             return false;
         if (table_find(&seen, named->name))
-            return task_fail(task, ERROR_BAD_VALUE, named->edge.place,
+            return task_fail(task, ERROR_BAD_VALUE, named->edge.location,
                              "it is listed twice: give it once");
-        if (!table_add(task, &seen, named->name, named) || !list->read(reader, parts, named) ||
+        if (!table_add(task, &seen, named->name, named) || !list->read(reader, values, named) ||
             !task_continues(task))
             return false;
     }
@@ -195,7 +199,7 @@ bool read_inference(Inference *inference, const Request *request) {
                                        "model_name", "model_version", NULL};
     Binder *binder = inference_binder(inference);
     Reader reader = {inference, binder->task, request->body};
-    Part root, parts[COUNT_OF(keys)] = {0};
+    JsonValue root, values[COUNT_OF(keys)] = {0};
     Member *parameters = NULL;
     size_t count;
     Text json, id;
@@ -208,16 +212,16 @@ bool read_inference(Inference *inference, const Request *request) {
     if (!document_parse(reader.task, json, "the body", NULL, &root))
         return false;
     binder->body = root.document;
-    if (!read_keys(root, "the request", keys, parts) ||
-        (part_is_present(parts[ID]) && !part_string(parts[ID], "id", &id)) ||
-        !read_members(parts[OWN_PARAMETERS], "parameters", &parameters, &count) ||
+    if (!read_keys(root, "the request", keys, values) ||
+        (value_is_present(values[ID]) && !value_string(values[ID], "id", &id)) ||
+        !read_members(values[OWN_PARAMETERS], "parameters", &parameters, &count) ||
         !read_parameters(inference, parameters, count, request) ||
-        !read_list(&reader, &input_list, parts[INPUTS], &inference->inputs,
+        !read_list(&reader, &input_list, values[INPUTS], &inference->inputs,
                    &inference->input_count) ||
-        !read_list(&reader, &output_list, parts[OUTPUTS], &inference->outputs,
+        !read_list(&reader, &output_list, values[OUTPUTS], &inference->outputs,
                    &inference->output_count))
         return false;
-    inference->id = parts[ID];
+    inference->id = values[ID];
     return reader.binary.length == 0 ||
            task_fail(reader.task, ERROR_BAD_FORMAT, NULL,
                      "the body has %zu bytes that no input's binary_data_size accounts for",

@@ -59,16 +59,16 @@ Computation *computation_open(Exchange *exchange) {
 }
 
 bool computation_members(Computation *computation, Member **members, size_t *count) {
-    Part body = computation->body;
+    JsonValue body = computation->body;
     *members = NULL;
     *count = 0;
-    if (!part_is_present(body))
+    if (!value_is_present(body))
         return true;
-    if (part_is_object(body))
-        return part_members(body, members, count);
-    return task_fail(part_task(body), ERROR_MISSING_ARGUMENT, NULL,
+    if (value_is_object(body))
+        return value_members(body, members, count);
+    return task_fail(value_task(body), ERROR_MISSING_ARGUMENT, NULL,
                      "the body is %s: expected an object of named arguments",
-                     part_label(body).text);
+                     value_label(body).text);
 }
 
 static bool encode(Exchange *exchange, const Computation *computation) {

@@ -11,7 +11,7 @@
 
 typedef struct Computation {
     Negotiation negotiation;
-    Part body;        /* absent unless it is JSON */
+    JsonValue body;   /* absent unless it is JSON */
     Edge body_tensor; /* without a node unless it is in another format */
     Binder binder;
     Transaction transaction;
@@ -23,7 +23,7 @@ typedef struct Computation {
     Step *encode; /* for an answer in a form of the route's own */
 
     Graph graph;
-    Item *receipt;
+    Item *idempotency_record;
     Step *after_load;
     double decode_seconds;
     double short_of_memory_at; /* when a load first failed for that, or 0 */

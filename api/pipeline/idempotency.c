@@ -9,25 +9,25 @@
 #include <stdlib.h>
 #include <time.h>
 
-#define LONGEST_KEPT_BODY MIB
+#define MAX_KEPT_BODY MIB
 
-enum { LONGEST_KEY = 255 };
+enum { MAX_KEY_SIZE = 255 };
 
 static const char *const kept_headers[] = {"ETag", "Content-Type",
                                            "Inference-Header-Content-Length"};
 
-bool receipt_declare(Exchange *exchange, Transaction *transaction, Item **receipt) {
+bool idempotency_declare(Exchange *exchange, Transaction *transaction, Item **idempotency_record) {
     const char *key = request_header(&exchange->request, "Idempotency-Key");
-    *receipt = NULL;
+    *idempotency_record = NULL;
     if (!key)
         return true;
-    if (!*key || strlen(key) > LONGEST_KEY || !utf8_is_valid(text_of(key)))
+    if (!*key || strlen(key) > MAX_KEY_SIZE || !utf8_is_valid(text_of(key)))
         return task_fail(&exchange->task, ERROR_BAD_VALUE, NULL,
                          "Idempotency-Key has %zu bytes: expected text of 1 to %d, such as a UUID",
-                         strlen(key), LONGEST_KEY);
-    if ((*receipt = transaction_item(transaction, RECORD_RECEIPT, key, NULL)))
-        (*receipt)->is_written = true;
-    return *receipt != NULL;
+                         strlen(key), MAX_KEY_SIZE);
+    if ((*idempotency_record = transaction_item(transaction, RECORD_IDEMPOTENCY, key, NULL)))
+        (*idempotency_record)->is_written = true;
+    return *idempotency_record != NULL;
 }
 
 static uint64_t request_digest(Task *task, const Request *request) {
@@ -43,24 +43,25 @@ static Text take_line(Text *rest) {
     return line;
 }
 
-bool receipt_replay(Exchange *exchange, Item *receipt, bool *is_repeat) {
+bool idempotency_replay(Exchange *exchange, Item *idempotency_record, bool *is_repeat) {
     Response *response = &exchange->response;
-    receipt->after.version = time(NULL);
-    receipt->after.token = request_digest(&exchange->task, &exchange->request);
+    idempotency_record->after.version = time(NULL);
+    idempotency_record->after.token = request_digest(&exchange->task, &exchange->request);
     if (exchange->task.failed)
         return false;
-    *is_repeat = receipt->before.version > receipt->after.version - RECEIPT_SECONDS;
+    *is_repeat = idempotency_record->before.version >
+                 idempotency_record->after.version - IDEMPOTENCY_SECONDS;
     if (!*is_repeat)
         return true;
-    if (receipt->before.token != receipt->after.token)
+    if (idempotency_record->before.token != idempotency_record->after.token)
         return task_fail(
             &exchange->task, ERROR_BAD_VALUE, NULL,
             "Idempotency-Key \"%s\" came with a different request in the last 24 hours: "
             "use a new key for each write",
-            text_label(text_of(receipt->before.name)).text);
-    Text rest = receipt->before.value, status = take_line(&rest);
+            text_label(text_of(idempotency_record->before.name)).text);
+    Text rest = idempotency_record->before.value, status = take_line(&rest);
     if (status.length != 3)
-        return fail_damaged(&exchange->task, receipt->before.name);
+        return fail_damaged(&exchange->task, idempotency_record->before.name);
     response->status = (int)strtol(status.bytes, NULL, 10);
     for (size_t i = 0; i < COUNT_OF(kept_headers); i++) {
         Text value = take_line(&rest);
@@ -86,10 +87,11 @@ static bool list_writes(Task *task, Rope *rope, const Transaction *transaction) 
     return done && rope_print(task, rope, "]}");
 }
 
-bool receipt_stage(Exchange *exchange, const Transaction *transaction, Item *receipt) {
+bool idempotency_save(Exchange *exchange, const Transaction *transaction,
+                      Item *idempotency_record) {
     Task *task = &exchange->task;
     Response kept = exchange->response;
-    if (rope_length(&kept.body) > LONGEST_KEPT_BODY) {
+    if (rope_length(&kept.body) > MAX_KEPT_BODY) {
         kept.body = (Rope){0};
         response_set_header(&kept, "Inference-Header-Content-Length", "");
         response_set_header(&kept, "Content-Type", format_media_type(FORMAT_JSON));
@@ -106,6 +108,6 @@ bool receipt_stage(Exchange *exchange, const Transaction *transaction, Item *rec
     bool done = rope_print(task, &value, head.text);
     for (const Text *piece = kept.body.pieces; done && kept.body.count-- > 0; piece++)
         done = rope_append(task, &value, piece->bytes, piece->length);
-    receipt->change = REPLACED;
-    return done && rope_join(task, &value, &receipt->after.value);
+    idempotency_record->change = REPLACED;
+    return done && rope_join(task, &value, &idempotency_record->after.value);
 }

@@ -1,8 +1,8 @@
 #include "api/pipeline/store_steps.h"
 
 #include "api/http/conditions.h"
-#include "api/pipeline/idempotency.h"
 #include "api/pipeline/computation.h"
+#include "api/pipeline/idempotency.h"
 #include "core/base/clock.h"
 #include "core/runtime/pool.h"
 
@@ -38,7 +38,8 @@ static bool load(Exchange *exchange) {
     Computation *computation = exchange->state;
     Transaction *transaction = &computation->transaction;
     bool is_repeat = false;
-    if ((computation->receipt && !receipt_replay(exchange, computation->receipt, &is_repeat)) ||
+    if ((computation->idempotency_record &&
+         !idempotency_replay(exchange, computation->idempotency_record, &is_repeat)) ||
         (!transaction->writes && !check_and_tag_read(exchange, computation)))
         return false;
     if (is_repeat || exchange->response.status == 304)
@@ -99,7 +100,7 @@ bool enter_store(Exchange *exchange, Step *work) {
         return false;
     if (transaction->writes)
         return exchange_may_write(exchange) &&
-               receipt_declare(exchange, transaction, &computation->receipt) &&
+               idempotency_declare(exchange, transaction, &computation->idempotency_record) &&
                exchange_then(exchange, LANE_STORE_READ, take_turn);
     return transaction_open_from_memory(transaction)
                ? load(exchange)
@@ -115,7 +116,8 @@ bool leave_store(Exchange *exchange) {
     Computation *computation = exchange->state;
     if (!computation->transaction.writes)
         return true;
-    return (!computation->receipt ||
-            receipt_stage(exchange, &computation->transaction, computation->receipt)) &&
+    return (!computation->idempotency_record ||
+            idempotency_save(exchange, &computation->transaction,
+                             computation->idempotency_record)) &&
            exchange_then(exchange, LANE_STORE_WRITE, commit);
 }

@@ -4,9 +4,9 @@
 #include "api/codec/json/document.h"
 #include "api/pipeline/store_steps.h"
 
-bool match_definition(Task *task, const Member *members, size_t count, Part *parts) {
+bool match_definition(Task *task, const Member *members, size_t count, JsonValue *values) {
     static const char *const keys[] = {"nodes", "fetch", NULL};
-    return match_members(task, members, count, "a graph", keys, parts);
+    return match_members(task, members, count, "a graph", keys, values);
 }
 
 bool check_body_is_graph(const Computation *computation) {
@@ -37,22 +37,22 @@ bool stored_graph_load(Exchange *exchange, Step *work) {
     computation->after_load = work;
     Use definition = {&computation->subject->before};
     return exchange->storage &&
-                   store_recall(exchange->storage->store, &exchange->task, &definition, 1)
+                   store_look_up_cached(exchange->storage->store, &exchange->task, &definition, 1)
                ? use_definition(exchange)
                : exchange_then(exchange, LANE_STORE_READ, read_definition);
 }
 
-bool stored_graph_bind(Computation *computation, Definition *definition, Part *fetch) {
+bool stored_graph_bind(Computation *computation, Definition *definition, JsonValue *fetch) {
     Task *task = computation->binder.task;
-    Part root, parts[GRAPH_KEY_COUNT] = {0};
+    JsonValue root, values[GRAPH_KEY_COUNT] = {0};
     Member *members;
     size_t count;
     if (!document_parse(task, computation->subject->before.value, "the stored graph", NULL,
                         &root) ||
-        !part_members(root, &members, &count) || !match_definition(task, members, count, parts))
+        !value_members(root, &members, &count) || !match_definition(task, members, count, values))
         return false;
-    *fetch = parts[GRAPH_FETCH];
-    return definition_bind(definition, &computation->binder, parts[GRAPH_NODES]);
+    *fetch = values[GRAPH_FETCH];
+    return definition_bind(definition, &computation->binder, values[GRAPH_NODES]);
 }
 
 /* A variable's writers need not run together, so each is given a variable of its own. Only the

@@ -8,7 +8,7 @@
 enum { GRAPH_NODES, GRAPH_FETCH, GRAPH_FEED, GRAPH_KEY_COUNT };
 
 /* Puts the members of a definition at those positions. `parts` start absent. */
-bool match_definition(Task *task, const Member *members, size_t count, Part *parts);
+bool match_definition(Task *task, const Member *members, size_t count, JsonValue *values);
 
 /* Fails with bad_media_type if the body is a tensor. */
 bool check_body_is_graph(const Computation *computation);
@@ -17,7 +17,7 @@ bool check_body_is_graph(const Computation *computation);
 bool stored_graph_load(Exchange *exchange, Step *work);
 
 /* Once it is loaded: binds its nodes, and gives its usual `fetch`, which may be absent. */
-bool stored_graph_bind(Computation *computation, Definition *definition, Part *fetch);
+bool stored_graph_bind(Computation *computation, Definition *definition, JsonValue *fetch);
 
 /* Infers the dtypes and shapes of the computation's fetches from the records of the variables, and
  * goes on to `work`. Nothing is loaded or computed. A variable that does not exist is unknown. */

@@ -35,7 +35,7 @@ static bool check_fetched_literals(Task *task, const Fetches *fetches) {
 static bool check_slices(const Transaction *transaction) {
     for (const Reading *reading = transaction->readings; reading; reading = reading->next)
         if (reading->slice.bytes &&
-            !slicing_check(transaction->task, reading->slice, reading->slice_place))
+            !slicing_check(transaction->task, reading->slice, reading->slice_location))
             return false;
     return true;
 }
@@ -44,15 +44,15 @@ static bool check_slices(const Transaction *transaction) {
 static bool check_definition(Exchange *exchange) {
     Computation *computation = exchange->state;
     Definition definition;
-    Part parts[GRAPH_KEY_COUNT] = {0};
+    JsonValue values[GRAPH_KEY_COUNT] = {0};
     Graph *graph = &computation->graph;
     Fetches *all = &computation->fetches;
     Member *members;
     size_t count;
     if (!computation_members(computation, &members, &count) ||
-        !match_definition(&exchange->task, members, count, parts) ||
-        !definition_bind(&definition, &computation->binder, parts[GRAPH_NODES]) ||
-        !definition_fetches(&definition, parts[GRAPH_FETCH], all) ||
+        !match_definition(&exchange->task, members, count, values) ||
+        !definition_bind(&definition, &computation->binder, values[GRAPH_NODES]) ||
+        !definition_fetches(&definition, values[GRAPH_FETCH], all) ||
         !computation_order(computation) || !check_fetched_literals(&exchange->task, all) ||
         !check_slices(&computation->transaction))
         return false;
@@ -123,7 +123,7 @@ static bool answer_shapes(Exchange *exchange) {
 static bool infer_every_node(Exchange *exchange) {
     Computation *computation = exchange->state;
     Definition definition;
-    Part fetch;
+    JsonValue fetch;
     return stored_graph_bind(computation, &definition, &fetch) &&
            definition_all(&definition, &computation->fetches) &&
            stored_graph_infer(exchange, &definition, answer_shapes);

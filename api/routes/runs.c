@@ -7,24 +7,24 @@
 #include "api/routes/uploads.h"
 
 static bool read_keys(Computation *computation, const char *owner, const char *const *names,
-                      Part *parts) {
+                      JsonValue *values) {
     Member *members;
     size_t count;
     return computation_members(computation, &members, &count) &&
-           match_members(computation->binder.task, members, count, owner, names, parts);
+           match_members(computation->binder.task, members, count, owner, names, values);
 }
 
 /* `a,b` or a JSON list. */
-static bool read_fetch_parameter(Task *task, const Field *parameter, Part *fetch) {
-    if (part_is_present(*fetch))
-        return task_fail(task, ERROR_BAD_VALUE, fetch->place,
+static bool read_fetch_parameter(Task *task, const Field *parameter, JsonValue *fetch) {
+    if (value_is_present(*fetch))
+        return task_fail(task, ERROR_BAD_VALUE, fetch->location,
                          "fetch is in the query, and also given elsewhere: give it once");
     return read_list_parameter(task, parameter, fetch);
 }
 
-static bool bind_run(Computation *computation, Definition *definition, const Part *request,
-                     Part usual_fetch) {
-    Part fetch = request[GRAPH_FETCH];
+static bool bind_run(Computation *computation, Definition *definition, const JsonValue *request,
+                     JsonValue usual_fetch) {
+    JsonValue fetch = request[GRAPH_FETCH];
     if (!feed_object(definition, request[GRAPH_FEED]))
         return false;
     Fields query = computation->negotiation.arguments;
@@ -36,7 +36,7 @@ static bool bind_run(Computation *computation, Definition *definition, const Par
     return (!computation->body_tensor.node ||
             feed_only_placeholder(definition, &computation->body_tensor)) &&
            feed_uploads(computation, definition) &&
-           definition_fetches(definition, part_is_present(fetch) ? fetch : usual_fetch,
+           definition_fetches(definition, value_is_present(fetch) ? fetch : usual_fetch,
                               &computation->fetches) &&
            computation_order(computation);
 }
@@ -44,12 +44,13 @@ static bool bind_run(Computation *computation, Definition *definition, const Par
 bool post_run(Exchange *exchange) {
     static const char *const keys[] = {"nodes", "fetch", "feed", NULL};
     Computation *computation = computation_open(exchange);
-    Part parts[GRAPH_KEY_COUNT] = {0};
+    JsonValue values[GRAPH_KEY_COUNT] = {0};
     Definition definition;
     return computation && check_body_is_graph(computation) &&
-           read_keys(computation, "/run", keys, parts) &&
-           definition_bind(&definition, &computation->binder, parts[GRAPH_NODES]) &&
-           bind_run(computation, &definition, parts, (Part){0}) && computation_answer(exchange);
+           read_keys(computation, "/run", keys, values) &&
+           definition_bind(&definition, &computation->binder, values[GRAPH_NODES]) &&
+           bind_run(computation, &definition, values, (JsonValue){0}) &&
+           computation_answer(exchange);
 }
 
 static bool draws_unseeded(const Graph *graph) {
@@ -66,7 +67,7 @@ static bool run_stored(Exchange *exchange) {
     static const char *const keys[] = {"fetch", "feed", NULL};
     Computation *computation = exchange->state;
     Task *task = &exchange->task;
-    Part usual_fetch, request[GRAPH_KEY_COUNT] = {0};
+    JsonValue usual_fetch, request[GRAPH_KEY_COUNT] = {0};
     Definition definition;
     if (!read_keys(computation, "a run", keys, request + GRAPH_FETCH) ||
         !stored_graph_bind(computation, &definition, &usual_fetch) ||

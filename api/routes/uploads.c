@@ -18,25 +18,26 @@ Computation *open_with_uploads(Exchange *exchange) {
     negotiation->options.image.max_decoded = exchange->service ? exchange->service->max_body : 0;
     for (size_t i = 0; i < negotiation->form.file_count; i++) {
         FormFile *upload = &negotiation->form.files[i];
-        const Place *place = place_key(task, NULL, upload->name);
+        const Location *location = location_key(task, NULL, upload->name);
         if (upload->file.format != FORMAT_JSON &&
             !(upload->source = file_source(task, &upload->file, &negotiation->options))) {
-            task->error.place = task->error.place ? task->error.place : place;
+            task->error.location = task->error.location ? task->error.location : location;
             return NULL;
         }
     }
     return computation;
 }
 
-static bool bind_upload(Binder *binder, const FormFile *upload, const Place *parent, Edge *edge) {
+static bool bind_upload(Binder *binder, const FormFile *upload, const Location *parent,
+                        Edge *edge) {
     Task *task = binder->task;
-    const Place *place = place_key(task, parent, upload->name);
+    const Location *location = location_key(task, parent, upload->name);
     if (upload->source) {
-        *edge = (Edge){node_of_source(task, upload->source, place), 0, place};
+        *edge = (Edge){node_of_source(task, upload->source, location), 0, location};
         return edge->node != NULL;
     }
-    Part json;
-    return document_parse(task, upload->file.bytes, "the file", place, &json) &&
+    JsonValue json;
+    return document_parse(task, upload->file.bytes, "the file", location, &json) &&
            document_check_syntax(json.document) && bind_tensor(binder, json, edge);
 }
 
@@ -47,12 +48,12 @@ static bool has_one_name(const FormData *form) {
     return true;
 }
 
-static bool find_tensor_argument(Task *task, const Op *op, const char *name, const Place *place,
-                                 size_t *slot) {
-    return find_argument(task, op, name, place, slot) &&
+static bool find_tensor_argument(Task *task, const Op *op, const char *name,
+                                 const Location *location, size_t *slot) {
+    return find_argument(task, op, name, location, slot) &&
            ((*slot < op_argument_count(op) &&
              !kind_traits[op->arguments[*slot].kind].is_attribute) ||
-            task_fail(task, ERROR_BAD_VALUE, place,
+            task_fail(task, ERROR_BAD_VALUE, location,
                       "%s is a file, but it is not a tensor: send it as a plain field",
                       text_label(text_of(name)).text));
 }
@@ -61,11 +62,11 @@ static bool add_argument(Computation *computation, const Op *op, const FormFile 
                          Binding *tensors) {
     Task *task = computation->binder.task;
     const FormData *form = &computation->negotiation.form;
-    const Place *place = place_key(task, NULL, upload->name);
+    const Location *location = location_key(task, NULL, upload->name);
     size_t slot;
     if (task->failed)
         return false;
-    if (!find_tensor_argument(task, op, upload->name, place, &slot)) {
+    if (!find_tensor_argument(task, op, upload->name, location, &slot)) {
         if (op_first_tensor(op) < 0 || !has_one_name(form))
             return false;
         task_clear_error(task);
@@ -74,24 +75,24 @@ static bool add_argument(Computation *computation, const Op *op, const FormFile 
     Binding *binding = &tensors[slot];
     bool is_list = op->arguments[slot].kind == ARG_VALUES;
     if (binding->edges && !is_list)
-        return task_fail(task, ERROR_BAD_VALUE, place,
+        return task_fail(task, ERROR_BAD_VALUE, location,
                          "%s is one tensor, but the form has several files for it: name each "
                          "file's field after its argument",
                          op->arguments[slot].name);
     if (!binding->edges)
-        *binding =
-            (Binding){{place}, task_allocate(task, is_list ? form->file_count : 1, sizeof(Edge))};
+        *binding = (Binding){{location},
+                             task_allocate(task, is_list ? form->file_count : 1, sizeof(Edge))};
     return binding->edges && bind_upload(&computation->binder, upload, NULL,
                                          &binding->edges[binding->operand.count++]);
 }
 
 static bool check_given_once(Task *task, const Op *op, Fields fields, const Binding *tensors) {
     for (size_t i = 0, slot; i < fields.count; i++) {
-        const Place *place = place_key(task, NULL, fields.items[i].name);
-        if (!find_argument(task, op, fields.items[i].name, place, &slot))
+        const Location *location = location_key(task, NULL, fields.items[i].name);
+        if (!find_argument(task, op, fields.items[i].name, location, &slot))
             return false;
         if (slot < op_argument_count(op) && tensors[slot].edges)
-            return task_fail(task, ERROR_BAD_VALUE, place,
+            return task_fail(task, ERROR_BAD_VALUE, location,
                              "%s is a file, and also given elsewhere: give it once, and name each "
                              "file's field after its argument",
                              op->arguments[slot].name);
@@ -120,7 +121,7 @@ static bool feed_upload(Definition *definition, const FormFile *upload, bool is_
     NamedNode *named = table_find(&definition->by_name, upload->name);
     if (is_alone && edge.output == 0 && !(named && named->edge.node->op == &placeholder_op))
         return feed_only_placeholder(definition, &edge);
-    named = find_placeholder(definition, upload->name, edge.place);
+    named = find_placeholder(definition, upload->name, edge.location);
     return named && feed_edge(definition->binder->task, named, &edge);
 }
 

@@ -12,13 +12,13 @@ static bool find_only_parameter(Computation *computation, const char *name, cons
     *found = NULL;
     for (size_t i = 0; i < query.count; i++) {
         const Field *field = &query.items[i];
-        const Place *place = place_key(task, NULL, field->name);
+        const Location *location = location_key(task, NULL, field->name);
         if (!name_is(text_of(field->name), name))
             return fail_unknown_parameter(task, field->name, "the query",
                                           (const char *const[]){name, NULL});
         if (*found)
-            return task_fail(task, ERROR_BAD_VALUE, place, "%s is in the query twice: give it once",
-                             name);
+            return task_fail(task, ERROR_BAD_VALUE, location,
+                             "%s is in the query twice: give it once", name);
         *found = field;
     }
     return true;
@@ -33,7 +33,7 @@ bool get_variable(Exchange *exchange) {
     computation->tagging = TAG_BY_SUBJECT;
     Node *node = transaction_reading(&computation->transaction, (Variable *)computation->subject,
                                      slice && slice->value.length ? slice->value : (Text){0},
-                                     place_key(task, NULL, "slice"), NULL);
+                                     location_key(task, NULL, "slice"), NULL);
     return node && computation_answer_edge(exchange, (Edge){node});
 }
 
@@ -46,14 +46,14 @@ bool put_variable(Exchange *exchange) {
     Edge *value = &computation->body_tensor;
     if (!bind_only_upload(computation, value))
         return false;
-    if (!value->node && (!part_is_present(computation->body) || part_is_null(computation->body)))
+    if (!value->node && (!value_is_present(computation->body) || value_is_null(computation->body)))
         return task_fail(task, ERROR_MISSING_ARGUMENT, NULL, "%s",
                          is_form(&exchange->request)
                              ? "the form has no file: expected one"
                              : "the body is empty: expected a tensor, such as [1, 2, 3]");
     Node *node = node_of_op(task, &replace_op, NULL);
     if (!node || (!value->node && !bind_tensor(&computation->binder, computation->body, value)) ||
-        (dtype && !find_dtype(task, dtype->value, place_key(task, NULL, dtype->name),
+        (dtype && !find_dtype(task, dtype->value, location_key(task, NULL, dtype->name),
                               &node->requested_dtype)))
         return false;
     node->variable = (Variable *)computation->subject;

@@ -1,4 +1,4 @@
-/* An error is a code, the place at fault, and the first detailed message. */
+/* An error is a code, the location at fault, and the first detailed message. */
 #pragma once
 
 #include "core/base/base.h"
@@ -35,14 +35,14 @@ typedef enum ErrorCode {
 } ErrorCode;
 
 /* A path into the request, from the leaf up. NULL is the request as a whole. */
-typedef struct Place {
-    const struct Place *parent;
+typedef struct Location {
+    const struct Location *parent;
     const char *key; /* NULL for a position in a list */
     size_t index;
-} Place;
+} Location;
 
 typedef struct Error {
     ErrorCode code;
-    const Place *place; /* lives as long as the task */
-    char detail[640];   /* what was found, what was expected and, where possible, the fix */
+    const Location *location; /* lives as long as the task */
+    char detail[640];         /* what was found, what was expected and, where possible, the fix */
 } Error;

@@ -15,7 +15,7 @@ const Tensor *edge_tensor(const Edge *edge) {
 bool edge_check(Task *task, const Edge *edge) {
     const Node *node = edge->node;
     return !node->outputs || edge->output == ALL_OUTPUTS || edge_tensor(edge) ||
-           task_fail(task, ERROR_BAD_VALUE, place_key(task, edge->place, "output"),
+           task_fail(task, ERROR_BAD_VALUE, location_key(task, edge->location, "output"),
                      "there is no output %zu: %s gives %zu here, counted from 0", edge->output,
                      node->op ? node->op->name : "a tensor", node->output_count);
 }
@@ -26,7 +26,7 @@ bool blame_position(Task *task, const Argument *argument, size_t position) {
         (cause.code != ERROR_BAD_DTYPE && cause.code != ERROR_BAD_VALUE))
         return false;
     task_clear_error(task);
-    return task_fail(task, cause.code, cause.place, "%s: %s",
+    return task_fail(task, cause.code, cause.location, "%s: %s",
                      operand_label(argument, position).text, cause.detail);
 }
 
@@ -51,13 +51,13 @@ static bool check_form(Call *call, const Argument *argument, const Edge *edge,
     const Source *source = edge->node->source;
     bool is_described = (edge_tensor(edge) && edge_tensor(edge)->data) || (source && source->read);
     if (argument->kind == ARG_SPARSE && is_described && !operand->is_sparse)
-        return task_fail(call->task, ERROR_BAD_VALUE, edge->place,
+        return task_fail(call->task, ERROR_BAD_VALUE, edge->location,
                          "%s is dense: expected a sparse tensor, such as {\"dense_shape\": [3], "
                          "\"indices\": [[0]], \"values\": [5]}, or the op dense_to_sparse",
                          argument->name);
     int max_rank = kind_traits[argument->kind].max_rank;
     return shape->rank <= max_rank ||
-           task_fail(call->task, ERROR_BAD_SHAPE, edge->place, "%s has shape %s: expected %s",
+           task_fail(call->task, ERROR_BAD_SHAPE, edge->location, "%s has shape %s: expected %s",
                      argument->name, shape_label(shape).text,
                      max_rank == 0 ? "a single value" : "a number or a flat list");
 }
@@ -78,7 +78,7 @@ static bool read_as_any(Graph *graph, Node *literal, DTypeSet dtypes) {
         task_clear_error(task);
     }
     assert(first.code);
-    return task_fail(task, first.code, first.place, "%s", first.detail);
+    return task_fail(task, first.code, first.location, "%s", first.detail);
 }
 
 /* A literal that waits for a variable's dtype must suit one that the op takes. A number's range can
@@ -123,7 +123,7 @@ static bool gather(Call *call, Graph *graph, const Node *node, const Argument *a
         return false;
     if (kind->dtype == DTYPE_INT64)
         return (argument->keeps_int32 && operand->dtype == DTYPE_INT32) ||
-               convert_to_indices(call->task, operand, edge->place);
+               convert_to_indices(call->task, operand, edge->location);
     return convert_tensor(call->task, operand, first) && convert_tensor(call->task, operand, dtype);
 }
 
@@ -190,19 +190,19 @@ static bool check_arguments(Call *call) {
 }
 
 /* Of the arguments that set a result's size, the one that holds the largest value. */
-static const Place *place_of_size(const Call *call) {
-    const Place *place = NULL;
+static const Location *location_of_size(const Call *call) {
+    const Location *location = NULL;
     int64_t largest = 0;
     for (int i = 0; i < MAX_ARGUMENTS; i++) {
         const Tensor *sizes = call->op->arguments[i].sets_size ? call_tensor(call, i) : NULL;
         for (size_t j = 0, count = sizes && sizes->data ? tensor_count(sizes) : 0; j < count; j++) {
             if (tensor_index(sizes, j) >= largest) {
                 largest = tensor_index(sizes, j);
-                place = call->operands[i].place;
+                location = call->operands[i].location;
             }
         }
     }
-    return place;
+    return location;
 }
 
 static bool check_output_sizes(const Call *call, const Node *node) {
@@ -212,7 +212,7 @@ static bool check_output_sizes(const Call *call, const Node *node) {
         const Tensor *output = &call->outputs[i];
         if (!(is_never_built && shape_is_countable(&output->shape)) &&
             !tensor_check_size(call->task, output)) {
-            call->task->error.place = place_of_size(call);
+            call->task->error.location = location_of_size(call);
             return false;
         }
     }

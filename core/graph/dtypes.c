@@ -37,7 +37,7 @@ static const Edge *next_value(EdgeWalk *walk) {
 /* What says which dtype the call has: one of its tensors, or else something that `owner` names. */
 typedef struct Evidence {
     DType dtype;
-    const Place *place;
+    const Location *location;
     const char *owner;
     const Argument *argument;
     size_t position;
@@ -46,7 +46,7 @@ typedef struct Evidence {
 /* For the edge that the walk has just given. */
 static Evidence evidence_of(const EdgeWalk *walk, const Edge *edge) {
     const Op *op = walk->node->op;
-    return (Evidence){dtype_of(edge), edge->place, op->declares_dtype ? "the value" : NULL,
+    return (Evidence){dtype_of(edge), edge->location, op->declares_dtype ? "the value" : NULL,
                       &op->arguments[walk->argument], walk->next - 1};
 }
 
@@ -71,7 +71,7 @@ static const char *conversion_advice(DType from, DTypeSet accepted) {
 static bool fail_not_taken(Task *task, const Node *node, const Evidence *found) {
     const Op *op = node->op;
     DTypeSet accepted = op_accepted_dtypes(op);
-    task_record_error(task, ERROR_BAD_DTYPE, found->place, "%s does not take %s: expected %s%s",
+    task_record_error(task, ERROR_BAD_DTYPE, found->location, "%s does not take %s: expected %s%s",
                       op->name, dtype_name(found->dtype), dtype_set_label(accepted).text,
                       found->argument ? conversion_advice(found->dtype, accepted) : "");
     return found->argument && blame_position(task, found->argument, found->position);
@@ -98,7 +98,7 @@ static bool fail_mismatch(Task *task, const Evidence *found, const Evidence *ear
                      evidence_label(text).text, dtype_name(other));
     else
         label_append(&advice, "expected strings in both or in neither");
-    return task_fail(task, ERROR_BAD_DTYPE, found->place, "%s has dtype %s, but %s has %s: %s",
+    return task_fail(task, ERROR_BAD_DTYPE, found->location, "%s has dtype %s, but %s has %s: %s",
                      evidence_label(found).text, dtype_name(found->dtype),
                      evidence_label(earlier).text, dtype_name(earlier->dtype), advice.text);
 }
@@ -122,7 +122,7 @@ static bool find_typed_operand(Task *task, Node *node, Evidence *typed, bool *an
 }
 
 static Evidence dtype_of_literals(Node *node) {
-    Evidence first = {DTYPE_FLOAT64, node->place, "dtype"};
+    Evidence first = {DTYPE_FLOAT64, node->location, "dtype"};
     DTypeSet common = DTYPES_ALL;
     const Edge *edge;
     for (EdgeWalk walk = {.node = node}; (edge = next_value(&walk));) {
@@ -152,7 +152,7 @@ static bool check_operand(Task *task, const Node *node, const EdgeWalk *walk, co
     if (found == DTYPE_UNKNOWN || wanted == DTYPE_UNKNOWN)
         return true;
     if (kind->shares_dtype && casts(node) && !literal)
-        return convert_check(task, found, node->requested_dtype, edge->place) ||
+        return convert_check(task, found, node->requested_dtype, edge->location) ||
                blame_position(task, argument, operand.position);
 
     DTypeSet allowed = kind->shares_dtype ? DTYPE_BIT(wanted)
@@ -164,7 +164,7 @@ static bool check_operand(Task *task, const Node *node, const EdgeWalk *walk, co
         literal && (kind->shares_dtype || kind->dtype)
             ? found != DTYPE_BOOL || wanted == DTYPE_BOOL || (kind->shares_dtype && casts(node))
             : kind->shares_dtype || dtype_in(literal ? wanted : found, allowed);
-    return fits || task_fail(task, ERROR_BAD_DTYPE, edge->place, "%s has dtype %s: expected %s",
+    return fits || task_fail(task, ERROR_BAD_DTYPE, edge->location, "%s has dtype %s: expected %s",
                              evidence_label(&operand).text, dtype_name(found),
                              dtype_set_label(allowed).text);
 }
@@ -173,21 +173,21 @@ static bool check_operand(Task *task, const Node *node, const EdgeWalk *walk, co
 static bool find_fixed_dtype(Task *task, const Node *node, Evidence *fixed, bool *is_unknown) {
     const Variable *variable = node->op->writes == WRITES_ANEW ? NULL : node->variable;
     if (node->op->declares_dtype) {
-        *fixed =
-            (Evidence){fixed->dtype ? fixed->dtype : DTYPE_FLOAT64, node->place, "the placeholder"};
+        *fixed = (Evidence){fixed->dtype ? fixed->dtype : DTYPE_FLOAT64, node->location,
+                            "the placeholder"};
     } else if (node->op->follows_input && !fixed->dtype) {
         const Edge *input = node->bindings->edges;
-        *fixed = (Evidence){dtype_of(input), input->place, .argument = node->op->arguments};
+        *fixed = (Evidence){dtype_of(input), input->location, .argument = node->op->arguments};
         *is_unknown = !fixed->dtype;
     } else if (variable && variable->exists) {
         DType kept = variable->now.dtype;
         if (kept && fixed->dtype && kept != fixed->dtype)
-            return task_fail(task, ERROR_BAD_DTYPE, place_key(task, node->place, "dtype"),
+            return task_fail(task, ERROR_BAD_DTYPE, location_key(task, node->location, "dtype"),
                              "dtype is %s: expected %s, which the variable \"%s\" keeps",
                              dtype_name(fixed->dtype), dtype_name(kept),
                              variable->item.before.name);
         if (!fixed->dtype)
-            *fixed = (Evidence){kept, node->bindings[0].operand.place, "the variable"};
+            *fixed = (Evidence){kept, node->bindings[0].operand.location, "the variable"};
         *is_unknown = !fixed->dtype;
     }
     return true;
@@ -205,7 +205,7 @@ bool resolve_dtypes(Task *task, Node *node) {
         evidence = dtype_of_literals(node);
     if (evidence.dtype && !dtype_in(evidence.dtype, op_accepted_dtypes(op))) {
         if (node->requested_dtype)
-            evidence.place = place_key(task, node->place, "dtype");
+            evidence.location = location_key(task, node->location, "dtype");
         return fail_not_taken(task, node, &evidence);
     }
 

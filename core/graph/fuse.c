@@ -4,8 +4,8 @@
 #include "core/graph/steps.h"
 
 enum {
-    FEWEST_ELEMENTS = 1 << 14, /* fewer stay in the cache anyway */
-    MOST_LARGE_LEAVES = 4,     /* a chain holds them all at once */
+    MIN_ELEMENTS = 1 << 14, /* fewer stay in the cache anyway */
+    MAX_LARGE_LEAVES = 4,   /* a chain holds them all at once */
 };
 
 /* A chain converts nothing. An op that promotes may have its operands cast to an integer dtype and
@@ -22,7 +22,7 @@ static void join(Fusion *fusion, Fusion *input) {
     size_t links = fusion->links + input->links, leaves = fusion->leaves + input->leaves - 1U;
     size_t large_leaves = fusion->large_leaves + input->large_leaves - 1U;
     input->is_member =
-        links <= MAX_LINKS && leaves <= MAX_LEAVES && large_leaves <= MOST_LARGE_LEAVES;
+        links <= MAX_LINKS && leaves <= MAX_LEAVES && large_leaves <= MAX_LARGE_LEAVES;
     if (input->is_member)
         *fusion = (Fusion){(uint8_t)links, (uint8_t)leaves, (uint8_t)large_leaves, true};
 }
@@ -53,7 +53,7 @@ void fuse_inputs(Node *node, Call *call) {
         input->fusion.is_member = node->fusion.has_members =
             can_join(node, input, operand, &operand->shape) && op->takes_chain(call);
     } else if (op->block && shape_is_known(&node->outputs->shape) &&
-               tensor_count(node->outputs) >= FEWEST_ELEMENTS && op->block(call).kernel) {
+               tensor_count(node->outputs) >= MIN_ELEMENTS && op->block(call).kernel) {
         fuse_link(node, call);
     }
 }

@@ -29,7 +29,7 @@ typedef struct Node Node;
 typedef struct Edge {
     Node *node;
     size_t output;
-    const Place *place;
+    const Location *location;
 } Edge;
 
 /* What one argument of a node is connected to. */
@@ -47,7 +47,7 @@ typedef struct Fusion {
 } Fusion;
 
 struct Node {
-    const Place *place;
+    const Location *location;
     const char *name; /* NULL unless the client gave it one */
     Source *source;   /* or else: */
     const Op *op;
@@ -86,8 +86,8 @@ typedef struct Graph {
 } Graph;
 
 /* These give NULL on failure. The caller then binds each of an op's arguments. */
-Node *node_of_source(Task *task, Source *source, const Place *place);
-Node *node_of_op(Task *task, const Op *op, const Place *place);
+Node *node_of_source(Task *task, Source *source, const Location *location);
+Node *node_of_op(Task *task, const Op *op, const Location *location);
 
 /* Its name in quotes, or else its op's, for a message. */
 Label node_label(const Node *node);

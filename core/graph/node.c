@@ -1,22 +1,22 @@
 #include "core/graph/graph.h"
 
-Node *node_of_source(Task *task, Source *source, const Place *place) {
+Node *node_of_source(Task *task, Source *source, const Location *location) {
     Node *node = task_allocate(task, 1, sizeof *node);
     Tensor *output = task_allocate(task, 1, sizeof *output);
     if (!node || !output)
         return NULL;
     *output =
         (Tensor){.dtype = source->dtype, .shape = source->shape, .is_sparse = source->is_sparse};
-    *node = (Node){.place = place, .source = source, .outputs = output, .output_count = 1};
+    *node = (Node){.location = location, .source = source, .outputs = output, .output_count = 1};
     return node;
 }
 
-Node *node_of_op(Task *task, const Op *op, const Place *place) {
+Node *node_of_op(Task *task, const Op *op, const Location *location) {
     Node *node = task_allocate(task, 1, sizeof *node);
     Binding *bindings = task_allocate(task, op_argument_count(op), sizeof *bindings);
     if (!node || !bindings)
         return NULL;
-    *node = (Node){.place = place, .op = op, .bindings = bindings};
+    *node = (Node){.location = location, .op = op, .bindings = bindings};
     return node;
 }
 

@@ -21,7 +21,7 @@ static bool fail_cycle(const Search *search, const Edge *closing) {
             label_append(&path, "%s -> ", text_label(text_of(name)).text);
     }
     label_append(&path, "%s", start ? text_label(text_of(start)).text : "");
-    return task_fail(search->graph->task, ERROR_BAD_GRAPH, closing->place,
+    return task_fail(search->graph->task, ERROR_BAD_GRAPH, closing->location,
                      "the graph has a cycle, in which each node needs the next: %s", path.text);
 }
 

@@ -31,7 +31,7 @@ static bool check_outputs_are_picked(Task *task, Node *node) {
     for (EdgeWalk walk = {.node = node}; (edge = edge_next(&walk));) {
         const Op *op = edge->node->op;
         if (edge->output == ALL_OUTPUTS)
-            return task_fail(task, ERROR_MISSING_ARGUMENT, edge->place,
+            return task_fail(task, ERROR_MISSING_ARGUMENT, edge->location,
                              "%s gives several tensors: pick one with \"output\", such as %s%s",
                              op->name, op->outputs->is_list ? "0" : op->outputs[0].name,
                              op->outputs->is_list ? " for the first" : "");

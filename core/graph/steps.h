@@ -38,9 +38,9 @@ void fuse_inputs(Node *node, Call *call);
 /* fuse.c: runs a node whose chain has members, and those members with it. */
 bool run_fused(Graph *graph, Node *node);
 
-/* Points an error that has no place at the node. Always false. */
+/* Points an error that has no location at the node. Always false. */
 static inline bool blame_node(Task *task, const Node *node) {
-    if (!task->error.place)
-        task->error.place = node->place;
+    if (!task->error.location)
+        task->error.location = node->location;
     return false;
 }

@@ -140,7 +140,7 @@ typedef struct Op {
 
 /* What one argument was given. */
 typedef struct Operand {
-    const Place *place;
+    const Location *location;
     const Tensor *tensors; /* borrowed */
     size_t count;          /* 0 if absent, and more than 1 only for a list */
     bool flag;
@@ -213,7 +213,7 @@ static inline const char *call_name(const Call *call, int argument) {
 
 /* As task_fail, blaming an argument. */
 #define call_fail(call, argument, code, ...)                                                       \
-    task_fail((call)->task, code, (call)->operands[argument].place, __VA_ARGS__)
+    task_fail((call)->task, code, (call)->operands[argument].location, __VA_ARGS__)
 
 /* For `infer`: sets the length of a list output. The new tensors have their dtype and no shape. */
 bool call_set_output_count(Call *call, size_t count);

@@ -65,7 +65,7 @@ static bool run_bincount(Call *call) {
     const Tensor *arr = call_tensor(call, ARR), *weights = call_tensor(call, WEIGHTS);
     if (!weights)
         return count_into_output(call, tensor_count(arr), take_bins, arr->data);
-    Grouping grouping = {arr, weights, REDUCE_SUM, .place = call->operands[WEIGHTS].place};
+    Grouping grouping = {arr, weights, REDUCE_SUM, .location = call->operands[WEIGHTS].location};
     return call_allocate(call, 0) && reduce_groups(call->task, &grouping, call->outputs);
 }
 
@@ -110,9 +110,9 @@ static bool take_values(const void *context, void *counts, size_t first, size_t 
     convert_elements(places, DTYPE_FLOAT64, tensor_at(histogram.values, first),
                      histogram.values->dtype, count);
     for (size_t i = 0; i < count; i++) {
-        double place = (places[i] * histogram.scale - histogram.low) / histogram.step;
-        place = place < 0 ? 0 : place;
-        places[i] = place > histogram.last_bin ? histogram.last_bin : place;
+        double location = (places[i] * histogram.scale - histogram.low) / histogram.step;
+        location = location < 0 ? 0 : location;
+        places[i] = location > histogram.last_bin ? histogram.last_bin : location;
     }
     for (size_t i = 0; i < count; i++) {
         if (isnan(places[i]))
@@ -164,7 +164,7 @@ static bool run_searchsorted(Call *call) {
     return call_allocate(call, 0) &&
            search_sorted(call->task, call_tensor(call, SORTED_SEQUENCE), call_tensor(call, SOUGHT),
                          call->operands[SIDE].choice == RIGHT, call->outputs,
-                         call->operands[SORTED_SEQUENCE].place);
+                         call->operands[SORTED_SEQUENCE].location);
 }
 
 static size_t cost_of_searchsorted(const Call *call) {

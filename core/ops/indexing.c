@@ -16,12 +16,13 @@ enum { COORDINATES, UPDATES, SHAPE };
 enum { HOT, DEPTH };
 
 static bool check_slice(Call *call, int argument) {
-    return slicing_check(call->task, call->operands[argument].text, call->operands[argument].place);
+    return slicing_check(call->task, call->operands[argument].text,
+                         call->operands[argument].location);
 }
 
 static bool read_index(Call *call, Slicing *slicing) {
     const Operand *slice = &call->operands[SLICE];
-    return slicing_parse(call->task, slice->text, slice->place, &call_tensor(call, INPUT)->shape,
+    return slicing_parse(call->task, slice->text, slice->location, &call_tensor(call, INPUT)->shape,
                          slicing);
 }
 
@@ -187,7 +188,7 @@ static bool run_scatter_nd(Call *call) {
     Tensor positions;
     Grouping sums = {&positions, call_tensor(call, UPDATES),
                      call->dtype == DTYPE_BOOL ? REDUCE_MAX : REDUCE_SUM,
-                     .place = call->operands[UPDATES].place};
+                     .location = call->operands[UPDATES].location};
     bool done = positions_of_coordinates(call->task, call_tensor(call, COORDINATES),
                                          &call->outputs->shape, &positions) &&
                 call_allocate(call, 0) && reduce_groups(call->task, &sums, call->outputs);

@@ -35,7 +35,8 @@ static bool common_shape(Call *call, int free, Shape *common) {
         if (free != NO_AXIS)
             common->dims[free] = UNKNOWN;
         if (!shape_agrees(shape, common))
-            return task_fail(call->task, ERROR_BAD_SHAPE, place_index(call->task, values->place, i),
+            return task_fail(call->task, ERROR_BAD_SHAPE,
+                             location_index(call->task, values->location, i),
                              "values[%zu] has shape %s: expected %s, as the tensors before it%s", i,
                              shape_label(shape).text, shape_label(common).text,
                              free == NO_AXIS ? advise_concat(values).text

@@ -16,9 +16,9 @@ static bool check_q(Call *call, int argument) {
         double q = ((const double *)tensor->data)[i];
         if (q >= 0 && q <= 1)
             continue;
-        const Place *place = call->operands[argument].place;
+        const Location *location = call->operands[argument].location;
         return task_fail(call->task, ERROR_BAD_VALUE,
-                         tensor->shape.rank ? place_index(call->task, place, i) : place,
+                         tensor->shape.rank ? location_index(call->task, location, i) : location,
                          "found %.15g in q: expected 0 to 1%s", q,
                          q > 1 && q <= 100 ? ". Divide a percentile by 100" : "");
     }

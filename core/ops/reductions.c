@@ -28,7 +28,7 @@ static bool run_reduction(Call *call) {
     AxisSet axes;
     return call_axes(call, REDUCTION_AXIS, &input->shape, &axes) && call_allocate(call, 0) &&
            reduce_chain(call->task, reducer, call->chain, input, axes, call->outputs,
-                        call->operands[REDUCTION_INPUT].place);
+                        call->operands[REDUCTION_INPUT].location);
 }
 
 static bool takes_chain(Call *call) {

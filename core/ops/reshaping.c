@@ -110,7 +110,7 @@ static bool infer_size(Call *call) {
 static bool infer_cast(Call *call) {
     const Tensor *input = call_tensor(call, INPUT);
     call->outputs->shape = input->shape;
-    return convert_check(call->task, input->dtype, call->dtype, call->operands[INPUT].place);
+    return convert_check(call->task, input->dtype, call->dtype, call->operands[INPUT].location);
 }
 
 static bool run_cast(Call *call) {

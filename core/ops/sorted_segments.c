@@ -30,12 +30,12 @@ static bool fail_unsorted(Call *call, int argument) {
         label_append(&advice, ". Sort the rows by id, or use unsorted_%s", call->op->name);
     else if (!is_negative)
         label_append(&advice, ". Gather them and indices by the argsort of segment_ids");
-    const Place *place = place_index(call->task, call->operands[argument].place, odd);
+    const Location *location = location_index(call->task, call->operands[argument].location, odd);
     if (is_negative)
-        return task_fail(call->task, ERROR_BAD_VALUE, place,
+        return task_fail(call->task, ERROR_BAD_VALUE, location,
                          "segment_ids[%zu] is %" PRId64 ": expected 0 or more%s", odd, id,
                          advice.text);
-    return task_fail(call->task, ERROR_BAD_VALUE, place,
+    return task_fail(call->task, ERROR_BAD_VALUE, location,
                      "segment_ids[%zu] is %" PRId64 ", after %" PRId64 ": expected sorted ids%s",
                      odd, id, previous, advice.text);
 }
@@ -99,7 +99,8 @@ static bool run_from_ids(Call *call, int argument, const int64_t *picks) {
     SortedRows rows = {call_tensor(call, DATA), row_width(call), tensor_count(ids), ids, picks};
     int64_t empty = segments_empty_element(call, argument, variant == REDUCE_PROD);
     return call_allocate(call, 0) && tensor_fill(call->task, call->outputs, &empty) &&
-           reduce_segments(call->task, reducer, &rows, call->outputs, call->operands[DATA].place);
+           reduce_segments(call->task, reducer, &rows, call->outputs,
+                           call->operands[DATA].location);
 }
 
 static bool run_segments(Call *call) {

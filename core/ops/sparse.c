@@ -49,7 +49,7 @@ static bool run_reduce_sum(Call *call) {
     for (int i = 0; i < kept.rank; i++)
         strides[i] = axis_in(i, axes) ? 0 : (int64_t)shape_product(&kept, i + 1, kept.rank);
     Tensor ids, values = sparse_values(input);
-    Grouping grouping = {&ids, &values, REDUCE_SUM, .place = call->operands[INPUT].place};
+    Grouping grouping = {&ids, &values, REDUCE_SUM, .location = call->operands[INPUT].location};
     bool done = sparse_offsets_by(call->task, input, strides, &ids) &&
                 reduce_groups(call->task, &grouping, call->outputs);
     tensor_release(&ids);

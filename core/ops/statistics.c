@@ -11,7 +11,7 @@
 enum { VARIANCE, STD, LOGSUMEXP, EUCLIDEAN_NORM };
 
 /* Below this, a standard deviation may come from squares that underflowed. */
-#define SMALLEST_SURE_STD 0x1p-450
+#define MIN_SURE_STD 0x1p-450
 
 static double usual_nan(double value) {
     return isnan(value) ? (double)NAN : value;
@@ -36,17 +36,17 @@ static bool shrunk_variance(double *result, const Summary *summary) {
 
 static bool std(double *result, const Summary *summary) {
     *result = sqrt(variance_of(summary));
-    return isfinite(*result) && (*result >= SMALLEST_SURE_STD || fabs(summary->centre) > 0x1p-300);
+    return isfinite(*result) && (*result >= MIN_SURE_STD || fabs(summary->centre) > 0x1p-300);
 }
 
 static bool shrunk_std(double *result, const Summary *summary) {
     if (!isfinite(*result))
         *result = sqrt(variance_of(summary)) * PANEL_RESCALING;
-    return !(*result < SMALLEST_SURE_STD);
+    return !(*result < MIN_SURE_STD);
 }
 
 static bool enlarged_std(double *result, const Summary *summary) {
-    if (*result < SMALLEST_SURE_STD && isfinite(variance_of(summary)))
+    if (*result < MIN_SURE_STD && isfinite(variance_of(summary)))
         *result = sqrt(variance_of(summary)) / PANEL_RESCALING;
     return true;
 }

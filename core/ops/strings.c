@@ -22,8 +22,9 @@ static bool run_length(Call *call) {
 }
 
 static bool run_to_number(Call *call) {
-    return call_allocate(call, 0) && texts_to_numbers(call->task, call_tensor(call, INPUT),
-                                                      call->outputs, call->operands[INPUT].place);
+    return call_allocate(call, 0) &&
+           texts_to_numbers(call->task, call_tensor(call, INPUT), call->outputs,
+                            call->operands[INPUT].location);
 }
 
 static bool infer_join(Call *call) {
@@ -35,7 +36,8 @@ static bool infer_join(Call *call) {
         if (result->rank == 0)
             *result = *shape;
         if (shape->rank > 0 && !shape_agrees(shape, result))
-            return task_fail(call->task, ERROR_BAD_SHAPE, place_index(call->task, inputs->place, i),
+            return task_fail(call->task, ERROR_BAD_SHAPE,
+                             location_index(call->task, inputs->location, i),
                              "inputs[%zu] has shape %s: expected %s, like those before it, or a "
                              "single string",
                              i, shape_label(shape).text, shape_label(result).text);

@@ -64,7 +64,7 @@ static bool run_groups(Call *call) {
                          .reduction = reduction,
                          .skip_nan = call_skips_nan(call, IDS + AFTER_IDS_SKIP_NAN),
                          .empty = segments_empty_element(call, IDS, usual),
-                         .place = call->operands[DATA].place};
+                         .location = call->operands[DATA].location};
     return call_allocate(call, 0) && reduce_groups(call->task, &grouping, call->outputs);
 }
 

@@ -9,10 +9,10 @@
 #include <stdlib.h>
 
 /* From here up, malloc would map and unmap fresh pages each time. */
-#define SMALLEST_MAPPED (128 * KIB)
+#define MIN_MAPPED (128 * KIB)
 
 static bool is_mapped(size_t capacity) {
-    return capacity >= SMALLEST_MAPPED;
+    return capacity >= MIN_MAPPED;
 }
 
 static size_t capacity_for(size_t size) {
@@ -78,7 +78,7 @@ static void *reallocate(Buffer *buffer, size_t capacity) {
 
 bool buffer_grow(Buffer *buffer, size_t size) {
     if (size > buffer->capacity) {
-        size_t doubled = min_size(2 * buffer->capacity, SMALLEST_MAPPED);
+        size_t doubled = min_size(2 * buffer->capacity, MIN_MAPPED);
         size_t capacity = capacity_for(max_size(size, doubled));
         size_t more = capacity - buffer->capacity;
         if (!budget_charge(buffer->owner, more))

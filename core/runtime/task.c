@@ -10,8 +10,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#define SMALLEST_CHUNK (8 * KIB)
-#define LARGEST_CHUNK (4 * MIB)
+#define MIN_CHUNK (8 * KIB)
+#define MAX_CHUNK (4 * MIB)
 
 typedef struct Cleanup {
     struct Cleanup *next;
@@ -32,11 +32,12 @@ void task_finish(Task *task) {
     task->room_size = 0;
 }
 
-bool task_record_error(Task *task, ErrorCode code, const Place *place, const char *format, ...) {
+bool task_record_error(Task *task, ErrorCode code, const Location *location, const char *format,
+                       ...) {
     if (atomic_exchange(&task->failed, true))
         return false;
     task->error.code = code;
-    task->error.place = place;
+    task->error.location = location;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(task->error.detail, sizeof task->error.detail, format, arguments);
@@ -75,7 +76,7 @@ static size_t padded(size_t size) {
 }
 
 static bool has_own_chunk(size_t size) {
-    return size > LARGEST_CHUNK / 8;
+    return size > MAX_CHUNK / 8;
 }
 
 /* The size of the chunk that must be added to serve `size` bytes, or 0 if there is room. Shared
@@ -85,8 +86,8 @@ static size_t chunk_needed(const Task *task, size_t size) {
         return saturating_add(size, CHUNK_HEADER);
     if (padded(size) <= task->room_size)
         return 0;
-    size_t chunk = SMALLEST_CHUNK;
-    while (chunk < LARGEST_CHUNK && (chunk < task->arena_size / 2 || chunk < 2 * padded(size)))
+    size_t chunk = MIN_CHUNK;
+    while (chunk < MAX_CHUNK && (chunk < task->arena_size / 2 || chunk < 2 * padded(size)))
         chunk *= 2;
     return chunk;
 }
@@ -168,18 +169,18 @@ bool task_defer(Task *task, void (*cleanup)(void *), void *object) {
     return true;
 }
 
-static const Place *new_place(Task *task, Place place) {
-    Place *copy = task_allocate_raw(task, sizeof *copy);
+static const Location *new_location(Task *task, Location location) {
+    Location *copy = task_allocate_raw(task, sizeof *copy);
     if (!copy)
-        return place.parent;
-    *copy = place;
+        return location.parent;
+    *copy = location;
     return copy;
 }
 
-const Place *place_key(Task *task, const Place *parent, const char *key) {
-    return new_place(task, (Place){.parent = parent, .key = key});
+const Location *location_key(Task *task, const Location *parent, const char *key) {
+    return new_location(task, (Location){.parent = parent, .key = key});
 }
 
-const Place *place_index(Task *task, const Place *parent, size_t index) {
-    return new_place(task, (Place){.parent = parent, .index = index});
+const Location *location_index(Task *task, const Location *parent, size_t index) {
+    return new_location(task, (Location){.parent = parent, .index = index});
 }

@@ -35,8 +35,8 @@ void task_finish(Task *task);
 
 /* Records an error unless the task has one, and is false. Any thread may call it. */
 #define task_fail(...) visibly_false(task_record_error(__VA_ARGS__))
-bool task_record_error(Task *task, ErrorCode code, const Place *place, const char *format, ...)
-    PRINTF_LIKE(4);
+bool task_record_error(Task *task, ErrorCode code, const Location *location, const char *format,
+                       ...) PRINTF_LIKE(4);
 
 /* Shows compilers and analysers the result that a variadic function hides from them. */
 static inline bool visibly_false(bool result) {
@@ -72,5 +72,5 @@ void *task_grow(Task *task, void *array, size_t count, size_t *capacity, size_t 
 bool task_defer(Task *task, void (*cleanup)(void *), void *object);
 
 /* These give the parent itself if the arena fails, which is the task's error from then on. */
-const Place *place_key(Task *task, const Place *parent, const char *key);
-const Place *place_index(Task *task, const Place *parent, size_t index);
+const Location *location_key(Task *task, const Location *parent, const char *key);
+const Location *location_index(Task *task, const Location *parent, size_t index);

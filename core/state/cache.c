@@ -8,7 +8,7 @@
 #include <sys/queue.h>
 
 /* The entries themselves are outside the budget, so their number is capped. */
-enum { MOST_ENTRIES = 16384, BUCKETS = 4096, LOAD_LOCKS = 64 };
+enum { MAX_ENTRIES = 16384, BUCKETS = 4096, LOAD_LOCKS = 64 };
 
 typedef struct Entry {
     LIST_ENTRY(Entry) in_bucket;
@@ -99,11 +99,11 @@ void cache_put(Cache *cache, const char *name, const Cached *cached) {
     Entry *entry = malloc(sizeof *entry + name_size);
     pthread_mutex_lock(&cache->lock);
     Entry *old = find(cache, name);
-    if (old && old->cached.era == cached->era && old->cached.version > cached->version) {
+    if (old && old->cached.epoch == cached->epoch && old->cached.version > cached->version) {
         free(entry);
         entry = NULL;
     } else {
-        discard(cache, old || cache->count < MOST_ENTRIES ? old : TAILQ_FIRST(&cache->by_age));
+        discard(cache, old || cache->count < MAX_ENTRIES ? old : TAILQ_FIRST(&cache->by_age));
     }
     if (entry) {
         const Tensor *tensor = &cached->head.tensor;

@@ -1,7 +1,7 @@
 /* Variables held in memory. They count against the budget, and give way when it is short.
  *
- * An entry is never trusted alone: a reader compares its lineage with the store's. Any thread may
- * call these. */
+ * An entry is never trusted alone: a reader compares its generation with the store's. Any thread
+ * may call these. */
 #pragma once
 
 #include "core/state/head.h"
@@ -9,8 +9,8 @@
 typedef struct Cache Cache;
 
 typedef struct Cached {
-    Head head;    /* whose tensor has its elements */
-    uint64_t era; /* after a restore, a lineage may go on with other rows than it did before */
+    Head head;      /* whose tensor has its elements */
+    uint64_t epoch; /* after a restore, a generation may go on with other rows than it did before */
     int64_t version;
     size_t spare; /* elements after the last, which no reader sees, for appended rows to fill */
 } Cached;

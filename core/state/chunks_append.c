@@ -1,7 +1,7 @@
 #include "core/state/chunks.h"
 
-#define CHUNK_SIZE MIB             /* at most, but for one long string */
-#define LONGEST_STRING (256 * MIB) /* well inside what databases take as one value */
+#define CHUNK_SIZE MIB                /* at most, but for one long string */
+#define MAX_STRING_LENGTH (256 * MIB) /* well inside what databases take as one value */
 
 /* Sets the stop and the size of the chunk that starts with element `first`. */
 static void measure_chunk(const Tensor *elements, size_t first, Chunk *chunk) {
@@ -76,10 +76,10 @@ bool chunks_append(Session *session, Stream stream, int64_t stop, const Tensor *
          first = (size_t)(next.stop - stop)) {
         next.start = next.stop;
         measure_chunk(elements, first, &next);
-        if (next.size > LONGEST_STRING)
+        if (next.size > MAX_STRING_LENGTH)
             return task_fail(session->task, ERROR_TOO_LARGE, NULL,
                              "a string passes the limit of %s for one that is stored",
-                             size_label(LONGEST_STRING).text);
+                             size_label(MAX_STRING_LENGTH).text);
         Chunk *tail = NULL;
         size_t tail_count = 0;
         if (!task_continues(session->task) ||

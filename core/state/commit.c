@@ -2,7 +2,7 @@
 
 #include <time.h>
 
-enum { RECEIPTS_EXPIRED_AT_ONCE = 8 }; /* more than are added, and too few to delay a write */
+enum { EXPIRY_BATCH_SIZE = 8 }; /* more than are added, and too few to delay a write */
 
 static bool delete_record(Session *session, const Record *record) {
     const Store *store = session->store;
@@ -43,7 +43,8 @@ static bool save_and_commit(Transaction *transaction) {
     if (!session)
         return false;
     if (task_continues(task) &&
-        store->drop_old_receipts(session, time(NULL) - RECEIPT_SECONDS, RECEIPTS_EXPIRED_AT_ONCE) &&
+        store->expire_idempotency_records(session, time(NULL) - IDEMPOTENCY_SECONDS,
+                                          EXPIRY_BATCH_SIZE) &&
         save_items(session, transaction->items))
         return store->commit(session);
     store->abort(session);
@@ -53,7 +54,7 @@ static bool save_and_commit(Transaction *transaction) {
 static void publish(Storage *storage, Item *item) {
     if (item->before.kind == RECORD_VARIABLE)
         variable_publish(storage->cache, (Variable *)item);
-    if (item->before.kind != RECORD_RECEIPT)
+    if (item->before.kind != RECORD_IDEMPOTENCY)
         store_notify(storage->store, item->before.kind, item->before.name);
 }
 

@@ -2,7 +2,7 @@
 
 static bool fail_unordered(Task *task, const Node *earlier, const Node *later) {
     return task_fail(
-        task, ERROR_BAD_GRAPH, later->place,
+        task, ERROR_BAD_GRAPH, later->location,
         "%s and %s both write the variable \"%s\", and neither needs the other, so their "
         "order is not defined: make one use the other's result",
         node_label(earlier).text, node_label(later).text, later->variable->item.before.name);

@@ -4,19 +4,19 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LINEAGE, FIRST, ENTRIES, DIMS, MOST_NUMBERS = DIMS + MAX_RANK };
+enum { GENERATION, FIRST, ENTRIES, DIMS, MAX_NUMBERS = DIMS + MAX_RANK };
 
 bool head_decode(Task *task, const Record *record, Head *head) {
     char *at = task_copy_string(task, record->value.bytes, record->value.length);
     if (!at)
         return false;
     Text name = {at, strcspn(at, " ")};
-    int64_t numbers[MOST_NUMBERS] = {0};
+    int64_t numbers[MAX_NUMBERS] = {0};
     int count = 0;
-    for (at += name.length; *at == ' ' && count < MOST_NUMBERS; count++)
+    for (at += name.length; *at == ' ' && count < MAX_NUMBERS; count++)
         numbers[count] = strtoll(at + 1, &at, 10);
 
-    *head = (Head){.lineage = (uint64_t)numbers[LINEAGE], .first = numbers[FIRST]};
+    *head = (Head){.generation = (uint64_t)numbers[GENERATION], .first = numbers[FIRST]};
     Tensor *tensor = &head->tensor;
     for (DType dtype = DTYPE_BOOL; dtype < DTYPE_COUNT; dtype++)
         if (text_is(name, dtype_name(dtype)))
@@ -33,10 +33,10 @@ bool head_decode(Task *task, const Record *record, Head *head) {
 
 bool head_encode(Task *task, const Head *head, Text *value) {
     const Tensor *tensor = &head->tensor;
-    char text[16 + MOST_NUMBERS * 24];
-    /* The random lineage has a fixed width, or a write could add to a full store by chance. */
+    char text[16 + MAX_NUMBERS * 24];
+    /* The random generation has a fixed width, or a write could add to a full store by chance. */
     int length = snprintf(text, sizeof text, "%s %020" PRId64 " %" PRId64 " %" PRId64,
-                          dtype_name(tensor->dtype), (int64_t)head->lineage, head->first,
+                          dtype_name(tensor->dtype), (int64_t)head->generation, head->first,
                           tensor->is_sparse ? (int64_t)tensor->entries : -1);
     for (int i = 0; i < tensor->shape.rank; i++)
         length += snprintf(text + length, sizeof text - (size_t)length, " %" PRId64,

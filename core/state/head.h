@@ -7,10 +7,10 @@
 typedef struct Head {
     Tensor tensor; /* a description */
 
-    /* Appending keeps the lineage, and any other write draws a new one. Within a lineage, the
+    /* Appending keeps the generation, and any other write draws a new one. Within a generation, the
      * element at a position of the stream never changes. `first` is the position of the tensor's
      * first. */
-    uint64_t lineage;
+    uint64_t generation;
     int64_t first;
 } Head;
 

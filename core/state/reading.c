@@ -43,8 +43,9 @@ bool reading_load(Session *session, Cache *cache, Reading *reading) {
     *described = tensor_described(stored);
     if (reading->slice.bytes) {
         reading->slicing = task_allocate(session->task, 1, sizeof *reading->slicing);
-        if (!reading->slicing || !slicing_parse(session->task, reading->slice, reading->slice_place,
-                                                &stored->shape, reading->slicing))
+        if (!reading->slicing ||
+            !slicing_parse(session->task, reading->slice, reading->slice_location, &stored->shape,
+                           reading->slicing))
             return false;
         *described = (Tensor){stored->dtype, reading->slicing->shape};
     }

@@ -10,7 +10,7 @@ typedef struct Reading {
     Variable *variable;
     Node *node;
     Text slice; /* its `bytes` are NULL if there is none */
-    const Place *slice_place;
+    const Location *slice_location;
 
     Tensor rows;
     Slicing *slicing; /* what is left to do to them, if anything */

@@ -1,7 +1,7 @@
 /* What a database must offer: named records, and chunks of bytes, in transactions. What they mean
  * is core/state's affair, and docs/store.md describes it.
  *
- * Every call but `recall` may block, and records its failure in the session's task. */
+ * Every call but `look_up_cached` may block, and records its failure in the session's task. */
 #pragma once
 
 #include "core/base/text.h"
@@ -11,7 +11,7 @@
 typedef enum RecordKind {
     RECORD_VARIABLE = 1,
     RECORD_GRAPH = 2,
-    RECORD_RECEIPT = 3, /* its version is the time of its writing */
+    RECORD_IDEMPOTENCY = 3, /* its version is the time of its writing */
     RECORD_COUNTER = 4,
 } RecordKind;
 
@@ -47,7 +47,7 @@ typedef struct Session {
     Store *store;
     Task *task;
     bool only_deletes; /* so no limit on size may refuse it */
-    uint64_t era;      /* changes whenever the database may have gone back to an earlier state */
+    uint64_t epoch;    /* changes whenever the database may have gone back to an earlier state */
 } Session;
 
 /* Told, on any thread, of each variable or graph that a commit has changed. `name` is borrowed, and
@@ -72,7 +72,7 @@ struct Store {
     /* Only a store that no other process writes has this. It is get_records with no session, and
      * never blocks. That it lacks one of them in memory is false but no error, and may leave
      * others filled in. */
-    bool (*recall)(Store *store, Task *task, const Use *uses, size_t count);
+    bool (*look_up_cached)(Store *store, Task *task, const Use *uses, size_t count);
 
     /* These end the session. Once `commit` is true, the writes survive a power cut. */
     bool (*commit)(Session *session);
@@ -89,7 +89,7 @@ struct Store {
     bool (*put_record)(Session *session, const Record *record);
     bool (*drop_record)(Session *session, const Record *record);
     /* Drops up to `most` whose version is below `before`. */
-    bool (*drop_old_receipts)(Session *session, int64_t before, int most);
+    bool (*expire_idempotency_records)(Session *session, int64_t before, int most);
 
     /* Those that overlap the elements from `start` up to `stop`, in order. */
     bool (*list_chunks)(Session *session, Stream stream, int64_t start, int64_t stop,
@@ -112,8 +112,8 @@ static inline void store_notify(const Store *store, RecordKind kind, const char 
         store->observer.notice(store->observer.context, kind, name);
 }
 
-static inline bool store_recall(Store *store, Task *task, const Use *uses, size_t count) {
-    return store->recall && store->recall(store, task, uses, count);
+static inline bool store_look_up_cached(Store *store, Task *task, const Use *uses, size_t count) {
+    return store->look_up_cached && store->look_up_cached(store, task, uses, count);
 }
 
 static inline bool fail_disk_full(Task *task) {

@@ -20,21 +20,22 @@ static Variable *as_variable(Item *item) {
 }
 
 Item *transaction_item(Transaction *transaction, RecordKind kind, const char *name,
-                       const Place *place) {
+                       const Location *location) {
     Item *item = task_allocate(transaction->task, 1,
                                kind == RECORD_VARIABLE ? sizeof(Variable) : sizeof(Item));
     if (item) {
-        *item = (Item){{kind, name}, {kind, name}, place, .next = transaction->items};
+        *item = (Item){{kind, name}, {kind, name}, location, .next = transaction->items};
         transaction->items = item;
     }
     return item;
 }
 
-Variable *transaction_variable(Transaction *transaction, const char *name, const Place *place) {
+Variable *transaction_variable(Transaction *transaction, const char *name,
+                               const Location *location) {
     Variable *variable = table_find(&transaction->variables, name);
     if (variable)
         return variable;
-    variable = (Variable *)transaction_item(transaction, RECORD_VARIABLE, name, place);
+    variable = (Variable *)transaction_item(transaction, RECORD_VARIABLE, name, location);
     if (!variable || !table_add(transaction->task, &transaction->variables, name, variable))
         return NULL;
     variable->exists = true; /* as far as anyone knows, with any dtype and shape */
@@ -43,16 +44,16 @@ Variable *transaction_variable(Transaction *transaction, const char *name, const
 }
 
 Node *transaction_reading(Transaction *transaction, Variable *variable, Text slice,
-                          const Place *slice_place, const Place *place) {
+                          const Location *slice_location, const Location *location) {
     Reading *reading = task_allocate(transaction->task, 1, sizeof *reading);
     if (!reading)
         return NULL;
     *reading = (Reading){{.shape.rank = UNKNOWN, .is_typed = true},
                          variable,
                          .slice = slice,
-                         .slice_place = slice_place,
+                         .slice_location = slice_location,
                          .next = transaction->readings};
-    if ((reading->node = node_of_source(transaction->task, &reading->source, place)))
+    if ((reading->node = node_of_source(transaction->task, &reading->source, location)))
         transaction->readings = reading;
     return reading->node;
 }
@@ -82,7 +83,7 @@ static bool open_item(const Session *session, Item *item, const Record *deleted)
     Variable *variable = as_variable(item);
     if (!variable)
         return true;
-    variable->era = session->era;
+    variable->epoch = session->epoch;
     return !item->before.version || head_decode(session->task, &item->before, &variable->head);
 }
 
@@ -124,7 +125,7 @@ bool transaction_open(Transaction *transaction) {
 
 static bool has_all_in_memory(Transaction *transaction, const Use *uses, size_t count) {
     Storage *storage = transaction->storage;
-    if (!store_recall(storage->store, transaction->task, uses, count))
+    if (!store_look_up_cached(storage->store, transaction->task, uses, count))
         return false;
     for (Item *item = transaction->items; item; item = item->next)
         if (item->is_read && as_variable(item) &&
@@ -148,7 +149,7 @@ bool transaction_open_from_memory(Transaction *transaction) {
 
 bool item_check_exists(Task *task, const Item *item) {
     const char *kind = item->before.kind == RECORD_GRAPH ? "graph" : "variable";
-    return item->before.version || task_fail(task, ERROR_NOT_FOUND, item->place,
+    return item->before.version || task_fail(task, ERROR_NOT_FOUND, item->location,
                                              "there is no %s \"%s\". GET /%ss lists them all", kind,
                                              item->before.name, kind);
 }
@@ -171,7 +172,7 @@ bool transaction_load(Transaction *transaction) {
     }
     for (Reading *reading = transaction->readings; reading; reading = reading->next) {
         Item named = reading->variable->item;
-        named.place = reading->node->place;
+        named.location = reading->node->location;
         if (node_is_needed(reading->node) &&
             !(item_check_exists(task, &named) && task_continues(task) &&
               reading_load(session, cache, reading)))

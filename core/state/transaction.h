@@ -43,10 +43,11 @@ static inline bool transaction_takes_turn(const Transaction *transaction) {
 
 /* These give NULL on failure. A variable's or a graph's name has been checked, and is borrowed. */
 Item *transaction_item(Transaction *transaction, RecordKind kind, const char *name,
-                       const Place *place);
-Variable *transaction_variable(Transaction *transaction, const char *name, const Place *place);
+                       const Location *location);
+Variable *transaction_variable(Transaction *transaction, const char *name,
+                               const Location *location);
 Node *transaction_reading(Transaction *transaction, Variable *variable, Text slice,
-                          const Place *slice_place, const Place *place);
+                          const Location *slice_location, const Location *location);
 
 /* declare.c: marks what the nodes of an ordered graph read and write. Fails with bad_graph if two
  * writes to one variable are in no order. */
@@ -87,7 +88,7 @@ void transaction_end(Transaction *transaction);
  * a name's versions rise even across its deletion. */
 #define DELETED_VERSION ((Record){RECORD_COUNTER, "deleted", .value = {"", 0}})
 
-enum { RECEIPT_SECONDS = 24 * 60 * 60 }; /* for which a RECORD_RECEIPT is kept */
+enum { IDEMPOTENCY_SECONDS = 24 * 60 * 60 }; /* for which a RECORD_IDEMPOTENCY is kept */
 
 /* Fails with not_found unless the item was there before. */
 bool item_check_exists(Task *task, const Item *item);

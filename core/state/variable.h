@@ -8,8 +8,8 @@ typedef enum Change { UNCHANGED, REPLACED, APPENDED, DELETED } Change;
 
 /* A record that a request uses. */
 typedef struct Item {
-    Record before, after; /* `after` has its version and token once the transaction is open */
-    const Place *place;   /* where it was first named */
+    Record before, after;     /* `after` has its version and token once the transaction is open */
+    const Location *location; /* where it was first named */
     bool is_read, is_written;
     Change change;
     struct Item *next;
@@ -18,7 +18,7 @@ typedef struct Item {
 typedef struct Variable {
     Item item;           /* first, so that the Item * of a RECORD_VARIABLE is a Variable * */
     Head head;           /* from before; its tensor has elements once they are loaded whole */
-    uint64_t era;        /* of the session that read it */
+    uint64_t epoch;      /* of the session that read it */
     size_t counted;      /* bytes of the cache's, among what the request holds */
     bool needs_value;    /* a write builds on the stored elements */
     bool is_overwritten; /* by one of the writes declared so far */

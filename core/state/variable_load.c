@@ -8,8 +8,8 @@ static int64_t stop_of(const Head *head) {
 /* Whether what is cached is the start of what the head describes, or more. */
 static bool starts_with(const Variable *variable, const Cached *cached) {
     const Head *head = &variable->head;
-    return cached->head.tensor.data && cached->era == variable->era &&
-           cached->head.lineage == head->lineage && cached->head.first <= head->first &&
+    return cached->head.tensor.data && cached->epoch == variable->epoch &&
+           cached->head.generation == head->generation && cached->head.first <= head->first &&
            head->first <= stop_of(&cached->head);
 }
 
@@ -35,7 +35,7 @@ static bool take_from_cache(Cache *cache, Variable *variable, Cached *cached) {
  * get none, as their bytes have no spare room. */
 static size_t spare_for(const Variable *variable) {
     const Tensor *tensor = &variable->head.tensor;
-    bool was_appended_to = variable->head.lineage != variable->item.before.token;
+    bool was_appended_to = variable->head.generation != variable->item.before.token;
     if (!was_appended_to || tensor->is_sparse || tensor->dtype == DTYPE_STRING)
         return 0;
     size_t left = budget_limit() - min_size(tensor_bytes(tensor), budget_limit());
@@ -120,7 +120,7 @@ static bool read_and_cache(Session *session, Cache *cache, Variable *variable, C
                   : read_all(session, variable, &spare)))
         return false;
     cache_put(cache, variable->item.before.name,
-              &(Cached){variable->head, variable->era, variable->item.before.version, spare});
+              &(Cached){variable->head, variable->epoch, variable->item.before.version, spare});
     return true;
 }
 

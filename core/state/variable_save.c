@@ -1,11 +1,12 @@
 #include "core/state/variable.h"
 
-/* What a variable's record will say. The token of a write that starts a lineage also names it. */
+/* What a variable's record will say. The token of a write that starts a generation also names it.
+ */
 static Head head_after(const Variable *variable) {
     Head head = {variable->now, variable->item.after.token, 0};
     if (variable->item.change == APPENDED) {
         size_t all = tensor_count(&variable->head.tensor) + tensor_count(&variable->appended);
-        head.lineage = variable->head.lineage;
+        head.generation = variable->head.generation;
         head.first = variable->head.first + (int64_t)(all - tensor_count(&variable->now));
     }
     return head;
@@ -44,7 +45,7 @@ void variable_publish(Cache *cache, const Variable *variable) {
         return;
     if (item->change == REPLACED && is_worth_caching(&variable->now))
         cache_put(cache, item->before.name,
-                  &(Cached){head_after(variable), variable->era, item->after.version, 0});
+                  &(Cached){head_after(variable), variable->epoch, item->after.version, 0});
     else
         cache_drop(cache, item->before.name);
 }

@@ -10,21 +10,21 @@ static bool is_well_formed(Text key) {
     for (const char *c = key.bytes; c < key.bytes + key.length; c++)
         if (*c <= ' ' || *c > '~' || *c == ',' || *c == '"')
             return false;
-    return key.length <= LONGEST_KEY;
+    return key.length <= MAX_KEY_SIZE;
 }
 
 /* It is the setting's `number`th `unit`: a line, or an item of a list. */
 static bool add_key(Keys *keys, Text key, Right right, const char *setting, const char *unit,
                     size_t number) {
-    if (keys->count == MOST_KEYS) {
-        fprintf(stderr, "tensord: --%s: expected at most %d keys in all\n", setting, MOST_KEYS);
+    if (keys->count == MAX_KEYS) {
+        fprintf(stderr, "tensord: --%s: expected at most %d keys in all\n", setting, MAX_KEYS);
         return false;
     }
     if (!is_well_formed(key)) {
         fprintf(stderr,
                 "tensord: --%s, %s %zu: expected one key of up to %d ASCII characters, with no "
                 "space, comma or double quote\n",
-                setting, unit, number, LONGEST_KEY);
+                setting, unit, number, MAX_KEY_SIZE);
         return false;
     }
     Key *added = &keys->items[keys->count++];
@@ -76,7 +76,7 @@ bool keys_load(Keys *keys, const Settings *settings) {
 }
 
 Right keys_check(const Keys *keys, Text offered) {
-    char padded[LONGEST_KEY + 1] = {0};
+    char padded[MAX_KEY_SIZE + 1] = {0};
     memcpy(padded, offered.bytes, min_size(offered.length, sizeof padded));
     unsigned rights = 0;
     for (const Key *key = keys->items; key < keys->items + keys->count; key++) {

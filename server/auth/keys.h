@@ -3,17 +3,17 @@
 
 #include "server/config/settings.h"
 
-enum { MOST_KEYS = 256, LONGEST_KEY = 255 };
+enum { MAX_KEYS = 256, MAX_KEY_SIZE = 255 };
 
 typedef enum Right { RIGHT_NONE, RIGHT_READ, RIGHT_WRITE } Right;
 
 typedef struct Key {
-    char padded[LONGEST_KEY + 1]; /* with NULs, so that comparing does not show its length */
+    char padded[MAX_KEY_SIZE + 1]; /* with NULs, so that comparing does not show its length */
     Right right;
 } Key;
 
 typedef struct Keys {
-    Key items[MOST_KEYS];
+    Key items[MAX_KEYS];
     size_t count;
 } Keys;
 

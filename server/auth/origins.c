@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <strings.h>
 
-enum { LONGEST_ORIGIN = 512 };
+enum { MAX_ORIGIN_LENGTH = 512 };
 
 static Text without_suffix(Text text, const char *suffix) {
     size_t length = strlen(suffix);
@@ -20,8 +20,8 @@ static const char *usual_port(const char *origin) {
 }
 
 /* The origin that a browser would send from a page at this address, or else nothing. */
-static Text origin_of(Text address, char room[LONGEST_ORIGIN]) {
-    size_t length = min_size(address.length, LONGEST_ORIGIN - 1);
+static Text origin_of(Text address, char room[MAX_ORIGIN_LENGTH]) {
+    size_t length = min_size(address.length, MAX_ORIGIN_LENGTH - 1);
     for (size_t i = 0; i < length; i++)
         room[i] = (char)tolower((unsigned char)address.bytes[i]);
     room[length] = '\0';
@@ -39,7 +39,7 @@ static Text origin_of(Text address, char room[LONGEST_ORIGIN]) {
 /* Any other spelling would never match, and a browser's console would not say why. */
 bool origins_check(const TextList *origins) {
     for (const Text *given = origins->items; given < origins->items + origins->count; given++) {
-        char room[LONGEST_ORIGIN];
+        char room[MAX_ORIGIN_LENGTH];
         Text origin = origin_of(*given, room);
         if (text_is(*given, "*") || (origin.length > 0 && text_equals(*given, origin)))
             continue;

@@ -93,7 +93,7 @@ const char *parse_list(const char *text, void *value) {
         Text item = text_trimmed((Text){text, length});
         while (item.length > 0 && isspace((unsigned char)item.bytes[item.length - 1]))
             item.length--; /* a secret made from a file keeps its line ending */
-        if (item.length == 0 || list->count == LONGEST_LIST)
+        if (item.length == 0 || list->count == MAX_LIST_ITEMS)
             return "1 to 32 items, with commas between and none empty";
         list->items[list->count++] = item;
         if (!*(text += length))

@@ -3,10 +3,10 @@
 
 #include "core/base/text.h"
 
-enum { LONGEST_LIST = 32 };
+enum { MAX_LIST_ITEMS = 32 };
 
 typedef struct TextList {
-    Text items[LONGEST_LIST]; /* borrowed */
+    Text items[MAX_LIST_ITEMS]; /* borrowed */
     size_t count;
 } TextList;
 

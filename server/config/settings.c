@@ -69,13 +69,13 @@ enum { SETTING_COUNT = COUNT_OF(table), CONFIG = 0 };
 
 /* The texts given for one setting, and by whom. They add to a list, or else the last wins. */
 typedef struct Given {
-    const char *texts[LONGEST_LIST];
+    const char *texts[MAX_LIST_ITEMS];
     size_t count;
     Label source;
 } Given;
 
 static bool give(Given *given, const char *text, Label source) {
-    if (!text || given->count == LONGEST_LIST) {
+    if (!text || given->count == MAX_LIST_ITEMS) {
         fprintf(stderr, "tensord: %s %s. See --help.\n", source.text,
                 text ? "has too many values" : "needs a value");
         return false;

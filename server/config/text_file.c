@@ -7,16 +7,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LONGEST_FILE MIB
+#define MAX_FILE_SIZE MIB
 
 char *text_file_read(const char *path, const char *setting) {
     FILE *file = fopen(path, "re");
-    char *text = file ? calloc(LONGEST_FILE + 1, 1) : NULL;
-    size_t length = text ? fread(text, 1, LONGEST_FILE, file) : 0;
-    const char *problem = !text || ferror(file)    ? strerror(errno)
-                          : length == LONGEST_FILE ? "it is longer than 1M"
-                          : strlen(text) < length  ? "it is not text in UTF-8"
-                                                   : NULL;
+    char *text = file ? calloc(MAX_FILE_SIZE + 1, 1) : NULL;
+    size_t length = text ? fread(text, 1, MAX_FILE_SIZE, file) : 0;
+    const char *problem = !text || ferror(file)     ? strerror(errno)
+                          : length == MAX_FILE_SIZE ? "it is longer than 1M"
+                          : strlen(text) < length   ? "it is not text in UTF-8"
+                                                    : NULL;
     /* A key is easily given in place of its file's name. */
     const char *shown = !file && strstr(setting, "key") ? "the file" : path;
     if (file)

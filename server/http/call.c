@@ -1,5 +1,5 @@
 /* A call belongs to its I/O thread, except while its connection is suspended: then it belongs to
- * the admission queue or to a pool, until `come_back`. */
+ * the admission queue or to a pool, until `resume`. */
 #include "server/http/call.h"
 
 #include "core/base/clock.h"
@@ -42,11 +42,11 @@ typedef struct HttpCall {
 #define CALL_OF(pointer, member) ((HttpCall *)((char *)(pointer)-offsetof(HttpCall, member)))
 
 /* False if the server is stopping, and the connection should be dropped. */
-static bool go_away(HttpCall *call) {
+static bool suspend(HttpCall *call) {
     Server *server = call->server;
-    server->away++;
+    server->suspended++;
     if (server->is_stopping) {
-        server->away--;
+        server->suspended--;
         return false;
     }
     peer_set(call->peer, PHASE_WORK, &call->exchange.task, 0);
@@ -54,12 +54,12 @@ static bool go_away(HttpCall *call) {
     return true;
 }
 
-static void come_back(HttpCall *call, Stage stage) {
+static void resume(HttpCall *call, Stage stage) {
     Server *server = call->server;
     struct MHD_Connection *connection = call->connection;
     call->stage = stage;
     MHD_resume_connection(connection); /* after which the call may be gone */
-    server->away--;
+    server->suspended--;
 }
 
 static void move_to_lane(Exchange *exchange) {
@@ -72,7 +72,7 @@ static void run_on_pool(Job *job) {
     HttpCall *call = CALL_OF(job, job);
     Lane next = exchange_advance(&call->exchange, call->exchange.lane);
     if (next == LANE_DONE)
-        come_back(call, STAGE_ANSWERED);
+        resume(call, STAGE_ANSWERED);
     else if (next != LANE_PARKED)
         move_to_lane(&call->exchange);
 }
@@ -128,7 +128,7 @@ static enum MHD_Result reply_in_kind(HttpCall *call) {
 static enum MHD_Result answer(HttpCall *call) {
     if (exchange_advance(&call->exchange, LANE_ANY) == LANE_DONE)
         return reply_in_kind(call);
-    if (!go_away(call))
+    if (!suspend(call))
         return MHD_NO;
     move_to_lane(&call->exchange);
     return MHD_YES;
@@ -147,11 +147,11 @@ static enum MHD_Result begin_upload(HttpCall *call) {
 }
 
 static void leave_queue(Ticket *ticket) {
-    come_back(CALL_OF(ticket, ticket), ticket->is_uploaded ? STAGE_UPLOADED : STAGE_ADMITTED);
+    resume(CALL_OF(ticket, ticket), ticket->is_uploaded ? STAGE_UPLOADED : STAGE_ADMITTED);
 }
 
 static enum MHD_Result wait_in_queue(HttpCall *call) {
-    if (!go_away(call))
+    if (!suspend(call))
         return MHD_NO;
     admission_wait(&call->server->admission, &call->ticket);
     return MHD_YES;

@@ -2,13 +2,13 @@
 
 #include <ctype.h>
 
-enum { LONGEST_HEADER_LIST = 2048 }; /* its echo must fit in the connection's memory */
+enum { MAX_HEADER_LIST_LENGTH = 2048 }; /* its echo must fit in the connection's memory */
 
 static bool is_list_of_names(const char *list) {
     for (const char *c = list; *c; c++)
         if (!isalnum((unsigned char)*c) && !strchr("!#$%&'*+-.^_`|~, \t", *c))
             return false;
-    return strlen(list) <= LONGEST_HEADER_LIST;
+    return strlen(list) <= MAX_HEADER_LIST_LENGTH;
 }
 
 /* Every route gets the same answer, so that a wrong path or method gets an error that the page can
@@ -21,7 +21,7 @@ bool cors_answer_preflight(Exchange *exchange) {
         return task_fail(&exchange->task, ERROR_BAD_FORMAT, NULL,
                          "Access-Control-Request-Headers is %s: expected header names and commas, "
                          "of up to %d characters in all",
-                         text_label(text_of(names)).text, LONGEST_HEADER_LIST);
+                         text_label(text_of(names)).text, MAX_HEADER_LIST_LENGTH);
     response->status = 204;
     response_set_header(response, "Access-Control-Allow-Methods", "GET, HEAD, POST, PUT, DELETE");
     response_set_header(response, "Access-Control-Max-Age", "7200");

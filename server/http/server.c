@@ -110,7 +110,7 @@ static bool read_tls_files(Server *server, const Settings *settings) {
 static bool start_threads(Server *server) {
     const Settings *settings = server->settings;
     Pool **pools = server->pools;
-    size_t wanted = min_size(settings->threads, MOST_IO_THREADS);
+    size_t wanted = min_size(settings->threads, MAX_IO_THREADS);
     bool has_pools = log_start(settings->log_level) &&
                      (pools[LANE_COMPUTE] = pool_create(settings->threads)) &&
                      (pools[LANE_STORE_READ] = pool_create(server->storage.store->readers)) &&
@@ -205,7 +205,7 @@ void server_tick(Server *server, Pressure pressure) {
 void server_stop(Server *server) {
     hub_close(&server->hub);
     /* libmicrohttpd aborts if it is stopped while a connection is suspended. */
-    for (server->is_stopping = true; server->away > 0; usleep(5000))
+    for (server->is_stopping = true; server->suspended > 0; usleep(5000))
         server_tick(server, (Pressure){.is_out_of_time = true});
     for (size_t i = 0; i < server->daemon_count; i++)
         MHD_stop_daemon(server->daemons[i]);

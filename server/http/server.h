@@ -12,7 +12,7 @@
 
 #include <microhttpd.h>
 
-enum { MOST_IO_THREADS = 8 };
+enum { MAX_IO_THREADS = 8 };
 
 /* What a request may take however full the budget is, so that probes and small calls always work.
  */
@@ -29,12 +29,12 @@ typedef struct Server {
     Hub hub;
     Pool *pools[LANE_COUNT]; /* for the lanes that have threads of their own */
 
-    struct MHD_Daemon *daemons[MOST_IO_THREADS]; /* each is one I/O thread */
+    struct MHD_Daemon *daemons[MAX_IO_THREADS]; /* each is one I/O thread */
     size_t daemon_count, next_daemon;
     char *certificate, *private_key;
 
-    atomic_size_t requests; /* from their headers until their last byte is sent */
-    atomic_size_t away;     /* suspended connections, and runs of watched graphs */
+    atomic_size_t requests;  /* from their headers until their last byte is sent */
+    atomic_size_t suspended; /* suspended connections, and runs of watched graphs */
     atomic_size_t refused_connections;
     atomic_bool was_overloaded; /* since the last tick */
     atomic_bool is_stopping;

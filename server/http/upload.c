@@ -6,7 +6,7 @@
 #include <strings.h>
 #include <sys/socket.h>
 
-#define MOST_DROPPED GIB /* past --max-body */
+#define MAX_DROPPED GIB /* past --max-body */
 #define BATCH MIB
 
 static bool check_length(const Upload *upload, Task *task, size_t length) {
@@ -46,7 +46,7 @@ bool upload_check_length(const Upload *upload, Task *task) {
 
 bool upload_can_be_dropped(const Upload *upload, const Request *request) {
     bool is_waiting = request_header(request, "Expect") != NULL; /* it has sent nothing yet */
-    return upload->is_framed && !is_waiting && upload->declared <= upload->max_body + MOST_DROPPED;
+    return upload->is_framed && !is_waiting && upload->declared <= upload->max_body + MAX_DROPPED;
 }
 
 static bool make_room(const Upload *upload, Task *task, Buffer **body) {
@@ -66,7 +66,7 @@ bool upload_take(Upload *upload, Exchange *exchange, Text piece) {
     }
     buffer_release(*body);
     *body = NULL;
-    return upload->received <= upload->max_body + MOST_DROPPED;
+    return upload->received <= upload->max_body + MAX_DROPPED;
 }
 
 /* Waking for every packet costs both ends more than the copying does. Batching stops well before

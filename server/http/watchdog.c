@@ -13,8 +13,8 @@
 #include <sys/socket.h>
 
 /* In seconds. */
-#define LONGEST_IDLE 75.0 /* more than the minute for which proxies keep a connection */
-#define BRIEF_IDLE 0.25   /* enough for a request that is on its way to arrive */
+#define MAX_IDLE 75.0   /* more than the minute for which proxies keep a connection */
+#define BRIEF_IDLE 0.25 /* enough for a request that is on its way to arrive */
 #define RATE_WINDOW 5.0
 #define LAST_EVENT 1.0 /* that an event may have taken, once the server is stopping */
 
@@ -111,7 +111,7 @@ static bool is_too_slow(const Watchdog *watchdog, Peer *peer, Pressure pressure,
     double elapsed = now - peer->window_start, rate = (double)watchdog->min_rate;
     /* A page may pause for a while, and is waited for unless its event's memory is wanted. */
     bool may_pause = peer->phase == PHASE_STREAM && !pressure.wants_memory;
-    if (peer->seen_at < now && elapsed < (may_pause ? LONGEST_IDLE : RATE_WINDOW))
+    if (peer->seen_at < now && elapsed < (may_pause ? MAX_IDLE : RATE_WINDOW))
         return false;
     if (pressure.wants_memory)
         rate = fmax(rate, (double)peer->bytes / watchdog->timeout);
@@ -125,7 +125,7 @@ static bool is_too_slow(const Watchdog *watchdog, Peer *peer, Pressure pressure,
 
 static bool is_done_idling(Peer *peer, Pressure pressure, double now) {
     double age = now - peer->seen_at;
-    if (age > LONGEST_IDLE)
+    if (age > MAX_IDLE)
         return true;
     if (pressure.is_stopping)
         return age > BRIEF_IDLE && !has_unread_bytes(peer);

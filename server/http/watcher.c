@@ -9,9 +9,9 @@
 #include <netinet/tcp.h>
 
 enum {
-    BLOCK = 16 * KIB,       /* handed over at once, where the response is not chunked */
-    MOST_UNSENT = 16 * KIB, /* in the kernel, which would otherwise take megabytes of backlog */
-    SPARED_SHARE = 8,       /* one in so many connections is kept from watchers */
+    BLOCK = 16 * KIB,      /* handed over at once, where the response is not chunked */
+    MAX_UNSENT = 16 * KIB, /* in the kernel, which would otherwise take megabytes of backlog */
+    SPARED_SHARE = 8,      /* one in so many connections is kept from watchers */
 };
 
 /* A watcher is never idle, so it is never closed to make room for a probe. */
@@ -60,7 +60,7 @@ void watchers_resume(Watcher *woken) {
         Server *server = watcher->topic->hub->server;
         woken = watcher->next_woken;
         MHD_resume_connection(watcher->connection); /* after which the watcher may be gone */
-        server->away--;
+        server->suspended--;
     }
 }
 
@@ -80,7 +80,7 @@ static bool refill(Watcher *watcher) {
     } else if (goes_on) {
         watcher->is_asleep = true;
         watcher->quiet_since = clock_seconds();
-        hub->server->away++;
+        hub->server->suspended++;
         MHD_suspend_connection(watcher->connection); /* before any other thread can resume it */
     }
     watcher->owes_heartbeat = false;
@@ -107,6 +107,6 @@ static ssize_t read_events(void *context, uint64_t position, char *out, size_t w
 
 struct MHD_Response *watcher_body(Watcher *watcher) {
     setsockopt(connection_socket(watcher->connection), IPPROTO_TCP, TCP_NOTSENT_LOWAT,
-               &(int){MOST_UNSENT}, sizeof(int));
+               &(int){MAX_UNSENT}, sizeof(int));
     return MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, BLOCK, read_events, watcher, NULL);
 }

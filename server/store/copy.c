@@ -5,10 +5,10 @@
 
 #include <stdio.h>
 
-enum { NAME_SIZE = 256 }; /* a receipt's may be the longest */
+enum { NAME_SIZE = 256 }; /* an idempotency record's may be the longest */
 
 static const char *const nouns[] = {
-    [RECORD_VARIABLE] = "variable", [RECORD_GRAPH] = "graph", [RECORD_RECEIPT] = "receipt"};
+    [RECORD_VARIABLE] = "variable", [RECORD_GRAPH] = "graph", [RECORD_IDEMPOTENCY] = "receipt"};
 
 typedef struct Copy {
     Task task;

@@ -62,7 +62,7 @@ static Session *begin_locked(Store *base, Task *task, Parameter locks) {
 
 static Session *begin_turn(Store *base, Task *task, const Use *uses, size_t count) {
     Parameter locks = {TYPE_NONE};
-    return count > MOST_LOCKS || encode_uses(task, uses, count, &locks)
+    return count > MAX_LOCKS || encode_uses(task, uses, count, &locks)
                ? begin_locked(base, task, locks)
                : NULL;
 }

@@ -9,10 +9,10 @@
 #include <libpq-fe.h>
 #include <pthread.h>
 
-enum { MOST_PREPARED = 32, MOST_PARAMETERS = 6 };
+enum { MAX_PREPARED = 32, MAX_PARAMETERS = 6 };
 
 /* The server has room for 64 locks a connection. A turn with more names locks the whole store. */
-enum { MOST_LOCKS = 48 };
+enum { MAX_LOCKS = 48 };
 
 /* As SQL. The table's OID keeps apart the locks and the news of stores that share a database. */
 #define STORE_ID "'tensord_records'::regclass::oid"
@@ -41,7 +41,7 @@ typedef struct Link {
         size_t pending;  /* results yet to be collected */
         size_t batched;  /* roughly, the bytes of statements that are yet to be sent */
         PGresult *rows;  /* the last statement's */
-        const char *prepared[MOST_PREPARED];
+        const char *prepared[MAX_PREPARED];
     } wire;
 
     struct Progress {
@@ -51,7 +51,7 @@ typedef struct Link {
         bool is_refused;   /* for a reason that waiting will not mend */
         int64_t growth;    /* the sum of each result's column of that name */
         Parameter locks;   /* a turn's uses, or TYPE_NONE for the whole store */
-        int64_t receipts_before, most_receipts; /* to drop at the commit */
+        int64_t expire_before, max_expired; /* to drop at the commit */
     } progress;
 } Link;
 
@@ -96,7 +96,7 @@ static inline PostgresStore *store_of(const Link *link) {
 
 typedef struct Statement {
     const char *sql; /* a literal, which is prepared once for each connection */
-    Parameter parameters[MOST_PARAMETERS];
+    Parameter parameters[MAX_PARAMETERS];
 } Statement;
 
 #define SQL(...) (&(Statement){__VA_ARGS__})

@@ -12,7 +12,7 @@
 #define NOT_NULL_VIOLATION "23502"
 #define DISK_FULL "53100"
 
-enum { MOST_PENDING = 256, STATEMENT_SIZE = 128 };
+enum { MAX_PENDING = 256, STATEMENT_SIZE = 128 };
 
 void link_drop(Link *link) {
     PQclear(link->wire.rows);
@@ -76,11 +76,11 @@ static bool expect_result(Link *link, int is_sent) {
 }
 
 static bool enqueue(Link *link, const Statement *statement) {
-    uint64_t words[MOST_PARAMETERS];
-    const char *values[MOST_PARAMETERS];
-    Oid types[MOST_PARAMETERS];
-    int lengths[MOST_PARAMETERS], are_binary[MOST_PARAMETERS], count = 0;
-    for (; count < MOST_PARAMETERS && statement->parameters[count].type; count++) {
+    uint64_t words[MAX_PARAMETERS];
+    const char *values[MAX_PARAMETERS];
+    Oid types[MAX_PARAMETERS];
+    int lengths[MAX_PARAMETERS], are_binary[MAX_PARAMETERS], count = 0;
+    for (; count < MAX_PARAMETERS && statement->parameters[count].type; count++) {
         const Parameter *parameter = &statement->parameters[count];
         words[count] = htobe64((uint64_t)parameter->number);
         Text value = parameter->type == TYPE_BIGINT
@@ -95,7 +95,7 @@ static bool enqueue(Link *link, const Statement *statement) {
     size_t at = 0;
     while (wire->prepared[at] && wire->prepared[at] != statement->sql)
         at++;
-    assert(at + 1 < MOST_PREPARED);
+    assert(at + 1 < MAX_PREPARED);
     const char name[] = {(char)('A' + at), '\0'};
     if (!wire->prepared[at] &&
         !expect_result(link, PQsendPrepare(wire->connection, name, statement->sql, count, types)))
@@ -125,7 +125,7 @@ static bool check_length(Task *task, size_t length) {
 bool link_send(Link *link, const Statement *statement) {
     Task *task = link->session.task;
     size_t length = STATEMENT_SIZE;
-    for (size_t i = 0; i < MOST_PARAMETERS; i++)
+    for (size_t i = 0; i < MAX_PARAMETERS; i++)
         length += statement->parameters[i].bytes.length;
     bool is_long = length > LONG_PARAMETER;
     if (is_long && !(check_length(task, length) && budget_charge(task, length)))
@@ -135,7 +135,7 @@ bool link_send(Link *link, const Statement *statement) {
     bool done = enqueue(link, statement) && (link->wire.batched < BATCH_SIZE || link_push(link));
     if (is_long)
         budget_refund(task, length);
-    return done && (link->wire.pending < MOST_PENDING || link_settle(link));
+    return done && (link->wire.pending < MAX_PENDING || link_settle(link));
 }
 
 /* Takes over the result. */

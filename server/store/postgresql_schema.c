@@ -53,7 +53,7 @@ static bool check_format(Link *link) {
                               " pg_postmaster_start_time()) * 1000000)::bigint + " STORE_ID
                               "::bigint FROM tensord_totals")))
         return false;
-    link->session.era = (uint64_t)integer_at(link, 0, 1);
+    link->session.epoch = (uint64_t)integer_at(link, 0, 1);
     int64_t format = integer_at(link, 0, 0);
     Label other = {""};
     label_append(&other, "the store has format version %" PRId64 ", and this tensord knows %d. %s",

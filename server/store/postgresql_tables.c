@@ -148,11 +148,12 @@ static bool put_record(Session *session, const Record *record) {
                             bytea(record->value)}));
 }
 
-/* Left until last, or two writers could each drop the old receipt that the other replaces. */
-static bool drop_old_receipts(Session *session, int64_t before, int most) {
+/* Left until last, or two writers could each drop the old idempotency record that the other
+ * replaces. */
+static bool expire_idempotency_records(Session *session, int64_t before, int most) {
     Link *link = (Link *)session;
-    link->progress.receipts_before = before;
-    link->progress.most_receipts = most;
+    link->progress.expire_before = before;
+    link->progress.max_expired = most;
     return true;
 }
 
@@ -206,7 +207,7 @@ void set_postgresql_operations(Store *store) {
     store->list_records = list_records;
     store->put_record = put_record;
     store->drop_record = drop_record;
-    store->drop_old_receipts = drop_old_receipts;
+    store->expire_idempotency_records = expire_idempotency_records;
     store->list_chunks = list_chunks;
     store->read_chunk = read_chunk;
     store->put_chunk = put_chunk;

@@ -53,13 +53,13 @@ bool end_stuck_turns(Link *link) {
 }
 
 /* Also collects the results of the changes, and gives the store's size without them. */
-static bool drop_old_receipts(Link *link, size_t *total) {
+static bool expire_idempotency_records(Link *link, size_t *total) {
     bool done = link_query(
         link, SQL("WITH dropped AS (DELETE FROM tensord_records WHERE ctid = ANY (ARRAY("
                   " SELECT ctid FROM tensord_records WHERE kind = 3 AND version < $1"
                   " ORDER BY version LIMIT $2 FOR UPDATE SKIP LOCKED)) RETURNING size) " FREED
                   ", (SELECT bytes FROM tensord_totals) FROM dropped",
-                  {bigint(link->progress.receipts_before), bigint(link->progress.most_receipts)}));
+                  {bigint(link->progress.expire_before), bigint(link->progress.max_expired)}));
     *total = (size_t)integer_at(link, 0, 1);
     return done;
 }
@@ -90,7 +90,7 @@ static bool fail_unknown(Link *link) {
 bool turn_commit(Link *link) {
     atomic_size_t *stored_bytes = &link->session.store->stored_bytes;
     size_t known = *stored_bytes, limit = store_of(link)->options.max_bytes, total;
-    if (!drop_old_receipts(link, &total))
+    if (!expire_idempotency_records(link, &total))
         return false;
     int64_t growth = link->progress.growth;
     if (!check_store_limit(&link->session, limit, total, total + (size_t)growth) ||

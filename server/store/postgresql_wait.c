@@ -10,7 +10,7 @@
 
 /* In seconds. */
 #define SLICE 0.02
-#define LONGEST_SILENCE 5.0
+#define MAX_SILENCE 5.0
 #define LONG_LOCK_WAIT 1.0
 
 static bool fail_silent(Task *task, double seconds) {
@@ -32,7 +32,7 @@ static bool continues_after(Link *link, double waited) {
     PostgresStore *store = store_of(link);
     Task *task = link->session.task;
     double timeout = task->timeout > 0 ? task->timeout : INFINITY;
-    double patience = fmin(LONGEST_SILENCE, timeout / 2);
+    double patience = fmin(MAX_SILENCE, timeout / 2);
     double asked_at = store->asked_at, now = clock_seconds();
     if (asked_at > 0 && now - asked_at > patience)
         return fail_silent(task, now - asked_at);

@@ -56,7 +56,7 @@ static Session *begin(Store *base, Task *task, bool writes) {
     SqliteStore *store = (SqliteStore *)base;
     Connection *connection = borrow(store, writes);
     connection->session = (Session){base, task};
-    connection->moment = recent_moment(store->recent);
+    connection->snapshot = record_cache_snapshot(store->record_cache);
     connection->writes = writes;
     connection->found_disk_full = false;
     if (writes)
@@ -69,8 +69,8 @@ static Session *begin(Store *base, Task *task, bool writes) {
     return NULL;
 }
 
-static bool recall(Store *base, Task *task, const Use *uses, size_t count) {
-    return recent_recall(((SqliteStore *)base)->recent, task, uses, count);
+static bool look_up_cached(Store *base, Task *task, const Use *uses, size_t count) {
+    return record_cache_look_up(((SqliteStore *)base)->record_cache, task, uses, count);
 }
 
 static bool commit(Session *session) {
@@ -81,7 +81,7 @@ static bool commit(Session *session) {
     bool done = count_stored(connection, &bytes) &&
                 check_store_limit(session, store->max_bytes, store->store.stored_bytes, bytes) &&
                 (store->file < 0 || file_reserve(store, connection));
-    recent_advance(store->recent);
+    record_cache_advance(store->record_cache);
     if (done && !query_finish(connection, query_start(connection, "COMMIT", ""), NULL)) {
         done = false;
         /* The log may hold the whole transaction, and the next start would then find it. */
@@ -93,7 +93,7 @@ static bool commit(Session *session) {
                 "read it back, or repeat it with the same Idempotency-Key");
         }
     }
-    recent_advance(store->recent);
+    record_cache_advance(store->record_cache);
     if (done)
         store->store.stored_bytes = bytes;
     end_session(session);
@@ -103,12 +103,12 @@ static bool commit(Session *session) {
 static void close_store(Store *base) {
     SqliteStore *store = (SqliteStore *)base;
     for (size_t i = COUNT_OF(store->connections); i-- > 0;) { /* the writer last, to checkpoint */
-        for (size_t j = 0; j < MOST_STATEMENTS; j++)
+        for (size_t j = 0; j < MAX_STATEMENTS; j++)
             sqlite3_finalize(store->connections[i].prepared[j].statement);
         sqlite3_close(store->connections[i].db);
     }
     file_close(store);
-    free(store->recent);
+    free(store->record_cache);
     free(store);
 }
 
@@ -118,19 +118,19 @@ Store *sqlite_store_open(const char *path, size_t max_bytes) {
         return NULL;
     *store = (SqliteStore){
         .store = {.begin = begin,
-                  .recall = recall,
+                  .look_up_cached = look_up_cached,
                   .commit = commit,
                   .abort = end_session,
                   .close = close_store},
         .max_bytes = max_bytes,
         .file = -1,
         .log = {.file = -1},
-        .recent = recent_create(),
+        .record_cache = record_cache_create(),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .connection_freed = PTHREAD_COND_INITIALIZER,
     };
     set_table_operations(&store->store);
-    if (store->recent && file_open(store, path))
+    if (store->record_cache && file_open(store, path))
         return &store->store;
     close_store(&store->store);
     return NULL;

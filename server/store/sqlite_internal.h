@@ -12,7 +12,7 @@
 #define SQL_NUMBER(macro) SQL_DIGITS(macro)
 #define SQL_DIGITS(digits) #digits
 
-enum { MOST_STATEMENTS = 24, BUSY_MILLISECONDS = 2000 };
+enum { MAX_STATEMENTS = 24, BUSY_MILLISECONDS = 2000 };
 
 /* A connection, and the session that has borrowed it. */
 typedef struct Connection {
@@ -21,11 +21,11 @@ typedef struct Connection {
     bool is_busy;      /* under the store's lock */
     uint64_t returned; /* how often it has been given back, under the store's lock */
     bool writes, found_disk_full;
-    uint64_t moment; /* of `recent`, when the session began */
+    uint64_t snapshot; /* of `recent`, when the session began */
     struct {
         const char *sql;
         sqlite3_stmt *statement;
-    } prepared[MOST_STATEMENTS];
+    } prepared[MAX_STATEMENTS];
 } Connection;
 
 /* The write-ahead log. It belongs to whoever has borrowed the writer. */
@@ -40,7 +40,7 @@ typedef struct SqliteStore {
     size_t max_bytes;
     int file; /* holds the flock; -1 in memory */
     Log log;
-    Recent *recent;
+    RecordCache *record_cache;
 
     pthread_mutex_t lock;
     pthread_cond_t connection_freed;

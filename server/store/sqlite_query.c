@@ -28,7 +28,7 @@ static sqlite3_stmt *prepare(Connection *connection, const char *sql) {
     size_t at = 0;
     while (connection->prepared[at].statement && connection->prepared[at].sql != sql)
         at++;
-    assert(at + 1 < MOST_STATEMENTS);
+    assert(at + 1 < MAX_STATEMENTS);
     sqlite3_stmt **statement = &connection->prepared[at].statement;
     connection->prepared[at].sql = sql;
     if (!*statement)

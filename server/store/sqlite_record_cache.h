@@ -4,17 +4,17 @@
 
 #include "core/state/store.h"
 
-typedef struct Recent Recent;
+typedef struct RecordCache RecordCache;
 
 /* NULL if the system refuses the memory. Release it with free. */
-Recent *recent_create(void);
+RecordCache *record_cache_create(void);
 
 /* The one writer calls this just before each commit, and again after it, whatever came of it. */
-void recent_advance(Recent *recent);
+void record_cache_advance(RecordCache *record_cache);
 
 /* A reader takes the moment before its snapshot begins, and offers what it reads with that. */
-uint64_t recent_moment(const Recent *recent);
-void recent_keep(Recent *recent, uint64_t moment, const Record *record);
+uint64_t record_cache_snapshot(const RecordCache *record_cache);
+void record_cache_put(RecordCache *record_cache, uint64_t snapshot, const Record *record);
 
-/* As Store.recall. */
-bool recent_recall(Recent *recent, Task *task, const Use *uses, size_t count);
+/* As Store.look_up_cached. */
+bool record_cache_look_up(RecordCache *record_cache, Task *task, const Use *uses, size_t count);

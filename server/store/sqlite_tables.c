@@ -27,7 +27,8 @@ static bool get_record(Session *session, Record *record) {
     if (session->task->failed)
         return false;
     if (!connection->writes)
-        recent_keep(((SqliteStore *)session->store)->recent, connection->moment, record);
+        record_cache_put(((SqliteStore *)session->store)->record_cache, connection->snapshot,
+                         record);
     return true;
 }
 
@@ -82,7 +83,7 @@ static bool drop_record(Session *session, const Record *record) {
                (int64_t)record->kind, record->name);
 }
 
-static bool drop_old_receipts(Session *session, int64_t before, int most) {
+static bool expire_idempotency_records(Session *session, int64_t before, int most) {
     return RUN(session,
                "DELETE FROM records WHERE id IN (SELECT id FROM records INDEXED BY receipts_by_age "
                "WHERE kind = 3 AND version < ? LIMIT ?)",
@@ -149,7 +150,7 @@ void set_table_operations(Store *store) {
     store->list_records = list_records;
     store->put_record = put_record;
     store->drop_record = drop_record;
-    store->drop_old_receipts = drop_old_receipts;
+    store->expire_idempotency_records = expire_idempotency_records;
     store->list_chunks = list_chunks;
     store->read_chunk = read_chunk;
     store->put_chunk = put_chunk;

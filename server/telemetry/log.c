@@ -13,7 +13,7 @@
 
 #define BUFFER_SIZE MIB
 
-enum { FLUSH_MICROSECONDS = 20000, LONGEST_LINE = 16384 };
+enum { FLUSH_MICROSECONDS = 20000, MAX_LINE_LENGTH = 16384 };
 
 static LogLevel threshold;
 static pthread_t writer;
@@ -146,14 +146,14 @@ static char *put_outcome(char *out, const Outcome *outcome, LogLevel level) {
 }
 
 void log_request(const Outcome *outcome) {
-    _Static_assert(LONGEST_LINE > 6 * (sizeof *outcome + sizeof(Error)) + 256,
+    _Static_assert(MAX_LINE_LENGTH > 6 * (sizeof *outcome + sizeof(Error)) + 256,
                    "all of it, escaped");
     LogLevel level = outcome->status >= 500   ? LOG_ERROR
                      : outcome->status >= 400 ? LOG_WARN
                                               : LOG_INFO;
     if (level > threshold)
         return;
-    char line[LONGEST_LINE];
+    char line[MAX_LINE_LENGTH];
     line[0] = '{';
     size_t length = (size_t)(stpcpy(put_outcome(line + 1, outcome, level) - 1, "}\n") - line);
     pthread_mutex_lock(&lock);

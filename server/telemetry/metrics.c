@@ -5,7 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { MOST_ROUTES = 512 }; /* about thrice what there are */
+enum { MAX_ROUTES = 512 }; /* about thrice what there are */
 
 static const double bounds[] = {0.0005, 0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 30}; /* seconds */
 
@@ -16,12 +16,12 @@ typedef struct RouteMetrics {
     atomic_size_t errors[ERROR_CODE_COUNT];
 } RouteMetrics;
 
-static RouteMetrics table[MOST_ROUTES];
+static RouteMetrics table[MAX_ROUTES];
 
 /* A route's name is a constant, so its address stands for it. */
 static RouteMetrics *metrics_of(const char *route) {
     for (size_t at = (uintptr_t)route;; at++) {
-        RouteMetrics *metrics = &table[at % MOST_ROUTES];
+        RouteMetrics *metrics = &table[at % MAX_ROUTES];
         const char *owner = metrics->route;
         if ((!owner && atomic_compare_exchange_strong(&metrics->route, &owner, route)) ||
             owner == route)
@@ -109,7 +109,7 @@ bool metrics_print_routes(Task *task, Rope *rope) {
     bool done = true;
     for (size_t i = 0; done && i < COUNT_OF(families); i++) {
         done = print_heading(task, rope, families[i].name, families[i].type, families[i].help);
-        for (const RouteMetrics *metrics = table; done && metrics < table + MOST_ROUTES; metrics++)
+        for (const RouteMetrics *metrics = table; done && metrics < table + MAX_ROUTES; metrics++)
             done = !metrics->route || families[i].print(task, rope, metrics, metrics->route);
     }
     return done;

@@ -9,7 +9,7 @@
 
 /* In seconds. */
 #define FIRST_BACKOFF 0.25
-#define LONGEST_BACKOFF 8.0
+#define MAX_BACKOFF 8.0
 
 static Topic *topic_of(Run *run) {
     return (Topic *)((char *)run - offsetof(Topic, run));
@@ -39,7 +39,7 @@ static void give_turns(Hub *hub) {
             topic->begun = topic->asked;
             topic->notices_at_run = hub->notices;
             topic->run.etag = topic->last.event ? topic->last.etag : (Label){""};
-            hub->server->away++;
+            hub->server->suspended++;
             run_start(&topic->run);
         }
     }
@@ -86,7 +86,7 @@ static bool may_compute(Run *run) {
 /* A run that took long to fail rests at least as long. */
 static void plan_retry(Topic *topic, bool is_needed) {
     double now = clock_seconds(), taken = now - topic->run_started;
-    topic->backoff = is_needed ? fmin(fmax(2 * topic->backoff, FIRST_BACKOFF), LONGEST_BACKOFF) : 0;
+    topic->backoff = is_needed ? fmin(fmax(2 * topic->backoff, FIRST_BACKOFF), MAX_BACKOFF) : 0;
     topic->retry_at = is_needed ? now + fmax(topic->backoff, taken) : 0;
 }
 
@@ -138,7 +138,7 @@ static void end_run(Run *run, Report *report) {
     give_turns(hub);
     pthread_mutex_unlock(&hub->lock);
     watchers_resume(woken);
-    hub->server->away--;
+    hub->server->suspended--;
 }
 
 static bool is_same_request(const Request *a, const Request *b) {

@@ -103,12 +103,12 @@ WRAP(bool, task_defer)(Task *task, void (*cleanup)(void *), void *object) {
     return __real_task_defer(maybe_starved(task), cleanup, object);
 }
 
-WRAP(const Place *, place_key)(Task *task, const Place *parent, const char *key) {
-    return __real_place_key(maybe_starved(task), parent, key);
+WRAP(const Location *, location_key)(Task *task, const Location *parent, const char *key) {
+    return __real_location_key(maybe_starved(task), parent, key);
 }
 
-WRAP(const Place *, place_index)(Task *task, const Place *parent, size_t index) {
-    return __real_place_index(maybe_starved(task), parent, index);
+WRAP(const Location *, location_index)(Task *task, const Location *parent, size_t index) {
+    return __real_location_index(maybe_starved(task), parent, index);
 }
 
 /* NOLINTEND(*-reserved-identifier,cert-dcl*,*-identifier-naming) */

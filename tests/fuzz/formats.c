@@ -56,10 +56,10 @@ static bool try_slice(Exchange *exchange, Text text) {
 }
 
 static bool try_equation(Exchange *exchange, Text text) {
-    enum { EQUATION, INPUTS, MOST_INPUTS = 4 };
+    enum { EQUATION, INPUTS, MAX_INPUTS = 4 };
     static const Op einsum = {.name = "einsum", .arguments = {{"equation"}, {"inputs"}}};
-    Tensor inputs[MOST_INPUTS];
-    size_t count = 1 + take_byte(&text) % MOST_INPUTS;
+    Tensor inputs[MAX_INPUTS];
+    size_t count = 1 + take_byte(&text) % MAX_INPUTS;
     for (size_t i = 0; i < count; i++)
         inputs[i] = (Tensor){DTYPE_FLOAT32, take_shape(&text)};
     Call call = {&einsum, &exchange->task, DTYPE_FLOAT32};
@@ -157,7 +157,7 @@ static bool try_head(Exchange *exchange, Text text) {
         return false;
     INSIST(head_encode(task, &first, &record.value) && head_decode(task, &record, &second), "%s",
            task->error.detail);
-    INSIST(first.lineage == second.lineage && first.first == second.first &&
+    INSIST(first.generation == second.generation && first.first == second.first &&
                first.tensor.dtype == second.tensor.dtype &&
                tensor_count(&first.tensor) == tensor_count(&second.tensor) &&
                shape_equals(&first.tensor.shape, &second.tensor.shape),

@@ -101,7 +101,7 @@ static void compare_with_jansson(const Task *task, Text text) {
 static uint64_t try_document(Trial trial, Text text) {
     Task *task = &trial.task;
     task_start(task, NULL, 0);
-    Part root;
+    JsonValue root;
     bool is_parsed = document_parse(task, text, "the body", NULL, &root);
     for (size_t i = 0; is_parsed && i < root.document->span_count; i++)
         try_span(&trial, *root.document->spans[i]);

@@ -12,7 +12,7 @@
 #define TIMEOUT 0.25
 #define STORE_LIMIT MIB
 
-enum { MOST_REQUESTS = 8 };
+enum { MAX_REQUESTS = 8 };
 
 static void check_problem(Response *response, Text body) {
     json_t *problem = json_loadb(body.bytes, body.length, 0, NULL);
@@ -79,7 +79,7 @@ void fuzz(Text input) {
     if (input.length % 2)
         isa_in_use = ISA_BASELINE;
     bool is_used = false;
-    for (int i = 0; i < MOST_REQUESTS && input.length > 0; i++)
+    for (int i = 0; i < MAX_REQUESTS && input.length > 0; i++)
         is_used |= try_request(&storage, take_until(&input, THEN));
     if (is_used) {
         storage_close(&storage);

@@ -11,17 +11,17 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_WORDS = 1024, PATIENCE_SECONDS = 120 };
+enum { MAX_WORDS = 1024, PATIENCE_SECONDS = 120 };
 
 static size_t append_words(const char **words, size_t count, const char *const *more) {
-    while (more && *more && count + 1 < MOST_WORDS)
+    while (more && *more && count + 1 < MAX_WORDS)
         words[count++] = *more++;
     return count;
 }
 
 static _Noreturn void become_server(const Server *server, const Launching *launching) {
     const char *binary = realpath(getenv("TENSORD") ? getenv("TENSORD") : TENSORD_BINARY, NULL);
-    const char *words[MOST_WORDS] = {"tensord"}, *variables[MOST_WORDS] = {0};
+    const char *words[MAX_WORDS] = {"tensord"}, *variables[MAX_WORDS] = {0};
     append_words(words,
                  append_words(words, 1, launching->chooses_port ? NULL : STRINGS("--port", "0")),
                  launching->flags);

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_TESTS = 512, MOST_FAILURES_SHOWN = 25 };
+enum { MAX_TESTS = 512, MAX_FAILURES_SHOWN = 25 };
 
 typedef struct Test {
     char suite[64];
@@ -18,11 +18,11 @@ typedef struct Test {
     void (*run)(void);
 } Test;
 
-static Test tests[MOST_TESTS];
+static Test tests[MAX_TESTS];
 static size_t test_count, failures;
 
 void test_register(const char *file, int line, const char *name, void (*run)(void)) {
-    if (test_count == MOST_TESTS)
+    if (test_count == MAX_TESTS)
         abort();
     Test *test = &tests[test_count++];
     *test = (Test){.line = line, .name = name, .run = run};
@@ -44,7 +44,7 @@ bool check_passed(void) {
 }
 
 void check_failed(const char *file, int line, const char *format, ...) {
-    if (failures++ >= test_rounds(MOST_FAILURES_SHOWN))
+    if (failures++ >= test_rounds(MAX_FAILURES_SHOWN))
         return;
     char message[4096];
     int used = snprintf(message, sizeof message, "(%s) ", isa_names[isa_in_use]);

@@ -73,21 +73,21 @@ size_t base64_decoded_length(Text text) {
     return without_padding(text).length * 3 / 4;
 }
 
-bool base64_check(Task *task, Text text, const Place *place) {
+bool base64_check(Task *task, Text text, const Location *location) {
     pthread_once(&values_are_set, invert_alphabet);
     text = without_padding(text);
     for (size_t i = 0; i < text.length; i++)
         if (values[(uint8_t)text.bytes[i]] == INVALID)
             return task_fail(
-                task, ERROR_BAD_VALUE, place,
+                task, ERROR_BAD_VALUE, location,
                 "b64 has the byte 0x%02X at offset %zu: expected base64, with no spaces "
                 "or line breaks",
                 (uint8_t)text.bytes[i], i);
     return text.length % 4 != 1 ||
-           task_fail(task, ERROR_BAD_VALUE, place, "b64 ends in the middle of a byte");
+           task_fail(task, ERROR_BAD_VALUE, location, "b64 ends in the middle of a byte");
 }
 
-bool base64_decode(Task *task, void *bytes, Text text, const Place *place) {
+bool base64_decode(Task *task, void *bytes, Text text, const Location *location) {
     pthread_once(&values_are_set, invert_alphabet);
     size_t length = without_padding(text).length, groups = length / 4, rest = length % 4;
     Coding coding = {bytes, (const uint8_t *)text.bytes};
@@ -95,7 +95,7 @@ bool base64_decode(Task *task, void *bytes, Text text, const Place *place) {
     memcpy(last, coding.from + 4 * groups, rest);
     if (rest == 1 || !decode_groups(&(Coding){decoded, last}, 0, 1) ||
         !parallel_for(task, groups, PIECE_ELEMENTS, decode_groups, &coding)) {
-        base64_check(task, text, place); /* to say why */
+        base64_check(task, text, location); /* to say why */
         return false;
     }
     memcpy(coding.to + 3 * groups, decoded, rest * 3 / 4);

@@ -13,6 +13,6 @@ size_t base64_decoded_length(Text text);
 
 bool base64_encode(Task *task, char *text, const void *bytes, size_t length);
 
-/* These take the URL-safe alphabet too. Anything else is bad_value at `place`. */
-bool base64_check(Task *task, Text text, const Place *place);
-bool base64_decode(Task *task, void *bytes, Text text, const Place *place);
+/* These take the URL-safe alphabet too. Anything else is bad_value at `location`. */
+bool base64_check(Task *task, Text text, const Location *location);
+bool base64_decode(Task *task, void *bytes, Text text, const Location *location);

@@ -3,27 +3,27 @@
 #include "api/codec/csv/advice.h"
 #include "api/names.h"
 
-static const Place *option_place(const Sheet *sheet) {
-    return place_key(sheet->task, NULL, sheet->options.column.bytes ? "column" : "columns");
+static const Location *option_location(const Sheet *sheet) {
+    return location_key(sheet->task, NULL, sheet->options.column.bytes ? "column" : "columns");
 }
 
 static bool refuse_unknown(const Sheet *sheet, Text name) {
     if (!sheet->names)
-        return task_fail(sheet->task, ERROR_BAD_VALUE, option_place(sheet),
+        return task_fail(sheet->task, ERROR_BAD_VALUE, option_location(sheet),
                          "the CSV has no header, so no column \"%s\": expected a position from 0 "
                          "to %zu, or header=true%s",
                          text_label(name).text, sheet->width - 1, spaces_advice(sheet));
     Suggestion suggestion = {.given = name};
     Label all = {""};
     bool is_utf8 = true;
-    for (size_t i = 0; i < min_size(sheet->width, MOST_NAMES_COMPARED); i++) {
+    for (size_t i = 0; i < min_size(sheet->width, MAX_NAMES_COMPARED); i++) {
         if (sheet_has_name(sheet, i))
             suggestion_consider(&suggestion, sheet->names[i].bytes);
         is_utf8 &= utf8_is_valid(sheet->names[i]);
         label_append(&all, "%s%s", i ? ", " : "", column_label(sheet, i).text);
     }
     return task_fail(
-        sheet->task, ERROR_BAD_VALUE, option_place(sheet),
+        sheet->task, ERROR_BAD_VALUE, option_location(sheet),
         "the CSV has no column \"%s\".%s Its header, row %zu, has %s. %s%s", text_label(name).text,
         suggestion_label(&suggestion).text, sheet->top_row, all.text,
         is_utf8 ? "If that is not the header, give skip_rows or delimiter"
@@ -79,7 +79,7 @@ static bool find_column(const Sheet *sheet, const Chains *chains, Text name, siz
         return is_position(name, sheet->width, column) || refuse_unknown(sheet, name);
     *column = matches[0];
     return count == 1 ||
-           task_fail(sheet->task, ERROR_BAD_VALUE, option_place(sheet),
+           task_fail(sheet->task, ERROR_BAD_VALUE, option_location(sheet),
                      "row %zu of the CSV names both column %zu and column %zu \"%s\": rename one, "
                      "or pick it by its position, %zu or %zu",
                      sheet->top_row, matches[0] + 1, matches[1] + 1, text_label(name).text,
@@ -96,7 +96,7 @@ static bool pick_wanted(const Sheet *sheet, Picks *picks) {
             !find_column(sheet, &chains, sheet->wanted[picks->count], &column))
             return false;
         if (is_picked[column])
-            return task_fail(sheet->task, ERROR_BAD_VALUE, option_place(sheet),
+            return task_fail(sheet->task, ERROR_BAD_VALUE, option_location(sheet),
                              "columns has %s twice: give it once",
                              column_label(sheet, column).text);
         is_picked[column] = true;

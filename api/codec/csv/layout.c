@@ -29,7 +29,7 @@ static bool read_list(Task *task, const char *option, Text list, Text **items, s
     for (*count = 0; *items && *count < rows.count; ++*count)
         (*items)[*count] = rows_copy(&rows, *count);
     return rows_close(&rows) &&
-           (is_list || task_fail(task, ERROR_BAD_VALUE, place_key(task, NULL, option),
+           (is_list || task_fail(task, ERROR_BAD_VALUE, location_key(task, NULL, option),
                                  "%s is %s: expected a list with commas between, and quotes around "
                                  "any item that holds a comma",
                                  option, text_label(list).text));
@@ -41,7 +41,7 @@ static bool read_missing_marks(Task *task, Text list, Dialect *dialect) {
     if (!read_list(task, "missing", list, &marks, &count))
         return false;
     if (count > MAX_MISSING_MARKS)
-        return task_fail(task, ERROR_BAD_VALUE, place_key(task, NULL, "missing"),
+        return task_fail(task, ERROR_BAD_VALUE, location_key(task, NULL, "missing"),
                          "missing has %zu marks: expected at most %d", count, MAX_MISSING_MARKS);
     for (size_t i = 0; i < count; i++)
         add_missing_mark(dialect, marks[i]);

@@ -4,7 +4,7 @@
 #include "api/codec/csv/columns.h"
 
 typedef struct Found {
-    Label place, cell;
+    Label location, cell;
     CellKinds kind;
     size_t row;
     bool is_in_first_row;
@@ -39,13 +39,13 @@ static bool refuse_text_columns(const Picks *picks, const Picks *first) {
             "%s of the CSV is the text \"%s\": expected a number. Pick others with "
             "columns, or give missing for what marks a missing value, or delimiter if the "
             "cells are split wrongly%s",
-            text.place.text, text.cell.text, spaces_advice(sheet));
+            text.location.text, text.cell.text, spaces_advice(sheet));
     return task_fail(
         sheet->task, ERROR_BAD_DTYPE, NULL,
         "a tensor holds text or numbers, but the CSV has both: %s is \"%s\". Give "
         "columns=%s for the numbers, columns=%s for the text, or dtype=string. Or give "
         "missing or delimiter if that is no text",
-        text.place.text, text.cell.text, lists[0].text, lists[1].text);
+        text.location.text, text.cell.text, lists[0].text, lists[1].text);
 }
 
 /* It offers the marks that would leave no text in the columns. */
@@ -72,8 +72,8 @@ static bool refuse_stray(const Picks *picks, Found stray) {
                "it "
                "marks a missing value, %sdtype=string to read it as text, columns to leave the "
                "column out, or skip_rows, skip_footer or comment if the row is not data%s",
-               stray.place.text, stray.cell.text, *marks.text ? "=" : "", marks.text, header.text,
-               spaces_advice(sheet));
+               stray.location.text, stray.cell.text, *marks.text ? "=" : "", marks.text,
+               header.text, spaces_advice(sheet));
 }
 
 /* Refuses a cell of one set of kinds beside one of another. */
@@ -83,7 +83,7 @@ static bool refuse_mixture(const Picks *picks, CellKinds one, CellKinds other, c
         picks->sheet->task, ERROR_BAD_FORMAT, NULL,
         "%s of the CSV is \"%s\", but %s is \"%s\": expected one %s throughout. Mend the "
         "file, pick columns that agree, or give dtype=string",
-        a.place.text, a.cell.text, b.place.text, b.cell.text, what);
+        a.location.text, a.cell.text, b.location.text, b.cell.text, what);
 }
 
 static bool check_columns(const Picks *picks) {
@@ -125,7 +125,7 @@ static bool infer_decimal(const Picks *picks, char *decimal) {
                          "%s of the CSV is \"%s\", which may have a thousands separator. Give "
                          "decimal=point to read numbers such as 1,234.5, or decimal=comma for "
                          "1.234,5%s",
-                         found.place.text, found.cell.text, spaces_advice(sheet));
+                         found.location.text, found.cell.text, spaces_advice(sheet));
     }
     *decimal = picks->kinds & (CELL_COMMA | CELL_UNSURE_COMMA) ? ',' : '.';
     return !(picks->kinds & CELL_POINT && picks->kinds & CELL_COMMA) ||

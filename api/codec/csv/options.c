@@ -52,7 +52,7 @@ static const struct {
 
 static bool refuse(Task *task, int option, Text value, const char *expected) {
     const char *name = csv_option_names[option];
-    return task_fail(task, ERROR_BAD_VALUE, place_key(task, NULL, name),
+    return task_fail(task, ERROR_BAD_VALUE, location_key(task, NULL, name),
                      "%s is \"%s\": expected %s", name, text_label(value).text, expected);
 }
 
@@ -108,7 +108,7 @@ bool csv_set_option(Task *task, CsvOptions *options, int option, Text value) {
         return set_count(task, option == SKIP_ROWS ? &options->skip_rows : &options->skip_footer,
                          option, value);
     if (options->column.bytes || options->columns.bytes)
-        return task_fail(task, ERROR_BAD_VALUE, place_key(task, NULL, csv_option_names[option]),
+        return task_fail(task, ERROR_BAD_VALUE, location_key(task, NULL, csv_option_names[option]),
                          "both column and columns are given: expected column=a for a vector, or "
                          "columns=a,b for a matrix");
     *(option == COLUMN ? &options->column : &options->columns) = value;

@@ -8,7 +8,7 @@
 #include <float.h>
 #include <math.h>
 
-enum { BATCH = 256, LONGEST_BATCHED = 32, COST_OF_BYTE = 8 };
+enum { BATCH = 256, MAX_BATCHED_LENGTH = 32, COST_OF_BYTE = 8 };
 
 typedef struct CsvSource {
     Source source; /* first, so that a Source * is a CsvSource * */
@@ -82,16 +82,16 @@ static bool fill_carefully(const Filling *filling, const Stretch *stretch) {
 typedef struct Batch {
     double *next; /* the element of the first */
     size_t count, bounds[BATCH + 1];
-    char bytes[(BATCH + 1) * LONGEST_BATCHED];
+    char bytes[(BATCH + 1) * MAX_BATCHED_LENGTH];
 } Batch;
 
 static bool read_batch(const Filling *filling, Batch *batch) {
-    static const DecimalLimits limits = {LONGEST_BATCHED, .largest = DBL_MAX};
+    static const DecimalLimits limits = {MAX_BATCHED_LENGTH, .largest = DBL_MAX};
     const size_t *bounds = batch->bounds;
     bool is_whole = decimal_kernels()->read(batch->next, (Text){batch->bytes, sizeof batch->bytes},
                                             bounds, bounds + 1, batch->count, &limits);
     for (size_t i = 0; !is_whole && i < batch->count; i++) {
-        char room[LONGEST_BATCHED + RESPELLING_SLACK];
+        char room[MAX_BATCHED_LENGTH + RESPELLING_SLACK];
         Text cell = {batch->bytes + bounds[i], bounds[i + 1] - bounds[i]};
         if (isnan(batch->next[i]) &&
             number_read(&batch->next[i], DTYPE_FLOAT64, cell_respelled(room, cell, '.'),
@@ -114,7 +114,7 @@ static bool fill_quickly(const Filling *filling, const Stretch *stretch) {
         for (size_t i = 0; fits && i < filling->picks.count && sheet_keeps_row(sheet, &rows); i++) {
             Text cell = rows_value(&rows, filling->picks.columns[i]);
             cell = cell.length ? cell : text_of("NaN");
-            if (!(fits = cell.length <= LONGEST_BATCHED))
+            if (!(fits = cell.length <= MAX_BATCHED_LENGTH))
                 break;
             size_t begin = batch.bounds[batch.count++];
             memcpy(batch.bytes + begin, cell.bytes, cell.length);

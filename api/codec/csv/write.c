@@ -21,7 +21,7 @@ typedef struct Printing {
  * the delimiter. JSON's null is an empty cell, which is quoted where a reader would pass over it:
  * at the end of a row of such cells, or between spaces. */
 static bool print_numbers(Printing *printing, size_t first, size_t count) {
-    char json[BLOCK * LONGEST_NUMBER + PRINT_SLACK], cells[BLOCK * (LONGEST_NUMBER + 2) + 1];
+    char json[BLOCK * MAX_NUMBER_LENGTH + PRINT_SLACK], cells[BLOCK * (MAX_NUMBER_LENGTH + 2) + 1];
     const Tensor *tensor = printing->tensor;
     const char *end =
         numbers_print(json, tensor_at(tensor, first), tensor->dtype, count, printing->style);

@@ -4,7 +4,7 @@
 
 /* Each scan of a progressive file revisits the whole image, and can be a few bytes long. Encoders
  * write about ten. */
-enum { MOST_SCANS = 100 };
+enum { MAX_SCANS = 100 };
 
 enum { RGB = 3, CMYK = 4 }; /* channels */
 
@@ -49,9 +49,9 @@ static void on_message(j_common_ptr common, int level) {
 
 static void on_progress(j_common_ptr common) {
     Jpeg *jpeg = (Jpeg *)common;
-    if (jpeg->decoder.input_scan_number > MOST_SCANS)
+    if (jpeg->decoder.input_scan_number > MAX_SCANS)
         task_record_error(jpeg->task, ERROR_TOO_LARGE, NULL,
-                          "the JPEG passes the limit of %d scans: save it again", MOST_SCANS);
+                          "the JPEG passes the limit of %d scans: save it again", MAX_SCANS);
     if (!task_continues(jpeg->task))
         longjmp(jpeg->escape, 1);
 }
@@ -171,6 +171,6 @@ Source *jpeg_source(Task *task, Text file, const ImageOptions *options) {
         return NULL;
     Source *source = image_source(task, file, &samples, header.exif, decode_jpeg, options);
     if (source && header.has_many_scans)
-        source->cost += tensor_count(&samples) * MOST_SCANS;
+        source->cost += tensor_count(&samples) * MAX_SCANS;
     return source;
 }

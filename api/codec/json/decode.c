@@ -26,7 +26,7 @@ Fit decode_token(void *element, DType dtype, Text token, bool is_guess) {
     return number_read(element, dtype, token, is_guess);
 }
 
-static bool fill(Span *span, const Place *place, Tensor *tensor, bool is_guess) {
+static bool fill(Span *span, const Location *location, Tensor *tensor, bool is_guess) {
     bool is_plain = span->rank > 0 && tensor->dtype != DTYPE_STRING && tensor_count(tensor) > 0;
     if (is_plain && tensor_count(tensor) == span->leaves &&
         decode_quickly(span, tensor, is_guess)) {
@@ -34,17 +34,17 @@ static bool fill(Span *span, const Place *place, Tensor *tensor, bool is_guess) 
         return true;
     }
     return task_continues(span->lexer->task) && span_check_syntax(span) &&
-           span_check_shape(span, place) && decode_carefully(span, place, tensor, is_guess);
+           span_check_shape(span, location) && decode_carefully(span, location, tensor, is_guess);
 }
 
-bool span_decode(Span *span, const Place *place, Tensor *tensor, bool is_guess) {
+bool span_decode(Span *span, const Location *location, Tensor *tensor, bool is_guess) {
     Task *task = span->lexer->task;
     DType wanted = tensor->dtype;
     if (span->dtype == DTYPE_BOOL && dtype_in(wanted, DTYPES_NUMBER)) {
         tensor->dtype = DTYPE_BOOL; /* booleans read as 0 and 1, but never mixed with numbers */
         is_guess = true;
     }
-    if (tensor_allocate(task, tensor) && fill(span, place, tensor, is_guess) &&
+    if (tensor_allocate(task, tensor) && fill(span, location, tensor, is_guess) &&
         convert_tensor(task, tensor, wanted))
         return true;
     tensor_release(tensor);

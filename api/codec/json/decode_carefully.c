@@ -1,10 +1,11 @@
 /* The slow walk over a well-formed span: for strings, and to say exactly what is wrong. */
 #include "api/codec/json/decode.h"
 
-static const Place *place_of(const Span *span, const Place *place, const int64_t *path, int depth) {
+static const Location *location_of(const Span *span, const Location *location, const int64_t *path,
+                                   int depth) {
     for (int i = 0; i < depth; i++)
-        place = place_index(span->lexer->task, place, (size_t)path[i]);
-    return place;
+        location = location_index(span->lexer->task, location, (size_t)path[i]);
+    return location;
 }
 
 static size_t token_end(const Lexer *lexer, size_t at) {
@@ -16,7 +17,7 @@ static size_t token_end(const Lexer *lexer, size_t at) {
 
 typedef struct Walk {
     const Span *span;
-    const Place *place;
+    const Location *location;
     int depth;
     int64_t path[MAX_RANK + 1];
     int64_t lengths[MAX_RANK]; /* of the first array at each depth, once it has closed */
@@ -24,7 +25,7 @@ typedef struct Walk {
 
 static bool fail_ragged(const Walk *walk, const char *found, const char *expected) {
     return task_fail(walk->span->lexer->task, ERROR_BAD_SHAPE,
-                     place_of(walk->span, walk->place, walk->path, walk->depth),
+                     location_of(walk->span, walk->location, walk->path, walk->depth),
                      "the array is ragged: the item at %s is %s, but the first at that depth is %s",
                      dims_label(walk->path, (size_t)walk->depth).text, found, expected);
 }
@@ -43,8 +44,8 @@ static bool close_array(Walk *walk) {
     return true;
 }
 
-bool span_check_shape(const Span *span, const Place *place) {
-    Walk walk = {.span = span, .place = place};
+bool span_check_shape(const Span *span, const Location *location) {
+    Walk walk = {.span = span, .location = location};
     for (int i = 0; i < span->rank; i++)
         walk.lengths[i] = UNKNOWN;
     for (size_t at = span->begin; span->rank > 0 && at < span->end; at++) {
@@ -101,12 +102,13 @@ static Label expectation(DType dtype, Fit fit, Text token) {
     return label;
 }
 
-static bool fail_element(const Span *span, const Place *place, size_t leaf, DType dtype, Text token,
-                         Fit fit) {
+static bool fail_element(const Span *span, const Location *location, size_t leaf, DType dtype,
+                         Text token, Fit fit) {
     int64_t path[MAX_RANK];
     for (int i = span->rank; i-- > 0; leaf /= (size_t)span->dims[i])
         path[i] = (int64_t)(leaf % (size_t)span->dims[i]);
-    return task_fail(span->lexer->task, ERROR_BAD_VALUE, place_of(span, place, path, span->rank),
+    return task_fail(span->lexer->task, ERROR_BAD_VALUE,
+                     location_of(span, location, path, span->rank),
                      "%s does not fit %s: expected %s", text_label(token).text, dtype_name(dtype),
                      expectation(dtype, fit, token).text);
 }
@@ -120,7 +122,7 @@ static Fit decode_string(Text *element, char **room, Text token) {
     return FITS;
 }
 
-bool decode_carefully(const Span *span, const Place *place, Tensor *tensor, bool is_guess) {
+bool decode_carefully(const Span *span, const Location *location, Tensor *tensor, bool is_guess) {
     const Lexer *lexer = span->lexer;
     char *room = NULL;
     if (tensor->dtype == DTYPE_STRING) {
@@ -138,7 +140,7 @@ bool decode_carefully(const Span *span, const Place *place, Tensor *tensor, bool
         Fit fit = room ? decode_string(element, &room, token)
                        : decode_token(element, tensor->dtype, token, is_guess);
         if (fit != FITS)
-            return fail_element(span, place, leaf, tensor->dtype, token, fit);
+            return fail_element(span, location, leaf, tensor->dtype, token, fit);
         if (leaf % 4096 == 4095 && !task_continues(lexer->task))
             return false;
     }

@@ -3,7 +3,7 @@
 #include "core/runtime/budget.h"
 
 enum {
-    MOST_ARRAYS_AROUND_OBJECT = 8, /* each is scanned in vain, so this keeps the time linear */
+    MAX_ARRAYS_AROUND_OBJECT = 8,  /* each is scanned in vain, so this keeps the time linear */
     JANSSON_BYTES_PER_VALUE = 256, /* an upper bound, for the budget */
 };
 
@@ -87,8 +87,8 @@ static bool open_container(Lifting *lifting, char bracket) {
     int arrays = bracket == '[' ? lifting->arrays_around[lifting->depth] + 1 : 0;
     if (lifting->depth == MAX_NESTING)
         return fail_limit(lifting, "levels of nesting", MAX_NESTING);
-    if (arrays > MOST_ARRAYS_AROUND_OBJECT)
-        return fail_limit(lifting, "levels of arrays around an object", MOST_ARRAYS_AROUND_OBJECT);
+    if (arrays > MAX_ARRAYS_AROUND_OBJECT)
+        return fail_limit(lifting, "levels of arrays around an object", MAX_ARRAYS_AROUND_OBJECT);
     json_t *container = arrays ? json_array() : json_object();
     if (!add_value(lifting, container))
         return false;
@@ -155,7 +155,8 @@ static bool pass_document(Lifting *lifting) {
     return end == lexer->text.length || lexer_fail(lexer, end, "expected nothing after the value");
 }
 
-bool document_parse(Task *task, Text text, const char *origin, const Place *place, Part *root) {
+bool document_parse(Task *task, Text text, const char *origin, const Location *location,
+                    JsonValue *root) {
     Document *document = task_allocate(task, 1, sizeof *document);
     Tree *tree = task_allocate(task, 1, sizeof *tree);
     if (!document || !tree)
@@ -164,7 +165,7 @@ bool document_parse(Task *task, Text text, const char *origin, const Place *plac
     tree->task = task;
     if (!task_defer(task, free_tree, tree) || !pass_document(&(Lifting){document, tree}))
         return false;
-    *root = (Part){document, tree->root ? NULL : document->spans[0], tree->root, place};
+    *root = (JsonValue){document, tree->root ? NULL : document->spans[0], tree->root, location};
     return true;
 }
 

@@ -7,8 +7,9 @@
 
 enum { MAX_NESTING = 256, MAX_DOCUMENT_VALUES = 1000000, MAX_KEY_LENGTH = 1024 };
 
-/* `origin` names the text in messages, and `place` is the root's. */
-bool document_parse(Task *task, Text text, const char *origin, const Place *place, Part *root);
+/* `origin` names the text in messages, and `location` is the root's. */
+bool document_parse(Task *task, Text text, const char *origin, const Location *location,
+                    JsonValue *root);
 
 /* Checks the grammar of each span that has not been decoded. */
 bool document_check_syntax(const Document *document);

@@ -102,7 +102,7 @@ enum { SHORT_ROW = 32, STRETCH = 256 }; /* leaves */
 
 /* Vectors need long runs, so this prints a stretch as a flat list, and then cuts that into rows. */
 static char *put_short_rows(const Encoding *encoding, char *out, size_t begin, size_t end) {
-    char flat[STRETCH * LONGEST_NUMBER + PRINT_SLACK];
+    char flat[STRETCH * MAX_NUMBER_LENGTH + PRINT_SLACK];
     size_t commas[STRETCH + COMMA_SLACK], row = encoding->nesting.leaves_in[0], copied = 0;
     size_t length = (size_t)(put_leaves(encoding, flat, begin, end - begin) - flat);
     structure_kernels()->find_commas(commas, flat, 0, length);
@@ -126,7 +126,7 @@ static char *put_range(const Encoding *encoding, char *out, size_t begin, size_t
 }
 
 static size_t leaf_bound(const Encoding *encoding) {
-    return LONGEST_NUMBER + 2 * (size_t)encoding->nesting.rank;
+    return MAX_NUMBER_LENGTH + 2 * (size_t)encoding->nesting.rank;
 }
 
 static bool keep_piece(Encoding *encoding, size_t begin, Text printed) {
@@ -203,7 +203,7 @@ static bool encode_bytes(Task *task, Rope *rope, const Tensor *tensor) {
 }
 
 static bool encode_shape(Task *task, Rope *rope, const Shape *shape) {
-    char text[1 + MAX_RANK * LONGEST_NUMBER + PRINT_SLACK], *end = stpcpy(text, "[");
+    char text[1 + MAX_RANK * MAX_NUMBER_LENGTH + PRINT_SLACK], *end = stpcpy(text, "[");
     for (int i = 0; i < shape->rank; i++)
         end = shape->dims[i] == UNKNOWN
                   ? stpcpy(end, "null,")

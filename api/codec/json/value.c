@@ -1,13 +1,13 @@
 #include "api/codec/json/value.h"
 
-static Part part_of(const Document *document, json_t *value, const Place *place) {
+static JsonValue value_of(const Document *document, json_t *value, const Location *location) {
     if (json_is_integer(value))
-        return (Part){document, document->spans[json_integer_value(value)], NULL, place};
-    return (Part){document, NULL, value, place};
+        return (JsonValue){document, document->spans[json_integer_value(value)], NULL, location};
+    return (JsonValue){document, NULL, value, location};
 }
 
-bool part_members(Part object, Member **members, size_t *count) {
-    Task *task = part_task(object);
+bool value_members(JsonValue object, Member **members, size_t *count) {
+    Task *task = value_task(object);
     *count = 0;
     *members = task_allocate(task, json_object_size(object.tree), sizeof **members);
     if (!*members)
@@ -15,9 +15,9 @@ bool part_members(Part object, Member **members, size_t *count) {
     const char *key;
     json_t *value;
     json_object_foreach (object.tree, key, value) {
-        Part part = part_of(object.document, value, place_key(task, object.place, key));
-        if (!part_is_null(part))
-            (*members)[(*count)++] = (Member){key, part};
+        JsonValue json = value_of(object.document, value, location_key(task, object.location, key));
+        if (!value_is_null(json))
+            (*members)[(*count)++] = (Member){key, json};
     }
     return !task->failed;
 }
@@ -32,7 +32,8 @@ static Span *next_element(const Lexer *lexer, size_t *at) {
     return span;
 }
 
-bool part_elements(Part array, size_t most, const char *unit, Part **elements, size_t *count) {
+bool value_elements(JsonValue array, size_t most, const char *unit, JsonValue **elements,
+                    size_t *count) {
     const Lexer *lexer = &array.document->lexer;
     if (array.span && !span_check_syntax(array.span))
         return false;
@@ -41,25 +42,26 @@ bool part_elements(Part array, size_t most, const char *unit, Part **elements, s
     for (*count = 0; array.span ? at + 1 < array.span->end : *count < json_array_size(array.tree);
          ++*count) {
         if (*count == most)
-            return task_fail(lexer->task, ERROR_TOO_LARGE, array.place,
+            return task_fail(lexer->task, ERROR_TOO_LARGE, array.location,
                              "the list has more than %zu %s", most, unit);
-        const Place *place = place_index(lexer->task, array.place, *count);
-        Part part = array.span ? (Part){array.document, next_element(lexer, &at), NULL, place}
-                               : part_of(array.document, json_array_get(array.tree, *count), place);
-        *elements = task_grow(lexer->task, *elements, *count, &capacity, sizeof part);
+        const Location *location = location_index(lexer->task, array.location, *count);
+        JsonValue json =
+            array.span ? (JsonValue){array.document, next_element(lexer, &at), NULL, location}
+                       : value_of(array.document, json_array_get(array.tree, *count), location);
+        *elements = task_grow(lexer->task, *elements, *count, &capacity, sizeof json);
         if (lexer->task->failed)
             return false;
-        (*elements)[*count] = part;
+        (*elements)[*count] = json;
     }
     return true;
 }
 
-bool part_string(Part part, const char *name, Text *string) {
-    Task *task = part_task(part);
-    if (!part_is_string(part))
-        return task_fail(task, ERROR_BAD_VALUE, part.place, "%s is %s: expected a string", name,
-                         part_label(part).text);
-    Text quoted = span_text(part.span);
+bool value_string(JsonValue json, const char *name, Text *string) {
+    Task *task = value_task(json);
+    if (!value_is_string(json))
+        return task_fail(task, ERROR_BAD_VALUE, json.location, "%s is %s: expected a string", name,
+                         value_label(json).text);
+    Text quoted = span_text(json.span);
     *string = (Text){quoted.bytes + 1, quoted.length - 2};
     if (!memchr(quoted.bytes, '\\', quoted.length))
         return true;
@@ -69,8 +71,8 @@ bool part_string(Part part, const char *name, Text *string) {
     return copy != NULL;
 }
 
-Label part_label(Part part) {
-    if (part.span)
-        return text_label(span_text(part.span));
-    return part_is_object(part) ? (Label){"an object"} : (Label){"an array that holds an object"};
+Label value_label(JsonValue json) {
+    if (json.span)
+        return text_label(span_text(json.span));
+    return value_is_object(json) ? (Label){"an object"} : (Label){"an array that holds an object"};
 }

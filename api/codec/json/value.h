@@ -1,4 +1,4 @@
-/* Looking into a parsed document. Parts live in the task's arena, and borrow the text. */
+/* Looking into a parsed document. Values live in the task's arena, and borrow the text. */
 #pragma once
 
 #include "api/codec/json/span.h"
@@ -11,52 +11,53 @@ typedef struct Document {
     size_t span_count;
 } Document;
 
-/* A value in a document: a span, or else an object or an array that holds one. A part that is all
+/* A value in a document: a span, or else an object or an array that holds one. A value that is all
  * zeros is absent. */
-typedef struct Part {
+typedef struct JsonValue {
     const Document *document;
     Span *span;
     json_t *tree;
-    const Place *place;
-} Part;
+    const Location *location;
+} JsonValue;
 
 typedef struct Member {
     const char *key;
-    Part value;
+    JsonValue value;
 } Member;
 
-static inline bool part_is_present(Part part) {
-    return part.document != NULL;
+static inline bool value_is_present(JsonValue json) {
+    return json.document != NULL;
 }
 
-static inline Task *part_task(Part part) {
-    return part.document->lexer.task;
+static inline Task *value_task(JsonValue json) {
+    return json.document->lexer.task;
 }
 
-static inline bool part_is_object(Part part) {
-    return json_is_object(part.tree);
+static inline bool value_is_object(JsonValue json) {
+    return json_is_object(json.tree);
 }
 
-static inline bool part_is_array(Part part) {
-    return json_is_array(part.tree) || (part.span && part.span->rank > 0);
+static inline bool value_is_array(JsonValue json) {
+    return json_is_array(json.tree) || (json.span && json.span->rank > 0);
 }
 
-static inline bool part_is_string(Part part) {
-    return part.span && span_text(part.span).bytes[0] == '"';
+static inline bool value_is_string(JsonValue json) {
+    return json.span && span_text(json.span).bytes[0] == '"';
 }
 
-static inline bool part_is_null(Part part) {
-    return part.span && text_is(span_text(part.span), "null");
+static inline bool value_is_null(JsonValue json) {
+    return json.span && text_is(span_text(json.span), "null");
 }
 
 /* An object's members in their order, less those set to null. */
-bool part_members(Part object, Member **members, size_t *count);
+bool value_members(JsonValue object, Member **members, size_t *count);
 
 /* An array's elements. More than `most` are too_large, and `unit` says of what. */
-bool part_elements(Part array, size_t most, const char *unit, Part **elements, size_t *count);
+bool value_elements(JsonValue array, size_t most, const char *unit, JsonValue **elements,
+                    size_t *count);
 
 /* What a string stands for. It may point into the text. Anything else is bad_value. */
-bool part_string(Part part, const char *name, Text *string);
+bool value_string(JsonValue json, const char *name, Text *string);
 
 /* For a message: "an object", or the start of the text. */
-Label part_label(Part part);
+Label value_label(JsonValue json);

@@ -2,7 +2,7 @@
 
 #include "core/base/half.h"
 
-enum { MOST_WHOLE_DIGITS = 15, MOST_PLACES = 22 }; /* 10^22 is the last that a double holds */
+enum { MAX_WHOLE_DIGITS = 15, MAX_PLACES = 22 }; /* 10^22 is the last that a double holds */
 
 #define POWERS_OF_TEN(sign)                                                                        \
     sign 1e0, sign 1e1, sign 1e2, sign 1e3, sign 1e4, sign 1e5, sign 1e6, sign 1e7, sign 1e8,      \
@@ -10,7 +10,7 @@ enum { MOST_WHOLE_DIGITS = 15, MOST_PLACES = 22 }; /* 10^22 is the last that a d
         sign 1e17, sign 1e18, sign 1e19, sign 1e20, sign 1e21, sign 1e22
 
 /* What divides a token's digits: by its decimal places, plus NEGATIVE if it is. */
-enum { REFUSED = MOST_PLACES + 1, NEGATIVE = 32 };
+enum { REFUSED = MAX_PLACES + 1, NEGATIVE = 32 };
 static const double divisors[] = {POWERS_OF_TEN(+), NAN, [NEGATIVE] = POWERS_OF_TEN(-), NAN};
 
 /* With 15 digits at most, both sides of the division are exact, so it rounds correctly. */
@@ -18,7 +18,7 @@ static double read_one(const char *at, const char *end, const DecimalLimits *lim
     at += *at == ' ';
     bool negative = *at == '-';
     const char *first = at + negative, *point = end;
-    if (end - first < 1 || end - first > MOST_WHOLE_DIGITS)
+    if (end - first < 1 || end - first > MAX_WHOLE_DIGITS)
         return NAN;
     int64_t digits = 0;
     for (at = first; at < end; at++) {
@@ -89,9 +89,9 @@ static ALWAYS_INLINE void judge(Block *block, size_t count, int32_t longest) {
         Eight length = block->lengths[i] + spaced + negative, has_point = after_point < length;
         Eight digits = length + has_point, places = after_point & has_point,
               whole = digits - places;
-        Eight bad = (length > longest) | (whole < 1) | (whole > MOST_WHOLE_DIGITS) |
+        Eight bad = (length > longest) | (whole < 1) | (whole > MAX_WHOLE_DIGITS) |
                     (((head & 0xFF) == '0') & (whole > 1)) | (has_point & (places == 0)) |
-                    (places > MOST_PLACES);
+                    (places > MAX_PLACES);
         block->lengths[i] = digits & ~bad;
         block->divisors[i] = (places & ~bad) | (REFUSED & bad) | (negative & NEGATIVE);
     }

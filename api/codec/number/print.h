@@ -4,8 +4,8 @@
 #include "core/tensor/dtype.h"
 
 enum {
-    LONGEST_NUMBER = 25, /* characters, with the comma: -0.000012345678901234567, */
-    PRINT_SLACK = 32     /* bytes after the last that printing may scribble on */
+    MAX_NUMBER_LENGTH = 25, /* characters, with the comma: -0.000012345678901234567, */
+    PRINT_SLACK = 32        /* bytes after the last that printing may scribble on */
 };
 
 typedef struct NumberStyle {

@@ -44,10 +44,10 @@ void convert_elements(void *to, DType to_dtype, const void *from, DType from_dty
     }
 }
 
-bool convert_check(Task *task, DType from, DType to, const Place *place) {
+bool convert_check(Task *task, DType from, DType to, const Location *location) {
     if (from == DTYPE_UNKNOWN || (from == DTYPE_STRING) == (to == DTYPE_STRING))
         return true;
-    return task_fail(task, ERROR_BAD_DTYPE, place, "%s cannot be cast to %s%s", dtype_name(from),
+    return task_fail(task, ERROR_BAD_DTYPE, location, "%s cannot be cast to %s%s", dtype_name(from),
                      dtype_name(to), dtype_in(to, DTYPES_NUMBER) ? ": use string_to_number" : "");
 }
 
@@ -100,11 +100,11 @@ static size_t find_non_index(const Tensor *tensor) {
     return count;
 }
 
-bool convert_to_indices(Task *task, Tensor *tensor, const Place *place) {
+bool convert_to_indices(Task *task, Tensor *tensor, const Location *location) {
     size_t odd = find_non_index(tensor);
     if (odd == tensor_count(tensor))
         return convert_tensor(task, tensor, DTYPE_INT64);
-    return task_fail(task, ERROR_BAD_VALUE, place,
+    return task_fail(task, ERROR_BAD_VALUE, location,
                      "found %.17g at position %s: expected a whole number that fits int64",
                      tensor_real(tensor, odd), position_label(&tensor->shape, odd).text);
 }

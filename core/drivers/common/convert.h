@@ -22,11 +22,11 @@ static inline double tensor_real(const Tensor *tensor, size_t offset) {
     return element_to_real(tensor_at(tensor, offset), tensor->dtype);
 }
 
-/* Fails with bad_dtype, at `place`, between strings and anything else. */
-bool convert_check(Task *task, DType from, DType to, const Place *place);
+/* Fails with bad_dtype, at `location`, between strings and anything else. */
+bool convert_check(Task *task, DType from, DType to, const Location *location);
 
 /* Replaces a tensor with its conversion. On failure it is left as it was. */
 bool convert_tensor(Task *task, Tensor *tensor, DType dtype);
 
-/* As convert_tensor to int64, but fails with bad_value at `place` if a value would change. */
-bool convert_to_indices(Task *task, Tensor *tensor, const Place *place);
+/* As convert_tensor to int64, but fails with bad_value at `location` if a value would change. */
+bool convert_to_indices(Task *task, Tensor *tensor, const Location *location);

@@ -1,12 +1,12 @@
 #include "core/drivers/common/patches.h"
 
-enum { FEWEST_ROWS = 256 }; /* in a slice, so that what is kept for each slice is small */
+enum { MIN_ROWS = 256 }; /* in a slice, so that what is kept for each slice is small */
 
 Patching patching_along(const Shape *shape, int axis, size_t row_multiple) {
     Patching patching = {shape_product(shape, 0, axis), (size_t)shape->dims[axis],
                          shape_product(shape, axis + 1, shape->rank)};
     patching.patch_width = min_size(patching.inner, PATCH_WIDTH);
-    size_t rows = max_size(FEWEST_ROWS, PIECE_ELEMENTS / patching.patch_width);
+    size_t rows = max_size(MIN_ROWS, PIECE_ELEMENTS / patching.patch_width);
     patching.patch_rows = min_size(round_up(rows, row_multiple), patching.length);
     patching.slices = divide_up(patching.length, patching.patch_rows);
     bool holds_blocks = patching.slices == 1 && patching.patch_width == patching.inner;

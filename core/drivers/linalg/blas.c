@@ -23,7 +23,7 @@ enum { MAX_CALLS = 48 };
  * the factors where they lie. It is a tenth faster than the first, if b is a contiguous strip as
  * wide as its four vectors and the rows of a come in sixes. */
 enum { STRIP_BYTES = 256, STRIP_DEPTH = 512, STRIP_ROWS = 24 };
-enum { FEWEST_ROWS_FOR_STRIPS = 256 }; /* of a, to pay for copying one */
+enum { MIN_ROWS_FOR_STRIPS = 256 }; /* of a, to pay for copying one */
 
 /* Left to itself the library goes by the CPU's model, and gives narrow code to one that is newer
  * than it is. These are its names for our instruction sets. */
@@ -89,7 +89,7 @@ static void multiply_vector(DType dtype, Matrices matrix, size_t length, size_t 
 
 bool blas_takes_strips(const Products *products) {
     return blas.has_strips && !products->a.is_transposed && !products->b.is_transposed &&
-           products->rows >= FEWEST_ROWS_FOR_STRIPS && products->columns >= BLAS_STRIP_COLUMNS &&
+           products->rows >= MIN_ROWS_FOR_STRIPS && products->columns >= BLAS_STRIP_COLUMNS &&
            products->depth >= STRIP_DEPTH;
 }
 

@@ -77,7 +77,7 @@ static Term spelt_out(const Spelling *spelling, int unnamed) {
 
 #define fail_input(reader, index, format, ...)                                                     \
     task_fail((reader)->call->task, ERROR_BAD_SHAPE,                                               \
-              place_index((reader)->call->task, inputs_of(reader)->place, index),                  \
+              location_index((reader)->call->task, inputs_of(reader)->location, index),            \
               "inputs[%zu] has shape %s: " format, index,                                          \
               shape_label(&inputs_of(reader)->tensors[index].shape).text, __VA_ARGS__)
 

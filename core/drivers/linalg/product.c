@@ -11,9 +11,9 @@ enum {
     SMALL_PRODUCT = 128, /* multiplications that take less time than a call of BLAS */
     ENOUGH_TILES = 8,
     PLENTY_OF_TILES = 32, /* so that the threads finish together, where narrow ones cost nothing */
-    SMALLEST_SIDE = 128,
+    MIN_SIDE = 128,
     THINNEST_SIDE = 16, /* below this, memory sets a tile's pace and arithmetic does not */
-    LONGEST_STEP = 1 << 14,
+    MAX_DEPTH_STEP = 1 << 14,
     MAX_LAYERS = 16,
 };
 
@@ -106,12 +106,12 @@ static size_t plan_tiles(Plan *plan, const Pace *pace, bool may_go_in_strips) {
         while (tiles < PLENTY_OF_TILES && plan->width > BLAS_STRIP_COLUMNS)
             tiles = cut_into_tiles(plan, plan->height, plan->width / 2);
     else
-        while (tiles < ENOUGH_TILES && plan->height > SMALLEST_SIDE) /* one side at a time */
+        while (tiles < ENOUGH_TILES && plan->height > MIN_SIDE) /* one side at a time */
             tiles = cut_into_tiles(plan, plan->width, plan->height / 2);
     size_t rows = min_size(plan->height, plan->product.rows);
     size_t columns = min_size(plan->width, plan->product.columns);
     size_t area = max_size(rows, THINNEST_SIDE) * max_size(columns, THINNEST_SIDE);
-    plan->depth_step = min_size(pace->per_step / area, LONGEST_STEP);
+    plan->depth_step = min_size(pace->per_step / area, MAX_DEPTH_STEP);
 
     size_t layers = tiles < ENOUGH_TILES ? min_size(depth / plan->depth_step, MAX_LAYERS) : 1;
     plan->layer_depth = divide_up(depth, max_size(layers, 1));

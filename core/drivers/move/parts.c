@@ -8,7 +8,7 @@
 
 enum {
     NARROW_BYTES = 256, /* of a part's row */
-    LEAST_BAND_ROWS = 64,
+    MIN_BAND_ROWS = 64,
 };
 
 typedef struct Transfer {
@@ -57,7 +57,7 @@ static bool transfer_all(Transfer *transfer) {
     if (row_bytes > NARROW_BYTES * transfer->count)
         return transfer_each_part(transfer);
     return parallel_for(transfer->task, transfer->rows,
-                        max_size(LEAST_BAND_ROWS, grain_for(row_bytes)), transfer_band, transfer);
+                        max_size(MIN_BAND_ROWS, grain_for(row_bytes)), transfer_band, transfer);
 }
 
 bool parts_join(Task *task, const Tensor *parts, size_t count, int axis, Tensor *whole) {

@@ -16,7 +16,7 @@ typedef struct Term {
 
 typedef struct Parser {
     Task *task;
-    const Place *place;
+    const Location *location;
     Text spec;
     size_t at;
     Term terms[MAX_TERMS];
@@ -72,17 +72,17 @@ static bool accept_term(Parser *parser, Term *term) {
 static bool read_terms(Parser *parser) {
     while (!at_end(parser)) {
         if (parser->term_count == MAX_TERMS)
-            return task_fail(parser->task, ERROR_TOO_LARGE, parser->place,
+            return task_fail(parser->task, ERROR_TOO_LARGE, parser->location,
                              "slice has more than %d parts, and the limit on rank is %d", MAX_TERMS,
                              MAX_RANK);
         Term *term = &parser->terms[parser->term_count++];
         if (!accept_term(parser, term) || !(accept(parser, ",") || at_end(parser)))
-            return task_fail(parser->task, ERROR_BAD_VALUE, parser->place,
+            return task_fail(parser->task, ERROR_BAD_VALUE, parser->location,
                              "cannot read slice \"%s\" at character %zu: expected an index, "
                              "start:stop:step, ... or None between commas, as in \"0, 2:5, ::-1\"",
                              text_label(parser->spec).text, parser->at + 1);
         if (term->has[STEP] && term->fields[STEP] == 0)
-            return task_fail(parser->task, ERROR_BAD_VALUE, parser->place,
+            return task_fail(parser->task, ERROR_BAD_VALUE, parser->location,
                              "slice \"%s\" has a step of 0: expected a positive or negative one",
                              text_label(parser->spec).text);
         parser->axes_named += term->kind == TERM_INDEX || term->kind == TERM_RANGE;
@@ -95,22 +95,22 @@ static bool read_terms(Parser *parser) {
 
 static bool check_terms(const Parser *parser, const Shape *input) {
     if (parser->ellipses > 1)
-        return task_fail(parser->task, ERROR_BAD_VALUE, parser->place,
+        return task_fail(parser->task, ERROR_BAD_VALUE, parser->location,
                          "slice \"%s\" has ... %d times: expected it once at most",
                          text_label(parser->spec).text, parser->ellipses);
     if (parser->axes_named > input->rank)
-        return task_fail(parser->task, ERROR_BAD_SHAPE, parser->place,
+        return task_fail(parser->task, ERROR_BAD_SHAPE, parser->location,
                          "slice \"%s\" needs a rank of %d or more, but the tensor has shape %s",
                          text_label(parser->spec).text, parser->axes_named,
                          shape_label(input).text);
     int rank = input->rank - parser->axes_dropped + parser->axes_added;
     return rank <= MAX_RANK ||
-           task_fail(parser->task, ERROR_TOO_LARGE, parser->place,
+           task_fail(parser->task, ERROR_TOO_LARGE, parser->location,
                      "slice gives %d dimensions, and the limit on rank is %d", rank, MAX_RANK);
 }
 
-bool slicing_check(Task *task, Text spec, const Place *place) {
-    Parser parser = {task, place, spec};
+bool slicing_check(Task *task, Text spec, const Location *location) {
+    Parser parser = {task, location, spec};
     Shape least = {0};
     if (!read_terms(&parser))
         return false;
@@ -151,7 +151,7 @@ static bool resolve_index(const Parser *parser, int64_t index, const Shape *inpu
             advice = (Label){"expected "};
             label_append(&advice, "%" PRId64 " to %" PRId64, -size, size - 1);
         }
-        return task_fail(parser->task, ERROR_BAD_VALUE, parser->place,
+        return task_fail(parser->task, ERROR_BAD_VALUE, parser->location,
                          "index %" PRId64 " is out of range for axis %d of shape %s: %s", index,
                          axis, shape_label(input).text, advice.text);
     }
@@ -164,10 +164,10 @@ static void keep_axis(Slicing *slicing, const Term *range, const Shape *input, i
     slicing->shape.dims[slicing->shape.rank++] = slicing->axes[axis].count;
 }
 
-bool slicing_parse(Task *task, Text spec, const Place *place, const Shape *input,
+bool slicing_parse(Task *task, Text spec, const Location *location, const Shape *input,
                    Slicing *slicing) {
     static const Term whole = {TERM_RANGE};
-    Parser parser = {task, place, spec};
+    Parser parser = {task, location, spec};
     if (!read_terms(&parser) || !check_terms(&parser, input))
         return false;
     int axis = 0;

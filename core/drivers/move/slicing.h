@@ -15,11 +15,12 @@ typedef struct Slicing {
     Shape shape;               /* of the result */
 } Slicing;
 
-/* Reads `spec` against a shape of known rank, and blames `place` for any fault. */
-bool slicing_parse(Task *task, Text spec, const Place *place, const Shape *input, Slicing *slicing);
+/* Reads `spec` against a shape of known rank, and blames `location` for any fault. */
+bool slicing_parse(Task *task, Text spec, const Location *location, const Shape *input,
+                   Slicing *slicing);
 
 /* Fails if no tensor could take `spec`. */
-bool slicing_check(Task *task, Text spec, const Place *place);
+bool slicing_check(Task *task, Text spec, const Location *location);
 
 /* Sets the dtype, shape and elements of `output`, which shares the input's where it can. The input
  * may be any tensor that holds every range. Copied strings still point at the input's bytes, and

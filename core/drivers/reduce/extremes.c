@@ -7,7 +7,7 @@
 #include "core/drivers/common/text_order.h"
 #include "core/kernels/sort/order.h"
 
-enum { SHORTEST_LONE_RUN = 24 };
+enum { MIN_LONE_RUN = 24 };
 
 _Static_assert((int)PATCH_WIDTH <= (int)KEY_BLOCK, "a patch's row is keyed at once");
 
@@ -53,7 +53,7 @@ static bool search_numbers(void *context, const Patch *patch) {
     const Search *search = context;
     int64_t *nominees = nominees_of(search, patch);
     size_t inner = search->patching.inner, size = patch->rows * inner;
-    bool has_short_runs = inner == 1 && patch->rows < SHORTEST_LONE_RUN;
+    bool has_short_runs = inner == 1 && patch->rows < MIN_LONE_RUN;
     size_t step = has_short_runs ? KEY_BLOCK / size : 1;
     for (size_t block = 0; block < patch->blocks; block += step) {
         size_t offset = patch->offset + block * size;

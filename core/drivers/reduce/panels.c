@@ -3,7 +3,7 @@
 #include "core/drivers/common/convert.h"
 #include "core/kernels/reduce/root_sums.h"
 
-enum { SHORTEST_LONE_RUN = 128 }; /* shorter runs share a panel, as its columns */
+enum { MIN_LONE_RUN = 128 }; /* shorter runs share a panel, as its columns */
 
 typedef struct Recipe {
     SummaryKind kind;
@@ -47,7 +47,7 @@ static void take_columns(Recipe recipe, Summary *summaries, const char *data, si
 static void take_runs(Recipe recipe, Summary *summaries, const char *data, size_t count,
                       size_t stride, size_t length) {
     size_t step = stride * dtype_size(recipe.dtype);
-    if (length >= SHORTEST_LONE_RUN) {
+    if (length >= MIN_LONE_RUN) {
         for (size_t i = 0; i < count; i++)
             take_columns(recipe, &summaries[i], data + i * step, length, 1, 1);
         return;

@@ -14,10 +14,10 @@
 #define PORTION (256 * KIB)
 
 enum {
-    TILE = 4096,          /* outputs */
-    SLICE = 1 << 18,      /* elements that a tile takes from one slice, at least */
-    ENOUGH_PIECES = 256,  /* which bounds the memory for partial results */
-    SHORTEST_SLICE = 256, /* elements for each output, so that merging costs little */
+    TILE = 4096,         /* outputs */
+    SLICE = 1 << 18,     /* elements that a tile takes from one slice, at least */
+    ENOUGH_PIECES = 256, /* which bounds the memory for partial results */
+    MIN_SLICE = 256,     /* elements for each output, so that merging costs little */
     SHORT_RUN = 16,
     HANDFUL = 8 * FOLD_DEALT, /* a multiple, so that dealing by handfuls changes no bits */
 };
@@ -64,8 +64,8 @@ static void split_work(Reducing *plan) {
     plan->tiles = divide_up(plan->outputs, plan->tile);
 
     size_t most_slices = divide_up(ENOUGH_PIECES, plan->tiles);
-    size_t shortest = max_size(SLICE / plan->tile, SHORTEST_SLICE);
-    plan->slice = round_up(max_size(shortest, divide_up(plan->taken, most_slices)), SHORTEST_SLICE);
+    size_t shortest = max_size(SLICE / plan->tile, MIN_SLICE);
+    plan->slice = round_up(max_size(shortest, divide_up(plan->taken, most_slices)), MIN_SLICE);
     plan->slices = divide_up(plan->taken, plan->slice);
     plan->portion = PORTION / dtype_size(plan->input->dtype);
 }
@@ -244,8 +244,8 @@ bool reduce_once(Task *task, const Reducer *reducer, const Tensor *input, AxisSe
     return reduce_with(task, reducer, NULL, input, axes, output, out_of_range);
 }
 
-bool fail_sum_overflow(Task *task, DType dtype, const Place *place) {
-    return task_fail(task, ERROR_BAD_VALUE, place,
+bool fail_sum_overflow(Task *task, DType dtype, const Location *location) {
+    return task_fail(task, ERROR_BAD_VALUE, location,
                      "a sum does not fit %s, which holds %" PRId64 " to %" PRIu64
                      ": give a wider \"dtype\", such as %s",
                      dtype_name(dtype), dtype_traits[dtype].lowest, dtype_traits[dtype].highest,
@@ -259,7 +259,7 @@ bool reduction_suits_chain(const Shape *shape, AxisSet axes) {
 }
 
 bool reduce_chain(Task *task, const Reducer *reducer, const Chain *chain, const Tensor *input,
-                  AxisSet axes, Tensor *output, const Place *place) {
+                  AxisSet axes, Tensor *output, const Location *location) {
     for (; reducer; reducer = reducer->rescue) {
         atomic_bool out_of_range = false;
         if (!reduce_with(task, reducer, chain, input, axes, output, &out_of_range))
@@ -267,5 +267,5 @@ bool reduce_chain(Task *task, const Reducer *reducer, const Chain *chain, const 
         if (!out_of_range)
             return true;
     }
-    return fail_sum_overflow(task, output->dtype, place);
+    return fail_sum_overflow(task, output->dtype, location);
 }

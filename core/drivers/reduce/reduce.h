@@ -13,15 +13,15 @@ bool reduce_once(Task *task, const Reducer *reducer, const Tensor *input, AxisSe
  * rescue, that is fail_sum_overflow. If there is a `chain`, `input` only describes its results.
  * Those must not be strings, its kernels must never fail, and the reducer's fold must `deal`. */
 bool reduce_chain(Task *task, const Reducer *reducer, const Chain *chain, const Tensor *input,
-                  AxisSet axes, Tensor *output, const Place *place);
+                  AxisSet axes, Tensor *output, const Location *location);
 
 static inline bool reduce(Task *task, const Reducer *reducer, const Tensor *input, AxisSet axes,
-                          Tensor *output, const Place *place) {
-    return reduce_chain(task, reducer, NULL, input, axes, output, place);
+                          Tensor *output, const Location *location) {
+    return reduce_chain(task, reducer, NULL, input, axes, output, location);
 }
 
 /* Whether a reduction takes its input in stretches that are long enough for a chain to make. */
 bool reduction_suits_chain(const Shape *shape, AxisSet axes);
 
-/* Fails with bad_value, at `place`: an integer sum does not fit `dtype`. */
-bool fail_sum_overflow(Task *task, DType dtype, const Place *place);
+/* Fails with bad_value, at `location`: an integer sum does not fit `dtype`. */
+bool fail_sum_overflow(Task *task, DType dtype, const Location *location);

@@ -5,9 +5,9 @@
 #include "core/runtime/pool.h"
 
 enum {
-    SHORTEST_SLICE = 1 << 17, /* elements */
-    ELEMENTS_PER_CELL = 4,    /* in a slice, at least */
-    MOST_SLICES = 64,
+    MIN_SLICE = 1 << 17,   /* elements */
+    ELEMENTS_PER_CELL = 4, /* in a slice, at least */
+    MAX_SLICES = 64,
     TABLE_GAP = 128, /* bytes, so that no two tables share a cache line */
 };
 
@@ -60,8 +60,8 @@ static bool merge_cells(void *context, size_t begin, size_t end) {
 }
 
 bool tally(Task *task, const Tally *plan, void *table) {
-    size_t shortest = max_size(SHORTEST_SLICE, ELEMENTS_PER_CELL * plan->cells);
-    size_t count = max_size(1, min_size(plan->items * plan->width / shortest, MOST_SLICES));
+    size_t shortest = max_size(MIN_SLICE, ELEMENTS_PER_CELL * plan->cells);
+    size_t count = max_size(1, min_size(plan->items * plan->width / shortest, MAX_SLICES));
     Slices slices = {task,  plan,
                      count, divide_up(plan->items, count),
                      table, .table_stride = plan->cells * plan->cell_size + TABLE_GAP};

@@ -29,7 +29,7 @@ static bool sort_groups(Task *task, const Grouping *grouping, Tensor *output) {
     const Reducer *reducer =
         reduce_kernels()->of[data->dtype][grouping->skip_nan][grouping->reduction];
     done = done && tensor_fill(task, output, &grouping->empty) &&
-           reduce_segments(task, reducer, &rows, output, grouping->place);
+           reduce_segments(task, reducer, &rows, output, grouping->location);
     tensor_release(&ids);
     tensor_release(&items);
     return done;

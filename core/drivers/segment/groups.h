@@ -9,8 +9,8 @@ typedef struct Grouping {
     const Tensor *data; /* a row for each id */
     Reduction reduction;
     bool skip_nan;
-    int64_t empty;      /* holds the element for a group with no rows; 0 is zero in every dtype */
-    const Place *place; /* to blame for a sum that does not fit */
+    int64_t empty; /* holds the element for a group with no rows; 0 is zero in every dtype */
+    const Location *location; /* to blame for a sum that does not fit */
 } Grouping;
 
 /* Roughly the nanoseconds that an id takes, at worst. */

@@ -9,7 +9,7 @@
 #include "core/drivers/segment/keys.h"
 #include "core/runtime/pool.h"
 
-enum { WIDEST_DIGIT = 12 /* bits */, SHORTEST_CHUNK = 1 << 17, MOST_CHUNKS = 256 };
+enum { WIDEST_DIGIT = 12 /* bits */, MIN_CHUNK = 1 << 17, MAX_CHUNKS = 256 };
 
 typedef struct Pass {
     const Tensor *keys, *items;
@@ -89,7 +89,7 @@ static bool sort_by_digit(Task *task, Tensor *keys, Tensor *items, unsigned shif
     Pass pass = {keys,
                  items,
                  .item_size = width * dtype_size(items->dtype),
-                 .chunk = max_size(SHORTEST_CHUNK, divide_up(count, MOST_CHUNKS)),
+                 .chunk = max_size(MIN_CHUNK, divide_up(count, MAX_CHUNKS)),
                  .shift = shift,
                  .radix = (size_t)1 << bits};
     size_t chunks = divide_up(count, pass.chunk);

@@ -237,7 +237,7 @@ static bool reduce_long_segments(Task *task, Segments *plan) {
 }
 
 bool reduce_segments(Task *task, const Reducer *reducer, const SortedRows *rows, Tensor *output,
-                     const Place *place) {
+                     const Location *location) {
     if (rows->width == 0)
         return true;
     for (; reducer; reducer = reducer->rescue) {
@@ -248,5 +248,5 @@ bool reduce_segments(Task *task, const Reducer *reducer, const SortedRows *rows,
         if (!plan.out_of_range)
             return true;
     }
-    return fail_sum_overflow(task, output->dtype, place);
+    return fail_sum_overflow(task, output->dtype, location);
 }

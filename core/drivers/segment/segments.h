@@ -15,4 +15,4 @@ typedef struct SortedRows {
 /* Row s of the allocated `output` becomes the reduction of the rows whose id is s. The other rows
  * are left alone. Fails as `reduce` does. */
 bool reduce_segments(Task *task, const Reducer *reducer, const SortedRows *rows, Tensor *output,
-                     const Place *place);
+                     const Location *location);

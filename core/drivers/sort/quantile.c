@@ -4,19 +4,19 @@
 #include "core/drivers/common/convert.h"
 #include "core/drivers/sort/ranking.h"
 
-enum { MOST_SELECTED = 16 }; /* with more quantiles than this, a line is simply sorted */
+enum { MAX_SELECTED = 16 }; /* with more quantiles than this, a line is simply sorted */
 
 typedef struct Selection {
     Task *task;
     const Quantiles *quantiles;
     const Tensor *input;
     size_t lines;
-    double ascending[MOST_SELECTED]; /* the same q, if they are so few */
+    double ascending[MAX_SELECTED]; /* the same q, if they are so few */
 } Selection;
 
 static Selection selection_of(Task *task, const Quantiles *quantiles, const Tensor *input) {
     Selection job = {task, quantiles, input, tensor_count(quantiles->output) / quantiles->count};
-    for (size_t i = 0; quantiles->count <= MOST_SELECTED && i < quantiles->count; i++) {
+    for (size_t i = 0; quantiles->count <= MAX_SELECTED && i < quantiles->count; i++) {
         size_t place = i;
         for (; place > 0 && job.ascending[place - 1] > quantiles->q[i]; place--)
             job.ascending[place] = job.ascending[place - 1];
@@ -88,9 +88,9 @@ static bool answer_piece(void *context, size_t begin, size_t end) {
 }
 
 static bool select_ranks(const Line *line, size_t length) {
-    Ranks runs[MOST_SELECTED];
+    Ranks runs[MAX_SELECTED];
     size_t count = line->job->quantiles->count;
-    if (count > MOST_SELECTED)
+    if (count > MAX_SELECTED)
         return ranking_sort(line->ranking, length, (Wanted){&(Ranks){0, length}, 1});
     for (size_t i = 0; i < count; i++) {
         size_t rank = (size_t)position_of(line, line->job->ascending[i]);

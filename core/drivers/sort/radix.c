@@ -7,7 +7,7 @@
 
 enum {
     FEW_ITEMS = 24, /* for an insertion sort */
-    MOST_UPWARD_PASSES = 4,
+    MAX_UPWARD_PASSES = 4,
     MAX_DIGIT_BITS = 11,
     MAX_BUCKETS = 1 << MAX_DIGIT_BITS,
     CHUNK = 1 << 17, /* items that one thread deals at a time */
@@ -129,7 +129,7 @@ static void deal_alone(const Pile *pile, void *to, const void *from, Digit digit
 static bool sort_upwards(const Pile *pile, Survey survey, size_t *places) {
     int width = bit_width(survey.greatest - survey.least), most = digit_bits(pile->count / 4);
     int passes = (width + most - 1) / most, bits = (width + passes - 1) / passes;
-    if (passes > MOST_UPWARD_PASSES)
+    if (passes > MAX_UPWARD_PASSES)
         return false;
     char *sides[] = {pile->items, pile->spare};
     size_t buckets = (size_t)1 << bits;

@@ -49,11 +49,11 @@ static bool piece_is_sorted(void *search, size_t begin, size_t end) {
     return find_descent(search, begin, end) == end;
 }
 
-static bool check_sorted(Search *search, const Place *place) {
+static bool check_sorted(Search *search, const Location *location) {
     size_t count = tensor_count(search->sorted);
     return parallel_for(search->task, count, PIECE_ELEMENTS, piece_is_sorted, search) ||
            (task_continues(search->task) &&
-            task_fail(search->task, ERROR_BAD_VALUE, place,
+            task_fail(search->task, ERROR_BAD_VALUE, location,
                       "sorted_sequence%s is smaller than the element before it: expected ascending "
                       "order, with any NaN last. Use sort first",
                       position_label(&search->sorted->shape, find_descent(search, 0, count)).text));
@@ -110,7 +110,7 @@ static bool search_texts(void *context, size_t begin, size_t end) {
 }
 
 bool search_sorted(Task *task, const Tensor *sorted, const Tensor *values, bool after_equals,
-                   Tensor *output, const Place *place) {
+                   Tensor *output, const Location *location) {
     size_t count = tensor_count(sorted), wanted = tensor_count(values);
     if (count == 0 || wanted == 0)
         return tensor_fill(task, output, &(int64_t){0});
@@ -118,13 +118,13 @@ bool search_sorted(Task *task, const Tensor *sorted, const Tensor *values, bool 
     Search search = {task,         sorted,      values, length, wanted / (count / length),
                      after_equals, output->data};
     if (sorted->dtype == DTYPE_STRING)
-        return check_sorted(&search, place) &&
+        return check_sorted(&search, location) &&
                parallel_for(task, wanted, grain, search_texts, &search);
 
     Buffer *keys = buffer_new(task, count * sizeof *search.keys);
     search.keys = keys ? keys->bytes : NULL;
     bool done = keys && parallel_for(task, count, grain, make_sorted_keys, &search) &&
-                check_sorted(&search, place) &&
+                check_sorted(&search, location) &&
                 parallel_for(task, wanted, grain, search_keys, &search);
     buffer_release(keys);
     return done;

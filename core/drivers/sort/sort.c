@@ -4,7 +4,7 @@
 #include "core/drivers/sort/ranking.h"
 #include "core/drivers/sort/sort_texts.h"
 
-enum { LONGEST_SHORT_LINE = 12 };
+enum { MAX_SHORT_LINE = 12 };
 
 /* The input is [blocks, length, inner], and the outputs [blocks, kept, inner]. */
 typedef struct Sorting {
@@ -155,7 +155,7 @@ static void sort_short_line(const Line *line) {
     const Sort *sort = job->sort;
     size_t size = line->ranking.order.size, inner = job->inner, length = job->length;
     const char *elements = tensor_at(sort->input, line->from);
-    uint64_t keys[LONGEST_SHORT_LINE];
+    uint64_t keys[MAX_SHORT_LINE];
     order_kernels()->keys(&line->ranking.order, keys, elements, inner, length);
     for (size_t i = 0; i < length; i++) {
         size_t rank = 0;
@@ -191,7 +191,7 @@ static bool sort_piece(void *context, size_t begin, size_t end) {
         size_t block = i / job->inner, column = i % job->inner;
         line.from = block * job->length * job->inner + column;
         line.to = block * job->kept * job->inner + column;
-        if (!is_text && job->length <= LONGEST_SHORT_LINE)
+        if (!is_text && job->length <= MAX_SHORT_LINE)
             sort_short_line(&line);
         else
             done = is_text ? sort_strings(&line) : sort_numbers(&line);

@@ -6,13 +6,13 @@
 #include "core/runtime/pool.h"
 
 static bool set_offsets(Task *task, Tensor *offsets, const Shape *shape, const int64_t *index,
-                        const Place *place) {
+                        const Location *location) {
     for (size_t entry = 0, count = tensor_count(offsets); entry < count;
          entry++, index += shape->rank) {
         int64_t offset = 0;
         for (int axis = 0; axis < shape->rank; axis++) {
             if (index[axis] < 0 || index[axis] >= shape->dims[axis])
-                return task_fail(task, ERROR_BAD_VALUE, place_index(task, place, entry),
+                return task_fail(task, ERROR_BAD_VALUE, location_index(task, location, entry),
                                  "the index %s is out of range for dense_shape %s",
                                  dims_label(index, (size_t)shape->rank).text,
                                  shape_label(shape).text);
@@ -35,22 +35,22 @@ bool sparse_from_offsets(Task *task, Tensor *sparse, const Tensor *offsets, cons
     return done;
 }
 
-static bool check_repeats(Task *task, const Tensor *sparse, const Place *place) {
+static bool check_repeats(Task *task, const Tensor *sparse, const Location *location) {
     for (size_t i = 1; i < sparse->entries; i++)
         if (sparse->offsets[i - 1] == sparse->offsets[i])
-            return task_fail(task, ERROR_BAD_VALUE, place,
+            return task_fail(task, ERROR_BAD_VALUE, location,
                              "the index %s is repeated: give each once",
                              position_label(&sparse->shape, (size_t)sparse->offsets[i]).text);
     return true;
 }
 
 bool sparse_from_indices(Task *task, Tensor *sparse, const Tensor *indices, const Tensor *values,
-                         const Place *place) {
+                         const Location *location) {
     Tensor offsets = {DTYPE_INT64, {1, {(int64_t)tensor_count(values)}}};
     bool done = tensor_allocate(task, &offsets) &&
-                set_offsets(task, &offsets, &sparse->shape, indices->data, place) &&
+                set_offsets(task, &offsets, &sparse->shape, indices->data, location) &&
                 sparse_from_offsets(task, sparse, &offsets, values) &&
-                check_repeats(task, sparse, place);
+                check_repeats(task, sparse, location);
     tensor_release(&offsets);
     return done;
 }

@@ -11,9 +11,9 @@
 bool sparse_from_offsets(Task *task, Tensor *sparse, const Tensor *offsets, const Tensor *values);
 
 /* Gives `sparse`, which has its dtype and shape, the `values` at the int64 `indices`, one row each
- * in any order. An index that is out of range or repeated is bad_value, under `place`. */
+ * in any order. An index that is out of range or repeated is bad_value, under `location`. */
 bool sparse_from_indices(Task *task, Tensor *sparse, const Tensor *indices, const Tensor *values,
-                         const Place *place);
+                         const Location *location);
 
 /* The reverse: an int64 tensor of shape [entries, rank]. */
 bool sparse_indices(Task *task, const Tensor *sparse, Tensor *indices);

@@ -5,7 +5,7 @@
 #include "core/runtime/pool.h"
 
 enum { TEXTS, POSITIONS, LENGTHS, OPERANDS };
-enum { MOST_PIECES = 32 };
+enum { MAX_PIECES = 32 };
 
 static bool continues_a_character(char byte) {
     return (byte & 0xC0) == 0x80;
@@ -102,6 +102,6 @@ bool cut_texts(Task *task, const Tensor *texts, const Tensor *positions, const T
                        output->data,
                        {view_broadcast(texts, shape), view_broadcast(positions, shape),
                         view_broadcast(lengths, shape)}};
-    size_t count = tensor_count(output), grain = max_size(grain_for(16), count / MOST_PIECES);
+    size_t count = tensor_count(output), grain = max_size(grain_for(16), count / MAX_PIECES);
     return parallel_for(task, count, grain, cut_piece, &cutting);
 }

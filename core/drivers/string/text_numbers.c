@@ -7,7 +7,7 @@
 #include <ctype.h>
 
 /* Room for any double written out in full. A longer number must keep to JSON's grammar. */
-enum { LONGEST_RESPELLED = 2048 };
+enum { MAX_RESPELLED_LENGTH = 2048 };
 
 static Text trimmed(Text text) {
     while (text.length > 0 && isspace((unsigned char)text.bytes[text.length - 1]))
@@ -58,9 +58,9 @@ static Fit read_freely(void *element, DType dtype, Text text) {
     if (text.length == 0)
         return FIT_NOT_A_NUMBER;
     Fit fit = number_read(element, dtype, text, false);
-    if (fit != FIT_NOT_A_NUMBER || text.length > LONGEST_RESPELLED)
+    if (fit != FIT_NOT_A_NUMBER || text.length > MAX_RESPELLED_LENGTH)
         return fit;
-    char room[LONGEST_RESPELLED + 1];
+    char room[MAX_RESPELLED_LENGTH + 1];
     return number_read(element, dtype, respelled(text, room), false);
 }
 
@@ -109,14 +109,14 @@ static Label expectation(Text text, DType dtype) {
     return label;
 }
 
-bool texts_to_numbers(Task *task, const Tensor *texts, Tensor *output, const Place *place) {
+bool texts_to_numbers(Task *task, const Tensor *texts, Tensor *output, const Location *location) {
     Reading reading = {task, texts->data, output};
     size_t count = tensor_count(texts);
     if (parallel_for(task, count, grain_for(32), read_piece, &reading))
         return true;
     size_t odd = read_while_fitting(&reading, 0, count);
     return task_continues(task) &&
-           task_fail(task, ERROR_BAD_VALUE, place, "found \"%s\" at position %s: expected %s",
+           task_fail(task, ERROR_BAD_VALUE, location, "found \"%s\" at position %s: expected %s",
                      text_label(reading.texts[odd]).text, position_label(&texts->shape, odd).text,
                      expectation(reading.texts[odd], output->dtype).text);
 }

@@ -53,7 +53,7 @@ static Node *constant(Task *task, int64_t value, int64_t length) {
 }
 
 static Node *total_of(Task *task, Node *first, Node *second) {
-    Node *node = node_of_op(task, &total_op, place_key(task, NULL, "total"));
+    Node *node = node_of_op(task, &total_op, location_key(task, NULL, "total"));
     Edge *edges = task_allocate(task, 2, sizeof *edges);
     edges[0].node = first;
     edges[1].node = second;
@@ -151,6 +151,7 @@ TEST(a_failure_blames_its_node_and_stops_the_run) {
     Node *faulty = total_of(&task, constant(&task, -5, LENGTH), NULL);
     Edge end = {total_of(&task, chain(&task, constant(&task, 1, LENGTH), 3), faulty)};
     Graph graph;
-    CHECK(!evaluate(&graph, &task, &end, 1) && task.error.place == faulty->place && runs == 3);
+    CHECK(!evaluate(&graph, &task, &end, 1) && task.error.location == faulty->location &&
+          runs == 3);
     finish(&graph);
 }

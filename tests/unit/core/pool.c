@@ -4,13 +4,13 @@
 #include <sched.h>
 #include <string.h>
 
-enum { MOST_ITEMS = 1000 };
+enum { MAX_ITEMS = 1000 };
 
 typedef struct Tally {
     Job job; /* first, so that a Job * is a Tally * */
     Task task;
     size_t count, grain;
-    atomic_int visits[MOST_ITEMS];
+    atomic_int visits[MAX_ITEMS];
     atomic_bool misshapen;
     bool done;
 } Tally;
@@ -30,14 +30,14 @@ static void visit_all(Job *job) {
 }
 
 static bool visited_each_once(const Tally *tally) {
-    for (size_t i = 0; i < MOST_ITEMS; i++)
+    for (size_t i = 0; i < MAX_ITEMS; i++)
         if (tally->visits[i] != (i < tally->count))
             return false;
     return tally->done && !tally->misshapen;
 }
 
 TEST(pieces_are_the_same_at_any_thread_count) {
-    static const size_t counts[] = {0, 1, 6, 7, 8, 14, 15, MOST_ITEMS};
+    static const size_t counts[] = {0, 1, 6, 7, 8, 14, 15, MAX_ITEMS};
     for (size_t threads = 0; threads <= 5; threads++) {
         Pool *pool = threads ? pool_create(threads) : NULL;
         for (size_t i = 0; i < COUNT_OF(counts); i++) {
@@ -53,7 +53,7 @@ TEST(queued_jobs_all_run_and_share_the_threads) {
     static Tally tallies[200];
     Pool *pool = pool_create(4);
     for (size_t i = 0; i < COUNT_OF(tallies); i++) {
-        tallies[i] = (Tally){{visit_all}, {pool}, MOST_ITEMS - i, 1 + i % 5};
+        tallies[i] = (Tally){{visit_all}, {pool}, MAX_ITEMS - i, 1 + i % 5};
         pool_submit(pool, &tallies[i].job);
     }
     pool_destroy(pool);
@@ -90,8 +90,8 @@ static bool fail_from_the_fifth(void *context, size_t begin, size_t end) {
 }
 
 TEST(a_failed_piece_cancels_the_rest) {
-    Tally tally = {.task.pool = pool_create(3), .count = MOST_ITEMS, .grain = 1};
-    CHECK(!parallel_for(&tally.task, MOST_ITEMS, 1, fail_from_the_fifth, &tally));
+    Tally tally = {.task.pool = pool_create(3), .count = MAX_ITEMS, .grain = 1};
+    CHECK(!parallel_for(&tally.task, MAX_ITEMS, 1, fail_from_the_fifth, &tally));
     CHECK(tally.visits[4 + 3] == 0); /* no thread goes on after its own failure */
     task_record_error(&tally.task, ERROR_INTERNAL, NULL, "a later error");
     CHECK(tally.task.error.code == ERROR_BAD_VALUE && strstr(tally.task.error.detail, "piece"));

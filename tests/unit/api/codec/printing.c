@@ -17,7 +17,7 @@
 static char *print_everywhere(DType dtype, const void *elements, size_t count, NumberStyle style) {
     char *first = NULL;
     FOR_EACH_ISA {
-        char *text = malloc(count * LONGEST_NUMBER + PRINT_SLACK);
+        char *text = malloc(count * MAX_NUMBER_LENGTH + PRINT_SLACK);
         REQUIRE(text);
         numbers_print(text, elements, dtype, count, style)[-1] = '\0';
         if (first) {
@@ -67,7 +67,7 @@ static bool is_well_printed(const char *number, DType dtype, const void *element
                                            : "\"-Infinity\"") == 0;
     double size = fabs(strtod(number, NULL));
     bool needs_exponent = size != 0 && (size < 1e-5 || size >= 1e16);
-    return strlen(number) < LONGEST_NUMBER && (strchr(number, 'e') != NULL) == needs_exponent &&
+    return strlen(number) < MAX_NUMBER_LENGTH && (strchr(number, 'e') != NULL) == needs_exponent &&
            (needs_exponent || strchr(number, '.')) && reads_back(number, dtype, element) &&
            !could_be_shorter(number, dtype, element);
 }
@@ -127,7 +127,7 @@ TEST(floats_beside_each_power_of_two_and_ten) {
 enum { BATCH = 1021 };
 
 static void check_against_dragonbox(DType dtype, const void *values) {
-    char quick[BATCH * LONGEST_NUMBER + PRINT_SLACK], slow[sizeof quick];
+    char quick[BATCH * MAX_NUMBER_LENGTH + PRINT_SLACK], slow[sizeof quick];
     *numbers_print_singly(slow, values, dtype, BATCH, (NumberStyle){0}) = '\0';
     FOR_EACH_ISA {
         if (isa_in_use == ISA_BASELINE) /* which is Dragonbox */
@@ -201,7 +201,7 @@ TEST(integers_as_printf_has_them) {
 
 static void draft_nested(Draft *text, const Tensor *tensor, int axis, size_t *leaf) {
     if (axis == tensor->shape.rank) {
-        char number[LONGEST_NUMBER + PRINT_SLACK];
+        char number[MAX_NUMBER_LENGTH + PRINT_SLACK];
         numbers_print_singly(number, tensor_at(tensor, (*leaf)++), tensor->dtype, 1,
                              (NumberStyle){0})[-1] = '\0';
         draft_repeat(text, number, 1);

@@ -174,9 +174,10 @@ static void check_verdict(const char *token, DType dtype, bool is_guess, ErrorCo
         const Error *error = &decoding.task.error;
         if (decoding_open(&decoding, draft_text(&array), dtype, NULL))
             span_decode(&decoding.span, NULL, &decoding.tensor, is_guess);
-        CHECK_THAT(
-            error->code == expected && (expected != ERROR_BAD_VALUE || error->place->index == 40),
-            "%s as %s gives error %d: %s", token, dtype_name(dtype), error->code, error->detail);
+        CHECK_THAT(error->code == expected &&
+                       (expected != ERROR_BAD_VALUE || error->location->index == 40),
+                   "%s as %s gives error %d: %s", token, dtype_name(dtype), error->code,
+                   error->detail);
         decoding_close(&decoding);
     }
     free(array.bytes);

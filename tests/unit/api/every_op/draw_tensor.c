@@ -1,7 +1,7 @@
 #include "tests/support/random.h"
 #include "tests/unit/api/every_op/draw.h"
 
-enum { MOST_WRITTEN = 1000, MOST_ELEMENTS = 300000 };
+enum { MAX_WRITTEN = 1000, MAX_TEST_ELEMENTS = 300000 };
 
 DType draw_dtype(DTypeSet usual) {
     DTypeSet allowed = !usual || one_in(20) ? DTYPES_ALL : usual;
@@ -131,9 +131,9 @@ static json_t *tiled_form(const Shape *shape, json_t *elements) {
 
 json_t *tensor_form(Shape shape, json_t *elements) {
     size_t given = json_array_size(elements);
-    if (shape.rank > 0 && (given == 0 || shape_count(&shape) > MOST_ELEMENTS))
+    if (shape.rank > 0 && (given == 0 || shape_count(&shape) > MAX_TEST_ELEMENTS))
         shape.dims[random_below((size_t)shape.rank)] = 0;
-    if (shape_count(&shape) > MOST_WRITTEN)
+    if (shape_count(&shape) > MAX_WRITTEN)
         return tiled_form(&shape, elements);
     json_t *data = json_array();
     for (size_t i = 0; given > 0 && i < shape_count(&shape); i++)

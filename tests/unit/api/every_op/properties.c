@@ -37,10 +37,10 @@ static bool trial_bind(Trial *trial, const Op *op, const char *body, Findings *f
     *trial = (Trial){.transaction.task = &trial->task, .findings = findings};
     task_start(&trial->task, NULL, 0);
     binder_start(&trial->binder, &trial->transaction);
-    Part root;
+    JsonValue root;
     Arguments arguments = {0};
     return document_parse(&trial->task, text_of(body), "the body", NULL, &root) &&
-           part_members(root, &arguments.members, &arguments.member_count) &&
+           value_members(root, &arguments.members, &arguments.member_count) &&
            bind_call(&trial->binder, op, &arguments, &trial->edge);
 }
 
