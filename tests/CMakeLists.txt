@@ -52,7 +52,7 @@ if(cunit_FOUND AND curl_FOUND)
   add_c_test(api unit/api api)
   add_c_test(server unit/server)
   target_sources(test_server PRIVATE ../server/config/machine.c ../server/store/sqlite_record_cache.c)
-  add_c_test(http http PkgConfig::curl)
+  add_c_test(http protocol/http PkgConfig::curl)
   add_dependencies(test_http tensord)
   target_compile_definitions(test_http PRIVATE TENSORD_VERSION="${PROJECT_VERSION}"
                              TENSORD_BINARY="$<TARGET_FILE:tensord>")
@@ -78,11 +78,14 @@ if(NOT python)
   set(python python3) # the tests that need no NumPy still pass
 endif()
 
-file(GLOB scripts CONFIGURE_DEPENDS python/test_*.py)
+# The other folders with test_*.py need more tools, so ./dev runs them itself.
+set(subjects docs formats graphs operating ops protocol store)
+list(TRANSFORM subjects APPEND /test_*.py OUTPUT_VARIABLE patterns)
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${patterns})
 foreach(script IN LISTS scripts)
   get_filename_component(name ${script} NAME_WE)
-  add_test(NAME ${name} COMMAND ${python} -B -m unittest ${name}
-           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  add_test(NAME ${name} COMMAND ${python} -B -m unittest ${script}
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   if(name MATCHES "^test_numpy_")
     set_up_test(${name} numpy)
   else()

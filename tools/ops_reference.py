@@ -3,7 +3,7 @@
 import itertools
 import json
 
-from harness import ROOT, Server
+from tests.support.harness import ROOT, Server
 
 REFERENCE = ROOT / "docs" / "ops.md"
 

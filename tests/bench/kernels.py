@@ -20,8 +20,9 @@ from pathlib import Path
 from typing import Optional
 
 import numpy as np
-from forms import NPY, from_npy, npy
-from harness import BINARY, USUAL_HEADERS, Server
+
+from tests.support.forms import NPY, from_npy, npy
+from tests.support.harness import BINARY, USUAL_HEADERS, Server
 
 os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
 import tensorflow as tf

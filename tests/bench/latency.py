@@ -9,9 +9,9 @@ import sys
 import threading
 import time
 
-from harness import USUAL_HEADERS, Server
-from probes import metric, wait_until
-from wire import Wire, request_bytes
+from tests.support.harness import USUAL_HEADERS, Server
+from tests.support.probes import metric, wait_until
+from tests.support.wire import Wire, request_bytes
 
 SAMPLES, CROWD = 1000, 2000
 HEADERS = "".join(f"{name}: {value}\r\n" for name, value in USUAL_HEADERS.items())

@@ -16,9 +16,10 @@ import time
 from fnmatch import fnmatch
 
 import numpy as np
-from forms import decoded, encoded
-from harness import USUAL_HEADERS, Server
 from ops_rows import EXPLAINED, UNTIMED, Row, Sparse, all_rows, from_tensorflow, to_tensorflow
+
+from tests.support.forms import decoded, encoded
+from tests.support.harness import USUAL_HEADERS, Server
 
 MOST = 1.5
 SHORTEST_MS = 0.05

@@ -14,8 +14,9 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from harness import USUAL_HEADERS, Server
-from probes import memory_of
+
+from tests.support.harness import USUAL_HEADERS, Server
+from tests.support.probes import memory_of
 
 GROWTH, MOST_TIME, MOST_MEMORY = 10, 15, 11
 RUNS = 3

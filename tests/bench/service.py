@@ -25,8 +25,9 @@ from urllib.parse import urlsplit
 
 import numpy as np
 import orjson
-from forms import npy
-from harness import USUAL_HEADERS, Server
+
+from tests.support.forms import npy
+from tests.support.harness import USUAL_HEADERS, Server
 
 JSON, NPY = "application/json", "application/x-npy"
 RNG = np.random.default_rng(7)

@@ -15,8 +15,9 @@ import time
 from pathlib import Path
 
 import numpy as np
-from forms import NPY, npy
-from harness import USUAL_HEADERS, Server
+
+from tests.support.forms import NPY, npy
+from tests.support.harness import USUAL_HEADERS, Server
 
 WIDTH = 4
 RAM_DISK = Path("/dev/shm")

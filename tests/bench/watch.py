@@ -12,9 +12,9 @@ import statistics
 import sys
 import time
 
-from harness import Server
-from probes import metric
-from wire import Wire, request_bytes
+from tests.support.harness import Server
+from tests.support.probes import metric
+from tests.support.wire import Wire, request_bytes
 
 TARGET, WATCHERS, ROUNDS, ROWS = 0.1, 1000, 30, 10_000
 GRAPH = {

@@ -7,7 +7,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from harness import ROOT, Server
+from tests.support.harness import ROOT, Server
 
 EXAMPLES = ROOT / "examples" / "clients"
 KEY = "k" * 32

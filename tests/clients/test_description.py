@@ -4,8 +4,8 @@ import json
 import re
 import shutil
 
-from harness import ROOT
-from programs import EXAMPLES, ClientTest, run
+from tests.clients.programs import EXAMPLES, ClientTest, run
+from tests.support.harness import ROOT
 
 TOOLS = ROOT / "node_modules" / ".bin"
 LINT = [TOOLS / "redocly", "lint", "--config", ROOT / "redocly.yaml", "--format", "stylish"]

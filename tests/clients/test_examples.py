@@ -2,7 +2,7 @@
 
 import sys
 
-from programs import EXAMPLES, ClientTest
+from tests.clients.programs import EXAMPLES, ClientTest
 
 
 class ExamplesTest(ClientTest):

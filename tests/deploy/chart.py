@@ -7,8 +7,9 @@ import shutil
 import tempfile
 
 import yaml
-from harness import ROOT
-from programs import run
+
+from tests.deploy.programs import run
+from tests.support.harness import ROOT
 
 CHART = ROOT / "docker/helm/tensord"
 

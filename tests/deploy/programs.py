@@ -5,8 +5,8 @@ import http.client
 import subprocess
 import tempfile
 
-from harness import Client
-from probes import wait_until
+from tests.support.harness import Client
+from tests.support.probes import wait_until
 
 
 def attempt(*command, **options):

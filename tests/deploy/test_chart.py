@@ -7,10 +7,10 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from chart import CHART, KEYS, URL, VARIANTS, helm, pod_template, render
-from harness import BINARY, free_port
-from postgres import Cluster
-from programs import attempt, run, running, send, status_of
+from tests.deploy.chart import CHART, KEYS, URL, VARIANTS, helm, pod_template, render
+from tests.deploy.programs import attempt, run, running, send, status_of
+from tests.support.harness import BINARY, free_port
+from tests.support.postgres import Cluster
 
 
 class Rendering(unittest.TestCase):

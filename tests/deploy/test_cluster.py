@@ -8,10 +8,10 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from chart import ENVIRONMENT, KEYS, VARIANTS, helm, pod_template, render
-from harness import ROOT, free_port
-from probes import wait_until
-from programs import attempt, run, running, status_of
+from tests.deploy.chart import ENVIRONMENT, KEYS, VARIANTS, helm, pod_template, render
+from tests.deploy.programs import attempt, run, running, status_of
+from tests.support.harness import ROOT, free_port
+from tests.support.probes import wait_until
 
 HERE = Path(__file__).resolve().parent
 GATE = "MaxUnavailableStatefulSet"  # on by default in Kubernetes 1.35.0 to 1.35.3

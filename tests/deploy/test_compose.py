@@ -9,10 +9,11 @@ import unittest
 from pathlib import Path
 
 import yaml
-from harness import BINARY, ROOT, Client, Server, free_port
-from postgres import Cluster, binaries
-from probes import wait_until
-from programs import attempt, run, running, send, status_of
+
+from tests.deploy.programs import attempt, run, running, send, status_of
+from tests.support.harness import BINARY, ROOT, Client, Server, free_port
+from tests.support.postgres import Cluster, binaries
+from tests.support.probes import wait_until
 
 DOCKER = ROOT / "docker"
 SECRETS = {

@@ -8,8 +8,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from harness import BINARY, Server
 from seeds import dictionary, seeds
+
+from tests.support.harness import BINARY, Server
 
 BUILD = Path(BINARY).parent
 TARGETS = ["json", "formats", "request", "csv", "image", "gzip"]

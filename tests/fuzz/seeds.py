@@ -87,7 +87,7 @@ STORIES = [
 
 
 def load_cases():
-    paths = sorted((Path(__file__).parents[1] / "conformance").glob("*.jsonl"))
+    paths = sorted((Path(__file__).parents[1] / "ops" / "conformance").glob("*.jsonl"))
     return [json.loads(line) for path in paths for line in path.read_bytes().splitlines()]
 
 

@@ -8,8 +8,9 @@ import unittest
 
 import numpy as np
 import tritonclient.http as triton
-from harness import ROOT, Server
 from tritonclient.utils import InferenceServerException, np_to_triton_dtype
+
+from tests.support.harness import ROOT, Server
 
 ROWS = np.array([[1, 2, 3, 4], [4, 3, 2, 1], [5, 6, 7, 8]], np.float32)
 WORDS = np.array(["", "naïve", "a\0b", '"😀"'], object)

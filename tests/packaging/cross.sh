@@ -10,7 +10,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 BUILD=$PWD/build-aarch64
 SYSROOT=$BUILD/sysroot
 LIBRARIES=$SYSROOT/usr/lib/aarch64-linux-gnu
-mapfile -t differential < <(basename -s .py tests/python/test_numpy_*.py)
+mapfile -t differential < <(basename -s .py tests/ops/test_numpy_*.py)
 (($#)) || set -- core api test_conformance test_npy "${differential[@]}"
 
 # An apt with a state of its own, so that the machine's gains no architecture.
@@ -62,7 +62,7 @@ failed=()
 for name in "$@"; do
     echo "== $name, on aarch64"
     if [[ $name == test_* ]]; then
-        TENSORD=$BUILD/emulated-tensord PYTHONPATH=tests/python /usr/bin/python3 -B -m unittest "$name"
+        TENSORD=$BUILD/emulated-tensord /usr/bin/python3 -B -m unittest tests/*/"$name.py"
     else
         ctest --test-dir "$BUILD" --output-on-failure --no-tests=error -R "^$name\$"
     fi || failed+=("$name")

@@ -6,7 +6,7 @@ import re
 import shlex
 import shutil
 
-from roots import Root
+from tests.packaging.roots import Root
 
 
 class Stage(Root):

@@ -3,7 +3,7 @@
 #
 #   tests/packaging/package.sh [test_image] [test_install]
 set -euo pipefail
-cd "$(dirname "${BASH_SOURCE[0]}")"
+cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 
 (($#)) || set -- test_install test_image
-PYTHONPATH=../python:../deploy exec /usr/bin/python3 -B -m unittest -v "$@"
+exec /usr/bin/python3 -B -m unittest -v "${@/#/tests.packaging.}"

@@ -7,8 +7,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from harness import ROOT
-from programs import run
+from tests.deploy.programs import run
+from tests.support.harness import ROOT
 
 WORK = ROOT / "build-package"
 PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from urllib.parse import urljoin
 
-from programs import send
+from tests.deploy.programs import send
 
 
 def check_service(test, port, headers=None):

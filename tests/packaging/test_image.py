@@ -3,11 +3,11 @@
 import secrets
 import unittest
 
-import dockerfile
-from harness import ROOT, free_port
-from programs import attempt, run, running
-from roots import scratch
-from serving import check_process, check_service
+from tests.deploy.programs import attempt, run, running
+from tests.packaging import dockerfile
+from tests.packaging.roots import scratch
+from tests.packaging.serving import check_process, check_service
+from tests.support.harness import ROOT, free_port
 
 
 class Image(unittest.TestCase):

@@ -6,10 +6,10 @@ import re
 import shutil
 import unittest
 
-from harness import ROOT, free_port
-from programs import run, running, status_of
-from roots import WORK, Root, scratch
-from serving import check_process, check_service
+from tests.deploy.programs import run, running, status_of
+from tests.packaging.roots import WORK, Root, scratch
+from tests.packaging.serving import check_process, check_service
+from tests.support.harness import ROOT, free_port
 
 APT_GET = "DEBIAN_FRONTEND=noninteractive apt-get -y --no-install-recommends"
 UNIT = "lib/systemd/system/tensord.service"

@@ -11,9 +11,10 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-from harness import Server
-from probes import memory_of, metric
-from wire import Wire, request_bytes
+
+from tests.support.harness import Server
+from tests.support.probes import memory_of, metric
+from tests.support.wire import Wire, request_bytes
 
 CLIENTS, STALLED, SECONDS, MOST_RESIDENT = 64, 8, 60, 384_000_000
 

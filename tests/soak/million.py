@@ -7,9 +7,9 @@ import random
 import sys
 from concurrent.futures import ProcessPoolExecutor
 
-from harness import Server
-from probes import memory_of, metric, open_files, wait_until
-from wire import Wire, long_run, request_bytes
+from tests.support.harness import Server
+from tests.support.probes import memory_of, metric, open_files, wait_until
+from tests.support.wire import Wire, long_run, request_bytes
 
 ROUNDS, REQUESTS, CLIENTS = 10, 100_000, 8
 MOST_GROWTH = 8_000_000  # bytes, between the halves of the run: freed pages are kept for a while

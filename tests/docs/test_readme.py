@@ -1,0 +1,106 @@
+"""What the README and the manual say can be typed, works as they say."""
+
+import csv
+import json
+import os
+import re
+import shlex
+import subprocess
+import unittest
+from fractions import Fraction
+
+from tests.support.harness import BINARY, ROOT, Server
+
+COLUMNS = ["precipitation", "temp_max", "temp_min", "wind"]
+CONFIG = ROOT / "config" / "tensord.json"
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
+    ROOT / "examples" / "README.md",
+    *sorted(ROOT.glob("docs/*.md")),
+]
+
+# A request, then a status and an answer, whose further lines are indented.
+EXCHANGE = re.compile(r"^POST (\S+) (.+)\n(\d{3}) (.+(?:\n .+)*)", re.MULTILINE)
+LINK = re.compile(r"\]\((?!https?:)([^#)]*)#?([^)]*)\)")
+
+
+def page(path):
+    return (ROOT / path).read_text("utf-8")
+
+
+def prose(path):
+    return re.sub(r"(?s)```.*?```", "", page(path))
+
+
+def anchors(path):
+    """As GitHub makes them of headings."""
+    headings = re.findall(r"^#+ (.+)", prose(path), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def monthly_means():
+    """From the CSV, in exact arithmetic on the doubles nearest to its readings."""
+    months = {}
+    for day in csv.DictReader(page("examples/seattle-weather.csv").splitlines()):
+        months.setdefault(day["date"][:7], []).append([Fraction(float(day[c])) for c in COLUMNS])
+    return [[float(sum(column) / len(days)) for column in zip(*days)] for days in months.values()]
+
+
+def settings_in_help():
+    text = subprocess.run([BINARY, "--help"], capture_output=True, text=True, check=True).stdout
+    return set(re.findall(r"^  --([a-z-]+) ", text, re.MULTILINE))
+
+
+class ReadmeTest(unittest.TestCase):
+    def test_the_first_curl_gives_the_monthly_means(self):
+        readme = page("README.md")
+        *command, url = shlex.split(re.search(r"^curl .*", readme, re.MULTILINE)[0])
+        host, path = url.split("/", 1)
+        self.assertEqual(host, "localhost:8080")
+        with Server() as server:
+            text = subprocess.run(
+                [*command, f"{server.url}/{path}"],
+                cwd=ROOT,
+                env=os.environ | {"no_proxy": "*"},
+                capture_output=True,
+                text=True,
+                check=True,
+            ).stdout
+        want = {"dtype": "float64", "shape": [48, 4], "data": monthly_means()}
+        self.assertEqual(json.loads(text), want)
+        shown = re.search(r"^(\{.*)\.\.\.$", readme, re.MULTILINE)[1]
+        self.assertEqual(text[: len(shown)], shown)
+
+    def test_each_request_gets_the_answer_shown(self):
+        exchanges = EXCHANGE.findall(page("README.md") + page("docs/api.md"))
+        self.assertTrue(exchanges)
+        with Server() as server:
+            for path, body, status, answer in exchanges:
+                with self.subTest(f"{path} {body}"):
+                    reply = server.send("POST", path, body.encode())
+                    shown = answer.replace("\n     ", "")
+                    self.assertEqual((reply.status, reply.body.decode()), (int(status), shown))
+
+    def test_each_link_leads_to_a_file_and_its_heading(self):
+        links = [(path, *link) for path in PAGES for link in LINK.findall(prose(path))]
+        self.assertTrue(links)
+        for path, file, anchor in links:
+            with self.subTest(f"{path.name}: {file}#{anchor}"):
+                target = path.parent / file if file else path
+                self.assertTrue(target.exists())
+                if anchor:
+                    self.assertIn(anchor, anchors(target))
+
+    def test_the_readme_links_to_each_page(self):
+        linked = {ROOT / file for file, _ in LINK.findall(prose("README.md"))}
+        self.assertEqual(set(ROOT.glob("docs/*.md")) - linked, set())
+
+    def test_the_example_settings_are_complete_and_load(self):
+        self.assertEqual({*json.loads(page(CONFIG)), "config"}, settings_in_help())
+        with Server("--config", CONFIG) as server:
+            self.assertEqual(server.send("GET", "/healthz").status, 200)
+
+    def test_each_setting_is_documented(self):
+        documented = re.findall(r"^\| `--([a-z-]+)`", page("docs/settings.md"), re.MULTILINE)
+        self.assertEqual(set(documented), settings_in_help())
