@@ -10,7 +10,7 @@ PYTHON_PACKAGES=(python3 python3-numpy python3-pil python3-jsonschema python3-ya
 TEST_PACKAGES=("${SERVER_PACKAGES[@]}" "${PYTHON_PACKAGES[@]}" libcunit1-dev libcurl4-openssl-dev
     strace sqlite3 openssl postgresql haproxy)
 FUZZ_PACKAGES=("${SERVER_PACKAGES[@]}" "${PYTHON_PACKAGES[@]}" clang libclang-rt-dev)
-CHECK_PACKAGES=("${TEST_PACKAGES[@]}" clang libclang-rt-dev clang-format clang-tidy shellcheck)
+CHECK_PACKAGES=("${TEST_PACKAGES[@]}" clang libclang-rt-dev clang-format clang-tidy shellcheck mypy)
 
 RUFF_VERSION=0.16.9
 OLDEST_NODE=20.19

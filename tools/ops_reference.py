@@ -2,8 +2,13 @@
 
 import itertools
 import json
+from collections.abc import Iterator
+from operator import itemgetter
+from typing import Any
 
-from tests.support.harness import ROOT, Server
+from tests.support.harness import ROOT, Reply, Server
+
+Entry = dict[str, Any]  # an op, an argument or an output, as GET /ops describes it
 
 REFERENCE = ROOT / "docs" / "ops.md"
 
@@ -30,25 +35,26 @@ DTYPE_GROUPS = {  # the widest first
 }
 
 
-def compact(value):
+def compact(value: object) -> str:
     return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
 
 
-def catalogue(server):
-    return server.send("GET", "/ops").json()["ops"]
+def catalogue(server: Server) -> list[Entry]:
+    ops: list[Entry] = server.send("GET", "/ops").json()["ops"]
+    return ops
 
 
-def takes(op, name):
+def takes(op: Entry, name: str) -> bool:
     return any(argument["name"] == name for argument in op["arguments"])
 
 
-def send_example(server, op):
+def send_example(server: Server, op: Entry) -> Reply:
     if takes(op, "name"):
         server.send("PUT", "/variables/v", [[1, 2], [3, 4]])
     return server.send("POST", f"/{op['name']}", op["example"])
 
 
-def dtypes_text(dtypes):
+def dtypes_text(dtypes: list[str]) -> str:
     words = []
     for word, group in DTYPE_GROUPS.items():
         if set(group) <= set(dtypes):
@@ -57,11 +63,11 @@ def dtypes_text(dtypes):
     return ", ".join(words + [f"`{dtype}`" for dtype in dtypes])
 
 
-def table_row(*cells):
+def table_row(*cells: str) -> str:
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 
-def argument_row(argument):
+def argument_row(argument: Entry) -> str:
     kind = argument["kind"]
     if "choices" in argument:
         kind = ", ".join(f"`{choice}`" for choice in argument["choices"])
@@ -73,12 +79,12 @@ def argument_row(argument):
     return table_row(f"`{argument['name']}`", kind, default, argument["summary"])
 
 
-def output_text(output):
+def output_text(output: Entry) -> str:
     notes = ["a list"] * output["list"] + [f"`{output.get('dtype')}`"] * ("dtype" in output)
     return f"`{output['name']}`" + (f" ({', '.join(notes)})" if notes else "")
 
 
-def facts(op):
+def facts(op: Entry) -> Iterator[str]:
     """The sentences that follow an op's summary."""
     promotion = "; integers become `float64`" if op["promotes_integers"] else ""
     yield f"Takes {dtypes_text(op['dtypes'])}{promotion}."
@@ -93,7 +99,7 @@ def facts(op):
         yield f"Also `{op['alias']}`."
 
 
-def example_lines(server, op):
+def example_lines(server: Server, op: Entry) -> Iterator[str]:
     reply = send_example(server, op)
     if reply.status >= 300:
         raise RuntimeError(f"the example of {op['name']} fails: {reply.body.decode()}")
@@ -102,7 +108,7 @@ def example_lines(server, op):
         yield reply.body.decode().strip()
 
 
-def group_lines(server, ops):
+def group_lines(server: Server, ops: list[Entry]) -> Iterator[str]:
     """Ops with the same arguments."""
     yield from ["", f"### {', '.join(op['name'] for op in ops)}", ""]
     for op in ops:
@@ -115,8 +121,8 @@ def group_lines(server, ops):
     yield "```"
 
 
-def reference_lines(server):
-    by_family = itertools.groupby(catalogue(server), lambda op: op["family"])
+def reference_lines(server: Server) -> Iterator[str]:
+    by_family = itertools.groupby(catalogue(server), itemgetter("family"))
     families = {title: list(ops) for title, ops in by_family}
     yield from [INTRODUCTION, table_row("Family", "Ops"), "|---|---|"]
     for title, ops in families.items():
@@ -124,11 +130,11 @@ def reference_lines(server):
         yield table_row(f"[{title}](#{anchor})", " ".join(f"`{op['name']}`" for op in ops))
     for title, ops in families.items():
         yield from ["", f"## {title}"]
-        for _, group in itertools.groupby(ops, lambda op: op["arguments"]):
+        for _, group in itertools.groupby(ops, itemgetter("arguments")):
             yield from group_lines(server, list(group))
 
 
-def reference():
+def reference() -> str:
     with Server() as server:
         return "\n".join(reference_lines(server)) + "\n"
 

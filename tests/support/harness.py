@@ -10,6 +10,7 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
+from typing import Any, Optional
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = str(Path(os.environ.get("TENSORD", ROOT / "build" / "tensord")).resolve())
@@ -44,7 +45,9 @@ class Client:
     def __init__(self, port):
         self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
 
-    def send(self, method, path, body=None, headers=None):
+    def send(
+        self, method: str, path: str, body: Any = None, headers: Optional[dict[str, str]] = None
+    ) -> Reply:
         """A body that is not bytes is sent as JSON."""
         if body is not None and not isinstance(body, bytes):
             body = json.dumps(body).encode()
@@ -52,7 +55,7 @@ class Client:
         return Reply(self.connection.getresponse())
 
     def succeed(self, method, path, body=None, headers=None):
-        """The same, for a request that must not fail."""
+        """Sends a request, and raises unless it succeeds."""
         reply = self.send(method, path, body, headers)
         if reply.status >= 300:
             raise RuntimeError(f"{method} {path} answers {reply.status}: {reply.body[:300]!r}")
