@@ -1,6 +1,6 @@
 #include "core/base/clock.h"
 #include "core/runtime/budget.h"
-#include "server/http/listener.h"
+#include "server/net/listener.h"
 #include "server/http/server.h"
 #include "server/store/copy.h"
 

@@ -4,7 +4,7 @@
 #include "api/codec/json/decode.h"
 #include "api/codec/json/document.h"
 #include "api/names.h"
-#include "core/ops/placeholder.h"
+#include "core/graph/placeholder.h"
 
 enum { MAX_LIST_LENGTH = 100000 };
 

@@ -1,7 +1,7 @@
-#include "api/bind/definition.h"
+#include "api/bind/nodes.h"
 #include "api/bind/values.h"
 #include "api/names.h"
-#include "core/ops/placeholder.h"
+#include "core/graph/placeholder.h"
 #include "core/runtime/budget.h"
 
 static bool is_placeholder(const NamedNode *named) {

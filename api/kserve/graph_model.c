@@ -3,7 +3,7 @@
 #include "api/kserve/inference.h"
 #include "api/kserve/protocol.h"
 #include "api/pipeline/stored_graph.h"
-#include "core/ops/placeholder.h"
+#include "core/graph/placeholder.h"
 
 static bool feed_input(Definition *definition, const Named *input) {
     NamedNode *placeholder = find_placeholder(definition, input->name, input->edge.location);

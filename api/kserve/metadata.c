@@ -4,7 +4,7 @@
 #include "api/pipeline/answer.h"
 #include "api/pipeline/stored_graph.h"
 #include "api/routes/routes.h"
-#include "core/ops/placeholder.h"
+#include "core/graph/placeholder.h"
 
 static bool describe(Exchange *exchange, const char *name, Tensor tensor, bool is_optional) {
     Task *task = &exchange->task;

@@ -1,7 +1,7 @@
 /* Putting results into a response. */
 #pragma once
 
-#include "api/bind/definition.h"
+#include "api/bind/nodes.h"
 #include "api/http/negotiation.h"
 
 #include <jansson.h>

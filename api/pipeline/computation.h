@@ -6,7 +6,7 @@
  * A route opens a computation, binds what it wants fetched, and hands it over. */
 #pragma once
 
-#include "api/bind/definition.h"
+#include "api/bind/nodes.h"
 #include "api/http/negotiation.h"
 
 typedef struct Computation {

@@ -1,5 +1,5 @@
 #include "api/routes/routes.h"
-#include "api/routes/uploads.h"
+#include "api/bind/uploads.h"
 
 bool post_op(Exchange *exchange) {
     Computation *computation = open_with_uploads(exchange);

@@ -4,7 +4,7 @@
 #include "api/pipeline/stored_graph.h"
 #include "api/routes/routes.h"
 #include "api/routes/stored.h"
-#include "api/routes/uploads.h"
+#include "api/bind/uploads.h"
 
 static bool read_keys(Computation *computation, const char *owner, const char *const *names,
                       JsonValue *values) {

@@ -3,7 +3,7 @@
 #include "api/bind/values.h"
 #include "api/pipeline/answer.h"
 #include "api/pipeline/store_steps.h"
-#include "api/routes/uploads.h"
+#include "api/bind/uploads.h"
 
 static Computation *open_subject_by(Exchange *exchange, RecordKind kind,
                                     Computation *(*opener)(Exchange *)) {

@@ -2,7 +2,7 @@
 #include "api/names.h"
 #include "api/routes/routes.h"
 #include "api/routes/stored.h"
-#include "api/routes/uploads.h"
+#include "api/bind/uploads.h"
 #include "core/ops/state.h"
 
 /* The one query parameter that the route takes, or NULL. */

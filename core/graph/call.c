@@ -2,7 +2,7 @@
 #include "core/base/clock.h"
 #include "core/drivers/common/convert.h"
 #include "core/drivers/sparse/sparse.h"
-#include "core/graph/steps.h"
+#include "core/graph/evaluator.h"
 #include "core/state/variable.h"
 
 #include <assert.h>

@@ -1,6 +1,6 @@
 /* The rules that give a call, and each literal in it, a dtype. docs/api.md states them. */
 #include "core/drivers/common/convert.h"
-#include "core/graph/steps.h"
+#include "core/graph/evaluator.h"
 #include "core/state/variable.h"
 
 /* The edge's source, if that is a literal still free to take a dtype. */

@@ -1,7 +1,7 @@
 /* A large elementwise result that has one reader is never stored. Its node becomes a link of the
  * reader's chain, which ends in an elementwise op or a reduction. */
 #include "core/drivers/elementwise/chain.h"
-#include "core/graph/steps.h"
+#include "core/graph/evaluator.h"
 
 enum {
     MIN_ELEMENTS = 1 << 14, /* fewer stay in the cache anyway */

@@ -1,5 +1,5 @@
 /* A depth-first search with its own stack. */
-#include "core/graph/steps.h"
+#include "core/graph/evaluator.h"
 
 typedef struct Search {
     Graph *graph;

@@ -1,4 +1,4 @@
-#include "core/graph/steps.h"
+#include "core/graph/evaluator.h"
 #include "core/state/variable.h"
 
 enum { NODE_COST = 200 }; /* what a node takes before its first element */

@@ -1,4 +1,4 @@
-#include "core/graph/steps.h"
+#include "core/graph/evaluator.h"
 
 static void release_outputs(Node *node) {
     for (size_t i = 0; i < node->output_count; i++)

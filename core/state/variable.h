@@ -1,7 +1,7 @@
 /* A variable as one request sees it: its value from before, and the writes staged on top. */
 #pragma once
 
-#include "core/state/cache.h"
+#include "core/state/variable_cache.h"
 #include "core/state/chunks.h"
 
 typedef enum Change { UNCHANGED, REPLACED, APPENDED, DELETED } Change;

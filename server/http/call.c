@@ -3,13 +3,13 @@
 #include "server/http/call.h"
 
 #include "core/base/clock.h"
-#include "server/http/connection.h"
+#include "server/net/connection.h"
 #include "server/http/cors.h"
 #include "server/http/reply.h"
 #include "server/http/request_head.h"
 #include "server/http/server.h"
 #include "server/http/upload.h"
-#include "server/http/watcher.h"
+#include "server/watch/watcher.h"
 #include "server/telemetry/log.h"
 #include "server/telemetry/metrics.h"
 

@@ -1,6 +1,6 @@
 #include "server/http/reply.h"
 
-#include "server/http/connection.h"
+#include "server/net/connection.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #include "core/runtime/pages.h"
 #include "server/config/text_file.h"
 #include "server/http/call.h"
-#include "server/http/connection.h"
+#include "server/net/connection.h"
 #include "server/http/request_head.h"
 #include "server/store/open.h"
 #include "server/telemetry/log.h"

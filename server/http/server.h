@@ -6,8 +6,8 @@
 #include "core/state/transaction.h"
 #include "server/auth/access.h"
 #include "server/http/admission.h"
-#include "server/http/linger.h"
-#include "server/http/watchdog.h"
+#include "server/net/linger.h"
+#include "server/net/watchdog.h"
 #include "server/watch/hub.h"
 
 #include <microhttpd.h>

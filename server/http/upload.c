@@ -1,6 +1,6 @@
 #include "server/http/upload.h"
 
-#include "server/http/connection.h"
+#include "server/net/connection.h"
 
 #include <stdlib.h>
 #include <strings.h>

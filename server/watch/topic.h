@@ -3,7 +3,7 @@
  * Every function here needs the hub's lock. */
 #pragma once
 
-#include "server/http/watcher.h"
+#include "server/watch/watcher.h"
 #include "server/watch/run.h"
 
 typedef struct Topic {

@@ -1,7 +1,7 @@
-#include "server/http/watcher.h"
+#include "server/watch/watcher.h"
 
 #include "core/base/clock.h"
-#include "server/http/connection.h"
+#include "server/net/connection.h"
 #include "server/http/server.h"
 #include "server/watch/topic.h"
 

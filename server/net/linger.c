@@ -1,4 +1,4 @@
-#include "server/http/linger.h"
+#include "server/net/linger.h"
 
 #include "core/base/clock.h"
 

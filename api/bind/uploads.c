@@ -1,7 +1,7 @@
-#include "api/routes/uploads.h"
+#include "api/bind/uploads.h"
 
 #include "api/codec/json/document.h"
-#include "core/ops/placeholder.h"
+#include "core/graph/placeholder.h"
 
 /* The shapes are found here, since the first step of a form's route is on a compute thread. */
 Computation *open_with_uploads(Exchange *exchange) {

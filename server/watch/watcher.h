@@ -1,7 +1,7 @@
 /* One client's server-sent events. While it has nothing to send, its connection is suspended. */
 #pragma once
 
-#include "server/http/watchdog.h"
+#include "server/net/watchdog.h"
 #include "server/watch/hub.h"
 
 #include <microhttpd.h>

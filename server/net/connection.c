@@ -1,4 +1,4 @@
-#include "server/http/connection.h"
+#include "server/net/connection.h"
 
 #include <gnutls/gnutls.h>
 #include <linux/tcp.h>

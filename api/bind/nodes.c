@@ -1,8 +1,8 @@
-#include "api/bind/definition.h"
+#include "api/bind/nodes.h"
 
 #include "api/bind/values.h"
 #include "api/names.h"
-#include "core/ops/placeholder.h"
+#include "core/graph/placeholder.h"
 
 enum { MAX_NODES = 100000 };
 

@@ -1,6 +1,6 @@
 /* It ends a connection by shutting its socket down. The I/O thread then sees that, and cleans up as
  * it would after any client. */
-#include "server/http/watchdog.h"
+#include "server/net/watchdog.h"
 
 #include "core/base/clock.h"
 

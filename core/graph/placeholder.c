@@ -1,4 +1,4 @@
-#include "core/ops/placeholder.h"
+#include "core/graph/placeholder.h"
 
 #include "core/arguments/dimensions.h"
 #include "core/ops/catalogue.h"

@@ -1,4 +1,4 @@
-#include "core/state/cache.h"
+#include "core/state/variable_cache.h"
 
 #include "core/base/digest.h"
 #include "core/runtime/budget.h"
