@@ -51,7 +51,7 @@ if(cunit_FOUND AND curl_FOUND)
   add_c_test(core unit/core)
   add_c_test(api unit/api api)
   add_c_test(server unit/server)
-  target_sources(test_server PRIVATE ../server/config/machine.c ../server/store/sqlite_record_cache.c)
+  target_sources(test_server PRIVATE ../server/config/machine.c ../server/store/sqlite/record_cache.c)
   add_c_test(http protocol/http PkgConfig::curl)
   add_dependencies(test_http tensord)
   target_compile_definitions(test_http PRIVATE TENSORD_VERSION="${PROJECT_VERSION}"

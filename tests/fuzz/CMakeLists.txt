@@ -1,6 +1,6 @@
 # Requests written as text, and a store to send them to. The test of failed allocations shares it.
 pkg_check_modules(sqlite3 REQUIRED IMPORTED_TARGET sqlite3)
-file(GLOB store CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/server/store/sqlite*.c)
+file(GLOB store CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/server/store/sqlite/*.c)
 add_library(script STATIC EXCLUDE_FROM_ALL script.c ${store})
 target_link_libraries(script PUBLIC api PkgConfig::sqlite3)
 

@@ -11,7 +11,7 @@
 #endif
 
 /* Unfused, this rounds twice. That changes no result here, as trying every float up to
- * EXPONENTIAL_RANGE shows: see tests/unit/core/exponential.c. */
+ * EXPONENTIAL_RANGE shows: see tests/unit/core/kernels/exponential.c. */
 static ALWAYS_INLINE float multiply_add(float a, float b, float c, bool fuses) {
     return fuses ? fmaf(a, b, c) : (float)((double)a * b + c);
 }

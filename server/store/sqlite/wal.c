@@ -6,7 +6,7 @@
  * the log. So the writer need only outwait our open readers twice, and no reader waits at all.
  *
  * Another program's reader, such as a backup, may stay for hours, and is never waited for. */
-#include "server/store/sqlite_internal.h"
+#include "server/store/sqlite/internal.h"
 
 #include <fcntl.h>
 

@@ -1,5 +1,5 @@
 /* What each new connection does first: it takes its settings, and finds or makes the tables. */
-#include "server/store/postgresql_internal.h"
+#include "server/store/postgresql/internal.h"
 
 enum { FORMAT_VERSION = 1 };
 

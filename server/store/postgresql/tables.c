@@ -1,6 +1,6 @@
 /* A write is only sent: its failure comes with the next read, or with the commit. Each gives the
  * `growth` that it causes in the store's bytes. */
-#include "server/store/postgresql_internal.h"
+#include "server/store/postgresql/internal.h"
 
 /* No result holds much more than these, as libpq's memory is outside the budget. */
 #define PIECE MIB

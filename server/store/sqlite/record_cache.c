@@ -1,6 +1,6 @@
 /* The moment is odd during a commit. A copy holds for as long as the even moment that it was read
  * in lasts, so a commit outdates them all at once, and copies of one moment are one snapshot. */
-#include "server/store/sqlite_record_cache.h"
+#include "server/store/sqlite/record_cache.h"
 
 #include "core/base/digest.h"
 

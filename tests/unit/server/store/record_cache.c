@@ -1,5 +1,5 @@
 /* The SQLite store's copies of records, in the orders that racing threads could reach them. */
-#include "server/store/sqlite_record_cache.h"
+#include "server/store/sqlite/record_cache.h"
 #include "tests/support/check.h"
 
 #include <stdlib.h>

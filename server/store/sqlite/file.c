@@ -3,7 +3,7 @@
  * Even a delete must first be written to the log. So the log keeps some space of its own for ever,
  * and no commit goes ahead until the main file has room for it. A checkpoint then always succeeds,
  * and the log can always start again in the space that it has. */
-#include "server/store/sqlite_internal.h"
+#include "server/store/sqlite/internal.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 /* Sessions: lending out the connections, and beginning and ending their transactions. */
-#include "server/store/sqlite_internal.h"
+#include "server/store/sqlite/internal.h"
 
 #include <stdlib.h>
 

@@ -113,68 +113,68 @@ static inline Parameter bytea(Text bytes) {
     return (Parameter){TYPE_BYTEA, .bytes = bytes};
 }
 
-/* postgresql_values.c: a text[] of each use as "r" or "w", the digit of its kind, and its name. */
+/* values.c: a text[] of each use as "r" or "w", the digit of its kind, and its name. */
 bool encode_uses(Task *task, const Use *uses, size_t count, Parameter *array);
 
-/* postgresql_values.c: from the link's rows. A NULL is 0, or empty. */
+/* values.c: from the link's rows. A NULL is 0, or empty. */
 int64_t integer_at(const Link *link, int row, int column);
 Text bytes_at(const Link *link, int row, int column);
 
-/* postgresql_query.c. A failure of any of these drops the connection, and with it the transaction
+/* query.c. A failure of any of these drops the connection, and with it the transaction
  * and its locks. `link_query` sends and settles. */
 bool link_send(Link *link, const Statement *statement);
 bool link_push(Link *link); /* ends the batch, even an empty one */
 bool link_settle(Link *link);
 bool link_query(Link *link, const Statement *statement);
 
-/* postgresql_query.c: ends any transaction, without waiting. */
+/* query.c: ends any transaction, without waiting. */
 void link_reset(Link *link);
 void link_drop(Link *link);
 
-/* postgresql_wait.c: as task_continues, but also false while the database is silent. */
+/* wait.c: as task_continues, but also false while the database is silent. */
 bool link_continues(Link *link);
 
-/* postgresql_wait.c: until the socket has one of poll's events. */
+/* wait.c: until the socket has one of poll's events. */
 bool link_wait(Link *link, short events);
 
-/* postgresql_url.c: prints what is wrong with it. */
+/* url.c: prints what is wrong with it. */
 bool check_url(const char *url);
 
-/* postgresql_url.c: empty if it is not set. */
+/* url.c: empty if it is not set. */
 const char *find_setting(const PQconninfoOption *settings, const char *keyword);
 
-/* postgresql_addresses.c, for the listener: looks up the hosts of the store's settings, which may
+/* addresses.c, for the listener: looks up the hosts of the store's settings, which may
  * block. If memory is refused, the addresses stay as they were. */
 void addresses_refresh(PostgresStore *store);
 
-/* postgresql_addresses.c, for the listener: moves the address that the connection has reached. */
+/* addresses.c, for the listener: moves the address that the connection has reached. */
 typedef enum ListEnd { TO_FRONT, TO_BACK } ListEnd;
 void addresses_move(PostgresStore *store, const PGconn *connection, ListEnd end);
 
-/* postgresql_addresses.c: each part of the addresses as a list with commas, which is empty until
+/* addresses.c: each part of the addresses as a list with commas, which is empty until
  * they are known. The caller frees them, even after false, which means that memory was refused. */
 bool addresses_join(PostgresStore *store, char *lists[static ADDRESS_PARTS]);
 
-/* postgresql_connect.c: also sets up the connection, and the tables if there are none. */
+/* connect.c: also sets up the connection, and the tables if there are none. */
 bool link_connect(Link *link);
 
-/* postgresql_connect.c: whether the error that this SQLSTATE starts is one of settings. */
+/* connect.c: whether the error that this SQLSTATE starts is one of settings. */
 bool is_refusal(const char *state);
 
-/* postgresql_schema.c */
+/* schema.c */
 bool link_set_up(Link *link);
 
-/* postgresql_tables.c: sets the operations on records and chunks. */
+/* tables.c: sets the operations on records and chunks. */
 void set_postgresql_operations(Store *store);
 
-/* postgresql_turn.c: begins a transaction that takes the link's `locks`. The first query waits for
+/* locking.c: begins a transaction that takes the link's `locks`. The first query waits for
  * them. */
 bool turn_begin(Link *link);
 bool turn_commit(Link *link);
 
-/* postgresql_turn.c: ends the connections that hold locks while stuck in mid-statement. */
+/* locking.c: ends the connections that hold locks while stuck in mid-statement. */
 bool end_stuck_turns(Link *link);
 
-/* postgresql_listener.c: tries to connect, and starts the thread. Prints why it fails. */
+/* listener.c: tries to connect, and starts the thread. Prints why it fails. */
 bool listener_start(PostgresStore *store);
 void listener_stop(PostgresStore *store);

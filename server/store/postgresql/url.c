@@ -1,4 +1,4 @@
-#include "server/store/postgresql_internal.h"
+#include "server/store/postgresql/internal.h"
 
 #include <stdio.h>
 

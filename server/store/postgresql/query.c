@@ -1,5 +1,5 @@
 #include "core/runtime/budget.h"
-#include "server/store/postgresql_internal.h"
+#include "server/store/postgresql/internal.h"
 
 #include <assert.h>
 #include <endian.h>

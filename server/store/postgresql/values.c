@@ -1,5 +1,5 @@
 /* PostgreSQL's binary formats, which are big-endian. */
-#include "server/store/postgresql_internal.h"
+#include "server/store/postgresql/internal.h"
 
 #include <endian.h>
 

@@ -1,4 +1,4 @@
-#include "server/store/sqlite_internal.h"
+#include "server/store/sqlite/internal.h"
 
 #include <assert.h>
 #include <errno.h>

@@ -3,7 +3,7 @@
 
 #include "core/state/store.h"
 #include "server/store/sqlite.h"
-#include "server/store/sqlite_record_cache.h"
+#include "server/store/sqlite/record_cache.h"
 
 #include <pthread.h>
 #include <sqlite3.h>
@@ -47,54 +47,55 @@ typedef struct SqliteStore {
     Connection connections[1 + SQLITE_READERS]; /* the first alone writes, and alone is in memory */
 } SqliteStore;
 
-/* sqlite.c: until each reading session that is open now has ended. New ones may begin meanwhile. */
+/* sessions.c: until each reading session that is open now has ended. New ones may begin meanwhile.
+ */
 void outwait_readers(SqliteStore *store);
 
-/* sqlite_query.c. `sql` is a string literal, whose statement is kept. Each letter of `types` takes
+/* query.c. `sql` is a string literal, whose statement is kept. Each letter of `types` takes
  * an argument: i an int64_t, t a string, b a Text. */
 sqlite3_stmt *query_start(Connection *connection, const char *sql, const char *types, ...);
 
-/* sqlite_query.c: whether there is another row. Ask the task whether it ended or failed. Accepts
+/* query.c: whether there is another row. Ask the task whether it ended or failed. Accepts
  * NULL. */
 bool query_next(Connection *connection, sqlite3_stmt *statement);
 
-/* sqlite_query.c: runs a statement to its end. `*result`, unless NULL, is its last row's first
+/* query.c: runs a statement to its end. `*result`, unless NULL, is its last row's first
  * column. */
 bool query_finish(Connection *connection, sqlite3_stmt *statement, int64_t *result);
 
-/* sqlite_query.c: runs any number of statements, and keeps none. */
+/* query.c: runs any number of statements, and keeps none. */
 bool query_script(Connection *connection, const char *sql);
 
-/* sqlite_query.c: runs a statement even if the task has failed, and records no failure. */
+/* query.c: runs a statement even if the task has failed, and records no failure. */
 void query_regardless(Connection *connection, const char *sql);
 
-/* sqlite_query.c: records the connection's last error in its task. */
+/* query.c: records the connection's last error in its task. */
 bool query_fail(Connection *connection);
 bool query_fail_disk_full(Connection *connection);
 
-/* sqlite_tables.c: sets the operations on records and chunks. */
+/* tables.c: sets the operations on records and chunks. */
 void set_table_operations(Store *store);
 
-/* sqlite_tables.c: the bytes of all records and chunks, as the connection sees them. */
+/* tables.c: the bytes of all records and chunks, as the connection sees them. */
 bool count_stored(Connection *connection, size_t *bytes);
 
-/* sqlite_file.c: checks, locks and opens the file, and creates its tables. Prints why it fails. */
+/* file.c: checks, locks and opens the file, and creates its tables. Prints why it fails. */
 bool file_open(SqliteStore *store, const char *path);
 
-/* sqlite_file.c: only after the connections, as closing a file drops SQLite's locks on it. */
+/* file.c: only after the connections, as closing a file drops SQLite's locks on it. */
 void file_close(SqliteStore *store);
 
-/* sqlite_file.c: makes the file as long as the writing session's commit will need. */
+/* file.c: makes the file as long as the writing session's commit will need. */
 bool file_reserve(SqliteStore *store, Connection *writer);
 
-/* sqlite_log.c: takes over the checkpoints of a file whose writer is connected. */
+/* wal.c: takes over the checkpoints of a file whose writer is connected. */
 bool log_open(SqliteStore *store);
 
-/* sqlite_log.c: has the disk set aside the space that a delete needs. */
+/* wal.c: has the disk set aside the space that a delete needs. */
 void log_reserve(const Log *log);
 
-/* sqlite_log.c: before a write, lets a long log start again. It may wait for our readers. */
+/* wal.c: before a write, lets a long log start again. It may wait for our readers. */
 void log_keep_short(SqliteStore *store);
 
-/* sqlite_log.c: after a write that failed, gives back what it took in the log. */
+/* wal.c: after a write that failed, gives back what it took in the log. */
 void log_recover_space(SqliteStore *store);

@@ -3,7 +3,7 @@
  * A request cannot tell a slow statement from a frozen server, but the listener can: it asks for
  * nothing, several times a second. Once that goes unanswered, every request gives up at once. */
 #include "core/base/clock.h"
-#include "server/store/postgresql_internal.h"
+#include "server/store/postgresql/internal.h"
 
 #include <math.h>
 #include <poll.h>

@@ -4,7 +4,7 @@
  * silent. So the listener looks the names up itself, and keeps the address that last answered at
  * the front, and silent ones at the back. Every connection is given that list. Each address goes
  * with its host's name, by which libpq checks a certificate and finds a password. */
-#include "server/store/postgresql_internal.h"
+#include "server/store/postgresql/internal.h"
 
 #include <netdb.h>
 #include <stdio.h>

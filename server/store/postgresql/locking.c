@@ -3,7 +3,7 @@
  * change, and a commit cannot outlive its locks. */
 #include "core/base/clock.h"
 #include "core/base/digest.h"
-#include "server/store/postgresql_internal.h"
+#include "server/store/postgresql/internal.h"
 
 #include <limits.h>
 #include <math.h>

@@ -2,7 +2,7 @@
  *
  * A piece of news is "KIND SIGNATURE NAME" for a record, or "0 BYTES" for the store's new size. */
 #include "core/base/clock.h"
-#include "server/store/postgresql_internal.h"
+#include "server/store/postgresql/internal.h"
 
 #include <poll.h>
 #include <stdio.h>

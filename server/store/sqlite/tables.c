@@ -1,4 +1,4 @@
-#include "server/store/sqlite_internal.h"
+#include "server/store/sqlite/internal.h"
 
 #define RUN(session, ...)                                                                          \
     query_finish((Connection *)(session), query_start((Connection *)(session), __VA_ARGS__), NULL)

@@ -1,7 +1,7 @@
 /* Sessions: lending out the connections. Readers and writers each have their own, and there is one
  * for each thread, so neither waits for the other. */
 #include "core/base/digest.h"
-#include "server/store/postgresql_internal.h"
+#include "server/store/postgresql/internal.h"
 
 #include <math.h>
 #include <stdio.h>
