@@ -26,8 +26,8 @@ static int catch_signals(void) {
     return signalfd(-1, &stopping, SFD_CLOEXEC);
 }
 
-/* Accepts connections and keeps the time. With the listener closed it does so only while any
- * remain. False if a signal cut it short. */
+/* Accepts connections and runs the server's timers. With the listener closed, it stops once no
+ * connection remains. False if a signal cut it short. */
 static bool serve_for(double seconds, Server *server, const Listener *listener, int signals) {
     struct pollfd events[] = {{signals, POLLIN, 0}, {listener->socket, POLLIN, 0}};
     bool is_stopping = listener->socket < 0;
@@ -47,7 +47,8 @@ static bool serve_for(double seconds, Server *server, const Listener *listener, 
     return true;
 }
 
-/* A further signal skips the rest. */
+/* Serves on through --shutdown-delay, then stops accepting and lets open requests finish. A further
+ * signal ends the wait. */
 static void drain(Server *server, Listener *listener, int signals) {
     const Settings *settings = server->settings;
     server->service.is_draining = true;
@@ -79,9 +80,9 @@ static int serve(const Settings *settings, Listener *listener) {
     return started ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static int copy(int count, char **places) {
-    if (count == 2 && *places[0] != '-' && *places[1] != '-')
-        return store_copy(places[0], places[1]) ? EXIT_SUCCESS : EXIT_FAILURE;
+static int copy(int count, char **locations) {
+    if (count == 2 && *locations[0] != '-' && *locations[1] != '-')
+        return store_copy(locations[0], locations[1]) ? EXIT_SUCCESS : EXIT_FAILURE;
     fputs("Usage: tensord copy FROM TO\n\n"
           "Copies a store into an empty one. Each is an SQLite file or a postgresql:// URL.\n",
           stderr);

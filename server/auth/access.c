@@ -75,9 +75,10 @@ static bool is_allowed_host(const TextList *allowed, const char *host) {
 static bool check_key(const Keys *keys, Exchange *exchange) {
     const char *header = request_header(&exchange->request, "Authorization");
     bool is_bearer = header && strncasecmp(header, "Bearer ", 7) == 0;
-    Right right = is_bearer ? keys_check(keys, text_trimmed(text_of(header + 7))) : RIGHT_NONE;
-    exchange->is_read_only = right != RIGHT_WRITE;
-    if (right == RIGHT_NONE)
+    Permission permission =
+        is_bearer ? keys_check(keys, text_trimmed(text_of(header + 7))) : PERMISSION_NONE;
+    exchange->is_read_only = permission != PERMISSION_WRITE;
+    if (permission == PERMISSION_NONE)
         return task_fail(&exchange->task, ERROR_UNAUTHORIZED, NULL,
                          "%s: send a valid one as Authorization: Bearer KEY",
                          is_bearer ? "that key is not one of this server's"
@@ -100,13 +101,14 @@ static bool check_token(const Keys *keys, Exchange *exchange) {
         return task_fail(&exchange->task, ERROR_UNAUTHORIZED, NULL,
                          "this server needs a key: send a valid one as Authorization: Bearer KEY, "
                          "or a read key as ?access_token=KEY");
-    Right right = strlen(token->value.bytes) == token->value.length ? keys_check(keys, token->value)
-                                                                    : RIGHT_NONE;
-    if (right == RIGHT_NONE)
+    Permission permission = strlen(token->value.bytes) == token->value.length
+                                ? keys_check(keys, token->value)
+                                : PERMISSION_NONE;
+    if (permission == PERMISSION_NONE)
         return task_fail(&exchange->task, ERROR_UNAUTHORIZED, NULL,
                          "access_token is not one of this server's keys: expected a read key, "
                          "percent-encoded");
-    return right == RIGHT_READ ||
+    return permission == PERMISSION_READ ||
            task_fail(&exchange->task, ERROR_FORBIDDEN, NULL,
                      "access_token is a key that can write, and a URL is no place for one: give a "
                      "read key (--read-key), or send this one as Authorization: Bearer KEY");

@@ -13,9 +13,9 @@ static bool is_well_formed(Text key) {
     return key.length <= MAX_KEY_SIZE;
 }
 
-/* It is the setting's `number`th `unit`: a line, or an item of a list. */
-static bool add_key(Keys *keys, Text key, Right right, const char *setting, const char *unit,
-                    size_t number) {
+/* `unit`, which is "line" or "item", and `number` tell a message where the setting has the key. */
+static bool add_key(Keys *keys, Text key, Permission permission, const char *setting,
+                    const char *unit, size_t number) {
     if (keys->count == MAX_KEYS) {
         fprintf(stderr, "tensord: --%s: expected at most %d keys in all\n", setting, MAX_KEYS);
         return false;
@@ -28,7 +28,7 @@ static bool add_key(Keys *keys, Text key, Right right, const char *setting, cons
         return false;
     }
     Key *added = &keys->items[keys->count++];
-    *added = (Key){.right = right};
+    *added = (Key){.permission = permission};
     memcpy(added->padded, key.bytes, key.length);
     return true;
 }
@@ -42,7 +42,7 @@ static Text take_line(const char **rest) {
 }
 
 /* One key a line. Blank lines and those that start with # are passed over. */
-static bool add_file(Keys *keys, const char *path, Right right, const char *setting) {
+static bool add_file(Keys *keys, const char *path, Permission permission, const char *setting) {
     char *text = text_file_read(path, setting);
     const char *rest = text;
     size_t before = keys->count;
@@ -50,7 +50,7 @@ static bool add_file(Keys *keys, const char *path, Right right, const char *sett
     for (size_t line = 1; done && *rest; line++) {
         Text key = text_trimmed(take_line(&rest));
         done = key.length == 0 || key.bytes[0] == '#' ||
-               add_key(keys, key, right, setting, "line", line);
+               add_key(keys, key, permission, setting, "line", line);
     }
     free(text);
     if (done && keys->count == before) /* which would otherwise leave the server open */
@@ -58,34 +58,36 @@ static bool add_file(Keys *keys, const char *path, Right right, const char *sett
     return done && keys->count > before;
 }
 
-static bool add_all(Keys *keys, const TextList *list, Right right, const char *setting) {
+static bool add_all(Keys *keys, const TextList *list, Permission permission, const char *setting) {
     for (size_t i = 0; i < list->count; i++)
-        if (!add_key(keys, list->items[i], right, setting, "item", i + 1))
+        if (!add_key(keys, list->items[i], permission, setting, "item", i + 1))
             return false;
     return true;
 }
 
 bool keys_load(Keys *keys, const Settings *settings) {
     keys->count = 0;
-    return add_all(keys, &settings->api_keys, RIGHT_WRITE, "api-key") &&
-           add_all(keys, &settings->read_keys, RIGHT_READ, "read-key") &&
+    return add_all(keys, &settings->api_keys, PERMISSION_WRITE, "api-key") &&
+           add_all(keys, &settings->read_keys, PERMISSION_READ, "read-key") &&
            (!settings->api_key_file ||
-            add_file(keys, settings->api_key_file, RIGHT_WRITE, "api-key-file")) &&
+            add_file(keys, settings->api_key_file, PERMISSION_WRITE, "api-key-file")) &&
            (!settings->read_key_file ||
-            add_file(keys, settings->read_key_file, RIGHT_READ, "read-key-file"));
+            add_file(keys, settings->read_key_file, PERMISSION_READ, "read-key-file"));
 }
 
-Right keys_check(const Keys *keys, Text offered) {
+Permission keys_check(const Keys *keys, Text offered) {
     char padded[MAX_KEY_SIZE + 1] = {0};
     memcpy(padded, offered.bytes, min_size(offered.length, sizeof padded));
-    unsigned rights = 0;
+    unsigned permissions = 0;
     for (const Key *key = keys->items; key < keys->items + keys->count; key++) {
         unsigned char difference = 0;
         for (size_t i = 0; i < sizeof padded; i++)
             difference |= (unsigned char)(padded[i] ^ key->padded[i]);
         volatile unsigned char whole = difference; /* so that the compiler cannot stop early */
-        rights |= (unsigned)(whole == 0) << key->right;
+        permissions |= (unsigned)(whole == 0) << key->permission;
     }
-    /* A key that is listed as both gets the lesser. */
-    return rights & 1U << RIGHT_READ ? RIGHT_READ : rights ? RIGHT_WRITE : RIGHT_NONE;
+    /* A key that is listed both to read and to write may only read. */
+    return permissions & 1U << PERMISSION_READ ? PERMISSION_READ
+           : permissions                       ? PERMISSION_WRITE
+                                               : PERMISSION_NONE;
 }

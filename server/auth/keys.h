@@ -5,11 +5,11 @@
 
 enum { MAX_KEYS = 256, MAX_KEY_SIZE = 255 };
 
-typedef enum Right { RIGHT_NONE, RIGHT_READ, RIGHT_WRITE } Right;
+typedef enum Permission { PERMISSION_NONE, PERMISSION_READ, PERMISSION_WRITE } Permission;
 
 typedef struct Key {
     char padded[MAX_KEY_SIZE + 1]; /* with NULs, so that comparing does not show its length */
-    Right right;
+    Permission permission;
 } Key;
 
 typedef struct Keys {
@@ -17,8 +17,8 @@ typedef struct Keys {
     size_t count;
 } Keys;
 
-/* From the settings and the files that they name. Prints why, if it fails. */
+/* Loads the keys from the settings and the files that they name. Prints why, if it fails. */
 bool keys_load(Keys *keys, const Settings *settings);
 
-/* What a key allows. The time taken does not depend on how much of it is right. */
-Right keys_check(const Keys *keys, Text offered);
+/* What a key allows. The time taken does not depend on how much of it matches. */
+Permission keys_check(const Keys *keys, Text offered);

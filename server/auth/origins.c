@@ -15,32 +15,34 @@ static Text without_suffix(Text text, const char *suffix) {
     return (Text){text.bytes, text.length - (has_it ? length : 0)};
 }
 
-static const char *usual_port(const char *origin) {
+static const char *default_port(const char *origin) {
     return strncasecmp(origin, "https:", 6) == 0 ? ":443" : ":80";
 }
 
 /* The origin that a browser would send from a page at this address, or else nothing. */
-static Text origin_of(Text address, char room[MAX_ORIGIN_LENGTH]) {
+static Text origin_of(Text address, char buffer[MAX_ORIGIN_LENGTH]) {
     size_t length = min_size(address.length, MAX_ORIGIN_LENGTH - 1);
     for (size_t i = 0; i < length; i++)
-        room[i] = (char)tolower((unsigned char)address.bytes[i]);
-    room[length] = '\0';
-    regex_t form;
+        buffer[i] = (char)tolower((unsigned char)address.bytes[i]);
+    buffer[length] = '\0';
+    regex_t pattern;
     regmatch_t parts[2];
-    if (regcomp(&form,
+    if (regcomp(&pattern,
                 "^([a-z][a-z0-9+.-]*://([a-z0-9_.-]+|\\[[0-9a-f:]+])(:[1-9][0-9]{0,4})?)([/?#]|$)",
                 REG_EXTENDED) != 0)
         return text_of("");
-    bool is_address = regexec(&form, room, COUNT_OF(parts), parts, 0) == 0;
-    regfree(&form);
-    return without_suffix((Text){room, is_address ? (size_t)parts[1].rm_eo : 0}, usual_port(room));
+    bool is_address = regexec(&pattern, buffer, COUNT_OF(parts), parts, 0) == 0;
+    regfree(&pattern);
+    return without_suffix((Text){buffer, is_address ? (size_t)parts[1].rm_eo : 0},
+                          default_port(buffer));
 }
 
-/* Any other spelling would never match, and a browser's console would not say why. */
+/* An origin that is not spelt as browsers send it would never match, and a browser's console would
+ * not say why. */
 bool origins_check(const TextList *origins) {
     for (const Text *given = origins->items; given < origins->items + origins->count; given++) {
-        char room[MAX_ORIGIN_LENGTH];
-        Text origin = origin_of(*given, room);
+        char buffer[MAX_ORIGIN_LENGTH];
+        Text origin = origin_of(*given, buffer);
         if (text_is(*given, "*") || (origin.length > 0 && text_equals(*given, origin)))
             continue;
         fprintf(stderr, "tensord: --cors-origin is \"%s\": expected ", text_label(*given).text);
@@ -61,8 +63,8 @@ bool origins_check(const TextList *origins) {
 bool is_same_origin(const char *origin, const char *host) {
     const char *authority = strstr(origin, "://");
     return authority && host &&
-           text_equals_in_any_case(without_suffix(text_of(authority + 3), usual_port(origin)),
-                                   without_suffix(text_of(host), usual_port(origin)));
+           text_equals_in_any_case(without_suffix(text_of(authority + 3), default_port(origin)),
+                                   without_suffix(text_of(host), default_port(origin)));
 }
 
 const char *origins_grant(const TextList *origins, const char *origin) {

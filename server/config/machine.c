@@ -29,8 +29,8 @@ static FILE *open_in(const char *folder, const char *name) {
     return snprintf(path, sizeof path, "%s/%s", folder, name) < PATH_MAX ? fopen(path, "re") : NULL;
 }
 
-/* From the first line that starts with `key`: the number after it, or the ratio of two. Infinite if
- * there is no such line, or it says "max" or -1. */
+/* The number after `key` on the first line that starts with it, or the ratio of two numbers there.
+ * Infinite if there is no such line, or it says "max" or -1. */
 static double read_limit(const char *folder, const char *name, const char *key) {
     FILE *file = open_in(folder, name);
     if (!file)
@@ -69,7 +69,7 @@ static bool list_has(const char *list, const char *word) {
     return false;
 }
 
-/* In place. mountinfo writes a space or a backslash as a backslash and three octal digits. */
+/* Decodes a path in place. mountinfo writes a space or a backslash as \ and three octal digits. */
 static char *unescape(char *path) {
     char *to = path;
     for (const char *from = path; *from; from++) {
@@ -131,7 +131,7 @@ static const char *path_below(const char *top, const char *group) {
     return !*path || (*path == '/' && !leads_up) ? path : NULL;
 }
 
-/* Of the process's group and each parent, as far as the mount shows them. */
+/* The lowest limit of the process's group and its parents, as far as the mount shows them. */
 static double limit_in_mount(const char *root, const Mount *mount, const char *controller,
                              LimitReader *limit_of) {
     char group[PATH_MAX], folder[PATH_MAX];
@@ -150,7 +150,7 @@ static double limit_in_mount(const char *root, const Mount *mount, const char *c
     return limit;
 }
 
-static double tightest_limit(const char *root, const char *controller, LimitReader *limit_of) {
+static double lowest_limit(const char *root, const char *controller, LimitReader *limit_of) {
     FILE *mounts = open_in(root, "proc/self/mountinfo");
     if (!mounts)
         return INFINITY;
@@ -167,11 +167,11 @@ static double tightest_limit(const char *root, const char *controller, LimitRead
 }
 
 double cgroup_cpus(const char *root) {
-    return tightest_limit(root, "cpu", cpus_of);
+    return lowest_limit(root, "cpu", cpus_of);
 }
 
 double cgroup_memory(const char *root) {
-    return tightest_limit(root, "memory", memory_of);
+    return lowest_limit(root, "memory", memory_of);
 }
 
 size_t machine_cpus(void) {

@@ -6,7 +6,7 @@
 size_t machine_cpus(void);
 size_t machine_memory(void);
 
-/* The tightest limit of the process's cgroups and their parents, or infinity. `root` goes before
+/* The lowest limit of the process's cgroups and their parents, or infinity. `root` goes before
  * every path that is read, and is "" for the real system. */
 double cgroup_cpus(const char *root);
 double cgroup_memory(const char *root);

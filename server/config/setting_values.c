@@ -15,10 +15,10 @@ static double leading_number(const char *text, const char **rest) {
     return isdigit((unsigned char)*text) || (*text == '.' && end != text) ? number : -1;
 }
 
-static bool parse_whole(const char *text, size_t least, size_t most, size_t *value) {
+static bool parse_integer(const char *text, size_t min, size_t max, size_t *value) {
     const char *rest;
     double number = leading_number(text, &rest);
-    if (*rest || number < (double)least || number > (double)most)
+    if (*rest || number < (double)min || number > (double)max)
         return false;
     *value = (size_t)number;
     return (double)*value == number;
@@ -37,11 +37,11 @@ const char *parse_switch(const char *text, void *value) {
 }
 
 const char *parse_port(const char *text, void *value) {
-    return parse_whole(text, 0, 65535, value) ? NULL : "a port from 0 to 65535";
+    return parse_integer(text, 0, 65535, value) ? NULL : "a port from 0 to 65535";
 }
 
 const char *parse_pool_size(const char *text, void *value) {
-    return parse_whole(text, 1, 1024, value) ? NULL : "a whole number from 1 to 1024";
+    return parse_integer(text, 1, 1024, value) ? NULL : "a whole number from 1 to 1024";
 }
 
 const char *parse_size(const char *text, void *value) {
@@ -58,7 +58,7 @@ const char *parse_size(const char *text, void *value) {
 }
 
 const char *parse_connections(const char *text, void *value) {
-    return parse_whole(text, 1, 1000000, value) ? NULL : "a whole number from 1 to 1000000";
+    return parse_integer(text, 1, 1000000, value) ? NULL : "a whole number from 1 to 1000000";
 }
 
 const char *parse_delay(const char *text, void *value) {

@@ -4,6 +4,7 @@
 #include "server/config/machine.h"
 #include "server/config/text_file.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +13,7 @@ typedef struct Setting {
     const char *name, *metavariable; /* a switch has none */
     ValueParser *parse;
     size_t offset;
-    const char *fallback; /* NULL if it depends on the machine, or there is none */
+    const char *default_text; /* NULL if it depends on the machine, or there is none */
     const char *help;
     bool gives_keys;
 } Setting;
@@ -67,21 +68,22 @@ static const Setting table[] = {
 
 enum { SETTING_COUNT = COUNT_OF(table), CONFIG = 0 };
 
-/* The texts given for one setting, and by whom. They add to a list, or else the last wins. */
-typedef struct Given {
+/* The unparsed texts given for one setting, and their source. A list takes them all; for any other
+ * setting the last wins. */
+typedef struct RawValues {
     const char *texts[MAX_LIST_ITEMS];
     size_t count;
     Label source;
-} Given;
+} RawValues;
 
-static bool give(Given *given, const char *text, Label source) {
-    if (!text || given->count == MAX_LIST_ITEMS) {
+static bool add_text(RawValues *raw, const char *text, Label source) {
+    if (!text || raw->count == MAX_LIST_ITEMS) {
         fprintf(stderr, "tensord: %s %s. See --help.\n", source.text,
                 text ? "has too many values" : "needs a value");
         return false;
     }
-    given->texts[given->count++] = text;
-    given->source = source;
+    raw->texts[raw->count++] = text;
+    raw->source = source;
     return true;
 }
 
@@ -93,8 +95,8 @@ static void print_help(void) {
         label_append(&flag, "--%s %s", setting->name,
                      setting->metavariable ? setting->metavariable : "");
         printf("  %-25s %s", flag.text, setting->help);
-        if (setting->fallback)
-            printf(" (default: %s)", setting->fallback);
+        if (setting->default_text)
+            printf(" (default: %s)", setting->default_text);
         putchar('\n');
     }
     puts("  --help, --version\n\n"
@@ -125,7 +127,7 @@ static int find_setting(Text name, const char *source) {
 
 /* Moves `*at` to the flag's value, if that is the next argument. A value may be a key, so no
  * message quotes one, even where it stands in the wrong place. */
-static bool gather_flag(Given *given, char **argv, int *at) {
+static bool read_flag(RawValues *raw, char **argv, int *at) {
     const char *argument = argv[*at], *next = argv[*at + 1];
     if (strncmp(argument, "--", 2) != 0) {
         fprintf(stderr,
@@ -141,13 +143,13 @@ static bool gather_flag(Given *given, char **argv, int *at) {
     Label flag = {"--"};
     label_append(&flag, "%s", table[position].name);
     if (*end || !table[position].metavariable)
-        return give(&given[position], *end ? end + 1 : "true", flag);
+        return add_text(&raw[position], *end ? end + 1 : "true", flag);
     ++*at;
     /* After `--api-key $UNSET`, the next flag must not become the key. */
-    return give(&given[position], next && strncmp(next, "--", 2) != 0 ? next : NULL, flag);
+    return add_text(&raw[position], next && strncmp(next, "--", 2) != 0 ? next : NULL, flag);
 }
 
-static Launch gather_flags(Given *given, int argc, char **argv) {
+static Launch read_flags(RawValues *raw, int argc, char **argv) {
     for (int i = 1; i < argc; i++) {
         if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) {
             print_help();
@@ -157,13 +159,13 @@ static Launch gather_flags(Given *given, int argc, char **argv) {
             puts("tensord " TENSORD_VERSION);
             return LAUNCH_DONE;
         }
-        if (!gather_flag(given, argv, &i))
+        if (!read_flag(raw, argv, &i))
             return LAUNCH_REFUSED;
     }
     return LAUNCH_SERVE;
 }
 
-static void gather_environment(Given *given, Settings *settings) {
+static void read_environment(RawValues *raw, Settings *settings) {
     for (size_t i = 0; i < SETTING_COUNT; i++) {
         Label name = {"TENSORD_"};
         for (const char *c = table[i].name; *c; c++)
@@ -172,8 +174,8 @@ static void gather_environment(Given *given, Settings *settings) {
         if (table[i].gives_keys && text && !*text)
             settings->empty_key_variable = name;
         /* Kubernetes sets TENSORD_PORT=tcp://... for a Service of that name. */
-        if (given[i].count == 0 && text && *text && strncmp(text, "tcp://", 6) != 0)
-            give(&given[i], text, name);
+        if (raw[i].count == 0 && text && *text && strncmp(text, "tcp://", 6) != 0)
+            add_text(&raw[i], text, name);
     }
 }
 
@@ -185,25 +187,25 @@ static const char *text_of_value(json_t *value, json_t *texts) {
     return json_array_append_new(texts, text) == 0 ? json_string_value(text) : NULL;
 }
 
-static bool give_value(Given *given, const Setting *setting, json_t *value, json_t *texts,
-                       Label source) {
-    /* Or else "api-key": false would make a key of that word. */
+static bool add_json(RawValues *raw, const Setting *setting, json_t *value, json_t *texts,
+                     Label source) {
+    /* Text must be a JSON string, or else "api-key": false would make a key of that word. */
     if (json_is_string(value) || (setting->parse != parse_text && setting->parse != parse_list))
-        return give(given, text_of_value(value, texts), source);
+        return add_text(raw, text_of_value(value, texts), source);
     fprintf(stderr, "tensord: %s: expected text in quotes, or null for none\n", source.text);
     return false;
 }
 
-static bool gather_member(Given *given, const Setting *setting, const char *path, const char *key,
-                          json_t *value, json_t *texts) {
-    if (given->count > 0 || json_is_null(value))
+static bool read_member(RawValues *raw, const Setting *setting, const char *path, const char *key,
+                        json_t *value, json_t *texts) {
+    if (raw->count > 0 || json_is_null(value))
         return true;
     Label source = {""};
     label_append(&source, "\"%s\" in %s", key, path);
     if (!json_is_array(value) || setting->parse != parse_list)
-        return give_value(given, setting, value, texts, source);
+        return add_json(raw, setting, value, texts, source);
     for (size_t i = 0; i < json_array_size(value); i++)
-        if (!give_value(given, setting, json_array_get(value, i), texts, source))
+        if (!add_json(raw, setting, json_array_get(value, i), texts, source))
             return false;
     return true;
 }
@@ -239,14 +241,14 @@ static bool claim_setting(const char **spelling, const char *key, const char *pa
     return true;
 }
 
-static bool gather_file(Given *given, const char *path, json_t *texts) {
+static bool read_file(RawValues *raw, const char *path, json_t *texts) {
     json_t *file = read_object(path), *value;
     bool done = file != NULL;
     const char *key, *spellings[SETTING_COUNT] = {0};
     json_object_foreach (file, key, value) {
         int at = find_setting(text_of(key), path);
         done = at >= 0 && claim_setting(&spellings[at], key, path) &&
-               gather_member(&given[at], &table[at], path, key, value, texts);
+               read_member(&raw[at], &table[at], path, key, value, texts);
         if (!done)
             break;
     }
@@ -254,16 +256,19 @@ static bool gather_file(Given *given, const char *path, json_t *texts) {
     return done;
 }
 
-static bool apply(Settings *settings, const Setting *setting, const Given *given) {
+static bool apply(Settings *settings, const Setting *setting, const RawValues *raw) {
     void *value = (char *)settings + setting->offset;
-    if (setting->fallback)
-        setting->parse(setting->fallback, value);
-    for (size_t i = 0; i < given->count; i++) {
-        const char *expected = setting->parse(given->texts[i], value);
+    if (setting->default_text) {
+        const char *problem = setting->parse(setting->default_text, value);
+        assert(!problem);
+        (void)problem;
+    }
+    for (size_t i = 0; i < raw->count; i++) {
+        const char *expected = setting->parse(raw->texts[i], value);
         if (expected) {
             bool may_be_secret = setting->parse == parse_list;
-            fprintf(stderr, "tensord: %s is \"%s\": expected %s\n", given->source.text,
-                    may_be_secret ? "..." : given->texts[i], expected);
+            fprintf(stderr, "tensord: %s is \"%s\": expected %s\n", raw->source.text,
+                    may_be_secret ? "..." : raw->texts[i], expected);
             return false;
         }
     }
@@ -271,20 +276,21 @@ static bool apply(Settings *settings, const Setting *setting, const Given *given
 }
 
 Launch settings_load(Settings *settings, int argc, char **argv) {
+    assert(table[CONFIG].offset == AT(config));
     *settings = (Settings){.threads = machine_cpus(),
                            .isa = isa_default(),
                            .max_memory = machine_memory() / 2,
                            .texts = json_array()};
-    Given given[SETTING_COUNT] = {0};
-    Launch launch = gather_flags(given, argc, argv);
+    RawValues raw[SETTING_COUNT] = {0};
+    Launch launch = read_flags(raw, argc, argv);
     if (launch != LAUNCH_SERVE)
         return launch;
-    gather_environment(given, settings);
-    if (!apply(settings, &table[CONFIG], &given[CONFIG]) ||
-        (settings->config && !gather_file(given, settings->config, settings->texts)))
+    read_environment(raw, settings);
+    if (!apply(settings, &table[CONFIG], &raw[CONFIG]) ||
+        (settings->config && !read_file(raw, settings->config, settings->texts)))
         return LAUNCH_REFUSED;
     for (size_t i = CONFIG + 1; i < SETTING_COUNT; i++)
-        if (!apply(settings, &table[i], &given[i]))
+        if (!apply(settings, &table[i], &raw[i]))
             return LAUNCH_REFUSED;
     return LAUNCH_SERVE;
 }

@@ -10,11 +10,11 @@ enum { NAME_SIZE = 256 }; /* an idempotency record's may be the longest */
 static const char *const nouns[] = {
     [RECORD_VARIABLE] = "variable", [RECORD_GRAPH] = "graph", [RECORD_IDEMPOTENCY] = "receipt"};
 
-typedef struct Copy {
+typedef struct StoreCopy {
     Task task;
     Session *from, *to;
     size_t counts[RECORD_COUNTER + 1];
-} Copy;
+} StoreCopy;
 
 static bool check_empty(Session *target) {
     for (RecordKind kind = RECORD_VARIABLE; kind < RECORD_COUNTER; kind++) {
@@ -29,7 +29,7 @@ static bool check_empty(Session *target) {
     return true;
 }
 
-static bool copy_stream(Copy *copy, Stream stream) {
+static bool copy_stream(StoreCopy *copy, Stream stream) {
     const Store *source = copy->from->store, *target = copy->to->store;
     Chunk *chunks;
     size_t count;
@@ -51,7 +51,7 @@ static bool copy_counter(Session *target, const Record *counter) {
            (own.version >= counter->version || target->store->put_record(target, counter));
 }
 
-static bool copy_record(Copy *copy, const Record *record) {
+static bool copy_record(StoreCopy *copy, const Record *record) {
     if (record->kind == RECORD_COUNTER)
         return copy_counter(copy->to, record);
     return copy->to->store->put_record(copy->to, record) &&
@@ -61,7 +61,7 @@ static bool copy_record(Copy *copy, const Record *record) {
 }
 
 /* The arena holds one record at a time. */
-static bool copy_kind(Copy *copy, RecordKind kind) {
+static bool copy_kind(StoreCopy *copy, RecordKind kind) {
     for (char last[NAME_SIZE] = "";; copy->counts[kind]++) {
         Record record = {kind, last};
         if (!copy->from->store->next_record(copy->from, &record))
@@ -77,7 +77,7 @@ static bool copy_kind(Copy *copy, RecordKind kind) {
     }
 }
 
-static bool copy_all(Copy *copy, Store *source, Store *target) {
+static bool copy_all(StoreCopy *copy, Store *source, Store *target) {
     bool done = (copy->to = target->begin(target, &copy->task, true)) && check_empty(copy->to) &&
                 (copy->from = source->begin(source, &copy->task, false));
     for (RecordKind kind = RECORD_VARIABLE; done && kind <= RECORD_COUNTER; kind++)
@@ -91,7 +91,7 @@ static bool copy_all(Copy *copy, Store *source, Store *target) {
     return false;
 }
 
-static void report(const Copy *copy, const Store *target) {
+static void report(const StoreCopy *copy, const Store *target) {
     if (copy->task.error.code == ERROR_OUTCOME_UNKNOWN) {
         fputs("tensord: the target was lost during the commit, so it has all or nothing. Run this "
               "again: it is refused as not empty if it has all\n",
@@ -107,20 +107,20 @@ static void report(const Copy *copy, const Store *target) {
     }
 }
 
-static Store *open_end(const char *location, bool must_exist) {
+static Store *open_store(const char *location, bool must_exist) {
     if (strcmp(location, ":memory:") == 0) {
         fputs("tensord: :memory: keeps nothing: expected a file or a postgresql:// URL\n", stderr);
         return NULL;
     }
-    return store_open(&(StoreOptions){location, .connections = POSTGRESQL_FEWEST_CONNECTIONS,
+    return store_open(&(StoreOptions){location, .connections = POSTGRESQL_MIN_CONNECTIONS,
                                       .must_exist = must_exist, .must_answer = true});
 }
 
 bool store_copy(const char *from, const char *to) {
-    Store *source = open_end(from, true), *target = source ? open_end(to, false) : NULL;
+    Store *source = open_store(from, true), *target = source ? open_store(to, false) : NULL;
     bool done = false;
     if (target) {
-        Copy copy = {0};
+        StoreCopy copy = {0};
         task_start(&copy.task, NULL, 0);
         done = copy_all(&copy, source, target);
         report(&copy, target);

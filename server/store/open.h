@@ -8,9 +8,9 @@ typedef struct StoreOptions {
     size_t max_bytes;     /* 0 for no limit */
     size_t connections;
     Observer observer; /* in use until the store is closed */
-    bool must_exist;   /* and is never created */
-    bool must_answer;  /* now: a database that is away will not do */
+    bool must_exist;   /* fail if there is no store, and never create one */
+    bool must_answer;  /* fail if the database cannot be reached now */
 } StoreOptions;
 
-/* If it fails it prints why. */
+/* Opens the store that the location names. If it fails it prints why. */
 Store *store_open(const StoreOptions *options);

@@ -3,7 +3,7 @@
 
 #include "server/store/open.h"
 
-enum { POSTGRESQL_FEWEST_CONNECTIONS = 3 }; /* to listen, to read and to write */
+enum { POSTGRESQL_MIN_CONNECTIONS = 3 }; /* to listen, to read and to write */
 
 /* Succeeds even while the database is away, unless it `must_answer`. If it fails it prints why. The
  * location must outlast the store. */

@@ -40,7 +40,7 @@ static void write_all(Text lines) {
             dropped++;
 }
 
-/* It looks now and then, so that no request pays for waking it. */
+/* The writing thread. It polls, so that no request pays for waking it. */
 static void *write_lines(void *unused) {
     for (bool is_last = false; !is_last; usleep(is_last ? 0 : FLUSH_MICROSECONDS)) {
         is_last = is_stopping;
@@ -75,15 +75,14 @@ size_t log_dropped_lines(void) {
     return dropped;
 }
 
-/* Inlined, it is a few stores of constants. */
+/* Writes "key":, which once inlined is a few stores of constants. */
 static ALWAYS_INLINE char *put_key(char *out, const char *key) {
     *out++ = '"';
     out = __builtin_stpcpy(out, key);
     return __builtin_stpcpy(out, "\":");
 }
 
-/* Each of these writes one member and a comma. A client's bytes come out as printable ASCII. */
-
+/* Writes a member of the object and a comma. A client's bytes come out as printable ASCII. */
 static ALWAYS_INLINE char *put_string(char *out, const char *key, const char *value) {
     out = put_key(out, key);
     *out++ = '"';
@@ -99,6 +98,7 @@ static ALWAYS_INLINE char *put_string(char *out, const char *key, const char *va
     return __builtin_stpcpy(out, "\",");
 }
 
+/* Writes a member of the object and a comma. */
 static ALWAYS_INLINE char *put_number(char *out, const char *key, const void *value, DType dtype) {
     return numbers_print(put_key(out, key), value, dtype, 1, (NumberStyle){0});
 }
@@ -121,7 +121,7 @@ static char *put_client(char *out, const Outcome *outcome) {
     char text[INET6_ADDRSTRLEN + PRINT_SLACK] = "";
     if (outcome->client.ipv4.sin_family == AF_INET6) {
         inet_ntop(AF_INET6, &outcome->client.ipv6.sin6_addr, text, INET6_ADDRSTRLEN);
-    } else { /* which inet_ntop takes five times as long over */
+    } else { /* inet_ntop would take five times as long */
         numbers_print(text, &outcome->client.ipv4.sin_addr, DTYPE_UINT8, 4, (NumberStyle){0})[-1] =
             '\0';
         for (char *comma; (comma = strchr(text, ','));)

@@ -2,6 +2,7 @@
 
 #include "api/http/problem.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -20,7 +21,9 @@ static RouteMetrics table[MAX_ROUTES];
 
 /* A route's name is a constant, so its address stands for it. */
 static RouteMetrics *metrics_of(const char *route) {
+    assert(route);
     for (size_t at = (uintptr_t)route;; at++) {
+        assert(at - (uintptr_t)route < MAX_ROUTES);
         RouteMetrics *metrics = &table[at % MAX_ROUTES];
         const char *owner = metrics->route;
         if ((!owner && atomic_compare_exchange_strong(&metrics->route, &owner, route)) ||

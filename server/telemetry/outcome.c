@@ -3,11 +3,11 @@
 #include "core/base/clock.h"
 #include "core/base/digest.h"
 
-static bool is_fit_for_header(const char *id, size_t room) {
+static bool is_valid_id(const char *id, size_t capacity) {
     size_t length = 0;
     while (id[length] >= ' ' && id[length] <= '~')
         length++;
-    return length > 0 && length < room && !id[length];
+    return length > 0 && length < capacity && !id[length];
 }
 
 /* Each thread counts from a random start. */
@@ -19,19 +19,19 @@ static void make_id(char *id) {
     id[16] = '\0';
 }
 
-static void copy_start(char *to, size_t room, const char *from) {
-    *(char *)mempcpy(to, from, strnlen(from, room - 1)) = '\0';
+static void copy_truncated(char *to, size_t capacity, const char *from) {
+    *(char *)mempcpy(to, from, strnlen(from, capacity - 1)) = '\0';
 }
 
 void outcome_open(Outcome *outcome, const Exchange *exchange, const struct sockaddr *client) {
     const Request *request = &exchange->request;
     const char *id = request_header(request, "X-Request-Id");
-    if (id && is_fit_for_header(id, sizeof outcome->id))
-        copy_start(outcome->id, sizeof outcome->id, id);
+    if (id && is_valid_id(id, sizeof outcome->id))
+        copy_truncated(outcome->id, sizeof outcome->id, id);
     else
         make_id(outcome->id);
-    copy_start(outcome->method, sizeof outcome->method, request->method);
-    copy_start(outcome->path, sizeof outcome->path, request->path);
+    copy_truncated(outcome->method, sizeof outcome->method, request->method);
+    copy_truncated(outcome->path, sizeof outcome->path, request->path);
     memcpy(&outcome->client, client,
            client->sa_family == AF_INET6 ? sizeof outcome->client.ipv6
                                          : sizeof outcome->client.ipv4);

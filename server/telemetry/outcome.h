@@ -23,8 +23,8 @@ typedef struct Outcome {
     double started, seconds;
 } Outcome;
 
-/* Once the request has its headers. The id is the client's X-Request-Id, or a new one. */
+/* Call it once the request has its headers. The id is the client's X-Request-Id, or a new one. */
 void outcome_open(Outcome *outcome, const Exchange *exchange, const struct sockaddr *client);
 
-/* Before the exchange finishes. */
+/* Call it before the exchange finishes. `detail` then points into the exchange. */
 void outcome_close(Outcome *outcome, const Exchange *exchange, bool was_sent);

@@ -104,7 +104,8 @@ static bool try_fields(Exchange *exchange, Text text) {
 /* The same, for Host, Origin and Authorization. */
 static bool try_access(Exchange *exchange, Text text) {
     static const TextList hosts = {{{"tensord.example", 15}}, 1};
-    static const Access access = {{{{"writer", RIGHT_WRITE}, {"reader", RIGHT_READ}}, 2}, &hosts};
+    static const Access access = {{{{"writer", PERMISSION_WRITE}, {"reader", PERMISSION_READ}}, 2},
+                                  &hosts};
     script_fill(exchange, text);
     if (exchange->task.failed || !access_check(&access, exchange))
         return false;

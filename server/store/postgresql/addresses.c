@@ -6,12 +6,13 @@
  * with its host's name, by which libpq checks a certificate and finds a password. */
 #include "server/store/postgresql/internal.h"
 
+#include <assert.h>
 #include <netdb.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 static const char *const keywords[ADDRESS_PARTS] = {
-    [ADDRESS_HOST] = "host", [ADDRESS_NUMBER] = "hostaddr", [ADDRESS_PORT] = "port"};
+    [ADDRESS_HOST] = "host", [ADDRESS_IP] = "hostaddr", [ADDRESS_PORT] = "port"};
 
 static bool append(Addresses *list, const Address *address) {
     Address *items = reallocarray(list->items, list->count + 1, sizeof *items);
@@ -24,25 +25,26 @@ static bool append(Addresses *list, const Address *address) {
 
 /* A socket's folder is left as it is. So is a name with no address, for libpq to report. */
 static bool append_resolved(Addresses *list, Address address) {
-    char *host = address.parts[ADDRESS_HOST], *number = address.parts[ADDRESS_NUMBER];
+    char *host = address.parts[ADDRESS_HOST], *ip = address.parts[ADDRESS_IP];
     struct addrinfo *found;
-    if (*number || !*host || *host == '/' || *host == '@' ||
+    if (*ip || !*host || *host == '/' || *host == '@' ||
         getaddrinfo(host, NULL, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found) != 0)
         return append(list, &address);
     bool done = true;
     for (const struct addrinfo *at = found; done && at; at = at->ai_next)
-        done = getnameinfo(at->ai_addr, at->ai_addrlen, number, sizeof *address.parts, NULL, 0,
+        done = getnameinfo(at->ai_addr, at->ai_addrlen, ip, sizeof *address.parts, NULL, 0,
                            NI_NUMERICHOST) == 0 &&
                append(list, &address);
     freeaddrinfo(found);
     return done;
 }
 
-/* The settings are lists with commas, which libpq has found to match. One port serves all hosts. */
-static bool resolve(const PQconninfoOption *settings, Addresses *list) {
+/* The parameters are lists with commas, which libpq has found to match. A single port applies to
+ * every host. */
+static bool resolve(const PQconninfoOption *conninfo, Addresses *list) {
     const char *entries[ADDRESS_PARTS];
     for (size_t part = 0; part < ADDRESS_PARTS; part++)
-        entries[part] = find_setting(settings, keywords[part]);
+        entries[part] = conninfo_value(conninfo, keywords[part]);
     for (bool has_more = true; has_more;) {
         Address address = {0};
         has_more = false;
@@ -61,6 +63,7 @@ static bool resolve(const PQconninfoOption *settings, Addresses *list) {
 }
 
 static void move(Addresses *list, size_t from, size_t to) {
+    assert(from < list->count && to < list->count);
     Address moved = list->items[from];
     for (; from < to; from++)
         list->items[from] = list->items[from + 1];
@@ -79,7 +82,7 @@ static bool are_same(const Address *a, const Address *b) {
 /* New addresses come first, and those that were known follow in the order that they had. */
 void addresses_refresh(PostgresStore *store) {
     Addresses fresh = {0}, known = store->addresses;
-    if (!resolve(store->settings, &fresh)) {
+    if (!resolve(store->conninfo, &fresh)) {
         free(fresh.items);
         return;
     }
@@ -98,23 +101,23 @@ void addresses_refresh(PostgresStore *store) {
 
 /* The address that a connection has reached. If libpq spells it otherwise this is the first, so
  * that giving up still leads through them all. */
-static size_t position_of(const Addresses *list, const PGconn *connection) {
+static size_t position_of(const Addresses *list, const PGconn *pg) {
     for (size_t i = 0; i < list->count; i++) {
         const Address *address = &list->items[i];
-        const char *number = address->parts[ADDRESS_NUMBER], *port = address->parts[ADDRESS_PORT];
-        if ((*number ? strcmp(number, PQhostaddr(connection))
-                     : strcmp(address->parts[ADDRESS_HOST], PQhost(connection))) == 0 &&
-            (!*port || strcmp(port, PQport(connection)) == 0))
+        const char *ip = address->parts[ADDRESS_IP], *port = address->parts[ADDRESS_PORT];
+        if ((*ip ? strcmp(ip, PQhostaddr(pg)) : strcmp(address->parts[ADDRESS_HOST], PQhost(pg))) ==
+                0 &&
+            (!*port || strcmp(port, PQport(pg)) == 0))
             return i;
     }
     return 0;
 }
 
-void addresses_move(PostgresStore *store, const PGconn *connection, ListEnd end) {
+void addresses_move(PostgresStore *store, const PGconn *pg, ListEnd end) {
     Addresses *list = &store->addresses;
     pthread_mutex_lock(&store->lock);
     if (list->count > 0)
-        move(list, position_of(list, connection), end == TO_FRONT ? 0 : list->count - 1);
+        move(list, position_of(list, pg), end == TO_FRONT ? 0 : list->count - 1);
     pthread_mutex_unlock(&store->lock);
 }
 

@@ -1,6 +1,6 @@
 /* The thread that hears of other replicas' commits, and finds out whether the database is there.
  *
- * A piece of news is "KIND SIGNATURE NAME" for a record, or "0 BYTES" for the store's new size. */
+ * A notification is "KIND SENDER_ID NAME" for a record, or "0 BYTES" for the store's new size. */
 #include "core/base/clock.h"
 #include "server/store/postgresql/internal.h"
 
@@ -15,77 +15,77 @@
 #define PING_LIMIT 2.0
 #define CONNECT_LIMIT 5.0
 
-static void begin_errand(Link *link, double limit) {
-    task_start(link->session.task, NULL, limit);
-    link->progress = (struct Progress){0};
+static void start_timed_step(PostgresConnection *connection, double limit) {
+    task_start(connection->session.task, NULL, limit);
+    connection->progress = (struct Progress){0};
 }
 
-static bool subscribe(Link *link) {
-    begin_errand(link, CONNECT_LIMIT);
-    if (!link_connect(link) ||
-        !link_send(link, SQL("DO $$ BEGIN EXECUTE 'LISTEN ' || " CHANNEL "; END $$")) ||
-        !link_query(link, SQL("SELECT bytes FROM tensord_totals")))
+static bool subscribe(PostgresConnection *connection) {
+    start_timed_step(connection, CONNECT_LIMIT);
+    if (!postgres_connect(connection) ||
+        !postgres_send(connection, SQL("DO $$ BEGIN EXECUTE 'LISTEN ' || " CHANNEL "; END $$")) ||
+        !postgres_query(connection, SQL("SELECT bytes FROM tensord_totals")))
         return false;
-    link->session.store->stored_bytes = (size_t)integer_at(link, 0, 0);
+    connection->session.store->stored_bytes = (size_t)integer_at(connection, 0, 0);
     return true;
 }
 
-static void pass_on(PostgresStore *store, char *news) {
-    long kind = strtol(news, &news, 10);
-    uint64_t number = (uint64_t)strtoll(news, &news, 10);
+static void handle_notification(PostgresStore *store, char *notification) {
+    long kind = strtol(notification, &notification, 10);
+    uint64_t number = (uint64_t)strtoll(notification, &notification, 10);
     if (kind == 0)
         store->store.stored_bytes = number;
-    else if ((kind == RECORD_VARIABLE || kind == RECORD_GRAPH) && number != store->signature &&
-             *news == ' ')
-        store_notify(&store->store, (RecordKind)kind, news + 1);
+    else if ((kind == RECORD_VARIABLE || kind == RECORD_GRAPH) && number != store->sender_id &&
+             *notification == ' ')
+        store_notify(&store->store, (RecordKind)kind, notification + 1);
 }
 
-/* A bare Sync, which runs no statement. */
-static bool ping(Link *link) {
-    begin_errand(link, PING_LIMIT);
-    return atomic_exchange(&store_of(link)->is_blocked, false)
-               ? end_stuck_turns(link)
-               : link_push(link) && link_settle(link);
+/* Sends a bare Sync, which runs no statement, unless a writer may be behind a stuck lock. */
+static bool ping(PostgresConnection *connection) {
+    start_timed_step(connection, PING_LIMIT);
+    return atomic_exchange(&store_of(connection)->is_blocked, false)
+               ? terminate_stuck_lock_holders(connection)
+               : postgres_end_batch(connection) && postgres_collect(connection);
 }
 
-/* With no connection, this only pauses. */
-static void await_news(PostgresStore *store) {
+/* Waits for at most one ping's interval. With no connection, it only pauses. */
+static void await_notification(PostgresStore *store) {
     struct pollfd events[] = {{store->closing_event, POLLIN, 0},
-                              {PQsocket(store->listener.wire.connection), POLLIN, 0}};
+                              {PQsocket(store->listener.backend.pg), POLLIN, 0}};
     poll(events, COUNT_OF(events), (int)(1000 * PING_INTERVAL));
 }
 
 static void listen_until_lost(PostgresStore *store) {
-    Link *link = &store->listener;
-    PGconn *connection = link->wire.connection;
-    for (double pinged_at = 0; !store->is_closing && PQconsumeInput(connection);
-         await_news(store)) {
-        if (clock_seconds() - pinged_at >= PING_INTERVAL) {
-            pinged_at = clock_seconds();
-            if (!ping(link))
+    PostgresConnection *connection = &store->listener;
+    PGconn *pg = connection->backend.pg;
+    for (double last_ping = 0; !store->is_closing && PQconsumeInput(pg);
+         await_notification(store)) {
+        if (clock_seconds() - last_ping >= PING_INTERVAL) {
+            last_ping = clock_seconds();
+            if (!ping(connection))
                 break;
         }
-        for (PGnotify *news; (news = PQnotifies(connection)); PQfreemem(news))
-            pass_on(store, news->extra);
+        for (PGnotify *notification; (notification = PQnotifies(pg)); PQfreemem(notification))
+            handle_notification(store, notification->extra);
     }
-    link_drop(link);
+    postgres_disconnect(connection);
     store->outages++;
 }
 
 static void *keep_listening(void *argument) {
     PostgresStore *store = argument;
-    Link *link = &store->listener;
+    PostgresConnection *connection = &store->listener;
     Task task;
-    link->session.task = &task;
+    connection->session.task = &task;
     while (!store->is_closing) {
-        if (link->wire.connection)
+        if (connection->backend.pg)
             listen_until_lost(store);
-        else if (subscribe(link))
+        else if (subscribe(connection))
             store_notify(&store->store, RECORD_VARIABLE, NULL);
         else
-            await_news(store);
+            await_notification(store);
     }
-    link->session.task = NULL;
+    connection->session.task = NULL;
     return NULL;
 }
 
@@ -97,24 +97,24 @@ static bool subscribe_anywhere(PostgresStore *store) {
     return true;
 }
 
-static bool try_first(PostgresStore *store) {
-    Link *link = &store->listener;
+static bool connect_at_start(PostgresStore *store) {
+    PostgresConnection *connection = &store->listener;
     Task task;
-    link->session.task = &task;
+    connection->session.task = &task;
     bool is_connected = subscribe_anywhere(store);
-    link->session.task = NULL;
+    connection->session.task = NULL;
     if (is_connected)
         return true;
-    bool goes_on = !store->options.must_answer && !link->progress.is_refused;
+    bool may_start = !store->options.must_answer && !connection->progress.failed_permanently;
     fprintf(stderr, "tensord: %s: %s\n",
-            goes_on ? "starting without the store, until it answers" : "cannot use the store",
+            may_start ? "starting without the store, until it answers" : "cannot use the store",
             task.error.detail);
-    return goes_on;
+    return may_start;
 }
 
 bool listener_start(PostgresStore *store) {
-    store->listener = (Link){{&store->store}, ROLE_LISTENER};
-    if (!try_first(store))
+    store->listener = (PostgresConnection){{&store->store}, ROLE_LISTENER};
+    if (!connect_at_start(store))
         return false;
     store->closing_event = eventfd(0, EFD_CLOEXEC);
     if (store->closing_event >= 0) {
@@ -134,5 +134,5 @@ void listener_stop(PostgresStore *store) {
         pthread_join(store->thread, NULL);
         close(store->closing_event);
     }
-    link_drop(&store->listener);
+    postgres_disconnect(&store->listener);
 }

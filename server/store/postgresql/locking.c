@@ -1,10 +1,11 @@
-/* A turn is one transaction, which starts by taking advisory locks: the whole store's, shared, and
- * then its names' in the order of their hashes. So turns cannot deadlock, what they read cannot
- * change, and a commit cannot outlive its locks. */
+/* A locking transaction is how every write is made. It starts by taking advisory locks: the whole
+ * store's, shared, and then its names' in the order of their hashes. So writers cannot deadlock,
+ * what they read cannot change, and a commit cannot outlive its locks. */
 #include "core/base/clock.h"
 #include "core/base/digest.h"
 #include "server/store/postgresql/internal.h"
 
+#include <assert.h>
 #include <limits.h>
 #include <math.h>
 
@@ -14,92 +15,100 @@ static int64_t idle_milliseconds(const Task *task) {
     return (int64_t)fmin(1000 * (fmax(left, 0) + 1), INT_MAX);
 }
 
-static bool lock_store(Link *link, bool is_exclusive) {
-    return link_send(link,
-                     SQL("SELECT set_config('idle_in_transaction_session_timeout', $1::text, true),"
-                         " set_config('synchronous_commit',"
-                         "  replace(current_setting('synchronous_commit'), 'off', 'on'), true),"
-                         " CASE WHEN $2 > 0 THEN pg_advisory_xact_lock(key)"
-                         "  ELSE pg_advisory_xact_lock_shared(key) END"
-                         " FROM (SELECT " STORE_ID "::bigint << 32) AS store (key)",
-                         {bigint(idle_milliseconds(link->session.task)), bigint(is_exclusive)}));
+static bool lock_store(PostgresConnection *connection, bool is_exclusive) {
+    return postgres_send(
+        connection,
+        SQL("SELECT set_config('idle_in_transaction_session_timeout', $1::text, true),"
+            " set_config('synchronous_commit',"
+            "  replace(current_setting('synchronous_commit'), 'off', 'on'), true),"
+            " CASE WHEN $2 > 0 THEN pg_advisory_xact_lock(key)"
+            "  ELSE pg_advisory_xact_lock_shared(key) END"
+            " FROM (SELECT " STORE_ID "::bigint << 32) AS store (key)",
+            {bigint(idle_milliseconds(connection->session.task)), bigint(is_exclusive)}));
 }
 
-static bool lock_names(Link *link, Parameter uses) {
-    return link_send(
-        link, SQL("SELECT CASE WHEN is_written THEN pg_advisory_xact_lock(" STORE_ID "::int, key)"
-                  " ELSE pg_advisory_xact_lock_shared(" STORE_ID "::int, key) END"
-                  " FROM (SELECT hashtext(substr(use, 2)), bool_or(use LIKE 'w%')"
-                  "  FROM unnest($1) AS use GROUP BY 1 ORDER BY 1) AS locks (key, is_written)",
-                  {uses}));
+static bool lock_names(PostgresConnection *connection, SqlParameter uses) {
+    return postgres_send(
+        connection,
+        SQL("SELECT CASE WHEN is_written THEN pg_advisory_xact_lock(" STORE_ID "::int, key)"
+            " ELSE pg_advisory_xact_lock_shared(" STORE_ID "::int, key) END"
+            " FROM (SELECT hashtext(substr(use, 2)), bool_or(use LIKE 'w%')"
+            "  FROM unnest($1) AS use GROUP BY 1 ORDER BY 1) AS locks (key, is_written)",
+            {uses}));
 }
 
-bool turn_begin(Link *link) {
-    Parameter uses = link->progress.locks;
-    link->progress.awaits = AWAITS_LOCKS;
-    return link_send(link, SQL("BEGIN ISOLATION LEVEL READ COMMITTED")) &&
-           lock_store(link, !uses.type) && (!uses.type || lock_names(link, uses));
+bool locking_begin(PostgresConnection *connection) {
+    assert(connection->role == ROLE_WRITER);
+    SqlParameter uses = connection->progress.locks;
+    connection->progress.awaits = AWAITS_LOCKS;
+    return postgres_send(connection, SQL("BEGIN ISOLATION LEVEL READ COMMITTED")) &&
+           lock_store(connection, !uses.type) && (!uses.type || lock_names(connection, uses));
 }
 
 /* The server times a transaction that is idle, but not one whose client froze with a statement half
  * sent or half read. No statement moves so much that it should take this long. */
-bool end_stuck_turns(Link *link) {
-    return link_query(
-        link, SQL("SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
-                  " WHERE usename = session_user AND datname = current_database()"
-                  " AND state = 'active' AND wait_event IN ('ClientRead', 'ClientWrite')"
-                  " AND state_change < now() - interval '5 s' AND pid IN (SELECT pid FROM pg_locks"
-                  "  WHERE locktype = 'advisory' AND classid = " STORE_ID ")"));
+bool terminate_stuck_lock_holders(PostgresConnection *connection) {
+    return postgres_query(
+        connection,
+        SQL("SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
+            " WHERE usename = session_user AND datname = current_database()"
+            " AND state = 'active' AND wait_event IN ('ClientRead', 'ClientWrite')"
+            " AND state_change < now() - interval '5 s' AND pid IN (SELECT pid FROM pg_locks"
+            "  WHERE locktype = 'advisory' AND classid = " STORE_ID ")"));
 }
 
-/* Also collects the results of the changes, and gives the store's size without them. */
-static bool expire_idempotency_records(Link *link, size_t *total) {
-    bool done = link_query(
-        link, SQL("WITH dropped AS (DELETE FROM tensord_records WHERE ctid = ANY (ARRAY("
-                  " SELECT ctid FROM tensord_records WHERE kind = 3 AND version < $1"
-                  " ORDER BY version LIMIT $2 FOR UPDATE SKIP LOCKED)) RETURNING size) " FREED
-                  ", (SELECT bytes FROM tensord_totals) FROM dropped",
-                  {bigint(link->progress.expire_before), bigint(link->progress.max_expired)}));
-    *total = (size_t)integer_at(link, 0, 1);
+/* Drops old idempotency records, collects the results of the session's changes, and gives the
+ * store's size without those changes. */
+static bool expire_idempotency_records(PostgresConnection *connection, size_t *total) {
+    bool done = postgres_query(
+        connection, SQL("WITH dropped AS (DELETE FROM tensord_records WHERE ctid = ANY (ARRAY("
+                        " SELECT ctid FROM tensord_records WHERE kind = 3 AND version < $1"
+                        " ORDER BY version LIMIT $2 FOR UPDATE SKIP LOCKED)) RETURNING size) " FREED
+                        ", (SELECT bytes FROM tensord_totals) FROM dropped",
+                        {bigint(connection->progress.expire_before),
+                         bigint(connection->progress.max_expired)}));
+    *total = (size_t)integer_at(connection, 0, 1);
     return done;
 }
 
-/* Every writer needs this row, so the statement goes out with the COMMIT, and no replica can stall
- * between them. If others have taken the room meanwhile, a NULL fails both. */
-static bool add_to_total(Link *link, size_t limit) {
-    int64_t growth = link->progress.growth;
-    bool is_limited = limit && growth > 0 && !link->session.only_deletes;
-    int64_t most = is_limited ? (int64_t)min_size(limit, INT64_MAX) : INT64_MAX;
-    return link_send(
-        link, SQL("UPDATE tensord_totals SET bytes = CASE WHEN bytes + $1 <= $2 THEN bytes + $1 END"
-                  " RETURNING bytes, pg_notify(" CHANNEL ", '0 ' || bytes)",
-                  {bigint(growth), bigint(most)}));
+/* Every writer needs the totals' row, so the statement goes out with the COMMIT, and no replica can
+ * stall between them. If others have taken the room meanwhile, a NULL fails both. */
+static bool add_to_total(PostgresConnection *connection, size_t limit) {
+    int64_t growth = connection->progress.growth;
+    bool is_limited = limit && growth > 0 && !connection->session.only_deletes;
+    int64_t max_bytes = is_limited ? (int64_t)min_size(limit, INT64_MAX) : INT64_MAX;
+    return postgres_send(
+        connection,
+        SQL("UPDATE tensord_totals SET bytes = CASE WHEN bytes + $1 <= $2 THEN bytes + $1 END"
+            " RETURNING bytes, pg_notify(" CHANNEL ", '0 ' || bytes)",
+            {bigint(growth), bigint(max_bytes)}));
 }
 
-/* Nobody here will announce this commit, so its news must pass for another replica's. */
-static bool fail_unknown(Link *link) {
-    Task *task = link->session.task;
-    store_of(link)->signature = random_token();
-    store_notify(link->session.store, RECORD_VARIABLE, NULL);
+/* Nobody here will announce this commit, so its notifications must pass for another replica's. */
+static bool fail_unknown(PostgresConnection *connection) {
+    Task *task = connection->session.task;
+    store_of(connection)->sender_id = random_token();
+    store_notify(connection->session.store, RECORD_VARIABLE, NULL);
     task_clear_error(task);
     return task_fail(task, ERROR_OUTCOME_UNKNOWN, NULL,
                      "PostgreSQL was lost during the commit, so the write may or may not have "
                      "happened: read it back, or repeat it with the same Idempotency-Key");
 }
 
-bool turn_commit(Link *link) {
-    atomic_size_t *stored_bytes = &link->session.store->stored_bytes;
-    size_t known = *stored_bytes, limit = store_of(link)->options.max_bytes, total;
-    if (!expire_idempotency_records(link, &total))
+bool locking_commit(PostgresConnection *connection) {
+    assert(connection->role == ROLE_WRITER);
+    atomic_size_t *stored_bytes = &connection->session.store->stored_bytes;
+    size_t known = *stored_bytes, limit = store_of(connection)->options.max_bytes, total;
+    if (!expire_idempotency_records(connection, &total))
         return false;
-    int64_t growth = link->progress.growth;
-    if (!check_store_limit(&link->session, limit, total, total + (size_t)growth) ||
-        (growth != 0 && !add_to_total(link, limit)))
+    int64_t growth = connection->progress.growth;
+    if (!check_store_limit(&connection->session, limit, total, total + (size_t)growth) ||
+        (growth != 0 && !add_to_total(connection, limit)))
         return false;
-    link->progress.awaits = AWAITS_COMMIT;
-    if (!link_query(link, SQL("COMMIT")))
-        return link->progress.is_lost && fail_unknown(link);
-    if (growth != 0) /* unless news has overtaken it */
-        atomic_compare_exchange_strong(stored_bytes, &known, (size_t)integer_at(link, 0, 0));
+    connection->progress.awaits = AWAITS_COMMIT;
+    if (!postgres_query(connection, SQL("COMMIT")))
+        return connection->progress.is_lost && fail_unknown(connection);
+    if (growth != 0) /* unless a notification has overtaken it */
+        atomic_compare_exchange_strong(stored_bytes, &known, (size_t)integer_at(connection, 0, 0));
     return true;
 }

@@ -35,35 +35,37 @@ static const char schema[] =
     " INSERT INTO tensord_totals VALUES (1, 0);"
     " END $$";
 
-static bool refuse(Link *link, const char *reason) {
-    link->progress.is_refused = true;
-    return task_fail(link->session.task, ERROR_STORE_UNAVAILABLE, NULL, "%s", reason);
+static bool fail_permanently(PostgresConnection *connection, const char *reason) {
+    connection->progress.failed_permanently = true;
+    return task_fail(connection->session.task, ERROR_STORE_UNAVAILABLE, NULL, "%s", reason);
 }
 
-static bool create_tables(Link *link) {
-    if (store_of(link)->options.must_exist)
-        return refuse(link, "there is no store in that database's search_path");
-    return link_send(link, SQL("BEGIN ISOLATION LEVEL READ COMMITTED")) &&
-           link_send(link, SQL(schema)) && link_query(link, SQL("COMMIT"));
+static bool create_tables(PostgresConnection *connection) {
+    if (store_of(connection)->options.must_exist)
+        return fail_permanently(connection, "there is no store in that database's search_path");
+    return postgres_send(connection, SQL("BEGIN ISOLATION LEVEL READ COMMITTED")) &&
+           postgres_send(connection, SQL(schema)) && postgres_query(connection, SQL("COMMIT"));
 }
 
 /* A restore, or a failover that loses the last commits, comes with another server process. */
-static bool check_format(Link *link) {
-    if (!link_query(link, SQL("SELECT max(format)::bigint, (extract(epoch FROM"
-                              " pg_postmaster_start_time()) * 1000000)::bigint + " STORE_ID
-                              "::bigint FROM tensord_totals")))
+static bool check_format(PostgresConnection *connection) {
+    if (!postgres_query(connection,
+                        SQL("SELECT max(format)::bigint, (extract(epoch FROM"
+                            " pg_postmaster_start_time()) * 1000000)::bigint + " STORE_ID
+                            "::bigint FROM tensord_totals")))
         return false;
-    link->session.epoch = (uint64_t)integer_at(link, 0, 1);
-    int64_t format = integer_at(link, 0, 0);
+    connection->session.epoch = (uint64_t)integer_at(connection, 0, 1);
+    int64_t format = integer_at(connection, 0, 0);
     Label other = {""};
     label_append(&other, "the store has format version %" PRId64 ", and this tensord knows %d. %s",
                  format, FORMAT_VERSION,
                  format > FORMAT_VERSION ? "Run a newer one" : "Restore it from a backup");
-    return format == FORMAT_VERSION || refuse(link, other.text);
+    return format == FORMAT_VERSION || fail_permanently(connection, other.text);
 }
 
-bool link_set_up(Link *link) {
-    return link_send(link, SQL(settings)) &&
-           link_query(link, SQL("SELECT count(to_regclass('tensord_totals'))")) &&
-           (integer_at(link, 0, 0) > 0 || create_tables(link)) && check_format(link);
+bool postgres_set_up(PostgresConnection *connection) {
+    return postgres_send(connection, SQL(settings)) &&
+           postgres_query(connection, SQL("SELECT count(to_regclass('tensord_totals'))")) &&
+           (integer_at(connection, 0, 0) > 0 || create_tables(connection)) &&
+           check_format(connection);
 }

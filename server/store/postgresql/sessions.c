@@ -1,79 +1,85 @@
-/* Sessions: lending out the connections. Readers and writers each have their own, and there is one
+/* Sessions: the pool of connections. Readers and writers each have their own, and there is one
  * for each thread, so neither waits for the other. */
 #include "core/base/digest.h"
 #include "server/store/postgresql/internal.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-static Link *borrow(PostgresStore *store, Role role) {
-    Link *first = store->links + (role == ROLE_READER ? 0 : store->store.readers), *link = first;
-    Link *end = first + (role == ROLE_READER ? store->store.readers : store->store.writers);
+static PostgresConnection *acquire(PostgresStore *store, Role role) {
+    assert(role != ROLE_LISTENER);
+    PostgresConnection *first =
+                           store->connections + (role == ROLE_READER ? 0 : store->store.readers),
+                       *connection = first;
+    PostgresConnection *end =
+        first + (role == ROLE_READER ? store->store.readers : store->store.writers);
     pthread_mutex_lock(&store->lock);
-    while (link->is_busy) {
-        if (++link == end) {
-            pthread_cond_wait(&store->link_freed, &store->lock);
-            link = first;
+    while (connection->is_busy) {
+        if (++connection == end) {
+            pthread_cond_wait(&store->connection_freed, &store->lock);
+            connection = first;
         }
     }
-    link->is_busy = true;
+    connection->is_busy = true;
     pthread_mutex_unlock(&store->lock);
-    return link;
+    return connection;
 }
 
-static void give_back(Link *link) {
-    PostgresStore *store = store_of(link);
+static void release(PostgresConnection *connection) {
+    PostgresStore *store = store_of(connection);
     pthread_mutex_lock(&store->lock);
-    link->is_busy = false;
-    pthread_cond_broadcast(&store->link_freed);
+    assert(connection->is_busy);
+    connection->is_busy = false;
+    pthread_cond_broadcast(&store->connection_freed);
     pthread_mutex_unlock(&store->lock);
 }
 
 static void end_session(Session *session) {
-    link_reset((Link *)session);
-    give_back((Link *)session);
+    postgres_reset((PostgresConnection *)session);
+    release((PostgresConnection *)session);
 }
 
-static Link *begin_as(PostgresStore *store, Task *task, Role role) {
-    Link *link = borrow(store, role);
+static PostgresConnection *begin_as(PostgresStore *store, Task *task, Role role) {
+    PostgresConnection *connection = acquire(store, role);
     /* What cut the listener off may have cut this too, and left no sign. */
-    if (link->wire.outages != store->outages)
-        link_drop(link);
-    link->session.task = task;
-    link->session.only_deletes = false;
-    link->progress = (struct Progress){.may_be_stale = link->wire.connection != NULL};
-    if (link_continues(link) && (link->wire.connection || link_connect(link)))
-        return link;
-    give_back(link);
+    if (connection->backend.outages != store->outages)
+        postgres_disconnect(connection);
+    connection->session.task = task;
+    connection->session.only_deletes = false;
+    connection->progress = (struct Progress){.may_be_stale = connection->backend.pg != NULL};
+    if (postgres_continues(connection) && (connection->backend.pg || postgres_connect(connection)))
+        return connection;
+    release(connection);
     return NULL;
 }
 
-static Session *begin_locked(Store *base, Task *task, Parameter locks) {
-    Link *link = begin_as((PostgresStore *)base, task, ROLE_WRITER);
-    if (!link)
+static Session *begin_writer(Store *base, Task *task, SqlParameter locks) {
+    PostgresConnection *connection = begin_as((PostgresStore *)base, task, ROLE_WRITER);
+    if (!connection)
         return NULL;
-    link->progress.locks = locks;
-    if (turn_begin(link))
-        return &link->session;
-    end_session(&link->session);
+    connection->progress.locks = locks;
+    if (locking_begin(connection))
+        return &connection->session;
+    end_session(&connection->session);
     return NULL;
 }
 
 static Session *begin_turn(Store *base, Task *task, const Use *uses, size_t count) {
-    Parameter locks = {TYPE_NONE};
+    SqlParameter locks = {TYPE_NONE};
     return count > MAX_LOCKS || encode_uses(task, uses, count, &locks)
-               ? begin_locked(base, task, locks)
+               ? begin_writer(base, task, locks)
                : NULL;
 }
 
 static Session *begin(Store *base, Task *task, bool writes) {
-    return writes ? begin_locked(base, task, (Parameter){TYPE_NONE})
+    return writes ? begin_writer(base, task, (SqlParameter){TYPE_NONE})
                   : (Session *)begin_as((PostgresStore *)base, task, ROLE_READER);
 }
 
 static bool commit(Session *session) {
-    bool done = turn_commit((Link *)session);
+    bool done = locking_commit((PostgresConnection *)session);
     end_session(session);
     return done;
 }
@@ -82,23 +88,24 @@ static void close_store(Store *base) {
     PostgresStore *store = (PostgresStore *)base;
     listener_stop(store);
     for (size_t i = 0; i < base->readers + base->writers; i++)
-        link_drop(&store->links[i]);
-    PQconninfoFree(store->settings);
+        postgres_disconnect(&store->connections[i]);
+    PQconninfoFree(store->conninfo);
     free(store->addresses.items);
     free(store);
 }
 
 Store *postgresql_store_open(const StoreOptions *options) {
-    if (options->connections < POSTGRESQL_FEWEST_CONNECTIONS) {
+    if (options->connections < POSTGRESQL_MIN_CONNECTIONS) {
         fprintf(stderr,
                 "tensord: --store-connections is %zu: expected at least %d, which is one each to "
                 "read, to write and to listen\n",
-                options->connections, POSTGRESQL_FEWEST_CONNECTIONS);
+                options->connections, POSTGRESQL_MIN_CONNECTIONS);
         return NULL;
     }
     size_t count = options->connections - 1, readers = count / 2;
-    PostgresStore *store =
-        check_url(options->location) ? malloc(sizeof *store + count * sizeof(Link)) : NULL;
+    PostgresStore *store = check_url(options->location)
+                               ? malloc(sizeof *store + count * sizeof(PostgresConnection))
+                               : NULL;
     if (!store)
         return NULL;
     *store = (PostgresStore){
@@ -112,14 +119,15 @@ Store *postgresql_store_open(const StoreOptions *options) {
                   .observer = options->observer},
         .options = *options,
         .stalled_at = -INFINITY,
-        .signature = random_token(),
+        .sender_id = random_token(),
         .closing_event = -1,
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .link_freed = PTHREAD_COND_INITIALIZER,
+        .connection_freed = PTHREAD_COND_INITIALIZER,
     };
     set_postgresql_operations(&store->store);
     for (size_t i = 0; i < count; i++)
-        store->links[i] = (Link){{&store->store}, i < readers ? ROLE_READER : ROLE_WRITER};
+        store->connections[i] =
+            (PostgresConnection){{&store->store}, i < readers ? ROLE_READER : ROLE_WRITER};
     if (listener_start(store))
         return &store->store;
     close_store(&store->store);

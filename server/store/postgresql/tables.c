@@ -2,7 +2,9 @@
  * `growth` that it causes in the store's bytes. */
 #include "server/store/postgresql/internal.h"
 
-/* No result holds much more than these, as libpq's memory is outside the budget. */
+#include <assert.h>
+
+/* A result holds about one piece or one page at most, as libpq's memory is outside the budget. */
 #define PIECE MIB
 enum { PAGE_ROWS = 2048 };
 
@@ -10,46 +12,49 @@ enum { PAGE_ROWS = 2048 };
 
 /* Once a session has sent a change, starting again on another connection would lose it. */
 static bool send_change(Session *session, const Statement *statement) {
-    Link *link = (Link *)session;
-    link->progress.may_be_stale = false;
-    return link_send(link, statement);
+    PostgresConnection *connection = (PostgresConnection *)session;
+    assert(connection->role == ROLE_WRITER);
+    connection->progress.may_be_stale = false;
+    return postgres_send(connection, statement);
 }
 
 /* The statement takes the offset and the length of a piece as its first two parameters. */
-static bool read_pieces(Link *link, Statement *statement, size_t offset, size_t size, char *into) {
+static bool read_pieces(PostgresConnection *connection, Statement *statement, size_t offset,
+                        size_t size, char *into) {
     for (size_t done = 0; done < size; done += PIECE) {
         size_t length = min_size(size - done, PIECE);
         statement->parameters[0] = bigint((int64_t)(offset + done));
         statement->parameters[1] = bigint((int64_t)length);
-        if (!link_query(link, statement))
+        if (!postgres_query(connection, statement))
             return false;
-        Text piece = bytes_at(link, 0, 0);
+        Text piece = bytes_at(connection, 0, 0);
         if (piece.length != length)
-            return task_fail(link->session.task, ERROR_INTERNAL, NULL,
+            return task_fail(connection->session.task, ERROR_INTERNAL, NULL,
                              "a value in the store is cut short: restore it from a backup");
         memcpy(into + done, piece.bytes, length);
     }
     return true;
 }
 
-/* From RECORD_COLUMNS. The value has its full length, but at most its first piece is filled in. */
-static bool take_record(Link *link, int row, Record *record) {
-    size_t length = (size_t)integer_at(link, row, 2);
-    char *value = task_allocate_raw(link->session.task, length + 1);
+/* Reads a row of RECORD_COLUMNS. The value has its full length, but at most its first piece is
+ * filled in. */
+static bool take_record(PostgresConnection *connection, int row, Record *record) {
+    size_t length = (size_t)integer_at(connection, row, 2);
+    char *value = task_allocate_raw(connection->session.task, length + 1);
     if (!value)
         return false;
-    Text start = bytes_at(link, row, 3);
+    Text start = bytes_at(connection, row, 3);
     memcpy(value, start.bytes, start.length);
     value[length] = '\0';
-    record->version = integer_at(link, row, 0);
-    record->token = (uint64_t)integer_at(link, row, 1);
+    record->version = integer_at(connection, row, 0);
+    record->token = (uint64_t)integer_at(connection, row, 1);
     record->value = (Text){value, length};
     return true;
 }
 
-static bool complete_record(Link *link, const Record *record) {
+static bool complete_record(PostgresConnection *connection, const Record *record) {
     return record->value.length <= PIECE ||
-           read_pieces(link,
+           read_pieces(connection,
                        SQL("SELECT substr(value, $1::int + 1, $2::int) FROM tensord_records"
                            " WHERE kind = $3 AND name = $4",
                            {[2] = bigint(record->kind), string(record->name)}),
@@ -57,20 +62,21 @@ static bool complete_record(Link *link, const Record *record) {
 }
 
 static bool get_records(Session *session, const Use *uses, size_t count) {
-    Link *link = (Link *)session;
-    Parameter array;
+    PostgresConnection *connection = (PostgresConnection *)session;
+    SqlParameter array;
     if (!encode_uses(session->task, uses, count, &array) ||
-        !link_query(link, SQL("SELECT " RECORD_COLUMNS ", place"
-                              " FROM unnest($2) WITH ORDINALITY AS uses (use, place),"
-                              " LATERAL (SELECT * FROM tensord_records WHERE name = substr(use, 3)"
-                              " AND kind = substr(use, 2, 1)::smallint LIMIT 1) AS found",
-                              {bigint(PIECE), array})))
+        !postgres_query(connection,
+                        SQL("SELECT " RECORD_COLUMNS ", place"
+                            " FROM unnest($2) WITH ORDINALITY AS uses (use, place),"
+                            " LATERAL (SELECT * FROM tensord_records WHERE name = substr(use, 3)"
+                            " AND kind = substr(use, 2, 1)::smallint LIMIT 1) AS found",
+                            {bigint(PIECE), array})))
         return false;
-    for (int row = 0; row < PQntuples(link->wire.rows); row++)
-        if (!take_record(link, row, uses[integer_at(link, row, 4) - 1].record))
+    for (int row = 0; row < PQntuples(connection->backend.rows); row++)
+        if (!take_record(connection, row, uses[integer_at(connection, row, 4) - 1].record))
             return false;
     for (size_t i = 0; i < count; i++)
-        if (!complete_record(link, uses[i].record))
+        if (!complete_record(connection, uses[i].record))
             return false;
     return true;
 }
@@ -79,62 +85,65 @@ static bool get_record(Session *session, Record *record) {
     return get_records(session, &(Use){record}, 1);
 }
 
-/* The records that follow one, whose names are in column 4. */
-static bool query_page(Link *link, const Record *after, bool with_values, int most) {
-    return link_query(
-        link, SQL("SELECT " RECORD_COLUMNS ", name FROM (SELECT version, token, name,"
-                  " CASE WHEN $4 > 0 THEN value END AS value FROM tensord_records"
-                  " WHERE kind = $2 AND name > $3 ORDER BY name LIMIT $5) AS page ORDER BY name",
-                  {bigint(PIECE), bigint(after->kind), string(after->name), bigint(with_values),
-                   bigint(most)}));
+/* Queries the records that follow `after`. Their names are in column 4. */
+static bool query_page(PostgresConnection *connection, const Record *after, bool with_values,
+                       int max_count) {
+    return postgres_query(
+        connection,
+        SQL("SELECT " RECORD_COLUMNS ", name FROM (SELECT version, token, name,"
+            " CASE WHEN $4 > 0 THEN value END AS value FROM tensord_records"
+            " WHERE kind = $2 AND name > $3 ORDER BY name LIMIT $5) AS page ORDER BY name",
+            {bigint(PIECE), bigint(after->kind), string(after->name), bigint(with_values),
+             bigint(max_count)}));
 }
 
-static bool take_named_record(Link *link, int row, Record *record) {
-    Text name = bytes_at(link, row, 4);
-    return (record->name = task_copy_string(link->session.task, name.bytes, name.length)) &&
-           take_record(link, row, record);
+static bool take_named_record(PostgresConnection *connection, int row, Record *record) {
+    Text name = bytes_at(connection, row, 4);
+    return (record->name = task_copy_string(connection->session.task, name.bytes, name.length)) &&
+           take_record(connection, row, record);
 }
 
 static bool next_record(Session *session, Record *record) {
-    Link *link = (Link *)session;
-    if (!query_page(link, record, true, 1))
+    PostgresConnection *connection = (PostgresConnection *)session;
+    if (!query_page(connection, record, true, 1))
         return false;
     record->name = NULL;
-    return PQntuples(link->wire.rows) == 0 ||
-           (take_named_record(link, 0, record) && complete_record(link, record));
+    return PQntuples(connection->backend.rows) == 0 ||
+           (take_named_record(connection, 0, record) && complete_record(connection, record));
 }
 
 static bool list_records(Session *session, RecordKind kind, bool with_values, Record **records,
                          size_t *count) {
-    Link *link = (Link *)session;
+    PostgresConnection *connection = (PostgresConnection *)session;
     Record last = {kind, ""};
     size_t capacity = 0;
     *records = NULL;
     *count = 0;
     do {
-        if (!task_continues(session->task) || !query_page(link, &last, with_values, PAGE_ROWS))
+        if (!task_continues(session->task) ||
+            !query_page(connection, &last, with_values, PAGE_ROWS))
             return false;
-        for (int row = 0; row < PQntuples(link->wire.rows); row++) {
+        for (int row = 0; row < PQntuples(connection->backend.rows); row++) {
             *records = task_grow(session->task, *records, *count, &capacity, sizeof **records);
-            if (!*records || !take_named_record(link, row, &last))
+            if (!*records || !take_named_record(connection, row, &last))
                 return false;
             (*records)[(*count)++] = last;
         }
-    } while (PQntuples(link->wire.rows) == PAGE_ROWS);
+    } while (PQntuples(connection->backend.rows) == PAGE_ROWS);
     for (size_t i = 0; i < *count; i++)
-        if (!complete_record(link, &(*records)[i]))
+        if (!complete_record(connection, &(*records)[i]))
             return false;
     return true;
 }
 
-/* Every change starts here, so this also sends the news, which goes out with the commit. */
+/* Every change starts here, so this also sends the notification, which goes out with the commit. */
 static bool drop_record(Session *session, const Record *record) {
     return send_change(
         session, SQL("WITH dropped AS (DELETE FROM tensord_records WHERE kind = $1 AND name = $2"
                      " RETURNING size) " FREED ", CASE WHEN $1 <= 2 THEN pg_notify(" CHANNEL
                      ", concat_ws(' ', $1, $3, $2)) END FROM dropped",
                      {bigint(record->kind), string(record->name),
-                      bigint((int64_t)store_of((Link *)session)->signature)}));
+                      bigint((int64_t)store_of((PostgresConnection *)session)->sender_id)}));
 }
 
 static bool put_record(Session *session, const Record *record) {
@@ -148,37 +157,39 @@ static bool put_record(Session *session, const Record *record) {
                             bytea(record->value)}));
 }
 
-/* Left until last, or two writers could each drop the old idempotency record that the other
- * replaces. */
-static bool expire_idempotency_records(Session *session, int64_t before, int most) {
-    Link *link = (Link *)session;
-    link->progress.expire_before = before;
-    link->progress.max_expired = most;
+/* Expiry is only noted here, and done at the commit, or else two writers could each drop the old
+ * idempotency record that the other replaces. */
+static bool expire_idempotency_records(Session *session, int64_t before, int max_count) {
+    PostgresConnection *connection = (PostgresConnection *)session;
+    connection->progress.expire_before = before;
+    connection->progress.max_expired = max_count;
     return true;
 }
 
 static bool list_chunks(Session *session, Stream stream, int64_t start, int64_t stop,
                         Chunk **chunks, size_t *count) {
-    Link *link = (Link *)session;
-    if (!link_query(
-            link, SQL("SELECT id, start, stop, size FROM tensord_chunks"
-                      " WHERE variable = $1 AND part = $2 AND stop > $3 AND start < $4"
-                      " AND stop <= coalesce((SELECT min(stop) FROM tensord_chunks"
-                      " WHERE variable = $1 AND part = $2 AND stop >= $4), $4) ORDER BY stop",
-                      {string(stream.variable), bigint(stream.part), bigint(start), bigint(stop)})))
+    PostgresConnection *connection = (PostgresConnection *)session;
+    if (!postgres_query(
+            connection,
+            SQL("SELECT id, start, stop, size FROM tensord_chunks"
+                " WHERE variable = $1 AND part = $2 AND stop > $3 AND start < $4"
+                " AND stop <= coalesce((SELECT min(stop) FROM tensord_chunks"
+                " WHERE variable = $1 AND part = $2 AND stop >= $4), $4) ORDER BY stop",
+                {string(stream.variable), bigint(stream.part), bigint(start), bigint(stop)})))
         return false;
-    *count = (size_t)PQntuples(link->wire.rows);
+    *count = (size_t)PQntuples(connection->backend.rows);
     *chunks = task_allocate(session->task, *count, sizeof **chunks);
     for (int row = 0; *chunks && row < (int)*count; row++)
-        (*chunks)[row] = (Chunk){integer_at(link, row, 0), integer_at(link, row, 1),
-                                 integer_at(link, row, 2), (size_t)integer_at(link, row, 3)};
+        (*chunks)[row] =
+            (Chunk){integer_at(connection, row, 0), integer_at(connection, row, 1),
+                    integer_at(connection, row, 2), (size_t)integer_at(connection, row, 3)};
     return *chunks != NULL;
 }
 
 static bool read_chunk(Session *session, const Chunk *chunk, size_t offset, size_t size,
                        void *into) {
     return read_pieces(
-        (Link *)session,
+        (PostgresConnection *)session,
         SQL("SELECT substr(bytes, $1::int + 1, $2::int) FROM tensord_chunks WHERE id = $3",
             {[2] = bigint(chunk->id)}),
         offset, size, into);

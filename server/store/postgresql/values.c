@@ -8,7 +8,7 @@ static char *put_word(char *out, size_t value) {
     return mempcpy(out, &word, sizeof word);
 }
 
-bool encode_uses(Task *task, const Use *uses, size_t count, Parameter *array) {
+bool encode_uses(Task *task, const Use *uses, size_t count, SqlParameter *array) {
     /* One dimension, no NULLs, the elements' type, their number, and the first index. */
     const size_t header[] = {1, 0, TYPE_TEXT, count, 1};
     size_t size = COUNT_OF(header) * sizeof(uint32_t);
@@ -17,7 +17,7 @@ bool encode_uses(Task *task, const Use *uses, size_t count, Parameter *array) {
     char *out = task_allocate_raw(task, size);
     if (!out)
         return false;
-    *array = (Parameter){TYPE_TEXTS, .bytes = {out, size}};
+    *array = (SqlParameter){TYPE_TEXTS, .bytes = {out, size}};
     for (size_t i = 0; i < COUNT_OF(header); i++)
         out = put_word(out, header[i]);
     for (const Use *use = uses; use < uses + count; use++) {
@@ -30,15 +30,15 @@ bool encode_uses(Task *task, const Use *uses, size_t count, Parameter *array) {
     return true;
 }
 
-Text bytes_at(const Link *link, int row, int column) {
-    const PGresult *rows = link->wire.rows;
+Text bytes_at(const PostgresConnection *connection, int row, int column) {
+    const PGresult *rows = connection->backend.rows;
     if (row >= PQntuples(rows))
         return text_of("");
     return (Text){PQgetvalue(rows, row, column), (size_t)PQgetlength(rows, row, column)};
 }
 
-int64_t integer_at(const Link *link, int row, int column) {
-    Text bytes = bytes_at(link, row, column);
+int64_t integer_at(const PostgresConnection *connection, int row, int column) {
+    Text bytes = bytes_at(connection, row, column);
     uint64_t word = 0;
     memcpy(&word, bytes.bytes, min_size(bytes.length, sizeof word));
     return (int64_t)be64toh(word);

@@ -1,7 +1,7 @@
 /* How long to wait for the database.
  *
- * A request cannot tell a slow statement from a frozen server, but the listener can: it asks for
- * nothing, several times a second. Once that goes unanswered, every request gives up at once. */
+ * A request cannot tell a slow statement from a frozen server, but the listener can: it pings
+ * several times a second. Once a ping goes unanswered, every request gives up at once. */
 #include "core/base/clock.h"
 #include "server/store/postgresql/internal.h"
 
@@ -9,7 +9,7 @@
 #include <poll.h>
 
 /* In seconds. */
-#define SLICE 0.02
+#define POLL_INTERVAL 0.02
 #define MAX_SILENCE 5.0
 #define LONG_LOCK_WAIT 1.0
 
@@ -18,56 +18,56 @@ static bool fail_silent(Task *task, double seconds) {
                      "PostgreSQL has not answered for %.1f seconds: nothing was changed", seconds);
 }
 
-/* Its task's timeout bounds each silence. */
-static bool listener_continues(Link *link, double waited) {
-    PostgresStore *store = store_of(link);
-    Task *task = link->session.task;
-    atomic_compare_exchange_strong(&store->asked_at, &(double){0}, clock_seconds());
+/* The timeout of the listener's task bounds each silence. */
+static bool listener_continues(PostgresConnection *connection, double waited) {
+    PostgresStore *store = store_of(connection);
+    Task *task = connection->session.task;
+    atomic_compare_exchange_strong(&store->pinged_at, &(double){0}, clock_seconds());
     return (!store->is_closing && waited < task->timeout) || fail_silent(task, waited);
 }
 
-static bool continues_after(Link *link, double waited) {
-    if (link->role == ROLE_LISTENER)
-        return listener_continues(link, waited);
-    PostgresStore *store = store_of(link);
-    Task *task = link->session.task;
+static bool continues_after(PostgresConnection *connection, double waited) {
+    if (connection->role == ROLE_LISTENER)
+        return listener_continues(connection, waited);
+    PostgresStore *store = store_of(connection);
+    Task *task = connection->session.task;
     double timeout = task->timeout > 0 ? task->timeout : INFINITY;
-    double patience = fmin(MAX_SILENCE, timeout / 2);
-    double asked_at = store->asked_at, now = clock_seconds();
-    if (asked_at > 0 && now - asked_at > patience)
-        return fail_silent(task, now - asked_at);
-    if (waited > patience && link->wire.outages != store->outages)
+    double max_wait = fmin(MAX_SILENCE, timeout / 2);
+    double pinged_at = store->pinged_at, now = clock_seconds();
+    if (pinged_at > 0 && now - pinged_at > max_wait)
+        return fail_silent(task, now - pinged_at);
+    if (waited > max_wait && connection->backend.outages != store->outages)
         return fail_silent(task, waited); /* the listener may now be hearing another server */
 
-    bool awaits_locks = link->progress.awaits == AWAITS_LOCKS;
+    bool awaits_locks = connection->progress.awaits == AWAITS_LOCKS;
     if (awaits_locks && waited > LONG_LOCK_WAIT)
         store->is_blocked = true;
-    bool is_stalled = !awaits_locks && waited > patience;
-    bool outlasts_deadline =
-        link->session.only_deletes || (link->progress.awaits == AWAITS_COMMIT && !is_stalled);
+    bool is_stalled = !awaits_locks && waited > max_wait;
+    bool outlasts_deadline = connection->session.only_deletes ||
+                             (connection->progress.awaits == AWAITS_COMMIT && !is_stalled);
     if (outlasts_deadline && !task->is_abandoned)
         return true;
 
     /* Only some connections may hang. Those queued behind them are then no more to blame. */
-    if (now + 2 * SLICE > task->started + timeout) {
+    if (now + 2 * POLL_INTERVAL > task->started + timeout) {
         if (is_stalled)
             store->stalled_at = now;
-        if (now - store->stalled_at < patience)
-            return fail_silent(task, fmax(waited, patience));
+        if (now - store->stalled_at < max_wait)
+            return fail_silent(task, fmax(waited, max_wait));
     }
     return task_continues(task);
 }
 
-bool link_continues(Link *link) {
-    return continues_after(link, 0);
+bool postgres_continues(PostgresConnection *connection) {
+    return continues_after(connection, 0);
 }
 
-bool link_wait(Link *link, short events) {
-    struct pollfd socket = {PQsocket(link->wire.connection), events, 0};
-    for (double start = clock_seconds(); poll(&socket, 1, (int)(1000 * SLICE)) <= 0;)
-        if (!continues_after(link, clock_seconds() - start))
+bool postgres_wait(PostgresConnection *connection, short events) {
+    struct pollfd socket = {PQsocket(connection->backend.pg), events, 0};
+    for (double start = clock_seconds(); poll(&socket, 1, (int)(1000 * POLL_INTERVAL)) <= 0;)
+        if (!continues_after(connection, clock_seconds() - start))
             return false;
     if (socket.revents & POLLIN)
-        store_of(link)->asked_at = 0;
+        store_of(connection)->pinged_at = 0;
     return true;
 }

@@ -86,24 +86,24 @@ static bool lock_and_check(SqliteStore *store, const char *path) {
                           __builtin_bswap32(header[15]));
 }
 
-static bool connect_to(Connection *connection, const char *path) {
-    int keep_log = 1;
+static bool connect_to(SqliteConnection *connection, const char *path) {
+    int keep_wal = 1;
     if (sqlite3_open_v2(path, &connection->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) !=
         SQLITE_OK)
         return query_fail(connection);
     sqlite3_busy_timeout(connection->db, BUSY_MILLISECONDS);
-    sqlite3_file_control(connection->db, "main", SQLITE_FCNTL_PERSIST_WAL, &keep_log);
+    sqlite3_file_control(connection->db, "main", SQLITE_FCNTL_PERSIST_WAL, &keep_wal);
     sqlite3_db_config(connection->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     return true;
 }
 
-static bool read_pragma(Connection *connection, const char *sql, int64_t *value) {
+static bool read_pragma(SqliteConnection *connection, const char *sql, int64_t *value) {
     return query_finish(connection, query_start(connection, sql, ""), value);
 }
 
 /* Only `check_identity` prints; the rest leave their error in the task. */
 static bool open_connections(SqliteStore *store, const char *path) {
-    Connection *writer = store->connections;
+    SqliteConnection *writer = store->connections;
     int64_t pages = 0, application = 0, version = 0;
     size_t bytes;
     if (!connect_to(writer, path) || !read_pragma(writer, "PRAGMA page_count", &pages) ||
@@ -117,9 +117,9 @@ static bool open_connections(SqliteStore *store, const char *path) {
     sqlite3_db_config(writer->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
     if (store->file < 0)
         return true;
-    if (!log_open(store))
+    if (!wal_open(store))
         return false;
-    for (Connection *reader = writer + 1; reader <= writer + SQLITE_READERS; reader++)
+    for (SqliteConnection *reader = writer + 1; reader <= writer + SQLITE_READERS; reader++)
         if (!connect_to(reader, path) ||
             !query_script(reader, "PRAGMA query_only = ON; SELECT bytes FROM totals"))
             return false;
@@ -143,14 +143,14 @@ bool file_open(SqliteStore *store, const char *path) {
 
 /* SQLite empties the log as it closes, and the disk may fill before the next start. */
 void file_close(SqliteStore *store) {
-    log_reserve(&store->log);
-    if (store->log.file >= 0)
-        close(store->log.file);
+    wal_reserve(&store->wal);
+    if (store->wal.file >= 0)
+        close(store->wal.file);
     if (store->file >= 0)
         close(store->file);
 }
 
-bool file_reserve(SqliteStore *store, Connection *writer) {
+bool file_reserve(SqliteStore *store, SqliteConnection *writer) {
     int64_t pages = 0;
     struct stat file;
     if (!read_pragma(writer, "PRAGMA page_count", &pages))

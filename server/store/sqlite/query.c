@@ -4,12 +4,12 @@
 #include <errno.h>
 #include <stdarg.h>
 
-bool query_fail_disk_full(Connection *connection) {
+bool query_fail_disk_full(SqliteConnection *connection) {
     connection->found_disk_full = true;
     return fail_disk_full(connection->session.task);
 }
 
-bool query_fail(Connection *connection) {
+bool query_fail(SqliteConnection *connection) {
     Task *task = connection->session.task;
     int code = sqlite3_errcode(connection->db) & 0xFF, cause = sqlite3_system_errno(connection->db);
     cause = cause ? cause : errno;
@@ -24,7 +24,7 @@ bool query_fail(Connection *connection) {
     return task_fail(task, error, NULL, "the store failed: %s", message);
 }
 
-static sqlite3_stmt *prepare(Connection *connection, const char *sql) {
+static sqlite3_stmt *prepare(SqliteConnection *connection, const char *sql) {
     size_t at = 0;
     while (connection->prepared[at].statement && connection->prepared[at].sql != sql)
         at++;
@@ -36,7 +36,7 @@ static sqlite3_stmt *prepare(Connection *connection, const char *sql) {
     return *statement;
 }
 
-sqlite3_stmt *query_start(Connection *connection, const char *sql, const char *types, ...) {
+sqlite3_stmt *query_start(SqliteConnection *connection, const char *sql, const char *types, ...) {
     sqlite3_stmt *statement = prepare(connection, sql);
     int status = statement ? SQLITE_OK : SQLITE_ERROR;
     va_list arguments;
@@ -56,19 +56,19 @@ sqlite3_stmt *query_start(Connection *connection, const char *sql, const char *t
     return status == SQLITE_OK || query_fail(connection) ? statement : NULL;
 }
 
-bool query_script(Connection *connection, const char *sql) {
+bool query_script(SqliteConnection *connection, const char *sql) {
     return sqlite3_exec(connection->db, sql, NULL, NULL, NULL) == SQLITE_OK ||
            query_fail(connection);
 }
 
-void query_regardless(Connection *connection, const char *sql) {
+void query_unchecked(SqliteConnection *connection, const char *sql) {
     sqlite3_stmt *statement = prepare(connection, sql);
     if (statement)
         sqlite3_step(statement);
     sqlite3_reset(statement);
 }
 
-bool query_next(Connection *connection, sqlite3_stmt *statement) {
+bool query_next(SqliteConnection *connection, sqlite3_stmt *statement) {
     int status =
         statement && !connection->session.task->failed ? sqlite3_step(statement) : SQLITE_DONE;
     if (status == SQLITE_ROW)
@@ -79,7 +79,7 @@ bool query_next(Connection *connection, sqlite3_stmt *statement) {
     return false;
 }
 
-bool query_finish(Connection *connection, sqlite3_stmt *statement, int64_t *result) {
+bool query_finish(SqliteConnection *connection, sqlite3_stmt *statement, int64_t *result) {
     while (query_next(connection, statement))
         if (result)
             *result = sqlite3_column_int64(statement, 0);

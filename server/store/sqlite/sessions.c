@@ -1,9 +1,10 @@
-/* Sessions: lending out the connections, and beginning and ending their transactions. */
+/* Sessions: the pool of connections, and beginning and ending their transactions. */
 #include "server/store/sqlite/internal.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
-static Connection *borrow(SqliteStore *store, bool writes) {
+static SqliteConnection *acquire(SqliteStore *store, bool writes) {
     size_t first = writes || store->file < 0 ? 0 : 1, last = first ? SQLITE_READERS : 0;
     pthread_mutex_lock(&store->lock);
     size_t at = first;
@@ -18,34 +19,35 @@ static Connection *borrow(SqliteStore *store, bool writes) {
     return &store->connections[at];
 }
 
-void outwait_readers(SqliteStore *store) {
-    const Connection *readers = store->connections + 1;
+void wait_for_readers(SqliteStore *store) {
+    const SqliteConnection *readers = store->connections + 1;
     uint64_t awaited[SQLITE_READERS];
     pthread_mutex_lock(&store->lock);
     for (size_t i = 0; i < SQLITE_READERS; i++)
-        awaited[i] = readers[i].returned + readers[i].is_busy;
+        awaited[i] = readers[i].release_count + readers[i].is_busy;
     for (size_t i = 0; i < SQLITE_READERS; i++)
-        while (readers[i].returned < awaited[i])
+        while (readers[i].release_count < awaited[i])
             pthread_cond_wait(&store->connection_freed, &store->lock);
     pthread_mutex_unlock(&store->lock);
 }
 
-/* It may need memory. If it fails, the connection's next session tries again before it begins. */
-static bool roll_back(Connection *connection) {
+/* A rollback may need memory. If it fails, the connection's next session tries again first. */
+static bool roll_back(SqliteConnection *connection) {
     if (!sqlite3_get_autocommit(connection->db))
-        query_regardless(connection, "ROLLBACK");
+        query_unchecked(connection, "ROLLBACK");
     return sqlite3_get_autocommit(connection->db);
 }
 
 static void end_session(Session *session) {
     SqliteStore *store = (SqliteStore *)session->store;
-    Connection *connection = (Connection *)session;
+    SqliteConnection *connection = (SqliteConnection *)session;
     roll_back(connection);
     if (connection->writes && session->task->failed && store->file >= 0)
-        log_recover_space(store);
+        wal_recover_space(store);
     pthread_mutex_lock(&store->lock);
+    assert(connection->is_busy);
     connection->is_busy = false;
-    connection->returned++;
+    connection->release_count++;
     pthread_cond_broadcast(&store->connection_freed);
     pthread_mutex_unlock(&store->lock);
 }
@@ -54,13 +56,13 @@ static Session *begin(Store *base, Task *task, bool writes) {
     if (!task_continues(task))
         return NULL;
     SqliteStore *store = (SqliteStore *)base;
-    Connection *connection = borrow(store, writes);
+    SqliteConnection *connection = acquire(store, writes);
     connection->session = (Session){base, task};
     connection->snapshot = record_cache_snapshot(store->record_cache);
     connection->writes = writes;
     connection->found_disk_full = false;
     if (writes)
-        log_keep_short(store);
+        wal_keep_short(store);
     if ((roll_back(connection) || query_fail(connection)) &&
         query_finish(connection, query_start(connection, writes ? "BEGIN IMMEDIATE" : "BEGIN", ""),
                      NULL))
@@ -75,8 +77,9 @@ static bool look_up_cached(Store *base, Task *task, const Use *uses, size_t coun
 
 static bool commit(Session *session) {
     SqliteStore *store = (SqliteStore *)session->store;
-    Connection *connection = (Connection *)session;
+    SqliteConnection *connection = (SqliteConnection *)session;
     Task *task = session->task;
+    assert(connection->writes && connection == store->connections);
     size_t bytes;
     bool done = count_stored(connection, &bytes) &&
                 check_store_limit(session, store->max_bytes, store->store.stored_bytes, bytes) &&
@@ -124,12 +127,12 @@ Store *sqlite_store_open(const char *path, size_t max_bytes) {
                   .close = close_store},
         .max_bytes = max_bytes,
         .file = -1,
-        .log = {.file = -1},
+        .wal = {.file = -1},
         .record_cache = record_cache_create(),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .connection_freed = PTHREAD_COND_INITIALIZER,
     };
-    set_table_operations(&store->store);
+    set_sqlite_operations(&store->store);
     if (store->record_cache && file_open(store, path))
         return &store->store;
     close_store(&store->store);

@@ -1,7 +1,8 @@
 #include "server/store/sqlite/internal.h"
 
 #define RUN(session, ...)                                                                          \
-    query_finish((Connection *)(session), query_start((Connection *)(session), __VA_ARGS__), NULL)
+    query_finish((SqliteConnection *)(session),                                                    \
+                 query_start((SqliteConnection *)(session), __VA_ARGS__), NULL)
 
 static Text copy_column(Task *task, sqlite3_stmt *row, int column) {
     const char *bytes = sqlite3_column_blob(row, column);
@@ -18,7 +19,7 @@ static void read_record(Task *task, sqlite3_stmt *row, Record *record) {
 }
 
 static bool get_record(Session *session, Record *record) {
-    Connection *connection = (Connection *)session;
+    SqliteConnection *connection = (SqliteConnection *)session;
     sqlite3_stmt *row = query_start(
         connection, "SELECT version, token, value FROM records WHERE kind = ? AND name = ?", "it",
         (int64_t)record->kind, record->name);
@@ -40,7 +41,7 @@ static bool get_records(Session *session, const Use *uses, size_t count) {
 }
 
 static bool next_record(Session *session, Record *record) {
-    Connection *connection = (Connection *)session;
+    SqliteConnection *connection = (SqliteConnection *)session;
     sqlite3_stmt *row = query_start(connection,
                                     "SELECT version, token, value, name FROM records "
                                     "WHERE kind = ? AND name > ? ORDER BY name LIMIT 1",
@@ -54,7 +55,7 @@ static bool next_record(Session *session, Record *record) {
 
 static bool list_records(Session *session, RecordKind kind, bool with_values, Record **records,
                          size_t *count) {
-    Connection *connection = (Connection *)session;
+    SqliteConnection *connection = (SqliteConnection *)session;
     sqlite3_stmt *row = query_start(connection,
                                     "SELECT version, token, CASE WHEN ? THEN value END, name FROM "
                                     "records WHERE kind = ? ORDER BY name",
@@ -83,16 +84,16 @@ static bool drop_record(Session *session, const Record *record) {
                (int64_t)record->kind, record->name);
 }
 
-static bool expire_idempotency_records(Session *session, int64_t before, int most) {
+static bool expire_idempotency_records(Session *session, int64_t before, int max_count) {
     return RUN(session,
                "DELETE FROM records WHERE id IN (SELECT id FROM records INDEXED BY receipts_by_age "
                "WHERE kind = 3 AND version < ? LIMIT ?)",
-               "ii", before, (int64_t)most);
+               "ii", before, (int64_t)max_count);
 }
 
 static bool list_chunks(Session *session, Stream stream, int64_t start, int64_t stop,
                         Chunk **chunks, size_t *count) {
-    Connection *connection = (Connection *)session;
+    SqliteConnection *connection = (SqliteConnection *)session;
     sqlite3_stmt *row = query_start(connection,
                                     "SELECT id, start, stop, size FROM chunks WHERE variable = ? "
                                     "AND part = ? AND stop > ? ORDER BY stop",
@@ -108,10 +109,10 @@ static bool list_chunks(Session *session, Stream stream, int64_t start, int64_t 
     return !session->task->failed;
 }
 
-/* Straight into the caller's memory, where a SELECT would copy the whole chunk first. */
+/* Reads straight into the caller's memory, where a SELECT would copy the whole chunk first. */
 static bool read_chunk(Session *session, const Chunk *chunk, size_t offset, size_t size,
                        void *into) {
-    Connection *connection = (Connection *)session;
+    SqliteConnection *connection = (SqliteConnection *)session;
     sqlite3_blob *blob;
     bool done = (sqlite3_blob_open(connection->db, "main", "chunks", "bytes", chunk->id, 0,
                                    &blob) == SQLITE_OK &&
@@ -135,7 +136,7 @@ static bool drop_chunks(Session *session, Stream stream, int64_t after, int64_t 
                "tiii", stream.variable, (int64_t)stream.part, after, until);
 }
 
-bool count_stored(Connection *connection, size_t *bytes) {
+bool count_stored(SqliteConnection *connection, size_t *bytes) {
     int64_t total = 0;
     bool done =
         query_finish(connection, query_start(connection, "SELECT bytes FROM totals", ""), &total);
@@ -143,7 +144,7 @@ bool count_stored(Connection *connection, size_t *bytes) {
     return done;
 }
 
-void set_table_operations(Store *store) {
+void set_sqlite_operations(Store *store) {
     store->get_record = get_record;
     store->get_records = get_records;
     store->next_record = next_record;

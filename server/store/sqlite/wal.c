@@ -3,32 +3,32 @@
  * SQLite starts the log again only when all of it has been copied to the main file and no reader
  * uses it, which under overlapping readers never happens by chance. But a reader that begins after
  * the last commit does not hinder the copying, and one that begins after the copying does not use
- * the log. So the writer need only outwait our open readers twice, and no reader waits at all.
+ * the log. So the writer need only wait twice for our open readers, and no reader ever waits.
  *
  * Another program's reader, such as a backup, may stay for hours, and is never waited for. */
 #include "server/store/sqlite/internal.h"
 
 #include <fcntl.h>
 
-#define LOG_RESERVE 1048576 /* bytes: enough to delete a variable of several gigabytes */
-#define LOG_KEPT 8388608    /* bytes: a longer file is cut to this when the log starts again */
-#define CUT_LOG_TO(bytes) "PRAGMA journal_size_limit = " SQL_NUMBER(bytes) ";"
+#define WAL_RESERVE 1048576 /* bytes: enough to delete a variable of several gigabytes */
+#define WAL_KEPT 8388608    /* bytes: a longer file is cut to this when the log starts again */
+#define TRUNCATE_WAL_TO(bytes) "PRAGMA journal_size_limit = " SQL_NUMBER(bytes) ";"
 
 /* A frame is one page of the log. */
 enum {
     CHECKPOINT_FRAMES = 500,               /* from here on, each commit copies what it can */
-    RESTART_FRAMES = 16 * MIB / PAGE_SIZE, /* from here on, a write first outwaits the readers */
+    RESTART_FRAMES = 16 * MIB / PAGE_SIZE, /* from here on, a write first waits for readers */
     NOT_PINNED = -1,
 };
 
 static int after_commit(void *context, sqlite3 *writer, const char *database, int frames) {
-    Log *log = context;
+    Wal *wal = context;
     int copied = 0;
-    log->frames = frames;
+    wal->frames = frames;
     if (frames >= CHECKPOINT_FRAMES)
         sqlite3_wal_checkpoint_v2(writer, database, SQLITE_CHECKPOINT_PASSIVE, NULL, &copied);
     if (copied == frames)
-        log->pinned_at = NOT_PINNED;
+        wal->pinned_at = NOT_PINNED;
     return SQLITE_OK;
 }
 
@@ -40,49 +40,49 @@ static int try_restart(SqliteStore *store, int *copied) {
     int status = sqlite3_wal_checkpoint_v2(writer, NULL, SQLITE_CHECKPOINT_RESTART, NULL, copied);
     sqlite3_busy_timeout(writer, BUSY_MILLISECONDS);
     if (status == SQLITE_OK)
-        store->log.pinned_at = NOT_PINNED;
+        store->wal.pinned_at = NOT_PINNED;
     return status;
 }
 
-/* If outwaiting our readers lets no more be copied, the reader in the way is another program's.
+/* If waiting for our readers lets no more be copied, the reader in the way is another program's.
  * Then later calls do not wait either, until the copying moves on. */
 static bool restart(SqliteStore *store) {
     int status, copied;
     while ((status = try_restart(store, &copied)) == SQLITE_BUSY &&
-           copied != store->log.pinned_at) {
-        store->log.pinned_at = copied;
-        outwait_readers(store);
+           copied != store->wal.pinned_at) {
+        store->wal.pinned_at = copied;
+        wait_for_readers(store);
     }
     return status == SQLITE_OK;
 }
 
-bool log_open(SqliteStore *store) {
-    Connection *writer = store->connections;
+bool wal_open(SqliteStore *store) {
+    SqliteConnection *writer = store->connections;
     const char *path = sqlite3_filename_wal(sqlite3_db_filename(writer->db, "main"));
-    store->log = (Log){.file = open(path, O_RDWR | O_CLOEXEC), .pinned_at = NOT_PINNED};
-    log_reserve(&store->log);
-    sqlite3_wal_hook(writer->db, after_commit, &store->log);
-    return query_script(writer, CUT_LOG_TO(LOG_KEPT));
+    store->wal = (Wal){.file = open(path, O_RDWR | O_CLOEXEC), .pinned_at = NOT_PINNED};
+    wal_reserve(&store->wal);
+    sqlite3_wal_hook(writer->db, after_commit, &store->wal);
+    return query_script(writer, TRUNCATE_WAL_TO(WAL_KEPT));
 }
 
 /* Zeros after the last frame mean nothing to SQLite. A full disk is no reason to stop. */
-void log_reserve(const Log *log) {
-    if (log->file >= 0)
-        posix_fallocate(log->file, 0, LOG_RESERVE);
+void wal_reserve(const Wal *wal) {
+    if (wal->file >= 0)
+        posix_fallocate(wal->file, 0, WAL_RESERVE);
 }
 
-void log_keep_short(SqliteStore *store) {
-    if (store->log.frames >= RESTART_FRAMES)
+void wal_keep_short(SqliteStore *store) {
+    if (store->wal.frames >= RESTART_FRAMES)
         restart(store);
 }
 
 /* Only a full disk is worth a wait. It takes a commit to start the log again and cut its file. */
-void log_recover_space(SqliteStore *store) {
-    const Connection *writer = store->connections;
+void wal_recover_space(SqliteStore *store) {
+    const SqliteConnection *writer = store->connections;
     if (writer->found_disk_full ? !restart(store) : try_restart(store, NULL) != SQLITE_OK)
         return;
     sqlite3_exec(writer->db,
-                 CUT_LOG_TO(LOG_RESERVE) "UPDATE totals SET recoveries = recoveries + 1", NULL,
+                 TRUNCATE_WAL_TO(WAL_RESERVE) "UPDATE totals SET recoveries = recoveries + 1", NULL,
                  NULL, NULL);
-    sqlite3_exec(writer->db, CUT_LOG_TO(LOG_KEPT), NULL, NULL, NULL);
+    sqlite3_exec(writer->db, TRUNCATE_WAL_TO(WAL_KEPT), NULL, NULL, NULL);
 }
