@@ -1,7 +1,7 @@
 #include "core/arguments/dimensions.h"
 #include "core/arguments/scalars.h"
 #include "core/drivers/common/convert.h"
-#include "core/drivers/reduce/tally.h"
+#include "core/drivers/reduce/scatter_add.h"
 #include "core/drivers/segment/groups.h"
 #include "core/drivers/segment/keys.h"
 #include "core/drivers/sort/search.h"

@@ -1,8 +1,8 @@
 /* Each statistic is reduced to float64, and then rounded once to the call's dtype. */
 #include "core/arguments/axes.h"
 #include "core/drivers/common/convert.h"
-#include "core/drivers/reduce/panels.h"
 #include "core/drivers/reduce/reduce.h"
+#include "core/drivers/reduce/summary_folds.h"
 #include "core/ops/catalogue.h"
 #include "core/ops/reductions.h"
 

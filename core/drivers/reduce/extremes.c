@@ -2,9 +2,9 @@
  * nominees are then compared in order. */
 #include "core/drivers/reduce/extremes.h"
 
-#include "core/drivers/common/meter.h"
-#include "core/drivers/common/patches.h"
 #include "core/drivers/common/text_order.h"
+#include "core/drivers/common/tiles.h"
+#include "core/drivers/common/work_counter.h"
 #include "core/kernels/sort/order.h"
 
 enum { MIN_LONE_RUN = 24 };

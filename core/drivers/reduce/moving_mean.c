@@ -3,8 +3,8 @@
  */
 #include "core/drivers/reduce/moving_mean.h"
 
-#include "core/drivers/common/meter.h"
-#include "core/drivers/common/patches.h"
+#include "core/drivers/common/tiles.h"
+#include "core/drivers/common/work_counter.h"
 #include "core/kernels/reduce/window.h"
 
 typedef struct Averaging {

@@ -5,7 +5,7 @@
  * sum whose carries are not all finite starts again uncut. */
 #include "core/drivers/reduce/scan.h"
 
-#include "core/drivers/common/patches.h"
+#include "core/drivers/common/tiles.h"
 
 enum { ENOUGH_PATCHES = 16 }; /* side by side, for lines to be left whole */
 

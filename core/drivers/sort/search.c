@@ -1,8 +1,8 @@
 /* Numbers become unsigned keys in the same order, so one search serves every dtype. */
 #include "core/drivers/sort/search.h"
 
-#include "core/drivers/common/meter.h"
 #include "core/drivers/common/text_order.h"
+#include "core/drivers/common/work_counter.h"
 #include "core/kernels/sort/order.h"
 #include "core/runtime/pool.h"
 

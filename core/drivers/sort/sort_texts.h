@@ -1,7 +1,7 @@
 /* Stable sorting of strings. */
 #pragma once
 
-#include "core/drivers/common/meter.h"
+#include "core/drivers/common/work_counter.h"
 #include "core/drivers/sort/ranking.h"
 
 /* Leaves the ranking's items in the order of texts[index * stride]. The ranking has indices, room

@@ -4,7 +4,7 @@
 
 #include "core/base/digest.h"
 #include "core/drivers/common/copy_item.h"
-#include "core/drivers/common/meter.h"
+#include "core/drivers/common/work_counter.h"
 #include "core/kernels/sort/order.h"
 #include "core/runtime/pool.h"
 

@@ -1,6 +1,6 @@
 #include "core/drivers/string/substrings.h"
 
-#include "core/drivers/common/meter.h"
+#include "core/drivers/common/work_counter.h"
 #include "core/drivers/move/view.h"
 #include "core/runtime/pool.h"
 

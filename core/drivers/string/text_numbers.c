@@ -1,6 +1,6 @@
 #include "core/drivers/string/text_numbers.h"
 
-#include "core/drivers/common/meter.h"
+#include "core/drivers/common/work_counter.h"
 #include "core/number/read.h"
 #include "core/runtime/pool.h"
 

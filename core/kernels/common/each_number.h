@@ -1,5 +1,5 @@
-/* Includes the header named by TEMPLATE once for each numeric dtype. See element.h. */
-#include "core/kernels/common/element.h"
+/* Includes the header named by TEMPLATE once for each numeric dtype. See typed.h. */
+#include "core/kernels/common/typed.h"
 
 #define TYPE int8
 #include TEMPLATE

@@ -1,6 +1,6 @@
 #include "core/kernels/linalg/product.h"
 
-#include "core/kernels/common/element.h"
+#include "core/kernels/common/typed.h"
 
 enum { LANES = 16 }; /* sums kept side by side, the same number on every instruction set */
 

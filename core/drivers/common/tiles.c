@@ -1,4 +1,4 @@
-#include "core/drivers/common/patches.h"
+#include "core/drivers/common/tiles.h"
 
 enum { MIN_ROWS = 256 }; /* in a slice, so that what is kept for each slice is small */
 

@@ -2,7 +2,7 @@
 #include "core/drivers/segment/groups.h"
 
 #include "core/drivers/common/convert.h"
-#include "core/drivers/reduce/tally.h"
+#include "core/drivers/reduce/scatter_add.h"
 #include "core/kernels/common/compensated.h"
 #include "core/runtime/pool.h"
 

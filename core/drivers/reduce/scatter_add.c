@@ -1,6 +1,6 @@
 /* The items are cut into slices. Each has a table of its own, so threads share nothing, and the
  * tables are merged in order. The larger the table, the fewer slices can pay for one. */
-#include "core/drivers/reduce/tally.h"
+#include "core/drivers/reduce/scatter_add.h"
 
 #include "core/runtime/pool.h"
 

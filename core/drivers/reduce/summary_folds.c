@@ -1,4 +1,4 @@
-#include "core/drivers/reduce/panels.h"
+#include "core/drivers/reduce/summary_folds.h"
 
 #include "core/drivers/common/convert.h"
 #include "core/kernels/reduce/root_sums.h"
