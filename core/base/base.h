@@ -36,7 +36,7 @@ static inline size_t round_up(size_t value, size_t multiple) {
     return divide_up(value, multiple) * multiple;
 }
 
-/* Sizes that a client chose stop at SIZE_MAX, which no limit admits, and never wrap. */
+/* Untrusted sizes stop at SIZE_MAX, which no limit admits, and never wrap. */
 static inline size_t saturating_add(size_t a, size_t b) {
     size_t sum;
     return __builtin_add_overflow(a, b, &sum) ? SIZE_MAX : sum;

@@ -1,3 +1,4 @@
+/* Monotonic time, in seconds. */
 #pragma once
 
 #include <time.h>
@@ -13,7 +14,7 @@ static inline double clock_seconds(void) {
     return clock_read(CLOCK_MONOTONIC);
 }
 
-/* The same clock, a few milliseconds behind and several times quicker to read. */
+/* As clock_seconds, but a few milliseconds behind and several times quicker to read. */
 static inline double clock_seconds_roughly(void) {
     return clock_read(CLOCK_MONOTONIC_COARSE);
 }

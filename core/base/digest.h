@@ -6,6 +6,6 @@
 /* Digests `text` after whatever gave `digest`. Stores keep these, so the function cannot change. */
 uint64_t digest_add(uint64_t digest, Text text);
 
-/* These draw on the system's generator. `size` is 256 at most. */
+/* Random bits from the system's generator. `size` is 256 at most. */
 void random_fill(void *bytes, size_t size);
 uint64_t random_token(void);

@@ -34,7 +34,7 @@ typedef enum ErrorCode {
     ERROR_CODE_COUNT
 } ErrorCode;
 
-/* A path into the request, from the leaf up. NULL is the request as a whole. */
+/* A path into the task's input, from the leaf up. NULL is the input as a whole. */
 typedef struct Location {
     const struct Location *parent;
     const char *key; /* NULL for a position in a list */

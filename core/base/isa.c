@@ -4,7 +4,7 @@ const char *const isa_names[ISA_COUNT] = {"baseline", "avx2", "avx512"};
 
 Isa isa_in_use = ISA_BASELINE;
 
-/* These lists match the compiler flags in cmake/kernels.cmake. */
+/* The features asked for match the compiler flags in cmake/kernels.cmake. */
 bool isa_is_supported(Isa isa) {
 #ifdef __x86_64__
     bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&

@@ -46,7 +46,7 @@ uint32_t utf8_take(Text text, size_t *at);
 /* Writes a character, and returns the end. */
 char *utf8_put(char *out, uint32_t code);
 
-/* The start of a client's text, cut to a length that suits a message. */
+/* The start of an untrusted text, cut to a length that suits a message. */
 Label text_label(Text text);
 
 /* A byte count as people write it: "1.5M". */

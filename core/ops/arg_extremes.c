@@ -1,3 +1,4 @@
+/* Ops that find the position of the largest or the least element along an axis. */
 #include "core/arguments/axes.h"
 #include "core/drivers/reduce/extremes.h"
 #include "core/ops/catalogue.h"

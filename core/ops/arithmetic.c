@@ -1,3 +1,4 @@
+/* Elementwise arithmetic and rounding. */
 #include "core/kernels/elementwise/arithmetic.h"
 #include "core/drivers/common/convert.h"
 #include "core/drivers/common/text_order.h"
@@ -8,7 +9,7 @@
 
 enum { X, Y, Z };
 
-/* Nanoseconds an element. The remainder of a vast float quotient takes many steps. */
+/* Nanoseconds an element. The remainder of a huge float quotient takes many steps. */
 enum { DIVISION_COST = 4, POWER_COST = 20, SLOW_REMAINDER_COST = 1000 };
 
 static BlockKernel *kernel_for(DType dtype, int arithmetic) {

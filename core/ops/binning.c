@@ -1,3 +1,4 @@
+/* Ops that place values among bins or sorted bounds. */
 #include "core/arguments/dimensions.h"
 #include "core/arguments/scalars.h"
 #include "core/drivers/common/convert.h"
@@ -9,9 +10,9 @@
 
 #include <math.h>
 
-static bool count_into_output(Call *call, size_t items, TallyTake *take, const void *context) {
-    Tally plan = {items, 1, tensor_count(call->outputs), sizeof(int64_t), take, context};
-    return call_allocate(call, 0) && tally(call->task, &plan, call->outputs->data);
+static bool count_into_output(Call *call, size_t items, ScatterTake *take, const void *context) {
+    ScatterAdd plan = {items, 1, tensor_count(call->outputs), sizeof(int64_t), take, context};
+    return call_allocate(call, 0) && scatter_add(call->task, &plan, call->outputs->data);
 }
 
 /* bincount. Its `infer` chooses the result's dtype, and so must never wait: it takes unknown ranks,
@@ -106,7 +107,7 @@ typedef struct Histogram {
 /* False if there is a NaN. */
 static bool take_values(const void *context, void *counts, size_t first, size_t count) {
     Histogram histogram = *(const Histogram *)context;
-    double places[TALLY_BLOCK];
+    double places[SCATTER_BLOCK];
     convert_elements(places, DTYPE_FLOAT64, tensor_at(histogram.values, first),
                      histogram.values->dtype, count);
     for (size_t i = 0; i < count; i++) {

@@ -42,6 +42,6 @@ EACH_FAMILY(DECLARE_FAMILY)
 
 const Family *catalogue_family_of(const Op *op);
 
-/* These give NULL past the last. */
+/* The family or the op at a position of the catalogue, or NULL past the last. */
 const Family *catalogue_family(size_t position);
 const Op *catalogue_op(size_t position);

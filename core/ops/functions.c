@@ -1,3 +1,4 @@
+/* Elementwise functions of floats: roots, exponentials, trigonometry and activations. */
 #include "core/kernels/elementwise/functions.h"
 #include "core/ops/catalogue.h"
 #include "core/ops/elementwise.h"

@@ -1,3 +1,4 @@
+/* Elementwise ops that answer in bool: comparisons, logic, and tests of floats. */
 #include "core/kernels/elementwise/logic.h"
 #include "core/drivers/common/text_order.h"
 #include "core/ops/catalogue.h"

@@ -32,29 +32,28 @@ static bool reduce_into_new(Task *task, const Reducer *reducer, const Tensor *in
     return tensor_allocate(task, result) && reduce(task, reducer, input, axes, result, NULL);
 }
 
-typedef struct Rows {
+typedef struct SoftmaxRows {
     const Tensor *logits;
     Tensor *result;
     size_t length;
-} Rows;
+} SoftmaxRows;
 
 static bool softmax_piece(void *context, size_t begin, size_t end) {
-    const Rows *rows = context;
+    const SoftmaxRows *rows = context;
     softmax_kernels()->of_rows(tensor_at(rows->result, begin * rows->length),
                                tensor_at(rows->logits, begin * rows->length), end - begin,
-                               rows->length, is_vast(tensor_bytes(rows->result)));
+                               rows->length, exceeds_cache(tensor_bytes(rows->result)));
     return true;
 }
 
-/* It reads and writes memory once. */
+/* Whether the one-pass kernel serves, which reads and writes memory only once. */
 static bool suits_softmax_kernel(const Tensor *x, int axis) {
     return x->dtype == DTYPE_FLOAT32 && shape_product(&x->shape, axis + 1, x->shape.rank) == 1 &&
-           x->shape.dims[axis] >= SOFTMAX_SHORTEST_ROW &&
-           x->shape.dims[axis] <= SOFTMAX_LONGEST_ROW;
+           x->shape.dims[axis] >= SOFTMAX_MIN_ROW && x->shape.dims[axis] <= SOFTMAX_MAX_ROW;
 }
 
 static bool softmax_of_rows(Task *task, const Tensor *x, int axis, Tensor *result) {
-    Rows rows = {x, result, (size_t)x->shape.dims[axis]};
+    SoftmaxRows rows = {x, result, (size_t)x->shape.dims[axis]};
     result->dtype = x->dtype;
     return tensor_allocate(task, result) &&
            parallel_for(task, tensor_count(x) / rows.length, 4 * grain_for(rows.length),

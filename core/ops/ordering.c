@@ -1,3 +1,4 @@
+/* Ops that sort elements, pick the largest, or find the distinct ones. */
 #include "core/arguments/axes.h"
 #include "core/arguments/dimensions.h"
 #include "core/arguments/scalars.h"

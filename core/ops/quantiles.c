@@ -1,3 +1,4 @@
+/* Medians and quantiles, over axes or over segments. */
 #include "core/arguments/axes.h"
 #include "core/arguments/dimensions.h"
 #include "core/drivers/segment/keys_sort.h"

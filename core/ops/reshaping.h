@@ -1,3 +1,4 @@
+/* What the dense and the sparse reshape share. */
 #pragma once
 
 #include "core/op/op.h"
@@ -5,5 +6,5 @@
 /* The `infer` of an op whose arguments are a tensor and its new shape. */
 bool infer_reshape(Call *call);
 
-/* The `check` of that shape. */
+/* The `check` of a new shape. */
 bool check_new_shape(Call *call, int argument);

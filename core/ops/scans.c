@@ -1,3 +1,4 @@
+/* Ops that keep a running result along an axis. */
 #include "core/arguments/axes.h"
 #include "core/arguments/dimensions.h"
 #include "core/arguments/scalars.h"

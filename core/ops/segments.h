@@ -3,7 +3,7 @@
 
 #include "core/ops/reductions.h"
 
-/* Their arguments end with segment_ids and then SEGMENT_OPTIONS. These count from segment_ids. */
+/* A segment op's arguments end with segment_ids and SEGMENT_OPTIONS, at these offsets from it. */
 enum { AFTER_IDS_NUM_SEGMENTS = 1, AFTER_IDS_EMPTY_VALUE, AFTER_IDS_SKIP_NAN };
 
 #define SEGMENT_OPTIONS(usual_count, usual_empty)                                                  \

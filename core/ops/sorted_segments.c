@@ -1,3 +1,4 @@
+/* Reductions of the runs of rows that share an id, where the ids are sorted. */
 #include "core/arguments/dimensions.h"
 #include "core/arguments/indices.h"
 #include "core/drivers/segment/keys.h"

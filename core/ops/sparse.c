@@ -1,3 +1,4 @@
+/* Ops that make, take or combine sparse tensors. */
 #include "core/arguments/axes.h"
 #include "core/arguments/dimensions.h"
 #include "core/drivers/elementwise/elementwise.h"

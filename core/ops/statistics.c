@@ -21,7 +21,8 @@ static double variance_of(const Summary *summary) {
     return usual_nan((summary->total < 0 ? 0 : summary->total) / summary->count);
 }
 
-/* Each of these turns a summary into its result, and is false if a rescue should look again. */
+/* A finisher turns a summary into its statistic, and is false if that needs a retry at another
+ * scale. */
 
 static bool variance(double *result, const Summary *summary) {
     *result = variance_of(summary);
@@ -30,7 +31,7 @@ static bool variance(double *result, const Summary *summary) {
 
 static bool shrunk_variance(double *result, const Summary *summary) {
     if (!isfinite(*result))
-        *result = variance_of(summary) * PANEL_RESCALING * PANEL_RESCALING;
+        *result = variance_of(summary) * DEVIATION_SCALE * DEVIATION_SCALE;
     return true;
 }
 
@@ -41,13 +42,13 @@ static bool std(double *result, const Summary *summary) {
 
 static bool shrunk_std(double *result, const Summary *summary) {
     if (!isfinite(*result))
-        *result = sqrt(variance_of(summary)) * PANEL_RESCALING;
+        *result = sqrt(variance_of(summary)) * DEVIATION_SCALE;
     return !(*result < MIN_SURE_STD);
 }
 
 static bool enlarged_std(double *result, const Summary *summary) {
     if (*result < MIN_SURE_STD && isfinite(variance_of(summary)))
-        *result = sqrt(variance_of(summary)) / PANEL_RESCALING;
+        *result = sqrt(variance_of(summary)) / DEVIATION_SCALE;
     return true;
 }
 

@@ -1,3 +1,4 @@
+/* Ops that measure, join, cut and parse strings. */
 #include "core/drivers/common/piece_starts.h"
 #include "core/drivers/string/substrings.h"
 #include "core/drivers/string/text_numbers.h"

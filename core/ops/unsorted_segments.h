@@ -1,3 +1,4 @@
+/* Reductions of the rows that share an id, where the ids come in any order. */
 #pragma once
 
 #include "core/op/op.h"

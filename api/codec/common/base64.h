@@ -13,6 +13,7 @@ size_t base64_decoded_length(Text text);
 
 bool base64_encode(Task *task, char *text, const void *bytes, size_t length);
 
-/* These take the URL-safe alphabet too. Anything else is bad_value at `location`. */
+/* Checking and decoding take the standard alphabet and the URL-safe one. Anything else is
+ * bad_value at `location`. */
 bool base64_check(Task *task, Text text, const Location *location);
 bool base64_decode(Task *task, void *bytes, Text text, const Location *location);

@@ -11,7 +11,7 @@ typedef struct Rope {
     size_t room_size;
 } Rope;
 
-/* These copy. */
+/* Appending and printing copy the bytes into the rope. */
 bool rope_append(Task *task, Rope *rope, const void *bytes, size_t length);
 bool rope_print(Task *task, Rope *rope, const char *string);
 

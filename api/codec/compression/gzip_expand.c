@@ -1,3 +1,4 @@
+/* Expanding a compressed body with zlib, up to a limit. */
 #include "api/codec/compression/gzip.h"
 #include "core/runtime/budget.h"
 

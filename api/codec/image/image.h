@@ -22,7 +22,7 @@ typedef struct ImageOptions {
 Source *png_source(Task *task, Text file, const ImageOptions *options);
 Source *jpeg_source(Task *task, Text file, const ImageOptions *options);
 
-/* These append a file. */
+/* A writer appends a whole image file to the rope. */
 bool png_write(Task *task, Rope *rope, const Tensor *tensor);
 bool jpeg_write(Task *task, Rope *rope, const Tensor *tensor, const ImageOptions *options);
 

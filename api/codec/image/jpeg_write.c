@@ -1,3 +1,4 @@
+/* Encoding a tensor as a JPEG file with libjpeg-turbo. */
 #include "api/codec/image/image.h"
 #include "api/codec/image/jpeg.h"
 #include "core/runtime/budget.h"

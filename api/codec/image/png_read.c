@@ -1,3 +1,4 @@
+/* Decoding a PNG file with libspng. */
 #include "api/codec/image/image.h"
 #include "api/codec/image/png.h"
 

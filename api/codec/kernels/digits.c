@@ -74,17 +74,17 @@ static inline Doubles power_of_ten(Longs exponent) {
 }
 
 /* A product, exactly: upper * 10^8 + lower + rest. For a float64, the first two are whole. */
-typedef struct Product {
+typedef struct ExactProduct {
     Doubles upper, lower, rest;
-} Product;
+} ExactProduct;
 
-static ALWAYS_INLINE Product multiply(Doubles a, Doubles b, DType kind) {
+static ALWAYS_INLINE ExactProduct multiply(Doubles a, Doubles b, DType kind) {
     Doubles rounded = a * b;
     if (kind == DTYPE_FLOAT32) /* which stays in one piece; adding -0.0 compiles to nothing */
-        return (Product){{0}, rounded, -(Doubles){0}};
+        return (ExactProduct){{0}, rounded, -(Doubles){0}};
     Doubles upper = NEAREST_WHOLE(rounded * 1e-8);
-    return (Product){upper, WIDE(fnmadd_pd)(upper, WIDE(set1_pd)(1e8), rounded),
-                     WIDE(fmsub_pd)(a, b, rounded)};
+    return (ExactProduct){upper, WIDE(fnmadd_pd)(upper, WIDE(set1_pd)(1e8), rounded),
+                          WIDE(fmsub_pd)(a, b, rounded)};
 }
 
 static ALWAYS_INLINE void find_shortest(Block *block, size_t i, DType kind) {
@@ -101,13 +101,13 @@ static ALWAYS_INLINE void find_shortest(Block *block, size_t i, DType kind) {
     Doubles scale = power_of_ten(places);
     Doubles half_gap = (Doubles)(exponent << 52) * (0.5 / limit) * scale;
 
-    Product scaled = multiply(value, scale, kind);
+    ExactProduct scaled = multiply(value, scale, kind);
     Doubles tens = NEAREST_WHOLE((scaled.lower + scaled.rest) * 0.1) * 10;
     Doubles distance = (scaled.lower - tens) + scaled.rest;
     Doubles ones = only_where(magnitude(distance) > half_gap, NEAREST_WHOLE(distance));
 
     /* Nine more times the whole part moves it one place left, and opens a 0 for the point. */
-    Product whole = multiply(WIDE(floor_pd)(value), scale, kind);
+    ExactProduct whole = multiply(WIDE(floor_pd)(value), scale, kind);
     if (kind == DTYPE_FLOAT64)
         block->upper[i] = scaled.upper + 9 * whole.upper;
     block->lower[i] = tens + ones + 9 * (whole.lower + whole.rest);

@@ -67,7 +67,7 @@ static inline size_t count_bits(uint64_t mask) {
     return (size_t)__builtin_popcountll(mask);
 }
 
-/* Its position, or anything if there is none. */
+/* The position of the lowest set bit, or anything if there is none. */
 static inline size_t lowest_bit(uint64_t mask) {
 #ifdef __BMI__
     return _tzcnt_u64(mask);

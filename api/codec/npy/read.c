@@ -1,3 +1,4 @@
+/* The elements of a .npy file, as the source of a tensor. */
 #include "api/codec/npy/npy.h"
 
 #include "core/drivers/move/view.h"

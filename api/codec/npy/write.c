@@ -1,3 +1,4 @@
+/* Writing a tensor as a .npy file of version 1. */
 #include "api/codec/npy/npy.h"
 
 #include "core/runtime/pool.h"

@@ -1,3 +1,4 @@
+/* The shortest decimal that reads back as a given 16-bit float. */
 #pragma once
 
 #include "core/number/decimal.h"

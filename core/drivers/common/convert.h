@@ -7,7 +7,7 @@
  * and saturate into integers with NaN as 0; integers wrap into narrower ones. */
 void convert_elements(void *to, DType to_dtype, const void *from, DType from_dtype, size_t count);
 
-/* The same for one element, to a double and from one. */
+/* One number or boolean as a double, and back, by the rules of convert_elements. */
 static inline double element_to_real(const void *element, DType dtype) {
     double value;
     convert_elements(&value, DTYPE_FLOAT64, element, dtype, 1);

@@ -27,7 +27,7 @@ static inline size_t strides_count(const Strides *strides) {
     return count;
 }
 
-/* Deals the axes of a shape that has elements to `reduced`, if they are among `axes`, or else to
+/* Assigns the axes of a shape that has elements to `reduced`, if they are among `axes`, or else to
  * `kept`. Those of size 1 are dropped, and neighbours that go the same way merge. Returns whether
  * the innermost was reduced. */
 static inline bool strides_split(const Shape *shape, AxisSet axes, Strides *kept,

@@ -3,16 +3,16 @@
 
 #include "core/runtime/task.h"
 
-typedef struct Meter {
+typedef struct WorkCounter {
     Task *task;
     size_t spent;
-} Meter;
+} WorkCounter;
 
 /* Counts `bytes` of work, and is false once the task has stopped. */
-static inline bool meter_spend(Meter *meter, size_t bytes) {
-    meter->spent += bytes;
-    if (meter->spent < MIB)
+static inline bool count_work(WorkCounter *counter, size_t bytes) {
+    counter->spent += bytes;
+    if (counter->spent < MIB)
         return true;
-    meter->spent = 0;
-    return task_continues(meter->task);
+    counter->spent = 0;
+    return task_continues(counter->task);
 }

@@ -8,8 +8,8 @@
 #include <assert.h>
 
 enum {
-    LONG_RUN = 16,    /* elements that are worth a call to memcpy */
-    VAST_BLOCK = 256, /* so short that reading, computing and writing overlap */
+    LONG_RUN = 16,         /* elements that are worth a call to memcpy */
+    STREAMING_BLOCK = 256, /* so short that reading, computing and writing overlap */
 };
 
 uint8_t chain_add_leaf(Chain *chain, const Tensor *tensor) {
@@ -18,7 +18,7 @@ uint8_t chain_add_leaf(Chain *chain, const Tensor *tensor) {
     return (uint8_t)chain->leaf_count++;
 }
 
-uint8_t chain_add_link(Chain *chain, Link link, size_t cost) {
+uint8_t chain_add_link(Chain *chain, ChainLink link, size_t cost) {
     chain->links[chain->link_count] = link;
     chain->cost += cost;
     return (uint8_t)(MAX_LEAVES + chain->link_count++);
@@ -88,8 +88,8 @@ void chain_close(Chain *chain, const Shape *shape) {
     size_t widest = dtype_size(chain->links[chain->link_count - 1].dtype);
     for (size_t i = 0; i < chain->leaf_count; i++)
         widest = max_size(widest, chain->leaves[i].size);
-    chain->is_vast = is_vast(shape_count(shape) * widest);
-    size_t room = chain->is_vast && widest > 2 ? VAST_BLOCK : CHAIN_BLOCK, row = 1;
+    chain->exceeds_cache = exceeds_cache(shape_count(shape) * widest);
+    size_t room = chain->exceeds_cache && widest > 2 ? STREAMING_BLOCK : CHAIN_BLOCK, row = 1;
     room = min_size(room, grain_for(chain->cost));
     int cut = 0;
     while (cut + 1 < axes->rank && row * sizes[cut] <= room)

@@ -7,7 +7,7 @@
 #include "core/kernels/move/move.h"
 #include "core/runtime/pool.h"
 
-enum { AHEAD = 4096 }; /* bytes of a vast leaf that are on their way from memory */
+enum { AHEAD = 4096 }; /* bytes of a large leaf that are on their way from memory */
 
 /* Writes whole stamps, so a short run is one store. The next run overwrites what is too much. */
 static ALWAYS_INLINE void repeat(char *restrict to, const char *element, size_t run, size_t size) {
@@ -86,7 +86,7 @@ static ALWAYS_INLINE size_t take_leaves(ChainReader *reader, size_t most, const 
             if (count == left)
                 cursor_advance(&scratch->block);
         }
-        if (chain->is_vast && leaf->is_contiguous)
+        if (chain->exceeds_cache && leaf->is_contiguous)
             prefetch(stored, AHEAD, count * leaf->size);
     }
     reader->at += count;
@@ -108,7 +108,7 @@ static ALWAYS_INLINE bool run_links(ChainReader *reader, const void *values[], s
                                     void *results) {
     const Chain *chain = reader->chain;
     for (size_t i = 0; i < chain->link_count; i++) {
-        const Link *link = &chain->links[i];
+        const ChainLink *link = &chain->links[i];
         bool is_last = i + 1 == chain->link_count, is_half = dtype_in(link->dtype, DTYPES_HALF);
         const void *operands[] = {values[link->operands[0]], values[link->operands[1]],
                                   values[link->operands[2]]};
@@ -188,7 +188,7 @@ static bool fill_piece(void *context, size_t begin, size_t end) {
     /* A line that two blocks share cannot be streamed, and is then slower than ever. */
     size_t size = dtype_size(filling->output->dtype);
     bool streams =
-        is_vast(tensor_bytes(filling->output)) && chain->block * size % CACHE_LINE == 0 &&
+        exceeds_cache(tensor_bytes(filling->output)) && chain->block * size % CACHE_LINE == 0 &&
         (chain->slab * size % CACHE_LINE == 0 || chain->slab == tensor_count(filling->output));
     void *results = tensor_at(filling->output, begin);
     bool done;
@@ -205,9 +205,9 @@ static bool fill_piece(void *context, size_t begin, size_t end) {
 }
 
 bool chain_fill(Task *task, const Chain *chain, Tensor *output) {
-    /* A vast chain gets longer pieces, in which the CPU has time to start reading ahead. */
-    size_t blocks = chain->is_vast ? 4 * grain_for(chain->block * divide_up(chain->cost, 16))
-                                   : grain_for(chain->block * chain->cost);
+    /* Beyond the cache, longer pieces give the CPU time to start reading ahead. */
+    size_t blocks = chain->exceeds_cache ? 4 * grain_for(chain->block * divide_up(chain->cost, 16))
+                                         : grain_for(chain->block * chain->cost);
     return parallel_for(task, tensor_count(output), blocks * chain->block, fill_piece,
                         &(Filling){chain, output});
 }

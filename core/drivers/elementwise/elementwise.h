@@ -15,7 +15,7 @@ typedef struct Mapping {
 /* False if the task has stopped or the kernel was false, which is for the caller to explain. */
 bool map_elements(Task *task, const Mapping *mapping);
 
-/* These fill the allocated `output` with x + y or x - y. All three have one numeric dtype, and x
+/* Fills the allocated `output` with x + y or x - y. All three have one numeric dtype, and x
  * and y broadcast to the output's shape. Integers wrap. */
 bool tensor_add(Task *task, Tensor *output, const Tensor *x, const Tensor *y);
 bool tensor_subtract(Task *task, Tensor *output, const Tensor *x, const Tensor *y);

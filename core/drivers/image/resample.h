@@ -6,7 +6,7 @@
 
 typedef enum Resampling { RESAMPLE_BILINEAR, RESAMPLE_NEAREST, RESAMPLE_AREA } Resampling;
 
-/* These give elements to `output`, which has its dtype and a shape that is not empty. The time is
- * linear in the sizes of the two tensors, whatever their proportions. */
+/* Resampling gives elements to `output`, which has its dtype and a shape that is not empty. The
+ * time is linear in the sizes of the two tensors, whatever their proportions. */
 bool resample_nearest(Task *task, const Tensor *images, Tensor *output);
 bool resample_blended(Task *task, Resampling method, const Tensor *images, Tensor *output);

@@ -1,3 +1,4 @@
+/* Bilinear and area resampling: each result is a weighted sum of pixels, an axis at a time. */
 #include "core/drivers/image/resample.h"
 
 #include "core/drivers/common/convert.h"

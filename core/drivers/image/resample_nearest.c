@@ -1,7 +1,8 @@
+/* Nearest-neighbour resampling: each result is a copy of one pixel. */
 #include "core/drivers/image/resample.h"
 #include "core/runtime/pool.h"
 
-enum { LONGEST_IN_FLOAT32 = 1 << 16 };
+enum { MAX_LENGTH_IN_FLOAT32 = 1 << 16 };
 
 typedef struct Scaling {
     size_t from, to;
@@ -23,7 +24,7 @@ static Scaling scaling_of(const Tensor *images, const Tensor *output, int axis) 
 /* TensorFlow works in float32, whose rounding decides between two pixels that are equally near. So
  * does this, as far as float32 can tell pixels apart. */
 static inline size_t nearest(const Scaling *scaling, size_t pixel) {
-    if (max_size(scaling->from, scaling->to) > LONGEST_IN_FLOAT32)
+    if (max_size(scaling->from, scaling->to) > MAX_LENGTH_IN_FLOAT32)
         return (pixel * scaling->from + scaling->from / 2) / scaling->to;
     return min_size((size_t)(int)(((float)(int)pixel + 0.5F) * scaling->ratio), scaling->from - 1);
 }

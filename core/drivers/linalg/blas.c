@@ -93,8 +93,7 @@ bool blas_takes_strips(const Products *products) {
            products->depth >= STRIP_DEPTH;
 }
 
-/* These three do the first of the products. */
-
+/* The first of the products, in one call of gemm. */
 static void multiply_whole(DType dtype, const Products *products) {
     Matrices a = products->a, b = products->b;
     CBLAS_TRANSPOSE flip_a = transposition(a.is_transposed),
@@ -108,7 +107,7 @@ static void multiply_whole(DType dtype, const Products *products) {
                    b.data, (int)b.leading, 1, products->c, (int)products->c_leading);
 }
 
-/* For the strip of b that starts at that row and column. */
+/* Adds to the first product what the strip of b from row `top` and column `left` contributes. */
 static void multiply_strip(DType dtype, const Products *all, size_t top, size_t left) {
     _Alignas(CACHE_LINE) char strip[STRIP_DEPTH][STRIP_BYTES];
     size_t size = dtype_size(dtype);
@@ -128,6 +127,7 @@ static void multiply_strip(DType dtype, const Products *all, size_t top, size_t 
     }
 }
 
+/* The first of the products, by whichever routine suits its shape. */
 static void multiply_first(DType dtype, const Products *products) {
     Matrices a = products->a, b = products->b;
     /* gemm copies its factors first, which costs more than the whole product with a vector. */

@@ -17,18 +17,18 @@ typedef struct Contraction {
 } Contraction;
 
 /* The subscripts that at least one, two and three operands have. */
-typedef struct Census {
+typedef struct SubscriptCounts {
     SubscriptSet once, twice, thrice;
-} Census;
+} SubscriptCounts;
 
-static Census census_of(const Contraction *work) {
-    Census census = {0};
+static SubscriptCounts counts_of(const Contraction *work) {
+    SubscriptCounts counts = {0};
     for (size_t i = 0; i < work->count; i++) {
-        census.thrice |= census.twice & work->operands[i].set;
-        census.twice |= census.once & work->operands[i].set;
-        census.once |= work->operands[i].set;
+        counts.thrice |= counts.twice & work->operands[i].set;
+        counts.twice |= counts.once & work->operands[i].set;
+        counts.once |= work->operands[i].set;
     }
-    return census;
+    return counts;
 }
 
 static bool take_inputs(Contraction *work, const Tensor *inputs) {
@@ -50,7 +50,7 @@ static bool take_inputs(Contraction *work, const Tensor *inputs) {
 }
 
 static bool sum_lone_subscripts(Contraction *work) {
-    SubscriptSet needed = work->output | census_of(work).twice;
+    SubscriptSet needed = work->output | counts_of(work).twice;
     for (size_t i = 0; i < work->count; i++)
         if (!indexed_sum(work->task, work->equation, &work->operands[i], needed))
             return false;
@@ -64,7 +64,7 @@ typedef struct Pair {
 } Pair;
 
 static Pair cheapest_pair(const Contraction *work) {
-    SubscriptSet needed_later = work->output | census_of(work).thrice;
+    SubscriptSet needed_later = work->output | counts_of(work).thrice;
     Pair best = {0};
     for (size_t second = 1; second < work->count; second++) {
         for (size_t first = 0; first < second; first++) {

@@ -16,8 +16,9 @@ typedef struct Indexed {
  * of size 1 may come or go. */
 bool indexed_arrange(Task *task, const Equation *equation, Indexed *operand, Term order);
 
-/* These sum over all but the `kept` subscripts, of operands that have no repeats and no axes of
- * size 1. The product replaces `a`, and both factors must have each subscript that it sums over. */
+/* A sum and a product both sum over all but the `kept` subscripts, of operands that have no repeats
+ * and no axes of size 1. The product replaces `a`, and both factors must have each subscript that
+ * it sums over. */
 bool indexed_sum(Task *task, const Equation *equation, Indexed *operand, SubscriptSet kept);
 bool indexed_multiply(Task *task, const Equation *equation, Indexed *a, Indexed *b,
                       SubscriptSet kept);

@@ -12,7 +12,7 @@ enum {
     ENOUGH_TILES = 8,
     PLENTY_OF_TILES = 32, /* so that the threads finish together, where narrow ones cost nothing */
     MIN_SIDE = 128,
-    THINNEST_SIDE = 16, /* below this, memory sets a tile's pace and arithmetic does not */
+    THIN_SIDE = 16, /* below this, memory sets a tile's pace and arithmetic does not */
     MAX_DEPTH_STEP = 1 << 14,
     MAX_LAYERS = 16,
 };
@@ -110,7 +110,7 @@ static size_t plan_tiles(Plan *plan, const Pace *pace, bool may_go_in_strips) {
             tiles = cut_into_tiles(plan, plan->width, plan->height / 2);
     size_t rows = min_size(plan->height, plan->product.rows);
     size_t columns = min_size(plan->width, plan->product.columns);
-    size_t area = max_size(rows, THINNEST_SIDE) * max_size(columns, THINNEST_SIDE);
+    size_t area = max_size(rows, THIN_SIDE) * max_size(columns, THIN_SIDE);
     plan->depth_step = min_size(pace->per_step / area, MAX_DEPTH_STEP);
 
     size_t layers = tiles < ENOUGH_TILES ? min_size(depth / plan->depth_step, MAX_LAYERS) : 1;
@@ -182,7 +182,7 @@ static bool multiply_piece(void *context, size_t begin, size_t end) {
     return true;
 }
 
-/* Their sum is their product with a row of ones. */
+/* Sums the layers, as their product with a row of ones. */
 static void add_layers(const Tensor *layers, Tensor *output) {
     uint64_t one;
     element_from_real(&one, output->dtype, 1);

@@ -3,13 +3,13 @@
 
 #include "core/tensor/tensor.h"
 
-/* These two make `positions`, which the caller releases, after a failure too. */
-
-/* One for each coordinate on the last axis of `indices`. They lie within `shape`. */
+/* Makes a position for each coordinate on the last axis of `indices`, which lie within `shape`. The
+ * caller releases `positions`, after a failure too. */
 bool positions_of_coordinates(Task *task, const Tensor *indices, const Shape *shape,
                               Tensor *positions);
 
-/* One for each true element of a bool tensor, in order. */
+/* Makes a position for each true element of a bool tensor, in order. The caller releases
+ * `positions`, after a failure too. */
 bool positions_of_mask(Task *task, const Tensor *mask, Tensor *positions);
 
 /* Gives an output of shape [positions, rank] the coordinates in `shape` of ascending positions. */

@@ -8,18 +8,18 @@ enum { MAX_TERMS = 2 * MAX_RANK + 1 };
 enum { START, STOP, STEP, FIELD_COUNT };
 
 /* What stands between two commas. */
-typedef struct Term {
+typedef struct SliceTerm {
     enum { TERM_INDEX, TERM_RANGE, TERM_NEW_AXIS, TERM_ELLIPSIS } kind;
     bool has[FIELD_COUNT];
     int64_t fields[FIELD_COUNT];
-} Term;
+} SliceTerm;
 
 typedef struct Parser {
     Task *task;
     const Location *location;
     Text spec;
     size_t at;
-    Term terms[MAX_TERMS];
+    SliceTerm terms[MAX_TERMS];
     int term_count;
     int axes_named, axes_dropped, axes_added, ellipses;
 } Parser;
@@ -55,8 +55,8 @@ static bool accept_integer(Parser *parser, int64_t *value) {
     return digits > 0;
 }
 
-static bool accept_term(Parser *parser, Term *term) {
-    *term = (Term){TERM_ELLIPSIS};
+static bool accept_term(Parser *parser, SliceTerm *term) {
+    *term = (SliceTerm){TERM_ELLIPSIS};
     if (accept(parser, "..."))
         return true;
     int fields = 0;
@@ -75,7 +75,7 @@ static bool read_terms(Parser *parser) {
             return task_fail(parser->task, ERROR_TOO_LARGE, parser->location,
                              "slice has more than %d parts, and the limit on rank is %d", MAX_TERMS,
                              MAX_RANK);
-        Term *term = &parser->terms[parser->term_count++];
+        SliceTerm *term = &parser->terms[parser->term_count++];
         if (!accept_term(parser, term) || !(accept(parser, ",") || at_end(parser)))
             return task_fail(parser->task, ERROR_BAD_VALUE, parser->location,
                              "cannot read slice \"%s\" at character %zu: expected an index, "
@@ -125,7 +125,7 @@ static int64_t clamp_bound(int64_t bound, int64_t size, int64_t first, int64_t l
     return bound < first ? first : bound > last ? last : bound;
 }
 
-static SliceRange resolve_range(const Term *term, int64_t size) {
+static SliceRange resolve_range(const SliceTerm *term, int64_t size) {
     if (size == UNKNOWN)
         return (SliceRange){0, 1, UNKNOWN};
     int64_t step = term->has[STEP] ? term->fields[STEP] : 1;
@@ -159,20 +159,20 @@ static bool resolve_index(const Parser *parser, int64_t index, const Shape *inpu
     return true;
 }
 
-static void keep_axis(Slicing *slicing, const Term *range, const Shape *input, int axis) {
+static void keep_axis(Slicing *slicing, const SliceTerm *range, const Shape *input, int axis) {
     slicing->axes[axis] = resolve_range(range, input->dims[axis]);
     slicing->shape.dims[slicing->shape.rank++] = slicing->axes[axis].count;
 }
 
 bool slicing_parse(Task *task, Text spec, const Location *location, const Shape *input,
                    Slicing *slicing) {
-    static const Term whole = {TERM_RANGE};
+    static const SliceTerm whole = {TERM_RANGE};
     Parser parser = {task, location, spec};
     if (!read_terms(&parser) || !check_terms(&parser, input))
         return false;
     int axis = 0;
     slicing->shape.rank = 0;
-    for (const Term *term = parser.terms; term < parser.terms + parser.term_count; term++) {
+    for (const SliceTerm *term = parser.terms; term < parser.terms + parser.term_count; term++) {
         switch (term->kind) {
         case TERM_INDEX:
             if (!resolve_index(&parser, term->fields[START], input, axis, &slicing->axes[axis]))

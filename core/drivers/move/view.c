@@ -23,7 +23,7 @@ void view_narrow(View *view, int axis, int64_t start, int64_t step, int64_t coun
     view->axes.sizes[axis] = (size_t)count;
     if (count > 0)
         view->offset += start * view->axes.strides[axis];
-    if (count > 1) /* or else the step may be vast */
+    if (count > 1) /* or else the step may overflow */
         view->axes.strides[axis] *= step;
 }
 

@@ -14,7 +14,7 @@ typedef struct View {
 /* The whole of a tensor whose shape is known. */
 View view_of(const Tensor *tensor);
 
-/* The same, repeated to fill a shape that it broadcasts to. */
+/* The whole of a tensor, repeated to fill a shape that it broadcasts to. */
 View view_broadcast(const Tensor *tensor, const Shape *shape);
 
 /* A matrix of `rows` rows, `stride` apart, each of `width` adjacent elements. */

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 enum {
-    WIDEST_ITEM = 1024,    /* bytes of a contiguous row that move as one item */
+    MAX_ITEM_BYTES = 1024, /* bytes of a contiguous row that move as one item */
     READ_BYTES = 4096,     /* that a block reads in one place, where it can */
     WRITE_BYTES = 512,     /* and writes */
     BLOCK_BYTES = 1 << 14, /* the least in a block */
@@ -26,7 +26,7 @@ typedef struct Copy {
     char *to;
     const char *from;
     size_t width; /* of an item */
-    bool is_vast;
+    bool exceeds_cache;
     int rank;
     Axis axes[MAX_RANK]; /* innermost first */
 } Copy;
@@ -40,7 +40,7 @@ static void collapse_axes(Copy *copy, const Strides *to, const Strides *from) {
         if (axis.size == 1)
             continue;
         if (!last && axis.to == (ptrdiff_t)copy->width && axis.from == axis.to &&
-            axis.size * copy->width <= WIDEST_ITEM)
+            axis.size * copy->width <= MAX_ITEM_BYTES)
             copy->width *= axis.size;
         else if (last && axis.to == last->to * (ptrdiff_t)last->size &&
                  axis.from == last->from * (ptrdiff_t)last->size)
@@ -131,9 +131,10 @@ static void copy_block(const Copy *block) {
             kernels->copy(block->to + to.offset, axis->to, block->from + from.offset, axis->from,
                           axis->size, block->width);
         else
-            transpose_kernels()->transpose(
-                block->to + to.offset, block->axes[across].to, block->from + from.offset,
-                axis->from, block->axes[across].size, axis->size, block->width, block->is_vast);
+            transpose_kernels()->transpose(block->to + to.offset, block->axes[across].to,
+                                           block->from + from.offset, axis->from,
+                                           block->axes[across].size, axis->size, block->width,
+                                           block->exceeds_cache);
         cursor_advance(&to);
         cursor_advance(&from);
     }
@@ -165,7 +166,7 @@ bool view_copy(Task *task, const View *to, const View *from) {
         return true;
     Copy copy = {tensor_at(to->tensor, (size_t)to->offset),
                  tensor_at(from->tensor, (size_t)from->offset), dtype_size(to->tensor->dtype)};
-    copy.is_vast = is_vast(strides_count(&to->axes) * copy.width);
+    copy.exceeds_cache = exceeds_cache(strides_count(&to->axes) * copy.width);
     collapse_axes(&copy, &to->axes, &from->axes);
     choose_block(&copy);
     size_t blocks = 1;

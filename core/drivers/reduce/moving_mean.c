@@ -1,5 +1,5 @@
-/* core/kernels/reduce/window.h has the method. Patches start where periods do, so they are
- * independent. A period too long for one stretch first has the tail of each of its stretches noted.
+/* core/kernels/reduce/window.h has the method. Tiles start where periods do, so they are
+ * independent. A period too long for one span first has the tail of each of its spans noted.
  */
 #include "core/drivers/reduce/moving_mean.h"
 
@@ -13,44 +13,44 @@ typedef struct Averaging {
     Tensor *output;
     const Windower *windower;
     Sliding sliding;
-    atomic_bool needs_rescue;
+    atomic_bool needs_retry;
 } Averaging;
 
 /* Rows of one line, from `offset` on. */
-static Stretch stretch_at(const Averaging *job, size_t offset, size_t rows, bool is_first_period) {
+static WindowSpan stretch_at(const Averaging *job, size_t offset, size_t rows,
+                             bool is_first_period) {
     size_t window_ago = offset - job->sliding.window * job->sliding.stride;
-    return (Stretch){tensor_at(job->output, offset), tensor_at(job->input, offset),
-                     is_first_period ? NULL : tensor_at(job->input, window_ago), rows};
+    return (WindowSpan){tensor_at(job->output, offset), tensor_at(job->input, offset),
+                        is_first_period ? NULL : tensor_at(job->input, window_ago), rows};
 }
 
-/* One thread's work on a patch. */
+/* One thread's work on a tile. */
 typedef struct Walk {
     Averaging *job;
-    Meter meter;
-    Tally *tails; /* room for each stretch of a period */
+    WorkCounter counter;
+    RunningSum *tails; /* room for each span of a period */
 } Walk;
 
-static bool slide(Walk *walk, Stretch *stretch) {
+static bool slide(Walk *walk, WindowSpan *span) {
     Averaging *job = walk->job;
-    if (!job->windower->slide(&job->sliding, stretch) && !job->needs_rescue)
-        job->needs_rescue = true;
-    return meter_spend(&walk->meter, stretch->rows * sizeof(double));
+    if (!job->windower->slide(&job->sliding, span) && !job->needs_retry)
+        job->needs_retry = true;
+    return count_work(&walk->counter, span->rows * sizeof(double));
 }
 
-/* Notes what follows each stretch of the first `rows` rows of the period at `offset`. */
+/* Notes what follows each span of the first `rows` rows of the period at `offset`. */
 static bool note_tails(Walk *walk, size_t offset, size_t rows) {
     const Averaging *job = walk->job;
-    Tally tally = {0};
-    for (size_t i = divide_up(rows, STRETCH_ROWS), end = job->sliding.window; i-- > 0;) {
-        for (size_t begin = min_size((i + 1) * STRETCH_ROWS, rows), step; end > begin;
-             end -= step) {
-            step = min_size(STRETCH_ROWS, end - begin);
+    RunningSum running = {0};
+    for (size_t i = divide_up(rows, SPAN_ROWS), end = job->sliding.window; i-- > 0;) {
+        for (size_t begin = min_size((i + 1) * SPAN_ROWS, rows), step; end > begin; end -= step) {
+            step = min_size(SPAN_ROWS, end - begin);
             const void *first = tensor_at(job->input, offset + (end - step) * job->sliding.stride);
-            tally = job->windower->tally(&job->sliding, tally, first, step);
-            if (!meter_spend(&walk->meter, step * sizeof(double)))
+            running = job->windower->accumulate(&job->sliding, running, first, step);
+            if (!count_work(&walk->counter, step * sizeof(double)))
                 return false;
         }
-        walk->tails[i] = tally;
+        walk->tails[i] = running;
     }
     return true;
 }
@@ -60,48 +60,48 @@ static bool slide_period(Walk *walk, size_t offset, size_t rows, bool is_first) 
     const Sliding *sliding = &walk->job->sliding;
     if (!is_first && !note_tails(walk, offset - sliding->window * sliding->stride, rows))
         return false;
-    Tally head = {0};
-    for (size_t row = 0; row < rows; row += STRETCH_ROWS) {
-        Stretch stretch = stretch_at(walk->job, offset + row * sliding->stride,
-                                     min_size(STRETCH_ROWS, rows - row), is_first);
-        stretch.head = head;
-        stretch.tail = is_first ? (Tally){0} : walk->tails[row / STRETCH_ROWS];
-        if (!slide(walk, &stretch))
+    RunningSum head = {0};
+    for (size_t row = 0; row < rows; row += SPAN_ROWS) {
+        WindowSpan span = stretch_at(walk->job, offset + row * sliding->stride,
+                                     min_size(SPAN_ROWS, rows - row), is_first);
+        span.head = head;
+        span.tail = is_first ? (RunningSum){0} : walk->tails[row / SPAN_ROWS];
+        if (!slide(walk, &span))
             return false;
-        head = stretch.head;
+        head = span.head;
     }
     return true;
 }
 
-static bool slide_line(Walk *walk, const Patch *patch, size_t offset) {
+static bool slide_line(Walk *walk, const Tile *tile, size_t offset) {
     const Sliding *sliding = &walk->job->sliding;
     size_t window = sliding->window;
     bool going = true;
-    for (size_t done = 0, rows; going && done < patch->rows; done += rows) {
-        size_t left = patch->rows - done, at = offset + done * sliding->stride;
-        bool is_first = patch->row + done == 0;
-        if (is_first || window > STRETCH_ROWS || left < window) {
+    for (size_t done = 0, rows; going && done < tile->rows; done += rows) {
+        size_t left = tile->rows - done, at = offset + done * sliding->stride;
+        bool is_first = tile->row + done == 0;
+        if (is_first || window > SPAN_ROWS || left < window) {
             rows = min_size(window, left);
             going = slide_period(walk, at, rows, is_first);
         } else {
             rows = left - left % window;
-            Stretch periods = stretch_at(walk->job, at, rows, false);
+            WindowSpan periods = stretch_at(walk->job, at, rows, false);
             going = slide(walk, &periods);
         }
     }
     return going;
 }
 
-static bool average_patch(void *context, const Patch *patch) {
+static bool average_tile(void *context, const Tile *tile) {
     Averaging *job = context;
     Buffer *tails =
-        buffer_new(job->task, divide_up(job->sliding.window, STRETCH_ROWS) * sizeof(Tally));
+        buffer_new(job->task, divide_up(job->sliding.window, SPAN_ROWS) * sizeof(RunningSum));
     Walk walk = {job, {job->task}, tails ? tails->bytes : NULL};
     bool done = tails != NULL;
-    for (size_t block = 0; block < patch->blocks; block++) {
-        size_t offset = patch->offset + block * patch->rows * job->sliding.stride;
-        for (size_t column = 0; done && column < patch->width; column++)
-            done = slide_line(&walk, patch, offset + column);
+    for (size_t block = 0; block < tile->blocks; block++) {
+        size_t offset = tile->offset + block * tile->rows * job->sliding.stride;
+        for (size_t column = 0; done && column < tile->width; column++)
+            done = slide_line(&walk, tile, offset + column);
     }
     buffer_release(tails);
     return done;
@@ -110,11 +110,11 @@ static bool average_patch(void *context, const Patch *patch) {
 bool moving_mean(Task *task, const Tensor *input, int axis, size_t window, bool skip_nan,
                  Tensor *output) {
     window = min_size(window, (size_t)input->shape.dims[axis]);
-    Patching patching = patching_along(&input->shape, axis, window);
+    Tiling tiling = tiling_along(&input->shape, axis, window);
     Averaging job = {task, input, output, &window_kernels()->of[input->dtype],
-                     .sliding = {patching.inner, window, skip_nan}};
-    if (!for_each_patch(task, &patching, average_patch, &job))
+                     .sliding = {tiling.inner, window, skip_nan}};
+    if (!for_each_tile(task, &tiling, average_tile, &job))
         return false;
-    job.sliding.is_rescue = job.needs_rescue;
-    return !job.needs_rescue || for_each_patch(task, &patching, average_patch, &job);
+    job.sliding.is_retry = job.needs_retry;
+    return !job.needs_retry || for_each_tile(task, &tiling, average_tile, &job);
 }

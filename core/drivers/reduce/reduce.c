@@ -19,7 +19,7 @@ enum {
     ENOUGH_PIECES = 256, /* which bounds the memory for partial results */
     MIN_SLICE = 256,     /* elements for each output, so that merging costs little */
     SHORT_RUN = 16,
-    HANDFUL = 8 * FOLD_DEALT, /* a multiple, so that dealing by handfuls changes no bits */
+    BATCH_SIZE = 8 * FOLD_WAYS, /* a multiple, so that folding in batches changes no bits */
 };
 
 typedef struct Reducing {
@@ -59,7 +59,7 @@ static void split_work(Reducing *plan) {
                      ? TILE
                      : max_size(1, min_size(wanted, TILE) / plan->width) * plan->width;
     else if (plan->taken < SHORT_RUN) /* memory would be idle while a whole tile was finished */
-        wanted = HANDFUL;
+        wanted = BATCH_SIZE;
     plan->tile = max_size(1, min_size(min_size(wanted, TILE), plan->outputs));
     plan->tiles = divide_up(plan->outputs, plan->tile);
 
@@ -95,43 +95,43 @@ static void fold_chain(const Reducing *plan, void *accumulators, size_t start, s
     fold_portion(plan, accumulators, made, lines, stride, length);
 }
 
-/* The chain makes only a handful at a time, so memory is never idle while they are folded. */
-static void deal_chain(const Reducing *plan, void *lanes, size_t start, size_t length) {
-    _Alignas(64) double made[HANDFUL];
+/* The chain makes only a batch at a time, so memory is never idle while they are folded. */
+static void fold_chain_in_batches(const Reducing *plan, void *lanes, size_t start, size_t length) {
+    _Alignas(64) double made[BATCH_SIZE];
     ChainReader reader;
     chain_seek(&reader, plan->chain, start);
     for (size_t count; length > 0; length -= count) {
-        count = min_size(length, HANDFUL);
+        count = min_size(length, BATCH_SIZE);
         if (reader.at % SLICE < count && !task_continues(plan->task))
             return;
         chain_read(&reader, count, made);
-        plan->reducer->fold->deal(lanes, made, count);
+        plan->reducer->fold->round_robin(lanes, made, count);
     }
 }
 
-/* The run is dealt out to lanes, which are merged at its end. */
+/* The elements go round-robin to lanes, which are merged at the end of the run. */
 static void take_long_run(const Reducing *plan, void *accumulator, size_t start, size_t length) {
-    _Alignas(64) char lanes[FOLD_DEALT * MAX_ACCUMULATOR_SIZE];
+    _Alignas(64) char lanes[FOLD_WAYS * MAX_ACCUMULATOR_SIZE];
     const Fold *fold = plan->reducer->fold;
-    fold->start(lanes, FOLD_DEALT);
+    fold->start(lanes, FOLD_WAYS);
     if (plan->input->data)
-        fold->deal(lanes, tensor_at(plan->input, start), length);
+        fold->round_robin(lanes, tensor_at(plan->input, start), length);
     else
-        deal_chain(plan, lanes, start, length);
-    for (size_t half = FOLD_DEALT / 2; half > 0; half /= 2)
+        fold_chain_in_batches(plan, lanes, start, length);
+    for (size_t half = FOLD_WAYS / 2; half > 0; half /= 2)
         fold->merge(lanes, lanes + half * fold->accumulator_size, half);
     fold->merge(accumulator, lanes, 1);
 }
 
-/* Takes as many whole lines at once as a portion holds. A longer line is dealt, and is always a
- * run, since a row has TILE elements at most. */
+/* Takes as many whole lines at once as a portion holds. A longer line goes to lanes, and is always
+ * a run, since a row has TILE elements at most. */
 static void take_lines(const Reducing *plan, char *accumulators, size_t start, size_t lines,
                        size_t length) {
     size_t step = plan->reduces_innermost ? plan->reducer->fold->accumulator_size : 0;
     size_t at_once = lines * length <= plan->portion ? lines : max_size(1, plan->portion / length);
     for (size_t line = 0; line < lines; line += at_once) {
         size_t first = start + line * plan->stride, count = min_size(at_once, lines - line);
-        if (length > plan->portion && plan->reducer->fold->deal)
+        if (length > plan->portion && plan->reducer->fold->round_robin)
             take_long_run(plan, accumulators + line * step, first, length);
         else if (plan->input->data)
             fold_portion(plan, accumulators + line * step, tensor_at(plan->input, first), count,
@@ -260,7 +260,7 @@ bool reduction_suits_chain(const Shape *shape, AxisSet axes) {
 
 bool reduce_chain(Task *task, const Reducer *reducer, const Chain *chain, const Tensor *input,
                   AxisSet axes, Tensor *output, const Location *location) {
-    for (; reducer; reducer = reducer->rescue) {
+    for (; reducer; reducer = reducer->retry) {
         atomic_bool out_of_range = false;
         if (!reduce_with(task, reducer, chain, input, axes, output, &out_of_range))
             return false;

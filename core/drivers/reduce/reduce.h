@@ -9,9 +9,10 @@
 bool reduce_once(Task *task, const Reducer *reducer, const Tensor *input, AxisSet axes,
                  Tensor *output, atomic_bool *out_of_range);
 
-/* The same, and then again with the reducer's rescue if a result was out of range. Without a
- * rescue, that is fail_sum_overflow. If there is a `chain`, `input` only describes its results.
- * Those must not be strings, its kernels must never fail, and the reducer's fold must `deal`. */
+/* As reduce_once, and then again with the reducer's `retry` if a result was out of range. Without
+ * one, that is fail_sum_overflow. If there is a `chain`, `input` only describes its results.
+ * Those must not be strings, its kernels must never fail, and the reducer's fold must have
+ * `round_robin`. */
 bool reduce_chain(Task *task, const Reducer *reducer, const Chain *chain, const Tensor *input,
                   AxisSet axes, Tensor *output, const Location *location);
 

@@ -13,7 +13,7 @@ enum {
 
 typedef struct Slices {
     Task *task;
-    const Tally *plan;
+    const ScatterAdd *plan;
     size_t count, length; /* of slices, and of each in items */
     char *first_table, *other_tables;
     size_t table_stride;
@@ -35,12 +35,12 @@ static bool clear_cells(void *context, size_t begin, size_t end) {
 
 static bool take_slice(void *context, size_t begin, size_t end) {
     const Slices *slices = context;
-    const Tally *plan = slices->plan;
+    const ScatterAdd *plan = slices->plan;
     void *table = cell_at(slices, begin / slices->length, 0);
-    size_t step = TALLY_BLOCK / plan->width;
+    size_t step = SCATTER_BLOCK / plan->width;
     for (size_t blocks = 1; begin < end; begin += step, blocks++)
         if (!plan->take(plan->context, table, begin, min_size(step, end - begin)) ||
-            (blocks % (PIECE_ELEMENTS / TALLY_BLOCK) == 0 && !task_continues(slices->task)))
+            (blocks % (PIECE_ELEMENTS / SCATTER_BLOCK) == 0 && !task_continues(slices->task)))
             return false;
     return true;
 }
@@ -59,7 +59,7 @@ static bool merge_cells(void *context, size_t begin, size_t end) {
     return true;
 }
 
-bool tally(Task *task, const Tally *plan, void *table) {
+bool scatter_add(Task *task, const ScatterAdd *plan, void *table) {
     size_t shortest = max_size(MIN_SLICE, ELEMENTS_PER_CELL * plan->cells);
     size_t count = max_size(1, min_size(plan->items * plan->width / shortest, MAX_SLICES));
     Slices slices = {task,  plan,

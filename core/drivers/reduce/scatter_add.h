@@ -1,24 +1,24 @@
-/* Adding items, in any order, to the cells of a table. */
+/* A scatter-add: each item is added to the cells of a table that its data picks. */
 #pragma once
 
 #include "core/tensor/tensor.h"
 
-enum { TALLY_BLOCK = 1024 };
+enum { SCATTER_BLOCK = 1024 };
 
-/* Adds `count` items from `first` on, which have no more than TALLY_BLOCK elements between them.
- * Returning false stops the tally, as it does a parallel_for. */
-typedef bool TallyTake(const void *context, void *table, size_t first, size_t count);
+/* Adds `count` items from `first` on, which have no more than SCATTER_BLOCK elements between them.
+ * Returning false stops the scatter-add, as it does a parallel_for. */
+typedef bool ScatterTake(const void *context, void *table, size_t first, size_t count);
 
-typedef struct Tally {
+typedef struct ScatterAdd {
     size_t items;
-    size_t width; /* cells that an item touches: TALLY_BLOCK at most */
+    size_t width; /* cells that an item touches: SCATTER_BLOCK at most */
     size_t cells, cell_size;
-    TallyTake *take;
+    ScatterTake *take;
     const void *context;
 
     /* Adds each of `others` to its match in `cells`. NULL if a cell is an int64 count. */
     void (*merge)(void *cells, const void *others, size_t count);
-} Tally;
+} ScatterAdd;
 
 /* Clears `table` to zero bytes and adds every item to it, in an order that the sizes decide. */
-bool tally(Task *task, const Tally *plan, void *table);
+bool scatter_add(Task *task, const ScatterAdd *plan, void *table);

@@ -3,7 +3,7 @@
 #include "core/drivers/common/convert.h"
 #include "core/kernels/reduce/root_sums.h"
 
-enum { MIN_LONE_RUN = 128 }; /* shorter runs share a panel, as its columns */
+enum { MIN_LONE_RUN = 128 }; /* shorter runs share a tile, as its columns */
 
 typedef struct Recipe {
     SummaryKind kind;
@@ -11,9 +11,9 @@ typedef struct Recipe {
     double scale;
 } Recipe;
 
-/* The rows as contiguous doubles: in `panel`, unless they are that already. */
-static const double *load_panel(Recipe recipe, double *panel, const char *data, size_t rows,
-                                size_t stride, size_t width) {
+/* The rows as contiguous doubles: in `tile`, unless they are that already. */
+static const double *load_tile(Recipe recipe, double *tile, const char *data, size_t rows,
+                               size_t stride, size_t width) {
     if (stride == width) {
         if (recipe.dtype == DTYPE_FLOAT64 && recipe.scale == 1)
             return (const double *)data;
@@ -21,25 +21,26 @@ static const double *load_panel(Recipe recipe, double *panel, const char *data, 
         rows = 1;
     }
     for (size_t row = 0; row < rows; row++)
-        convert_elements(panel + row * width, DTYPE_FLOAT64,
+        convert_elements(tile + row * width, DTYPE_FLOAT64,
                          data + row * stride * dtype_size(recipe.dtype), recipe.dtype, width);
     for (size_t i = 0; recipe.scale != 1 && i < rows * width; i++)
-        panel[i] *= recipe.scale;
-    return panel;
+        tile[i] *= recipe.scale;
+    return tile;
 }
 
 static void take_columns(Recipe recipe, Summary *summaries, const char *data, size_t rows,
                          size_t stride, size_t width) {
-    _Alignas(64) double panel[PANEL_SIZE];
-    size_t size = dtype_size(recipe.dtype), most_rows = PANEL_SIZE / min_size(width, PANEL_WIDTH);
+    _Alignas(64) double tile[SUMMARY_TILE_SIZE];
+    size_t size = dtype_size(recipe.dtype),
+           most_rows = SUMMARY_TILE_SIZE / min_size(width, SUMMARY_TILE_WIDTH);
     for (size_t row = 0; row < rows; row += most_rows) {
-        for (size_t column = 0; column < width; column += PANEL_WIDTH) {
+        for (size_t column = 0; column < width; column += SUMMARY_TILE_WIDTH) {
             size_t height = min_size(most_rows, rows - row);
-            size_t across = min_size(PANEL_WIDTH, width - column);
+            size_t across = min_size(SUMMARY_TILE_WIDTH, width - column);
             const char *corner = data + (row * stride + column) * size;
             summary_kernels()->of[recipe.kind].take(
-                summaries + column, load_panel(recipe, panel, corner, height, stride, across),
-                height, across);
+                summaries + column, load_tile(recipe, tile, corner, height, stride, across), height,
+                across);
         }
     }
 }
@@ -52,15 +53,15 @@ static void take_runs(Recipe recipe, Summary *summaries, const char *data, size_
             take_columns(recipe, &summaries[i], data + i * step, length, 1, 1);
         return;
     }
-    _Alignas(64) double loaded[PANEL_SIZE], panel[PANEL_SIZE];
-    size_t most = min_size(PANEL_SIZE / length, PANEL_WIDTH);
+    _Alignas(64) double loaded[SUMMARY_TILE_SIZE], tile[SUMMARY_TILE_SIZE];
+    size_t most = min_size(SUMMARY_TILE_SIZE / length, SUMMARY_TILE_WIDTH);
     for (size_t first = 0; first < count; first += most) {
         size_t width = min_size(most, count - first);
-        const double *runs = load_panel(recipe, loaded, data + first * step, width, stride, length);
+        const double *runs = load_tile(recipe, loaded, data + first * step, width, stride, length);
         for (size_t row = 0; row < length; row++)
             for (size_t column = 0; column < width; column++)
-                panel[row * width + column] = runs[column * length + row];
-        summary_kernels()->of[recipe.kind].take(summaries + first, panel, length, width);
+                tile[row * width + column] = runs[column * length + row];
+        summary_kernels()->of[recipe.kind].take(summaries + first, tile, length, width);
     }
 }
 
@@ -98,10 +99,10 @@ DEFINE_FOLDS(deviations, SUMMARY_DEVIATIONS);
 DEFINE_FOLDS(nan_deviations, SUMMARY_DEVIATIONS_SKIPPING_NAN);
 DEFINE_FOLDS(exponentials, SUMMARY_EXPONENTIALS);
 DEFINE_FOLD(squares, SUMMARY_SQUARES, DTYPE_FLOAT64, 1);
-DEFINE_FOLD(shrunk, SUMMARY_DEVIATIONS, DTYPE_FLOAT64, 1 / PANEL_RESCALING);
-DEFINE_FOLD(nan_shrunk, SUMMARY_DEVIATIONS_SKIPPING_NAN, DTYPE_FLOAT64, 1 / PANEL_RESCALING);
-DEFINE_FOLD(enlarged, SUMMARY_DEVIATIONS, DTYPE_FLOAT64, PANEL_RESCALING);
-DEFINE_FOLD(nan_enlarged, SUMMARY_DEVIATIONS_SKIPPING_NAN, DTYPE_FLOAT64, PANEL_RESCALING);
+DEFINE_FOLD(shrunk, SUMMARY_DEVIATIONS, DTYPE_FLOAT64, 1 / DEVIATION_SCALE);
+DEFINE_FOLD(nan_shrunk, SUMMARY_DEVIATIONS_SKIPPING_NAN, DTYPE_FLOAT64, 1 / DEVIATION_SCALE);
+DEFINE_FOLD(enlarged, SUMMARY_DEVIATIONS, DTYPE_FLOAT64, DEVIATION_SCALE);
+DEFINE_FOLD(nan_enlarged, SUMMARY_DEVIATIONS_SKIPPING_NAN, DTYPE_FLOAT64, DEVIATION_SCALE);
 
 const Fold *summary_fold(SummaryKind kind, DType dtype) {
     static const Fold *const *const folds[SUMMARY_KIND_COUNT] = {

@@ -1,16 +1,16 @@
-/* Folds whose accumulators are summaries. They cut what they are given into panels of doubles. */
+/* Folds whose accumulators are summaries. They cut what they are given into tiles of doubles. */
 #pragma once
 
 #include "core/kernels/common/fold.h"
 #include "core/kernels/reduce/summary.h"
 #include "core/tensor/dtype.h"
 
-#define PANEL_RESCALING 0x1p600
+#define DEVIATION_SCALE 0x1p600
 
 /* For any float dtype, and any kind but SUMMARY_SQUARES. */
 const Fold *summary_fold(SummaryKind kind, DType dtype);
 
-/* The deviations of float64 elements that are first divided, or multiplied, by PANEL_RESCALING. */
+/* The deviations of float64 elements that are first divided, or multiplied, by DEVIATION_SCALE. */
 const Fold *shrunk_deviations_fold(bool skip_nan);
 const Fold *enlarged_deviations_fold(bool skip_nan);
 

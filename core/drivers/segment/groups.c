@@ -1,12 +1,12 @@
 /* In general the rows are sorted by id, and reduced as segments. Sums and means of narrow rows are
- * the usual case, and are tallied instead. */
+ * the usual case, and take a scatter-add instead. */
 #include "core/drivers/segment/groups.h"
 
 #include "core/drivers/segment/keys_sort.h"
 #include "core/drivers/segment/segments.h"
 #include "core/runtime/pool.h"
 
-enum { WIDEST_MOVED_ROW = 32 }; /* bytes; a wider one stays put, and its number is sorted */
+enum { MAX_MOVED_ROW = 32 }; /* bytes; a wider one stays put, and its number is sorted */
 
 static bool number_rows(void *numbers, size_t begin, size_t end) {
     for (size_t i = begin; i < end; i++)
@@ -17,7 +17,7 @@ static bool number_rows(void *numbers, size_t begin, size_t end) {
 static bool sort_groups(Task *task, const Grouping *grouping, Tensor *output) {
     const Tensor *data = grouping->data;
     size_t count = tensor_count(grouping->ids), width = tensor_count(data) / count;
-    bool moves_rows = width * dtype_size(data->dtype) <= WIDEST_MOVED_ROW;
+    bool moves_rows = width * dtype_size(data->dtype) <= MAX_MOVED_ROW;
     Tensor ids = tensor_share(grouping->ids);
     Tensor items = moves_rows ? tensor_share(data) : (Tensor){DTYPE_INT64, ids.shape};
     bool done = moves_rows || (tensor_allocate(task, &items) &&
@@ -38,6 +38,6 @@ static bool sort_groups(Task *task, const Grouping *grouping, Tensor *output) {
 bool reduce_groups(Task *task, const Grouping *grouping, Tensor *output) {
     if (tensor_count(grouping->data) == 0 || tensor_count(output) == 0)
         return tensor_fill(task, output, &grouping->empty);
-    return tally_groups(task, grouping, output) ||
+    return scatter_groups(task, grouping, output) ||
            (task_continues(task) && sort_groups(task, grouping, output));
 }

@@ -21,4 +21,4 @@ bool reduce_groups(Task *task, const Grouping *grouping, Tensor *output);
 
 /* The quick way that reduce_groups tries first, for data and an output that are not empty. If it is
  * false while the task continues, the rows must be sorted after all. */
-bool tally_groups(Task *task, const Grouping *grouping, Tensor *output);
+bool scatter_groups(Task *task, const Grouping *grouping, Tensor *output);

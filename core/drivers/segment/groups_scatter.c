@@ -7,8 +7,8 @@
 #include "core/runtime/pool.h"
 
 enum {
-    WIDEST_TALLIED_ROW = 8, /* elements; vectors repay the sort on a wider one */
-    ROWS_AHEAD = 32,        /* whose totals are on their way from memory */
+    MAX_SCATTERED_ROW = 8, /* elements; vectors repay the sort on a wider one */
+    ROWS_AHEAD = 32,       /* whose totals are on their way from memory */
 };
 
 typedef struct Total {
@@ -20,8 +20,8 @@ typedef struct Total {
 typedef enum Cell { CELL_TOTAL, CELL_REAL, CELL_WHOLE } Cell;
 
 typedef union Block {
-    double reals[TALLY_BLOCK];
-    int64_t wholes[TALLY_BLOCK];
+    double reals[SCATTER_BLOCK];
+    int64_t wholes[SCATTER_BLOCK];
 } Block;
 
 typedef struct Groups {
@@ -110,9 +110,7 @@ static void merge_reals(void *cells, const void *others, size_t count) {
         ((double *)cells)[i] += ((const double *)others)[i];
 }
 
-/* Each of these makes some cells' results, and is false if the groups need sorting after all. */
-
-/* A float64 total that is not finite may only have overflowed on the way. */
+/* False if a float64 total is not finite, since it may only have overflowed on the way. */
 static bool finish_totals(const Groups *groups, Block *results, size_t first, size_t count) {
     const Total *totals = (const Total *)groups->cells + first;
     bool is_mean = groups->grouping->reduction == REDUCE_MEAN, all_finite = true;
@@ -134,6 +132,7 @@ static bool finish_reals(const Groups *groups, Block *results, size_t first, siz
     return true;
 }
 
+/* False if a sum does not fit the output's dtype. */
 static bool finish_wholes(const Groups *groups, Block *results, size_t first, size_t count) {
     const int64_t *sums = (const int64_t *)groups->cells + first;
     const DTypeTraits *range = &dtype_traits[groups->output->dtype];
@@ -145,11 +144,12 @@ static bool finish_wholes(const Groups *groups, Block *results, size_t first, si
     return bits <= range->highest - lowest;
 }
 
+/* Turns cells into results. False if the groups need sorting after all. */
 static bool finish_cells(void *context, size_t begin, size_t end) {
     const Groups *groups = context;
     Block results;
     for (size_t count; begin < end; begin += count) {
-        count = min_size(TALLY_BLOCK, end - begin);
+        count = min_size(SCATTER_BLOCK, end - begin);
         if (!(groups->cell == CELL_TOTAL  ? finish_totals(groups, &results, begin, count)
               : groups->cell == CELL_REAL ? finish_reals(groups, &results, begin, count)
                                           : finish_wholes(groups, &results, begin, count)))
@@ -160,13 +160,13 @@ static bool finish_cells(void *context, size_t begin, size_t end) {
     return true;
 }
 
-/* False if no tally suits. Cells are larger than results, so they are not for groups that must be
- * mostly empty. */
+/* False if no scatter-add suits. Cells are larger than results, so they are not for groups that
+ * must be mostly empty. */
 static bool choose_cell(Groups *groups) {
     const Grouping *grouping = groups->grouping;
     DType dtype = groups->output->dtype;
     bool is_sum = grouping->reduction == REDUCE_SUM, is_plain = is_sum && grouping->empty == 0;
-    if (groups->width > WIDEST_TALLIED_ROW || groups->count > 2 * groups->rows)
+    if (groups->width > MAX_SCATTERED_ROW || groups->count > 2 * groups->rows)
         return false;
     if (dtype_in(dtype, DTYPES_INTEGER)) {
         groups->cell = CELL_WHOLE;
@@ -177,7 +177,7 @@ static bool choose_cell(Groups *groups) {
            (is_sum || grouping->reduction == REDUCE_MEAN);
 }
 
-static bool tally_cells(Task *task, Groups *groups) {
+static bool scatter_cells(Task *task, Groups *groups) {
     static void (*const merges[])(void *, const void *, size_t) = {
         [CELL_TOTAL] = merge_totals, [CELL_REAL] = merge_reals, [CELL_WHOLE] = NULL};
     size_t count = tensor_count(groups->output), size = cell_size(groups->cell);
@@ -185,16 +185,16 @@ static bool tally_cells(Task *task, Groups *groups) {
     if (!cells)
         return false;
     groups->cells = cells->bytes;
-    Tally plan = {groups->rows, groups->width,       count, size, take_rows,
-                  groups,       merges[groups->cell]};
-    bool done = tally(task, &plan, cells->bytes) &&
+    ScatterAdd plan = {groups->rows, groups->width,       count, size, take_rows,
+                       groups,       merges[groups->cell]};
+    bool done = scatter_add(task, &plan, cells->bytes) &&
                 parallel_for(task, count, PIECE_ELEMENTS, finish_cells, groups);
     buffer_release(cells);
     return done;
 }
 
-bool tally_groups(Task *task, const Grouping *grouping, Tensor *output) {
+bool scatter_groups(Task *task, const Grouping *grouping, Tensor *output) {
     size_t rows = tensor_count(grouping->ids), width = tensor_count(grouping->data) / rows;
     Groups groups = {grouping, output, rows, width, tensor_count(output) / width};
-    return choose_cell(&groups) && tally_cells(task, &groups);
+    return choose_cell(&groups) && scatter_cells(task, &groups);
 }

@@ -240,7 +240,7 @@ bool reduce_segments(Task *task, const Reducer *reducer, const SortedRows *rows,
                      const Location *location) {
     if (rows->width == 0)
         return true;
-    for (; reducer; reducer = reducer->rescue) {
+    for (; reducer; reducer = reducer->retry) {
         Segments plan = {reducer, *rows, output, max_size(1, BAND / rows->width), false};
         if (!parallel_for(task, rows->count, plan.band, reduce_band, &plan) ||
             !reduce_long_segments(task, &plan))

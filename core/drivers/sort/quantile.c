@@ -6,16 +6,16 @@
 
 enum { MAX_SELECTED = 16 }; /* with more quantiles than this, a line is simply sorted */
 
-typedef struct Selection {
+typedef struct QuantileJob {
     Task *task;
     const Quantiles *quantiles;
     const Tensor *input;
     size_t lines;
     double ascending[MAX_SELECTED]; /* the same q, if they are so few */
-} Selection;
+} QuantileJob;
 
-static Selection selection_of(Task *task, const Quantiles *quantiles, const Tensor *input) {
-    Selection job = {task, quantiles, input, tensor_count(quantiles->output) / quantiles->count};
+static QuantileJob selection_of(Task *task, const Quantiles *quantiles, const Tensor *input) {
+    QuantileJob job = {task, quantiles, input, tensor_count(quantiles->output) / quantiles->count};
     for (size_t i = 0; quantiles->count <= MAX_SELECTED && i < quantiles->count; i++) {
         size_t place = i;
         for (; place > 0 && job.ascending[place - 1] > quantiles->q[i]; place--)
@@ -25,23 +25,23 @@ static Selection selection_of(Task *task, const Quantiles *quantiles, const Tens
     return job;
 }
 
-static bool start_ranking(const Selection *job, Ranking *ranking, size_t capacity) {
+static bool start_ranking(const QuantileJob *job, Ranking *ranking, size_t capacity) {
     return ranking_start(ranking, job->task, order_of(job->input->dtype, false, false), false,
                          capacity);
 }
 
 /* A line whose first `numbers` ranks count. With none, its quantiles are NaN. */
-typedef struct Line {
-    const Selection *job;
+typedef struct RankedLine {
+    const QuantileJob *job;
     const Ranking *ranking;
     size_t number, numbers;
-} Line;
+} RankedLine;
 
-static double position_of(const Line *line, double q) {
+static double position_of(const RankedLine *line, double q) {
     return q * (double)(line->numbers - 1);
 }
 
-static double value_at(const Line *line, size_t rank) {
+static double value_at(const RankedLine *line, size_t rank) {
     uint64_t bits = order_bits(&line->ranking->order, ranking_key(line->ranking, rank));
     switch (line->job->input->dtype) {
     case DTYPE_FLOAT16:
@@ -68,7 +68,7 @@ static double interpolate(double low, double high, double fraction) {
     return fraction < 0.5 ? low + gap * fraction : high - gap * (1 - fraction);
 }
 
-static double quantile_of(const Line *line, double q) {
+static double quantile_of(const RankedLine *line, double q) {
     if (line->numbers == 0)
         return NAN;
     double position = position_of(line, q);
@@ -78,7 +78,7 @@ static double quantile_of(const Line *line, double q) {
 }
 
 static bool answer_piece(void *context, size_t begin, size_t end) {
-    const Line *line = context;
+    const RankedLine *line = context;
     const Quantiles *quantiles = line->job->quantiles;
     for (size_t i = begin; i < end; i++) {
         void *result = tensor_at(quantiles->output, i * line->job->lines + line->number);
@@ -87,7 +87,7 @@ static bool answer_piece(void *context, size_t begin, size_t end) {
     return true;
 }
 
-static bool select_ranks(const Line *line, size_t length) {
+static bool select_ranks(const RankedLine *line, size_t length) {
     Ranks runs[MAX_SELECTED];
     size_t count = line->job->quantiles->count;
     if (count > MAX_SELECTED)
@@ -100,19 +100,19 @@ static bool select_ranks(const Line *line, size_t length) {
 }
 
 /* Gives all its results to the line of this `number`, which starts at `offset` in the input. */
-static bool answer_line(const Selection *job, const Ranking *ranking, size_t number, size_t offset,
-                        const LineShape *shape) {
+static bool answer_line(const QuantileJob *job, const Ranking *ranking, size_t number,
+                        size_t offset, const LineShape *shape) {
     size_t nans;
     if (!ranking_load(ranking, tensor_at(job->input, offset), shape, &nans))
         return false;
-    Line line = {job, ranking, number,
-                 nans && !job->quantiles->skip_nan ? 0 : shape->length - nans};
+    RankedLine line = {job, ranking, number,
+                       nans && !job->quantiles->skip_nan ? 0 : shape->length - nans};
     return (line.numbers == 0 || select_ranks(&line, shape->length)) &&
            along_line(job->task, job->quantiles->count, answer_piece, &line);
 }
 
 typedef struct OverAxes {
-    Selection selection;
+    QuantileJob selection;
     Strides kept, reduced;
     LineShape line;
 } OverAxes;
@@ -154,7 +154,7 @@ bool quantiles_over_axes(Task *task, const Quantiles *quantiles, const Tensor *i
 }
 
 typedef struct OverSegments {
-    Selection selection;
+    QuantileJob selection;
     const int64_t *ids;
     size_t rows, width;
 } OverSegments;

@@ -10,7 +10,7 @@ enum {
     MAX_UPWARD_PASSES = 4,
     MAX_DIGIT_BITS = 11,
     MAX_BUCKETS = 1 << MAX_DIGIT_BITS,
-    CHUNK = 1 << 17, /* items that one thread deals at a time */
+    PIECE_ITEMS = 1 << 17, /* items that one thread distributes at a time */
 };
 
 typedef struct Survey {
@@ -35,7 +35,7 @@ typedef struct Layout {
     void (*count)(size_t *sizes, Digit digit, const void *items, size_t count);
 
     /* Moves each item to its bucket's next place. */
-    void (*deal)(void *to, size_t *places, Digit digit, const void *items, size_t count);
+    void (*distribute)(void *to, size_t *places, Digit digit, const void *items, size_t count);
 
     /* An insertion sort. `to` may be `items`. */
     void (*insert)(void *to, const void *items, size_t count);
@@ -75,7 +75,7 @@ static Wanted wanted_from(Wanted wanted, size_t rank) {
     return wanted;
 }
 
-/* The items that were dealt to the places from `begin` up to `end` of the spare. */
+/* The items that were distributed to the places from `begin` up to `end` of the spare. */
 static Pile bucket_of(const Pile *pile, size_t begin, size_t end) {
     size_t offset = begin * pile->layout->size, rank = pile->rank + begin;
     return (Pile){pile->task,  pile->layout, pile->spare + offset,           pile->items + offset,
@@ -113,7 +113,8 @@ static bool sort_every_bucket(const Pile *pile, const size_t *ends, size_t bucke
 }
 
 /* Leaves the end of each bucket in `places`. */
-static void deal_alone(const Pile *pile, void *to, const void *from, Digit digit, size_t *places) {
+static void distribute_alone(const Pile *pile, void *to, const void *from, Digit digit,
+                             size_t *places) {
     memset(places, 0, digit.buckets * sizeof *places);
     pile->layout->count(places, digit, from, pile->count);
     for (size_t i = 0, place = 0; i < digit.buckets; i++) {
@@ -121,7 +122,7 @@ static void deal_alone(const Pile *pile, void *to, const void *from, Digit digit
         places[i] = place;
         place += size;
     }
-    pile->layout->deal(to, places, digit, from, pile->count);
+    pile->layout->distribute(to, places, digit, from, pile->count);
 }
 
 /* A few passes from the lowest digit up cost less than an insertion sort's mispredictions. False if
@@ -134,8 +135,8 @@ static bool sort_upwards(const Pile *pile, Survey survey, size_t *places) {
     char *sides[] = {pile->items, pile->spare};
     size_t buckets = (size_t)1 << bits;
     for (int pass = 0; pass < passes; pass++)
-        deal_alone(pile, sides[!(pass & 1)], sides[pass & 1],
-                   (Digit){survey.least, pass * bits, buckets, buckets - 1}, places);
+        distribute_alone(pile, sides[!(pass & 1)], sides[pass & 1],
+                         (Digit){survey.least, pass * bits, buckets, buckets - 1}, places);
     if (passes & 1)
         memcpy(pile->items, pile->spare, pile->count * pile->layout->size);
     return true;
@@ -149,22 +150,22 @@ static bool sort_alone(const Pile *pile) {
     if (survey.is_sorted || (wants_all && sort_upwards(pile, survey, places)))
         return true;
     Digit digit = choose_digit(survey, pile->count);
-    deal_alone(pile, pile->spare, pile->items, digit, places);
+    distribute_alone(pile, pile->spare, pile->items, digit, places);
     return wants_all ? sort_every_bucket(pile, places, digit.buckets)
                      : sort_buckets(pile, places, 0, digit.buckets);
 }
 
-/* The same steps for a large pile, each shared among the threads. */
+/* A large pile is surveyed, counted and distributed in pieces, which the threads share. */
 
-typedef struct Chunk {
+typedef struct PieceCounts {
     Survey survey;
     size_t places[MAX_BUCKETS];
-} Chunk;
+} PieceCounts;
 
 typedef struct Sharing {
     const Pile *pile;
-    Chunk *chunks;
-    size_t chunk_count;
+    PieceCounts *pieces;
+    size_t piece_count;
     Digit digit;
 } Sharing;
 
@@ -175,46 +176,46 @@ static const void *item_at(const Pile *pile, size_t position) {
 static bool survey_piece(void *context, size_t begin, size_t end) {
     const Sharing *job = context;
     size_t first = begin ? begin - 1 : 0; /* so that the seam is checked too */
-    job->chunks[begin / CHUNK].survey =
+    job->pieces[begin / PIECE_ITEMS].survey =
         job->pile->layout->survey(item_at(job->pile, first), end - first);
     return true;
 }
 
 static bool count_piece(void *context, size_t begin, size_t end) {
     const Sharing *job = context;
-    size_t *sizes = memset(job->chunks[begin / CHUNK].places, 0, sizeof job->chunks->places);
+    size_t *sizes = memset(job->pieces[begin / PIECE_ITEMS].places, 0, sizeof job->pieces->places);
     job->pile->layout->count(sizes, job->digit, item_at(job->pile, begin), end - begin);
     return true;
 }
 
-static bool deal_piece(void *context, size_t begin, size_t end) {
+static bool distribute_piece(void *context, size_t begin, size_t end) {
     const Sharing *job = context;
-    job->pile->layout->deal(job->pile->spare, job->chunks[begin / CHUNK].places, job->digit,
-                            item_at(job->pile, begin), end - begin);
+    job->pile->layout->distribute(job->pile->spare, job->pieces[begin / PIECE_ITEMS].places,
+                                  job->digit, item_at(job->pile, begin), end - begin);
     return true;
 }
 
 static bool buckets_piece(void *context, size_t begin, size_t end) {
     const Sharing *job = context;
-    return sort_buckets(job->pile, job->chunks[job->chunk_count - 1].places, begin, end);
+    return sort_buckets(job->pile, job->pieces[job->piece_count - 1].places, begin, end);
 }
 
 static Survey join_surveys(const Sharing *job) {
-    Survey all = job->chunks->survey;
-    for (size_t i = 1; i < job->chunk_count; i++) {
-        Survey next = job->chunks[i].survey;
+    Survey all = job->pieces->survey;
+    for (size_t i = 1; i < job->piece_count; i++) {
+        Survey next = job->pieces[i].survey;
         all = (Survey){min_size(all.least, next.least), max_size(all.greatest, next.greatest),
                        all.is_sorted && next.is_sorted};
     }
     return all;
 }
 
-/* Within a bucket the chunks keep their order, which makes the sort stable. */
+/* Within a bucket the pieces keep their order, which makes the sort stable. */
 static void assign_places(const Sharing *job) {
     for (size_t bucket = 0, place = 0; bucket < job->digit.buckets; bucket++) {
-        for (size_t i = 0; i < job->chunk_count; i++) {
-            size_t size = job->chunks[i].places[bucket];
-            job->chunks[i].places[bucket] = place;
+        for (size_t i = 0; i < job->piece_count; i++) {
+            size_t size = job->pieces[i].places[bucket];
+            job->pieces[i].places[bucket] = place;
             place += size;
         }
     }
@@ -222,16 +223,16 @@ static void assign_places(const Sharing *job) {
 
 static bool sort_shared(Sharing *job) {
     const Pile *pile = job->pile;
-    if (!parallel_for(pile->task, pile->count, CHUNK, survey_piece, job))
+    if (!parallel_for(pile->task, pile->count, PIECE_ITEMS, survey_piece, job))
         return false;
     Survey survey = join_surveys(job);
     if (survey.is_sorted)
         return true;
     job->digit = choose_digit(survey, pile->count);
-    if (!parallel_for(pile->task, pile->count, CHUNK, count_piece, job))
+    if (!parallel_for(pile->task, pile->count, PIECE_ITEMS, count_piece, job))
         return false;
     assign_places(job);
-    return parallel_for(pile->task, pile->count, CHUNK, deal_piece, job) &&
+    return parallel_for(pile->task, pile->count, PIECE_ITEMS, distribute_piece, job) &&
            parallel_for(pile->task, job->digit.buckets, 2, buckets_piece, job);
 }
 
@@ -240,12 +241,12 @@ static bool sort_pile(const Pile *pile) {
         pile->layout->insert(pile->items, pile->items, pile->count);
         return true;
     }
-    if (pile->count <= CHUNK)
+    if (pile->count <= PIECE_ITEMS)
         return sort_alone(pile);
-    size_t chunk_count = divide_up(pile->count, CHUNK);
-    Buffer *chunks = buffer_new(pile->task, chunk_count * sizeof(Chunk));
-    bool done = chunks && sort_shared(&(Sharing){pile, chunks->bytes, chunk_count});
-    buffer_release(chunks);
+    size_t piece_count = divide_up(pile->count, PIECE_ITEMS);
+    Buffer *pieces = buffer_new(pile->task, piece_count * sizeof(PieceCounts));
+    bool done = pieces && sort_shared(&(Sharing){pile, pieces->bytes, piece_count});
+    buffer_release(pieces);
     return done;
 }
 

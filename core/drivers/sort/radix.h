@@ -24,7 +24,7 @@ typedef struct Sorter {
     /* Item i gets keys[i] and the index `first + i`. */
     void (*pack)(void *items, const uint64_t *keys, size_t first, size_t count);
 
-    /* The same for only the keys below `limit`. Returns how many those are. */
+    /* As `pack`, for only the keys below `limit`. Returns how many those are. */
     size_t (*pack_below)(void *items, const uint64_t *keys, size_t first, size_t count,
                          uint64_t limit);
 

@@ -56,8 +56,8 @@ static void ITEM(count)(size_t *restrict sizes, Digit digit, const void *items, 
         sizes[digit_of(digit, ((const Item *)items)[i].key)]++;
 }
 
-static void ITEM(deal)(void *restrict to, size_t *restrict places, Digit digit, const void *items,
-                       size_t count) {
+static void ITEM(distribute)(void *restrict to, size_t *restrict places, Digit digit,
+                             const void *items, size_t count) {
     for (size_t i = 0; i < count; i++) {
         Item item = ((const Item *)items)[i];
         ((Item *)to)[places[digit_of(digit, item.key)]++] = item;
@@ -76,7 +76,7 @@ static void ITEM(insert)(void *to, const void *items, size_t count) {
 }
 
 static bool ITEM(sort)(Task *task, void *items, void *spare, size_t count, Wanted wanted) {
-    static const Layout layout = {sizeof(Item), ITEM(survey), ITEM(count), ITEM(deal),
+    static const Layout layout = {sizeof(Item), ITEM(survey), ITEM(count), ITEM(distribute),
                                   ITEM(insert)};
     return sort_pile(&(Pile){task, &layout, items, spare, count, 0, wanted});
 }

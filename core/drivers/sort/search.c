@@ -34,11 +34,11 @@ static bool make_sorted_keys(void *context, size_t begin, size_t end) {
 static size_t find_descent(const Search *search, size_t begin, size_t end) {
     const uint64_t *keys = search->keys;
     const Text *texts = search->sorted->data;
-    Meter meter = {search->task};
+    WorkCounter counter = {search->task};
     for (size_t i = begin, column = begin % search->length; i < end; i++) {
         if (column > 0 && (keys ? keys[i] < keys[i - 1]
                                 : text_compare(texts[i], texts[i - 1]) < 0 ||
-                                      !meter_spend(&meter, texts[i].length)))
+                                      !count_work(&counter, texts[i].length)))
             return i;
         column = column + 1 == search->length ? 0 : column + 1;
     }
@@ -90,7 +90,7 @@ static bool search_keys(void *context, size_t begin, size_t end) {
 
 static bool search_texts(void *context, size_t begin, size_t end) {
     const Search *search = context;
-    Meter meter = {search->task};
+    WorkCounter counter = {search->task};
     for (size_t i = begin; i < end; i++) {
         const Text *row = tensor_at(search->sorted, i / search->share * search->length);
         Text wanted = ((const Text *)search->values->data)[i];
@@ -101,7 +101,7 @@ static bool search_texts(void *context, size_t begin, size_t end) {
                 low = middle + 1;
             else
                 high = middle;
-            if (!meter_spend(&meter, wanted.length))
+            if (!count_work(&counter, wanted.length))
                 return false;
         }
         search->results[i] = (int64_t)low;

@@ -14,12 +14,12 @@ typedef struct Sorting {
 } Sorting;
 
 /* One line, and the offsets of its first element in the input and in the outputs. */
-typedef struct Line {
+typedef struct SortLine {
     const Sorting *job;
     Ranking ranking;
     size_t from, to;
-    Meter meter;
-} Line;
+    WorkCounter counter;
+} SortLine;
 
 static ALWAYS_INLINE void store_sized(char *to, size_t size, size_t stride, const Order *order,
                                       const uint64_t *keys, size_t count) {
@@ -42,7 +42,7 @@ static void store_elements(void *to, size_t stride, Order order, const uint64_t 
 }
 
 static bool write_keys_piece(void *context, size_t begin, size_t end) {
-    const Line *line = context;
+    const SortLine *line = context;
     size_t inner = line->job->inner;
     uint64_t keys[KEY_BLOCK];
     for (size_t at = begin; at < end; at += KEY_BLOCK) {
@@ -55,7 +55,7 @@ static bool write_keys_piece(void *context, size_t begin, size_t end) {
 }
 
 static bool write_indexed_piece(void *context, size_t begin, size_t end) {
-    const Line *line = context;
+    const SortLine *line = context;
     const Sort *sort = line->job->sort;
     size_t inner = line->job->inner, size = dtype_size(sort->input->dtype);
     uint64_t indices[KEY_BLOCK];
@@ -72,7 +72,7 @@ static bool write_indexed_piece(void *context, size_t begin, size_t end) {
 }
 
 /* A key does not say which zero or which NaN it stood for, so those are copied from the input. */
-static bool restore_elements(const Line *line, uint64_t key) {
+static bool restore_elements(const SortLine *line, uint64_t key) {
     const Sorting *job = line->job;
     const Order *order = &line->ranking.order;
     size_t rank = 0;
@@ -98,7 +98,7 @@ static bool restore_elements(const Line *line, uint64_t key) {
     return true;
 }
 
-static bool write_line(Line *line) {
+static bool write_line(SortLine *line) {
     const Sorting *job = line->job;
     const Order *order = &line->ranking.order;
     if (line->ranking.sorter->indices)
@@ -116,7 +116,7 @@ static size_t capacity_of(const Sorting *job) {
 
 /* Takes the line from `at` on, given the best items so far. Each time that the room runs out, a
  * selection frees most of it, so the time is linear even if every element is the best yet. */
-static bool sift_rest(const Line *line, size_t at, Wanted wanted) {
+static bool sift_rest(const SortLine *line, size_t at, Wanted wanted) {
     const Sorting *job = line->job;
     const Ranking *ranking = &line->ranking;
     uint64_t keys[KEY_BLOCK], limit = ranking_key(ranking, job->kept - 1);
@@ -139,7 +139,7 @@ static bool sift_rest(const Line *line, size_t at, Wanted wanted) {
     return true;
 }
 
-static bool sort_numbers(Line *line) {
+static bool sort_numbers(SortLine *line) {
     const Sorting *job = line->job;
     LineShape start = straight_line(capacity_of(job), job->inner);
     Wanted wanted = {&(Ranks){0, job->kept}, 1};
@@ -150,7 +150,7 @@ static bool sort_numbers(Line *line) {
 }
 
 /* An element's rank is the number of those that come before it. Counting them takes no branch. */
-static void sort_short_line(const Line *line) {
+static void sort_short_line(const SortLine *line) {
     const Sorting *job = line->job;
     const Sort *sort = job->sort;
     size_t size = line->ranking.order.size, inner = job->inner, length = job->length;
@@ -171,10 +171,10 @@ static void sort_short_line(const Line *line) {
     }
 }
 
-static bool sort_strings(Line *line) {
+static bool sort_strings(SortLine *line) {
     const Sorting *job = line->job;
     return rank_texts(&line->ranking, tensor_at(job->sort->input, line->from), job->length,
-                      job->inner, &line->meter) &&
+                      job->inner, &line->counter) &&
            write_line(line);
 }
 
@@ -184,7 +184,7 @@ static bool sort_piece(void *context, size_t begin, size_t end) {
     bool is_text = sort->input->dtype == DTYPE_STRING;
     Order order =
         order_of(is_text ? DTYPE_UINT64 : sort->input->dtype, sort->descending, sort->nan_first);
-    Line line = {job, .meter = {job->task}};
+    SortLine line = {job, .counter = {job->task}};
     bool done = ranking_start(&line.ranking, job->task, order, is_text || sort->indices,
                               is_text ? job->length : capacity_of(job));
     for (size_t i = begin; done && i < end; i++) {

@@ -8,7 +8,7 @@ typedef struct TextRanking {
     const Ranking *ranking;
     const Text *texts;
     size_t stride;
-    Meter *meter;
+    WorkCounter *counter;
 } TextRanking;
 
 /* The items from `begin` up to `end`, whose texts share their first `depth` bytes. */
@@ -46,7 +46,7 @@ static bool sort_by_next_key(TextRanking *job, Group group) {
     IndexedKey *items = (IndexedKey *)ranking->items;
     for (size_t i = group.begin; i < group.end; i++) {
         items[i].key = key_of(rest_of(job, i, group.depth)) ^ ranking->order.flip;
-        if (!meter_spend(job->meter, sizeof(Text)))
+        if (!count_work(job->counter, sizeof(Text)))
             return false;
     }
     size_t count = group.end - group.begin;
@@ -78,9 +78,9 @@ static bool sort_group(TextRanking *job, Group group) {
 }
 
 bool rank_texts(const Ranking *ranking, const Text *texts, size_t count, size_t stride,
-                Meter *meter) {
+                WorkCounter *counter) {
     IndexedKey *items = (IndexedKey *)ranking->items;
     for (size_t i = 0; i < count; i++)
         items[i].index = (uint32_t)i;
-    return sort_group(&(TextRanking){ranking, texts, stride, meter}, (Group){0, count, 0});
+    return sort_group(&(TextRanking){ranking, texts, stride, counter}, (Group){0, count, 0});
 }

@@ -1,4 +1,4 @@
-/* An open-addressed hash table. Its hashes are seeded afresh for each call, so no client can choose
+/* An open-addressed hash table. Its hashes are seeded afresh for each call, so nobody can choose
  * elements that collide. The results do not depend on the seed. */
 #include "core/drivers/sort/unique.h"
 
@@ -20,14 +20,14 @@ typedef struct Slot {
     uint32_t ordinal; /* its id + 1, or 0 if the slot is free */
 } Slot;
 
-typedef struct Table {
+typedef struct GroupTable {
     Task *task;
     const Tensor *input;
     Seed seed;
     Buffer *buffer;
     Slot *slots;
     size_t capacity, groups;
-} Table;
+} GroupTable;
 
 /* Every step can be undone, so numbers with the same hash are the same. */
 static uint64_t hash_number(const Seed *seed, uint64_t key) {
@@ -52,12 +52,12 @@ static uint64_t hash_text(const Seed *seed, Text text) {
     return hash_number(seed, absorb(seed, state, words));
 }
 
-static size_t home_of(const Table *table, uint64_t hash) {
+static size_t home_of(const GroupTable *table, uint64_t hash) {
     return (size_t)((uint128_t)hash * table->capacity >> 64);
 }
 
 /* The slot of the group that has this hash and, unless it is NULL, this text; or a free one. */
-static inline Slot *find_slot(const Table *table, uint64_t hash, const Text *text) {
+static inline Slot *find_slot(const GroupTable *table, uint64_t hash, const Text *text) {
     const Text *texts = table->input->data;
     for (size_t at = home_of(table, hash);; at = at + 1 < table->capacity ? at + 1 : 0) {
         Slot *slot = &table->slots[at];
@@ -72,7 +72,7 @@ static bool clear_piece(void *slots, size_t begin, size_t end) {
     return true;
 }
 
-static bool move_slots(Table *table, const Table *old) {
+static bool move_slots(GroupTable *table, const GroupTable *old) {
     const Text *texts = table->input->dtype == DTYPE_STRING ? table->input->data : NULL;
     for (size_t i = 0; i < old->capacity; i++) {
         Slot slot = old->slots[i];
@@ -86,11 +86,11 @@ static bool move_slots(Table *table, const Table *old) {
 
 /* Keeps the table at most two thirds full. The capacities are fractions of the most that could be
  * needed, so the memory for distinct elements is in proportion to their count. */
-static bool make_room(Table *table, size_t more) {
+static bool make_room(GroupTable *table, size_t more) {
     size_t needed = (table->groups + more) * 3 / 2 + 1;
     if (table->slots && needed <= table->capacity)
         return true;
-    Table old = *table;
+    GroupTable old = *table;
     table->capacity = tensor_count(table->input) * 3 / 2 + 1;
     while (table->capacity / GROWTH >= needed)
         table->capacity /= GROWTH;
@@ -104,7 +104,7 @@ static bool make_room(Table *table, size_t more) {
     return done;
 }
 
-static inline int64_t id_of(Table *table, size_t position, uint64_t hash, const Text *text) {
+static inline int64_t id_of(GroupTable *table, size_t position, uint64_t hash, const Text *text) {
     Slot *slot = find_slot(table, hash, text);
     if (slot->ordinal)
         return slot->ordinal - 1;
@@ -112,7 +112,7 @@ static inline int64_t id_of(Table *table, size_t position, uint64_t hash, const 
     return (int64_t)table->groups++;
 }
 
-static bool group_numbers(Table *table, int64_t *ids, size_t first, size_t count) {
+static bool group_numbers(GroupTable *table, int64_t *ids, size_t first, size_t count) {
     Order order = order_of(table->input->dtype, false, false);
     uint64_t hashes[KEY_BLOCK], nan = hash_number(&table->seed, order.nan);
     order_kernels()->keys(&order, hashes, tensor_at(table->input, first), 1, count);
@@ -128,11 +128,11 @@ static bool group_numbers(Table *table, int64_t *ids, size_t first, size_t count
     return task_continues(table->task);
 }
 
-static bool group_texts(Table *table, int64_t *ids, size_t first, size_t count) {
+static bool group_texts(GroupTable *table, int64_t *ids, size_t first, size_t count) {
     const Text *texts = tensor_at(table->input, first);
-    Meter meter = {table->task};
+    WorkCounter counter = {table->task};
     for (size_t i = 0; i < count; i++) {
-        if (!meter_spend(&meter, texts[i].length))
+        if (!count_work(&counter, texts[i].length))
             return false;
         ids[first + i] = id_of(table, first + i, hash_text(&table->seed, texts[i]), &texts[i]);
     }
@@ -142,7 +142,7 @@ static bool group_texts(Table *table, int64_t *ids, size_t first, size_t count) 
 bool number_groups(Task *task, const Tensor *input, Tensor *ids, size_t *groups) {
     Seed seed;
     random_fill(&seed, sizeof seed);
-    Table table = {task, input, seed};
+    GroupTable table = {task, input, seed};
     bool done = true;
     for (size_t first = 0, total = tensor_count(input); done && first < total; first += KEY_BLOCK) {
         size_t count = min_size(KEY_BLOCK, total - first);

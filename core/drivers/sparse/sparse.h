@@ -15,7 +15,7 @@ bool sparse_from_offsets(Task *task, Tensor *sparse, const Tensor *offsets, cons
 bool sparse_from_indices(Task *task, Tensor *sparse, const Tensor *indices, const Tensor *values,
                          const Location *location);
 
-/* The reverse: an int64 tensor of shape [entries, rank]. */
+/* The entries' coordinates, as an int64 tensor of shape [entries, rank]. */
 bool sparse_indices(Task *task, const Tensor *sparse, Tensor *indices);
 
 /* The entries as a dense vector, borrowed. */

@@ -7,13 +7,13 @@
 #include "core/kernels/sparse/sparse_rows.h"
 #include "core/runtime/pool.h"
 
-typedef struct Product {
+typedef struct SparseProduct {
     const Tensor *sparse, *dense;
     Tensor *output;
     size_t width, tiles, band;
-} Product;
+} SparseProduct;
 
-static void multiply_band(const Product *product, size_t begin, size_t end, size_t column) {
+static void multiply_band(const SparseProduct *product, size_t begin, size_t end, size_t column) {
     const Tensor *sparse = product->sparse;
     const int64_t *offsets = sparse->offsets, depth = sparse->shape.dims[1];
     SparseRowKernel *kernel = sparse_row_kernels()->of[sparse->dtype];
@@ -32,7 +32,7 @@ static void multiply_band(const Product *product, size_t begin, size_t end, size
 }
 
 static bool multiply_pieces(void *context, size_t begin, size_t end) {
-    const Product *product = context;
+    const SparseProduct *product = context;
     for (size_t piece = begin; piece < end; piece++) {
         size_t first = piece / product->tiles * product->band;
         multiply_band(product, first, min_size(first + product->band, product->sparse->entries),
@@ -43,7 +43,8 @@ static bool multiply_pieces(void *context, size_t begin, size_t end) {
 
 static bool sparse_times_dense(Task *task, const Tensor *a, const Tensor *b, Tensor *output) {
     size_t width = (size_t)b->shape.dims[1], tile = min_size(width, SPARSE_ROW_TILE);
-    Product product = {a, b, output, width, divide_up(width, SPARSE_ROW_TILE), grain_for(tile)};
+    SparseProduct product = {
+        a, b, output, width, divide_up(width, SPARSE_ROW_TILE), grain_for(tile)};
     return tensor_allocate_zeros(task, output) &&
            parallel_for(task, divide_up(a->entries, product.band) * product.tiles,
                         grain_for(min_size(a->entries, product.band) * tile), multiply_pieces,
@@ -66,14 +67,14 @@ static bool transpose_dense(Task *task, const Tensor *matrix, Tensor *output) {
 bool sparse_product(Task *task, const Tensor *a, const Tensor *b, Tensor *output) {
     if (a->is_sparse)
         return sparse_times_dense(task, a, b, output);
-    /* It is the transpose of the product of the transposes, taken in the other order. */
-    Tensor turned_a = turned(a), turned_b = turned(b), turned_output = turned(output);
-    bool done = transpose_dense(task, a, &turned_a) &&
-                sparse_transpose(task, b, (const int[]){1, 0}, &turned_b) &&
-                sparse_times_dense(task, &turned_b, &turned_a, &turned_output) &&
-                transpose_dense(task, &turned_output, output);
-    tensor_release(&turned_a);
-    tensor_release(&turned_b);
-    tensor_release(&turned_output);
+    /* A product is the transpose of the product of the transposes, taken in the other order. */
+    Tensor transposed_a = turned(a), transposed_b = turned(b), transposed_output = turned(output);
+    bool done = transpose_dense(task, a, &transposed_a) &&
+                sparse_transpose(task, b, (const int[]){1, 0}, &transposed_b) &&
+                sparse_times_dense(task, &transposed_b, &transposed_a, &transposed_output) &&
+                transpose_dense(task, &transposed_output, output);
+    tensor_release(&transposed_a);
+    tensor_release(&transposed_b);
+    tensor_release(&transposed_output);
     return done;
 }

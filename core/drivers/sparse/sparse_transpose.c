@@ -1,3 +1,4 @@
+/* Permuting the axes of a sparse tensor, and putting its entries back in order. */
 #include "core/drivers/sparse/sparse_entries.h"
 
 #include "core/runtime/pool.h"

@@ -80,13 +80,13 @@ static bool cut_piece(void *context, size_t begin, size_t end) {
     Cursor at[OPERANDS];
     for (int j = 0; j < OPERANDS; j++)
         cursor_start(&at[j], &views[j].axes, begin);
-    Meter meter = {cutting->task};
+    WorkCounter counter = {cutting->task};
     Bookmark mark = {text_of("")};
     for (size_t i = begin; i < end; i++) {
         Text text = texts[at[TEXTS].offset];
         cutting->results[i] =
             substring(&mark, text, positions[at[POSITIONS].offset], lengths[at[LENGTHS].offset]);
-        if (!meter_spend(&meter, text.length + sizeof text))
+        if (!count_work(&counter, text.length + sizeof text))
             return false;
         for (int j = 0; j < OPERANDS; j++)
             cursor_advance(&at[j]);

@@ -64,27 +64,27 @@ static Fit read_freely(void *element, DType dtype, Text text) {
     return number_read(element, dtype, respelled(text, room), false);
 }
 
-typedef struct Reading {
+typedef struct Parsing {
     Task *task;
     const Text *texts;
     Tensor *output;
-} Reading;
+} Parsing;
 
-static Fit read_one(const Reading *reading, size_t at) {
-    return read_freely(tensor_at(reading->output, at), reading->output->dtype, reading->texts[at]);
+static Fit read_one(const Parsing *parsing, size_t at) {
+    return read_freely(tensor_at(parsing->output, at), parsing->output->dtype, parsing->texts[at]);
 }
 
 /* Returns the offset that it stopped at. */
-static size_t read_while_fitting(const Reading *reading, size_t begin, size_t end) {
-    Meter meter = {reading->task};
-    while (begin < end && meter_spend(&meter, reading->texts[begin].length + 16) &&
-           read_one(reading, begin) == FITS)
+static size_t read_while_fitting(const Parsing *parsing, size_t begin, size_t end) {
+    WorkCounter counter = {parsing->task};
+    while (begin < end && count_work(&counter, parsing->texts[begin].length + 16) &&
+           read_one(parsing, begin) == FITS)
         begin++;
     return begin;
 }
 
-static bool read_piece(void *reading, size_t begin, size_t end) {
-    return read_while_fitting(reading, begin, end) == end;
+static bool read_piece(void *parsing, size_t begin, size_t end) {
+    return read_while_fitting(parsing, begin, end) == end;
 }
 
 static Label expectation(Text text, DType dtype) {
@@ -110,13 +110,13 @@ static Label expectation(Text text, DType dtype) {
 }
 
 bool texts_to_numbers(Task *task, const Tensor *texts, Tensor *output, const Location *location) {
-    Reading reading = {task, texts->data, output};
+    Parsing parsing = {task, texts->data, output};
     size_t count = tensor_count(texts);
-    if (parallel_for(task, count, grain_for(32), read_piece, &reading))
+    if (parallel_for(task, count, grain_for(32), read_piece, &parsing))
         return true;
-    size_t odd = read_while_fitting(&reading, 0, count);
+    size_t odd = read_while_fitting(&parsing, 0, count);
     return task_continues(task) &&
            task_fail(task, ERROR_BAD_VALUE, location, "found \"%s\" at position %s: expected %s",
-                     text_label(reading.texts[odd]).text, position_label(&texts->shape, odd).text,
-                     expectation(reading.texts[odd], output->dtype).text);
+                     text_label(parsing.texts[odd]).text, position_label(&texts->shape, odd).text,
+                     expectation(parsing.texts[odd], output->dtype).text);
 }

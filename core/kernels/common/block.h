@@ -12,7 +12,7 @@ typedef bool BlockKernel(void *restrict results, const void *const operands[], s
 /* In a template, the C library's function for a Value. */
 #define MATHS(function) _Generic((Value)0, float : function##f, double : (function))
 
-/* These define a kernel from an expression in x, y and z. */
+/* Defines the BlockKernel `name` from an expression in x, y and z. */
 #define UNARY_KERNEL(name, To, From, expression)                                                   \
     BLOCK_KERNEL(name, To, From, 1, expression, x = xs[i])
 #define BINARY_KERNEL(name, To, From, expression)                                                  \

@@ -12,7 +12,7 @@
 enum { CACHE_LINE = 64 };
 
 /* A result this large would not stay in the cache, so it is written past it. */
-static inline bool is_vast(size_t bytes) {
+static inline bool exceeds_cache(size_t bytes) {
     return bytes >= 16 * MIB;
 }
 
@@ -37,8 +37,7 @@ static inline void prefetch(const void *data, ptrdiff_t offset, size_t length) {
         __builtin_prefetch(address_past(data, (uintptr_t)offset + at), 0, 2);
 }
 
-/* The same, into the first cache, for a loop that reads one stream and asks for a little each time.
- */
+/* Prefetches into the first-level cache, for a loop that reads one stream a little at a time. */
 static inline void prefetch_near(const void *data, ptrdiff_t offset, size_t length) {
 #pragma GCC unroll 8
     for (size_t at = 0; at < length; at += CACHE_LINE)

@@ -46,7 +46,7 @@ static ALWAYS_INLINE float exponential_shifted(float x, uint32_t shift) {
     return parts.mantissa * float_from_bits((parts.n + (127 - shift)) << 23);
 }
 
-/* For any x. 2^n itself may be out of range, so it is applied in two halves. */
+/* exp(x) for any x. 2^n itself may be out of range, so it is applied in two halves. */
 static ALWAYS_INLINE float exponential(float x) {
     Exponential parts = exponential_parts(x > 89 ? 89 : x < -104 ? -104 : x, HAS_FMA);
     uint32_t half = parts.n >> 1 << 23, rest = (parts.n << 23) - half;
@@ -55,7 +55,7 @@ static ALWAYS_INLINE float exponential(float x) {
     return isnan(x) ? NAN : result;
 }
 
-/* The same bits, and twice as quick, for an x within 87 of 0. */
+/* The bits of `exponential`, at twice the speed, for an x within 87 of 0. */
 static ALWAYS_INLINE float exponential_of_modest(float x) {
     Exponential parts = exponential_parts(x, HAS_FMA);
     return float_from_bits(float_bits(parts.mantissa) + (parts.n << 23));

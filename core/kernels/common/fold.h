@@ -6,7 +6,7 @@
 
 #include "core/base/base.h"
 
-enum { MAX_ACCUMULATOR_SIZE = 32, FOLD_DEALT = 32 };
+enum { MAX_ACCUMULATOR_SIZE = 32, FOLD_WAYS = 32 };
 
 typedef struct Fold {
     size_t accumulator_size;
@@ -23,9 +23,9 @@ typedef struct Fold {
     /* Accumulator i takes all that others[i] has taken. */
     void (*merge)(void *accumulators, const void *others, size_t count);
 
-    /* Accumulator i % FOLD_DEALT takes data[i], in order. So it changes nothing to cut a run at a
-     * multiple of FOLD_DEALT. A fold that works in larger batches has none. */
-    void (*deal)(void *accumulators, const void *data, size_t length);
+    /* Accumulator i % FOLD_WAYS takes data[i], in order. So it changes nothing to cut a run at a
+     * multiple of FOLD_WAYS. A fold that works in larger batches has none. */
+    void (*round_robin)(void *accumulators, const void *data, size_t length);
 } Fold;
 
 typedef struct Reducer {
@@ -37,5 +37,5 @@ typedef struct Reducer {
 
     /* A slower reducer of greater range, whose `finish` replaces only those results. Without one,
      * they are an error. */
-    const struct Reducer *rescue;
+    const struct Reducer *retry;
 } Reducer;

@@ -23,7 +23,7 @@
 enum {
     FOLD_LANES = 256,             /* accumulators that share a few narrow columns */
     FOLD_ROWS_AT_ONCE = 4,        /* which take_four is written for */
-    FOLD_FEW_LANES = 8,           /* that share a run too short to deal */
+    FOLD_FEW_LANES = 8,           /* that share a run too short for round_robin */
     FOLD_STRIP = 256,             /* bytes of a row, between requests for the rows to come */
     FOLD_SHORTEST_STREAM = 16384, /* bytes, for the CPU to notice it and read ahead */
     FOLD_AHEAD = 4096,            /* bytes that are on their way from memory, at least */
@@ -34,7 +34,7 @@ static inline size_t fold_group(size_t rows, size_t width) {
     size_t group = 1;
     while (2 * group * width <= FOLD_LANES && 2 * group * (group < 16 ? 4 : 32) <= rows)
         group *= 2;
-    return rows * width < 96 || (width >= FOLD_DEALT && rows < FOLD_LANES) ? 1 : group;
+    return rows * width < 96 || (width >= FOLD_WAYS && rows < FOLD_LANES) ? 1 : group;
 }
 #endif
 
@@ -130,7 +130,7 @@ static ALWAYS_INLINE void FOLD(take_short_runs)(Accumulator *restrict into,
                                                 const Stored *restrict data, size_t count,
                                                 size_t stride, size_t length) {
     for (size_t first = 0, last; first < count; first = last) {
-        last = min_size(first + FOLD_DEALT, count);
+        last = min_size(first + FOLD_WAYS, count);
         prefetch_near(data + first * stride, FOLD_AHEAD, (last - first) * length * sizeof *data);
         for (size_t i = first; i < last; i++) {
             Accumulator run = into[i];
@@ -143,10 +143,10 @@ static ALWAYS_INLINE void FOLD(take_short_runs)(Accumulator *restrict into,
 }
 
 /* The lanes are copied so that they stay in registers. */
-FOLD_OUT_OF_LINE void FOLD(deal)(void *accumulators, const void *elements, size_t length) {
-    const size_t width = FOLD_DEALT;
+FOLD_OUT_OF_LINE void FOLD(round_robin)(void *accumulators, const void *elements, size_t length) {
+    const size_t width = FOLD_WAYS;
     const Stored *data = elements;
-    Accumulator lanes[FOLD_DEALT];
+    Accumulator lanes[FOLD_WAYS];
     memcpy(lanes, accumulators, sizeof lanes);
     for (; length >= 4 * width; length -= 4 * width, data += 4 * width) {
         prefetch_near(data, FOLD_AHEAD, 4 * width * sizeof *data);
@@ -166,11 +166,11 @@ static ALWAYS_INLINE Accumulator FOLD(of_lanes)(Accumulator *lanes, size_t width
 }
 
 static ALWAYS_INLINE Accumulator FOLD(of_long_run)(const Stored *data, size_t length) {
-    Accumulator lanes[FOLD_DEALT];
-    for (size_t j = 0; j < FOLD_DEALT; j++)
+    Accumulator lanes[FOLD_WAYS];
+    for (size_t j = 0; j < FOLD_WAYS; j++)
         lanes[j] = FOLD(empty)();
-    FOLD(deal)(lanes, data, length);
-    return FOLD(of_lanes)(lanes, FOLD_DEALT);
+    FOLD(round_robin)(lanes, data, length);
+    return FOLD(of_lanes)(lanes, FOLD_WAYS);
 }
 
 static ALWAYS_INLINE Accumulator FOLD(of_run)(const Stored *data, size_t length) {
@@ -193,7 +193,7 @@ static void FOLD(runs)(void *accumulators, const void *elements, size_t count, s
                        size_t length) {
     Accumulator *into = accumulators;
     const Stored *data = elements;
-    if (length >= 8 * (size_t)FOLD_DEALT) {
+    if (length >= 8 * (size_t)FOLD_WAYS) {
         for (size_t i = 0; i < count; i++)
             into[i] = FOLD(join)(into[i], FOLD(of_long_run)(data + i * stride, length));
     } else if (length >= 2 * (size_t)FOLD_FEW_LANES) {
@@ -213,7 +213,7 @@ static void FOLD(runs)(void *accumulators, const void *elements, size_t count, s
 }
 
 static const Fold FOLD(fold) = {sizeof(Accumulator), FOLD(start), FOLD(columns),
-                                FOLD(runs),          FOLD(merge), FOLD(deal)};
+                                FOLD(runs),          FOLD(merge), FOLD(round_robin)};
 
 #undef Accumulator
 #undef FOLD_STEPS_BY_FOUR

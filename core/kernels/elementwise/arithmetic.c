@@ -4,7 +4,7 @@
 
 /* As fmod, where x is the larger or either is not finite. The C library's may take a step for each
  * bit between their exponents, which comes to microseconds. This takes one for each 64. */
-static double vast_remainder(double x, double y) {
+static double huge_remainder(double x, double y) {
     if (!isfinite(x) || !isfinite(y) || y == 0)
         return fmod(x, y);
     int x_exponent, y_exponent;
@@ -15,7 +15,7 @@ static double vast_remainder(double x, double y) {
     return copysign(ldexp((double)rest, y_exponent - 53), x);
 }
 
-/* These hold the product of two integers of so many bits. */
+/* DoubleBitsN holds the product of two integers of N bits. */
 typedef uint16_t DoubleBits8;
 typedef uint32_t DoubleBits16;
 typedef uint64_t DoubleBits32;

@@ -5,7 +5,7 @@
 static inline Value TYPED(modulo)(Value x, Value y) {
     double quotient = floor((double)x / y);
     double rest =
-        fabs(quotient) < 0x1p52 && isfinite(y) ? fma(-quotient, y, x) : vast_remainder(x, y);
+        fabs(quotient) < 0x1p52 && isfinite(y) ? fma(-quotient, y, x) : huge_remainder(x, y);
     return (Value)copysign(rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest, y);
 }
 

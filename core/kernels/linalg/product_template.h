@@ -31,8 +31,7 @@ static inline Sum TYPED(dot)(const Stored *a, size_t a_stride, const Stored *b, 
     return total;
 }
 
-/* These two add to one row of c, from one row of a and the whole of b. */
-
+/* Adds a row of a times b to a row of c, by a dot product for each column. */
 static inline void TYPED(add_dots)(Stored *restrict c, const Stored *a, const Stored *b,
                                    const Products *shape) {
     for (size_t j = 0; j < shape->columns; j++)
@@ -41,6 +40,7 @@ static inline void TYPED(add_dots)(Stored *restrict c, const Stored *a, const St
                                           shape->depth));
 }
 
+/* Adds a row of a times b to a row of c, as a weighted sum of the rows of b. */
 static inline void TYPED(add_rows)(Stored *restrict c, const Stored *a, const Stored *restrict b,
                                    const Products *shape) {
     for (size_t k = 0; k < shape->depth; k++, b += row_stride(&shape->b)) {

@@ -21,11 +21,12 @@ static ALWAYS_INLINE void move_ends(char *to, const char *from, size_t width, si
 /* For 32 bytes or more. On some AMD processors glibc's memcpy is several times slower than this
  * when `to` lies just past `from` within its page, which a small roll or pad makes certain. */
 static ALWAYS_INLINE void move_long(char *to, const char *from, size_t width) {
-    typedef char Chunk __attribute__((vector_size(32), aligned(1), may_alias)); /* memcpy's is 16 */
+    typedef char Bytes32
+        __attribute__((vector_size(32), aligned(1), may_alias)); /* memcpy's is 16 */
 #pragma GCC unroll 4
     for (size_t done = 0; done + 32 < width; done += 32)
-        *(Chunk *)(to + done) = *(const Chunk *)(from + done);
-    *(Chunk *)(to + width - 32) = *(const Chunk *)(from + width - 32);
+        *(Bytes32 *)(to + done) = *(const Bytes32 *)(from + done);
+    *(Bytes32 *)(to + width - 32) = *(const Bytes32 *)(from + width - 32);
 }
 
 /* A call of memcpy would cost more than moving a narrow item. */

@@ -3,7 +3,7 @@
 
 #include "core/base/isa.h"
 
-/* It works on squares with this many bytes to a side. */
+/* The kernel works on squares with this many bytes to a side. */
 enum { SQUARE_BYTES = 16 };
 
 /* Writes `rows` rows of `columns` adjacent items, each from a column of the source. Each way there

@@ -1,6 +1,6 @@
 /* prod of floats, for reduce_template.h.
  *
- * One lane can overflow while another underflows, though the product is modest. The rescue keeps
+ * One lane can overflow while another underflows, though the product is modest. The retry keeps
  * the exponent apart, where it cannot. */
 
 #ifndef SCALED_PRODUCT
@@ -16,7 +16,7 @@ __attribute__((noinline)) static ScaledProduct scaled_multiply(ScaledProduct a, 
     return (ScaledProduct){fraction, a.exponent + b.exponent + b_shift + shift};
 }
 
-/* A subnormal has lost digits that later factors would hide. As 0 it calls for the rescue. */
+/* A subnormal has lost digits that later factors would hide. As 0 it calls for the retry. */
 static inline double normal_or_zero(double product) {
     return fabs(product) < 0x1p-1022 ? 0 : product;
 }

@@ -48,7 +48,7 @@ static inline Total FOLD(join)(Total a, Total b) {
     return a;
 }
 
-#if BITS > 16 && !SKIP_NAN && !IS_RESCUE
+#if BITS > 16 && !SKIP_NAN && !IS_RETRY
 #define FOLD_UNROLLS_SHORT_RUNS
 #endif
 #include "core/kernels/common/fold_template.h"
@@ -67,14 +67,14 @@ static inline double FOLD(result)(Total total, bool mean, double taken) {
 
 static ALWAYS_INLINE bool FOLD(finish)(Stored *restrict results, const Total *restrict totals,
                                        size_t count, size_t taken, bool mean) {
-    int64_t overflowed = 0; /* or met an infinity or a NaN, which the rescue will meet again */
+    int64_t overflowed = 0; /* or met an infinity or a NaN, which the retry will meet again */
     for (size_t i = 0; i < count; i++) {
         double result = canonical(FOLD(result)(totals[i], mean, (double)taken));
-        if (!IS_RESCUE || !isfinite(LOAD(results[i])))
+        if (!IS_RETRY || !isfinite(LOAD(results[i])))
             results[i] = ROUND(result);
         overflowed |= !isfinite(result);
     }
-    return BITS < 64 || IS_RESCUE || !overflowed;
+    return BITS < 64 || IS_RETRY || !overflowed;
 }
 
 static bool FOLD(finish_sum)(void *results, const void *totals, size_t count, size_t taken) {
@@ -85,12 +85,12 @@ static bool FOLD(finish_mean)(void *results, const void *totals, size_t count, s
     return FOLD(finish)(results, totals, count, taken, true);
 }
 
-static const Reducer SUM(sum) = {&FOLD(fold), FOLD(finish_sum), RESCUE(sum)};
-static const Reducer SUM(mean) = {&FOLD(fold), FOLD(finish_mean), RESCUE(mean)};
+static const Reducer SUM(sum) = {&FOLD(fold), FOLD(finish_sum), RETRY(sum)};
+static const Reducer SUM(mean) = {&FOLD(fold), FOLD(finish_mean), RETRY(mean)};
 
 #undef FOLD
 #undef Total
 #undef SUM
 #undef SCALE
-#undef IS_RESCUE
-#undef RESCUE
+#undef IS_RETRY
+#undef RETRY

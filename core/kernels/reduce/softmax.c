@@ -8,7 +8,7 @@ enum { LANES = CACHE_LINE / sizeof(float), STEP = 4 * LANES };
 
 enum { PAGE = 4096 };
 
-/* It passes over a NaN, which spoils the sum all the same. */
+/* A row's largest element. It passes over a NaN, which spoils the sum anyway. */
 static float peak_of(const float *row, size_t length) {
     float peaks[STEP];
     for (size_t i = 0; i < STEP; i++)
@@ -43,53 +43,53 @@ static ALWAYS_INLINE float term_of(float logit, const Scale *scale) {
 }
 
 typedef char Vector __attribute__((vector_size(__BIGGEST_ALIGNMENT__))); /* the widest register */
-enum { TALLY_VECTORS = LANES * (sizeof(double) + sizeof(uint32_t)) / sizeof(Vector) };
+enum { TOTALS_VECTORS = LANES * (sizeof(double) + sizeof(uint32_t)) / sizeof(Vector) };
 
-typedef union Tally {
+typedef union LaneTotals {
     struct {
         double sums[LANES];
         uint32_t largest[LANES]; /* magnitude of a logit, without a scale */
     };
-    Vector vectors[TALLY_VECTORS];
-} Tally;
+    Vector vectors[TOTALS_VECTORS];
+} LaneTotals;
 
-static ALWAYS_INLINE void copy_tally(Vector *to, const Vector *from) {
+static ALWAYS_INLINE void copy_totals(Vector *to, const Vector *from) {
 #pragma GCC unroll 12
-    for (size_t i = 0; i < TALLY_VECTORS; i++)
+    for (size_t i = 0; i < TOTALS_VECTORS; i++)
         to[i] = from[i];
 }
 
-static ALWAYS_INLINE void take_step(Tally *restrict tally, float *restrict terms,
+static ALWAYS_INLINE void take_step(LaneTotals *restrict totals, float *restrict terms,
                                     const float *restrict logits, const Scale *scale) {
 #pragma GCC unroll 1
     for (size_t i = 0; i < LANES; i++) {
         float four[4];
-        uint32_t largest = tally->largest[i];
+        uint32_t largest = totals->largest[i];
 #pragma GCC unroll 4
         for (size_t line = 0; line < 4; line++) {
             terms[line * LANES + i] = four[line] = term_of(logits[line * LANES + i], scale);
             largest = scale ? 0 : larger_magnitude(largest, logits[line * LANES + i]);
         }
-        tally->sums[i] += (four[0] + four[1]) + (four[2] + four[3]);
-        tally->largest[i] = largest;
+        totals->sums[i] += (four[0] + four[1]) + (four[2] + four[3]);
+        totals->largest[i] = largest;
     }
 }
 
 /* For LANES logits at most. */
-static ALWAYS_INLINE void take_few(Tally *restrict tally, float *restrict terms,
+static ALWAYS_INLINE void take_few(LaneTotals *restrict totals, float *restrict terms,
                                    const float *restrict logits, size_t count, const Scale *scale) {
 #pragma GCC unroll 1
     for (size_t i = 0; i < count; i++) {
-        tally->sums[i] += terms[i] = term_of(logits[i], scale);
+        totals->sums[i] += terms[i] = term_of(logits[i], scale);
         if (!scale)
-            tally->largest[i] = larger_magnitude(tally->largest[i], logits[i]);
+            totals->largest[i] = larger_magnitude(totals->largest[i], logits[i]);
     }
 }
 
-static ALWAYS_INLINE bool are_modest(const Tally *tally) {
+static ALWAYS_INLINE bool are_modest(const LaneTotals *totals) {
     uint32_t largest = 0;
     for (size_t i = 0; i < LANES; i++)
-        largest = tally->largest[i] > largest ? tally->largest[i] : largest;
+        largest = totals->largest[i] > largest ? totals->largest[i] : largest;
     return largest <= float_bits(SPAN / 2);
 }
 
@@ -150,26 +150,26 @@ static ALWAYS_INLINE bool take_row(Pipeline *pipe, float *results, const float *
     size_t length = pipe->length, whole = pipe->whole;
     float *terms = pipe->terms, *unwritten = pipe->unwritten, sum = pipe->sum;
     bool streams = pipe->streams && can_stream_to(unwritten);
-    /* Between steps the tally is vectors, which stay in registers where its arrays would not. Any
-     * store here queues behind the streamed ones. */
-    Vector kept[TALLY_VECTORS] = {0};
+    /* Between steps the totals are vectors, which stay in registers where their arrays would not.
+     * Any store here queues behind the streamed ones. */
+    Vector kept[TOTALS_VECTORS] = {0};
     for (size_t at = 0; at < whole; at += STEP) {
         prefetch(next, (ptrdiff_t)(at * sizeof *next), STEP * sizeof *next);
         if (unwritten)
             write_step(unwritten + at, terms + at, sum, streams);
-        Tally so_far;
-        copy_tally(so_far.vectors, kept);
+        LaneTotals so_far;
+        copy_totals(so_far.vectors, kept);
         take_step(&so_far, terms + at, logits + at, scale);
-        copy_tally(kept, so_far.vectors);
+        copy_totals(kept, so_far.vectors);
     }
-    Tally tally;
-    copy_tally(tally.vectors, kept);
+    LaneTotals totals;
+    copy_totals(totals.vectors, kept);
     for (size_t at = whole; at < length; at += LANES)
-        take_few(&tally, terms + at, logits + at, min_size(LANES, length - at), scale);
+        take_few(&totals, terms + at, logits + at, min_size(LANES, length - at), scale);
     pipe->unwritten = NULL;
-    if (!are_modest(&tally))
+    if (!are_modest(&totals))
         return false;
-    finish_row(pipe, results, total_of(tally.sums));
+    finish_row(pipe, results, total_of(totals.sums));
     return true;
 }
 
@@ -191,7 +191,7 @@ static void take_scaled_row(Pipeline *pipe, float *results, const float *logits)
 static void of_rows(float *results, const float *logits, size_t rows, size_t length, bool streams) {
     /* A CPU can take a load for dependent on a recent store to the same place in another page, and
      * then the loop is three times slower. So the terms lie half a page from their logits. */
-    _Alignas(CACHE_LINE) float room[SOFTMAX_LONGEST_ROW + PAGE / sizeof(float)];
+    _Alignas(CACHE_LINE) float room[SOFTMAX_MAX_ROW + PAGE / sizeof(float)];
     size_t lines = ((uintptr_t)logits + PAGE / 2 - (uintptr_t)room) % PAGE / CACHE_LINE;
     Pipeline pipe = {length, length / STEP * STEP, streams, room + lines * LANES};
     bool skips_scale = true;

@@ -3,7 +3,7 @@
 
 #include "core/base/isa.h"
 
-enum { SOFTMAX_SHORTEST_ROW = 32, SOFTMAX_LONGEST_ROW = 1 << 16 };
+enum { SOFTMAX_MIN_ROW = 32, SOFTMAX_MAX_ROW = 1 << 16 };
 
 typedef struct SoftmaxKernels {
     /* There is at least one row. If it `streams`, it writes past the cache. */

@@ -15,13 +15,13 @@ typedef Pair Step(Pair pair, double x, double centre);
 
 /* Narrow rows are taken several at a time, as one row of `lanes` elements. */
 typedef struct Passes {
-    const double *panel;
+    const double *tile;
     size_t size, width, lanes;
-    double centre[PANEL_WIDTH], first[PANEL_WIDTH], second[PANEL_WIDTH];
+    double centre[SUMMARY_TILE_WIDTH], first[SUMMARY_TILE_WIDTH], second[SUMMARY_TILE_WIDTH];
 } Passes;
 
-static void passes_start(Passes *passes, const double *panel, size_t rows, size_t width) {
-    passes->panel = panel;
+static void passes_start(Passes *passes, const double *tile, size_t rows, size_t width) {
+    passes->tile = tile;
     passes->size = rows * width;
     passes->width = passes->lanes = width;
     while (passes->lanes < 32 && 8 * passes->lanes <= passes->size)
@@ -47,7 +47,7 @@ static ALWAYS_INLINE void take_rows(Passes *restrict passes, Step *step,
 
 /* Leaves each column's pair in `first` and `second`. Both are sums, unless the first is a peak. */
 static ALWAYS_INLINE void pass(Passes *restrict passes, Step *step, bool first_is_peak) {
-    const double *restrict panel = passes->panel;
+    const double *restrict tile = passes->tile;
     size_t lanes = passes->lanes, size = passes->size, width = passes->width;
     for (size_t j = 0; j < lanes; j++) {
         passes->first[j] = first_is_peak ? -INFINITY : 0;
@@ -55,9 +55,9 @@ static ALWAYS_INLINE void pass(Passes *restrict passes, Step *step, bool first_i
     }
     size_t at = 0;
     for (; at + ROWS_AT_ONCE * lanes <= size; at += ROWS_AT_ONCE * lanes)
-        take_rows(passes, step, panel + at, ROWS_AT_ONCE, lanes);
+        take_rows(passes, step, tile + at, ROWS_AT_ONCE, lanes);
     for (; at < size; at += lanes)
-        take_rows(passes, step, panel + at, 1, min_size(lanes, size - at));
+        take_rows(passes, step, tile + at, 1, min_size(lanes, size - at));
     for (size_t half = lanes / 2; half >= width; half /= 2) {
         for (size_t j = 0; j < half; j++) {
             double a = passes->first[j], b = passes->first[half + j];
@@ -100,11 +100,11 @@ static inline Summary join_deviations(Summary a, Summary b) {
                      a.total + b.total + gap * (gap * (a.count * share))};
 }
 
-static ALWAYS_INLINE void take_deviations(Summary *restrict summaries, const double *panel,
+static ALWAYS_INLINE void take_deviations(Summary *restrict summaries, const double *tile,
                                           size_t rows, size_t width, bool skip_nan) {
     Passes passes;
-    double counts[PANEL_WIDTH];
-    passes_start(&passes, panel, rows, width);
+    double counts[SUMMARY_TILE_WIDTH];
+    passes_start(&passes, tile, rows, width);
     pass(&passes, skip_nan ? add_number : add_element, false);
     for (size_t j = 0; j < width; j++) {
         counts[j] = skip_nan ? passes.second[j] : (double)rows;
@@ -120,14 +120,13 @@ static ALWAYS_INLINE void take_deviations(Summary *restrict summaries, const dou
     }
 }
 
-static void take_all_deviations(Summary *summaries, const double *panel, size_t rows,
-                                size_t width) {
-    take_deviations(summaries, panel, rows, width, false);
+static void take_all_deviations(Summary *summaries, const double *tile, size_t rows, size_t width) {
+    take_deviations(summaries, tile, rows, width, false);
 }
 
-static void take_deviations_of_numbers(Summary *summaries, const double *panel, size_t rows,
+static void take_deviations_of_numbers(Summary *summaries, const double *tile, size_t rows,
                                        size_t width) {
-    take_deviations(summaries, panel, rows, width, true);
+    take_deviations(summaries, tile, rows, width, true);
 }
 
 static void merge_deviations(Summary *restrict summaries, const Summary *others, size_t count) {
@@ -173,10 +172,10 @@ static ALWAYS_INLINE Summary join_exponentials(Summary a, Summary b) {
                      tied ? a.total + b.total : total};
 }
 
-static void take_exponentials(Summary *restrict summaries, const double *panel, size_t rows,
+static void take_exponentials(Summary *restrict summaries, const double *tile, size_t rows,
                               size_t width) {
     Passes passes;
-    passes_start(&passes, panel, rows, width);
+    passes_start(&passes, tile, rows, width);
     pass(&passes, keep_peak, true);
     memcpy(passes.centre, passes.first, width * sizeof(double));
     share_centres(&passes);
@@ -213,11 +212,11 @@ static inline Summary join_squares(Summary a, Summary b) {
     return (Summary){0, unit, 0, a.total * a_ratio * a_ratio + b.total * b_ratio * b_ratio};
 }
 
-static void take_squares(Summary *restrict summaries, const double *panel, size_t rows,
+static void take_squares(Summary *restrict summaries, const double *tile, size_t rows,
                          size_t width) {
     Passes passes;
-    double units[PANEL_WIDTH];
-    passes_start(&passes, panel, rows, width);
+    double units[SUMMARY_TILE_WIDTH];
+    passes_start(&passes, tile, rows, width);
     pass(&passes, keep_magnitude, true);
     for (size_t j = 0; j < width; j++) {
         units[j] = unit_of(passes.first[j]);

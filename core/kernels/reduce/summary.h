@@ -1,6 +1,6 @@
 /* Statistics that need two passes: one to find a centre, and one to sum terms around it.
  *
- * Both passes run over a panel of doubles that fits the cache. Each column of the panel yields a
+ * Both passes run over a tile of doubles that fits the cache. Each column of the tile yields a
  * summary, and summaries with different centres can be merged. */
 #pragma once
 
@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-enum { PANEL_SIZE = 4096, PANEL_WIDTH = 128 }; /* at most */
+enum { SUMMARY_TILE_SIZE = 4096, SUMMARY_TILE_WIDTH = 128 }; /* at most */
 
 typedef enum SummaryKind {
     /* `count` elements have the mean `centre + offset`, and squared deviations that sum to `total`.
@@ -31,8 +31,8 @@ typedef struct Summary {
 } Summary;
 
 typedef struct Summariser {
-    /* Summary j takes column j of a contiguous panel. */
-    void (*take)(Summary *summaries, const double *panel, size_t rows, size_t width);
+    /* Summary j takes column j of a contiguous tile. */
+    void (*take)(Summary *summaries, const double *tile, size_t rows, size_t width);
     void (*merge)(Summary *summaries, const Summary *others, size_t count);
 } Summariser;
 

@@ -2,24 +2,24 @@
 
 #include "core/kernels/common/compensated.h"
 
-#define RESCUE_SCALE 0x1p-64
+#define RETRY_SCALE 0x1p-64
 
-/* A tally for each row, laid out so that the divisions vectorise. The odd length keeps the arrays
- * out of one another's cache sets. */
-typedef struct Tallies {
-    double sums[STRETCH_ROWS + 24], errors[STRETCH_ROWS + 24], counts[STRETCH_ROWS + 24];
-} Tallies;
+/* A running sum for each row, laid out so that the divisions vectorise. The odd length keeps the
+ * arrays out of one another's cache sets. */
+typedef struct RunningSums {
+    double sums[SPAN_ROWS + 24], errors[SPAN_ROWS + 24], counts[SPAN_ROWS + 24];
+} RunningSums;
 
-static inline void note_tally(Tallies *tallies, size_t row, Tally tally, bool has_error) {
-    tallies->sums[row] = tally.sum;
-    tallies->counts[row] = tally.count;
+static inline void note_sum(RunningSums *all, size_t row, RunningSum running, bool has_error) {
+    all->sums[row] = running.sum;
+    all->counts[row] = running.count;
     if (has_error)
-        tallies->errors[row] = tally.error;
+        all->errors[row] = running.error;
 }
 
 #define TEMPLATE "core/kernels/reduce/window_template.h"
 #include "core/kernels/common/each_number.h"
 
-#define ROW(type, dtype) [dtype] = {tally_##type, slide_##type},
+#define ROW(type, dtype) [dtype] = {accumulate_##type, slide_##type},
 
 const WindowKernels THIS_ISA(window_kernels) = {{EACH_FLOAT(ROW)}};

@@ -8,34 +8,35 @@
 #include "core/base/isa.h"
 #include "core/tensor/dtype.h"
 
-enum { STRETCH_ROWS = 1024 }; /* at most, of one period */
+enum { SPAN_ROWS = 1024 }; /* at most, of one period */
 
-typedef struct Tally {
+typedef struct RunningSum {
     double sum, error, count;
-} Tally;
+} RunningSum;
 
 typedef struct Sliding {
     size_t stride, window;
     bool skip_nan;
-    bool is_rescue; /* scales the elements so that no sum overflows, and keeps the finite results */
+    bool is_retry; /* scales the elements so that no sum overflows, and keeps the finite results */
 } Sliding;
 
 /* Rows of one line: whole periods, or part of one. */
-typedef struct Stretch {
+typedef struct WindowSpan {
     void *means;
     const void *entering; /* the elements at the same rows */
     const void *leaving;  /* those a window earlier, or NULL in the first period */
     size_t rows;
-    Tally head; /* of this period's earlier rows; it is brought up to date */
-    Tally tail; /* of the last period's later rows */
-} Stretch;
+    RunningSum head; /* of this period's earlier rows; it is brought up to date */
+    RunningSum tail; /* of the last period's later rows */
+} WindowSpan;
 
 typedef struct Windower {
-    /* Adds `rows` elements to a tally. */
-    Tally (*tally)(const Sliding *sliding, Tally tally, const void *elements, size_t rows);
+    /* Adds `rows` elements to a running sum. */
+    RunningSum (*accumulate)(const Sliding *sliding, RunningSum running, const void *elements,
+                             size_t rows);
 
-    /* False if a mean is in need of the rescue. */
-    bool (*slide)(const Sliding *sliding, Stretch *stretch);
+    /* False if a mean is not finite, and so needs a second pass with `is_retry`. */
+    bool (*slide)(const Sliding *sliding, WindowSpan *span);
 } Windower;
 
 typedef struct WindowKernels {

@@ -62,7 +62,7 @@ static void draw_logits(float *logits, size_t length) {
 TEST(softmax_is_within_four_ulp_and_the_same_on_every_set) {
     for (size_t round = 0; round < test_rounds(600); round++) {
         _Alignas(64) float logits[COUNT] = {0}, first[COUNT] = {0}, found[COUNT];
-        size_t length = (size_t)random_between(SOFTMAX_SHORTEST_ROW, one_in(2) ? 140 : COUNT);
+        size_t length = (size_t)random_between(SOFTMAX_MIN_ROW, one_in(2) ? 140 : COUNT);
         draw_logits(logits, length);
         FOR_EACH_ISA {
             float *results = isa_in_use == ISA_BASELINE ? first : found;
@@ -86,7 +86,7 @@ TEST(a_row_of_softmax_has_the_same_bits_in_any_company) {
     enum { ROWS = 5 };
     for (size_t round = 0; round < test_rounds(200); round++) {
         _Alignas(64) float logits[ROWS * COUNT] = {0}, together[ROWS * COUNT], alone[COUNT];
-        size_t length = (size_t)random_between(SOFTMAX_SHORTEST_ROW, COUNT);
+        size_t length = (size_t)random_between(SOFTMAX_MIN_ROW, COUNT);
         length = one_in(2) ? round_up(length, 16) : length;
         for (size_t i = 0; i < ROWS * length; i++)
             logits[i] = (float)(110.02 * (random_fraction() - 0.5));
