@@ -26,25 +26,20 @@ Label culprit_label(const Location *location) {
     return label;
 }
 
-static const char *const datatypes[DTYPE_COUNT + 1] = {
-    [DTYPE_UNKNOWN] = "UNKNOWN", [DTYPE_BOOL] = "BOOL",     [DTYPE_INT8] = "INT8",
-    [DTYPE_INT16] = "INT16",     [DTYPE_INT32] = "INT32",   [DTYPE_INT64] = "INT64",
-    [DTYPE_UINT8] = "UINT8",     [DTYPE_UINT16] = "UINT16", [DTYPE_UINT32] = "UINT32",
-    [DTYPE_UINT64] = "UINT64",   [DTYPE_FLOAT16] = "FP16",  [DTYPE_BFLOAT16] = "BF16",
-    [DTYPE_FLOAT32] = "FP32",    [DTYPE_FLOAT64] = "FP64",  [DTYPE_STRING] = "BYTES",
-};
-
 const char *datatype_name(DType dtype) {
-    return datatypes[dtype];
+    return dtype_traits[dtype].kserve_name;
 }
 
 bool read_datatype(JsonValue json, DType *dtype) {
     Text name;
     if (!value_string(json, "datatype", &name))
         return false;
-    for (*dtype = DTYPE_BOOL; *dtype < DTYPE_COUNT; ++*dtype)
+    const char *datatypes[DTYPE_COUNT + 1] = {0};
+    for (*dtype = DTYPE_BOOL; *dtype < DTYPE_COUNT; ++*dtype) {
+        datatypes[*dtype] = datatype_name(*dtype);
         if (text_is(name, datatypes[*dtype]))
             return true;
+    }
     return task_fail(value_task(json), ERROR_BAD_DTYPE, json.location,
                      "datatype is \"%s\": expected %s", text_label(name).text,
                      names_label(datatypes + DTYPE_BOOL).text);

@@ -1,6 +1,6 @@
 #include "core/number/read.h"
+#include "core/tensor/floats.h"
 
-#include "core/base/half.h"
 #include "core/drivers/common/convert.h"
 #include "core/number/decimal.h"
 
@@ -126,20 +126,17 @@ static Fit read_float64(double *element, Text text, Digits digits, bool is_guess
 
 /* The nearest double decides, unless it lies exactly between two halves: then the digits do. */
 static Fit read_half(uint16_t *element, DType dtype, Text text, Digits digits) {
-    uint16_t (*round_to_half)(double) =
-        dtype == DTYPE_FLOAT16 ? float16_from_double : bfloat16_from_double;
     double value = decimal_to_double(text.bytes, text.length);
-    uint16_t inner = round_to_half(value * (1 - 0x1p-53));
-    uint16_t outer = round_to_half(value * (1 + 0x1p-52));
-    *element = round_to_half(value);
+    uint16_t inner = half_from_double(dtype, value * (1 - 0x1p-53));
+    uint16_t outer = half_from_double(dtype, value * (1 + 0x1p-52));
+    *element = half_from_double(dtype, value);
     /* Two decimals of 15 digits or fewer are never nearest to the same double. */
     bool is_exact = text.length <= 15 && fabs(value) < 1e7 && value * 256 == trunc(value * 256);
     if (inner != outer && !is_exact && (double_bits(value) & 0xFFFF) == 0) {
         int side = compare_with_double(digits, value);
         *element = side < 0 ? inner : side > 0 ? outer : *element;
     }
-    uint16_t infinity = round_to_half(INFINITY);
-    return (*element & 0x7FFF) == infinity ? FIT_OUT_OF_RANGE : FITS;
+    return (*element & 0x7FFF) == float_infinity_bits(dtype) ? FIT_OUT_OF_RANGE : FITS;
 }
 
 Fit number_read(void *element, DType dtype, Text text, bool is_guess) {
@@ -151,16 +148,13 @@ Fit number_read(void *element, DType dtype, Text text, bool is_guess) {
         convert_elements(element, dtype, &value, DTYPE_FLOAT64, 1);
         return dtype_in(dtype, DTYPES_FLOAT) ? FITS : FIT_NOT_WHOLE;
     }
-    switch (dtype) {
-    case DTYPE_FLOAT64:
+    if (dtype == DTYPE_FLOAT64)
         return read_float64(element, text, digits, is_guess);
-    case DTYPE_FLOAT32:
+    if (dtype == DTYPE_FLOAT32) {
         *(float *)element = decimal_to_float(text.bytes, text.length);
         return isinf(*(float *)element) ? FIT_OUT_OF_RANGE : FITS;
-    case DTYPE_FLOAT16:
-    case DTYPE_BFLOAT16:
-        return read_half(element, dtype, text, digits);
-    default:
-        return read_integer(element, dtype, digits, text.bytes[0] == '-');
     }
+    if (dtype_in(dtype, DTYPES_HALF))
+        return read_half(element, dtype, text, digits);
+    return read_integer(element, dtype, digits, text.bytes[0] == '-');
 }

@@ -54,8 +54,7 @@ static bool run_zeros(Call *call) {
 }
 
 static bool run_ones(Call *call) {
-    uint64_t one;
-    element_from_real(&one, call->dtype, 1);
+    Element one = element_of(call->dtype, 1);
     return fill_output(call, &one);
 }
 
@@ -129,8 +128,7 @@ static bool count_whole_steps(Call *call, double *count) {
 }
 
 static double rounded_to(DType dtype, double value) {
-    uint64_t element;
-    element_from_real(&element, dtype, value);
+    Element element = element_of(dtype, value);
     return element_to_real(&element, dtype);
 }
 

@@ -91,7 +91,7 @@ static bool softmax(Task *task, const Tensor *x, int axis, bool as_log, Tensor *
 /* Halves are widened throughout: they have neither the range nor the digits for the sum. */
 static bool run_softmax(Call *call) {
     Tensor logits = tensor_share(call_tensor(call, INPUT));
-    DType working = dtype_in(call->dtype, DTYPES_HALF) ? DTYPE_FLOAT32 : call->dtype;
+    DType working = dtype_computed(call->dtype);
     bool as_log = call->op->variant == LOG_SOFTMAX;
     int axis;
     bool done = call_axis(call, AXIS, &logits.shape, &axis) &&

@@ -60,7 +60,7 @@ enum { DATA, IDS, SEGMENT_SKIP_NAN = IDS + AFTER_IDS_SKIP_NAN, SEGMENT_Q };
 static bool run_segment_quantile(Call *call) {
     Quantiles quantiles = {call_tensor(call, SEGMENT_Q)->data, 1, call_flag(call, SEGMENT_SKIP_NAN),
                            call->outputs};
-    int64_t empty = segments_empty_element(call, IDS, 0);
+    Element empty = segments_empty_element(call, IDS, 0);
     Tensor rows = tensor_share(call_tensor(call, DATA)), ids = tensor_share(call_tensor(call, IDS));
     bool done = call_allocate(call, 0) && tensor_fill(call->task, call->outputs, &empty) &&
                 keys_sort(call->task, &ids, &rows, (size_t)call->outputs->shape.dims[0]) &&

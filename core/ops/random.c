@@ -6,6 +6,7 @@
 #include "core/drivers/common/generate.h"
 #include "core/kernels/elementwise/normal.h"
 #include "core/ops/catalogue.h"
+#include "core/tensor/floats.h"
 
 #include <math.h>
 #include <sys/random.h>
@@ -70,11 +71,10 @@ static bool read_integer_bounds(Call *call, Distribution *distribution) {
 
 /* The next float below a finite scalar, in its own dtype. */
 static double float_below(const Tensor *scalar) {
-    size_t size = dtype_size(scalar->dtype);
-    uint64_t bits = 0, sign = (uint64_t)1 << (8 * size - 1);
-    memcpy(&bits, scalar->data, size);
+    uint64_t bits = 0, sign = float_sign_bit(scalar->dtype);
+    memcpy(&bits, scalar->data, dtype_size(scalar->dtype));
     bits = bits == 0 || bits & sign ? (bits | sign) + 1 : bits - 1;
-    return element_to_real(&bits, scalar->dtype);
+    return float_value(scalar->dtype, bits);
 }
 
 static bool read_real_bounds(Call *call, Distribution *distribution) {

@@ -32,12 +32,11 @@ bool segments_count(Call *call, int ids, int64_t largest) {
     return largest < *count || check_ids_are_below(call, ids, *count);
 }
 
-int64_t segments_empty_element(const Call *call, int ids, double usual) {
+Element segments_empty_element(const Call *call, int ids, double usual) {
     const Tensor *given = call_tensor(call, ids + AFTER_IDS_EMPTY_VALUE);
-    int64_t element = 0;
-    if (given)
-        memcpy(&element, given->data, dtype_size(call->dtype));
-    else
-        element_from_real(&element, call->dtype, usual);
+    if (!given)
+        return element_of(call->dtype, usual);
+    Element element = {0};
+    memcpy(&element, given->data, dtype_size(call->dtype));
     return element;
 }

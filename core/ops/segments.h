@@ -19,5 +19,5 @@ bool check_num_segments(Call *call, int argument);
  * is -1 if there is none or the ids are not yet known. `ids` is the position of segment_ids. */
 bool segments_count(Call *call, int ids, int64_t largest);
 
-/* The bytes of the result for a segment with no rows: empty_value, or else `usual`. */
-int64_t segments_empty_element(const Call *call, int ids, double usual);
+/* The result for a segment with no rows: empty_value, or else `usual`. */
+Element segments_empty_element(const Call *call, int ids, double usual);

@@ -98,7 +98,7 @@ static bool run_from_ids(Call *call, int argument, const int64_t *picks) {
                                  : reduce_kernels()->of[call->dtype][skip_nan][variant];
     const Tensor *ids = call_tensor(call, argument);
     SortedRows rows = {call_tensor(call, DATA), row_width(call), tensor_count(ids), ids, picks};
-    int64_t empty = segments_empty_element(call, argument, variant == REDUCE_PROD);
+    Element empty = segments_empty_element(call, argument, variant == REDUCE_PROD);
     return call_allocate(call, 0) && tensor_fill(call->task, call->outputs, &empty) &&
            reduce_segments(call->task, reducer, &rows, call->outputs,
                            call->operands[DATA].location);

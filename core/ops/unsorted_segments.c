@@ -1,13 +1,11 @@
 #include "core/ops/unsorted_segments.h"
+#include "core/tensor/floats.h"
 
 #include "core/drivers/segment/groups.h"
 #include "core/drivers/segment/keys.h"
 #include "core/ops/catalogue.h"
 #include "core/ops/segments.h"
 #include "core/ops/text_ranks.h"
-
-#include <float.h>
-#include <math.h>
 
 enum { DATA, IDS };
 
@@ -36,18 +34,7 @@ bool infer_unsorted(Call *call) {
 
 /* Converting infinity to an integer dtype saturates. */
 static double largest_finite(DType dtype) {
-    switch (dtype) {
-    case DTYPE_FLOAT16:
-        return 0x1.FFCp15;
-    case DTYPE_BFLOAT16:
-        return 0x1.FEp127;
-    case DTYPE_FLOAT32:
-        return FLT_MAX;
-    case DTYPE_FLOAT64:
-        return DBL_MAX;
-    default:
-        return INFINITY;
-    }
+    return dtype_in(dtype, DTYPES_FLOAT) ? float_largest(dtype) : INFINITY;
 }
 
 static double lowest_finite(DType dtype) {

@@ -1,22 +1,17 @@
 #include "core/tensor/dtype.h"
 
+#include <assert.h>
+
+#define TRAITS(name, constant, stored, ...) [constant] = {#name, sizeof(stored), __VA_ARGS__},
 const DTypeTraits dtype_traits[DTYPE_COUNT] = {
-    [DTYPE_UNKNOWN] = {"unknown", 1, 0, 0},
-    [DTYPE_BOOL] = {"bool", 1, 0, 1},
-    [DTYPE_INT8] = {"int8", 1, INT8_MIN, INT8_MAX},
-    [DTYPE_INT16] = {"int16", 2, INT16_MIN, INT16_MAX},
-    [DTYPE_INT32] = {"int32", 4, INT32_MIN, INT32_MAX},
-    [DTYPE_INT64] = {"int64", 8, INT64_MIN, INT64_MAX},
-    [DTYPE_UINT8] = {"uint8", 1, 0, UINT8_MAX},
-    [DTYPE_UINT16] = {"uint16", 2, 0, UINT16_MAX},
-    [DTYPE_UINT32] = {"uint32", 4, 0, UINT32_MAX},
-    [DTYPE_UINT64] = {"uint64", 8, 0, UINT64_MAX},
-    [DTYPE_FLOAT16] = {"float16", 2, 0, 0},
-    [DTYPE_BFLOAT16] = {"bfloat16", 2, 0, 0},
-    [DTYPE_FLOAT32] = {"float32", 4, 0, 0},
-    [DTYPE_FLOAT64] = {"float64", 8, 0, 0},
-    [DTYPE_STRING] = {"string", sizeof(Text), 0, 0},
-};
+    [DTYPE_UNKNOWN] = {"unknown", 1, .kserve_name = "UNKNOWN"}, EACH_DTYPE(TRAITS)};
+
+/* Data is moved by loops for each size, which are the powers of two up to an Element's. */
+#define CHECK_SIZE(name, constant, stored, ...)                                                    \
+    static_assert(sizeof(Element) % sizeof(stored) == 0, #name " must divide an Element");
+EACH_DTYPE(CHECK_SIZE)
+static_assert(sizeof(Element) == 16, "the loops that move data stop at 16 bytes");
+static_assert(DTYPE_COUNT < 8 * sizeof(DTypeSet), "a set has a bit for each dtype");
 
 Label dtype_set_label(DTypeSet set) {
     static const struct {

@@ -74,10 +74,9 @@ bool tensor_fill(Task *task, Tensor *tensor, const void *element) {
                         &(Filling){tensor, element});
 }
 
-const void *zero_element(DType dtype) {
-    static const Text no_text = {"", 0};
-    static const uint64_t no_bits = 0;
-    return dtype == DTYPE_STRING ? (const void *)&no_text : &no_bits;
+const Element *zero_element(DType dtype) {
+    static const Element no_text = {.text = {"", 0}}, no_bits = {0};
+    return dtype == DTYPE_STRING ? &no_text : &no_bits;
 }
 
 bool tensor_allocate_zeros(Task *task, Tensor *tensor) {

@@ -68,7 +68,7 @@ void tensor_release(Tensor *tensor);
 bool tensor_fill(Task *task, Tensor *tensor, const void *element);
 
 /* The element 0, false or the empty string. */
-const void *zero_element(DType dtype);
+const Element *zero_element(DType dtype);
 
 /* As tensor_allocate, but every element is that. The caller releases it, after a failure too. */
 bool tensor_allocate_zeros(Task *task, Tensor *tensor);

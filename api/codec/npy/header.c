@@ -48,15 +48,6 @@ static int64_t take_number(Reader *reader) {
     return number;
 }
 
-char npy_kind(DType dtype) {
-    return (char)(dtype == DTYPE_BOOL              ? 'b'
-                  : dtype == DTYPE_STRING          ? 'U'
-                  : dtype == DTYPE_BFLOAT16        ? 0
-                  : dtype_in(dtype, DTYPES_FLOAT)  ? 'f'
-                  : dtype_in(dtype, DTYPES_SIGNED) ? 'i'
-                                                   : 'u');
-}
-
 static bool fail_dtype(Task *task, Text descr, char kind) {
     if (kind == 'O')
         return task_fail(
@@ -87,8 +78,8 @@ static bool take_descr(Reader *reader, NpyHeader *header) {
     int64_t size = take_number(&inner);
     header->item_size = saturating_multiply((size_t)size, header->kind == 'U' ? 4 : 1);
     header->dtype = header->kind == 'U' || header->kind == 'S' ? DTYPE_STRING : DTYPE_UNKNOWN;
-    for (DType dtype = DTYPE_BOOL; dtype < DTYPE_STRING; dtype++)
-        if (header->kind && npy_kind(dtype) == header->kind &&
+    for (DType dtype = DTYPE_BOOL; !header->dtype && dtype < DTYPE_COUNT; dtype++)
+        if (header->kind && dtype_traits[dtype].npy_kind == header->kind &&
             dtype_size(dtype) == header->item_size)
             header->dtype = dtype;
     return (header->dtype && size >= 0 && inner.at == inner.end) ||

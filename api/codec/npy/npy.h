@@ -18,9 +18,6 @@ typedef struct NpyHeader {
 /* header.c: also checks that the file holds just the elements that it declares. */
 bool npy_read_header(Task *task, Text file, NpyHeader *header);
 
-/* header.c: NumPy's letter for a dtype, or 0 if it has none. */
-char npy_kind(DType dtype);
-
 /* read.c: a source that shares the file's buffer where the layout allows. NULL on failure. */
 Source *npy_source(Task *task, Buffer *buffer);
 

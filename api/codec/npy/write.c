@@ -10,7 +10,8 @@ enum { ALIGNMENT = 64, PREAMBLE = sizeof NPY_MAGIC - 1 + 4 };
 static bool write_header(Task *task, Rope *rope, const Tensor *tensor, size_t width) {
     char text[PREAMBLE + 64 + MAX_RANK * 22 + ALIGNMENT] = NPY_MAGIC "\1", *end = text + PREAMBLE;
     end += snprintf(end, 64, "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (",
-                    dtype_size(tensor->dtype) == 1 ? '|' : '<', npy_kind(tensor->dtype), width);
+                    dtype_size(tensor->dtype) == 1 ? '|' : '<',
+                    dtype_traits[tensor->dtype].npy_kind, width);
     for (int i = 0; i < tensor->shape.rank; i++)
         end += snprintf(end, 22, "%s%" PRId64, i ? ", " : "", tensor->shape.dims[i]);
     end = stpcpy(end, tensor->shape.rank == 1 ? ",), }" : "), }");
@@ -59,10 +60,13 @@ static bool write_strings(Task *task, Rope *rope, const Tensor *tensor) {
 }
 
 bool npy_write(Task *task, Rope *rope, const Tensor *tensor) {
-    if (tensor->is_sparse || !npy_kind(tensor->dtype))
-        return task_fail(task, ERROR_NOT_ACCEPTABLE, NULL, ".npy cannot hold %s, or ask for JSON",
-                         tensor->is_sparse ? "a sparse tensor: use sparse_to_dense"
-                                           : "bfloat16: cast it to float32");
+    if (tensor->is_sparse)
+        return task_fail(task, ERROR_NOT_ACCEPTABLE, NULL,
+                         ".npy cannot hold a sparse tensor: use sparse_to_dense, or ask for JSON");
+    if (!dtype_traits[tensor->dtype].npy_kind)
+        return task_fail(task, ERROR_NOT_ACCEPTABLE, NULL,
+                         ".npy cannot hold %s: cast it to %s, or ask for JSON",
+                         dtype_name(tensor->dtype), dtype_name(dtype_computed(tensor->dtype)));
     if (tensor->dtype == DTYPE_STRING)
         return write_strings(task, rope, tensor);
     if (!write_header(task, rope, tensor, dtype_size(tensor->dtype)))

@@ -1,8 +1,8 @@
 /* There are few enough halves to search for each one's digits, once, and remember them. */
 #include "api/codec/number/half_digits.h"
 
-#include "core/base/half.h"
 #include "core/number/read.h"
+#include "core/tensor/floats.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -16,8 +16,7 @@ static bool reads_back(Decimal decimal, uint16_t bits, DType dtype) {
 
 /* Cuts the value's digits at each place in turn, and tries the decimals either side of it. */
 static Decimal search(uint16_t bits, DType dtype) {
-    Decimal full = decimal_of_double(dtype == DTYPE_FLOAT16 ? float16_to_float(bits)
-                                                            : bfloat16_to_float(bits));
+    Decimal full = decimal_of_double(half_to_float(dtype, bits));
     uint64_t unit = 1;
     int exponent = full.exponent;
     for (; unit * 10 <= full.digits; unit *= 10)
@@ -36,10 +35,11 @@ static Decimal search(uint16_t bits, DType dtype) {
 
 Decimal decimal_of_half(uint16_t bits, DType dtype) {
     enum { BIAS = 128 };
-    static _Atomic(uint32_t) known[2][0x8000]; /* digits << 8 | BIAS + exponent; 0 until needed */
+    /* digits << 8 | BIAS + exponent, or 0 until needed. Only the halves' pages are ever touched. */
+    static _Atomic(uint32_t) known[DTYPE_COUNT][0x8000];
 
     bits &= 0x7FFF;
-    _Atomic(uint32_t) *slot = &known[dtype == DTYPE_FLOAT16][bits];
+    _Atomic(uint32_t) *slot = &known[dtype][bits];
     uint32_t packed = atomic_load_explicit(slot, memory_order_relaxed);
     if (packed == 0) {
         Decimal found = search(bits, dtype);

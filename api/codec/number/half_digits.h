@@ -4,5 +4,5 @@
 #include "core/number/decimal.h"
 #include "core/tensor/dtype.h"
 
-/* As decimal_of_float, for a float16 or a bfloat16. Any thread may call it. */
+/* As decimal_of_float, for a half. Any thread may call it. */
 Decimal decimal_of_half(uint16_t bits, DType dtype);

@@ -2,8 +2,8 @@
 
 #include "api/codec/kernels/digits.h"
 #include "api/codec/number/half_digits.h"
-#include "core/base/half.h"
 #include "core/drivers/common/convert.h"
+#include "core/tensor/floats.h"
 
 static const uint64_t powers_of_ten[20] = {
     1U,
@@ -110,8 +110,7 @@ static ALWAYS_INLINE char *print_floats(char *out, const void *elements, DType d
     for (size_t i = 0; i < count; i++) {
         double value = dtype == DTYPE_FLOAT64   ? ((const double *)elements)[i]
                        : dtype == DTYPE_FLOAT32 ? ((const float *)elements)[i]
-                       : dtype == DTYPE_FLOAT16 ? float16_to_float(halves[i])
-                                                : bfloat16_to_float(halves[i]);
+                                                : half_to_float(dtype, halves[i]);
         if (UNLIKELY(value == 0 || !isfinite(value)))
             out = put_digitless(out, value, style);
         else

@@ -18,6 +18,13 @@ static inline void element_from_real(void *element, DType dtype, double value) {
     convert_elements(element, dtype, &value, DTYPE_FLOAT64, 1);
 }
 
+/* The bytes past the dtype's size are 0. */
+static inline Element element_of(DType dtype, double value) {
+    Element element = {0};
+    element_from_real(&element, dtype, value);
+    return element;
+}
+
 static inline double tensor_real(const Tensor *tensor, size_t offset) {
     return element_to_real(tensor_at(tensor, offset), tensor->dtype);
 }

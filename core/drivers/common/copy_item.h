@@ -13,6 +13,8 @@ static ALWAYS_INLINE void copy_item(void *to, const void *from, size_t size) {
         memcpy(to, from, 2);
     else if (size == 1)
         memcpy(to, from, 1);
+    else if (size == 16)
+        memcpy(to, from, 16);
     else
         memcpy(to, from, size);
 }

@@ -64,7 +64,7 @@ void chain_close(Chain *chain, const Shape *shape);
 
 /* What one thread last made of a leaf that is not direct. */
 typedef struct LeafScratch {
-    _Alignas(64) Text spread[CHAIN_BLOCK + CHAIN_STAMP / sizeof(Text)]; /* a stamp may overrun */
+    _Alignas(64) Element spread[CHAIN_BLOCK + CHAIN_STAMP / sizeof(Element)]; /* a stamp overruns */
     _Alignas(64) float widened[CHAIN_BLOCK];
     size_t offset, count;
     Cursor block;
@@ -75,7 +75,7 @@ typedef struct ChainReader {
     const Chain *chain;
     size_t at, in_slab, in_block;
     LeafScratch scratch[MAX_LEAVES];
-    _Alignas(64) double between[MAX_LINKS][CHAIN_BLOCK];
+    _Alignas(64) Element between[MAX_LINKS][CHAIN_BLOCK];
 } ChainReader;
 
 void chain_seek(ChainReader *reader, const Chain *chain, size_t at);

@@ -45,7 +45,7 @@ static void spread(void *to, const void *from, const Leaf *leaf, size_t count) {
     else if (size == 8)
         spread_sized(to, from, leaf, count, 8);
     else
-        spread_sized(to, from, leaf, count, sizeof(Text));
+        spread_sized(to, from, leaf, count, sizeof(Element));
 }
 
 /* The leaf's elements under this block from `skip` up to `count`, as a kernel takes them. */
@@ -137,7 +137,7 @@ void chain_seek(ChainReader *reader, const Chain *chain, size_t at) {
 
 static ALWAYS_INLINE bool read_blocks(ChainReader *reader, size_t count, char *results,
                                       bool streams) {
-    _Alignas(CACHE_LINE) Text staged[CHAIN_BLOCK];
+    _Alignas(CACHE_LINE) Element staged[CHAIN_BLOCK];
     const void *values[MAX_LEAVES + MAX_LINKS];
     const MoveKernels *move = move_kernels();
     size_t size = dtype_size(reader->chain->links[reader->chain->link_count - 1].dtype);
@@ -163,7 +163,7 @@ typedef struct Filling {
 /* One kernel on one direct leaf needs no reader, whose bookkeeping would queue behind the streamed
  * stores. */
 static bool stream_function(const Chain *chain, size_t begin, size_t end, char *results) {
-    _Alignas(CACHE_LINE) Text staged[CHAIN_BLOCK];
+    _Alignas(CACHE_LINE) Element staged[CHAIN_BLOCK];
     const MoveKernels *move = move_kernels();
     const char *source = tensor_at(chain->leaves->tensor, begin);
     size_t from = chain->leaves->size, to = dtype_size(chain->links->dtype);

@@ -40,7 +40,7 @@ static bool take_inputs(Contraction *work, const Tensor *inputs) {
             if (inputs[i].shape.dims[axis] > 1)
                 operand->set |= subscript_bit(operand->term.subscripts[axis]);
         /* Halves are rounded once, at the end. */
-        DType dtype = equation->input_count > 1 ? product_dtype(inputs[i].dtype) : inputs[i].dtype;
+        DType dtype = equation->input_count > 1 ? dtype_computed(inputs[i].dtype) : inputs[i].dtype;
         if (!indexed_arrange(work->task, equation, operand,
                              term_filtered(&operand->term, operand->set)) ||
             !convert_tensor(work->task, &operand->tensor, dtype))

@@ -126,8 +126,7 @@ static bool sum_floats(Task *task, const Equation *equation, Indexed *operand, S
 static bool sum_integers(Task *task, const Equation *equation, Indexed *operand,
                          SubscriptSet kept) {
     Indexed ones = described(equation, operand, term_filtered(&operand->term, ~kept));
-    uint64_t one;
-    element_from_real(&one, ones.tensor.dtype, 1);
+    Element one = element_of(ones.tensor.dtype, 1);
     bool done = tensor_allocate(task, &ones.tensor) && tensor_fill(task, &ones.tensor, &one) &&
                 multiply_as_matrices(task, equation, operand, &ones, kept);
     tensor_release(&ones.tensor);

@@ -184,8 +184,7 @@ static bool multiply_piece(void *context, size_t begin, size_t end) {
 
 /* Sums the layers, as their product with a row of ones. */
 static void add_layers(const Tensor *layers, Tensor *output) {
-    uint64_t one;
-    element_from_real(&one, output->dtype, 1);
+    Element one = element_of(output->dtype, 1);
     size_t count = tensor_count(output);
     product_kernels()->of[output->dtype](&(Products){.a = {&one, 0, .is_transposed = true},
                                                      .b = {layers->data, count},
@@ -225,7 +224,7 @@ static bool add_products(Task *task, const Product *product, Tensor *output) {
 bool multiply_matrices(Task *task, const Product *product, Tensor *output) {
     if (product->depth == 0)
         return tensor_allocate_zeros(task, output);
-    DType dtype = output->dtype, wide = product_dtype(dtype);
+    DType dtype = output->dtype, wide = dtype_computed(dtype);
     Tensor a = tensor_share(product->a.tensor), b = tensor_share(product->b.tensor);
     Tensor sums = {wide, output->shape};
     Product widened = *product;

@@ -20,8 +20,3 @@ typedef struct Product {
 /* Gives elements, in the order [batch, rows, columns], to an output that has the factors' dtype and
  * any shape of that many. How the work is split depends on the shapes alone. */
 bool multiply_matrices(Task *task, const Product *product, Tensor *output);
-
-/* The dtype that a product is computed in. */
-static inline DType product_dtype(DType dtype) {
-    return dtype_in(dtype, DTYPES_HALF) ? DTYPE_FLOAT32 : dtype;
-}

@@ -76,7 +76,7 @@ typedef struct Marking {
     const int64_t *positions;
     Tensor *output;
     size_t depth, item;
-    uint64_t one; /* holds the element */
+    Element one;
 } Marking;
 
 static bool mark_piece(void *context, size_t begin, size_t end) {
@@ -100,8 +100,7 @@ static bool mark_piece(void *context, size_t begin, size_t end) {
 bool mark_positions(Task *task, const Tensor *positions, int axis, Tensor *output) {
     const Shape *shape = &output->shape;
     Marking marking = {positions->data, output, (size_t)shape->dims[axis],
-                       shape_product(shape, axis + 1, shape->rank)};
-    element_from_real(&marking.one, output->dtype, 1);
-    return tensor_fill(task, output, &(uint64_t){0}) &&
+                       shape_product(shape, axis + 1, shape->rank), element_of(output->dtype, 1)};
+    return tensor_fill(task, output, zero_element(output->dtype)) &&
            parallel_for(task, tensor_count(positions), grain_for(4), mark_piece, &marking);
 }

@@ -97,7 +97,7 @@ static void fold_chain(const Reducing *plan, void *accumulators, size_t start, s
 
 /* The chain makes only a batch at a time, so memory is never idle while they are folded. */
 static void fold_chain_in_batches(const Reducing *plan, void *lanes, size_t start, size_t length) {
-    _Alignas(64) double made[BATCH_SIZE];
+    _Alignas(64) Element made[BATCH_SIZE];
     ChainReader reader;
     chain_seek(&reader, plan->chain, start);
     for (size_t count; length > 0; length -= count) {
@@ -210,10 +210,11 @@ static bool merge_piece(void *context, size_t begin, size_t end) {
 }
 
 static bool reduce_nothing(Task *task, const Reducer *reducer, Tensor *output) {
-    _Alignas(16) char accumulator[MAX_ACCUMULATOR_SIZE], identity[sizeof(int64_t)];
+    _Alignas(16) char accumulator[MAX_ACCUMULATOR_SIZE];
+    Element identity;
     reducer->fold->start(accumulator, 1);
-    reducer->finish(identity, accumulator, 1, 0);
-    return tensor_fill(task, output, identity);
+    reducer->finish(&identity, accumulator, 1, 0);
+    return tensor_fill(task, output, &identity);
 }
 
 static bool reduce_with(Task *task, const Reducer *reducer, const Chain *chain, const Tensor *input,

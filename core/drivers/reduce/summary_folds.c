@@ -3,6 +3,8 @@
 #include "core/drivers/common/convert.h"
 #include "core/kernels/reduce/root_sums.h"
 
+#include <assert.h>
+
 enum { MIN_LONE_RUN = 128 }; /* shorter runs share a tile, as its columns */
 
 typedef struct Recipe {
@@ -85,19 +87,16 @@ static void start(void *summaries, size_t count) {
     }                                                                                              \
     static const Fold name = {sizeof(Summary), start, name##_columns, name##_runs, name##_merge}
 
-#define DEFINE_FOLDS(name, kind)                                                                   \
-    DEFINE_FOLD(name##_float16, kind, DTYPE_FLOAT16, 1);                                           \
-    DEFINE_FOLD(name##_bfloat16, kind, DTYPE_BFLOAT16, 1);                                         \
-    DEFINE_FOLD(name##_float32, kind, DTYPE_FLOAT32, 1);                                           \
-    DEFINE_FOLD(name##_float64, kind, DTYPE_FLOAT64, 1);                                           \
-    static const Fold *const name[DTYPE_COUNT] = {[DTYPE_FLOAT16] = &name##_float16,               \
-                                                  [DTYPE_BFLOAT16] = &name##_bfloat16,             \
-                                                  [DTYPE_FLOAT32] = &name##_float32,               \
-                                                  [DTYPE_FLOAT64] = &name##_float64}
+#define DEFINE_FOLDS(type, dtype, ...)                                                             \
+    DEFINE_FOLD(deviations_##type, SUMMARY_DEVIATIONS, dtype, 1);                                  \
+    DEFINE_FOLD(nan_deviations_##type, SUMMARY_DEVIATIONS_SKIPPING_NAN, dtype, 1);                 \
+    DEFINE_FOLD(exponentials_##type, SUMMARY_EXPONENTIALS, dtype, 1);
+#define FOLDS(type, dtype, ...)                                                                    \
+    [dtype] = {[SUMMARY_DEVIATIONS] = &deviations_##type,                                          \
+               [SUMMARY_DEVIATIONS_SKIPPING_NAN] = &nan_deviations_##type,                         \
+               [SUMMARY_EXPONENTIALS] = &exponentials_##type},
 
-DEFINE_FOLDS(deviations, SUMMARY_DEVIATIONS);
-DEFINE_FOLDS(nan_deviations, SUMMARY_DEVIATIONS_SKIPPING_NAN);
-DEFINE_FOLDS(exponentials, SUMMARY_EXPONENTIALS);
+EACH_FLOAT(DEFINE_FOLDS)
 DEFINE_FOLD(squares, SUMMARY_SQUARES, DTYPE_FLOAT64, 1);
 DEFINE_FOLD(shrunk, SUMMARY_DEVIATIONS, DTYPE_FLOAT64, 1 / DEVIATION_SCALE);
 DEFINE_FOLD(nan_shrunk, SUMMARY_DEVIATIONS_SKIPPING_NAN, DTYPE_FLOAT64, 1 / DEVIATION_SCALE);
@@ -105,12 +104,9 @@ DEFINE_FOLD(enlarged, SUMMARY_DEVIATIONS, DTYPE_FLOAT64, DEVIATION_SCALE);
 DEFINE_FOLD(nan_enlarged, SUMMARY_DEVIATIONS_SKIPPING_NAN, DTYPE_FLOAT64, DEVIATION_SCALE);
 
 const Fold *summary_fold(SummaryKind kind, DType dtype) {
-    static const Fold *const *const folds[SUMMARY_KIND_COUNT] = {
-        [SUMMARY_DEVIATIONS] = deviations,
-        [SUMMARY_DEVIATIONS_SKIPPING_NAN] = nan_deviations,
-        [SUMMARY_EXPONENTIALS] = exponentials,
-    };
-    return folds[kind][dtype];
+    static const Fold *const folds[DTYPE_COUNT][SUMMARY_KIND_COUNT] = {EACH_FLOAT(FOLDS)};
+    assert(folds[dtype][kind]);
+    return folds[dtype][kind];
 }
 
 const Fold *shrunk_deviations_fold(bool skip_nan) {

@@ -9,7 +9,7 @@ typedef struct Grouping {
     const Tensor *data; /* a row for each id */
     Reduction reduction;
     bool skip_nan;
-    int64_t empty; /* holds the element for a group with no rows; 0 is zero in every dtype */
+    Element empty;            /* for a group with no rows. The bytes past its size are 0. */
     const Location *location; /* to blame for a sum that does not fit */
 } Grouping;
 

@@ -165,7 +165,8 @@ static bool finish_cells(void *context, size_t begin, size_t end) {
 static bool choose_cell(Groups *groups) {
     const Grouping *grouping = groups->grouping;
     DType dtype = groups->output->dtype;
-    bool is_sum = grouping->reduction == REDUCE_SUM, is_plain = is_sum && grouping->empty == 0;
+    bool is_sum = grouping->reduction == REDUCE_SUM;
+    bool is_plain = is_sum && (grouping->empty.words[0] | grouping->empty.words[1]) == 0;
     if (groups->width > MAX_SCATTERED_ROW || groups->count > 2 * groups->rows)
         return false;
     if (dtype_in(dtype, DTYPES_INTEGER)) {

@@ -24,7 +24,7 @@ typedef struct Segments {
 
 typedef struct Scratch {
     _Alignas(64) char accumulators[TILE * MAX_ACCUMULATOR_SIZE];
-    char picked[4 * TILE * sizeof(int64_t)];
+    char picked[2 * TILE * sizeof(Element)];
 } Scratch;
 
 /* Some rows of one segment, and at most TILE of their columns. */

@@ -1,6 +1,6 @@
 #include "core/drivers/sort/quantile.h"
+#include "core/tensor/floats.h"
 
-#include "core/base/half.h"
 #include "core/drivers/common/convert.h"
 #include "core/drivers/sort/ranking.h"
 
@@ -43,16 +43,7 @@ static double position_of(const RankedLine *line, double q) {
 
 static double value_at(const RankedLine *line, size_t rank) {
     uint64_t bits = order_bits(&line->ranking->order, ranking_key(line->ranking, rank));
-    switch (line->job->input->dtype) {
-    case DTYPE_FLOAT16:
-        return float16_to_float((uint16_t)bits);
-    case DTYPE_BFLOAT16:
-        return bfloat16_to_float((uint16_t)bits);
-    case DTYPE_FLOAT32:
-        return float_from_bits((uint32_t)bits);
-    default:
-        return double_from_bits(bits);
-    }
+    return float_value(line->job->input->dtype, bits);
 }
 
 /* From the nearer end, so that the result never passes either. Weights serve where the gap is
@@ -143,8 +134,7 @@ static bool axes_piece(void *context, size_t begin, size_t end) {
 bool quantiles_over_axes(Task *task, const Quantiles *quantiles, const Tensor *input,
                          AxisSet axes) {
     if (tensor_count(input) == 0) {
-        int64_t nan;
-        element_from_real(&nan, input->dtype, NAN);
+        Element nan = element_of(input->dtype, NAN);
         return tensor_fill(task, quantiles->output, &nan);
     }
     OverAxes job = {selection_of(task, quantiles, input)};

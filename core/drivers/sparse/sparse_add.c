@@ -59,13 +59,13 @@ static bool merge_piece(void *context, size_t begin, size_t end) {
     size_t first = piece_start(&merging->pieces, begin), last = piece_end(&merging->pieces, begin);
     size_t size = dtype_size(a.dtype);
     char *spread_a = merging->spread_a.data, *spread_b = merging->spread_b.data;
-    static const int64_t zero = 0;
+    const Element *zero = zero_element(a.dtype);
     for (size_t entry = first; entry < last; entry++) {
         int64_t x = offset_or_end(a.offsets, at.a, stop.a);
         int64_t y = offset_or_end(b.offsets, at.b, stop.b);
         /* Choosing by an index takes no branch, which would be a guess. */
-        const void *from_a[] = {&zero, (char *)a.data + at.a * size};
-        const void *from_b[] = {&zero, (char *)b.data + at.b * size};
+        const void *from_a[] = {zero, (char *)a.data + at.a * size};
+        const void *from_b[] = {zero, (char *)b.data + at.b * size};
         merging->output->offsets[entry] = x < y ? x : y;
         copy_item(spread_a + entry * size, from_a[x <= y], size);
         copy_item(spread_b + entry * size, from_b[y <= x], size);

@@ -1,6 +1,7 @@
-/* Picking out what is not zero. One test serves every dtype: whether the word that decides, which
- * for a text is its length, has any bit set but a float's sign. */
+/* Picking out what is not zero. One test serves every dtype: whether any bit that decides is set.
+ * Those are a text's length, and all of a number's bits but a float's sign. */
 #include "core/drivers/sparse/sparse_entries.h"
+#include "core/tensor/floats.h"
 
 #include "core/drivers/common/copy_item.h"
 #include "core/drivers/common/piece_starts.h"
@@ -12,24 +13,29 @@ typedef struct Picking {
     PieceStarts pieces;
 } Picking;
 
-static uint64_t deciding_bits(DType dtype) {
-    return dtype_in(dtype, DTYPES_FLOAT) ? ((uint64_t)1 << (8 * dtype_size(dtype) - 1)) - 1
-                                         : UINT64_MAX;
+static Element deciding_bits(DType dtype) {
+    if (dtype == DTYPE_STRING)
+        return (Element){.text = {NULL, SIZE_MAX}};
+    uint64_t ignored = dtype_in(dtype, DTYPES_FLOAT) ? float_sign_bit(dtype) : 0;
+    return (Element){{~ignored, ~ignored}};
 }
 
-static ALWAYS_INLINE bool is_nonzero(const void *data, size_t at, size_t size, uint64_t bits) {
+static ALWAYS_INLINE bool is_nonzero(const void *data, size_t at, size_t size, Element bits) {
+    if (size == sizeof(Element)) {
+        const uint64_t *words = ((const Element *)data)[at].words;
+        return ((words[0] & bits.words[0]) | (words[1] & bits.words[1])) != 0;
+    }
     uint64_t word = size == 1   ? ((const uint8_t *)data)[at]
                     : size == 2 ? ((const uint16_t *)data)[at]
                     : size == 4 ? ((const uint32_t *)data)[at]
-                    : size == 8 ? ((const uint64_t *)data)[at]
-                                : ((const Text *)data)[at].length;
-    return (word & bits) != 0;
+                                : ((const uint64_t *)data)[at];
+    return (word & bits.words[0]) != 0;
 }
 
 static size_t count_nonzero(const void *context, size_t begin, size_t end) {
     const Tensor *input = context;
     size_t size = dtype_size(input->dtype), count = 0;
-    uint64_t bits = deciding_bits(input->dtype);
+    Element bits = deciding_bits(input->dtype);
     for (size_t i = begin; i < end; i++)
         count += is_nonzero(input->data, i, size, bits);
     return count;
@@ -43,7 +49,7 @@ static bool pick_nonzero(void *context, size_t begin, size_t end) {
     int64_t *offsets = picking->output->offsets;
     size_t first = piece_start(&picking->pieces, begin), last = piece_end(&picking->pieces, begin);
     size_t size = dtype_size(picking->input->dtype);
-    uint64_t bits = deciding_bits(picking->input->dtype);
+    Element bits = deciding_bits(picking->input->dtype);
     for (size_t entry = first, i = begin; entry < last; i++) {
         offsets[entry] = (int64_t)i; /* a zero's is overwritten, which saves a branch */
         entry += is_nonzero(data, i, size, bits);

@@ -88,7 +88,7 @@ static bool read_piece(void *parsing, size_t begin, size_t end) {
 }
 
 static Label expectation(Text text, DType dtype) {
-    uint64_t element;
+    Element element;
     Fit fit = read_freely(&element, dtype, text);
     Label label = {""};
     if (fit == FIT_NOT_A_NUMBER)

@@ -1,7 +1,7 @@
 /* The contract between an elementwise op's kernel and core/drivers/elementwise/chain.h. */
 #pragma once
 
-#include "core/base/base.h"
+#include "core/tensor/dtype.h"
 
 enum { MAX_OPERANDS = 3 };
 
@@ -31,12 +31,13 @@ typedef bool BlockKernel(void *restrict results, const void *const operands[], s
         return true;                                                                               \
     }
 
-/* A table's row for each numeric dtype. An integer's row also learns the name of its unsigned twin,
- * whose kernels serve it where the bits agree. */
-#define ROWS_OF_NUMBERS(INTEGER, FLOAT)                                                            \
-    [DTYPE_INT8] = {INTEGER(int8, uint8)}, [DTYPE_INT16] = {INTEGER(int16, uint16)},               \
-    [DTYPE_INT32] = {INTEGER(int32, uint32)}, [DTYPE_INT64] = {INTEGER(int64, uint64)},            \
-    [DTYPE_UINT8] = {INTEGER(uint8, uint8)}, [DTYPE_UINT16] = {INTEGER(uint16, uint16)},           \
-    [DTYPE_UINT32] = {INTEGER(uint32, uint32)}, [DTYPE_UINT64] = {INTEGER(uint64, uint64)},        \
-    [DTYPE_FLOAT16] = {FLOAT(float32)}, [DTYPE_BFLOAT16] = {FLOAT(float32)},                       \
-    [DTYPE_FLOAT32] = {FLOAT(float32)}, [DTYPE_FLOAT64] = {FLOAT(float64)}
+/* A table's row for each numeric dtype, from the macros INTEGER(type, twin) and FLOAT(type) of the
+ * file that uses it. An integer's twin is the unsigned type whose kernels serve it where the bits
+ * agree. */
+#define ROWS_OF_NUMBERS                                                                            \
+    EACH_SIGNED(SIGNED_ROW)                                                                        \
+    EACH_UNSIGNED(UNSIGNED_ROW) EACH_HALF(HALF_ROW) EACH_C_FLOAT(C_FLOAT_ROW)
+#define SIGNED_ROW(type, dtype, ...) [dtype] = {INTEGER(type, u##type)},
+#define UNSIGNED_ROW(type, dtype, ...) [dtype] = {INTEGER(type, type)},
+#define HALF_ROW(type, dtype, ...) [dtype] = {FLOAT(float32)},
+#define C_FLOAT_ROW(type, dtype, ...) [dtype] = {FLOAT(type)},

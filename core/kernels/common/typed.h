@@ -13,6 +13,8 @@
 #include "core/base/half.h"
 #include "core/tensor/dtype.h"
 
+#include <assert.h>
+
 #define TYPED(name) PASTE(PASTE(name, _), TYPE)
 #define Stored TYPED(Stored)
 #define Value TYPED(Value)
@@ -26,24 +28,8 @@
 #define LOWEST TYPED(lowest)()
 #define HIGHEST TYPED(highest)()
 
-/* Calls X(name, DTYPE) for each member, to build tables of instances. */
-#define EACH_INTEGER(X)                                                                            \
-    X(int8, DTYPE_INT8)                                                                            \
-    X(int16, DTYPE_INT16)                                                                          \
-    X(int32, DTYPE_INT32)                                                                          \
-    X(int64, DTYPE_INT64)                                                                          \
-    X(uint8, DTYPE_UINT8)                                                                          \
-    X(uint16, DTYPE_UINT16)                                                                        \
-    X(uint32, DTYPE_UINT32)                                                                        \
-    X(uint64, DTYPE_UINT64)
-#define EACH_FLOAT(X)                                                                              \
-    X(float16, DTYPE_FLOAT16)                                                                      \
-    X(bfloat16, DTYPE_BFLOAT16)                                                                    \
-    X(float32, DTYPE_FLOAT32)                                                                      \
-    X(float64, DTYPE_FLOAT64)
-
 /* The types and functions that those names expand to. `load` and `store` may be empty. */
-#define DEFINE_ELEMENT(name, dtype, stored, value, load, store, lowest, highest)                   \
+#define DEFINE_TYPED(name, dtype, stored, value, load, store, lowest, highest)                     \
     typedef stored Stored_##name;                                                                  \
     typedef value Value_##name;                                                                    \
     enum { DTYPE_OF_##name = (dtype) };                                                            \
@@ -60,27 +46,25 @@
         return highest;                                                                            \
     }
 
-DEFINE_ELEMENT(int8, DTYPE_INT8, int8_t, int8_t, , , INT8_MIN, INT8_MAX)
-DEFINE_ELEMENT(int16, DTYPE_INT16, int16_t, int16_t, , , INT16_MIN, INT16_MAX)
-DEFINE_ELEMENT(int32, DTYPE_INT32, int32_t, int32_t, , , INT32_MIN, INT32_MAX)
-DEFINE_ELEMENT(int64, DTYPE_INT64, int64_t, int64_t, , , INT64_MIN, INT64_MAX)
-DEFINE_ELEMENT(uint8, DTYPE_UINT8, uint8_t, uint8_t, , , 0, UINT8_MAX)
-DEFINE_ELEMENT(uint16, DTYPE_UINT16, uint16_t, uint16_t, , , 0, UINT16_MAX)
-DEFINE_ELEMENT(uint32, DTYPE_UINT32, uint32_t, uint32_t, , , 0, UINT32_MAX)
-DEFINE_ELEMENT(uint64, DTYPE_UINT64, uint64_t, uint64_t, , , 0, UINT64_MAX)
-DEFINE_ELEMENT(float16, DTYPE_FLOAT16, uint16_t, float, float16_to_float, float16_from_float,
-               -INFINITY, INFINITY)
-DEFINE_ELEMENT(bfloat16, DTYPE_BFLOAT16, uint16_t, float, bfloat16_to_float, bfloat16_from_float,
-               -INFINITY, INFINITY)
-DEFINE_ELEMENT(float32, DTYPE_FLOAT32, float, float, , , -INFINITY, INFINITY)
-DEFINE_ELEMENT(float64, DTYPE_FLOAT64, double, double, , , -INFINITY, INFINITY)
+#define DEFINE_INTEGER(name, dtype, stored, computed, lowest, highest, ...)                        \
+    DEFINE_TYPED(name, dtype, stored, stored, , , lowest, highest)
+#define DEFINE_HALF(name, dtype, stored, ...)                                                      \
+    DEFINE_TYPED(name, dtype, stored, float, name##_to_float, name##_from_float, -INFINITY,        \
+                 INFINITY)                                                                         \
+    static inline stored round_##name(double value) {                                              \
+        return name##_from_double(value);                                                          \
+    }
+#define DEFINE_C_FLOAT(name, dtype, stored, ...)                                                   \
+    DEFINE_TYPED(name, dtype, stored, stored, , , -INFINITY, INFINITY)                             \
+    static inline stored round_##name(double value) {                                              \
+        return (stored)value;                                                                      \
+    }
 
-#define round_float16 float16_from_double
-#define round_bfloat16 bfloat16_from_double
-#define round_float32 (float)
-#define round_float64 (double)
+EACH_INTEGER(DEFINE_INTEGER)
+EACH_HALF(DEFINE_HALF)
+EACH_C_FLOAT(DEFINE_C_FLOAT)
 
-/* Macros, because the preprocessor must be able to test them. */
+/* Macros, because #if must be able to test them, and the table cannot define a macro. */
 #define KIND_OF_int8 'i'
 #define KIND_OF_int16 'i'
 #define KIND_OF_int32 'i'
@@ -105,3 +89,12 @@ DEFINE_ELEMENT(float64, DTYPE_FLOAT64, double, double, , , -INFINITY, INFINITY)
 #define BITS_OF_bfloat16 16
 #define BITS_OF_float32 32
 #define BITS_OF_float64 64
+
+#define CHECK_MACROS(name, dtype, stored, ...)                                                     \
+    static_assert(BITS_OF_##name == 8 * sizeof(stored) &&                                          \
+                      KIND_OF_##name == (DTYPE_BIT(dtype) & DTYPES_FLOAT    ? 'f'                  \
+                                         : DTYPE_BIT(dtype) & DTYPES_SIGNED ? 'i'                  \
+                                                                            : 'u'),                \
+                  "the macros of " #name " agree with its row");
+EACH_INTEGER(CHECK_MACROS)
+EACH_FLOAT(CHECK_MACROS)

@@ -40,6 +40,4 @@ typedef uint128_t DoubleBits64;
         ORDERED(type), [ARITHMETIC_DIVIDE] = divide_##type, [ARITHMETIC_FLOOR] = floor_##type,     \
                        [ARITHMETIC_CEIL] = ceil_##type, [ARITHMETIC_ROUND] = rint_##type
 
-const ArithmeticKernels THIS_ISA(arithmetic_kernels) = {{
-    ROWS_OF_NUMBERS(INTEGER, FLOAT),
-}};
+const ArithmeticKernels THIS_ISA(arithmetic_kernels) = {{ROWS_OF_NUMBERS}};

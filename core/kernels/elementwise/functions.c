@@ -37,9 +37,8 @@ typedef double Vector_float64;
 #define TEMPLATE "core/kernels/elementwise/functions_template.h"
 #include "core/kernels/common/each_number.h"
 
-const FunctionKernels THIS_ISA(function_kernels) = {{
-    [DTYPE_FLOAT16] = functions_float32,
-    [DTYPE_BFLOAT16] = functions_float32,
-    [DTYPE_FLOAT32] = functions_float32,
-    [DTYPE_FLOAT64] = functions_float64,
-}};
+#define HALF_FUNCTIONS(type, dtype, ...) [dtype] = functions_float32,
+#define OWN_FUNCTIONS(type, dtype, ...) [dtype] = functions_##type,
+
+const FunctionKernels THIS_ISA(function_kernels) = {
+    {EACH_HALF(HALF_FUNCTIONS) EACH_C_FLOAT(OWN_FUNCTIONS)}};

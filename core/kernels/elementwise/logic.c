@@ -29,8 +29,7 @@ static bool always(void *restrict results, const void *const operands[], size_t 
     COMPARISONS(type, type), [LOGIC_IS_NAN] = is_nan_##type, [LOGIC_IS_INF] = is_inf_##type,       \
                              [LOGIC_IS_FINITE] = is_finite_##type
 
-const LogicKernels THIS_ISA(logic_kernels) = {{
-    [DTYPE_BOOL] = {COMPARISONS(uint8, uint8), [LOGIC_AND] = both, [LOGIC_OR] = either,
-                    [LOGIC_NOT] = opposite},
-    ROWS_OF_NUMBERS(INTEGER, FLOAT),
-}};
+const LogicKernels THIS_ISA(logic_kernels) = {
+    {[DTYPE_BOOL] = {COMPARISONS(uint8, uint8), [LOGIC_AND] = both, [LOGIC_OR] = either,
+                     [LOGIC_NOT] = opposite},
+     ROWS_OF_NUMBERS}};

@@ -18,15 +18,8 @@ enum { LANES = 16 }; /* sums kept side by side, the same number on every instruc
 #include "core/kernels/linalg/product_template.h"
 
 /* Signed integers wrap to the same bits as unsigned ones. */
-const ProductKernels THIS_ISA(product_kernels) = {{
-    [DTYPE_INT8] = multiply_uint8,
-    [DTYPE_INT16] = multiply_uint16,
-    [DTYPE_INT32] = multiply_uint32,
-    [DTYPE_INT64] = multiply_uint64,
-    [DTYPE_UINT8] = multiply_uint8,
-    [DTYPE_UINT16] = multiply_uint16,
-    [DTYPE_UINT32] = multiply_uint32,
-    [DTYPE_UINT64] = multiply_uint64,
-    [DTYPE_FLOAT32] = multiply_float32,
-    [DTYPE_FLOAT64] = multiply_float64,
-}};
+#define SIGNED_KERNEL(type, dtype, ...) [dtype] = multiply_u##type,
+#define OWN_KERNEL(type, dtype, ...) [dtype] = multiply_##type,
+
+const ProductKernels THIS_ISA(product_kernels) = {
+    {EACH_SIGNED(SIGNED_KERNEL) EACH_UNSIGNED(OWN_KERNEL) EACH_C_FLOAT(OWN_KERNEL)}};

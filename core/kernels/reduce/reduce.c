@@ -38,8 +38,8 @@ static const Reducer all = {&min_fold_uint8, finish_all, NULL};
         &prefix##sum_##type, &prefix##mean_##type, &prefix##prod_##type, &prefix##min_##type,      \
             &prefix##max_##type, &count_nonzero_##type                                             \
     }
-#define INTEGER_ROW(type, dtype) [dtype] = {REDUCERS(, type), REDUCERS(, type)},
-#define FLOAT_ROW(type, dtype) [dtype] = {REDUCERS(, type), REDUCERS(nan_, type)},
+#define INTEGER_ROW(type, dtype, ...) [dtype] = {REDUCERS(, type), REDUCERS(, type)},
+#define FLOAT_ROW(type, dtype, ...) [dtype] = {REDUCERS(, type), REDUCERS(nan_, type)},
 
 const ReduceKernels THIS_ISA(reduce_kernels) = {
     {[DTYPE_BOOL] = {{[REDUCE_MIN] = &all, &max_uint8, &count_nonzero_uint8}},

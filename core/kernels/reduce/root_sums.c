@@ -32,12 +32,12 @@ static bool finish_norms(void *results, const void *totals, size_t count, size_t
         }                                                                                          \
     }
 
+/* A double has the range and the digits to sum a narrower float plainly. */
+#define PLAIN_ROW(type, dtype, ...) [dtype] = ROW(plain, type),
+#define NORM(type, dtype, ...) [dtype] = {&squares_fold_##type, finish_norms, NULL},
+#define EACH_NARROW_FLOAT(X) EACH_HALF(X) X(float32, DTYPE_FLOAT32, float)
+
 const RootSumKernels THIS_ISA(root_sum_kernels) = {
-    .of = {[DTYPE_FLOAT16] = ROW(plain, float16),
-           [DTYPE_BFLOAT16] = ROW(plain, bfloat16),
-           [DTYPE_FLOAT32] = ROW(plain, float32),
-           [DTYPE_FLOAT64] = ROW(root_sum, float64)},
-    .norms = {[DTYPE_FLOAT16] = {&squares_fold_float16, finish_norms, NULL},
-              [DTYPE_BFLOAT16] = {&squares_fold_bfloat16, finish_norms, NULL},
-              [DTYPE_FLOAT32] = {&squares_fold_float32, finish_norms, NULL}},
+    .of = {[DTYPE_FLOAT64] = ROW(root_sum, float64), EACH_NARROW_FLOAT(PLAIN_ROW)},
+    .norms = {EACH_NARROW_FLOAT(NORM)},
 };

@@ -7,9 +7,8 @@
 
 #define SCANNERS(type)                                                                             \
     { &sum_scanner_##type, &product_scanner_##type }
-#define FLOAT_ROW(type, dtype) [dtype] = SCANNERS(type),
-#define INTEGER_ROWS(bits)                                                                         \
-    [DTYPE_INT##bits] = SCANNERS(uint##bits), [DTYPE_UINT##bits] = SCANNERS(uint##bits)
+#define SIGNED_SCANNERS(type, dtype, ...) [dtype] = SCANNERS(u##type),
+#define OWN_SCANNERS(type, dtype, ...) [dtype] = SCANNERS(type),
 
 const ScanKernels THIS_ISA(scan_kernels) = {
-    {INTEGER_ROWS(8), INTEGER_ROWS(16), INTEGER_ROWS(32), INTEGER_ROWS(64), EACH_FLOAT(FLOAT_ROW)}};
+    {EACH_SIGNED(SIGNED_SCANNERS) EACH_UNSIGNED(OWN_SCANNERS) EACH_FLOAT(OWN_SCANNERS)}};

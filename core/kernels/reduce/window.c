@@ -20,6 +20,6 @@ static inline void note_sum(RunningSums *all, size_t row, RunningSum running, bo
 #define TEMPLATE "core/kernels/reduce/window_template.h"
 #include "core/kernels/common/each_number.h"
 
-#define ROW(type, dtype) [dtype] = {accumulate_##type, slide_##type},
+#define ROW(type, dtype, ...) [dtype] = {accumulate_##type, slide_##type},
 
 const WindowKernels THIS_ISA(window_kernels) = {{EACH_FLOAT(ROW)}};

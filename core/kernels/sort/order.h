@@ -5,7 +5,9 @@
 #pragma once
 
 #include "core/base/isa.h"
-#include "core/tensor/dtype.h"
+#include "core/tensor/floats.h"
+
+#include <assert.h>
 
 enum { KEY_BLOCK = 1024 }; /* keys that suit a buffer on the stack */
 
@@ -17,15 +19,13 @@ typedef struct Order {
     uint64_t nan;      /* the key of a NaN */
 } Order;
 
-/* For any dtype but string. */
+/* For a bool or a number. */
 static inline Order order_of(DType dtype, bool descending, bool nan_first) {
-    static const uint64_t infinities[DTYPE_COUNT] = {[DTYPE_FLOAT16] = 0x7C00,
-                                                     [DTYPE_BFLOAT16] = 0x7F80,
-                                                     [DTYPE_FLOAT32] = 0x7F800000,
-                                                     [DTYPE_FLOAT64] = 0x7FF0000000000000};
+    assert(dtype_size(dtype) <= sizeof(uint64_t));
+    uint64_t infinity = dtype_in(dtype, DTYPES_FLOAT) ? float_infinity_bits(dtype) : 0;
     uint64_t sign = (uint64_t)1 << (8 * dtype_size(dtype) - 1), all = sign | (sign - 1);
     uint64_t flip = (descending ? all : 0) ^ (dtype_in(dtype, DTYPES_SIGNED) ? sign : 0);
-    return (Order){dtype_size(dtype), sign, infinities[dtype], flip, nan_first ? 0 : all};
+    return (Order){dtype_size(dtype), sign, infinity, flip, nan_first ? 0 : all};
 }
 
 static inline uint64_t order_zero(const Order *order) {
