@@ -184,7 +184,7 @@ static ALWAYS_INLINE char *put_row(char *out, const char *row, size_t places, DT
 }
 
 static ALWAYS_INLINE char *print_block(char *out, const char *elements, DType dtype, size_t count,
-                                       NumberStyle style, DType kind) {
+                                       NumberStyle style, NumberPrinter *slow, DType kind) {
     Block block;
     size_t vectors = divide_up(count, LANES);
     block.values[vectors - 1] = (Doubles){0};
@@ -198,14 +198,14 @@ static ALWAYS_INLINE char *print_block(char *out, const char *elements, DType dt
         any_covered |= block.places[i];
     }
     if (is_all_zero(any_covered))
-        return numbers_print_singly(out, elements, dtype, count, style);
+        return slow(out, elements, dtype, count, style);
     for (size_t i = 0; i < vectors; i++)
         spell(&block, i, kind);
 
     for (size_t i = 0; i < count; i++) {
         size_t places = (size_t)((const long long *)block.places)[i];
         if (UNLIKELY(places == 0)) {
-            out = numbers_print_singly(out, elements + i * dtype_size(dtype), dtype, 1, style);
+            out = slow(out, elements + i * dtype_size(dtype), dtype, 1, style);
         } else {
             *out = '-';
             out += double_bits(((const double *)block.values)[i]) >> 63;
@@ -215,13 +215,15 @@ static ALWAYS_INLINE char *print_block(char *out, const char *elements, DType dt
     return out;
 }
 
-static char *print(char *out, const void *elements, DType dtype, size_t count, NumberStyle style) {
+static char *print(char *out, const void *elements, DType dtype, size_t count, NumberStyle style,
+                   NumberPrinter *slow) {
     for (size_t done = 0; done < count; done += BLOCK) {
         const char *at = (const char *)elements + done * dtype_size(dtype);
         size_t step = min_size(BLOCK, count - done);
-        out = dtype == DTYPE_FLOAT64   ? print_block(out, at, dtype, step, style, DTYPE_FLOAT64)
-              : dtype == DTYPE_FLOAT32 ? print_block(out, at, dtype, step, style, DTYPE_FLOAT32)
-                                       : print_block(out, at, dtype, step, style, DTYPE_INT64);
+        out = dtype == DTYPE_FLOAT64 ? print_block(out, at, dtype, step, style, slow, DTYPE_FLOAT64)
+              : dtype == DTYPE_FLOAT32
+                  ? print_block(out, at, dtype, step, style, slow, DTYPE_FLOAT32)
+                  : print_block(out, at, dtype, step, style, slow, DTYPE_INT64);
     }
     return out;
 }

@@ -176,6 +176,6 @@ bool numbers_use_vectors(DType dtype, NumberStyle style) {
 char *numbers_print(char *out, const void *elements, DType dtype, size_t count, NumberStyle style) {
     enum { MIN_WORTH_A_VECTOR = 4 };
     return count >= MIN_WORTH_A_VECTOR && numbers_use_vectors(dtype, style)
-               ? digit_kernels()->print(out, elements, dtype, count, style)
+               ? digit_kernels()->print(out, elements, dtype, count, style, numbers_print_singly)
                : numbers_print_singly(out, elements, dtype, count, style);
 }

@@ -1,6 +1,7 @@
 /* Printing numbers and booleans as strict JSON. */
 #pragma once
 
+#include "api/codec/common/number_style.h"
 #include "core/tensor/dtype.h"
 
 enum {
@@ -8,14 +9,13 @@ enum {
     PRINT_SLACK = 32        /* bytes after the last that printing may scribble on */
 };
 
-typedef struct NumberStyle {
-    bool non_finite_as_null;
-    bool quotes_int64;
-} NumberStyle;
-
 /* Prints each element and a comma after it, and returns the end. A float gets the fewest digits
  * that read back as the same value of its dtype. */
 char *numbers_print(char *out, const void *elements, DType dtype, size_t count, NumberStyle style);
 
-/* Whether they print several times faster in long runs than in short ones. */
+/* As numbers_print, but one number at a time and with no vectors. Floats go to Dragonbox. */
+char *numbers_print_singly(char *out, const void *elements, DType dtype, size_t count,
+                           NumberStyle style);
+
+/* Whether numbers print several times faster in long runs than in short ones. */
 bool numbers_use_vectors(DType dtype, NumberStyle style);
