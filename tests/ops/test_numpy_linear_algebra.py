@@ -100,15 +100,25 @@ class LinearAlgebra(DifferentialTest):
         self.assert_same(self.call("matmul", a=a, b=b), decoded(reply.json()))
         self.assert_same(decoded(reply.json()), a @ b, atol=0.01)
 
+    def assert_blas_core(self, setting, core):
+        square = self.values("float32", [40, 40])
+        with Server(prefix=["env", *setting, "OPENBLAS_VERBOSE=2"]) as other:
+            reply = other.send("POST", "/matmul?layout=b64", encoded({"a": square, "b": square}))
+            self.assertIn(f"Core: {core}\n", whole_log(other))
+        self.assert_same(decoded(reply.json()), square @ square, atol=0.01)
+
     def test_blas_uses_the_widest_instructions_whatever_it_takes_the_cpu_for(self):
         features = Path("/proc/cpuinfo").read_text().split()
         if "avx2" not in features:
             self.skipTest("OpenBLAS chooses for itself on this CPU")
-        square = self.values("float32", [40, 40])
-        with Server(prefix=["env", "OPENBLAS_CORETYPE=Prescott", "OPENBLAS_VERBOSE=2"]) as other:
-            other.send("POST", "/matmul", encoded({"a": square, "b": square}))
-            core = "SkylakeX" if "avx512vl" in features else "Haswell"
-            self.assertIn(f"Core: {core}\n", whole_log(other))
+        core = "SkylakeX" if "avx512vl" in features else "Haswell"
+        self.assert_blas_core(["-u", "OPENBLAS_CORETYPE"], core)
+        self.assert_blas_core(["OPENBLAS_CORETYPE="], core)
+
+    def test_blas_uses_the_core_that_the_operator_chose(self):
+        if "sse4_2" not in Path("/proc/cpuinfo").read_text().split():
+            self.skipTest("this CPU cannot run the code for a Nehalem")
+        self.assert_blas_core(["OPENBLAS_CORETYPE=Nehalem"], "Nehalem")
 
     def test_a_product_past_its_deadline_gives_no_partial_answer(self):
         with Server("--timeout", 0.1, "--threads", 1) as other:

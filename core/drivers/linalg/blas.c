@@ -12,6 +12,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #define LIBRARY "libopenblas.so.0"
 
@@ -40,12 +41,16 @@ static struct {
     Label failure;
 } blas;
 
-/* Before main, while no other thread can be reading the environment. */
+/* Before main, while no other thread can be reading the environment. A core that the operator chose
+ * stands. */
 __attribute__((constructor)) static void set_environment(void) {
-    const char *core = core_names[isa_default()];
+    const char *chosen = getenv("OPENBLAS_CORETYPE");
+    bool is_chosen = chosen && chosen[0];
+    const char *core = is_chosen ? chosen : core_names[isa_default()];
+    blas.has_strips = core && strcasecmp(core, core_names[ISA_AVX512]) == 0;
     if (setenv("OPENBLAS_NUM_THREADS", "1", true) != 0 ||
         setenv("OMP_NUM_THREADS", "1", true) != 0 ||
-        (core && setenv("OPENBLAS_CORETYPE", core, true) != 0))
+        (core && !is_chosen && setenv("OPENBLAS_CORETYPE", core, true) != 0))
         label_append(&blas.failure, "there was no memory to set its environment");
 }
 
@@ -65,7 +70,6 @@ static void load(void) {
                      find(library, "cblas_dgemv", &blas.dgemv);
     if (!blas.is_loaded)
         label_append(&blas.failure, "%s", dlerror());
-    blas.has_strips = isa_default() == ISA_AVX512;
     sem_init(&blas.free_calls, false, MAX_CALLS);
 }
 

@@ -16,15 +16,6 @@ static inline bool exceeds_cache(size_t bytes) {
     return bytes >= 16 * MIB;
 }
 
-/* Whether reading from a hundred places in turn is much slower than reading from thirty. */
-static inline bool follows_few_streams(void) {
-#ifdef __x86_64__
-    return __builtin_cpu_is("intel");
-#else
-    return false;
-#endif
-}
-
 /* As a pointer, a sum past the end of the data would be undefined. */
 static inline const void *address_past(const void *data, uintptr_t bytes) {
     return (const void *)((uintptr_t)data + bytes); // NOLINT(performance-no-int-to-ptr)

@@ -64,11 +64,21 @@ static ALWAYS_INLINE void transpose_items(char *to, ptrdiff_t to_step, const cha
     }
 }
 
+/* Long strips take 1.6 times as long as short ones on an Intel Xeon, and short ones 1.1 to 1.5
+ * times as long as long ones on an AMD Zen 4. */
+static bool prefers_short_strips(void) {
+#ifdef __x86_64__
+    return __builtin_cpu_is("intel");
+#else
+    return false;
+#endif
+}
+
 /* A short strip reads fewer rows at once. But where it would end within a line of the cache, that
  * line cannot be streamed, and the loss is the greater. */
 static size_t strip_bytes(const char *to, ptrdiff_t to_step, bool streams) {
     bool splits_lines = ((uintptr_t)to | (uintptr_t)to_step) % CACHE_LINE != 0;
-    return follows_few_streams() && !(streams && splits_lines) ? SHORT_STRIP_BYTES : STRIP_BYTES;
+    return prefers_short_strips() && !(streams && splits_lines) ? SHORT_STRIP_BYTES : STRIP_BYTES;
 }
 
 /* Rows that lie a power of two apart evict one another from the cache. So each line of the source
