@@ -4,6 +4,7 @@
 #include "core/number/read.h"
 #include "core/tensor/floats.h"
 
+#include <assert.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
@@ -16,6 +17,7 @@ static bool reads_back(Decimal decimal, uint16_t bits, DType dtype) {
 
 /* Cuts the value's digits at each place in turn, and tries the decimals either side of it. */
 static Decimal search(uint16_t bits, DType dtype) {
+    assert(dtype_in(dtype, DTYPES_HALF));
     Decimal full = decimal_of_double(half_to_float(dtype, bits));
     uint64_t unit = 1;
     int exponent = full.exponent;

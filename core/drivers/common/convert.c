@@ -3,6 +3,7 @@
 #include "core/kernels/elementwise/cast.h"
 #include "core/runtime/pool.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum { BLOCK = 512 }; /* elements between the two steps of a conversion, well inside L1 */
@@ -64,6 +65,7 @@ static bool convert_piece(void *context, size_t begin, size_t end) {
 }
 
 bool convert_tensor(Task *task, Tensor *tensor, DType dtype) {
+    assert(tensor->dtype == dtype || (tensor->dtype != DTYPE_STRING && dtype != DTYPE_STRING));
     if (tensor->dtype == dtype)
         return true;
     Tensor converted = tensor_described(tensor);

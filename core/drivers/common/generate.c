@@ -3,6 +3,8 @@
 #include "core/drivers/common/convert.h"
 #include "core/runtime/pool.h"
 
+#include <assert.h>
+
 typedef struct Generation {
     Tensor *tensor;
     Generator generator;
@@ -22,6 +24,7 @@ static bool generate_piece(void *context, size_t begin, size_t end) {
 }
 
 bool generate(Task *task, Tensor *tensor, Generator generator) {
+    assert(generator.dtype == DTYPE_FLOAT64 || generator.dtype == DTYPE_UINT64);
     size_t grain = round_up(grain_for(generator.cost), GENERATED_BLOCK);
     return tensor_allocate(task, tensor) &&
            parallel_for(task, tensor_count(tensor), grain, generate_piece,

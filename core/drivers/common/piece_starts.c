@@ -2,6 +2,8 @@
 
 #include "core/runtime/pool.h"
 
+#include <assert.h>
+
 typedef struct Measuring {
     Measure *measure;
     const void *context;
@@ -17,6 +19,7 @@ static bool measure_piece(void *context, size_t begin, size_t end) {
 
 bool measure_pieces(Task *task, size_t count, size_t grain, Measure *measure, const void *context,
                     PieceStarts *pieces) {
+    assert(grain > 0);
     size_t last = divide_up(count, grain), *starts = task_allocate(task, last + 1, sizeof *starts);
     *pieces = (PieceStarts){grain, 0, starts};
     if (!starts ||

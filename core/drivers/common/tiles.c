@@ -1,8 +1,12 @@
 #include "core/drivers/common/tiles.h"
 
+#include <assert.h>
+
 enum { MIN_ROWS = 256 }; /* in a slice, so that what is kept for each slice is small */
 
 Tiling tiling_along(const Shape *shape, int axis, size_t row_multiple) {
+    assert(axis >= 0 && axis < shape->rank);
+    assert(shape_count(shape) > 0 && row_multiple > 0);
     Tiling tiling = {shape_product(shape, 0, axis), (size_t)shape->dims[axis],
                      shape_product(shape, axis + 1, shape->rank)};
     tiling.tile_width = min_size(tiling.inner, MAX_TILE_WIDTH);

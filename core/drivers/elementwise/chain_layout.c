@@ -13,12 +13,15 @@ enum {
 };
 
 uint8_t chain_add_leaf(Chain *chain, const Tensor *tensor) {
+    assert(chain->leaf_count < MAX_LEAVES);
     chain->leaves[chain->leaf_count].tensor = tensor;
     chain->leaves[chain->leaf_count].size = dtype_size(tensor->dtype);
     return (uint8_t)chain->leaf_count++;
 }
 
 uint8_t chain_add_link(Chain *chain, ChainLink link, size_t cost) {
+    assert(chain->link_count < MAX_LINKS);
+    assert(link.kernel && link.arity <= MAX_OPERANDS);
     chain->links[chain->link_count] = link;
     chain->cost += cost;
     return (uint8_t)(MAX_LEAVES + chain->link_count++);
@@ -80,7 +83,7 @@ static void lay_out(Leaf *leaf, const Strides *axes, int cut, size_t rows) {
 }
 
 void chain_close(Chain *chain, const Shape *shape) {
-    assert(chain->leaf_count > 0);
+    assert(chain->leaf_count > 0 && chain->link_count > 0);
     Strides axes[MAX_LEAVES];
     collapse_axes(chain, shape, axes);
 

@@ -7,6 +7,8 @@
 #include "core/kernels/move/move.h"
 #include "core/runtime/pool.h"
 
+#include <assert.h>
+
 enum { AHEAD = 4096 }; /* bytes of a large leaf that are on their way from memory */
 
 /* Writes whole stamps, so a short run is one store. The next run overwrites what is too much. */
@@ -205,6 +207,7 @@ static bool fill_piece(void *context, size_t begin, size_t end) {
 }
 
 bool chain_fill(Task *task, const Chain *chain, Tensor *output) {
+    assert(output->data && output->dtype == chain->links[chain->link_count - 1].dtype);
     /* Beyond the cache, longer pieces give the CPU time to start reading ahead. */
     size_t blocks = chain->exceeds_cache ? 4 * grain_for(chain->block * divide_up(chain->cost, 16))
                                          : grain_for(chain->block * chain->cost);

@@ -5,6 +5,7 @@
 #include "core/drivers/common/generate.h"
 #include "core/kernels/image/pixels.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum {
@@ -171,6 +172,7 @@ static bool run_pass(Task *task, Resampling method, const Tensor *source, Tensor
 }
 
 bool resample_blended(Task *task, Resampling method, const Tensor *images, Tensor *output) {
+    assert(images->shape.rank >= 3 && method != RESAMPLE_NEAREST);
     int down = images->shape.rank - 3, across = down + 1;
     const int64_t *from = images->shape.dims, *to = output->shape.dims;
     double weight = 1;

@@ -2,6 +2,8 @@
 #include "core/drivers/image/resample.h"
 #include "core/runtime/pool.h"
 
+#include <assert.h>
+
 enum { MAX_LENGTH_IN_FLOAT32 = 1 << 16 };
 
 typedef struct Scaling {
@@ -56,6 +58,7 @@ static bool pick_piece(void *context, size_t begin, size_t end) {
 }
 
 bool resample_nearest(Task *task, const Tensor *images, Tensor *output) {
+    assert(images->shape.rank >= 3 && images->dtype == output->dtype);
     if (!tensor_allocate(task, output))
         return false;
     int last = images->shape.rank - 1;

@@ -7,6 +7,7 @@
 #include "core/kernels/common/cache.h"
 #include "core/kernels/move/move.h"
 
+#include <assert.h>
 #include <cblas.h>
 #include <dlfcn.h>
 #include <pthread.h>
@@ -172,6 +173,7 @@ static void multiply_float64(const Products *products) {
 }
 
 ProductKernel *blas_kernel(Task *task, DType dtype) {
+    assert(dtype == DTYPE_FLOAT32 || dtype == DTYPE_FLOAT64);
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load);
     if (blas.is_loaded)

@@ -7,6 +7,8 @@
 #include "core/drivers/linalg/blas.h"
 #include "core/runtime/pool.h"
 
+#include <assert.h>
+
 enum {
     SMALL_PRODUCT = 128, /* multiplications that take less time than a call of BLAS */
     ENOUGH_TILES = 8,
@@ -222,6 +224,7 @@ static bool add_products(Task *task, const Product *product, Tensor *output) {
 }
 
 bool multiply_matrices(Task *task, const Product *product, Tensor *output) {
+    assert(product->rows > 0 && product->columns > 0);
     if (product->depth == 0)
         return tensor_allocate_zeros(task, output);
     DType dtype = output->dtype, wide = dtype_computed(dtype);

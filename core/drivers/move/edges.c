@@ -2,6 +2,8 @@
 
 #include "core/drivers/move/view.h"
 
+#include <assert.h>
+
 /* Each rolled axis doubles the number of pieces to copy, so many axes take several passes. */
 enum { AXES_IN_A_PASS = 4 };
 
@@ -43,6 +45,7 @@ static bool pad_from(const Padding *padding, const View *region, const View *inp
 
 bool pad_edges(Task *task, const Tensor *input, const int64_t *amounts, PadMode mode,
                const Tensor *constant, Tensor *output) {
+    assert(input->dtype == output->dtype && input->shape.rank == output->shape.rank);
     View from = view_of(input), to = view_of(output);
     if (shape_equals(&input->shape, &output->shape))
         return view_to_tensor(task, &from, output);

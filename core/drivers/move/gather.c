@@ -6,6 +6,8 @@
 #include "core/kernels/move/move.h"
 #include "core/runtime/pool.h"
 
+#include <assert.h>
+
 typedef struct Gathering {
     const Tensor *input, *output;
     const int64_t *positions;
@@ -50,6 +52,7 @@ static bool gather_one_by_one(Task *task, const Gathering *gathering) {
 
 bool gather_positions(Task *task, const Tensor *input, int begin, int end, const Tensor *positions,
                       Tensor *output) {
+    assert(positions->dtype == DTYPE_INT64 && input->dtype == output->dtype);
     if (tensor_count(output) == 0)
         return tensor_allocate(task, output);
     const Shape *shape = &input->shape;
@@ -98,6 +101,7 @@ static bool mark_piece(void *context, size_t begin, size_t end) {
 }
 
 bool mark_positions(Task *task, const Tensor *positions, int axis, Tensor *output) {
+    assert(positions->dtype == DTYPE_INT64 && output->data);
     const Shape *shape = &output->shape;
     Marking marking = {positions->data, output, (size_t)shape->dims[axis],
                        shape_product(shape, axis + 1, shape->rank), element_of(output->dtype, 1)};

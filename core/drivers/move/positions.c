@@ -4,6 +4,8 @@
 #include "core/kernels/move/move.h"
 #include "core/runtime/pool.h"
 
+#include <assert.h>
+
 enum { RARE = 16 }; /* elements of a mask for each true one */
 
 typedef struct Translation {
@@ -92,6 +94,7 @@ static bool list_piece(void *context, size_t begin, size_t end) {
 }
 
 bool positions_of_mask(Task *task, const Tensor *mask, Tensor *positions) {
+    assert(mask->dtype == DTYPE_BOOL);
     size_t length = tensor_count(mask);
     *positions = (Tensor){DTYPE_INT64, {.rank = 1}};
     Search search = {mask->data};

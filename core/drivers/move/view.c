@@ -1,5 +1,7 @@
 #include "core/drivers/move/view.h"
 
+#include <assert.h>
+
 View view_of(const Tensor *tensor) {
     View view = {tensor, .axes.rank = tensor->shape.rank};
     ptrdiff_t stride = 1;
@@ -11,6 +13,7 @@ View view_of(const Tensor *tensor) {
 }
 
 View view_broadcast(const Tensor *tensor, const Shape *shape) {
+    assert(tensor->shape.rank <= shape->rank);
     View whole = view_of(tensor), view = {tensor};
     for (int i = 0, own = whole.axes.rank - shape->rank; i < shape->rank; i++, own++) {
         bool repeats = own < 0 || whole.axes.sizes[own] == 1;
@@ -20,6 +23,7 @@ View view_broadcast(const Tensor *tensor, const Shape *shape) {
 }
 
 void view_narrow(View *view, int axis, int64_t start, int64_t step, int64_t count) {
+    assert(axis >= 0 && axis < view->axes.rank && count >= 0);
     view->axes.sizes[axis] = (size_t)count;
     if (count > 0)
         view->offset += start * view->axes.strides[axis];
@@ -38,6 +42,7 @@ static bool is_contiguous(const Strides *axes) {
 bool view_to_tensor(Task *task, const View *view, Tensor *output) {
     if (tensor_count(output) == 0)
         return tensor_allocate(task, output);
+    assert(strides_count(&view->axes) == tensor_count(output));
     if (is_contiguous(&view->axes)) {
         tensor_view(output, view->tensor, (size_t)view->offset);
         return true;

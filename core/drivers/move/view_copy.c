@@ -6,6 +6,7 @@
 #include "core/kernels/move/transpose.h"
 #include "core/runtime/pool.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum {
@@ -162,6 +163,8 @@ static bool copy_blocks(void *context, size_t begin, size_t end) {
 }
 
 bool view_copy(Task *task, const View *to, const View *from) {
+    assert(to->axes.rank == from->axes.rank);
+    assert(dtype_size(to->tensor->dtype) == dtype_size(from->tensor->dtype));
     if (strides_count(&to->axes) == 0)
         return true;
     Copy copy = {tensor_at(to->tensor, (size_t)to->offset),

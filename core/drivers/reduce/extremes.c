@@ -7,6 +7,8 @@
 #include "core/drivers/common/work_counter.h"
 #include "core/kernels/sort/order.h"
 
+#include <assert.h>
+
 enum { MIN_LONE_RUN = 24 };
 
 _Static_assert((int)MAX_TILE_WIDTH <= (int)KEY_BLOCK, "a tile's row is keyed at once");
@@ -118,6 +120,7 @@ static bool elect_piece(void *context, size_t begin, size_t end) {
 
 bool find_extremes(Task *task, const Tensor *input, int axis, bool greatest, bool skip_nan,
                    Tensor *output) {
+    assert(output->data && output->dtype == DTYPE_INT64);
     Search search = {task,
                      input,
                      greatest,

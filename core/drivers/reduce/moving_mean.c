@@ -7,6 +7,8 @@
 #include "core/drivers/common/work_counter.h"
 #include "core/kernels/reduce/window.h"
 
+#include <assert.h>
+
 typedef struct Averaging {
     Task *task;
     const Tensor *input;
@@ -109,6 +111,7 @@ static bool average_tile(void *context, const Tile *tile) {
 
 bool moving_mean(Task *task, const Tensor *input, int axis, size_t window, bool skip_nan,
                  Tensor *output) {
+    assert(dtype_in(input->dtype, DTYPES_FLOAT) && output->dtype == input->dtype);
     window = min_size(window, (size_t)input->shape.dims[axis]);
     Tiling tiling = tiling_along(&input->shape, axis, window);
     Averaging job = {task, input, output, &window_kernels()->of[input->dtype],

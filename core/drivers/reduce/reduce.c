@@ -11,6 +11,8 @@
 #include "core/drivers/common/cursor.h"
 #include "core/runtime/pool.h"
 
+#include <assert.h>
+
 #define PORTION (256 * KIB)
 
 enum {
@@ -219,6 +221,8 @@ static bool reduce_nothing(Task *task, const Reducer *reducer, Tensor *output) {
 
 static bool reduce_with(Task *task, const Reducer *reducer, const Chain *chain, const Tensor *input,
                         AxisSet axes, Tensor *output, atomic_bool *out_of_range) {
+    assert(reducer->fold->accumulator_size <= MAX_ACCUMULATOR_SIZE);
+    assert(!chain || reducer->fold->round_robin);
     if (tensor_count(input) == 0)
         return reduce_nothing(task, reducer, output);
     Reducing plan = {

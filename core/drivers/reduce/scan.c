@@ -7,6 +7,8 @@
 
 #include "core/drivers/common/tiles.h"
 
+#include <assert.h>
+
 enum { ENOUGH_TILES = 16 }; /* side by side, for lines to be left whole */
 
 typedef struct Scanning {
@@ -80,6 +82,7 @@ static bool is_worth_cutting(const Scanning *job) {
 }
 
 bool scan_tensor(Task *task, Scan scan, const Tensor *input, Tensor *output) {
+    assert(output->data && output->dtype == input->dtype);
     Scanning job = {task, scan, scan_kernels()->of[input->dtype][scan.kind], input, output};
     job.tiling = tiling_along(&input->shape, scan.axis, 1);
     Buffer *carries = NULL;

@@ -4,6 +4,8 @@
 
 #include "core/runtime/pool.h"
 
+#include <assert.h>
+
 enum {
     MIN_SLICE = 1 << 17,   /* elements */
     ELEMENTS_PER_CELL = 4, /* in a slice, at least */
@@ -60,6 +62,8 @@ static bool merge_cells(void *context, size_t begin, size_t end) {
 }
 
 bool scatter_add(Task *task, const ScatterAdd *plan, void *table) {
+    assert(plan->width > 0 && plan->width <= SCATTER_BLOCK);
+    assert(plan->merge || plan->cell_size == sizeof(int64_t));
     size_t shortest = max_size(MIN_SLICE, ELEMENTS_PER_CELL * plan->cells);
     size_t count = max_size(1, min_size(plan->items * plan->width / shortest, MAX_SLICES));
     Slices slices = {task,  plan,

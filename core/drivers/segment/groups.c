@@ -6,6 +6,8 @@
 #include "core/drivers/segment/segments.h"
 #include "core/runtime/pool.h"
 
+#include <assert.h>
+
 enum { MAX_MOVED_ROW = 32 }; /* bytes; a wider one stays put, and its number is sorted */
 
 static bool number_rows(void *numbers, size_t begin, size_t end) {
@@ -36,6 +38,7 @@ static bool sort_groups(Task *task, const Grouping *grouping, Tensor *output) {
 }
 
 bool reduce_groups(Task *task, const Grouping *grouping, Tensor *output) {
+    assert(grouping->ids->dtype == DTYPE_INT64);
     if (tensor_count(grouping->data) == 0 || tensor_count(output) == 0)
         return tensor_fill(task, output, &grouping->empty);
     return scatter_groups(task, grouping, output) ||

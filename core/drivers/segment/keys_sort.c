@@ -9,6 +9,8 @@
 #include "core/drivers/segment/keys.h"
 #include "core/runtime/pool.h"
 
+#include <assert.h>
+
 enum { MAX_DIGIT_BITS = 12, MIN_PIECE = 1 << 17, MAX_PIECES = 256 };
 
 typedef struct Pass {
@@ -111,6 +113,7 @@ static bool sort_by_digit(Task *task, Tensor *keys, Tensor *items, unsigned shif
 }
 
 bool keys_sort(Task *task, Tensor *keys, Tensor *items, size_t bound) {
+    assert(keys->dtype == DTYPE_INT64);
     keys->shape = (Shape){1, {(int64_t)tensor_count(keys)}};
     items->shape = (Shape){1, {(int64_t)tensor_count(items)}};
     if (keys_ascend(task, keys))

@@ -6,6 +6,8 @@
 #include "core/drivers/reduce/reduce.h"
 #include "core/runtime/pool.h"
 
+#include <assert.h>
+
 enum {
     TILE = 1024,        /* columns */
     BAND = 1 << 17,     /* elements */
@@ -238,6 +240,8 @@ static bool reduce_long_segments(Task *task, Segments *plan) {
 
 bool reduce_segments(Task *task, const Reducer *reducer, const SortedRows *rows, Tensor *output,
                      const Location *location) {
+    assert(rows->ids->dtype == DTYPE_INT64 || rows->ids->dtype == DTYPE_INT32);
+    assert(reducer->fold->accumulator_size <= MAX_ACCUMULATOR_SIZE);
     if (rows->width == 0)
         return true;
     for (; reducer; reducer = reducer->retry) {

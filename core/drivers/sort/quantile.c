@@ -4,6 +4,8 @@
 #include "core/drivers/common/convert.h"
 #include "core/drivers/sort/ranking.h"
 
+#include <assert.h>
+
 enum { MAX_SELECTED = 16 }; /* with more quantiles than this, a line is simply sorted */
 
 typedef struct QuantileJob {
@@ -133,6 +135,7 @@ static bool axes_piece(void *context, size_t begin, size_t end) {
 
 bool quantiles_over_axes(Task *task, const Quantiles *quantiles, const Tensor *input,
                          AxisSet axes) {
+    assert(dtype_in(input->dtype, DTYPES_FLOAT));
     if (tensor_count(input) == 0) {
         Element nan = element_of(input->dtype, NAN);
         return tensor_fill(task, quantiles->output, &nan);
@@ -184,6 +187,7 @@ static bool segments_piece(void *context, size_t begin, size_t end) {
 
 bool quantiles_of_segments(Task *task, const Quantiles *quantiles, const Tensor *rows,
                            const Tensor *ids) {
+    assert(ids->dtype == DTYPE_INT64 && quantiles->count == 1);
     const Shape *shape = &quantiles->output->shape;
     OverSegments job = {selection_of(task, quantiles, rows), ids->data, tensor_count(ids),
                         shape_product(shape, 1, shape->rank)};

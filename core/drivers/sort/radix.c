@@ -3,6 +3,7 @@
 #include "core/runtime/buffer.h"
 #include "core/runtime/pool.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum {
@@ -287,6 +288,7 @@ typedef struct IndexedNarrowKey {
 #include "core/drivers/sort/radix_template.h"
 
 const Sorter *sorter_for(size_t key_size, bool has_indices) {
+    assert(key_size <= sizeof(uint64_t));
     if (key_size <= sizeof(uint32_t))
         return has_indices ? &narrow_indexed_sorter : &narrow_sorter;
     return has_indices ? &wide_indexed_sorter : &wide_sorter;

@@ -4,6 +4,8 @@
 #include "core/drivers/sort/ranking.h"
 #include "core/drivers/sort/sort_texts.h"
 
+#include <assert.h>
+
 enum { MAX_SHORT_LINE = 12 };
 
 /* The input is [blocks, length, inner], and the outputs [blocks, kept, inner]. */
@@ -201,6 +203,7 @@ static bool sort_piece(void *context, size_t begin, size_t end) {
 }
 
 bool sort_tensor(Task *task, const Sort *sort) {
+    assert(tensor_count(sort->input) > 0 && (sort->values || sort->indices));
     const Shape *shape = &sort->input->shape;
     const Tensor *output = sort->values ? sort->values : sort->indices;
     Sorting job = {task, sort, (size_t)shape->dims[sort->axis],

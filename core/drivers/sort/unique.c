@@ -8,6 +8,8 @@
 #include "core/kernels/sort/order.h"
 #include "core/runtime/pool.h"
 
+#include <assert.h>
+
 enum { GROWTH = 4, LOOKAHEAD = 16 };
 
 typedef struct Seed {
@@ -140,6 +142,7 @@ static bool group_texts(GroupTable *table, int64_t *ids, size_t first, size_t co
 }
 
 bool number_groups(Task *task, const Tensor *input, Tensor *ids, size_t *groups) {
+    assert(ids->dtype == DTYPE_INT64 && tensor_count(input) <= MAX_ELEMENTS);
     Seed seed;
     random_fill(&seed, sizeof seed);
     GroupTable table = {task, input, seed};

@@ -7,6 +7,8 @@
 #include "core/drivers/elementwise/elementwise.h"
 #include "core/runtime/pool.h"
 
+#include <assert.h>
+
 typedef struct Merging {
     const Tensor *a, *b;
     Tensor *output, spread_a, spread_b;
@@ -76,6 +78,7 @@ static bool merge_piece(void *context, size_t begin, size_t end) {
 }
 
 bool sparse_add(Task *task, const Tensor *a, const Tensor *b, Tensor *output) {
+    assert(a->is_sparse && b->is_sparse && a->dtype == b->dtype);
     Merging merging = {a, b, output};
     size_t count = a->entries + b->entries, grain = grain_for(4);
     if (!measure_pieces(task, count, grain, count_merged, &merging, &merging.pieces))

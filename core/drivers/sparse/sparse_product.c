@@ -7,6 +7,8 @@
 #include "core/kernels/sparse/sparse_rows.h"
 #include "core/runtime/pool.h"
 
+#include <assert.h>
+
 typedef struct SparseProduct {
     const Tensor *sparse, *dense;
     Tensor *output;
@@ -65,6 +67,7 @@ static bool transpose_dense(Task *task, const Tensor *matrix, Tensor *output) {
 }
 
 bool sparse_product(Task *task, const Tensor *a, const Tensor *b, Tensor *output) {
+    assert(a->is_sparse != b->is_sparse);
     if (a->is_sparse)
         return sparse_times_dense(task, a, b, output);
     /* A product is the transpose of the product of the transposes, taken in the other order. */

@@ -4,6 +4,7 @@
 #include "core/number/read.h"
 #include "core/runtime/pool.h"
 
+#include <assert.h>
 #include <ctype.h>
 
 /* Room for any double written out in full. A longer number must keep to JSON's grammar. */
@@ -110,6 +111,7 @@ static Label expectation(Text text, DType dtype) {
 }
 
 bool texts_to_numbers(Task *task, const Tensor *texts, Tensor *output, const Location *location) {
+    assert(texts->dtype == DTYPE_STRING && output->dtype != DTYPE_STRING);
     Parsing parsing = {task, texts->data, output};
     size_t count = tensor_count(texts);
     if (parallel_for(task, count, grain_for(32), read_piece, &parsing))

@@ -2,6 +2,8 @@
 
 #include "core/kernels/common/cache.h"
 
+#include <assert.h>
+
 /* So much of each row of the result is gathered, and then written whole. */
 enum { STRIP_BYTES = 512, SHORT_STRIP_BYTES = 128 };
 
@@ -125,6 +127,8 @@ static ALWAYS_INLINE void transpose_sized(char *to, ptrdiff_t to_step, const cha
 
 static void transpose(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t from_step,
                       size_t rows, size_t columns, size_t width, bool streams) {
+    assert(width == 1 || width == 2 || width == 4 || width == 8);
+    assert(rows * width >= SQUARE_BYTES && columns * width >= SQUARE_BYTES);
     if (width == 1)
         transpose_sized(to, to_step, from, from_step, rows, columns, streams, 1);
     else if (width == 2)
