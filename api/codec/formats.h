@@ -53,7 +53,7 @@ bool format_of_media_type(Text media_type, Format *format);
 bool format_of_signature(Text bytes, Format *format);
 bool format_of_filename(Text filename, Format *format);
 
-/* For a message: all of them, in words. */
+/* Every media type that a body may have, in words for a message. */
 Label media_types_label(void);
 
 /* The tensor in a file that is not JSON. NULL on failure. */

@@ -12,7 +12,7 @@ bool call_axes(Call *call, int argument, const Shape *shape, AxisSet *axes);
 /* Fails unless an ARG_INTEGERS lists axes of `shape`, whose rank may be unknown, each once. */
 bool call_check_distinct_axes(Call *call, int argument, const Shape *shape);
 
-/* Each is the `check` of an axis, or a list of them, of the op's first argument. */
+/* The `check` of an axis, or a list of them, of the op's first argument. */
 bool check_axes(Call *call, int argument);
 bool check_distinct_axes(Call *call, int argument);
 

@@ -10,7 +10,7 @@ size_t cost_of_comparing_texts(const Call *call);
 /* The `infer` of an op whose arguments are all operands. */
 bool infer_elementwise(Call *call);
 
-/* For its `run`: allocates the output, then does as map_elements. */
+/* The `run` of an elementwise op: allocates the output, then does as map_elements. */
 bool run_elementwise(Call *call, BlockPlan block);
 
 /* The whole `run` of such an op, if its `block` always has a kernel. */

@@ -3,11 +3,11 @@
 
 #include "core/op/op.h"
 
-/* For the arguments tensor, mask and axis. */
+/* boolean_mask, whose arguments are tensor, mask and axis. */
 bool infer_boolean_mask(Call *call);
 bool run_boolean_mask(Call *call);
 
-/* For the arguments condition, x and y, whose ranks may be UNKNOWN. */
+/* where, whose arguments are condition, x and y, whose ranks may be UNKNOWN. */
 bool infer_where(Call *call);
 BlockPlan where_block(const Call *call);
 bool run_where(Call *call);

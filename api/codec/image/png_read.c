@@ -42,7 +42,8 @@ static bool find_chunk(Png *png) {
     return false;
 }
 
-/* It may stand before or after the samples, but what follows the last chunk is no part of the PNG.
+/* The EXIF data. It may stand before or after the samples, but what follows the last chunk is no
+ * part of the PNG.
  */
 static Text find_exif(Text file) {
     Png png = {.rest = file};

@@ -29,11 +29,11 @@ typedef struct Leaf {
     size_t size;          /* of an element */
     bool is_direct;       /* kernels read it where it lies, an element for each result */
 
-    /* If it is not. */
+    /* Of a leaf that is not direct. */
     Strides blocks;     /* from each block's first element to the next's */
     bool is_contiguous; /* under a block */
 
-    /* If it is not that either, a block takes runs of `run` elements from it. */
+    /* From a leaf that is not contiguous, a block takes runs of `run` elements. */
     uint16_t offsets[CHAIN_BLOCK]; /* of each run, from the block's first element */
     uint16_t run;
     bool run_repeats; /* a run is one element, over and over */

@@ -7,7 +7,7 @@
 
 #define DEVIATION_SCALE 0x1p600
 
-/* For any float dtype, and any kind but SUMMARY_SQUARES. */
+/* The fold of a float dtype into summaries of any kind but SUMMARY_SQUARES. */
 const Fold *summary_fold(SummaryKind kind, DType dtype);
 
 /* The deviations of float64 elements that are first divided, or multiplied, by DEVIATION_SCALE. */

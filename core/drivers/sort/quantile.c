@@ -48,7 +48,7 @@ static double value_at(const RankedLine *line, size_t rank) {
     return float_value(line->job->input->dtype, bits);
 }
 
-/* From the nearer end, so that the result never passes either. Weights serve where the gap is
+/* Works from the nearer end, so that the result never passes either. Weights serve where the gap is
  * infinite, and at the midpoint, which they round only once. */
 static double interpolate(double low, double high, double fraction) {
     double gap = high - low;

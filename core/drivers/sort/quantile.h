@@ -10,10 +10,10 @@ typedef struct Quantiles {
     Tensor *output; /* allocated and not empty: all the results for one q, then for the next */
 } Quantiles;
 
-/* Of a float tensor, over `axes`. A quantile of nothing is NaN. */
+/* The quantiles of a float tensor, over `axes`. A quantile of nothing is NaN. */
 bool quantiles_over_axes(Task *task, const Quantiles *quantiles, const Tensor *input, AxisSet axes);
 
-/* Of each column of the rows that share an id, for one q. `ids` are sorted and not negative. The
+/* One quantile of each column of the rows that share an id. `ids` are sorted and not negative. The
  * output has a row for each id, and those of unused ids are left as they are. */
 bool quantiles_of_segments(Task *task, const Quantiles *quantiles, const Tensor *rows,
                            const Tensor *ids);

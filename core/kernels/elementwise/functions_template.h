@@ -131,7 +131,7 @@ KERNEL(pow) {
 }
 #endif
 
-/* Of values that are not positive. */
+/* The exponentials of values that are not positive. */
 static void TYPED(exp_in_place)(Value *values, size_t count) {
 #if BITS == 32
     for (size_t i = 0; i < count; i++)

@@ -18,7 +18,7 @@ static ALWAYS_INLINE void move_ends(char *to, const char *from, size_t width, si
     memcpy(to + width - part, from + width - part, part);
 }
 
-/* For 32 bytes or more. On an AMD Zen 4 glibc's memcpy takes over four times as long as this
+/* Copies 32 bytes or more. On an AMD Zen 4 glibc's memcpy takes over four times as long as this
  * when `to` lies just past `from` within its page, which a small roll or pad makes certain. */
 static ALWAYS_INLINE void move_long(char *to, const char *from, size_t width) {
     typedef char Bytes32

@@ -75,7 +75,7 @@ static ALWAYS_INLINE void take_step(LaneTotals *restrict totals, float *restrict
     }
 }
 
-/* For LANES logits at most. */
+/* Takes LANES logits at most. */
 static ALWAYS_INLINE void take_few(LaneTotals *restrict totals, float *restrict terms,
                                    const float *restrict logits, size_t count, const Scale *scale) {
 #pragma GCC unroll 1

@@ -19,7 +19,7 @@ typedef struct Order {
     uint64_t nan;      /* the key of a NaN */
 } Order;
 
-/* For a bool or a number. */
+/* The order of bools or of numbers. */
 static inline Order order_of(DType dtype, bool descending, bool nan_first) {
     assert(dtype_size(dtype) <= sizeof(uint64_t));
     uint64_t infinity = dtype_in(dtype, DTYPES_FLOAT) ? float_infinity_bits(dtype) : 0;
