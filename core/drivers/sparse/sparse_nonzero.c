@@ -3,8 +3,8 @@
 #include "core/drivers/sparse/sparse_entries.h"
 #include "core/tensor/floats.h"
 
-#include "core/drivers/common/copy_item.h"
 #include "core/drivers/common/piece_starts.h"
+#include "core/kernels/common/for_width.h"
 #include "core/runtime/pool.h"
 
 typedef struct Picking {
@@ -32,32 +32,40 @@ static ALWAYS_INLINE bool is_nonzero(const void *data, size_t at, size_t size, E
     return (word & bits.words[0]) != 0;
 }
 
-static size_t count_nonzero(const void *context, size_t begin, size_t end) {
-    const Tensor *input = context;
-    size_t size = dtype_size(input->dtype), count = 0;
+static ALWAYS_INLINE size_t count_sized(const Tensor *input, size_t begin, size_t end,
+                                        size_t size) {
+    size_t count = 0;
     Element bits = deciding_bits(input->dtype);
     for (size_t i = begin; i < end; i++)
         count += is_nonzero(input->data, i, size, bits);
     return count;
 }
 
-static bool pick_nonzero(void *context, size_t begin, size_t end) {
-    (void)end;
-    const Picking *picking = context;
+static size_t count_nonzero(const void *context, size_t begin, size_t end) {
+    const Tensor *input = context;
+    return FOR_WIDTH(dtype_size(input->dtype), count_sized, input, begin, end);
+}
+
+static ALWAYS_INLINE void pick_sized(const Picking *picking, size_t begin, size_t size) {
     const char *data = picking->input->data;
     char *values = picking->output->data;
     int64_t *offsets = picking->output->offsets;
     size_t first = piece_start(&picking->pieces, begin), last = piece_end(&picking->pieces, begin);
-    size_t size = dtype_size(picking->input->dtype);
     Element bits = deciding_bits(picking->input->dtype);
     for (size_t entry = first, i = begin; entry < last; i++) {
         offsets[entry] = (int64_t)i; /* a zero's is overwritten, which saves a branch */
         entry += is_nonzero(data, i, size, bits);
     }
     for (size_t entry = first; entry < last; entry++)
-        copy_item(values + entry * size, data + offsets[entry] * size, size);
+        memcpy(values + entry * size, data + offsets[entry] * size, size);
     for (size_t entry = first; picking->input->is_sparse && entry < last; entry++)
         offsets[entry] = picking->input->offsets[offsets[entry]];
+}
+
+static bool pick_nonzero(void *context, size_t begin, size_t end) {
+    (void)end;
+    const Picking *picking = context;
+    FOR_WIDTH(dtype_size(picking->input->dtype), pick_sized, picking, begin);
     return true;
 }
 

@@ -1,16 +1,8 @@
 #include "core/kernels/move/move.h"
+#include "core/kernels/common/for_width.h"
 
 #include "core/base/text.h"
 #include "core/kernels/common/cache.h"
-
-/* Inlines `loop` for each width of an element, so that there its moves are single instructions. */
-#define FOR_WIDTH(width, loop, ...)                                                                \
-    ((width) == 1    ? loop(__VA_ARGS__, 1)                                                        \
-     : (width) == 2  ? loop(__VA_ARGS__, 2)                                                        \
-     : (width) == 4  ? loop(__VA_ARGS__, 4)                                                        \
-     : (width) == 8  ? loop(__VA_ARGS__, 8)                                                        \
-     : (width) == 16 ? loop(__VA_ARGS__, 16)                                                       \
-                     : loop(__VA_ARGS__, width))
 
 /* Two moves that may overlap cover any width from `part` to twice that. */
 static ALWAYS_INLINE void move_ends(char *to, const char *from, size_t width, size_t part) {
@@ -112,11 +104,16 @@ static void gather(char *to, const char *from, size_t tables, size_t table_step,
         return true;                                                                               \
     }
 
+/* The compiler chooses between two of these without a branch, as it does not between unions. */
+typedef struct TwoWords {
+    uint64_t low, high;
+} TwoWords;
+
 CHOOSE_KERNEL(choose_1, uint8_t)
 CHOOSE_KERNEL(choose_2, uint16_t)
 CHOOSE_KERNEL(choose_4, uint32_t)
 CHOOSE_KERNEL(choose_8, uint64_t)
-CHOOSE_KERNEL(choose_16, Element)
+CHOOSE_KERNEL(choose_16, TwoWords)
 
 static size_t count_true(const uint8_t *mask, size_t length) {
     uint32_t count = 0;
