@@ -97,11 +97,11 @@ static bool try_fields(Exchange *exchange, Text text) {
     Negotiation negotiation;
     script_fill(exchange, text);
     return !exchange->task.failed && negotiate(&exchange->task, &exchange->request, &negotiation) &&
-           set_etag_or_not_modified(exchange, item.before.token) &&
+           set_etag_or_not_modified(exchange, item.before.token, negotiation.answer) &&
            check_write_conditions(exchange, &(Transaction){.items = &item});
 }
 
-/* The same, for Host, Origin and Authorization. */
+/* The text is a request, whose Host, Origin and Authorization are checked. */
 static bool try_access(Exchange *exchange, Text text) {
     static const TextList hosts = {{{"tensord.example", 15}}, 1};
     static const Access access = {{{{"writer", PERMISSION_WRITE}, {"reader", PERMISSION_READ}}, 2},

@@ -122,7 +122,7 @@ typedef struct Sharing {
 
 static bool work_a_little(void *context, size_t begin, size_t end) {
     Sharing *sharing = context;
-    size_t working = sharing->working += end - begin;
+    size_t working = atomic_fetch_add(&sharing->working, end - begin) + (end - begin);
     if (working > sharing->most_working)
         sharing->most_working = working;
     sched_yield();
