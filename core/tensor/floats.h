@@ -4,7 +4,10 @@
 #include "core/base/half.h"
 #include "core/tensor/dtype.h"
 
+#include <assert.h>
+
 static inline uint64_t float_sign_bit(DType dtype) {
+    assert(dtype_size(dtype) <= sizeof(uint64_t));
     return (uint64_t)1 << (8 * dtype_size(dtype) - 1);
 }
 
