@@ -104,13 +104,13 @@ need_cluster_tools() {
     fi
 }
 
-# These two print the path of a Python.
-
+# Prints the path of a Python that has tritonclient.
 triton_python() {
     [[ ${TRITON_PYTHON-} ]] && echo "$TRITON_PYTHON" && return
     from_conda_forge triton python "set TRITON_PYTHON to a Python with tritonclient" "${TRITON_CLIENT[@]}"
 }
 
+# Prints the path of a Python that has the benchmarks' peers.
 peer_python() {
     [[ ${PEER_PYTHON-} ]] && echo "$PEER_PYTHON" && return
     from_conda_forge peers python "set PEER_PYTHON to a Python with ${PEERS[*]:1}" "${PEERS[@]}"
