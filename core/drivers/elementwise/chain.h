@@ -13,15 +13,13 @@ enum {
     CHAIN_STAMP = 32,   /* bytes of a repeated element that are written at once */
 };
 
-typedef struct ChainLink {
+typedef struct Link {
     BlockKernel *kernel;
     DType dtype; /* of its results */
     size_t arity;
     /* A leaf's position, or MAX_LEAVES plus an earlier link's. Those past its arity are 0. */
     uint8_t operands[MAX_OPERANDS];
-} ChainLink;
-
-typedef ChainLink Link; /* as core/graph/fuse.c spells it */
+} Link;
 
 /* A tensor, and how it lies under the chain's results. */
 typedef struct Leaf {
@@ -46,7 +44,7 @@ typedef struct Chain {
     size_t slab;        /* elements in the axis that is cut and those inside it */
     size_t block;       /* elements in each of a slab's blocks but the last */
     bool exceeds_cache; /* so memory sets its pace */
-    ChainLink links[MAX_LINKS];
+    Link links[MAX_LINKS];
     Leaf leaves[MAX_LEAVES];
 } Chain;
 
@@ -57,7 +55,7 @@ static inline void chain_start(Chain *chain) {
 
 /* Adding a leaf or a link returns the number by which a later link names it as an operand. */
 uint8_t chain_add_leaf(Chain *chain, const Tensor *tensor);
-uint8_t chain_add_link(Chain *chain, ChainLink link, size_t cost);
+uint8_t chain_add_link(Chain *chain, Link link, size_t cost);
 
 /* Readies a whole chain to give results of a shape that is not empty. */
 void chain_close(Chain *chain, const Shape *shape);

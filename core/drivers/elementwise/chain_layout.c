@@ -19,7 +19,7 @@ uint8_t chain_add_leaf(Chain *chain, const Tensor *tensor) {
     return (uint8_t)chain->leaf_count++;
 }
 
-uint8_t chain_add_link(Chain *chain, ChainLink link, size_t cost) {
+uint8_t chain_add_link(Chain *chain, Link link, size_t cost) {
     assert(chain->link_count < MAX_LINKS);
     assert(link.kernel && link.arity <= MAX_OPERANDS);
     chain->links[chain->link_count] = link;

@@ -110,7 +110,7 @@ static ALWAYS_INLINE bool run_links(ChainReader *reader, const void *values[], s
                                     void *results) {
     const Chain *chain = reader->chain;
     for (size_t i = 0; i < chain->link_count; i++) {
-        const ChainLink *link = &chain->links[i];
+        const Link *link = &chain->links[i];
         bool is_last = i + 1 == chain->link_count, is_half = dtype_in(link->dtype, DTYPES_HALF);
         const void *operands[] = {values[link->operands[0]], values[link->operands[1]],
                                   values[link->operands[2]]};

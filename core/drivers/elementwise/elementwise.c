@@ -7,7 +7,7 @@ bool map_elements(Task *task, const Mapping *mapping) {
     if (tensor_count(mapping->output) == 0)
         return true;
     Chain chain;
-    ChainLink link = {mapping->kernel, mapping->output->dtype};
+    Link link = {mapping->kernel, mapping->output->dtype};
     chain_start(&chain);
     for (; link.arity < MAX_OPERANDS && mapping->operands[link.arity]; link.arity++)
         link.operands[link.arity] = chain_add_leaf(&chain, mapping->operands[link.arity]);

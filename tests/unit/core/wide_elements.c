@@ -129,9 +129,9 @@ TEST(they_are_selected_through_a_chain) {
                 outer = chain_add_leaf(&chain, &masks[1]);
         uint8_t whole = chain_add_leaf(&chain, &x);
         BlockKernel *choose = move_kernels()->choose[4];
-        ChainLink first = {choose, x.dtype, 3, {inner, whole, chain_add_leaf(&chain, &across)}};
-        ChainLink second = {choose, x.dtype, 3, {inner, chain_add_leaf(&chain, &down), whole}};
-        ChainLink last = {choose, x.dtype, 3, {outer}};
+        Link first = {choose, x.dtype, 3, {inner, whole, chain_add_leaf(&chain, &across)}};
+        Link second = {choose, x.dtype, 3, {inner, chain_add_leaf(&chain, &down), whole}};
+        Link last = {choose, x.dtype, 3, {outer}};
         last.operands[1] = chain_add_link(&chain, first, 1);
         last.operands[2] = chain_add_link(&chain, second, 1);
         chain_add_link(&chain, last, 1);
