@@ -1,26 +1,32 @@
-/* The parts that refusals share. A value is spelt as a URL needs it, so that it can be pasted. */
+/* Refusals. A value is spelt as a URL needs it, so that it can be pasted. */
 #pragma once
 
 #include "api/codec/csv/sheet.h"
 
-/* `row 3, column 2 ("wind")`, and `"wind"` or else the position that picks it. */
-Label cell_label(const Sheet *sheet, size_t row, size_t column);
-Label column_label(const Sheet *sheet, size_t column);
+#define WHOLE_ROW SIZE_MAX
 
-/* These append to the value of an option that is a list. */
-void list_item(Label *list, Text item);
+/* A cell, or with WHOLE_ROW as its column a row. */
+typedef struct Place {
+    size_t row, column;
+    Text line, cell;
+} Place;
+
+static inline Place place_in(const Rows *rows, size_t column) {
+    return (Place){rows->number, column, rows->text, rows_cell(rows, column)};
+}
+
+/* `row 3, column 2 ("wind")`. */
+Label place_label(const Sheet *sheet, Place place);
+
+/* Appends a column's name, or else its position, to a value of `columns`. */
 void list_column(Label *list, const Sheet *sheet, size_t column);
-void list_missing_mark(Label *list, Text cell); /* unless it would hide a value, as in 12 kg */
 
-/* Whether it starts with a #, but not as #REF! does, and the client has said nothing of comments.
- */
-bool looks_like_comment(const Sheet *sheet, const Rows *rows);
+/* Fails with "PLACE of the CSV FORMAT.", and adds the options that would read the place as a
+ * comment, as a missing value or as cells between spaces, where it could be that. */
+bool refuse_at(const Sheet *sheet, ErrorCode code, Place place, const char *format, ...)
+    PRINTF_LIKE(4);
 
-/* ", or OPTION if ...", or nothing. The first reads a row as one cell, and the second splits a
- * table of one column. */
-Label one_column_advice(const Sheet *sheet, Text row);
-const char *spaces_advice(const Sheet *sheet);
+/* ", or OPTION if the table has one column", unless the client gave the delimiter. */
+const char *one_column_advice(const Sheet *sheet);
 
-/* These fail with bad_format. */
-bool refuse_comment(const Sheet *sheet, size_t row, Text mark);
 bool refuse_quote(const Sheet *sheet, const Rows *rows);

@@ -205,14 +205,16 @@ CellKinds cell_kind(Text cell) {
     return kind | numeral.unit;
 }
 
+bool cell_is_error(Text cell) {
+    return cell.length > 2 && *cell.bytes == '#' && isupper((unsigned char)cell.bytes[1]) &&
+           !islower((unsigned char)cell.bytes[2]);
+}
+
 bool cell_reads_like_name(Text cell) {
-    if (cell.length > 2 && *cell.bytes == '#' && isupper((unsigned char)cell.bytes[1]) &&
-        !islower((unsigned char)cell.bytes[2]))
-        return false;
     for (size_t i = 0; i < cell.length && !is_digit(cell.bytes[i]); i++) {
         unsigned char byte = (unsigned char)cell.bytes[i];
         if (isalpha(byte) || (byte > 0xC2 && byte != 0xE2)) /* C2 and E2 start signs and dashes */
-            return true;
+            return !cell_is_error(cell);
     }
     return false;
 }

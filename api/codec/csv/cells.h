@@ -31,6 +31,9 @@ enum {
 
 CellKinds cell_kind(Text cell);
 
+/* Whether it starts as a spreadsheet's #REF! or #DIV/0! does. */
+bool cell_is_error(Text cell);
+
 /* Whether a letter comes before any digit. 12 kg, a dash and #DIV/0! stand for values instead. */
 bool cell_reads_like_name(Text cell);
 

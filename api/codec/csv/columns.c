@@ -8,36 +8,31 @@ static const Location *option_location(const Sheet *sheet) {
 }
 
 static bool refuse_unknown(const Sheet *sheet, Text name) {
-    if (!sheet->names)
-        return task_fail(sheet->task, ERROR_BAD_VALUE, option_location(sheet),
-                         "the CSV has no header, so no column \"%s\": expected a position from 0 "
-                         "to %zu, or header=true%s",
-                         text_label(name).text, sheet->width - 1, spaces_advice(sheet));
     Suggestion suggestion = {.given = name};
     Label all = {""};
     bool is_utf8 = true;
     for (size_t i = 0; i < min_size(sheet->width, MAX_NAMES_COMPARED); i++) {
-        if (sheet_has_name(sheet, i))
-            suggestion_consider(&suggestion, sheet->names[i].bytes);
+        list_column(&all, sheet, i);
+        if (!sheet_has_name(sheet, i))
+            continue;
+        suggestion_consider(&suggestion, sheet->names[i].bytes);
         is_utf8 &= utf8_is_valid(sheet->names[i]);
-        label_append(&all, "%s%s", i ? ", " : "", column_label(sheet, i).text);
     }
-    return task_fail(
-        sheet->task, ERROR_BAD_VALUE, option_location(sheet),
-        "the CSV has no column \"%s\".%s Its header, row %zu, has %s. %s%s", text_label(name).text,
-        suggestion_label(&suggestion).text, sheet->top_row, all.text,
-        is_utf8 ? "If that is not the header, give skip_rows or delimiter"
-                : "That is not valid UTF-8: declare the charset in Content-Type, or give positions",
-        spaces_advice(sheet));
+    return task_fail(sheet->task, ERROR_BAD_VALUE, option_location(sheet),
+                     "the CSV has no column \"%s\".%s By row %zu, it has %s. %s",
+                     text_label(name).text, suggestion_label(&suggestion).text, sheet->top_row,
+                     all.text,
+                     is_utf8 ? "If that is wrong, give header=true, skip_rows, comment or delimiter"
+                             : "Its names are not UTF-8: declare the charset in Content-Type");
 }
 
-/* The header's columns in chains, one for each wanted name, so that all the names together take
- * about one pass. A link is a column plus 1, and 0 ends a chain. */
-typedef struct Chains {
+/* A hash table of the header, with as many chains as wanted names, so that all of those together
+ * take about one pass. A link is a column plus 1, and 0 ends a chain. */
+typedef struct NameTable {
     size_t *first, *next;
-} Chains;
+} NameTable;
 
-/* The same for names that are loosely equal. */
+/* The same for names that match loosely. */
 static size_t chain_of(const Sheet *sheet, Text name) {
     uint64_t hash = 0;
     name = bare_name(name);
@@ -46,35 +41,20 @@ static size_t chain_of(const Sheet *sheet, Text name) {
     return (hash >> 32) % sheet->wanted_count;
 }
 
-static bool chain_names(const Sheet *sheet, Chains *chains) {
-    size_t count = sheet->names ? sheet->width : 0;
-    *chains = (Chains){task_allocate(sheet->task, sheet->wanted_count, sizeof(size_t)),
-                       task_allocate(sheet->task, sheet->width, sizeof(size_t))};
-    if (!chains->first || !chains->next)
-        return false;
-    for (size_t link = count; link > 0 && sheet_continues(sheet, link); link--) {
-        size_t *first = &chains->first[chain_of(sheet, sheet->names[link - 1])];
-        chains->next[link - 1] = *first;
-        *first = link;
-    }
-    return !sheet->task->failed;
-}
-
 /* Counts up to two of them. */
-static size_t find_matches(const Sheet *sheet, const Chains *chains, Text name,
+static size_t find_matches(const Sheet *sheet, NameTable table, Text name,
                            bool (*equals)(Text, Text), size_t matches[2]) {
     size_t count = 0;
-    for (size_t link = chains->first[chain_of(sheet, name)]; link > 0 && count < 2;
-         link = chains->next[link - 1])
-        if (equals(sheet->names[link - 1], name))
-            matches[count++] = link - 1;
+    for (size_t at = table.first[chain_of(sheet, name)]; at && count < 2; at = table.next[at - 1])
+        if (sheet->names && equals(sheet->names[at - 1], name))
+            matches[count++] = at - 1;
     return count;
 }
 
-static bool find_column(const Sheet *sheet, const Chains *chains, Text name, size_t *column) {
-    size_t matches[2] = {0}, count = find_matches(sheet, chains, name, text_equals, matches);
+static bool find_column(const Sheet *sheet, NameTable table, Text name, size_t *column) {
+    size_t matches[2] = {0}, count = find_matches(sheet, table, name, text_equals, matches);
     if (count == 0)
-        count = find_matches(sheet, chains, name, names_match_loosely, matches);
+        count = find_matches(sheet, table, name, names_match_loosely, matches);
     if (count == 0)
         return is_position(name, sheet->width, column) || refuse_unknown(sheet, name);
     *column = matches[0];
@@ -88,17 +68,22 @@ static bool find_column(const Sheet *sheet, const Chains *chains, Text name, siz
 
 static bool pick_wanted(const Sheet *sheet, Picks *picks) {
     bool *is_picked = task_allocate(sheet->task, sheet->width, sizeof *is_picked);
-    Chains chains;
-    if (!is_picked || !chain_names(sheet, &chains))
+    NameTable table = {task_allocate(sheet->task, sheet->wanted_count, sizeof(size_t)),
+                       task_allocate(sheet->task, sheet->width, sizeof(size_t))};
+    if (!is_picked || !table.first || !table.next)
         return false;
+    for (size_t link = sheet->width; sheet->names && link && sheet_continues(sheet, link); link--) {
+        size_t *first = &table.first[chain_of(sheet, sheet->names[link - 1])];
+        table.next[link - 1] = *first;
+        *first = link;
+    }
     for (size_t column; picks->count < sheet->wanted_count;) {
-        if (!task_continues(sheet->task) ||
-            !find_column(sheet, &chains, sheet->wanted[picks->count], &column))
+        Text name = sheet->wanted[picks->count];
+        if (!task_continues(sheet->task) || !find_column(sheet, table, name, &column))
             return false;
         if (is_picked[column])
             return task_fail(sheet->task, ERROR_BAD_VALUE, option_location(sheet),
-                             "columns has %s twice: give it once",
-                             column_label(sheet, column).text);
+                             "columns has \"%s\" twice: give it once", text_label(name).text);
         is_picked[column] = true;
         picks->columns[picks->count++] = column;
     }
@@ -115,24 +100,22 @@ static bool holds_count(const Picks *picks, const Rows *rows, size_t count) {
     return is_position(rows_cell(rows, *picks->columns), SIZE_MAX, &value) && value == count;
 }
 
-static bool check_index(void *context, Stretch *stretch) {
+static bool check_index(void *context, Chunk *chunk) {
     const Picks *picks = ((const Index *)context)->picks;
     const Sheet *sheet = picks->sheet;
-    size_t count = ((const Index *)context)->start + stretch->kept_above, column = *picks->columns;
+    size_t count = ((const Index *)context)->start + chunk->kept_above, column = *picks->columns;
     Rows rows;
-    sheet_open_rows(sheet, &rows, stretch->excerpt);
+    sheet_open_rows(sheet, &rows, chunk->range);
     while (rows_next(&rows)) {
         if (!sheet_keeps_row(sheet, &rows) || holds_count(picks, &rows, count++))
             continue;
         Label others = {""};
         for (size_t i = 1; i < picks->count; i++)
             list_column(&others, sheet, picks->columns[i]);
-        task_record_error(
-            sheet->task, ERROR_BAD_FORMAT, NULL,
-            "%s of the CSV is \"%s\", in a first column with no name, which may hold "
-            "labels or data. Give columns=%s to leave it out, or put %zu in that list too",
-            cell_label(sheet, rows.number, column).text, text_label(rows_cell(&rows, column)).text,
-            others.text, column);
+        refuse_at(sheet, ERROR_BAD_FORMAT, place_in(&rows, column),
+                  "is in a first column with no name, which may hold labels or data. Give "
+                  "columns=%s to leave it out, or put %zu in that list too",
+                  others.text, column);
     }
     return rows_close(&rows);
 }

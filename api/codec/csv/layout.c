@@ -1,16 +1,13 @@
 #include "api/codec/csv/layout.h"
 
-#include "api/codec/csv/steps.h"
-
 static bool check_is_text(Task *task, Text file) {
     if (file.length >= 4 && memcmp(file.bytes, "PK\3\4", 4) == 0)
         return task_fail(task, ERROR_BAD_FORMAT, NULL,
                          "the body is a ZIP file, as a workbook is: save the sheet as CSV");
-    return (file.length < 2 ||
-            ((unsigned char)*file.bytes < 0xFE && file.bytes[0] && file.bytes[1])) ||
-           task_fail(
-               task, ERROR_BAD_FORMAT, NULL,
-               "the CSV is in UTF-16, or is not text, from row 1, column 1: save it as UTF-8");
+    if (file.length >= 2 && ((unsigned char)*file.bytes >= 0xFE || memchr(file.bytes, 0, 2)))
+        return task_fail(task, ERROR_BAD_FORMAT, NULL,
+                         "the CSV is in UTF-16, or is not text: save it as UTF-8");
+    return true;
 }
 
 /* An option's list is itself a row of CSV, which brackets may make a JSON list. */
@@ -22,7 +19,7 @@ static bool read_list(Task *task, const char *option, Text list, Text **items, s
         list = (Text){list.bytes + 1, list.length - 2};
     const Dialect commas = {','};
     Rows rows;
-    rows_open(&rows, task, (Excerpt){list}, &commas);
+    rows_open(&rows, task, (RowRange){list}, &commas);
     bool is_list =
         rows_next(&rows) && !rows.is_misquoted && !rows.is_blank && rows.rest.length == 0;
     *items = is_list ? task_allocate(task, rows.count, sizeof **items) : NULL;
@@ -36,15 +33,13 @@ static bool read_list(Task *task, const char *option, Text list, Text **items, s
 }
 
 static bool read_missing_marks(Task *task, Text list, Dialect *dialect) {
-    Text *marks = NULL;
-    size_t count = 0;
-    if (!read_list(task, "missing", list, &marks, &count))
+    if (!read_list(task, "missing", list, &dialect->missing, &dialect->missing_count))
         return false;
-    if (count > MAX_MISSING_MARKS)
+    if (dialect->missing_count > MAX_MISSING_MARKS)
         return task_fail(task, ERROR_BAD_VALUE, location_key(task, NULL, "missing"),
-                         "missing has %zu marks: expected at most %d", count, MAX_MISSING_MARKS);
-    for (size_t i = 0; i < count; i++)
-        add_missing_mark(dialect, marks[i]);
+                         "missing has too many marks: expected at most %d", MAX_MISSING_MARKS);
+    for (size_t i = 0; i < dialect->missing_count; i++)
+        dialect->missing_numbers[i] = cell_number(dialect->missing[i], 0);
     return true;
 }
 
@@ -60,8 +55,6 @@ bool sheet_find(Sheet *sheet, Task *task, Text file, const CsvOptions *options) 
         !read_list(task, "columns", options->columns, &sheet->wanted, &sheet->wanted_count))
         return false;
     Sample *sample = find_delimiter(sheet);
-    size_t top;
-    return sample && skip_footer(sheet, sample) && pass_titles(sheet, sample, &top) &&
-           find_header(sheet, sample, top) && sheet_cut(sheet) && check_no_footer(sheet) &&
-           survey(sheet);
+    return sample && skip_footer(sheet, sample) && find_header(sheet, sample) && sheet_cut(sheet) &&
+           check_no_footer(sheet) && scan_rows(sheet);
 }

@@ -1,12 +1,10 @@
 #include "api/codec/csv/rows.h"
 
-#include <assert.h>
-
 enum { CHECKED_BYTES = 1 << 16 };
 
-void rows_open(Rows *rows, Task *task, Excerpt excerpt, const Dialect *dialect) {
-    *rows = (Rows){.number = excerpt.rows_above,
-                   .rest = excerpt.text,
+void rows_open(Rows *rows, Task *task, RowRange range, const Dialect *dialect) {
+    *rows = (Rows){.number = range.rows_above,
+                   .rest = range.text,
                    .task = task,
                    .dialect = dialect,
                    .cells = buffer_new(task, 256)};
@@ -75,13 +73,14 @@ static const char *take_cell(Rows *rows, const char *at, const char *end, Text *
     at = past_spaces(at, end, delimiter);
     bool is_quoted = at < end && *at == '"';
     const char *mark = is_quoted ? closing_quote(++at, end) : next_mark(at, end, delimiter);
+    *cell = (Text){at, (size_t)(mark - at)};
+    rows->is_blank &= !is_quoted;
     if ((rows->is_misquoted = is_quoted && mark == end))
         return end;
     const char *next = past_spaces(mark + is_quoted, end, delimiter);
     const char *note = find_comment(is_quoted ? next : at, next, end, rows->dialect->comment);
-    *cell = (Text){at, (size_t)((note && note < mark ? note : mark) - at)};
-    *cell = is_quoted ? *cell : text_trimmed(*cell);
-    rows->is_blank &= !is_quoted;
+    if (!is_quoted)
+        *cell = text_trimmed((Text){at, (size_t)((note && note < mark ? note : mark) - at)});
     rows->is_comment = note && rows->count == 0 && rows->is_blank && cell->length == 0;
     if (!note && next < end && !is_line_end(*next)) {
         next -= delimiter == ' ' && next > mark + is_quoted;
@@ -103,7 +102,7 @@ static ALWAYS_INLINE const char *split_row(Rows *rows, const char *at, const cha
             mark = take_cell(rows, at, end, &wrapped);
             cell = wrapped;
         }
-        if (rows->is_misquoted || !add_cell(rows, cell) || mark == end || is_line_end(*mark))
+        if (!add_cell(rows, cell) || rows->is_misquoted || mark == end || is_line_end(*mark))
             return mark;
         at = mark;
     }
@@ -118,7 +117,7 @@ bool rows_next(Rows *rows) {
     rows->is_blank = true;
     rows->is_comment = rows->is_misquoted = false;
     const char *at = split_row(rows, start, end);
-    rows->is_blank &= !rows->is_misquoted && rows->extent == 0;
+    rows->is_blank &= rows->extent == 0;
     rows->text = (Text){start, (size_t)(at - start)};
     at += end - at >= 2 && at[0] == '\r' && at[1] == '\n' ? 2 : at < end;
     rows->rest = (Text){at, (size_t)(end - at)};
@@ -130,6 +129,11 @@ bool rows_next_filled(Rows *rows) {
         if (!rows->is_blank)
             return true;
     return false;
+}
+
+void rows_split_past(Rows *rows, size_t length) {
+    rows->count = rows->extent = 0;
+    split_row(rows, text_trimmed(rows->text).bytes + length, rows->text.bytes + rows->text.length);
 }
 
 Text rows_unquote(const Rows *rows, size_t column, char *out) {
@@ -145,12 +149,6 @@ Text rows_unquote(const Rows *rows, size_t column, char *out) {
 Text rows_copy(const Rows *rows, size_t column) {
     char *out = task_allocate(rows->task, rows_cell(rows, column).length + 1, 1);
     return out ? rows_unquote(rows, column, out) : (Text){0};
-}
-
-void add_missing_mark(Dialect *dialect, Text mark) {
-    assert(dialect->missing_count < MAX_MISSING_MARKS);
-    dialect->missing_numbers[dialect->missing_count] = cell_number(mark, 0);
-    dialect->missing[dialect->missing_count++] = mark;
 }
 
 bool is_missing_mark(const Dialect *dialect, Text cell) {

@@ -19,15 +19,15 @@ typedef struct Dialect {
     char decimal;   /* 0 unless the client stated it */
     Text comment;   /* outside quotes, it ends a row */
     size_t missing_count;
-    Text missing[MAX_MISSING_MARKS]; /* the client's own marks, and their values or NaN */
+    Text *missing; /* the client's own marks, and their values or NaN */
     double missing_numbers[MAX_MISSING_MARKS];
 } Dialect;
 
 /* Whole rows of a file. */
-typedef struct Excerpt {
+typedef struct RowRange {
     Text text;
     size_t rows_above;
-} Excerpt;
+} RowRange;
 
 typedef struct Rows {
     /* The present row. */
@@ -36,7 +36,7 @@ typedef struct Rows {
     size_t extent;     /* the cells up to the last that is not empty */
     bool is_blank;     /* it holds only delimiters, spaces and a comment */
     bool is_comment;   /* it holds only a comment */
-    bool is_misquoted; /* it then ends with the faulty line, and lacks the faulty cell */
+    bool is_misquoted; /* it then ends with the faulty line, and the faulty cell is its last */
     Text text, rest;   /* of the file, without the line end between them */
 
     Task *task;
@@ -45,11 +45,14 @@ typedef struct Rows {
     size_t unchecked;
 } Rows;
 
-void rows_open(Rows *rows, Task *task, Excerpt excerpt, const Dialect *dialect);
+void rows_open(Rows *rows, Task *task, RowRange range, const Dialect *dialect);
 
 /* These are false at the end, or once the task has failed. The second passes blank rows. */
 bool rows_next(Rows *rows);
 bool rows_next_filled(Rows *rows);
+
+/* Splits the row again, without its first bytes. */
+void rows_split_past(Rows *rows, size_t length);
 
 /* False if the task has failed. */
 bool rows_close(Rows *rows);
@@ -66,7 +69,6 @@ Text rows_unquote(const Rows *rows, size_t column, char *out);
 /* That text in the arena, ended by NUL. Its bytes are NULL on failure. */
 Text rows_copy(const Rows *rows, size_t column);
 
-void add_missing_mark(Dialect *dialect, Text mark);
 bool is_missing_mark(const Dialect *dialect, Text cell);
 
 /* A cell as a number is read from it: NA in place of the client's own mark for that. */
@@ -76,8 +78,8 @@ static inline Text rows_value(const Rows *rows, size_t column) {
                                                                                 : cell;
 }
 
-static inline Excerpt rows_below(const Rows *rows) {
-    return (Excerpt){rows->rest, rows->number};
+static inline RowRange rows_below(const Rows *rows) {
+    return (RowRange){rows->rest, rows->number};
 }
 
 static inline bool rows_spans_lines(const Rows *rows) {

@@ -1,4 +1,4 @@
-/* A sample is a file's first rows that are not blank, as one dialect splits them. */
+/* A sample is a file's first rows that are not blank, as one delimiter splits them. */
 #pragma once
 
 #include "api/codec/csv/sheet.h"
@@ -11,34 +11,51 @@ typedef struct Cell {
 } Cell;
 
 typedef struct Line {
-    size_t number;
+    size_t number, count, extent; /* as in Rows */
     Text text;
-    size_t count, extent; /* as in Rows */
-    size_t filled, first; /* how many cells are not empty, and the first such column */
-    size_t sampled, room; /* how many are in `cells`, at least one, and how many would fit */
     Cell *cells;
+    size_t sampled;       /* how many are in `cells`, at least one */
+    size_t filled, first; /* how many cells are not empty, and the first such column */
     CellKinds kinds;
     bool is_comment; /* or looks like one */
-    bool is_quoted, is_misquoted, spans_lines, has_wanted_name, follows_blank;
+    bool is_quoted, is_misquoted, has_wanted_name, follows_blank;
 } Line;
 
 typedef struct Sample {
+    const Sheet *sheet;
     char delimiter;
     size_t count;
     Line lines[MAX_SAMPLED_ROWS];
+    const Line *typical;   /* the widest that is as wide as the one above, or else the widest */
+    size_t width, fullest; /* the most that lines as wide extend to, and have filled */
 } Sample;
 
-/* Samples the sheet's data, in the arena. NULL on failure. */
+/* Samples the sheet's data below skip_rows, in the arena. NULL on failure. */
 Sample *sample_take(const Sheet *sheet, char delimiter);
 
+/* Sets `typical`, `width` and `fullest`, after a change of `count`. */
+void sample_measure(Sample *sample);
+
 /* What a column holds, from one line down. */
-typedef struct Census {
-    size_t wholes, fractions, values, texts;
+typedef struct ColumnStats {
+    size_t wholes, fractions, values;
     CellKinds kinds;
-    bool is_text;    /* most of it is, and not just marks such as ? or one word over and over */
+    bool is_text;    /* two thirds of it are, and not just marks such as ? or one repeated word */
     bool has_values; /* and is not text */
     bool counts;     /* from 0 or 1 */
-    bool repeats;    /* the cell above it comes again */
-} Census;
+    bool repeats;    /* the cell above it */
+} ColumnStats;
 
-Census sample_census(const Sample *sample, size_t from, size_t column);
+ColumnStats column_stats(const Sample *sample, size_t from, size_t column);
+
+/* What a line is, by how it differs from the lines below. */
+typedef enum Role {
+    ROLE_DATA,        /* nothing sets it apart */
+    ROLE_DOUBTFUL,    /* it has text, which may be names */
+    ROLE_ODD_NUMBERS, /* doubtful too: its numbers are unlike those below, as years would be */
+    ROLE_NAMES,       /* it has a wanted name, or no value and a name above values */
+} Role;
+
+Role line_role(const Sample *sample, size_t at);
+
+bool is_year(Cell cell);

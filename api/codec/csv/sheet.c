@@ -3,8 +3,8 @@
 #include "core/number/read.h"
 #include "core/runtime/pool.h"
 
-#define STRETCH_BYTES (64 * KIB)
-#define LAST_STRETCH_BYTES (2 * KIB)
+#define CHUNK_BYTES (64 * KIB)
+#define LAST_CHUNK_BYTES (2 * KIB)
 
 /* Moves past the rows that cover `least` bytes. With no quote among them, any line end ends one. */
 static void pass_rows(Rows *rows, size_t least) {
@@ -20,47 +20,59 @@ static void pass_rows(Rows *rows, size_t least) {
 bool sheet_cut(Sheet *sheet) {
     Rows rows;
     sheet_open_rows(sheet, &rows, sheet->data);
-    sheet->stretch_count = 0;
-    sheet->stretches =
-        task_allocate(sheet->task, rows.rest.length / STRETCH_BYTES + 2, sizeof(Stretch));
+    sheet->chunk_count = 0;
+    sheet->chunks = task_allocate(sheet->task, rows.rest.length / CHUNK_BYTES + 2, sizeof(Chunk));
     while (rows.rest.length > 0 && task_continues(sheet->task)) {
         Text text = rows.rest;
-        if (text.length > 2 * LAST_STRETCH_BYTES)
-            pass_rows(&rows, min_size(STRETCH_BYTES, text.length - LAST_STRETCH_BYTES));
+        if (text.length > 2 * LAST_CHUNK_BYTES)
+            pass_rows(&rows, min_size(CHUNK_BYTES, text.length - LAST_CHUNK_BYTES));
         else
             rows.rest.length = 0;
         text.length -= rows.rest.length;
-        sheet->stretches[sheet->stretch_count++].excerpt = (Excerpt){text, sheet->data.rows_above};
+        sheet->chunks[sheet->chunk_count++].range = (RowRange){text, sheet->data.rows_above};
     }
     return rows_close(&rows);
 }
 
 typedef struct Visit {
-    Stretch *stretches;
-    StretchVisitor *visit;
+    Chunk *chunks;
+    ChunkVisitor *visit;
     void *context;
 } Visit;
 
-static bool visit_stretches(void *context, size_t begin, size_t end) {
+static bool visit_chunks(void *context, size_t begin, size_t end) {
     const Visit *visit = context;
-    for (Stretch *at = visit->stretches + begin; at < visit->stretches + end; at++) {
-        if (at > visit->stretches + begin)
-            at->excerpt.rows_above = at[-1].excerpt.rows_above + at[-1].all_rows;
+    for (Chunk *at = visit->chunks + begin; at < visit->chunks + end; at++) {
+        if (at > visit->chunks + begin)
+            at->range.rows_above = at[-1].range.rows_above + at[-1].all_rows;
         if (!visit->visit(visit->context, at))
             return false;
     }
     return true;
 }
 
-bool sheet_visit(const Sheet *sheet, StretchVisitor *visitor, void *context) {
+bool sheet_visit(const Sheet *sheet, ChunkVisitor *visitor, void *context) {
     Task *task = sheet->task;
-    Visit visit = {sheet->stretches, visitor, context};
-    if (parallel_for(task, sheet->stretch_count, 1, visit_stretches, &visit))
+    Visit visit = {sheet->chunks, visitor, context};
+    if (parallel_for(task, sheet->chunk_count, 1, visit_chunks, &visit))
         return true;
     if (task->error.code != ERROR_BAD_FORMAT && task->error.code != ERROR_BAD_VALUE)
         return false;
     task_clear_error(task); /* any thread may have been first, and need not have known its row */
-    return visit_stretches(&visit, 0, sheet->stretch_count);
+    return visit_chunks(&visit, 0, sheet->chunk_count);
+}
+
+bool looks_like_comment(const Sheet *sheet, const Rows *rows) {
+    Text row = text_trimmed(rows->text);
+    return !sheet->options.comment.bytes && row.length > 0 && *row.bytes == '#' &&
+           cell_kind(rows_value(rows, 0)) == CELL_TEXT && !cell_is_error(row);
+}
+
+bool sheet_split_comment(const Sheet *sheet, Rows *rows) {
+    bool is_stated = rows->is_comment, has_hash = looks_like_comment(sheet, rows);
+    if (is_stated || (has_hash && rows->dialect->delimiter == ' '))
+        rows_split_past(rows, is_stated ? sheet->dialect.comment.length : 1);
+    return is_stated || has_hash;
 }
 
 bool is_position(Text name, size_t width, size_t *position) {

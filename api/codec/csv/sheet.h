@@ -6,10 +6,11 @@
 #include "api/codec/csv/rows.h"
 
 /* The part of the data that one thread takes. */
-typedef struct Stretch {
-    Excerpt excerpt;
+typedef struct Chunk {
+    RowRange range;
     size_t all_rows, kept_rows, kept_above;
-} Stretch;
+    bool has_blank_row;
+} Chunk;
 
 typedef struct Sheet {
     Task *task;
@@ -19,21 +20,21 @@ typedef struct Sheet {
     size_t wanted_count;
 
     size_t top_row; /* the number of the header, or else of the first row of data */
-    Text top_text;
     size_t header_rows;
 
     size_t width;
+    size_t least_cells;       /* in a row: the width without what looks like trailing delimiters */
     Text *names;              /* by column, or NULL without a header */
     _Atomic CellKinds *kinds; /* by column */
     bool *is_text;            /* by column: a number in it is text too */
 
-    Excerpt data; /* the whole file, until the layout is found */
-    Stretch *stretches;
-    size_t stretch_count, row_count;
+    RowRange data; /* the whole file, until the layout is found */
+    Chunk *chunks;
+    size_t chunk_count, row_count;
 } Sheet;
 
-static inline void sheet_open_rows(const Sheet *sheet, Rows *rows, Excerpt excerpt) {
-    rows_open(rows, sheet->task, excerpt, &sheet->dialect);
+static inline void sheet_open_rows(const Sheet *sheet, Rows *rows, RowRange range) {
+    rows_open(rows, sheet->task, range, &sheet->dialect);
 }
 
 static inline bool sheet_keeps_row(const Sheet *sheet, const Rows *rows) {
@@ -54,12 +55,18 @@ static inline bool sheet_column_is_void(const Sheet *sheet, size_t column) {
     return !(sheet->kinds[column] & ~(CellKinds)CELL_EMPTY) && !sheet_has_name(sheet, column);
 }
 
-/* Cuts the data into stretches. The last is short, so that the last rows are quick to find. */
+/* Whether it starts with a #, but not as #REF! does, and the client gave no comment option. */
+bool looks_like_comment(const Sheet *sheet, const Rows *rows);
+
+/* Whether the row is a comment or looks like one. If so, "# x y" is split into its two names. */
+bool sheet_split_comment(const Sheet *sheet, Rows *rows);
+
+/* Cuts the data into chunks. The last is short, so that the last rows are quick to find. */
 bool sheet_cut(Sheet *sheet);
 
-/* Visits the stretches in parallel. A fault that it reports is the first in the file. */
-typedef bool StretchVisitor(void *context, Stretch *stretch);
-bool sheet_visit(const Sheet *sheet, StretchVisitor *visit, void *context);
+/* Visits the chunks in parallel. A fault that it reports is the first in the file. */
+typedef bool ChunkVisitor(void *context, Chunk *chunk);
+bool sheet_visit(const Sheet *sheet, ChunkVisitor *visit, void *context);
 
 /* Whether the client's name for a column could be a position among `width`. */
 bool is_position(Text name, size_t width, size_t *position);

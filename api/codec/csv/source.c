@@ -26,7 +26,6 @@ typedef struct Filling {
 
 static bool refuse_cell(const Filling *filling, const Rows *rows, size_t column, Fit fit) {
     DType dtype = filling->tensor->dtype;
-    Text cell = rows_cell(rows, column);
     Label expected = {""};
     if (fit == FIT_NOT_A_NUMBER)
         label_append(&expected, "a number with a decimal %s, or the other mark as decimal",
@@ -42,8 +41,8 @@ static bool refuse_cell(const Filling *filling, const Rows *rows, size_t column,
         label_append(&expected, "a number in its range");
     return task_fail(rows->task, ERROR_BAD_VALUE, NULL,
                      "%s of the CSV is \"%s\", which does not fit %s: expected %s",
-                     cell_label(filling->sheet, rows->number, column).text, text_label(cell).text,
-                     dtype_name(dtype), expected.text);
+                     place_label(filling->sheet, place_in(rows, column)).text,
+                     text_label(rows_cell(rows, column)).text, dtype_name(dtype), expected.text);
 }
 
 static bool read_number(const Filling *filling, const Rows *rows, size_t column, void *element,
@@ -60,13 +59,13 @@ static bool read_number(const Filling *filling, const Rows *rows, size_t column,
     return fit == FITS || refuse_cell(filling, rows, column, fit);
 }
 
-static bool fill_carefully(const Filling *filling, const Stretch *stretch) {
+static bool fill_carefully(const Filling *filling, const Chunk *chunk) {
     const Sheet *sheet = filling->sheet;
     const Tensor *tensor = filling->tensor;
-    size_t next = stretch->kept_above * filling->picks.count;
+    size_t next = chunk->kept_above * filling->picks.count;
     Buffer *scratch = buffer_new(sheet->task, 64);
     Rows rows;
-    sheet_open_rows(sheet, &rows, stretch->excerpt);
+    sheet_open_rows(sheet, &rows, chunk->range);
     while (scratch && rows_next(&rows)) {
         for (size_t i = 0; i < filling->picks.count && sheet_keeps_row(sheet, &rows); i++)
             if (!sheet_continues(sheet, next) ||
@@ -104,12 +103,12 @@ static bool read_batch(const Filling *filling, Batch *batch) {
 }
 
 /* For float64 with a decimal point. False, without saying why, at a long or unfit cell. */
-static bool fill_quickly(const Filling *filling, const Stretch *stretch) {
+static bool fill_quickly(const Filling *filling, const Chunk *chunk) {
     const Sheet *sheet = filling->sheet;
-    Batch batch = {tensor_at(filling->tensor, stretch->kept_above * filling->picks.count)};
+    Batch batch = {tensor_at(filling->tensor, chunk->kept_above * filling->picks.count)};
     bool fits = true;
     Rows rows;
-    sheet_open_rows(sheet, &rows, stretch->excerpt);
+    sheet_open_rows(sheet, &rows, chunk->range);
     while (fits && rows_next(&rows)) {
         for (size_t i = 0; fits && i < filling->picks.count && sheet_keeps_row(sheet, &rows); i++) {
             Text cell = rows_value(&rows, filling->picks.columns[i]);
@@ -125,10 +124,10 @@ static bool fill_quickly(const Filling *filling, const Stretch *stretch) {
     return rows_close(&rows) && fits && read_batch(filling, &batch);
 }
 
-static bool fill_stretch(void *context, Stretch *stretch) {
+static bool fill_chunk(void *context, Chunk *chunk) {
     const Filling *filling = context;
     bool is_usual = filling->tensor->dtype == DTYPE_FLOAT64 && filling->decimal == '.';
-    return (is_usual && fill_quickly(filling, stretch)) || fill_carefully(filling, stretch);
+    return (is_usual && fill_quickly(filling, chunk)) || fill_carefully(filling, chunk);
 }
 
 /* Only text must be UTF-8: Excel saves in a legacy code page unless it is told otherwise. */
@@ -171,7 +170,7 @@ static bool fill(Source *source, Task *task, Tensor *tensor, bool is_guess) {
     bool done = tensor->dtype == DTYPE_STRING
                     ? tensor_allocate(task, tensor) && fill_strings(picks, tensor)
                     : check_numbers(picks, &filling.decimal) && tensor_allocate(task, tensor) &&
-                          sheet_visit(picks->sheet, fill_stretch, &filling);
+                          sheet_visit(picks->sheet, fill_chunk, &filling);
     if (!done)
         tensor_release(tensor);
     return done;
