@@ -1,7 +1,7 @@
 #include "core/base/clock.h"
 #include "core/runtime/budget.h"
-#include "server/net/listener.h"
 #include "server/http/server.h"
+#include "server/net/listener.h"
 #include "server/store/copy.h"
 
 #include <math.h>

@@ -1,24 +1,31 @@
-/* Binding turns the values of a document into the nodes of a graph. It decodes no tensor. */
+/* A binder is the JSON client of the builder: it turns the values of a document into the nodes of a
+ * graph. It decodes no tensor. */
 #pragma once
 
 #include "api/codec/json/value.h"
-#include "api/pipeline/exchange.h"
-#include "core/state/transaction.h"
+#include "api/http/message.h"
+#include "core/graph/builder.h"
+#include "core/graph/graph.h"
 
 typedef struct Binder {
     Task *task;
-    const Document *body;                     /* if the request has one */
-    struct Literal *literals, **last_literal; /* in the order bound */
-    Transaction *transaction;                 /* learns of each variable that is named */
+    Builder builder;
+    Graph *graph;         /* whose definition is the one being built */
+    const Document *body; /* if the request has one */
+    bool is_for_sharing;  /* its literals will be read by other tasks */
 
     /* In a graph of named nodes. */
-    JsonValue nodes;
+    const Location *nodes;
     bool takes_references;
-    struct Reference *references;
-    size_t reference_count, reference_capacity;
+    struct Reference *references, *last_reference;
 } Binder;
 
-void binder_start(Binder *binder, Transaction *transaction);
+/* Starts a graph that extends `base`, or stands alone if that is NULL. */
+bool binder_start(Binder *binder, Task *task, Graph *graph, const Definition *base);
+
+/* Makes an edge the graph's one fetch. That of a state op asks for its record, and not its value.
+ */
+bool bind_only_fetch(Binder *binder, Edge edge);
 
 /* forms.c: binds any tensor form. */
 bool bind_tensor(Binder *binder, JsonValue json, Edge *edge);
@@ -29,7 +36,7 @@ typedef struct Arguments {
     Member *members;
     size_t member_count;
     Fields query;
-    Node *first_tensor;     /* a body in another format */
+    const Source *first_tensor; /* a body in another format */
     const Binding *tensors; /* NULL, or one for each argument: those with edges are bound already */
 } Arguments;
 
@@ -62,17 +69,18 @@ bool binder_check_elements(Binder *binder);
 /* literals.c: absent if no literal was bound there. */
 JsonValue binder_literal_at(const Binder *binder, const Location *location);
 
-/* explain.c: improves a failed task's error, and in a graph names the node or the feed at fault. */
+/* explain.c: improves a failed task's error, and in a graph names the node or the feed at fault.
+ * The binder may be all zeros. */
 void binder_explain_error(Binder *binder);
 
-/* definition.c: the edge gets its node later, and must stay where it is until then. */
+/* nodes.c: the edge gets its node later, and must stay where it is until then. */
 bool bind_reference(Binder *binder, JsonValue name, JsonValue output, Edge *edge);
 
 /* variables.c */
 bool check_stored_name(Task *task, Text name,
                        const Location *location); /* a variable's or a graph's */
-Variable *bind_variable_name(Binder *binder, Text name,
-                             const Location *location); /* NULL on failure */
+const VariableName *bind_variable_name(Binder *binder, Text name,
+                                       const Location *location); /* NULL on failure */
 bool bind_variable(Binder *binder, JsonValue name, JsonValue slice, Edge *edge);
 
 /* sparse.c */

@@ -8,9 +8,9 @@ typedef struct Bytes {
     const Location *location;
 } Bytes;
 
-static bool read_bytes(Source *source, Task *task, Tensor *tensor, bool is_guess) {
+static bool read_bytes(const Source *source, Task *task, Tensor *tensor, bool is_guess) {
     (void)is_guess;
-    const Bytes *bytes = (Bytes *)source;
+    const Bytes *bytes = (const Bytes *)source;
     if (!tensor_allocate(task, tensor) ||
         !base64_decode(task, tensor->data, bytes->text, bytes->location))
         return false;
@@ -50,6 +50,6 @@ bool bind_bytes(Binder *binder, JsonValue b64, JsonValue dtype, JsonValue shape,
                task_fail(task, ERROR_BAD_SHAPE, b64.location,
                          "b64 holds %zu bytes: expected %zu for each %s element of shape %s",
                          length, size, dtype_name(source->dtype), shape_label(&source->shape).text);
-    edge->node = node_of_source(task, source, edge->location);
+    edge->node = builder_add_source(&binder->builder, source, edge->location);
     return edge->node != NULL;
 }

@@ -2,7 +2,6 @@
 #include "api/bind/binder.h"
 #include "api/bind/values.h"
 #include "api/codec/json/decode.h"
-#include "api/codec/json/document.h"
 #include "api/names.h"
 #include "core/graph/placeholder.h"
 
@@ -131,36 +130,26 @@ static bool bind_edges(Binder *binder, const Argument *argument, JsonValue json,
 }
 
 static bool bind_argument(Binder *binder, Node *node, size_t position, JsonValue json) {
-    Task *task = binder->task;
     const Argument *argument = &node->op->arguments[position];
     Binding *binding = &node->bindings[position];
-    const Location *location = binding->operand.location =
-        value_is_present(json) ? json.location : location_key(task, node->location, argument->name);
-    if (!value_is_present(json)) {
-        if (argument->absent)
-            return true;
-        if (!argument->fallback)
-            return task_fail(task, ERROR_MISSING_ARGUMENT, location, "%s needs \"%s\". %s",
-                             node->op->name, argument->name, argument->summary);
-        if (!document_parse(task, text_of(argument->fallback), "a default", location, &json))
-            return false;
-    }
+    if (!value_is_present(json))
+        return builder_use_default(&binder->builder, node, position);
+    binding->operand.location = json.location;
     return kind_traits[argument->kind].is_attribute
                ? bind_attribute(argument, json, &binding->operand)
                : bind_edges(binder, argument, json, binding);
 }
 
-static bool bind_body(Task *task, Node *node, size_t position, Node *body, JsonValue other) {
+static bool bind_body(Binder *binder, Node *node, size_t position, const Source *body,
+                      JsonValue other) {
     const char *name = node->op->arguments[position].name;
     if (value_is_present(other))
-        return task_fail(task, ERROR_BAD_VALUE, other.location,
+        return task_fail(binder->task, ERROR_BAD_VALUE, other.location,
                          "%s is the body, and also in the query: give it once", name);
-    Edge *edge = task_allocate(task, 1, sizeof *edge);
-    if (!edge)
-        return false;
-    *edge = (Edge){body, 0, body->location = location_key(task, node->location, name)};
-    node->bindings[position] = (Binding){{edge->location, .count = 1}, edge};
-    return true;
+    const Location *location = location_key(binder->task, node->location, name);
+    return builder_connect(
+        &binder->builder, node, position,
+        (Edge){builder_add_source(&binder->builder, body, location), 0, location});
 }
 
 bool bind_output(Binder *binder, JsonValue output, Edge *edge) {
@@ -194,7 +183,7 @@ bool bind_output(Binder *binder, JsonValue output, Edge *edge) {
 static bool check_can_have_value(const Binder *binder, const Node *placeholder) {
     const Operand *value = &placeholder->bindings[PLACEHOLDER_VALUE].operand;
     const Location *parent = placeholder->location ? placeholder->location->parent : NULL;
-    return value->count > 0 || (parent && parent == binder->nodes.location) ||
+    return value->count > 0 || (parent && parent == binder->nodes) ||
            task_fail(binder->task, ERROR_MISSING_ARGUMENT, value->location,
                      "this placeholder has no name to be fed by: make it one of a graph's "
                      "\"nodes\", or give it a \"default\"");
@@ -204,7 +193,7 @@ bool bind_call(Binder *binder, const Op *op, const Arguments *arguments, Edge *e
     Task *task = binder->task;
     Slots slots;
     open_slots(&slots, op);
-    Node *node = node_of_op(task, op, arguments->location);
+    Node *node = builder_add_op(&binder->builder, op, arguments->location);
     if (!node || !place_members(task, &slots, arguments) ||
         !place_query(task, &slots, arguments->query))
         return false;
@@ -213,7 +202,7 @@ bool bind_call(Binder *binder, const Op *op, const Arguments *arguments, Edge *e
         if (arguments->tensors && arguments->tensors[i].edges)
             node->bindings[i] = arguments->tensors[i];
         else if (!((int)i == first
-                       ? bind_body(task, node, i, arguments->first_tensor, slots.values[i])
+                       ? bind_body(binder, node, i, arguments->first_tensor, slots.values[i])
                        : bind_argument(binder, node, i, slots.values[i])))
             return false;
     if (op == &placeholder_op && !check_can_have_value(binder, node))

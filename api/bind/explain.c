@@ -1,5 +1,6 @@
 /* What the binder can add to a message once a request has failed. */
 #include "api/bind/binder.h"
+#include "api/codec/json/document.h"
 #include "api/names.h"
 
 #include <stdio.h>
@@ -28,24 +29,28 @@ static Label reference_hint(const Binder *binder, const Location *location) {
     const Location *owner = owner_of(location);
     JsonValue literal = binder_literal_at(binder, location);
     Label label = {""};
-    if (!owner || owner->parent != binder->nodes.location || !value_is_string(literal))
+    if (!owner || owner->parent != binder->nodes || !value_is_string(literal))
         return label;
     Text quoted = span_text(literal.span), name = {quoted.bytes + 1, quoted.length - 2};
-    if (!text_is(name, owner->key) && json_object_getn(binder->nodes.tree, name.bytes, name.length))
+    char key[MAX_KEY_LENGTH + 1] = {0};
+    memcpy(key, name.bytes, min_size(name.length, MAX_KEY_LENGTH));
+    if (!text_is(name, owner->key) && definition_find(binder->builder.definition, key))
         label_append(&label, ". For the node of that name, write {\"ref\": %s}",
                      text_label(quoted).text);
     return label;
 }
 
 void binder_explain_error(Binder *binder) {
+    if (!binder->task)
+        return;
     Error *error = &binder->task->error;
     if (is_mistake(error->code))
         binder_check_literals(binder);
-    if (!value_is_present(binder->nodes))
+    if (!binder->nodes)
         return;
     char whole[sizeof error->detail + 2 * sizeof(Label)];
     snprintf(whole, sizeof whole, "%s%s%s",
-             owner_label(owner_of(error->location), binder->nodes.location).text, error->detail,
+             owner_label(owner_of(error->location), binder->nodes).text, error->detail,
              reference_hint(binder, error->location).text);
     memcpy(error->detail, whole, min_size(strlen(whole) + 1, sizeof error->detail));
     error->detail[sizeof error->detail - 1] = '\0';

@@ -4,12 +4,14 @@
 #include "core/graph/placeholder.h"
 #include "core/runtime/budget.h"
 
-static bool is_placeholder(const NamedNode *named) {
-    return named->edge.node->op == &placeholder_op;
+const Location feed_location = {.key = "feed"};
+
+static bool is_placeholder(const Node *node) {
+    return node->op == &placeholder_op;
 }
 
-static Binding *value_of(const NamedNode *placeholder) {
-    return &placeholder->edge.node->bindings[PLACEHOLDER_VALUE];
+static bool has_default(const Node *placeholder) {
+    return placeholder->bindings[PLACEHOLDER_VALUE].operand.count > 0;
 }
 
 Tensor placeholder_described(const Node *placeholder) {
@@ -18,23 +20,24 @@ Tensor placeholder_described(const Node *placeholder) {
                     shape ? *shape : (Shape){UNKNOWN}};
 }
 
-bool placeholder_takes_text(const NamedNode *placeholder, Text value) {
-    return placeholder->edge.node->requested_dtype == DTYPE_STRING && !starts_like_json(value);
+bool placeholder_takes_text(const Node *placeholder, Text value) {
+    return placeholder->requested_dtype == DTYPE_STRING && !starts_like_json(value);
 }
 
-static NamedNode *find_or_suggest(const Definition *definition, const char *name, bool is_in_query,
-                                  const Location *location) {
-    Task *task = definition->binder->task;
-    NamedNode *named = table_find(&definition->by_name, name);
-    if (named && is_placeholder(named) && !named->is_fed)
-        return named;
+static const Node *find_or_suggest(const Binder *binder, const char *name, bool is_in_query,
+                                   const Location *location) {
+    Task *task = binder->task;
+    const Definition *definition = binder->builder.definition;
+    const NamedNode *named = definition_find(definition, name);
+    bool is_fed = named && graph_feed_of(binder->graph, named->edge.node);
+    if (named && is_placeholder(named->edge.node) && !is_fed)
+        return named->edge.node;
     if (named) {
         task_record_error(
-            task, named->is_fed ? ERROR_BAD_VALUE : ERROR_UNKNOWN_ARGUMENT, location, "%s",
-            named->is_fed
-                ? "it is fed twice: give it once, in the query or in the body"
-                : "that node is not a placeholder, so it cannot be fed. Make it one, "
-                  "with its present value as the \"default\", and that value's \"dtype\"");
+            task, is_fed ? ERROR_BAD_VALUE : ERROR_UNKNOWN_ARGUMENT, location, "%s",
+            is_fed ? "it is fed twice: give it once, in the query or in the body"
+                   : "that node is not a placeholder, so it cannot be fed. Make it one, "
+                     "with its present value as the \"default\", and that value's \"dtype\"");
         return NULL;
     }
     Suggestion suggestion = {.given = text_of(name)};
@@ -48,71 +51,60 @@ static NamedNode *find_or_suggest(const Definition *definition, const char *name
     return NULL;
 }
 
-NamedNode *find_placeholder(const Definition *definition, const char *name,
-                            const Location *location) {
-    return find_or_suggest(definition, name, false, location);
+const Node *find_placeholder(const Binder *binder, const char *name, const Location *location) {
+    return find_or_suggest(binder, name, false, location);
 }
 
-bool feed_edge(Task *task, NamedNode *placeholder, const Edge *value) {
-    Edge *edge = task_allocate(task, 1, sizeof *edge);
-    if (!edge)
-        return false;
-    *edge = *value;
-    *value_of(placeholder) = (Binding){{value->location, .count = 1}, edge};
-    placeholder->is_fed = true;
-    return true;
-}
-
-bool feed_json(Definition *definition, NamedNode *placeholder, JsonValue json) {
+bool feed_json(Binder *binder, const Node *placeholder, JsonValue json) {
     Edge edge;
-    return bind_tensor(definition->binder, json, &edge) &&
-           feed_edge(definition->binder->task, placeholder, &edge);
+    return bind_tensor(binder, json, &edge) &&
+           graph_feed(binder->task, binder->graph, placeholder, edge);
 }
 
-bool feed_object(Definition *definition, JsonValue object) {
+bool feed_object(Binder *binder, JsonValue object) {
     Member *members;
     size_t count = 0;
     if (value_is_present(object) && !value_is_object(object))
-        return task_fail(definition->binder->task, ERROR_BAD_VALUE, object.location,
+        return task_fail(binder->task, ERROR_BAD_VALUE, object.location,
                          "feed is %s: expected an object of tensors, by placeholder",
                          value_label(object).text);
     if (value_is_present(object) && !value_members(object, &members, &count))
         return false;
     for (size_t i = 0; i < count; i++) {
-        NamedNode *placeholder =
-            find_placeholder(definition, members[i].key, members[i].value.location);
-        if (!placeholder || !feed_json(definition, placeholder, members[i].value))
+        const Node *placeholder =
+            find_placeholder(binder, members[i].key, members[i].value.location);
+        if (!placeholder || !feed_json(binder, placeholder, members[i].value))
             return false;
     }
     return true;
 }
 
-bool feed_parameter(Definition *definition, const Field *parameter) {
-    Task *task = definition->binder->task;
-    NamedNode *placeholder = find_or_suggest(definition, parameter->name, true,
-                                             location_key(task, definition->feed, parameter->name));
+bool feed_parameter(Binder *binder, const Field *parameter) {
+    Task *task = binder->task;
+    const Node *placeholder = find_or_suggest(binder, parameter->name, true,
+                                              location_key(task, &feed_location, parameter->name));
     if (!placeholder)
         return false;
     bool takes_text = placeholder_takes_text(placeholder, parameter->value);
     JsonValue json;
-    return read_parameter(task, parameter, takes_text, definition->feed, &json) &&
+    return read_parameter(task, parameter, takes_text, &feed_location, &json) &&
            (takes_text || check_parameter_is_numbers(parameter, json)) &&
-           (value_is_null(json) || feed_json(definition, placeholder, json));
+           (value_is_null(json) || feed_json(binder, placeholder, json));
 }
 
-NamedNode *find_only_placeholder(const Definition *definition) {
-    NamedNode *last[2] = {0};
+const Node *find_only_placeholder(const Binder *binder) {
+    const Definition *definition = binder->builder.definition;
+    const Node *last[2] = {0};
     size_t counts[2] = {0}; /* without and with a default */
-    for (NamedNode *named = definition->nodes; named < definition->nodes + definition->count;
-         named++) {
-        if (is_placeholder(named) && !named->is_fed) {
-            size_t has_default = value_of(named)->operand.count;
-            last[has_default] = named;
-            counts[has_default]++;
+    for (size_t i = 0; i < definition->named_count; i++) {
+        const Node *node = definition->named[i].edge.node;
+        if (is_placeholder(node) && !graph_feed_of(binder->graph, node)) {
+            last[has_default(node)] = node;
+            counts[has_default(node)]++;
         }
     }
     size_t group = counts[0] == 0;
-    Task *task = definition->binder->task;
+    Task *task = binder->task;
     if (counts[group] == 1)
         return last[group];
     if (counts[group] == 0)
@@ -128,40 +120,46 @@ NamedNode *find_only_placeholder(const Definition *definition) {
     return NULL;
 }
 
-bool feed_only_placeholder(Definition *definition, const Edge *value) {
-    Task *task = definition->binder->task;
-    NamedNode *only = find_only_placeholder(definition);
-    return only &&
-           feed_edge(task, only,
-                     &(Edge){value->node, 0, location_key(task, definition->feed, only->name)});
+bool feed_only_placeholder(Binder *binder, const Node *value) {
+    const Node *only = find_only_placeholder(binder);
+    return only && value &&
+           graph_feed(binder->task, binder->graph, only,
+                      (Edge){value, 0, location_key(binder->task, &feed_location, only->name)});
 }
 
-static bool feed_description(Task *task, NamedNode *placeholder, Fetches *all) {
-    const Node *node = placeholder->edge.node;
-    if (all && value_of(placeholder)->operand.count > 0) {
-        Node *twin = node_of_op(task, &placeholder_op, node->location);
-        if (!twin)
-            return false;
-        twin->requested_dtype = node->requested_dtype;
-        memcpy(twin->bindings, node->bindings,
-               op_argument_count(node->op) * sizeof *node->bindings);
-        all->edges[all->count++] = (Edge){twin, 0, node->location};
-    }
-    Tensor declared = placeholder_described(node);
-    Source *source = task_allocate(task, 1, sizeof *source);
+static bool fetch_twin(Binder *binder, const Node *placeholder) {
+    Fetches *fetches = &binder->graph->fetches;
+    Node *twin = builder_add_op(&binder->builder, &placeholder_op, placeholder->location);
+    if (!twin)
+        return false;
+    twin->requested_dtype = placeholder->requested_dtype;
+    twin->bindings = placeholder->bindings;
+    fetches->edges[fetches->count++] = (Edge){twin, 0, placeholder->location};
+    return true;
+}
+
+static bool feed_description(Binder *binder, const Node *placeholder) {
+    if (binder->graph->purpose == PURPOSE_CHECK && has_default(placeholder) &&
+        !fetch_twin(binder, placeholder))
+        return false;
+    Tensor declared = placeholder_described(placeholder);
+    Source *source = task_allocate(binder->task, 1, sizeof *source);
     if (!source)
         return false;
     *source = (Source){declared.shape, declared.dtype, .is_typed = true};
-    size_t most_dense = min_size(MAX_ELEMENTS, budget_limit() / dtype_size(source->dtype));
-    source->is_sparse = tensor_count(&declared) > most_dense; /* no other feed could fit */
-    Edge edge = {node_of_source(task, source, node->location), 0, node->location};
-    return edge.node && feed_edge(task, placeholder, &edge);
+    size_t max_dense = min_size(MAX_ELEMENTS, budget_limit() / dtype_size(source->dtype));
+    source->is_sparse = tensor_count(&declared) > max_dense; /* no other feed could fit */
+    const Location *location = placeholder->location;
+    Edge edge = {builder_add_source(&binder->builder, source, location), 0, location};
+    return edge.node && graph_feed(binder->task, binder->graph, placeholder, edge);
 }
 
-bool feed_descriptions(Definition *definition, Fetches *all) {
-    for (NamedNode *named = definition->nodes; named < definition->nodes + definition->count;
-         named++)
-        if (is_placeholder(named) && !feed_description(definition->binder->task, named, all))
+bool feed_descriptions(Binder *binder) {
+    const Definition *definition = binder->builder.definition;
+    for (size_t i = 0; i < definition->named_count; i++) {
+        const Node *node = definition->named[i].edge.node;
+        if (is_placeholder(node) && !feed_description(binder, node))
             return false;
+    }
     return true;
 }

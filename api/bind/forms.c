@@ -80,9 +80,22 @@ static bool bind_formless(Binder *binder, JsonValue object, const Member *member
                      "\"op\", \"variable\" or \"ref\"");
 }
 
-void binder_start(Binder *binder, Transaction *transaction) {
-    *binder = (Binder){
-        .task = transaction->task, .transaction = transaction, .last_literal = &binder->literals};
+bool binder_start(Binder *binder, Task *task, Graph *graph, const Definition *base) {
+    *binder = (Binder){task, .graph = graph};
+    bool is_started = builder_start(&binder->builder, task, base);
+    *graph = (Graph){binder->builder.definition};
+    return is_started;
+}
+
+bool bind_only_fetch(Binder *binder, Edge edge) {
+    Graph *graph = binder->graph;
+    Edge *fetch = task_allocate_raw(binder->task, sizeof *fetch);
+    if (!fetch)
+        return false;
+    *fetch = edge;
+    graph->fetches = (Fetches){fetch, .count = 1};
+    graph->purpose = node_writes(edge.node) ? PURPOSE_WRITE : PURPOSE_RUN;
+    return builder_finish(&binder->builder) != NULL;
 }
 
 /* It recurses through bind_call, no deeper than MAX_NESTING. */

@@ -6,15 +6,38 @@
 typedef struct Literal {
     Source source; /* first, so that a Source * is a Literal * */
     JsonValue data;
-    bool is_decoded;
-    struct Literal *next;
+    bool is_shared; /* between tasks. It was checked when it was stored. */
 } Literal;
 
-static bool read_literal(Source *source, Task *task, Tensor *tensor, bool is_guess) {
-    (void)task;
-    Literal *literal = (Literal *)source;
-    literal->is_decoded = true; /* or found at fault, with the best message there is */
-    return span_decode(literal->data.span, literal->data.location, tensor, is_guess);
+/* Decoding notes in the span what it has found out, and fails the task that scanned the text. So a
+ * shared literal is decoded through copies. */
+static bool read_literal(const Source *source, Task *task, Tensor *tensor, bool is_guess) {
+    const Literal *literal = (const Literal *)source;
+    Span *span = literal->data.span, span_copy;
+    Lexer lexer_copy;
+    if (literal->is_shared) {
+        lexer_copy = (Lexer){task, span->lexer->text, span->lexer->origin};
+        span_copy = *span;
+        span_copy.lexer = &lexer_copy;
+        span = &span_copy;
+    }
+    span->is_decoded = true;
+    return span_decode(span, literal->data.location, tensor, is_guess);
+}
+
+/* The next literal from the node at `*index` on, in the order bound, or NULL. */
+static const Literal *next_literal(const Binder *binder, size_t *index) {
+    const Definition *definition = binder->builder.definition;
+    while (definition && *index < definition->count) {
+        const Source *source = definition_node(definition, (*index)++)->source;
+        if (source && source->read == read_literal)
+            return (const Literal *)source;
+    }
+    return NULL;
+}
+
+static bool is_unchecked(const Literal *literal) {
+    return !literal->is_shared && !literal->data.span->is_decoded;
 }
 
 /* Data may be flat. If it is nested and empty, it cannot show the sizes that follow a 0. */
@@ -56,12 +79,9 @@ bool bind_typed_literal(Binder *binder, JsonValue data, DType dtype, JsonValue s
     literal->source =
         (Source){span_shape(data.span), dtype ? dtype : data.span->dtype, dtype != DTYPE_UNKNOWN,
                  data.span->adapts_to,  span_text(data.span).length / 2,  read_literal};
-    *binder->last_literal = literal;
-    binder->last_literal = &literal->next;
-    if (value_is_present(shape) && !take_shape(literal, shape))
-        return false;
-    edge->node = node_of_source(task, &literal->source, edge->location);
-    return edge->node != NULL;
+    literal->is_shared = binder->is_for_sharing;
+    edge->node = builder_add_source(&binder->builder, &literal->source, edge->location);
+    return edge->node && (!value_is_present(shape) || take_shape(literal, shape));
 }
 
 bool bind_literal(Binder *binder, JsonValue data, JsonValue dtype, JsonValue shape, Edge *edge) {
@@ -71,7 +91,8 @@ bool bind_literal(Binder *binder, JsonValue data, JsonValue dtype, JsonValue sha
 }
 
 JsonValue binder_literal_at(const Binder *binder, const Location *location) {
-    for (const Literal *literal = binder->literals; literal; literal = literal->next)
+    const Literal *literal;
+    for (size_t index = 0; (literal = next_literal(binder, &index));)
         if (literal->data.location == location)
             return literal->data;
     return (JsonValue){0};
@@ -83,15 +104,17 @@ bool binder_check_literals(Binder *binder) {
     task_clear_error(task);
     if (binder->body && !document_check_syntax(binder->body))
         return false;
-    for (Literal *literal = binder->literals; literal; literal = literal->next)
-        if (!literal->is_decoded && (!span_check_syntax(literal->data.span) ||
-                                     !span_check_shape(literal->data.span, literal->data.location)))
+    const Literal *literal;
+    for (size_t index = 0; (literal = next_literal(binder, &index));)
+        if (is_unchecked(literal) &&
+            (!span_check_syntax(literal->data.span) ||
+             !span_check_shape(literal->data.span, literal->data.location)))
             return false;
     return !earlier.code || task_fail(task, earlier.code, earlier.location, "%s", earlier.detail);
 }
 
 /* What fits any dtype fits one of these. Its own comes last, and so explains a failure. */
-static bool check_fits_a_dtype(Task *task, Literal *literal) {
+static bool check_fits_a_dtype(Task *task, const Literal *literal) {
     const DType dtypes[] = {DTYPE_FLOAT64, DTYPE_INT64,  DTYPE_UINT64,
                             DTYPE_BOOL,    DTYPE_STRING, literal->source.dtype};
     for (size_t i = 0;; i++) {
@@ -105,8 +128,9 @@ static bool check_fits_a_dtype(Task *task, Literal *literal) {
 }
 
 bool binder_check_elements(Binder *binder) {
-    for (Literal *literal = binder->literals; literal; literal = literal->next)
-        if (!literal->is_decoded && !check_fits_a_dtype(binder->task, literal))
+    const Literal *literal;
+    for (size_t index = 0; (literal = next_literal(binder, &index));)
+        if (is_unchecked(literal) && !check_fits_a_dtype(binder->task, literal))
             return false;
     return true;
 }

@@ -1,6 +1,7 @@
 #include "api/bind/nodes.h"
 
 #include "api/bind/values.h"
+#include "api/codec/json/document.h"
 #include "api/names.h"
 #include "core/graph/placeholder.h"
 
@@ -10,26 +11,27 @@ enum { MAX_NODES = 100000 };
 typedef struct Reference {
     Edge *edge;
     JsonValue name, output;
+    struct Reference *next;
 } Reference;
 
 bool bind_reference(Binder *binder, JsonValue name, JsonValue output, Edge *edge) {
     if (!binder->takes_references)
         return task_fail(binder->task, ERROR_BAD_GRAPH, edge->location,
                          "\"ref\" names a node, and can stand only among the \"nodes\" of a graph");
-    Reference *references = task_grow(binder->task, binder->references, binder->reference_count,
-                                      &binder->reference_capacity, sizeof *references);
-    if (!references)
+    Reference *reference = task_allocate_raw(binder->task, sizeof *reference);
+    if (!reference)
         return false;
-    binder->references = references;
-    references[binder->reference_count++] = (Reference){edge, name, output};
+    *reference = (Reference){edge, name, output};
+    *(binder->references ? &binder->last_reference->next : &binder->references) = reference;
+    binder->last_reference = reference;
     return true;
 }
 
 Label offer_nodes(const Definition *definition, Suggestion suggestion, const Op *op) {
     Label names = {""};
     size_t count = 0;
-    for (size_t i = 0; i < definition->count && count < MAX_NAMES_COMPARED; i++) {
-        const NamedNode *named = &definition->nodes[i];
+    for (size_t i = 0; i < definition->named_count && count < MAX_NAMES_COMPARED; i++) {
+        const NamedNode *named = &definition->named[i];
         if (op && named->edge.node->op != op)
             continue;
         suggestion_consider(&suggestion, named->name);
@@ -45,29 +47,32 @@ Label offer_nodes(const Definition *definition, Suggestion suggestion, const Op 
     return offer;
 }
 
-bool fail_unknown_node(const Definition *definition, Text name, const Location *location) {
-    return task_fail(definition->binder->task, ERROR_BAD_GRAPH, location,
-                     "there is no node \"%s\".%s", text_label(name).text,
-                     offer_nodes(definition, (Suggestion){.given = name}, NULL).text);
+bool fail_unknown_node(const Binder *binder, Text name, const Location *location) {
+    return task_fail(
+        binder->task, ERROR_BAD_GRAPH, location, "there is no node \"%s\".%s",
+        text_label(name).text,
+        offer_nodes(binder->builder.definition, (Suggestion){.given = name}, NULL).text);
 }
 
-static NamedNode *find_node(const Definition *definition, JsonValue json, const char *key) {
-    Task *task = definition->binder->task;
+static const NamedNode *find_node(const Binder *binder, JsonValue json, const char *key) {
     Text given;
-    const char *name =
-        value_string(json, key, &given) ? task_copy_string(task, given.bytes, given.length) : NULL;
-    NamedNode *named =
-        name && strlen(name) == given.length ? table_find(&definition->by_name, name) : NULL;
-    if (name && !named)
-        fail_unknown_node(definition, given, json.location);
+    if (!value_string(json, key, &given))
+        return NULL;
+    const NamedNode *named = NULL;
+    if (given.length <= MAX_KEY_LENGTH && !memchr(given.bytes, '\0', given.length)) {
+        char name[MAX_KEY_LENGTH + 1];
+        *(char *)mempcpy(name, given.bytes, given.length) = '\0';
+        named = definition_find(binder->builder.definition, name);
+    }
+    if (!named)
+        fail_unknown_node(binder, given, json.location);
     return named;
 }
 
-static bool resolve_reference(Definition *definition, const Reference *reference) {
-    NamedNode *named = find_node(definition, reference->name, "ref");
+static bool resolve_reference(Binder *binder, const Reference *reference) {
+    const NamedNode *named = find_node(binder, reference->name, "ref");
     if (!named)
         return false;
-    named->is_used = true;
     reference->edge->node = named->edge.node;
     reference->edge->output = named->edge.output;
     if (!value_is_present(reference->output))
@@ -75,83 +80,91 @@ static bool resolve_reference(Definition *definition, const Reference *reference
     const Op *op = named->edge.node->op;
     if (op && op_has_several_outputs(op) && named->edge.output != ALL_OUTPUTS)
         return task_fail(
-            definition->binder->task, ERROR_BAD_GRAPH, reference->output.location,
+            binder->task, ERROR_BAD_GRAPH, reference->output.location,
             "%s has picked its output already: give \"output\" there or here, not both",
             node_label(named->edge.node).text);
-    return bind_output(definition->binder, reference->output, reference->edge);
+    return bind_output(binder, reference->output, reference->edge);
 }
 
 /* A node that is just a reference becomes one of its own, so that no reference leads to another. */
 static bool wrap_reference(Binder *binder, Edge *edge) {
-    Node *alias = node_of_op(binder->task, &alias_op, edge->location);
+    Node *alias = builder_add_op(&binder->builder, &alias_op, edge->location);
     Edge *inner = task_allocate(binder->task, 1, sizeof *inner);
     if (!alias || !inner)
         return false;
     *inner = *edge;
-    binder->references[binder->reference_count - 1].edge = inner;
+    binder->last_reference->edge = inner;
     *alias->bindings = (Binding){{edge->location, .count = 1}, inner};
     edge->node = alias;
     return true;
 }
 
-static bool bind_node(Definition *definition, NamedNode *named, const Member *member) {
-    Binder *binder = definition->binder;
-    named->name = member->key;
-    if (!bind_tensor(binder, member->value, &named->edge) ||
-        (!named->edge.node && !wrap_reference(binder, &named->edge)))
+static bool bind_node(Binder *binder, const Member *member) {
+    Edge edge;
+    if (!bind_tensor(binder, member->value, &edge) ||
+        (!edge.node && !wrap_reference(binder, &edge)))
         return false;
-    Node *node = named->edge.node;
-    node->name = named->name;
+    const Node *node = edge.node;
     if (node->op == &placeholder_op && node->bindings[PLACEHOLDER_VALUE].operand.count == 0)
         node->bindings[PLACEHOLDER_VALUE].operand.location =
-            location_key(binder->task, definition->feed, named->name);
-    return table_add(binder->task, &definition->by_name, named->name, named) &&
-           task_continues(binder->task);
+            location_key(binder->task, &feed_location, member->key);
+    return builder_add_name(&binder->builder, member->key, edge) && task_continues(binder->task);
 }
 
-static bool check_acyclic(const Definition *definition) {
-    Fetches all;
-    Graph graph = {0};
-    bool done = definition_all(definition, &all) &&
-                graph_order(&graph, definition->binder->task, all.edges, all.count);
-    graph_unorder(&graph);
-    return done;
+bool match_definition(Task *task, const Member *members, size_t count, JsonValue *values) {
+    static const char *const keys[] = {"nodes", "fetch", NULL};
+    return match_members(task, members, count, "a graph", keys, values);
 }
 
-bool definition_bind(Definition *definition, Binder *binder, JsonValue nodes) {
-    Task *task = binder->task;
-    *definition = (Definition){binder, .feed = location_key(task, NULL, "feed")};
-    Member *members = NULL;
+static bool read_nodes(Task *task, JsonValue nodes, Member **members, size_t *count) {
+    *members = NULL;
+    *count = 0;
     if (!value_is_present(nodes))
         return task_fail(task, ERROR_MISSING_ARGUMENT, location_key(task, NULL, "nodes"),
                          "a graph needs \"nodes\": an object of tensors and ops, by name");
-    if (value_is_object(nodes) && !value_members(nodes, &members, &definition->count))
+    if (value_is_object(nodes) && !value_members(nodes, members, count))
         return false;
-    if (!members || definition->count == 0)
+    if (*count == 0)
         return task_fail(task, ERROR_BAD_GRAPH, nodes.location,
                          "nodes is %s: expected an object of one or more tensors and ops, by name",
-                         members ? "empty" : value_label(nodes).text);
-    if (definition->count > MAX_NODES)
-        return task_fail(task, ERROR_TOO_LARGE, nodes.location,
-                         "the graph has %zu nodes, and the limit is %d", definition->count,
-                         MAX_NODES);
-    if (!(definition->nodes = task_allocate(task, definition->count, sizeof *definition->nodes)))
-        return false;
-    binder->nodes = nodes;
-    binder->takes_references = true;
-    for (size_t i = 0; i < definition->count; i++)
-        if (!bind_node(definition, &definition->nodes[i], &members[i]))
-            return false;
-    binder->takes_references = false;
-    for (size_t i = 0; i < binder->reference_count; i++)
-        if (!resolve_reference(definition, &binder->references[i]))
-            return false;
-    return check_acyclic(definition);
+                         *members ? "empty" : value_label(nodes).text);
+    return *count <= MAX_NODES ||
+           task_fail(task, ERROR_TOO_LARGE, nodes.location,
+                     "the graph has %zu nodes, and the limit is %d", *count, MAX_NODES);
 }
 
-static bool open_fetches(Task *task, Fetches *fetches, size_t most) {
-    *fetches = (Fetches){task_allocate(task, most, sizeof(Edge)),
-                         task_allocate(task, most, sizeof(char *))};
+static const Definition *bind_definition(Binder *binder, JsonValue nodes) {
+    Member *members;
+    size_t count;
+    if (!read_nodes(binder->task, nodes, &members, &count) ||
+        !builder_expect_names(&binder->builder, count))
+        return NULL;
+    binder->nodes = nodes.location;
+    binder->takes_references = true;
+    for (size_t i = 0; i < count; i++)
+        if (!bind_node(binder, &members[i]))
+            return NULL;
+    binder->takes_references = false;
+    for (const Reference *reference = binder->references; reference; reference = reference->next)
+        if (!resolve_reference(binder, reference))
+            return NULL;
+    return builder_finish(&binder->builder);
+}
+
+bool bind_nodes(Binder *binder, JsonValue nodes) {
+    const Definition *definition = bind_definition(binder, nodes);
+    Builder extension;
+    if (!definition || !builder_start(&extension, binder->task, definition))
+        return false;
+    binder->builder = extension;
+    binder->graph->definition = extension.definition;
+    return true;
+}
+
+static bool open_fetches(Binder *binder, size_t most) {
+    Fetches *fetches = &binder->graph->fetches;
+    *fetches = (Fetches){task_allocate_raw(binder->task, most * sizeof(Edge)),
+                         task_allocate_raw(binder->task, most * sizeof(char *))};
     return fetches->edges && fetches->names;
 }
 
@@ -160,31 +173,77 @@ static void add_fetch(Fetches *fetches, const NamedNode *named) {
     fetches->edges[fetches->count++] = named->edge;
 }
 
-bool definition_all(const Definition *definition, Fetches *fetches) {
-    if (!open_fetches(definition->binder->task, fetches, 2 * definition->count))
+bool fetch_all(Binder *binder) {
+    const Definition *definition = binder->builder.definition;
+    if (!open_fetches(binder, 2 * definition->named_count))
         return false;
-    for (size_t i = 0; i < definition->count; i++)
-        add_fetch(fetches, &definition->nodes[i]);
+    for (size_t i = 0; i < definition->named_count; i++)
+        add_fetch(&binder->graph->fetches, &definition->named[i]);
     return true;
 }
 
-bool definition_fetches(Definition *definition, JsonValue fetch, Fetches *fetches) {
-    JsonValue *names = &fetch;
-    size_t count = value_is_present(fetch);
-    if (!open_fetches(definition->binder->task, fetches, definition->count) ||
-        (value_is_array(fetch) &&
-         !value_elements(fetch, MAX_NODES, "names, the limit on nodes", &names, &count)))
+static bool fetch_unused(Binder *binder) {
+    const Definition *definition = binder->builder.definition;
+    size_t count = 0;
+    for (size_t i = 0; i < definition->named_count; i++)
+        count += !definition->named[i].is_used;
+    if (!open_fetches(binder, count))
         return false;
-    for (size_t i = 0; !value_is_present(fetch) && i < definition->count; i++)
-        if (!definition->nodes[i].is_used)
-            add_fetch(fetches, &definition->nodes[i]);
+    for (size_t i = 0; i < definition->named_count; i++)
+        if (!definition->named[i].is_used)
+            add_fetch(&binder->graph->fetches, &definition->named[i]);
+    return true;
+}
+
+bool bind_fetches(Binder *binder, JsonValue fetch) {
+    const Definition *definition = binder->builder.definition;
+    if (!value_is_present(fetch))
+        return fetch_unused(binder);
+    JsonValue *names = &fetch;
+    size_t count = 1;
+    if (value_is_array(fetch) &&
+        !value_elements(fetch, MAX_NODES, "names, the limit on nodes", &names, &count))
+        return false;
+    bool *is_fetched = task_allocate(binder->task, definition->named_count, sizeof(bool));
+    if (!is_fetched || !open_fetches(binder, count))
+        return false;
     for (size_t i = 0; i < count; i++) {
-        NamedNode *named = find_node(definition, names[i], "fetch");
+        const NamedNode *named = find_node(binder, names[i], "fetch");
         if (!named)
             return false;
-        if (!named->is_fetched)
-            add_fetch(fetches, named);
-        named->is_fetched = true;
+        if (!is_fetched[named - definition->named])
+            add_fetch(&binder->graph->fetches, named);
+        is_fetched[named - definition->named] = true;
     }
+    return true;
+}
+
+StoredGraph *bind_stored_graph(Task *task, Text text) {
+    StoredGraph *stored = task_allocate(task, 1, sizeof *stored);
+    JsonValue root, values[GRAPH_KEY_COUNT] = {0};
+    Member *members;
+    size_t count;
+    Binder binder;
+    Graph graph;
+    if (!stored || !(text.bytes = task_copy_string(task, text.bytes, text.length)) ||
+        !document_parse(task, text, "the stored graph", NULL, &root) ||
+        !value_members(root, &members, &count) || !match_definition(task, members, count, values) ||
+        !binder_start(&binder, task, &graph, NULL))
+        return NULL;
+    binder.is_for_sharing = true;
+    if (!bind_definition(&binder, values[GRAPH_NODES]) ||
+        !bind_fetches(&binder, values[GRAPH_FETCH])) {
+        binder_explain_error(&binder);
+        return NULL;
+    }
+    *stored = (StoredGraph){graph.definition, binder.nodes, graph.fetches};
+    return stored;
+}
+
+bool binder_start_on(Binder *binder, Task *task, Graph *graph, const StoredGraph *stored) {
+    if (!binder_start(binder, task, graph, stored->definition))
+        return false;
+    binder->nodes = stored->nodes;
+    graph->fetches = stored->usual_fetches;
     return true;
 }

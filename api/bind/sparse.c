@@ -5,17 +5,18 @@
 
 typedef struct SparseForm {
     Source source; /* first, so that a Source * is a SparseForm * */
-    Source *indices, *values;
+    const Source *indices, *values;
     const Location *location; /* of the indices */
 } SparseForm;
 
-static bool read_component(Source *source, Task *task, DType dtype, bool is_guess, Tensor *tensor) {
+static bool read_component(const Source *source, Task *task, DType dtype, bool is_guess,
+                           Tensor *tensor) {
     *tensor = (Tensor){source->is_typed ? source->dtype : dtype, source->shape};
     return source->read(source, task, tensor, is_guess && !source->is_typed);
 }
 
-static bool read_sparse(Source *source, Task *task, Tensor *tensor, bool is_guess) {
-    const SparseForm *form = (SparseForm *)source;
+static bool read_sparse(const Source *source, Task *task, Tensor *tensor, bool is_guess) {
+    const SparseForm *form = (const SparseForm *)source;
     Tensor indices, values = {0};
     bool done = read_component(form->indices, task, DTYPE_INT64, false, &indices) &&
                 convert_to_indices(task, &indices, form->location) &&
@@ -27,15 +28,15 @@ static bool read_sparse(Source *source, Task *task, Tensor *tensor, bool is_gues
     return done;
 }
 
-static Source *bind_component(Binder *binder, JsonValue json, const char *name,
-                              const Location *form) {
+static const Source *bind_component(Binder *binder, JsonValue json, const char *name,
+                                    const Location *form) {
     Edge edge;
     if (!value_is_present(json)) {
         task_record_error(binder->task, ERROR_MISSING_ARGUMENT,
                           location_key(binder->task, form, name), "a sparse tensor needs \"%s\"",
                           name);
     } else if (bind_tensor(binder, json, &edge)) {
-        Source *source = edge.node ? edge.node->source : NULL;
+        const Source *source = edge.node ? edge.node->source : NULL;
         if (source && !source->is_sparse && shape_is_known(&source->shape))
             return source;
         task_record_error(binder->task, ERROR_BAD_VALUE, json.location,
@@ -85,6 +86,6 @@ bool bind_sparse(Binder *binder, JsonValue shape, JsonValue indices, JsonValue v
         (value_is_present(dtype) && !read_dtype(dtype, &source->dtype)) ||
         !check_components(task, form, values.location))
         return false;
-    edge->node = node_of_source(task, source, edge->location);
+    edge->node = builder_add_source(&binder->builder, source, edge->location);
     return edge->node != NULL;
 }

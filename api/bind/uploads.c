@@ -3,37 +3,12 @@
 #include "api/codec/json/document.h"
 #include "core/graph/placeholder.h"
 
-/* The shapes are found here, since the first step of a form's route is on a compute thread. */
-Computation *open_with_uploads(Exchange *exchange) {
-    if (!is_form(&exchange->request))
-        return computation_open(exchange);
-    Task *task = &exchange->task;
-    Computation *computation = task_allocate(task, 1, sizeof *computation);
-    if (!computation)
-        return NULL;
-    computation_start(exchange, computation);
-    Negotiation *negotiation = &computation->negotiation;
-    if (!negotiate_form(task, &exchange->request, negotiation))
-        return NULL;
-    negotiation->options.image.max_decoded = exchange->service ? exchange->service->max_body : 0;
-    for (size_t i = 0; i < negotiation->form.file_count; i++) {
-        FormFile *upload = &negotiation->form.files[i];
-        const Location *location = location_key(task, NULL, upload->name);
-        if (upload->file.format != FORMAT_JSON &&
-            !(upload->source = file_source(task, &upload->file, &negotiation->options))) {
-            task->error.location = task->error.location ? task->error.location : location;
-            return NULL;
-        }
-    }
-    return computation;
-}
-
 static bool bind_upload(Binder *binder, const FormFile *upload, const Location *parent,
                         Edge *edge) {
     Task *task = binder->task;
     const Location *location = location_key(task, parent, upload->name);
     if (upload->source) {
-        *edge = (Edge){node_of_source(task, upload->source, location), 0, location};
+        *edge = (Edge){builder_add_source(&binder->builder, upload->source, location), 0, location};
         return edge->node != NULL;
     }
     JsonValue json;
@@ -58,10 +33,9 @@ static bool find_tensor_argument(Task *task, const Op *op, const char *name,
                       text_label(text_of(name)).text));
 }
 
-static bool add_argument(Computation *computation, const Op *op, const FormFile *upload,
+static bool add_argument(Binder *binder, const FormData *form, const Op *op, const FormFile *upload,
                          Binding *tensors) {
-    Task *task = computation->binder.task;
-    const FormData *form = &computation->negotiation.form;
+    Task *task = binder->task;
     const Location *location = location_key(task, NULL, upload->name);
     size_t slot;
     if (task->failed)
@@ -82,8 +56,8 @@ static bool add_argument(Computation *computation, const Op *op, const FormFile 
     if (!binding->edges)
         *binding = (Binding){{location},
                              task_allocate(task, is_list ? form->file_count : 1, sizeof(Edge))};
-    return binding->edges && bind_upload(&computation->binder, upload, NULL,
-                                         &binding->edges[binding->operand.count++]);
+    return binding->edges &&
+           bind_upload(binder, upload, NULL, &binding->edges[binding->operand.count++]);
 }
 
 static bool check_given_once(Task *task, const Op *op, Fields fields, const Binding *tensors) {
@@ -100,44 +74,41 @@ static bool check_given_once(Task *task, const Op *op, Fields fields, const Bind
     return true;
 }
 
-bool bind_call_with_uploads(Computation *computation, const Op *op, Arguments arguments,
+bool bind_call_with_uploads(Binder *binder, const FormData *form, const Op *op, Arguments arguments,
                             Edge *edge) {
-    const FormData *form = &computation->negotiation.form;
     if (form->file_count == 0)
-        return bind_call(&computation->binder, op, &arguments, edge);
+        return bind_call(binder, op, &arguments, edge);
     Binding tensors[MAX_ARGUMENTS] = {0};
     arguments.tensors = tensors;
     for (size_t i = 0; i < form->file_count; i++)
-        if (!add_argument(computation, op, &form->files[i], tensors))
+        if (!add_argument(binder, form, op, &form->files[i], tensors))
             return false;
-    return check_given_once(computation->binder.task, op, arguments.query, tensors) &&
-           bind_call(&computation->binder, op, &arguments, edge);
+    return check_given_once(binder->task, op, arguments.query, tensors) &&
+           bind_call(binder, op, &arguments, edge);
 }
 
-static bool feed_upload(Definition *definition, const FormFile *upload, bool is_alone) {
+static bool feed_upload(Binder *binder, const FormFile *upload, bool is_alone) {
     Edge edge;
-    if (!bind_upload(definition->binder, upload, definition->feed, &edge))
+    if (!bind_upload(binder, upload, &feed_location, &edge))
         return false;
-    NamedNode *named = table_find(&definition->by_name, upload->name);
+    const NamedNode *named = definition_find(binder->builder.definition, upload->name);
     if (is_alone && edge.output == 0 && !(named && named->edge.node->op == &placeholder_op))
-        return feed_only_placeholder(definition, &edge);
-    named = find_placeholder(definition, upload->name, edge.location);
-    return named && feed_edge(definition->binder->task, named, &edge);
+        return feed_only_placeholder(binder, edge.node);
+    const Node *placeholder = find_placeholder(binder, upload->name, edge.location);
+    return placeholder && graph_feed(binder->task, binder->graph, placeholder, edge);
 }
 
-bool feed_uploads(Computation *computation, Definition *definition) {
-    const FormData *form = &computation->negotiation.form;
+bool feed_uploads(Binder *binder, const FormData *form) {
     for (size_t i = 0; i < form->file_count; i++)
-        if (!feed_upload(definition, &form->files[i], form->file_count == 1))
+        if (!feed_upload(binder, &form->files[i], form->file_count == 1))
             return false;
     return true;
 }
 
-bool bind_only_upload(Computation *computation, Edge *edge) {
-    const FormData *form = &computation->negotiation.form;
+bool bind_only_upload(Binder *binder, const FormData *form, Edge *edge) {
     if (form->file_count > 1)
-        return task_fail(computation->binder.task, ERROR_BAD_VALUE, NULL,
+        return task_fail(binder->task, ERROR_BAD_VALUE, NULL,
                          "the form has %zu files: expected one. Send each in a request of its own",
                          form->file_count);
-    return form->file_count == 0 || bind_upload(&computation->binder, form->files, NULL, edge);
+    return bind_upload(binder, form->files, NULL, edge);
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "api/codec/json/value.h"
+#include "api/http/message.h"
 #include "api/names.h"
-#include "api/pipeline/exchange.h"
 #include "core/tensor/tensor.h"
 
 /* Fails with unknown_argument, and lists `names`, which end with NULL. */

@@ -17,11 +17,11 @@ bool check_stored_name(Task *task, Text name, const Location *location) {
                      text_label(name).text, MAX_NAME_LENGTH);
 }
 
-Variable *bind_variable_name(Binder *binder, Text name, const Location *location) {
+const VariableName *bind_variable_name(Binder *binder, Text name, const Location *location) {
     const char *copy = check_stored_name(binder->task, name, location)
                            ? task_copy_string(binder->task, name.bytes, name.length)
                            : NULL;
-    return copy ? transaction_variable(binder->transaction, copy, location) : NULL;
+    return copy ? builder_variable(&binder->builder, copy, location) : NULL;
 }
 
 bool bind_variable(Binder *binder, JsonValue name, JsonValue slice, Edge *edge) {
@@ -32,9 +32,9 @@ bool bind_variable(Binder *binder, JsonValue name, JsonValue slice, Edge *edge) 
         spec = span_text(slice.span); /* a bare index */
     else if (value_is_present(slice) && !value_string(slice, "slice", &spec))
         return false;
-    Variable *variable = bind_variable_name(binder, given, name.location);
-    edge->node = variable ? transaction_reading(binder->transaction, variable, spec, slice.location,
-                                                edge->location)
+    const VariableName *variable = bind_variable_name(binder, given, name.location);
+    edge->node = variable ? builder_add_read(&binder->builder, variable, spec, slice.location,
+                                             edge->location)
                           : NULL;
     return edge->node != NULL;
 }

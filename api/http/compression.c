@@ -6,30 +6,23 @@
 #include "api/http/conditions.h"
 #include "api/http/preferences.h"
 #include "api/http/server_timing.h"
-#include "api/kserve/protocol.h"
 #include "api/names.h"
-#include "api/pipeline/router.h"
 #include "core/base/clock.h"
 
-#define MIN_PACKED 1400      /* a shorter answer fits in one packet */
-#define MAX_BRIEF (16 * KIB) /* packed on an I/O thread */
+#define MIN_COMPRESSED 1400 /* a shorter answer fits in one packet */
 #define SAMPLE (8 * KIB)
 
-typedef struct Coding {
+struct Coding {
     const char *name;
     bool (*pack)(Task *task, const Rope *plain, Rope *packed);
-} Coding;
+};
 
 static const Coding gzip = {"gzip", gzip_pack}, zstd = {"zstd", zstd_pack};
 
-static Compression setting_of(const Exchange *exchange) {
-    return exchange->service ? exchange->service->compression : COMPRESSION_AUTO;
-}
-
-/* NULL for none. zstd is quicker at both ends, but a client that says only * may not know it. */
-static const Coding *accepted_coding(const Exchange *exchange) {
-    const char *accepted = request_header(&exchange->request, "Accept-Encoding");
-    if (!accepted || setting_of(exchange) == COMPRESSION_NEVER)
+/* zstd is quicker at both ends, but a client that says only * may not know it. */
+const Coding *accepted_coding(const Request *request, Compression setting) {
+    const char *accepted = request_header(request, "Accept-Encoding");
+    if (!accepted || setting == COMPRESSION_NEVER)
         return NULL;
     double for_zstd = quality_by_name(accepted, zstd.name);
     if (for_zstd > 0 && for_zstd >= quality_by_name(accepted, gzip.name))
@@ -42,42 +35,70 @@ static bool refuses_identity(const Request *request) {
     return accepted && is_ruled_out(accepted, "identity");
 }
 
-static bool check_can_be_answered(Exchange *exchange) {
-    const Request *request = &exchange->request;
-    return !refuses_identity(request) || accepted_coding(exchange) ||
-           task_fail(&exchange->task, ERROR_NOT_ACCEPTABLE, NULL,
-                     "Accept-Encoding is %s, which is not offered: expected %s",
-                     text_label(text_of(request_header(request, "Accept-Encoding"))).text,
-                     setting_of(exchange) == COMPRESSION_NEVER ? "identity (--compression)"
-                                                               : "zstd, gzip or identity");
+/* Its position among those that are read, of which the first is none; or -1. */
+static int body_coding(const Request *request) {
+    static const char *const codings[] = {"identity", "gzip", "x-gzip", "deflate", NULL};
+    const char *coding = request_header(request, "Content-Encoding");
+    return coding && *coding ? name_position(text_of(coding), codings) : 0;
 }
 
-static bool expand_body(Exchange *exchange) {
-    Request *request = &exchange->request;
-    size_t limit = exchange->service ? exchange->service->max_body : 0;
-    Buffer *plain = gzip_expand(&exchange->task, request_body(request), limit ? limit : SIZE_MAX);
+bool check_codings(Task *task, const Request *request, Compression setting) {
+    int coding = body_coding(request);
+    if (coding < 0)
+        return task_fail(task, ERROR_BAD_MEDIA_TYPE, NULL,
+                         "Content-Encoding %s is not offered: expected gzip, deflate or none",
+                         text_label(text_of(request_header(request, "Content-Encoding"))).text);
+    if (refuses_identity(request) && !accepted_coding(request, setting))
+        return task_fail(task, ERROR_NOT_ACCEPTABLE, NULL,
+                         "Accept-Encoding is %s, which is not offered: expected %s",
+                         text_label(text_of(request_header(request, "Accept-Encoding"))).text,
+                         setting == COMPRESSION_NEVER ? "identity (--compression)"
+                                                      : "zstd, gzip or identity");
+    return coding > 0 || !file_starts_with(request_body(request), GZIP_MAGIC) ||
+           request_header(request, JSON_LENGTH_HEADER) || /* a raw tensor may start so */
+           task_fail(task, ERROR_BAD_FORMAT, NULL,
+                     "the body is a gzip file: send it with Content-Encoding: gzip");
+}
+
+bool body_is_compressed(const Request *request) {
+    return body_coding(request) > 0;
+}
+
+bool expand_body(Task *task, Request *request, size_t limit) {
+    Buffer *plain = gzip_expand(task, request_body(request), limit);
     buffer_release(request->body);
     request->body = plain;
-    return plain && route_request(exchange);
+    return plain != NULL;
 }
 
-bool receive_request(Exchange *exchange) {
-    static const char *const codings[] = {"identity", "gzip", "x-gzip", "deflate", NULL};
-    const char *coding = request_header(&exchange->request, "Content-Encoding");
-    int position = coding && *coding ? name_position(text_of(coding), codings) : 0;
-    if (position < 0)
-        return task_fail(&exchange->task, ERROR_BAD_MEDIA_TYPE, NULL,
-                         "Content-Encoding %s is not offered: expected gzip, deflate or none",
-                         text_label(text_of(coding)).text);
-    if (!check_can_be_answered(exchange))
-        return false;
-    if (position > 0)
-        return exchange_then(exchange, LANE_COMPUTE, expand_body);
-    if (file_starts_with(request_body(&exchange->request), GZIP_MAGIC) &&
-        !request_header(&exchange->request, JSON_LENGTH_HEADER)) /* a raw tensor may start so */
-        return task_fail(&exchange->task, ERROR_BAD_FORMAT, NULL,
-                         "the body is a gzip file: send it with Content-Encoding: gzip");
-    return route_request(exchange);
+bool describe_codings(Task *task, const Request *request, Response *response,
+                      const Coding *coding) {
+    /* A 304 must vary as its 200 did, whose length it does not know. */
+    if (rope_length(&response->body) >= MIN_COMPRESSED || response_header(response, "ETag"))
+        response_set_header(response, "Vary", "Accept, Accept-Encoding");
+    return !coding || response->status != 304 ||
+           !holds_etag_with_coding(request, response, coding->name) ||
+           add_coding_to_etag(task, response, coding->name);
+}
+
+static bool is_proxied(const Request *request) {
+    static const char *const headers[] = {"Forwarded",         "Via",
+                                          "X-Forwarded-For",   "X-Forwarded-Host",
+                                          "X-Forwarded-Proto", "X-Real-IP"};
+    for (size_t i = 0; i < COUNT_OF(headers); i++)
+        if (request_header(request, headers[i]))
+            return true;
+    return false;
+}
+
+/* Compressing digits takes longer than a fast network takes to carry them. What lies behind a proxy
+ * is not known, and is taken to be slow. */
+Advice compression_advice(const Request *request, Compression setting, size_t length) {
+    if (length > 0 && refuses_identity(request))
+        return COMPRESS;
+    if (length < MIN_COMPRESSED)
+        return DO_NOT_COMPRESS;
+    return setting == COMPRESSION_ALWAYS || is_proxied(request) ? COMPRESS : COMPRESS_UNLESS_NEAR;
 }
 
 /* Digits shrink by half. Base64 shrinks by a quarter, which does not repay the time. */
@@ -102,53 +123,17 @@ static bool looks_worthwhile(Task *task, const Coding *coding, const Rope *plain
     return coding->pack(task, &sample, &packed) && is_worthwhile(&sample, &packed);
 }
 
-static bool pack_answer(Exchange *exchange) {
-    Task *task = &exchange->task;
-    Response *response = &exchange->response;
-    const Coding *coding = accepted_coding(exchange);
-    bool is_required = refuses_identity(&exchange->request);
+void compress_answer(Task *task, const Request *request, Response *response, const Coding *coding) {
+    bool is_required = refuses_identity(request);
     double start = clock_seconds();
     Rope packed;
     if ((is_required || looks_worthwhile(task, coding, &response->body)) &&
         coding->pack(task, &response->body, &packed) &&
         (is_required || is_worthwhile(&response->body, &packed)) &&
-        add_coding_to_etag(exchange, coding->name)) {
+        add_coding_to_etag(task, response, coding->name)) {
         response->body = packed;
         response_set_header(response, "Content-Encoding", coding->name);
     }
-    server_timing_add(exchange, &(Timing){"compress", clock_seconds() - start}, 1);
+    server_timing_add(task, response, &(Timing){"compress", clock_seconds() - start}, 1);
     task_clear_error(task);
-    return true;
-}
-
-/* Compressing digits takes longer than a fast network takes to carry them. What lies behind a proxy
- * is not known, and is taken to be slow. */
-static bool is_network_fast(Exchange *exchange) {
-    static const char *const proxy_headers[] = {"Forwarded",         "Via",
-                                                "X-Forwarded-For",   "X-Forwarded-Host",
-                                                "X-Forwarded-Proto", "X-Real-IP"};
-    for (size_t i = 0; i < COUNT_OF(proxy_headers); i++)
-        if (request_header(&exchange->request, proxy_headers[i]))
-            return false;
-    return exchange->is_peer_near && exchange->is_peer_near(exchange);
-}
-
-static bool should_pack(Exchange *exchange, size_t length) {
-    if (length == 0 || refuses_identity(&exchange->request))
-        return length > 0;
-    return length >= MIN_PACKED &&
-           (setting_of(exchange) == COMPRESSION_ALWAYS || !is_network_fast(exchange));
-}
-
-bool compress_answer(Exchange *exchange) {
-    Response *response = &exchange->response;
-    size_t length = rope_length(&response->body);
-    const Coding *coding = accepted_coding(exchange);
-    /* A 304 must vary as its 200 did, whose length it does not know. */
-    if (length >= MIN_PACKED || response_header(response, "ETag"))
-        response_set_header(response, "Vary", "Accept, Accept-Encoding");
-    if (coding && response->status == 304 && holds_etag_with_coding(exchange, coding->name))
-        return add_coding_to_etag(exchange, coding->name);
-    return !coding || !should_pack(exchange, length) ||
-           exchange_then(exchange, length <= MAX_BRIEF ? LANE_ANY : LANE_COMPUTE, pack_answer);
 }

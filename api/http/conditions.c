@@ -26,16 +26,17 @@ static bool names_version(const char *header, uint64_t token) {
     return false;
 }
 
-bool set_etag(Exchange *exchange, uint64_t token) {
-    response_set_header(&exchange->response, "Cache-Control", "no-cache");
-    return response_copy_header(exchange, "ETag", text_of(etag_of(token).text));
+bool set_etag(Task *task, Response *response, uint64_t token) {
+    response_set_header(response, "Cache-Control", "no-cache");
+    return response_copy_header(task, response, "ETag", text_of(etag_of(token).text));
 }
 
-bool set_etag_or_not_modified(Exchange *exchange, uint64_t token, Format format) {
-    const char *held = request_header(&exchange->request, "If-None-Match");
+bool set_etag_or_not_modified(Task *task, const Request *request, Response *response,
+                              uint64_t token, Format format) {
+    const char *held = request_header(request, "If-None-Match");
     if (held && has_tag(held, token, format))
-        exchange->response.status = 304;
-    return set_etag(exchange, token ^ format);
+        response->status = 304;
+    return set_etag(task, response, token ^ format);
 }
 
 static Label etag_with_coding(const char *etag, const char *coding) {
@@ -44,34 +45,34 @@ static Label etag_with_coding(const char *etag, const char *coding) {
     return marked;
 }
 
-bool add_coding_to_etag(Exchange *exchange, const char *coding) {
-    const char *etag = response_header(&exchange->response, "ETag");
-    return !etag ||
-           response_copy_header(exchange, "ETag", text_of(etag_with_coding(etag, coding).text));
+bool add_coding_to_etag(Task *task, Response *response, const char *coding) {
+    const char *etag = response_header(response, "ETag");
+    return !etag || response_copy_header(task, response, "ETag",
+                                         text_of(etag_with_coding(etag, coding).text));
 }
 
-bool holds_etag_with_coding(Exchange *exchange, const char *coding) {
-    const char *etag = response_header(&exchange->response, "ETag");
-    const char *held = request_header(&exchange->request, "If-None-Match");
+bool holds_etag_with_coding(const Request *request, Response *response, const char *coding) {
+    const char *etag = response_header(response, "ETag");
+    const char *held = request_header(request, "If-None-Match");
     return etag && held && strstr(held, etag_with_coding(etag, coding).text);
 }
 
-bool check_if_match(Exchange *exchange, uint64_t token) {
-    const char *match = request_header(&exchange->request, "If-Match");
+bool check_if_match(Task *task, const Request *request, uint64_t token) {
+    const char *match = request_header(request, "If-Match");
     return !match || names_version(match, token) ||
-           task_fail(&exchange->task, ERROR_VERSION_MISMATCH, NULL,
+           task_fail(task, ERROR_VERSION_MISMATCH, NULL,
                      "If-Match failed: the answer now has the ETag %s", etag_of(token).text);
 }
 
-static bool fail_mismatch(Exchange *exchange, const char *header, const Record *record) {
-    return task_fail(&exchange->task, ERROR_VERSION_MISMATCH, NULL,
+static bool fail_mismatch(Task *task, const char *header, const Record *record) {
+    return task_fail(task, ERROR_VERSION_MISMATCH, NULL,
                      "%s failed: \"%s\" exists at version %" PRId64 ", with the ETag %s", header,
                      record->name, record->version, etag_of(record->token).text);
 }
 
-bool check_read_conditions(Exchange *exchange, const Transaction *transaction,
+bool check_read_conditions(const Request *request, const Transaction *transaction,
                            const uint64_t *answer) {
-    const char *match = request_header(&exchange->request, "If-Match");
+    const char *match = request_header(request, "If-Match");
     if (!match || (answer && names_version(match, *answer)))
         return true;
     bool reads_variable = false;
@@ -80,26 +81,26 @@ bool check_read_conditions(Exchange *exchange, const Transaction *transaction,
         if (!item->is_read || record->kind != RECORD_VARIABLE)
             continue;
         if (record->version && !names_version(match, record->token))
-            return fail_mismatch(exchange, "If-Match", record);
+            return fail_mismatch(transaction->task, "If-Match", record);
         reads_variable = true;
     }
-    return reads_variable || !answer || check_if_match(exchange, *answer);
+    return reads_variable || !answer || check_if_match(transaction->task, request, *answer);
 }
 
-bool check_write_conditions(Exchange *exchange, const Transaction *transaction) {
-    const char *match = request_header(&exchange->request, "If-Match");
-    const char *none_match = request_header(&exchange->request, "If-None-Match");
+bool check_write_conditions(const Request *request, const Transaction *transaction) {
+    const char *match = request_header(request, "If-Match");
+    const char *none_match = request_header(request, "If-None-Match");
     for (const Item *item = transaction->items; item; item = item->next) {
         const Record *record = &item->before;
         if (!item->is_written || record->kind == RECORD_IDEMPOTENCY)
             continue;
         if (match && !record->version)
-            return task_fail(&exchange->task, ERROR_VERSION_MISMATCH, NULL,
+            return task_fail(transaction->task, ERROR_VERSION_MISMATCH, NULL,
                              "If-Match failed: \"%s\" does not exist", record->name);
         if (match && !names_version(match, record->token))
-            return fail_mismatch(exchange, "If-Match", record);
+            return fail_mismatch(transaction->task, "If-Match", record);
         if (none_match && record->version && names_version(none_match, record->token))
-            return fail_mismatch(exchange, "If-None-Match", record);
+            return fail_mismatch(transaction->task, "If-None-Match", record);
     }
     return true;
 }
@@ -124,10 +125,10 @@ __attribute__((constructor)) static void digest_build(void) {
     dl_iterate_phdr(digest_notes, &build_digest);
 }
 
-uint64_t answer_token(const Exchange *exchange, const Transaction *transaction) {
+uint64_t answer_token(const Request *request, const Transaction *transaction) {
     uint64_t token = build_digest;
     for (const Item *item = transaction->items; item; item = item->next)
         token =
             digest_add(token, (Text){(const char *)&item->before.token, sizeof item->before.token});
-    return fields_digest(token, exchange->request.query);
+    return fields_digest(token, request->query);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/codec/formats.h"
-#include "api/pipeline/exchange.h"
+#include "api/http/message.h"
 
 #define FORM_MEDIA_TYPE "multipart/form-data"
 

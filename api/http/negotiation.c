@@ -21,12 +21,9 @@ static Format choose_body_format(const Request *request) {
     return format;
 }
 
-/* Finding a CSV's shape takes a full parse, and a form may hold one. */
-Lane lane_for_body(const Request *request) {
-    size_t length = request_body(request).length;
-    return length > 0 && (choose_body_format(request) == FORMAT_CSV || is_labelled_form(request))
-               ? LANE_COMPUTE
-               : lane_for_bytes(length);
+bool body_needs_full_parse(const Request *request) {
+    return request_body(request).length > 0 &&
+           (choose_body_format(request) == FORMAT_CSV || is_labelled_form(request));
 }
 
 static Label format_names_label(void) {

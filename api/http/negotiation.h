@@ -22,8 +22,8 @@ bool negotiate(Task *task, const Request *request, Negotiation *negotiation);
 /* For a request that is_form, which it reads. */
 bool negotiate_form(Task *task, const Request *request, Negotiation *negotiation);
 
-/* Where the body can be scanned. */
-Lane lane_for_body(const Request *request);
+/* Whether finding its shapes takes that, as a CSV's does. A form may hold one. */
+bool body_needs_full_parse(const Request *request);
 
 /* The tensor in a body that is not JSON. NULL on failure. */
 Source *body_source(Task *task, const Negotiation *negotiation, Buffer *body);

@@ -1,9 +1,10 @@
 #include "api/http/problem.h"
 
-#include "api/kserve/protocol.h"
+#include "api/names.h"
 
 #include <jansson.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 typedef struct Problem {
     int status;
@@ -18,7 +19,7 @@ static const Problem problems[] = {
     [ERROR_UNAUTHORIZED] = {401, "Unauthorized", "unauthorized"},
     [ERROR_FORBIDDEN] = {403, "Forbidden", "forbidden"},
     [ERROR_NOT_FOUND] = {404, "Not Found", "not_found"},
-    [ERROR_BAD_METHOD] = {405, "Method Not Allowed", "bad_method"},
+    [ERROR_UNSUPPORTED] = {405, "Method Not Allowed", "bad_method"},
     [ERROR_NOT_ACCEPTABLE] = {406, "Not Acceptable", "bad_media_type"},
     [ERROR_VERSION_MISMATCH] = {412, "Precondition Failed", "version_mismatch"},
     [ERROR_TOO_LARGE] = {413, "Content Too Large", "too_large"},
@@ -96,6 +97,28 @@ static json_t *problem_document(Error *error) {
                      "detail", made_valid(error->detail));
 }
 
+bool is_kserve_path(const char *path) {
+    return path && strncmp(path, "/v2", 3) == 0 && (path[3] == '\0' || path[3] == '/');
+}
+
+/* What an error should start with, such as `input "x": `. An input or an output has its name for a
+ * location as soon as that has been read. */
+static Label culprit_label(const Location *location) {
+    static const char *const lists[] = {"inputs", "outputs", "parameters", NULL};
+    while (location && location->parent && location->parent->parent)
+        location = location->parent;
+    const char *list = location && location->parent ? location->parent->key : NULL;
+    Label label = {""};
+    if (!list || name_position(text_of(list), lists) < 0)
+        return label;
+    if (location->key)
+        label_append(&label, "%.*s \"%s\": ", (int)strlen(list) - 1, list,
+                     text_label(text_of(location->key)).text);
+    else
+        label_append(&label, "%s[%zu]: ", list, location->index);
+    return label;
+}
+
 static json_t *kserve_document(Error *error) {
     Label culprit = culprit_label(error->location);
     return json_pack("{ss+}", "error", made_valid(culprit.text), made_valid(error->detail));
@@ -113,18 +136,17 @@ static const Dialect native = {"application/problem+json", problem_document,
 static const Dialect kserve = {"application/json", kserve_document,
                                "{\"error\":\"the system refused memory\"}"};
 
-void respond_with_problem(Exchange *exchange) {
-    Error *error = &exchange->task.error;
-    Response *response = &exchange->response;
-    const Dialect *dialect = is_kserve_path(exchange->request.path) ? &kserve : &native;
+void respond_with_problem(Error *error, const char *path, Response *response) {
+    const Dialect *dialect = is_kserve_path(path) ? &kserve : &native;
     json_t *document = dialect->document(error);
-    exchange->problem = json_dumps(document, JSON_COMPACT);
+    free(response->problem);
+    response->problem = json_dumps(document, JSON_COMPACT);
     json_decref(document);
-    exchange->problem_piece =
-        text_of(exchange->problem ? exchange->problem : dialect->out_of_memory);
-    response->status = exchange->problem ? problems[error->code].status : 503;
-    response->body = (Rope){.pieces = &exchange->problem_piece, .count = 1};
-    if (error->code != ERROR_BAD_METHOD) /* whose Allow stays */
+    response->problem_piece =
+        text_of(response->problem ? response->problem : dialect->out_of_memory);
+    response->status = response->problem ? problems[error->code].status : 503;
+    response->body = (Rope){.pieces = &response->problem_piece, .count = 1};
+    if (error->code != ERROR_UNSUPPORTED) /* whose Allow stays */
         response->header_count = 0;
     response_set_header(response, "Content-Type", dialect->media_type);
     if (response->status == 401)

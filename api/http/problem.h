@@ -1,10 +1,12 @@
 #pragma once
 
-#include "api/pipeline/exchange.h"
+#include "api/http/message.h"
 
-/* Replaces the response with the task's error, as application/problem+json (RFC 9457), or
+/* Replaces the response with an error, as application/problem+json (RFC 9457), or
  * under /v2 as the KServe protocol has it. */
-void respond_with_problem(Exchange *exchange);
+void respond_with_problem(Error *error, const char *path, Response *response);
+
+bool is_kserve_path(const char *path);
 
 /* The `code` that clients see. */
 const char *problem_code(ErrorCode code);

@@ -4,12 +4,12 @@
 
 #define HEADER "Server-Timing"
 
-bool server_timing_add(Exchange *exchange, const Timing *timings, size_t count) {
-    const char *before = response_header(&exchange->response, HEADER);
+bool server_timing_add(Task *task, Response *response, const Timing *timings, size_t count) {
+    const char *before = response_header(response, HEADER);
     size_t size = (before ? strlen(before) + 1 : 0) + PRINT_SLACK;
     for (size_t i = 0; i < count; i++)
         size += strlen(timings[i].phase) + sizeof " ;dur=" + MAX_NUMBER_LENGTH;
-    char *text = task_allocate_raw(&exchange->task, size);
+    char *text = task_allocate_raw(task, size);
     if (!text)
         return false;
     char *end = before ? stpcpy(stpcpy(text, before), ",") : text;
@@ -20,6 +20,6 @@ bool server_timing_add(Exchange *exchange, const Timing *timings, size_t count) 
             numbers_print(end, &milliseconds, DTYPE_FLOAT64, 1, (NumberStyle){0}); /* and a comma */
     }
     end[-1] = '\0';
-    response_set_header(&exchange->response, HEADER, text);
+    response_set_header(response, HEADER, text);
     return true;
 }

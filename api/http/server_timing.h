@@ -1,7 +1,7 @@
 /* The Server-Timing header. */
 #pragma once
 
-#include "api/pipeline/exchange.h"
+#include "api/http/message.h"
 
 typedef struct Timing {
     const char *phase;
@@ -9,4 +9,4 @@ typedef struct Timing {
 } Timing;
 
 /* Adds phases to those that the header has. */
-bool server_timing_add(Exchange *exchange, const Timing *timings, size_t count);
+bool server_timing_add(Task *task, Response *response, const Timing *timings, size_t count);

@@ -68,9 +68,9 @@ static bool read_strings(Task *task, const Binary *binary, Tensor *tensor) {
     return tensor_own_strings(task, tensor); /* or a cached variable could pin the whole body */
 }
 
-static bool read_binary(Source *source, Task *task, Tensor *tensor, bool is_guess) {
+static bool read_binary(const Source *source, Task *task, Tensor *tensor, bool is_guess) {
     (void)is_guess;
-    Binary *binary = (Binary *)source;
+    const Binary *binary = (const Binary *)source;
     size_t size = dtype_size(tensor->dtype);
     if (dtype_in(tensor->dtype, DTYPES_NUMBER) && binary->bytes.length > 0 &&
         (uintptr_t)binary->bytes.bytes % size == 0) {
@@ -78,12 +78,13 @@ static bool read_binary(Source *source, Task *task, Tensor *tensor, bool is_gues
         tensor->data = (void *)binary->bytes.bytes;
         return true;
     }
-    binary->tensor = tensor;
+    Binary copying = *binary;
+    copying.tensor = tensor;
     return tensor_allocate(task, tensor) &&
            (tensor->dtype == DTYPE_STRING
                 ? read_strings(task, binary, tensor)
                 : parallel_for(task, tensor_count(tensor), 4 * (size_t)PIECE_ELEMENTS,
-                               copy_elements, binary));
+                               copy_elements, &copying));
 }
 
 static bool check_size(Task *task, const Tensor *tensor, size_t size, const Location *location) {
@@ -116,9 +117,9 @@ Source *binary_source(Task *task, const Tensor *description, Buffer *body, Text 
                : NULL;
 }
 
-static bool read_whole_string(Source *source, Task *task, Tensor *tensor, bool is_guess) {
+static bool read_whole_string(const Source *source, Task *task, Tensor *tensor, bool is_guess) {
     (void)is_guess;
-    const Binary *binary = (Binary *)source;
+    const Binary *binary = (const Binary *)source;
     if (!check_is_text(task, binary, binary->bytes, 0) || !tensor_allocate(task, tensor))
         return false;
     *(Text *)tensor->data = binary->bytes;

@@ -1,4 +1,4 @@
-/* POST /v2/models/NAME/infer: a computation whose request and answer have the protocol's form. */
+/* POST /v2/models/NAME/infer: a graph whose request and answer have the protocol's form. */
 #pragma once
 
 #include "api/kserve/model.h"
@@ -19,7 +19,8 @@ typedef struct Parameter {
 } Parameter;
 
 typedef struct Inference {
-    Model model; /* first, so that the exchange's `state` is also an Inference * */
+    Binder *binder;
+    Negotiation *negotiation;
     JsonValue id;
     const Request *raw;  /* if its body has no JSON, and is the bytes of the model's one input */
     bool prefers_binary; /* for the outputs that do not say */
@@ -27,10 +28,6 @@ typedef struct Inference {
     Parameter *parameters;
     size_t input_count, output_count, parameter_count;
 } Inference;
-
-static inline Binder *inference_binder(Inference *inference) {
-    return &inference->model.computation.binder;
-}
 
 /* request.c: reads the body and the query. Each input is bound, and none is decoded. */
 bool read_inference(Inference *inference, const Request *request);
@@ -48,11 +45,11 @@ bool parameter_value(Task *task, const Parameter *parameter, bool is_text, JsonV
 
 /* op_model.c, graph_model.c: these give the inputs and the parameters to the model, and bind
  * `outputs`, which are the model's own if the request names none. */
-bool bind_op_model(Inference *inference);
+bool bind_op_model(Inference *inference, const Op *op);
 bool bind_graph_model(Inference *inference);
 
-/* graph_model.c: fails if an ordered graph needs a placeholder that has no value. */
-bool check_inputs_are_given(const Graph *graph);
+/* infer.c: the second fails if the ordered graph needs a placeholder that has no value. */
+Handler bind_inference, check_inputs_are_given;
 
 /* response.c */
-Step encode_inference;
+Handler answer_inference;

@@ -2,8 +2,6 @@
 #include "api/kserve/model.h"
 #include "api/kserve/protocol.h"
 #include "api/pipeline/answer.h"
-#include "api/pipeline/stored_graph.h"
-#include "api/routes/routes.h"
 #include "core/graph/placeholder.h"
 
 static bool describe(Exchange *exchange, const char *name, Tensor tensor, bool is_optional) {
@@ -59,55 +57,58 @@ static bool describe_op(Exchange *exchange, const Op *op) {
 
 /* Of a list whose length is not known, only the first is named. */
 static bool describe_fetch(Exchange *exchange, const char *name, const Edge *fetch) {
-    size_t count;
-    const Tensor *tensors = fetched_tensors(fetch, &count);
-    if (!fetch->node->outputs)
+    Outputs fetched = fetched_outputs(exchange->plan->outputs, fetch);
+    if (!fetched.tensors)
         return describe(exchange, output_name(&exchange->task, name, fetch, 0),
-                        (Tensor){fetch->node->call_dtype, {UNKNOWN}}, false);
+                        (Tensor){exchange->plan->nodes[fetch->node->index].call_dtype, {UNKNOWN}},
+                        false);
     bool done = true;
-    for (size_t i = 0; done && i < count; i++)
-        done = describe(exchange, output_name(&exchange->task, name, fetch, i), tensors[i], false);
+    for (size_t i = 0; done && i < fetched.count; i++)
+        done = describe(exchange, output_name(&exchange->task, name, fetch, i), fetched.tensors[i],
+                        false);
     return done;
 }
 
 static bool describe_fetches(Exchange *exchange) {
-    const Fetches *fetches = &((Computation *)exchange->state)->fetches;
+    const Fetches *fetches = &exchange->graph.fetches;
     bool done = print(exchange, "],\"outputs\":[");
     for (size_t i = 0; done && i < fetches->count; i++)
         done = describe_fetch(exchange, fetches->names[i], &fetches->edges[i]);
     return done && print(exchange, "]}");
 }
 
-static bool describe_graph(Exchange *exchange, Computation *computation) {
-    Definition definition;
-    JsonValue fetch;
-    if (!stored_graph_bind(computation, &definition, &fetch))
-        return false;
-    for (size_t i = 0; i < definition.count; i++) {
-        const Node *node = definition.nodes[i].edge.node;
+static bool describe_graph(Exchange *exchange) {
+    const Definition *definition = exchange->graph.definition;
+    for (size_t i = 0; i < definition->named_count; i++) {
+        const Node *node = definition->named[i].edge.node;
         if (node->op == &placeholder_op &&
             !describe(exchange, node->name, placeholder_described(node),
                       node->bindings[PLACEHOLDER_VALUE].operand.count > 0))
             return false;
     }
-    return definition_fetches(&definition, fetch, &computation->fetches) &&
-           stored_graph_infer(exchange, &definition, describe_fetches);
+    return describe_fetches(exchange);
 }
 
-static bool describe_model(Exchange *exchange) {
-    Model *model = exchange->state;
+bool bind_metadata(Exchange *exchange) {
+    if (!check_model_version(exchange))
+        return false;
+    if (exchange->match.op)
+        return true;
+    if (!exchange_start_stored_graph(exchange))
+        return false;
+    exchange->graph.purpose = PURPOSE_DESCRIBE;
+    return feed_descriptions(&exchange->binder);
+}
+
+bool answer_metadata(Exchange *exchange) {
+    const Op *op = exchange->match.op;
     Label members = {""};
     label_append(&members, ",\"versions\":[\"%" PRId64 "\"],\"platform\":\"tensord_%s\"",
-                 model->version, model->op ? "op" : "graph");
+                 model_version(exchange), op ? "op" : "graph");
     response_set_header(&exchange->response, "Content-Type", format_media_type(FORMAT_JSON));
     return print(exchange, "{\"name\":") &&
-           encode_string(&exchange->task, &exchange->response.body, text_of(exchange->name)) &&
+           encode_string(&exchange->task, &exchange->response.body,
+                         text_of(exchange->match.name)) &&
            print(exchange, members.text) && print(exchange, ",\"inputs\":[") &&
-           (model->op ? describe_op(exchange, model->op)
-                      : describe_graph(exchange, &model->computation));
-}
-
-bool get_model(Exchange *exchange) {
-    Model *model = task_allocate(&exchange->task, 1, sizeof *model);
-    return model && model_open(exchange, model, describe_model);
+           (op ? describe_op(exchange, op) : describe_graph(exchange));
 }

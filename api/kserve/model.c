@@ -1,24 +1,26 @@
 #include "api/kserve/model.h"
 
 #include "api/names.h"
-#include "api/pipeline/stored_graph.h"
 
-static bool check_version(Exchange *exchange) {
+int64_t model_version(const Exchange *exchange) {
+    return exchange->match.op ? OP_VERSION : exchange->subject->before.version;
+}
+
+bool check_model_version(Exchange *exchange) {
     static const char marker[] = "/versions/";
-    Model *model = exchange->state;
-    model->version = model->op ? OP_VERSION : model->computation.subject->before.version;
-    const char *rest = exchange->request.path + strlen("/v2/models/") + strlen(exchange->name);
+    const char *rest =
+        exchange->request.path + strlen("/v2/models/") + strlen(exchange->match.name);
     if (strncmp(rest, marker, strlen(marker)) != 0)
-        return model->work(exchange);
+        return true;
     rest += strlen(marker);
     Text given = {rest, strcspn(rest, "/")};
     Label version = {""};
-    label_append(&version, "%" PRId64, model->version);
+    label_append(&version, "%" PRId64, model_version(exchange));
     if (text_is(given, version.text))
-        return model->work(exchange);
+        return true;
     return task_fail(&exchange->task, ERROR_NOT_FOUND, NULL,
                      "the model \"%s\" has no version \"%s\": its only one is %s",
-                     text_label(text_of(exchange->name)).text, text_label(given).text,
+                     text_label(text_of(exchange->match.name)).text, text_label(given).text,
                      version.text);
 }
 
@@ -30,18 +32,15 @@ static bool fail_unknown_model(Task *task) {
                      cause.detail);
 }
 
-bool model_open(Exchange *exchange, Model *model, Step *work) {
+bool open_model(Exchange *exchange) {
     Task *task = &exchange->task;
-    Computation *computation = &model->computation;
-    const char *name = exchange->name;
-    computation_start(exchange, computation);
-    model->work = work;
+    const char *name = exchange->match.name;
     if (strncmp(name, GRAPH_MODEL_PREFIX, strlen(GRAPH_MODEL_PREFIX)) != 0)
-        return find_op(task, text_of(name), NULL, &model->op) ? check_version(exchange)
-                                                              : fail_unknown_model(task);
+        return find_op(task, text_of(name), NULL, &exchange->match.op) || fail_unknown_model(task);
     name += strlen(GRAPH_MODEL_PREFIX);
     if (!check_stored_name(task, text_of(name), NULL))
         return fail_unknown_model(task);
-    computation->subject = transaction_item(&computation->transaction, RECORD_GRAPH, name, NULL);
-    return computation->subject && stored_graph_load(exchange, check_version);
+    exchange->needs_stored_graph = true;
+    exchange->subject = transaction_item(&exchange->transaction, RECORD_GRAPH, name, NULL);
+    return exchange->subject != NULL;
 }

@@ -45,16 +45,17 @@ static bool add_parameter(Gathering *gathering, const Parameter *parameter) {
     return true;
 }
 
-/* Many clients cannot send a tensor of rank 0. */
-static void make_scalar(Node *node) {
+/* Many clients cannot send a tensor of rank 0. The source is the request's own, and nothing has
+ * used it yet. */
+static void make_scalar(const Node *node) {
     if (shape_equals(&node->source->shape, &(Shape){1, {1}}))
-        node->outputs->shape.rank = node->source->shape.rank = 0;
+        ((Source *)node->source)->shape.rank = 0;
 }
 
 /* An attribute is bound from JSON, so the tensor is printed and read back. */
 static bool add_attribute(Gathering *gathering, const Named *input) {
     Task *task = gathering->task;
-    Source *source = input->edge.node->source;
+    const Source *source = input->edge.node->source;
     Tensor tensor = {source->dtype, source->shape};
     if (tensor.shape.rank > 1 || tensor_count(&tensor) > MAX_RANK)
         return task_fail(task, ERROR_BAD_SHAPE, input->edge.location,
@@ -206,10 +207,10 @@ static bool bind_wanted(Task *task, Named *output, const Edge *result) {
                      whole && result->output == ALL_OUTPUTS ? ".0 and so on" : "");
 }
 
-bool bind_op_model(Inference *inference) {
-    Binder *binder = inference_binder(inference);
+bool bind_op_model(Inference *inference, const Op *op) {
+    Binder *binder = inference->binder;
     Task *task = binder->task;
-    Gathering gathering = {task, inference->model.op};
+    Gathering gathering = {task, op};
     for (size_t i = 0; i < inference->input_count; i++)
         if (!add_input(&gathering, &inference->inputs[i], inference->input_count))
             return false;

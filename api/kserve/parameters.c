@@ -29,8 +29,8 @@ static bool add_member(Inference *inference, const Member *member) {
 
 bool read_parameters(Inference *inference, const Member *members, size_t count,
                      const Request *request) {
-    Task *task = inference_binder(inference)->task;
-    Negotiation *negotiation = &inference->model.computation.negotiation;
+    Task *task = inference->binder->task;
+    Negotiation *negotiation = inference->negotiation;
     /* Clients label the protocol's one format in many ways, so the headers have no say. */
     if (!negotiate(task, &(Request){request->method, request->path, request->query}, negotiation))
         return false;

@@ -5,27 +5,6 @@
 
 #include <stdlib.h>
 
-bool is_kserve_path(const char *path) {
-    return path && strncmp(path, "/v2", 3) == 0 && (path[3] == '\0' || path[3] == '/');
-}
-
-/* An input or an output has its name for a location as soon as that has been read. */
-Label culprit_label(const Location *location) {
-    static const char *const lists[] = {"inputs", "outputs", "parameters", NULL};
-    while (location && location->parent && location->parent->parent)
-        location = location->parent;
-    const char *list = location && location->parent ? location->parent->key : NULL;
-    Label label = {""};
-    if (!list || name_position(text_of(list), lists) < 0)
-        return label;
-    if (location->key)
-        label_append(&label, "%.*s \"%s\": ", (int)strlen(list) - 1, list,
-                     text_label(text_of(location->key)).text);
-    else
-        label_append(&label, "%s[%zu]: ", list, location->index);
-    return label;
-}
-
 const char *datatype_name(DType dtype) {
     return dtype_traits[dtype].kserve_name;
 }

@@ -4,15 +4,7 @@
 
 #include "api/codec/common/rope.h"
 #include "api/codec/json/value.h"
-#include "core/graph/graph.h"
-
-/* The length of the JSON that starts a body, when binary tensors follow it. */
-#define JSON_LENGTH_HEADER "Inference-Header-Content-Length"
-
-bool is_kserve_path(const char *path);
-
-/* What an error at that location should start with: `input "x": `, or nothing. */
-Label culprit_label(const Location *location);
+#include "core/graph/definition.h"
 
 const char *datatype_name(DType dtype);
 bool read_datatype(JsonValue json, DType *dtype);

@@ -41,7 +41,7 @@ static bool deduce_shape(Task *task, Tensor *tensor, size_t length, const Locati
 }
 
 bool bind_raw_input(Inference *inference, const char *name, Tensor declared, Edge *edge) {
-    Task *task = inference_binder(inference)->task;
+    Task *task = inference->binder->task;
     const Location *location = location_key(task, location_key(task, NULL, "inputs"), name);
     Text bytes = request_body(inference->raw);
     bool is_text = declared.dtype == DTYPE_STRING;
@@ -53,6 +53,8 @@ bool bind_raw_input(Inference *inference, const char *name, Tensor declared, Edg
     Source *source = is_text
                          ? string_source(task, &declared.shape, bytes, location)
                          : binary_source(task, &declared, inference->raw->body, bytes, location);
-    *edge = (Edge){source ? node_of_source(task, source, location) : NULL, 0, location};
+    *edge =
+        (Edge){source ? builder_add_source(&inference->binder->builder, source, location) : NULL, 0,
+               location};
     return edge->node != NULL;
 }

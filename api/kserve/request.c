@@ -97,14 +97,15 @@ static bool read_input(Reader *reader, const JsonValue *values, Named *input) {
                          value_is_present(size) ? "both" : "neither",
                          value_is_present(size) ? "and" : "nor");
     if (value_is_present(values[DATA]))
-        return bind_typed_literal(inference_binder(reader->inference), values[DATA], tensor.dtype,
+        return bind_typed_literal(reader->inference->binder, values[DATA], tensor.dtype,
                                   values[SHAPE], edge);
     Text bytes;
     if (!read_shape(values[SHAPE], "shape", false, &tensor.shape) ||
         !take_binary(reader, size, &bytes))
         return false;
     Source *source = binary_source(task, &tensor, reader->body, bytes, edge->location);
-    return source && (edge->node = node_of_source(task, source, edge->location));
+    return source && (edge->node = builder_add_source(&reader->inference->binder->builder, source,
+                                                      edge->location));
 }
 
 static bool read_output(Reader *reader, const JsonValue *values, Named *output) {
@@ -197,7 +198,7 @@ bool read_inference(Inference *inference, const Request *request) {
     /* KServe's own client repeats the model's name here. */
     static const char *const keys[] = {"inputs",     "outputs",       "parameters", "id",
                                        "model_name", "model_version", NULL};
-    Binder *binder = inference_binder(inference);
+    Binder *binder = inference->binder;
     Reader reader = {inference, binder->task, request->body};
     JsonValue root, values[COUNT_OF(keys)] = {0};
     Member *parameters = NULL;

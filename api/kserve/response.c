@@ -8,6 +8,7 @@
 
 typedef struct Writer {
     Task *task;
+    const Outputs *outputs;
     JsonStyle style;
     Rope *json, binary;
     bool has_binary;
@@ -38,11 +39,10 @@ static bool write_tensor(Writer *writer, const char *name, const Tensor *result,
 }
 
 static bool write_output(Writer *writer, const Named *output) {
-    size_t count;
-    const Tensor *tensors = fetched_tensors(&output->edge, &count);
-    for (size_t i = 0; i < count; i++) {
+    Outputs fetched = fetched_outputs(writer->outputs, &output->edge);
+    for (size_t i = 0; i < fetched.count; i++) {
         const char *name = output_name(writer->task, output->name, &output->edge, i);
-        if (!name || !write_tensor(writer, name, &tensors[i], output->is_binary))
+        if (!name || !write_tensor(writer, name, &fetched.tensors[i], output->is_binary))
             return false;
     }
     return true;
@@ -59,7 +59,7 @@ static bool append_binary(Exchange *exchange, const Rope *binary) {
     Label length = {""};
     label_append(&length, "%zu", rope_length(body));
     response_set_header(&exchange->response, "Content-Type", "application/octet-stream");
-    if (!response_copy_header(exchange, JSON_LENGTH_HEADER, text_of(length.text)))
+    if (!response_copy_header(task, &exchange->response, JSON_LENGTH_HEADER, text_of(length.text)))
         return false;
     if (binary->count == 0)
         return true;
@@ -72,19 +72,19 @@ static bool write_heading(Exchange *exchange, const Inference *inference) {
     Rope *rope = &exchange->response.body;
     Text id = inference->id.span ? span_text(inference->id.span) : (Text){0};
     Label version = {""};
-    label_append(&version, ",\"model_version\":\"%" PRId64 "\"", inference->model.version);
+    label_append(&version, ",\"model_version\":\"%" PRId64 "\"", model_version(exchange));
     response_set_header(&exchange->response, "Content-Type", format_media_type(FORMAT_JSON));
     return rope_print(task, rope, "{\"model_name\":") &&
-           encode_string(task, rope, text_of(exchange->name)) &&
+           encode_string(task, rope, text_of(exchange->match.name)) &&
            rope_print(task, rope, version.text) &&
            (!id.bytes ||
             (rope_print(task, rope, ",\"id\":") && rope_append(task, rope, id.bytes, id.length))) &&
            rope_print(task, rope, ",\"outputs\":[");
 }
 
-bool encode_inference(Exchange *exchange) {
-    const Inference *inference = exchange->state;
-    Writer writer = {&exchange->task, inference->model.computation.negotiation.style,
+bool answer_inference(Exchange *exchange) {
+    const Inference *inference = exchange->inference;
+    Writer writer = {&exchange->task, exchange->run.outputs, inference->negotiation->style,
                      &exchange->response.body};
     bool done = write_heading(exchange, inference);
     for (size_t i = 0; done && i < inference->output_count; i++)

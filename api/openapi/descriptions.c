@@ -18,5 +18,11 @@ json_t *describe_choices(const Argument *argument) {
 }
 
 json_t *describe_default(const Argument *argument) {
-    return argument->fallback ? json_loads(argument->fallback, JSON_DECODE_ANY, NULL) : NULL;
+    Default fallback = argument->fallback;
+    if (!fallback.is_set || fallback.text)
+        return fallback.text ? json_string(fallback.text) : NULL;
+    if (argument->kind == ARG_FLAG)
+        return json_boolean(fallback.number != 0);
+    json_int_t whole = (json_int_t)fallback.number;
+    return (double)whole == fallback.number ? json_integer(whole) : json_real(fallback.number);
 }

@@ -29,7 +29,8 @@ static json_t *body_schema(const Argument *argument, const json_t *shared) {
                          : json_string(argument->summary));
     if (argument->choices)
         schema = object_with(schema, "enum", describe_choices(argument));
-    return argument->fallback ? object_with(schema, "default", describe_default(argument)) : schema;
+    return argument->fallback.is_set ? object_with(schema, "default", describe_default(argument))
+                                     : schema;
 }
 
 static json_t *dtype_schema(const Op *op) {

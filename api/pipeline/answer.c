@@ -4,23 +4,17 @@
 
 #include <stdlib.h>
 
-const Tensor *fetched_tensors(const Edge *fetch, size_t *count) {
-    bool all = fetch->output == ALL_OUTPUTS;
-    *count = !fetch->node->outputs ? 0 : all ? fetch->node->output_count : 1;
-    return *count ? &fetch->node->outputs[all ? 0 : fetch->output] : NULL;
-}
-
-size_t answer_leaves(const Negotiation *negotiation, const Fetches *fetches) {
+size_t answer_leaves(const Negotiation *negotiation, const Graph *graph, const Outputs *outputs) {
     /* CSV, like nested JSON, prints a row even if it is empty. */
     JsonStyle style = negotiation->answer == FORMAT_JSON  ? negotiation->style
                       : negotiation->answer == FORMAT_CSV ? (JsonStyle){LAYOUT_NESTED}
                                                           : (JsonStyle){LAYOUT_FLAT};
-    size_t leaves = 0, count;
-    for (size_t i = 0; i < fetches->count; i++) {
-        const Tensor *tensors = fetched_tensors(&fetches->edges[i], &count);
-        for (size_t j = 0; j < count && !fetches->edges[i].node->is_fetched_for_effect; j++)
-            if (shape_is_known(&tensors[j].shape))
-                leaves = saturating_add(leaves, encoded_leaves(&tensors[j], style));
+    size_t leaves = 0;
+    for (size_t i = 0; i < graph->fetches.count && graph->purpose == PURPOSE_RUN; i++) {
+        Outputs fetched = fetched_outputs(outputs, &graph->fetches.edges[i]);
+        for (size_t j = 0; j < fetched.count; j++)
+            if (shape_is_known(&fetched.tensors[j].shape))
+                leaves = saturating_add(leaves, encoded_leaves(&fetched.tensors[j], style));
     }
     return leaves;
 }
@@ -40,29 +34,30 @@ static bool encode_output(Task *task, Rope *rope, const Tensor *tensor, const Js
 }
 
 /* One tensor, {"a":tensor,"b":tensor} or {"outputs":[tensor,tensor]}. */
-static bool encode_fetch(Task *task, Rope *rope, const Edge *fetch, const JsonStyle *style) {
-    size_t count;
-    const Tensor *tensors = fetched_tensors(fetch, &count);
-    if (fetch->output != ALL_OUTPUTS || !fetch->node->outputs)
-        return encode_output(task, rope, tensors, style);
+static bool encode_fetch(Task *task, Rope *rope, const Outputs *all, const Edge *fetch,
+                         const JsonStyle *style) {
+    Outputs fetched = fetched_outputs(all, fetch);
+    if (fetch->output != ALL_OUTPUTS || !fetched.tensors)
+        return encode_output(task, rope, fetched.tensors, style);
     const Output *outputs = fetch->node->op->outputs;
     bool done = rope_print(task, rope, "{") &&
                 (!outputs->is_list ||
                  (encode_key(task, rope, true, outputs->name) && rope_print(task, rope, "[")));
-    for (size_t i = 0; done && i < count; i++)
+    for (size_t i = 0; done && i < fetched.count; i++)
         done = (outputs->is_list ? rope_print(task, rope, i ? "," : "")
                                  : encode_key(task, rope, i == 0, outputs[i].name)) &&
-               encode_output(task, rope, &tensors[i], style);
+               encode_output(task, rope, &fetched.tensors[i], style);
     return done && rope_print(task, rope, outputs->is_list ? "]}" : "}");
 }
 
-static bool encode_fetches(Task *task, Rope *rope, const Fetches *fetches, const JsonStyle *style) {
+static bool encode_fetches(Task *task, Rope *rope, const Outputs *all, const Fetches *fetches,
+                           const JsonStyle *style) {
     if (!fetches->names)
-        return encode_fetch(task, rope, fetches->edges, style);
+        return encode_fetch(task, rope, all, fetches->edges, style);
     bool done = rope_print(task, rope, "{");
     for (size_t i = 0; done && i < fetches->count; i++)
         done = encode_key(task, rope, i == 0, fetches->names[i]) &&
-               encode_fetch(task, rope, &fetches->edges[i], style);
+               encode_fetch(task, rope, all, &fetches->edges[i], style);
     return done && rope_print(task, rope, "}");
 }
 
@@ -73,18 +68,20 @@ static Rope *open_body(Exchange *exchange, Format format) {
     return &exchange->response.body;
 }
 
-bool answer_fetches(Exchange *exchange, const Negotiation *negotiation, const Fetches *fetches) {
+static bool answer_fetches(Exchange *exchange) {
+    const Negotiation *negotiation = &exchange->input.negotiation;
+    const Fetches *fetches = &exchange->graph.fetches;
+    const Outputs *outputs = exchange->run.outputs;
     Task *task = &exchange->task;
     Rope *rope = open_body(exchange, negotiation->answer);
     if (negotiation->answer == FORMAT_JSON)
-        return encode_fetches(task, rope, fetches, &negotiation->style);
+        return encode_fetches(task, rope, outputs, fetches, &negotiation->style);
     const FormatTraits *format = &format_traits[negotiation->answer];
     if (fetches->count != 1 || fetches->edges->output == ALL_OUTPUTS)
         return task_fail(task, ERROR_NOT_ACCEPTABLE, NULL,
                          "%s holds one tensor: pick one with \"%s\", or ask for JSON",
                          format->title, fetches->count == 1 ? "output" : "fetch");
-    size_t count;
-    const Tensor *tensor = fetched_tensors(fetches->edges, &count);
+    const Tensor *tensor = fetched_outputs(outputs, fetches->edges).tensors;
     if (tensor->is_sparse)
         return task_fail(task, ERROR_NOT_ACCEPTABLE, NULL,
                          "%s cannot hold a sparse tensor: use sparse_to_dense, or ask for JSON",
@@ -107,18 +104,28 @@ bool encode_record(Task *task, Rope *rope, const Record *record, const Tensor *t
     return open_record(task, rope, record, tensor) && rope_print(task, rope, "}");
 }
 
-bool answer_checked_graph(Exchange *exchange, const Record *graph, const Fetches *nodes) {
+bool answer_node_shapes(Exchange *exchange, const Record *record) {
+    Fetches named = exchange->graph.fetches;
+    named.count = exchange->graph.definition->named_count; /* any others are twins */
     Task *task = &exchange->task;
     Rope *rope = open_body(exchange, FORMAT_JSON);
-    return open_record(task, rope, graph, NULL) && encode_key(task, rope, false, "nodes") &&
-           encode_fetches(task, rope, nodes, NULL) && rope_print(task, rope, "}");
+    return open_record(task, rope, record, NULL) && encode_key(task, rope, false, "nodes") &&
+           encode_fetches(task, rope, exchange->plan->outputs, &named, NULL) &&
+           rope_print(task, rope, "}");
 }
 
-bool answer_written_variable(Exchange *exchange, const Variable *variable) {
+static bool answer_written_variable(Exchange *exchange, const Variable *variable) {
     exchange->response.status = variable->item.before.version ? 200 : 201;
-    return set_etag(exchange, variable->item.after.token) &&
+    return set_etag(&exchange->task, &exchange->response, variable->item.after.token) &&
            encode_record(&exchange->task, open_body(exchange, FORMAT_JSON), &variable->item.after,
                          &variable->now);
+}
+
+bool answer_graph(Exchange *exchange) {
+    if (exchange->graph.purpose != PURPOSE_WRITE)
+        return answer_fetches(exchange);
+    const VariableName *written = exchange->graph.fetches.edges->node->variable;
+    return answer_written_variable(exchange, exchange->variables.by_index[written->index]);
 }
 
 json_t *list_with(json_t *list, json_t *item) {

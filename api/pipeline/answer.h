@@ -1,25 +1,18 @@
 /* Putting results into a response. */
 #pragma once
 
-#include "api/bind/nodes.h"
-#include "api/http/negotiation.h"
+#include "api/pipeline/exchange.h"
 
 #include <jansson.h>
 
-/* The outputs that a fetch stands for: none while a list's length is not known. */
-const Tensor *fetched_tensors(const Edge *fetch, size_t *count);
+/* For a graph that has run: its fetches, or the record of the variable that it was run to write. */
+Handler answer_graph;
 
-/* A graph's fetches, once it has run. */
-bool answer_fetches(Exchange *exchange, const Negotiation *negotiation, const Fetches *fetches);
+/* How many leaves that will print, as far as a plan's outputs show. */
+size_t answer_leaves(const Negotiation *negotiation, const Graph *graph, const Outputs *outputs);
 
-/* How many leaves that will print, as far as a plan shows. */
-size_t answer_leaves(const Negotiation *negotiation, const Fetches *fetches);
-
-/* {"name","version","nodes"}, with the dtype and shape that each node was inferred to have. */
-bool answer_checked_graph(Exchange *exchange, const Record *graph, const Fetches *nodes);
-
-/* The record of a variable that is about to be written. */
-bool answer_written_variable(Exchange *exchange, const Variable *variable);
+/* {"name","version","nodes"}, with the dtype and shape that the plan has for each named node. */
+bool answer_node_shapes(Exchange *exchange, const Record *record);
 
 /* Appends {"name","dtype","shape","version"}, or without a tensor {"name","version"}. */
 bool encode_record(Task *task, Rope *rope, const Record *record, const Tensor *tensor);

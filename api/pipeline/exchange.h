@@ -1,153 +1,117 @@
-/* A request in and a response out, both plain structs. This is all that a server needs of the API.
- *
- * An exchange is a chain of steps, and each step names the lane, or kind of thread, that it needs.
- * The server calls exchange_advance, and moves the exchange to whichever lane that returns. */
+/* An exchange is one request on its way through the pipeline (pipeline.c), and all that a server
+ * needs of the API. The server starts one, fills in its request, and advances or submits it. */
 #pragma once
 
-#include "api/codec/common/rope.h"
-#include "core/runtime/buffer.h"
+#include "api/bind/input.h"
+#include "api/bind/nodes.h"
+#include "api/http/compression.h"
+#include "api/pipeline/graph_cache.h"
+#include "api/pipeline/route.h"
+#include "core/graph/run.h"
+#include "core/runtime/pool.h"
 
-#include <strings.h>
-
-typedef struct Field {
-    const char *name;
-    Text value; /* also terminated */
-} Field;
-
-typedef struct Fields {
-    Field *items;
-    size_t count, capacity;
-} Fields;
-
-/* All borrowed, until exchange_finish. */
-typedef struct Request {
-    const char *method, *path;
-    Fields query;   /* decoded */
-    Fields headers; /* trimmed, and one for each name */
-    Buffer *body;   /* owned; NULL if there is none */
-} Request;
-
-enum { MAX_RESPONSE_HEADERS = 12 };
-
-typedef struct Response {
-    int status;
-    Field headers[MAX_RESPONSE_HEADERS];
-    size_t header_count;
-    Rope body;
-    /* If set, the server sends this request's answers instead, as events, now and whenever they
-     * change (api/pipeline/watch.h). Watches that would get the same events have equal requests. */
-    const Request *watched;
-} Response;
-
-typedef enum Lane {
-    LANE_DONE,        /* the response is ready */
-    LANE_ANY,         /* brief work, which may hold up an I/O thread */
-    LANE_PARKED,      /* it waits, on no thread, until `resume` is called */
-    LANE_COMPUTE,     /* long work */
-    LANE_STORE_READ,  /* blocks on the store */
-    LANE_STORE_WRITE, /* the same, to commit or to wait for another replica's writer */
-    LANE_COUNT
-} Lane;
-
-typedef enum Compression { COMPRESSION_AUTO, COMPRESSION_ALWAYS, COMPRESSION_NEVER } Compression;
-
-/* What the server says of itself. */
+/* What all exchanges share. Only `routes` is needed: what lacks the rest fails or does without. */
 typedef struct Service {
-    atomic_bool is_draining;
-    size_t max_body; /* which also bounds what a body expands to */
+    Routes routes;
+    Storage *storage;
+    Pool *pools[LANE_COUNT]; /* for each lane but LANE_ANY */
+    size_t allowance;        /* as Task.allowance */
+    size_t max_body;         /* which also bounds what a body expands to; 0 for no limit */
     Compression compression;
+    atomic_bool is_draining;
     bool (*print_metrics)(struct Service *service, Task *task, Rope *rope);
     const struct WebFile *web_files; /* the playground's, ended by one with no name */
 } Service;
 
-typedef struct Exchange Exchange;
+/* Whoever an exchange is for: an HTTP call, or a watch. */
+typedef struct Client {
+    void (*on_done)(Exchange *exchange); /* of one that was submitted, on a pool's thread */
 
-/* False fails the exchange. A step that names no successor is the last. */
-typedef bool Step(Exchange *exchange);
+    /* These may be NULL. */
+    void (*on_compute)(Exchange *exchange); /* before it joins LANE_COMPUTE; it may abandon it */
+    bool (*is_near)(Exchange *exchange);    /* on this machine or a fast network */
+
+    bool waits_for_memory;
+} Client;
+
+/* Where an ETag comes from. */
+typedef enum Tagging { TAG_NOTHING, TAG_BY_SUBJECT, TAG_BY_INPUTS } Tagging;
+
+/* Where to go back to, when an attempt at a request finds no memory. */
+typedef struct Retry {
+    Arena arena; /* as it was */
+    size_t header_count;
+    double first_failed; /* or 0 */
+    double first_failed_as_resident;
+} Retry;
 
 struct Exchange {
     Task task;
     Request request;
     Response response;
-
-    /* The server's. Without the first two, the routes that need them fail. */
     Service *service;
-    struct Storage *storage;
-    void (*resume)(Exchange *exchange);       /* moves a parked exchange to its `lane` */
-    bool (*is_peer_near)(Exchange *exchange); /* on this machine or a fast network; may be NULL */
+    const Client *client; /* NULL for one that is only advanced, and never submitted */
     bool is_read_only;
 
-    /* The API's own. */
-    Step *next;
-    Step *closing; /* follows the route's last step */
-    Lane lane;
-    bool is_parking;
-    atomic_int holds;    /* on a parked exchange: the parker's and the waker's */
-    const char *route;   /* an op's name or the route's pattern: a constant, once it is routed */
-    const char *name;    /* what the route's wildcard matched */
-    const struct Op *op; /* that the path names */
-    void *state;         /* the route's */
-    void (*on_end)(Exchange *exchange); /* runs once, before a failure is reported */
-    char *problem;                      /* an error's body, which must not depend on the budget */
-    Text problem_piece;
+    /* Its progress. */
+    size_t stage; /* the next */
+    Lane lane;    /* that it was last submitted to */
+    Job job;
+    Retry retry;
+
+    /* What each stage leaves for the later ones. */
+    Match match;   /* set it beforehand to skip routing */
+    Item *subject; /* the variable or graph that the path names */
+    bool needs_stored_graph;
+    Input input;
+    GraphCache graph_cache;
+    Binder binder;
+    Graph graph;                 /* without a definition if the route computes nothing */
+    struct Inference *inference; /* what a KServe request asks, beside the graph */
+    size_t extra_cost;           /* as Op.cost: what the answer takes beyond its elements */
+    Tagging tagging;
+    const Order *order;
+    Transaction transaction;
+    GraphVariables variables;
+    Item *idempotency_record;
+    bool is_loaded, is_answered;
+    Planner planner;
+    const Plan *plan;
+    size_t leaves; /* that the answer will print */
+    Run run;
+    double opened, planned, run_started, run_ended; /* by clock_seconds */
 };
 
 /* Then fill in the request. To refuse it early, fail the task, and advance as usual. */
-void exchange_start(Exchange *exchange, Pool *pool);
+void exchange_start(Exchange *exchange, Service *service, const Client *client);
 
-/* Runs the steps that suit the calling thread, and says where to call next. */
+/* pipeline.c: runs the stages that suit the calling thread, and gives the lane of the next. That is
+ * LANE_NONE once the response is ready. After LANE_PARKED, which LANE_ANY never gives, the exchange
+ * is no longer the caller's, and submits itself. */
 Lane exchange_advance(Exchange *exchange, Lane here);
+
+/* Has the service's pools advance it to its end, starting on `lane`. Then its client is told. */
+void exchange_submit(Exchange *exchange, Lane lane);
+
+/* Lets go of its tensors, its locks and the request's body. It may be called again. */
+void exchange_release(Exchange *exchange);
 
 /* Frees the request, the response and the task. */
 void exchange_finish(Exchange *exchange);
 
-bool fields_add(Task *task, Fields *fields, const char *name, Text value);
+/* For Route.bind: each starts the binder on the exchange's graph. The second extends the stored
+ * graph that is its subject, and starts with that one's usual fetches. */
+bool exchange_start_graph(Exchange *exchange);
+bool exchange_start_stored_graph(Exchange *exchange);
 
-uint64_t fields_digest(uint64_t digest, Fields fields);
-
-/* In any letter case. Comparing the first letters saves most of the calls. */
-static inline bool field_is_named(const Field *field, const char *name) {
-    return (*field->name | 0x20) == (*name | 0x20) && strcasecmp(field->name, name) == 0;
-}
-
-/* The first of that name in any letter case, or NULL. */
-const char *fields_find(Fields fields, const char *name);
-
-static inline const char *request_header(const Request *request, const char *name) {
-    return fields_find(request->headers, name);
-}
-
-static inline const char *response_header(Response *response, const char *name) {
-    return fields_find((Fields){response->headers, response->header_count}, name);
-}
-
-/* For steps. */
-
-static inline bool exchange_then(Exchange *exchange, Lane lane, Step *step) {
-    exchange->lane = lane;
-    exchange->next = step;
-    return true;
-}
+/* Fails with overloaded once the server is shutting down. */
+bool exchange_check_not_draining(Exchange *exchange);
 
 /* Fails with forbidden if it is read-only. */
 bool exchange_may_write(Exchange *exchange);
 
-/* Scanning this much takes an I/O thread about as long as handing it over would. */
-static inline Lane lane_for_bytes(size_t bytes) {
-    return bytes > 128 * KIB ? LANE_COMPUTE : LANE_ANY;
-}
-
-/* Holds back the next step until exchange_wake, which any thread may call from here on. The step
- * that parks must not be on LANE_ANY. */
-void exchange_park(Exchange *exchange);
-void exchange_wake(void *parked);
-
-static inline Text request_body(const Request *request) {
-    return request->body ? (Text){request->body->bytes, request->body->size} : text_of("");
-}
-
-/* Sets or replaces a header. Both strings must last as long as the task. */
-void response_set_header(Response *response, const char *name, const char *value);
-
-/* The same, with a copy of the value. */
-bool response_copy_header(Exchange *exchange, const char *name, Text value);
+/* For one that is done: visits the records whose change could change the answer. For a graph's run
+ * they are the graph's own, and those of the variables that it reads. A record that does not exist,
+ * or was not reached, has the token 0. */
+typedef void InputVisitor(void *context, const Record *record);
+void exchange_visit_inputs(const Exchange *exchange, InputVisitor *visit, void *context);

@@ -13,21 +13,21 @@
 
 enum { MAX_KEY_SIZE = 255 };
 
-static const char *const kept_headers[] = {"ETag", "Content-Type",
-                                           "Inference-Header-Content-Length"};
+static const char *const kept_headers[] = {"ETag", "Content-Type", JSON_LENGTH_HEADER};
 
-bool idempotency_declare(Exchange *exchange, Transaction *transaction, Item **idempotency_record) {
-    const char *key = request_header(&exchange->request, "Idempotency-Key");
-    *idempotency_record = NULL;
+bool idempotency_declare(const Request *request, Transaction *transaction, Item **record) {
+    Task *task = transaction->task;
+    const char *key = request_header(request, "Idempotency-Key");
+    *record = NULL;
     if (!key)
         return true;
     if (!*key || strlen(key) > MAX_KEY_SIZE || !utf8_is_valid(text_of(key)))
-        return task_fail(&exchange->task, ERROR_BAD_VALUE, NULL,
+        return task_fail(task, ERROR_BAD_VALUE, NULL,
                          "Idempotency-Key has %zu bytes: expected text of 1 to %d, such as a UUID",
                          strlen(key), MAX_KEY_SIZE);
-    if ((*idempotency_record = transaction_item(transaction, RECORD_IDEMPOTENCY, key, NULL)))
-        (*idempotency_record)->is_written = true;
-    return *idempotency_record != NULL;
+    if ((*record = transaction_item(transaction, RECORD_IDEMPOTENCY, key, NULL)))
+        (*record)->is_written = true;
+    return *record != NULL;
 }
 
 static uint64_t request_digest(Task *task, const Request *request) {
@@ -43,34 +43,32 @@ static Text take_line(Text *rest) {
     return line;
 }
 
-bool idempotency_replay(Exchange *exchange, Item *idempotency_record, bool *is_repeat) {
-    Response *response = &exchange->response;
-    idempotency_record->after.version = time(NULL);
-    idempotency_record->after.token = request_digest(&exchange->task, &exchange->request);
-    if (exchange->task.failed)
+bool idempotency_replay(Task *task, const Request *request, Response *response, Item *record,
+                        bool *is_repeat) {
+    record->after.version = time(NULL);
+    record->after.token = request_digest(task, request);
+    if (task->failed)
         return false;
-    *is_repeat = idempotency_record->before.version >
-                 idempotency_record->after.version - IDEMPOTENCY_SECONDS;
+    *is_repeat = record->before.version > record->after.version - IDEMPOTENCY_SECONDS;
     if (!*is_repeat)
         return true;
-    if (idempotency_record->before.token != idempotency_record->after.token)
+    if (record->before.token != record->after.token)
         return task_fail(
-            &exchange->task, ERROR_BAD_VALUE, NULL,
+            task, ERROR_BAD_VALUE, NULL,
             "Idempotency-Key \"%s\" came with a different request in the last 24 hours: "
             "use a new key for each write",
-            text_label(text_of(idempotency_record->before.name)).text);
-    Text rest = idempotency_record->before.value, status = take_line(&rest);
+            text_label(text_of(record->before.name)).text);
+    Text rest = record->before.value, status = take_line(&rest);
     if (status.length != 3)
-        return fail_damaged(&exchange->task, idempotency_record->before.name);
+        return fail_damaged(task, record->before.name);
     response->status = (int)strtol(status.bytes, NULL, 10);
     for (size_t i = 0; i < COUNT_OF(kept_headers); i++) {
         Text value = take_line(&rest);
-        if (value.length > 0 && !response_copy_header(exchange, kept_headers[i], value))
+        if (value.length > 0 && !response_copy_header(task, response, kept_headers[i], value))
             return false;
     }
     response_set_header(response, "Idempotent-Replayed", "true");
-    return rest.length == 0 ||
-           rope_append(&exchange->task, &response->body, rest.bytes, rest.length);
+    return rest.length == 0 || rope_append(task, &response->body, rest.bytes, rest.length);
 }
 
 /* What a repeat gets in place of an answer that is too long to keep. */
@@ -87,13 +85,12 @@ static bool list_writes(Task *task, Rope *rope, const Transaction *transaction) 
     return done && rope_print(task, rope, "]}");
 }
 
-bool idempotency_save(Exchange *exchange, const Transaction *transaction,
-                      Item *idempotency_record) {
-    Task *task = &exchange->task;
-    Response kept = exchange->response;
+bool idempotency_save(const Response *response, const Transaction *transaction, Item *record) {
+    Task *task = transaction->task;
+    Response kept = *response;
     if (rope_length(&kept.body) > MAX_KEPT_BODY) {
         kept.body = (Rope){0};
-        response_set_header(&kept, "Inference-Header-Content-Length", "");
+        response_set_header(&kept, JSON_LENGTH_HEADER, "");
         response_set_header(&kept, "Content-Type", format_media_type(FORMAT_JSON));
         if (!list_writes(task, &kept.body, transaction))
             return false;
@@ -108,6 +105,6 @@ bool idempotency_save(Exchange *exchange, const Transaction *transaction,
     bool done = rope_print(task, &value, head.text);
     for (const Text *piece = kept.body.pieces; done && kept.body.count-- > 0; piece++)
         done = rope_append(task, &value, piece->bytes, piece->length);
-    idempotency_record->change = REPLACED;
-    return done && rope_join(task, &value, &idempotency_record->after.value);
+    record->change = REPLACED;
+    return done && rope_join(task, &value, &record->after.value);
 }

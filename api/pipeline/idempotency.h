@@ -2,15 +2,15 @@
  * repeat to get. */
 #pragma once
 
-#include "api/pipeline/exchange.h"
+#include "api/http/message.h"
 #include "core/state/transaction.h"
 
-/* Adds the request's idempotency record to a transaction that writes. `*idempotency record` is NULL
- * if it sent no key. */
-bool idempotency_declare(Exchange *exchange, Transaction *transaction, Item **idempotency_record);
+/* Adds the request's record to a transaction that writes. `*record` is NULL if it sent no key. */
+bool idempotency_declare(const Request *request, Transaction *transaction, Item **record);
 
 /* Once the transaction is open: if this is a repeat, makes the response the first one. */
-bool idempotency_replay(Exchange *exchange, Item *idempotency_record, bool *is_repeat);
+bool idempotency_replay(Task *task, const Request *request, Response *response, Item *record,
+                        bool *is_repeat);
 
 /* Once the response is ready. */
-bool idempotency_save(Exchange *exchange, const Transaction *transaction, Item *idempotency_record);
+bool idempotency_save(const Response *response, const Transaction *transaction, Item *record);

@@ -1,146 +1,98 @@
-#include "api/pipeline/computation.h"
+/* The way of every request, and of every run of a watch, from its body to its answer.
+ *
+ * server/http/call.c reads the headers, checks the key, admits the request and receives its body.
+ * Then it follows this table from top to bottom, skipping the stages that do not apply. When a
+ * stage needs another kind of thread, the exchange moves there (exchange_submit). The server then
+ * sends the response. A stage that fails ends the way, with a problem for its response. */
+#include "api/http/problem.h"
+#include "api/jansson_memory.h"
+#include "api/pipeline/stages.h"
 
-#include "api/codec/json/document.h"
-#include "api/http/server_timing.h"
-#include "api/pipeline/answer.h"
-#include "api/pipeline/store_steps.h"
-#include "core/base/clock.h"
-#include "core/runtime/budget.h"
+typedef struct Stage {
+    LaneChooser *lane;
+    Handler *work;
+    bool parks; /* `work` then says whether it has to wait, and cannot fail */
+} Stage;
 
-enum {
-    BRIEF_COST = 200000, /* as Op.cost: what an I/O thread may spend on one request */
-    LEAF_COST = 20,      /* to print one element */
-};
-
-static void close_computation(Exchange *exchange) {
-    Computation *computation = exchange->state;
-    graph_release(&computation->graph);
-    transaction_end(&computation->transaction);
-    if (exchange->task.failed)
-        binder_explain_error(&computation->binder);
+static Lane always(Exchange *exchange) {
+    (void)exchange;
+    return LANE_ANY;
 }
 
-static bool scan_body(Exchange *exchange, Computation *computation) {
-    Task *task = &exchange->task;
-    const Request *request = &exchange->request;
-    Text body = request_body(request);
-    if (computation->negotiation.body != FORMAT_JSON) {
-        if (exchange->service)
-            computation->negotiation.options.image.max_decoded = exchange->service->max_body;
-        Source *source = body_source(task, &computation->negotiation, request->body);
-        return source && (computation->body_tensor.node = node_of_source(task, source, NULL));
-    }
-    if (!check_could_be_json(task, body))
-        return false;
-    if (body.length > 0 && !document_parse(task, body, "the body", NULL, &computation->body))
-        return false;
-    computation->binder.body = computation->body.document;
+static bool release(Exchange *exchange) {
+    exchange_release(exchange);
     return true;
 }
 
-void computation_start(Exchange *exchange, Computation *computation) {
-    computation->decode_seconds = -clock_seconds(); /* until planning ends */
-    computation->transaction.task = &exchange->task;
-    computation->transaction.storage = exchange->storage;
-    binder_start(&computation->binder, &computation->transaction);
-    exchange->state = computation;
-    exchange->on_end = close_computation;
+static const Stage stages[] = {
+    /* Find out what is asked. */
+    {if_unrouted, check_encodings},   /* Content-Encoding and Accept-Encoding */
+    {if_compressed, expand},          /* the body */
+    {if_unrouted, route},             /* by method and path */
+    {by_body, open_route},            /* Route.open */
+    {if_body_is_read, scan},          /* for its structure: no tensor is decoded yet */
+    {if_stored_graph, look_up_graph}, /* its record, in memory */
+    {if_graph_is_unread, read_graph}, /* or else in the store */
+    {if_binding, bind_route},         /* Route.bind, which makes the graph */
+    {if_unordered, order},            /* its nodes; then Route.check, and its reads and writes */
+
+    /* A writer waits until no earlier one uses its variables. */
+    {if_writing, prepare_write},
+    {if_writing, wait_for_locks, .parks = true},
+
+    /* An attempt changes nothing, so one that finds no memory goes back to here. */
+    {if_retrying, pause_before_retry},
+    {always, start_attempt},
+    {if_only_reading, look_up_variables}, /* in memory */
+    {if_unloaded, load},        /* or else in one snapshot; it may answer 304, or replay */
+    {if_unplanned, start_plan}, /* reuse one, or infer for as long as the work looks brief */
+    {if_plan_is_unfinished, finish_plan},
+    {by_cost, run},          /* decoding each source as it is needed; state ops only stage */
+    {if_unanswered, answer}, /* Route.answer */
+    {always, end_attempt},
+
+    /* Make it last, and hand it over. */
+    {if_committing, commit},
+    {always, share_graph}, /* a stored graph's definition, order and plan, with later requests */
+    {always, release},     /* so that compressing can have the memory */
+    {always, describe_encodings},
+    {if_worth_compressing, compress},
+};
+
+static size_t stage_of(Handler *work) {
+    size_t stage = 0;
+    while (stages[stage].work != work)
+        stage++;
+    return stage;
 }
 
-Computation *computation_open(Exchange *exchange) {
+static void refuse(Exchange *exchange) {
+    exchange->stage = COUNT_OF(stages);
+    binder_explain_error(&exchange->binder); /* while it still has the body */
+    exchange->binder = (Binder){0};
+    exchange_release(exchange);
+    respond_with_problem(&exchange->task.error, exchange->request.path, &exchange->response);
+}
+
+Lane exchange_advance(Exchange *exchange, Lane here) {
     Task *task = &exchange->task;
-    Computation *computation = task_allocate(task, 1, sizeof *computation);
-    if (!computation)
-        return NULL;
-    computation_start(exchange, computation);
-    bool opened = negotiate(task, &exchange->request, &computation->negotiation) &&
-                  scan_body(exchange, computation);
-    return opened ? computation : NULL;
-}
-
-bool computation_members(Computation *computation, Member **members, size_t *count) {
-    JsonValue body = computation->body;
-    *members = NULL;
-    *count = 0;
-    if (!value_is_present(body))
-        return true;
-    if (value_is_object(body))
-        return value_members(body, members, count);
-    return task_fail(value_task(body), ERROR_MISSING_ARGUMENT, NULL,
-                     "the body is %s: expected an object of named arguments",
-                     value_label(body).text);
-}
-
-static bool encode(Exchange *exchange, const Computation *computation) {
-    const Fetches *fetches = &computation->fetches;
-    if (computation->encode)
-        return computation->encode(exchange);
-    if (!fetches->names && fetches->edges->node->is_fetched_for_effect)
-        return answer_written_variable(exchange, fetches->edges->node->variable);
-    return answer_fetches(exchange, &computation->negotiation, fetches);
-}
-
-static bool run_and_encode(Exchange *exchange) {
-    Computation *computation = exchange->state;
-    Graph *graph = &computation->graph;
-    graph->reading_seconds = 0;
-    transaction_rewind(&computation->transaction);
-    double start = clock_seconds();
-    /* What no needed node reads must still be JSON. */
-    if (!graph_run(graph) ||
-        (computation->binder.body && !document_check_syntax(computation->binder.body)))
-        return false;
-    double computed = clock_seconds();
-    if (!encode(exchange, computation))
-        return false;
-    Timing timings[] = {{"decode", computation->decode_seconds + graph->reading_seconds},
-                        {"compute", computed - start - graph->reading_seconds},
-                        {"encode", clock_seconds() - computed}};
-    return server_timing_add(exchange, timings, COUNT_OF(timings)) && leave_store(exchange);
-}
-
-static bool finish_plan(Exchange *exchange) {
-    Computation *computation = exchange->state;
-    Graph *graph = &computation->graph;
-    if (!graph_infer(graph))
-        return false;
-    size_t leaves = answer_leaves(&computation->negotiation, &computation->fetches);
-    if (computation->negotiation.answer == FORMAT_JSON &&
-        !budget_could_fit(&exchange->task, leaves))
-        return false;
-    computation->decode_seconds += clock_seconds();
-    size_t cost = saturating_add(graph->cost, saturating_multiply(leaves, LEAF_COST));
-    return exchange_then(exchange, cost <= BRIEF_COST ? LANE_ANY : LANE_COMPUTE, run_and_encode);
-}
-
-/* Inference takes time of its own, so it too leaves the I/O thread once the work looks long. */
-static bool plan(Exchange *exchange) {
-    Graph *graph = &((Computation *)exchange->state)->graph;
-    return graph_infer_briefly(graph, BRIEF_COST) &&
-           exchange_then(exchange, graph->inferred < graph->count ? LANE_COMPUTE : LANE_ANY,
-                         finish_plan);
-}
-
-bool computation_order(Computation *computation) {
-    return graph_order(&computation->graph, computation->binder.task, computation->fetches.edges,
-                       computation->fetches.count) &&
-           transaction_declare(&computation->transaction, &computation->graph);
-}
-
-bool computation_answer(Exchange *exchange) {
-    const Computation *computation = exchange->state;
-    const Transaction *transaction = &computation->transaction;
-    bool uses_store =
-        transaction->reads || transaction->writes || computation->tagging != TAG_NOTHING;
-    return uses_store ? enter_store(exchange, plan) : plan(exchange);
-}
-
-bool computation_answer_edge(Exchange *exchange, Edge edge) {
-    Computation *computation = exchange->state;
-    computation->fetches = (Fetches){task_allocate(&exchange->task, 1, sizeof edge), .count = 1};
-    if (!computation->fetches.edges)
-        return false;
-    *computation->fetches.edges = edge;
-    edge.node->is_fetched_for_effect = edge.node->variable != NULL;
-    return computation_order(computation) && computation_answer(exchange);
+    jansson_memory_reset();
+    while (exchange->stage < COUNT_OF(stages) && !task->failed) {
+        const Stage *stage = &stages[exchange->stage];
+        Lane lane = stage->lane(exchange);
+        if (lane != LANE_NONE && lane != LANE_ANY && lane != here)
+            return lane;
+        exchange->stage++;
+        if (lane == LANE_NONE)
+            continue;
+        if (stage->parks && stage->work(exchange))
+            return LANE_PARKED;
+        if (!stage->parks && !stage->work(exchange))
+            task_record_error(task, ERROR_INTERNAL, NULL, "a stage failed for no reason");
+        if (task->failed && retry_attempt(exchange))
+            exchange->stage = stage_of(pause_before_retry);
+    }
+    if (task->failed)
+        refuse(exchange);
+    return LANE_NONE;
 }

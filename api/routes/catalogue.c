@@ -3,8 +3,10 @@
 #include "core/ops/catalogue.h"
 #include "api/names.h"
 #include "api/openapi/descriptions.h"
+#include "api/openapi/document.h"
 #include "api/pipeline/answer.h"
 #include "api/routes/routes.h"
+#include "core/runtime/budget.h"
 
 static json_t *describe_argument(const Argument *argument) {
     const KindTraits *kind = &kind_traits[argument->kind];
@@ -32,7 +34,7 @@ static json_t *describe_op(const Op *op, const Family *family) {
                      "example", json_loads(op->example, 0, NULL));
 }
 
-static bool list_ops(Exchange *exchange) {
+static bool answer_ops(Exchange *exchange) {
     json_t *ops = json_array();
     const Family *family;
     for (size_t i = 0; (family = catalogue_family(i)); i++)
@@ -41,12 +43,24 @@ static bool list_ops(Exchange *exchange) {
     return answer_document(exchange, json_pack("{so}", "ops", ops));
 }
 
-bool get_ops(Exchange *exchange) {
-    return exchange_then(exchange, LANE_COMPUTE, list_ops);
-}
-
-bool get_op(Exchange *exchange) {
+static bool answer_op(Exchange *exchange) {
     const Op *op;
-    return find_op(&exchange->task, text_of(exchange->name), NULL, &op) &&
+    return find_op(&exchange->task, text_of(exchange->match.name), NULL, &op) &&
            answer_document(exchange, describe_op(op, catalogue_family_of(op)));
 }
+
+static bool answer_openapi(Exchange *exchange) {
+    size_t bytes = openapi_document_bytes();
+    if (!budget_charge(&exchange->task, bytes))
+        return false;
+    bool done = answer_document(exchange, openapi_document());
+    budget_refund(&exchange->task, bytes);
+    return done;
+}
+
+const Route catalogue_routes[] = {
+    {"GET", "/openapi.json", .answer = answer_openapi, .answer_lane = LANE_COMPUTE},
+    {"GET", "/ops", .answer = answer_ops, .answer_lane = LANE_COMPUTE},
+    {"GET", "/ops/*", .answer = answer_op},
+    {0},
+};

@@ -1,15 +1,21 @@
-#include "api/routes/routes.h"
+/* POST /OP, which is a graph of one op and of those nested in it. */
 #include "api/bind/uploads.h"
+#include "api/pipeline/answer.h"
+#include "api/routes/routes.h"
 
-bool post_op(Exchange *exchange) {
-    Computation *computation = open_with_uploads(exchange);
-    Arguments arguments = {0};
-    if (!computation ||
-        !computation_members(computation, &arguments.members, &arguments.member_count))
-        return false;
-    arguments.query = computation->negotiation.arguments;
-    arguments.first_tensor = computation->body_tensor.node;
+static bool bind_op(Exchange *exchange) {
+    const Input *input = &exchange->input;
+    Binder *binder = &exchange->binder;
+    Arguments arguments = {.query = input->negotiation.arguments, .first_tensor = input->file};
     Edge edge;
-    return bind_call_with_uploads(computation, exchange->op, arguments, &edge) &&
-           computation_answer_edge(exchange, edge);
+    return exchange_start_graph(exchange) &&
+           input_members(input, &arguments.members, &arguments.member_count) &&
+           bind_call_with_uploads(binder, &input->negotiation.form, exchange->match.op, arguments,
+                                  &edge) &&
+           bind_only_fetch(binder, edge);
 }
+
+const Route op_routes[] = {
+    {"POST", "/*", .body = BODY_OR_FORM, .bind = bind_op, .answer = answer_graph},
+    {0},
+};

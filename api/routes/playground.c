@@ -29,22 +29,25 @@ static const char *media_type_of(const char *name) {
 }
 
 static const WebFile *find_file(const Service *service, const char *name) {
-    for (const WebFile *file = service ? service->web_files : NULL; file && file->name; file++)
+    for (const WebFile *file = service->web_files; file && file->name; file++)
         if (strcmp(file->name, name) == 0)
             return file;
     return NULL;
 }
 
-bool get_playground(Exchange *exchange) {
+static bool answer_file(Exchange *exchange) {
     Response *response = &exchange->response;
-    const WebFile *file = find_file(exchange->service, *exchange->name ? exchange->name : page);
+    const WebFile *file =
+        find_file(exchange->service, *exchange->match.name ? exchange->match.name : page);
     /* The page's links are relative to the root, so it has no second address. */
-    if (!file || strcmp(exchange->name, page) == 0)
+    if (!file || strcmp(exchange->match.name, page) == 0)
         return task_fail(&exchange->task, ERROR_NOT_FOUND, NULL,
                          "there is no file %s: the playground is at /",
                          text_label(text_of(exchange->request.path)).text);
     uint64_t token = digest_add(0, file->content);
-    if (!check_if_match(exchange, token) || !set_etag_or_not_modified(exchange, token, FORMAT_JSON))
+    if (!check_if_match(&exchange->task, &exchange->request, token) ||
+        !set_etag_or_not_modified(&exchange->task, &exchange->request, response, token,
+                                  FORMAT_JSON))
         return false;
     if (response->status == 304)
         return true;
@@ -56,3 +59,9 @@ bool get_playground(Exchange *exchange) {
         *piece = file->content;
     return piece;
 }
+
+const Route playground_routes[] = {
+    {"GET", "/", GUARD_KEYLESS, .answer = answer_file},
+    {"GET", "/playground/*", GUARD_KEYLESS, .answer = answer_file},
+    {0},
+};

@@ -2,64 +2,59 @@
 
 #include "api/bind/values.h"
 #include "api/pipeline/answer.h"
-#include "api/pipeline/store_steps.h"
-#include "api/bind/uploads.h"
 
-static Computation *open_subject_by(Exchange *exchange, RecordKind kind,
-                                    Computation *(*opener)(Exchange *)) {
-    const char *name = exchange->name;
-    Computation *computation =
-        check_stored_name(&exchange->task, text_of(name), NULL) ? opener(exchange) : NULL;
-    if (!computation)
-        return NULL;
-    Transaction *transaction = &computation->transaction;
-    computation->subject = kind == RECORD_VARIABLE
-                               ? (Item *)transaction_variable(transaction, name, NULL)
-                               : transaction_item(transaction, kind, name, NULL);
-    return computation->subject ? computation : NULL;
+static bool check_name(Exchange *exchange) {
+    return check_stored_name(&exchange->task, text_of(exchange->match.name), NULL);
 }
 
-Computation *open_subject(Exchange *exchange, RecordKind kind) {
-    return open_subject_by(exchange, kind, computation_open);
+bool open_variable(Exchange *exchange) {
+    Variable *variable = check_name(exchange) ? transaction_variable(&exchange->transaction,
+                                                                     exchange->match.name, NULL)
+                                              : NULL;
+    return (exchange->subject = (Item *)variable) != NULL;
 }
 
-Computation *open_subject_with_uploads(Exchange *exchange, RecordKind kind) {
-    return open_subject_by(exchange, kind, open_with_uploads);
+bool open_graph(Exchange *exchange) {
+    return check_name(exchange) &&
+           (exchange->subject =
+                transaction_item(&exchange->transaction, RECORD_GRAPH, exchange->match.name, NULL));
 }
 
-bool check_no_arguments(const Computation *computation, const char *owner) {
-    Task *task = computation->binder.task;
-    Fields query = computation->negotiation.arguments;
-    return query.count == 0 ||
-           fail_unknown_parameter(task, query.items->name, owner, (const char *const[]){NULL});
+bool open_stored_graph(Exchange *exchange) {
+    exchange->needs_stored_graph = true;
+    return open_graph(exchange);
 }
 
-bool write_subject(Exchange *exchange, Step *work) {
-    Computation *computation = exchange->state;
-    computation->subject->is_written = computation->transaction.writes = true;
-    return enter_store(exchange, work);
+bool check_no_arguments(Exchange *exchange, const char *owner) {
+    Fields query = exchange->input.negotiation.arguments;
+    return query.count == 0 || fail_unknown_parameter(&exchange->task, query.items->name, owner,
+                                                      (const char *const[]){NULL});
 }
 
-static bool stage_deletion(Exchange *exchange) {
-    Computation *computation = exchange->state;
-    computation->subject->change = DELETED;
-    exchange->response.status = 204;
-    return item_check_exists(&exchange->task, computation->subject) && leave_store(exchange);
+bool check_body_is_graph(Exchange *exchange) {
+    return !exchange->input.file ||
+           task_fail(&exchange->task, ERROR_BAD_MEDIA_TYPE, NULL,
+                     "the body is a tensor: expected a graph, in JSON. To feed it to one, PUT that "
+                     "at /graphs/NAME and POST to /graphs/NAME/run");
 }
 
 /* A stray ?slice= must not delete the whole. */
-bool delete_subject(Exchange *exchange, RecordKind kind) {
-    Computation *computation = open_subject(exchange, kind);
-    if (!computation || !check_no_arguments(computation, "DELETE"))
-        return false;
-    computation->transaction.deletes = true;
-    return write_subject(exchange, stage_deletion);
+bool bind_deletion(Exchange *exchange) {
+    exchange->transaction.deletes = true;
+    transaction_will_write(&exchange->transaction, exchange->subject);
+    return check_no_arguments(exchange, "DELETE");
 }
 
-static bool list(Exchange *exchange, RecordKind kind) {
+bool answer_deletion(Exchange *exchange) {
+    exchange->subject->change = DELETED;
+    exchange->response.status = 204;
+    return item_check_exists(&exchange->task, exchange->subject);
+}
+
+bool answer_listing(Exchange *exchange, RecordKind kind) {
     Task *task = &exchange->task;
     Rope *rope = &exchange->response.body;
-    Session *session = begin_reading(exchange);
+    Session *session = storage_begin_reading(exchange->service->storage, task);
     if (!session)
         return false;
     bool has_heads = kind == RECORD_VARIABLE;
@@ -77,17 +72,4 @@ static bool list(Exchange *exchange, RecordKind kind) {
     response_set_header(&exchange->response, "Content-Type", format_media_type(FORMAT_JSON));
     response_set_header(&exchange->response, "Cache-Control", "no-cache");
     return done && rope_print(task, rope, "]}");
-}
-
-static bool list_variables(Exchange *exchange) {
-    return list(exchange, RECORD_VARIABLE);
-}
-
-static bool list_graphs(Exchange *exchange) {
-    return list(exchange, RECORD_GRAPH);
-}
-
-bool list_subjects(Exchange *exchange, RecordKind kind) {
-    return exchange_then(exchange, LANE_STORE_READ,
-                         kind == RECORD_VARIABLE ? list_variables : list_graphs);
 }

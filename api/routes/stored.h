@@ -1,20 +1,18 @@
 /* What the routes for variables and for graphs have in common. */
 #pragma once
 
-#include "api/pipeline/computation.h"
+#include "api/pipeline/exchange.h"
 
-/* Opens a computation whose subject is the one that the path names. NULL on failure. */
-Computation *open_subject(Exchange *exchange, RecordKind kind);
-
-/* As open_subject, but the body may be a form. */
-Computation *open_subject_with_uploads(Exchange *exchange, RecordKind kind);
+/* Each makes what the path names the exchange's subject. The last also has its record read. */
+Handler open_variable, open_graph, open_stored_graph;
 
 /* Fails with unknown_argument if the query has any. */
-bool check_no_arguments(const Computation *computation, const char *owner);
+bool check_no_arguments(Exchange *exchange, const char *owner);
 
-/* Enters the store to write the subject, which `work` then changes. */
-bool write_subject(Exchange *exchange, Step *work);
+/* Fails with bad_media_type if the body is a tensor. */
+Handler check_body_is_graph;
 
-/* Whole routes. */
-bool delete_subject(Exchange *exchange, RecordKind kind);
-bool list_subjects(Exchange *exchange, RecordKind kind);
+Handler bind_deletion, answer_deletion;
+
+/* On LANE_STORE_READ. */
+bool answer_listing(Exchange *exchange, RecordKind kind);

@@ -1,14 +1,15 @@
+#include "api/bind/uploads.h"
 #include "api/bind/values.h"
 #include "api/names.h"
+#include "api/pipeline/answer.h"
 #include "api/routes/routes.h"
 #include "api/routes/stored.h"
-#include "api/bind/uploads.h"
 #include "core/ops/state.h"
 
 /* The one query parameter that the route takes, or NULL. */
-static bool find_only_parameter(Computation *computation, const char *name, const Field **found) {
-    Task *task = computation->binder.task;
-    Fields query = computation->negotiation.arguments;
+static bool find_only_parameter(Exchange *exchange, const char *name, const Field **found) {
+    Task *task = &exchange->task;
+    Fields query = exchange->input.negotiation.arguments;
     *found = NULL;
     for (size_t i = 0; i < query.count; i++) {
         const Field *field = &query.items[i];
@@ -24,47 +25,71 @@ static bool find_only_parameter(Computation *computation, const char *name, cons
     return true;
 }
 
-bool get_variable(Exchange *exchange) {
-    Task *task = &exchange->task;
-    Computation *computation = open_subject(exchange, RECORD_VARIABLE);
+static const VariableName *name_subject(Exchange *exchange) {
+    return exchange_start_graph(exchange)
+               ? builder_variable(&exchange->binder.builder, exchange->match.name, NULL)
+               : NULL;
+}
+
+static bool bind_read(Exchange *exchange) {
+    const VariableName *variable = name_subject(exchange);
     const Field *slice;
-    if (!computation || !find_only_parameter(computation, "slice", &slice))
+    if (!variable || !find_only_parameter(exchange, "slice", &slice))
         return false;
-    computation->tagging = TAG_BY_SUBJECT;
-    Node *node = transaction_reading(&computation->transaction, (Variable *)computation->subject,
-                                     slice && slice->value.length ? slice->value : (Text){0},
-                                     location_key(task, NULL, "slice"), NULL);
-    return node && computation_answer_edge(exchange, (Edge){node});
+    exchange->tagging = TAG_BY_SUBJECT;
+    Node *node = builder_add_read(&exchange->binder.builder, variable,
+                                  slice && slice->value.length ? slice->value : (Text){0},
+                                  location_key(&exchange->task, NULL, "slice"), NULL);
+    return node && bind_only_fetch(&exchange->binder, (Edge){node});
 }
 
-bool put_variable(Exchange *exchange) {
+/* It is the body, or the one file of a form. */
+static bool bind_value(Exchange *exchange, Edge *value) {
+    Binder *binder = &exchange->binder;
+    const Input *input = &exchange->input;
+    *value = (Edge){0};
+    if (input->file)
+        return (value->node = builder_add_source(&binder->builder, input->file, NULL)) != NULL;
+    if (input->negotiation.form.file_count > 0)
+        return bind_only_upload(binder, &input->negotiation.form, value);
+    if (value_is_present(input->json) && !value_is_null(input->json))
+        return bind_tensor(binder, input->json, value);
+    return task_fail(&exchange->task, ERROR_MISSING_ARGUMENT, NULL, "%s",
+                     is_form(&exchange->request)
+                         ? "the form has no file: expected one"
+                         : "the body is empty: expected a tensor, such as [1, 2, 3]");
+}
+
+static bool bind_replacement(Exchange *exchange) {
     Task *task = &exchange->task;
-    Computation *computation = open_subject_with_uploads(exchange, RECORD_VARIABLE);
+    Builder *builder = &exchange->binder.builder;
+    const VariableName *variable = name_subject(exchange);
     const Field *dtype;
-    if (!computation || !find_only_parameter(computation, "dtype", &dtype))
+    Edge value;
+    if (!variable || !find_only_parameter(exchange, "dtype", &dtype) ||
+        !bind_value(exchange, &value))
         return false;
-    Edge *value = &computation->body_tensor;
-    if (!bind_only_upload(computation, value))
+    size_t argument = (size_t)op_first_tensor(&replace_op);
+    Node *node = builder_add_op(builder, &replace_op, NULL);
+    if (!node || !builder_connect(builder, node, argument, value))
         return false;
-    if (!value->node && (!value_is_present(computation->body) || value_is_null(computation->body)))
-        return task_fail(task, ERROR_MISSING_ARGUMENT, NULL, "%s",
-                         is_form(&exchange->request)
-                             ? "the form has no file: expected one"
-                             : "the body is empty: expected a tensor, such as [1, 2, 3]");
-    Node *node = node_of_op(task, &replace_op, NULL);
-    if (!node || (!value->node && !bind_tensor(&computation->binder, computation->body, value)) ||
-        (dtype && !find_dtype(task, dtype->value, location_key(task, NULL, dtype->name),
-                              &node->requested_dtype)))
-        return false;
-    node->variable = (Variable *)computation->subject;
-    node->bindings[op_first_tensor(&replace_op)] = (Binding){{.count = 1}, value};
-    return computation_answer_edge(exchange, (Edge){node});
+    node->variable = variable;
+    return (!dtype || find_dtype(task, dtype->value, location_key(task, NULL, dtype->name),
+                                 &node->requested_dtype)) &&
+           bind_only_fetch(&exchange->binder, (Edge){node});
 }
 
-bool delete_variable(Exchange *exchange) {
-    return delete_subject(exchange, RECORD_VARIABLE);
+static bool answer_variables(Exchange *exchange) {
+    return answer_listing(exchange, RECORD_VARIABLE);
 }
 
-bool get_variables(Exchange *exchange) {
-    return list_subjects(exchange, RECORD_VARIABLE);
-}
+const Route variable_routes[] = {
+    {"GET", "/variables", .answer = answer_variables, .answer_lane = LANE_STORE_READ},
+    {"GET", "/variables/*", .open = open_variable, .body = BODY_ONE, .bind = bind_read,
+     .answer = answer_graph},
+    {"PUT", "/variables/*", .open = open_variable, .body = BODY_OR_FORM, .bind = bind_replacement,
+     .answer = answer_graph},
+    {"DELETE", "/variables/*", .open = open_variable, .body = BODY_ONE, .bind = bind_deletion,
+     .answer = answer_deletion},
+    {0},
+};

@@ -1,8 +1,5 @@
 /* GET /graphs/NAME/watch. It refuses only what no later write could mend. */
-#include "api/pipeline/watch.h"
-
 #include "api/names.h"
-#include "api/pipeline/computation.h"
 #include "api/routes/routes.h"
 
 /* Accept names the stream, and not its events, so only the query has a say. */
@@ -33,10 +30,10 @@ static bool copy_canonically(Task *task, Fields query, Fields *copy) {
     return true;
 }
 
-bool watch_graph(Exchange *exchange) {
+static bool answer_watch(Exchange *exchange) {
     Task *task = &exchange->task;
     Response *response = &exchange->response;
-    if (!check_stored_name(task, text_of(exchange->name), NULL) ||
+    if (!check_stored_name(task, text_of(exchange->match.name), NULL) ||
         !check_options(task, exchange->request.query))
         return false;
     if (request_body(&exchange->request).length > 0)
@@ -46,7 +43,7 @@ bool watch_graph(Exchange *exchange) {
     Label *path = task_allocate(task, 1, sizeof *path);
     if (!run || !path || !copy_canonically(task, exchange->request.query, &run->query))
         return false;
-    label_append(path, "/graphs/%s/run", exchange->name);
+    label_append(path, "/graphs/%s/run", exchange->match.name);
     run->method = "GET";
     run->path = path->text;
     response->watched = strcmp(exchange->request.method, "HEAD") == 0 ? NULL : run;
@@ -56,10 +53,7 @@ bool watch_graph(Exchange *exchange) {
     return true;
 }
 
-void run_visit_inputs(const Exchange *run, InputVisitor *visit, void *context) {
-    const Computation *computation = run->state;
-    for (const Item *item = computation ? computation->transaction.items : NULL; item;
-         item = item->next)
-        if (item->is_read || item == computation->subject)
-            visit(context, &item->before);
-}
+const Route watch_routes[] = {
+    {"GET", "/graphs/*/watch", GUARD_KEY_OR_TOKEN, .answer = answer_watch},
+    {0},
+};

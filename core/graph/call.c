@@ -7,17 +7,21 @@
 
 #include <assert.h>
 
-const Tensor *edge_tensor(const Edge *edge) {
-    const Node *node = edge->node;
-    return edge->output < node->output_count ? &node->outputs[edge->output] : NULL;
+const Source *source_of(const Evaluator *evaluator, const Node *node) {
+    static const Source unknown = {.shape.rank = UNKNOWN, .is_typed = true};
+    if (!node->read)
+        return node->source;
+    Reading **readings = evaluator->variables->readings;
+    return readings ? &readings[node->read->index]->source : &unknown;
 }
 
-bool edge_check(Task *task, const Edge *edge) {
-    const Node *node = edge->node;
-    return !node->outputs || edge->output == ALL_OUTPUTS || edge_tensor(edge) ||
+bool edge_check(const Evaluator *evaluator, const Edge *edge) {
+    Task *task = evaluator->task;
+    Outputs outputs = evaluator->outputs[edge->node->index];
+    return edge->output < outputs.count || !outputs.tensors || edge->output == ALL_OUTPUTS ||
            task_fail(task, ERROR_BAD_VALUE, location_key(task, edge->location, "output"),
                      "there is no output %zu: %s gives %zu here, counted from 0", edge->output,
-                     node->op ? node->op->name : "a tensor", node->output_count);
+                     edge->node->op ? edge->node->op->name : "a tensor", outputs.count);
 }
 
 bool blame_position(Task *task, const Argument *argument, size_t position) {
@@ -30,26 +34,38 @@ bool blame_position(Task *task, const Argument *argument, size_t position) {
                      operand_label(argument, position).text, cause.detail);
 }
 
-bool read_source(Graph *graph, Node *node, DType dtype, bool is_guess) {
-    Source *source = node->source;
-    Tensor *tensor = node->outputs;
+bool read_source(const Evaluator *evaluator, const Node *node, DType dtype, bool is_guess) {
+    const Source *source = source_of(evaluator, node);
+    Run *run = evaluator->run;
+    Tensor *tensor = evaluator->outputs[node->index].tensors;
     dtype = source->is_typed ? source->dtype : dtype;
     if (!source->read || (tensor->data && tensor->dtype == dtype))
         return true;
-    double start = clock_seconds();
+    if (run && !run_own_outputs(run, node))
+        return false;
+    double start = run ? clock_seconds() : 0;
+    tensor = evaluator->outputs[node->index].tensors;
     tensor_release(tensor);
     tensor->dtype = dtype;
-    bool done = source->read(source, graph->task, tensor, is_guess && !source->is_typed);
-    graph->reading_seconds += clock_seconds() - start;
-    return done || blame_node(graph->task, node);
+    bool done = source->read(source, evaluator->task, tensor, is_guess && !source->is_typed);
+    if (run)
+        run->reading_seconds += clock_seconds() - start;
+    return done || blame_node(evaluator->task, node);
 }
 
+Want source_wanted(const Evaluator *evaluator, const Node *node, const Argument *argument,
+                   const Edge *edge) {
+    const KindTraits *kind = &kind_traits[argument->kind];
+    const NodePlan *planned = &evaluator->nodes[node->index];
+    return kind->shares_dtype
+               ? (Want){planned->read_dtype, planned->dtype_is_guess}
+               : (Want){operand_dtype(evaluator, node, argument, edge), !kind->dtype};
+}
+
+/* What is not wholly described, such as a placeholder, may yet turn out sparse. */
 static bool check_form(Call *call, const Argument *argument, const Edge *edge,
-                       const Tensor *operand) {
+                       const Tensor *operand, bool is_described) {
     const Shape *shape = &operand->shape;
-    /* What is not wholly described, such as a placeholder, may yet turn out sparse. */
-    const Source *source = edge->node->source;
-    bool is_described = (edge_tensor(edge) && edge_tensor(edge)->data) || (source && source->read);
     if (argument->kind == ARG_SPARSE && is_described && !operand->is_sparse)
         return task_fail(call->task, ERROR_BAD_VALUE, edge->location,
                          "%s is dense: expected a sparse tensor, such as {\"dense_shape\": [3], "
@@ -63,15 +79,15 @@ static bool check_form(Call *call, const Argument *argument, const Edge *edge,
 }
 
 /* What fits any of the dtypes fits one of the widest. The first one tried explains a failure. */
-static bool read_as_any(Graph *graph, Node *literal, DTypeSet dtypes) {
+static bool read_as_any(const Evaluator *evaluator, const Node *literal, DTypeSet dtypes) {
     const DType widest[] = {literal->source->dtype, DTYPE_FLOAT64, DTYPE_INT64,
                             DTYPE_UINT64,           DTYPE_BOOL,    DTYPE_STRING};
-    Task *task = graph->task;
+    Task *task = evaluator->task;
     Error first = {0};
     for (size_t i = 0; i < COUNT_OF(widest); i++) {
         if (!dtype_in(widest[i], dtypes))
             continue;
-        bool fits = read_source(graph, literal, widest[i], false);
+        bool fits = read_source(evaluator, literal, widest[i], false);
         if (fits || task->error.code != ERROR_BAD_VALUE)
             return fits;
         first = first.code ? first : task->error;
@@ -83,39 +99,40 @@ static bool read_as_any(Graph *graph, Node *literal, DTypeSet dtypes) {
 
 /* A literal that waits for a variable's dtype must suit one that the op takes. A number's range can
  * be checked too, so `check` gets it as a float64. */
-static bool gather_waiting_literal(Graph *graph, const Node *node, const Argument *argument,
-                                   const Edge *edge, Tensor *operand) {
-    if (!read_as_any(graph, edge->node, op_accepted_dtypes(node->op)))
+static bool gather_waiting_literal(const Evaluator *evaluator, const Node *node,
+                                   const Argument *argument, const Edge *edge, Tensor *operand) {
+    if (!read_as_any(evaluator, edge->node, op_accepted_dtypes(node->op)))
         return false;
-    const Tensor *value = edge->node->outputs;
+    const Tensor *value = evaluator->outputs[edge->node->index].tensors;
     if (argument->kind == ARG_SCALAR && value->dtype == DTYPE_FLOAT64 && !value->is_sparse)
         *operand = tensor_share(value);
     return true;
 }
 
-static bool gather(Call *call, Graph *graph, const Node *node, const Argument *argument,
-                   const Edge *edge, Need need, Tensor *operand) {
+static bool gather(Call *call, const Evaluator *evaluator, const Node *node,
+                   const Argument *argument, const Edge *edge, Need need, Tensor *operand) {
     const KindTraits *kind = &kind_traits[argument->kind];
-    const Tensor *input = edge_tensor(edge);
-    DType dtype = operand_dtype(node, argument, edge);
+    const Source *source = source_of(evaluator, edge->node);
+    const Tensor *input = edge_tensor(evaluator, edge);
+    DType dtype = operand_dtype(evaluator, node, argument, edge);
     *operand = input ? tensor_described(input) : (Tensor){.shape.rank = UNKNOWN};
     operand->dtype = dtype;
     operand->is_sparse &= kind->takes_sparse;
-    if (!edge_check(call->task, edge) || !check_form(call, argument, edge, operand))
+    bool is_described = (input && input->data) || (source && source->read);
+    if (!edge_check(evaluator, edge) || !check_form(call, argument, edge, operand, is_described))
         return false;
-    const Source *source = edge->node->source;
-    if (!dtype && graph->is_checked_only && source && !source->is_typed)
-        return gather_waiting_literal(graph, node, argument, edge, operand);
+    if (!dtype && evaluator->graph->purpose == PURPOSE_CHECK && source && !source->is_typed)
+        return gather_waiting_literal(evaluator, node, argument, edge, operand);
     if (!input || !dtype)
         return true;
     /* Planning must be brief, and a few bytes of a sparse tensor may be vast once it is dense. */
     if (need != NEED_ALL_VALUES && (kind->inference == INFER_IGNORES_VALUES || input->is_sparse))
         return true;
 
-    DType first = kind->shares_dtype ? node->read_dtype : dtype;
-    bool is_guess = kind->shares_dtype ? node->dtype_is_guess : !kind->dtype;
-    if (source && !read_source(graph, edge->node, first, is_guess))
+    Want want = source_wanted(evaluator, node, argument, edge);
+    if (source && !read_source(evaluator, edge->node, want.dtype, want.is_guess))
         return false;
+    input = edge_tensor(evaluator, edge); /* which reading may have moved */
     if (!input->data)
         return true;
     *operand = tensor_share(input);
@@ -124,31 +141,32 @@ static bool gather(Call *call, Graph *graph, const Node *node, const Argument *a
     if (kind->dtype == DTYPE_INT64)
         return (argument->keeps_int32 && operand->dtype == DTYPE_INT32) ||
                convert_to_indices(call->task, operand, edge->location);
-    return convert_tensor(call->task, operand, first) && convert_tensor(call->task, operand, dtype);
+    return convert_tensor(call->task, operand, want.dtype) &&
+           convert_tensor(call->task, operand, dtype);
 }
 
-bool call_open(Call *call, Graph *graph, Node *node, Need need) {
+bool call_open(Call *call, const Evaluator *evaluator, const Node *node, Need need) {
+    Outputs outputs = evaluator->outputs[node->index];
     *call = (Call){.op = node->op,
-                   .task = graph->task,
-                   .dtype = node->call_dtype,
-                   .outputs = node->outputs,
-                   .output_count = node->output_count,
-                   .variable = node->variable};
-    Tensor *next = graph->operands;
+                   .task = evaluator->task,
+                   .dtype = evaluator->nodes[node->index].call_dtype,
+                   .outputs = outputs.tensors,
+                   .output_count = outputs.count};
+    Tensor *next = evaluator->operands;
     for (size_t i = 0, count = op_argument_count(node->op); i < count; i++) {
-        const Binding *binding = &node->bindings[i];
+        const Binding *binding = graph_binding(evaluator->graph, node, i);
         call->operands[i] = binding->operand;
         call->operands[i].tensors = next;
         for (size_t j = 0; j < binding->operand.count; j++)
-            if (!gather(call, graph, node, &node->op->arguments[i], &binding->edges[j], need,
+            if (!gather(call, evaluator, node, &node->op->arguments[i], &binding->edges[j], need,
                         next++))
-                return blame_position(graph->task, &node->op->arguments[i], j);
+                return blame_position(call->task, &node->op->arguments[i], j);
     }
     return true;
 }
 
-void call_close(Call *call, Graph *graph) {
-    Tensor *next = graph->operands;
+void call_close(Call *call, const Evaluator *evaluator) {
+    Tensor *next = evaluator->operands;
     for (size_t i = 0; i < MAX_ARGUMENTS; i++)
         for (size_t j = 0; j < call->operands[i].count; j++)
             tensor_release(next++);
@@ -205,9 +223,9 @@ static const Location *location_of_size(const Call *call) {
     return location;
 }
 
-static bool check_output_sizes(const Call *call, const Node *node) {
+static bool check_output_sizes(const Call *call, bool is_result_unused) {
     /* A variable may outgrow memory, as long as nobody asks for all of it. */
-    bool is_never_built = node->variable && node->is_result_unused;
+    bool is_never_built = call->variable && is_result_unused;
     for (size_t i = 0; i < call->output_count; i++) {
         const Tensor *output = &call->outputs[i];
         if (!(is_never_built && shape_is_countable(&output->shape)) &&
@@ -219,10 +237,10 @@ static bool check_output_sizes(const Call *call, const Node *node) {
     return true;
 }
 
-bool call_infer(Call *call, Node *node) {
+bool call_infer(Call *call, const Evaluator *evaluator, const Node *node) {
     const Op *op = call->op;
     Knowledge knowledge = knowledge_of(call);
-    node->is_settled = call->is_settled = knowledge == KNOWS_ALL;
+    call->is_settled = knowledge == KNOWS_ALL;
     for (size_t i = 0; i < call->output_count; i++)
         tensor_release(&call->outputs[i]);
     bool done = (op->outputs[0].is_list || call_set_output_count(call, op_output_count(op))) &&
@@ -233,7 +251,6 @@ bool call_infer(Call *call, Node *node) {
         call->variable->now = *call->outputs;
         call->variable->exists = true;
     }
-    node->outputs = call->outputs;
-    node->output_count = call->output_count;
-    return done && check_output_sizes(call, node);
+    evaluator->outputs[node->index] = (Outputs){call->outputs, call->output_count};
+    return done && check_output_sizes(call, evaluator->order->nodes[node->index].is_result_unused);
 }

@@ -1,7 +1,6 @@
 /* The rules that give a call, and each literal in it, a dtype. docs/api.md states them. */
 #include "core/drivers/common/convert.h"
 #include "core/graph/evaluator.h"
-#include "core/state/variable.h"
 
 /* The edge's source, if that is a literal still free to take a dtype. */
 static const Source *literal_of(const Edge *edge) {
@@ -9,12 +8,13 @@ static const Source *literal_of(const Edge *edge) {
     return source && !source->is_typed ? source : NULL;
 }
 
-static DType dtype_of(const Edge *edge) {
-    if (edge->node->source)
-        return edge->node->source->dtype;
-    const Tensor *tensor = edge_tensor(edge);
-    DType own = edge->node->op->outputs[0].dtype;
-    return tensor ? tensor->dtype : own ? own : edge->node->call_dtype;
+static DType dtype_of(const Evaluator *evaluator, const Edge *edge) {
+    const Node *node = edge->node;
+    if (!node->op)
+        return source_of(evaluator, node)->dtype;
+    const Tensor *tensor = edge_tensor(evaluator, edge);
+    DType own = node->op->outputs[0].dtype;
+    return tensor ? tensor->dtype : own ? own : evaluator->nodes[node->index].call_dtype;
 }
 
 /* The one of `allowed` that suits a literal whose own dtype is `natural`, or else `natural`. */
@@ -44,10 +44,11 @@ typedef struct Evidence {
 } Evidence;
 
 /* For the edge that the walk has just given. */
-static Evidence evidence_of(const EdgeWalk *walk, const Edge *edge) {
+static Evidence evidence_of(const Evaluator *evaluator, const EdgeWalk *walk, const Edge *edge) {
     const Op *op = walk->node->op;
-    return (Evidence){dtype_of(edge), edge->location, op->declares_dtype ? "the value" : NULL,
-                      &op->arguments[walk->argument], walk->next - 1};
+    return (Evidence){dtype_of(evaluator, edge), edge->location,
+                      op->declares_dtype ? "the value" : NULL, &op->arguments[walk->argument],
+                      walk->next - 1};
 }
 
 static Label evidence_label(const Evidence *evidence) {
@@ -103,10 +104,12 @@ static bool fail_mismatch(Task *task, const Evidence *found, const Evidence *ear
                      evidence_label(earlier).text, dtype_name(earlier->dtype), advice.text);
 }
 
-static bool find_typed_operand(Task *task, Node *node, Evidence *typed, bool *any_unknown) {
+static bool find_typed_operand(const Evaluator *evaluator, const Node *node, Evidence *typed,
+                               bool *any_unknown) {
+    Task *task = evaluator->task;
     const Edge *edge;
-    for (EdgeWalk walk = {.node = node}; (edge = next_value(&walk));) {
-        Evidence found = evidence_of(&walk, edge);
+    for (EdgeWalk walk = {evaluator->graph, node}; (edge = next_value(&walk));) {
+        Evidence found = evidence_of(evaluator, &walk, edge);
         if (literal_of(edge))
             continue;
         if (found.dtype == DTYPE_UNKNOWN)
@@ -121,14 +124,14 @@ static bool find_typed_operand(Task *task, Node *node, Evidence *typed, bool *an
     return true;
 }
 
-static Evidence dtype_of_literals(Node *node) {
+static Evidence dtype_of_literals(const Evaluator *evaluator, const Node *node) {
     Evidence first = {DTYPE_FLOAT64, node->location, "dtype"};
     DTypeSet common = DTYPES_ALL;
     const Edge *edge;
-    for (EdgeWalk walk = {.node = node}; (edge = next_value(&walk));) {
+    for (EdgeWalk walk = {evaluator->graph, node}; (edge = next_value(&walk));) {
         const Source *literal = literal_of(edge);
         if (common == DTYPES_ALL)
-            first = evidence_of(&walk, edge);
+            first = evidence_of(evaluator, &walk, edge);
         common &= literal->adapts_to;
     }
     first.dtype = nearest_allowed(first.dtype, common, DTYPES_ALL);
@@ -141,12 +144,14 @@ static bool casts(const Node *node) {
     return node->requested_dtype && !node->op->declares_dtype;
 }
 
-static bool check_operand(Task *task, const Node *node, const EdgeWalk *walk, const Edge *edge) {
+static bool check_operand(const Evaluator *evaluator, const Node *node, const EdgeWalk *walk,
+                          const Edge *edge) {
+    Task *task = evaluator->task;
     const Argument *argument = &node->op->arguments[walk->argument];
     const KindTraits *kind = &kind_traits[argument->kind];
     const Source *literal = literal_of(edge);
-    Evidence operand = evidence_of(walk, edge);
-    DType found = operand.dtype, wanted = operand_dtype(node, argument, edge);
+    Evidence operand = evidence_of(evaluator, walk, edge);
+    DType found = operand.dtype, wanted = operand_dtype(evaluator, node, argument, edge);
     if (wanted == DTYPE_UNKNOWN && literal && found == DTYPE_BOOL) /* which no other dtype takes */
         return check_is_taken(task, node, &operand);
     if (found == DTYPE_UNKNOWN || wanted == DTYPE_UNKNOWN)
@@ -170,16 +175,18 @@ static bool check_operand(Task *task, const Node *node, const EdgeWalk *walk, co
 }
 
 /* A placeholder's dtype, or an existing variable's, binds the values as a typed operand's would. */
-static bool find_fixed_dtype(Task *task, const Node *node, Evidence *fixed, bool *is_unknown) {
-    const Variable *variable = node->op->writes == WRITES_ANEW ? NULL : node->variable;
+static bool find_fixed_dtype(const Evaluator *evaluator, const Node *node, const Variable *variable,
+                             Evidence *fixed, bool *is_unknown) {
+    Task *task = evaluator->task;
     if (node->op->declares_dtype) {
         *fixed = (Evidence){fixed->dtype ? fixed->dtype : DTYPE_FLOAT64, node->location,
                             "the placeholder"};
     } else if (node->op->follows_input && !fixed->dtype) {
         const Edge *input = node->bindings->edges;
-        *fixed = (Evidence){dtype_of(input), input->location, .argument = node->op->arguments};
+        *fixed = (Evidence){dtype_of(evaluator, input), input->location,
+                            .argument = node->op->arguments};
         *is_unknown = !fixed->dtype;
-    } else if (variable && variable->exists) {
+    } else if (variable && variable->exists && node->op->writes != WRITES_ANEW) {
         DType kept = variable->now.dtype;
         if (kept && fixed->dtype && kept != fixed->dtype)
             return task_fail(task, ERROR_BAD_DTYPE, location_key(task, node->location, "dtype"),
@@ -193,16 +200,18 @@ static bool find_fixed_dtype(Task *task, const Node *node, Evidence *fixed, bool
     return true;
 }
 
-bool resolve_dtypes(Task *task, Node *node) {
+bool resolve_dtypes(const Evaluator *evaluator, const Node *node, const Variable *variable,
+                    NodePlan *planned) {
+    Task *task = evaluator->task;
     const Op *op = node->op;
     Evidence evidence = {node->requested_dtype, NULL, "dtype"};
     bool any_unknown = false;
-    if (!find_fixed_dtype(task, node, &evidence, &any_unknown) ||
-        (!casts(node) && !find_typed_operand(task, node, &evidence, &any_unknown)))
+    if (!find_fixed_dtype(evaluator, node, variable, &evidence, &any_unknown) ||
+        (!casts(node) && !find_typed_operand(evaluator, node, &evidence, &any_unknown)))
         return false;
-    node->dtype_is_guess = !evidence.dtype && !any_unknown;
-    if (node->dtype_is_guess)
-        evidence = dtype_of_literals(node);
+    planned->dtype_is_guess = !evidence.dtype && !any_unknown;
+    if (planned->dtype_is_guess)
+        evidence = dtype_of_literals(evaluator, node);
     if (evidence.dtype && !dtype_in(evidence.dtype, op_accepted_dtypes(op))) {
         if (node->requested_dtype)
             evidence.location = location_key(task, node->location, "dtype");
@@ -210,23 +219,24 @@ bool resolve_dtypes(Task *task, Node *node) {
     }
 
     bool promoted = op->promotes && dtype_in(evidence.dtype, DTYPES_INTEGER);
-    node->call_dtype = promoted ? DTYPE_FLOAT64 : evidence.dtype;
-    node->read_dtype = node->requested_dtype ? node->requested_dtype : node->call_dtype;
+    planned->call_dtype = promoted ? DTYPE_FLOAT64 : evidence.dtype;
+    planned->read_dtype = node->requested_dtype ? node->requested_dtype : planned->call_dtype;
 
     const Edge *edge;
-    for (EdgeWalk walk = {.node = node}; (edge = edge_next(&walk));)
-        if (!check_operand(task, node, &walk, edge))
+    for (EdgeWalk walk = {evaluator->graph, node}; (edge = edge_next(&walk));)
+        if (!check_operand(evaluator, node, &walk, edge))
             return false;
     return true;
 }
 
-DType operand_dtype(const Node *node, const Argument *argument, const Edge *edge) {
+DType operand_dtype(const Evaluator *evaluator, const Node *node, const Argument *argument,
+                    const Edge *edge) {
     const KindTraits *kind = &kind_traits[argument->kind];
     const Source *literal = literal_of(edge);
     if (kind->shares_dtype)
-        return node->call_dtype;
+        return evaluator->nodes[node->index].call_dtype;
     if (kind->dtype)
         return kind->dtype;
     return literal ? nearest_allowed(literal->dtype, literal->adapts_to, argument->dtypes)
-                   : dtype_of(edge);
+                   : dtype_of(evaluator, edge);
 }

@@ -1,42 +1,78 @@
-/* The steps that planning and running share. Private to this folder. */
+/* Planning and running both turn nodes into calls of their ops. An evaluator is what that needs of
+ * either. It is private to this folder. */
 #pragma once
 
-#include "core/graph/graph.h"
+#include "core/graph/run.h"
 
-/* dtypes.c: sets the node's `read_dtype` and `call_dtype`, which stay unknown if an input's is. */
-bool resolve_dtypes(Task *task, Node *node);
+typedef struct Evaluator {
+    Task *task;
+    const Graph *graph;
+    const Order *order;
+    const GraphVariables *variables;
+    const NodePlan *nodes;
+    Outputs *outputs;
+    Tensor *operands; /* room for those of any one node */
+    Run *run;         /* NULL while planning */
+} Evaluator;
+
+/* What a node that is not an op gives: its source, or its variable's reading. NULL for an op. */
+const Source *source_of(const Evaluator *evaluator, const Node *node);
+
+/* What an edge brings, as far as it is known. NULL if its node has no such output. */
+static inline const Tensor *edge_tensor(const Evaluator *evaluator, const Edge *edge) {
+    Outputs outputs = evaluator->outputs[edge->node->index];
+    return edge->output < outputs.count ? &outputs.tensors[edge->output] : NULL;
+}
+
+/* dtypes.c: sets the node's dtypes, which stay unknown if an input's is. `variable` is the one that
+ * it writes, if any. */
+bool resolve_dtypes(const Evaluator *evaluator, const Node *node, const Variable *variable,
+                    NodePlan *planned);
 
 /* dtypes.c: the dtype in which an argument gets what an edge brings. */
-DType operand_dtype(const Node *node, const Argument *argument, const Edge *edge);
+DType operand_dtype(const Evaluator *evaluator, const Node *node, const Argument *argument,
+                    const Edge *edge);
 
 /* call.c: if the argument is a list, has the task's error start with the position in it at fault.
  * Always false. */
 bool blame_position(Task *task, const Argument *argument, size_t position);
 
-/* call.c: what an edge brings, as far as it is known. NULL if its node has no such output. */
-const Tensor *edge_tensor(const Edge *edge);
-bool edge_check(Task *task, const Edge *edge);
+/* call.c: fails if the edge's node is known to have no such output. */
+bool edge_check(const Evaluator *evaluator, const Edge *edge);
 
 /* call.c: has a source's node hold its elements; a literal's, as `dtype`. */
-bool read_source(Graph *graph, Node *node, DType dtype, bool is_guess);
+bool read_source(const Evaluator *evaluator, const Node *node, DType dtype, bool is_guess);
+
+/* How an argument reads a source. */
+typedef struct Want {
+    DType dtype;
+    bool is_guess;
+} Want;
+
+/* call.c */
+Want source_wanted(const Evaluator *evaluator, const Node *node, const Argument *argument,
+                   const Edge *edge);
 
 typedef enum Need { NEED_INFERENCE_VALUES, NEED_ALL_VALUES } Need;
 
 /* call.c: gathers a node's operands, in their dtypes. Close the call whatever happens. */
-bool call_open(Call *call, Graph *graph, Node *node, Need need);
-void call_close(Call *call, Graph *graph);
+bool call_open(Call *call, const Evaluator *evaluator, const Node *node, Need need);
+void call_close(Call *call, const Evaluator *evaluator);
 
 /* call.c: describes the node's outputs, as far as the call's operands allow. */
-bool call_infer(Call *call, Node *node);
+bool call_infer(Call *call, const Evaluator *evaluator, const Node *node);
+
+/* run.c: gives the run outputs of its own for a node, in place of the plan's. */
+bool run_own_outputs(Run *run, const Node *node);
 
 /* run.c: runs a node's op. A `chain`, unless NULL, makes its first operand. */
-bool run_alone(Graph *graph, Node *node, const struct Chain *chain);
+bool run_alone(const Evaluator *evaluator, const Node *node, const struct Chain *chain);
 
 /* fuse.c: has a settled node take over those of its inputs that can be links of its chain. */
-void fuse_inputs(Node *node, Call *call);
+void fuse_inputs(const Evaluator *evaluator, NodePlan *nodes, const Node *node, Call *call);
 
 /* fuse.c: runs a node whose chain has members, and those members with it. */
-bool run_fused(Graph *graph, Node *node);
+bool run_fused(const Evaluator *evaluator, const Node *node);
 
 /* Points an error that has no location at the node. Always false. */
 static inline bool blame_node(Task *task, const Node *node) {

@@ -8,13 +8,24 @@ enum {
     MAX_LARGE_LEAVES = 4,   /* a chain holds them all at once */
 };
 
+static Tensor *output_of(const Evaluator *evaluator, const Node *node) {
+    return evaluator->outputs[node->index].tensors;
+}
+
+/* An op that can be chained is no placeholder, so no feed stands in for its inputs. */
+static const Node *input_of(const Node *node, size_t argument) {
+    return node->bindings[argument].edges->node;
+}
+
 /* A chain converts nothing. An op that promotes may have its operands cast to an integer dtype and
  * back, so it is not enough that they end with the dtype that they came with. */
-static bool can_join(const Node *reader, const Node *input, const Tensor *operand,
-                     const Shape *shape) {
-    return input->fusion.links > 0 && input->readers == 1 &&
-           input->outputs->dtype == operand->dtype && reader->read_dtype == reader->call_dtype &&
-           shape_equals(&operand->shape, shape);
+static bool can_join(const Evaluator *evaluator, const Node *reader, const Node *input,
+                     const Tensor *operand, const Shape *shape) {
+    const NodePlan *planned = &evaluator->nodes[reader->index];
+    return evaluator->nodes[input->index].fusion.links > 0 &&
+           evaluator->order->nodes[input->index].readers == 1 &&
+           output_of(evaluator, input)->dtype == operand->dtype &&
+           planned->read_dtype == planned->call_dtype && shape_equals(&operand->shape, shape);
 }
 
 /* Makes the input's chain part of its reader's, in place of a large leaf, if there is room. */
@@ -31,56 +42,59 @@ static size_t arity_of(const Node *node) {
     return min_size(op_argument_count(node->op), MAX_OPERANDS);
 }
 
-static void fuse_link(Node *node, const Call *call) {
-    const Shape *shape = &node->outputs->shape;
+static void fuse_link(const Evaluator *evaluator, NodePlan *nodes, const Node *node,
+                      const Call *call) {
+    Fusion *fusion = &nodes[node->index].fusion;
+    const Shape *shape = &output_of(evaluator, node)->shape;
     size_t arity = arity_of(node);
-    node->fusion = (Fusion){.links = 1, .leaves = (uint8_t)arity};
+    *fusion = (Fusion){.links = 1, .leaves = (uint8_t)arity};
     for (size_t i = 0; i < arity; i++)
         if (tensor_count(call->operands[i].tensors) == shape_count(shape))
-            node->fusion.large_leaves++;
+            fusion->large_leaves++;
     for (size_t i = 0; i < arity; i++) {
-        Node *input = node->bindings[i].edges->node;
-        if (can_join(node, input, call->operands[i].tensors, shape))
-            join(&node->fusion, &input->fusion);
+        const Node *input = input_of(node, i);
+        if (can_join(evaluator, node, input, call->operands[i].tensors, shape))
+            join(fusion, &nodes[input->index].fusion);
     }
 }
 
-void fuse_inputs(Node *node, Call *call) {
+void fuse_inputs(const Evaluator *evaluator, NodePlan *nodes, const Node *node, Call *call) {
     const Op *op = node->op;
     if (op->takes_chain) {
-        Node *input = node->bindings->edges->node;
+        const Node *input = input_of(node, 0);
         const Tensor *operand = call_tensor(call, 0);
-        input->fusion.is_member = node->fusion.has_members =
-            can_join(node, input, operand, &operand->shape) && op->takes_chain(call);
-    } else if (op->block && shape_is_known(&node->outputs->shape) &&
-               tensor_count(node->outputs) >= MIN_ELEMENTS && op->block(call).kernel) {
-        fuse_link(node, call);
+        nodes[input->index].fusion.is_member = nodes[node->index].fusion.has_members =
+            can_join(evaluator, node, input, operand, &operand->shape) && op->takes_chain(call);
+    } else if (op->block && shape_is_known(&output_of(evaluator, node)->shape) &&
+               tensor_count(output_of(evaluator, node)) >= MIN_ELEMENTS && op->block(call).kernel) {
+        fuse_link(evaluator, nodes, node, call);
     }
 }
 
 typedef struct Assembly {
-    Graph *graph;
+    const Evaluator *evaluator;
     Tensor leaves[MAX_LEAVES]; /* one reference each */
     Chain chain;
 } Assembly;
 
 /* Adds a node's members, and then the node. */
-static bool add_link(Assembly *assembly, Node *node) {
+static bool add_link(Assembly *assembly, const Node *node) {
+    const Evaluator *evaluator = assembly->evaluator;
     Chain *chain = &assembly->chain;
-    Link link = {.dtype = node->outputs->dtype, .arity = arity_of(node)};
+    Link link = {.dtype = output_of(evaluator, node)->dtype, .arity = arity_of(node)};
     uint8_t arguments[MAX_OPERANDS] = {0}; /* as the chain numbers them */
     for (size_t i = 0; i < link.arity; i++) {
-        Node *input = node->bindings[i].edges->node;
-        if (!input->fusion.is_member)
+        const Node *input = input_of(node, i);
+        if (!evaluator->nodes[input->index].fusion.is_member)
             continue;
         if (!add_link(assembly, input))
             return false;
         arguments[i] = (uint8_t)(MAX_LEAVES + chain->link_count - 1);
     }
     Call call;
-    bool done = call_open(&call, assembly->graph, node, NEED_ALL_VALUES);
+    bool done = call_open(&call, evaluator, node, NEED_ALL_VALUES);
     for (size_t i = 0; done && i < link.arity; i++) {
-        if (node->bindings[i].edges->node->fusion.is_member)
+        if (evaluator->nodes[input_of(node, i)->index].fusion.is_member)
             continue;
         Tensor *leaf = &assembly->leaves[chain->leaf_count];
         *leaf = tensor_share(call.operands[i].tensors);
@@ -93,22 +107,23 @@ static bool add_link(Assembly *assembly, Node *node) {
             link.operands[i] = arguments[block_argument(block, i)];
         chain_add_link(chain, link, block.cost);
     }
-    call_close(&call, assembly->graph);
-    return done || blame_node(assembly->graph->task, node);
+    call_close(&call, evaluator);
+    return done || blame_node(evaluator->task, node);
 }
 
-bool run_fused(Graph *graph, Node *node) {
-    Node *last = node->op->takes_chain ? node->bindings->edges->node : node;
+bool run_fused(const Evaluator *evaluator, const Node *node) {
+    const Node *last = node->op->takes_chain ? input_of(node, 0) : node;
     Assembly assembly; /* too large to clear */
     Chain *chain = &assembly.chain;
-    assembly.graph = graph;
+    assembly.evaluator = evaluator;
     chain_start(chain);
     bool done = add_link(&assembly, last);
     if (done)
-        chain_close(chain, &last->outputs->shape);
-    done = done && (last == node ? tensor_allocate(graph->task, node->outputs) &&
-                                       chain_fill(graph->task, chain, node->outputs)
-                                 : run_alone(graph, node, chain));
+        chain_close(chain, &output_of(evaluator, last)->shape);
+    done =
+        done && (last == node ? tensor_allocate(evaluator->task, output_of(evaluator, node)) &&
+                                    chain_fill(evaluator->task, chain, output_of(evaluator, node))
+                              : run_alone(evaluator, node, chain));
     for (size_t i = 0; i < chain->leaf_count; i++)
         tensor_release(&assembly.leaves[i]);
     return done;

@@ -1,127 +1,62 @@
-/* Every request is a graph: build it, plan it, run it, and read the fetched nodes' outputs.
+/* A graph is what one request asks of a definition: values for its placeholders, and the nodes
+ * whose outputs it wants. Every computed answer comes from one, even that of a lone op.
  *
- * A graph and its nodes live in the task's arena. Only fusion recurses, and to a fixed depth, so a
- * path may be any length. */
+ * Only fusion recurses, and to a fixed depth, so a path may be any length. */
 #pragma once
 
-#include "core/op/op.h"
+#include "core/graph/definition.h"
 
-/* Elements that come from outside the graph, and are read only when they are needed. */
-typedef struct Source {
-    Shape shape;
-    DType dtype;
-    bool is_typed;      /* if not, it is a literal, and `dtype` yields to what its reader wants */
-    DTypeSet adapts_to; /* what such a literal can be read as */
-    size_t cost;        /* as Op.cost */
+typedef struct Fetches {
+    Edge *edges;
+    const char **names; /* what the answer calls them; NULL if it is the lone fetch's value */
+    size_t count;
+} Fetches;
 
-    /* Gives elements to `tensor`, which has the shape and the dtype that is wanted. That dtype
-     * `is_guess` if nothing but literals decided it. NULL for a source that is only described, in a
-     * graph that is planned and not run. */
-    bool (*read)(struct Source *source, Task *task, Tensor *tensor, bool is_guess);
-    bool is_sparse;
-} Source;
+typedef enum Purpose {
+    PURPOSE_RUN,
+    PURPOSE_WRITE,    /* a run for its effect, which does not need the fetches' values */
+    PURPOSE_DESCRIBE, /* a plan from the variables' records, each writer taken by itself */
+    PURPOSE_CHECK,    /* a plan for any variables, which reads every source for its errors */
+} Purpose;
 
-typedef struct Node Node;
-
-/* All of a node's outputs, for an edge that is fetched. */
-#define ALL_OUTPUTS SIZE_MAX
-
-typedef struct Edge {
-    Node *node;
-    size_t output;
-    const Location *location;
-} Edge;
-
-/* What one argument of a node is connected to. */
-typedef struct Binding {
-    Operand operand; /* all but its tensors */
-    Edge *edges;     /* `operand.count` of them */
-} Binding;
-
-/* The chain of elementwise nodes that ends at a node. */
-typedef struct Fusion {
-    uint8_t links, leaves; /* its ops and their other inputs; 0 if the node is not a link */
-    uint8_t large_leaves;  /* that have as many elements as the result */
-    bool has_members;      /* other than the node */
-    bool is_member;        /* of its reader's chain, so it never holds its output */
-} Fusion;
-
-struct Node {
-    const Location *location;
-    const char *name; /* NULL unless the client gave it one */
-    Source *source;   /* or else: */
-    const Op *op;
-    DType requested_dtype;
-    Binding *bindings;          /* one for each argument */
-    struct Variable *variable;  /* for a state op */
-    bool is_fetched_for_effect; /* so the fetch does not need its value */
-
-    /* Described by graph_infer, and filled by graph_run. NULL for a list of unknown length. */
-    Tensor *outputs;
-    size_t output_count;
-
-    /* The planner's. */
-    DType read_dtype, call_dtype; /* they differ when the op promotes */
-    bool dtype_is_guess;
-    bool is_result_unused; /* its readers ask only for its shape */
-    bool is_settled;       /* inference has seen all that it will */
-    Fusion fusion;
-    size_t readers;            /* edges that have yet to use the outputs */
-    size_t position;           /* in the order */
-    size_t height;             /* the longest path that ends here, when it was last ordered */
-    const Node *searched_from; /* by graph_depends */
-    enum { NODE_UNSEEN, NODE_OPEN, NODE_ORDERED } mark;
-};
-
+/* Starts as {definition}. */
 typedef struct Graph {
-    Task *task;
-    const Edge *fetches;
-    size_t fetch_count;
-    Node **order; /* the nodes that are needed, each after its inputs */
-    size_t count, inferred;
-    bool is_checked_only;   /* it will not run, so planning reads every source for its errors */
-    size_t cost;            /* as Op.cost, for the whole run; SIZE_MAX if not known */
-    double reading_seconds; /* spent in sources */
-    Tensor *operands;       /* room for those of any one node */
+    const Definition *definition;
+    Fetches fetches;
+    Purpose purpose;
+
+    const Binding **feeds; /* by the index of a placeholder, below `feed_limit`; NULL if unfed */
+    size_t feed_limit;
 } Graph;
 
-/* These give NULL on failure. The caller then binds each of an op's arguments. */
-Node *node_of_source(Task *task, Source *source, const Location *location);
-Node *node_of_op(Task *task, const Op *op, const Location *location);
+/* Puts `value` in the place of a named placeholder's default. */
+bool graph_feed(Task *task, Graph *graph, const Node *placeholder, Edge value);
 
-/* Its name in quotes, or else its op's, for a message. */
-Label node_label(const Node *node);
-
-/* Orders the nodes that `fetches` need. A cycle is bad_graph. Call graph_release whatever happens.
- * Nodes that have been ordered before get an order that holds fewer results at once. */
-bool graph_order(Graph *graph, Task *task, const Edge *fetches, size_t count);
-
-/* Undoes that, so that the nodes can be ordered for other fetches. */
-void graph_unorder(Graph *graph);
-
-static inline bool node_is_needed(const Node *node) {
-    return node->mark == NODE_ORDERED;
+static inline const Binding *graph_feed_of(const Graph *graph, const Node *node) {
+    return node->index < graph->feed_limit ? graph->feeds[node->index] : NULL;
 }
 
-/* Whether one ordered node needs another, directly or not. Ask once for each `node`. */
-bool graph_depends(const Graph *graph, Node *node, const Node *on, bool *depends);
+/* What an argument is given, once feeds are counted. */
+static inline const Binding *graph_binding(const Graph *graph, const Node *node, size_t argument) {
+    const Binding *feed = argument == 0 ? graph_feed_of(graph, node) : NULL;
+    return feed ? feed : &node->bindings[argument];
+}
 
-/* Infers every dtype and shape that can be known. Of the sources it reads only those whose values
- * inference uses. */
-bool graph_infer(Graph *graph);
-
-/* Starts on that, and stops once the graph's cost passes `most`. graph_infer does the rest. */
-bool graph_infer_briefly(Graph *graph, size_t most);
-
-/* Runs each node once. An output that is not fetched is released after its last reader. */
-bool graph_run(Graph *graph);
-
-void graph_release(Graph *graph);
-
-/* The edges into a node, in turn: `for (EdgeWalk w = {node}; (edge = edge_next(&w));)`. */
+/* The edges into a node, in turn: `for (EdgeWalk w = {graph, node}; (edge = edge_next(&w));)`. */
 typedef struct EdgeWalk {
-    Node *node;
+    const Graph *graph;
+    const Node *node;
     size_t argument, next;
 } EdgeWalk;
 
-Edge *edge_next(EdgeWalk *walk);
+static inline const Edge *edge_next(EdgeWalk *walk) {
+    const Op *op = walk->node->op;
+    while (op && walk->argument < MAX_ARGUMENTS && op->arguments[walk->argument].name) {
+        const Binding *binding = graph_binding(walk->graph, walk->node, walk->argument);
+        if (walk->next < binding->operand.count)
+            return &binding->edges[walk->next++];
+        walk->argument++;
+        walk->next = 0;
+    }
+    return NULL;
+}

@@ -1,11 +1,15 @@
 /* A depth-first search with its own stack. */
-#include "core/graph/evaluator.h"
+#include "core/graph/order.h"
+
+typedef enum Mark { UNSEEN, OPEN, ORDERED } Mark;
 
 typedef struct Search {
-    Graph *graph;
+    Task *task;
+    const Graph *graph;
+    Order *order;
+    uint8_t *marks; /* by index */
     EdgeWalk *stack;
-    size_t depth, stack_capacity, order_capacity;
-    size_t most_edges;
+    size_t depth;
 } Search;
 
 static bool fail_cycle(const Search *search, const Edge *closing) {
@@ -21,102 +25,76 @@ static bool fail_cycle(const Search *search, const Edge *closing) {
             label_append(&path, "%s -> ", text_label(text_of(name)).text);
     }
     label_append(&path, "%s", start ? text_label(text_of(start)).text : "");
-    return task_fail(search->graph->task, ERROR_BAD_GRAPH, closing->location,
+    return task_fail(search->task, ERROR_BAD_GRAPH, closing->location,
                      "the graph has a cycle, in which each node needs the next: %s", path.text);
 }
 
 /* The input at the end of the longest path, if it is yet to be visited. Run first, that path does
  * not keep the other inputs waiting in memory, as each `term` would in add(term, sum_so_far). */
-static Node *tallest_unseen_input(Node *node) {
-    Node *tallest = NULL;
+static const Node *tallest_unseen_input(const Search *search, const Node *node) {
+    const Node *tallest = NULL;
     const Edge *edge;
-    for (EdgeWalk walk = {.node = node}; (edge = edge_next(&walk));)
-        if (edge->node->mark == NODE_UNSEEN && (!tallest || edge->node->height > tallest->height))
+    for (EdgeWalk walk = {search->graph, node}; (edge = edge_next(&walk));)
+        if (search->marks[edge->node->index] == UNSEEN &&
+            (!tallest || edge->node->height > tallest->height))
             tallest = edge->node;
     return tallest;
 }
 
 static bool follow(Search *search, const Edge *edge) {
-    edge->node->readers++;
-    if (edge->node->mark != NODE_UNSEEN)
-        return edge->node->mark == NODE_ORDERED || fail_cycle(search, edge);
-    for (Node *node = edge->node; node; node = tallest_unseen_input(node)) {
-        search->stack = task_grow(search->graph->task, search->stack, search->depth,
-                                  &search->stack_capacity, sizeof *search->stack);
-        if (!search->stack)
-            return false;
-        search->stack[search->depth++] = (EdgeWalk){.node = node};
-        node->mark = NODE_OPEN;
+    Mark mark = search->marks[edge->node->index];
+    search->order->nodes[edge->node->index].readers++;
+    if (mark != UNSEEN)
+        return mark == ORDERED || fail_cycle(search, edge);
+    for (const Node *node = edge->node; node; node = tallest_unseen_input(search, node)) {
+        search->stack[search->depth++] = (EdgeWalk){search->graph, node};
+        search->marks[node->index] = OPEN;
     }
     return true;
 }
 
-static bool emit(Search *search, Node *node) {
-    Graph *graph = search->graph;
-    Node **order =
-        task_grow(graph->task, graph->order, graph->count, &search->order_capacity, sizeof(Node *));
-    if (!order)
-        return false;
-    graph->order = order;
-    node->position = graph->count;
-    order[graph->count++] = node;
-    node->mark = NODE_ORDERED;
+static void emit(Search *search, const Node *node) {
+    Order *order = search->order;
+    order->indices[order->count++] = node->index;
+    order->nodes[node->index].is_result_unused = true; /* until a later node says otherwise */
+    search->marks[node->index] = ORDERED;
 
     size_t edges = 0;
     const Edge *edge;
-    for (EdgeWalk walk = {.node = node}; (edge = edge_next(&walk)); edges++)
-        node->height = max_size(node->height, edge->node->height + 1);
-    search->most_edges = max_size(search->most_edges, edges);
+    for (EdgeWalk walk = {search->graph, node}; (edge = edge_next(&walk)); edges++)
+        order->nodes[edge->node->index].is_result_unused &= !node->op->run;
+    order->max_edges = max_size(order->max_edges, edges);
+}
+
+static bool visit_fetches(Search *search) {
+    const Graph *graph = search->graph;
+    const Fetches *fetches = &graph->fetches;
+    bool needs_values = graph->purpose == PURPOSE_RUN || graph->purpose == PURPOSE_CHECK;
+    for (const Edge *fetch = fetches->edges; fetch < fetches->edges + fetches->count; fetch++) {
+        if (!follow(search, fetch))
+            return false;
+        while (search->depth > 0) {
+            const Edge *edge = edge_next(&search->stack[search->depth - 1]);
+            if (!edge)
+                emit(search, search->stack[--search->depth].node);
+            else if (!follow(search, edge))
+                return false;
+        }
+        search->order->nodes[fetch->node->index].is_result_unused &= !needs_values;
+    }
     return true;
 }
 
-static void find_unused_results(const Graph *graph) {
-    for (size_t i = 0; i < graph->count; i++) {
-        Node *node = graph->order[i];
-        node->is_result_unused = true; /* until a later node says otherwise */
-        const Edge *edge;
-        for (EdgeWalk walk = {.node = node};
-             node->op && node->op->run && (edge = edge_next(&walk));)
-            edge->node->is_result_unused = false;
-    }
-    for (size_t i = 0; i < graph->fetch_count; i++)
-        graph->fetches[i].node->is_result_unused &= graph->fetches[i].node->is_fetched_for_effect;
-}
-
-bool graph_order(Graph *graph, Task *task, const Edge *fetches, size_t count) {
-    *graph = (Graph){.task = task, .fetches = fetches, .fetch_count = count};
-    Search search = {.graph = graph};
-    for (size_t i = 0; i < graph->fetch_count; i++) {
-        if (!follow(&search, &graph->fetches[i]))
-            return false;
-        while (search.depth > 0) {
-            const Edge *edge = edge_next(&search.stack[search.depth - 1]);
-            if (!(edge ? follow(&search, edge) : emit(&search, search.stack[--search.depth].node)))
-                return false;
-        }
-    }
-    find_unused_results(graph);
-    graph->operands = task_allocate(graph->task, search.most_edges, sizeof *graph->operands);
-    return graph->operands != NULL;
-}
-
-void graph_unorder(Graph *graph) {
-    for (size_t i = 0; i < graph->count; i++) {
-        graph->order[i]->mark = NODE_UNSEEN;
-        graph->order[i]->readers = 0;
-    }
-    graph->count = 0;
-}
-
-/* Sweeps back through the order, marking the inputs of each marked node. */
-bool graph_depends(const Graph *graph, Node *node, const Node *on, bool *depends) {
-    node->searched_from = node;
-    for (size_t i = node->position; i > on->position && on->searched_from != node; i--) {
-        const Edge *edge;
-        for (EdgeWalk walk = {.node = graph->order[i]};
-             walk.node->searched_from == node && (edge = edge_next(&walk));)
-            edge->node->searched_from = node;
-    }
-    *depends = on->searched_from == node;
-    return task_continues(graph->task);
+Order *order_graph(Task *task, const Graph *graph) {
+    size_t count = graph->definition->count;
+    Order *order = task_allocate(task, 1, sizeof *order);
+    if (!order)
+        return NULL;
+    order->indices = task_allocate_raw(task, count * sizeof *order->indices);
+    order->nodes = task_allocate(task, count, sizeof *order->nodes);
+    Search search = {task, graph, order, task_allocate(task, count, sizeof *search.marks),
+                     task_allocate_raw(task, count * sizeof *search.stack)};
+    return order->indices && order->nodes && search.marks && search.stack && visit_fetches(&search)
+               ? order
+               : NULL;
 }

@@ -1,7 +1,6 @@
 #include "core/graph/placeholder.h"
 
 #include "core/arguments/dimensions.h"
-#include "core/ops/catalogue.h"
 
 static bool infer_alias(Call *call) {
     *call->outputs = tensor_described(call_tensor(call, PLACEHOLDER_VALUE));
@@ -57,5 +56,3 @@ const Op placeholder_op = {
     .takes_unknown_rank = true,
     .run = run_alias,
 };
-
-const Family placeholder_family = {"Graph inputs", &placeholder_op, 1};

@@ -1,4 +1,4 @@
-/* The ops that pass a value on unchanged, which the binder must know by sight. */
+/* The ops that pass a value on unchanged, which a graph must know by sight. */
 #pragma once
 
 #include "core/op/op.h"

@@ -1,5 +1,6 @@
 #include "core/graph/evaluator.h"
-#include "core/state/variable.h"
+
+#include <assert.h>
 
 enum { NODE_COST = 200 }; /* what a node takes before its first element */
 
@@ -16,75 +17,194 @@ static size_t cost_of_tensors(const Tensor *tensors, size_t count) {
     return cost;
 }
 
-static size_t cost_of_call(const Call *call, const Node *node) {
-    size_t outputs =
-        node->is_result_unused && call->op->writes == WRITES_APPEND ? 0 : call->output_count;
-    size_t cost = node->is_settled ? cost_of_tensors(call->outputs, outputs) : SIZE_MAX;
+static size_t cost_of_call(const Call *call, bool is_result_unused) {
+    size_t outputs = is_result_unused && call->op->writes == WRITES_APPEND ? 0 : call->output_count;
+    size_t cost = call->is_settled ? cost_of_tensors(call->outputs, outputs) : SIZE_MAX;
     for (size_t i = 0; i < MAX_ARGUMENTS; i++)
         cost = saturating_add(cost,
                               cost_of_tensors(call->operands[i].tensors, call->operands[i].count));
     return cost < SIZE_MAX && call->op->cost ? saturating_add(cost, call->op->cost(call)) : cost;
 }
 
-static bool check_outputs_are_picked(Task *task, Node *node) {
+static Evaluator evaluator_of(const Planner *planner) {
+    return (Evaluator){planner->task,      planner->graph,       planner->order,
+                       planner->variables, planner->plan->nodes, planner->plan->outputs,
+                       planner->operands};
+}
+
+static bool plan_source(Planner *planner, const Evaluator *evaluator, const Node *node) {
+    Plan *plan = planner->plan;
+    const Source *source = source_of(evaluator, node);
+    NodeUse use = planner->order->nodes[node->index];
+    Tensor *output = task_allocate_raw(planner->task, sizeof *output);
+    if (!output)
+        return false;
+    *output = source_described(source);
+    if (node->read && source->is_sparse)
+        output->entries = planner->variables->by_index[node->variable->index]->head.tensor.entries;
+    plan->outputs[node->index] = (Outputs){output, 1};
+    plan->cost = saturating_add(plan->cost, saturating_multiply(source->cost, use.readers));
+
+    bool is_read_now = planner->graph->purpose == PURPOSE_CHECK && source->is_typed;
+    bool is_only_described = !source->read && (use.is_result_unused || node->read);
+    return (is_only_described || tensor_check_size(planner->task, output)) &&
+           (!is_read_now || read_source(evaluator, node, source->dtype, false));
+}
+
+/* A stand-in for the variable that a node writes, which inference may change. In a graph that is
+ * not to run, the writers need not be fetched together, so only the first finds the stored value.
+ */
+static Variable *variable_to_write(Planner *planner, const Node *node) {
+    Purpose purpose = planner->graph->purpose;
+    bool is_to_run = purpose == PURPOSE_RUN || purpose == PURPOSE_WRITE;
+    Variable **slot = &planner->written[node->variable->index], *variable = *slot;
+    if (variable && is_to_run)
+        return variable;
+    const Variable *stored = variable || purpose == PURPOSE_CHECK
+                                 ? NULL
+                                 : planner->variables->by_index[node->variable->index];
+    bool exists = stored && stored->item.before.version;
+    if (!variable && !(*slot = variable = task_allocate_raw(planner->task, sizeof *variable)))
+        return NULL;
+    *variable = (Variable){.item.before = {RECORD_VARIABLE, node->variable->name},
+                           .exists = exists || !is_to_run,
+                           .now.shape.rank = is_to_run ? 0 : UNKNOWN};
+    if (exists)
+        variable->now = tensor_described(&stored->head.tensor);
+    return variable;
+}
+
+static bool check_outputs_are_picked(const Evaluator *evaluator, const Node *node) {
     const Edge *edge;
-    for (EdgeWalk walk = {.node = node}; (edge = edge_next(&walk));) {
+    for (EdgeWalk walk = {evaluator->graph, node}; (edge = edge_next(&walk));) {
         const Op *op = edge->node->op;
         if (edge->output == ALL_OUTPUTS)
-            return task_fail(task, ERROR_MISSING_ARGUMENT, edge->location,
+            return task_fail(evaluator->task, ERROR_MISSING_ARGUMENT, edge->location,
                              "%s gives several tensors: pick one with \"output\", such as %s%s",
                              op->name, op->outputs->is_list ? "0" : op->outputs[0].name,
                              op->outputs->is_list ? " for the first" : "");
-        if (!edge_check(task, edge))
+        if (!edge_check(evaluator, edge))
             return false;
     }
     return true;
 }
 
-static bool plan_node(Graph *graph, Node *node) {
-    if (node->source) {
-        graph->cost =
-            saturating_add(graph->cost, saturating_multiply(node->source->cost, node->readers));
-        bool is_read_now = graph->is_checked_only && node->source->is_typed;
-        bool is_only_described = node->is_result_unused && !node->source->read;
-        return (is_only_described || tensor_check_size(graph->task, node->outputs)) &&
-               (!is_read_now || read_source(graph, node, node->source->dtype, false));
-    }
-    if (graph->is_checked_only && node->variable) /* its other writers may not be fetched with it */
-        node->variable->now = (Tensor){.shape.rank = UNKNOWN};
-    if (!check_outputs_are_picked(graph->task, node) || !resolve_dtypes(graph->task, node))
+static bool plan_op(Planner *planner, const Evaluator *evaluator, const Node *node) {
+    Plan *plan = planner->plan;
+    NodePlan *planned = &plan->nodes[node->index];
+    bool is_checked = planner->graph->purpose == PURPOSE_CHECK;
+    Variable *variable = node->variable ? variable_to_write(planner, node) : NULL;
+    if ((node->variable && !variable) || !check_outputs_are_picked(evaluator, node) ||
+        !resolve_dtypes(evaluator, node, variable, planned))
         return false;
     Call call;
-    Need need = graph->is_checked_only ? NEED_ALL_VALUES : NEED_INFERENCE_VALUES;
-    bool done = call_open(&call, graph, node, need) && call_infer(&call, node);
-    if (done && node->is_settled && !graph->is_checked_only)
-        fuse_inputs(node, &call);
+    bool done =
+        call_open(&call, evaluator, node, is_checked ? NEED_ALL_VALUES : NEED_INFERENCE_VALUES);
+    call.variable = variable;
+    done = done && call_infer(&call, evaluator, node);
+    planned->is_settled = call.is_settled;
+    if (done && planned->is_settled && !is_checked)
+        fuse_inputs(evaluator, plan->nodes, node, &call);
     if (done)
-        graph->cost = saturating_add(graph->cost, cost_of_call(&call, node));
-    call_close(&call, graph);
+        plan->cost = saturating_add(
+            plan->cost, cost_of_call(&call, planner->order->nodes[node->index].is_result_unused));
+    call_close(&call, evaluator);
     return done;
 }
 
-bool graph_infer_briefly(Graph *graph, size_t most) {
-    while (graph->inferred < graph->count && graph->cost <= most) {
-        Node *node = graph->order[graph->inferred++];
-        if (!task_continues(graph->task) || !plan_node(graph, node))
-            return blame_node(graph->task, node);
+static bool start_plan(Planner *planner) {
+    Task *task = planner->task;
+    const Definition *definition = planner->graph->definition;
+    size_t count = definition->count, variables = definition_variable_count(definition);
+    Plan *plan = task_allocate_raw(task, sizeof *plan);
+    if (!plan)
+        return false;
+    *plan = (Plan){count, task_allocate(task, count, sizeof *plan->nodes),
+                   task_allocate(task, count, sizeof *plan->outputs)};
+    planner->written = variables ? task_allocate(task, variables, sizeof(Variable *)) : NULL;
+    planner->operands = task_allocate(task, planner->order->max_edges, sizeof(Tensor));
+    if (!task->failed)
+        planner->plan = plan;
+    return !task->failed;
+}
+
+static bool plan_fetches(const Evaluator *evaluator) {
+    const Fetches *fetches = &evaluator->graph->fetches;
+    for (const Edge *fetch = fetches->edges; fetch < fetches->edges + fetches->count; fetch++) {
+        const Source *source = fetch->node->source;
+        Tensor *output = evaluator->outputs[fetch->node->index].tensors;
+        if (!edge_check(evaluator, fetch))
+            return false;
+        if (source && output->dtype != source->dtype) {
+            tensor_release(output); /* a fetched literal does not take its readers' dtype */
+            output->dtype = source->dtype;
+        }
     }
     return true;
 }
 
-bool graph_infer(Graph *graph) {
-    if (!graph_infer_briefly(graph, SIZE_MAX))
+bool planner_advance(Planner *planner, size_t max_cost) {
+    const Order *order = planner->order;
+    if (!planner->plan && !start_plan(planner))
         return false;
-    for (size_t i = 0; i < graph->fetch_count; i++) {
-        Node *node = graph->fetches[i].node;
-        if (!edge_check(graph->task, &graph->fetches[i]))
-            return false;
-        if (node->source && node->outputs->dtype != node->source->dtype) {
-            tensor_release(node->outputs); /* a fetched literal does not take its readers' dtype */
-            node->outputs->dtype = node->source->dtype;
+    Evaluator evaluator = evaluator_of(planner);
+    while (planner->done < order->count && planner->plan->cost <= max_cost) {
+        const Node *node =
+            definition_node(planner->graph->definition, order->indices[planner->done++]);
+        if (!task_continues(planner->task) ||
+            !(node->op ? plan_op : plan_source)(planner, &evaluator, node))
+            return blame_node(planner->task, node);
+    }
+    return !planner_is_done(planner) || plan_fetches(&evaluator);
+}
+
+/* Only a literal's one reader is sure to be its first, which decides whether it fits. */
+static void read_constants_of(const Evaluator *evaluator, const Node *node, size_t shared_nodes,
+                              size_t *bytes_left) {
+    const Edge *edge;
+    for (EdgeWalk walk = {evaluator->graph, node}; (edge = edge_next(&walk));) {
+        const Node *input = edge->node;
+        const Tensor *tensor = edge_tensor(evaluator, edge);
+        if (!input->source || input->index >= shared_nodes || tensor->data || tensor->is_sparse)
+            continue;
+        Want want = source_wanted(evaluator, node, &node->op->arguments[walk.argument], edge);
+        size_t bytes = saturating_add(saturating_multiply(tensor_count(tensor), sizeof(Text)),
+                                      2 * input->source->cost);
+        bool is_sure =
+            input->source->is_typed || evaluator->order->nodes[input->index].readers == 1;
+        if (!want.dtype || !is_sure || bytes > *bytes_left)
+            continue;
+        *bytes_left -= bytes;
+        if (!read_source(evaluator, input, want.dtype, want.is_guess)) {
+            task_clear_error(evaluator->task);
+            *bytes_left = 0;
         }
     }
-    return true;
+}
+
+void planner_read_constants(Planner *planner, size_t shared_nodes, size_t max_bytes) {
+    assert(planner_is_done(planner) && !planner->task->failed);
+    Evaluator evaluator = evaluator_of(planner);
+    for (size_t i = 0; i < planner->order->count; i++)
+        read_constants_of(&evaluator,
+                          definition_node(planner->graph->definition, planner->order->indices[i]),
+                          shared_nodes, &max_bytes);
+}
+
+void plan_disown(Plan *plan, const Definition *definition) {
+    for (size_t i = 0; i < plan->count; i++) {
+        for (size_t j = 0; j < plan->outputs[i].count; j++) {
+            Tensor *tensor = &plan->outputs[i].tensors[j];
+            if (definition_node(definition, i)->read)
+                tensor_release(tensor);
+            buffer_disown(tensor->buffer);
+            buffer_disown(tensor->offsets_buffer);
+        }
+    }
+}
+
+void plan_release(Plan *plan) {
+    for (size_t i = 0; plan && i < plan->count; i++)
+        for (size_t j = 0; j < plan->outputs[i].count; j++)
+            tensor_release(&plan->outputs[i].tensors[j]);
 }

@@ -1,8 +1,43 @@
 #include "core/graph/evaluator.h"
 
-static void release_outputs(Node *node) {
-    for (size_t i = 0; i < node->output_count; i++)
-        tensor_release(&node->outputs[i]);
+#include <assert.h>
+
+static bool is_own(const Run *run, size_t index) {
+    return run->outputs[index].tensors != run->plan->outputs[index].tensors;
+}
+
+static Tensor *allocate_outputs(Run *run, size_t count) {
+    Tensor *spare = run->spare;
+    if (count != 1 || !spare)
+        return task_allocate_raw(run->task, count * sizeof(Tensor));
+    run->spare = spare->data;
+    return spare;
+}
+
+bool run_own_outputs(Run *run, const Node *node) {
+    Outputs *outputs = &run->outputs[node->index];
+    if (!outputs->tensors || is_own(run, node->index))
+        return true;
+    Tensor *own = allocate_outputs(run, outputs->count);
+    if (!own)
+        return false;
+    for (size_t i = 0; i < outputs->count; i++)
+        own[i] = tensor_share(&outputs->tensors[i]);
+    outputs->tensors = own;
+    return true;
+}
+
+static void release_outputs(Run *run, size_t index) {
+    Outputs *outputs = &run->outputs[index];
+    if (!is_own(run, index))
+        return;
+    for (size_t i = 0; i < outputs->count; i++)
+        tensor_release(&outputs->tensors[i]);
+    if (outputs->count == 1) {
+        outputs->tensors->data = run->spare;
+        run->spare = outputs->tensors;
+    }
+    *outputs = run->plan->outputs[index];
 }
 
 /* The buffer that holds the bytes of every string operand, if one does. */
@@ -53,50 +88,96 @@ static bool run_op(Call *call) {
     return true;
 }
 
-bool run_alone(Graph *graph, Node *node, const struct Chain *chain) {
+bool run_alone(const Evaluator *evaluator, const Node *node, const struct Chain *chain) {
     Call call;
-    bool done = call_open(&call, graph, node, NEED_ALL_VALUES);
+    bool done = call_open(&call, evaluator, node, NEED_ALL_VALUES);
+    call.variable = node->variable ? evaluator->variables->by_index[node->variable->index] : NULL;
     call.is_running = true;
     call.chain = chain;
     /* A state op is inferred again, as an earlier write may have changed its variable. */
-    bool is_settled = node->is_settled && !node->variable;
-    done = done && (is_settled || call_infer(&call, node)) && run_op(&call) && keep_strings(&call);
-    call_close(&call, graph);
+    bool is_settled = evaluator->nodes[node->index].is_settled && !node->variable;
+    done = done && (is_settled || call_infer(&call, evaluator, node)) && run_op(&call) &&
+           keep_strings(&call);
+    call_close(&call, evaluator);
     return done;
 }
 
-static void leave_inputs(Node *node) {
+static void leave_inputs(Run *run, const Node *node) {
     const Edge *edge;
-    for (EdgeWalk walk = {.node = node}; (edge = edge_next(&walk));) {
-        if (edge->node->fusion.is_member)
-            leave_inputs(edge->node);
-        if (--edge->node->readers == 0)
-            release_outputs(edge->node);
+    for (EdgeWalk walk = {run->graph, node}; (edge = edge_next(&walk));) {
+        size_t input = edge->node->index;
+        if (run->plan->nodes[input].fusion.is_member)
+            leave_inputs(run, edge->node);
+        if (++run->readers_done[input] == run->order->nodes[input].readers)
+            release_outputs(run, input);
     }
 }
 
-static bool run_node(Graph *graph, Node *node) {
-    if (node->source || node->fusion.is_member)
+static bool run_node(const Evaluator *evaluator, const Node *node) {
+    Fusion fusion = evaluator->nodes[node->index].fusion;
+    if (!node->op || fusion.is_member)
         return true; /* its first reader reads it, or runs it */
-    bool done = node->fusion.has_members ? run_fused(graph, node) : run_alone(graph, node, NULL);
-    leave_inputs(node);
+    bool done =
+        task_continues(evaluator->task) && run_own_outputs(evaluator->run, node) &&
+        (fusion.has_members ? run_fused(evaluator, node) : run_alone(evaluator, node, NULL));
+    leave_inputs(evaluator->run, node);
     return done;
 }
 
-bool graph_run(Graph *graph) {
-    for (size_t i = 0; i < graph->count; i++)
-        if (!task_continues(graph->task) || !run_node(graph, graph->order[i]))
-            return blame_node(graph->task, graph->order[i]);
-    for (size_t i = 0; i < graph->fetch_count; i++) {
-        Node *node = graph->fetches[i].node;
-        if (!edge_check(graph->task, &graph->fetches[i]) ||
-            (node->source && !read_source(graph, node, node->source->dtype, true)))
+bool run_start(Run *run, const Plan *plan) {
+    assert(plan->count == run->graph->definition->count);
+    Outputs *outputs = task_allocate_raw(run->task, plan->count * sizeof *outputs);
+    run->readers_done = task_allocate(run->task, plan->count, sizeof *run->readers_done);
+    if (!outputs || !run->readers_done)
+        return false;
+    run->plan = plan;
+    run->outputs = memcpy(outputs, plan->outputs, plan->count * sizeof *outputs);
+    return true;
+}
+
+bool run_take_elements(Run *run, Plan *plan) {
+    assert(plan == run->plan);
+    for (size_t i = 0; i < plan->count; i++) {
+        Outputs planned = plan->outputs[i];
+        if (planned.count != 1 || !planned.tensors->data)
+            continue;
+        if (!run_own_outputs(run, definition_node(run->graph->definition, i)))
+            return false;
+        tensor_release(planned.tensors);
+    }
+    return true;
+}
+
+bool run_nodes(Run *run) {
+    const Graph *graph = run->graph;
+    const Order *order = run->order;
+    Evaluator evaluator = {run->task,
+                           graph,
+                           order,
+                           run->variables,
+                           run->plan->nodes,
+                           run->outputs,
+                           task_allocate(run->task, order->max_edges, sizeof(Tensor)),
+                           run};
+    if (!evaluator.operands || !task_continues(run->task))
+        return false;
+    for (size_t i = 0; i < order->count; i++) {
+        const Node *node = definition_node(graph->definition, order->indices[i]);
+        if (!run_node(&evaluator, node))
+            return blame_node(run->task, node);
+    }
+    for (size_t i = 0; i < graph->fetches.count; i++) {
+        const Edge *fetch = &graph->fetches.edges[i];
+        const Source *source = source_of(&evaluator, fetch->node);
+        if (!edge_check(&evaluator, fetch) ||
+            (source && !read_source(&evaluator, fetch->node, source->dtype, true)))
             return false;
     }
     return true;
 }
 
-void graph_release(Graph *graph) {
-    for (size_t i = 0; i < graph->count; i++)
-        release_outputs(graph->order[i]);
+void run_release(Run *run) {
+    for (size_t i = 0; run->plan && i < run->plan->count; i++)
+        release_outputs(run, i);
+    run->plan = NULL;
 }

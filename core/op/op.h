@@ -53,13 +53,25 @@ extern const KindTraits kind_traits[ARG_KIND_COUNT];
 
 typedef struct Call Call;
 
+/* An argument's default: a number, which for a flag is 0 or 1, or the text of a choice. */
+typedef struct Default {
+    bool is_set;
+    double number;
+    const char *text;
+} Default;
+
+#define DEFAULT(value)                                                                             \
+    { true, (value) }
+#define DEFAULT_TEXT(value)                                                                        \
+    { true, .text = (value) }
+
 /* An argument is required unless it has a `fallback` or an `absent`. */
 typedef struct Argument {
     const char *name;
     ArgumentKind kind;
     const char *summary;
-    const char *fallback;       /* its default, as the JSON that a client would send */
-    const char *absent;         /* or what the op does without it, in words */
+    Default fallback;
+    const char *absent;         /* or else what the op does without it, in words */
     DTypeSet dtypes;            /* for ARG_TENSOR */
     const char *const *choices; /* for ARG_CHOICE; ends with NULL */
     bool keeps_int32;           /* such indices are not widened: read them with tensor_index */
@@ -181,7 +193,7 @@ static inline DTypeSet op_accepted_dtypes(const Op *op) {
 }
 
 static inline bool argument_is_required(const Argument *argument) {
-    return !argument->fallback && !argument->absent;
+    return !argument->fallback.is_set && !argument->absent;
 }
 
 /* NULL if the argument is absent. */

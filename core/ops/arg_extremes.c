@@ -34,7 +34,8 @@ static bool run_position(Call *call) {
     .outputs = {{.dtype = DTYPE_INT64}}, .infer = infer_position, .run = run_position,             \
     .arguments = {                                                                                 \
         {"input", ARG_VALUE, .summary = "The tensor to search"},                                   \
-        {"axis", ARG_INTEGER, "The axis to search along", .fallback = "0", .check = check_axes},   \
+        {"axis", ARG_INTEGER, "The axis to search along", .fallback = DEFAULT(0),                  \
+         .check = check_axes},                                                                     \
         SKIP_NAN_ARGUMENT,                                                                         \
     }
 

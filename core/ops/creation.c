@@ -265,10 +265,11 @@ static const Op ops[] = {
         .dtypes = DTYPES_NUMBER,
         .arguments =
             {
-                {"start", ARG_SCALAR, "The first number", .fallback = "0", .check = check_finite},
+                {"start", ARG_SCALAR, "The first number", .fallback = DEFAULT(0),
+                 .check = check_finite},
                 {"limit", ARG_SCALAR, .summary = "The number to stop short of",
                  .check = check_finite},
-                {"delta", ARG_SCALAR, "The step, negative to count down", .fallback = "1",
+                {"delta", ARG_SCALAR, "The step, negative to count down", .fallback = DEFAULT(1),
                  .check = check_delta},
             },
         .infer = infer_range,

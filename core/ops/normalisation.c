@@ -130,7 +130,7 @@ static size_t cost_of_normalising(const Call *call) {
     .name = (op_name), .dtypes = DTYPES_FLOAT, .promotes = true, .cost = cost_of_normalising
 #define OF_LOGITS(kind)                                                                            \
     .arguments = {{"logits", ARG_VALUE, "Scores. One of -Infinity has no probability."},           \
-                  {"axis", ARG_INTEGER, "The axis of the classes.", .fallback = "-1",              \
+                  {"axis", ARG_INTEGER, "The axis of the classes.", .fallback = DEFAULT(-1),       \
                    .check = check_axes}},                                                          \
     .variant = (kind), .infer = infer_same_shape, .run = run_softmax
 
@@ -155,8 +155,8 @@ static const Op ops[] = {
                 {"x", ARG_VALUE, "The vectors."},
                 {"axis", ARG_INTEGERS, "The axes that each vector spans.", .absent = "every axis",
                  .check = check_distinct_axes},
-                {"epsilon", ARG_REAL, "The least sum of squares to divide by.", .fallback = "1e-12",
-                 .check = check_epsilon},
+                {"epsilon", ARG_REAL, "The least sum of squares to divide by.",
+                 .fallback = DEFAULT(1e-12), .check = check_epsilon},
             },
         .infer = infer_same_shape,
         .run = run_l2_normalize,

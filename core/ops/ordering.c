@@ -90,8 +90,9 @@ static bool run_unique(Call *call) {
     .run = run_sort, .cost = cost_of_ordering,                                                     \
     .arguments = {                                                                                 \
         {"values", ARG_VALUE, .summary = "The tensor to sort"},                                    \
-        {"axis", ARG_INTEGER, "The axis to sort along", .fallback = "-1", .check = check_axes},    \
-        {"direction", ARG_CHOICE, "Which end comes first", .fallback = "\"ascending\"",            \
+        {"axis", ARG_INTEGER, "The axis to sort along", .fallback = DEFAULT(-1),                   \
+         .check = check_axes},                                                                     \
+        {"direction", ARG_CHOICE, "Which end comes first", .fallback = DEFAULT_TEXT("ascending"),  \
          .choices = directions},                                                                   \
     }
 
@@ -114,9 +115,9 @@ static const Op ops[] = {
         .arguments =
             {
                 {"input", ARG_VALUE, .summary = "The tensor to search", .check = check_is_list},
-                {"k", ARG_INTEGER, "How many to take", .fallback = "1",
+                {"k", ARG_INTEGER, "How many to take", .fallback = DEFAULT(1),
                  .check = check_not_negative},
-                {"skip_nan", ARG_FLAG, "Put NaNs last, not first", .fallback = "false"},
+                {"skip_nan", ARG_FLAG, "Put NaNs last, not first", .fallback = DEFAULT(false)},
             },
         .outputs = {{"values"}, {"indices", DTYPE_INT64}},
         .infer = infer_top_k,

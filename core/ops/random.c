@@ -166,8 +166,9 @@ static const Op ops[] = {
         .arguments =
             {
                 SHAPE_ARGUMENT,
-                {"minval", ARG_SCALAR, "The lowest value", .fallback = "0", .check = check_finite},
-                {"maxval", ARG_SCALAR, "Every value is below this", .fallback = "1",
+                {"minval", ARG_SCALAR, "The lowest value", .fallback = DEFAULT(0),
+                 .check = check_finite},
+                {"maxval", ARG_SCALAR, "Every value is below this", .fallback = DEFAULT(1),
                  .check = check_maxval},
                 SEED_ARGUMENT,
             },
@@ -181,9 +182,9 @@ static const Op ops[] = {
         .arguments =
             {
                 SHAPE_ARGUMENT,
-                {"mean", ARG_SCALAR, "The distribution's mean", .fallback = "0",
+                {"mean", ARG_SCALAR, "The distribution's mean", .fallback = DEFAULT(0),
                  .check = check_finite},
-                {"stddev", ARG_SCALAR, "Its standard deviation", .fallback = "1",
+                {"stddev", ARG_SCALAR, "Its standard deviation", .fallback = DEFAULT(1),
                  .check = check_stddev},
                 SEED_ARGUMENT,
             },

@@ -271,7 +271,7 @@ static const Op ops[] = {
                        .sets_size = true, .check = check_paddings},
                       {"mode", ARG_CHOICE,
                        "A constant, or a mirror image without the edge (reflect) or with it",
-                       .fallback = JSON("constant"), .choices = pad_modes},
+                       .fallback = DEFAULT_TEXT("constant"), .choices = pad_modes},
                       {"constant_values", ARG_SCALAR, "The constant",
                        .absent = "0, false or the empty string"}},
         .infer = infer_pad,

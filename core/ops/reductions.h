@@ -11,11 +11,11 @@ enum { REDUCTION_INPUT, REDUCTION_AXIS, REDUCTION_KEEP_DIMS, REDUCTION_SKIP_NAN 
         {"axis", ARG_INTEGERS, "The axis or axes to reduce; [] reduces nothing",                   \
          .absent = "every axis", .check = check_distinct_axes},                                    \
     {                                                                                              \
-        "keep_dims", ARG_FLAG, "Keep each reduced axis, with size 1", .fallback = "false"          \
+        "keep_dims", ARG_FLAG, "Keep each reduced axis, with size 1", .fallback = DEFAULT(false)   \
     }
 
 #define SKIP_NAN_ARGUMENT                                                                          \
-    { "skip_nan", ARG_FLAG, "Leave NaNs out", .fallback = "false" }
+    { "skip_nan", ARG_FLAG, "Leave NaNs out", .fallback = DEFAULT(false) }
 
 /* Reads that argument. Only a float can be NaN. */
 static inline bool call_skips_nan(const Call *call, int argument) {

@@ -36,9 +36,12 @@ static size_t cost_of_lines(const Call *call) {
     .run = run_scan, .cost = cost_of_lines,                                                        \
     .arguments = {                                                                                 \
         {"x", ARG_VALUE, .summary = "The tensor to run along"},                                    \
-        {"axis", ARG_INTEGER, "The axis to run along", .fallback = "0", .check = check_axes},      \
-        {"exclusive", ARG_FLAG, "Leave each element out of its own result", .fallback = "false"},  \
-        {"reverse", ARG_FLAG, "Run from the last element to the first", .fallback = "false"},      \
+        {"axis", ARG_INTEGER, "The axis to run along", .fallback = DEFAULT(0),                     \
+         .check = check_axes},                                                                     \
+        {"exclusive", ARG_FLAG, "Leave each element out of its own result",                        \
+         .fallback = DEFAULT(false)},                                                              \
+        {"reverse", ARG_FLAG, "Run from the last element to the first",                            \
+         .fallback = DEFAULT(false)},                                                              \
     }
 
 static const Op ops[] = {
@@ -62,7 +65,7 @@ static const Op ops[] = {
                 {"input", ARG_VALUE, .summary = "The tensor to smooth"},
                 {"window", ARG_INTEGER, .summary = "How many elements each mean takes: 1 or more",
                  .check = check_positive},
-                {"axis", ARG_INTEGER, "The axis to slide along", .fallback = "0",
+                {"axis", ARG_INTEGER, "The axis to slide along", .fallback = DEFAULT(0),
                  .check = check_axes},
                 SKIP_NAN_ARGUMENT,
             },

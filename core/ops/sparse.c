@@ -197,7 +197,7 @@ static const Op ops[] = {
                 {"axis", ARG_INTEGERS, "The axis or axes to sum over", .absent = "every axis",
                  .check = check_axes},
                 {"keep_dims", ARG_FLAG, "Keep each of those axes, with size 1",
-                 .fallback = "false"},
+                 .fallback = DEFAULT(false)},
             },
         .infer = infer_reduction,
         .takes_unknown_rank = true,

@@ -269,7 +269,7 @@ static bool run_append(Call *call) {
         .arguments = {NAME_ARGUMENT, {"value", ARG_VALUE, .summary = "Broadcast to its shape"}}
 
 const Op replace_op = {
-    .name = "PUT /variables",
+    .name = "replace",
     STATE_OP(WRITES_ANEW),
     .dtypes = DTYPES_ALL,
     .arguments = {NAME_ARGUMENT, {"value", ARG_AS_IS, .summary = "Send it as the body"}},

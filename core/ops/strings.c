@@ -125,7 +125,8 @@ static const Op ops[] = {
         .arguments =
             {
                 {"inputs", ARG_VALUES, "Tensors of one shape, or single strings to use everywhere"},
-                {"separator", ARG_TEXT, "What goes between two parts", .fallback = "\"\""},
+                {"separator", ARG_TEXT, "What goes between two parts",
+                 .fallback = DEFAULT_TEXT("")},
             },
         .infer = infer_join,
         .run = run_join,

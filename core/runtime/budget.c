@@ -4,11 +4,11 @@
 #include "core/base/text.h"
 #include "core/runtime/pool.h"
 
-enum { GUESTS_SHARE = 4 }; /* one part in so many of the budget */
+#define MIN_GIVEN_BACK MIB /* a guest that holds less is soon done */
 
 /* In seconds. */
 #define MAX_WAIT 2.0
-#define GUEST_RETRY 0.05
+#define GUEST_PAUSE 0.05
 
 static size_t limit = SIZE_MAX / 4;
 static atomic_size_t used;
@@ -74,17 +74,31 @@ static bool wait_to_take(Task *task, size_t bytes) {
     return is_taken;
 }
 
-/* Were every job that shares the threads to take what it liked, they would all run short together.
- * So a guest waits, until there is room within the guests' share or it is a resident. */
+/* A guest takes only what is free, and never the place of the one that may wait for more. If it can
+ * be tried again it fails at once, and so frees what it holds. */
 static bool take(Task *task, size_t bytes) {
     while (pool_is_guest()) {
-        if (bytes <= pool_guest_allowance(limit / GUESTS_SHARE) && try_to_take(bytes))
+        if ((!waiter || task->held + bytes < MIN_GIVEN_BACK) && try_to_take(bytes))
             return true;
-        pool_sleep(GUEST_RETRY);
+        if (task->can_retry)
+            return false;
+        pool_sleep(GUEST_PAUSE);
         if (!task_continues(task))
             return false;
     }
     return try_to_take(bytes) || wait_to_take(task, bytes);
+}
+
+static bool fail_overloaded(Task *task) {
+    return task_fail(task, ERROR_OVERLOADED, NULL,
+                     "other requests hold the memory that this one needs, out of %s "
+                     "(--max-memory): try again shortly",
+                     size_label(limit).text);
+}
+
+bool budget_may_keep(Task *task) {
+    return !waiter || !task->can_retry || !pool_is_guest() || task->held < MIN_GIVEN_BACK ||
+           fail_overloaded(task);
 }
 
 bool budget_charge(Task *task, size_t bytes) {
@@ -93,19 +107,13 @@ bool budget_charge(Task *task, size_t bytes) {
     if (task->held + bytes <= task->allowance)
         used += bytes;
     else if (!take(task, bytes))
-        return task_fail(task, ERROR_OVERLOADED, NULL,
-                         "other requests hold the memory that this one needs, out of %s "
-                         "(--max-memory): try again shortly",
-                         size_label(limit).text);
+        return fail_overloaded(task);
     task->held += bytes;
-    pool_count_memory((ptrdiff_t)bytes);
     return true;
 }
 
 void budget_refund(Task *task, size_t bytes) {
-    if (task) {
+    if (task)
         task->held -= bytes;
-        pool_count_memory(-(ptrdiff_t)bytes);
-    }
     used -= bytes;
 }

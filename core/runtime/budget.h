@@ -18,9 +18,13 @@ bool budget_could_fit(Task *task, size_t bytes);
 /* As budget_could_fit, then takes the bytes, or fails with overloaded if others hold them.
  *
  * One task at a time may wait a moment for them instead. Any other that runs short meanwhile fails
- * and frees what it holds, so two that each need most of the budget do not both fail. A guest
- * of a pool (core/runtime/pool.h) has little to free, and waits for as long as it is one. */
+ * and frees what it holds, so two that each need most of the budget do not both fail. */
 bool budget_charge(Task *task, size_t bytes);
+
+/* Fails with overloaded for a guest of a pool that should give its memory to a waiting resident,
+ * and start again later. Were all that share the threads to keep theirs, they would all run short.
+ */
+bool budget_may_keep(Task *task);
 
 /* Whether a task is waiting, and so no new work should start. */
 bool budget_is_awaited(void);

@@ -8,7 +8,10 @@
 
 /* In seconds. */
 #define TIME_SLICE 0.005
+#define LONG_JOB 0.1 /* served, after which a guest gets an eighth of the time and not half */
 #define SPARE_THREAD_LIFE 2.0 /* idle, while there are more threads than slots */
+
+enum { LONG_GUEST_WEIGHT = 7 }; /* seconds owed to the residents for each of such a guest's */
 
 /* A thread of a pool. */
 typedef struct Worker {
@@ -20,9 +23,8 @@ typedef struct Worker {
     Job *job; /* which may be freed before it returns, so what follows is kept here */
     bool wants_slot;
     atomic_bool is_guest;
-    double since;            /* when it got its slot, or began to want one */
-    double served;           /* seconds in a slot, before that */
-    atomic_ptrdiff_t memory; /* taken as a guest */
+    double since;  /* when it got its slot, or began to want one */
+    double served; /* seconds in a slot, before that */
 } Worker;
 
 /* This thread's, while it runs a job. */
@@ -86,7 +88,6 @@ static void start_first_job(Pool *pool) {
         pool->last_job = &pool->first_job;
     worker->is_guest = pool->started_count++ >= pool->slots;
     worker->served = 0;
-    worker->memory = 0;
     TAILQ_INSERT_TAIL(&pool->started, worker, link);
 }
 
@@ -104,13 +105,20 @@ static Worker *first_due(const Pool *pool, bool among_guests) {
     return first;
 }
 
+/* A short guest may run on credit, so it does not wait while a long one's debt is paid. */
+static bool is_residents_turn(const Pool *pool, double guest_served) {
+    return pool->owed_to_residents >
+           (guest_served > LONG_JOB ? 0 : (LONG_GUEST_WEIGHT - 1) * TIME_SLICE);
+}
+
 /* Gives a free slot to a job that waits. False if none can have it. */
 static bool schedule_job(Pool *pool) {
     Worker *resident = first_due(pool, false), *guest = first_due(pool, true);
-    bool favours_resident = resident && pool->owed_to_residents > 0;
-    Worker *next = guest && !favours_resident ? guest : resident;
+    if (resident && guest && is_residents_turn(pool, guest->served))
+        guest = NULL;
+    Worker *next = guest ? guest : resident;
     Job *job = pool->started_count < pool->slots + pool->max_guests ? pool->first_job : NULL;
-    bool is_job_first = job && !favours_resident &&
+    bool is_job_first = job && !(resident && is_residents_turn(pool, 0)) &&
                         (!guest || job->queued_at < due_time(pool, guest)) && has_idle_thread(pool);
     if (is_job_first) {
         start_first_job(pool);
@@ -142,11 +150,12 @@ static void release_slot(Pool *pool, Worker *worker) {
     pool_wake_helpers(pool, loops_want_help(pool));
 }
 
-/* Neither side may save up more than a time slice. */
+/* Neither side may save up more than one time slice earns. */
 static void end_time_slice(Pool *pool, Worker *worker) {
     double now = clock_seconds(), seconds = now - worker->since;
-    double owed = pool->owed_to_residents + (worker->is_guest ? seconds : -seconds);
-    pool->owed_to_residents = fmax(-TIME_SLICE, fmin(owed, TIME_SLICE));
+    double weight = !worker->is_guest ? -1 : worker->served > LONG_JOB ? LONG_GUEST_WEIGHT : 1;
+    double owed = pool->owed_to_residents + weight * seconds;
+    pool->owed_to_residents = fmax(-TIME_SLICE, fmin(owed, LONG_GUEST_WEIGHT * TIME_SLICE));
     worker->served += seconds;
     worker->since = now;
 }
@@ -320,26 +329,4 @@ void pool_sleep(double seconds) {
 
 bool pool_is_guest(void) {
     return current && current->is_guest;
-}
-
-static size_t guest_memory(const Worker *worker) {
-    ptrdiff_t bytes = worker->memory;
-    return worker->is_guest && bytes > 0 ? (size_t)bytes : 0;
-}
-
-size_t pool_guest_allowance(size_t share) {
-    if (!pool_is_guest())
-        return SIZE_MAX;
-    Pool *pool = current->pool;
-    pthread_mutex_lock(&pool->lock);
-    for (Worker *worker = TAILQ_FIRST(&pool->started); worker; worker = TAILQ_NEXT(worker, link))
-        if (worker != current)
-            share -= min_size(share, guest_memory(worker));
-    pthread_mutex_unlock(&pool->lock);
-    return share / 2 - min_size(share / 2, guest_memory(current));
-}
-
-void pool_count_memory(ptrdiff_t bytes) {
-    if (pool_is_guest())
-        current->memory += bytes;
 }

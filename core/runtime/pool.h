@@ -4,7 +4,7 @@
  * one for each slot, are its residents. Later ones may start as guests, each on a thread of its
  * own. Jobs then share the slots in time slices of a few milliseconds, changing over inside
  * task_continues. So a short job never waits for the end of a long one, and the residents still get
- * half of the time, which lets a backlog drain in order. */
+ * most of the time, which lets a backlog drain in order. */
 #pragma once
 
 #include "core/runtime/task.h"
@@ -35,7 +35,7 @@ void pool_submit(Pool *pool, Job *job);
 /* The jobs that wait for a slot, to start or to go on. */
 size_t pool_queued(const Pool *pool);
 
-/* The functions from here to pool_count_memory concern the job that the calling thread runs. Any
+/* The functions from here to pool_is_guest concern the job that the calling thread runs. Any
  * other thread may call them too, and counts as a resident that nobody waits for. */
 
 /* Lets another job have the slot for a while, if one waits and this time slice is over. */
@@ -45,13 +45,6 @@ void pool_yield(void);
 void pool_sleep(double seconds);
 
 bool pool_is_guest(void);
-
-/* How much more memory a guest may take, if the guests may hold `share` bytes together. Each is
- * kept to half of what the others leave, so there is always room for a smaller one. */
-size_t pool_guest_allowance(size_t share);
-
-/* Counts memory that the job has taken or, if negative, freed. */
-void pool_count_memory(ptrdiff_t bytes);
 
 /* Does the items from `begin` up to `end`. Returning false cancels the pieces not yet started. */
 typedef bool Piece(void *context, size_t begin, size_t end);

@@ -11,6 +11,15 @@
 typedef struct Buffer Buffer;
 typedef struct Pool Pool;
 
+/* Memory that is freed all at once. It starts as all zeros. */
+typedef struct Arena {
+    char *room;
+    size_t room_size;
+    size_t size;    /* of its chunks */
+    size_t charged; /* by task_charge */
+    struct Cleanup *cleanups;
+} Arena;
+
 typedef struct Task {
     Pool *pool;         /* helps with parallel_for; NULL keeps the work on the calling thread */
     double started;     /* by clock_seconds */
@@ -18,19 +27,16 @@ typedef struct Task {
     atomic_size_t held; /* bytes of the budget */
     size_t allowance;   /* it may hold this much however full the budget is */
     bool may_wait;      /* for memory, briefly: it is not on a thread that others need at once */
+    bool can_retry;     /* if it fails for memory, all that it is doing will be done again */
     atomic_bool is_abandoned; /* any thread may set it, to stop the work */
     atomic_bool failed;
     Error error; /* read it only once no other thread works for the task */
-
-    /* The arena. */
-    char *room;
-    size_t room_size, arena_size;
-    struct Cleanup *cleanups;
+    Arena arena;
 } Task;
 
 void task_start(Task *task, Pool *pool, double timeout);
 
-/* Runs the cleanups, newest first, and frees the arena. */
+/* Frees the arena. */
 void task_finish(Task *task);
 
 /* Records an error unless the task has one, and is false. Any thread may call it. */
@@ -68,9 +74,25 @@ void *task_allocate_shared(Task *task, size_t size, pthread_mutex_t *lock);
 /* Makes room for one more element in an arena array, and returns its new address. */
 void *task_grow(Task *task, void *array, size_t count, size_t *capacity, size_t size);
 
+/* Charges the budget for memory that a library holds, until the arena is freed. */
+bool task_charge(Task *task, size_t bytes);
+
 /* Has task_finish call `cleanup(object)`. On failure it is called at once. */
 bool task_defer(Task *task, void (*cleanup)(void *), void *object);
 
 /* These give the parent itself if the arena fails, which is the task's error from then on. */
 const Location *location_key(Task *task, const Location *parent, const char *key);
 const Location *location_index(Task *task, const Location *parent, size_t index);
+
+/* Has the task allocate in another arena, and gives the one that it had. */
+Arena task_swap_arena(Task *task, Arena arena);
+
+/* Frees what the task has allocated since its arena was `earlier`. */
+void task_roll_back_arena(Task *task, const Arena *earlier);
+
+/* Lets an arena outlive the task that filled it. It stays in the budget. */
+void arena_disown(Arena *arena, Task *owner);
+
+/* Runs the cleanups, newest first, and frees the memory. `owner` is NULL if it has been disowned.
+ */
+void arena_free(Arena *arena, Task *owner);

@@ -37,8 +37,8 @@ static bool save_items(Session *session, Item *items) {
 static bool save_and_commit(Transaction *transaction) {
     Task *task = transaction->task;
     Store *store = transaction->storage->store;
-    Session *session = transaction_takes_turn(transaction) ? transaction->session
-                                                           : store->begin(store, task, true);
+    Session *session = transaction_locks_store(transaction) ? transaction->session
+                                                            : store->begin(store, task, true);
     transaction->session = NULL;
     if (!session)
         return false;
@@ -61,8 +61,8 @@ static void publish(Storage *storage, Item *item) {
 bool transaction_commit(Transaction *transaction) {
     Task *task = transaction->task;
     if (!save_and_commit(transaction)) {
-        if (task->error.code != ERROR_STORE_FULL || transaction_takes_turn(transaction))
-            return false; /* a turn's locks went with its session */
+        if (task->error.code != ERROR_STORE_FULL || transaction_locks_store(transaction))
+            return false; /* its locks went with its session */
         /* Finding itself full, a store gives up its scratch space, which may be enough. */
         task_clear_error(task);
         if (!save_and_commit(transaction))

@@ -1,6 +1,6 @@
-/* Writing requests take turns. Each claims at once all the names that it reads and writes, and goes
- * ahead when no earlier claim conflicts. So there is no deadlock, nobody starves, and no thread
- * waits. Requests that only read take no part: they have their snapshot. */
+/* Locks on names. Each writing request claims at once all the names that it reads and writes, and
+ * goes ahead when no earlier claim conflicts. So there is no deadlock, nobody starves, and no
+ * thread waits. Requests that only read take no part: they have their snapshot. */
 #pragma once
 
 #include "core/base/base.h"

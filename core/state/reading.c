@@ -2,9 +2,9 @@
 
 #include "core/state/sparse_slice.h"
 
-static bool read_rows(Source *source, Task *task, Tensor *tensor, bool is_guess) {
+static bool read_rows(const Source *source, Task *task, Tensor *tensor, bool is_guess) {
     (void)is_guess;
-    Reading *reading = (Reading *)source;
+    const Reading *reading = (const Reading *)source;
     if (!reading->slicing) {
         *tensor = tensor_share(&reading->rows);
         return true;
@@ -39,22 +39,22 @@ static bool load(Session *session, Cache *cache, Reading *reading) {
 
 bool reading_load(Session *session, Cache *cache, Reading *reading) {
     const Tensor *stored = &reading->variable->head.tensor;
-    Tensor *described = reading->node->outputs;
-    *described = tensor_described(stored);
+    Source *source = &reading->source;
+    *source =
+        (Source){stored->shape, stored->dtype, .is_typed = true, .is_sparse = stored->is_sparse};
     if (reading->slice.bytes) {
         reading->slicing = task_allocate(session->task, 1, sizeof *reading->slicing);
         if (!reading->slicing ||
             !slicing_parse(session->task, reading->slice, reading->slice_location, &stored->shape,
                            reading->slicing))
             return false;
-        *described = (Tensor){stored->dtype, reading->slicing->shape};
+        source->shape = reading->slicing->shape;
+        source->is_sparse = false;
     }
-    reading->source = (Source){described->shape, described->dtype, .is_typed = true,
-                               .is_sparse = described->is_sparse};
-    if (reading->node->is_result_unused)
+    if (!reading->needs_elements)
         return true;
-    reading->source.read = read_rows;
+    source->read = read_rows;
     if (reading->slicing)
-        reading->source.cost = saturating_add(tensor_count(described), stored->entries);
+        source->cost = saturating_add(shape_count(&source->shape), stored->entries);
     return load(session, cache, reading);
 }

@@ -64,10 +64,10 @@ struct Store {
     Session *(*begin)(Store *store, Task *task, bool writes);
 
     /* Only a store that other processes share has this. It gives a session that writes, whose first
-     * read waits until no other turn conflicts with the uses. They stay locked until it ends, and
-     * if the locks are lost then so is the session. There may be `writers` at once, each on any
-     * thread, and aborting one never blocks. */
-    Session *(*begin_turn)(Store *store, Task *task, const Use *uses, size_t count);
+     * read waits until no other such session conflicts with the uses. They stay locked until it
+     * ends, and if the locks are lost then so is the session. There may be `writers` at once, each
+     * on any thread, and aborting one never blocks. */
+    Session *(*begin_locking)(Store *store, Task *task, const Use *uses, size_t count);
 
     /* Only a store that no other process writes has this. It is get_records with no session, and
      * never blocks. That it lacks one of them in memory is false but no error, and may leave

@@ -1,18 +1,39 @@
 #include "core/state/transaction.h"
 
 #include "core/base/digest.h"
+#include "core/runtime/budget.h"
+
+/* A graph is cheaper to bind again than a variable is to read. */
+static bool evict_one(void *context) {
+    Storage *storage = context;
+    return object_cache_evict(storage->graphs) || cache_evict(storage->cache);
+}
 
 bool storage_open(Storage *storage, Store *store) {
-    /* With a thread for each turn, one that holds locks never queues behind one that waits. */
-    size_t at_once = store && store->begin_turn ? store->writers : SIZE_MAX;
-    *storage = (Storage){store, cache_create(), {PTHREAD_MUTEX_INITIALIZER, at_once}};
-    return store && storage->cache;
+    /* With a thread for each writer, one that holds locks never queues behind one that waits. */
+    size_t at_once = store && store->begin_locking ? store->writers : SIZE_MAX;
+    *storage = (Storage){
+        store, cache_create(), object_cache_create(), {PTHREAD_MUTEX_INITIALIZER, at_once}};
+    if (!store || !storage->cache || !storage->graphs)
+        return false;
+    budget_set_reclaimer(evict_one, storage);
+    return true;
 }
 
 void storage_close(Storage *storage) {
+    budget_set_reclaimer(NULL, NULL);
+    object_cache_destroy(storage->graphs);
     cache_destroy(storage->cache);
     if (storage->store)
         storage->store->close(storage->store);
+}
+
+bool storage_check(const Storage *storage, Task *task) {
+    return storage || task_fail(task, ERROR_STORE_UNAVAILABLE, NULL, "there is no store");
+}
+
+Session *storage_begin_reading(Storage *storage, Task *task) {
+    return storage_check(storage, task) ? storage->store->begin(storage->store, task, false) : NULL;
 }
 
 static Variable *as_variable(Item *item) {
@@ -38,31 +59,17 @@ Variable *transaction_variable(Transaction *transaction, const char *name,
     variable = (Variable *)transaction_item(transaction, RECORD_VARIABLE, name, location);
     if (!variable || !table_add(transaction->task, &transaction->variables, name, variable))
         return NULL;
-    variable->exists = true; /* as far as anyone knows, with any dtype and shape */
-    variable->now.shape.rank = UNKNOWN;
     return variable;
 }
 
-Node *transaction_reading(Transaction *transaction, Variable *variable, Text slice,
-                          const Location *slice_location, const Location *location) {
-    Reading *reading = task_allocate(transaction->task, 1, sizeof *reading);
+Reading *transaction_add_reading(Transaction *transaction, const Reading *model) {
+    Reading *reading = task_allocate_raw(transaction->task, sizeof *reading);
     if (!reading)
         return NULL;
-    *reading = (Reading){{.shape.rank = UNKNOWN, .is_typed = true},
-                         variable,
-                         .slice = slice,
-                         .slice_location = slice_location,
-                         .next = transaction->readings};
-    if ((reading->node = node_of_source(transaction->task, &reading->source, location)))
-        transaction->readings = reading;
-    return reading->node;
-}
-
-void transaction_forget_variables(Transaction *transaction) {
-    transaction->readings = NULL;
-    for (Item *item = transaction->items; item; item = item->next)
-        if (as_variable(item))
-            item->is_read = item->is_written = false;
+    *reading = *model;
+    reading->source = (Source){.shape.rank = UNKNOWN, .is_typed = true};
+    *(transaction->readings ? &transaction->last_reading->next : &transaction->readings) = reading;
+    return transaction->last_reading = reading;
 }
 
 bool transaction_claim(Transaction *transaction, void (*on_grant)(void *), void *context) {
@@ -112,8 +119,8 @@ bool transaction_open(Transaction *transaction) {
      * the deletes of its own names, which their locks keep in the past. */
     uses[count] = (Use){&deleted, true};
     Session *session = transaction->session =
-        transaction_takes_turn(transaction)
-            ? store->begin_turn(store, task, uses, count + transaction->deletes)
+        transaction_locks_store(transaction)
+            ? store->begin_locking(store, task, uses, count + transaction->deletes)
             : store->begin(store, task, false);
     if (!session || !store->get_records(session, uses, count + transaction->writes))
         return false;
@@ -132,8 +139,7 @@ static bool has_all_in_memory(Transaction *transaction, const Use *uses, size_t 
             !head_decode(transaction->task, &item->before, &as_variable(item)->head))
             return false;
     for (Reading *reading = transaction->readings; reading; reading = reading->next)
-        if (node_is_needed(reading->node) && !reading->node->is_result_unused &&
-            !variable_find_in_memory(storage->cache, reading->variable))
+        if (reading->needs_elements && !variable_find_in_memory(storage->cache, reading->variable))
             return false;
     return true;
 }
@@ -172,28 +178,23 @@ bool transaction_load(Transaction *transaction) {
     }
     for (Reading *reading = transaction->readings; reading; reading = reading->next) {
         Item named = reading->variable->item;
-        named.location = reading->node->location;
-        if (node_is_needed(reading->node) &&
+        named.location = reading->location;
+        if ((named.before.version || !reading->may_be_missing) &&
             !(item_check_exists(task, &named) && task_continues(task) &&
               reading_load(session, cache, reading)))
             return false;
     }
-    if (!transaction_takes_turn(transaction))
+    if (!transaction_locks_store(transaction))
         close_session(transaction);
-    transaction_rewind(transaction);
-    return true;
-}
-
-void transaction_rewind(Transaction *transaction) {
     for (Item *item = transaction->items; item; item = item->next) {
         Variable *variable = as_variable(item);
         if (variable && item->is_written) {
-            tensor_release(&variable->now);
             variable->exists = item->before.version != 0;
             variable->now = variable->needs_value ? tensor_share(&variable->head.tensor)
                                                   : tensor_described(&variable->head.tensor);
         }
     }
+    return true;
 }
 
 static void release_tensors(Transaction *transaction) {
@@ -204,6 +205,7 @@ static void release_tensors(Transaction *transaction) {
             transaction->task->error.code == ERROR_OVERLOADED)
             cache_drop(transaction->storage->cache, reading->variable->item.before.name);
         tensor_release(&reading->rows);
+        reading->slicing = NULL;
     }
     for (Item *item = transaction->items; item; item = item->next)
         if (as_variable(item))
@@ -216,6 +218,7 @@ void transaction_unload(Transaction *transaction) {
     for (Item *item = transaction->items; item; item = item->next) {
         if (item->is_read || item->is_written)
             item->before = (Record){item->before.kind, item->before.name};
+        item->change = UNCHANGED;
         if (as_variable(item))
             as_variable(item)->head = (Head){0};
     }

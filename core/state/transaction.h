@@ -1,14 +1,15 @@
 /* All that one request reads from the store and writes to it.
  *
- *     name things -> declare -> claim -> open -> load -> run the graph -> commit -> end
+ *     declare -> claim -> open -> load -> run the graph -> commit -> end
  *
  * Names are literals, so everything is read in one snapshot before any computing, and written in
  * one commit after it. Open, load and commit block on the store.
  *
- * The claim orders this process's writers. If others share the store, a writer also takes a turn
+ * The claim orders this process's writers. If others share the store, a writer also locks its names
  * there, and keeps that session from open until commit. */
 #pragma once
 
+#include "core/runtime/object_cache.h"
 #include "core/runtime/table.h"
 #include "core/state/locks.h"
 #include "core/state/reading.h"
@@ -17,6 +18,7 @@
 typedef struct Storage {
     Store *store;
     Cache *cache;
+    ObjectCache *graphs; /* definitions, orders and plans */
     Locks locks;
 } Storage;
 
@@ -24,21 +26,28 @@ typedef struct Storage {
 bool storage_open(Storage *storage, Store *store);
 void storage_close(Storage *storage);
 
+/* Fails with store_unavailable if it is NULL. */
+bool storage_check(const Storage *storage, Task *task);
+
+/* A session of its own, for what no transaction covers. The storage may be NULL. NULL on failure.
+ */
+Session *storage_begin_reading(Storage *storage, Task *task);
+
 /* Starts as {task, storage}. */
 typedef struct Transaction {
     Task *task;
     Storage *storage;
     Table variables;
     Item *items; /* newest first */
-    Reading *readings;
+    Reading *readings, *last_reading;
     bool reads, writes; /* anything at all */
     bool deletes;
     Claim claim;
-    Session *session; /* from open until load, or a turn's until commit */
+    Session *session; /* from open until load, or until commit if it holds locks */
 } Transaction;
 
-static inline bool transaction_takes_turn(const Transaction *transaction) {
-    return transaction->writes && transaction->storage->store->begin_turn;
+static inline bool transaction_locks_store(const Transaction *transaction) {
+    return transaction->writes && transaction->storage->store->begin_locking;
 }
 
 /* These give NULL on failure. A variable's or a graph's name has been checked, and is borrowed. */
@@ -46,15 +55,17 @@ Item *transaction_item(Transaction *transaction, RecordKind kind, const char *na
                        const Location *location);
 Variable *transaction_variable(Transaction *transaction, const char *name,
                                const Location *location);
-Node *transaction_reading(Transaction *transaction, Variable *variable, Text slice,
-                          const Location *slice_location, const Location *location);
 
-/* declare.c: marks what the nodes of an ordered graph read and write. Fails with bad_graph if two
- * writes to one variable are in no order. */
-bool transaction_declare(Transaction *transaction, const Graph *graph);
+/* Adds a copy of a reading whose variable will be read. They are loaded in the order added. */
+Reading *transaction_add_reading(Transaction *transaction, const Reading *model);
 
-/* For a graph that was only checked: the request uses none of its variables after all. */
-void transaction_forget_variables(Transaction *transaction);
+static inline void transaction_will_read(Transaction *transaction, Item *item) {
+    item->is_read = transaction->reads = true;
+}
+
+static inline void transaction_will_write(Transaction *transaction, Item *item) {
+    item->is_written = transaction->writes = true;
+}
 
 /* For one that writes. True if it may go ahead; if not, `on_grant(context)` is called when it may.
  */
@@ -75,13 +86,10 @@ bool transaction_load(Transaction *transaction);
  */
 void transaction_unload(Transaction *transaction);
 
-/* Forgets what inference did to the variables, so that the run can do it in earnest. */
-void transaction_rewind(Transaction *transaction);
-
 /* commit.c: saves every item that has a change. */
 bool transaction_commit(Transaction *transaction);
 
-/* Releases everything. Call it whatever happened. */
+/* Releases everything. Call it whatever happened, and as often as is convenient. */
 void transaction_end(Transaction *transaction);
 
 /* The counter that holds the highest version ever deleted. A new record starts above it, so that

@@ -1,8 +1,8 @@
 /* A variable as one request sees it: its value from before, and the writes staged on top. */
 #pragma once
 
-#include "core/state/variable_cache.h"
 #include "core/state/chunks.h"
+#include "core/state/variable_cache.h"
 
 typedef enum Change { UNCHANGED, REPLACED, APPENDED, DELETED } Change;
 
@@ -16,16 +16,14 @@ typedef struct Item {
 } Item;
 
 typedef struct Variable {
-    Item item;           /* first, so that the Item * of a RECORD_VARIABLE is a Variable * */
-    Head head;           /* from before; its tensor has elements once they are loaded whole */
-    uint64_t epoch;      /* of the session that read it */
-    size_t counted;      /* bytes of the cache's, among what the request holds */
-    bool needs_value;    /* a write builds on the stored elements */
-    bool is_overwritten; /* by one of the writes declared so far */
-    struct Node *last_writer;
+    Item item;        /* first, so that the Item * of a RECORD_VARIABLE is a Variable * */
+    Head head;        /* from before; its tensor has elements once they are loaded whole */
+    uint64_t epoch;   /* of the session that read it */
+    size_t counted;   /* bytes of the cache's, among what the request holds */
+    bool needs_value; /* a write builds on the stored elements */
 
-    /* After the writes so far. Inference keeps `now` described, and running also gives it elements,
-     * unless nothing but appends has happened and nobody wants them. */
+    /* After the writes so far. `now` has elements, unless nothing but appends has happened and
+     * nobody wants them. */
     bool exists;
     Tensor now;
     Tensor appended; /* the rows added to the stored ones */

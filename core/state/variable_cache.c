@@ -1,7 +1,6 @@
 #include "core/state/variable_cache.h"
 
 #include "core/base/digest.h"
-#include "core/runtime/budget.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -49,8 +48,7 @@ static void discard(Cache *cache, Entry *entry) {
 }
 
 /* Evicting what a request is reading would free nothing. */
-static bool evict_one(void *context) {
-    Cache *cache = context;
+bool cache_evict(Cache *cache) {
     pthread_mutex_lock(&cache->lock);
     Entry *entry = TAILQ_FIRST(&cache->by_age);
     while (entry && entry->cached.head.tensor.buffer->references > 1)
@@ -70,14 +68,12 @@ Cache *cache_create(void) {
         pthread_mutex_init(&cache->load_locks[i], NULL);
     cache->seed = random_token();
     TAILQ_INIT(&cache->by_age);
-    budget_set_reclaimer(evict_one, cache);
     return cache;
 }
 
 void cache_destroy(Cache *cache) {
-    while (cache && evict_one(cache))
+    while (cache && cache_evict(cache))
         continue;
-    budget_set_reclaimer(NULL, NULL);
     free(cache);
 }
 

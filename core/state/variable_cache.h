@@ -15,7 +15,7 @@ typedef struct Cached {
     size_t spare; /* elements after the last, which no reader sees, for appended rows to fill */
 } Cached;
 
-/* There may be one at a time. NULL if the system refuses the memory. */
+/* NULL if the system refuses the memory. */
 Cache *cache_create(void);
 void cache_destroy(Cache *cache);
 
@@ -25,6 +25,9 @@ bool cache_get(Cache *cache, const char *name, Cached *cached);
 /* Shares the tensor, whose buffers the calling task made or the cache already holds, unless a later
  * version is there. */
 void cache_put(Cache *cache, const char *name, const Cached *cached);
+
+/* Drops the least recently used that nobody is reading. False if there is none. */
+bool cache_evict(Cache *cache);
 
 void cache_drop(Cache *cache, const char *name);
 

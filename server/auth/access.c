@@ -1,7 +1,6 @@
 #include "server/auth/access.h"
 
 #include "api/names.h"
-#include "api/pipeline/router.h"
 
 #include <arpa/inet.h>
 #include <stdio.h>
@@ -121,7 +120,7 @@ static bool has_body(const Request *request) {
 
 bool access_check(const Access *access, Exchange *exchange) {
     const Request *request = &exchange->request;
-    Guard guard = request_guard(request);
+    Guard guard = request_guard(exchange->service->routes, request);
     if ((guard == GUARD_KEYLESS || guard == GUARD_NONE) && has_body(request))
         guard = GUARD_KEY; /* or a stranger's body could take memory */
     else if (is_preflight(request) && !has_body(request))

@@ -1,7 +1,7 @@
 /* Which origins' pages may call. access.h enforces these rules, and cors.h tells the browser. */
 #pragma once
 
-#include "api/pipeline/exchange.h"
+#include "api/http/message.h"
 #include "server/config/setting_values.h"
 
 /* Prints why, if an item of --cors-origin is not spelt as a browser would send it. */

@@ -1,7 +1,7 @@
 #include "server/config/setting_values.h"
 
+#include "api/http/compression.h"
 #include "api/names.h"
-#include "api/pipeline/exchange.h"
 #include "core/base/isa.h"
 
 #include <ctype.h>

@@ -2,7 +2,7 @@
  * precedence. One table in settings.c declares them, for all three and for --help. */
 #pragma once
 
-#include "api/pipeline/exchange.h"
+#include "api/http/compression.h"
 #include "core/base/isa.h"
 #include "server/config/setting_values.h"
 

@@ -1,40 +1,42 @@
-/* A call belongs to its I/O thread, except while its connection is suspended: then it belongs to
+/* A call is one HTTP request, from its request line to the last byte of its answer. Between the end
+ * of its body and the start of its answer, it is an exchange in the pipeline (api/pipeline).
+ *
+ * A call belongs to its I/O thread, except while its connection is suspended: then it belongs to
  * the admission queue or to a pool, until `resume`. */
 #include "server/http/call.h"
 
 #include "core/base/clock.h"
-#include "server/net/connection.h"
 #include "server/http/cors.h"
 #include "server/http/reply.h"
 #include "server/http/request_head.h"
 #include "server/http/server.h"
 #include "server/http/upload.h"
-#include "server/watch/watcher.h"
+#include "server/net/connection.h"
 #include "server/telemetry/log.h"
 #include "server/telemetry/metrics.h"
+#include "server/watch/watcher.h"
 
 #include <stdlib.h>
 
-typedef enum Stage {
-    STAGE_HEADERS, /* only the request line has come, and there is no exchange yet */
-    STAGE_ADMITTED,
-    STAGE_UPLOADING,
-    STAGE_UPLOADED, /* and admitted again, if it had to be */
-    STAGE_ANSWERED,
-} Stage;
+typedef enum Progress {
+    CALL_HEADERS, /* only the request line has come, and there is no exchange yet */
+    CALL_ADMITTED,
+    CALL_UPLOADING,
+    CALL_UPLOADED, /* and admitted again, if it had to be */
+    CALL_ANSWERED,
+} Progress;
 
 typedef struct HttpCall {
     Server *server;
     struct MHD_Connection *connection;
     Peer *peer;
-    _Atomic(Stage) stage; /* setting it also hands the call back to the I/O thread */
+    _Atomic(Progress) progress; /* setting it also hands the call back to the I/O thread */
     bool was_sent_directly;
     RequestLine line;
     Upload upload;
     RopeReader unsent;
     Watcher watcher;
     Ticket ticket;
-    Job job;
     Outcome outcome;
     Exchange exchange;
 } HttpCall;
@@ -54,28 +56,24 @@ static bool suspend(HttpCall *call) {
     return true;
 }
 
-static void resume(HttpCall *call, Stage stage) {
+static void resume(HttpCall *call, Progress progress) {
     Server *server = call->server;
     struct MHD_Connection *connection = call->connection;
-    call->stage = stage;
+    call->progress = progress;
     MHD_resume_connection(connection); /* after which the call may be gone */
     server->suspended--;
 }
 
-static void move_to_lane(Exchange *exchange) {
-    HttpCall *call = CALL_OF(exchange, exchange);
-    exchange->task.may_wait = exchange->lane == LANE_COMPUTE;
-    pool_submit(call->server->pools[exchange->lane], &call->job);
+static void resume_answered(Exchange *exchange) {
+    resume(CALL_OF(exchange, exchange), CALL_ANSWERED);
 }
 
-static void run_on_pool(Job *job) {
-    HttpCall *call = CALL_OF(job, job);
-    Lane next = exchange_advance(&call->exchange, call->exchange.lane);
-    if (next == LANE_DONE)
-        resume(call, STAGE_ANSWERED);
-    else if (next != LANE_PARKED)
-        move_to_lane(&call->exchange);
+static bool is_peer_near(Exchange *exchange) {
+    return connection_is_near(CALL_OF(exchange, exchange)->connection);
 }
+
+static const Client http_client = {resume_answered, .is_near = is_peer_near,
+                                   .waits_for_memory = true};
 
 /* Takes over the body, which may be NULL. */
 static enum MHD_Result send_response(HttpCall *call, struct MHD_Response *body, bool closes) {
@@ -85,10 +83,11 @@ static enum MHD_Result send_response(HttpCall *call, struct MHD_Response *body, 
         return MHD_NO;
     bool is_direct = request_head_is_too_large(&exchange->task);
     closes |= is_direct || server->service.is_draining;
-    bool is_sent = reply_add_headers(body, &exchange->response, call->outcome.id, closes) &&
-                   cors_add_headers(&server->access, &exchange->request, body) &&
-                   (is_direct ? reply_directly(call->connection, exchange, body)
-                              : reply_queue(call->connection, exchange->response.status, body));
+    bool is_sent =
+        reply_add_headers(body, &exchange->response, call->outcome.id, closes) &&
+        cors_add_headers(&server->access, &exchange->request, body) &&
+        (is_direct ? reply_directly(call->connection, &exchange->request, &exchange->response, body)
+                   : reply_queue(call->connection, exchange->response.status, body));
     MHD_destroy_response(body);
     if ((call->was_sent_directly = is_sent && is_direct))
         linger_add(&server->linger, connection_socket(call->connection));
@@ -126,11 +125,12 @@ static enum MHD_Result reply_in_kind(HttpCall *call) {
 }
 
 static enum MHD_Result answer(HttpCall *call) {
-    if (exchange_advance(&call->exchange, LANE_ANY) == LANE_DONE)
+    Lane next = exchange_advance(&call->exchange, LANE_ANY);
+    if (next == LANE_NONE)
         return reply_in_kind(call);
     if (!suspend(call))
         return MHD_NO;
-    move_to_lane(&call->exchange);
+    exchange_submit(&call->exchange, next);
     return MHD_YES;
 }
 
@@ -141,13 +141,13 @@ static enum MHD_Result begin_upload(HttpCall *call) {
         exchange_advance(exchange, LANE_ANY);
         return reply(call, true);
     }
-    call->stage = STAGE_UPLOADING;
+    call->progress = CALL_UPLOADING;
     peer_set(call->peer, PHASE_TRANSFER, &exchange->task, call->ticket.held);
     return MHD_YES;
 }
 
 static void leave_queue(Ticket *ticket) {
-    resume(CALL_OF(ticket, ticket), ticket->is_uploaded ? STAGE_UPLOADED : STAGE_ADMITTED);
+    resume(CALL_OF(ticket, ticket), ticket->is_uploaded ? CALL_UPLOADED : CALL_ADMITTED);
 }
 
 static enum MHD_Result wait_in_queue(HttpCall *call) {
@@ -177,17 +177,11 @@ static enum MHD_Result end_upload(HttpCall *call) {
                                                                        : wait_in_queue(call);
 }
 
-static bool is_peer_near(Exchange *exchange) {
-    return connection_is_near(CALL_OF(exchange, exchange)->connection);
-}
-
 static void open_exchange(HttpCall *call, const char *method, const char *path) {
     Exchange *exchange = &call->exchange;
-    call->stage = STAGE_ADMITTED;
+    call->progress = CALL_ADMITTED;
     call->server->requests++;
-    server_start_exchange(call->server, exchange);
-    exchange->resume = move_to_lane;
-    exchange->is_peer_near = is_peer_near;
+    exchange_start(exchange, &call->server->service, &http_client);
     exchange->request = (Request){.method = method, .path = path};
     request_head_read(&exchange->task, call->connection, call->line, &exchange->request);
     outcome_open(&call->outcome, exchange, connection_address(call->connection));
@@ -200,7 +194,7 @@ static enum MHD_Result admit(HttpCall *call) {
                       access_check(&server->access, exchange) &&
                       upload_check_length(&call->upload, &exchange->task);
     if (is_preflight(&exchange->request))
-        exchange_then(exchange, LANE_ANY, cors_answer_preflight);
+        exchange->match = cors_preflight;
     call->ticket = (Ticket){exchange, call->upload.declared, leave_queue};
     return !is_welcome || admission_try(&server->admission, &call->ticket) ? begin_upload(call)
                                                                            : wait_in_queue(call);
@@ -217,7 +211,6 @@ void *call_begin(void *context, const char *target, struct MHD_Connection *conne
     call->connection = connection;
     call->peer = peer;
     call->line = line;
-    call->job.run = run_on_pool;
     return call;
 }
 
@@ -231,18 +224,18 @@ enum MHD_Result call_handle(void *context, struct MHD_Connection *connection, co
     if (!call)
         return MHD_NO;
     Text piece = {upload, *upload_size};
-    switch (atomic_load(&call->stage)) {
-    case STAGE_HEADERS:
+    switch (atomic_load(&call->progress)) {
+    case CALL_HEADERS:
         open_exchange(call, method, path);
         return admit(call);
-    case STAGE_ADMITTED: /* the same call, made again after a wait */
+    case CALL_ADMITTED: /* the same call, made again after a wait */
         return begin_upload(call);
-    case STAGE_UPLOADING:
+    case CALL_UPLOADING:
         *upload_size = 0;
         return piece.length > 0 ? take_piece(call, piece) : end_upload(call);
-    case STAGE_UPLOADED:
+    case CALL_UPLOADED:
         return answer(call);
-    case STAGE_ANSWERED:
+    case CALL_ANSWERED:
         break;
     }
     return reply_in_kind(call);
@@ -271,7 +264,7 @@ void call_complete(void *context, struct MHD_Connection *connection, void **stat
     (void)context;
     (void)connection;
     HttpCall *call = *state;
-    if (call && call->stage != STAGE_HEADERS)
+    if (call && call->progress != CALL_HEADERS)
         close_exchange(call,
                        reason == MHD_REQUEST_TERMINATED_COMPLETED_OK || call->was_sent_directly);
     free(call);

@@ -13,10 +13,9 @@ static bool is_list_of_names(const char *list) {
 
 /* Every route gets the same answer, so that a wrong path or method gets an error that the page can
  * read. */
-bool cors_answer_preflight(Exchange *exchange) {
+static bool answer_preflight(Exchange *exchange) {
     Response *response = &exchange->response;
     const char *names = request_header(&exchange->request, "Access-Control-Request-Headers");
-    exchange->route = "preflight";
     if (names && !is_list_of_names(names))
         return task_fail(&exchange->task, ERROR_BAD_FORMAT, NULL,
                          "Access-Control-Request-Headers is %s: expected header names and commas, "
@@ -29,8 +28,12 @@ bool cors_answer_preflight(Exchange *exchange) {
     if (request_header(&exchange->request, "Access-Control-Request-Private-Network"))
         response_set_header(response, "Access-Control-Allow-Private-Network", "true");
     return !names || !*names ||
-           response_copy_header(exchange, "Access-Control-Allow-Headers", text_of(names));
+           response_copy_header(&exchange->task, response, "Access-Control-Allow-Headers",
+                                text_of(names));
 }
+
+static const Route preflight_route = {"OPTIONS", .answer = answer_preflight};
+const Match cors_preflight = {&preflight_route, .label = "preflight"};
 
 /* In one header, since many clients read only the first of a name. */
 static bool vary_by_origin(struct MHD_Response *response) {

@@ -5,8 +5,8 @@
 
 #include <microhttpd.h>
 
-/* The only step of a preflight. */
-Step cors_answer_preflight;
+/* What a preflight is routed to, whatever its path. */
+extern const Match cors_preflight;
 
 /* Adds what any answer to that request needs. False if memory is refused. */
 bool cors_add_headers(const Access *access, const Request *request, struct MHD_Response *response);

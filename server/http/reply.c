@@ -58,19 +58,19 @@ static enum MHD_Result print_header(void *stream, enum MHD_ValueKind kind, const
     return MHD_YES;
 }
 
-bool reply_directly(struct MHD_Connection *connection, Exchange *exchange,
-                    struct MHD_Response *wrapped) {
+bool reply_directly(struct MHD_Connection *connection, const Request *request,
+                    const Response *response, struct MHD_Response *wrapped) {
     char *bytes = NULL;
     size_t length;
     FILE *stream = open_memstream(&bytes, &length);
     if (!stream)
         return false;
-    int status = exchange->response.status;
-    Text problem = exchange->problem_piece;
+    int status = response->status;
+    Text problem = response->problem_piece;
     fprintf(stream, "HTTP/1.1 %d %s\r\n", status, MHD_get_reason_phrase_for((unsigned)status));
     MHD_get_response_headers(wrapped, print_header, stream);
     fprintf(stream, "Content-Length: %zu\r\n\r\n%s", problem.length,
-            strcmp(exchange->request.method, "HEAD") == 0 ? "" : problem.bytes);
+            strcmp(request->method, "HEAD") == 0 ? "" : problem.bytes);
     bool is_sent = fclose(stream) == 0 && connection_send(connection, (Text){bytes, length});
     free(bytes);
     return is_sent;

@@ -1,7 +1,7 @@
 /* Handing a response to libmicrohttpd. */
 #pragma once
 
-#include "api/pipeline/exchange.h"
+#include "api/http/message.h"
 
 #include <microhttpd.h>
 
@@ -15,5 +15,5 @@ bool reply_queue(struct MHD_Connection *connection, int status, struct MHD_Respo
 
 /* Writes a problem past the library, which may have no room for its headers. Then close the
  * connection. */
-bool reply_directly(struct MHD_Connection *connection, Exchange *exchange,
-                    struct MHD_Response *wrapped);
+bool reply_directly(struct MHD_Connection *connection, const Request *request,
+                    const Response *response, struct MHD_Response *wrapped);

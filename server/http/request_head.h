@@ -6,7 +6,7 @@
  * within the limits is then sure to fit. */
 #pragma once
 
-#include "api/pipeline/exchange.h"
+#include "api/http/message.h"
 
 #include <microhttpd.h>
 

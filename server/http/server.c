@@ -1,12 +1,13 @@
 #include "server/http/server.h"
 
+#include "api/routes/routes.h"
 #include "core/base/clock.h"
 #include "core/runtime/budget.h"
 #include "core/runtime/pages.h"
 #include "server/config/text_file.h"
 #include "server/http/call.h"
-#include "server/net/connection.h"
 #include "server/http/request_head.h"
+#include "server/net/connection.h"
 #include "server/store/open.h"
 #include "server/telemetry/log.h"
 #include "server/telemetry/metrics.h"
@@ -26,9 +27,13 @@ enum {
     OVERLOADED_SECONDS = 10, /* for which memory counts as short after a request has lacked it */
 };
 
+/* What a request may take however full the budget is, so that probes and small calls always work.
+ */
+#define ALLOWANCE (48 * KIB)
+
 static bool print_metrics(Service *service, Task *task, Rope *rope) {
     Server *server = (Server *)service;
-    Pool **pools = server->pools;
+    Pool **pools = server->service.pools;
     const struct {
         const char *name, *help;
         size_t value;
@@ -109,7 +114,7 @@ static bool read_tls_files(Server *server, const Settings *settings) {
 
 static bool start_threads(Server *server) {
     const Settings *settings = server->settings;
-    Pool **pools = server->pools;
+    Pool **pools = server->service.pools;
     size_t wanted = min_size(settings->threads, MAX_IO_THREADS);
     bool has_pools = log_start(settings->log_level) &&
                      (pools[LANE_COMPUTE] = pool_create(settings->threads)) &&
@@ -137,27 +142,23 @@ bool server_start(Server *server, const Settings *settings) {
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
     server->settings = settings;
-    server->service.print_metrics = print_metrics;
-    server->service.max_body = settings->max_body;
-    server->service.compression = settings->compression;
-    server->service.web_files = web_files;
+    server->service = (Service){all_routes,
+                                &server->storage,
+                                .allowance = ALLOWANCE,
+                                .max_body = settings->max_body,
+                                .compression = settings->compression,
+                                .print_metrics = print_metrics,
+                                .web_files = web_files};
     StoreOptions store = {settings->store,
                           settings->max_store,
                           settings->store_connections,
                           {hub_notice, &server->hub}};
-    hub_start(&server->hub, server);
+    hub_start(&server->hub, &server->service, settings);
     admission_start(&server->admission);
     server->linger = (Linger){PTHREAD_MUTEX_INITIALIZER};
     watchdog_start(&server->watchdog, settings->min_rate, settings->timeout);
     return read_tls_files(server, settings) && storage_open(&server->storage, store_open(&store)) &&
            start_threads(server);
-}
-
-void server_start_exchange(Server *server, Exchange *exchange) {
-    exchange_start(exchange, server->pools[LANE_COMPUTE]);
-    exchange->task.allowance = ALLOWANCE;
-    exchange->service = &server->service;
-    exchange->storage = &server->storage;
 }
 
 void server_accept(Server *server, int listening) {
@@ -187,12 +188,14 @@ void server_accept(Server *server, int listening) {
 
 void server_tick(Server *server, Pressure pressure) {
     double now = clock_seconds();
-    if (atomic_exchange(&server->was_overloaded, false) || server->admission.is_short)
+    bool hub_was_overloaded = atomic_exchange(&server->hub.was_overloaded, false);
+    if (atomic_exchange(&server->was_overloaded, false) || hub_was_overloaded ||
+        server->admission.is_short)
         server->overloaded_at = now;
     if (pressure.is_stopping)
         hub_close(&server->hub);
     else
-        hub_tick(&server->hub);
+        hub_tick(&server->hub, SERVER_TICK);
     pressure.wants_memory =
         hub_is_hoarding(&server->hub) ||
         (server->overloaded_at > 0 && now - server->overloaded_at < OVERLOADED_SECONDS);
@@ -205,13 +208,13 @@ void server_tick(Server *server, Pressure pressure) {
 void server_stop(Server *server) {
     hub_close(&server->hub);
     /* libmicrohttpd aborts if it is stopped while a connection is suspended. */
-    for (server->is_stopping = true; server->suspended > 0; usleep(5000))
+    for (server->is_stopping = true; server->suspended > 0 || server->hub.busy > 0; usleep(5000))
         server_tick(server, (Pressure){.is_out_of_time = true});
     for (size_t i = 0; i < server->daemon_count; i++)
         MHD_stop_daemon(server->daemons[i]);
     linger_drain(&server->linger, INFINITY);
     for (Lane lane = LANE_COMPUTE; lane < LANE_COUNT; lane++)
-        pool_destroy(server->pools[lane]);
+        pool_destroy(server->service.pools[lane]);
     storage_close(&server->storage);
     log_stop();
     free(server->certificate);

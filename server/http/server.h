@@ -14,10 +14,6 @@
 
 enum { MAX_IO_THREADS = 8 };
 
-/* What a request may take however full the budget is, so that probes and small calls always work.
- */
-#define ALLOWANCE (48 * KIB)
-
 typedef struct Server {
     Service service; /* first, so that a Service * is a Server * */
     const Settings *settings;
@@ -27,14 +23,13 @@ typedef struct Server {
     Watchdog watchdog;
     Linger linger;
     Hub hub;
-    Pool *pools[LANE_COUNT]; /* for the lanes that have threads of their own */
 
     struct MHD_Daemon *daemons[MAX_IO_THREADS]; /* each is one I/O thread */
     size_t daemon_count, next_daemon;
     char *certificate, *private_key;
 
     atomic_size_t requests;  /* from their headers until their last byte is sent */
-    atomic_size_t suspended; /* suspended connections, and runs of watched graphs */
+    atomic_size_t suspended; /* connections, but for the hub's */
     atomic_size_t refused_connections;
     atomic_bool was_overloaded; /* since the last tick */
     atomic_bool is_stopping;
@@ -44,9 +39,6 @@ typedef struct Server {
 /* The server is all zeros but for its open `access`. Prints why, if it fails. Call server_stop
  * either way. */
 bool server_start(Server *server, const Settings *settings);
-
-/* As exchange_start, with the server's threads and store. */
-void server_start_exchange(Server *server, Exchange *exchange);
 
 /* Takes the connections that wait on a listening socket. */
 void server_accept(Server *server, int listening);

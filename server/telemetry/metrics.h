@@ -2,7 +2,7 @@
  * no client can add a series. */
 #pragma once
 
-#include "api/pipeline/exchange.h"
+#include "api/codec/common/rope.h"
 #include "server/telemetry/outcome.h"
 
 /* Counts a finished request. */

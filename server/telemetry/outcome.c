@@ -40,7 +40,7 @@ void outcome_open(Outcome *outcome, const Exchange *exchange, const struct socka
 
 void outcome_close(Outcome *outcome, const Exchange *exchange, bool was_sent) {
     const Error *error = &exchange->task.error;
-    outcome->route = exchange->route ? exchange->route : "none";
+    outcome->route = exchange->match.label ? exchange->match.label : "none";
     outcome->status = was_sent ? exchange->response.status : STATUS_CLIENT_LEFT;
     outcome->error = was_sent ? error->code : ERROR_ABANDONED;
     outcome->detail = outcome->status >= 500 ? error->detail : NULL;

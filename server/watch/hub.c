@@ -2,22 +2,21 @@
 
 #include "core/base/clock.h"
 #include "core/runtime/budget.h"
-#include "server/http/server.h"
 #include "server/watch/topic.h"
 
 enum {
-    LIGHT_TURNS = 2,  /* which leaves store threads for requests, or else few runs ahead of them */
-    LONG_TURNS = 8,   /* at least */
+    LIGHT_SLOTS = 2,  /* which leaves store threads for requests, or else few runs ahead of them */
+    LONG_SLOTS = 8,   /* at least */
     EVENTS_SHARE = 4, /* one part in so many of the budget */
 };
 
-void hub_start(Hub *hub, Server *server) {
-    *hub = (Hub){server, PTHREAD_MUTEX_INITIALIZER};
-    hub->turns[WEIGHT_LIGHT].free = LIGHT_TURNS;
-    hub->turns[WEIGHT_HEAVY].free = max_size(1, server->settings->threads / 2);
-    hub->turns[WEIGHT_LONG].free = max_size(LONG_TURNS, server->settings->threads / 2);
+void hub_start(Hub *hub, Service *service, const Settings *settings) {
+    *hub = (Hub){service, settings, PTHREAD_MUTEX_INITIALIZER};
+    hub->slots[WEIGHT_LIGHT].free = LIGHT_SLOTS;
+    hub->slots[WEIGHT_HEAVY].free = max_size(1, settings->threads / 2);
+    hub->slots[WEIGHT_LONG].free = max_size(LONG_SLOTS, settings->threads / 2);
     for (Weight weight = WEIGHT_LIGHT; weight < WEIGHT_COUNT; weight++)
-        TAILQ_INIT(&hub->turns[weight].waiting);
+        TAILQ_INIT(&hub->slots[weight].waiting);
 }
 
 void hub_notice(void *context, RecordKind kind, const char *name) {
@@ -34,16 +33,15 @@ bool hub_is_hoarding(const Hub *hub) {
     return hub->event_bytes > budget_limit() / EVENTS_SHARE;
 }
 
-static void tend(Hub *hub, Topic *topic, double now, Watcher **woken) {
-    double longest_quiet = hub->server->settings->heartbeat - SERVER_TICK;
+static void tend(Hub *hub, Topic *topic, double now, double period, Watcher **woken) {
+    double max_quiet = hub->settings->heartbeat - period;
     bool is_delivered = true;
     for (Watcher *watcher = LIST_FIRST(&topic->watchers); watcher;
          watcher = LIST_NEXT(watcher, link)) {
         is_delivered &= watcher->edition == topic->edition;
-        watcher->owes_heartbeat |=
-            watcher->is_asleep && now - watcher->quiet_since >= longest_quiet;
+        watcher->owes_heartbeat |= watcher->is_asleep && now - watcher->quiet_since >= max_quiet;
         if (watcher->owes_heartbeat || watcher->task->is_abandoned || hub->is_closed)
-            watcher_rouse(watcher, woken);
+            watcher_wake(watcher, woken);
     }
     topic_review_weight(topic, now);
     if (topic->retry_at > 0 && now >= topic->retry_at)
@@ -53,12 +51,12 @@ static void tend(Hub *hub, Topic *topic, double now, Watcher **woken) {
         event_release(hub, &topic->last.event);
 }
 
-void hub_tick(Hub *hub) {
+void hub_tick(Hub *hub, double period) {
     Watcher *woken = NULL;
     pthread_mutex_lock(&hub->lock);
     double now = clock_seconds();
     for (Topic *topic = LIST_FIRST(&hub->topics); topic; topic = LIST_NEXT(topic, link))
-        tend(hub, topic, now, &woken);
+        tend(hub, topic, now, period, &woken);
     pthread_mutex_unlock(&hub->lock);
     watchers_resume(woken);
 }
@@ -67,5 +65,5 @@ void hub_close(Hub *hub) {
     pthread_mutex_lock(&hub->lock);
     hub->is_closed = true;
     pthread_mutex_unlock(&hub->lock);
-    hub_tick(hub);
+    hub_tick(hub, 0);
 }

@@ -1,49 +1,54 @@
 /* Live results: GET /graphs/NAME/watch.
  *
  * The watchers that repeat the same request share a topic. A commit makes each topic that reads it
- * due. A due topic waits its turn, runs the request, and keeps the answer as its one event, which
+ * due. A due topic waits for a slot, runs the request, and keeps the answer as its one event, which
  * each watcher takes when it is ready for more. So nothing is ever queued for a client. */
 #pragma once
 
 #include "api/pipeline/exchange.h"
 #include "core/state/store.h"
+#include "server/config/settings.h"
 
 #include <pthread.h>
 #include <sys/queue.h>
 
 /* Light runs need only a store thread. Heavy ones need a compute thread too, and long ones keep it
- * for more than LONG_RUN. Each kind takes turns of its own, so that it holds up neither the lighter
+ * for more than LONG_RUN. Each kind has slots of its own, so that it holds up neither the lighter
  * ones nor ordinary requests. */
 typedef enum Weight { WEIGHT_LIGHT, WEIGHT_HEAVY, WEIGHT_LONG, WEIGHT_COUNT } Weight;
 
 #define LONG_RUN 0.05 /* seconds */
 
-typedef struct Turns {
+typedef struct Slots {
     TAILQ_HEAD(, Topic) waiting;
     size_t free;
-} Turns;
+} Slots;
 
 typedef struct Hub {
-    struct Server *server;
+    Service *service;
+    const Settings *settings;
 
     pthread_mutex_t lock; /* over the hub, its topics and their watchers */
     LIST_HEAD(, Topic) topics;
-    Turns turns[WEIGHT_COUNT];
+    Slots slots[WEIGHT_COUNT];
     uint64_t notices; /* of commits, so far */
     bool is_closed;
 
     /* These may be read without the lock. */
     atomic_size_t watcher_count, topic_count, runs, event_bytes;
+    atomic_size_t busy; /* suspended watchers and unfinished runs: it cannot stop with any */
+    atomic_bool was_overloaded; /* a run has lacked memory; whoever reads it clears it */
 } Hub;
 
-/* The server has its settings. Its threads need not have started. */
-void hub_start(Hub *hub, struct Server *server);
+/* The service's threads need not have started. */
+void hub_start(Hub *hub, Service *service, const Settings *settings);
 
 /* An Observer's `notice`. */
 void hub_notice(void *context, RecordKind kind, const char *name);
 
-/* Sends heartbeats, retries, and frees the watchers whose clients have left. Call it often. */
-void hub_tick(Hub *hub);
+/* Sends heartbeats, retries, and frees the watchers whose clients have left. Call it again within
+ * `period` seconds. */
+void hub_tick(Hub *hub, double period);
 
 /* Whether events hold more than their share of the budget. */
 bool hub_is_hoarding(const Hub *hub);

@@ -1,8 +1,6 @@
 #include "server/watch/report.h"
 
-#include "api/pipeline/watch.h"
 #include "core/base/digest.h"
-#include "server/http/server.h"
 
 #include <stdlib.h>
 
@@ -67,11 +65,11 @@ static void add_input(void *context, const Record *record) {
 
 static bool report_inputs(Task *task, const Exchange *exchange, Report *report) {
     Inputs counted = {0};
-    run_visit_inputs(exchange, add_input, &counted);
+    exchange_visit_inputs(exchange, add_input, &counted);
     report->state = counted.state;
     if (!(report->inputs = lasting_buffer(task, counted.count * sizeof *counted.names)))
         return false;
-    run_visit_inputs(exchange, add_input, &(Inputs){report->inputs->bytes});
+    exchange_visit_inputs(exchange, add_input, &(Inputs){report->inputs->bytes});
     qsort(report->inputs->bytes, counted.count, sizeof *counted.names, compare_digests);
     return true;
 }
@@ -88,8 +86,9 @@ static bool report_result(Exchange *exchange, Report *report) {
 
 Report report_make(Exchange *exchange) {
     Report report = {0};
-    Task spare = {.allowance = ALLOWANCE}; /* so that a full budget can be reported too */
-    report.is_passing = !report_inputs(&spare, exchange, &report);
+    Task spare = {.allowance =
+                      exchange->task.allowance}; /* so that a full budget can be reported too */
+    report.is_transient = !report_inputs(&spare, exchange, &report);
     if (!exchange->task.failed) {
         if (report_result(exchange, &report))
             return report;
@@ -97,6 +96,6 @@ Report report_make(Exchange *exchange) {
     }
     report.error = exchange->task.error.code;
     report.event = make_event(&spare, "problem", &exchange->response.body);
-    report.is_passing |= exchange->response.status >= 500 || !report.event;
+    report.is_transient |= exchange->response.status >= 500 || !report.event;
     return report;
 }

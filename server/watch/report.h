@@ -10,8 +10,8 @@ typedef struct Report {
     Buffer *inputs; /* the sorted digests of the names that it read */
     uint64_t state; /* a digest of what was stored under those names */
     ErrorCode error;
-    bool is_passing; /* the same run might yet succeed */
-    Label etag;      /* or empty */
+    bool is_transient; /* the same run might yet succeed */
+    Label etag;        /* or empty */
 } Report;
 
 /* From an exchange that is done. If there is no room for the event, that becomes its response. */

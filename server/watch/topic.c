@@ -2,7 +2,8 @@
 
 #include "core/base/clock.h"
 #include "core/base/digest.h"
-#include "server/http/server.h"
+#include "server/telemetry/log.h"
+#include "server/telemetry/metrics.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -11,8 +12,14 @@
 #define FIRST_BACKOFF 0.25
 #define MAX_BACKOFF 8.0
 
-static Topic *topic_of(Run *run) {
-    return (Topic *)((char *)run - offsetof(Topic, run));
+static void note_computing(Exchange *exchange);
+static void end_run(Exchange *exchange);
+
+/* A run does not wait for memory, which would hold requests back: it can be tried again later. */
+static const Client watch_client = {end_run, note_computing};
+
+static Topic *topic_of(Exchange *exchange) {
+    return (Topic *)((char *)exchange - offsetof(Topic, exchange));
 }
 
 void event_release(Hub *hub, Buffer **event) {
@@ -29,18 +36,32 @@ static void destroy(Topic *topic) {
     free(topic);
 }
 
-static void give_turns(Hub *hub) {
-    for (Turns *turns = hub->turns; turns < hub->turns + WEIGHT_COUNT; turns++) {
-        for (Topic *topic; !hub->is_closed && turns->free && (topic = TAILQ_FIRST(&turns->waiting));
-             turns->free--) {
-            TAILQ_REMOVE(&turns->waiting, topic, turn);
-            topic->state = TOPIC_RUNNING;
-            topic->run_started = clock_seconds();
-            topic->begun = topic->asked;
-            topic->notices_at_run = hub->notices;
-            topic->run.etag = topic->last.event ? topic->last.etag : (Label){""};
-            hub->server->suspended++;
-            run_start(&topic->run);
+static void start_run(Topic *topic) {
+    Hub *hub = topic->hub;
+    topic->state = TOPIC_RUNNING;
+    topic->run_started = clock_seconds();
+    topic->begun = topic->asked;
+    topic->notices_at_run = hub->notices;
+    topic->has_computed = false;
+    topic->known_etag = topic->last.event ? topic->last.etag : (Label){""};
+    topic->condition = (Field){"If-None-Match", text_of(topic->known_etag.text)};
+    hub->busy++;
+
+    Exchange *exchange = &topic->exchange;
+    exchange_start(exchange, hub->service, &watch_client);
+    exchange->task.timeout = hub->settings->timeout;
+    exchange->is_read_only = true;
+    exchange->request = topic->request;
+    exchange->request.headers = (Fields){&topic->condition, topic->condition.value.length > 0};
+    exchange_submit(exchange, LANE_STORE_READ);
+}
+
+static void start_waiting(Hub *hub) {
+    for (Slots *slots = hub->slots; slots < hub->slots + WEIGHT_COUNT; slots++) {
+        for (Topic *topic; !hub->is_closed && slots->free && (topic = TAILQ_FIRST(&slots->waiting));
+             slots->free--) {
+            TAILQ_REMOVE(&slots->waiting, topic, queued);
+            start_run(topic);
         }
     }
 }
@@ -51,36 +72,36 @@ void topic_make_due(Topic *topic) {
     if (topic->state != TOPIC_RESTING)
         return;
     topic->state = TOPIC_WAITING;
-    TAILQ_INSERT_TAIL(&topic->hub->turns[topic->weight].waiting, topic, turn);
-    give_turns(topic->hub);
+    TAILQ_INSERT_TAIL(&topic->hub->slots[topic->weight].waiting, topic, queued);
+    start_waiting(topic->hub);
 }
 
-static void change_turn(Topic *topic, Weight weight) {
+/* A run may not wait for a slot with its variables loaded, so without one it must start again. */
+static void change_slot(Topic *topic, Weight weight) {
     Hub *hub = topic->hub;
-    if (hub->turns[weight].free == 0)
+    if (hub->slots[weight].free == 0) {
+        topic->exchange.task.is_abandoned = true;
         return;
-    hub->turns[weight].free--;
-    hub->turns[topic->weight].free++;
+    }
+    hub->slots[weight].free--;
+    hub->slots[topic->weight].free++;
     topic->weight = weight;
-    give_turns(hub);
+    start_waiting(hub);
 }
 
 void topic_review_weight(Topic *topic, double now) {
-    if (topic->state == TOPIC_RUNNING && topic->weight == WEIGHT_HEAVY &&
+    if (topic->state == TOPIC_RUNNING && topic->weight == WEIGHT_HEAVY && topic->has_computed &&
         now - topic->run_started > LONG_RUN)
-        change_turn(topic, WEIGHT_LONG);
+        change_slot(topic, WEIGHT_LONG);
 }
 
-/* A run that proves heavy changes its turn for one of those, if it can have it now. It may not wait
- * for one, with its variables loaded. */
-static bool may_compute(Run *run) {
-    Topic *topic = topic_of(run);
+static void note_computing(Exchange *exchange) {
+    Topic *topic = topic_of(exchange);
     pthread_mutex_lock(&topic->hub->lock);
+    topic->has_computed = true;
     if (topic->weight == WEIGHT_LIGHT)
-        change_turn(topic, WEIGHT_HEAVY);
-    bool has_turn = topic->weight != WEIGHT_LIGHT;
+        change_slot(topic, WEIGHT_HEAVY);
     pthread_mutex_unlock(&topic->hub->lock);
-    return has_turn;
 }
 
 /* A run that took long to fail rests at least as long. */
@@ -97,7 +118,7 @@ static void adopt(Topic *topic, Report report) {
     /* Commits were matched with the old inputs meanwhile, so one to a new input was missed. */
     if (hub->notices != topic->notices_at_run && !report_has_same_inputs(&report, last))
         topic->asked++;
-    plan_retry(topic, report.is_passing);
+    plan_retry(topic, report.is_transient);
     buffer_release(last->inputs);
     last->inputs = report.inputs;
     topic->answered = topic->begun;
@@ -113,32 +134,48 @@ static void adopt(Topic *topic, Report report) {
     topic->edition += is_news;
 }
 
-static void end_run(Run *run, Report *report) {
-    Topic *topic = topic_of(run);
+/* No request ends with it, so nothing else would tell the operator. */
+static void record_fault(Hub *hub, const Exchange *exchange) {
+    Outcome outcome = {0};
+    outcome_open(&outcome, exchange, (struct sockaddr *)&(struct sockaddr_in){AF_INET});
+    outcome_close(&outcome, exchange, true);
+    metrics_count(&outcome);
+    log_request(&outcome);
+    if (outcome.error == ERROR_OVERLOADED)
+        hub->was_overloaded = true;
+}
+
+static void end_run(Exchange *exchange) {
+    Topic *topic = topic_of(exchange);
     Hub *hub = topic->hub;
+    bool was_stopped = exchange->task.error.code == ERROR_ABANDONED;
+    Report report = was_stopped ? (Report){0} : report_make(exchange);
+    if (exchange->response.status >= 500)
+        record_fault(hub, exchange);
+    exchange_finish(exchange);
+
     Watcher *woken = NULL;
     pthread_mutex_lock(&hub->lock);
-    hub->turns[topic->weight].free++;
+    hub->slots[topic->weight].free++;
     topic->state = TOPIC_RESTING;
-    topic->weight = !report || run->has_computed ? WEIGHT_HEAVY : WEIGHT_LIGHT;
-    if (run->has_computed && clock_seconds() - topic->run_started > LONG_RUN)
-        topic->weight = WEIGHT_LONG;
-    if (report) {
+    bool was_long = clock_seconds() - topic->run_started > LONG_RUN;
+    topic->weight = !topic->has_computed ? WEIGHT_LIGHT : was_long ? WEIGHT_LONG : WEIGHT_HEAVY;
+    if (!was_stopped) {
         hub->runs++;
-        adopt(topic, *report);
+        adopt(topic, report);
     }
     for (Watcher *watcher = LIST_FIRST(&topic->watchers); watcher;
          watcher = LIST_NEXT(watcher, link))
         if (topic_has_news(topic, watcher))
-            watcher_rouse(watcher, &woken);
+            watcher_wake(watcher, &woken);
     if (LIST_EMPTY(&topic->watchers))
         destroy(topic);
     else if (topic->answered < topic->asked)
         topic_make_due(topic);
-    give_turns(hub);
+    start_waiting(hub);
     pthread_mutex_unlock(&hub->lock);
     watchers_resume(woken);
-    hub->server->suspended--;
+    hub->busy--;
 }
 
 static bool is_same_request(const Request *a, const Request *b) {
@@ -166,8 +203,7 @@ static Topic *create(Hub *hub, Task *task, const Request *request, uint64_t dige
         fail_out_of_memory(task);
         return NULL;
     }
-    *topic = (Topic){hub, .memory.allowance = ALLOWANCE, .digest = digest,
-                     .run = {hub->server, &topic->request, {""}, may_compute, end_run}};
+    *topic = (Topic){hub, .memory.allowance = hub->service->allowance, .digest = digest};
     if (!copy_request(&topic->memory, request, &topic->request)) {
         task_record_error(task, topic->memory.error.code, NULL, "%s", topic->memory.error.detail);
         destroy(topic);
@@ -203,9 +239,9 @@ void topic_leave(Topic *topic, Watcher *watcher) {
     LIST_REMOVE(topic, link);
     topic->hub->topic_count--;
     if (topic->state == TOPIC_WAITING)
-        TAILQ_REMOVE(&topic->hub->turns[topic->weight].waiting, topic, turn);
+        TAILQ_REMOVE(&topic->hub->slots[topic->weight].waiting, topic, queued);
     if (topic->state == TOPIC_RUNNING)
-        topic->run.exchange.task.is_abandoned = true; /* and end_run destroys it */
+        topic->exchange.task.is_abandoned = true; /* and end_run destroys it */
     else
         destroy(topic);
 }

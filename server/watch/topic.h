@@ -3,8 +3,8 @@
  * Every function here needs the hub's lock. */
 #pragma once
 
+#include "server/watch/report.h"
 #include "server/watch/watcher.h"
-#include "server/watch/run.h"
 
 typedef struct Topic {
     Hub *hub;
@@ -15,7 +15,7 @@ typedef struct Topic {
     uint64_t digest; /* of the request */
 
     enum { TOPIC_RESTING, TOPIC_WAITING, TOPIC_RUNNING } state;
-    TAILQ_ENTRY(Topic) turn;
+    TAILQ_ENTRY(Topic) queued;
     Weight weight;
     double run_started;
     /* How often it has been made due: so far, when the last run began, and when the last to report
@@ -23,7 +23,12 @@ typedef struct Topic {
     uint64_t asked, begun, answered;
     uint64_t notices_at_run;  /* the hub's, when the last run began */
     double retry_at, backoff; /* 0 unless the last run failed for a passing reason */
-    Run run;
+
+    /* The run, while it is TOPIC_RUNNING. */
+    Exchange exchange;
+    Label known_etag; /* of the answer that the watchers have, or empty */
+    Field condition;
+    bool has_computed;
 
     /* Its event may have been dropped to save memory. */
     Report last;
@@ -38,7 +43,7 @@ void topic_leave(Topic *topic, Watcher *watcher);
 /* Has it run again, once however often this is called meanwhile. */
 void topic_make_due(Topic *topic);
 
-/* Gives a heavy run that has proved long one of those turns instead, if one is free. */
+/* Moves a heavy run that has proved long to a long run's slot, or else stops it to wait for one. */
 void topic_review_weight(Topic *topic, double now);
 
 /* Whether there is an event that the watcher has not had. */

@@ -2,7 +2,6 @@
 
 #include "core/base/clock.h"
 #include "server/net/connection.h"
-#include "server/http/server.h"
 #include "server/watch/topic.h"
 
 #include <netinet/in.h>
@@ -16,7 +15,7 @@ enum {
 
 /* A watcher is never idle, so it is never closed to make room for a probe. */
 static bool check_room(const Hub *hub, Task *task) {
-    size_t connections = hub->server->settings->max_connections;
+    size_t connections = hub->settings->max_connections;
     size_t most = connections - divide_up(connections, SPARED_SHARE);
     return hub->watcher_count < most ||
            task_fail(task, ERROR_OVERLOADED, NULL,
@@ -46,7 +45,7 @@ void watcher_close(Watcher *watcher) {
     pthread_mutex_unlock(&hub->lock);
 }
 
-void watcher_rouse(Watcher *watcher, Watcher **woken) {
+void watcher_wake(Watcher *watcher, Watcher **woken) {
     if (!watcher->is_asleep)
         return;
     watcher->is_asleep = false;
@@ -57,10 +56,10 @@ void watcher_rouse(Watcher *watcher, Watcher **woken) {
 void watchers_resume(Watcher *woken) {
     while (woken) {
         Watcher *watcher = woken;
-        Server *server = watcher->topic->hub->server;
+        Hub *hub = watcher->topic->hub;
         woken = watcher->next_woken;
         MHD_resume_connection(watcher->connection); /* after which the watcher may be gone */
-        server->suspended--;
+        hub->busy--;
     }
 }
 
@@ -80,7 +79,7 @@ static bool refill(Watcher *watcher) {
     } else if (goes_on) {
         watcher->is_asleep = true;
         watcher->quiet_since = clock_seconds();
-        hub->server->suspended++;
+        hub->busy++;
         MHD_suspend_connection(watcher->connection); /* before any other thread can resume it */
     }
     watcher->owes_heartbeat = false;

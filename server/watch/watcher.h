@@ -36,5 +36,5 @@ void watcher_close(Watcher *watcher);
 
 /* Waking takes two steps, so that the I/O threads do not find the lock held. With it, add each
  * watcher to a list, which takes only those that are asleep. Without it, resume the list. */
-void watcher_rouse(Watcher *watcher, Watcher **woken);
+void watcher_wake(Watcher *watcher, Watcher **woken);
 void watchers_resume(Watcher *woken);

@@ -76,7 +76,7 @@ WRAP(bool, budget_charge)(Task *task, size_t bytes) {
 /* The arena fails in its own way: it finds its chunk full, and the budget refuses it another. */
 static Task *maybe_starved(Task *task) {
     if (refuses(BY_ARENA)) {
-        task->room_size = 0;
+        task->arena.room_size = 0;
         is_arena_starved = true;
     }
     return task;

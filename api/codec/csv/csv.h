@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/codec/common/rope.h"
-#include "core/graph/graph.h"
+#include "core/tensor/source.h"
 
 /* What the client may leave for the file to show. */
 typedef enum Stated { UNSTATED, STATED_NO, STATED_YES } Stated;

@@ -164,8 +164,8 @@ static bool fill_strings(const Picks *picks, Tensor *tensor) {
     return true;
 }
 
-static bool fill(Source *source, Task *task, Tensor *tensor, bool is_guess) {
-    const Picks *picks = &((CsvSource *)source)->picks;
+static bool fill(const Source *source, Task *task, Tensor *tensor, bool is_guess) {
+    const Picks *picks = &((const CsvSource *)source)->picks;
     Filling filling = {picks->sheet, *picks, tensor, is_guess};
     bool done = tensor->dtype == DTYPE_STRING
                     ? tensor_allocate(task, tensor) && fill_strings(picks, tensor)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/codec/common/rope.h"
-#include "core/graph/graph.h"
+#include "core/tensor/source.h"
 
 #define PNG_MAGIC "\x89PNG\r\n\x1A\n"
 #define JPEG_MAGIC "\xFF\xD8\xFF"

@@ -63,9 +63,9 @@ static bool decode_upright(const Image *image, Task *task, Tensor *upright) {
     return done;
 }
 
-static bool read_image(Source *source, Task *task, Tensor *tensor, bool is_guess) {
+static bool read_image(const Source *source, Task *task, Tensor *tensor, bool is_guess) {
     (void)is_guess;
-    const Image *image = (Image *)source;
+    const Image *image = (const Image *)source;
     Tensor samples = {image->stored.dtype, tensor->shape};
     bool is_scaled = dtype_in(tensor->dtype, DTYPES_FLOAT);
     uint64_t white = dtype_traits[samples.dtype].highest;

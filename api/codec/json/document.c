@@ -1,22 +1,12 @@
 #include "api/codec/json/document.h"
 
-#include "core/runtime/budget.h"
-
 enum {
     MAX_ARRAYS_AROUND_OBJECT = 8,  /* each is scanned in vain, so this keeps the time linear */
     JANSSON_BYTES_PER_VALUE = 256, /* an upper bound, for the budget */
 };
 
-/* What jansson holds, until the task ends. */
-typedef struct Tree {
-    Task *task;
-    json_t *root;
-    size_t charge;
-} Tree;
-
 typedef struct Lifting {
     Document *document;
-    Tree *tree;
     size_t span_capacity, values;
     Text key; /* in its quotes: the one that the next value of an object has */
     size_t depth;
@@ -24,10 +14,8 @@ typedef struct Lifting {
     unsigned char arrays_around[MAX_NESTING + 1]; /* the same; 0 in an object */
 } Lifting;
 
-static void free_tree(void *object) {
-    Tree *tree = object;
-    json_decref(tree->root);
-    budget_refund(tree->task, tree->charge);
+static void free_tree(void *document) {
+    json_decref(((Document *)document)->root);
 }
 
 static bool fail_limit(const Lifting *lifting, const char *what, size_t limit) {
@@ -52,19 +40,17 @@ static bool add_member(const Lifting *lifting, json_t *object, json_t *value) {
 }
 
 static bool add_value(Lifting *lifting, json_t *value) {
-    Tree *tree = lifting->tree;
-    size_t charge = JANSSON_BYTES_PER_VALUE + lifting->key.length;
-    if (!budget_charge(tree->task, charge)) {
+    Task *task = lifting->document->lexer.task;
+    if (!task_charge(task, JANSSON_BYTES_PER_VALUE + lifting->key.length)) {
         json_decref(value);
         return false;
     }
-    tree->charge += charge;
     json_t *container = lifting->containers[lifting->depth];
     if (json_is_object(container))
         return add_member(lifting, container, value);
     if (!container)
-        return (tree->root = value) || fail_out_of_memory(tree->task);
-    return json_array_append_new(container, value) == 0 || fail_out_of_memory(tree->task);
+        return (lifting->document->root = value) || fail_out_of_memory(task);
+    return json_array_append_new(container, value) == 0 || fail_out_of_memory(task);
 }
 
 /* In the tree, a span is its number. A document that is one span needs no tree. */
@@ -158,14 +144,13 @@ static bool pass_document(Lifting *lifting) {
 bool document_parse(Task *task, Text text, const char *origin, const Location *location,
                     JsonValue *root) {
     Document *document = task_allocate(task, 1, sizeof *document);
-    Tree *tree = task_allocate(task, 1, sizeof *tree);
-    if (!document || !tree)
+    if (!document)
         return false;
     document->lexer = (Lexer){task, text_unmarked(text), origin};
-    tree->task = task;
-    if (!task_defer(task, free_tree, tree) || !pass_document(&(Lifting){document, tree}))
+    if (!task_defer(task, free_tree, document) || !pass_document(&(Lifting){document}))
         return false;
-    *root = (JsonValue){document, tree->root ? NULL : document->spans[0], tree->root, location};
+    *root =
+        (JsonValue){document, document->root ? NULL : document->spans[0], document->root, location};
     return true;
 }
 

@@ -22,6 +22,7 @@ typedef struct Span {
     DType dtype;         /* what it is when nothing else decides */
     DTypeSet adapts_to;  /* as in Source */
     bool is_well_formed; /* known to be */
+    bool is_decoded;     /* or found at fault, with the best message there is */
     Checkpoint *checkpoints;
     size_t checkpoint_count;
 } Span;

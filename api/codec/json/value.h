@@ -7,6 +7,7 @@
 
 typedef struct Document {
     Lexer lexer;
+    json_t *root; /* NULL if it is one span */
     Span **spans;
     size_t span_count;
 } Document;

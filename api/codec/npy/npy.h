@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/codec/common/rope.h"
-#include "core/graph/graph.h"
+#include "core/tensor/source.h"
 
 #define NPY_MAGIC "\x93NUMPY"
 

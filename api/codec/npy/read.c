@@ -78,17 +78,17 @@ static bool read_elements(Task *task, NpyFile *file, Tensor *tensor) {
                                copy_numbers, file));
 }
 
-static bool read_file(Source *source, Task *task, Tensor *tensor, bool is_guess) {
+static bool read_file(const Source *source, Task *task, Tensor *tensor, bool is_guess) {
     (void)is_guess;
-    NpyFile *file = (NpyFile *)source;
-    if (!file->header.is_fortran_order || tensor_count(tensor) == 0)
-        return read_elements(task, file, tensor);
+    NpyFile file = *(const NpyFile *)source; /* a copy, as a source never changes */
+    if (!file.header.is_fortran_order || tensor_count(tensor) == 0)
+        return read_elements(task, &file, tensor);
     Tensor stored = *tensor;
     View view = {&stored};
     for (int i = 0; i < tensor->shape.rank; i++)
         strides_append(&view.axes, (size_t)tensor->shape.dims[i],
                        (ptrdiff_t)shape_product(&tensor->shape, 0, i));
-    bool done = read_elements(task, file, &stored) && view_to_tensor(task, &view, tensor);
+    bool done = read_elements(task, &file, &stored) && view_to_tensor(task, &view, tensor);
     if (done && !tensor->buffer->strings)
         tensor->buffer->strings = buffer_retain(stored.buffer->strings);
     tensor_release(&stored);

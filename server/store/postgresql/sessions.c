@@ -66,7 +66,7 @@ static Session *begin_writer(Store *base, Task *task, SqlParameter locks) {
     return NULL;
 }
 
-static Session *begin_turn(Store *base, Task *task, const Use *uses, size_t count) {
+static Session *begin_locking(Store *base, Task *task, const Use *uses, size_t count) {
     SqlParameter locks = {TYPE_NONE};
     return count > MAX_LOCKS || encode_uses(task, uses, count, &locks)
                ? begin_writer(base, task, locks)
@@ -110,7 +110,7 @@ Store *postgresql_store_open(const StoreOptions *options) {
         return NULL;
     *store = (PostgresStore){
         .store = {.begin = begin,
-                  .begin_turn = begin_turn,
+                  .begin_locking = begin_locking,
                   .commit = commit,
                   .abort = end_session,
                   .close = close_store,

@@ -38,10 +38,11 @@ typedef struct Constant {
     int64_t value;
 } Constant;
 
-static bool read_constant(Source *source, Task *task, Tensor *tensor, bool is_guess) {
+static bool read_constant(const Source *source, Task *task, Tensor *tensor, bool is_guess) {
     (void)is_guess;
     reads++;
-    return tensor_allocate(task, tensor) && tensor_fill(task, tensor, &((Constant *)source)->value);
+    return tensor_allocate(task, tensor) &&
+           tensor_fill(task, tensor, &((const Constant *)source)->value);
 }
 
 static Node *constant(Task *task, int64_t value, int64_t length) {

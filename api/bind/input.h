@@ -1,0 +1,18 @@
+/* What a request brings: its options, and its body, scanned but not decoded. */
+#pragma once
+
+#include "api/codec/json/value.h"
+#include "api/http/negotiation.h"
+
+typedef struct Input {
+    Negotiation negotiation; /* with a form's files, if the body is one */
+    JsonValue json;          /* absent unless the body is JSON */
+    const Source *file;      /* NULL unless it is in another format */
+} Input;
+
+/* `max_decoded` bounds an image's pixels, and is 0 for no limit. The first refuses a form. */
+bool input_scan(Task *task, const Request *request, size_t max_decoded, Input *input);
+bool input_scan_form(Task *task, const Request *request, size_t max_decoded, Input *input);
+
+/* The members of a JSON body, which must be an object if there is one. */
+bool input_members(const Input *input, Member **members, size_t *count);

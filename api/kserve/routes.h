@@ -1,0 +1,5 @@
+#pragma once
+
+#include "api/pipeline/route.h"
+
+extern const Route kserve_routes[];

@@ -1,0 +1,74 @@
+/* Trying a request again when it finds no memory.
+ *
+ * Others soon let go of theirs: of a variable's older version, or of their own results. Meanwhile
+ * this one holds nothing that it has loaded or computed, so any number can wait without deadlock.
+ */
+#include "api/pipeline/stages.h"
+#include "core/base/clock.h"
+
+#include <math.h>
+
+/* In seconds. */
+#define MAX_WAIT                                                                                   \
+    5.0 /* but a guest of the pool, which waits for its elders, has until its deadline */
+#define MIN_PAUSE 0.001
+#define MAX_PAUSE 0.1
+#define MAX_GUEST_PAUSE 2.0
+
+bool start_attempt(Exchange *exchange) {
+    Retry *retry = &exchange->retry;
+    const Client *client = exchange->client;
+    retry->arena = exchange->task.arena;
+    retry->header_count = exchange->response.header_count;
+    exchange->task.can_retry = client && (exchange->order || exchange->transaction.items);
+    return true;
+}
+
+bool end_attempt(Exchange *exchange) {
+    exchange->task.can_retry = false;
+    return true;
+}
+
+static bool has_waited_enough(Exchange *exchange) {
+    Retry *retry = &exchange->retry;
+    double now = clock_seconds();
+    retry->first_failed = retry->first_failed > 0 ? retry->first_failed : now;
+    if (pool_is_guest())
+        return false;
+    if (retry->first_failed_as_resident == 0)
+        retry->first_failed_as_resident = now;
+    return now - retry->first_failed_as_resident > MAX_WAIT;
+}
+
+bool retry_attempt(Exchange *exchange) {
+    Task *task = &exchange->task;
+    if (!task->can_retry || task->error.code != ERROR_OVERLOADED || has_waited_enough(exchange))
+        return false;
+    run_release(&exchange->run);
+    if (exchange->graph.purpose != PURPOSE_CHECK) {
+        graph_cache_release_plan(&exchange->graph_cache, &exchange->planner);
+        exchange->plan = NULL;
+    }
+    transaction_unload(&exchange->transaction);
+    task_roll_back_arena(task, &exchange->retry.arena);
+    exchange->response.status = 200;
+    exchange->response.header_count = exchange->retry.header_count;
+    exchange->response.body = (Rope){0};
+    exchange->is_loaded = exchange->is_answered = task->can_retry = false;
+    task_clear_error(task);
+    return true;
+}
+
+/* It sleeps among the compute threads, where that takes none from other requests. */
+Lane if_retrying(Exchange *exchange) {
+    return lane_if(exchange->retry.first_failed > 0, LANE_COMPUTE);
+}
+
+/* Each pause is a part of the wait so far, so a short wait ends promptly and a long one costs few
+ * attempts. */
+bool pause_before_retry(Exchange *exchange) {
+    double waited = clock_seconds() - exchange->retry.first_failed;
+    pool_sleep(pool_is_guest() ? fmin(fmax(waited, MIN_PAUSE), MAX_GUEST_PAUSE)
+                               : fmin(fmax(waited / 4, MIN_PAUSE), MAX_PAUSE));
+    return task_continues(&exchange->task);
+}

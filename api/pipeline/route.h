@@ -1,0 +1,66 @@
+/* A route is a method and a path, and what is particular to them at each stage of the pipeline. */
+#pragma once
+
+#include "api/http/message.h"
+
+typedef struct Exchange Exchange;
+
+/* A kind of thread. */
+typedef enum Lane {
+    LANE_ANY,         /* brief work, which may hold up an I/O thread */
+    LANE_COMPUTE,     /* long work */
+    LANE_STORE_READ,  /* blocks on the store */
+    LANE_STORE_WRITE, /* blocks to commit, or to wait for another replica's writer */
+    LANE_COUNT,
+    LANE_NONE = LANE_COUNT, /* of a stage that does not apply, or an exchange that is done */
+    LANE_PARKED,            /* of an exchange that waits on no thread */
+} Lane;
+
+/* What the server must check before it lets a request in. */
+typedef enum Guard {
+    GUARD_KEY,          /* Host, Origin and a key */
+    GUARD_KEY_OR_TOKEN, /* those, but a read key may be the query's access_token */
+    GUARD_KEYLESS,      /* Host and Origin */
+    GUARD_NONE,         /* a probe, which anyone may send */
+} Guard;
+
+typedef enum BodyKind {
+    BODY_UNREAD,  /* the route reads it itself, or not at all */
+    BODY_ONE,     /* JSON or a file */
+    BODY_OR_FORM, /* one of those, or a form of them */
+} BodyKind;
+
+/* False fails the exchange. */
+typedef bool Handler(Exchange *exchange);
+
+typedef struct Route {
+    const char *method;
+    const char *pattern; /* a * matches one segment */
+    Guard guard;
+
+    /* In the order in which pipeline.c uses them. Only `answer` is needed. */
+    Handler *open; /* finds what the path names, and says whether it needs a stored graph */
+    BodyKind body;
+    Handler *bind; /* makes the graph, or declares the record that it reads or writes */
+    Lane bind_lane;
+    Handler *check; /* may refuse the ordered graph, before the store is used */
+    Handler *answer;
+    Lane answer_lane;
+} Route;
+
+/* Lists of routes, each ended by one with no pattern, and then NULL. The first pattern that matches
+ * a path is the only one that can. */
+typedef const Route *const *Routes;
+
+typedef struct Match {
+    const Route *route;
+    const char *name;    /* what the first * matched */
+    const struct Op *op; /* that the path names, for the pattern of a lone * */
+    const char *label;   /* for metrics: the op's name or the pattern. It is a constant. */
+} Match;
+
+/* Fails with not_found, or with bad_method and an Allow header. */
+bool find_route(Task *task, Routes routes, const Request *request, Response *response,
+                Match *match);
+
+Guard request_guard(Routes routes, const Request *request);

@@ -1,0 +1,40 @@
+/* The stages that pipeline.c lists. Each has a function that gives its lane, or LANE_NONE if it
+ * does not apply to the exchange, and one that does its work. */
+#pragma once
+
+#include "api/pipeline/exchange.h"
+
+typedef Lane LaneChooser(Exchange *exchange);
+
+/* Scanning this much takes an I/O thread about as long as handing it over would. */
+static inline Lane lane_for_bytes(size_t bytes) {
+    return bytes > 128 * KIB ? LANE_COMPUTE : LANE_ANY;
+}
+
+static inline Lane lane_if(bool applies, Lane lane) {
+    return applies ? lane : LANE_NONE;
+}
+
+/* http_stages.c */
+LaneChooser if_unrouted, if_compressed, by_body, if_body_is_read, if_worth_compressing;
+Handler check_encodings, expand, route, open_route, scan, describe_encodings, compress;
+
+/* store_stages.c */
+LaneChooser if_stored_graph, if_graph_is_unread, if_writing, if_only_reading, if_unloaded,
+    if_committing;
+Handler look_up_graph, read_graph, prepare_write, look_up_variables, load, commit;
+
+/* store_stages.c: true if it must wait, and will then submit itself. */
+bool wait_for_locks(Exchange *exchange);
+
+/* graph_stages.c */
+LaneChooser if_binding, if_unordered, if_unplanned, if_plan_is_unfinished, by_cost, if_unanswered;
+Handler bind_route, order, start_plan, finish_plan, run, answer, share_graph;
+
+/* retry.c: for an attempt that has failed. If it only lacked memory and may be tried again, this
+ * frees all that it took, clears the error and is true. */
+bool retry_attempt(Exchange *exchange);
+
+/* retry.c */
+LaneChooser if_retrying;
+Handler pause_before_retry, start_attempt, end_attempt;

@@ -1,0 +1,8 @@
+#include "api/routes/routes.h"
+
+#include "api/kserve/routes.h"
+
+/* An op's pattern matches any one segment, so it comes last. */
+const Route *const all_routes[] = {
+    service_routes, playground_routes, catalogue_routes, run_routes, graph_routes,
+    watch_routes,   variable_routes,   kserve_routes,    op_routes,  NULL};
