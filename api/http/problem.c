@@ -33,6 +33,7 @@ static const Problem problems[] = {
     [ERROR_BAD_AXIS] = {UNPROCESSABLE, "bad_axis"},
     [ERROR_BAD_VALUE] = {UNPROCESSABLE, "bad_value"},
     [ERROR_BAD_GRAPH] = {UNPROCESSABLE, "bad_graph"},
+    [ERROR_BAD_PROGRAM] = {UNPROCESSABLE, "bad_program"},
     [ERROR_INTERNAL] = {500, "Internal Server Error", "internal"},
     [ERROR_OUTCOME_UNKNOWN] = {500, "Internal Server Error", "outcome_unknown"},
     [ERROR_OVERLOADED] = {503, "Service Unavailable", "overloaded"},
@@ -85,16 +86,26 @@ static char *write_pointer(const char *start, char *end, const Location *locatio
     return end;
 }
 
+/* The position in a program's text that a location lies in, or NULL. */
+static const Location *text_position(const Location *location) {
+    while (location && location->line == 0)
+        location = location->parent;
+    return location;
+}
+
 static json_t *problem_document(Error *error) {
     const Problem *problem = &problems[error->code];
+    const Location *position = text_position(error->location);
     char room[MAX_POINTER], *end = room + sizeof room - 1, *pointer = NULL;
     *end = '\0';
-    for (const Location *location = error->location; location && !pointer;
-         location = location->parent)
+    for (const Location *location = position ? position->parent : error->location;
+         location && !pointer; location = location->parent)
         pointer = write_pointer(room, end, location); /* too long, it gives way to its parent */
-    return json_pack("{si ss ss ss* ss}", "status", problem->status, "title", problem->title,
-                     "code", problem->code, "pointer", pointer ? made_valid(pointer) : NULL,
-                     "detail", made_valid(error->detail));
+    return json_pack(
+        "{si ss ss ss* so* so* ss}", "status", problem->status, "title", problem->title, "code",
+        problem->code, "pointer", pointer ? made_valid(pointer) : NULL, "line",
+        position ? json_integer(position->line) : NULL, "column",
+        position ? json_integer(position->column) : NULL, "detail", made_valid(error->detail));
 }
 
 bool is_kserve_path(const char *path) {
@@ -105,10 +116,16 @@ bool is_kserve_path(const char *path) {
  * location as soon as that has been read. */
 static Label culprit_label(const Location *location) {
     static const char *const lists[] = {"inputs", "outputs", "parameters", NULL};
+    const Location *position = text_position(location);
+    Label label = {""};
+    if (position) {
+        label_append(&label, "line %" PRIu32 ", column %" PRIu32 ": ", position->line,
+                     position->column);
+        return label;
+    }
     while (location && location->parent && location->parent->parent)
         location = location->parent;
     const char *list = location && location->parent ? location->parent->key : NULL;
-    Label label = {""};
     if (!list || name_position(text_of(list), lists) < 0)
         return label;
     if (location->key)

@@ -24,6 +24,7 @@ typedef enum ErrorCode {
     ERROR_BAD_AXIS,
     ERROR_BAD_VALUE,
     ERROR_BAD_GRAPH,
+    ERROR_BAD_PROGRAM,
     ERROR_INTERNAL,
     ERROR_OUTCOME_UNKNOWN,
     ERROR_OVERLOADED,
@@ -39,6 +40,7 @@ typedef struct Location {
     const struct Location *parent;
     const char *key; /* NULL for a position in a list */
     size_t index;
+    uint32_t line, column; /* from 1, of a position in the text that the parent is; else 0 */
 } Location;
 
 typedef struct Error {

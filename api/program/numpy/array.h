@@ -1,0 +1,44 @@
+/* NumPy's array, and its scalar, as a program's values. An array is a name for a traced tensor, and
+ * writing into it makes it the name of another. */
+#pragma once
+
+#include "api/program/python/function.h"
+#include "api/program/trace/trace.h"
+
+typedef struct Array {
+    const Traced *traced; /* read it by array_read, since a view's may be out of date */
+    bool is_scalar;       /* such as np.float64(1): it never changes, so `+=` makes another */
+} Array;
+
+extern const Type array_type;
+
+static inline bool is_array(Value value) {
+    return value.type == &array_type;
+}
+
+/* A new array, which shares its memory with no other. With no axes it is a scalar. */
+Value array_new(Python *py, const Traced *traced);
+
+/* np.asarray. An array is given back as it is. `dtype` may be DTYPE_UNKNOWN. */
+Value as_array(Python *py, Value value, DType dtype);
+
+/* What anything that as_array takes holds now. NULL on failure. */
+const Traced *array_read(Python *py, Value value);
+
+/* These take only arrays, and not failures. */
+
+static inline DType array_dtype(Value array) {
+    return ((const Array *)array.object)->traced->dtype;
+}
+
+static inline int array_rank(Value array) {
+    return ((const Array *)array.object)->traced->shape.rank;
+}
+
+/* It may have UNKNOWN dimensions, as after a mask. */
+static inline const Shape *array_traced_shape(Value array) {
+    return &((const Array *)array.object)->traced->shape;
+}
+
+/* With no UNKNOWN dimension, at the price of trace_peek if it had any. NULL on failure. */
+const Shape *array_shape(Python *py, Value array);

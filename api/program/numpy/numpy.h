@@ -1,0 +1,23 @@
+/* The module `numpy`: its functions, by family, and how one is written in terms of others. */
+#pragma once
+
+#include "api/program/numpy/ops.h"
+
+/* Each is a table in the file of its name. */
+#define EACH_NUMPY_FAMILY(X)                                                                       \
+    X(elementwise)                                                                                 \
+    X(creation)                                                                                    \
+    X(reshaping)                                                                                   \
+    X(reductions)                                                                                  \
+    X(searching)                                                                                   \
+    X(products)
+
+#define DECLARE_NUMPY_FAMILY(name) extern const Function name##_functions[];
+EACH_NUMPY_FAMILY(DECLARE_NUMPY_FAMILY)
+
+/* Calls a NumPy function with positional arguments, as a program would. NO_VALUE leaves one out. */
+Value numpy_call(Python *py, const char *name, const Value *arguments, size_t count);
+
+#define NP(py, name, ...) numpy_call(py, name, VALUES(__VA_ARGS__))
+
+extern const Value numpy_module;

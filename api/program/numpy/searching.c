@@ -1,0 +1,5 @@
+#include "api/program/numpy/numpy.h"
+
+const Function searching_functions[] = {
+    {0},
+};

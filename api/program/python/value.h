@@ -1,0 +1,177 @@
+/* Python's values, and all that a library needs to offer types and functions to a program.
+ *
+ * A value with no type is no value: an argument that was left out, or a failure, which the task
+ * then has. Every function that takes values accepts a failure and passes it on, so calls nest and
+ * only the last result needs a check. All memory is the task's arena's. */
+#pragma once
+
+#include "core/base/text.h"
+#include "core/runtime/task.h"
+
+typedef struct Type Type;
+
+typedef struct Value {
+    const Type *type;
+    union {
+        int128_t integer; /* of an int or a bool; an int that outgrows it is refused */
+        double real;
+        Text text; /* valid UTF-8 */
+        void *object;
+        const void *constant; /* an object that never changes, such as a Function */
+    };
+} Value;
+
+#define NO_VALUE ((Value){0})
+
+/* One execution of a program. */
+typedef struct Python {
+    Task *task;
+    const Location *at;  /* the expression that is being evaluated */
+    struct Trace *trace; /* the libraries' */
+    size_t steps_left;
+} Python;
+
+/* Fails with bad_program at the current expression. The first gives NO_VALUE, the second false. */
+Value refuse(Python *py, const char *format, ...) PRINTF_LIKE(2);
+#define python_fail(py, ...) task_fail((py)->task, ERROR_BAD_PROGRAM, (py)->at, __VA_ARGS__)
+
+/* Counts work against the program's limit, where a step is roughly 20 ns. Call it before any loop
+ * or allocation whose size the program chooses. */
+bool python_spend(Python *py, size_t steps);
+
+typedef enum Operator {
+    OPERATOR_ADD,
+    OPERATOR_SUBTRACT,
+    OPERATOR_MULTIPLY,
+    OPERATOR_DIVIDE,
+    OPERATOR_FLOOR_DIVIDE,
+    OPERATOR_MODULO,
+    OPERATOR_POWER,
+    OPERATOR_MATMUL,
+    OPERATOR_AND,
+    OPERATOR_OR,
+    OPERATOR_XOR,
+    OPERATOR_SHIFT_LEFT,
+    OPERATOR_SHIFT_RIGHT,
+    OPERATOR_EQUAL,
+    OPERATOR_NOT_EQUAL,
+    OPERATOR_LESS,
+    OPERATOR_LESS_EQUAL,
+    OPERATOR_GREATER,
+    OPERATOR_GREATER_EQUAL,
+
+    /* These have one operand. */
+    OPERATOR_NEGATIVE,
+    OPERATOR_POSITIVE,
+    OPERATOR_INVERT,
+    OPERATOR_ABS,
+    OPERATOR_COUNT
+} Operator;
+
+/* What a call is given. The last `keyword_count` values are named by `keywords`. */
+typedef struct Arguments {
+    const Value *values;
+    size_t count;
+    const char *const *keywords;
+    size_t keyword_count;
+} Arguments;
+
+/* What the values of a type can do. Each may be NULL, and what needs it is then refused. */
+struct Type {
+    const char *name; /* as Python's messages have it */
+
+    /* NO_VALUE without a failure means that it has no such attribute. */
+    Value (*attribute)(Python *py, Value self, const char *name);
+    Value (*call)(Python *py, Value self, const Arguments *arguments);
+
+    Value (*item)(Python *py, Value self, Value index);
+    bool (*set_item)(Python *py, Value self, Value index, Value value);
+    bool (*length)(Python *py, Value self, int64_t *length); /* with `item`, it makes an iterable */
+    Value (*contains)(Python *py, Value self, Value wanted);
+
+    /* `binary` is tried for the left operand's type and then the right one's. NO_VALUE without a
+     * failure means that it does not take these operands. Without `in_place`, `binary` serves. */
+    Value (*unary)(Python *py, Operator operator, Value self);
+    Value (*binary)(Python *py, Operator operator, Value left, Value right);
+    Value (*in_place)(Python *py, Operator operator, Value self, Value right);
+    Value (*round)(Python *py, Value self, Value digits);
+
+    /* As Python's own bool, int, float or str: for a condition, int() and float(). */
+    Value (*scalar)(Python *py, Value self);
+    Value (*index)(Python *py, Value self);             /* as an int, for a count or a position */
+    Value (*format)(Python *py, Value self, Text spec); /* for an f-string; str() has no spec */
+};
+
+extern const Type none_type, ellipsis_type, bool_type, int_type, float_type, str_type, tuple_type,
+    list_type, dict_type, slice_type, range_type, function_type;
+
+static inline bool is_given(Value value) {
+    return value.type != NULL;
+}
+
+/* Neither left out nor None. */
+static inline bool is_some(Value value) {
+    return value.type && value.type != &none_type;
+}
+
+#define NONE ((Value){&none_type})
+#define ELLIPSIS ((Value){&ellipsis_type})
+
+static inline Value bool_value(bool flag) {
+    return (Value){&bool_type, .integer = flag};
+}
+
+static inline Value int_value(int128_t integer) {
+    return (Value){&int_type, .integer = integer};
+}
+
+static inline Value float_value(double real) {
+    return (Value){&float_type, .real = real};
+}
+
+static inline Value str_value(const char *lasting) {
+    return (Value){&str_type, .text = text_of(lasting)};
+}
+
+/* The `object` of a tuple or a list. */
+typedef struct Sequence {
+    Value *items;
+    size_t count, capacity;
+} Sequence;
+
+/* NULL unless it is a tuple or a list. */
+static inline Sequence *sequence_of(Value value) {
+    return value.type == &tuple_type || value.type == &list_type ? value.object : NULL;
+}
+
+/* These copy the items. */
+Value tuple_new(Python *py, const Value *items, size_t count);
+Value list_new(Python *py, const Value *items, size_t count);
+Value tuple_of_integers(Python *py, const int64_t *integers, size_t count);
+bool list_append(Python *py, Value list, Value item);
+
+/* The items of any iterable. NULL on failure. */
+const Sequence *python_items(Python *py, Value iterable);
+
+/* The `object` of a slice. A part that is left out is None. */
+typedef struct Slice {
+    Value start, stop, step;
+} Slice;
+
+Value slice_new(Python *py, Value start, Value stop, Value step);
+
+#define VALUES(...) (const Value[]){__VA_ARGS__}, COUNT_OF(((const Value[]){__VA_ARGS__}))
+#define TUPLE(py, ...) tuple_new(py, VALUES(__VA_ARGS__))
+
+/* What the language does with any value. */
+Value python_attribute(Python *py, Value value, const char *name);
+Value python_call(Python *py, Value callable, const Arguments *arguments);
+Value python_item(Python *py, Value value, Value index);
+Value python_unary(Python *py, Operator operator, Value operand);
+Value python_binary(Python *py, Operator operator, Value left, Value right);
+bool python_truth(Python *py, Value value, bool *truth);
+
+/* These convert a value, and call it `name` if they must refuse it. */
+bool python_integer(Python *py, Value value, const char *name, int64_t *integer);
+bool python_real(Python *py, Value value, const char *name, double *real);
+bool python_text(Python *py, Value value, const char *name, Text *text);
