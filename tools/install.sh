@@ -17,6 +17,7 @@ OLDEST_NODE=20.19
 CLUSTER_TOOLS=(kubernetes-helm=4.2 kubernetes-server=1.34 kubernetes-client=1.34 etcd=3.4
     docker-compose=5.5)
 TRITON_CLIENT=(python=3.12 tritonclient=2.46.0 geventhttpclient)
+ORACLE=(python=3.12 numpy=2.5)
 PEERS=(python=3.12 tensorflow-cpu=2.19 numpy fastapi uvicorn uvloop httptools orjson)
 
 fail() {
@@ -108,6 +109,12 @@ need_cluster_tools() {
 triton_python() {
     [[ ${TRITON_PYTHON-} ]] && echo "$TRITON_PYTHON" && return
     from_conda_forge triton python "set TRITON_PYTHON to a Python with tritonclient" "${TRITON_CLIENT[@]}"
+}
+
+# Prints the path of a Python that has NumPy 2, whose answers programs must give.
+oracle_python() {
+    [[ ${ORACLE_PYTHON-} ]] && echo "$ORACLE_PYTHON" && return
+    from_conda_forge oracle python "set ORACLE_PYTHON to a Python with ${ORACLE[*]:1}" "${ORACLE[@]}"
 }
 
 # Prints the path of a Python that has the benchmarks' peers.
