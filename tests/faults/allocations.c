@@ -50,8 +50,7 @@ static void transcribe(Draft *transcript, const Response *response) {
 
 static void send_one(Storage *storage, Text request, Refusing plan, Outcome *outcome) {
     Exchange exchange;
-    exchange_start(&exchange, NULL);
-    exchange.storage = storage;
+    script_start(&exchange, storage);
     refusal_start(plan);
     script_fill(&exchange, request);
     script_answer(&exchange);

@@ -2,7 +2,6 @@
  */
 #include "api/http/conditions.h"
 #include "api/http/negotiation.h"
-#include "api/pipeline/router.h"
 #include "core/base/isa.h"
 #include "core/drivers/linalg/equation.h"
 #include "core/drivers/move/slicing.h"
@@ -97,8 +96,9 @@ static bool try_fields(Exchange *exchange, Text text) {
     Negotiation negotiation;
     script_fill(exchange, text);
     return !exchange->task.failed && negotiate(&exchange->task, &exchange->request, &negotiation) &&
-           set_etag_or_not_modified(exchange, item.before.token, negotiation.answer) &&
-           check_write_conditions(exchange, &(Transaction){.items = &item});
+           set_etag_or_not_modified(&exchange->task, &exchange->request, &exchange->response,
+                                    item.before.token, negotiation.answer) &&
+           check_write_conditions(&exchange->request, &(Transaction){.items = &item});
 }
 
 /* The text is a request, whose Host, Origin and Authorization are checked. */
@@ -111,7 +111,7 @@ static bool try_access(Exchange *exchange, Text text) {
         return false;
     const Request *request = &exchange->request;
     const char *key = request_header(request, "Authorization");
-    Guard guard = request_guard(request);
+    Guard guard = request_guard(exchange->service->routes, request);
     for (size_t i = 0; guard == GUARD_KEY_OR_TOKEN && !key && i < request->query.count; i++)
         if (exchange->is_read_only && text_is(request->query.items[i].value, "reader"))
             key = "reader";
@@ -194,7 +194,7 @@ void fuzz(Text input) {
                                       try_head, try_setting, try_access,   try_form};
     Parser *parser = parsers[take_byte(&input) % COUNT_OF(parsers)];
     Exchange exchange;
-    exchange_start(&exchange, NULL);
+    script_start(&exchange, NULL);
     check_verdict(&exchange.task, parser(&exchange, input));
     exchange_finish(&exchange);
 }

@@ -1,5 +1,5 @@
 /* Whole requests: the input is a script, and it starts with an empty store. */
-#include "api/kserve/protocol.h"
+#include "api/http/problem.h"
 #include "core/base/isa.h"
 #include "server/store/sqlite.h"
 #include "tests/fuzz/fuzz.h"
@@ -62,8 +62,7 @@ static void check_response(Response *response, const char *path) {
 /* True if it may have written. */
 static bool try_request(Storage *storage, Text request) {
     Exchange exchange;
-    exchange_start(&exchange, NULL);
-    exchange.storage = storage;
+    script_start(&exchange, storage);
     exchange.task.timeout = TIMEOUT;
     script_fill(&exchange, request);
     bool writes = script_answer(&exchange);

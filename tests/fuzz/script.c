@@ -1,5 +1,7 @@
 #include "tests/fuzz/script.h"
 
+#include "api/routes/routes.h"
+
 #include <stdlib.h>
 
 #define UPLOAD_PIECE (100 * KIB)
@@ -36,6 +38,12 @@ static void upload(Task *task, Request *request, Text body) {
     }
 }
 
+void script_start(Exchange *exchange, Storage *storage) {
+    static Service service = {all_routes};
+    service.storage = storage;
+    exchange_start(exchange, &service, NULL);
+}
+
 void script_fill(Exchange *exchange, Text request) {
     Task *task = &exchange->task;
     Text line = take_until(&request, "\n");
@@ -50,7 +58,7 @@ void script_fill(Exchange *exchange, Text request) {
 
 bool script_answer(Exchange *exchange) {
     bool writes = false;
-    for (Lane lane = LANE_ANY; (lane = exchange_advance(exchange, lane)) != LANE_DONE;) {
+    for (Lane lane = LANE_ANY; (lane = exchange_advance(exchange, lane)) != LANE_NONE;) {
         if (lane == LANE_PARKED) /* on a lock that an earlier request never released */
             abort();
         writes |= lane == LANE_STORE_WRITE;

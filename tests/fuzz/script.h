@@ -17,10 +17,13 @@
 /* Gives what comes before the first `separator`, and leaves what follows it in `rest`. */
 Text take_until(Text *rest, const char *separator);
 
+/* Only one exchange may be in progress. `storage` may be NULL. */
+void script_start(Exchange *exchange, Storage *storage);
+
 /* Gives a started exchange one request. Nothing is percent-decoded. */
 void script_fill(Exchange *exchange, Text request);
 
-/* Runs every step on this thread. True if one of them was for writing to the store. */
+/* Runs every stage on this thread. True if one of them was for writing to the store. */
 bool script_answer(Exchange *exchange);
 
 /* "" if there is none. */

@@ -1,5 +1,7 @@
 #include "tests/unit/api/client.h"
 
+#include "api/routes/routes.h"
+
 #include <stdlib.h>
 
 static void fill_request(Exchange *exchange, const Sending *sending, char *target) {
@@ -28,12 +30,13 @@ static void copy_response(Reply *reply, const Response *response) {
 
 Reply send_request(Sending sending) {
     Exchange exchange;
-    exchange_start(&exchange, sending.pool);
+    Service service = {all_routes, .pools[LANE_COMPUTE] = sending.pool};
+    exchange_start(&exchange, &service, NULL);
     exchange.task.timeout = sending.timeout;
     char *target = strdup(sending.target);
     fill_request(&exchange, &sending, target);
     Reply reply = {0};
-    for (Lane lane = LANE_ANY; (lane = exchange_advance(&exchange, lane)) != LANE_DONE;)
+    for (Lane lane = LANE_ANY; (lane = exchange_advance(&exchange, lane)) != LANE_NONE;)
         draft_print(&reply.headers, "X-Lane: %s\r\n", lane == LANE_COMPUTE ? "compute" : "other");
     copy_response(&reply, &exchange.response);
     exchange_finish(&exchange);

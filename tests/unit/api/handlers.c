@@ -1,4 +1,5 @@
 /* Whole requests, through an Exchange. */
+#include "api/routes/routes.h"
 #include "core/op/op.h"
 #include "core/runtime/budget.h"
 #include "tests/support/check.h"
@@ -118,14 +119,15 @@ TEST(accept_picks_the_format) {
 TEST(a_small_png_of_a_large_image_leaves_the_io_thread) {
     Reply png = post("/zeros?shape=300,300&format=png", NULL);
     Exchange exchange;
-    exchange_start(&exchange, NULL);
+    Service service = {all_routes};
+    exchange_start(&exchange, &service, NULL);
     exchange.request =
         (Request){"POST", "/sum", .body = buffer_new(&exchange.task, png.body.length)};
     REQUIRE(png.status == 200 && png.body.length < 2 * KIB);
     memcpy(exchange.request.body->bytes, png.body.bytes, png.body.length);
     fields_add(&exchange.task, &exchange.request.headers, "Content-Type", text_of("image/png"));
     CHECK(exchange_advance(&exchange, LANE_ANY) == LANE_COMPUTE);
-    CHECK(exchange_advance(&exchange, LANE_COMPUTE) == LANE_DONE && !exchange.task.failed);
+    CHECK(exchange_advance(&exchange, LANE_COMPUTE) == LANE_NONE && !exchange.task.failed);
     exchange_finish(&exchange);
     reply_free(&png);
 }

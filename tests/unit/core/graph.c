@@ -1,5 +1,6 @@
 /* Ordering, running and releasing, with an op that adds up its inputs and notes each run. */
-#include "core/graph/graph.h"
+#include "core/graph/builder.h"
+#include "core/graph/run.h"
 #include "core/runtime/budget.h"
 #include "tests/support/check.h"
 #include "tests/support/random.h"
@@ -45,16 +46,27 @@ static bool read_constant(const Source *source, Task *task, Tensor *tensor, bool
            tensor_fill(task, tensor, &((const Constant *)source)->value);
 }
 
-static Node *constant(Task *task, int64_t value, int64_t length) {
-    Constant *made = task_allocate(task, 1, sizeof *made);
+/* One graph, from its building to its run. */
+typedef struct Trial {
+    Task task;
+    Builder builder;
+    Graph graph;
+    GraphVariables variables;
+    Planner planner;
+    Run run;
+} Trial;
+
+static Node *constant(Trial *trial, int64_t value, int64_t length) {
+    Constant *made = task_allocate(&trial->task, 1, sizeof *made);
     *made = (Constant){
         {.shape = {1, {length}}, .dtype = DTYPE_INT64, .is_typed = true, .read = read_constant},
         value};
-    return node_of_source(task, &made->source, NULL);
+    return builder_add_source(&trial->builder, &made->source, NULL);
 }
 
-static Node *total_of(Task *task, Node *first, Node *second) {
-    Node *node = node_of_op(task, &total_op, location_key(task, NULL, "total"));
+static Node *total_of(Trial *trial, Node *first, Node *second) {
+    Task *task = &trial->task;
+    Node *node = builder_add_op(&trial->builder, &total_op, location_key(task, NULL, "total"));
     Edge *edges = task_allocate(task, 2, sizeof *edges);
     edges[0].node = first;
     edges[1].node = second;
@@ -62,97 +74,122 @@ static Node *total_of(Task *task, Node *first, Node *second) {
     return node;
 }
 
-static void start(Task *task) {
-    task_start(task, NULL, 0);
+static void start(Trial *trial) {
+    *trial = (Trial){0};
+    task_start(&trial->task, NULL, 0);
+    REQUIRE(builder_start(&trial->builder, &trial->task, NULL));
     runs = reads = most_held = 0;
 }
 
-static bool evaluate(Graph *graph, Task *task, const Edge *fetches, size_t count) {
-    return graph_order(graph, task, fetches, count) && graph_infer(graph) && graph_run(graph);
+static bool plan(Trial *trial, Edge *fetches, size_t count) {
+    trial->graph = (Graph){builder_finish(&trial->builder), {fetches, .count = count}};
+    const Order *order = trial->graph.definition ? order_graph(&trial->task, &trial->graph) : NULL;
+    trial->planner = (Planner){&trial->task, &trial->graph, order, &trial->variables};
+    return order && planner_advance(&trial->planner, SIZE_MAX);
 }
 
-static void finish(Graph *graph) {
-    graph_release(graph);
-    task_finish(graph->task);
+static bool run(Trial *trial) {
+    run_release(&trial->run);
+    trial->run = (Run){&trial->task, &trial->graph, trial->planner.order, &trial->variables};
+    return run_start(&trial->run, trial->planner.plan) && run_nodes(&trial->run);
 }
 
-static int64_t value_of(const Node *node) {
-    return node->outputs->data ? *(int64_t *)node->outputs->data : -1;
+static bool evaluate(Trial *trial, Edge *fetches, size_t count) {
+    return plan(trial, fetches, count) && run(trial);
+}
+
+static void finish(Trial *trial) {
+    run_release(&trial->run);
+    plan_release(trial->planner.plan);
+    task_finish(&trial->task);
+}
+
+/* -1 if the run does not hold it. */
+static int64_t value_of(const Trial *trial, const Node *node) {
+    const Tensor *output = trial->run.outputs[node->index].tensors;
+    return output && output->data ? *(int64_t *)output->data : -1;
 }
 
 TEST(only_needed_nodes_run_and_each_once) {
     enum { NODES = 60 };
     for (size_t round = 0; round < test_rounds(50); round++) {
-        Task task;
-        start(&task);
-        Node *nodes[NODES] = {constant(&task, 5, 1)};
+        Trial trial;
+        start(&trial);
+        Node *nodes[NODES] = {constant(&trial, 5, 1)};
         int64_t values[NODES] = {5};
         uint64_t needs[NODES] = {0};
         for (size_t i = 1; i < NODES; i++) {
             size_t a = random_below(i), b = random_below(i);
-            nodes[i] = total_of(&task, nodes[a], nodes[b]);
+            nodes[i] = total_of(&trial, nodes[a], nodes[b]);
             values[i] = (values[a] + values[b] + 1) % MODULUS;
             needs[i] = needs[a] | needs[b] | (uint64_t)1 << i;
         }
         size_t first = random_below(NODES), second = random_below(NODES);
-        Graph graph;
         Edge fetches[] = {{nodes[first]}, {nodes[second]}};
-        CHECK(evaluate(&graph, &task, fetches, 2));
+        REQUIRE(evaluate(&trial, fetches, 2));
         CHECK(runs == (size_t)__builtin_popcountll(needs[first] | needs[second]) && reads == 1);
         for (size_t i = 0; i < NODES; i++)
-            if (nodes[i]->outputs)
-                CHECK(value_of(nodes[i]) == (i == first || i == second ? values[i] : -1));
-        finish(&graph);
+            CHECK(value_of(&trial, nodes[i]) == (i == first || i == second ? values[i] : -1));
+        finish(&trial);
     }
 }
 
-static Node *chain(Task *task, Node *node, size_t links) {
+static Node *chain(Trial *trial, Node *node, size_t links) {
     while (links-- > 0)
-        node = total_of(task, node, NULL);
+        node = total_of(trial, node, NULL);
     return node;
 }
 
 TEST(a_chain_may_be_longer_than_any_stack) {
-    Task task;
-    start(&task);
-    Graph graph;
-    Edge end = {chain(&task, constant(&task, 0, 1), 100000)};
-    CHECK(evaluate(&graph, &task, &end, 1) && value_of(end.node) == 100000);
-    finish(&graph);
+    Trial trial;
+    start(&trial);
+    Edge end = {chain(&trial, constant(&trial, 0, 1), 100000)};
+    CHECK(evaluate(&trial, &end, 1) && value_of(&trial, end.node) == 100000);
+    finish(&trial);
 }
 
 TEST(a_chain_holds_two_tensors_at_a_time) {
-    Task task;
-    start(&task);
-    Graph graph;
-    Edge end = {chain(&task, constant(&task, 0, LENGTH), 20)};
-    CHECK(graph_order(&graph, &task, &end, 1) && graph_infer(&graph) && runs == 0 && reads == 0);
-    CHECK(shape_equals(&end.node->outputs->shape, &(Shape){1, {LENGTH}}));
-    CHECK(graph_run(&graph) && most_held < sizeof(int64_t) * LENGTH * 3);
-    finish(&graph);
+    Trial trial;
+    start(&trial);
+    Edge end = {chain(&trial, constant(&trial, 0, LENGTH), 20)};
+    REQUIRE(plan(&trial, &end, 1));
+    CHECK(runs == 0 && reads == 0);
+    const Tensor *planned = trial.planner.plan->outputs[end.node->index].tensors;
+    CHECK(shape_equals(&planned->shape, &(Shape){1, {LENGTH}}));
+    CHECK(run(&trial) && most_held < sizeof(int64_t) * LENGTH * 3);
+    finish(&trial);
+}
+
+TEST(a_plan_serves_any_number_of_runs) {
+    Trial trial;
+    start(&trial);
+    Edge end = {chain(&trial, constant(&trial, 7, LENGTH), 3)};
+    REQUIRE(plan(&trial, &end, 1));
+    planner_read_constants(&trial.planner, trial.graph.definition->count, SIZE_MAX);
+    for (size_t i = 1; i <= 3; i++)
+        CHECK(run(&trial) && value_of(&trial, end.node) == 10 && runs == 3 * i && reads == 1);
+    finish(&trial);
 }
 
 TEST(a_cycle_is_named) {
-    Task task;
-    start(&task);
-    Node *a = total_of(&task, NULL, NULL), *b = total_of(&task, constant(&task, 0, 1), a);
+    Trial trial;
+    start(&trial);
+    Node *a = total_of(&trial, NULL, NULL), *b = total_of(&trial, constant(&trial, 0, 1), a);
     a->bindings[0].edges[0].node = b;
-    a->name = "a";
-    b->name = "b";
-    Graph graph;
-    Edge end = {total_of(&task, a, NULL)};
-    CHECK(!evaluate(&graph, &task, &end, 1) && task.error.code == ERROR_BAD_GRAPH);
-    CHECK(strstr(task.error.detail, "a -> b -> a"));
-    finish(&graph);
+    REQUIRE(builder_expect_names(&trial.builder, 2) &&
+            builder_add_name(&trial.builder, "a", (Edge){a}) &&
+            builder_add_name(&trial.builder, "b", (Edge){b}));
+    Edge end = {total_of(&trial, a, NULL)};
+    CHECK(!evaluate(&trial, &end, 1) && trial.task.error.code == ERROR_BAD_GRAPH);
+    CHECK(strstr(trial.task.error.detail, "a -> b -> a"));
+    finish(&trial);
 }
 
 TEST(a_failure_blames_its_node_and_stops_the_run) {
-    Task task;
-    start(&task);
-    Node *faulty = total_of(&task, constant(&task, -5, LENGTH), NULL);
-    Edge end = {total_of(&task, chain(&task, constant(&task, 1, LENGTH), 3), faulty)};
-    Graph graph;
-    CHECK(!evaluate(&graph, &task, &end, 1) && task.error.location == faulty->location &&
-          runs == 3);
-    finish(&graph);
+    Trial trial;
+    start(&trial);
+    Node *faulty = total_of(&trial, constant(&trial, -5, LENGTH), NULL);
+    Edge end = {total_of(&trial, chain(&trial, constant(&trial, 1, LENGTH), 3), faulty)};
+    CHECK(!evaluate(&trial, &end, 1) && trial.task.error.location == faulty->location && runs == 3);
+    finish(&trial);
 }

@@ -16,10 +16,12 @@
 /* One request, as a graph. */
 typedef struct Trial {
     Task task;
-    Transaction transaction; /* stays empty */
     Binder binder;
     Edge edge;
     Graph graph;
+    GraphVariables variables; /* none */
+    Planner planner;
+    Run run;
     Findings *findings;
 } Trial;
 
@@ -34,18 +36,28 @@ PRINTF_LIKE(2) static bool fault(Findings *findings, const char *format, ...) {
 }
 
 static bool trial_bind(Trial *trial, const Op *op, const char *body, Findings *findings) {
-    *trial = (Trial){.transaction.task = &trial->task, .findings = findings};
+    *trial = (Trial){.findings = findings};
     task_start(&trial->task, NULL, 0);
-    binder_start(&trial->binder, &trial->transaction);
     JsonValue root;
     Arguments arguments = {0};
-    return document_parse(&trial->task, text_of(body), "the body", NULL, &root) &&
+    return binder_start(&trial->binder, &trial->task, &trial->graph, NULL) &&
+           document_parse(&trial->task, text_of(body), "the body", NULL, &root) &&
            value_members(root, &arguments.members, &arguments.member_count) &&
            bind_call(&trial->binder, op, &arguments, &trial->edge);
 }
 
 static bool trial_plan(Trial *trial) {
-    return graph_order(&trial->graph, &trial->task, &trial->edge, 1) && graph_infer(&trial->graph);
+    trial->graph.fetches = (Fetches){&trial->edge, .count = 1};
+    const Order *order = order_graph(&trial->task, &trial->graph);
+    trial->planner = (Planner){&trial->task, &trial->graph, order, &trial->variables};
+    return order && planner_advance(&trial->planner, SIZE_MAX);
+}
+
+static bool trial_run(Trial *trial) {
+    Plan *plan = trial->planner.plan;
+    trial->run = (Run){&trial->task, &trial->graph, trial->planner.order, &trial->variables};
+    return run_start(&trial->run, plan) && run_take_elements(&trial->run, plan) &&
+           run_nodes(&trial->run);
 }
 
 static void trial_finish(Trial *trial, bool succeeded) {
@@ -55,7 +67,8 @@ static void trial_finish(Trial *trial, bool succeeded) {
     if (succeeded ? error->code != ERROR_NONE : !is_refusal)
         fault(trial->findings, "it %s with error %d: %s", succeeded ? "succeeded" : "failed",
               error->code, error->detail);
-    graph_release(&trial->graph);
+    run_release(&trial->run);
+    plan_release(trial->planner.plan);
     task_finish(&trial->task);
     if (trial->task.held != 0)
         fault(trial->findings, "%zu bytes were never refunded, after '%s'",
@@ -88,30 +101,29 @@ static bool check_output(const Tensor *tensor, Findings *findings) {
 }
 
 /* Turns some of a node's sources into descriptions with parts unknown, as placeholders are. */
-static void hide_some(Node *node, Label *hidden) {
+static void hide_some(Trial *trial, Label *hidden) {
+    const Node *node = trial->edge.node;
     const Edge *edge;
-    for (EdgeWalk walk = {.node = node}; (edge = edge_next(&walk));) {
-        Node *input = edge->node;
-        Source *source = input->source;
+    for (EdgeWalk walk = {&trial->graph, node}; (edge = edge_next(&walk));) {
+        Source *source = (Source *)edge->node->source; /* the definition is not yet in use */
         if (!source || one_in(2))
             continue;
         source->read = NULL;
         for (int i = 0; i < source->shape.rank; i++)
             source->shape.dims[i] = one_in(3) ? UNKNOWN : source->shape.dims[i];
         source->shape.rank = one_in(8) ? UNKNOWN : source->shape.rank;
-        input->outputs->shape = source->shape;
         label_append(hidden, " %s as %s", node->op->arguments[walk.argument].name,
                      shape_label(&source->shape).text);
     }
 }
 
-static bool check_inference(const Node *inferred, const Node *computed, const char *hidden,
+static bool check_inference(const Outputs *inferred, const Outputs *computed, const char *hidden,
                             Findings *findings) {
-    if (inferred->outputs && inferred->output_count != computed->output_count)
+    if (inferred->tensors && inferred->count != computed->count)
         return fault(findings, "with%s, it inferred %zu outputs and computed %zu", hidden,
-                     inferred->output_count, computed->output_count);
-    for (size_t i = 0; inferred->outputs && i < inferred->output_count; i++) {
-        const Tensor *guess = &inferred->outputs[i], *truth = &computed->outputs[i];
+                     inferred->count, computed->count);
+    for (size_t i = 0; inferred->tensors && i < inferred->count; i++) {
+        const Tensor *guess = &inferred->tensors[i], *truth = &computed->tensors[i];
         bool agrees = (!guess->dtype || guess->dtype == truth->dtype) &&
                       shape_agrees(&guess->shape, &truth->shape) &&
                       (!guess->data || guess->dtype == DTYPE_STRING ||
@@ -125,15 +137,17 @@ static bool check_inference(const Node *inferred, const Node *computed, const ch
 }
 
 /* `computed` is NULL if the whole request was refused. */
-static void plan_in_part(const Op *op, const char *body, const Node *computed, Findings *findings) {
+static void plan_in_part(const Op *op, const char *body, const Outputs *computed,
+                         Findings *findings) {
     Trial trial;
     Label hidden = {" placeholders for"};
     bool planned = trial_bind(&trial, op, body, findings);
     if (planned)
-        hide_some(trial.edge.node, &hidden);
+        hide_some(&trial, &hidden);
     planned = planned && trial_plan(&trial);
     if (computed && planned)
-        check_inference(trial.edge.node, computed, hidden.text, findings);
+        check_inference(&trial.planner.plan->outputs[trial.edge.node->index], computed, hidden.text,
+                        findings);
     else if (computed && !strstr(trial.task.error.detail, "request needs at least"))
         fault(findings, "it runs, but with%s its plan is refused: %s", hidden.text,
               trial.task.error.detail);
@@ -145,7 +159,7 @@ static void run_short_of_memory(const Op *op, const char *body, Findings *findin
     Trial trial;
     bool done = trial_bind(&trial, op, body, findings) && trial_plan(&trial);
     budget_set_limit(budget_used() + random_below((size_t)128 << random_below(6)));
-    done = done && graph_run(&trial.graph);
+    done = done && trial_run(&trial);
     budget_set_limit(BUDGET);
     if (!done && trial.task.error.code != ERROR_TOO_LARGE)
         fault(findings, "short of memory, it says: %s", trial.task.error.detail);
@@ -181,14 +195,14 @@ bool try_request(const Op *op, const char *body, Pool *pool, Findings *findings)
     budget_set_limit(BUDGET);
     size_t before = budget_used();
     Trial trial;
-    bool done =
-        trial_bind(&trial, op, body, findings) && trial_plan(&trial) && graph_run(&trial.graph);
+    bool done = trial_bind(&trial, op, body, findings) && trial_plan(&trial) && trial_run(&trial);
+    const Outputs *outputs = done ? &trial.run.outputs[trial.edge.node->index] : NULL;
     bool is_sound = done;
-    for (size_t i = 0; is_sound && i < trial.edge.node->output_count; i++)
-        is_sound = check_output(&trial.edge.node->outputs[i], findings);
+    for (size_t i = 0; is_sound && i < outputs->count; i++)
+        is_sound = check_output(&outputs->tensors[i], findings);
     budget_set_limit(2 * BUDGET);
     for (int i = 0; i <= done; i++)
-        plan_in_part(op, body, is_sound ? trial.edge.node : NULL, findings);
+        plan_in_part(op, body, is_sound ? outputs : NULL, findings);
     trial_finish(&trial, done);
     if (is_sound) {
         findings->successes++;
