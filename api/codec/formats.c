@@ -62,6 +62,7 @@ const FormatTraits format_traits[FORMAT_COUNT] = {
     [FORMAT_JPEG] = {"jpeg", "JPEG", "image/jpeg", .magic = JPEG_MAGIC,
                      .extensions = {".jpg", ".jpeg"}, .is_lossy = true, .read = read_jpeg,
                      .write = write_jpeg},
+    [FORMAT_NPZ] = {"npz", ".npz", "application/x-npz", .is_answer_only = true},
 };
 
 static bool ends_with(Text text, const char *suffix) {
@@ -87,7 +88,7 @@ static bool has_extension(const FormatTraits *format, Text filename) {
 
 static bool find_format(bool (*matches)(const FormatTraits *, Text), Text text, Format *found) {
     for (Format format = 0; format < FORMAT_COUNT; format++) {
-        if (matches(&format_traits[format], text)) {
+        if (!format_traits[format].is_answer_only && matches(&format_traits[format], text)) {
             *found = format;
             return true;
         }
@@ -109,8 +110,10 @@ bool format_of_filename(Text filename, Format *format) {
 
 Label media_types_label(void) {
     const char *types[FORMAT_COUNT + 1] = {0};
+    size_t count = 0;
     for (Format format = 0; format < FORMAT_COUNT; format++)
-        types[format] = format_media_type(format);
+        if (!format_traits[format].is_answer_only)
+            types[count++] = format_media_type(format);
     return names_label(types);
 }
 

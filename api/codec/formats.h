@@ -10,6 +10,7 @@ typedef enum Format {
     FORMAT_CSV,
     FORMAT_PNG,
     FORMAT_JPEG,
+    FORMAT_NPZ,
     FORMAT_COUNT
 } Format;
 
@@ -36,8 +37,9 @@ typedef struct FormatTraits {
     const char *magic;        /* what every file starts with, if anything */
     const char *extensions[MAX_EXTENSIONS + 1];
     bool is_lossy;
+    bool is_answer_only;
 
-    /* JSON has neither, as it holds more than one dense tensor. */
+    /* JSON and .npz have neither, as they hold more than one dense tensor. */
     Source *(*read)(Task *task, const File *file, const FormatOptions *options);
     bool (*write)(Task *task, Rope *rope, const Tensor *tensor, const FormatOptions *options);
 } FormatTraits;
@@ -48,7 +50,7 @@ static inline const char *format_media_type(Format format) {
     return format_traits[format].media_type;
 }
 
-/* Each sets `format` only if it finds one. */
+/* Each looks among those that a body may have, and sets `format` only if it finds one. */
 bool format_of_media_type(Text media_type, Format *format);
 bool format_of_signature(Text bytes, Format *format);
 bool format_of_filename(Text filename, Format *format);

@@ -33,6 +33,13 @@ static Label format_names_label(void) {
     return names_label(names);
 }
 
+static Label offered_types_label(void) {
+    const char *types[FORMAT_COUNT + 1] = {0};
+    for (Format format = 0; format < FORMAT_COUNT; format++)
+        types[format] = format_media_type(format);
+    return names_label(types);
+}
+
 /* A lossy format wins no tie, so only its q counts. That has three decimals. */
 static bool is_preferred(Format format, double preference, double best) {
     return format_traits[format].is_lossy ? round(1000 * preference) > round(1000 * best)
@@ -54,7 +61,7 @@ static bool choose_accepted_format(Task *task, const char *accept, Format *chose
         *chosen = FORMAT_JSON;
     return best > 0 || task_fail(task, ERROR_NOT_ACCEPTABLE, NULL,
                                  "Accept is %s, which is not offered: expected %s",
-                                 text_label(text_of(accept)).text, media_types_label().text);
+                                 text_label(text_of(accept)).text, offered_types_label().text);
 }
 
 static bool choose_answer_format(Task *task, const Request *request, const Field *named,

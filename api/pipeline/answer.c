@@ -1,7 +1,9 @@
 #include "api/pipeline/answer.h"
 
+#include "api/codec/npy/archive.h"
 #include "api/http/conditions.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 size_t answer_leaves(const Negotiation *negotiation, const Graph *graph, const Outputs *outputs) {
@@ -61,6 +63,39 @@ static bool encode_fetches(Task *task, Rope *rope, const Outputs *all, const Fet
     return done && rope_print(task, rope, "}");
 }
 
+/* One of an op's several outputs goes by its name or its position, after its node's name if any. */
+static bool archive_output(Task *task, NpzArchive *archive, const char *node, const Output *outputs,
+                           size_t index, const Tensor *tensor) {
+    Label output = {""};
+    if (outputs->is_list)
+        label_append(&output, "%zu", index);
+    else
+        label_append(&output, "%s", outputs[index].name);
+    size_t size = (node ? strlen(node) + 1 : 0) + strlen(output.text) + 1;
+    char *name = task_allocate_raw(task, size);
+    if (!name)
+        return false;
+    snprintf(name, size, "%s%s%s", node ? node : "", node ? "." : "", output.text);
+    return npz_add(task, archive, text_of(name), tensor);
+}
+
+static bool archive_fetches(Task *task, Rope *rope, const Outputs *all, const Fetches *fetches) {
+    NpzArchive archive = {0};
+    bool done = true;
+    for (size_t i = 0; done && i < fetches->count; i++) {
+        const Edge *fetch = &fetches->edges[i];
+        const char *name = fetches->names ? fetches->names[i] : NULL;
+        Outputs fetched = fetched_outputs(all, fetch);
+        if (fetch->output != ALL_OUTPUTS)
+            done = npz_add(task, &archive, text_of(name ? name : "result"), fetched.tensors);
+        else
+            for (size_t j = 0; done && j < fetched.count; j++)
+                done = archive_output(task, &archive, name, fetch->node->op->outputs, j,
+                                      &fetched.tensors[j]);
+    }
+    return done && npz_write(task, rope, &archive);
+}
+
 static Rope *open_body(Exchange *exchange, Format format) {
     const FormatTraits *traits = &format_traits[format];
     response_set_header(&exchange->response, "Content-Type",
@@ -76,10 +111,12 @@ static bool answer_fetches(Exchange *exchange) {
     Rope *rope = open_body(exchange, negotiation->answer);
     if (negotiation->answer == FORMAT_JSON)
         return encode_fetches(task, rope, outputs, fetches, &negotiation->style);
+    if (negotiation->answer == FORMAT_NPZ)
+        return archive_fetches(task, rope, outputs, fetches);
     const FormatTraits *format = &format_traits[negotiation->answer];
     if (fetches->count != 1 || fetches->edges->output == ALL_OUTPUTS)
         return task_fail(task, ERROR_NOT_ACCEPTABLE, NULL,
-                         "%s holds one tensor: pick one with \"%s\", or ask for JSON",
+                         "%s holds one tensor: pick one with \"%s\", or ask for JSON or npz",
                          format->title, fetches->count == 1 ? "output" : "fetch");
     const Tensor *tensor = fetched_outputs(outputs, fetches->edges).tensors;
     if (tensor->is_sparse)

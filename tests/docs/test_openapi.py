@@ -152,6 +152,8 @@ class OpenApiTest(unittest.TestCase):
                 self.exchange(200, "GET", f"/variables/{name}", headers={"Accept": media_type})
 
     def test_image_options_and_forms(self):
+        self.exchange(200, "POST", "/top_k?format=npz", {"input": [1, 2], "k": 1})
+        self.exchange(200, "POST", "/run?format=npz", {"nodes": {"a": 1, "b": 2}})
         photo = self.exchange(200, "POST", "/ones?format=jpeg&quality=9", {"shape": [2, 3]}).body
         self.exchange(200, "POST", "/sum?exif=ignore", photo, {"Content-Type": "image/jpeg"})
         for method, url in ("POST", "/sum"), ("PUT", "/variables/v"), ("POST", "/graphs/echo/run"):

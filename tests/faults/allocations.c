@@ -239,6 +239,11 @@ static void check_draft(Draft *request) {
     free(request->bytes);
 }
 
+TEST(npz_answer) {
+    check_answered("POST /top_k?k=1&format=npz" BODY({"input" : [ 1, 2 ]}));
+    check_answered("POST /ones?shape=3000&format=npz");
+}
+
 TEST(png_body_and_answer) {
     Draft request = {0};
     draft_print(&request, "POST /resize?size=4,5&format=png\nContent-Type: image/png\n\n");
