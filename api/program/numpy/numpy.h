@@ -9,6 +9,10 @@
     X(creation)                                                                                    \
     X(reshaping)                                                                                   \
     X(reductions)                                                                                  \
+    X(sorting)                                                                                     \
+    X(sets)                                                                                        \
+    X(histograms)                                                                                  \
+    X(norms)                                                                                       \
     X(searching)                                                                                   \
     X(products)
 
