@@ -123,7 +123,8 @@ static bool gather(Call *call, const Evaluator *evaluator, const Node *node,
         return false;
     if (!dtype && evaluator->graph->purpose == PURPOSE_CHECK && source && !source->is_typed)
         return gather_waiting_literal(evaluator, node, argument, edge, operand);
-    if (!input || !dtype)
+    if (!input || !dtype ||
+        fusion_converts(evaluator->nodes[node->index].fusion, argument - node->op->arguments))
         return true;
     /* Planning must be brief, and a few bytes of a sparse tensor may be vast once it is dense. */
     if (need != NEED_ALL_VALUES && (kind->inference == INFER_IGNORES_VALUES || input->is_sparse))

@@ -68,10 +68,18 @@ bool run_own_outputs(Run *run, const Node *node);
 /* run.c: runs a node's op. A `chain`, unless NULL, makes its first operand. */
 bool run_alone(const Evaluator *evaluator, const Node *node, const struct Chain *chain);
 
-/* fuse.c: has a settled node take over those of its inputs that can be links of its chain. */
+/* fuse.c: how many of a node's first arguments a chain may make. */
+size_t chained_arity(const Node *node);
+
+/* An op that can be chained is no placeholder, so no feed stands in for its inputs. */
+static inline const Edge *chained_edge(const Node *node, size_t argument) {
+    return node->bindings[argument].edges;
+}
+
+/* fuse.c: has a node take over those of its inputs that can be links of its chain. */
 void fuse_inputs(const Evaluator *evaluator, NodePlan *nodes, const Node *node, Call *call);
 
-/* fuse.c: runs a node whose chain has members, and those members with it. */
+/* fuse_run.c: runs a node whose chain has members, and those members with it. */
 bool run_fused(const Evaluator *evaluator, const Node *node);
 
 /* Points an error that has no location at the node. Always false. */

@@ -103,7 +103,7 @@ static bool plan_op(Planner *planner, const Evaluator *evaluator, const Node *no
     call.variable = variable;
     done = done && call_infer(&call, evaluator, node);
     planned->is_settled = call.is_settled;
-    if (done && planned->is_settled && !is_checked)
+    if (done && !is_checked)
         fuse_inputs(evaluator, plan->nodes, node, &call);
     if (done)
         plan->cost = saturating_add(

@@ -15,9 +15,14 @@ typedef struct Outputs {
 typedef struct Fusion {
     uint8_t links, leaves; /* its ops and their other inputs; 0 if the node is not a link */
     uint8_t large_leaves;  /* that have as many elements as the result */
-    bool has_members;      /* other than the node */
+    uint8_t converted;     /* bit i: links give argument i its dtype */
+    bool has_members;      /* links other than the node's own */
     bool is_member;        /* of its reader's chain, so it never holds its output */
 } Fusion;
+
+static inline bool fusion_converts(Fusion fusion, size_t argument) {
+    return fusion.converted >> argument & 1;
+}
 
 typedef struct NodePlan {
     DType read_dtype, call_dtype; /* they differ when the op promotes */

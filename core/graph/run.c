@@ -106,10 +106,11 @@ static void leave_inputs(Run *run, const Node *node) {
     const Edge *edge;
     for (EdgeWalk walk = {run->graph, node}; (edge = edge_next(&walk));) {
         size_t input = edge->node->index;
+        if (++run->readers_done[input] < run->order->nodes[input].readers)
+            continue;
         if (run->plan->nodes[input].fusion.is_member)
             leave_inputs(run, edge->node);
-        if (++run->readers_done[input] == run->order->nodes[input].readers)
-            release_outputs(run, input);
+        release_outputs(run, input);
     }
 }
 

@@ -94,8 +94,9 @@ typedef struct Output {
 /* How an elementwise op does one block. */
 typedef struct BlockPlan {
     BlockKernel *kernel;
-    size_t cost; /* roughly its nanoseconds an element */
-    bool swaps;  /* the kernel takes the two operands the other way round */
+    size_t cost;   /* roughly its nanoseconds an element */
+    bool swaps;    /* the kernel takes the two operands the other way round */
+    bool converts; /* in place of a kernel: the one operand only takes the output's dtype */
 } BlockPlan;
 
 /* The argument that is the kernel's operand at a position. */
@@ -129,8 +130,9 @@ typedef struct Op {
      * output whose size depends on the data gets its last UNKNOWN dimensions here. */
     bool (*run)(Call *call); /* NULL for an op that needs only shapes, and whose `infer` answers */
 
-    /* These let a graph chain the op to its neighbours. Both are asked once the shapes are known,
-     * and perhaps not the values. `block` gives no kernel for a call whose kernel could fail. */
+    /* These let a graph chain the op to its neighbours. Both are asked once the dtypes and ranks
+     * are known, and perhaps not the dimensions or the values. `block` gives no kernel for a call
+     * whose kernel could fail. */
     BlockPlan (*block)(const Call *call);
     bool (*takes_chain)(Call *call); /* in place of its first argument's elements */
 

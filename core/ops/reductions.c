@@ -34,7 +34,8 @@ static bool run_reduction(Call *call) {
 static bool takes_chain(Call *call) {
     const Shape *shape = &call_tensor(call, REDUCTION_INPUT)->shape;
     AxisSet axes;
-    return call_axes(call, REDUCTION_AXIS, shape, &axes) && reduction_suits_chain(shape, axes);
+    return (!call_tensor(call, REDUCTION_AXIS) || call_known(call, REDUCTION_AXIS)) &&
+           call_axes(call, REDUCTION_AXIS, shape, &axes) && reduction_suits_chain(shape, axes);
 }
 
 static bool run_extreme(Call *call) {

@@ -113,6 +113,10 @@ static bool infer_cast(Call *call) {
     return convert_check(call->task, input->dtype, call->dtype, call->operands[INPUT].location);
 }
 
+static BlockPlan cast_block(const Call *call) {
+    return (BlockPlan){.converts = call_tensor(call, INPUT)->dtype != call->dtype};
+}
+
 static bool run_cast(Call *call) {
     *call->outputs = tensor_share(call_tensor(call, INPUT));
     return convert_tensor(call->task, call->outputs, call->dtype);
@@ -203,6 +207,7 @@ static const Op ops[] = {
         .arguments = {{"x", ARG_TENSOR, "The tensor to convert", .dtypes = DTYPES_ALL}},
         .infer = infer_cast,
         .takes_unknown_rank = true,
+        .block = cast_block,
         .run = run_cast,
     },
 };

@@ -1,5 +1,6 @@
 """Chains of elementwise ops, which run without storing what lies between them."""
 
+import itertools
 import random
 import unittest
 
@@ -12,6 +13,10 @@ UNARY = ["abs", "negative", "square", "relu", "sign", "round", "tanh"]
 BINARY = ["add", "subtract", "multiply", "maximum", "minimum", "squared_difference"]
 COMPARISONS = ["less", "greater", "greater_equal", "not_equal"]
 SHAPES = [[70001], [300, 257], [9, 5000], [3, 70001], [30000, 3], [5, 90, 60, 3], [9000, 2, 2]]
+DTYPES = ["bool", "uint8", "int16", "int32", "int64", "uint64"]
+DTYPES += ["float16", "bfloat16", "float32", "float64"]
+# A float64 tensor of [3000, 3000] is within this limit, but the pages that would hold it are not.
+NO_ROOM_FOR_SQUARE = "--max-memory", "69M"
 
 
 def draw_leaf(rng, shape, dtype):
@@ -111,6 +116,99 @@ class Fusion(unittest.TestCase):
                     with self.subTest(origin=origin, op=op):
                         root = {"op": op, "input": {"ref": "most"}}
                         self.assert_same_when_stored(server, nodes | links, root)
+
+    def test_a_chain_converts_leaves_of_any_origin(self):
+        cast = {"op": "cast", "x": {"ref": "x"}, "dtype": "float32"}
+        roots = {
+            "chained": {"op": "mean", "input": {"ref": "x"}, "dtype": "float32"},
+            "stored": {"op": "mean", "input": {"op": "identity", "input": cast}},
+        }
+        with Server() as server:
+            for origin, nodes in awkward_leaves().items():
+                answer = server.succeed("POST", "/run?layout=b64", {"nodes": nodes | roots}).json()
+                self.assertEqual(answer["chained"], answer["stored"], origin)
+
+    def test_a_chain_converts_as_a_cast_does(self):
+        rng = np.random.default_rng(3)
+        wide = rng.standard_normal(20_000) * 2.0 ** rng.integers(-30, 70, 20_000)
+        # The last two would round twice on their way to a half through float32.
+        wide[:6] = np.nan, np.inf, -np.inf, -0.0, 1 + 2**-11 + 2**-40, 1 + 2**-8 + 2**-40
+        with Server() as server:
+            server.succeed("PUT", "/variables/wide", npy(wide), NPY)
+            for source, target in itertools.permutations(DTYPES, 2):
+                first = {"op": "cast", "x": {"variable": "wide"}, "dtype": source}
+                second = {"op": "cast", "x": {"ref": "first"}, "dtype": target}
+                maximum = {"op": "maximum", "x": {"ref": "first"}, "y": 0, "dtype": target}
+                with self.subTest(source=source, target=target):
+                    self.assert_same_when_stored(server, {"first": first}, second)
+                    root = {"op": "cast", "x": {"ref": "second"}, "dtype": "float64"}
+                    self.assert_same_when_stored(server, {"first": first, "second": second}, root)
+                    if target != "bool":
+                        self.assert_same_when_stored(server, {"first": first}, maximum)
+
+    def test_a_converted_operand_is_not_stored(self):
+        counts = np.random.default_rng(4).integers(0, 200, (2**20, 8), dtype=np.uint8)
+        x = {"variable": "counts"}
+        above = {"op": "greater", "x": x, "y": 99}
+        with Server("--max-memory", "68M") as server:  # they take 8M, and as int64 64M more
+            server.succeed("PUT", "/variables/counts", npy(counts), NPY)
+            for request, want in (
+                ({"input": x, "dtype": "int64"}, counts),
+                ({"input": above, "dtype": "int64"}, counts > 99),
+                ({"input": {"op": "cast", "x": above, "dtype": "float64"}}, counts > 99),
+                ({"input": {"op": "divide", "x": x, "y": 4}}, counts / 4),
+                (
+                    {"input": {"op": "divide", "x": x, "y": 4, "dtype": "int8"}},
+                    counts.view("i1") / 4,
+                ),
+            ):
+                reply = server.succeed("POST", "/sum", request | {"axis": 0})
+                np.testing.assert_array_equal(reply.json()["data"], want.sum(0))
+
+    def test_a_result_that_one_op_reads_twice_is_not_stored(self):
+        nodes = {
+            "rows": {"op": "reshape", "tensor": {"op": "range", "limit": 3000}, "shape": [-1, 1]},
+            "gaps": {"op": "subtract", "x": {"ref": "rows"}, "y": {"op": "range", "limit": 3000}},
+            "squares": {"op": "multiply", "x": {"ref": "gaps"}, "y": {"ref": "gaps"}},
+            "total": {"op": "sum", "input": {"ref": "squares"}},
+        }
+        with Server(*NO_ROOM_FOR_SQUARE) as server:
+            total = server.succeed("POST", "/run", {"nodes": nodes}).json()["total"]
+            self.assertEqual(total["data"], 3000**2 * (3000**2 - 1) // 6)
+
+    def test_a_chain_whose_size_the_data_decides(self):
+        def first(count):
+            ramp = {"op": "range", "limit": 3000}
+            mask = {"op": "less", "x": ramp, "y": count}
+            return {"op": "boolean_mask", "tensor": ramp, "mask": mask}
+
+        def gaps(x, y):
+            return {"op": "abs", "x": {"op": "subtract", "x": x, "y": {"op": "negative", "x": y}}}
+
+        with Server(*NO_ROOM_FOR_SQUARE) as server:
+            for left, right in (3000, 3000), (3000, 1), (1, 7), (0, 0), (0, 1), (1, 0):
+                node, want = gaps(first(left), first(right)), np.arange(left) + np.arange(right)
+                for op, answer in ("negative", -want), ("sum", want.sum()):
+                    reply = server.succeed("POST", f"/{op}", {"input": node})
+                    self.assertEqual(reply.json()["data"], answer.tolist())
+            column = {"op": "expand_dims", "input": first(2999), "axis": 1}
+            reply = server.succeed("POST", "/sum", {"input": gaps(column, first(2999))})
+            self.assertEqual(reply.json()["data"], 2999**2 * 2998)
+            problem = server.send("POST", "/sum", {"input": gaps(first(2), first(3))}).json()
+            self.assertEqual((problem["code"], problem["pointer"]), ("bad_shape", "/input/x/y"))
+
+    def test_distances_between_short_rows(self):
+        rng = np.random.default_rng(5)
+        with Server() as server:
+            for dtype, width in itertools.product(["f8", "f4", "i2"], [2, 3, 5, 8, 15, 16, 37]):
+                points = rng.integers(-9, 9, (1501, 1, width)).astype(dtype)
+                centres = rng.integers(-9, 9, (7, width)).astype(dtype)
+                server.succeed("PUT", "/variables/p", npy(points), NPY)
+                server.succeed("PUT", "/variables/c", npy(centres), NPY)
+                gaps = {"op": "subtract", "x": {"variable": "p"}, "y": {"variable": "c"}}
+                request = {"input": {"op": "square", "x": gaps}, "axis": 2}
+                found = server.succeed("POST", "/sum", request).json()["data"]
+                np.testing.assert_array_equal(found, ((points - centres) ** 2).sum(2))
 
     def test_an_integer_dtype_truncates_before_an_op_promotes(self):
         quarters = {"op": "divide", "x": {"op": "range", "limit": 100_000}, "y": 4}

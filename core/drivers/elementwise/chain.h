@@ -4,18 +4,18 @@
 
 #include "core/drivers/common/cursor.h"
 #include "core/kernels/common/block.h"
+#include "core/kernels/move/move.h"
 #include "core/tensor/tensor.h"
 
 enum {
     MAX_LEAVES = 8,
     MAX_LINKS = 16,
     CHAIN_BLOCK = 1024, /* elements, at most */
-    CHAIN_STAMP = 32,   /* bytes of a repeated element that are written at once */
 };
 
 typedef struct Link {
-    BlockKernel *kernel;
-    DType dtype; /* of its results */
+    BlockKernel *kernel; /* NULL if it only converts its operand */
+    DType dtype;         /* of its results */
     size_t arity;
     /* A leaf's position, or MAX_LEAVES plus an earlier link's. Those past its arity are 0. */
     uint8_t operands[MAX_OPERANDS];
@@ -57,12 +57,25 @@ static inline void chain_start(Chain *chain) {
 uint8_t chain_add_leaf(Chain *chain, const Tensor *tensor);
 uint8_t chain_add_link(Chain *chain, Link link, size_t cost);
 
+/* The number of an operand as `dtype`, by the rules of convert_elements. It adds a link if need be.
+ */
+uint8_t chain_convert(Chain *chain, uint8_t operand, DType dtype);
+
+static inline uint8_t chain_last_link(const Chain *chain) {
+    return (uint8_t)(MAX_LEAVES + chain->link_count - 1);
+}
+
+static inline DType chain_dtype_of(const Chain *chain, uint8_t operand) {
+    return operand < MAX_LEAVES ? chain->leaves[operand].tensor->dtype
+                                : chain->links[operand - MAX_LEAVES].dtype;
+}
+
 /* Readies a whole chain to give results of a shape that is not empty. */
 void chain_close(Chain *chain, const Shape *shape);
 
 /* What one thread last made of a leaf that is not direct. */
 typedef struct LeafScratch {
-    _Alignas(64) Element spread[CHAIN_BLOCK + CHAIN_STAMP / sizeof(Element)]; /* a stamp overruns */
+    _Alignas(64) Element spread[CHAIN_BLOCK + SPREAD_OVERRUN / sizeof(Element)];
     _Alignas(64) float widened[CHAIN_BLOCK];
     size_t offset, count;
     Cursor block;
@@ -76,7 +89,11 @@ typedef struct ChainReader {
     _Alignas(64) Element between[MAX_LINKS][CHAIN_BLOCK];
 } ChainReader;
 
-void chain_seek(ChainReader *reader, const Chain *chain, size_t at);
+/* Puts a new reader on the first result. */
+void chain_open(ChainReader *reader, const Chain *chain);
+
+/* Moves it. What it has spread stays in use, so one reader should serve for many reads. */
+void chain_seek(ChainReader *reader, size_t at);
 
 /* Writes the next `count` results. False if a kernel was. */
 bool chain_read(ChainReader *reader, size_t count, void *results);

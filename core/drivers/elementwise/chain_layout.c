@@ -7,10 +7,7 @@
 
 #include <assert.h>
 
-enum {
-    LONG_RUN = 16,         /* elements that are worth a call to memcpy */
-    STREAMING_BLOCK = 256, /* so short that reading, computing and writing overlap */
-};
+enum { STREAMING_BLOCK = 256 }; /* so short that reading, computing and writing overlap */
 
 uint8_t chain_add_leaf(Chain *chain, const Tensor *tensor) {
     assert(chain->leaf_count < MAX_LEAVES);
@@ -21,10 +18,16 @@ uint8_t chain_add_leaf(Chain *chain, const Tensor *tensor) {
 
 uint8_t chain_add_link(Chain *chain, Link link, size_t cost) {
     assert(chain->link_count < MAX_LINKS);
-    assert(link.kernel && link.arity <= MAX_OPERANDS);
-    chain->links[chain->link_count] = link;
+    assert(link.arity <= (link.kernel ? MAX_OPERANDS : 1));
+    chain->links[chain->link_count++] = link;
     chain->cost += cost;
-    return (uint8_t)(MAX_LEAVES + chain->link_count++);
+    return chain_last_link(chain);
+}
+
+uint8_t chain_convert(Chain *chain, uint8_t operand, DType dtype) {
+    return chain_dtype_of(chain, operand) == dtype
+               ? operand
+               : chain_add_link(chain, (Link){NULL, dtype, 1, {operand}}, 1);
 }
 
 /* Gives each leaf its strides over the results, innermost first. Axes of size 1 are dropped, and
@@ -74,8 +77,7 @@ static void lay_out(Leaf *leaf, const Strides *axes, int cut, size_t rows) {
         return;
 
     leaf->run_repeats = axes->strides[0] == 0;
-    bool has_runs = leaf->run_repeats || within.sizes[cut] >= LONG_RUN;
-    leaf->run = has_runs ? (uint16_t)within.sizes[--within.rank] : 1;
+    leaf->run = (uint16_t)within.sizes[--within.rank];
     Cursor cursor;
     cursor_start(&cursor, &within, 0);
     for (size_t i = 0, runs = strides_count(&within); i < runs; i++, cursor_advance(&cursor))

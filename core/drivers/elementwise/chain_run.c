@@ -11,45 +11,6 @@
 
 enum { AHEAD = 4096 }; /* bytes of a large leaf that are on their way from memory */
 
-/* Writes whole stamps, so a short run is one store. The next run overwrites what is too much. */
-static ALWAYS_INLINE void repeat(char *restrict to, const char *element, size_t run, size_t size) {
-    char stamp[CHAIN_STAMP];
-    for (size_t at = 0; at < CHAIN_STAMP; at += size)
-        memcpy(stamp + at, element, size);
-    for (size_t at = 0; at < run * size; at += CHAIN_STAMP)
-        memcpy(to + at, stamp, CHAIN_STAMP);
-}
-
-static ALWAYS_INLINE void spread_sized(char *restrict to, const char *restrict from,
-                                       const Leaf *leaf, size_t count, size_t size) {
-    size_t run = leaf->run;
-    const uint16_t *offset = leaf->offsets;
-    for (const char *end = to + count * size; to < end; to += run * size) {
-        const char *source = from + *offset++ * size;
-        if (run == 1)
-            memcpy(to, source, size);
-        else if (leaf->run_repeats)
-            repeat(to, source, run, size);
-        else
-            memcpy(to, source, run * size);
-    }
-}
-
-/* With its size a constant, moving an element is one instruction. */
-static void spread(void *to, const void *from, const Leaf *leaf, size_t count) {
-    size_t size = leaf->size;
-    if (size == 1)
-        spread_sized(to, from, leaf, count, 1);
-    else if (size == 2)
-        spread_sized(to, from, leaf, count, 2);
-    else if (size == 4)
-        spread_sized(to, from, leaf, count, 4);
-    else if (size == 8)
-        spread_sized(to, from, leaf, count, 8);
-    else
-        spread_sized(to, from, leaf, count, sizeof(Element));
-}
-
 /* The leaf's elements under this block from `skip` up to `count`, as a kernel takes them. */
 static const void *fetch(const Leaf *leaf, size_t skip, size_t count, LeafScratch *scratch) {
     DType dtype = leaf->tensor->dtype;
@@ -59,7 +20,9 @@ static const void *fetch(const Leaf *leaf, size_t skip, size_t count, LeafScratc
     bool is_half = dtype_in(dtype, DTYPES_HALF);
     if (offset != scratch->offset || count > scratch->count) {
         if (!leaf->is_contiguous)
-            spread(scratch->spread, source, leaf, count);
+            (leaf->run_repeats ? move_kernels()->repeat : move_kernels()->spread)(
+                scratch->spread, source, leaf->offsets, divide_up(count, leaf->run), leaf->run,
+                leaf->size);
         if (is_half)
             convert_elements(scratch->widened, DTYPE_FLOAT32, stored, dtype, count);
         scratch->offset = offset;
@@ -105,6 +68,19 @@ static void round_halves(DType dtype, void *floats, size_t count, void *results)
         convert_elements(floats, DTYPE_FLOAT32, halves, dtype, count);
 }
 
+/* Halves come as float32, which holds them exactly. One that is made is rounded straight from its
+ * source, and not by way of float32. */
+static void convert_block(const Chain *chain, const Link *link, const void *operand, size_t count,
+                          void *results, bool is_last) {
+    uint16_t halves[CHAIN_BLOCK];
+    DType from = chain_dtype_of(chain, link->operands[0]);
+    bool widens = !is_last && dtype_in(link->dtype, DTYPES_HALF);
+    convert_elements(widens ? halves : results, link->dtype, operand,
+                     dtype_in(from, DTYPES_HALF) ? DTYPE_FLOAT32 : from, count);
+    if (widens)
+        convert_elements(results, DTYPE_FLOAT32, halves, link->dtype, count);
+}
+
 /* `values` has the leaves' elements, and gets the links'. */
 static ALWAYS_INLINE bool run_links(ChainReader *reader, const void *values[], size_t count,
                                     void *results) {
@@ -114,27 +90,39 @@ static ALWAYS_INLINE bool run_links(ChainReader *reader, const void *values[], s
         bool is_last = i + 1 == chain->link_count, is_half = dtype_in(link->dtype, DTYPES_HALF);
         const void *operands[] = {values[link->operands[0]], values[link->operands[1]],
                                   values[link->operands[2]]};
-        if (!link->kernel(is_last && !is_half ? results : reader->between[i], operands, count))
+        if (!link->kernel)
+            convert_block(chain, link, *operands, count, is_last ? results : reader->between[i],
+                          is_last);
+        else if (!link->kernel(is_last && !is_half ? results : reader->between[i], operands, count))
             return false;
-        if (is_half)
+        else if (is_half)
             round_halves(link->dtype, reader->between[i], count, is_last ? results : NULL);
         values[MAX_LEAVES + i] = reader->between[i];
     }
     return true;
 }
 
-void chain_seek(ChainReader *reader, const Chain *chain, size_t at) {
+void chain_open(ChainReader *reader, const Chain *chain) {
     reader->chain = chain;
+    reader->at = reader->in_slab = reader->in_block = 0;
+    for (size_t i = 0; i < chain->leaf_count; i++) {
+        LeafScratch *scratch = &reader->scratch[i];
+        cursor_start(&scratch->block, &chain->leaves[i].blocks, 0);
+        scratch->offset = scratch->count = 0;
+    }
+}
+
+void chain_seek(ChainReader *reader, size_t at) {
+    const Chain *chain = reader->chain;
+    if (at == reader->at)
+        return;
     reader->at = at;
     reader->in_slab = at % chain->slab;
     reader->in_block = reader->in_slab % chain->block;
     size_t block =
         at / chain->slab * divide_up(chain->slab, chain->block) + reader->in_slab / chain->block;
-    for (size_t i = 0; i < chain->leaf_count; i++) {
-        LeafScratch *scratch = &reader->scratch[i];
-        cursor_start(&scratch->block, &chain->leaves[i].blocks, block);
-        scratch->offset = scratch->count = 0;
-    }
+    for (size_t i = 0; i < chain->leaf_count; i++)
+        cursor_start(&reader->scratch[i].block, &chain->leaves[i].blocks, block);
 }
 
 static ALWAYS_INLINE bool read_blocks(ChainReader *reader, size_t count, char *results,
@@ -180,8 +168,8 @@ static bool stream_function(const Chain *chain, size_t begin, size_t end, char *
 }
 
 static bool is_function(const Chain *chain) {
-    return chain->link_count == 1 && chain->links->arity == 1 && chain->leaves->is_direct &&
-           !dtype_in(chain->links->dtype, DTYPES_HALF);
+    return chain->link_count == 1 && chain->links->kernel && chain->links->arity == 1 &&
+           chain->leaves->is_direct && !dtype_in(chain->links->dtype, DTYPES_HALF);
 }
 
 static bool fill_piece(void *context, size_t begin, size_t end) {
@@ -198,7 +186,8 @@ static bool fill_piece(void *context, size_t begin, size_t end) {
         done = stream_function(chain, begin, end, results);
     } else {
         ChainReader reader;
-        chain_seek(&reader, chain, begin);
+        chain_open(&reader, chain);
+        chain_seek(&reader, begin);
         done = streams ? read_blocks(&reader, end - begin, results, true)
                        : chain_read(&reader, end - begin, results);
     }

@@ -42,6 +42,8 @@ typedef struct Reducing {
     size_t slice, slices;
     size_t portion; /* elements */
     char *partial;  /* with several slices: an accumulator for each slice and output */
+
+    ChainReader *reader; /* in a piece's own copy of the plan, if there is a chain */
 } Reducing;
 
 static void collapse_axes(Reducing *plan, const Shape *shape, AxisSet axes) {
@@ -85,14 +87,13 @@ static void fold_portion(const Reducing *plan, void *accumulators, const void *d
 static void fold_chain(const Reducing *plan, void *accumulators, size_t start, size_t lines,
                        size_t length) {
     _Alignas(64) char made[2 * PORTION];
-    ChainReader reader;
     bool adjoin = length == plan->stride;
     size_t size = dtype_size(plan->input->dtype), stride = length + !adjoin;
     if (!task_continues(plan->task))
         return;
     for (size_t line = 0; line < (adjoin ? 1 : lines); line++, start += plan->stride) {
-        chain_seek(&reader, plan->chain, start);
-        chain_read(&reader, (adjoin ? lines : 1) * length, made + line * stride * size);
+        chain_seek(plan->reader, start);
+        chain_read(plan->reader, (adjoin ? lines : 1) * length, made + line * stride * size);
     }
     fold_portion(plan, accumulators, made, lines, stride, length);
 }
@@ -100,13 +101,12 @@ static void fold_chain(const Reducing *plan, void *accumulators, size_t start, s
 /* The chain makes only a batch at a time, so memory is never idle while they are folded. */
 static void fold_chain_in_batches(const Reducing *plan, void *lanes, size_t start, size_t length) {
     _Alignas(64) Element made[BATCH_SIZE];
-    ChainReader reader;
-    chain_seek(&reader, plan->chain, start);
+    chain_seek(plan->reader, start);
     for (size_t count; length > 0; length -= count) {
         count = min_size(length, BATCH_SIZE);
-        if (reader.at % SLICE < count && !task_continues(plan->task))
+        if (plan->reader->at % SLICE < count && !task_continues(plan->task))
             return;
-        chain_read(&reader, count, made);
+        chain_read(plan->reader, count, made);
         plan->reducer->fold->round_robin(lanes, made, count);
     }
 }
@@ -202,6 +202,14 @@ static bool reduce_piece(void *context, size_t begin, size_t end) {
     return !plan->task->failed;
 }
 
+static bool reduce_chain_piece(void *context, size_t begin, size_t end) {
+    Reducing own = *(const Reducing *)context;
+    ChainReader reader;
+    chain_open(&reader, own.chain);
+    own.reader = &reader;
+    return reduce_piece(&own, begin, end);
+}
+
 static bool merge_piece(void *context, size_t begin, size_t end) {
     const Reducing *plan = context;
     for (size_t slice = 1; slice < plan->slices; slice++)
@@ -231,14 +239,14 @@ static bool reduce_with(Task *task, const Reducer *reducer, const Chain *chain, 
     collapse_axes(&plan, &input->shape, axes);
     split_work(&plan);
     size_t grain = grain_for(plan.tile * min_size(plan.slice, plan.taken));
+    Piece *piece = chain ? reduce_chain_piece : reduce_piece;
     if (plan.slices == 1)
-        return parallel_for(task, plan.tiles, grain, reduce_piece, &plan);
+        return parallel_for(task, plan.tiles, grain, piece, &plan);
 
     Buffer *partial =
         buffer_new(task, plan.slices * plan.outputs * reducer->fold->accumulator_size);
     plan.partial = partial ? partial->bytes : NULL;
-    bool done = partial &&
-                parallel_for(task, plan.tiles * plan.slices, grain, reduce_piece, &plan) &&
+    bool done = partial && parallel_for(task, plan.tiles * plan.slices, grain, piece, &plan) &&
                 parallel_for(task, plan.outputs, grain_for(plan.slices), merge_piece, &plan);
     buffer_release(partial);
     return done;
@@ -258,8 +266,14 @@ bool fail_sum_overflow(Task *task, DType dtype, const Location *location) {
 }
 
 bool reduction_suits_chain(const Shape *shape, AxisSet axes) {
+    Shape likely = *shape;
+    for (int i = 0; i < likely.rank; i++)
+        if (likely.dims[i] == UNKNOWN)
+            likely.dims[i] = CHAIN_BLOCK;
+    if (!shape_is_countable(&likely) || shape_count(&likely) == 0)
+        return false;
     Reducing plan;
-    collapse_axes(&plan, shape, axes);
+    collapse_axes(&plan, &likely, axes);
     return plan.width * plan.depth >= CHAIN_BLOCK;
 }
 

@@ -5,7 +5,7 @@
  *   FOLD(step)(accumulator, value)    one that has taken a Value more
  *   FOLD(join)(a, b)                  one that has taken what both have
  *
- * It may define FOLD_UNROLLS_SHORT_RUNS, which buys speed on runs of 2 to 4 with code size. If it
+ * It may define FOLD_UNROLLS_SHORT_RUNS, which buys speed on runs of 2 to 15 with code size. If it
  * can take four values for less than four steps, it defines FOLD_STEPS_BY_FOUR and:
  *
  *   FOLD(step_four)(accumulator, a, b, c, d)
@@ -142,6 +142,29 @@ static ALWAYS_INLINE void FOLD(take_short_runs)(Accumulator *restrict into,
     }
 }
 
+#ifdef FOLD_UNROLLS_SHORT_RUNS
+/* Each lane of a vector takes a run of its own, in order, so no step waits for the one before. */
+FOLD_OUT_OF_LINE void FOLD(take_runs_abreast)(Accumulator *restrict into,
+                                              const Stored *restrict data, size_t count,
+                                              size_t stride, size_t length) {
+    for (size_t first = 0, last; first < count; first = last) {
+        size_t j = 0;
+        last = min_size(first + FOLD_WAYS, count);
+        prefetch_near(data + first * stride, FOLD_AHEAD, (last - first) * length * sizeof *data);
+        for (; j + 4 <= length; j += 4) {
+            for (size_t i = first; i < last; i++) {
+                const Stored *run = data + i * stride + j;
+                into[i] = FOLD(step_four)(into[i], LOAD(run[0]), LOAD(run[1]), LOAD(run[2]),
+                                          LOAD(run[3]));
+            }
+        }
+        for (; j < length; j++)
+            for (size_t i = first; i < last; i++)
+                into[i] = FOLD(step)(into[i], LOAD(data[i * stride + j]));
+    }
+}
+#endif
+
 /* The lanes are copied so that they stay in registers. */
 FOLD_OUT_OF_LINE void FOLD(round_robin)(void *accumulators, const void *elements, size_t length) {
     const size_t width = FOLD_WAYS;
@@ -206,6 +229,8 @@ static void FOLD(runs)(void *accumulators, const void *elements, size_t count, s
         FOLD(take_short_runs)(into, data, count, 3, 3);
     } else if (stride == 4 && length == 4) {
         FOLD(take_short_runs)(into, data, count, 4, 4);
+    } else if (count >= FOLD_FEW_LANES) {
+        FOLD(take_runs_abreast)(into, data, count, stride, length);
 #endif
     } else {
         FOLD(take_short_runs)(into, data, count, stride, length);

@@ -92,6 +92,37 @@ static void gather(char *to, const char *from, size_t tables, size_t table_step,
     FOR_WIDTH(width, gather_items, to, from, tables, table_step, positions, count);
 }
 
+static ALWAYS_INLINE void spread_items(char *restrict to, const char *restrict from,
+                                       const uint16_t *offsets, size_t count, size_t size,
+                                       size_t width) {
+    for (size_t i = 0; i < count; i++, to += width)
+        move_item(to, from + offsets[i] * size, width);
+}
+
+static void spread(void *to, const void *from, const uint16_t *offsets, size_t count, size_t run,
+                   size_t size) {
+    FOR_WIDTH(run * size, spread_items, to, from, offsets, count, size);
+}
+
+/* Writes whole stamps, so a short run is one store. The next run overwrites what is too much. */
+static ALWAYS_INLINE void repeat_items(char *restrict to, const char *restrict from,
+                                       const uint16_t *offsets, size_t count, size_t run,
+                                       size_t size) {
+    for (size_t i = 0; i < count; i++, to += run * size) {
+        char stamp[SPREAD_OVERRUN];
+#pragma GCC unroll 32
+        for (size_t at = 0; at < sizeof stamp; at += size)
+            memcpy(stamp + at, from + offsets[i] * size, size);
+        for (size_t at = 0; at < run * size; at += sizeof stamp)
+            memcpy(to + at, stamp, sizeof stamp);
+    }
+}
+
+static void repeat(void *to, const void *from, const uint16_t *offsets, size_t count, size_t run,
+                   size_t size) {
+    FOR_WIDTH(size, repeat_items, to, from, offsets, count, run);
+}
+
 /* Loading both operands first leaves no branch. */
 #define CHOOSE_KERNEL(name, Item)                                                                  \
     static bool name(void *restrict results, const void *const operands[], size_t count) {         \
@@ -133,6 +164,8 @@ const MoveKernels THIS_ISA(move_kernels) = {
     .copy = copy,
     .stream = stream_copy,
     .gather = gather,
+    .spread = spread,
+    .repeat = repeat,
     .choose = {choose_1, choose_2, choose_4, choose_8, choose_16},
     .count_true = count_true,
     .are_below = are_below,

@@ -7,6 +7,13 @@
 /* About how fast one thread moves memory, for sizing its pieces. */
 enum { MOVED_BYTES_PER_NS = 8 };
 
+enum { SPREAD_OVERRUN = 32 }; /* bytes */
+
+/* Writes `count` runs of `run` elements of `size` bytes, each run from its offset in elements. It
+ * may write SPREAD_OVERRUN bytes more. */
+typedef void Spread(void *to, const void *from, const uint16_t *offsets, size_t count, size_t run,
+                    size_t size);
+
 typedef struct MoveKernels {
     void (*copy)(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t from_step, size_t count,
                  size_t width);
@@ -17,6 +24,9 @@ typedef struct MoveKernels {
     /* Writes the `count` items at `positions` in each of `tables` tables, `table_step` apart. */
     void (*gather)(char *to, const char *from, size_t tables, size_t table_step,
                    const int64_t *positions, size_t count, size_t width);
+
+    Spread *spread; /* a run is adjacent elements */
+    Spread *repeat; /* a run is one element, over and over */
 
     /* Chooses between two operands by a bool, for elements of 1 << i bytes. */
     BlockKernel *choose[5];
