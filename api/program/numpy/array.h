@@ -19,13 +19,29 @@ static inline bool is_array(Value value) {
 /* A new array, which shares its memory with no other. With no axes it is a scalar. */
 Value array_new(Python *py, const Traced *traced);
 
+/* Makes a new array with no axes one that can be written into, as np.array(1) is. */
+Value array_not_scalar(Value array);
+
+/* Python's numbers and strings, lists, tuples, ranges and arrays: the types that as_array takes. */
+bool is_array_like(Value value);
+
 /* np.asarray. An array is given back as it is. `dtype` may be DTYPE_UNKNOWN. */
 Value as_array(Python *py, Value value, DType dtype);
 
 /* What anything that as_array takes holds now. NULL on failure. */
 const Traced *array_read(Python *py, Value value);
 
+/* One element as Python's bool, int, float or str. */
+Value element_value(Python *py, const Tensor *tensor, size_t offset);
+
 /* These take only arrays, and not failures. */
+
+/* Makes it the name of a tensor of the same dtype and shape. */
+bool array_write(Python *py, Value array, const Traced *traced);
+
+static inline bool array_is_scalar(Value array) {
+    return ((const Array *)array.object)->is_scalar;
+}
 
 static inline DType array_dtype(Value array) {
     return ((const Array *)array.object)->traced->dtype;

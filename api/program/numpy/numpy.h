@@ -5,7 +5,11 @@
 
 /* Each is a table in the file of its name. */
 #define EACH_NUMPY_FAMILY(X)                                                                       \
+    X(attributes)                                                                                  \
+    X(dtype_objects)                                                                               \
     X(elementwise)                                                                                 \
+    X(comparing)                                                                                   \
+    X(choosing)                                                                                    \
     X(creation)                                                                                    \
     X(reshaping)                                                                                   \
     X(reductions)                                                                                  \
@@ -24,4 +28,9 @@ Value numpy_call(Python *py, const char *name, const Value *arguments, size_t co
 
 #define NP(py, name, ...) numpy_call(py, name, VALUES(__VA_ARGS__))
 
+/* An array's method: the row "ndarray.NAME", for one that the module lacks or that takes other
+ * parameters there, or else the row NAME if it `is_method`. It refuses a name that is neither. */
+Value numpy_method(Python *py, Value array, const char *name);
+
+/* A dotted name makes its start a submodule, or an attribute of a function: "add.reduce". */
 extern const Value numpy_module;

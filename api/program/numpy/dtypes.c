@@ -1,0 +1,128 @@
+/* Promotion and casting. */
+#include "api/program/numpy/dtypes.h"
+
+#include "api/program/numpy/ops.h"
+
+/* In the order in which "same_kind" allows casts. */
+typedef enum Kind { KIND_BOOL, KIND_UNSIGNED, KIND_SIGNED, KIND_FLOAT, KIND_STRING } Kind;
+
+static Kind kind_of(DType dtype) {
+    return dtype_in(dtype, DTYPES_FLOAT)      ? KIND_FLOAT
+           : dtype_in(dtype, DTYPES_SIGNED)   ? KIND_SIGNED
+           : dtype_in(dtype, DTYPES_UNSIGNED) ? KIND_UNSIGNED
+           : dtype == DTYPE_BOOL              ? KIND_BOOL
+                                              : KIND_STRING;
+}
+
+bool can_cast_same_kind(DType from, DType to) {
+    return kind_of(from) <= kind_of(to) && (from == DTYPE_STRING) == (to == DTYPE_STRING);
+}
+
+/* NumPy counts float64 as holding every integer. */
+static bool can_cast_safely(DType from, DType to) {
+    if (!can_cast_same_kind(from, to) || from == DTYPE_BFLOAT16)
+        return false;
+    return from == to || from == DTYPE_BOOL || to == DTYPE_FLOAT64 ||
+           dtype_size(from) < dtype_size(to);
+}
+
+DType smallest_dtype_holding(DTypeSet dtypes, DTypeSet candidates) {
+    static const DType ascending[] = {DTYPE_BOOL,   DTYPE_INT8,    DTYPE_UINT8,   DTYPE_INT16,
+                                      DTYPE_UINT16, DTYPE_INT32,   DTYPE_UINT32,  DTYPE_INT64,
+                                      DTYPE_UINT64, DTYPE_FLOAT16, DTYPE_FLOAT32, DTYPE_FLOAT64,
+                                      DTYPE_STRING};
+    for (size_t i = 0; i < COUNT_OF(ascending); i++) {
+        DTypeSet left = dtypes;
+        if (!dtype_in(ascending[i], candidates))
+            continue;
+        while (left && can_cast_safely((DType)__builtin_ctz(left), ascending[i]))
+            left &= left - 1;
+        if (!left)
+            return ascending[i];
+    }
+    return DTYPE_UNKNOWN;
+}
+
+DType promote_dtypes(DType a, DType b) {
+    return smallest_dtype_holding(DTYPE_BIT(a) | DTYPE_BIT(b), DTYPES_ALL);
+}
+
+DTypeSet operand_dtypes(const Value *operands, size_t count) {
+    DTypeSet dtypes = 0;
+    bool has_int = false, has_float = false;
+    for (size_t i = 0; i < count; i++) {
+        has_int |= operands[i].type == &int_type;
+        has_float |= operands[i].type == &float_type;
+        dtypes |= is_weak(operands[i]) ? 0 : DTYPE_BIT(array_dtype(operands[i]));
+    }
+    if (has_float && !(dtypes & DTYPES_FLOAT))
+        dtypes |= DTYPE_BIT(DTYPE_FLOAT64);
+    if (has_int && !(dtypes & DTYPES_NUMBER))
+        dtypes |= DTYPE_BIT(DTYPE_INT64);
+    return dtypes;
+}
+
+bool refuse_dtypes(Python *py, const char *function, DTypeSet dtypes) {
+    if (dtype_in(DTYPE_BFLOAT16, dtypes))
+        return python_fail(py, "NumPy has no bfloat16: convert it with .astype(np.float32)");
+    Label names = {""};
+    for (; dtypes; dtypes &= dtypes - 1)
+        label_append(&names, "%s%s", names.text[0] ? " with " : "",
+                     dtype_name((DType)__builtin_ctz(dtypes)));
+    return python_fail(py, "%s does not take %s", function, names.text);
+}
+
+bool result_dtype(Python *py, const Value *operands, size_t count, DType *dtype) {
+    Value *read = task_allocate(py->task, count + 1, sizeof *read);
+    if (!read)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        /* With nothing to adapt to, an int may turn out a uint64. */
+        bool adapts = is_weak(operands[i]) && count > 1;
+        read[i] = adapts ? operands[i] : as_array(py, operands[i], DTYPE_UNKNOWN);
+        if (!is_given(read[i]))
+            return false;
+    }
+    DTypeSet dtypes = operand_dtypes(read, count);
+    *dtype = smallest_dtype_holding(dtypes, DTYPES_ALL);
+    return *dtype || refuse_dtypes(py, "promotion to one dtype", dtypes);
+}
+
+/* Into int32 or int64, whose lowest value stands for NaN and all that does not fit. */
+static Value truncate_floats(Python *py, Value floats, DType dtype) {
+    double lowest = (double)dtype_traits[dtype].lowest;
+    Value fits = OP(py, "less", floats, float_value(-lowest));
+    return OP_AS(py, dtype, "cast", OP(py, "where", fits, floats, float_value(lowest)));
+}
+
+/* The op `cast` saturates. NumPy leaves it to the processor, and this is what x86-64 does: it
+ * truncates into a signed register, and keeps the low bits of that. */
+static Value floats_to_integers(Python *py, Value floats, DType dtype) {
+    if (dtype_in(array_dtype(floats), DTYPES_HALF))
+        floats = OP_AS(py, DTYPE_FLOAT32, "cast", floats);
+    DType wide = dtype_traits[dtype].highest <= INT32_MAX ? DTYPE_INT32 : DTYPE_INT64;
+    Value whole = truncate_floats(py, floats, wide);
+    if (dtype != wide)
+        whole = OP_AS(py, dtype, "cast", whole);
+    if (dtype != DTYPE_UINT64)
+        return whole;
+    Value fits = OP(py, "less", floats, float_value(0x1p64));
+    Value high = OP_AS(py, dtype, "cast", OP(py, "where", fits, floats, float_value(0)));
+    return OP(py, "where", OP(py, "greater_equal", floats, float_value(0x1p63)), high, whole);
+}
+
+Value array_cast(Python *py, Value value, DType dtype) {
+    Value array = as_array(py, value, is_array(value) ? DTYPE_UNKNOWN : dtype);
+    if (!is_given(array))
+        return NO_VALUE;
+    DType from = array_dtype(array);
+    if (from == dtype || !dtype)
+        return array_new(py, array_read(py, array));
+    if (from == DTYPE_STRING || dtype == DTYPE_STRING)
+        return refuse(py, "casting %s to %s is not supported%s", dtype_name(from),
+                      dtype_name(dtype),
+                      dtype_in(dtype, DTYPES_NUMBER) ? ": td.string_to_number reads numbers" : "");
+    if (dtype_in(from, DTYPES_FLOAT) && dtype_in(dtype, DTYPES_INTEGER))
+        return floats_to_integers(py, array, dtype);
+    return OP_AS(py, dtype, "cast", array);
+}
