@@ -3,6 +3,7 @@
 #include "api/codec/common/charset.h"
 #include "api/codec/json/lexer.h"
 #include "api/codec/npy/npy.h"
+#include "api/errors.h"
 #include "api/names.h"
 
 /* A tensor shares the file's buffer, and so needs one in which its elements are aligned. */

@@ -3,6 +3,7 @@
 #include "api/codec/compression/gzip.h"
 #include "api/codec/compression/zstd.h"
 #include "api/codec/formats.h"
+#include "api/errors.h"
 #include "api/http/conditions.h"
 #include "api/http/preferences.h"
 #include "api/http/server_timing.h"

@@ -2,6 +2,7 @@
 
 #include "api/codec/common/charset.h"
 #include "api/codec/common/header_value.h"
+#include "api/errors.h"
 #include "api/http/multipart.h"
 #include "core/base/digest.h"
 

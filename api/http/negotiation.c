@@ -1,6 +1,7 @@
 #include "api/http/negotiation.h"
 
 #include "api/codec/common/header_value.h"
+#include "api/errors.h"
 #include "api/http/preferences.h"
 #include "api/names.h"
 #include "core/number/read.h"

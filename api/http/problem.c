@@ -1,57 +1,75 @@
 #include "api/http/problem.h"
 
+#include "api/errors.h"
 #include "api/names.h"
 
+#include <assert.h>
 #include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 typedef struct Problem {
+    ErrorCode error;
     int status;
     const char *title, *code;
 } Problem;
 
 #define UNPROCESSABLE 422, "Unprocessable Content"
 
+/* In the order in which the metrics and the OpenAPI document list them. */
 static const Problem problems[] = {
-    [ERROR_BAD_JSON] = {400, "Bad Request", "bad_json"},
-    [ERROR_BAD_FORMAT] = {400, "Bad Request", "bad_format"},
-    [ERROR_UNAUTHORIZED] = {401, "Unauthorized", "unauthorized"},
-    [ERROR_FORBIDDEN] = {403, "Forbidden", "forbidden"},
-    [ERROR_NOT_FOUND] = {404, "Not Found", "not_found"},
-    [ERROR_UNSUPPORTED] = {405, "Method Not Allowed", "bad_method"},
-    [ERROR_NOT_ACCEPTABLE] = {406, "Not Acceptable", "bad_media_type"},
-    [ERROR_VERSION_MISMATCH] = {412, "Precondition Failed", "version_mismatch"},
-    [ERROR_TOO_LARGE] = {413, "Content Too Large", "too_large"},
-    [ERROR_TARGET_TOO_LARGE] = {414, "URI Too Long", "too_large"},
-    [ERROR_HEADERS_TOO_LARGE] = {431, "Request Header Fields Too Large", "too_large"},
-    [ERROR_BAD_MEDIA_TYPE] = {415, "Unsupported Media Type", "bad_media_type"},
-    [ERROR_MISSING_ARGUMENT] = {UNPROCESSABLE, "missing_argument"},
-    [ERROR_UNKNOWN_ARGUMENT] = {UNPROCESSABLE, "unknown_argument"},
-    [ERROR_BAD_DTYPE] = {UNPROCESSABLE, "bad_dtype"},
-    [ERROR_BAD_SHAPE] = {UNPROCESSABLE, "bad_shape"},
-    [ERROR_BAD_AXIS] = {UNPROCESSABLE, "bad_axis"},
-    [ERROR_BAD_VALUE] = {UNPROCESSABLE, "bad_value"},
-    [ERROR_BAD_GRAPH] = {UNPROCESSABLE, "bad_graph"},
-    [ERROR_BAD_PROGRAM] = {UNPROCESSABLE, "bad_program"},
-    [ERROR_INTERNAL] = {500, "Internal Server Error", "internal"},
-    [ERROR_OUTCOME_UNKNOWN] = {500, "Internal Server Error", "outcome_unknown"},
-    [ERROR_OVERLOADED] = {503, "Service Unavailable", "overloaded"},
-    [ERROR_STORE_UNAVAILABLE] = {503, "Service Unavailable", "store_unavailable"},
-    [ERROR_DEADLINE] = {504, "Gateway Timeout", "deadline"},
-    [ERROR_STORE_FULL] = {507, "Insufficient Storage", "store_full"},
-    [ERROR_ABANDONED] = {499, "Client Closed Request", "abandoned"},
+    {ERROR_BAD_JSON, 400, "Bad Request", "bad_json"},
+    {ERROR_BAD_FORMAT, 400, "Bad Request", "bad_format"},
+    {ERROR_UNAUTHORIZED, 401, "Unauthorized", "unauthorized"},
+    {ERROR_FORBIDDEN, 403, "Forbidden", "forbidden"},
+    {ERROR_NOT_FOUND, 404, "Not Found", "not_found"},
+    {ERROR_UNSUPPORTED, 405, "Method Not Allowed", "bad_method"},
+    {ERROR_NOT_ACCEPTABLE, 406, "Not Acceptable", "bad_media_type"},
+    {ERROR_BAD_MEDIA_TYPE, 415, "Unsupported Media Type", "bad_media_type"},
+    {ERROR_VERSION_MISMATCH, 412, "Precondition Failed", "version_mismatch"},
+    {ERROR_TOO_LARGE, 413, "Content Too Large", "too_large"},
+    {ERROR_TARGET_TOO_LARGE, 414, "URI Too Long", "too_large"},
+    {ERROR_HEADERS_TOO_LARGE, 431, "Request Header Fields Too Large", "too_large"},
+    {ERROR_MISSING_ARGUMENT, UNPROCESSABLE, "missing_argument"},
+    {ERROR_UNKNOWN_ARGUMENT, UNPROCESSABLE, "unknown_argument"},
+    {ERROR_BAD_DTYPE, UNPROCESSABLE, "bad_dtype"},
+    {ERROR_BAD_SHAPE, UNPROCESSABLE, "bad_shape"},
+    {ERROR_BAD_AXIS, UNPROCESSABLE, "bad_axis"},
+    {ERROR_BAD_VALUE, UNPROCESSABLE, "bad_value"},
+    {ERROR_BAD_GRAPH, UNPROCESSABLE, "bad_graph"},
+    {ERROR_BAD_PROGRAM, UNPROCESSABLE, "bad_program"},
+    {ERROR_INTERNAL, 500, "Internal Server Error", "internal"},
+    {ERROR_OUTCOME_UNKNOWN, 500, "Internal Server Error", "outcome_unknown"},
+    {ERROR_OVERLOADED, 503, "Service Unavailable", "overloaded"},
+    {ERROR_STORE_UNAVAILABLE, 503, "Service Unavailable", "store_unavailable"},
+    {ERROR_DEADLINE, 504, "Gateway Timeout", "deadline"},
+    {ERROR_STORE_FULL, 507, "Insufficient Storage", "store_full"},
+    {ERROR_ABANDONED, 499, "Client Closed Request", "abandoned"},
 };
+_Static_assert(COUNT_OF(problems) == ERROR_CODE_COUNT - 1, "each error has a problem");
 
-const char *problem_code(ErrorCode code) {
-    return problems[code].code;
+static const Problem *problem_of(ErrorCode error) {
+    assert(error > ERROR_NONE && error < ERROR_CODE_COUNT);
+    const Problem *problem = problems;
+    while (problem->error != error)
+        problem++;
+    return problem;
+}
+
+const char *problem_code(ErrorCode error) {
+    return problem_of(error)->code;
+}
+
+ErrorCode problem_error(size_t position) {
+    return position < COUNT_OF(problems) ? problems[position].error : ERROR_NONE;
 }
 
 ErrorCode problem_first_with_code(ErrorCode error) {
-    ErrorCode first = ERROR_NONE + 1;
-    while (strcmp(problem_code(first), problem_code(error)) != 0)
+    const char *code = problem_code(error);
+    const Problem *first = problems;
+    while (strcmp(first->code, code) != 0)
         first++;
-    return first;
+    return first->error;
 }
 
 /* A message may quote a client's bytes, which need not be UTF-8. */
@@ -94,7 +112,7 @@ static const Location *text_position(const Location *location) {
 }
 
 static json_t *problem_document(Error *error) {
-    const Problem *problem = &problems[error->code];
+    const Problem *problem = problem_of(error->code);
     const Location *position = text_position(error->location);
     char room[MAX_POINTER], *end = room + sizeof room - 1, *pointer = NULL;
     *end = '\0';
@@ -161,7 +179,7 @@ void respond_with_problem(Error *error, const char *path, Response *response) {
     json_decref(document);
     response->problem_piece =
         text_of(response->problem ? response->problem : dialect->out_of_memory);
-    response->status = response->problem ? problems[error->code].status : 503;
+    response->status = response->problem ? problem_of(error->code)->status : 503;
     response->body = (Rope){.pieces = &response->problem_piece, .count = 1};
     if (error->code != ERROR_UNSUPPORTED) /* whose Allow stays */
         response->header_count = 0;

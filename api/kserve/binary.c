@@ -1,5 +1,6 @@
 #include "api/kserve/binary.h"
 
+#include "api/errors.h"
 #include "api/kserve/protocol.h"
 #include "core/runtime/pool.h"
 

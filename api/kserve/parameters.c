@@ -1,6 +1,7 @@
 /* A request's parameters. Clients send only scalars there, so a string may stand for more. */
 #include "api/bind/values.h"
 #include "api/codec/json/document.h"
+#include "api/errors.h"
 #include "api/kserve/inference.h"
 #include "api/names.h"
 

@@ -4,6 +4,7 @@
 #include "api/http/web_file.h"
 #include "api/openapi/descriptions.h"
 #include "api/openapi/operation.h"
+#include "api/openapi/paths.h"
 #include "api/pipeline/answer.h"
 
 extern const WebFile openapi_fixed[]; /* each is a part of the document, from its root */
@@ -22,7 +23,8 @@ static bool merge(json_t *document, json_t *part) {
 
 static json_t *error_codes(void) {
     json_t *codes = json_array();
-    for (ErrorCode code = ERROR_NONE + 1; code < ERROR_CODE_COUNT; code++)
+    ErrorCode code;
+    for (size_t i = 0; (code = problem_error(i)); i++)
         if (code == problem_first_with_code(code) && code != ERROR_ABANDONED)
             codes = list_with(codes, json_string(problem_code(code)));
     return codes;
@@ -55,12 +57,12 @@ static bool add_family(json_t *document, const Family *family, const json_t *sha
     return done;
 }
 
-json_t *openapi_document(void) {
+json_t *openapi_document(Routes routes) {
     json_t *document = json_object(), *shared = parse(openapi_op);
     bool done = true;
     for (const WebFile *file = openapi_fixed; done && file->name; file++)
         done = merge(document, parse(file));
-    done = done && merge(document, enumerations());
+    done = done && merge(document, enumerations()) && openapi_add_paths(document, routes);
     const Family *family;
     for (size_t i = 0; done && (family = catalogue_family(i)); i++)
         done = add_family(document, family, shared);

@@ -1,6 +1,7 @@
 #include "api/pipeline/answer.h"
 
 #include "api/codec/npy/archive.h"
+#include "api/errors.h"
 #include "api/http/conditions.h"
 
 #include <stdio.h>

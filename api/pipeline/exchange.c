@@ -1,5 +1,7 @@
 #include "api/pipeline/exchange.h"
 
+#include "api/errors.h"
+
 #include <assert.h>
 #include <stdlib.h>
 

@@ -4,8 +4,6 @@
 #include "api/names.h"
 #include "core/op/op.h"
 
-#define OP_PATTERN "/*"
-
 /* `wildcard` is what the first * matched. */
 static bool matches(const char *pattern, const char *path, Text *wildcard) {
     *wildcard = text_of("");

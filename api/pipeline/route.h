@@ -33,9 +33,13 @@ typedef enum BodyKind {
 /* False fails the exchange. */
 typedef bool Handler(Exchange *exchange);
 
+/* It stands for a path for each op, which the catalogue describes. */
+#define OP_PATTERN "/*"
+
 typedef struct Route {
     const char *method;
-    const char *pattern; /* a * matches one segment */
+    const char *pattern;   /* a * matches one segment */
+    const char *operation; /* its description's key in api/openapi/fixed/, and its operationId */
     Guard guard;
 
     /* In the order in which pipeline.c uses them. Only `answer` is needed. */
@@ -55,7 +59,7 @@ typedef const Route *const *Routes;
 typedef struct Match {
     const Route *route;
     const char *name;    /* what the first * matched */
-    const struct Op *op; /* that the path names, for the pattern of a lone * */
+    const struct Op *op; /* that the path names, for OP_PATTERN */
     const char *label;   /* for metrics: the op's name or the pattern. It is a constant. */
 } Match;
 

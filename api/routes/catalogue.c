@@ -53,14 +53,14 @@ static bool answer_openapi(Exchange *exchange) {
     size_t bytes = openapi_document_bytes();
     if (!budget_charge(&exchange->task, bytes))
         return false;
-    bool done = answer_document(exchange, openapi_document());
+    bool done = answer_document(exchange, openapi_document(exchange->service->routes));
     budget_refund(&exchange->task, bytes);
     return done;
 }
 
 const Route catalogue_routes[] = {
-    {"GET", "/openapi.json", .answer = answer_openapi, .answer_lane = LANE_COMPUTE},
-    {"GET", "/ops", .answer = answer_ops, .answer_lane = LANE_COMPUTE},
-    {"GET", "/ops/*", .answer = answer_op},
+    {"GET", "/openapi.json", "getOpenApi", .answer = answer_openapi, .answer_lane = LANE_COMPUTE},
+    {"GET", "/ops", "listOps", .answer = answer_ops, .answer_lane = LANE_COMPUTE},
+    {"GET", "/ops/*", "getOp", .answer = answer_op},
     {0},
 };

@@ -79,14 +79,14 @@ static bool answer_graphs(Exchange *exchange) {
 }
 
 const Route graph_routes[] = {
-    {"GET", "/graphs", .answer = answer_graphs, .answer_lane = LANE_STORE_READ},
-    {"GET", "/graphs/*", .open = open_graph, .body = BODY_ONE, .bind = bind_read,
+    {"GET", "/graphs", "listGraphs", .answer = answer_graphs, .answer_lane = LANE_STORE_READ},
+    {"GET", "/graphs/*", "getGraph", .open = open_graph, .body = BODY_ONE, .bind = bind_read,
      .answer = answer_definition},
-    {"PUT", "/graphs/*", .open = open_graph, .body = BODY_ONE, .bind = bind_definition,
+    {"PUT", "/graphs/*", "putGraph", .open = open_graph, .body = BODY_ONE, .bind = bind_definition,
      .bind_lane = LANE_COMPUTE, .answer = answer_stored},
-    {"DELETE", "/graphs/*", .open = open_graph, .body = BODY_ONE, .bind = bind_deletion,
-     .answer = answer_deletion},
-    {"GET", "/graphs/*/shapes", .open = open_stored_graph, .body = BODY_ONE, .bind = bind_shapes,
-     .answer = answer_shapes},
+    {"DELETE", "/graphs/*", "deleteGraph", .open = open_graph, .body = BODY_ONE,
+     .bind = bind_deletion, .answer = answer_deletion},
+    {"GET", "/graphs/*/shapes", "getGraphShapes", .open = open_stored_graph, .body = BODY_ONE,
+     .bind = bind_shapes, .answer = answer_shapes},
     {0},
 };

@@ -16,6 +16,6 @@ static bool bind_op(Exchange *exchange) {
 }
 
 const Route op_routes[] = {
-    {"POST", "/*", .body = BODY_OR_FORM, .bind = bind_op, .answer = answer_graph},
+    {"POST", OP_PATTERN, .body = BODY_OR_FORM, .bind = bind_op, .answer = answer_graph},
     {0},
 };

@@ -61,7 +61,7 @@ static bool answer_file(Exchange *exchange) {
 }
 
 const Route playground_routes[] = {
-    {"GET", "/", GUARD_KEYLESS, .answer = answer_file},
-    {"GET", "/playground/*", GUARD_KEYLESS, .answer = answer_file},
+    {"GET", "/", "getPlayground", GUARD_KEYLESS, .answer = answer_file},
+    {"GET", "/playground/*", "getPlaygroundFile", GUARD_KEYLESS, .answer = answer_file},
     {0},
 };

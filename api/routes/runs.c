@@ -73,10 +73,10 @@ static bool check_can_be_read(Exchange *exchange) {
 }
 
 const Route run_routes[] = {
-    {"POST", "/run", .body = BODY_ONE, .bind = bind_posted_run, .answer = answer_graph},
-    {"GET", "/graphs/*/run", .open = open_stored_graph, .body = BODY_OR_FORM,
+    {"POST", "/run", "run", .body = BODY_ONE, .bind = bind_posted_run, .answer = answer_graph},
+    {"GET", "/graphs/*/run", "readGraphRun", .open = open_stored_graph, .body = BODY_OR_FORM,
      .bind = bind_stored_run, .check = check_can_be_read, .answer = answer_graph},
-    {"POST", "/graphs/*/run", .open = open_stored_graph, .body = BODY_OR_FORM,
+    {"POST", "/graphs/*/run", "runGraph", .open = open_stored_graph, .body = BODY_OR_FORM,
      .bind = bind_stored_run, .answer = answer_graph},
     {0},
 };

@@ -20,8 +20,8 @@ static bool answer_metrics(Exchange *exchange) {
 }
 
 const Route service_routes[] = {
-    {"GET", "/healthz", GUARD_NONE, .answer = answer_health},
-    {"GET", "/readyz", GUARD_NONE, .answer = answer_readiness},
-    {"GET", "/metrics", .answer = answer_metrics},
+    {"GET", "/healthz", "getHealth", GUARD_NONE, .answer = answer_health},
+    {"GET", "/readyz", "getReadiness", GUARD_NONE, .answer = answer_readiness},
+    {"GET", "/metrics", "getMetrics", .answer = answer_metrics},
     {0},
 };

@@ -1,6 +1,7 @@
 #include "api/routes/stored.h"
 
 #include "api/bind/values.h"
+#include "api/errors.h"
 #include "api/pipeline/answer.h"
 
 static bool check_name(Exchange *exchange) {

@@ -84,12 +84,13 @@ static bool answer_variables(Exchange *exchange) {
 }
 
 const Route variable_routes[] = {
-    {"GET", "/variables", .answer = answer_variables, .answer_lane = LANE_STORE_READ},
-    {"GET", "/variables/*", .open = open_variable, .body = BODY_ONE, .bind = bind_read,
-     .answer = answer_graph},
-    {"PUT", "/variables/*", .open = open_variable, .body = BODY_OR_FORM, .bind = bind_replacement,
-     .answer = answer_graph},
-    {"DELETE", "/variables/*", .open = open_variable, .body = BODY_ONE, .bind = bind_deletion,
-     .answer = answer_deletion},
+    {"GET", "/variables", "listVariables", .answer = answer_variables,
+     .answer_lane = LANE_STORE_READ},
+    {"GET", "/variables/*", "getVariable", .open = open_variable, .body = BODY_ONE,
+     .bind = bind_read, .answer = answer_graph},
+    {"PUT", "/variables/*", "putVariable", .open = open_variable, .body = BODY_OR_FORM,
+     .bind = bind_replacement, .answer = answer_graph},
+    {"DELETE", "/variables/*", "deleteVariable", .open = open_variable, .body = BODY_ONE,
+     .bind = bind_deletion, .answer = answer_deletion},
     {0},
 };

@@ -1,4 +1,5 @@
 /* GET /graphs/NAME/watch. It refuses only what no later write could mend. */
+#include "api/errors.h"
 #include "api/names.h"
 #include "api/routes/routes.h"
 
@@ -54,6 +55,6 @@ static bool answer_watch(Exchange *exchange) {
 }
 
 const Route watch_routes[] = {
-    {"GET", "/graphs/*/watch", GUARD_KEY_OR_TOKEN, .answer = answer_watch},
+    {"GET", "/graphs/*/watch", "watchGraph", GUARD_KEY_OR_TOKEN, .answer = answer_watch},
     {0},
 };

@@ -3,20 +3,17 @@
 
 #include "core/base/base.h"
 
-typedef enum ErrorCode {
+/* One of these, or one that a layer above has numbered from CORE_ERROR_COUNT. */
+typedef int ErrorCode;
+
+enum {
     ERROR_NONE,
     ERROR_BAD_JSON,
     ERROR_BAD_FORMAT,
-    ERROR_UNAUTHORIZED,
-    ERROR_FORBIDDEN,
     ERROR_NOT_FOUND,
     ERROR_UNSUPPORTED,
-    ERROR_NOT_ACCEPTABLE,
-    ERROR_BAD_MEDIA_TYPE,
     ERROR_VERSION_MISMATCH,
     ERROR_TOO_LARGE,
-    ERROR_TARGET_TOO_LARGE,
-    ERROR_HEADERS_TOO_LARGE,
     ERROR_MISSING_ARGUMENT,
     ERROR_UNKNOWN_ARGUMENT,
     ERROR_BAD_DTYPE,
@@ -32,8 +29,8 @@ typedef enum ErrorCode {
     ERROR_DEADLINE,
     ERROR_STORE_FULL,
     ERROR_ABANDONED, /* nobody is left to tell */
-    ERROR_CODE_COUNT
-} ErrorCode;
+    CORE_ERROR_COUNT
+};
 
 /* A path into the task's input, from the leaf up. NULL is the input as a whole. */
 typedef struct Location {

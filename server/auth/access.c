@@ -1,5 +1,6 @@
 #include "server/auth/access.h"
 
+#include "api/errors.h"
 #include "api/names.h"
 
 #include <arpa/inet.h>

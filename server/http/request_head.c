@@ -1,5 +1,7 @@
 #include "server/http/request_head.h"
 
+#include "api/errors.h"
+
 #include <strings.h>
 
 #define COOKIE "Cookie"

@@ -6,6 +6,7 @@
  * within the limits is then sure to fit. */
 #pragma once
 
+#include "api/errors.h"
 #include "api/http/message.h"
 
 #include <microhttpd.h>

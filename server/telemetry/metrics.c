@@ -1,5 +1,6 @@
 #include "server/telemetry/metrics.h"
 
+#include "api/errors.h"
 #include "api/http/problem.h"
 
 #include <assert.h>
@@ -71,7 +72,8 @@ static bool print_requests(Task *task, Rope *rope, const RouteMetrics *metrics, 
 }
 
 static bool print_errors(Task *task, Rope *rope, const RouteMetrics *metrics, const char *route) {
-    for (ErrorCode code = ERROR_NONE + 1; code < ERROR_CODE_COUNT; code++) {
+    ErrorCode code;
+    for (size_t i = 0; (code = problem_error(i)); i++) {
         size_t count = metrics->errors[code];
         if (count > 0 && !print(task, rope, "tensord_errors_total{op=\"%s\",code=\"%s\"} %zu\n",
                                 route, problem_code(code), count))

@@ -31,15 +31,6 @@ GRAPH = {
 }
 
 
-def routes_in_source():
-    """Each pattern of the router's table, with its methods."""
-    table = re.search(
-        r"routes\[\] = {(.*?)\n};", (ROOT / "api/pipeline/router.c").read_text(), re.DOTALL
-    )
-    for entry in table[1].split('{"')[1:]:
-        yield entry.partition('"')[0], set(re.findall(r"\[([A-Z]+)\] =", entry))
-
-
 def schemas_within(part):
     for key, value in part.items() if isinstance(part, dict) else enumerate(part):
         if key == "schema":
@@ -71,15 +62,20 @@ class OpenApiTest(unittest.TestCase):
         self.assertIsNone(self.description.answer_fault(method, url, reply), url)
         return reply
 
-    def test_it_has_each_route_and_method_of_the_router(self):
-        routed = dict(routes_in_source())
-        self.assertEqual(routed.pop("/*"), {"POST"})
-        routed |= {f"/{op['name']}": {"POST"} for op in self.ops}
-        described = {
-            re.sub(r"{\w+}", "*", path): {method.upper() for method in item} - {"PARAMETERS"}
-            for path, item in self.document["paths"].items()
-        }
-        self.assertEqual(described, routed)
+    def test_each_path_has_the_methods_that_the_server_allows(self):
+        self.assertLessEqual({f"/{op['name']}" for op in self.ops}, set(self.document["paths"]))
+        for path, item in self.document["paths"].items():
+            refusal = self.server.send("PATCH", re.sub(r"{\w+}", "x", path))
+            allowed = set(refusal.headers["Allow"].lower().split(", ")) - {"head"}
+            self.assertEqual(set(item) - {"parameters"}, allowed, path)
+
+    def test_each_wildcard_of_a_path_is_a_parameter(self):
+        for path, item in self.document["paths"].items():
+            for method in set(item) - {"parameters"}:
+                listed = item.get("parameters", []) + item[method].get("parameters", [])
+                parameters = map(self.description.follow, listed)
+                names = [each["name"] for each in parameters if each["in"] == "path"]
+                self.assertEqual(names, re.findall(r"{(\w+)}", path))
 
     def test_each_schema_is_one(self):
         distinct = {json.dumps(schema) for schema in schemas_within(self.document)}

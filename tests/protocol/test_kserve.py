@@ -231,6 +231,8 @@ class OpTest(KServeCase):
 
 
 class BinaryTest(KServeCase):
+    flags = ("--compression", "always")
+
     def echo(self, given, **more):
         return self.result("reshape", given, parameters={"shape": -1} | BINARY_OUTPUT, **more)
 

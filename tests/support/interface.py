@@ -51,10 +51,8 @@ def facts_of_routes(document, op_paths):
 
 def facts_of_errors():
     """No request can raise every error, so these are read from their table."""
-    table = (
-        (ROOT / "api" / "http" / "problem.c").read_text().replace("{UNPROCESSABLE,", '{422, "",')
-    )
-    for status, code in re.findall(r'= \{(\d{3}), "[^"]*", "(\w+)"\}', table):
+    table = (ROOT / "api" / "http" / "problem.c").read_text().replace("UNPROCESSABLE,", '422, "",')
+    for status, code in re.findall(r'\{ERROR_\w+, (\d{3}), "[^"]*", "(\w+)"\}', table):
         yield f"error {code}", [status]
 
 

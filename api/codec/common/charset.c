@@ -1,5 +1,6 @@
 #include "api/codec/common/charset.h"
 
+#include "api/errors.h"
 #include "core/runtime/buffer.h"
 
 #include <ctype.h>

@@ -1,5 +1,6 @@
 #include "api/codec/csv/csv.h"
 #include "api/codec/number/print.h"
+#include "api/errors.h"
 #include "core/number/read.h"
 #include "core/runtime/budget.h"
 

@@ -1,6 +1,7 @@
 /* Encoding a tensor as a JPEG file with libjpeg-turbo. */
 #include "api/codec/image/image.h"
 #include "api/codec/image/jpeg.h"
+#include "api/errors.h"
 #include "core/runtime/budget.h"
 
 enum { DEFAULT_QUALITY = 75, BLOCK_SIZE = 4096 };

@@ -1,6 +1,7 @@
 /* Encoding a tensor as a PNG file with libspng. */
 #include "api/codec/image/image.h"
 #include "api/codec/image/png.h"
+#include "api/errors.h"
 
 enum { FASTEST_LEVEL = 1 };
 

@@ -3,6 +3,7 @@
 #include "api/codec/npy/archive.h"
 
 #include "api/codec/npy/npy.h"
+#include "api/errors.h"
 
 #include <assert.h>
 #include <isa-l/crc.h>

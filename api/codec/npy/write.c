@@ -1,6 +1,7 @@
 /* Writing a tensor as a .npy file of version 1. */
 #include "api/codec/npy/npy.h"
 
+#include "api/errors.h"
 #include "core/runtime/pool.h"
 
 #include <stdio.h>
