@@ -2,6 +2,7 @@
 #include "core/arguments/dimensions.h"
 #include "core/arguments/scalars.h"
 #include "core/drivers/common/convert.h"
+#include "core/drivers/reduce/histogram.h"
 #include "core/drivers/reduce/scatter_add.h"
 #include "core/drivers/segment/groups.h"
 #include "core/drivers/segment/keys.h"
@@ -92,7 +93,7 @@ static bool check_value_range(Call *call, int argument) {
     return true;
 }
 
-static bool infer_histogram(Call *call) {
+static bool infer_fixed_width(Call *call) {
     call->outputs->shape = (Shape){1, {call_integer(call, NBINS)}};
     return true;
 }
@@ -123,7 +124,7 @@ static bool take_values(const void *context, void *counts, size_t first, size_t 
     return true;
 }
 
-static bool run_histogram(Call *call) {
+static bool run_fixed_width(Call *call) {
     const Tensor *values = call->operands[VALUES].tensors;
     const double *ends = call->operands[VALUE_RANGE].tensors->data;
     double bins = (double)call_integer(call, NBINS), span = ends[1] - ends[0];
@@ -135,6 +136,47 @@ static bool run_histogram(Call *call) {
                call, VALUES, ERROR_BAD_VALUE,
                "values holds NaN, which belongs in no bin: leave those out with boolean_mask, "
                "whose mask is the logical_not of is_nan");
+}
+
+/* histogram_bin_edges and histogram */
+
+enum { BINS = 1, EDGES = 1 };
+
+static bool infer_bin_edges(Call *call) {
+    call->outputs->shape.rank = 1;
+    return call_set_dimension(call, BINS, 0, (size_t)call_integer(call, BINS) + 1);
+}
+
+static bool run_bin_edges(Call *call) {
+    return histogram_edges(call->task, call_tensor(call, VALUES), call->outputs,
+                           call->operands[VALUES].location);
+}
+
+static size_t cost_of_bin_edges(const Call *call) {
+    return EDGE_COST * tensor_count(call->outputs);
+}
+
+static bool check_edges(Call *call, int argument) {
+    const Shape *shape = &call_tensor(call, argument)->shape;
+    return (shape->rank == 1 && (shape->dims[0] == UNKNOWN || shape->dims[0] >= 2)) ||
+           call_fail(call, argument, ERROR_BAD_SHAPE,
+                     "edges has shape %s: expected a flat list of two or more",
+                     shape_label(shape).text);
+}
+
+static bool infer_histogram(Call *call) {
+    int64_t edges = call_tensor(call, EDGES)->shape.dims[0];
+    call->outputs->shape = (Shape){1, {edges == UNKNOWN ? UNKNOWN : edges - 1}};
+    return true;
+}
+
+static bool run_histogram(Call *call) {
+    return histogram_counts(call->task, call_tensor(call, VALUES), call_tensor(call, EDGES),
+                            call->outputs, call->operands[EDGES].location);
+}
+
+static size_t cost_of_histogram(const Call *call) {
+    return 16 * tensor_count(call_tensor(call, VALUES));
 }
 
 /* searchsorted */
@@ -208,8 +250,44 @@ static const Op ops[] = {
                  .check = check_positive},
             },
         .outputs = {{.dtype = DTYPE_INT64}},
+        .infer = infer_fixed_width,
+        .run = run_fixed_width,
+    },
+    {
+        .name = "histogram_bin_edges",
+        .summary =
+            "The edges of equal bins from the least value to the greatest, as NumPy places "
+            "them. If those are the same the bins span 1 around it, and with no values 0 to 1.",
+        .example = JSON({"values" : [ 1, 2, 9 ], "nbins" : 4}),
+        .dtypes = DTYPES_FLOAT,
+        .promotes = true,
+        .follows_input = true,
+        .arguments =
+            {
+                {"values", ARG_TENSOR, "Finite numbers, in any shape", .dtypes = DTYPES_NUMBER},
+                {"nbins", ARG_INTEGER, "How many bins", .fallback = DEFAULT(10), .sets_size = true,
+                 .check = check_positive},
+            },
+        .infer = infer_bin_edges,
+        .run = run_bin_edges,
+        .cost = cost_of_bin_edges,
+    },
+    {
+        .name = "histogram",
+        .summary = "How many values lie from each edge up to the next. The last bin includes its "
+                   "end. NaN and values outside the edges are not counted.",
+        .example = JSON({"values" : [ -1, 0, 1.5, 2, 5, 15 ], "edges" : [ 0, 2, 5 ]}),
+        .dtypes = DTYPES_NUMBER,
+        .arguments =
+            {
+                {"values", ARG_VALUE, .summary = "The numbers to count, in any shape"},
+                {"edges", ARG_TENSOR, "Ascending. They are compared with the values as float64",
+                 .dtypes = DTYPES_NUMBER, .check = check_edges},
+            },
+        .outputs = {{.dtype = DTYPE_INT64}},
         .infer = infer_histogram,
         .run = run_histogram,
+        .cost = cost_of_histogram,
     },
     {
         .name = "searchsorted",

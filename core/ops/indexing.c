@@ -14,6 +14,7 @@ enum { INPUT, SLICE = 1, INDICES = 1, AXIS };
 enum { BEGIN = 1, SIZE };
 enum { COORDINATES, UPDATES, SHAPE };
 enum { HOT, DEPTH };
+enum { POSITIONS, DIMS };
 
 static bool check_slice(Call *call, int argument) {
     return slicing_check(call->task, call->operands[argument].text,
@@ -215,6 +216,23 @@ static bool run_one_hot(Call *call) {
            mark_positions(call->task, call_tensor(call, HOT), axis, call->outputs);
 }
 
+static bool infer_unravel_index(Call *call) {
+    const Shape *positions = &call_tensor(call, POSITIONS)->shape;
+    Shape dims = call_sizes(call, DIMS);
+    if (!shape_is_countable(&dims))
+        return call_fail(call, DIMS, ERROR_TOO_LARGE,
+                         "dims is %s: expected sizes whose product fits an int64",
+                         shape_label(&dims).text);
+    return call_splice(call, POSITIONS, positions, 0, 0, &(Shape){1, {dims.rank}},
+                       &call->outputs->shape) &&
+           call_check_indices(call, POSITIONS, &(Shape){1, {(int64_t)shape_count(&dims)}}, 0, 1);
+}
+
+static bool run_unravel_index(Call *call) {
+    Shape dims = call_sizes(call, DIMS);
+    return positions_unravel(call->task, call_tensor(call, POSITIONS), &dims, call->outputs);
+}
+
 static const Op ops[] = {
     {
         .name = "index",
@@ -316,6 +334,19 @@ static const Op ops[] = {
         .takes_unknown_rank = true,
         .block = where_block,
         .run = run_where,
+    },
+    {
+        .name = "unravel_index",
+        .summary =
+            "The coordinates of positions in a flattened tensor: a row for each of its axes. "
+            "A position that is negative or out of range is an error.",
+        .example = JSON({"indices" : [ 2, 5, 7 ], "dims" : [ 3, 3 ]}),
+        .dtypes = DTYPE_BIT(DTYPE_INT64),
+        .arguments = {{"indices", ARG_INDICES, "Positions in row-major order, in any shape",
+                       .check = check_indices_not_negative},
+                      {"dims", ARG_INTEGERS, "The tensor's shape", .check = check_sizes}},
+        .infer = infer_unravel_index,
+        .run = run_unravel_index,
     },
     {
         .name = "one_hot",

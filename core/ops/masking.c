@@ -4,7 +4,6 @@
 #include "core/arguments/dimensions.h"
 #include "core/drivers/common/convert.h"
 #include "core/drivers/elementwise/elementwise.h"
-#include "core/drivers/move/gather.h"
 #include "core/drivers/move/positions.h"
 #include "core/kernels/move/move.h"
 #include "core/ops/elementwise.h"
@@ -30,21 +29,10 @@ bool infer_boolean_mask(Call *call) {
 }
 
 bool run_boolean_mask(Call *call) {
-    const Tensor *input = call_tensor(call, INPUT), *mask = call_tensor(call, MASK);
-    Tensor positions = {0};
+    const Tensor *input = call_tensor(call, INPUT);
     int axis;
-    bool done = call_axis(call, AXIS, &input->shape, &axis) &&
-                positions_of_mask(call->task, mask, &positions);
-    if (done) {
-        call->outputs->shape.dims[axis] = positions.shape.dims[0];
-        if (tensor_count(&positions) == tensor_count(mask))
-            tensor_view(call->outputs, input, 0);
-        else
-            done = gather_positions(call->task, input, axis, axis + mask->shape.rank, &positions,
-                                    call->outputs);
-    }
-    tensor_release(&positions);
-    return done;
+    return call_axis(call, AXIS, &input->shape, &axis) &&
+           gather_by_mask(call->task, input, axis, call_tensor(call, MASK), call->outputs);
 }
 
 bool infer_where(Call *call) {

@@ -58,6 +58,7 @@ static bool run_top_k(Call *call) {
            sort_tensor(call->task, &sort);
 }
 
+enum { UNIQUE_EQUAL_NAN = 1 };
 enum { UNIQUE_Y, UNIQUE_IDX, UNIQUE_COUNT };
 
 static bool infer_unique(Call *call) {
@@ -78,7 +79,7 @@ static bool run_unique(Call *call) {
     Tensor *y = &call->outputs[UNIQUE_Y], *count = &call->outputs[UNIQUE_COUNT];
     Tensor *idx = call_allocate(call, UNIQUE_IDX);
     size_t groups;
-    if (!idx || !number_groups(call->task, x, idx, &groups))
+    if (!idx || !number_groups(call->task, x, call_flag(call, UNIQUE_EQUAL_NAN), idx, &groups))
         return false;
     y->shape.dims[0] = count->shape.dims[0] = (int64_t)groups;
     return call_allocate(call, UNIQUE_Y) && call_allocate(call, UNIQUE_COUNT) &&
@@ -128,9 +129,12 @@ static const Op ops[] = {
     {
         .name = "unique",
         .summary = "The distinct elements of a flat list in order of first appearance, the place "
-                   "of each element among them, and their counts. No NaN equals another.",
+                   "of each element among them, and their counts.",
         .dtypes = DTYPES_ALL,
-        .arguments = {{"x", ARG_VALUE, .summary = "A flat list"}},
+        .arguments = {{"x", ARG_VALUE, .summary = "A flat list"},
+                      {"equal_nan", ARG_FLAG,
+                       "Count all NaNs as one element; otherwise no NaN equals another",
+                       .fallback = DEFAULT(false)}},
         .outputs = {{"y"}, {"idx", DTYPE_INT64}, {"count", DTYPE_INT64}},
         .infer = infer_unique,
         .takes_unknown_rank = true,

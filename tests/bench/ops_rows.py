@@ -295,6 +295,13 @@ def grouping() -> Iterator[Row]:
         value_range=[-8, 8],
         nbins=64,
     )
+    yield numpy("histogram_bin_edges", np.histogram_bin_edges, values=X, nbins=64)
+    yield numpy(
+        "histogram",
+        lambda x, edges: np.histogram(x, len(edges) - 1, (edges[0], edges[-1]))[0],
+        values=X,
+        edges=np.linspace(-8, 8, 65),
+    )
     for name, updates, _ in each("scatter_nd", "int32"):
         yield numpy(name, scatter, indices=POSITIONS[:, None], updates=updates.ravel(), shape=[N])
     yield numpy("scatter_nd/rows", scatter, indices=ROW_IDS[:, None], updates=X, shape=SQUARE)
@@ -377,6 +384,12 @@ def movement() -> Iterator[Row]:
     )
     yield numpy("boolean_mask", lambda x, mask: x[mask], tensor=X, mask=MASK)
     yield numpy("boolean_mask/rows", lambda x, mask: x[mask], tensor=X, mask=MASK[0])
+    yield numpy(
+        "unravel_index",
+        lambda at, dims: np.stack(np.unravel_index(at, dims)),
+        indices=POSITIONS,
+        dims=SQUARE,
+    )
     yield numpy("where", np.where, condition=MASK, x=X, y=Y)
     yield numpy("where/indices", np.argwhere, condition=MASK)
     yield tensorflow(

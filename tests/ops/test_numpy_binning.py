@@ -1,8 +1,8 @@
-"""bincount, histogram_fixed_width and searchsorted."""
+"""bincount, the histograms and searchsorted."""
 
 import numpy as np
 
-from tests.support.differential import NUMBERS, DifferentialTest
+from tests.support.differential import FLOATS, NUMBERS, DifferentialTest
 
 
 class Binning(DifferentialTest):
@@ -48,6 +48,49 @@ class Binning(DifferentialTest):
         self.refused(op, "bad_shape", values=[1], value_range=[0, 1, 2])
         self.refused(op, "bad_value", values=[1], value_range=[0, 1], nbins=0)
         self.refused(op, "too_large", values=[1], value_range=[0, 1], nbins=2**62)
+
+    def test_bin_edges_of_every_dtype(self):
+        for dtype in NUMBERS:
+            values = self.values(dtype, (300, 400))
+            for bins in 1, 7, 50:
+                low, high = values.min(), values.max()
+                kind = values.dtype.type if dtype in FLOATS else np.float64
+                step = (kind(high) - kind(low)) / kind(bins)
+                want = np.append(np.arange(bins, dtype=kind) * step + kind(low), kind(high))
+                self.assert_same(self.call("histogram_bin_edges", values=values, nbins=bins), want)
+
+    def test_bin_edges_without_a_range(self):
+        op = "histogram_bin_edges"
+        self.assert_same(self.call(op, values=[3, 3], nbins=2), [2.5, 3, 3.5])
+        self.assert_same(self.call(op, values=[], nbins=2), [0, 0.5, 1])
+
+    def test_bin_edges_errors(self):
+        op = "histogram_bin_edges"
+        for values in [1, None], [1, "Infinity"], [1e300], [-1.7e308, 1.7e308], [0, 5e-324]:
+            self.refused(op, "bad_value", values=values)
+        self.refused(op, "bad_value", values=[1], nbins=0)
+        self.refused(op, "too_large", values=[1], nbins=2**63 - 1)
+
+    def test_histogram_between_any_edges(self):
+        uneven = [-50, -3, -3, 0, 0.25, 7, 7]
+        for dtype in NUMBERS:
+            values = self.values(dtype, 300_000 if dtype == "float64" else 3000, True)
+            for edges in np.linspace(-9, 9, 55), uneven, [-np.inf, 0, np.inf], [0, np.inf], [1, 1]:
+                edges = np.float64(edges)
+                got = self.call("histogram", values=values, edges=edges)
+                self.assert_same(got, np.histogram(values.astype(float), edges)[0])
+
+    def test_histogram_of_values_beside_the_edges(self):
+        edges = np.linspace(0.1, 7.3, 1000)
+        values = np.concatenate([edges, np.nextafter(edges, 0), np.nextafter(edges, 9)])
+        got = self.call("histogram", values=values, edges=edges)
+        self.assert_same(got, np.histogram(values, edges)[0])
+
+    def test_histogram_refuses_bad_edges(self):
+        for edges in [2, 1], [0, None], [None, 0]:
+            self.refused("histogram", "bad_value", values=[1], edges=edges)
+        for edges in 1, [1], [[0, 1]]:
+            self.refused("histogram", "bad_shape", values=[1], edges=edges)
 
     def test_searchsorted_of_every_dtype(self):
         for dtype in ["bool", *NUMBERS]:

@@ -302,6 +302,21 @@ class Indexing(MovementTest):
                 self.assert_same(self.call("where", condition=mask), np.argwhere(mask))
         self.assertEqual(self.call("boolean_mask", tensor=VAST, mask=[], axis=1).shape, (10**12, 0))
 
+    def test_masks_over_narrow_items(self):
+        for dtype, columns in itertools.product(WIDTHS, [1, 3]):
+            x = self.tensor(dtype, (70001, columns))
+            mask = self.rng.random(len(x)) < np.linspace(-0.2, 1.2, len(x))
+            self.assert_same(self.call("boolean_mask", tensor=x, mask=mask), x[mask])
+
+    def test_unravel_index(self):
+        indices = self.rng.integers(0, 7 * 11 * 13, (20001, 3))
+        got = self.call("unravel_index", indices=indices, dims=[7, 1, 11, 13])
+        self.assert_same(got, np.unravel_index(indices, [7, 1, 11, 13]))
+        for index, dims in (6, [2, 3]), (-1, [2, 3]), (0, [2, 0]):
+            self.refused("unravel_index", "bad_value", indices=index, dims=dims)
+        self.refused("unravel_index", "bad_shape", indices=0, dims=[-1])
+        self.refused("unravel_index", "too_large", indices=0, dims=[2**62, 2])
+
     def test_where_alone(self):
         for x in [self.tensor("float32", (301, 7, 101)), np.array(True), np.array(0)]:
             self.assert_same(self.call("where", condition=x), np.argwhere(x))

@@ -1,12 +1,14 @@
 #include "core/drivers/move/positions.h"
 
 #include "core/drivers/common/piece_starts.h"
+#include "core/drivers/move/gather.h"
 #include "core/kernels/move/move.h"
 #include "core/runtime/pool.h"
 
 #include <assert.h>
 
-enum { RARE = 16 }; /* elements of a mask for each true one */
+enum { RARE = 16 };   /* elements of a mask for each true one */
+enum { NARROW = 16 }; /* bytes of an item */
 
 typedef struct Translation {
     const int64_t *from;
@@ -67,6 +69,30 @@ bool positions_to_coordinates(Task *task, const Tensor *positions, const Shape *
                         &(Translation){positions->data, output->data, shape->dims, depth});
 }
 
+typedef struct Unravelling {
+    const Tensor *positions;
+    int64_t *coordinates;
+    const Shape *shape;
+} Unravelling;
+
+static bool unravel_piece(void *context, size_t begin, size_t end) {
+    const Unravelling *unravelling = context;
+    const Shape *shape = unravelling->shape;
+    size_t count = tensor_count(unravelling->positions);
+    for (size_t i = begin; i < end; i++) {
+        int64_t rest = tensor_index(unravelling->positions, i);
+        for (size_t axis = (size_t)shape->rank; axis-- > 0; rest /= shape->dims[axis])
+            unravelling->coordinates[axis * count + i] = rest % shape->dims[axis];
+    }
+    return true;
+}
+
+bool positions_unravel(Task *task, const Tensor *positions, const Shape *shape, Tensor *output) {
+    return tensor_allocate(task, output) &&
+           parallel_for(task, tensor_count(positions), grain_for(4 * (size_t)shape->rank),
+                        unravel_piece, &(Unravelling){positions, output->data, shape});
+}
+
 typedef struct Search {
     const uint8_t *mask;
     PieceStarts pieces;
@@ -93,16 +119,66 @@ static bool list_piece(void *context, size_t begin, size_t end) {
     return true;
 }
 
-bool positions_of_mask(Task *task, const Tensor *mask, Tensor *positions) {
+static bool count_mask(Task *task, const Tensor *mask, Search *search) {
     assert(mask->dtype == DTYPE_BOOL);
-    size_t length = tensor_count(mask);
-    *positions = (Tensor){DTYPE_INT64, {.rank = 1}};
-    Search search = {mask->data};
-    if (!measure_pieces(task, length, PIECE_ELEMENTS, count_true, mask->data, &search.pieces))
-        return false;
-    positions->shape.dims[0] = (int64_t)search.pieces.total;
+    *search = (Search){mask->data};
+    return measure_pieces(task, tensor_count(mask), PIECE_ELEMENTS, count_true, mask->data,
+                          &search->pieces);
+}
+
+static bool list_positions(Task *task, Search *search, size_t length, Tensor *positions) {
+    *positions = (Tensor){DTYPE_INT64, {1, {(int64_t)search->pieces.total}}};
     if (!tensor_allocate(task, positions))
         return false;
-    search.positions = positions->data;
-    return parallel_for(task, length, PIECE_ELEMENTS, list_piece, &search);
+    search->positions = positions->data;
+    return parallel_for(task, length, PIECE_ELEMENTS, list_piece, search);
+}
+
+bool positions_of_mask(Task *task, const Tensor *mask, Tensor *positions) {
+    Search search;
+    *positions = (Tensor){DTYPE_INT64, {.rank = 1}};
+    return count_mask(task, mask, &search) &&
+           list_positions(task, &search, tensor_count(mask), positions);
+}
+
+typedef struct Compression {
+    const Search *search;
+    const char *from;
+    char *to;
+    size_t width; /* of an item, in bytes */
+} Compression;
+
+static bool compress_piece(void *context, size_t begin, size_t end) {
+    (void)end;
+    const Compression *compression = context;
+    const Search *search = compression->search;
+    size_t first = piece_start(&search->pieces, begin), width = compression->width;
+    move_kernels()->compress(compression->to + first * width,
+                             piece_end(&search->pieces, begin) - first,
+                             compression->from + begin * width, search->mask + begin, width);
+    return true;
+}
+
+bool gather_by_mask(Task *task, const Tensor *input, int axis, const Tensor *mask, Tensor *output) {
+    Search search;
+    if (!count_mask(task, mask, &search))
+        return false;
+    size_t length = tensor_count(mask), kept = search.pieces.total;
+    output->shape.dims[axis] = (int64_t)kept;
+    if (kept == length) {
+        tensor_view(output, input, 0);
+        return true;
+    }
+    /* Narrow items that are often kept cost less to copy than their positions would to list. */
+    size_t width = tensor_bytes(input) / length;
+    if (shape_product(&input->shape, 0, axis) == 1 && width > 0 && width <= NARROW &&
+        kept * RARE >= length)
+        return tensor_allocate(task, output) &&
+               parallel_for(task, length, PIECE_ELEMENTS, compress_piece,
+                            &(Compression){&search, input->data, output->data, width});
+    Tensor positions;
+    bool done = list_positions(task, &search, length, &positions) &&
+                gather_positions(task, input, axis, axis + mask->shape.rank, &positions, output);
+    tensor_release(&positions);
+    return done;
 }

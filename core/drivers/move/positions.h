@@ -15,3 +15,11 @@ bool positions_of_mask(Task *task, const Tensor *mask, Tensor *positions);
 /* Gives an output of shape [positions, rank] the coordinates in `shape` of ascending positions. */
 bool positions_to_coordinates(Task *task, const Tensor *positions, const Shape *shape,
                               Tensor *output);
+
+/* Gives an output of shape [rank, positions...] the coordinates in `shape` of positions within it,
+ * which may come in any order. */
+bool positions_unravel(Task *task, const Tensor *positions, const Shape *shape, Tensor *output);
+
+/* Takes the items where a mask is true, which covers the input's axes from `axis` on. The output
+ * has its shape but for the size at `axis`, and gets that and its elements. */
+bool gather_by_mask(Task *task, const Tensor *input, int axis, const Tensor *mask, Tensor *output);

@@ -25,6 +25,7 @@ typedef struct Slot {
 typedef struct GroupTable {
     Task *task;
     const Tensor *input;
+    bool equal_nan;
     Seed seed;
     Buffer *buffer;
     Slot *slots;
@@ -123,7 +124,7 @@ static bool group_numbers(GroupTable *table, int64_t *ids, size_t first, size_t 
     for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(
             &table->slots[home_of(table, hashes[min_size(i + LOOKAHEAD, count - 1)])]);
-        ids[first + i] = order.infinity && hashes[i] == nan
+        ids[first + i] = order.infinity && hashes[i] == nan && !table->equal_nan
                              ? (int64_t)table->groups++
                              : id_of(table, first + i, hashes[i], NULL);
     }
@@ -141,11 +142,11 @@ static bool group_texts(GroupTable *table, int64_t *ids, size_t first, size_t co
     return task_continues(table->task);
 }
 
-bool number_groups(Task *task, const Tensor *input, Tensor *ids, size_t *groups) {
+bool number_groups(Task *task, const Tensor *input, bool equal_nan, Tensor *ids, size_t *groups) {
     assert(ids->dtype == DTYPE_INT64 && tensor_count(input) <= MAX_ELEMENTS);
     Seed seed;
     random_fill(&seed, sizeof seed);
-    GroupTable table = {task, input, seed};
+    GroupTable table = {task, input, equal_nan, seed};
     bool done = true;
     for (size_t first = 0, total = tensor_count(input); done && first < total; first += KEY_BLOCK) {
         size_t count = min_size(KEY_BLOCK, total - first);

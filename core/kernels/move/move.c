@@ -123,6 +123,25 @@ static void repeat(void *to, const void *from, const uint16_t *offsets, size_t c
     FOR_WIDTH(size, repeat_items, to, from, offsets, count, run);
 }
 
+/* Every item is written, and an unwanted one is then overwritten, so nothing is mispredicted. */
+static ALWAYS_INLINE void compress_items(char *restrict to, size_t count, const char *restrict from,
+                                         const uint8_t *mask, size_t width) {
+    enum { GROUP = 8, AHEAD = 2048 /* bytes */ };
+    size_t kept = 0, i = 0;
+    for (; kept + GROUP <= count; i += GROUP) {
+        prefetch_near(from + i * width, AHEAD, GROUP * width);
+#pragma GCC unroll 8
+        for (size_t j = 0; j < GROUP; kept += mask[i + j++])
+            move_item(to + kept * width, from + (i + j) * width, width);
+    }
+    for (; kept < count; kept += mask[i++])
+        move_item(to + kept * width, from + i * width, width);
+}
+
+static void compress(char *to, size_t count, const char *from, const uint8_t *mask, size_t width) {
+    FOR_WIDTH(width, compress_items, to, count, from, mask);
+}
+
 /* Loading both operands first leaves no branch. */
 #define CHOOSE_KERNEL(name, Item)                                                                  \
     static bool name(void *restrict results, const void *const operands[], size_t count) {         \
@@ -166,6 +185,7 @@ const MoveKernels THIS_ISA(move_kernels) = {
     .gather = gather,
     .spread = spread,
     .repeat = repeat,
+    .compress = compress,
     .choose = {choose_1, choose_2, choose_4, choose_8, choose_16},
     .count_true = count_true,
     .are_below = are_below,

@@ -28,6 +28,9 @@ typedef struct MoveKernels {
     Spread *spread; /* a run is adjacent elements */
     Spread *repeat; /* a run is one element, over and over */
 
+    /* Writes the first `count` items whose byte of the mask is true. There must be that many. */
+    void (*compress)(char *to, size_t count, const char *from, const uint8_t *mask, size_t width);
+
     /* Chooses between two operands by a bool, for elements of 1 << i bytes. */
     BlockKernel *choose[5];
 
