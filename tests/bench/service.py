@@ -10,12 +10,10 @@ import gzip
 import http.client
 import json
 import os
-import re
 import socket
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -28,6 +26,7 @@ import orjson
 
 from tests.support.forms import npy
 from tests.support.harness import USUAL_HEADERS, Server
+from tests.support.throughput import seconds_per_request
 
 JSON, NPY = "application/json", "application/x-npy"
 RNG = np.random.default_rng(7)
@@ -70,18 +69,7 @@ def check(url: str, call: Call) -> None:
 
 
 def under_load(url: str, call: Call) -> float:
-    """Seconds per request with 32 keep-alive connections."""
-    with tempfile.NamedTemporaryFile("w", suffix=".lua") as script:
-        script.write('wrk.method="POST"\n')
-        for name, value in (USUAL_HEADERS | {"Content-Type": JSON}).items():
-            script.write(f'wrk.headers["{name}"]="{value}"\n')
-        script.write(f"wrk.body=[==[{call.body.decode()}]==]\n")
-        script.flush()
-        command = ["wrk", "-t1", "-c32", "-d2s", "-s", script.name, url + call.path]
-        report = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    if "Non-2xx" in report or "Socket errors" in report:
-        sys.exit(report)
-    return 1 / float(re.search(r"Requests/sec:\s+([\d.]+)", report)[1])
+    return seconds_per_request(url + call.path, call.body)
 
 
 def segment_means(data: np.ndarray, ids: np.ndarray) -> np.ndarray:
