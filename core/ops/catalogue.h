@@ -18,6 +18,7 @@ typedef struct Family {
     X(scans)                                                                                       \
     X(sorted_segments)                                                                             \
     X(unsorted_segments)                                                                           \
+    X(ranges)                                                                                      \
     X(binning)                                                                                     \
     X(reshaping)                                                                                   \
     X(rearranging)                                                                                 \
@@ -28,6 +29,7 @@ typedef struct Family {
     X(arithmetic)                                                                                  \
     X(functions)                                                                                   \
     X(logic)                                                                                       \
+    X(assertions)                                                                                  \
     X(linear_algebra)                                                                              \
     X(normalisation)                                                                               \
     X(ordering)                                                                                    \

@@ -1,6 +1,7 @@
 /* Medians and quantiles, over axes or over segments. */
 #include "core/arguments/axes.h"
 #include "core/arguments/dimensions.h"
+#include "core/drivers/common/convert.h"
 #include "core/drivers/segment/keys_sort.h"
 #include "core/drivers/sort/quantile.h"
 #include "core/ops/catalogue.h"
@@ -14,7 +15,7 @@ static size_t cost_of_quantiles(const Call *call) {
 static bool check_q(Call *call, int argument) {
     const Tensor *tensor = call_tensor(call, argument);
     for (size_t i = 0, count = tensor_count(tensor); i < count; i++) {
-        double q = ((const double *)tensor->data)[i];
+        double q = tensor_real(tensor, i);
         if (q >= 0 && q <= 1)
             continue;
         const Location *location = call->operands[argument].location;
@@ -26,7 +27,8 @@ static bool check_q(Call *call, int argument) {
     return true;
 }
 
-enum { QUANTILE_Q = REDUCTION_SKIP_NAN + 1 };
+enum { QUANTILE_Q = REDUCTION_SKIP_NAN + 1, QUANTILE_METHOD };
+enum { LOWER, UPPER, FRACTION };
 
 /* A list of q adds a first axis. */
 static bool infer_quantile(Call *call) {
@@ -38,21 +40,50 @@ static bool infer_quantile(Call *call) {
     return shape->rank == UNKNOWN || call_splice(call, QUANTILE_Q, shape, 0, 0, q, shape);
 }
 
-static bool run_over_axes(Call *call, const double *q, size_t count) {
+static bool infer_bounds(Call *call) {
+    const Shape *shape = &call_tensor(call, REDUCTION_INPUT)->shape;
+    AxisSet axes;
+    if (!infer_quantile(call) || !call_axes(call, REDUCTION_AXIS, shape, &axes))
+        return false;
+    for (int axis = 0; axis < shape->rank; axis++)
+        if (axis_in(axis, axes) && shape->dims[axis] == 0)
+            return call_fail(call, REDUCTION_INPUT, ERROR_BAD_SHAPE,
+                             "input has shape %s, which is empty along axis %d: a quantile needs "
+                             "at least one element there",
+                             shape_label(shape).text, axis);
+    call->outputs[UPPER].shape = call->outputs[FRACTION].shape = call->outputs[LOWER].shape;
+    return true;
+}
+
+/* `quantiles` lacks what every op reads alike. */
+static bool run_over_axes(Call *call, Quantiles quantiles) {
     const Tensor *input = call_tensor(call, REDUCTION_INPUT);
-    Quantiles quantiles = {q, count, call_flag(call, REDUCTION_SKIP_NAN), call->outputs};
+    quantiles.skip_nan = call_flag(call, REDUCTION_SKIP_NAN);
+    quantiles.output = call->outputs;
     AxisSet axes;
     return call_axes(call, REDUCTION_AXIS, &input->shape, &axes) && call_allocate(call, 0) &&
            quantiles_over_axes(call->task, &quantiles, input, axes);
 }
 
 static bool run_median(Call *call) {
-    return run_over_axes(call, &(double){0.5}, 1);
+    return run_over_axes(call, (Quantiles){&(double){0.5}, 1});
 }
 
 static bool run_quantile(Call *call) {
     const Tensor *q = call_tensor(call, QUANTILE_Q);
-    return run_over_axes(call, q->data, tensor_count(q));
+    QuantileRule rule = {(QuantileMethod)call->operands[QUANTILE_METHOD].choice};
+    return run_over_axes(call, (Quantiles){q->data, tensor_count(q), .rule = rule});
+}
+
+static bool run_bounds(Call *call) {
+    Tensor q = tensor_share(call_tensor(call, QUANTILE_Q));
+    QuantileRule rule = {(QuantileMethod)call->operands[QUANTILE_METHOD].choice, q.dtype};
+    bool done = check_q(call, QUANTILE_Q) && convert_tensor(call->task, &q, DTYPE_FLOAT64) &&
+                call_allocate(call, UPPER) && call_allocate(call, FRACTION) &&
+                run_over_axes(call, (Quantiles){q.data, tensor_count(&q), .rule = rule,
+                                                &call->outputs[UPPER], &call->outputs[FRACTION]});
+    tensor_release(&q);
+    return done;
 }
 
 enum { DATA, IDS, SEGMENT_SKIP_NAN = IDS + AFTER_IDS_SKIP_NAN, SEGMENT_Q };
@@ -71,6 +102,11 @@ static bool run_segment_quantile(Call *call) {
 }
 
 #define ON_FLOATS .dtypes = DTYPES_FLOAT, .promotes = true, .cost = cost_of_quantiles
+#define METHOD_ARGUMENT                                                                            \
+    {                                                                                              \
+        "method", ARG_CHOICE, "Where a quantile lies among the sorted elements, as in NumPy",      \
+            .fallback = DEFAULT_TEXT("linear"), .choices = quantile_method_names                   \
+    }
 
 static const Op ops[] = {
     {
@@ -87,8 +123,9 @@ static const Op ops[] = {
     {
         .name = "quantile",
         .alias = "reduce_quantile",
-        .summary = "The value a fraction q of the way through the sorted elements, by linear "
-                   "interpolation.",
+        .summary =
+            "The value a fraction q of the way through the sorted elements, by default with linear "
+            "interpolation.",
         ON_FLOATS,
         .arguments =
             {
@@ -96,11 +133,33 @@ static const Op ops[] = {
                 SKIP_NAN_ARGUMENT,
                 {"q", ARG_REALS, .summary = "From 0 to 1. A list adds a first axis to the result",
                  .check = check_q},
+                METHOD_ARGUMENT,
             },
         .infer = infer_quantile,
         .takes_unknown_rank = true,
         .run = run_quantile,
         .example = JSON({"input" : [ 1, 2, 3, 4, 5 ], "q" : [ 0.5, 0.75 ]}),
+    },
+    {
+        .name = "quantile_bounds",
+        .summary = "The two elements between which a quantile lies, and how far it is from the "
+                   "lower to the upper.",
+        .dtypes = DTYPES_BOOL | DTYPES_NUMBER,
+        .arguments =
+            {
+                REDUCTION_ARGUMENTS,
+                SKIP_NAN_ARGUMENT,
+                {"q", ARG_TENSOR,
+                 .summary = "From 0 to 1. Its axes come first in the results, and ranks are worked "
+                            "out in its dtype",
+                 .dtypes = DTYPES_FLOAT},
+                METHOD_ARGUMENT,
+            },
+        .outputs = {{"lower"}, {"upper"}, {"fraction", DTYPE_FLOAT64}},
+        .infer = infer_bounds,
+        .run = run_bounds,
+        .cost = cost_of_quantiles,
+        .example = JSON({"input" : [ 40, 10, 30, 20 ], "q" : 0.25, "dtype" : "int64"}),
     },
     {
         .name = "unsorted_segment_quantile",

@@ -21,14 +21,21 @@ bool infer_reduction(Call *call) {
     return true;
 }
 
-static bool run_reduction(Call *call) {
+static bool run_reducer(Call *call, const Reducer *reducer) {
     const Tensor *input = call_tensor(call, REDUCTION_INPUT);
-    bool skip_nan = call_skips_nan(call, REDUCTION_SKIP_NAN);
-    const Reducer *reducer = reduce_kernels()->of[call->dtype][skip_nan][call->op->variant];
     AxisSet axes;
     return call_axes(call, REDUCTION_AXIS, &input->shape, &axes) && call_allocate(call, 0) &&
            reduce_chain(call->task, reducer, call->chain, input, axes, call->outputs,
                         call->operands[REDUCTION_INPUT].location);
+}
+
+static bool run_reduction(Call *call) {
+    bool skip_nan = call_skips_nan(call, REDUCTION_SKIP_NAN);
+    return run_reducer(call, reduce_kernels()->of[call->dtype][skip_nan][call->op->variant]);
+}
+
+static bool run_wrapping_sum(Call *call) {
+    return run_reducer(call, reduce_kernels()->wrapping_sums[call->dtype]);
 }
 
 static bool takes_chain(Call *call) {
@@ -106,6 +113,15 @@ static const Op ops[] = {
         .outputs = {{.dtype = DTYPE_INT64}},
         .summary = "How many elements are not 0, false or the empty string. NaN counts.",
         .example = JSON({"input" : [ [ 0, 1, 2 ], [ 0, 0, 3 ] ], "axis" : 1}),
+    },
+    {
+        REDUCTION("wrapping_sum", REDUCE_SUM),
+        .run = run_wrapping_sum,
+        .dtypes = DTYPES_BOOL | DTYPES_INTEGER,
+        .arguments = {REDUCTION_ARGUMENTS},
+        .outputs = {{.dtype = DTYPE_INT64}},
+        .summary = "The sum of booleans or of integers of any width, as an int64 that wraps.",
+        .example = JSON({"input" : [ 200, 200 ], "dtype" : "uint8"}),
     },
 };
 

@@ -44,36 +44,48 @@ static size_t cost_of_lines(const Call *call) {
          .fallback = DEFAULT(false)},                                                              \
     }
 
-static const Op ops[] = {
+static const Op ops[] =
     {
-        SCAN("cumsum", SCAN_SUM),
-        .summary = "The running sum. An integer sum wraps.",
-        .example = JSON({"x" : [ 1, 2, 3, 4 ]}),
-    },
-    {
-        SCAN("cumprod", SCAN_PRODUCT),
-        .summary = "The running product. An integer product wraps.",
-        .example = JSON({"x" : [ [ 1, 2, 3 ], [ 4, 5, 6 ] ], "axis" : 1, "exclusive" : true}),
-    },
-    {
-        .name = "moving_mean",
-        .summary = "The mean of the last `window` elements, or of as many as there are so far.",
-        .dtypes = DTYPES_FLOAT,
-        .promotes = true,
-        .arguments =
-            {
-                {"input", ARG_VALUE, .summary = "The tensor to smooth"},
-                {"window", ARG_INTEGER, .summary = "How many elements each mean takes: 1 or more",
-                 .check = check_positive},
-                {"axis", ARG_INTEGER, "The axis to slide along", .fallback = DEFAULT(0),
-                 .check = check_axes},
-                SKIP_NAN_ARGUMENT,
-            },
-        .infer = infer_same_shape,
-        .run = run_moving_mean,
-        .cost = cost_of_lines,
-        .example = JSON({"input" : [ 1, 3, 5, 10 ], "window" : 2}),
-    },
+        {
+            SCAN("cumsum", SCAN_SUM),
+            .summary = "The running sum. An integer sum wraps.",
+            .example = JSON({"x" : [ 1, 2, 3, 4 ]}),
+        },
+        {
+            SCAN("cumprod", SCAN_PRODUCT),
+            .summary = "The running product. An integer product wraps.",
+            .example = JSON({"x" : [ [ 1, 2, 3 ], [ 4, 5, 6 ] ], "axis" : 1, "exclusive" : true}),
+        },
+        {
+            SCAN("cummin", SCAN_MIN),
+            .summary = "The smallest element so far, or NaN once there has been one.",
+            .example = JSON({"x" : [ 3, 4, 1, 2 ]}),
+        },
+        {
+            SCAN("cummax", SCAN_MAX),
+            .summary = "The largest element so far, or NaN once there has been one.",
+            .example = JSON({"x" : [ 3, 1, 4, 2 ]}),
+        },
+        {
+            .name = "moving_mean",
+            .summary = "The mean of the last `window` elements, or of as many as there are so far.",
+            .dtypes = DTYPES_FLOAT,
+            .promotes = true,
+            .arguments =
+                {
+                    {"input", ARG_VALUE, .summary = "The tensor to smooth"},
+                    {"window", ARG_INTEGER,
+                     .summary = "How many elements each mean takes: 1 or more",
+                     .check = check_positive},
+                    {"axis", ARG_INTEGER, "The axis to slide along", .fallback = DEFAULT(0),
+                     .check = check_axes},
+                    SKIP_NAN_ARGUMENT,
+                },
+            .infer = infer_same_shape,
+            .run = run_moving_mean,
+            .cost = cost_of_lines,
+            .example = JSON({"input" : [ 1, 3, 5, 10 ], "window" : 2}),
+        },
 };
 
 const Family scans_family = {"Scans", ops, COUNT_OF(ops)};

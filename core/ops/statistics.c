@@ -9,6 +9,7 @@
 #include <math.h>
 
 enum { VARIANCE, STD, LOGSUMEXP, EUCLIDEAN_NORM };
+enum { DDOF = REDUCTION_SKIP_NAN + 1 };
 
 /* Below this, a standard deviation may come from squares that underflowed. */
 #define MIN_SURE_STD 0x1p-450
@@ -19,6 +20,13 @@ static double usual_nan(double value) {
 
 static double variance_of(const Summary *summary) {
     return usual_nan((summary->total < 0 ? 0 : summary->total) / summary->count);
+}
+
+/* Turns each count into the degrees of freedom, or into NaN if there are none. */
+static void deduct(void *accumulators, size_t count, double ddof) {
+    Summary *summaries = accumulators;
+    for (size_t i = 0; i < count; i++)
+        summaries[i].count = summaries[i].count > ddof ? summaries[i].count - ddof : (double)NAN;
 }
 
 /* A finisher turns a summary into its statistic, and is false if that needs a retry at another
@@ -77,11 +85,13 @@ DEFINE_FINISH(logsumexp)
 static bool reduce_deviations(Call *call, const Tensor *input, AxisSet axes, Tensor *output) {
     bool skip_nan = call_flag(call, REDUCTION_SKIP_NAN), is_std = call->op->variant == STD;
     SummaryKind kind = skip_nan ? SUMMARY_DEVIATIONS_SKIPPING_NAN : SUMMARY_DEVIATIONS;
-    Reducer enlarged = {enlarged_deviations_fold(skip_nan), finish_enlarged_std, NULL};
+    double ddof = call_real(call, DDOF);
+    Reducer enlarged = {enlarged_deviations_fold(skip_nan), finish_enlarged_std, NULL, deduct,
+                        ddof};
     Reducer shrunk = {shrunk_deviations_fold(skip_nan),
-                      is_std ? finish_shrunk_std : finish_shrunk_variance, &enlarged};
+                      is_std ? finish_shrunk_std : finish_shrunk_variance, &enlarged, deduct, ddof};
     Reducer plain = {summary_fold(kind, call->dtype), is_std ? finish_std : finish_variance,
-                     &shrunk};
+                     &shrunk, deduct, ddof};
     if (call->dtype == DTYPE_FLOAT64)
         return reduce(call->task, &plain, input, axes, output, NULL);
     atomic_bool unsure = false; /* but a double holds the square of any narrower float */
@@ -121,17 +131,25 @@ static size_t cost_of_statistic(const Call *call) {
     .promotes = true, .infer = infer_reduction, .takes_unknown_rank = true, .run = run_statistic,  \
     .cost = cost_of_statistic
 
+#define DEVIATION_ARGUMENTS                                                                        \
+    REDUCTION_ARGUMENTS, SKIP_NAN_ARGUMENT, {                                                      \
+        "ddof", ARG_REAL,                                                                          \
+            "Divide by this much less than the count: 1 for a sample. With nothing left to "       \
+            "divide by, the result is NaN",                                                        \
+            .fallback = DEFAULT(0)                                                                 \
+    }
+
 static const Op ops[] = {
     {
         STATISTIC("variance", VARIANCE),
         .summary = "The mean squared deviation from the mean: the population variance.",
-        .arguments = {REDUCTION_ARGUMENTS, SKIP_NAN_ARGUMENT},
+        .arguments = {DEVIATION_ARGUMENTS},
         .example = JSON({"input" : [ [ 1, 2 ], [ 3, 6 ] ], "axis" : 0}),
     },
     {
         STATISTIC("std", STD),
         .summary = "The population standard deviation.",
-        .arguments = {REDUCTION_ARGUMENTS, SKIP_NAN_ARGUMENT},
+        .arguments = {DEVIATION_ARGUMENTS},
         .example = JSON({"input" : [ 1, null, 3 ], "skip_nan" : true}),
     },
     {

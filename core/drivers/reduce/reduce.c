@@ -177,8 +177,16 @@ static void take_tile(const Reducing *plan, char *accumulators, size_t first, si
     }
 }
 
-static void finish(const Reducing *plan, const void *accumulators, size_t first, size_t count) {
-    if (!plan->reducer->finish(tensor_at(plan->output, first), accumulators, count, plan->taken))
+static bool make_results(const Reducer *reducer, void *results, void *accumulators, size_t count,
+                         size_t taken) {
+    if (reducer->adjust)
+        reducer->adjust(accumulators, count, reducer->adjustment);
+    return reducer->finish(results, accumulators, count, taken);
+}
+
+static void finish(const Reducing *plan, void *accumulators, size_t first, size_t count) {
+    if (!make_results(plan->reducer, tensor_at(plan->output, first), accumulators, count,
+                      plan->taken))
         *plan->out_of_range = true;
 }
 
@@ -223,7 +231,7 @@ static bool reduce_nothing(Task *task, const Reducer *reducer, Tensor *output) {
     _Alignas(16) char accumulator[MAX_ACCUMULATOR_SIZE];
     Element identity;
     reducer->fold->start(accumulator, 1);
-    reducer->finish(&identity, accumulator, 1, 0);
+    make_results(reducer, &identity, accumulator, 1, 0);
     return tensor_fill(task, output, &identity);
 }
 

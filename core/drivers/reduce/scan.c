@@ -1,7 +1,7 @@
 /* A few long lines would leave threads idle, so a sum cuts them into slices. It totals each slice,
  * works out the carry that enters each, and then scans them all at once.
  *
- * A slice's total can overflow where the running value does not. So products are never cut, and a
+ * A slice's total can overflow where the running value does not. So only sums are cut, and a
  * sum whose carries are not all finite starts again uncut. */
 #include "core/drivers/reduce/scan.h"
 

@@ -1,4 +1,4 @@
-/* Running sums and products along one axis. */
+/* Running sums, products and extremes along one axis. */
 #pragma once
 
 #include "core/kernels/reduce/scan.h"

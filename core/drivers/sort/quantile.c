@@ -2,6 +2,7 @@
 #include "core/tensor/floats.h"
 
 #include "core/drivers/common/convert.h"
+#include "core/drivers/common/copy_item.h"
 #include "core/drivers/sort/ranking.h"
 
 #include <assert.h>
@@ -39,13 +40,16 @@ typedef struct RankedLine {
     size_t number, numbers;
 } RankedLine;
 
-static double position_of(const RankedLine *line, double q) {
-    return q * (double)(line->numbers - 1);
+static QuantilePlace place_of(const RankedLine *line, double q) {
+    return quantile_place(line->job->quantiles->rule, q, line->numbers);
+}
+
+static uint64_t bits_at(const RankedLine *line, size_t rank) {
+    return order_bits(&line->ranking->order, ranking_key(line->ranking, rank));
 }
 
 static double value_at(const RankedLine *line, size_t rank) {
-    uint64_t bits = order_bits(&line->ranking->order, ranking_key(line->ranking, rank));
-    return float_value(line->job->input->dtype, bits);
+    return float_value(line->job->input->dtype, bits_at(line, rank));
 }
 
 /* Works from the nearer end, so that the result never passes either. Weights serve where the gap is
@@ -64,18 +68,41 @@ static double interpolate(double low, double high, double fraction) {
 static double quantile_of(const RankedLine *line, double q) {
     if (line->numbers == 0)
         return NAN;
-    double position = position_of(line, q);
-    size_t rank = (size_t)position;
-    double low = value_at(line, rank), fraction = position - (double)rank;
-    return fraction == 0 ? low : interpolate(low, value_at(line, rank + 1), fraction);
+    QuantilePlace place = place_of(line, q);
+    double low = value_at(line, place.lower);
+    double high = value_at(line, place.upper);
+    return place.fraction == 0   ? low
+           : place.fraction == 1 ? high
+                                 : interpolate(low, high, place.fraction);
+}
+
+static void write_bounds(const RankedLine *line, double q, size_t offset) {
+    const Quantiles *quantiles = line->job->quantiles;
+    DType dtype = quantiles->output->dtype;
+    QuantilePlace place = {0};
+    Element lower = {0}, upper = {0}; /* the low bytes come first */
+    if (line->numbers > 0) {
+        place = place_of(line, q);
+        lower.words[0] = bits_at(line, place.lower);
+        upper.words[0] = bits_at(line, place.upper);
+    } else {
+        lower = upper = element_of(dtype, NAN);
+    }
+    copy_item(tensor_at(quantiles->output, offset), &lower, dtype_size(dtype));
+    copy_item(tensor_at(quantiles->upper, offset), &upper, dtype_size(dtype));
+    ((double *)quantiles->fraction->data)[offset] = place.fraction;
 }
 
 static bool answer_piece(void *context, size_t begin, size_t end) {
     const RankedLine *line = context;
     const Quantiles *quantiles = line->job->quantiles;
     for (size_t i = begin; i < end; i++) {
-        void *result = tensor_at(quantiles->output, i * line->job->lines + line->number);
-        element_from_real(result, quantiles->output->dtype, quantile_of(line, quantiles->q[i]));
+        size_t offset = i * line->job->lines + line->number;
+        if (quantiles->upper)
+            write_bounds(line, quantiles->q[i], offset);
+        else
+            element_from_real(tensor_at(quantiles->output, offset), quantiles->output->dtype,
+                              quantile_of(line, quantiles->q[i]));
     }
     return true;
 }
@@ -86,8 +113,8 @@ static bool select_ranks(const RankedLine *line, size_t length) {
     if (count > MAX_SELECTED)
         return ranking_sort(line->ranking, length, (Wanted){&(Ranks){0, length}, 1});
     for (size_t i = 0; i < count; i++) {
-        size_t rank = (size_t)position_of(line, line->job->ascending[i]);
-        runs[i] = (Ranks){rank, rank + 2};
+        QuantilePlace place = place_of(line, line->job->ascending[i]);
+        runs[i] = (Ranks){place.lower, place.upper + 1};
     }
     return ranking_sort(line->ranking, length, (Wanted){runs, count});
 }
@@ -95,8 +122,9 @@ static bool select_ranks(const RankedLine *line, size_t length) {
 /* Gives all its results to the line of this `number`, which starts at `offset` in the input. */
 static bool answer_line(const QuantileJob *job, const Ranking *ranking, size_t number,
                         size_t offset, const LineShape *shape) {
-    size_t nans;
-    if (!ranking_load(ranking, tensor_at(job->input, offset), shape, &nans))
+    size_t nans = 0;
+    if (!ranking_load(ranking, tensor_at(job->input, offset), shape,
+                      ranking->order.infinity ? &nans : NULL))
         return false;
     RankedLine line = {job, ranking, number,
                        nans && !job->quantiles->skip_nan ? 0 : shape->length - nans};
@@ -135,7 +163,7 @@ static bool axes_piece(void *context, size_t begin, size_t end) {
 
 bool quantiles_over_axes(Task *task, const Quantiles *quantiles, const Tensor *input,
                          AxisSet axes) {
-    assert(dtype_in(input->dtype, DTYPES_FLOAT));
+    assert(quantiles->upper ? tensor_count(input) > 0 : dtype_in(input->dtype, DTYPES_FLOAT));
     if (tensor_count(input) == 0) {
         Element nan = element_of(input->dtype, NAN);
         return tensor_fill(task, quantiles->output, &nan);

@@ -38,4 +38,8 @@ typedef struct Reducer {
     /* A slower reducer of greater range, whose `finish` replaces only those results. Without one,
      * they are an error. */
     const struct Reducer *retry;
+
+    /* If it is set, the driver for axes applies it to the accumulators just before `finish`. */
+    void (*adjust)(void *accumulators, size_t count, double adjustment);
+    double adjustment;
 } Reducer;

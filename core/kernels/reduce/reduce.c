@@ -40,8 +40,10 @@ static const Reducer all = {&min_fold_uint8, finish_all, NULL};
     }
 #define INTEGER_ROW(type, dtype, ...) [dtype] = {REDUCERS(, type), REDUCERS(, type)},
 #define FLOAT_ROW(type, dtype, ...) [dtype] = {REDUCERS(, type), REDUCERS(nan_, type)},
+#define WRAPPING_SUM(type, dtype, ...) [dtype] = &wrapping_sum_##type,
 
 const ReduceKernels THIS_ISA(reduce_kernels) = {
     {[DTYPE_BOOL] = {{[REDUCE_MIN] = &all, &max_uint8, &count_nonzero_uint8}},
      [DTYPE_STRING] = {{[REDUCE_COUNT_NONZERO] = &count_nonzero_string}},
-     EACH_INTEGER(INTEGER_ROW) EACH_FLOAT(FLOAT_ROW)}};
+     EACH_INTEGER(INTEGER_ROW) EACH_FLOAT(FLOAT_ROW)},
+    {[DTYPE_BOOL] = &count_nonzero_uint8, EACH_INTEGER(WRAPPING_SUM)}};

@@ -18,6 +18,9 @@ typedef enum Reduction {
 typedef struct ReduceKernels {
     /* By dtype, then by whether NaNs are left out. */
     const Reducer *of[DTYPE_COUNT][2][REDUCTION_COUNT];
+
+    /* Of integers and booleans. Their results have 64 bits, and wrap. */
+    const Reducer *wrapping_sums[DTYPE_COUNT];
 } ReduceKernels;
 
 DECLARE_KERNELS(ReduceKernels, reduce_kernels)

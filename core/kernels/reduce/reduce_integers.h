@@ -68,6 +68,14 @@ static bool FOLD(finish_mean)(void *results, const void *totals, size_t count, s
     return true;
 }
 
+static bool FOLD(finish_wrapping)(void *results, const void *totals, size_t count, size_t taken) {
+    (void)taken;
+    for (size_t i = 0; i < count; i++)
+        ((uint64_t *)results)[i] = (uint64_t)FOLD(whole)(((const Total *)totals)[i]);
+    return true;
+}
+
+static const Reducer TYPED(wrapping_sum) = {&FOLD(fold), FOLD(finish_wrapping), NULL};
 static const Reducer TYPED(sum) = {&FOLD(fold), FOLD(finish), NULL};
 static const Reducer TYPED(mean) = {&FOLD(fold), FOLD(finish_mean), NULL};
 #undef FOLD

@@ -1,11 +1,12 @@
-/* Running sums and products. Floats are carried wider than their dtype, and integers wrap. */
+/* Running sums, products and extremes. Floats are carried wider than their dtype, and integers
+ * wrap. */
 #pragma once
 
 #include "core/base/isa.h"
 #include "core/kernels/common/fold.h"
 #include "core/tensor/dtype.h"
 
-typedef enum ScanKind { SCAN_SUM, SCAN_PRODUCT, SCAN_KIND_COUNT } ScanKind;
+typedef enum ScanKind { SCAN_SUM, SCAN_PRODUCT, SCAN_MIN, SCAN_MAX, SCAN_KIND_COUNT } ScanKind;
 
 enum { MAX_CARRY_SIZE = 16 };
 

@@ -1,4 +1,4 @@
-/* A Scanner's `scan`, from FOLD(step) and FOLD(value), for scan_template.h. */
+/* A Scanner's `scan`, from FOLD(step) and FOLD(value), for scan_template.h and scan_extreme.h. */
 
 static ALWAYS_INLINE Stored FOLD(advance)(FOLD(Accumulator) * carry, Stored x, bool exclusive) {
     FOLD(Accumulator) before = *carry, after = FOLD(step)(before, LOAD(x));

@@ -1,4 +1,16 @@
-/* One dtype's scanners, for scan.c. Signed integers wrap as unsigned ones do, and use theirs. */
+/* One dtype's scanners, for scan.c. */
+
+#define EXTREME min
+#define BEATS <
+#define IDENTITY HIGHEST
+#include "core/kernels/reduce/scan_extreme.h"
+
+#define EXTREME max
+#define BEATS >
+#define IDENTITY LOWEST
+#include "core/kernels/reduce/scan_extreme.h"
+
+/* Signed integers wrap as unsigned ones do, and use their sums and products. */
 #if IS_FLOAT || !IS_SIGNED
 
 #if IS_FLOAT
