@@ -13,6 +13,10 @@
     X(creation)                                                                                    \
     X(reshaping)                                                                                   \
     X(reductions)                                                                                  \
+    X(statistics)                                                                                  \
+    X(quantiles)                                                                                   \
+    X(scans)                                                                                       \
+    X(ufunc_methods)                                                                               \
     X(sorting)                                                                                     \
     X(sets)                                                                                        \
     X(histograms)                                                                                  \
