@@ -131,6 +131,9 @@ static size_t cost_of_power(const Call *call) {
 #define ARITHMETIC(op_name, kernel, plan, runner)                                                  \
     .name = (op_name), .variant = (kernel), .block = (plan), .run = (runner),                      \
     .dtypes = DTYPES_NUMBER
+#define ON_FLOATS(op_name, kernel, plan)                                                           \
+    .name = (op_name), .variant = (kernel), .block = (plan), .run = run_block,                     \
+    .dtypes = DTYPES_FLOAT, .promotes = true
 #define CHOICE(op_name, kernel)                                                                    \
     .name = (op_name), .variant = (kernel), .block = choice, .run = run_choice, .dtypes = DTYPES_ALL
 
@@ -154,12 +157,7 @@ static const Op ops[] = {
         .example = JSON({"x" : [ 1, 2, 3 ], "y" : 2.5}),
     },
     {
-        .name = "divide",
-        .variant = ARITHMETIC_DIVIDE,
-        .block = arithmetic,
-        .run = run_block,
-        .dtypes = DTYPES_FLOAT,
-        .promotes = true,
+        ON_FLOATS("divide", ARITHMETIC_DIVIDE, arithmetic),
         TWO_OPERANDS,
         .summary = "x / y. Dividing by zero gives an infinity or NaN.",
         .example = JSON({"x" : [ 1, 2, 3 ], "y" : 2}),
@@ -171,10 +169,25 @@ static const Op ops[] = {
         .example = JSON({"x" : [ 7, -7 ], "y" : 2, "dtype" : "int32"}),
     },
     {
+        ON_FLOATS("exact_floordiv", ARITHMETIC_EXACT_FLOORDIV, division),
+        TWO_OPERANDS,
+        .cost = cost_of_remainder,
+        .summary = "How often y goes into x, as Python's // of floats. It agrees with `floormod`, "
+                   "where `floordiv` rounds x / y first.",
+        .example = JSON({"x" : [ 1, -7 ], "y" : [ 0.1, 2 ]}),
+    },
+    {
         ARITHMETIC("floormod", ARITHMETIC_FLOORMOD, float_division, run_division),
         TWO_OPERANDS,
         .cost = cost_of_remainder,
         .summary = "The remainder of x / y, with the sign of y. An integer y of zero is an error.",
+        .example = JSON({"x" : [ 7, -7 ], "y" : 3}),
+    },
+    {
+        ARITHMETIC("truncatemod", ARITHMETIC_TRUNCATEMOD, float_division, run_division),
+        TWO_OPERANDS,
+        .cost = cost_of_remainder,
+        .summary = "The remainder of x / y, with the sign of x. An integer y of zero is an error.",
         .example = JSON({"x" : [ 7, -7 ], "y" : 3}),
     },
     {
@@ -195,6 +208,24 @@ static const Op ops[] = {
         TWO_OPERANDS,
         .summary = "The smaller of x and y, or NaN if either is.",
         .example = JSON({"x" : [ 1, 5, 3 ], "y" : [ 4, 2, 3 ]}),
+    },
+    {
+        ARITHMETIC("fmax", ARITHMETIC_FMAX, arithmetic, run_block),
+        TWO_OPERANDS,
+        .summary = "The larger of x and y, and NaN only if both are.",
+        .example = JSON({"x" : [ 1, 5, "NaN" ], "y" : [ 4, 2, 3 ]}),
+    },
+    {
+        ARITHMETIC("fmin", ARITHMETIC_FMIN, arithmetic, run_block),
+        TWO_OPERANDS,
+        .summary = "The smaller of x and y, and NaN only if both are.",
+        .example = JSON({"x" : [ 1, 5, "NaN" ], "y" : [ 4, 2, 3 ]}),
+    },
+    {
+        ON_FLOATS("copysign", ARITHMETIC_COPYSIGN, arithmetic),
+        TWO_OPERANDS,
+        .summary = "The magnitude of x, with the sign of y.",
+        .example = JSON({"x" : [ 1, -2, 3 ], "y" : [ -1, 1, -5 ]}),
     },
     {
         ARITHMETIC("squared_difference", ARITHMETIC_SQUARED_DIFFERENCE, arithmetic, run_block),
@@ -253,6 +284,12 @@ static const Op ops[] = {
         ARITHMETIC("ceil", ARITHMETIC_CEIL, rounding, run_rounding),
         ONE_OPERAND,
         .summary = "Rounds up to a whole number, and keeps the dtype.",
+        .example = JSON({"x" : [ -1.5, 0.2, 2.7 ]}),
+    },
+    {
+        ARITHMETIC("trunc", ARITHMETIC_TRUNC, rounding, run_rounding),
+        ONE_OPERAND,
+        .summary = "Rounds toward zero to a whole number, and keeps the dtype.",
         .example = JSON({"x" : [ -1.5, 0.2, 2.7 ]}),
     },
     {

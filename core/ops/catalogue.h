@@ -30,6 +30,7 @@ typedef struct Family {
     X(functions)                                                                                   \
     X(logic)                                                                                       \
     X(assertions)                                                                                  \
+    X(bits)                                                                                        \
     X(linear_algebra)                                                                              \
     X(normalisation)                                                                               \
     X(ordering)                                                                                    \

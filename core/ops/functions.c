@@ -29,6 +29,12 @@ static const Op ops[] = {
         .example = JSON({"x" : [ 1, 4, 16 ]}),
     },
     {
+        FUNCTION("cbrt", FUNCTION_CBRT),
+        ONE_OPERAND,
+        .summary = "The cube root, which has the sign of x.",
+        .example = JSON({"x" : [ -8, 2, 27 ]}),
+    },
+    {
         FUNCTION("reciprocal", FUNCTION_RECIPROCAL),
         ONE_OPERAND,
         .summary = "1 / x.",
@@ -41,6 +47,12 @@ static const Op ops[] = {
         .example = JSON({"x" : [ -1, 0, 1 ]}),
     },
     {
+        FUNCTION("exp2", FUNCTION_EXP2),
+        ONE_OPERAND,
+        .summary = "2 to the power x.",
+        .example = JSON({"x" : [ -1, 0.5, 10 ]}),
+    },
+    {
         FUNCTION("expm1", FUNCTION_EXPM1),
         ONE_OPERAND,
         .summary = "exp(x) - 1, accurate near 0.",
@@ -51,6 +63,18 @@ static const Op ops[] = {
         ONE_OPERAND,
         .summary = "The natural logarithm: -Infinity at 0, and NaN below it.",
         .example = JSON({"x" : [ 0.5, 1, 10 ]}),
+    },
+    {
+        FUNCTION("log2", FUNCTION_LOG2),
+        ONE_OPERAND,
+        .summary = "The logarithm to base 2.",
+        .example = JSON({"x" : [ 0.5, 3, 1024 ]}),
+    },
+    {
+        FUNCTION("log10", FUNCTION_LOG10),
+        ONE_OPERAND,
+        .summary = "The logarithm to base 10.",
+        .example = JSON({"x" : [ 0.5, 1, 1000 ]}),
     },
     {
         FUNCTION("log1p", FUNCTION_LOG1P),
@@ -121,6 +145,24 @@ static const Op ops[] = {
         .example = JSON({"x" : [ -1, 0, 1 ]}),
     },
     {
+        FUNCTION("asinh", FUNCTION_ASINH),
+        ONE_OPERAND,
+        .summary = "The inverse hyperbolic sine.",
+        .example = JSON({"x" : [ -1, 0, 1 ]}),
+    },
+    {
+        FUNCTION("acosh", FUNCTION_ACOSH),
+        ONE_OPERAND,
+        .summary = "The inverse hyperbolic cosine, or NaN below 1.",
+        .example = JSON({"x" : [ 1, 2, 10 ]}),
+    },
+    {
+        FUNCTION("atanh", FUNCTION_ATANH),
+        ONE_OPERAND,
+        .summary = "The inverse hyperbolic tangent, or NaN outside -1 to 1.",
+        .example = JSON({"x" : [ -0.5, 0, 0.5 ]}),
+    },
+    {
         FUNCTION("erf", FUNCTION_ERF),
         ONE_OPERAND,
         .summary = "The Gauss error function.",
@@ -137,6 +179,18 @@ static const Op ops[] = {
         ONE_OPERAND,
         .summary = "log(1 + exp(x)), which does not overflow.",
         .example = JSON({"x" : [ -2, 0, 1000 ]}),
+    },
+    {
+        FUNCTION("hypot", FUNCTION_HYPOT),
+        TWO_OPERANDS,
+        .summary = "sqrt(x * x + y * y), in which the squares do not overflow.",
+        .example = JSON({"x" : [ 3, 5 ], "y" : [ 4, 12 ]}),
+    },
+    {
+        FUNCTION("logaddexp", FUNCTION_LOGADDEXP),
+        TWO_OPERANDS,
+        .summary = "log(exp(x) + exp(y)), which does not overflow.",
+        .example = JSON({"x" : [ 0, 1000 ], "y" : [ 0, 999 ]}),
     },
 };
 

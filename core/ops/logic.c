@@ -115,6 +115,13 @@ static const Op ops[] = {
         .summary = "Whether x is neither NaN nor infinite. Every integer is.",
         .example = JSON({"x" : [ 1, "NaN", "-Infinity" ]}),
     },
+    {
+        PREDICATE("signbit", LOGIC_SIGNBIT, in_order, DTYPES_FLOAT),
+        .promotes = true,
+        ONE_OPERAND,
+        .summary = "Whether x has a minus sign, as -0.0 does.",
+        .example = JSON({"x" : [ -2.5, -0.0, 0, 3 ]}),
+    },
 };
 
 const Family logic_family = {"Comparison and logic", ops, COUNT_OF(ops)};

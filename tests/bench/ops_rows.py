@@ -19,7 +19,7 @@ UNFUSED = ["exp", "expm1", "log", "log1p", "tan", "asin", "acos", "atan", "sinh"
 WIDENED = ["expm1", "log1p", "tan", "atan", "atan2", "sinh", "cosh", "erf", "pow"]
 EXPLAINED = {
     **{f"{op}/float64": NO_FMA for op in [*UNFUSED, "atan2", "pow"]},
-    **dict.fromkeys(["asin", "acos"], NO_FMA),
+    **dict.fromkeys(["asin", "acos", "atanh"], NO_FMA),
     **dict.fromkeys(WIDENED, IN_DOUBLES),
     "abs/float16": "goes through float32, where NumPy clears a bit",
     "exp/float16": "has float32's precision before it is rounded",
@@ -136,7 +136,9 @@ def arithmetic() -> Iterator[Row]:
         ("relu", lambda x: np.maximum(x, 0), "float16"),
         ("floor", np.floor, "float64"),
         ("ceil", np.ceil, ""),
+        ("trunc", np.trunc, ""),
         ("round", np.rint, ""),
+        ("signbit", np.signbit, ""),
         ("is_nan", np.isnan, FLOATS),
         ("is_inf", np.isinf, ""),
         ("is_finite", np.isfinite, ""),
@@ -149,6 +151,13 @@ def arithmetic() -> Iterator[Row]:
         ("divide", np.divide, "float64 int32"),
         ("floordiv", np.floor_divide, INTEGERS),
         ("floormod", np.mod, f"float64 {INTEGERS}"),
+        ("truncatemod", np.fmod, "float64 int32"),
+        ("exact_floordiv", np.floor_divide, "float64"),
+        ("copysign", np.copysign, ""),
+        ("hypot", np.hypot, "float64"),
+        ("logaddexp", np.logaddexp, "float64"),
+        ("fmax", np.fmax, ""),
+        ("fmin", np.fmin, ""),
         ("maximum", np.maximum, "float64 int32"),
         ("minimum", np.minimum, ""),
         ("squared_difference", lambda x, y: np.square(x - y), ""),
@@ -169,6 +178,10 @@ def arithmetic() -> Iterator[Row]:
     yield numpy("clip_by_value", np.clip, t=X, clip_value_min=-1, clip_value_max=1)
     for op in ["logical_and", "logical_or", "logical_xor"]:
         yield numpy(op, getattr(np, op), x=MASK, y=OTHER_MASK)
+    integers, others = PAIRS["int32"]
+    for op in ["bitwise_and", "bitwise_or", "bitwise_xor", "left_shift", "right_shift"]:
+        yield numpy(op, getattr(np, op), x=integers, y=others % 32)
+    yield numpy("invert", np.invert, x=integers)
     yield numpy("logical_not", np.logical_not, x=MASK)
     for source, target in [
         ("float32", "float64"),
@@ -187,10 +200,10 @@ def arithmetic() -> Iterator[Row]:
 
 
 def functions() -> Iterator[Row]:
-    for op in ["exp", "expm1", "sin", "cos", "tan", "atan", "sinh", "cosh", "tanh"]:
+    for op in "cbrt exp exp2 expm1 sin cos tan atan sinh cosh tanh asinh".split():
         dtypes = FLOATS if op in ("exp", "tanh") else "float64"
         yield from (numpy(name, getattr(np, op), x=x) for name, x, _ in each(op, dtypes))
-    for op in ["sqrt", "reciprocal", "log", "log1p"]:
+    for op in ["sqrt", "reciprocal", "log", "log2", "log10", "log1p", "acosh"]:
         yield from (numpy(name, getattr(np, op), x=y) for name, _, y in each(op, "float64"))
     for op in ["asin", "acos"]:
         yield numpy(op, getattr(np, op), x=UNIT)

@@ -80,6 +80,8 @@ class ArithmeticTest(DifferentialTest):
             "multiply": np.multiply,
             "maximum": np.maximum,
             "minimum": np.minimum,
+            "fmax": np.fmax,
+            "fmin": np.fmin,
             "squared_difference": widened(lambda x, y: np.square(x - y)),
             "divide": lambda x, y: x / y if x.dtype in FLOATS else x / y.astype(float),
         }
@@ -99,7 +101,7 @@ class ArithmeticTest(DifferentialTest):
             self.check(references, x=self.values(dtype, 5003, extremes=True))
 
     def test_rounding(self):
-        references = {"floor": np.floor, "ceil": np.ceil, "round": np.rint}
+        references = {"floor": np.floor, "ceil": np.ceil, "trunc": np.trunc, "round": np.rint}
         for dtype in FLOATS:
             ties = np.arange(-9, 9, 0.25, dtype)
             self.check(references, x=np.append(self.values(dtype, 5003, extremes=True), ties))
@@ -123,11 +125,11 @@ class ArithmeticTest(DifferentialTest):
                 [edges, np.arange(-3, 4).astype(dtype), self.any_bits(dtype, 50)]
             )
             values = np.append(edges, self.values(dtype, 50))
-            references = {"floordiv": np.floor_divide, "floormod": np.mod}
+            references = {"floordiv": np.floor_divide, "floormod": np.mod, "truncatemod": np.fmod}
             self.check(references, x=values[:, None], y=values[values != 0])
 
     def test_one_divisor_for_a_whole_block(self):
-        references = {"floordiv": np.floor_divide, "floormod": np.mod}
+        references = {"floordiv": np.floor_divide, "floormod": np.mod, "truncatemod": np.fmod}
         for dtype in INTEGERS:
             limits = np.iinfo(dtype)
             near_powers = {2**bit + step for bit in range(limits.bits + 1) for step in (-1, 0, 1)}
@@ -153,7 +155,12 @@ class ArithmeticTest(DifferentialTest):
             self.refused("floordiv", "bad_value", x=x[0], y=0)
 
     def test_float_division(self):
-        references = {"floordiv": widened(lambda x, y: np.floor(x / y)), "floormod": np.mod}
+        references = {
+            "floordiv": widened(lambda x, y: np.floor(x / y)),
+            "exact_floordiv": np.floor_divide,
+            "floormod": np.mod,
+            "truncatemod": np.fmod,
+        }
         for dtype in FLOATS:
             tenths = np.arange(-20, 21).astype(dtype) / np.array(10, dtype)
             odd = np.append(self.values(dtype, 160, extremes=True), self.any_bits(dtype, 40))
@@ -164,6 +171,26 @@ class ArithmeticTest(DifferentialTest):
         for dtype, bits in (("float32", "uint32"), ("float64", "uint64")):
             x, y = self.rng.integers(0, np.iinfo(bits).max, (2, 20_000), bits).view(dtype)
             self.assert_same(self.call("floormod", x=x, y=y), np.mod(x, y))
+            self.assert_same(self.call("truncatemod", x=x, y=y), np.fmod(x, y))
+
+    def test_signs(self):
+        for dtype in FLOATS:
+            x, y = (
+                np.append(self.values(dtype, 5000, extremes=True), np.array([0.0, -0.0], dtype))
+                .reshape(-1, 2)
+                .T
+            )
+            self.check({"signbit": np.signbit}, x=y)
+            self.check({"copysign": np.copysign}, x=x, y=y)
+
+    def test_bits(self):
+        names = ["bitwise_and", "bitwise_or", "bitwise_xor", "left_shift", "right_shift"]
+        for dtype in INTEGERS:
+            x = self.values(dtype, 99, extremes=True)
+            y = np.append(np.arange(-2, 67).astype(dtype), x)
+            self.check({name: getattr(np, name) for name in names}, x=x[:, None], y=y)
+            self.check({"invert": np.invert}, x=x)
+        self.refused("invert", "bad_dtype", x=np.ones(2))
 
     def test_integer_powers_wrap(self):
         for dtype in INTEGERS:
@@ -173,7 +200,7 @@ class ArithmeticTest(DifferentialTest):
 
     def test_integers_without_a_result(self):
         y = np.ones((300, 300), "int16")
-        for op, wrong in [("floordiv", 0), ("floormod", 0), ("pow", -3)]:
+        for op, wrong in [("floordiv", 0), ("floormod", 0), ("truncatemod", 0), ("pow", -3)]:
             y[299, 7] = wrong
             problem = self.refused(op, "bad_value", x=5, y=y)
             self.assertEqual(problem["pointer"], "/y")

@@ -11,6 +11,10 @@ from tests.support.harness import Server
 FUNCTIONS = {
     **{name: getattr(np, name) for name in ["sqrt", "reciprocal", "exp", "expm1", "log", "log1p"]},
     **{name: getattr(np, name) for name in ["sin", "cos", "tan", "sinh", "cosh", "tanh"]},
+    **{name: getattr(np, name) for name in ["cbrt", "exp2", "log2", "log10"]},
+    "asinh": np.arcsinh,
+    "acosh": np.arccosh,
+    "atanh": np.arctanh,
     "asin": np.arcsin,
     "acos": np.arccos,
     "atan": np.arctan,
@@ -19,6 +23,7 @@ FUNCTIONS = {
     "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
     "softplus": lambda x: np.logaddexp(x, 0),
 }
+OF_TWO_OPERANDS = "pow atan2 hypot logaddexp floormod truncatemod exact_floordiv".split()
 NORMALISATIONS = ["softmax", "log_softmax", "l2_normalize"]
 
 
@@ -75,6 +80,31 @@ class FunctionsTest(UlpTest):
             with self.subTest(op="atan2", dtype=dtype):
                 exact = np.arctan2(wide(y), wide(x))
                 self.assert_within(4, self.call("atan2", y=y, x=x), exact, y, x)
+            with self.subTest(op="hypot", dtype=dtype):
+                exact = np.hypot(wide(x), wide(y))
+                self.assert_within(1, self.call("hypot", x=x, y=y), exact, x, y)
+
+    def test_logaddexp(self):
+        """Below zero its two terms cancel, so there the error is bounded only absolutely."""
+        for dtype in FLOATS:
+            y = self.arguments(dtype, 16)
+            x = abs(y[:, None]) + 1
+            exact = np.logaddexp(wide(x), wide(y))
+            self.assert_within(4, self.call("logaddexp", x=x, y=y), exact, x, y)
+            x, eps = y[:, None], np.finfo(dtype).eps
+            exact = np.logaddexp(wide(x), wide(y))
+            np.testing.assert_allclose(wide(self.call("logaddexp", x=x, y=y)), exact, eps, 2 * eps)
+
+    def test_whole_logarithms_and_roots_are_exact(self):
+        for dtype, digits, bits in ("float32", 10, 126), ("float64", 22, 1022):
+            n = np.arange(-bits, bits + 1)
+            powers = np.ldexp(1.0, n).astype(dtype)
+            self.assert_same(self.call("exp2", x=n.astype(dtype)), powers)
+            self.assert_same(self.call("log2", x=powers), n.astype(dtype))
+            tens = np.array([float(10**k) for k in range(digits + 1)], dtype)
+            self.assert_same(self.call("log10", x=tens), np.arange(digits + 1, dtype=dtype))
+            roots = np.arange(-200, 200, dtype=dtype)
+            self.assert_same(self.call("cbrt", x=roots * roots * roots), roots)
 
     def test_float32_through_doubles_is_nearly_correctly_rounded(self):
         x = np.append(self.arguments("float32", 4000), np.float32(2**20) + np.float32([-1, 0]))
@@ -107,7 +137,7 @@ class FunctionsTest(UlpTest):
             for dtype in ["float32", "float64"]:
                 x = self.arguments(dtype, 400)
                 calls = {op: {"x": x} for op in FUNCTIONS}
-                calls |= {op: {"x": x, "y": x[::-1]} for op in ["pow", "atan2", "floormod"]}
+                calls |= {op: {"x": x, "y": x[::-1]} for op in OF_TWO_OPERANDS}
                 calls |= {op: {"input": self.values(dtype, (30, 99))} for op in NORMALISATIONS}
                 for op, arguments in calls.items():
                     with self.subTest(op=op, dtype=dtype):

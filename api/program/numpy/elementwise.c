@@ -23,14 +23,14 @@ static Value np_absolute(Python *py, const Function *function, const Value *argu
                                                : OP(py, "abs", loop.x));
 }
 
-/* Of bools, a sum is their maximum and a product is their minimum. */
-static Value np_add_or_multiply(Python *py, const Function *function, const Value *arguments) {
+/* Of bools, the sum and the larger are `or`, and the product and the smaller are `and`. */
+static Value np_also_of_bools(Python *py, const Function *function, const Value *arguments) {
     Loop loop;
     if (!loop_open(py, function, arguments, &loop))
         return NO_VALUE;
     const char *op = function->op;
     if (loop.dtype == DTYPE_BOOL)
-        op = strcmp(op, "add") == 0 ? "maximum" : "minimum";
+        op = strcmp(op, "add") == 0 || strcmp(op, "fmax") == 0 ? "logical_or" : "logical_and";
     return loop_close(py, &loop, OP(py, op, loop.x, loop.y));
 }
 
@@ -168,9 +168,9 @@ enum {
 #define ROUND_PARAMETERS "a, decimals=0, out!"
 
 const Function elementwise_functions[] = {
-    BINARY("add", np_add_or_multiply, "add", REALS),
+    BINARY("add", np_also_of_bools, "add", REALS),
     BINARY("subtract", ufunc_plain, "subtract", ONLY_NUMBERS),
-    BINARY("multiply", np_add_or_multiply, "multiply", REALS),
+    BINARY("multiply", np_also_of_bools, "multiply", REALS),
     BINARY("divide", ufunc_plain, "divide", FLOATS | UFUNC_DIVIDES),
     BINARY("true_divide", ufunc_plain, "divide", FLOATS | UFUNC_DIVIDES),
     BINARY("floor_divide", np_floor_divide, NULL, NUMBERS),
@@ -235,7 +235,7 @@ const Function elementwise_functions[] = {
     {"around", ROUND_PARAMETERS, np_round},
     BINARY("maximum", ufunc_plain, "maximum", REALS),
     BINARY("minimum", ufunc_plain, "minimum", REALS),
-    BINARY("fmax", ufunc_plain, "fmax", REALS),
-    BINARY("fmin", ufunc_plain, "fmin", REALS),
+    BINARY("fmax", np_also_of_bools, "fmax", REALS),
+    BINARY("fmin", np_also_of_bools, "fmin", REALS),
     {0},
 };

@@ -31,13 +31,23 @@ typedef uint128_t DoubleBits64;
     [ARITHMETIC_NEGATIVE] = negative_##type
 #define ORDERED(type)                                                                              \
     [ARITHMETIC_FLOORDIV] = floordiv_##type, [ARITHMETIC_FLOORMOD] = floormod_##type,              \
-    [ARITHMETIC_MAXIMUM] = maximum_##type, [ARITHMETIC_MINIMUM] = minimum_##type,                  \
-    [ARITHMETIC_CLIP] = clip_##type, [ARITHMETIC_ABS] = abs_##type,                                \
-    [ARITHMETIC_SIGN] = sign_##type, [ARITHMETIC_RELU] = relu_##type
-#define INTEGER(type, twin) SIGNLESS(twin), ORDERED(type), [ARITHMETIC_POW] = pow_##type
-#define FLOAT(type)                                                                                \
-    SIGNLESS(type),                                                                                \
-        ORDERED(type), [ARITHMETIC_DIVIDE] = divide_##type, [ARITHMETIC_FLOOR] = floor_##type,     \
-                       [ARITHMETIC_CEIL] = ceil_##type, [ARITHMETIC_ROUND] = rint_##type
+    [ARITHMETIC_TRUNCATEMOD] = truncatemod_##type, [ARITHMETIC_MAXIMUM] = maximum_##type,          \
+    [ARITHMETIC_MINIMUM] = minimum_##type, [ARITHMETIC_CLIP] = clip_##type,                        \
+    [ARITHMETIC_ABS] = abs_##type, [ARITHMETIC_SIGN] = sign_##type,                                \
+    [ARITHMETIC_RELU] = relu_##type
+#define BITWISE(type)                                                                              \
+    [ARITHMETIC_AND] = and_##type, [ARITHMETIC_OR] = or_##type, [ARITHMETIC_XOR] = xor_##type,     \
+    [ARITHMETIC_INVERT] = invert_##type, [ARITHMETIC_LEFT_SHIFT] = left_shift_##type
+#define OF_INTEGERS(type)                                                                          \
+    [ARITHMETIC_POW] = pow_##type, [ARITHMETIC_RIGHT_SHIFT] = right_shift_##type,                  \
+    [ARITHMETIC_FMAX] = maximum_##type, [ARITHMETIC_FMIN] = minimum_##type
+#define OF_FLOATS(type)                                                                            \
+    [ARITHMETIC_DIVIDE] = divide_##type, [ARITHMETIC_EXACT_FLOORDIV] = exact_floordiv_##type,      \
+    [ARITHMETIC_FMAX] = fmax_##type, [ARITHMETIC_FMIN] = fmin_##type,                              \
+    [ARITHMETIC_FLOOR] = floor_##type, [ARITHMETIC_CEIL] = ceil_##type,                            \
+    [ARITHMETIC_TRUNC] = trunc_##type, [ARITHMETIC_ROUND] = rint_##type,                           \
+    [ARITHMETIC_COPYSIGN] = copysign_##type
+#define INTEGER(type, twin) SIGNLESS(twin), BITWISE(twin), ORDERED(type), OF_INTEGERS(type)
+#define FLOAT(type) SIGNLESS(type), ORDERED(type), OF_FLOATS(type)
 
 const ArithmeticKernels THIS_ISA(arithmetic_kernels) = {{ROWS_OF_NUMBERS}};

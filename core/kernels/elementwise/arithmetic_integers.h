@@ -6,7 +6,19 @@ UNARY(sign, (x > 0) - (x < 0))
 #else
 UNARY(abs, x)
 UNARY(sign, x > 0)
+
+/* Signed integers borrow these. To them, a negative shift is a vast one. */
+BINARY(and, (x & y))
+BINARY(or, x | y)
+BINARY(xor, x ^ y)
+UNARY(invert, ~x)
+BINARY(left_shift, y < BITS ? 1U * x << y : 0)
 #endif
+
+#define Bits PASTE(PASTE(uint, BITS), _t)
+#define DoubleBits PASTE(DoubleBits, BITS)
+
+BINARY(right_shift, (Bits)y < BITS ? x >> y : IS_SIGNED ? x >> (BITS - 1) : 0)
 
 /* Rounded down. `y` is not 0, and the lowest value over -1 wraps to itself. */
 static inline Value TYPED(quotient)(Value x, Value y) {
@@ -24,9 +36,6 @@ static inline Value TYPED(quotient)(Value x, Value y) {
 }
 
 BINARY(unchecked_floordiv, TYPED(quotient)(x, y))
-
-#define Bits PASTE(PASTE(uint, BITS), _t)
-#define DoubleBits PASTE(DoubleBits, BITS)
 
 /* Granlund and Montgomery's division by a multiplication, for a `y` of 2 or more. The multiplier
  * has one bit more than the dividend's magnitude, so an unsigned one is applied in two parts. */
@@ -69,6 +78,16 @@ static bool TYPED(floormod)(void *restrict results, const void *const operands[]
         return false;
     for (size_t i = 0; i < count; i++)
         to[i] = (Bits)(x[i] - 1U * to[i] * y[i]);
+    return true;
+}
+
+static bool TYPED(truncatemod)(void *restrict results, const void *const operands[], size_t count) {
+    const Bits *x = operands[0], *y = operands[1];
+    Bits *to = results;
+    if (!TYPED(floormod)(results, operands, count))
+        return false;
+    for (size_t i = 0; IS_SIGNED && i < count; i++) /* signs that differ leave it one y too far */
+        to[i] = (Bits)(to[i] - (to[i] != 0 && (x[i] ^ y[i]) >> (BITS - 1) ? y[i] : 0));
     return true;
 }
 

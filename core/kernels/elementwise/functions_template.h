@@ -85,6 +85,13 @@ BOUNDED(cos, QUICK)
 BOUNDED(tanh, QUICK)
 BOUNDED(asin, PRECISE)
 BOUNDED(acos, PRECISE)
+BOUNDED(cbrt, PRECISE)
+BOUNDED(log2, PRECISE)
+BOUNDED(log10, PRECISE)
+BOUNDED(atanh, PRECISE)
+UNBOUNDED(exp2)
+UNBOUNDED(asinh)
+UNBOUNDED(acosh)
 
 #if BITS == 32
 #define WIDENED(name) UNARY_KERNEL(TYPED(name), float, float, narrowed(widened_##name(x)))
@@ -97,6 +104,7 @@ WIDENED(erf)
 BINARY_KERNEL(TYPED(atan2), float, float, narrowed(widened_atan2(y, x)))
 BINARY_KERNEL(TYPED(pow), float, float, narrowed(widened_pow(x, y)))
 UNARY_KERNEL(TYPED(tan_of_modest), float, float, narrowed(widened_tan(x)))
+BINARY_KERNEL(TYPED(hypot), float, float, narrowed(widened_hypot(x, y)))
 #undef WIDENED
 
 KERNEL(exp) {
@@ -121,6 +129,11 @@ BOUNDED(erf, PRECISE)
 
 KERNEL(atan2) {
     TYPED(apply_all)(NULL, PRECISE(atan2), results, operands[1], operands[0], count);
+    return true;
+}
+
+KERNEL(hypot) {
+    TYPED(apply_all)(NULL, SLEEF_float64(hypot, u05), results, operands[0], operands[1], count);
     return true;
 }
 
@@ -167,6 +180,19 @@ KERNEL(softplus) {
     return true;
 }
 
+/* Equal infinities are no distance apart, though their difference is NaN. */
+KERNEL(logaddexp) {
+    const Value *x = operands[0], *y = operands[1];
+    Value *to = results;
+    for (size_t i = 0; i < count; i++)
+        to[i] = x[i] == y[i] ? 0 : -MATHS(fabs)(x[i] - y[i]);
+    TYPED(exp_in_place)(to, count);
+    TYPED(apply)(PRECISE(log1p), to, to, count);
+    for (size_t i = 0; i < count; i++)
+        to[i] += x[i] > y[i] ? x[i] : y[i];
+    return true;
+}
+
 /* exp would magnify the rounding of a large difference to many ulp. Two-sum recovers what was lost,
  * and exp(d + lost) is exp(d) * (1 + lost). */
 KERNEL(exp_of_difference) {
@@ -195,9 +221,13 @@ static BlockKernel *const TYPED(functions)[FUNCTION_COUNT] = {
     [FUNCTION_SQRT] = TYPED(sqrt),
     [FUNCTION_RSQRT] = TYPED(rsqrt),
     [FUNCTION_RECIPROCAL] = TYPED(reciprocal),
+    [FUNCTION_CBRT] = TYPED(cbrt),
     [FUNCTION_EXP] = TYPED(exp),
+    [FUNCTION_EXP2] = TYPED(exp2),
     [FUNCTION_EXPM1] = TYPED(expm1),
     [FUNCTION_LOG] = TYPED(log),
+    [FUNCTION_LOG2] = TYPED(log2),
+    [FUNCTION_LOG10] = TYPED(log10),
     [FUNCTION_LOG1P] = TYPED(log1p),
     [FUNCTION_SIN] = TYPED(sin),
     [FUNCTION_COS] = TYPED(cos),
@@ -208,11 +238,16 @@ static BlockKernel *const TYPED(functions)[FUNCTION_COUNT] = {
     [FUNCTION_SINH] = TYPED(sinh),
     [FUNCTION_COSH] = TYPED(cosh),
     [FUNCTION_TANH] = TYPED(tanh),
+    [FUNCTION_ASINH] = TYPED(asinh),
+    [FUNCTION_ACOSH] = TYPED(acosh),
+    [FUNCTION_ATANH] = TYPED(atanh),
     [FUNCTION_ERF] = TYPED(erf),
     [FUNCTION_SIGMOID] = TYPED(sigmoid),
     [FUNCTION_SOFTPLUS] = TYPED(softplus),
     [FUNCTION_ATAN2] = TYPED(atan2),
     [FUNCTION_POW] = TYPED(pow),
+    [FUNCTION_HYPOT] = TYPED(hypot),
+    [FUNCTION_LOGADDEXP] = TYPED(logaddexp),
     [FUNCTION_EXP_OF_DIFFERENCE] = TYPED(exp_of_difference),
     [FUNCTION_SUBTRACT_TWICE] = TYPED(subtract_twice),
     [FUNCTION_DIVIDE_BY_NORM] = TYPED(divide_by_norm),

@@ -65,6 +65,12 @@ static ALWAYS_INLINE double widened_pow(double x, double y) {
     return parity == 1 ? copysign(power, x) : parity == 0 ? power : unless_whole;
 }
 
+/* An infinity wins even over NaN. */
+static ALWAYS_INLINE double widened_hypot(double x, double y) {
+    double length = sqrt(x * x + y * y);
+    return fabs(x) == (double)INFINITY || fabs(y) == (double)INFINITY ? (double)INFINITY : length;
+}
+
 /* The angle of a point with no negative or infinite coordinate. It is measured from the nearest
  * multiple of an eighth of a turn. */
 static ALWAYS_INLINE double quadrant_angle(double y, double x) {

@@ -27,7 +27,8 @@ static bool always(void *restrict results, const void *const operands[], size_t 
                              [LOGIC_IS_FINITE] = always
 #define FLOAT(type)                                                                                \
     COMPARISONS(type, type), [LOGIC_IS_NAN] = is_nan_##type, [LOGIC_IS_INF] = is_inf_##type,       \
-                             [LOGIC_IS_FINITE] = is_finite_##type
+                             [LOGIC_IS_FINITE] = is_finite_##type,                                 \
+                             [LOGIC_SIGNBIT] = signbit_##type
 
 const LogicKernels THIS_ISA(logic_kernels) = {
     {[DTYPE_BOOL] = {COMPARISONS(uint8, uint8), [LOGIC_AND] = both, [LOGIC_OR] = either,

@@ -16,6 +16,7 @@ typedef enum Logic {
     LOGIC_IS_NAN, /* numbers only, as are the next two */
     LOGIC_IS_INF,
     LOGIC_IS_FINITE,
+    LOGIC_SIGNBIT, /* floats only */
     LOGIC_COUNT
 } Logic;
 

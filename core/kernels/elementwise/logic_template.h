@@ -13,6 +13,7 @@ BINARY_KERNEL(TYPED(not_equal), uint8_t, Value, x != y)
 UNARY_KERNEL(TYPED(is_nan), uint8_t, Value, isnan(x) != 0)
 UNARY_KERNEL(TYPED(is_inf), uint8_t, Value, MATHS(fabs)(x) == INFINITY)
 UNARY_KERNEL(TYPED(is_finite), uint8_t, Value, MATHS(fabs)(x) < INFINITY)
+UNARY_KERNEL(TYPED(signbit), uint8_t, Value, MATHS(copysign)(1, x) < 0)
 #endif
 
 #endif
