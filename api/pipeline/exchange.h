@@ -31,7 +31,8 @@ typedef struct Client {
     void (*on_compute)(Exchange *exchange); /* before it joins LANE_COMPUTE; it may abandon it */
     bool (*is_near)(Exchange *exchange);    /* on this machine or a fast network */
 
-    bool waits_for_memory;
+    bool waits_for_memory; /* in the middle of an attempt, as Task.may_wait */
+    double retry_seconds;  /* for which attempts that find no memory are made again (retry.c) */
 } Client;
 
 /* Where an ETag comes from. */

@@ -9,8 +9,6 @@
 #include <math.h>
 
 /* In seconds. */
-#define MAX_WAIT                                                                                   \
-    5.0 /* but a guest of the pool, which waits for its elders, has until its deadline */
 #define MIN_PAUSE 0.001
 #define MAX_PAUSE 0.1
 #define MAX_GUEST_PAUSE 2.0
@@ -29,6 +27,7 @@ bool end_attempt(Exchange *exchange) {
     return true;
 }
 
+/* A guest of the pool is only waiting for its elders, so it has until its deadline. */
 static bool has_waited_enough(Exchange *exchange) {
     Retry *retry = &exchange->retry;
     double now = clock_seconds();
@@ -37,7 +36,7 @@ static bool has_waited_enough(Exchange *exchange) {
         return false;
     if (retry->first_failed_as_resident == 0)
         retry->first_failed_as_resident = now;
-    return now - retry->first_failed_as_resident > MAX_WAIT;
+    return now - retry->first_failed_as_resident > exchange->client->retry_seconds;
 }
 
 bool retry_attempt(Exchange *exchange) {

@@ -26,6 +26,7 @@ void admission_start(Admission *admission) {
     *admission = (Admission){.lock = PTHREAD_MUTEX_INITIALIZER};
     TAILQ_INIT(&admission->queue);
     TAILQ_INIT(&admission->reservations);
+    TAILQ_INIT(&admission->squeezed);
 }
 
 static bool allocate_body(Ticket *ticket) {
@@ -71,18 +72,32 @@ static void end_reservation(Admission *admission, Ticket *ticket) {
     ticket->reserved = 0;
 }
 
-/* Whether its body may join those that are held. Each but the squeezed one leaves room for its own
- * work, so the last of them to come can always finish. */
 static bool may_hold(const Admission *admission, const Ticket *ticket) {
-    size_t left = left_by_others(admission, ticket);
-    return wanted_by(ticket) <= left ||
-           (ticket->length <= left && (!admission->squeezed || admission->squeezed == ticket));
+    return ticket->length <= left_by_others(admission, ticket);
 }
 
 static void hold_body(Admission *admission, Ticket *ticket) {
-    if (wanted_by(ticket) > left_by_others(admission, ticket))
-        admission->squeezed = ticket;
+    if (!ticket->is_squeezed && wanted_by(ticket) > left_by_others(admission, ticket)) {
+        ticket->is_squeezed = true;
+        TAILQ_INSERT_HEAD(&admission->squeezed, ticket, among_squeezed);
+    }
     hold(admission, ticket, ticket->length);
+}
+
+static void end_squeeze(Admission *admission, Ticket *ticket) {
+    if (ticket->is_squeezed)
+        TAILQ_REMOVE(&admission->squeezed, ticket, among_squeezed);
+    ticket->is_squeezed = false;
+}
+
+/* Squeezed uploads took room that others were counting on. For as long as a request waits for
+ * memory, each call asks one more of them, since one that has stalled cannot hear it. */
+static void ask_to_give_way(Admission *admission) {
+    bool is_awaited = budget_is_awaited();
+    for (Ticket *ticket = TAILQ_FIRST(&admission->squeezed); ticket;
+         ticket = TAILQ_NEXT(ticket, among_squeezed))
+        if (!atomic_exchange(&ticket->must_give_way, is_awaited) && is_awaited)
+            return;
 }
 
 static bool allocate_body_if_free(Ticket *ticket) {
@@ -197,6 +212,7 @@ bool admission_try_work(Admission *admission, Ticket *ticket) {
         return true;
     pthread_mutex_lock(&admission->lock);
     ticket->is_uploaded = true;
+    end_squeeze(admission, ticket);
     size_t room = ticket->reserved;
     end_reservation(admission, ticket);
     if (room > 0) /* anew, so that it lasts into the work */
@@ -228,8 +244,7 @@ void admission_settle(Admission *admission, Ticket *ticket, size_t bytes) {
     pthread_mutex_lock(&admission->lock);
     end_reservation(admission, ticket);
     hold(admission, ticket, held);
-    if (admission->squeezed == ticket)
-        admission->squeezed = NULL;
+    end_squeeze(admission, ticket);
     review_and_unlock(admission);
 }
 
@@ -238,8 +253,6 @@ void admission_tick(Admission *admission) {
     double lapsed = clock_seconds() - RESERVATION_LIFE;
     for (Ticket *first; (first = TAILQ_FIRST(&admission->reservations)) && first->since < lapsed;)
         end_reservation(admission, first);
-    /* It took room that the others were counting on, so it gives way if one runs short. */
-    if (admission->squeezed && budget_is_awaited())
-        admission->squeezed->must_give_way = true;
+    ask_to_give_way(admission);
     review_and_unlock(admission);
 }

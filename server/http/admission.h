@@ -28,15 +28,17 @@ typedef struct Ticket {
     size_t reserved;
     double since;             /* when it was queued, or made its reservation */
     TAILQ_ENTRY(Ticket) link; /* in `queue` or `reservations`, or in neither */
+    bool is_squeezed;
+    TAILQ_ENTRY(Ticket) among_squeezed;
 } Ticket;
 
 typedef struct Admission {
     pthread_mutex_t lock;
     TAILQ_HEAD(, Ticket) queue, reservations; /* oldest first */
     size_t held, reserved;
-    /* The one request that was let in with less room to work in than it should have, because others
-     * hold the rest. It may well need no more. */
-    Ticket *squeezed;
+    /* Uploads that were let in with less room to work in than they should have, because others hold
+     * the rest. They may well need no more. The youngest is first. */
+    TAILQ_HEAD(, Ticket) squeezed;
 
     /* These may be read without the lock. */
     atomic_size_t waiting;
@@ -50,7 +52,7 @@ void admission_start(Admission *admission);
 bool admission_try(Admission *admission, Ticket *ticket);
 
 /* Call it as the body comes, with its `length` so far. It cannot wait now, so its task fails if it
- * is chunked and has no room, or must give way. The last of any crowd is never refused. */
+ * is chunked and has no room, or must give way. */
 void admission_receive(Admission *admission, Ticket *ticket, size_t length);
 
 /* For a request whose body is whole. False if it must wait for room to work in. */

@@ -73,7 +73,7 @@ static bool is_peer_near(Exchange *exchange) {
 }
 
 static const Client http_client = {resume_answered, .is_near = is_peer_near,
-                                   .waits_for_memory = true};
+                                   .waits_for_memory = true, .retry_seconds = 5};
 
 /* Takes over the body, which may be NULL. */
 static enum MHD_Result send_response(HttpCall *call, struct MHD_Response *body, bool closes) {

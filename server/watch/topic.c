@@ -15,8 +15,9 @@
 static void note_computing(Exchange *exchange);
 static void end_run(Exchange *exchange);
 
-/* A run does not wait for memory, which would hold requests back: it can be tried again later. */
-static const Client watch_client = {end_run, note_computing};
+/* A run does not wait with memory in hand, which would hold requests back. It also gives up sooner
+ * than they do, to tell its watchers and free its slot: plan_retry has it run again. */
+static const Client watch_client = {end_run, note_computing, .retry_seconds = 1};
 
 static Topic *topic_of(Exchange *exchange) {
     return (Topic *)((char *)exchange - offsetof(Topic, exchange));
@@ -158,7 +159,9 @@ static void end_run(Exchange *exchange) {
     pthread_mutex_lock(&hub->lock);
     hub->slots[topic->weight].free++;
     topic->state = TOPIC_RESTING;
-    bool was_long = clock_seconds() - topic->run_started > LONG_RUN;
+    /* One that never left a light slot has not shown how long it computes. */
+    bool was_long =
+        topic->weight != WEIGHT_LIGHT && clock_seconds() - topic->run_started > LONG_RUN;
     topic->weight = !topic->has_computed ? WEIGHT_LIGHT : was_long ? WEIGHT_LONG : WEIGHT_HEAVY;
     if (!was_stopped) {
         hub->runs++;

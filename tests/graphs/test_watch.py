@@ -287,22 +287,42 @@ class PressureTest(WatchCase):
             events.close()
         wait_until(lambda: self.metric("memory_used_bytes") < 1_000_000)  # the work has stopped
 
+    def fill_the_long_slots(self):
+        """For a server with one thread and brief heartbeats. Gives the eight watches."""
+        self.write("PUT", "/graphs/long", {"nodes": long_run(2000)["nodes"] | {"k": K}})
+        blockers = [self.watch(f"?k={k}", "long") for k in range(8)]
+        wait_until(lambda: self.metric("compute_queue_length") >= 7)
+        clock = self.watch(name="absent")  # each heartbeat shows that the runs have been reviewed
+        self.assertEqual(clock.summary(), "not_found")
+        self.assertEqual([clock.block() for _ in range(3)], [[": heartbeat"]] * 3)
+        return blockers
+
+    def test_more_long_watches_than_slots_hold_up_no_brief_one(self):
+        self.start("--timeout", 3600, "--threads", 1, "--heartbeat", 0.1)
+        self.fill_the_long_slots()
+        for k in range(8, 12):
+            self.watch(f"?k={k}", "long")
+        self.set([1])
+        self.define(SUM, words={"op": "string_length", "input": "text takes a compute thread"})
+        events = self.watch()
+        for value in range(1, 4):
+            self.assertEqual(events.summary(), value)
+            self.set([value + 1])
+
     def test_a_burst_of_writes_makes_one_run(self):
-        self.start("--timeout", 3600, "--threads", 1)
+        self.start("--timeout", 3600, "--threads", 1, "--heartbeat", 0.1)
         self.set([0])
-        self.define(SUM, pad={"op": "sum", "input": {"op": "range", "start": 0, "limit": 1e6}})
+        nodes = long_run(5)["nodes"]
+        self.write("PUT", "/graphs/g", {"nodes": nodes | {"slow": nodes["out"], "out": SUM}})
         events = self.watch()
         self.assertEqual(events.summary(), 0)
-        blockers = []  # they take the eight turns for long runs, and then the one for the rest
-        for count in range(1, 10):
-            self.write("PUT", f"/graphs/long{count}", long_run(2000))
-            blockers.append(self.watch(name=f"long{count}"))
-            wait_until(lambda count=count: self.metric("compute_queue_length") >= count - 1)
+        blockers = self.fill_the_long_slots()
+        runs = self.metric("watch_runs_total")
         for value in range(1, 51):
             self.set([value])
         blockers.pop().close()
         self.assertEqual(events.summary(), 50)
-        self.assertEqual(self.metric("watch_runs_total"), 3)  # with the blocker's
+        self.assertEqual(self.metric("watch_runs_total"), runs + 1)
 
     def test_watchers_leave_connections_for_others(self):
         self.start("--max-connections", 16, "--cors-origin", "*", "--no-auth")

@@ -9,7 +9,7 @@ import json
 import threading
 import unittest
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
 from signal import SIGCONT, SIGSTOP
 
@@ -220,3 +220,29 @@ class Uploads(Case):
                 threading.Event().wait(0.05)
         self.assertEqual(first.result()["data"], 2)
         self.assertEqual(late.write(b" " * (40 * MIB - sent)).read_reply()[0], 503)
+
+    def test_what_fits_beside_two_slow_uploads_goes_ahead(self):
+        self.start("--max-memory", "64M")
+        finishes = [self.start_slow_upload(22 * MIB) for _ in range(2)]
+        for is_chunked in False, True:
+            self.assertEqual(self.post(8 * MIB, is_chunked).get("data"), 2)
+        self.assertEqual([finish().get("data") for finish in finishes], [2, 2])
+
+    def test_only_the_youngest_that_was_squeezed_in_gives_way(self):
+        self.start("--max-memory", "64M")
+        finish = self.start_slow_upload(20 * MIB)
+        older, younger = self.connect(), self.connect()
+        body = b'{"input": 2}'.ljust(20 * MIB)
+        for wire in older, younger:
+            before = self.metric("memory_used_bytes")
+            wire.write(request_bytes("POST", "/mean", body[:99], len(body)))
+            wait_until(lambda before=before: self.metric("memory_used_bytes") > before + 19 * MIB)
+        sent = 99
+        with ThreadPoolExecutor() as pool:
+            first = pool.submit(finish)
+            while not wait([first], timeout=0.01).done:
+                younger.write(body[sent : sent + MIB // 8])
+                sent += MIB // 8
+        self.assertEqual(first.result().get("data"), 2)
+        self.assertEqual(younger.write(body[sent:]).read_reply()[0], 503)
+        self.assertEqual(older.write(body[99:]).read_reply()[0], 200)

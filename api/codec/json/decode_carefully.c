@@ -69,7 +69,7 @@ bool span_check_shape(const Span *span, const Location *location) {
 
 /* For an integer that float64 would change: a dtype that holds it or, failing that, rounds it. */
 static DType dtype_for_integer(Text token) {
-    uint64_t element;
+    Element element;
     return decode_token(&element, DTYPE_INT64, token, false) == FITS    ? DTYPE_INT64
            : decode_token(&element, DTYPE_UINT64, token, false) == FITS ? DTYPE_UINT64
                                                                         : DTYPE_FLOAT64;

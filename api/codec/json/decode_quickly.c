@@ -8,6 +8,7 @@
 #include "api/codec/kernels/structure.h"
 #include "core/drivers/common/convert.h"
 #include "core/runtime/pool.h"
+#include "core/tensor/floats.h"
 
 #include <float.h>
 #include <math.h>
@@ -33,18 +34,13 @@ typedef struct Batch {
 static DecimalLimits limits_for(DType dtype, bool is_guess) {
     if (dtype == DTYPE_BOOL && is_guess) /* no number passes */
         return (DecimalLimits){.largest = -1};
-    switch (dtype) {
-    case DTYPE_FLOAT64:
-        return (DecimalLimits){32, 0, DBL_MAX, 0};
-    case DTYPE_FLOAT32:
-        return (DecimalLimits){32, FLT_MIN, FLT_MAX, ((uint64_t)1 << (52 - 23)) - 1};
-    case DTYPE_BFLOAT16:
-        return (DecimalLimits){32, FLT_MIN, 0x1p127, ((uint64_t)1 << (52 - 7)) - 1};
-    case DTYPE_FLOAT16:
-        return (DecimalLimits){32, 0x1p-14, 65504, ((uint64_t)1 << (52 - 10)) - 1};
-    default: /* with 15 digits or fewer, the double is whole only if the decimal is */
+    if (!dtype_in(dtype, DTYPES_FLOAT)) /* to 15 digits, a double is whole only if the decimal is */
         return (DecimalLimits){15, 0, DBL_MAX, 0};
-    }
+    if (dtype == DTYPE_FLOAT64)
+        return (DecimalLimits){32, 0, DBL_MAX, 0};
+    int dropped = dtype_traits[DTYPE_FLOAT64].fraction_bits - dtype_traits[dtype].fraction_bits;
+    return (DecimalLimits){32, float_least_normal(dtype), float_largest(dtype),
+                           ((uint64_t)1 << dropped) - 1};
 }
 
 static inline void trim(const char *text, size_t *begin, size_t *end) {
