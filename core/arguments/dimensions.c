@@ -18,6 +18,13 @@ bool check_is_list(Call *call, int argument) {
                      call_name(call, argument));
 }
 
+bool check_is_single(Call *call, int argument) {
+    const Shape *shape = &call_tensor(call, argument)->shape;
+    return shape->rank == 0 ||
+           call_fail(call, argument, ERROR_BAD_SHAPE, "%s has shape %s: expected a single value",
+                     call_name(call, argument), shape_label(shape).text);
+}
+
 bool check_sizes(Call *call, int argument) {
     const int64_t *sizes = call_tensor(call, argument)->data;
     size_t rank = tensor_count(call_tensor(call, argument));

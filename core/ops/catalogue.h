@@ -22,8 +22,10 @@ typedef struct Family {
     X(binning)                                                                                     \
     X(reshaping)                                                                                   \
     X(rearranging)                                                                                 \
+    X(repeating)                                                                                   \
     X(joining)                                                                                     \
     X(indexing)                                                                                    \
+    X(strided)                                                                                     \
     X(creation)                                                                                    \
     X(random)                                                                                      \
     X(arithmetic)                                                                                  \

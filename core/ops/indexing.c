@@ -6,13 +6,18 @@
 #include "core/drivers/move/gather.h"
 #include "core/drivers/move/positions.h"
 #include "core/drivers/move/slicing.h"
+#include "core/drivers/move/update.h"
 #include "core/drivers/segment/groups.h"
+#include "core/drivers/segment/keys.h"
 #include "core/ops/catalogue.h"
 #include "core/ops/masking.h"
+#include "core/tensor/broadcast.h"
 
 enum { INPUT, SLICE = 1, INDICES = 1, AXIS };
 enum { BEGIN = 1, SIZE };
 enum { COORDINATES, UPDATES, SHAPE };
+enum { REPLACEMENTS = 2 };
+enum { UNRESOLVED, AXIS_SIZE };
 enum { HOT, DEPTH };
 enum { POSITIONS, DIMS };
 
@@ -141,6 +146,14 @@ static bool check_coordinates(Call *call, int argument) {
     return check_indices_not_negative(call, argument);
 }
 
+/* The shape of all that coordinates of a known depth pick from `shape`. */
+static bool shape_picked(Call *call, int argument, const Shape *shape, Shape *picked) {
+    const Tensor *indices = call_tensor(call, argument);
+    Shape batch = indices->shape;
+    batch.rank--;
+    return call_splice(call, argument, shape, 0, (int)depth_of(indices), &batch, picked);
+}
+
 /* Checks coordinates into `shape`, and finds the shape of all that they pick, if that is known. */
 static bool infer_picked(Call *call, int argument, const Shape *shape, Shape *picked) {
     const Tensor *indices = call_tensor(call, argument);
@@ -151,9 +164,7 @@ static bool infer_picked(Call *call, int argument, const Shape *shape, Shape *pi
                          shape_label(&indices->shape).text, shape_label(shape).text, shape->rank);
     picked->rank = UNKNOWN;
     int depth = (int)depth_of(indices);
-    Shape batch = indices->shape;
-    batch.rank--;
-    return depth == UNKNOWN || (call_splice(call, argument, shape, 0, depth, &batch, picked) &&
+    return depth == UNKNOWN || (shape_picked(call, argument, shape, picked) &&
                                 call_check_indices(call, argument, shape, 0, depth));
 }
 
@@ -199,6 +210,53 @@ static bool run_scatter_nd(Call *call) {
 
 static size_t cost_of_scatter_nd(const Call *call) {
     return saturating_multiply(tensor_count(call_tensor(call, UPDATES)), GROUPING_COST);
+}
+
+static bool infer_scatter_nd_update(Call *call) {
+    const Shape *updates = &call_tensor(call, REPLACEMENTS)->shape;
+    Shape picked;
+    return infer_same_shape(call) && infer_picked(call, INDICES, &call->outputs->shape, &picked) &&
+           (picked.rank == UNKNOWN || shape_broadcasts_to(updates, &picked) ||
+            call_fail(call, REPLACEMENTS, ERROR_BAD_SHAPE,
+                      "updates has shape %s: expected one that broadcasts to %s, which is what the "
+                      "indices pick",
+                      shape_label(updates).text, shape_label(&picked).text));
+}
+
+static bool run_scatter_nd_update(Call *call) {
+    const Tensor *input = call_tensor(call, INPUT), *indices = call_tensor(call, INDICES);
+    Tensor positions = {0}, rows = {call->dtype};
+    if (!shape_picked(call, INDICES, &input->shape, &rows.shape))
+        return false;
+    View updates = view_broadcast(call_tensor(call, REPLACEMENTS), &rows.shape);
+    bool done =
+        tensor_check_size(call->task, &rows) && view_to_tensor(call->task, &updates, &rows) &&
+        positions_of_coordinates(call->task, indices, &input->shape, &positions) &&
+        update_rows(call->task, input, (int)depth_of(indices), &positions, &rows, call->outputs);
+    tensor_release(&positions);
+    tensor_release(&rows);
+    return done;
+}
+
+static bool check_axis_size(Call *call, int argument) {
+    return check_is_single(call, argument) &&
+           (!call_known(call, argument) || check_not_negative(call, argument));
+}
+
+static bool run_resolve_indices(Call *call) {
+    const Tensor *indices = call_tensor(call, UNRESOLVED);
+    int64_t size = call_integer(call, AXIS_SIZE);
+    if (positions_of_indices(call->task, indices, size, call->outputs))
+        return true;
+    if (call->task->failed)
+        return false;
+    Label advice = {""};
+    if (size > 0)
+        label_append(&advice, ": expected %" PRId64 " to %" PRId64, -size, size - 1);
+    size_t stray = size > 0 ? keys_find_outside(indices, -size, size - 1) : 0;
+    return call_fail(call, UNRESOLVED, ERROR_BAD_VALUE,
+                     "index %" PRId64 " is out of range for an axis of size %" PRId64 "%s",
+                     tensor_index(indices, stray), size, advice.text);
 }
 
 static bool infer_one_hot(Call *call) {
@@ -305,6 +363,33 @@ static const Op ops[] = {
         .infer = infer_scatter_nd,
         .run = run_scatter_nd,
         .cost = cost_of_scatter_nd,
+    },
+    {
+        .name = "tensor_scatter_nd_update",
+        .summary = "A tensor, with new values at some coordinates. Of updates at the same one, the "
+                   "last wins. A coordinate that is negative or out of range is an error.",
+        .example = JSON({"tensor" : [ 1, 2, 3, 4 ], "indices" : [ [3], [1] ], "updates" : [ 9, 8 ]}),
+        .dtypes = DTYPES_ALL,
+        .arguments = {{"tensor", ARG_VALUE, "The tensor to start from"},
+                      {"indices", ARG_INDICES,
+                       "On its last axis, coordinates along the first axes of tensor",
+                       .check = check_coordinates},
+                      {"updates", ARG_VALUE,
+                       "Broadcasts to an element, or a whole row, for each coordinate"}},
+        .infer = infer_scatter_nd_update,
+        .run = run_scatter_nd_update,
+    },
+    {
+        .name = "resolve_indices",
+        .summary = "Positions for gather, from indices of which the negative ones count from the "
+                   "end. An index that is out of range is an error.",
+        .example = JSON({"indices" : [ 0, -1, -5 ], "size" : 5}),
+        .dtypes = DTYPES_NUMBER,
+        .arguments = {{"indices", ARG_INDICES, "From -size to size - 1"},
+                      {"size", ARG_INDICES, "The length of the axis", .check = check_axis_size}},
+        .outputs = {{.dtype = DTYPE_INT64}},
+        .infer = infer_same_shape,
+        .run = run_resolve_indices,
     },
     {
         .name = "boolean_mask",

@@ -29,7 +29,7 @@ static bool run_sort(Call *call) {
            sort_tensor(call->task, &sort);
 }
 
-enum { TOP_K = 1, TOP_SKIP_NAN };
+enum { TOP_K = 1, TOP_SKIP_NAN, TOP_SMALLEST };
 enum { TOP_VALUES, TOP_INDICES };
 
 static bool infer_top_k(Call *call) {
@@ -48,10 +48,11 @@ static bool infer_top_k(Call *call) {
 
 static bool run_top_k(Call *call) {
     const Tensor *input = call_tensor(call, INPUT);
+    bool descending = !call_flag(call, TOP_SMALLEST);
     Sort sort = {input,
                  input->shape.rank - 1,
-                 .descending = true,
-                 .nan_first = !call_flag(call, TOP_SKIP_NAN),
+                 .descending = descending,
+                 .nan_first = descending && !call_flag(call, TOP_SKIP_NAN),
                  .values = &call->outputs[TOP_VALUES],
                  .indices = &call->outputs[TOP_INDICES]};
     return call_allocate(call, TOP_VALUES) && call_allocate(call, TOP_INDICES) &&
@@ -119,6 +120,8 @@ static const Op ops[] = {
                 {"k", ARG_INTEGER, "How many to take", .fallback = DEFAULT(1),
                  .check = check_not_negative},
                 {"skip_nan", ARG_FLAG, "Put NaNs last, not first", .fallback = DEFAULT(false)},
+                {"smallest", ARG_FLAG, "Take the smallest instead, smallest first and NaNs last",
+                 .fallback = DEFAULT(false)},
             },
         .outputs = {{"values"}, {"indices", DTYPE_INT64}},
         .infer = infer_top_k,

@@ -1,7 +1,10 @@
 /* The array as a value, and what the language asks of it. */
 #include "api/program/numpy/array.h"
 
+#include "api/program/numpy/assignment.h"
 #include "api/program/numpy/attributes.h"
+#include "api/program/numpy/indexing.h"
+#include "api/program/numpy/views.h"
 #include "api/program/numpy/axes.h"
 #include "api/program/numpy/numpy.h"
 #include "api/program/numpy/operators.h"
@@ -25,16 +28,10 @@ Value array_not_scalar(Value array) {
 
 const Traced *array_read(Python *py, Value value) {
     Value array = is_array(value) ? value : as_array(py, value, DTYPE_UNKNOWN);
-    return is_given(array) ? ((const Array *)array.object)->traced : NULL;
-}
-
-bool array_write(Python *py, Value array, const Traced *traced) {
-    (void)py;
-    if (!traced)
-        return false;
-    assert(traced->dtype == array_dtype(array) && !array_is_scalar(array));
-    ((Array *)array.object)->traced = traced;
-    return true;
+    if (!is_given(array))
+        return NULL;
+    Array *object = array.object;
+    return !object->alias || view_refresh(py, object) ? object->traced : NULL;
 }
 
 const Shape *array_shape(Python *py, Value array) {
@@ -110,6 +107,8 @@ static Value array_format(Python *py, Value self, Text spec) {
 const Type array_type = {
     "numpy.ndarray",
     .attribute = array_attribute,
+    .item = array_item,
+    .set_item = array_set_item,
     .length = array_length,
     .contains = array_contains,
     .unary = array_unary,

@@ -8,6 +8,8 @@
 typedef struct Array {
     const Traced *traced; /* read it by array_read, since a view's may be out of date */
     bool is_scalar;       /* such as np.float64(1): it never changes, so `+=` makes another */
+    bool is_row_major;    /* NumPy is known to keep its axes in memory in their order */
+    struct Alias *alias;  /* its part in a memory that it shares, or NULL: see views.h */
 } Array;
 
 extern const Type array_type;
@@ -36,7 +38,8 @@ Value element_value(Python *py, const Tensor *tensor, size_t offset);
 
 /* These take only arrays, and not failures. */
 
-/* Makes it the name of a tensor of the same dtype and shape. */
+/* Gives an array that is no scalar new elements, of its own dtype and shape. Every array that
+ * shares its memory sees them. It refuses a read-only one. */
 bool array_write(Python *py, Value array, const Traced *traced);
 
 static inline bool array_is_scalar(Value array) {

@@ -2,6 +2,7 @@
  * finds the shape and the dtype, and then each part that holds no array becomes one constant. */
 #include "api/program/numpy/dtypes.h"
 #include "api/program/numpy/ops.h"
+#include "api/program/numpy/views.h"
 #include "core/drivers/common/convert.h"
 
 #include <math.h>
@@ -170,8 +171,9 @@ Value as_array(Python *py, Value value, DType dtype) {
     if (!survey_value(&survey, value, 0))
         return NO_VALUE;
     dtype = survey.dtype ? survey.dtype : DTYPE_FLOAT64;
-    return survey.has_arrays ? stack_of(py, sequence_of(value), dtype)
-                             : array_not_scalar(constant_of(py, value, dtype, &survey.shape));
+    return array_ordered(survey.has_arrays ? stack_of(py, sequence_of(value), dtype)
+                                           : constant_of(py, value, dtype, &survey.shape),
+                         true);
 }
 
 Value element_value(Python *py, const Tensor *tensor, size_t offset) {

@@ -79,11 +79,6 @@ static Value np_astype(Python *py, const Function *function, const Value *argume
     return copies || dtype != array_dtype(array) ? converted(py, array, dtype) : array;
 }
 
-static Value np_copy(Python *py, const Function *function, const Value *arguments) {
-    Value copy = converted(py, arguments[0], DTYPE_UNKNOWN);
-    return function->is_method ? copy : array_not_scalar(copy);
-}
-
 static const Tensor *elements_of(Python *py, Value array) {
     const Traced *traced = array_read(py, as_array(py, array, DTYPE_UNKNOWN));
     return traced ? trace_peek(py->trace, traced, py->at) : NULL;
@@ -137,8 +132,6 @@ const Function attributes_functions[] = {
     {"isscalar", "element", np_isscalar},
     {"astype", "x, dtype, /, *, copy=True", np_astype, .variant = 2}, /* where `copy` is */
     {"ndarray.astype", "a, dtype, order!, casting!, subok!, copy=True", np_astype, .variant = 5},
-    {"copy", "a, order!", np_copy},
-    {"ndarray.copy", "a, order!", np_copy, .is_method = true},
     {"ndarray.item", "a, *args", np_item},
     {"ndarray.tolist", "a", np_tolist},
     {0},

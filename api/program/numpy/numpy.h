@@ -11,7 +11,13 @@
     X(comparing)                                                                                   \
     X(choosing)                                                                                    \
     X(creation)                                                                                    \
+    X(ranges)                                                                                      \
+    X(diagonals)                                                                                   \
     X(reshaping)                                                                                   \
+    X(transposing)                                                                                 \
+    X(joining)                                                                                     \
+    X(rearranging)                                                                                 \
+    X(padding)                                                                                     \
     X(reductions)                                                                                  \
     X(statistics)                                                                                  \
     X(quantiles)                                                                                   \

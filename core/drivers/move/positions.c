@@ -2,6 +2,7 @@
 
 #include "core/drivers/common/piece_starts.h"
 #include "core/drivers/move/gather.h"
+#include "core/drivers/segment/keys.h"
 #include "core/kernels/move/move.h"
 #include "core/runtime/pool.h"
 
@@ -181,4 +182,70 @@ bool gather_by_mask(Task *task, const Tensor *input, int axis, const Tensor *mas
                 gather_positions(task, input, axis, axis + mask->shape.rank, &positions, output);
     tensor_release(&positions);
     return done;
+}
+
+typedef struct Repetition {
+    const int64_t *counts;
+    PieceStarts pieces;
+    int64_t *positions;
+} Repetition;
+
+static size_t sum_counts(const void *counts, size_t begin, size_t end) {
+    size_t sum = 0;
+    for (size_t i = begin; i < end; i++)
+        sum += (size_t)((const int64_t *)counts)[i];
+    return sum;
+}
+
+static bool repeat_piece(void *context, size_t begin, size_t end) {
+    const Repetition *repetition = context;
+    int64_t *next = repetition->positions + piece_start(&repetition->pieces, begin);
+    for (size_t i = begin; i < end; i++)
+        for (int64_t left = repetition->counts[i]; left > 0; left--)
+            *next++ = (int64_t)i;
+    return true;
+}
+
+bool positions_of_counts(Task *task, const Tensor *counts, Tensor *positions) {
+    assert(counts->dtype == DTYPE_INT64);
+    size_t length = tensor_count(counts), grain = grain_for(8);
+    *positions = (Tensor){DTYPE_INT64, {.rank = 1}};
+    Repetition repetition = {counts->data};
+    if (!measure_pieces(task, length, grain, sum_counts, counts->data, &repetition.pieces))
+        return false;
+    positions->shape.dims[0] = (int64_t)repetition.pieces.total;
+    if (!tensor_allocate(task, positions))
+        return false;
+    repetition.positions = positions->data;
+    return parallel_for(task, length, grain, repeat_piece, &repetition);
+}
+
+typedef struct Resolution {
+    const int64_t *indices;
+    int64_t size;
+    int64_t *positions;
+} Resolution;
+
+static bool resolve_piece(void *context, size_t begin, size_t end) {
+    const Resolution resolution = *(const Resolution *)context;
+    uint64_t size = (uint64_t)resolution.size, strays = 0;
+    for (size_t i = begin; i < end; i++) {
+        uint64_t position = (uint64_t)resolution.indices[i] + (resolution.indices[i] < 0 ? size : 0);
+        strays |= position >= size;
+        resolution.positions[i] = (int64_t)position;
+    }
+    return !strays;
+}
+
+bool positions_of_indices(Task *task, const Tensor *indices, int64_t size, Tensor *output) {
+    uint64_t largest;
+    if (!keys_largest_unsigned(task, indices, &largest))
+        return false;
+    if (largest < (uint64_t)size) {
+        tensor_view(output, indices, 0);
+        return true;
+    }
+    return tensor_allocate(task, output) &&
+           parallel_for(task, tensor_count(indices), PIECE_ELEMENTS, resolve_piece,
+                        &(Resolution){indices->data, size, output->data});
 }

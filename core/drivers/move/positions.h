@@ -12,6 +12,15 @@ bool positions_of_coordinates(Task *task, const Tensor *indices, const Shape *sh
  * `positions`, after a failure too. */
 bool positions_of_mask(Task *task, const Tensor *mask, Tensor *positions);
 
+/* Makes each position as often as `counts` says. They are int64, not negative, and their sum fits.
+ * The caller releases `positions`, after a failure too. */
+bool positions_of_counts(Task *task, const Tensor *counts, Tensor *positions);
+
+/* Gives an output of their shape the positions of indices along an axis of `size`, where a negative
+ * one counts from the end. If one is out of range it is false, and leaves the error to the caller.
+ */
+bool positions_of_indices(Task *task, const Tensor *indices, int64_t size, Tensor *output);
+
 /* Gives an output of shape [positions, rank] the coordinates in `shape` of ascending positions. */
 bool positions_to_coordinates(Task *task, const Tensor *positions, const Shape *shape,
                               Tensor *output);
