@@ -200,7 +200,20 @@ def arithmetic() -> Iterator[Row]:
 
 
 def functions() -> Iterator[Row]:
-    for op in "cbrt exp exp2 expm1 sin cos tan atan sinh cosh tanh asinh".split():
+    for op in [
+        "cbrt",
+        "exp",
+        "exp2",
+        "expm1",
+        "sin",
+        "cos",
+        "tan",
+        "atan",
+        "sinh",
+        "cosh",
+        "tanh",
+        "asinh",
+    ]:
         dtypes = FLOATS if op in ("exp", "tanh") else "float64"
         yield from (numpy(name, getattr(np, op), x=x) for name, x, _ in each(op, dtypes))
     for op in ["sqrt", "reciprocal", "log", "log2", "log10", "log1p", "acosh"]:
@@ -246,6 +259,11 @@ def reductions() -> Iterator[Row]:
     yield numpy("mean/skip_nan", lambda x, _: np.nanmean(x), input=X, skip_nan=True)
     yield tensorflow("logsumexp", tf.reduce_logsumexp, input=X, axis=1)
     yield numpy("quantile", np.quantile, input=X, q=[0.1, 0.5, 0.9])
+    yield numpy("quantile_bounds", quantile_bounds, input=FLAT, q=0.9)
+    yield numpy("wrapping_sum", lambda x: x.sum(dtype=np.int64), input=PAIRS["uint8"][0])
+    yield numpy("assert", lambda x, holds: x if holds.all() else None, input=X, condition=Y > 0)
+    yield from along_axes("cummin", np.minimum.accumulate, X, "x")
+    yield from along_axes("cummax", np.maximum.accumulate, X, "x")
     for op in ["argmax", "argmin"]:
         yield numpy(op, getattr(np, op), input=FLAT)
     yield from along_axes("argmax", np.argmax, X)
@@ -259,6 +277,12 @@ def reductions() -> Iterator[Row]:
         yield tensorflow(op, getattr(tf.nn, op), logits=X)
     yield tensorflow("softmax/outer", tf.nn.softmax, logits=X, axis=0)
     yield tensorflow("l2_normalize", tf.math.l2_normalize, x=X, axis=1)
+
+
+def quantile_bounds(x: np.ndarray, q: float) -> list:
+    rank, fraction = divmod(q * (x.size - 1), 1)
+    neighbours = [int(rank), int(rank) + 1]
+    return [*np.partition(x, neighbours)[neighbours], fraction]
 
 
 def moving_mean(x: np.ndarray, window: int) -> np.ndarray:
@@ -299,6 +323,7 @@ def grouping() -> Iterator[Row]:
             f"sparse_segment_{kind}", peer, data=wide, indices=picks, segment_ids=wide_runs
         )
     yield numpy("unsorted_segment_quantile", group_quantiles, data=FLAT, segment_ids=IDS, q=0.9)
+    yield numpy("reduceat", np.add.reduceat, data=flat, indices=np.arange(0, N, SIDE))
     yield numpy("bincount", np.bincount, arr=IDS)
     yield numpy("bincount/weights", np.bincount, arr=IDS, weights=PAIRS["float64"][0].ravel())
     yield numpy(

@@ -1,4 +1,4 @@
-"""cumsum, cumprod and moving_mean."""
+"""cumsum, cumprod, cummin, cummax and moving_mean."""
 
 import itertools
 
@@ -49,6 +49,15 @@ class ScansTest(DifferentialTest):
                     "cumprod", x | 1 if dtype in INTEGERS else 1 + x / 64, axis, *next(flags)
                 )
             next(flags)
+
+    def test_extremes(self):
+        for op, ufunc in ("cummin", np.minimum), ("cummax", np.maximum):
+            for dtype, (shape, axis) in itertools.product(INTEGERS + FLOATS, SMALL + CUT[:1]):
+                x = self.values(dtype, shape, extremes=len(shape) > 1)
+                with self.subTest(op=op, dtype=dtype, shape=shape):
+                    self.assert_same(self.call(op, x=x, axis=axis), ufunc.accumulate(x, axis))
+        got = self.call("cummax", x=np.int8([1, 5, -2]), exclusive=True, reverse=True)
+        self.assert_same(got, np.int8([5, -2, -128]))
 
     def test_long_lines(self):
         for shape, axis in CUT:

@@ -1,11 +1,12 @@
 """variance, std, logsumexp, euclidean_norm and the quantiles."""
 
+import itertools
 import math
 import warnings
 
 import numpy as np
 
-from tests.support.differential import FLOATS, DifferentialTest
+from tests.support.differential import FLOATS, NUMBERS, DifferentialTest
 
 # Long runs, short runs, narrow and wide columns, and axes that do not merge.
 LAYOUTS = [
@@ -18,6 +19,21 @@ LAYOUTS = [
     ((5, 37, 6, 11), (0, 2)),
     ((5, 37, 6, 11), (1, 3)),
     ((7, 3), ()),
+]
+# NumPy 1 breaks the ties of closest_observation the other way, so a program tests that one.
+METHODS = [
+    "linear",
+    "lower",
+    "higher",
+    "midpoint",
+    "nearest",
+    "inverted_cdf",
+    "averaged_inverted_cdf",
+    "hazen",
+    "weibull",
+    "interpolated_inverted_cdf",
+    "median_unbiased",
+    "normal_unbiased",
 ]
 ULP = {dtype: float(np.finfo(dtype).eps) for dtype in FLOATS}
 
@@ -92,6 +108,20 @@ class StatisticsTest(DifferentialTest):
             self.assert_same(self.call(op, input=empty, axis=0), np.full(2, identity))
         self.assert_same(self.call("reduce_variance", input=np.int8([-128, 127])), 127.5**2)
 
+    def test_ddof(self):
+        for shape, axis in LAYOUTS[:-1]:
+            x = self.values("float64", shape)
+            self.check("std", lambda x, axis: np.std(x, axis, ddof=1), x, axis, ddof=1)
+            self.check("variance", lambda x, axis: np.var(x, axis, ddof=1.5), x, axis, ddof=1.5)
+        self.assert_same(self.call("std", input=[1, 2, 3], ddof=1), 1.0)
+        self.assert_same(self.call("std", input=[-1e300, 0, 1e300], ddof=1), 1e300, rtol=1e-15)
+
+    def test_no_degrees_of_freedom(self):
+        rows = [[1, 3, 5], [1, 3, None], [1, None, None]]
+        got = self.call("variance", input=rows, axis=1, skip_nan=True, ddof=2)
+        self.assert_same(got, [8, np.nan, np.nan])
+        self.assert_same(self.call("variance", input=[], ddof=1), np.nan)
+
 
 class QuantilesTest(DifferentialTest):
     def setUp(self):
@@ -112,6 +142,32 @@ class QuantilesTest(DifferentialTest):
                 want = np.asarray(np.median(x.astype(float), axis)).astype(dtype)
                 self.assert_same(self.call("median", input=x, axis=axis), want)
                 self.check(x, [0.95, 0, 0.3, 1, 0.3], axis)
+
+    def test_every_method(self):
+        q = [0, 0.05, 0.25, 0.5, 0.7, 0.95, 1]
+        for method, length in itertools.product(METHODS, [1, 2, 10, 11, 1001]):
+            x = self.values("float64", (3, length))
+            with self.subTest(method=method, length=length):
+                got = self.call("quantile", input=x, q=q, axis=1, method=method)
+                self.assert_same(got, np.quantile(x, q, 1, method=method), atol=1e-14)
+
+    def test_bounds_of_every_dtype(self):
+        q = np.array([[0.3, 0], [0.9, 0.5]])
+        for dtype in ["bool", *NUMBERS]:
+            x = self.values(dtype, (1002, 3), extremes=dtype not in FLOATS)
+            ranks, ordered = 1001 * q, np.sort(x, 0)
+            with self.subTest(dtype=dtype):
+                got = self.call("quantile_bounds", input=x, q=q, axis=0)
+                self.assert_same(got["lower"], ordered[ranks.astype(int)])
+                self.assert_same(got["upper"], ordered[ranks.astype(int) + 1])
+                self.assert_same(got["fraction"], np.dstack([ranks % 1] * 3))
+
+    def test_bounds_of_nan_and_of_nothing(self):
+        rows = {"input": [[4, None, 2], [None, None, None]], "q": 0.5, "axis": 1}
+        self.assert_same(self.call("quantile_bounds", **rows)["lower"], [np.nan, np.nan])
+        self.assert_same(self.call("quantile_bounds", skip_nan=True, **rows)["upper"], [4, np.nan])
+        self.refused("quantile_bounds", "bad_shape", input=[], q=0.5)
+        self.refused("quantile_bounds", "bad_value", input=[1], q=np.float32([0.5, 1.5]))
 
     def test_many_quantiles(self):
         self.check(self.values("float32", (3, 5000)), self.rng.random(1500).tolist(), 1)
