@@ -201,6 +201,12 @@ static ALWAYS_INLINE Accumulator FOLD(of_run)(const Stored *data, size_t length)
     size_t at = 0;
     for (size_t j = 0; j < FOLD_FEW_LANES; j++)
         lanes[j] = FOLD(empty)();
+    /* GCC leaves the loop below scalar when an accumulator has several parts. */
+    if (sizeof(Accumulator) > sizeof(double) && length >= FOLD_WAYS) {
+        at = length - length % FOLD_FEW_LANES;
+        prefetch_near(data, FOLD_AHEAD, length * sizeof *data);
+        FOLD(take_rows)(lanes, data, length / FOLD_FEW_LANES, FOLD_FEW_LANES, FOLD_FEW_LANES, 0);
+    }
     for (; at + FOLD_FEW_LANES <= length; at += FOLD_FEW_LANES) {
         prefetch_near(data + at, FOLD_AHEAD, FOLD_FEW_LANES * sizeof *data);
 #pragma GCC unroll 1
