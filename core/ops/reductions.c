@@ -21,6 +21,13 @@ bool infer_reduction(Call *call) {
     return true;
 }
 
+bool reduction_takes_chain(Call *call) {
+    const Shape *shape = &call_tensor(call, REDUCTION_INPUT)->shape;
+    AxisSet axes;
+    return (!call_tensor(call, REDUCTION_AXIS) || call_known(call, REDUCTION_AXIS)) &&
+           call_axes(call, REDUCTION_AXIS, shape, &axes) && reduction_suits_chain(shape, axes);
+}
+
 static bool run_reducer(Call *call, const Reducer *reducer) {
     const Tensor *input = call_tensor(call, REDUCTION_INPUT);
     AxisSet axes;
@@ -38,20 +45,13 @@ static bool run_wrapping_sum(Call *call) {
     return run_reducer(call, reduce_kernels()->wrapping_sums[call->dtype]);
 }
 
-static bool takes_chain(Call *call) {
-    const Shape *shape = &call_tensor(call, REDUCTION_INPUT)->shape;
-    AxisSet axes;
-    return (!call_tensor(call, REDUCTION_AXIS) || call_known(call, REDUCTION_AXIS)) &&
-           call_axes(call, REDUCTION_AXIS, shape, &axes) && reduction_suits_chain(shape, axes);
-}
-
 static bool run_extreme(Call *call) {
     return run_on_ranks(call, run_reduction, NO_ARGUMENT);
 }
 
 #define REDUCTION(op_name, reduction)                                                              \
     .name = (op_name), .alias = "reduce_" op_name, .variant = (reduction),                         \
-    .infer = infer_reduction, .takes_unknown_rank = true, .takes_chain = takes_chain
+    .infer = infer_reduction, .takes_unknown_rank = true, .takes_chain = reduction_takes_chain
 #define ON_ANYTHING                                                                                \
     .dtypes = DTYPES_ALL, .run = run_extreme, .arguments = {REDUCTION_ARGUMENTS, SKIP_NAN_ARGUMENT}
 #define ON_NUMBERS                                                                                 \

@@ -24,3 +24,6 @@ static inline bool call_skips_nan(const Call *call, int argument) {
 
 /* The `infer` of an op whose arguments start with REDUCTION_ARGUMENTS. It takes unknown ranks. */
 bool infer_reduction(Call *call);
+
+/* The `takes_chain` of such an op, if it hands the call's chain to reduce_chain. */
+bool reduction_takes_chain(Call *call);

@@ -93,18 +93,19 @@ static bool reduce_deviations(Call *call, const Tensor *input, AxisSet axes, Ten
     Reducer plain = {summary_fold(kind, call->dtype), is_std ? finish_std : finish_variance,
                      &shrunk, deduct, ddof};
     if (call->dtype == DTYPE_FLOAT64)
-        return reduce(call->task, &plain, input, axes, output, NULL);
+        return reduce_chain(call->task, &plain, call->chain, input, axes, output, NULL);
     atomic_bool unsure = false; /* but a double holds the square of any narrower float */
-    return reduce_once(call->task, &plain, input, axes, output, &unsure);
+    return reduce_chain_once(call->task, &plain, call->chain, input, axes, output, &unsure);
 }
 
 static bool reduce_statistic(Call *call, const Tensor *input, AxisSet axes, Tensor *output) {
     if (call->op->variant == EUCLIDEAN_NORM)
-        return reduce(call->task, norm_reducer(call->dtype), input, axes, output, NULL);
+        return reduce_chain(call->task, norm_reducer(call->dtype), call->chain, input, axes, output,
+                            NULL);
     if (call->op->variant != LOGSUMEXP)
         return reduce_deviations(call, input, axes, output);
     Reducer reducer = {summary_fold(SUMMARY_EXPONENTIALS, call->dtype), finish_logsumexp};
-    return reduce(call->task, &reducer, input, axes, output, NULL);
+    return reduce_chain(call->task, &reducer, call->chain, input, axes, output, NULL);
 }
 
 static bool run_statistic(Call *call) {
@@ -129,7 +130,7 @@ static size_t cost_of_statistic(const Call *call) {
 #define STATISTIC(op_name, statistic)                                                              \
     .name = (op_name), .alias = "reduce_" op_name, .variant = (statistic), .dtypes = DTYPES_FLOAT, \
     .promotes = true, .infer = infer_reduction, .takes_unknown_rank = true, .run = run_statistic,  \
-    .cost = cost_of_statistic
+    .takes_chain = reduction_takes_chain, .cost = cost_of_statistic
 
 #define DEVIATION_ARGUMENTS                                                                        \
     REDUCTION_ARGUMENTS, SKIP_NAN_ARGUMENT, {                                                      \

@@ -105,6 +105,16 @@ class Fusion(unittest.TestCase):
                     root = {"op": op, "input": root, "axis": axes}
                 self.assert_same_when_stored(server, nodes, root)
 
+    def test_a_statistic_takes_a_chain(self):
+        rng = random.Random(2)
+        with Server() as server:
+            for case in range(70):
+                shape = [*SHAPES, [600_001], [2, 131_100], [4000, 50]][case % (len(SHAPES) + 3)]
+                nodes, last = draw_nodes(rng, shape, rng.choice(["float16", "float32", "float64"]))
+                axes = [axis for axis in range(len(shape)) if rng.random() < 0.6]
+                op = rng.choice(["std", "variance", "logsumexp", "euclidean_norm"])
+                self.assert_same_when_stored(server, nodes, {"op": op, "input": last, "axis": axes})
+
     def test_a_chain_takes_leaves_of_any_origin(self):
         links = {
             "less": {"op": "subtract", "x": {"ref": "x"}, "y": [0.1]},
@@ -164,6 +174,8 @@ class Fusion(unittest.TestCase):
             ):
                 reply = server.succeed("POST", "/sum", request | {"axis": 0})
                 np.testing.assert_array_equal(reply.json()["data"], want.sum(0))
+            reply = server.succeed("POST", "/std", {"input": x})
+            self.assertAlmostEqual(reply.json()["data"], counts.std(), 10)
 
     def test_a_result_that_one_op_reads_twice_is_not_stored(self):
         nodes = {

@@ -125,12 +125,20 @@ static void take_long_run(const Reducing *plan, void *accumulator, size_t start,
     fold->merge(accumulator, lanes, 1);
 }
 
-/* Takes as many whole lines at once as a portion holds. A longer line goes to lanes, and is always
- * a run, since a row has TILE elements at most. */
+/* Rows go a portion at a time, which decides the order of their additions. Runs that lanes share
+ * have no bearing on one another, so a chain makes few at once, and memory is never idle for long.
+ */
+static size_t lines_at_once(const Reducing *plan, size_t lines, size_t length) {
+    bool overlaps = plan->chain && plan->reduces_innermost && plan->reducer->fold->round_robin;
+    size_t room = overlaps ? CHAIN_BLOCK : plan->portion;
+    return lines * length <= room ? lines : max_size(1, room / length);
+}
+
+/* A line that is longer than a portion is always a run, since a row has TILE elements at most. */
 static void take_lines(const Reducing *plan, char *accumulators, size_t start, size_t lines,
                        size_t length) {
     size_t step = plan->reduces_innermost ? plan->reducer->fold->accumulator_size : 0;
-    size_t at_once = lines * length <= plan->portion ? lines : max_size(1, plan->portion / length);
+    size_t at_once = lines_at_once(plan, lines, length);
     for (size_t line = 0; line < lines; line += at_once) {
         size_t first = start + line * plan->stride, count = min_size(at_once, lines - line);
         if (length > plan->portion && plan->reducer->fold->round_robin)
@@ -139,7 +147,9 @@ static void take_lines(const Reducing *plan, char *accumulators, size_t start, s
             fold_portion(plan, accumulators + line * step, tensor_at(plan->input, first), count,
                          plan->stride, length);
         else
-            fold_chain(plan, accumulators + line * step, first, count, length);
+            for (size_t done = 0; done < length; done += plan->portion)
+                fold_chain(plan, accumulators + line * step, first + done, count,
+                           min_size(plan->portion, length - done));
     }
 }
 
@@ -235,10 +245,9 @@ static bool reduce_nothing(Task *task, const Reducer *reducer, Tensor *output) {
     return tensor_fill(task, output, &identity);
 }
 
-static bool reduce_with(Task *task, const Reducer *reducer, const Chain *chain, const Tensor *input,
-                        AxisSet axes, Tensor *output, atomic_bool *out_of_range) {
+bool reduce_chain_once(Task *task, const Reducer *reducer, const Chain *chain, const Tensor *input,
+                       AxisSet axes, Tensor *output, atomic_bool *out_of_range) {
     assert(reducer->fold->accumulator_size <= MAX_ACCUMULATOR_SIZE);
-    assert(!chain || reducer->fold->round_robin);
     if (tensor_count(input) == 0)
         return reduce_nothing(task, reducer, output);
     Reducing plan = {
@@ -258,11 +267,6 @@ static bool reduce_with(Task *task, const Reducer *reducer, const Chain *chain, 
                 parallel_for(task, plan.outputs, grain_for(plan.slices), merge_piece, &plan);
     buffer_release(partial);
     return done;
-}
-
-bool reduce_once(Task *task, const Reducer *reducer, const Tensor *input, AxisSet axes,
-                 Tensor *output, atomic_bool *out_of_range) {
-    return reduce_with(task, reducer, NULL, input, axes, output, out_of_range);
 }
 
 bool fail_sum_overflow(Task *task, DType dtype, const Location *location) {
@@ -289,7 +293,7 @@ bool reduce_chain(Task *task, const Reducer *reducer, const Chain *chain, const 
                   AxisSet axes, Tensor *output, const Location *location) {
     for (; reducer; reducer = reducer->retry) {
         atomic_bool out_of_range = false;
-        if (!reduce_with(task, reducer, chain, input, axes, output, &out_of_range))
+        if (!reduce_chain_once(task, reducer, chain, input, axes, output, &out_of_range))
             return false;
         if (!out_of_range)
             return true;

@@ -5,14 +5,20 @@
 #include "core/kernels/common/fold.h"
 
 /* Fills the allocated `output` with the reduction of `input` over `axes`. How the work is split
- * depends on the shape alone. Sets `*out_of_range` if the reducer reports a result as such. */
-bool reduce_once(Task *task, const Reducer *reducer, const Tensor *input, AxisSet axes,
-                 Tensor *output, atomic_bool *out_of_range);
+ * depends on the shape alone. Sets `*out_of_range` if the reducer reports a result as such.
+ *
+ * If there is a `chain`, `input` only describes its results. Those must not be strings, and its
+ * kernels must never fail. */
+bool reduce_chain_once(Task *task, const Reducer *reducer, const Chain *chain, const Tensor *input,
+                       AxisSet axes, Tensor *output, atomic_bool *out_of_range);
 
-/* As reduce_once, and then again with the reducer's `retry` if a result was out of range. Without
- * one, that is fail_sum_overflow. If there is a `chain`, `input` only describes its results.
- * Those must not be strings, its kernels must never fail, and the reducer's fold must have
- * `round_robin`. */
+static inline bool reduce_once(Task *task, const Reducer *reducer, const Tensor *input,
+                               AxisSet axes, Tensor *output, atomic_bool *out_of_range) {
+    return reduce_chain_once(task, reducer, NULL, input, axes, output, out_of_range);
+}
+
+/* As reduce_chain_once, and then again with the reducer's `retry` if a result was out of range.
+ * Without one, that is fail_sum_overflow. */
 bool reduce_chain(Task *task, const Reducer *reducer, const Chain *chain, const Tensor *input,
                   AxisSet axes, Tensor *output, const Location *location);
 

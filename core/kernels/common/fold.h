@@ -24,7 +24,8 @@ typedef struct Fold {
     void (*merge)(void *accumulators, const void *others, size_t count);
 
     /* Accumulator i % FOLD_WAYS takes data[i], in order. So it changes nothing to cut a run at a
-     * multiple of FOLD_WAYS. A fold that works in larger batches has none. */
+     * multiple of FOLD_WAYS. A fold that works in larger batches has none, and its runs may
+     * be cut at any multiple of 4096. */
     void (*round_robin)(void *accumulators, const void *data, size_t length);
 } Fold;
 
