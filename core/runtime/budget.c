@@ -8,11 +8,13 @@
 
 /* In seconds. */
 #define MAX_WAIT 2.0
+#define MAX_GUEST_WAIT 0.25
 #define GUEST_PAUSE 0.05
 
 static size_t limit = SIZE_MAX / 4;
 static atomic_size_t used;
 static _Atomic(Task *) waiter;
+static atomic_size_t waiting_short_guests;
 static bool (*reclaimer)(void *context);
 static void *reclaimer_context;
 
@@ -58,35 +60,58 @@ bool budget_is_awaited(void) {
     return waiter != NULL;
 }
 
-static bool wait_to_take(Task *task, size_t bytes) {
+/* Whether a guest that would hold so much must leave it to others. It yields to the resident that
+ * waits and, once it has proved long, to guests that have not. */
+static bool must_yield(size_t held) {
+    return (waiter || (waiting_short_guests > 0 && pool_is_long())) && held >= MIN_GIVEN_BACK &&
+           pool_is_guest();
+}
+
+static bool take_if_free(Task *task, size_t bytes) {
+    return !must_yield(task->held + bytes) && try_to_take(bytes);
+}
+
+static bool keep_trying(Task *task, size_t bytes, double seconds) {
+    for (double start = clock_seconds();
+         task_continues(task) && clock_seconds() - start < seconds;) {
+        pool_sleep(0.001);
+        if (take_if_free(task, bytes))
+            return true;
+    }
+    return false;
+}
+
+static bool wait_as_resident(Task *task, size_t bytes) {
     Task *earlier = NULL; /* which may be this one, on another of its threads */
     if (!task->may_wait ||
         (!atomic_compare_exchange_strong(&waiter, &earlier, task) && earlier != task))
         return false;
-    bool is_taken = false;
-    for (double start = clock_seconds();
-         !is_taken && task_continues(task) && clock_seconds() - start < MAX_WAIT;) {
-        pool_sleep(0.001);
-        is_taken = try_to_take(bytes);
-    }
+    bool is_taken = keep_trying(task, bytes, MAX_WAIT);
     if (!earlier)
         waiter = NULL;
     return is_taken;
 }
 
-/* A guest takes only what is free, and never the place of the one that may wait for more. If it can
- * be tried again it fails at once, and so frees what it holds. */
+static bool wait_as_short_guest(Task *task, size_t bytes) {
+    waiting_short_guests++;
+    bool is_taken = keep_trying(task, bytes, MAX_GUEST_WAIT);
+    waiting_short_guests--;
+    return is_taken;
+}
+
+/* A guest never takes the place of the one resident that may wait. If it can be tried again it soon
+ * fails, and so frees what it holds. */
 static bool take(Task *task, size_t bytes) {
-    while (pool_is_guest()) {
-        if ((!waiter || task->held + bytes < MIN_GIVEN_BACK) && try_to_take(bytes))
-            return true;
+    while (!take_if_free(task, bytes)) {
+        if (!pool_is_guest())
+            return wait_as_resident(task, bytes);
         if (task->can_retry)
-            return false;
+            return !pool_is_long() && wait_as_short_guest(task, bytes);
         pool_sleep(GUEST_PAUSE);
         if (!task_continues(task))
             return false;
     }
-    return try_to_take(bytes) || wait_to_take(task, bytes);
+    return true;
 }
 
 static bool fail_overloaded(Task *task) {
@@ -97,8 +122,7 @@ static bool fail_overloaded(Task *task) {
 }
 
 bool budget_may_keep(Task *task) {
-    return !waiter || !task->can_retry || !pool_is_guest() || task->held < MIN_GIVEN_BACK ||
-           fail_overloaded(task);
+    return !task->can_retry || !must_yield(task->held) || fail_overloaded(task);
 }
 
 bool budget_charge(Task *task, size_t bytes) {

@@ -330,3 +330,7 @@ void pool_sleep(double seconds) {
 bool pool_is_guest(void) {
     return current && current->is_guest;
 }
+
+bool pool_is_long(void) {
+    return current && current->served > LONG_JOB;
+}

@@ -35,7 +35,7 @@ void pool_submit(Pool *pool, Job *job);
 /* The jobs that wait for a slot, to start or to go on. */
 size_t pool_queued(const Pool *pool);
 
-/* The functions from here to pool_is_guest concern the job that the calling thread runs. Any
+/* The functions from here to pool_is_long concern the job that the calling thread runs. Any
  * other thread may call them too, and counts as a resident that nobody waits for. */
 
 /* Lets another job have the slot for a while, if one waits and this time slice is over. */
@@ -45,6 +45,9 @@ void pool_yield(void);
 void pool_sleep(double seconds);
 
 bool pool_is_guest(void);
+
+/* Whether it has had a tenth of a second in a slot. */
+bool pool_is_long(void);
 
 /* Does the items from `begin` up to `end`. Returning false cancels the pieces not yet started. */
 typedef bool Piece(void *context, size_t begin, size_t end);
