@@ -368,7 +368,8 @@ static const Op ops[] = {
         .name = "tensor_scatter_nd_update",
         .summary = "A tensor, with new values at some coordinates. Of updates at the same one, the "
                    "last wins. A coordinate that is negative or out of range is an error.",
-        .example = JSON({"tensor" : [ 1, 2, 3, 4 ], "indices" : [ [3], [1] ], "updates" : [ 9, 8 ]}),
+        .example =
+            JSON({"tensor" : [ 1, 2, 3, 4 ], "indices" : [ [3], [1] ], "updates" : [ 9, 8 ]}),
         .dtypes = DTYPES_ALL,
         .arguments = {{"tensor", ARG_VALUE, "The tensor to start from"},
                       {"indices", ARG_INDICES,

@@ -91,7 +91,10 @@ static bool run_as_strided_update(Call *call) {
          .check = check_sizes},                                                                    \
         {"strides", ARG_INTEGERS, "How many elements a step along each axis moves",                \
          .check = check_strides},                                                                  \
-        {"offset", ARG_INDICES, "The first element", .fallback = DEFAULT(0), .check = check_is_single}
+    {                                                                                              \
+        "offset", ARG_INDICES, "The first element", .fallback = DEFAULT(0),                        \
+                                                    .check = check_is_single                       \
+    }
 
 static const Op ops[] = {
     {
@@ -108,8 +111,8 @@ static const Op ops[] = {
         .name = "as_strided_update",
         .summary = "The input, with new values for the elements that as_strided would give. Each "
                    "stride must step over all that the shorter ones reach.",
-        .example = JSON(
-            {"input" : [ [ 1, 2 ], [ 3, 4 ] ], "shape" : [2], "strides" : [3], "updates" : 0}),
+        .example =
+            JSON({"input" : [ [ 1, 2 ], [ 3, 4 ] ], "shape" : [2], "strides" : [3], "updates" : 0}),
         .dtypes = DTYPES_ALL,
         .arguments = {STRIDED_ARGUMENTS, {"updates", ARG_VALUE, "Broadcasts to shape"}},
         .infer = infer_as_strided_update,

@@ -367,7 +367,45 @@ def copied(view: Callable) -> Callable:
     return lambda *arguments: np.ascontiguousarray(view(*arguments))
 
 
+def replaced(x: np.ndarray, index: object, updates: np.ndarray) -> np.ndarray:
+    copy = x.copy()
+    copy[index] = updates
+    return copy
+
+
+def updating() -> Iterator[Row]:
+    yield numpy("repeat", np.repeat, input=X[:100], repeats=10, axis=0)
+    yield numpy("repeat/each", np.repeat, input=FLAT, repeats=IDS % 3)
+    yield numpy(
+        "resolve_indices", lambda i, n: np.where(i < 0, i + n, i), indices=POSITIONS - 9, size=N
+    )
+    yield numpy(
+        "as_strided",
+        lambda x, *_: np.lib.stride_tricks.sliding_window_view(x, 10).copy(),
+        input=FLAT[:100009],
+        shape=[100000, 10],
+        strides=[1, 1],
+    )
+    yield numpy(
+        "as_strided_update",
+        lambda x, *given: replaced(x, np.s_[:, ::2], given[-1]),
+        input=X,
+        shape=[SIDE, SIDE // 2],
+        strides=[SIDE, 2],
+        updates=Y[:, ::2].copy(),
+    )
+    for name, x, at in [("", FLAT, POSITIONS), ("/rows", X, ROW_IDS)]:
+        yield numpy(
+            f"tensor_scatter_nd_update{name}",
+            lambda x, at, new: replaced(x, at[:, 0], new),
+            tensor=x,
+            indices=at[:, None],
+            updates=x,
+        )
+
+
 def movement() -> Iterator[Row]:
+    yield from updating()
     yield numpy("reshape", np.reshape, tensor=X, shape=[-1, 500])
     yield numpy("expand_dims", np.expand_dims, input=X, axis=0)
     yield numpy("squeeze", np.squeeze, input=X[None])

@@ -48,6 +48,8 @@ class SortTest(OrderTest):
             got = self.call("top_k", input=x, k=k)
             self.assert_same(got["indices"], order)
             self.assert_identical(got["values"], np.take_along_axis(x, order, -1))
+            got = self.call("top_k", input=x, k=k, smallest=True)
+            self.assert_same(got["indices"], argsort(x, -1)[..., :k])
 
     def test_every_dtype(self):
         for dtype in DTYPES:

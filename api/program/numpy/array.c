@@ -3,11 +3,11 @@
 
 #include "api/program/numpy/assignment.h"
 #include "api/program/numpy/attributes.h"
-#include "api/program/numpy/indexing.h"
-#include "api/program/numpy/views.h"
 #include "api/program/numpy/axes.h"
+#include "api/program/numpy/indexing.h"
 #include "api/program/numpy/numpy.h"
 #include "api/program/numpy/operators.h"
+#include "api/program/numpy/views.h"
 
 #include <assert.h>
 #include <math.h>

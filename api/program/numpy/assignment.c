@@ -27,8 +27,9 @@ static Value fit_value(Python *py, Value value, const Shape *target) {
         fits &= dim_agrees(shape->dims[i], 1);
     }
     if (!fits)
-        return refuse(py, "cannot assign a value of shape %s to a part of shape %s: expected one "
-                          "that broadcasts to it",
+        return refuse(py,
+                      "cannot assign a value of shape %s to a part of shape %s: expected one "
+                      "that broadcasts to it",
                       numpy_shape_label(shape).text, numpy_shape_label(target).text);
     return extra ? NP(py, "squeeze", value, tuple_of_integers(py, axes, (size_t)extra)) : value;
 }
@@ -40,8 +41,9 @@ static bool assign_to_view(Python *py, Value array, const Subscript *subscript, 
     if (!is_given(view))
         return false;
     if ((is_list || subscript->is_element) && array_rank(value) > array_rank(view))
-        return python_fail(py, "cannot assign a value of shape %s to a part of shape %s: expected "
-                               "no more dimensions than that has",
+        return python_fail(py,
+                           "cannot assign a value of shape %s to a part of shape %s: expected "
+                           "no more dimensions than that has",
                            numpy_shape_label(array_traced_shape(value)).text,
                            numpy_shape_label(array_traced_shape(view)).text);
     value = fit_value(py, value, array_traced_shape(view));
@@ -98,9 +100,11 @@ static bool assign_scattered(Python *py, Value array, const Subscript *subscript
         return python_fail(py, "the index passes the limit of %d dimensions", MAX_RANK);
     for (int i = leading.rank; i < shape->rank; i++)
         rows.dims[rows.rank++] = picked.dims[picked.rank++] = shape->dims[i];
-    Value updated = OP(py, "tensor_scatter_nd_update", OP(py, "reshape", array, shape_value(py, &rows)),
-                       OP(py, "expand_dims", positions, int_value(-1)), fit_value(py, value, &picked));
-    return array_write(py, array, array_read(py, OP(py, "reshape", updated, shape_value(py, shape))));
+    Value updated =
+        OP(py, "tensor_scatter_nd_update", OP(py, "reshape", array, shape_value(py, &rows)),
+           OP(py, "expand_dims", positions, int_value(-1)), fit_value(py, value, &picked));
+    return array_write(py, array,
+                       array_read(py, OP(py, "reshape", updated, shape_value(py, shape))));
 }
 
 static bool assign_to_mask(Python *py, Value array, const Subscript *subscript, Value value) {
@@ -109,8 +113,9 @@ static bool assign_to_mask(Python *py, Value array, const Subscript *subscript, 
     if (array_rank(value) <= row_rank)
         return assign_where(py, array, mask, value);
     if (row_rank == 0 && array_rank(value) > 1)
-        return python_fail(py, "cannot assign a value of shape %s to a mask's elements: expected "
-                               "a scalar or one dimension",
+        return python_fail(py,
+                           "cannot assign a value of shape %s to a mask's elements: expected "
+                           "a scalar or one dimension",
                            numpy_shape_label(array_traced_shape(value)).text);
     if (row_rank == 0 && arrays_may_overlap(array, value))
         return python_fail(py, "the value shares memory with the array, so NumPy's answer depends "

@@ -52,7 +52,8 @@ static Value convert(Python *py, Value object, Value given_dtype, Value given_or
                      Copying copying) {
     DType dtype;
     char order;
-    if (!dtype_argument(py, given_dtype, &dtype) || !order_argument(py, given_order, "KACF", &order))
+    if (!dtype_argument(py, given_dtype, &dtype) ||
+        !order_argument(py, given_order, "KACF", &order))
         return NO_VALUE;
     Value array = as_array(py, object, dtype);
     if (!is_given(array))
@@ -100,8 +101,8 @@ static Value np_copy(Python *py, const Function *function, const Value *argument
     Value array = arguments[0], order = arguments[1];
     if (function->is_method && array_is_scalar(array))
         return array;
-    return convert(py, array, NO_VALUE, is_some(order) || !function->is_method ? order : str_value("C"),
-                   COPIES_ALWAYS);
+    return convert(py, array, NO_VALUE,
+                   is_some(order) || !function->is_method ? order : str_value("C"), COPIES_ALWAYS);
 }
 
 static Value sizes_value(Python *py, Value given) {
@@ -118,7 +119,8 @@ static Value np_uniform(Python *py, const Function *function, const Value *argum
         !order_argument(py, arguments[ORDER], "CF", &order))
         return NO_VALUE;
     Value shape = sizes_value(py, arguments[SHAPE]);
-    return array_ordered(OP_AS(py, dtype ? dtype : DTYPE_FLOAT64, function->op, shape), order == 'C');
+    return array_ordered(OP_AS(py, dtype ? dtype : DTYPE_FLOAT64, function->op, shape),
+                         order == 'C');
 }
 
 static Value np_full(Python *py, const Function *function, const Value *arguments) {
@@ -130,7 +132,8 @@ static Value np_full(Python *py, const Function *function, const Value *argument
         !order_argument(py, arguments[ORDER], "CF", &order))
         return NO_VALUE;
     Value fill = assigned_value(py, arguments[FILL_VALUE], dtype);
-    return array_ordered(OP(py, "broadcast_to", fill, sizes_value(py, arguments[SHAPE])), order == 'C');
+    return array_ordered(OP(py, "broadcast_to", fill, sizes_value(py, arguments[SHAPE])),
+                         order == 'C');
 }
 
 /* What the functions that end in _like take after their array, or after their fill value. */

@@ -19,7 +19,8 @@ static bool diagonal_argument(Python *py, Value value, int64_t *k) {
 }
 
 /* Where the comparison `op` holds between an element's diagonal and k. */
-static Value compare_diagonals(Python *py, const char *op, int64_t rows, int64_t columns, int64_t k) {
+static Value compare_diagonals(Python *py, const char *op, int64_t rows, int64_t columns,
+                               int64_t k) {
     Value on_diagonal = OP(py, "expand_dims", counting(py, k, rows), int_value(1));
     return OP(py, op, counting(py, 0, columns), on_diagonal);
 }
@@ -65,7 +66,8 @@ static Value np_triangle(Python *py, const Function *function, const Value *argu
 
 static Value np_triangle_indices(Python *py, const Function *function, const Value *arguments) {
     enum { N, K, M };
-    return NP(py, "nonzero", read_pattern(py, function->op, arguments[N], arguments[M], arguments[K]));
+    return NP(py, "nonzero",
+              read_pattern(py, function->op, arguments[N], arguments[M], arguments[K]));
 }
 
 static Value np_diagonal(Python *py, const Function *function, const Value *arguments) {
@@ -83,8 +85,9 @@ static Value np_diagonal(Python *py, const Function *function, const Value *argu
     if (rows == columns)
         return refuse(py, "axis1 and axis2 are both %d: expected two axes", rows);
     if (k != 0)
-        array = python_item(py, array, index_along(py, k > 0 ? columns : rows,
-                                                   slice_new(py, int_value(imaxabs(k)), NONE, NONE)));
+        array = python_item(py, array,
+                            index_along(py, k > 0 ? columns : rows,
+                                        slice_new(py, int_value(imaxabs(k)), NONE, NONE)));
     const Shape *from = array_shape(py, array);
     if (!from)
         return NO_VALUE;
@@ -114,10 +117,12 @@ static Value np_diag(Python *py, const Function *function, const Value *argument
         return refuse(py, "diag takes one or two dimensions, and this array has shape %s",
                       numpy_shape_label(shape).text);
     int64_t size = shape->dims[0] + imaxabs(k);
-    Value zeros = OP_AS(py, array_dtype(array), "zeros", TUPLE(py, int_value(size), int_value(size)));
+    Value zeros =
+        OP_AS(py, array_dtype(array), "zeros", TUPLE(py, int_value(size), int_value(size)));
     Value first = int_value(k >= 0 ? k : (int128_t)-k * size);
     return array_ordered(OP(py, "as_strided_update", zeros, shape_value(py, shape),
-                            int_value(size + 1), first, array), true);
+                            int_value(size + 1), first, array),
+                         true);
 }
 
 static Value np_fill_diagonal(Python *py, const Function *function, const Value *arguments) {
@@ -129,8 +134,9 @@ static Value np_fill_diagonal(Python *py, const Function *function, const Value 
         arrays_may_overlap(arguments[0], arguments[1]))
         return refuse(py, "val shares memory with the array: pass a .copy() of it");
     Value positions = counting(py, 0, (int64_t)min_size(shape->dims[0], shape->dims[1]));
-    return array_set_item(py, arguments[0], TUPLE(py, positions, positions), arguments[1]) ? NONE
-                                                                                           : NO_VALUE;
+    return array_set_item(py, arguments[0], TUPLE(py, positions, positions), arguments[1])
+               ? NONE
+               : NO_VALUE;
 }
 
 const Function diagonals_functions[] = {

@@ -78,12 +78,13 @@ static Value resolve(Python *py, Value indices, Value array, int axis) {
 static Value view_picked(Python *py, Value array, int axis, Value index) {
     Value position = resolve(py, index, array, axis);
     Value contents = OP(py, "gather", array, position, int_value(axis));
-    return view_new(py, array, contents,
-                    (Derivation){DERIVED_BY_PICK, .axis = axis, .position = array_read(py, position)});
+    return view_new(
+        py, array, contents,
+        (Derivation){DERIVED_BY_PICK, .axis = axis, .position = array_read(py, position)});
 }
 
-/* Applies all but the advanced parts, and gives the axis at which each part then starts. It may give
- * the array itself if there are advanced parts. */
+/* Applies all but the advanced parts, and gives the axis at which each part then starts. It may
+ * give the array itself if there are advanced parts. */
 static Value apply_basic_parts(Python *py, Value array, const Subscript *subscript, int *starts) {
     SliceText text;
     text.length = text.needed = text.axes = 0;
@@ -117,8 +118,9 @@ bool check_mask_shape(Python *py, Value mask, const Shape *shape, int axis) {
     const Shape *own = array_shape(py, mask);
     for (int i = 0; own && i < own->rank; i++)
         if (own->dims[i] != shape->dims[axis + i])
-            return python_fail(py, "a mask of shape %s does not match the array's shape %s from "
-                                   "axis %d on",
+            return python_fail(py,
+                               "a mask of shape %s does not match the array's shape %s from "
+                               "axis %d on",
                                numpy_shape_label(own).text, numpy_shape_label(shape).text, axis);
     return own != NULL;
 }
@@ -140,7 +142,8 @@ Value subscript_positions(Python *py, Value array, int axis, const Subscript *su
         Value own = part->kind == PART_MASK ? true_positions(py, mask_of(py, part), shape, axis)
                                             : resolve(py, part->array, array, axis);
         Value size = int_value(shape_product(shape, axis, axis + axes_of(part)));
-        positions = is_given(positions) ? OP(py, "add", OP(py, "multiply", positions, size), own) : own;
+        positions =
+            is_given(positions) ? OP(py, "add", OP(py, "multiply", positions, size), own) : own;
         axis += axes_of(part);
     }
     return positions;
@@ -153,7 +156,8 @@ static Value bring_forward(Python *py, Value array, const Subscript *subscript, 
     AxisSet moved = 0;
     for (int i = 0; i < subscript->count; i++) {
         const SubscriptPart *part = &subscript->parts[i];
-        for (int axis = starts[i]; part_is_advanced(part) && axis < starts[i] + axes_of(part); axis++) {
+        for (int axis = starts[i]; part_is_advanced(part) && axis < starts[i] + axes_of(part);
+             axis++) {
             order[count++] = axis;
             moved |= (AxisSet)1 << axis;
         }
@@ -195,9 +199,10 @@ Value subscript_apply(Python *py, Value array, const Subscript *subscript) {
         return NO_VALUE;
     if (subscript->advanced > 1)
         return gather_jointly(py, array, axis, subscript);
-    Value picked = part->kind == PART_MASK
-                       ? OP(py, "boolean_mask", array, mask_of(py, part), int_value(axis))
-                       : OP(py, "gather", array, resolve(py, part->array, array, axis), int_value(axis));
+    Value picked =
+        part->kind == PART_MASK
+            ? OP(py, "boolean_mask", array, mask_of(py, part), int_value(axis))
+            : OP(py, "gather", array, resolve(py, part->array, array, axis), int_value(axis));
     bool takes_rows = subscript->count == 1 && array_rank(part->array) == 1;
     return array_ordered(picked, takes_rows && array_is_row_major(array));
 }

@@ -18,7 +18,8 @@ static Value parts_of(Python *py, Value given) {
     return items ? list_new(py, items->items, items->count) : NO_VALUE;
 }
 
-/* Replaces each part with an array of the dtype that was asked for, or else that they promote to. */
+/* Replaces each part with an array of the dtype that was asked for, or else that they promote to.
+ */
 static bool unify(Python *py, Sequence *parts, Value given_dtype) {
     DType dtype;
     if (!dtype_argument(py, given_dtype, &dtype) ||
@@ -26,7 +27,8 @@ static bool unify(Python *py, Sequence *parts, Value given_dtype) {
         return false;
     for (Value *part = parts->items; part < parts->items + parts->count; part++) {
         Value array = as_array(py, *part, DTYPE_UNKNOWN);
-        if (is_given(array) && is_some(given_dtype) && !can_cast_same_kind(array_dtype(array), dtype))
+        if (is_given(array) && is_some(given_dtype) &&
+            !can_cast_same_kind(array_dtype(array), dtype))
             return python_fail(py, "cannot join %s as %s: convert it with .astype first",
                                dtype_name(array_dtype(array)), dtype_name(dtype));
         if (!is_given(*part = as_array(py, is_weak(*part) ? *part : array, dtype)))
@@ -140,8 +142,10 @@ static Value split_into(Python *py, Value array, int axis, Value sections, bool 
         return refuse(py, "cannot split into %" PRId64 " sections: expected 1 or more", count);
     int64_t size = shape->dims[axis] / count, longer = shape->dims[axis] % count;
     if (must_be_equal && longer > 0)
-        return refuse(py, "an axis of size %" PRId64 " does not split into %" PRId64 " equal "
-                          "sections: np.array_split allows unequal ones", shape->dims[axis], count);
+        return refuse(py,
+                      "an axis of size %" PRId64 " does not split into %" PRId64 " equal "
+                      "sections: np.array_split allows unequal ones",
+                      shape->dims[axis], count);
     Value pieces = python_spend(py, (size_t)count) ? list_new(py, NULL, 0) : NO_VALUE;
     for (int64_t i = 0, start = 0, stop; is_given(pieces) && i < count; i++, start = stop) {
         stop = start + size + (i < longer);
@@ -155,7 +159,8 @@ static Value split_into(Python *py, Value array, int axis, Value sections, bool 
 static Value np_split(Python *py, const Function *function, const Value *arguments) {
     Value array = as_array(py, arguments[0], DTYPE_UNKNOWN), where = arguments[1];
     int axis;
-    if (!operand_along_axis(py, &array, is_some(arguments[2]) ? arguments[2] : NO_VALUE, int_value(0), &axis))
+    if (!operand_along_axis(py, &array, is_some(arguments[2]) ? arguments[2] : NO_VALUE,
+                            int_value(0), &axis))
         return NO_VALUE;
     bool is_count = is_array(where) ? array_rank(where) == 0 : !where.type->length;
     return is_count ? split_into(py, array, axis, where, function->variant)

@@ -19,7 +19,8 @@ bool layout_equals(const Layout *a, const Layout *b);
 Layout layout_sliced(const Layout *base, const Slicing *slicing);
 
 /* Without `axis`, at a position along it that only the run will tell. */
-bool layout_picked(Python *py, const Layout *base, int axis, const Traced *position, Layout *layout);
+bool layout_picked(Python *py, const Layout *base, int axis, const Traced *position,
+                   Layout *layout);
 
 /* A step along axis i of `shape` is a step along each of the base's axes in `moves[i]`. */
 Layout layout_moving(const Layout *base, const Shape *shape, const AxisSet *moves);

@@ -25,7 +25,8 @@ static Value pair_for_each_axis(Python *py, Value given, int rank) {
 
 static bool read_widths(Python *py, Value given, int rank, Padding *padding) {
     if (given.type == &dict_type)
-        return python_fail(py, "pad_width is a dict: expected a (before, after) pair for each axis");
+        return python_fail(py,
+                           "pad_width is a dict: expected a (before, after) pair for each axis");
     const Traced *traced =
         array_read(py, pair_for_each_axis(py, integer_operand(py, given, "pad_width"), rank));
     const Tensor *widths = traced ? trace_peek(py->trace, traced, py->at) : NULL;
@@ -62,11 +63,13 @@ static Value statistic(Python *py, Mode mode, Value array, int axis) {
     return as_array(py, value, array_dtype(array));
 }
 
-static Value border(Python *py, const Padding *padding, Value array, Shape shape, int axis, int side) {
+static Value border(Python *py, const Padding *padding, Value array, Shape shape, int axis,
+                    int side) {
     shape.dims[axis] = padding->widths[axis][side];
-    Value value = padding->mode == CONSTANT
-                      ? python_item(py, padding->constants, TUPLE(py, int_value(axis), int_value(side)))
-                      : statistic(py, padding->mode, array, axis);
+    Value value =
+        padding->mode == CONSTANT
+            ? python_item(py, padding->constants, TUPLE(py, int_value(axis), int_value(side)))
+            : statistic(py, padding->mode, array, axis);
     return OP(py, "broadcast_to", value, shape_value(py, &shape));
 }
 
@@ -80,10 +83,12 @@ static Value pad_axis(Python *py, const Padding *padding, Value array, int axis)
     if (padding->mode != CONSTANT && shape->dims[axis] == 0)
         return refuse(py, "axis %d is empty, so only mode \"constant\" can pad it", axis);
     if (padding->mode != CONSTANT && padding->mode < MAXIMUM)
-        return OP(py, "gather", array, source_positions(py, padding->mode, shape->dims[axis], widths),
-                  int_value(axis));
-    return OP(py, "concat", TUPLE(py, border(py, padding, array, *shape, axis, 0), array,
-                                  border(py, padding, array, *shape, axis, 1)), int_value(axis));
+        return OP(py, "gather", array,
+                  source_positions(py, padding->mode, shape->dims[axis], widths), int_value(axis));
+    return OP(py, "concat",
+              TUPLE(py, border(py, padding, array, *shape, axis, 0), array,
+                    border(py, padding, array, *shape, axis, 1)),
+              int_value(axis));
 }
 
 static Value pad_uniformly(Python *py, const Padding *padding, Value array) {
@@ -134,6 +139,7 @@ static Value np_pad(Python *py, const Function *function, const Value *arguments
 }
 
 const Function padding_functions[] = {
-    {"pad", "array, pad_width, mode='constant', *, constant_values=0, stat_length!, reflect_type!", np_pad},
+    {"pad", "array, pad_width, mode='constant', *, constant_values=0, stat_length!, reflect_type!",
+     np_pad},
     {0},
 };

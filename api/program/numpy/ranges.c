@@ -34,8 +34,10 @@ static bool range_length(Python *py, Value start, Value stop, Value step, int64_
     if (!python_real(py, python_binary(py, OPERATOR_DIVIDE, span, step), "arange's length", &steps))
         return false;
     if (!(fabs(steps) < 0x1p63))
-        return python_fail(py, "arange would take %g steps: expected finite bounds, and a step "
-                               "that is not 0", steps);
+        return python_fail(py,
+                           "arange would take %g steps: expected finite bounds, and a step "
+                           "that is not 0",
+                           steps);
     bool has_start = steps > 0;
     if (steps == 0 && !signbit(steps) && !python_truth(py, span, &has_start)) /* by underflow */
         return false;
@@ -93,7 +95,8 @@ typedef struct Spacing {
 static bool read_spacing(Python *py, const Value *arguments, Spacing *spacing) {
     enum { START, STOP, NUM, ENDPOINT };
     *spacing = (Spacing){arguments[START], arguments[STOP], 50};
-    return (!is_given(arguments[NUM]) || count_argument(py, arguments[NUM], "num", &spacing->count)) &&
+    return (!is_given(arguments[NUM]) ||
+            count_argument(py, arguments[NUM], "num", &spacing->count)) &&
            flag_argument(py, arguments[ENDPOINT], true, &spacing->has_endpoint);
 }
 
@@ -167,7 +170,8 @@ static Value grid_part(Python *py, Value line, const Shape *grid, int axis, bool
     for (int i = 0; i < shape.rank; i++)
         shape.dims[i] = i == axis ? shape.dims[i] : 1;
     Value part = OP(py, "reshape", line, shape_value(py, &shape));
-    return array_ordered(is_sparse ? part : OP(py, "broadcast_to", part, shape_value(py, grid)), true);
+    return array_ordered(is_sparse ? part : OP(py, "broadcast_to", part, shape_value(py, grid)),
+                         true);
 }
 
 static Value np_meshgrid(Python *py, const Function *function, const Value *arguments) {
@@ -177,10 +181,12 @@ static Value np_meshgrid(Python *py, const Function *function, const Value *argu
     Text indexing = text_of("xy");
     bool is_sparse;
     if (!flag_argument(py, arguments[SPARSE], false, &is_sparse) ||
-        (is_given(arguments[INDEXING]) && !python_text(py, arguments[INDEXING], "indexing", &indexing)))
+        (is_given(arguments[INDEXING]) &&
+         !python_text(py, arguments[INDEXING], "indexing", &indexing)))
         return NO_VALUE;
     if (!text_is(indexing, "xy") && !text_is(indexing, "ij"))
-        return refuse(py, "indexing is \"%s\": expected \"xy\" or \"ij\"", text_label(indexing).text);
+        return refuse(py, "indexing is \"%s\": expected \"xy\" or \"ij\"",
+                      text_label(indexing).text);
     if (lines->count > MAX_RANK)
         return refuse(py, "a grid has at most %d dimensions", MAX_RANK);
     Shape grid = {(int)lines->count};
@@ -211,7 +217,8 @@ static Value np_indices(Python *py, const Function *function, const Value *argum
         return NO_VALUE;
     Value parts[MAX_RANK];
     for (int i = 0; i < grid.rank; i++)
-        parts[i] = grid_part(py, as_array(py, counting(py, 0, grid.dims[i]), dtype), &grid, i, is_sparse);
+        parts[i] =
+            grid_part(py, as_array(py, counting(py, 0, grid.dims[i]), dtype), &grid, i, is_sparse);
     Value all = tuple_new(py, parts, (size_t)grid.rank);
     return is_sparse ? all : array_ordered(OP(py, "stack", all), true);
 }

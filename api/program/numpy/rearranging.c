@@ -28,7 +28,8 @@ static Value np_tile(Python *py, const Function *function, const Value *argument
     Shape multiples = {array_rank(array)};
     for (int i = 0, added = multiples.rank - reps.rank; i < multiples.rank; i++)
         multiples.dims[i] = i < added ? 1 : reps.dims[i - added];
-    return array_ordered(OP(py, "tile", array, shape_value(py, &multiples)), array_is_row_major(array));
+    return array_ordered(OP(py, "tile", array, shape_value(py, &multiples)),
+                         array_is_row_major(array));
 }
 
 static Value np_roll(Python *py, const Function *function, const Value *arguments) {
@@ -60,8 +61,9 @@ typedef struct Line {
 
 static bool read_line(Python *py, Value array, Value axis, Line *line) {
     line->array = array;
-    const Shape *shape =
-        operand_along_axis(py, &line->array, axis, NONE, &line->axis) ? array_shape(py, line->array) : NULL;
+    const Shape *shape = operand_along_axis(py, &line->array, axis, NONE, &line->axis)
+                             ? array_shape(py, line->array)
+                             : NULL;
     if (!shape)
         return false;
     line->shape = *shape;
@@ -70,12 +72,13 @@ static bool read_line(Python *py, Value array, Value axis, Line *line) {
 }
 
 /* An index may reach `beyond` the last position. */
-static bool read_position(Python *py, const Line *line, Value index, int beyond, int64_t *position) {
+static bool read_position(Python *py, const Line *line, Value index, int beyond,
+                          int64_t *position) {
     if (!python_integer(py, index, "obj", position))
         return false;
     if (*position < -line->length || *position >= line->length + beyond)
-        return python_fail(py, "index %" PRId64 " is out of range for axis %d of shape %s", *position,
-                           line->axis, numpy_shape_label(&line->shape).text);
+        return python_fail(py, "index %" PRId64 " is out of range for axis %d of shape %s",
+                           *position, line->axis, numpy_shape_label(&line->shape).text);
     *position += *position < 0 ? line->length : 0;
     return true;
 }
@@ -132,12 +135,14 @@ static Value insert_together(Python *py, const Line *line, Value index, Value va
         values = NP(py, "moveaxis", values, int_value(0), int_value(line->axis));
     const Shape *shape = array_shape(py, values);
     Value block = shape ? zeros_of_length(py, line, shape->dims[line->axis]) : NO_VALUE;
-    return array_set_item(py, block, ELLIPSIS, values) ? spliced(py, line, position, position, block)
-                                                       : NO_VALUE;
+    return array_set_item(py, block, ELLIPSIS, values)
+               ? spliced(py, line, position, position, block)
+               : NO_VALUE;
 }
 
 /* Each value lands further on by the number of values that go before it. */
-static Value insert_apart(Python *py, const Line *line, Value indices, int64_t count, Value values) {
+static Value insert_apart(Python *py, const Line *line, Value indices, int64_t count,
+                          Value values) {
     Value from_end = OP(py, "add", indices, int_value(line->length));
     indices = OP(py, "where", OP(py, "less", indices, int_value(0)), from_end, indices);
     Value places = OP(py, "add", indices, OP(py, "argsort", OP(py, "argsort", indices)));
@@ -155,7 +160,8 @@ static Value np_insert(Python *py, const Function *function, const Value *argume
     Line line;
     if (!read_line(py, arguments[ARR], arguments[AXIS], &line))
         return NO_VALUE;
-    const Traced *given = arguments[OBJ].type == &slice_type ? NULL : array_read(py, arguments[OBJ]);
+    const Traced *given =
+        arguments[OBJ].type == &slice_type ? NULL : array_read(py, arguments[OBJ]);
     if (!given || given->dtype == DTYPE_BOOL || given->shape.rank > 1)
         return refuse(py, "insert takes an integer for obj, or a flat list of them");
     Value indices = integer_operand(py, arguments[OBJ], "obj");

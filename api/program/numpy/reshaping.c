@@ -31,18 +31,22 @@ Value with_leading_axes(Python *py, Value array, int64_t rank) {
 }
 
 Value array_packed(Python *py, Value array) {
-    return view_new(py, array, array_new(py, array_read(py, array)), (Derivation){DERIVED_BY_PACKING});
+    return view_new(py, array, array_new(py, array_read(py, array)),
+                    (Derivation){DERIVED_BY_PACKING});
 }
 
 /* Whether elements are to be counted with the first axis fastest. */
-static bool read_is_fortran(Python *py, Value given, Value array, const char *allowed, bool *is_fortran) {
+static bool read_is_fortran(Python *py, Value given, Value array, const char *allowed,
+                            bool *is_fortran) {
     char order;
     if (!is_given(array) || !order_argument(py, given, allowed, &order))
         return false;
     *is_fortran = order == 'F';
     return order == 'C' || order == 'F' || array_is_row_major(array) ||
-           python_fail(py, "order \"%c\" depends on a layout in memory that is not known here: "
-                           "use \"C\" or \"F\"", order);
+           python_fail(py,
+                       "order \"%c\" depends on a layout in memory that is not known here: "
+                       "use \"C\" or \"F\"",
+                       order);
 }
 
 /* Any negative size stands for the rest, which nothing can settle beside a 0. */
@@ -111,7 +115,8 @@ static Value np_squeeze(Python *py, const Function *function, const Value *argum
         return NO_VALUE;
     if (axes.count == 0)
         return array;
-    return reshaped(py, array, OP(py, "squeeze", array, tuple_of_integers(py, axes.list, axes.count)));
+    return reshaped(py, array,
+                    OP(py, "squeeze", array, tuple_of_integers(py, axes.list, axes.count)));
 }
 
 static Value np_expand_dims(Python *py, const Function *function, const Value *arguments) {
@@ -123,7 +128,8 @@ static Value np_expand_dims(Python *py, const Function *function, const Value *a
     size_t rank = is_given(array) ? (size_t)array_rank(array) + (several ? several->count : 1) : 0;
     Axes axes;
     return is_given(array) && (rank <= MAX_RANK || fail_rank(py)) &&
-                   axes_argument(py, several ? arguments[1] : TUPLE(py, arguments[1]), (int)rank, &axes)
+                   axes_argument(py, several ? arguments[1] : TUPLE(py, arguments[1]), (int)rank,
+                                 &axes)
                ? with_new_axes(py, array, axes.set)
                : NO_VALUE;
 }
@@ -143,7 +149,8 @@ static Value np_atleast(Python *py, const Function *function, const Value *argum
         return at_least(py, given->items[0], function->variant);
     Value all = tuple_new(py, given->items, given->count);
     for (size_t i = 0; is_given(all) && i < given->count; i++)
-        if (!is_given(sequence_of(all)->items[i] = at_least(py, given->items[i], function->variant)))
+        if (!is_given(sequence_of(all)->items[i] =
+                          at_least(py, given->items[i], function->variant)))
             return NO_VALUE;
     return all;
 }
@@ -177,8 +184,10 @@ static Value np_sliding_window_view(Python *py, const Function *function, const 
         (from->rank + window.rank > MAX_RANK && !fail_rank(py)))
         return NO_VALUE;
     if (window.rank != axes.rank)
-        return refuse(py, "window_shape has length %d: expected %d, with a size for each axis that "
-                          "`axis` names, or else for every axis", window.rank, axes.rank);
+        return refuse(py,
+                      "window_shape has length %d: expected %d, with a size for each axis that "
+                      "`axis` names, or else for every axis",
+                      window.rank, axes.rank);
     Shape shape = *from;
     AxisSet moves[MAX_RANK];
     for (int i = 0; i < shape.rank; i++)

@@ -79,8 +79,8 @@ Value select_from_sorted(Python *py, const Traced *traced, Text slice) {
     if (!takes_first)
         mirror(range, length);
 
-    /* A range may skip the nearest element, as a search for neighbours does. One that starts further in may be
-     * one of many in a loop, for which a single sort is cheaper. */
+    /* A range may skip the nearest element, as a search for neighbours does. One that starts
+     * further in may be one of many in a loop, for which a single sort is cheaper. */
     int64_t end = range->start + (range->count - 1) * range->step;
     int64_t nearest = end < range->start ? end : range->start, k = range->start + end - nearest + 1;
     if (nearest > 1 || k > length / 2)

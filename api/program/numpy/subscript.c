@@ -24,8 +24,10 @@ static bool read_slice(Python *py, const Slice *slice, SubscriptPart *part) {
 static bool read_array(Python *py, Value given, SubscriptPart *part) {
     if (!is_array(given) && !sequence_of(given) && given.type != &bool_type &&
         given.type != &range_type)
-        return python_fail(py, "a %s cannot index an array: expected integers, slices, ..., None, "
-                               "or arrays of integers or booleans", given.type->name);
+        return python_fail(py,
+                           "a %s cannot index an array: expected integers, slices, ..., None, "
+                           "or arrays of integers or booleans",
+                           given.type->name);
     Value array = as_array(py, given, DTYPE_UNKNOWN);
     const Traced *traced = array_read(py, array);
     if (!traced)
@@ -38,8 +40,10 @@ static bool read_array(Python *py, Value given, SubscriptPart *part) {
     }
     if (!dtype_in(traced->dtype, DTYPES_INTEGER) && !is_empty_list &&
         !(traced->is_literal && traced->dtype == DTYPE_FLOAT64))
-        return python_fail(py, "an index has dtype %s: expected integers, as .astype(int) gives, "
-                               "or booleans", dtype_name(traced->dtype));
+        return python_fail(py,
+                           "an index has dtype %s: expected integers, as .astype(int) gives, "
+                           "or booleans",
+                           dtype_name(traced->dtype));
     *part = (SubscriptPart){rank > 0 ? PART_INDICES : PART_SCALAR, 1, array};
     return true;
 }
@@ -99,8 +103,7 @@ static bool read_parts(Python *py, const Sequence *items, Subscript *subscript, 
         picked = picks;
         subscript->advanced += part_is_advanced(part);
         subscript->is_element &= picks && !part_is_advanced(part);
-        subscript->has_0d_array |=
-            part->kind == PART_SCALAR && !array_is_scalar(part->array);
+        subscript->has_0d_array |= part->kind == PART_SCALAR && !array_is_scalar(part->array);
     }
     subscript->is_scattered = runs > 1;
     return true;

@@ -16,13 +16,14 @@ typedef struct SubscriptPart {
         PART_INDICES,
         PART_MASK,
     } kind;
-    int span;           /* the array's axes that it stands for */
-    Value array;        /* of a scalar, indices or a mask */
-    Value bounds[3];    /* an integer's, or a slice's start, stop and step: ints, or no value */
+    int span;        /* the array's axes that it stands for */
+    Value array;     /* of a scalar, indices or a mask */
+    Value bounds[3]; /* an integer's, or a slice's start, stop and step: ints, or no value */
 } SubscriptPart;
 
 typedef struct Subscript {
-    SubscriptPart parts[MAX_SUBSCRIPT_PARTS]; /* an ellipsis becomes slices, and none trails whole */
+    SubscriptPart
+        parts[MAX_SUBSCRIPT_PARTS]; /* an ellipsis becomes slices, and none trails whole */
     int count;
     int advanced;      /* how many parts are */
     bool is_scattered; /* the advanced parts and the integers have others between them */

@@ -14,7 +14,8 @@ static Value transposed(Python *py, Value array, const int64_t *order) {
     }
     if (is_same)
         return array;
-    return view_moving(py, array, OP(py, "transpose", array, tuple_of_integers(py, order, (size_t)rank)),
+    return view_moving(py, array,
+                       OP(py, "transpose", array, tuple_of_integers(py, order, (size_t)rank)),
                        moves, false);
 }
 
@@ -109,7 +110,8 @@ static Value np_rot90(Python *py, const Function *function, const Value *argumen
     (void)function;
     enum { M, K, AXES };
     Value array = as_array(py, arguments[M], DTYPE_UNKNOWN);
-    Value plane = is_given(arguments[AXES]) ? arguments[AXES] : TUPLE(py, int_value(0), int_value(1));
+    Value plane =
+        is_given(arguments[AXES]) ? arguments[AXES] : TUPLE(py, int_value(0), int_value(1));
     int64_t k = 1;
     Axes axes;
     if (!is_given(array) || !axes_argument(py, plane, array_rank(array), &axes) ||
@@ -117,9 +119,11 @@ static Value np_rot90(Python *py, const Function *function, const Value *argumen
         return NO_VALUE;
     if (axes.count != 2 || !is_some(plane))
         return refuse(py, "rot90 takes two axes");
-    const AxisSet reversed[] = {0, (AxisSet)1 << axes.list[1], axes.set, (AxisSet)1 << axes.list[0]};
+    const AxisSet reversed[] = {0, (AxisSet)1 << axes.list[1], axes.set,
+                                (AxisSet)1 << axes.list[0]};
     array = flipped(py, array, reversed[(uint64_t)k % 4]);
-    return k % 2 ? NP(py, "swapaxes", array, int_value(axes.list[0]), int_value(axes.list[1])) : array;
+    return k % 2 ? NP(py, "swapaxes", array, int_value(axes.list[0]), int_value(axes.list[1]))
+                 : array;
 }
 
 const Function transposing_functions[] = {

@@ -61,8 +61,8 @@ Value array_copy(Python *py, Value value) {
 }
 
 bool arrays_may_overlap(Value a, Value b) {
-    return a.object == b.object ||
-           (alias_of(a) && alias_of(b) && alias_of(a)->memory->writes == alias_of(b)->memory->writes);
+    return a.object == b.object || (alias_of(a) && alias_of(b) &&
+                                    alias_of(a)->memory->writes == alias_of(b)->memory->writes);
 }
 
 /* Gives the array a memory of its own, which NumPy may hold as one with `rival`. */
@@ -103,8 +103,9 @@ Value view_new(Python *py, Value base, Value contents, Derivation derivation) {
     alias->derivation = derivation;
     *(memory->first ? &memory->last->next : &memory->first) = alias;
     memory->last = alias;
-    return array_ordered(contents, derivation.kind == DERIVED_BY_PACKING ||
-                                       (derivation.kind != DERIVED_BY_MOVES && array_is_row_major(base)));
+    return array_ordered(contents,
+                         derivation.kind == DERIVED_BY_PACKING ||
+                             (derivation.kind != DERIVED_BY_MOVES && array_is_row_major(base)));
 }
 
 Value view_moving(Python *py, Value base, Value contents, const AxisSet *moves, bool is_read_only) {
@@ -112,8 +113,9 @@ Value view_moving(Python *py, Value base, Value contents, const AxisSet *moves, 
     AxisSet *kept = task_allocate_raw(py->task, size);
     if (!kept)
         return NO_VALUE;
-    return view_new(py, base, contents,
-                    (Derivation){DERIVED_BY_MOVES, is_read_only, .moves = memcpy(kept, moves, size)});
+    return view_new(
+        py, base, contents,
+        (Derivation){DERIVED_BY_MOVES, is_read_only, .moves = memcpy(kept, moves, size)});
 }
 
 Value view_strided(Python *py, Value base, const Shape *shape, const AxisSet *moves) {

@@ -230,7 +230,8 @@ static bool resolve_piece(void *context, size_t begin, size_t end) {
     const Resolution resolution = *(const Resolution *)context;
     uint64_t size = (uint64_t)resolution.size, strays = 0;
     for (size_t i = begin; i < end; i++) {
-        uint64_t position = (uint64_t)resolution.indices[i] + (resolution.indices[i] < 0 ? size : 0);
+        uint64_t position =
+            (uint64_t)resolution.indices[i] + (resolution.indices[i] < 0 ? size : 0);
         strays |= position >= size;
         resolution.positions[i] = (int64_t)position;
     }
