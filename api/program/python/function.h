@@ -14,8 +14,9 @@ struct Function {
     const char *name; /* within its module, and perhaps a submodule: "linalg.norm" */
 
     /* As Python writes them: "a, axis=None, dtype=None, out!, keepdims=False". Defaults are only
-     * shown. `/`, `*` and `*rest`, a tuple, are Python's. A name that ends in `!` keeps its
-     * position, and is refused by name unless it is None. So is any keyword that is not listed. */
+     * shown. `/`, `*`, `*rest`, a tuple, and `**rest`, a dict, are Python's. A name that ends in `!`
+     * keeps its position, and is refused by name unless it is None. So is any keyword that is not
+     * listed. */
     const char *parameters;
 
     FunctionBody *body;
@@ -27,6 +28,9 @@ struct Function {
 static inline Value function_value(const Function *function) {
     return (Value){&function_type, .constant = function};
 }
+
+/* Binds the arguments to the parameters, and runs the body. `self`, if given, goes first. */
+Value function_call(Python *py, const Function *function, Value self, const Arguments *arguments);
 
 /* A function with its first argument. */
 Value method_new(Python *py, const Function *function, Value self);

@@ -31,6 +31,8 @@ typedef struct Script {
     size_t parameter_count;
     const Mention *mentions; /* each distinct one */
     size_t mention_count;
+    const struct Symbol *globals; /* a list */
+    size_t global_count, scope_count;
 } Script;
 
 /* In the task's arena, with a copy of what it needs of the text. Each location in it is a child of

@@ -29,6 +29,8 @@ typedef struct Python {
     const Location *at;  /* the expression that is being evaluated */
     struct Trace *trace; /* the libraries' */
     size_t steps_left;
+    size_t bytes_used;     /* by Python's own values */
+    uintptr_t stack_limit; /* the lowest address that recursion may reach */
 } Python;
 
 /* Fails with bad_program at the current expression. The first gives NO_VALUE, the second false. */
@@ -38,6 +40,13 @@ Value refuse(Python *py, const char *format, ...) PRINTF_LIKE(2);
 /* Counts work against the program's limit, where a step is roughly 20 ns. Call it before any loop
  * or allocation whose size the program chooses. */
 bool python_spend(Python *py, size_t steps);
+
+/* False, with a refusal, if the stack is too deep. Call it in any recursion over values. */
+bool python_descend(Python *py);
+
+static inline bool python_failed(const Python *py) {
+    return py->task->failed;
+}
 
 typedef enum Operator {
     OPERATOR_ADD,
@@ -67,6 +76,12 @@ typedef enum Operator {
     OPERATOR_ABS,
     OPERATOR_COUNT
 } Operator;
+
+extern const char *const operator_symbols[OPERATOR_COUNT];
+
+static inline bool is_comparison(Operator operator) {
+    return operator>= OPERATOR_EQUAL && operator<= OPERATOR_GREATER_EQUAL;
+}
 
 /* What a call is given. The last `keyword_count` values are named by `keywords`. */
 typedef struct Arguments {
@@ -100,10 +115,24 @@ struct Type {
     Value (*scalar)(Python *py, Value self);
     Value (*index)(Python *py, Value self);             /* as an int, for a count or a position */
     Value (*format)(Python *py, Value self, Text spec); /* for an f-string; str() has no spec */
+
+    /* Whether it is an immutable number or text, as np.int64(1) is and no array is. Then its
+     * `scalar` may be a dict's key, and its `index` may repeat a list. */
+    bool (*is_scalar)(Value self);
+
+    /* isinstance(value, class), for the class's type and then the value's. NO_VALUE without a
+     * failure means that it cannot tell. */
+    Value (*is_instance)(Python *py, Value value, Value class);
+
+    const struct Function *methods; /* a table; each takes the value as its first argument */
+    bool is_builtin;                /* it is Python's own, and no library's */
 };
 
 extern const Type none_type, ellipsis_type, bool_type, int_type, float_type, str_type, tuple_type,
     list_type, dict_type, slice_type, range_type, function_type;
+
+/* The type that a builtin such as `float` or `list` makes. NULL for any other value. */
+const Type *python_class(Value value);
 
 static inline bool is_given(Value value) {
     return value.type != NULL;
@@ -175,3 +204,6 @@ bool python_truth(Python *py, Value value, bool *truth);
 bool python_integer(Python *py, Value value, const char *name, int64_t *integer);
 bool python_real(Python *py, Value value, const char *name, double *real);
 bool python_text(Python *py, Value value, const char *name, Text *text);
+
+/* format(value, spec), as in an f-string. */
+Value python_format(Python *py, Value value, Text spec);

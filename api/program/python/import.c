@@ -1,0 +1,58 @@
+/* Finding modules: `math`, those that only annotations need, and else the host's. */
+#include "api/program/python/machine.h"
+
+#include <stdio.h>
+
+enum { STEPS_PER_IMPORT = 10 };
+
+static const char *const typing_modules[] = {"__future__", "typing", "typing_extensions", "numpy.typing", "collections.abc"};
+
+/* Whatever comes from those modules is a hint. It can be named and subscripted, as a type alias
+ * does, and no more. */
+static Value hint_attribute(Python *py, Value self, const char *name) {
+    (void)py;
+    return strcmp(name, "TYPE_CHECKING") == 0 ? bool_value(false) : self;
+}
+
+static Value hint_item(Python *py, Value self, Value index) {
+    (void)py, (void)index;
+    return self;
+}
+
+static Value hint_scalar(Python *py, Value self) {
+    (void)self;
+    return refuse(py, "a type hint is supported only in annotations");
+}
+
+static const Type hint_type = {"type hint", .attribute = hint_attribute, .item = hint_item, .scalar = hint_scalar};
+
+/* NO_VALUE without a failure if there is none. */
+static Value find_module(const Machine *machine, const char *name) {
+    if (!python_spend(machine->py, STEPS_PER_IMPORT))
+        return NO_VALUE;
+    if (strcmp(name, "math") == 0)
+        return math_module;
+    for (size_t i = 0; i < COUNT_OF(typing_modules); i++)
+        if (strcmp(name, typing_modules[i]) == 0)
+            return (Value){&hint_type};
+    return machine->host->module(machine->py, name);
+}
+
+Value evaluate_module(Frame *frame, const Syntax *module) {
+    Value found = find_module(frame->machine, module->word);
+    if (is_given(found))
+        return found;
+    return refuse(frame->machine->py, "the module '%s' is not supported: programs can import numpy and math",
+                  text_label(text_of(module->word)).text);
+}
+
+/* It may be a submodule. */
+Value evaluate_member(Frame *frame, const Syntax *member) {
+    char dotted[64];
+    size_t length = (size_t)snprintf(dotted, sizeof dotted, "%.64s.%.64s", member->first->word, member->word);
+    Value found = length < sizeof dotted ? find_module(frame->machine, dotted) : NO_VALUE;
+    if (is_given(found))
+        return found;
+    Value module = evaluate(frame, member->first);
+    return python_attribute(at_node(frame, member), module, member->word);
+}
