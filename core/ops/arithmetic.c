@@ -109,6 +109,8 @@ static size_t cost_of_remainder(const Call *call) {
 
 static BlockPlan power(const Call *call) {
     const Tensor *y = call_tensor(call, Y);
+    if (!shape_is_known(&y->shape)) /* so it may be a lone 2, which a chain would not see */
+        return (BlockPlan){0};
     if (y->data && tensor_count(y) == 1 && tensor_real(y, 0) == 2)
         return (BlockPlan){kernel_for(call->dtype, ARITHMETIC_SQUARE), 1};
     if (dtype_in(call->dtype, DTYPES_FLOAT))

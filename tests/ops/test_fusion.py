@@ -206,6 +206,10 @@ class Fusion(unittest.TestCase):
             column = {"op": "expand_dims", "input": first(2999), "axis": 1}
             reply = server.succeed("POST", "/sum", {"input": gaps(column, first(2999))})
             self.assertEqual(reply.json()["data"], 2999**2 * 2998)
+            thirds = {"op": "divide", "x": first(3000), "y": 3}
+            two = {"op": "add", "x": first(1), "y": 2}
+            reply = server.succeed("POST", "/pow", {"x": thirds, "y": two})
+            self.assertEqual(reply.json()["data"], np.square(np.arange(3000) / 3).tolist())
             problem = server.send("POST", "/sum", {"input": gaps(first(2), first(3))}).json()
             self.assertEqual((problem["code"], problem["pointer"]), ("bad_shape", "/input/x/y"))
 
