@@ -2,6 +2,8 @@
 
 #include "core/ops/catalogue.h"
 
+#include <ctype.h>
+
 enum { MAX_COMPARED_LENGTH = 64, MAX_SLIPS = 2, MIN_STEM = 3 };
 
 static inline char lower(char c) {
@@ -17,6 +19,15 @@ bool name_is(Text given, const char *name) {
             return false;
     }
     return !*name;
+}
+
+bool is_stored_name(Text name) {
+    bool is_good = name.length > 0 && name.length <= MAX_NAME_LENGTH;
+    for (size_t i = 0; is_good && i < name.length; i++) {
+        char c = name.bytes[i];
+        is_good = isalnum((unsigned char)c) || c == '_' || (i > 0 && (c == '.' || c == '-'));
+    }
+    return is_good;
 }
 
 int name_position(Text given, const char *const *names) {

@@ -8,6 +8,11 @@ bool name_is(Text given, const char *name);
 /* The position of `given` in a list that ends with NULL, or -1. */
 int name_position(Text given, const char *const *names);
 
+enum { MAX_NAME_LENGTH = 128 };
+
+/* Whether a variable or a graph may have the name. */
+bool is_stored_name(Text name);
+
 enum { MAX_NAMES_COMPARED = 2000 }; /* of a client's own, for one suggestion */
 
 /* Finds the name that was meant by one that is unknown. Start it as `{given}`. */

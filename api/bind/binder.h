@@ -16,6 +16,7 @@ typedef struct Binder {
 
     /* In a graph of named nodes. */
     const Location *nodes;
+    bool is_for_program; /* whose placeholders take any dtype, unless they declare one */
     bool takes_references;
     struct Reference *references, *last_reference;
 } Binder;
@@ -31,14 +32,14 @@ bool bind_only_fetch(Binder *binder, Edge edge);
 bool bind_tensor(Binder *binder, JsonValue json, Edge *edge);
 
 /* calls.c: the arguments of one op, by name, from any of the places that a request has for them. */
-typedef struct Arguments {
+typedef struct JsonArguments {
     const Location *location;
     Member *members;
     size_t member_count;
     Fields query;
     const Source *first_tensor; /* a body in another format */
     const Binding *tensors; /* NULL, or one for each argument: those with edges are bound already */
-} Arguments;
+} JsonArguments;
 
 /* An op's own arguments come first, then `dtype` and `output`, which every op takes. */
 enum { MAX_SLOTS = MAX_ARGUMENTS + 2 };
@@ -48,7 +49,7 @@ bool find_argument(Task *task, const Op *op, const char *key, const Location *lo
                    size_t *slot);
 
 /* calls.c: the edge has ALL_OUTPUTS, unless the op has one or the arguments pick one. */
-bool bind_call(Binder *binder, const Op *op, const Arguments *arguments, Edge *edge);
+bool bind_call(Binder *binder, const Op *op, const JsonArguments *arguments, Edge *edge);
 
 /* calls.c: sets the edge's output from a name or a position, which may be absent. */
 bool bind_output(Binder *binder, JsonValue output, Edge *edge);

@@ -58,7 +58,7 @@ static bool fail_repeated_slot(Task *task, const Slots *slots, size_t slot,
                      name);
 }
 
-static bool place_members(Task *task, Slots *slots, const Arguments *arguments) {
+static bool place_members(Task *task, Slots *slots, const JsonArguments *arguments) {
     for (size_t i = 0, slot; i < arguments->member_count; i++) {
         const Member *member = &arguments->members[i];
         if (!find_slot(task, slots, member->key, member->value.location, &slot))
@@ -189,7 +189,7 @@ static bool check_can_have_value(const Binder *binder, const Node *placeholder) 
                      "\"nodes\", or give it a \"default\"");
 }
 
-bool bind_call(Binder *binder, const Op *op, const Arguments *arguments, Edge *edge) {
+bool bind_call(Binder *binder, const Op *op, const JsonArguments *arguments, Edge *edge) {
     Task *task = binder->task;
     Slots slots;
     open_slots(&slots, op);

@@ -32,12 +32,10 @@ static bool check_usual_run(Binder *binder, JsonValue fetch) {
 }
 
 /* Its usual fetches must be able to run together. Then every node is inferred, fetched or not. */
-bool check_definition(Binder *binder, const Member *members, size_t count, Planner *planner) {
+bool check_definition(Binder *binder, const JsonValue *values, Planner *planner) {
     static const GraphVariables unknown = {0};
     Task *task = binder->task;
-    JsonValue values[GRAPH_KEY_COUNT] = {0};
-    if (!match_definition(task, members, count, values) ||
-        !bind_nodes(binder, values[GRAPH_NODES]) || !check_usual_run(binder, values[GRAPH_FETCH]))
+    if (!bind_nodes(binder, values[GRAPH_NODES]) || !check_usual_run(binder, values[GRAPH_FETCH]))
         return false;
     binder->graph->purpose = PURPOSE_CHECK;
     if (!fetch_all(binder) || !feed_descriptions(binder))

@@ -4,5 +4,6 @@
 #include "api/bind/nodes.h"
 #include "core/graph/plan.h"
 
-/* Binds a definition's members, and leaves in `planner` a plan that fetches each named node. */
-bool check_definition(Binder *binder, const Member *members, size_t count, Planner *planner);
+/* Binds a definition's `values` (match_definition), and leaves in `planner` a plan that fetches
+ * each named node. */
+bool check_definition(Binder *binder, const JsonValue *values, Planner *planner);

@@ -5,15 +5,11 @@
 
 #include <stdio.h>
 
-static bool is_mistake(ErrorCode code) {
-    return code >= ERROR_MISSING_ARGUMENT && code <= ERROR_BAD_GRAPH;
-}
-
 /* The member of "nodes", of "feed" or of another key of the request that a location lies in. */
 static const Location *owner_of(const Location *location) {
     while (location && location->parent && location->parent->parent)
         location = location->parent;
-    return location && location->parent && location->key ? location : NULL;
+    return location && location->parent && location->key && location->parent->key ? location : NULL;
 }
 
 static Label owner_label(const Location *owner, const Location *nodes) {

@@ -88,7 +88,8 @@ bool feed_parameter(Binder *binder, const Field *parameter) {
     bool takes_text = placeholder_takes_text(placeholder, parameter->value);
     JsonValue json;
     return read_parameter(task, parameter, takes_text, &feed_location, &json) &&
-           (takes_text || check_parameter_is_numbers(parameter, json)) &&
+           (takes_text || (binder->is_for_program && !placeholder->requested_dtype) ||
+            check_parameter_is_numbers(parameter, json)) &&
            (value_is_null(json) || feed_json(binder, placeholder, json));
 }
 

@@ -47,7 +47,7 @@ static Member *find_member(Member *members, size_t count, const char *name) {
     return NULL;
 }
 
-static bool bind_operation(Binder *binder, Member *name, Arguments *arguments, Edge *edge) {
+static bool bind_operation(Binder *binder, Member *name, JsonArguments *arguments, Edge *edge) {
     Text given;
     const Op *op;
     if (!value_string(name->value, "op", &given) ||
@@ -108,8 +108,8 @@ bool bind_tensor(Binder *binder, JsonValue json, Edge *edge) {
     if (!value_members(json, &members, &count))
         return false;
     if ((name = find_member(members, count, "op")))
-        return bind_operation(binder, name,
-                              &(Arguments){json.location, members, .member_count = count}, edge);
+        return bind_operation(
+            binder, name, &(JsonArguments){json.location, members, .member_count = count}, edge);
     for (const Form *form = forms; form < forms + COUNT_OF(forms); form++) {
         JsonValue values[MAX_FORM_KEYS] = {0};
         if (find_member(members, count, form->keys[0]))

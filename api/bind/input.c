@@ -1,5 +1,7 @@
 #include "api/bind/input.h"
 
+#include "api/codec/common/charset.h"
+#include "api/codec/common/header_value.h"
 #include "api/codec/json/document.h"
 
 bool input_scan(Task *task, const Request *request, size_t max_decoded, Input *input) {
@@ -29,6 +31,17 @@ bool input_scan_form(Task *task, const Request *request, size_t max_decoded, Inp
         }
     }
     return true;
+}
+
+bool is_code(const Request *request) {
+    return text_equals_in_any_case(header_kind(request_content_type(request)),
+                                   text_of(CODE_MEDIA_TYPE));
+}
+
+bool input_scan_code(Task *task, const Request *request, Input *input) {
+    input->code = request_body(request);
+    return negotiate(task, request, &input->negotiation) &&
+           charset_decode(task, input->negotiation.charset, &input->code);
 }
 
 bool input_members(const Input *input, Member **members, size_t *count) {

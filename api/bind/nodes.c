@@ -1,5 +1,6 @@
 #include "api/bind/nodes.h"
 
+#include "api/bind/code.h"
 #include "api/bind/values.h"
 #include "api/codec/json/document.h"
 #include "api/names.h"
@@ -112,7 +113,7 @@ static bool bind_node(Binder *binder, const Member *member) {
 }
 
 bool match_definition(Task *task, const Member *members, size_t count, JsonValue *values) {
-    static const char *const keys[] = {"nodes", "fetch", NULL};
+    static const char *const keys[] = {"nodes", "code", "fetch", NULL};
     return match_members(task, members, count, "a graph", keys, values);
 }
 
@@ -121,7 +122,8 @@ static bool read_nodes(Task *task, JsonValue nodes, Member **members, size_t *co
     *count = 0;
     if (!value_is_present(nodes))
         return task_fail(task, ERROR_MISSING_ARGUMENT, location_key(task, NULL, "nodes"),
-                         "a graph needs \"nodes\": an object of tensors and ops, by name");
+                         "a graph needs \"nodes\": an object of tensors and ops, by name. Or give "
+                         "it \"code\": a program in NumPy");
     if (value_is_object(nodes) && !value_members(nodes, members, count))
         return false;
     if (*count == 0)
@@ -218,8 +220,18 @@ bool bind_fetches(Binder *binder, JsonValue fetch) {
     return true;
 }
 
-StoredGraph *bind_stored_graph(Task *task, Text text) {
-    StoredGraph *stored = task_allocate(task, 1, sizeof *stored);
+static BoundGraph *bind_stored_code(Task *task, const JsonValue *values) {
+    Text code;
+    BoundGraph *bound = read_code(values[GRAPH_CODE], values[GRAPH_NODES], &code)
+                            ? bind_code(task, code, &code_location)
+                            : NULL;
+    return bound && read_wanted(values[GRAPH_FETCH], &bound->usual_outputs) ? bound : NULL;
+}
+
+BoundGraph *bind_stored_graph(Task *task, Text text) {
+    if (text.length > 0 && *text.bytes == BARE_CODE_MARK)
+        return bind_code(task, (Text){text.bytes + 1, text.length - 1}, NULL);
+    BoundGraph *stored = task_allocate(task, 1, sizeof *stored);
     JsonValue root, values[GRAPH_KEY_COUNT] = {0};
     Member *members;
     size_t count;
@@ -227,8 +239,11 @@ StoredGraph *bind_stored_graph(Task *task, Text text) {
     Graph graph;
     if (!stored || !(text.bytes = task_copy_string(task, text.bytes, text.length)) ||
         !document_parse(task, text, "the stored graph", NULL, &root) ||
-        !value_members(root, &members, &count) || !match_definition(task, members, count, values) ||
-        !binder_start(&binder, task, &graph, NULL))
+        !value_members(root, &members, &count) || !match_definition(task, members, count, values))
+        return NULL;
+    if (value_is_present(values[GRAPH_CODE]))
+        return bind_stored_code(task, values);
+    if (!binder_start(&binder, task, &graph, NULL))
         return NULL;
     binder.is_for_sharing = true;
     if (!bind_definition(&binder, values[GRAPH_NODES]) ||
@@ -236,14 +251,15 @@ StoredGraph *bind_stored_graph(Task *task, Text text) {
         binder_explain_error(&binder);
         return NULL;
     }
-    *stored = (StoredGraph){graph.definition, binder.nodes, graph.fetches};
+    *stored = (BoundGraph){graph.definition, binder.nodes, graph.fetches};
     return stored;
 }
 
-bool binder_start_on(Binder *binder, Task *task, Graph *graph, const StoredGraph *stored) {
+bool binder_start_on(Binder *binder, Task *task, Graph *graph, const BoundGraph *stored) {
     if (!binder_start(binder, task, graph, stored->definition))
         return false;
     binder->nodes = stored->nodes;
+    binder->is_for_program = stored->program != NULL;
     graph->fetches = stored->usual_fetches;
     return true;
 }

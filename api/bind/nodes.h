@@ -3,9 +3,10 @@
 
 #include "api/bind/binder.h"
 #include "api/names.h"
+#include "api/program/program.h"
 
-/* The keys of a definition are the first two, and those of a request to run one the last two. */
-enum { GRAPH_NODES, GRAPH_FETCH, GRAPH_FEED, GRAPH_KEY_COUNT };
+/* The keys of a definition are the first three, and those of a request to run one the last two. */
+enum { GRAPH_NODES, GRAPH_CODE, GRAPH_FETCH, GRAPH_FEED, GRAPH_KEY_COUNT };
 
 /* nodes.c: puts the members of a definition at those positions. `values` start absent. */
 bool match_definition(Task *task, const Member *members, size_t count, JsonValue *values);
@@ -20,18 +21,21 @@ bool bind_fetches(Binder *binder, JsonValue fetch);
 /* nodes.c: fetches every named node, and leaves room for as many edges again. */
 bool fetch_all(Binder *binder);
 
-/* A stored graph's text, bound. It never changes, and refers to no task. */
-typedef struct StoredGraph {
+/* A stored graph's text, or a program's, bound. It never changes, and refers to no task. */
+typedef struct BoundGraph {
     const Definition *definition;
     const Location *nodes;
     Fetches usual_fetches;
-} StoredGraph;
+
+    const Program *program; /* or NULL. The definition is then its signature (code.h). */
+    Wanted usual_outputs;
+} BoundGraph;
 
 /* nodes.c: in the task's arena, with a copy of the text. NULL on failure. */
-StoredGraph *bind_stored_graph(Task *task, Text text);
+BoundGraph *bind_stored_graph(Task *task, Text text);
 
 /* nodes.c: as binder_start, for feeds to a stored graph, whose usual fetches the graph gets. */
-bool binder_start_on(Binder *binder, Task *task, Graph *graph, const StoredGraph *stored);
+bool binder_start_on(Binder *binder, Task *task, Graph *graph, const BoundGraph *stored);
 
 /* nodes.c: the end of a message about an unknown name. It goes on with `suggestion` among the
  * nodes, or those of one `op` unless that is NULL, and lists them. */

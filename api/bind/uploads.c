@@ -74,8 +74,8 @@ static bool check_given_once(Task *task, const Op *op, Fields fields, const Bind
     return true;
 }
 
-bool bind_call_with_uploads(Binder *binder, const FormData *form, const Op *op, Arguments arguments,
-                            Edge *edge) {
+bool bind_call_with_uploads(Binder *binder, const FormData *form, const Op *op,
+                            JsonArguments arguments, Edge *edge) {
     if (form->file_count == 0)
         return bind_call(binder, op, &arguments, edge);
     Binding tensors[MAX_ARGUMENTS] = {0};

@@ -6,8 +6,8 @@
 #include "api/http/form_data.h"
 
 /* As bind_call, with the form's files as further arguments. A list takes several of one name. */
-bool bind_call_with_uploads(Binder *binder, const FormData *form, const Op *op, Arguments arguments,
-                            Edge *edge);
+bool bind_call_with_uploads(Binder *binder, const FormData *form, const Op *op,
+                            JsonArguments arguments, Edge *edge);
 
 bool feed_uploads(Binder *binder, const FormData *form);
 

@@ -1,16 +1,8 @@
 #include "api/bind/binder.h"
-
-#include <ctype.h>
-
-enum { MAX_NAME_LENGTH = 128 };
+#include "api/names.h"
 
 bool check_stored_name(Task *task, Text name, const Location *location) {
-    bool is_good = name.length > 0 && name.length <= MAX_NAME_LENGTH;
-    for (size_t i = 0; is_good && i < name.length; i++) {
-        char c = name.bytes[i];
-        is_good = isalnum((unsigned char)c) || c == '_' || (i > 0 && (c == '.' || c == '-'));
-    }
-    return is_good ||
+    return is_stored_name(name) ||
            task_fail(task, ERROR_BAD_VALUE, location,
                      "\"%s\" cannot be a name: expected 1 to %d of A-Z a-z 0-9 _ . - that "
                      "start with neither . nor -",

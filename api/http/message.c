@@ -36,6 +36,14 @@ void response_set_header(Response *response, const char *name, const char *value
     response->header_count = max_size(response->header_count, at + 1);
 }
 
+void response_remove_header(Response *response, const char *name) {
+    size_t kept = 0;
+    for (size_t i = 0; i < response->header_count; i++)
+        if (strcmp(response->headers[i].name, name) != 0)
+            response->headers[kept++] = response->headers[i];
+    response->header_count = kept;
+}
+
 bool response_copy_header(Task *task, Response *response, const char *name, Text value) {
     const char *copy = task_copy_string(task, value.bytes, value.length);
     if (copy)

@@ -69,5 +69,7 @@ static inline const char *response_header(Response *response, const char *name) 
 /* Sets or replaces a header. Both strings must last as long as the response. */
 void response_set_header(Response *response, const char *name, const char *value);
 
+void response_remove_header(Response *response, const char *name);
+
 /* Sets or replaces a header, with a copy of the value in the task's arena. */
 bool response_copy_header(Task *task, Response *response, const char *name, Text value);

@@ -219,7 +219,7 @@ bool negotiate(Task *task, const Request *request, Negotiation *negotiation) {
         (Negotiation){choose_body_format(request), .charset = header_parameter(type, "charset")};
     if (is_form(request))
         return task_fail(task, ERROR_BAD_MEDIA_TYPE, NULL,
-                         "the body is a form, which only an op, PUT /variables/NAME and "
+                         "the body is a form, which only an op, PUT /variables/NAME, /run and "
                          "/graphs/NAME/run take: expected JSON");
     return (negotiation->body != FORMAT_JSON ||
             check_is_not_foreign(task, header_kind(type), request_body(request))) &&

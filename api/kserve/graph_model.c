@@ -42,7 +42,7 @@ static bool bind_wanted(Binder *binder, Named *output) {
            fail_unknown_node(binder, text_of(output->name), edge->location);
 }
 
-static bool want_usual_fetches(Inference *inference) {
+bool want_usual_fetches(Inference *inference) {
     Fetches usual = inference->binder->graph->fetches;
     if (!(inference->outputs = task_allocate(inference->binder->task, usual.count, sizeof(Named))))
         return false;
@@ -52,7 +52,7 @@ static bool want_usual_fetches(Inference *inference) {
     return true;
 }
 
-bool bind_graph_model(Inference *inference) {
+bool feed_graph_model(Inference *inference) {
     Binder *binder = inference->binder;
     for (size_t i = 0; i < inference->input_count; i++)
         if (!feed_input(binder, &inference->inputs[i]))
@@ -60,7 +60,12 @@ bool bind_graph_model(Inference *inference) {
     for (size_t i = 0; i < inference->parameter_count; i++)
         if (!feed_from_parameter(binder, &inference->parameters[i]))
             return false;
-    if (inference->raw && !feed_raw_body(inference, binder))
+    return !inference->raw || feed_raw_body(inference, binder);
+}
+
+bool bind_graph_model(Inference *inference) {
+    Binder *binder = inference->binder;
+    if (!feed_graph_model(inference))
         return false;
     for (size_t i = 0; i < inference->output_count; i++)
         if (!bind_wanted(binder, &inference->outputs[i]))

@@ -13,6 +13,23 @@ static bool fetch_outputs(Exchange *exchange, const Inference *inference) {
     return fetches->edges && builder_finish(&exchange->binder.builder);
 }
 
+static bool bind_program_model(Exchange *exchange, Inference *inference) {
+    size_t count = inference->output_count;
+    Wanted *wanted = &exchange->program.wanted;
+    if (count > 0)
+        *wanted = (Wanted){task_allocate(&exchange->task, count, sizeof(char *)), count};
+    for (size_t i = 0; wanted->names && i < count; i++)
+        wanted->names[i] = inference->outputs[i].name;
+    return !exchange->task.failed && feed_graph_model(inference) &&
+           builder_finish(&exchange->binder.builder);
+}
+
+bool bind_traced_outputs(Inference *inference) {
+    for (size_t i = 0; i < inference->output_count; i++)
+        inference->outputs[i].edge = inference->binder->graph->fetches.edges[i];
+    return inference->output_count > 0 || want_usual_fetches(inference);
+}
+
 bool bind_inference(Exchange *exchange) {
     const Op *op = exchange->match.op;
     Inference *inference = exchange->inference =
@@ -21,14 +38,17 @@ bool bind_inference(Exchange *exchange) {
         !(op ? exchange_start_graph : exchange_start_stored_graph)(exchange))
         return false;
     *inference = (Inference){&exchange->binder, &exchange->input.negotiation};
-    return read_inference(inference, &exchange->request) &&
-           (op ? bind_op_model(inference, op) : bind_graph_model(inference)) &&
+    if (!read_inference(inference, &exchange->request))
+        return false;
+    if (exchange->program.program)
+        return bind_program_model(exchange, inference);
+    return (op ? bind_op_model(inference, op) : bind_graph_model(inference)) &&
            fetch_outputs(exchange, inference);
 }
 
 bool check_inputs_are_given(Exchange *exchange) {
     const Graph *graph = &exchange->graph;
-    for (size_t i = 0; exchange->subject && i < exchange->order->count; i++) {
+    for (size_t i = 0; exchange->subject && exchange->order && i < exchange->order->count; i++) {
         const Node *node = definition_node(graph->definition, exchange->order->indices[i]);
         if (node->op == &placeholder_op &&
             graph_binding(graph, node, PLACEHOLDER_VALUE)->operand.count == 0)

@@ -48,6 +48,13 @@ bool parameter_value(Task *task, const Parameter *parameter, bool is_text, JsonV
 bool bind_op_model(Inference *inference, const Op *op);
 bool bind_graph_model(Inference *inference);
 
+/* graph_model.c: the first and the last step of that, for a program, whose outputs come later. */
+bool feed_graph_model(Inference *inference);
+bool want_usual_fetches(Inference *inference);
+
+/* infer.c: binds `outputs` to those of a program that has been traced. */
+bool bind_traced_outputs(Inference *inference);
+
 /* infer.c: the second fails if the ordered graph needs a placeholder that has no value. */
 Handler bind_inference, check_inputs_are_given;
 

@@ -89,6 +89,19 @@ static bool describe_graph(Exchange *exchange) {
     return describe_fetches(exchange);
 }
 
+/* The outputs are known only if the program could be traced without feeds. */
+static bool describe_program(Exchange *exchange) {
+    const Program *program = exchange->described_program;
+    for (const FeedName *feed = program->feeds; feed < program->feeds + program->feed_count;
+         feed++) {
+        Tensor usual = {feed->scalar ? feed->scalar : DTYPE_FLOAT64, {feed->scalar ? 0 : UNKNOWN}};
+        bool is_optional = feed->has_default || exchange->program.is_traced;
+        if (!feed->is_builtin && !describe(exchange, feed->name, usual, is_optional))
+            return false;
+    }
+    return describe_fetches(exchange);
+}
+
 bool bind_metadata(Exchange *exchange) {
     if (!check_model_version(exchange))
         return false;
@@ -96,8 +109,7 @@ bool bind_metadata(Exchange *exchange) {
         return true;
     if (!exchange_start_stored_graph(exchange))
         return false;
-    exchange->graph.purpose = PURPOSE_DESCRIBE;
-    return feed_descriptions(&exchange->binder);
+    return exchange_describe(exchange);
 }
 
 bool answer_metadata(Exchange *exchange) {
@@ -110,5 +122,7 @@ bool answer_metadata(Exchange *exchange) {
            encode_string(&exchange->task, &exchange->response.body,
                          text_of(exchange->match.name)) &&
            print(exchange, members.text) && print(exchange, ",\"inputs\":[") &&
-           (op ? describe_op(exchange, op) : describe_graph(exchange));
+           (op                            ? describe_op(exchange, op)
+            : exchange->described_program ? describe_program(exchange)
+                                          : describe_graph(exchange));
 }

@@ -219,8 +219,8 @@ bool bind_op_model(Inference *inference, const Op *op) {
             return false;
     if (inference->raw && !add_raw_body(&gathering, inference))
         return false;
-    Arguments arguments = {NULL, gathering.members, gathering.member_count,
-                           .tensors = gathering.tensors};
+    JsonArguments arguments = {NULL, gathering.members, gathering.member_count,
+                               .tensors = gathering.tensors};
     Edge result;
     if (!check_lists_are_whole(&gathering) || !bind_call(binder, gathering.op, &arguments, &result))
         return false;

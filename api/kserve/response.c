@@ -83,7 +83,10 @@ static bool write_heading(Exchange *exchange, const Inference *inference) {
 }
 
 bool answer_inference(Exchange *exchange) {
-    const Inference *inference = exchange->inference;
+    Inference attempt = *exchange->inference; /* which a retry must find unchanged */
+    const Inference *inference = &attempt;
+    if (exchange->program.program && !bind_traced_outputs(&attempt))
+        return false;
     Writer writer = {&exchange->task, exchange->run.outputs, inference->negotiation->style,
                      &exchange->response.body};
     bool done = write_heading(exchange, inference);

@@ -142,13 +142,43 @@ bool encode_record(Task *task, Rope *rope, const Record *record, const Tensor *t
     return open_record(task, rope, record, tensor) && rope_print(task, rope, "}");
 }
 
-bool answer_node_shapes(Exchange *exchange, const Record *record) {
+static bool is_output(const Fetches *outputs, const char *name) {
+    for (size_t i = 0; i < outputs->count; i++)
+        if (strcmp(outputs->names[i], name) == 0)
+            return true;
+    return false;
+}
+
+/* Its parameters, and its outputs if it could be traced without feeds. */
+static bool encode_program(Exchange *exchange, Rope *rope) {
+    Task *task = &exchange->task;
+    const Program *program = exchange->described_program;
+    const Fetches *outputs = &exchange->graph.fetches;
+    size_t printed = 0;
+    bool done = rope_print(task, rope, "{");
+    for (const FeedName *feed = program->feeds; done && feed < program->feeds + program->feed_count;
+         feed++)
+        if (!feed->is_builtin && !is_output(outputs, feed->name))
+            done = task_continues(task) && encode_key(task, rope, printed++ == 0, feed->name) &&
+                   encode_output(task, rope, &(Tensor){feed->scalar, {feed->scalar ? 0 : UNKNOWN}},
+                                 NULL);
+    for (size_t i = 0; done && i < outputs->count; i++)
+        done = encode_key(task, rope, printed++ == 0, outputs->names[i]) &&
+               encode_fetch(task, rope, exchange->plan->outputs, &outputs->edges[i], NULL);
+    return done && rope_print(task, rope, "}");
+}
+
+static bool encode_nodes(Exchange *exchange, Rope *rope) {
     Fetches named = exchange->graph.fetches;
     named.count = exchange->graph.definition->named_count; /* any others are twins */
+    return encode_fetches(&exchange->task, rope, exchange->plan->outputs, &named, NULL);
+}
+
+bool answer_node_shapes(Exchange *exchange, const Record *record) {
     Task *task = &exchange->task;
     Rope *rope = open_body(exchange, FORMAT_JSON);
     return open_record(task, rope, record, NULL) && encode_key(task, rope, false, "nodes") &&
-           encode_fetches(task, rope, exchange->plan->outputs, &named, NULL) &&
+           (exchange->described_program ? encode_program : encode_nodes)(exchange, rope) &&
            rope_print(task, rope, "}");
 }
 

@@ -2,6 +2,8 @@
 
 #include "api/errors.h"
 
+#include "api/pipeline/stages.h"
+
 #include <assert.h>
 #include <stdlib.h>
 
@@ -39,6 +41,7 @@ void exchange_submit(Exchange *exchange, Lane lane) {
 void exchange_release(Exchange *exchange) {
     run_release(&exchange->run);
     graph_cache_release_plan(&exchange->graph_cache, &exchange->planner);
+    forget_trace(exchange);
     transaction_end(&exchange->transaction);
     buffer_release(exchange->request.body);
     exchange->request.body = NULL;
@@ -56,14 +59,31 @@ bool exchange_start_graph(Exchange *exchange) {
     return is_started;
 }
 
-bool exchange_start_stored_graph(Exchange *exchange) {
-    Task *task = &exchange->task;
-    const StoredGraph *stored = graph_cache_bind(&exchange->graph_cache, exchange->service->storage,
-                                                 task, &exchange->subject->before);
-    if (!stored || !binder_start_on(&exchange->binder, task, &exchange->graph, stored))
+static bool start_on(Exchange *exchange, const BoundGraph *bound) {
+    if (!bound || !binder_start_on(&exchange->binder, &exchange->task, &exchange->graph, bound))
         return false;
     exchange->binder.body = exchange->input.json.document;
+    exchange->program.program = bound->program;
+    exchange->program.wanted = bound->usual_outputs;
     return true;
+}
+
+bool exchange_start_stored_graph(Exchange *exchange) {
+    return start_on(exchange, graph_cache_bind(&exchange->graph_cache, exchange->service->storage,
+                                               &exchange->task, &exchange->subject->before));
+}
+
+bool exchange_start_code(Exchange *exchange, Text code, const Location *location) {
+    return start_on(exchange,
+                    graph_cache_bind_code(&exchange->graph_cache, exchange->service->storage,
+                                          &exchange->task, code, location));
+}
+
+bool exchange_describe(Exchange *exchange) {
+    if ((exchange->described_program = exchange->program.program))
+        return true;
+    exchange->graph.purpose = PURPOSE_DESCRIBE;
+    return feed_descriptions(&exchange->binder);
 }
 
 bool exchange_check_not_draining(Exchange *exchange) {

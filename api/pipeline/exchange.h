@@ -6,6 +6,7 @@
 #include "api/bind/nodes.h"
 #include "api/http/compression.h"
 #include "api/pipeline/graph_cache.h"
+#include "api/pipeline/program_run.h"
 #include "api/pipeline/route.h"
 #include "core/graph/run.h"
 #include "core/runtime/pool.h"
@@ -67,9 +68,11 @@ struct Exchange {
     Input input;
     GraphCache graph_cache;
     Binder binder;
-    Graph graph;                 /* without a definition if the route computes nothing */
-    struct Inference *inference; /* what a KServe request asks, beside the graph */
-    size_t extra_cost;           /* as Op.cost: what the answer takes beyond its elements */
+    Graph graph;                      /* without a definition if the route computes nothing */
+    ProgramRun program;               /* which gives the graph, once it is traced */
+    const Program *described_program; /* if the answer only describes it, as far as can be done */
+    struct Inference *inference;      /* what a KServe request asks, beside the graph */
+    size_t extra_cost;                /* as Op.cost: what the answer takes beyond its elements */
     Tagging tagging;
     const Order *order;
     Transaction transaction;
@@ -101,9 +104,14 @@ void exchange_release(Exchange *exchange);
 void exchange_finish(Exchange *exchange);
 
 /* For Route.bind: each starts the binder on the exchange's graph. The second extends the stored
- * graph that is its subject, and starts with that one's usual fetches. */
+ * graph that is its subject, and starts with that one's usual fetches. The third extends the
+ * signature of a program that comes with the request, as bind_code has it. */
 bool exchange_start_graph(Exchange *exchange);
 bool exchange_start_stored_graph(Exchange *exchange);
+bool exchange_start_code(Exchange *exchange, Text code, const Location *location);
+
+/* For Route.bind: has the graph or the program that is started be planned, and not run. */
+bool exchange_describe(Exchange *exchange);
 
 /* Fails with overloaded once the server is shutting down. */
 bool exchange_check_not_draining(Exchange *exchange);

@@ -1,5 +1,6 @@
 #include "api/pipeline/graph_cache.h"
 
+#include "api/bind/code.h"
 #include "core/runtime/budget.h"
 
 enum { CONSTANTS_SHARE = 16 }; /* of the budget: the most that one plan keeps of decoded literals */
@@ -70,8 +71,8 @@ static void swap_arenas(Task *task, Object *object) {
         object->arena = task_swap_arena(task, object->arena);
 }
 
-const StoredGraph *graph_cache_bind(GraphCache *cache, Storage *storage, Task *task,
-                                    const Record *record) {
+const BoundGraph *graph_cache_bind(GraphCache *cache, Storage *storage, Task *task,
+                                   const Record *record) {
     *cache = (GraphCache){storage->graphs, record};
     Key key = start_key(task, 'd', record), version = start_version(task, record);
     Object *object = cache->definition = get_object(cache, &key, &version);
@@ -82,9 +83,58 @@ const StoredGraph *graph_cache_bind(GraphCache *cache, Storage *storage, Task *t
         object->value = bind_stored_graph(task, record->value);
         swap_arenas(task, object);
     }
-    const StoredGraph *stored = object->value;
+    const BoundGraph *stored = object->value;
     cache->stored_nodes = stored ? stored->definition->count : 0;
     return stored;
+}
+
+const BoundGraph *graph_cache_bind_code(GraphCache *cache, Storage *storage, Task *task, Text code,
+                                        const Location *location) {
+    *cache = (GraphCache){storage ? storage->graphs : NULL};
+    Key key = {task}, version = {task};
+    add_bytes(&key, location ? "c" : "b", 1);
+    add_bytes(&key, code.bytes, code.length);
+    add_number(&version, 0);
+    Object *object = cache->definition = get_object(cache, &key, &version);
+    if (object && !object->is_shared) {
+        swap_arenas(task, object);
+        object->value = bind_code(task, code, location);
+        swap_arenas(task, object);
+    }
+    return object ? object->value : NULL;
+}
+
+static void add_text(Key *key, Text text) {
+    add_number(key, text.length);
+    add_bytes(key, text.bytes, text.length);
+}
+
+static void add_feed(Key *key, const Tensor *feed, bool is_literal) {
+    add_description(key, feed->dtype, &feed->shape, feed->is_sparse);
+    add_number(key, is_literal);
+    if (feed->dtype && feed_is_constant(feed))
+        add_text(key, feed->dtype == DTYPE_STRING ? *(const Text *)feed->data
+                                                  : (Text){feed->data, tensor_bytes(feed)});
+}
+
+/* As for a plan, the feeds go into the key, and the variables into the version. */
+Object *graph_cache_get_trace(GraphCache *cache, Task *task, const Program *program,
+                              const ProgramInputs *inputs) {
+    Key key = {task}, version = {task};
+    add_bytes(&key, "t", 1);
+    add_number(&key, program->id);
+    for (size_t i = 0; i < program->feed_count; i++)
+        add_feed(&key, &inputs->feeds[i], inputs->is_literal[i]);
+    add_number(&key, inputs->wanted.names != NULL);
+    for (size_t i = 0; i < inputs->wanted.count; i++)
+        add_text(&key, text_of(inputs->wanted.names[i]));
+    add_number(&version, 0);
+    for (size_t i = 0; i < program->variable_count; i++) {
+        const Tensor *stored = inputs->variables[i] ? &inputs->variables[i]->head.tensor : NULL;
+        if (stored)
+            add_description(&version, stored->dtype, &stored->shape, stored->is_sparse);
+    }
+    return get_object(cache, &key, &version);
 }
 
 /* The nodes of feeds are the request's, and only their kinds can go into a key. An op among them
@@ -195,7 +245,7 @@ void graph_cache_share(GraphCache *cache, const Planner *planner, Task *task) {
     }
     Object *objects[] = {cache->definition, cache->order, cache->plan};
     for (size_t i = 0; i < COUNT_OF(objects); i++)
-        if (objects[i] && objects[i]->value && !objects[i]->is_shared)
+        if (cache->objects && objects[i] && objects[i]->value && !objects[i]->is_shared)
             object_cache_put(cache->objects, task, objects[i]);
 }
 

@@ -2,8 +2,8 @@
  * and planned once for each set of dtypes and shapes. The results are shared between requests.
  *
  * Every request reads the graph's record, whose token is part of each version here. So a replica
- * never uses what another has replaced. A graph that comes with its request goes through the same
- * functions, and is kept nowhere. */
+ * never uses what another has replaced. A graph of nodes that comes with its request goes through
+ * the same functions, and is kept nowhere. */
 #pragma once
 
 #include "api/bind/nodes.h"
@@ -19,8 +19,16 @@ typedef struct GraphCache {
 } GraphCache;
 
 /* The definition in a graph's record. NULL on failure. */
-const StoredGraph *graph_cache_bind(GraphCache *cache, Storage *storage, Task *task,
-                                    const Record *record);
+const BoundGraph *graph_cache_bind(GraphCache *cache, Storage *storage, Task *task,
+                                   const Record *record);
+
+/* As bind_code, for a program that comes with a request. It is known by its text. */
+const BoundGraph *graph_cache_bind_code(GraphCache *cache, Storage *storage, Task *task, Text code,
+                                        const Location *location);
+
+/* The object for a program's trace with these inputs, as object_cache_get has it. */
+Object *graph_cache_get_trace(GraphCache *cache, Task *task, const Program *program,
+                              const ProgramInputs *inputs);
 
 /* The order of a graph, with its effects if it is to run. NULL on failure. */
 const Order *graph_cache_order(GraphCache *cache, Task *task, const Graph *graph);

@@ -36,9 +36,10 @@ Lane if_unordered(Exchange *exchange) {
 bool order(Exchange *exchange) {
     Handler *check = exchange->match.route->check;
     exchange->order = graph_cache_order(&exchange->graph_cache, &exchange->task, &exchange->graph);
-    return exchange->order && (!check || check(exchange)) &&
+    return exchange->order &&
            variables_declare(&exchange->variables, &exchange->transaction, &exchange->graph,
-                             exchange->order);
+                             exchange->order) &&
+           (!check || check(exchange));
 }
 
 static bool needs_plan(const Exchange *exchange) {
@@ -51,8 +52,7 @@ static bool is_to_run(const Exchange *exchange) {
            (purpose == PURPOSE_RUN || purpose == PURPOSE_WRITE);
 }
 
-/* Refuses an answer that could never be held, and notes the cost of printing it. */
-static bool adopt_plan(Exchange *exchange, const Plan *plan) {
+bool adopt_plan(Exchange *exchange, const Plan *plan) {
     const Negotiation *negotiation = &exchange->input.negotiation;
     exchange->plan = plan;
     if (!plan || !is_to_run(exchange))
@@ -100,13 +100,18 @@ Lane by_cost(Exchange *exchange) {
     return cost <= BRIEF_COST ? LANE_ANY : LANE_COMPUTE;
 }
 
+static bool start_run(Exchange *exchange) {
+    return exchange->program.program
+               ? run_start(&exchange->run, exchange->plan) && feed_inlets(exchange)
+               : graph_cache_start_run(&exchange->graph_cache, &exchange->planner, exchange->plan,
+                                       &exchange->run);
+}
+
 bool run(Exchange *exchange) {
     const Document *body = exchange->binder.body;
     exchange->run = (Run){&exchange->task, &exchange->graph, exchange->order, &exchange->variables};
     exchange->run_started = clock_seconds();
-    bool done = graph_cache_start_run(&exchange->graph_cache, &exchange->planner, exchange->plan,
-                                      &exchange->run) &&
-                run_nodes(&exchange->run) &&
+    bool done = start_run(exchange) && run_nodes(&exchange->run) &&
                 (!body || document_check_syntax(body)); /* even what no needed node reads */
     exchange->run_ended = clock_seconds();
     return done;
@@ -137,6 +142,7 @@ bool answer(Exchange *exchange) {
 bool share_graph(Exchange *exchange) {
     run_release(
         &exchange->run); /* it may hold the plan's elements, which are about to be disowned */
+    share_trace(exchange);
     graph_cache_share(&exchange->graph_cache, &exchange->planner, &exchange->task);
     return true;
 }

@@ -40,12 +40,15 @@ bool open_route(Exchange *exchange) {
 }
 
 Lane if_body_is_read(Exchange *exchange) {
-    return lane_if(exchange->match.route->body != BODY_UNREAD, LANE_ANY);
+    return lane_if(exchange->match.route->body != 0, LANE_ANY);
 }
 
 bool scan(Exchange *exchange) {
     const Request *request = &exchange->request;
-    bool reads_form = exchange->match.route->body == BODY_OR_FORM && is_form(request);
+    unsigned kinds = exchange->match.route->body;
+    if ((kinds & BODY_CODE) && is_code(request))
+        return input_scan_code(&exchange->task, request, &exchange->input);
+    bool reads_form = (kinds & BODY_FORM) && is_form(request);
     return (reads_form ? input_scan_form : input_scan)(
         &exchange->task, request, exchange->service->max_body, &exchange->input);
 }

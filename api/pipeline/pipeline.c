@@ -34,6 +34,7 @@ static const Stage stages[] = {
     {if_stored_graph, look_up_graph}, /* its record, in memory */
     {if_graph_is_unread, read_graph}, /* or else in the store */
     {if_binding, bind_route},         /* Route.bind, which makes the graph */
+    {if_program, declare_program},    /* or a signature: which variables the text may use */
     {if_unordered, order},            /* its nodes; then Route.check, and its reads and writes */
 
     /* A writer waits until no earlier one uses its variables. */
@@ -44,7 +45,10 @@ static const Stage stages[] = {
     {if_retrying, pause_before_retry},
     {always, start_attempt},
     {if_only_reading, look_up_variables}, /* in memory */
-    {if_unloaded, load},        /* or else in one snapshot; it may answer 304, or replay */
+    {if_unloaded, load},    /* or else in one snapshot; it may answer 304, or replay */
+    {by_feeds, read_feeds}, /* a program's, since its graph depends on their shapes */
+    {if_program, look_up_trace},
+    {if_untraced, trace},       /* which makes a program an ordinary graph, and plans it */
     {if_unplanned, start_plan}, /* reuse one, or infer for as long as the work looks brief */
     {if_plan_is_unfinished, finish_plan},
     {by_cost, run},          /* decoding each source as it is needed; state ops only stage */

@@ -18,7 +18,8 @@ bool start_attempt(Exchange *exchange) {
     const Client *client = exchange->client;
     retry->arena = exchange->task.arena;
     retry->header_count = exchange->response.header_count;
-    exchange->task.can_retry = client && (exchange->order || exchange->transaction.items);
+    exchange->task.can_retry =
+        client && (exchange->order || exchange->program.program || exchange->transaction.items);
     return true;
 }
 
@@ -48,6 +49,7 @@ bool retry_attempt(Exchange *exchange) {
         graph_cache_release_plan(&exchange->graph_cache, &exchange->planner);
         exchange->plan = NULL;
     }
+    forget_trace(exchange);
     transaction_unload(&exchange->transaction);
     task_roll_back_arena(task, &exchange->retry.arena);
     exchange->response.status = 200;

@@ -24,11 +24,12 @@ typedef enum Guard {
     GUARD_NONE,         /* a probe, which anyone may send */
 } Guard;
 
-typedef enum BodyKind {
-    BODY_UNREAD,  /* the route reads it itself, or not at all */
-    BODY_ONE,     /* JSON or a file */
-    BODY_OR_FORM, /* one of those, or a form of them */
-} BodyKind;
+/* What a route takes as a body. With none of these, it reads the body itself or not at all. */
+enum {
+    BODY_ONE = 1,  /* JSON or a file */
+    BODY_FORM = 2, /* a form of those */
+    BODY_CODE = 4, /* a program's text */
+};
 
 /* False fails the exchange. */
 typedef bool Handler(Exchange *exchange);
@@ -44,7 +45,7 @@ typedef struct Route {
 
     /* In the order in which pipeline.c uses them. Only `answer` is needed. */
     Handler *open; /* finds what the path names, and says whether it needs a stored graph */
-    BodyKind body;
+    unsigned body;
     Handler *bind; /* makes the graph, or declares the record that it reads or writes */
     Lane bind_lane;
     Handler *check; /* may refuse the ordered graph, before the store is used */

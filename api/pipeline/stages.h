@@ -31,6 +31,24 @@ bool wait_for_locks(Exchange *exchange);
 LaneChooser if_binding, if_unordered, if_unplanned, if_plan_is_unfinished, by_cost, if_unanswered;
 Handler bind_route, order, start_plan, finish_plan, run, answer, share_graph;
 
+/* graph_stages.c: makes it the exchange's, unless it is NULL. It refuses an answer that could never
+ * be held, and notes the cost of printing it. */
+bool adopt_plan(Exchange *exchange, const Plan *plan);
+
+/* program_stages.c */
+LaneChooser if_program, by_feeds, if_untraced;
+Handler declare_program, read_feeds, look_up_trace, trace;
+
+/* program_stages.c: gives the run, which has started, the feeds and the variables. */
+bool feed_inlets(Exchange *exchange);
+
+/* program_stages.c: once the run is released, lets later requests have the trace, if it suits them.
+ */
+void share_trace(Exchange *exchange);
+
+/* program_stages.c: lets go of the feeds and the traced graph. */
+void forget_trace(Exchange *exchange);
+
 /* retry.c: for an attempt that has failed. If it only lacked memory and may be tried again, this
  * frees all that it took, clears the error and is true. */
 bool retry_attempt(Exchange *exchange);

@@ -67,8 +67,8 @@ static bool check_and_tag_read(Exchange *exchange) {
     if (exchange->tagging == TAG_NOTHING)
         return check_read_conditions(request, transaction, NULL);
     for (const Item *item = transaction->items; item; item = item->next)
-        if (item->is_read && !item->before.version)
-            return true; /* it will be not_found */
+        if (item->is_read && !item->before.version && !exchange->program.program)
+            return true; /* it will be not_found, whereas a program may not need it */
     uint64_t token = exchange->tagging == TAG_BY_SUBJECT ? exchange->subject->before.token
                                                          : answer_token(request, transaction);
     return check_read_conditions(request, transaction, &token) &&

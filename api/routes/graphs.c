@@ -1,27 +1,60 @@
 /* Storing graphs, and reading them back. */
 #include "api/bind/check.h"
+#include "api/bind/code.h"
+#include "api/codec/json/document.h"
 #include "api/http/conditions.h"
 #include "api/pipeline/answer.h"
 #include "api/routes/routes.h"
 #include "api/routes/stored.h"
 
-static bool bind_definition(Exchange *exchange) {
-    Member *members;
-    size_t count;
-    if (!exchange_start_graph(exchange) || !check_body_is_graph(exchange) ||
-        !check_no_arguments(exchange, "the query") ||
-        !input_members(&exchange->input, &members, &count) ||
-        !check_definition(&exchange->binder, members, count, &exchange->planner))
+static bool bind_node_definition(Exchange *exchange, const JsonValue *values) {
+    if (!check_definition(&exchange->binder, values, &exchange->planner))
         return false;
     exchange->order = exchange->planner.order;
     exchange->plan = exchange->planner.plan;
-    transaction_will_write(&exchange->transaction, exchange->subject);
     return true;
+}
+
+/* Only its text can be checked. All else depends on the shapes that a run brings. */
+static bool bind_program(Exchange *exchange, Text text) {
+    Task *task = &exchange->task;
+    const BoundGraph *bound = bind_stored_graph(task, text);
+    exchange->graph = (Graph){0};
+    return bound && (exchange->described_program = bound->program) &&
+           (!exchange->binder.body || document_check_syntax(exchange->binder.body));
+}
+
+static bool mark_bare_code(Task *task, Text code, Text *marked) {
+    char *bytes = task_allocate_raw(task, code.length + 1);
+    if (!bytes)
+        return false;
+    *bytes = BARE_CODE_MARK;
+    memcpy(bytes + 1, code.bytes, code.length);
+    *marked = (Text){bytes, code.length + 1};
+    return true;
+}
+
+static bool bind_definition(Exchange *exchange) {
+    Task *task = &exchange->task;
+    const Input *input = &exchange->input;
+    Text *text = &exchange->subject->after.value;
+    JsonValue values[GRAPH_KEY_COUNT] = {0};
+    Member *members;
+    size_t count;
+    transaction_will_write(&exchange->transaction, exchange->subject);
+    if (!exchange_start_graph(exchange) || !check_body_is_graph(exchange) ||
+        !check_no_arguments(exchange, "the query") || !input_members(input, &members, &count) ||
+        !match_definition(task, members, count, values))
+        return false;
+    if (input->code.bytes)
+        return mark_bare_code(task, input->code, text) && bind_program(exchange, *text);
+    *text = input->json.document ? input->json.document->lexer.text : text_of("");
+    return value_is_present(values[GRAPH_CODE]) ? bind_program(exchange, *text)
+                                                : bind_node_definition(exchange, values);
 }
 
 static bool answer_stored(Exchange *exchange) {
     Item *graph = exchange->subject;
-    graph->after.value = exchange->input.json.document->lexer.text;
     graph->change = REPLACED;
     exchange->response.status = graph->before.version ? 200 : 201;
     return set_etag(&exchange->task, &exchange->response, graph->after.token) &&
@@ -56,17 +89,23 @@ static bool bind_read(Exchange *exchange) {
 }
 
 static bool answer_definition(Exchange *exchange) {
-    response_set_header(&exchange->response, "Content-Type", format_media_type(FORMAT_JSON));
-    return item_check_exists(&exchange->task, exchange->subject) &&
-           append_strictly(&exchange->task, &exchange->response.body,
-                           exchange->subject->before.value);
+    Task *task = &exchange->task;
+    Response *response = &exchange->response;
+    Text text = exchange->subject->before.value;
+    if (!item_check_exists(task, exchange->subject))
+        return false;
+    bool is_bare = *text.bytes == BARE_CODE_MARK;
+    response_set_header(response, "Content-Type",
+                        is_bare ? CODE_MEDIA_TYPE "; charset=utf-8"
+                                : format_media_type(FORMAT_JSON));
+    return is_bare ? rope_append(task, &response->body, text.bytes + 1, text.length - 1)
+                   : append_strictly(task, &response->body, text);
 }
 
 static bool bind_shapes(Exchange *exchange) {
-    if (!check_no_arguments(exchange, "the query") || !exchange_start_stored_graph(exchange))
-        return false;
-    exchange->graph.purpose = PURPOSE_DESCRIBE;
-    return fetch_all(&exchange->binder) && feed_descriptions(&exchange->binder);
+    return check_no_arguments(exchange, "the query") && exchange_start_stored_graph(exchange) &&
+           (exchange->program.program || fetch_all(&exchange->binder)) &&
+           exchange_describe(exchange);
 }
 
 static bool answer_shapes(Exchange *exchange) {
@@ -82,8 +121,8 @@ const Route graph_routes[] = {
     {"GET", "/graphs", "listGraphs", .answer = answer_graphs, .answer_lane = LANE_STORE_READ},
     {"GET", "/graphs/*", "getGraph", .open = open_graph, .body = BODY_ONE, .bind = bind_read,
      .answer = answer_definition},
-    {"PUT", "/graphs/*", "putGraph", .open = open_graph, .body = BODY_ONE, .bind = bind_definition,
-     .bind_lane = LANE_COMPUTE, .answer = answer_stored},
+    {"PUT", "/graphs/*", "putGraph", .open = open_graph, .body = BODY_ONE | BODY_CODE,
+     .bind = bind_definition, .bind_lane = LANE_COMPUTE, .answer = answer_stored},
     {"DELETE", "/graphs/*", "deleteGraph", .open = open_graph, .body = BODY_ONE,
      .bind = bind_deletion, .answer = answer_deletion},
     {"GET", "/graphs/*/shapes", "getGraphShapes", .open = open_stored_graph, .body = BODY_ONE,

@@ -6,7 +6,7 @@
 static bool bind_op(Exchange *exchange) {
     const Input *input = &exchange->input;
     Binder *binder = &exchange->binder;
-    Arguments arguments = {.query = input->negotiation.arguments, .first_tensor = input->file};
+    JsonArguments arguments = {.query = input->negotiation.arguments, .first_tensor = input->file};
     Edge edge;
     return exchange_start_graph(exchange) &&
            input_members(input, &arguments.members, &arguments.member_count) &&
@@ -16,6 +16,6 @@ static bool bind_op(Exchange *exchange) {
 }
 
 const Route op_routes[] = {
-    {"POST", OP_PATTERN, .body = BODY_OR_FORM, .bind = bind_op, .answer = answer_graph},
+    {"POST", OP_PATTERN, .body = BODY_ONE | BODY_FORM, .bind = bind_op, .answer = answer_graph},
     {0},
 };

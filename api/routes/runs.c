@@ -1,4 +1,5 @@
 /* Running a graph, whether it comes with the request or is stored. */
+#include "api/bind/code.h"
 #include "api/bind/uploads.h"
 #include "api/bind/values.h"
 #include "api/names.h"
@@ -40,32 +41,79 @@ static bool bind_feeds(Exchange *exchange, const JsonValue *request, JsonValue *
            feed_uploads(binder, &input->negotiation.form) && builder_finish(&binder->builder);
 }
 
+/* Feeds the graph or the program that has been started, and chooses its outputs. */
+static bool bind_request(Exchange *exchange, const JsonValue *request, bool has_usual_fetches) {
+    JsonValue fetch;
+    if (!bind_feeds(exchange, request, &fetch))
+        return false;
+    if (exchange->program.program)
+        return read_wanted(fetch, &exchange->program.wanted);
+    return (has_usual_fetches && !value_is_present(fetch)) ||
+           bind_fetches(&exchange->binder, fetch);
+}
+
+/* Takes `code` out of the query or the form. Its `bytes` stay NULL if it is not there. */
+static bool take_code_parameter(Exchange *exchange, Text *code) {
+    Fields *fields = &exchange->input.negotiation.arguments;
+    size_t kept = 0;
+    for (size_t i = 0; i < fields->count; i++) {
+        if (strcmp(fields->items[i].name, "code") != 0)
+            fields->items[kept++] = fields->items[i];
+        else if (!code->bytes)
+            *code = fields->items[i].value;
+        else
+            return task_fail(&exchange->task, ERROR_BAD_VALUE, &code_location,
+                             "code is given twice: give it once");
+    }
+    fields->count = kept;
+    return true;
+}
+
+/* The query's `code` is a feed like any other if the body has the graph. */
+static bool find_code(Exchange *exchange, const JsonValue *request, Text *code) {
+    *code = exchange->input.code;
+    if (value_is_present(request[GRAPH_CODE]))
+        return read_code(request[GRAPH_CODE], request[GRAPH_NODES], code);
+    return code->bytes || value_is_present(request[GRAPH_NODES]) ||
+           take_code_parameter(exchange, code);
+}
+
 static bool bind_posted_run(Exchange *exchange) {
-    static const char *const keys[] = {"nodes", "fetch", "feed", NULL};
-    JsonValue request[GRAPH_KEY_COUNT] = {0}, fetch;
-    return exchange_start_graph(exchange) && check_body_is_graph(exchange) &&
-           read_keys(exchange, "/run", keys, request) &&
-           bind_nodes(&exchange->binder, request[GRAPH_NODES]) &&
-           bind_feeds(exchange, request, &fetch) && bind_fetches(&exchange->binder, fetch);
+    static const char *const keys[] = {"nodes", "code", "fetch", "feed", NULL};
+    JsonValue request[GRAPH_KEY_COUNT] = {0};
+    Text code;
+    if (!exchange_start_graph(exchange) || !read_keys(exchange, "/run", keys, request) ||
+        !find_code(exchange, request, &code))
+        return false;
+    bool is_started =
+        code.bytes
+            ? exchange_start_code(exchange, code,
+                                  exchange->input.code.bytes ? NULL : &code_location)
+            : check_body_is_graph(exchange) && bind_nodes(&exchange->binder, request[GRAPH_NODES]);
+    return is_started && bind_request(exchange, request, false);
+}
+
+static bool bind_queried_run(Exchange *exchange) {
+    return check_has_code(exchange) && bind_posted_run(exchange);
 }
 
 static bool bind_stored_run(Exchange *exchange) {
     static const char *const keys[] = {"fetch", "feed", NULL};
-    JsonValue request[GRAPH_KEY_COUNT] = {0}, fetch;
+    JsonValue request[GRAPH_KEY_COUNT] = {0};
     return exchange_start_stored_graph(exchange) &&
            read_keys(exchange, "a run", keys, request + GRAPH_FETCH) &&
-           bind_feeds(exchange, request, &fetch) &&
-           (!value_is_present(fetch) || bind_fetches(&exchange->binder, fetch));
+           bind_request(exchange, request, true);
 }
 
 static bool check_can_be_read(Exchange *exchange) {
-    if (exchange->order->writes) {
+    if (exchange->transaction.writes) {
         response_set_header(&exchange->response, "Allow", "POST");
         return task_fail(&exchange->task, ERROR_UNSUPPORTED, NULL,
                          "the graph writes a variable, which a GET may not: run it with POST");
     }
     /* An ETag does not cover a body, nor does a cache look at one. */
-    if (exchange->order->draws_unseeded || request_body(&exchange->request).length > 0)
+    if ((exchange->order && exchange->order->draws_unseeded) ||
+        request_body(&exchange->request).length > 0)
         response_set_header(&exchange->response, "Cache-Control", "no-store");
     else
         exchange->tagging = TAG_BY_INPUTS;
@@ -73,10 +121,14 @@ static bool check_can_be_read(Exchange *exchange) {
 }
 
 const Route run_routes[] = {
-    {"POST", "/run", "run", .body = BODY_ONE, .bind = bind_posted_run, .answer = answer_graph},
-    {"GET", "/graphs/*/run", "readGraphRun", .open = open_stored_graph, .body = BODY_OR_FORM,
-     .bind = bind_stored_run, .check = check_can_be_read, .answer = answer_graph},
-    {"POST", "/graphs/*/run", "runGraph", .open = open_stored_graph, .body = BODY_OR_FORM,
+    {"POST", "/run", "run", .body = BODY_ONE | BODY_FORM | BODY_CODE, .bind = bind_posted_run,
+     .answer = answer_graph},
+    {"GET", "/run", "readRun", .body = BODY_ONE, .bind = bind_queried_run,
+     .check = check_can_be_read, .answer = answer_graph},
+    {"GET", "/graphs/*/run", "readGraphRun", .open = open_stored_graph,
+     .body = BODY_ONE | BODY_FORM, .bind = bind_stored_run, .check = check_can_be_read,
+     .answer = answer_graph},
+    {"POST", "/graphs/*/run", "runGraph", .open = open_stored_graph, .body = BODY_ONE | BODY_FORM,
      .bind = bind_stored_run, .answer = answer_graph},
     {0},
 };

@@ -1,5 +1,6 @@
 #include "api/routes/stored.h"
 
+#include "api/bind/code.h"
 #include "api/bind/values.h"
 #include "api/errors.h"
 #include "api/pipeline/answer.h"
@@ -32,7 +33,18 @@ bool check_no_arguments(Exchange *exchange, const char *owner) {
                                                       (const char *const[]){NULL});
 }
 
+bool check_has_code(Exchange *exchange) {
+    return fields_find(exchange->request.query, "code") ||
+           task_fail(&exchange->task, ERROR_MISSING_ARGUMENT, &code_location,
+                     "the query needs a program, such as ?code=x.mean(). To send a graph of nodes, "
+                     "POST it to /run");
+}
+
 bool check_body_is_graph(Exchange *exchange) {
+    if (is_form(&exchange->request))
+        return task_fail(
+            &exchange->task, ERROR_BAD_MEDIA_TYPE, NULL,
+            "the body is a form with no field \"code\": expected that, or a graph in JSON");
     return !exchange->input.file ||
            task_fail(&exchange->task, ERROR_BAD_MEDIA_TYPE, NULL,
                      "the body is a tensor: expected a graph, in JSON. To feed it to one, PUT that "

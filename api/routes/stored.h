@@ -16,3 +16,6 @@ Handler bind_deletion, answer_deletion;
 
 /* On LANE_STORE_READ. */
 bool answer_listing(Exchange *exchange, RecordKind kind);
+
+/* Fails with missing_argument unless the query has it. */
+Handler check_has_code;

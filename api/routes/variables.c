@@ -88,7 +88,7 @@ const Route variable_routes[] = {
      .answer_lane = LANE_STORE_READ},
     {"GET", "/variables/*", "getVariable", .open = open_variable, .body = BODY_ONE,
      .bind = bind_read, .answer = answer_graph},
-    {"PUT", "/variables/*", "putVariable", .open = open_variable, .body = BODY_OR_FORM,
+    {"PUT", "/variables/*", "putVariable", .open = open_variable, .body = BODY_ONE | BODY_FORM,
      .bind = bind_replacement, .answer = answer_graph},
     {"DELETE", "/variables/*", "deleteVariable", .open = open_variable, .body = BODY_ONE,
      .bind = bind_deletion, .answer = answer_deletion},

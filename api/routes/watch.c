@@ -1,7 +1,9 @@
-/* GET /graphs/NAME/watch. It refuses only what no later write could mend. */
+/* GET /graphs/NAME/watch and GET /watch. They refuse only what no later write could mend. */
+#include "api/bind/code.h"
 #include "api/errors.h"
 #include "api/names.h"
 #include "api/routes/routes.h"
+#include "api/routes/stored.h"
 
 /* Accept names the stream, and not its events, so only the query has a say. */
 static bool check_options(Task *task, Fields query) {
@@ -31,11 +33,10 @@ static bool copy_canonically(Task *task, Fields query, Fields *copy) {
     return true;
 }
 
-static bool answer_watch(Exchange *exchange) {
+static bool answer_watch(Exchange *exchange, Label run_path) {
     Task *task = &exchange->task;
     Response *response = &exchange->response;
-    if (!check_stored_name(task, text_of(exchange->match.name), NULL) ||
-        !check_options(task, exchange->request.query))
+    if (!check_options(task, exchange->request.query))
         return false;
     if (request_body(&exchange->request).length > 0)
         return task_fail(task, ERROR_BAD_VALUE, NULL,
@@ -44,7 +45,7 @@ static bool answer_watch(Exchange *exchange) {
     Label *path = task_allocate(task, 1, sizeof *path);
     if (!run || !path || !copy_canonically(task, exchange->request.query, &run->query))
         return false;
-    label_append(path, "/graphs/%s/run", exchange->match.name);
+    *path = run_path;
     run->method = "GET";
     run->path = path->text;
     response->watched = strcmp(exchange->request.method, "HEAD") == 0 ? NULL : run;
@@ -54,7 +55,27 @@ static bool answer_watch(Exchange *exchange) {
     return true;
 }
 
+static bool watch_graph(Exchange *exchange) {
+    Label path = {""};
+    label_append(&path, "/graphs/%s/run", exchange->match.name);
+    return check_stored_name(&exchange->task, text_of(exchange->match.name), NULL) &&
+           answer_watch(exchange, path);
+}
+
+/* No write could mend a text that does not parse. */
+static bool check_code(Exchange *exchange) {
+    const char *code = fields_find(exchange->request.query, "code");
+    return check_has_code(exchange) &&
+           program_parse(&exchange->task, text_of(code), &code_location);
+}
+
+static bool watch_code(Exchange *exchange) {
+    return check_code(exchange) && answer_watch(exchange, (Label){"/run"});
+}
+
 const Route watch_routes[] = {
-    {"GET", "/graphs/*/watch", "watchGraph", GUARD_KEY_OR_TOKEN, .answer = answer_watch},
+    {"GET", "/graphs/*/watch", "watchGraph", GUARD_KEY_OR_TOKEN, .answer = watch_graph},
+    {"GET", "/watch", "watch", GUARD_KEY_OR_TOKEN, .answer = watch_code,
+     .answer_lane = LANE_COMPUTE},
     {0},
 };

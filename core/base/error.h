@@ -32,6 +32,11 @@ enum {
     CORE_ERROR_COUNT
 };
 
+/* The input is well formed, and asks for what cannot be done. */
+static inline bool is_mistake(ErrorCode code) {
+    return code >= ERROR_MISSING_ARGUMENT && code <= ERROR_BAD_PROGRAM;
+}
+
 /* A path into the task's input, from the leaf up. NULL is the input as a whole. */
 typedef struct Location {
     const struct Location *parent;

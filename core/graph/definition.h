@@ -57,7 +57,7 @@ struct Node {
     const VariableName *variable; /* that it reads, or that its op writes */
     DType requested_dtype;
     Binding *bindings; /* one for each of the op's arguments */
-    size_t height;     /* of the longest path that ends here, in a definition with names; else 0 */
+    size_t height;     /* of the longest path that ends here, or 0 if it is not known */
 };
 
 typedef struct NamedNode {

@@ -24,6 +24,7 @@ typedef struct Graph {
     const Definition *definition;
     Fetches fetches;
     Purpose purpose;
+    Fetches effects; /* writers that run first, in this order, though their values are not wanted */
 
     const Binding **feeds; /* by the index of a placeholder, below `feed_limit`; NULL if unfed */
     size_t feed_limit;

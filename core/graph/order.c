@@ -66,11 +66,9 @@ static void emit(Search *search, const Node *node) {
     order->max_edges = max_size(order->max_edges, edges);
 }
 
-static bool visit_fetches(Search *search) {
-    const Graph *graph = search->graph;
-    const Fetches *fetches = &graph->fetches;
-    bool needs_values = graph->purpose == PURPOSE_RUN || graph->purpose == PURPOSE_CHECK;
-    for (const Edge *fetch = fetches->edges; fetch < fetches->edges + fetches->count; fetch++) {
+static bool visit_fetches(Search *search, const Fetches *fetches, bool needs_values) {
+    for (size_t i = 0; i < fetches->count; i++) {
+        const Edge *fetch = &fetches->edges[i];
         if (!follow(search, fetch))
             return false;
         while (search->depth > 0) {
@@ -94,7 +92,10 @@ Order *order_graph(Task *task, const Graph *graph) {
     order->nodes = task_allocate(task, count, sizeof *order->nodes);
     Search search = {task, graph, order, task_allocate(task, count, sizeof *search.marks),
                      task_allocate_raw(task, count * sizeof *search.stack)};
-    return order->indices && order->nodes && search.marks && search.stack && visit_fetches(&search)
+    bool needs_values = graph->purpose == PURPOSE_RUN || graph->purpose == PURPOSE_CHECK;
+    return order->indices && order->nodes && search.marks && search.stack &&
+                   visit_fetches(&search, &graph->effects, false) &&
+                   visit_fetches(&search, &graph->fetches, needs_values)
                ? order
                : NULL;
 }

@@ -149,6 +149,15 @@ bool run_take_elements(Run *run, Plan *plan) {
     return true;
 }
 
+bool run_supply(Run *run, const Node *node, const Tensor *tensor) {
+    assert(node->source && !node->source->read &&
+           shape_equals(&node->source->shape, &tensor->shape));
+    if (!run_own_outputs(run, node))
+        return false;
+    *run->outputs[node->index].tensors = tensor_share(tensor);
+    return true;
+}
+
 bool run_nodes(Run *run) {
     const Graph *graph = run->graph;
     const Order *order = run->order;

@@ -24,6 +24,9 @@ bool run_start(Run *run, const Plan *plan);
  * after their last reader. */
 bool run_take_elements(Run *run, Plan *plan);
 
+/* Gives the run the elements of a source that the definition only describes. */
+bool run_supply(Run *run, const Node *node, const Tensor *tensor);
+
 /* Runs each node once. Only the fetched outputs are then left. */
 bool run_nodes(Run *run);
 

@@ -33,14 +33,24 @@ typedef struct Hold {
     size_t counted; /* in the task's `held`, though the cache pays for it */
 } Hold;
 
+/* `builder` is NULL if it is shared. */
+static void free_contents(Object *object, Task *builder) {
+    if (object->release)
+        object->release(object->value);
+    arena_free(&object->arena, builder);
+    *object = (Object){0};
+}
+
+void object_discard(Object *object, Task *task) {
+    assert(!object->is_shared);
+    free_contents(object, task);
+}
+
 /* `builder` is the task that made the entry. It counts only if that was never shared. */
 static void release_entry(Entry *entry, Task *builder) {
     if (!entry || --entry->references > 0)
         return;
-    Object *object = &entry->object;
-    if (object->release)
-        object->release(object->value);
-    arena_free(&object->arena, object->is_shared ? NULL : builder);
+    free_contents(&entry->object, entry->object.is_shared ? NULL : builder);
     free(entry);
 }
 
@@ -124,7 +134,7 @@ Object *object_cache_get(ObjectCache *cache, Task *task, Text key, Text version)
     *hold = (Hold){task};
     if (!task_defer(task, release_hold, hold))
         return NULL;
-    if ((hold->entry = retain_if_current(cache, key, version))) {
+    if (cache && (hold->entry = retain_if_current(cache, key, version))) {
         const Arena *arena = &hold->entry->object.arena;
         task->held += hold->counted = arena->size + arena->charged;
     } else if (!start_entry(hold, key, version)) {

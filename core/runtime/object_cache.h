@@ -25,12 +25,16 @@ ObjectCache *object_cache_create(void);
 void object_cache_destroy(ObjectCache *cache);
 
 /* The shared object, or else an empty one for this task to build. Either way it counts among what
- * the task holds, and lasts until that finishes. NULL on failure. */
+ * the task holds, and lasts until that finishes. NULL on failure. The cache may be NULL,
+ * and then has nothing. */
 Object *object_cache_get(ObjectCache *cache, Task *task, Text key, Text version);
 
 /* Shares an object that the task has built. Beside the arena, its value must hold nothing of the
  * task's. */
 void object_cache_put(ObjectCache *cache, Task *task, Object *object);
+
+/* Frees early what the task has built and will not share. */
+void object_discard(Object *object, Task *task);
 
 /* Drops the least recently used object that no task holds. False if there is none. */
 bool object_cache_evict(ObjectCache *cache);

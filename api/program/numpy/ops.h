@@ -4,6 +4,8 @@
 
 #include "api/program/numpy/array.h"
 
+enum { STEPS_FOR_OP = 100 }; /* of python_spend, to record one */
+
 /* The arguments are in the descriptor's order. One that is None, or left off the end, has its
  * default. Python's numbers and lists adapt to the dtype that the op wants, as JSON literals do.
  * `dtype` may be DTYPE_UNKNOWN. It gives a new array, or a tuple of them if the op has several. */

@@ -16,6 +16,7 @@ typedef struct Parameter {
 typedef struct Mention {
     enum {
         MENTION_NAME,     /* a global that may be read before it is assigned, and is no builtin */
+        MENTION_BUILTIN,  /* such a global that is a builtin, unless the host has it */
         MENTION_ITEM,     /* owner["name"], where `owner` is a plain name */
         MENTION_ARGUMENT, /* anything.owner("name", ...), or with variable="name" */
     } kind;

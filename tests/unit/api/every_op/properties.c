@@ -39,7 +39,7 @@ static bool trial_bind(Trial *trial, const Op *op, const char *body, Findings *f
     *trial = (Trial){.findings = findings};
     task_start(&trial->task, NULL, 0);
     JsonValue root;
-    Arguments arguments = {0};
+    JsonArguments arguments = {0};
     return binder_start(&trial->binder, &trial->task, &trial->graph, NULL) &&
            document_parse(&trial->task, text_of(body), "the body", NULL, &root) &&
            value_members(root, &arguments.members, &arguments.member_count) &&

@@ -1,0 +1,227 @@
+/* The stages that take a program from its signature to an ordinary graph, ordered and planned. */
+#include "api/bind/code.h"
+#include "api/pipeline/stages.h"
+#include "core/graph/once.h"
+#include "core/graph/placeholder.h"
+
+/* What is cached of a program, for one set of inputs. */
+typedef struct PlannedTrace {
+    TracedGraph traced;
+    const Order *order;
+    Plan *plan;
+} PlannedTrace;
+
+Lane if_program(Exchange *exchange) {
+    return lane_if(exchange->program.program && !exchange->is_answered, LANE_ANY);
+}
+
+static bool is_fed(const ProgramRun *run, const FeedName *feed) {
+    const NamedNode *named = &run->feeds.definition->named[feed - run->program->feeds];
+    return graph_feed_of(&run->feeds, named->edge.node) != NULL;
+}
+
+static bool declare_variable(Exchange *exchange, const VariableMention *mention, Variable **found) {
+    Transaction *transaction = &exchange->transaction;
+    bool describes = exchange->described_program;
+    Variable *variable = *found =
+        transaction_variable(transaction, mention->name, mention->location);
+    if (!variable)
+        return false;
+    if (mention->is_read || describes)
+        transaction_will_read(transaction, &variable->item);
+    if (mention->is_written && !describes) {
+        transaction_will_write(transaction, &variable->item);
+        variable->needs_value |= mention->needs_value;
+    }
+    return !mention->is_read ||
+           transaction_add_reading(transaction, &(Reading){.variable = variable,
+                                                           .location = mention->location,
+                                                           .needs_elements = true,
+                                                           .may_be_missing = true});
+}
+
+static bool declare_feeds(Exchange *exchange) {
+    ProgramRun *run = &exchange->program;
+    if (!fetch_feeds(&exchange->binder))
+        return false;
+    run->feeds = exchange->graph;
+    exchange->graph = (Graph){0};
+    if (run->feeds.fetches.count == 0)
+        return true;
+    Order *order = order_graph(&exchange->task, &run->feeds);
+    return (run->feed_order = order) && order_find_effects(&exchange->task, &run->feeds, order) &&
+           variables_declare(&run->feed_variables, &exchange->transaction, &run->feeds, order);
+}
+
+bool declare_program(Exchange *exchange) {
+    ProgramRun *run = &exchange->program;
+    const Program *program = run->program;
+    if (!declare_feeds(exchange) ||
+        !(run->variables =
+              task_allocate(&exchange->task, program->variable_count, sizeof(Variable *))))
+        return false;
+    for (size_t i = 0; i < program->variable_count; i++) {
+        const VariableMention *mention = &program->variables[i];
+        if (!(mention->feed && is_fed(run, mention->feed)) &&
+            !declare_variable(exchange, mention, &run->variables[i]))
+            return false;
+    }
+    Handler *check = exchange->match.route->check;
+    return !check || check(exchange);
+}
+
+/* Decoding a literal or a file takes time by its bytes. What an op or a variable takes is not known
+ * until they are planned. */
+Lane by_feeds(Exchange *exchange) {
+    const ProgramRun *run = &exchange->program;
+    if (!run->program || exchange->is_answered)
+        return LANE_NONE;
+    size_t cost = 0;
+    for (size_t i = 0; run->feed_order && i < run->feed_order->count; i++) {
+        const Node *node = definition_node(run->feeds.definition, run->feed_order->indices[i]);
+        if (node->source && !node->source->is_sparse)
+            cost = saturating_add(
+                cost, saturating_add(node->source->cost, shape_count(&node->source->shape)));
+        else if (node->op != &placeholder_op)
+            return LANE_COMPUTE;
+    }
+    return lane_for_bytes(cost);
+}
+
+bool read_feeds(Exchange *exchange) {
+    Task *task = &exchange->task;
+    ProgramRun *run = &exchange->program;
+    size_t count = run->program->feed_count, fed = run->feeds.fetches.count;
+    Tensor *feeds = task_allocate(task, count, sizeof *feeds);
+    bool *is_literal = task_allocate(task, count, sizeof *is_literal);
+    if (!feeds || !is_literal ||
+        (fed && !graph_run_once(task, &run->feeds, run->feed_order, &run->feed_variables, feeds)))
+        return false;
+    /* They came side by side. Each now moves up to its place. */
+    for (size_t i = count; fed > 0 && i-- > 0;) {
+        if (!is_fed(run, &run->program->feeds[i]))
+            continue;
+        const Source *source = run->feeds.fetches.edges[--fed].node->source;
+        Tensor feed = feeds[fed];
+        feeds[fed] = (Tensor){0};
+        feeds[i] = feed;
+        is_literal[i] = source && !source->is_typed;
+    }
+    run->inputs = (ProgramInputs){feeds, is_literal, run->variables, run->wanted};
+    return true;
+}
+
+/* Its graph becomes the exchange's. */
+static bool adopt_trace(Exchange *exchange, const PlannedTrace *planned) {
+    Task *task = &exchange->task;
+    const Definition *definition = planned->traced.graph.definition;
+    exchange->program.is_traced = true;
+    exchange->graph = planned->traced.graph;
+    exchange->order = planned->order;
+    exchange->variables = (GraphVariables){
+        definition->last_variable
+            ? task_allocate(task, definition_variable_count(definition), sizeof(Variable *))
+            : NULL};
+    for (const VariableName *name = definition->last_variable; name && !task->failed;
+         name = name->previous)
+        exchange->variables.by_index[name->index] =
+            transaction_variable(&exchange->transaction, name->name, name->location);
+    const Order *feed_order = exchange->program.feed_order;
+    if (exchange->tagging == TAG_BY_INPUTS &&
+        (planned->traced.draws_unseeded || (feed_order && feed_order->draws_unseeded))) {
+        response_remove_header(&exchange->response, "ETag");
+        response_set_header(&exchange->response, "Cache-Control", "no-store");
+    }
+    return !task->failed;
+}
+
+static bool adopt_planned(Exchange *exchange, const PlannedTrace *planned) {
+    if (exchange->described_program)
+        exchange->graph.purpose = PURPOSE_DESCRIBE;
+    return adopt_plan(exchange, planned->plan);
+}
+
+bool look_up_trace(Exchange *exchange) {
+    ProgramRun *run = &exchange->program;
+    run->trace =
+        graph_cache_get_trace(&exchange->graph_cache, &exchange->task, run->program, &run->inputs);
+    const PlannedTrace *planned = run->trace ? run->trace->value : NULL;
+    return run->trace &&
+           (!planned || (adopt_trace(exchange, planned) && adopt_planned(exchange, planned)));
+}
+
+Lane if_untraced(Exchange *exchange) {
+    return lane_if(exchange->program.trace && !exchange->program.is_traced, LANE_COMPUTE);
+}
+
+static void release_plan(void *planned) {
+    plan_release(((PlannedTrace *)planned)->plan);
+}
+
+static bool trace_and_plan(Exchange *exchange, Object *object) {
+    Task *task = &exchange->task;
+    ProgramRun *run = &exchange->program;
+    PlannedTrace *planned = task_allocate(task, 1, sizeof *planned);
+    if (!planned || !program_trace(task, run->program, &run->inputs, &planned->traced) ||
+        !(planned->order = order_graph(task, &planned->traced.graph)) ||
+        !adopt_trace(exchange, planned))
+        return false;
+    Planner planner = {task, &exchange->graph, exchange->order, &exchange->variables};
+    bool done = planner_advance(&planner, SIZE_MAX);
+    planned->plan = planner.plan;
+    object->value = planned;
+    object->release = release_plan;
+    return done;
+}
+
+bool trace(Exchange *exchange) {
+    Task *task = &exchange->task;
+    ProgramRun *run = &exchange->program;
+    Object *object = run->trace;
+    object->arena = task_swap_arena(task, object->arena);
+    bool done = trace_and_plan(exchange, object);
+    object->arena = task_swap_arena(task, object->arena);
+    if (done)
+        return adopt_planned(exchange, object->value);
+    if (!exchange->described_program || !is_mistake(task->error.code))
+        return false;
+    task_clear_error(task);
+    forget_trace(exchange);
+    return true;
+}
+
+bool feed_inlets(Exchange *exchange) {
+    const ProgramRun *run = &exchange->program;
+    const PlannedTrace *planned = run->trace->value;
+    for (const Inlet *inlet = planned->traced.inlets; inlet; inlet = inlet->next)
+        if (!run_supply(&exchange->run, inlet->node,
+                        program_input(run->program, &run->inputs, inlet->position)))
+            return false;
+    return true;
+}
+
+void share_trace(Exchange *exchange) {
+    Object *object = exchange->program.trace;
+    PlannedTrace *planned = object && !object->is_shared ? object->value : NULL;
+    Storage *storage = exchange->service->storage;
+    if (planned && planned->traced.is_reusable && storage) {
+        plan_disown(planned->plan, planned->traced.graph.definition);
+        object_cache_put(storage->graphs, &exchange->task, object);
+    } else if (planned) {
+        object_discard(object, &exchange->task); /* it may hold the inputs */
+    }
+}
+
+void forget_trace(Exchange *exchange) {
+    ProgramRun *run = &exchange->program;
+    for (size_t i = 0; run->inputs.feeds && i < run->program->feed_count; i++)
+        tensor_release(&run->inputs.feeds[i]);
+    if (run->trace) {
+        exchange->graph = (Graph){0};
+        exchange->order = NULL;
+        exchange->plan = NULL;
+    }
+    run->inputs = (ProgramInputs){0};
+    run->trace = NULL;
+    run->is_traced = false;
+}

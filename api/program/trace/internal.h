@@ -1,0 +1,90 @@
+/* What the files of this folder share. */
+#pragma once
+
+#include "api/program/trace/graph.h"
+#include "core/graph/builder.h"
+
+typedef enum StepKind { STEP_OP, STEP_CONSTANT, STEP_UNTYPED, STEP_INPUT } StepKind;
+
+typedef struct StepState {
+    StepKind kind;
+    size_t index;    /* higher than that of any step that it reads */
+    size_t position; /* of an input */
+    bool varies;     /* with the values of an input */
+    bool has_effect; /* it, or a step that it needs, writes a variable or draws without a seed */
+
+    /* One for each output. An op has them only while they are kept from a peek. */
+    Tensor *elements;
+    Tensor *room;      /* for those, once it has had them */
+    bool was_computed; /* by a peek */
+    Step *next_kept;
+
+    uint64_t digest;
+    Step *next_in_bucket, *next_write;
+
+    /* Of the last emission that reached it. */
+    size_t emission;
+    const Node *node;
+} StepState;
+
+enum { STEP_BUCKETS = 1024 };
+
+struct Trace {
+    Task *task;
+    size_t step_count, op_count, emissions;
+    bool has_peeked_at_input;
+
+    uint64_t seed;
+    Step *buckets[STEP_BUCKETS];
+
+    Step *first_write, *last_write;
+    size_t write_count;
+    Table writable; /* a Variable for each name, as the writes so far would leave it */
+
+    Step *oldest_kept, *newest_kept; /* the ops that have elements */
+    size_t kept_bytes;
+};
+
+/* The tensors that a step reads, in turn: `for (InputWalk w = {step}; (input = input_next(&w));)`.
+ */
+typedef struct InputWalk {
+    const Step *step;
+    size_t argument, next;
+} InputWalk;
+
+/* trace.c */
+const Traced *input_next(InputWalk *walk);
+
+/* trace.c: whether it writes a variable, or draws without a seed. */
+bool step_has_own_effect(const Step *step);
+
+/* How much of a trace a graph is made of. */
+typedef enum Reach {
+    REACH_ONE_STEP, /* what it reads is only described, but for constants */
+    REACH_ELEMENTS, /* back to the tensors whose elements are at hand */
+    REACH_INPUTS,   /* back to the constants, and to inlets for the inputs */
+} Reach;
+
+/* Turning steps into nodes, in the task's arena. */
+typedef struct Emitter {
+    Trace *trace;
+    Reach reach;
+    Builder builder;
+    const Inlet *inlets;
+    Step **steps; /* the ops that have been reached, in the order recorded once they are emitted */
+    size_t count, capacity;
+} Emitter;
+
+/* emit.c: start, reach each step that is wanted, emit, and then take their edges. */
+bool emitter_start(Emitter *emitter, Trace *trace, Reach reach);
+bool emitter_reach(Emitter *emitter, Step *step);
+bool emitter_emit(Emitter *emitter);
+bool emitter_edge(Emitter *emitter, const Traced *traced, const Location *location, Edge *edge);
+
+/* describe.c: checks an op's step and gives it its outputs, as a plan would. `*is_known` is false,
+ * and it has none, if their number or a rank depends on what is not known of its inputs. Once those
+ * `have_elements`, it uses them. */
+bool describe_step(Trace *trace, Step *step, bool have_elements, bool *is_known);
+
+/* peek.c: has the steps of these tensors hold their elements, all at once. */
+bool peek_all(Trace *trace, const Traced *const *wanted, size_t count, const Location *location);
