@@ -15,10 +15,12 @@ static bool add_placeholder(Builder *builder, const FeedName *feed) {
         return false;
     node->requested_dtype = feed->scalar;
     node->bindings[PLACEHOLDER_SHAPE].operand.shape = feed->scalar ? &scalar : NULL;
-    return (!feed->has_default ||
-            builder_connect(builder, node, PLACEHOLDER_VALUE,
-                            (Edge){builder_add_source(builder, &unknown_default, NULL)})) &&
-           builder_add_name(builder, feed->name, edge);
+    NamedNode *named = builder_add_name(builder, feed->name, edge);
+    if (!named)
+        return false;
+    named->is_unlisted = feed->is_builtin;
+    return !feed->has_default || builder_connect(builder, node, PLACEHOLDER_VALUE,
+                            (Edge){builder_add_source(builder, &unknown_default, NULL)});
 }
 
 BoundGraph *bind_code(Task *task, Text code, const Location *location) {

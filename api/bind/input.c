@@ -40,7 +40,7 @@ bool is_code(const Request *request) {
 
 bool input_scan_code(Task *task, const Request *request, Input *input) {
     input->code = request_body(request);
-    return negotiate(task, request, &input->negotiation) &&
+    return negotiate_text(task, request, &input->negotiation) &&
            charset_decode(task, input->negotiation.charset, &input->code);
 }
 

@@ -33,7 +33,7 @@ Label offer_nodes(const Definition *definition, Suggestion suggestion, const Op 
     size_t count = 0;
     for (size_t i = 0; i < definition->named_count && count < MAX_NAMES_COMPARED; i++) {
         const NamedNode *named = &definition->named[i];
-        if (op && named->edge.node->op != op)
+        if (named->is_unlisted || (op && named->edge.node->op != op))
             continue;
         suggestion_consider(&suggestion, named->name);
         label_append(&names, "%s\"%s\"", count++ ? ", " : "",

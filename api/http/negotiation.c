@@ -232,6 +232,11 @@ bool negotiate_form(Task *task, const Request *request, Negotiation *negotiation
            read_options(task, request, negotiation);
 }
 
+bool negotiate_text(Task *task, const Request *request, Negotiation *negotiation) {
+    *negotiation = (Negotiation){.charset = header_parameter(request_content_type(request), "charset")};
+    return read_options(task, request, negotiation);
+}
+
 Source *body_source(Task *task, const Negotiation *negotiation, Buffer *body) {
     File file = {negotiation->body, body ? (Text){body->bytes, body->size} : text_of(""),
                  negotiation->charset, body};

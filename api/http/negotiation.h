@@ -22,6 +22,9 @@ bool negotiate(Task *task, const Request *request, Negotiation *negotiation);
 /* For a request that is_form, which it reads. */
 bool negotiate_form(Task *task, const Request *request, Negotiation *negotiation);
 
+/* For a body that is not a tensor, and that the route reads itself. */
+bool negotiate_text(Task *task, const Request *request, Negotiation *negotiation);
+
 /* Whether finding its shapes takes that, as a CSV's does. A form may hold one. */
 bool body_needs_full_parse(const Request *request);
 

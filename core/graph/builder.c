@@ -139,13 +139,13 @@ bool builder_expect_names(Builder *builder, size_t count) {
     return definition->named != NULL;
 }
 
-bool builder_add_name(Builder *builder, const char *name, Edge edge) {
+NamedNode *builder_add_name(Builder *builder, const char *name, Edge edge) {
     Definition *definition = builder->definition;
     assert(definition->named && definition->own_nodes[edge.node->index] == edge.node);
     NamedNode *named = &definition->named[definition->named_count++];
     *named = (NamedNode){name, edge};
     definition->own_nodes[edge.node->index]->name = name;
-    return table_add(builder->task, &definition->named_by_name, name, named);
+    return table_add(builder->task, &definition->named_by_name, name, named) ? named : NULL;
 }
 
 /* Orders all the named nodes, which finds any cycle, and notes what later orders will need. */

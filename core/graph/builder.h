@@ -42,7 +42,7 @@ bool builder_use_default(Builder *builder, Node *node, size_t argument);
 bool builder_expect_names(Builder *builder, size_t count);
 
 /* Names the edge's node, which must be one of this builder's. The name must be new. */
-bool builder_add_name(Builder *builder, const char *name, Edge edge);
+NamedNode *builder_add_name(Builder *builder, const char *name, Edge edge);
 
 /* Fails with bad_graph if the nodes have a cycle. */
 const Definition *builder_finish(Builder *builder);

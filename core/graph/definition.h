@@ -63,7 +63,8 @@ struct Node {
 typedef struct NamedNode {
     const char *name;
     Edge edge;
-    bool is_used; /* by another node */
+    bool is_used;     /* by another node */
+    bool is_unlisted; /* no message offers it */
 } NamedNode;
 
 typedef struct Definition {

@@ -18,7 +18,7 @@ typedef struct Mention {
         MENTION_NAME,     /* a global that may be read before it is assigned, and is no builtin */
         MENTION_BUILTIN,  /* such a global that is a builtin, unless the host has it */
         MENTION_ITEM,     /* owner["name"], where `owner` is a plain name */
-        MENTION_ARGUMENT, /* anything.owner("name", ...), or with variable="name" */
+        MENTION_ARGUMENT, /* anything.owner("name", ...), or with name="name" */
     } kind;
     const char *name, *owner;
     const Location *location;

@@ -68,7 +68,7 @@ static void mention_arguments(Survey *survey, const Syntax *call) {
     if (call->first->next)
         mention_string(survey, mention, call->first->next);
     for (const Syntax *argument = call->first->next; argument; argument = argument->next)
-        if (argument->kind == SYNTAX_KEYWORD && strcmp(argument->word, "variable") == 0)
+        if (argument->kind == SYNTAX_KEYWORD && strcmp(argument->word, "name") == 0)
             mention_string(survey, mention, argument->first);
 }
 
@@ -102,10 +102,10 @@ static void read_name(Survey *survey, const Syntax *node) {
         function->next = survey->due;
     }
     bool is_assigned = global->assigned_by && global->assigned_by <= survey->statement;
-    if (is_assigned || global->is_mentioned || node->name.symbol->builtin)
+    if (is_assigned || global->is_mentioned)
         return;
     global->is_mentioned = true;
-    add_mention(survey, (Mention){MENTION_NAME, node->name.symbol->name, .location = &node->location});
+    add_mention(survey, (Mention){node->name.symbol->builtin ? MENTION_BUILTIN : MENTION_NAME, node->name.symbol->name, .location = &node->location});
 }
 
 static void visit(Survey *survey, const Syntax *node);
