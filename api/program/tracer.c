@@ -1,6 +1,7 @@
 /* Executing a program for one set of inputs: what its free names mean, and what its value gives. */
 #include "api/names.h"
 #include "api/program/numpy/numpy.h"
+#include "api/program/numpy/views.h"
 #include "api/program/program.h"
 #include "api/program/python/interpreter.h"
 
@@ -29,6 +30,10 @@ static Value scalar_value(Python *py, const Tensor *tensor) {
     return text.bytes ? (Value){&str_type, .text = text} : NO_VALUE;
 }
 
+static Value input_array(Python *py, const Traced *traced) {
+    return with_order(array_new(py, traced), true);
+}
+
 /* NO_VALUE without a failure if it is not fed. */
 static Value feed_value(Tracer *tracer, const FeedName *feed) {
     Python *py = &tracer->python;
@@ -38,10 +43,11 @@ static Value feed_value(Tracer *tracer, const FeedName *feed) {
     if (!tensor->dtype)
         return NO_VALUE;
     if (!feed_is_constant(tensor))
-        return array_new(py, trace_input(py->trace, tensor, position, is_literal, feed->location));
+        return input_array(py,
+                           trace_input(py->trace, tensor, position, is_literal, feed->location));
     return feed->scalar || tensor->dtype == DTYPE_STRING
                ? scalar_value(py, tensor)
-               : array_new(py, trace_copy(py->trace, tensor, is_literal, feed->location));
+               : input_array(py, trace_copy(py->trace, tensor, is_literal, feed->location));
 }
 
 /* NO_VALUE without a failure if it does not exist. */
@@ -51,8 +57,8 @@ static Value variable_value(Tracer *tracer, const VariableMention *mention) {
     const Variable *variable = tracer->inputs->variables[index];
     Value *value = &tracer->variables[index];
     if (!is_given(*value) && mention->is_read && variable && variable->item.before.version)
-        *value = array_new(py, trace_input(py->trace, &variable->head.tensor,
-                                           tracer->program->feed_count + index, false, py->at));
+        *value = input_array(py, trace_input(py->trace, &variable->head.tensor,
+                                             tracer->program->feed_count + index, false, py->at));
     return *value;
 }
 

@@ -2,6 +2,7 @@
 #include "api/program/numpy/dtypes.h"
 
 #include "api/program/numpy/ops.h"
+#include "api/program/numpy/views.h"
 
 /* In the order in which "same_kind" allows casts. */
 typedef enum Kind { KIND_BOOL, KIND_UNSIGNED, KIND_SIGNED, KIND_FLOAT, KIND_STRING } Kind;
@@ -117,7 +118,7 @@ Value array_cast(Python *py, Value value, DType dtype) {
         return NO_VALUE;
     DType from = array_dtype(array);
     if (from == dtype || !dtype)
-        return array_new(py, array_read(py, array));
+        return with_order(array_new(py, array_read(py, array)), array_is_row_major(array));
     if (from == DTYPE_STRING || dtype == DTYPE_STRING)
         return refuse(py, "casting %s to %s is not supported%s", dtype_name(from),
                       dtype_name(dtype),

@@ -2,6 +2,7 @@
 
 #include "api/names.h"
 #include "api/program/numpy/dtypes.h"
+#include "api/program/numpy/views.h"
 #include "api/program/trace/graph.h"
 
 #include <assert.h>
@@ -70,6 +71,14 @@ static Value outputs_value(Python *py, const Step *step) {
     return py->task->failed ? NO_VALUE : tuple_new(py, arrays, step->output_count);
 }
 
+/* What NumPy computes element by element lies in memory as its operands do. */
+static bool gives_row_major(const Op *op, const Value *arguments, size_t count) {
+    bool is_so = op->block && (count > 1 || strcmp(op->name, "where") != 0);
+    for (size_t i = 0; i < count; i++)
+        is_so &= !is_array(arguments[i]) || array_is_row_major(arguments[i]);
+    return is_so;
+}
+
 static Value apply(Python *py, const Op *op, DType dtype, const Value *arguments, size_t count) {
     Given given[MAX_ARGUMENTS];
     if (py->task->failed || !python_spend(py, STEPS_FOR_OP))
@@ -78,7 +87,8 @@ static Value apply(Python *py, const Op *op, DType dtype, const Value *arguments
         if (!read_given(py, &op->arguments[i], i < count ? arguments[i] : NO_VALUE, &given[i]))
             return NO_VALUE;
     const Step *step = trace_op(py->trace, &(Step){op, dtype, given, py->at});
-    return step ? outputs_value(py, step) : NO_VALUE;
+    return step ? with_order(outputs_value(py, step), gives_row_major(op, arguments, count))
+                : NO_VALUE;
 }
 
 Value apply_op(Python *py, const char *name, DType dtype, const Value *arguments, size_t count) {

@@ -47,12 +47,14 @@ bool array_is_row_major(Value array) {
     return long_axes < 2 || ((const Array *)array.object)->is_row_major;
 }
 
-Value array_ordered(Value array, bool is_row_major) {
-    if (is_given(array)) {
-        ((Array *)array.object)->is_scalar = false;
+Value with_order(Value array, bool is_row_major) {
+    if (is_array(array))
         ((Array *)array.object)->is_row_major = is_row_major;
-    }
     return array;
+}
+
+Value array_ordered(Value array, bool is_row_major) {
+    return array_not_scalar(with_order(array, is_row_major));
 }
 
 Value array_copy(Python *py, Value value) {

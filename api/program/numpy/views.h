@@ -50,7 +50,8 @@ bool arrays_may_overlap(Value a, Value b);
 /* Whether NumPy is known to keep the array's axes in memory in their order. */
 bool array_is_row_major(Value array);
 
-/* Marks a new array as one that is no scalar, and says that of it. It passes a failure on. */
+/* These say that of a new array, and pass a failure on. The second also makes it no scalar. */
+Value with_order(Value array, bool is_row_major);
 Value array_ordered(Value array, bool is_row_major);
 
 /* A new array with the same elements, and in the same order, as np.copy gives. */
