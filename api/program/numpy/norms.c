@@ -1,5 +1,4 @@
-/* np.linalg.norm. It squares and sums in the array's own dtype, so it overflows where NumPy's does,
- * which the op euclidean_norm would not. */
+/* np.linalg.norm, of vectors and of matrices. */
 #include "api/program/numpy/axes.h"
 #include "api/program/numpy/dtypes.h"
 #include "api/program/numpy/numpy.h"
@@ -11,7 +10,11 @@ typedef struct Norm {
     Value keepdims;
 } Norm;
 
+/* NumPy's overflows if its square does. The op euclidean_norm never would, but for float32 it is
+ * twice as fast, so its result is squared instead. */
 static Value euclidean(Python *py, Norm norm, Value axes) {
+    if (array_dtype(norm.x) == DTYPE_FLOAT32)
+        return OP(py, "sqrt", OP(py, "square", OP(py, "euclidean_norm", norm.x, axes, norm.keepdims)));
     return OP(py, "sqrt", OP(py, "sum", OP(py, "square", norm.x), axes, norm.keepdims));
 }
 

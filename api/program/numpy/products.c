@@ -3,9 +3,10 @@
 #include "api/program/numpy/dtypes.h"
 #include "api/program/numpy/numpy.h"
 #include "api/program/numpy/operands.h"
+#include "api/program/numpy/views.h"
+#include "core/drivers/linalg/equation.h"
 
 enum { A, B };
-enum { MAX_FACTORS = 64 };
 
 /* Promotes factors to one dtype, which is the result's. Booleans then become floats, whose sum of
  * products is 0 only where theirs is false. */
@@ -175,6 +176,25 @@ static Value outer(Python *py, const Function *function, const Value *arguments)
               NP(py, "ravel", arguments[B]));
 }
 
+/* Of one operand, an einsum that sums nothing is a view. */
+static Value einsum_of_one(Python *py, Text subscripts, Value operand, Value result) {
+    if (!is_array(operand) || !is_given(result) || array_rank(result) == 0)
+        return result;
+    Tensor described = {array_dtype(operand), *array_traced_shape(operand)};
+    Call call = {.task = py->task, .operands = {{py->at, .text = subscripts}, {py->at, &described, 1}}};
+    Equation equation;
+    if (!equation_read(&call, 0, 1, &equation))
+        return NO_VALUE;
+    const Term *input = equation.inputs, *output = &equation.output;
+    if (term_set(input) != term_set(output))
+        return result;
+    AxisSet moves[MAX_RANK] = {0};
+    for (int i = 0; i < output->rank; i++)
+        for (int j = 0; j < input->rank; j++)
+            moves[i] |= (AxisSet)(input->subscripts[j] == output->subscripts[i]) << j;
+    return view_moving(py, operand, result, moves, false);
+}
+
 static Value einsum(Python *py, const Function *function, const Value *arguments) {
     enum { SUBSCRIPTS, OPERANDS };
     (void)function;
@@ -182,15 +202,16 @@ static Value einsum(Python *py, const Function *function, const Value *arguments
     if (arguments[SUBSCRIPTS].type != &str_type)
         return refuse(py, "einsum with lists of subscripts is not supported: write them as text, "
                           "as in np.einsum('ij,jk->ik', a, b)");
-    if (!operands || operands->count == 0 || operands->count > MAX_FACTORS)
-        return refuse(py, "einsum takes 1 to %d operands", MAX_FACTORS);
-    Value factors[MAX_FACTORS];
+    if (!operands || operands->count == 0 || operands->count > MAX_TERMS)
+        return refuse(py, "einsum takes 1 to %d operands", MAX_TERMS);
+    Value factors[MAX_TERMS];
     memcpy(factors, operands->items, operands->count * sizeof *factors);
     DType dtype;
     if (!read_factors(py, factors, operands->count, &dtype))
         return NO_VALUE;
     Value sums = OP(py, "einsum", arguments[SUBSCRIPTS], tuple_new(py, factors, operands->count));
-    return as_result(py, sums, dtype);
+    sums = as_result(py, sums, dtype);
+    return operands->count > 1 ? sums : einsum_of_one(py, arguments[SUBSCRIPTS].text, operands->items[0], sums);
 }
 
 static Value trace(Python *py, const Function *function, const Value *arguments) {

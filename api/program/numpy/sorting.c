@@ -3,8 +3,11 @@
 #include "api/program/numpy/axes.h"
 #include "api/program/numpy/numpy.h"
 #include "api/program/numpy/operands.h"
+#include "api/program/numpy/views.h"
 
 #include <ctype.h>
+
+enum { SORT_ARITY = 5 }; /* of sort and of partition */
 
 /* NumPy goes by the first letter of an algorithm's name. */
 static bool check_kind(Python *py, Value kind, Value stable) {
@@ -62,6 +65,16 @@ static Value partition(Python *py, const Function *function, const Value *argume
         !check_kth(py, arguments[KTH], a, axis))
         return NO_VALUE;
     return OP(py, function->op, a, int_value(axis));
+}
+
+/* The methods sort and partition, which write what the function of their name gives. The variant
+ * is the position of `axis`. */
+static Value sort_in_place(Python *py, const Function *function, const Value *arguments) {
+    Value a = arguments[0], axis = arguments[function->variant];
+    if (axis.type == &none_type)
+        return refuse(py, "axis is None: expected an integer. np.%s gives a flat copy", function->op);
+    const Traced *sorted = array_read(py, numpy_call(py, function->op, arguments, SORT_ARITY));
+    return array_write(py, a, sorted) ? NONE : NO_VALUE;
 }
 
 /* Stable sorts by each key in turn leave the last key in charge. */
@@ -137,6 +150,8 @@ const Function sorting_functions[] = {
     {"argsort", SORT_PARAMETERS, sort, "argsort", .is_method = true},
     {"partition", PARTITION_PARAMETERS, partition, "sort"},
     {"argpartition", PARTITION_PARAMETERS, partition, "argsort", .is_method = true},
+    {"ndarray.sort", SORT_PARAMETERS, sort_in_place, "sort", .variant = 1},
+    {"ndarray.partition", PARTITION_PARAMETERS, sort_in_place, "partition", .variant = 2},
     {"lexsort", "keys, axis=-1", lexsort},
     {"searchsorted", "a, v, side='left', sorter=None", searchsorted, .is_method = true},
     {"digitize", "x, bins, right=False", digitize},
