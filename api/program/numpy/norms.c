@@ -14,7 +14,8 @@ typedef struct Norm {
  * twice as fast, so its result is squared instead. */
 static Value euclidean(Python *py, Norm norm, Value axes) {
     if (array_dtype(norm.x) == DTYPE_FLOAT32)
-        return OP(py, "sqrt", OP(py, "square", OP(py, "euclidean_norm", norm.x, axes, norm.keepdims)));
+        return OP(py, "sqrt",
+                  OP(py, "square", OP(py, "euclidean_norm", norm.x, axes, norm.keepdims)));
     return OP(py, "sqrt", OP(py, "sum", OP(py, "square", norm.x), axes, norm.keepdims));
 }
 

@@ -152,7 +152,10 @@ static Value tensordot(Python *py, const Function *function, const Value *argume
 
 /* dot and inner. The variant is the axis of b that is summed, counted from the end. */
 static Value dot(Python *py, const Function *function, const Value *arguments) {
-    Value both[] = {arguments[A], arguments[B]};
+    Value both[] = {as_array(py, arguments[A], DTYPE_UNKNOWN), arguments[B]};
+    const Sequence *list = sequence_of(both[B]);
+    if (is_given(both[A]) && list && list->count == 0) /* it has no dtype of its own here */
+        both[B] = as_array(py, both[B], array_dtype(both[A]));
     if (!promote_operands(py, both, COUNT_OF(both)))
         return NO_VALUE;
     int a_rank = array_rank(both[A]), b_rank = array_rank(both[B]);
@@ -181,7 +184,8 @@ static Value einsum_of_one(Python *py, Text subscripts, Value operand, Value res
     if (!is_array(operand) || !is_given(result) || array_rank(result) == 0)
         return result;
     Tensor described = {array_dtype(operand), *array_traced_shape(operand)};
-    Call call = {.task = py->task, .operands = {{py->at, .text = subscripts}, {py->at, &described, 1}}};
+    Call call = {.task = py->task,
+                 .operands = {{py->at, .text = subscripts}, {py->at, &described, 1}}};
     Equation equation;
     if (!equation_read(&call, 0, 1, &equation))
         return NO_VALUE;
@@ -196,10 +200,10 @@ static Value einsum_of_one(Python *py, Text subscripts, Value operand, Value res
 }
 
 static Value einsum(Python *py, const Function *function, const Value *arguments) {
-    enum { SUBSCRIPTS, OPERANDS };
+    enum { EQUATION, OPERANDS };
     (void)function;
     const Sequence *operands = sequence_of(arguments[OPERANDS]);
-    if (arguments[SUBSCRIPTS].type != &str_type)
+    if (arguments[EQUATION].type != &str_type)
         return refuse(py, "einsum with lists of subscripts is not supported: write them as text, "
                           "as in np.einsum('ij,jk->ik', a, b)");
     if (!operands || operands->count == 0 || operands->count > MAX_TERMS)
@@ -209,9 +213,11 @@ static Value einsum(Python *py, const Function *function, const Value *arguments
     DType dtype;
     if (!read_factors(py, factors, operands->count, &dtype))
         return NO_VALUE;
-    Value sums = OP(py, "einsum", arguments[SUBSCRIPTS], tuple_new(py, factors, operands->count));
+    Value sums = OP(py, "einsum", arguments[EQUATION], tuple_new(py, factors, operands->count));
     sums = as_result(py, sums, dtype);
-    return operands->count > 1 ? sums : einsum_of_one(py, arguments[SUBSCRIPTS].text, operands->items[0], sums);
+    return operands->count > 1
+               ? sums
+               : einsum_of_one(py, arguments[EQUATION].text, operands->items[0], sums);
 }
 
 static Value trace(Python *py, const Function *function, const Value *arguments) {

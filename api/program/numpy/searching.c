@@ -132,8 +132,8 @@ static Value unravel_index(Python *py, const Function *function, const Value *ar
     Value sizes[MAX_RANK], parts[MAX_RANK];
     for (int i = 0; i < shape.rank; i++)
         sizes[reverses ? shape.rank - 1 - i : i] = int_value(shape.dims[i]);
-    Value coordinates = OP(py, "unravel_index", integer_operand(py, arguments[INDICES], "indices"),
-                           tuple_new(py, sizes, (size_t)shape.rank));
+    Value indices = integer_operand(py, as_array(py, arguments[INDICES], DTYPE_UNKNOWN), "indices");
+    Value coordinates = OP(py, "unravel_index", indices, tuple_new(py, sizes, (size_t)shape.rank));
     for (int i = 0; i < shape.rank; i++)
         parts[reverses ? shape.rank - 1 - i : i] = OP(py, "gather", coordinates, int_value(i));
     return tuple_new(py, parts, (size_t)shape.rank);

@@ -140,10 +140,11 @@ static Value union1d(Python *py, const Function *function, const Value *argument
 
 static Value intersect1d(Python *py, const Function *function, const Value *arguments) {
     (void)function;
-    Value both[] = {NP(py, "unique", arguments[0]), NP(py, "ravel", arguments[1])};
-    if (!promote_operands(py, both, COUNT_OF(both)))
-        return NO_VALUE;
-    return OP(py, "boolean_mask", both[0], is_among(py, both[0], both[1]));
+    Value both = TUPLE(py, NP(py, "unique", arguments[0]), NP(py, "unique", arguments[1]));
+    Value all = OP(py, "sort", NP(py, "concatenate", both));
+    Value earlier = OP(py, "index", all, str_value(":-1"));
+    return OP(py, "boolean_mask", earlier,
+              OP(py, "equal", earlier, OP(py, "index", all, str_value("1:"))));
 }
 
 static Value setdiff1d(Python *py, const Function *function, const Value *arguments) {

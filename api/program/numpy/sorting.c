@@ -72,7 +72,8 @@ static Value partition(Python *py, const Function *function, const Value *argume
 static Value sort_in_place(Python *py, const Function *function, const Value *arguments) {
     Value a = arguments[0], axis = arguments[function->variant];
     if (axis.type == &none_type)
-        return refuse(py, "axis is None: expected an integer. np.%s gives a flat copy", function->op);
+        return refuse(py, "axis is None: expected an integer. np.%s gives a flat copy",
+                      function->op);
     const Traced *sorted = array_read(py, numpy_call(py, function->op, arguments, SORT_ARITY));
     return array_write(py, a, sorted) ? NONE : NO_VALUE;
 }
