@@ -7,7 +7,7 @@
 static Value bincount(Python *py, const Function *function, const Value *arguments) {
     enum { X, WEIGHTS, MINLENGTH };
     (void)function;
-    Value x = integer_operand(py, vector_operand(py, arguments[X], "x"), "x"), weights = NONE;
+    Value x = vector_operand(py, integer_operand(py, arguments[X], "x"), "x"), weights = NONE;
     int64_t minlength = 0;
     if (!is_given(x) || (is_given(arguments[MINLENGTH]) &&
                          !python_integer(py, arguments[MINLENGTH], "minlength", &minlength)))
