@@ -10,6 +10,7 @@ from pathlib import Path
 from tests.support.harness import ROOT, Server
 
 EXAMPLES = ROOT / "examples" / "clients"
+PYTHON_CLIENT = ROOT / "clients" / "python"
 KEY = "k" * 32
 QUIET = {"no_proxy": "*", "REDOCLY_TELEMETRY": "off", "REDOCLY_SUPPRESS_UPDATE_NOTICE": "true"}
 DETAIL = "axis 2 is out of range for input of shape [2,2]: expected -2 to 1"

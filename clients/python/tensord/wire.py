@@ -1,0 +1,131 @@
+"""Arrays and literals as the server reads and writes them."""
+
+from __future__ import annotations
+
+import base64
+import io
+import json
+import math
+import secrets
+import struct
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Union
+
+import numpy as np
+from numpy.lib import format as npy
+from numpy.typing import NDArray
+
+NPY = "application/x-npy"
+NPZ = "application/x-npz"
+
+Array = NDArray[Any]
+Bytes = Union[bytes, memoryview]
+
+# Of a zip member's header: its signature, then the lengths of its name and its extra fields.
+ZIP_HEADER = struct.Struct("<4s22xHH")
+
+
+@dataclass(frozen=True)
+class Body:
+    """Its pieces borrow the arrays' memory."""
+
+    media_type: str
+    pieces: list[Bytes]
+
+
+def is_literal(value: object) -> bool:
+    """NumPy's float64 is a float too, but it keeps its dtype."""
+    return isinstance(value, (bool, int, float, str)) and not isinstance(value, np.generic)
+
+
+def as_array(name: str, value: object) -> Array:
+    array = np.asarray(value, order="C")
+    if array.dtype.hasobject and array.size and all(isinstance(x, str) for x in array.flat):
+        return array.astype(str)
+    if array.dtype.hasobject or isinstance(value, np.ma.MaskedArray):
+        raise TypeError(
+            f"{name} is a {type(value).__name__}, not a plain array of numbers, bools or strings"
+        )
+    return array
+
+
+def npy_body(name: str, value: object) -> Body:
+    array, header = as_array(name, value), io.BytesIO()
+    npy.write_array_header_1_0(header, npy.header_data_from_array_1_0(array))
+    return Body(NPY, [header.getvalue(), array.reshape(-1).view(np.uint8).data])
+
+
+def json_body(value: object) -> Body:
+    """NumPy's values may stand in it, as in a list of rows."""
+    text = json.dumps(value, default=lambda part: as_array("an element", part).tolist())
+    return Body("application/json", [text.encode()])
+
+
+def form_body(fields: Mapping[str, str], feeds: Mapping[str, object]) -> Body:
+    boundary = secrets.token_hex(16)
+    pieces: list[Bytes] = []
+
+    def add(name: str, filename: str | None, content: list[Bytes]) -> None:
+        file = f'; filename="{filename}"' if filename else ""
+        head = f'--{boundary}\r\nContent-Disposition: form-data; name="{name}"{file}\r\n\r\n'
+        pieces.extend([head.encode(), *content, b"\r\n"])
+
+    for name, text in fields.items():
+        add(name, None, [text.encode()])
+    for name, value in feeds.items():
+        if not name.isidentifier():
+            raise ValueError(f"the feed {name!r} has no name that a program could use")
+        if is_literal(value):  # as a plain field, one named format or code would be an option
+            add(name, "feed.json", json_body(value).pieces)
+        else:
+            add(name, "feed.npy", npy_body(name, value).pieces)
+    pieces.append(f"--{boundary}--\r\n".encode())
+    return Body(f"multipart/form-data; boundary={boundary}", pieces)
+
+
+def query_value(name: str, value: object) -> str:
+    if is_literal(value):
+        return json.dumps(value)
+    array = as_array(name, value)
+    dtype = "string" if array.dtype.kind == "U" else array.dtype.name
+    tensor = {"dtype": dtype, "shape": array.shape, "data": array.ravel().tolist()}
+    return json.dumps(tensor, separators=(",", ":"))
+
+
+def read_npy(body: bytearray, offset: int = 0) -> tuple[Array, int]:
+    """The array, which shares the body's memory, and where its file ends."""
+    start = offset + 10 + int.from_bytes(body[offset + 8 : offset + 10], "little")
+    shape, _, dtype = npy.read_array_header_1_0(io.BytesIO(body[offset + 8 : start]))
+    array = np.frombuffer(body, dtype, math.prod(shape), start).reshape(shape)
+    return array, start + array.nbytes
+
+
+def read_npz(body: bytearray) -> dict[str, Array]:
+    """Unlike numpy.load it copies nothing, as the server's members are plain and aligned."""
+    arrays, offset = {}, 0
+    while body.startswith(b"PK\3\4", offset):
+        _, name_length, extra_length = ZIP_HEADER.unpack_from(body, offset)
+        offset += ZIP_HEADER.size
+        name = body[offset : offset + name_length].decode().removesuffix(".npy")
+        arrays[name], offset = read_npy(body, offset + name_length + extra_length)
+    return arrays
+
+
+def read_json(tensor: dict[str, Any]) -> Array:
+    """One that was asked for with layout=b64."""
+    if "b64" in tensor:
+        elements = bytearray(base64.b64decode(tensor["b64"]))
+        return np.frombuffer(elements, tensor["dtype"]).reshape(tensor["shape"])
+    if tensor["dtype"] != "string" or "data" not in tensor:
+        raise TypeError("NumPy cannot hold a sparse tensor: use td.sparse_to_dense")
+    return np.array(tensor["data"], str).reshape(tensor["shape"])
+
+
+def as_given(outputs: dict[str, Array]) -> Any:
+    """One array, a tuple or a dict, by the names that the server gives each one's outputs."""
+    if list(outputs) == ["result"]:
+        return outputs["result"]
+    if outputs and list(outputs) == [str(i) for i in range(len(outputs))]:
+        return tuple(outputs.values())
+    return outputs
