@@ -58,6 +58,9 @@ class RunTest(ServedTest):
         self.assert_same(self.client.run("x.sum()", x=[1.0, 2.0]), 3.0)
         self.assertEqual(self.client.run("1, 2.5"), (1, 2.5))
         self.assertEqual(self.client.run("(7,)"), (7,))
+        self.assertEqual(self.client.run("{'result': 1}"), {"result": 1})
+        self.assertEqual(self.client.run("def f():\n return dict(result=1)"), {"result": 1})
+        self.assertEqual(self.client.run("{k: 5 for k in range(2)}"), {"0": 5, "1": 5})
         self.assertEqual(
             list(self.client.run("{'z': 1, 'ü/a': 2}").items()), [("z", 1), ("ü/a", 2)]
         )

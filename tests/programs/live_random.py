@@ -15,7 +15,7 @@ from tests.programs.outputs import Refusal, difference, in_numpy, in_tensord
 from tests.support.forms import encoded
 from tests.support.harness import Server
 
-SEEDS = range(4000)
+SEEDS = range(10_000)
 MAX_REFUSED = 0.05  # of the programs that NumPy answers
 
 

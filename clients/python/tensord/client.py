@@ -62,7 +62,7 @@ class Client:
     def run(self, code: str, /, **feeds: ArrayLike) -> Any:
         """The program's array, or its tuple or dict of arrays."""
         body = wire.form_body({"code": code}, feeds)
-        return outputs_in(self._transport.request("POST", "/run", body, NPZ, code))
+        return outputs_in(self._transport.request("POST", "/run", body, NPZ, code), code)
 
     def watch(self, code: str, /, **feeds: ArrayLike) -> Watch:
         """The program's answer now, and whenever a variable that it reads changes."""
@@ -133,8 +133,8 @@ class Program:
     def __call__(self, /, *args: ArrayLike | None, **kwargs: ArrayLike | None) -> Any:
         feeds = self._feeds(args, kwargs)
         body = wire.form_body({}, feeds) if feeds else None
-        path = f"{self._path}/run"
-        return outputs_in(self._transport.request("POST", path, body, NPZ, self.source))
+        reply = self._transport.request("POST", f"{self._path}/run", body, NPZ, self.source)
+        return outputs_in(reply, self.source)
 
     def watch(self, /, *args: ArrayLike | None, **kwargs: ArrayLike | None) -> Watch:
         query = watch_query(self._feeds(args, kwargs))
@@ -170,9 +170,9 @@ def variable_of(record: dict[str, Any]) -> Variable:
     return Variable(record["name"], record["dtype"], tuple(record["shape"]), record["version"])
 
 
-def outputs_in(reply: Reply) -> Any:
+def outputs_in(reply: Reply, source: str) -> Any:
     if reply.headers.get_content_type() == NPZ:
-        return wire.as_given(wire.read_npz(reply.body))
+        return wire.as_given(wire.read_npz(reply.body), source)
     if "Idempotent-Replayed" in reply.headers:
         detail = "the program wrote its variables, but its answer was lost, and too long to keep"
     else:

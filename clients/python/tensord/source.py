@@ -1,9 +1,10 @@
-"""A function as a program: its source, after that of all that it uses."""
+"""The text of programs. That of a function is its source, after that of all that it uses."""
 
 from __future__ import annotations
 
 import ast
 import contextlib
+import functools
 import inspect
 import math
 import symtable
@@ -85,7 +86,8 @@ def enclosed(function: FunctionType) -> dict[str, object]:
 
 def source_of(name: str, function: FunctionType) -> str:
     """From its `def` on, at the margin. A decorator that wrapped it could not be left out."""
-    if name != function.__code__.co_name or hasattr(function, "__wrapped__"):
+    is_plain = name.isidentifier() and name == function.__code__.co_name
+    if not is_plain or hasattr(function, "__wrapped__"):
         raise TypeError(f"{name} is a lambda, an alias or a wrapper: define it with a plain def")
     try:
         text = inspect.getsource(function)
@@ -124,3 +126,17 @@ def free_names(source: str) -> list[str]:
         scopes.extend(scope.get_children())
     symbols = [symbol for scope in scopes for symbol in scope.get_symbols()]
     return sorted({s.get_name() for s in symbols if s.is_global() and s.is_referenced()})
+
+
+@functools.lru_cache
+def ends_in_a_dict(source: str) -> bool:
+    """Whether a program's last expression, or its last function's, is written as one."""
+    try:
+        last = ast.parse(source).body[-1]
+    except SyntaxError:  # the server knows a later Python
+        return False
+    last = last.body[-1] if isinstance(last, ast.FunctionDef) else last
+    value = last.value if isinstance(last, (ast.Expr, ast.Return)) else None
+    if isinstance(value, ast.Call):
+        return isinstance(value.func, ast.Name) and value.func.id == "dict"
+    return isinstance(value, (ast.Dict, ast.DictComp))

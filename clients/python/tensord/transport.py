@@ -98,7 +98,9 @@ class Transport:
 
     def take_idle(self) -> HTTPConnection | None:
         if self.process != os.getpid():  # after a fork, these are the parent's
-            self.idle, self.process = deque(), os.getpid()
+            inherited, self.idle, self.process = self.idle, deque(), os.getpid()
+            for connection in inherited:
+                connection.close()
         try:
             return self.idle.pop()
         except IndexError:

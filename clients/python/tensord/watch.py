@@ -25,7 +25,7 @@ class Watch:
     that mends it. Another thread may close it, which ends the iteration.
     """
 
-    def __init__(self, transport: Transport, path: str, source: str | None) -> None:
+    def __init__(self, transport: Transport, path: str, source: str) -> None:
         self._transport, self._path, self._source = transport, path, source
         self._closed = threading.Event()
         self._reading = threading.RLock()
@@ -42,7 +42,8 @@ class Watch:
             while True:
                 name, data = self._next_event()
                 if name == "result":
-                    return as_given({key: read_json(t) for key, t in json.loads(data).items()})
+                    outputs = {key: read_json(tensor) for key, tensor in json.loads(data).items()}
+                    return as_given(outputs, self._source)
                 if name == "problem":
                     error = Error(json.loads(data), self._source)
                     if error.code not in PASSING_PROBLEMS:

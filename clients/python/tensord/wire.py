@@ -16,6 +16,8 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
+from .source import ends_in_a_dict
+
 NPY = "application/x-npy"
 NPZ = "application/x-npz"
 
@@ -122,10 +124,12 @@ def read_json(tensor: dict[str, Any]) -> Array:
     return np.array(tensor["data"], str).reshape(tensor["shape"])
 
 
-def as_given(outputs: dict[str, Array]) -> Any:
-    """One array, a tuple or a dict, by the names that the server gives each one's outputs."""
+def as_given(outputs: dict[str, Array], source: str) -> Any:
+    """One array, a tuple or a dict. The outputs' names say which, unless a dict has those keys."""
+    if not outputs or ends_in_a_dict(source):
+        return outputs
     if list(outputs) == ["result"]:
         return outputs["result"]
-    if outputs and list(outputs) == [str(i) for i in range(len(outputs))]:
+    if list(outputs) == [str(i) for i in range(len(outputs))]:
         return tuple(outputs.values())
     return outputs

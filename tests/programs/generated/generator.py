@@ -101,9 +101,9 @@ def smaller(program):
         rest = statements[:i] + statements[i + 1 :]
         yield replace(program, statements=rest)
         target = statements[i].target
-        if target not in program.feeds and i + 1 < len(statements):
+        if statements[i].text.startswith(f"{target} = ") and i + 1 < len(statements):
             value = replace(program, statements=statements[: i + 1]).rehearsed().values[target]
-            yield Program(program.feeds | {target: np.array(value)}, rest, program.outputs)
+            yield Program(program.feeds | {target: np.array(value)[()]}, rest, program.outputs)
 
 
 def shrink(program, still_fails):

@@ -40,6 +40,8 @@ def random_array(rng, shape, dtype):
 
 def literal(array):
     elements = repr(array.tolist()).replace("nan", "np.nan").replace("inf", "np.inf")
+    if isinstance(array, np.generic):
+        return f"np.{array.dtype}({elements})"
     if array.size == 0:
         return f"np.zeros({array.shape}, np.{array.dtype})"
     return f"np.array({elements}, np.{array.dtype})"
@@ -78,8 +80,9 @@ class Operands:
         return tuple(shape)
 
     def name_for(self, array):
+        """To a program, a feed with no axes is a NumPy scalar."""
         name = f"a{len(self.values) + len(self.feeds)}"
-        self.feeds[name] = array
+        self.feeds[name] = array[()]
         return name
 
     def feed(self, shape, dtype=None):
