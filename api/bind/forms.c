@@ -71,7 +71,7 @@ static bool bind_formless(Binder *binder, JsonValue object, const Member *member
     if (!match_members(task, members, count, "an object without \"op\"", keys, values))
         return false;
     if (count == 2 && value_is_present(values[DTYPE]) && value_is_present(values[SHAPE]) &&
-        json_object_get(object.tree, "data"))
+        value_has_key(object, "data"))
         return document_parse(task, text_of("null"), "data",
                               location_key(task, object.location, "data"), &nan) &&
                bind_literal(binder, nan, values[DTYPE], values[SHAPE], edge);

@@ -116,6 +116,18 @@ class ReadingTest(PairCase):
         self.delete("v", client=self.other)
         self.send("GET", "/variables/v", status=404)
 
+    def test_each_runs_the_graph_that_the_other_stored(self):
+        self.start_pair()
+        for step, (writer, reader) in enumerate(
+            [(self.server, self.other), (self.other, self.server)] * 3
+        ):
+            if step % 3 == 2:
+                writer.succeed("DELETE", "/graphs/g")
+            writer.succeed("PUT", "/graphs/g", {"nodes": {"y": op("add", x=[10] * step, y=step)}})
+            for server in reader, reader, writer:
+                answer = server.succeed("GET", "/graphs/g/run").json()
+                self.assertEqual(answer["y"]["data"], [10 + step] * step)
+
     def test_a_reader_that_must_fetch_still_has_one_snapshot(self):
         self.start_pair()
         nodes = {name: op("assign_add", name=name, value=1) for name in "ab"}

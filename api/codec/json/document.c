@@ -1,22 +1,26 @@
 #include "api/codec/json/document.h"
 
+#include "core/runtime/table.h"
+
 enum {
-    MAX_ARRAYS_AROUND_OBJECT = 8,  /* each is scanned in vain, so this keeps the time linear */
-    JANSSON_BYTES_PER_VALUE = 256, /* an upper bound, for the budget */
+    MAX_ARRAYS_AROUND_OBJECT = 8, /* each is scanned in vain, so this keeps the time linear */
+    FEW_KEYS = 16,                /* an object's first ones, which are searched in turn */
 };
+
+/* An object or an array that has not yet closed. */
+typedef struct Container {
+    JsonTree *tree, *last;
+    int arrays_around; /* itself included; 0 for an object */
+    Table later_keys;
+} Container;
 
 typedef struct Lifting {
     Document *document;
-    size_t span_capacity, values;
-    Text key; /* in its quotes: the one that the next value of an object has */
-    size_t depth;
-    json_t *containers[MAX_NESTING + 1];          /* at each depth */
-    unsigned char arrays_around[MAX_NESTING + 1]; /* the same; 0 in an object */
+    Container *containers; /* by depth, from 1 */
+    size_t depth, span_capacity, values;
+    Text key;      /* in its quotes: the one that the next value of an object has */
+    Arena scratch; /* for tables of keys */
 } Lifting;
-
-static void free_tree(void *document) {
-    json_decref(((Document *)document)->root);
-}
 
 static bool fail_limit(const Lifting *lifting, const char *what, size_t limit) {
     const Lexer *lexer = &lifting->document->lexer;
@@ -24,36 +28,48 @@ static bool fail_limit(const Lifting *lifting, const char *what, size_t limit) {
                      lexer->origin, limit, what);
 }
 
-/* These two take over the value, which is NULL if jansson had no memory for it. */
+static bool has_key(const Container *object, const char *key) {
+    const JsonTree *member = object->tree->first;
+    for (size_t i = 0; member && i < FEW_KEYS; i++, member = member->next)
+        if (strcmp(member->key, key) == 0)
+            return true;
+    return table_find(&object->later_keys, key) != NULL;
+}
 
-static bool add_member(const Lifting *lifting, json_t *object, json_t *value) {
+static bool set_key(Lifting *lifting, Container *object, JsonTree *member) {
     const Lexer *lexer = &lifting->document->lexer;
-    char key[MAX_KEY_LENGTH + 1];
-    size_t length = string_unescape(key, lifting->key), others = json_object_size(object);
+    size_t length = string_unescape(member->key, lifting->key);
     size_t at = (size_t)(lifting->key.bytes - lexer->text.bytes);
-    key[length] = '\0';
-    if (json_object_set_new_nocheck(object, key, value) != 0)
-        return fail_out_of_memory(lexer->task);
-    if (strlen(key) < length)
+    member->key[length] = '\0';
+    if (strlen(member->key) < length)
         return lexer_fail(lexer, at, "a key may not hold \\u0000");
-    return json_object_size(object) > others || lexer_fail(lexer, at, "this key is repeated");
+    if (has_key(object, member->key))
+        return lexer_fail(lexer, at, "this key is repeated");
+    if (object->tree->count < FEW_KEYS)
+        return true;
+    Arena kept = task_swap_arena(lexer->task, lifting->scratch);
+    bool is_added = table_add(lexer->task, &object->later_keys, member->key, member);
+    lifting->scratch = task_swap_arena(lexer->task, kept);
+    return is_added;
 }
 
-static bool add_value(Lifting *lifting, json_t *value) {
+/* Adds a value to the innermost container, if there is one. NULL on failure. */
+static JsonTree *add_value(Lifting *lifting, Span *span) {
     Task *task = lifting->document->lexer.task;
-    if (!task_charge(task, JANSSON_BYTES_PER_VALUE + lifting->key.length)) {
-        json_decref(value);
-        return false;
-    }
-    json_t *container = lifting->containers[lifting->depth];
-    if (json_is_object(container))
-        return add_member(lifting, container, value);
-    if (!container)
-        return (lifting->document->root = value) || fail_out_of_memory(task);
-    return json_array_append_new(container, value) == 0 || fail_out_of_memory(task);
+    JsonTree *value = task_allocate(task, 1, sizeof *value + lifting->key.length);
+    if (!value)
+        return NULL;
+    value->span = span;
+    if (lifting->depth == 0)
+        return lifting->document->root = value;
+    Container *container = &lifting->containers[lifting->depth];
+    if (container->tree->is_object && !set_key(lifting, container, value))
+        return NULL;
+    *(container->last ? &container->last->next : &container->tree->first) = value;
+    container->tree->count++;
+    return container->last = value;
 }
 
-/* In the tree, a span is its number. A document that is one span needs no tree. */
 static bool lift(Lifting *lifting, const Span *span) {
     Document *document = lifting->document;
     Task *task = document->lexer.task;
@@ -63,23 +79,22 @@ static bool lift(Lifting *lifting, const Span *span) {
     if (!copy || !spans)
         return false;
     *copy = *span;
-    size_t number = document->span_count++;
-    spans[number] = copy;
+    spans[document->span_count++] = copy;
     document->spans = spans;
-    return lifting->depth == 0 || add_value(lifting, json_integer((json_int_t)number));
+    return add_value(lifting, copy) != NULL;
 }
 
 static bool open_container(Lifting *lifting, char bracket) {
-    int arrays = bracket == '[' ? lifting->arrays_around[lifting->depth] + 1 : 0;
+    int arrays = bracket == '[' ? lifting->containers[lifting->depth].arrays_around + 1 : 0;
     if (lifting->depth == MAX_NESTING)
         return fail_limit(lifting, "levels of nesting", MAX_NESTING);
     if (arrays > MAX_ARRAYS_AROUND_OBJECT)
         return fail_limit(lifting, "levels of arrays around an object", MAX_ARRAYS_AROUND_OBJECT);
-    json_t *container = arrays ? json_array() : json_object();
-    if (!add_value(lifting, container))
+    JsonTree *tree = add_value(lifting, NULL);
+    if (!tree)
         return false;
-    lifting->containers[++lifting->depth] = container;
-    lifting->arrays_around[lifting->depth] = (unsigned char)arrays;
+    tree->is_object = arrays == 0;
+    lifting->containers[++lifting->depth] = (Container){tree, .arrays_around = arrays};
     return true;
 }
 
@@ -114,7 +129,7 @@ static bool pass_key(Lifting *lifting, size_t *at) {
 static bool pass_separator(Lifting *lifting, size_t *at, bool just_opened) {
     const Lexer *lexer = &lifting->document->lexer;
     for (; lifting->depth > 0; lifting->depth--, just_opened = false, ++*at) {
-        bool in_array = lifting->arrays_around[lifting->depth] > 0;
+        bool in_array = lifting->containers[lifting->depth].arrays_around > 0;
         *at = lexer_skip_spaces(lexer, *at);
         if (lexer_peek(lexer, *at) != (in_array ? ']' : '}'))
             return just_opened || lexer_peek(lexer, (*at)++) == ',' ||
@@ -131,7 +146,7 @@ static bool pass_document(Lifting *lifting) {
         size_t depth = lifting->depth;
         lifting->key = (Text){0};
         at = lexer_skip_spaces(lexer, at);
-        if (depth > 0 && !lifting->arrays_around[depth] && !pass_key(lifting, &at))
+        if (depth > 0 && lifting->containers[depth].tree->is_object && !pass_key(lifting, &at))
             return false;
         at = lexer_skip_spaces(lexer, at);
         if (!pass_value(lifting, &at) || !pass_separator(lifting, &at, lifting->depth > depth))
@@ -147,11 +162,14 @@ bool document_parse(Task *task, Text text, const char *origin, const Location *l
     if (!document)
         return false;
     document->lexer = (Lexer){task, text_unmarked(text), origin};
-    if (!task_defer(task, free_tree, document) || !pass_document(&(Lifting){document}))
-        return false;
-    *root =
-        (JsonValue){document, document->root ? NULL : document->spans[0], document->root, location};
-    return true;
+    Container containers[MAX_NESTING + 1];
+    containers[0] = (Container){0};
+    Lifting lifting = {document, containers};
+    bool is_parsed = pass_document(&lifting);
+    arena_free(&lifting.scratch, task);
+    if (is_parsed)
+        *root = value_of(document, document->root, location);
+    return is_parsed;
 }
 
 bool document_check_syntax(const Document *document) {

@@ -1,6 +1,6 @@
 /* A JSON document whose tensors have not been touched.
  *
- * Every span is lifted out, and jansson holds the small tree of objects and arrays that remains. */
+ * Every span is lifted out, and a small tree holds the objects and arrays that remain. */
 #pragma once
 
 #include "api/codec/json/value.h"

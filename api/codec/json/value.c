@@ -1,25 +1,27 @@
 #include "api/codec/json/value.h"
 
-static JsonValue value_of(const Document *document, json_t *value, const Location *location) {
-    if (json_is_integer(value))
-        return (JsonValue){document, document->spans[json_integer_value(value)], NULL, location};
-    return (JsonValue){document, NULL, value, location};
-}
-
 bool value_members(JsonValue object, Member **members, size_t *count) {
     Task *task = value_task(object);
+    static const JsonTree empty;
+    const JsonTree *tree = value_is_object(object) ? object.tree : &empty;
     *count = 0;
-    *members = task_allocate(task, json_object_size(object.tree), sizeof **members);
+    *members = task_allocate(task, tree->count, sizeof **members);
     if (!*members)
         return false;
-    const char *key;
-    json_t *value;
-    json_object_foreach (object.tree, key, value) {
-        JsonValue json = value_of(object.document, value, location_key(task, object.location, key));
+    for (const JsonTree *member = tree->first; member; member = member->next) {
+        JsonValue json =
+            value_of(object.document, member, location_key(task, object.location, member->key));
         if (!value_is_null(json))
-            (*members)[(*count)++] = (Member){key, json};
+            (*members)[(*count)++] = (Member){member->key, json};
     }
     return !task->failed;
+}
+
+bool value_has_key(JsonValue object, const char *key) {
+    const JsonTree *member = object.tree->first;
+    while (member && strcmp(member->key, key) != 0)
+        member = member->next;
+    return member != NULL;
 }
 
 /* Scans the element of a checked array that starts at `*at`, and moves on to the next. */
@@ -38,16 +40,17 @@ bool value_elements(JsonValue array, size_t most, const char *unit, JsonValue **
     if (array.span && !span_check_syntax(array.span))
         return false;
     size_t at = array.span ? lexer_skip_spaces(lexer, array.span->begin + 1) : 0, capacity = 0;
+    const JsonTree *next = array.tree ? array.tree->first : NULL;
     *elements = NULL;
-    for (*count = 0; array.span ? at + 1 < array.span->end : *count < json_array_size(array.tree);
-         ++*count) {
+    for (*count = 0; next || (array.span && at + 1 < array.span->end); ++*count) {
         if (*count == most)
             return task_fail(lexer->task, ERROR_TOO_LARGE, array.location,
                              "the list has more than %zu %s", most, unit);
         const Location *location = location_index(lexer->task, array.location, *count);
         JsonValue json =
-            array.span ? (JsonValue){array.document, next_element(lexer, &at), NULL, location}
-                       : value_of(array.document, json_array_get(array.tree, *count), location);
+            next ? value_of(array.document, next, location)
+                 : (JsonValue){array.document, next_element(lexer, &at), NULL, location};
+        next = next ? next->next : NULL;
         *elements = task_grow(lexer->task, *elements, *count, &capacity, sizeof json);
         if (lexer->task->failed)
             return false;

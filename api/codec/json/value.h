@@ -3,11 +3,18 @@
 
 #include "api/codec/json/span.h"
 
-#include <jansson.h>
+/* A value with no location: a span, or else a container of others. */
+typedef struct JsonTree {
+    Span *span;
+    struct JsonTree *first, *next; /* within it, and after it */
+    uint32_t count;
+    bool is_object;
+    char key[]; /* if it is a member of an object */
+} JsonTree;
 
 typedef struct Document {
     Lexer lexer;
-    json_t *root; /* NULL if it is one span */
+    JsonTree *root;
     Span **spans;
     size_t span_count;
 } Document;
@@ -17,7 +24,7 @@ typedef struct Document {
 typedef struct JsonValue {
     const Document *document;
     Span *span;
-    json_t *tree;
+    const JsonTree *tree;
     const Location *location;
 } JsonValue;
 
@@ -25,6 +32,11 @@ typedef struct Member {
     const char *key;
     JsonValue value;
 } Member;
+
+static inline JsonValue value_of(const Document *document, const JsonTree *tree,
+                                 const Location *location) {
+    return (JsonValue){document, tree->span, tree->span ? NULL : tree, location};
+}
 
 static inline bool value_is_present(JsonValue json) {
     return json.document != NULL;
@@ -35,11 +47,11 @@ static inline Task *value_task(JsonValue json) {
 }
 
 static inline bool value_is_object(JsonValue json) {
-    return json_is_object(json.tree);
+    return json.tree && json.tree->is_object;
 }
 
 static inline bool value_is_array(JsonValue json) {
-    return json_is_array(json.tree) || (json.span && json.span->rank > 0);
+    return json.tree ? !json.tree->is_object : json.span && json.span->rank > 0;
 }
 
 static inline bool value_is_string(JsonValue json) {
@@ -50,8 +62,11 @@ static inline bool value_is_null(JsonValue json) {
     return json.span && text_is(span_text(json.span), "null");
 }
 
-/* An object's members in their order, less those set to null. */
+/* An object's members in their order, less those set to null. Anything else has none. */
 bool value_members(JsonValue object, Member **members, size_t *count);
+
+/* Whether an object has that very key, even if it is set to null. */
+bool value_has_key(JsonValue object, const char *key);
 
 /* An array's elements. More than `most` are too_large, and `unit` says of what. */
 bool value_elements(JsonValue array, size_t most, const char *unit, JsonValue **elements,

@@ -198,3 +198,17 @@ TEST(memory_that_others_hold_is_worth_a_retry) {
     CHECK_REFUSAL(reply, 503, "overloaded");
     budget_refund(&other, MIB - 100);
 }
+
+TEST(a_repeated_key_is_found_in_an_object_of_any_size) {
+    for (int count = 1; count < 70; count++) {
+        for (int repeated = 0; repeated < count; repeated++) {
+            Draft body = {0};
+            draft_print(&body, "{\"nodes\": {");
+            for (int i = 0; i < count; i++)
+                draft_print(&body, "\"n%d\": {\"data\": 1}, ", i);
+            draft_print(&body, "\"\\u006e%d\": 1}}", repeated);
+            CHECK_REFUSAL(post("/run", body.bytes), 400, "bad_json", NULL, "repeated");
+            free(body.bytes);
+        }
+    }
+}
