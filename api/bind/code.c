@@ -19,8 +19,9 @@ static bool add_placeholder(Builder *builder, const FeedName *feed) {
     if (!named)
         return false;
     named->is_unlisted = feed->is_builtin;
-    return !feed->has_default || builder_connect(builder, node, PLACEHOLDER_VALUE,
-                            (Edge){builder_add_source(builder, &unknown_default, NULL)});
+    return !feed->has_default ||
+           builder_connect(builder, node, PLACEHOLDER_VALUE,
+                           (Edge){builder_add_source(builder, &unknown_default, NULL)});
 }
 
 BoundGraph *bind_code(Task *task, Text code, const Location *location) {

@@ -233,7 +233,8 @@ bool negotiate_form(Task *task, const Request *request, Negotiation *negotiation
 }
 
 bool negotiate_text(Task *task, const Request *request, Negotiation *negotiation) {
-    *negotiation = (Negotiation){.charset = header_parameter(request_content_type(request), "charset")};
+    *negotiation =
+        (Negotiation){.charset = header_parameter(request_content_type(request), "charset")};
     return read_options(task, request, negotiation);
 }
 

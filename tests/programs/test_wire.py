@@ -10,6 +10,7 @@ import numpy as np
 from tests.support.events import Events
 from tests.support.forms import npy
 from tests.support.harness import Client, Server
+from tools.functions_reference import REFERENCE, reference
 
 PYTHON = {"Content-Type": "text/x-python"}
 SCALED = "def scaled(x, k: int = 2, how: str = 'sum'):\n    return {'out': (x * k).sum() if how == 'sum' else x.max()}\n"
@@ -349,3 +350,14 @@ class ReadKeyTest(WireCase):
             self.assertIn(self.post(code).status, (403, 422), code)
         self.assertEqual(self.post("x", x={"op": "assign", "name": "a", "value": 1}).status, 403)
         self.assertEqual(self.server.send("GET", "/variables").json(), {"variables": []})
+
+
+class ListingTest(WireCase):
+    def test_the_manual_has_the_list(self):
+        self.assertTrue(REFERENCE.read_text("utf-8") == reference(), "it is stale: run ./dev docs")
+
+    def test_a_program_finds_each_function(self):
+        names = [f["name"] for f in self.server.succeed("GET", "/functions").json()["functions"]]
+        self.assertGreater(len(names), 200)
+        spelled = [f"np.{name}".replace("np.ndarray", "np.ones(1)") for name in names]
+        self.assertEqual(self.result(f"len([{', '.join(spelled)}])"), len(names))

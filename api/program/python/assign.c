@@ -7,7 +7,8 @@ static bool take_items(Python *py, Value iterable, size_t wanted, Gathered *item
     Cursor cursor;
     if (!cursor_start(py, &cursor, iterable))
         return false;
-    while (items->list.count <= wanted && list_append(py, gathered_list(items), cursor_next(py, &cursor)))
+    while (items->list.count <= wanted &&
+           list_append(py, gathered_list(items), cursor_next(py, &cursor)))
         continue;
     return !python_failed(py);
 }
@@ -24,14 +25,16 @@ static bool unpack(Frame *frame, const Syntax *targets, Value iterable) {
     if (!python_descend(py) || !take_items(py, iterable, has_star ? SIZE_MAX : plain, &items))
         return false;
     if (items.list.count < plain)
-        return python_fail(py, "ValueError: not enough values to unpack (expected %zu, got %zu)", plain, items.list.count);
+        return python_fail(py, "ValueError: not enough values to unpack (expected %zu, got %zu)",
+                           plain, items.list.count);
     size_t extra = items.list.count - plain;
     if (extra > 0 && !has_star)
         return python_fail(py, "ValueError: too many values to unpack (expected %zu)", plain);
     const Value *item = items.list.items;
     for (const Syntax *target = targets->first; target; target = target->next) {
         bool is_starred = target->kind == SYNTAX_STARRED;
-        if (!assign_target(frame, is_starred ? target->first : target, is_starred ? list_new(py, item, extra) : *item))
+        if (!assign_target(frame, is_starred ? target->first : target,
+                           is_starred ? list_new(py, item, extra) : *item))
             return false;
         item += is_starred ? extra : 1;
     }
@@ -54,9 +57,11 @@ bool assign_target(Frame *frame, const Syntax *target, Value value) {
 
 bool execute_assignment(Frame *frame, const Syntax *node) {
     const Syntax *source = node->first;
-    if (source->kind == SYNTAX_TUPLE && source->next == node->last && node->last->kind == SYNTAX_TUPLE) {
+    if (source->kind == SYNTAX_TUPLE && source->next == node->last &&
+        node->last->kind == SYNTAX_TUPLE) {
         Gathered items; /* `a, b = b, a` needs no tuple */
-        return gather(frame, source->first, &items) && unpack(frame, node->last, gathered_list(&items));
+        return gather(frame, source->first, &items) &&
+               unpack(frame, node->last, gathered_list(&items));
     }
     Value value = evaluate(frame, source);
     for (const Syntax *target = source->next; target; target = target->next)
@@ -93,7 +98,8 @@ bool delete_target(Frame *frame, const Syntax *target) {
         return python_delete_item(at_node(frame, target), container, index);
     }
     if (target->kind == SYNTAX_STARRED)
-        return python_fail(at_node(frame, target), "SyntaxError: cannot delete a starred expression");
+        return python_fail(at_node(frame, target),
+                           "SyntaxError: cannot delete a starred expression");
     for (const Syntax *item = target->first; item; item = item->next)
         if (!python_spend(frame->machine->py, 1) || !delete_target(frame, item))
             return false;

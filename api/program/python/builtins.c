@@ -18,7 +18,8 @@ static Value round_number(Python *py, const Function *function, const Value *arg
     (void)function;
     if (!arguments[0].type->round)
         return refuse(py, "TypeError: round() does not take a '%s'", arguments[0].type->name);
-    return arguments[0].type->round(py, arguments[0], is_some(arguments[1]) ? arguments[1] : NO_VALUE);
+    return arguments[0].type->round(py, arguments[0],
+                                    is_some(arguments[1]) ? arguments[1] : NO_VALUE);
 }
 
 static Value divide_with_remainder(Python *py, const Function *function, const Value *arguments) {
@@ -38,7 +39,8 @@ static Value power(Python *py, const Function *function, const Value *arguments)
     for (int128_t bits = exponent.integer; bits > 0 && python_spend(py, 4); bits >>= 1) {
         base = python_binary(py, OPERATOR_MODULO, base, modulus);
         if (bits & 1)
-            result = python_binary(py, OPERATOR_MODULO, python_binary(py, OPERATOR_MULTIPLY, result, base), modulus);
+            result = python_binary(py, OPERATOR_MODULO,
+                                   python_binary(py, OPERATOR_MULTIPLY, result, base), modulus);
         base = python_binary(py, OPERATOR_MULTIPLY, base, base);
     }
     return python_failed(py) ? NO_VALUE : result;
@@ -73,7 +75,8 @@ static Value sum(Python *py, const Function *function, const Value *arguments) {
         return NO_VALUE;
     /* The run of floats may follow only ints that fit in a machine word. */
     for (bool is_small = total.type == &int_type && is_machine_int(total);
-         is_small && is_given(item = cursor_next(py, &cursor)); is_small = is_machine_int(item) && is_machine_int(total))
+         is_small && is_given(item = cursor_next(py, &cursor));
+         is_small = is_machine_int(item) && is_machine_int(total))
         total = python_binary(py, OPERATOR_ADD, total, item);
     if (total.type == &float_type)
         total = add_floats(py, total.real, &cursor);
@@ -87,13 +90,15 @@ static Value extreme(Python *py, const Function *function, const Value *argument
     const Sequence *given = arguments[0].object;
     Value key = arguments[1], fallback = arguments[2], best = NO_VALUE, best_rank = NO_VALUE;
     if (given->count == 0 || (given->count > 1 && is_given(fallback)))
-        return refuse(py, "TypeError: %s() takes an iterable, or several values and no default", function->name);
+        return refuse(py, "TypeError: %s() takes an iterable, or several values and no default",
+                      function->name);
     Cursor cursor;
     if (!cursor_start(py, &cursor, given->count == 1 ? given->items[0] : arguments[0]))
         return NO_VALUE;
     for (Value item; is_given(item = cursor_next(py, &cursor));) {
         Value rank = is_some(key) ? python_call(py, key, &(Arguments){&item, 1}) : item;
-        if (!is_given(best) || is_true(py, python_binary(py, (Operator)function->variant, rank, best_rank))) {
+        if (!is_given(best) ||
+            is_true(py, python_binary(py, (Operator)function->variant, rank, best_rank))) {
             best = item;
             best_rank = rank;
         }
@@ -149,7 +154,8 @@ static Value code_of(Python *py, const Function *function, const Value *argument
     if (!python_text(py, arguments[0], "the character", &text))
         return NO_VALUE;
     uint32_t code = text.length ? utf8_take(text, &end) : 0;
-    return end > 0 && end == text.length ? int_value(code) : refuse(py, "TypeError: ord() takes one character");
+    return end > 0 && end == text.length ? int_value(code)
+                                         : refuse(py, "TypeError: ord() takes one character");
 }
 
 static Value print(Python *py, const Function *function, const Value *arguments) {
@@ -181,7 +187,8 @@ const Function builtin_functions[] = {
     {0},
 };
 
-const Function *const builtin_tables[] = {class_functions, builtin_functions, iteration_functions, NULL};
+const Function *const builtin_tables[] = {class_functions, builtin_functions, iteration_functions,
+                                          NULL};
 
 const Function *builtin_find(const char *name) {
     const Function *found = NULL;

@@ -16,8 +16,9 @@ typedef struct Binder {
 } Binder;
 
 static bool fail_binding(const Binder *binder, const char *problem, const char *name) {
-    return python_fail(binder->py, "TypeError: %s() %s '%s'", text_label(text_of(binder->function->scope.name)).text,
-                       problem, text_label(text_of(name)).text);
+    return python_fail(binder->py, "TypeError: %s() %s '%s'",
+                       text_label(text_of(binder->function->scope.name)).text, problem,
+                       text_label(text_of(name)).text);
 }
 
 static bool bind_positional(const Binder *binder, const Value *values, size_t count) {
@@ -35,8 +36,9 @@ static bool bind_positional(const Binder *binder, const Value *values, size_t co
             *slot = dict_new(binder->py);
         }
     }
-    return taken == count || python_fail(binder->py, "TypeError: %s() takes %zu positional arguments, not %zu",
-                                         text_label(text_of(function->scope.name)).text, taken, count);
+    return taken == count ||
+           python_fail(binder->py, "TypeError: %s() takes %zu positional arguments, not %zu",
+                       text_label(text_of(function->scope.name)).text, taken, count);
 }
 
 static bool bind_keyword(const Binder *binder, const char *keyword, Value value) {
@@ -67,7 +69,8 @@ static bool bind(const Binder *binder, const Value *defaults, const Arguments *a
     for (size_t k = 0; k < arguments->keyword_count; k++)
         if (!bind_keyword(binder, arguments->keywords[k], arguments->values[positional + k]))
             return false;
-    for (const Syntax *node = binder->function->first; node != binder->function->last; node = node->next, i++)
+    for (const Syntax *node = binder->function->first; node != binder->function->last;
+         node = node->next, i++)
         if (!is_given(binder->slots[i]) && !is_given(binder->slots[i] = defaults[i]))
             return fail_binding(binder, "is missing its argument", node->parameter.symbol->name);
     return python_spend(binder->py, i);
@@ -108,11 +111,13 @@ static Value closure_attribute(Python *py, Value self, const char *name) {
     return strcmp(name, "__name__") == 0 ? str_value(closure->function->scope.name) : NO_VALUE;
 }
 
-static const Type closure_type = {"function", .attribute = closure_attribute, .call = call_closure, .is_builtin = true};
+static const Type closure_type = {"function", .attribute = closure_attribute, .call = call_closure,
+                                  .is_builtin = true};
 
 Value evaluate_function(Frame *frame, const Syntax *function) {
     size_t count = child_count(function) - 1, i = 0;
-    Closure *closure = python_allocate(frame->machine->py, 1, sizeof *closure + count * sizeof(Value));
+    Closure *closure =
+        python_allocate(frame->machine->py, 1, sizeof *closure + count * sizeof(Value));
     if (!closure)
         return NO_VALUE;
     *closure = (Closure){function, frame};
@@ -132,7 +137,8 @@ typedef struct Call {
 static bool add_keyword(Python *py, Call *call, const char *keyword, Value value) {
     for (size_t i = 0; i < call->keyword_count; i++)
         if (!spend_on_text(py, text_of(keyword)) || strcmp(call->keywords[i], keyword) == 0)
-            return python_fail(py, "TypeError: the keyword argument '%s' is repeated", text_label(text_of(keyword)).text);
+            return python_fail(py, "TypeError: the keyword argument '%s' is repeated",
+                               text_label(text_of(keyword)).text);
     if (call->keyword_count == call->capacity) {
         const char **larger = python_allocate(py, call->capacity *= 2, sizeof *larger);
         if (!larger)
@@ -170,7 +176,8 @@ static bool gather_arguments(Frame *frame, const Syntax *first, Call *call) {
             continue;
         Value value = evaluate(frame, node->first);
         Python *py = at_node(frame, node);
-        if (node->kind == SYNTAX_KEYWORD ? !add_keyword(py, call, node->word, value) : !add_keywords(py, call, value))
+        if (node->kind == SYNTAX_KEYWORD ? !add_keyword(py, call, node->word, value)
+                                         : !add_keywords(py, call, value))
             return false;
     }
     return true;
@@ -193,7 +200,9 @@ Value evaluate_call(Frame *frame, const Syntax *node) {
     Call call;
     if (!is_given(callee) || !gather_arguments(frame, node->first->next, &call))
         return NO_VALUE;
-    Arguments arguments = {call.values.list.items, call.values.list.count, call.keywords, call.keyword_count};
+    Arguments arguments = {call.values.list.items, call.values.list.count, call.keywords,
+                           call.keyword_count};
     Python *py = at_node(frame, node);
-    return method ? function_call(py, method, callee, &arguments) : python_call(py, callee, &arguments);
+    return method ? function_call(py, method, callee, &arguments)
+                  : python_call(py, callee, &arguments);
 }

@@ -7,7 +7,8 @@
 static Text unsigned_numeral(Text text, bool *is_negative) {
     text = text_stripped(text);
     *is_negative = text.length > 0 && text.bytes[0] == '-';
-    return text_between(text, *is_negative || (text.length > 0 && text.bytes[0] == '+'), text.length);
+    return text_between(text, *is_negative || (text.length > 0 && text.bytes[0] == '+'),
+                        text.length);
 }
 
 static Value number_from_text(Python *py, const Function *function, Text text, int base) {
@@ -16,12 +17,14 @@ static Value number_from_text(Python *py, const Function *function, Text text, i
     bool is_negative;
     Text digits = unsigned_numeral(text, &is_negative);
     Value number = base ? int_from_digits(py, digits, base) : float_from_digits(py, digits);
-    if (!base && (text_equals_in_any_case(digits, text_of("inf")) || text_equals_in_any_case(digits, text_of("infinity"))))
+    if (!base && (text_equals_in_any_case(digits, text_of("inf")) ||
+                  text_equals_in_any_case(digits, text_of("infinity"))))
         number = float_value(INFINITY);
     if (!base && text_equals_in_any_case(digits, text_of("nan")))
         number = float_value(NAN);
     if (!is_given(number))
-        return refuse(py, "ValueError: %s() cannot read '%s'", function->name, text_label(text).text);
+        return refuse(py, "ValueError: %s() cannot read '%s'", function->name,
+                      text_label(text).text);
     return is_negative ? python_unary(py, OPERATOR_NEGATIVE, number) : number;
 }
 
@@ -30,13 +33,15 @@ static Value convertible(Python *py, const Function *function, Value value) {
     Value scalar = python_scalar(py, value);
     if (!is_given(scalar) || is_number(scalar) || scalar.type == &str_type)
         return scalar;
-    return refuse(py, "TypeError: %s() takes a number or a str, not '%s'", function->name, value.type->name);
+    return refuse(py, "TypeError: %s() takes a number or a str, not '%s'", function->name,
+                  value.type->name);
 }
 
 static Value make_int(Python *py, const Function *function, const Value *arguments) {
     Value value = is_given(arguments[0]) ? convertible(py, function, arguments[0]) : int_value(0);
     int64_t base = 10;
-    if (!is_given(value) || (is_given(arguments[1]) && !python_integer(py, arguments[1], "base", &base)))
+    if (!is_given(value) ||
+        (is_given(arguments[1]) && !python_integer(py, arguments[1], "base", &base)))
         return NO_VALUE;
     if (is_given(arguments[1]) && (value.type != &str_type || base < 2 || base > 36))
         return refuse(py, "int() takes a base only with a str, and from 2 to 36");
@@ -75,7 +80,8 @@ static Value make_dict(Python *py, const Function *function, const Value *argume
     if (!is_given(arguments[0]))
         return arguments[1];
     Value dict = dict_new(py);
-    return dict_update(py, dict, arguments[0]) && dict_update(py, dict, arguments[1]) ? dict : NO_VALUE;
+    return dict_update(py, dict, arguments[0]) && dict_update(py, dict, arguments[1]) ? dict
+                                                                                      : NO_VALUE;
 }
 
 static Value make_range(Python *py, const Function *function, const Value *arguments) {
@@ -109,9 +115,11 @@ const Function class_functions[] = {
 };
 
 const Type *python_class(Value value) {
-    static const Type *const types[] = {&bool_type,  &dict_type,  &float_type, &int_type,  &list_type,
-                                        &range_type, &slice_type, &str_type,   &tuple_type};
-    _Static_assert(COUNT_OF(types) + 1 == COUNT_OF(class_functions), "a type for each row, in order");
+    static const Type *const types[] = {&bool_type,  &dict_type, &float_type,
+                                        &int_type,   &list_type, &range_type,
+                                        &slice_type, &str_type,  &tuple_type};
+    _Static_assert(COUNT_OF(types) + 1 == COUNT_OF(class_functions),
+                   "a type for each row, in order");
     for (size_t i = 0; value.type == &function_type && i < COUNT_OF(types); i++)
         if (value.constant == &class_functions[i])
             return types[i];
@@ -135,5 +143,6 @@ Value python_is_instance(Python *py, Value value, Value class) {
     if (!is_given(answer) && !python_failed(py) && value.type->is_instance)
         answer = value.type->is_instance(py, value, class);
     return is_given(answer) ? answer
-                            : refuse(py, "isinstance() is not supported for this class and a '%s'", value.type->name);
+                            : refuse(py, "isinstance() is not supported for this class and a '%s'",
+                                     value.type->name);
 }

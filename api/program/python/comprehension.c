@@ -36,7 +36,8 @@ static bool advance(Nest *nest) {
     while (nest->depth > 0 && !python_failed(frame->machine->py)) {
         Loop *loop = &nest->loops[nest->depth - 1];
         const Syntax *clause = loop->clause, *target = clause->first->next;
-        if (!assign_target(frame, target, cursor_next(at_node(frame, clause->first), &loop->cursor)))
+        if (!assign_target(frame, target,
+                           cursor_next(at_node(frame, clause->first), &loop->cursor)))
             nest->depth--;
         else if (!passes_conditions(frame, target->next))
             continue;
@@ -50,7 +51,8 @@ static bool advance(Nest *nest) {
 
 static bool start_nest(Nest *nest, Frame *outer, Loop *loops) {
     nest->loops = loops;
-    return loops && enter_loop(nest, outer, nest->node->first) && (nest->frame = frame_open(outer, &nest->node->scope));
+    return loops && enter_loop(nest, outer, nest->node->first) &&
+           (nest->frame = frame_open(outer, &nest->node->scope));
 }
 
 static Value next_element(Python *py, Iterator *iterator) {
@@ -65,7 +67,8 @@ static Value make_generator(Frame *frame, const Syntax *node, size_t loop_count)
     Python *py = frame->machine->py;
     Value generator = object_new(py, &iterator_type, &(Nest){{next_element}, node}, sizeof(Nest));
     Nest *nest = generator.object;
-    if (!is_given(generator) || !start_nest(nest, frame, python_allocate(py, loop_count, sizeof(Loop))))
+    if (!is_given(generator) ||
+        !start_nest(nest, frame, python_allocate(py, loop_count, sizeof(Loop))))
         return NO_VALUE;
     frame_capture(nest->frame);
     return generator;
@@ -88,7 +91,9 @@ Value evaluate_comprehension(Frame *frame, const Syntax *node) {
     Python *py = frame->machine->py;
     Loop room[2];
     Nest nest = {.node = node};
-    if (!start_nest(&nest, frame, loop_count <= COUNT_OF(room) ? room : python_allocate(py, loop_count, sizeof(Loop))))
+    if (!start_nest(&nest, frame,
+                    loop_count <= COUNT_OF(room) ? room
+                                                 : python_allocate(py, loop_count, sizeof(Loop))))
         return NO_VALUE;
     Value result = node->kind == SYNTAX_LIST_COMPREHENSION ? list_new(py, NULL, 0) : dict_new(py);
     while (advance(&nest) && add_element(nest.frame, result, node->last))

@@ -10,7 +10,8 @@ static bool is_dict_or_view(Value value) {
 }
 
 static DictView view_of(Value value) {
-    return value.type == &dict_type ? (DictView){value, DICT_KEYS} : *(const DictView *)value.object;
+    return value.type == &dict_type ? (DictView){value, DICT_KEYS}
+                                    : *(const DictView *)value.object;
 }
 
 bool cursor_start(Python *py, Cursor *cursor, Value iterable) {
@@ -31,7 +32,8 @@ bool cursor_start_reversed(Python *py, Cursor *cursor, Value iterable) {
     if (iterable.type == &iterator_type)
         return python_fail(py, "TypeError: an iterator is not reversible: make a list of it first");
     if (iterable.type == &str_type)
-        return cursor_start(py, cursor, python_item(py, iterable, slice_new(py, NONE, NONE, int_value(-1))));
+        return cursor_start(py, cursor,
+                            python_item(py, iterable, slice_new(py, NONE, NONE, int_value(-1))));
     if (!cursor_start(py, cursor, iterable))
         return false;
     cursor->is_reversed = true;
@@ -89,7 +91,8 @@ Value cursor_next(Python *py, Cursor *cursor) {
         return NO_VALUE;
     if (cursor->source.type == &iterator_type)
         return next_of_iterator(py, cursor->source.object);
-    Value item = cursor->source.type == &str_type ? next_character(cursor) : next_by_position(py, cursor);
+    Value item =
+        cursor->source.type == &str_type ? next_character(cursor) : next_by_position(py, cursor);
     if (!is_given(item))
         cursor->source = NO_VALUE;
     return item;

@@ -47,8 +47,10 @@ static bool hash_key(Python *py, Value key, uint64_t *hash) {
             if (!hash_key(py, tuple->items[i], hash))
                 return false;
     } else if (key.type != &none_type) {
-        return python_fail(py, "TypeError: a dict's key must be a number, a str, None or a tuple of them, not '%s'",
-                           key.type->name);
+        return python_fail(
+            py,
+            "TypeError: a dict's key must be a number, a str, None or a tuple of them, not '%s'",
+            key.type->name);
     }
     return true;
 }
@@ -170,7 +172,9 @@ bool dict_prepare(Python *py, Value dict, size_t *version) {
 }
 
 Value refuse_missing_key(Python *py, Value key) {
-    Value shown = python_failed(py) ? NO_VALUE : key.type->is_builtin ? python_repr(py, key) : python_str(py, key);
+    Value shown = python_failed(py)      ? NO_VALUE
+                  : key.type->is_builtin ? python_repr(py, key)
+                                         : python_str(py, key);
     return is_given(shown) ? refuse(py, "KeyError: %s", text_label(shown.text).text) : NO_VALUE;
 }
 
@@ -194,7 +198,8 @@ static bool dicts_equal(Python *py, Value left, Value right) {
     if (a->count != b->count || !python_spend(py, a->used))
         return false;
     for (size_t i = 0; i < a->used; i++)
-        if (is_given(a->keys[i]) && !items_equal(py, a->values[i], dict_find(py, right, a->keys[i])))
+        if (is_given(a->keys[i]) &&
+            !items_equal(py, a->values[i], dict_find(py, right, a->keys[i])))
             return false;
     return true;
 }
@@ -205,12 +210,21 @@ static Value dict_binary(Python *py, Operator operator, Value left, Value right)
     if (operator== OPERATOR_EQUAL || operator== OPERATOR_NOT_EQUAL)
         return bool_or_failure(py, dicts_equal(py, left, right) == (operator== OPERATOR_EQUAL));
     Value merged = operator== OPERATOR_OR ? dict_new(py) : NO_VALUE;
-    return is_given(merged) && dict_update(py, merged, left) && dict_update(py, merged, right) ? merged : NO_VALUE;
+    return is_given(merged) && dict_update(py, merged, left) && dict_update(py, merged, right)
+               ? merged
+               : NO_VALUE;
 }
 
 static Value dict_in_place(Python *py, Operator operator, Value self, Value right) {
     return operator== OPERATOR_OR && dict_update(py, self, right) ? self : NO_VALUE;
 }
 
-const Type dict_type = {"dict", .item = dict_item, .set_item = dict_set, .length = dict_length, .contains = dict_contains,
-                        .binary = dict_binary, .in_place = dict_in_place, .methods = dict_methods, .is_builtin = true};
+const Type dict_type = {"dict",
+                        .item = dict_item,
+                        .set_item = dict_set,
+                        .length = dict_length,
+                        .contains = dict_contains,
+                        .binary = dict_binary,
+                        .in_place = dict_in_place,
+                        .methods = dict_methods,
+                        .is_builtin = true};

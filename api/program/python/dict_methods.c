@@ -13,12 +13,14 @@ static Value view_contains(Python *py, Value self, Value wanted) {
     return list_extend(py, items, self) ? python_contains(py, items, wanted) : NO_VALUE;
 }
 
-const Type dict_view_type = {"dict_view", .length = view_length, .contains = view_contains, .is_builtin = true};
+const Type dict_view_type = {"dict_view", .length = view_length, .contains = view_contains,
+                             .is_builtin = true};
 
 static bool set_pair(Python *py, Value dict, Value item) {
     const Sequence *pair = python_items(py, item);
     if (pair && pair->count != 2)
-        return python_fail(py, "ValueError: a dict is made of pairs, and this has %zu items", pair->count);
+        return python_fail(py, "ValueError: a dict is made of pairs, and this has %zu items",
+                           pair->count);
     return pair && dict_set(py, dict, pair->items[0], pair->items[1]);
 }
 
@@ -34,7 +36,8 @@ bool dict_update(Python *py, Value dict, Value source) {
 }
 
 static Value view(Python *py, const Function *function, const Value *arguments) {
-    return object_new(py, &dict_view_type, &(DictView){arguments[0], (DictPart)function->variant}, sizeof(DictView));
+    return object_new(py, &dict_view_type, &(DictView){arguments[0], (DictPart)function->variant},
+                      sizeof(DictView));
 }
 
 enum { GET, SET_DEFAULT };
@@ -44,7 +47,9 @@ static Value get(Python *py, const Function *function, const Value *arguments) {
     if (is_given(found) || python_failed(py))
         return found;
     Value fallback = is_given(arguments[2]) ? arguments[2] : NONE;
-    return function->variant == GET || dict_set(py, arguments[0], arguments[1], fallback) ? fallback : NO_VALUE;
+    return function->variant == GET || dict_set(py, arguments[0], arguments[1], fallback)
+               ? fallback
+               : NO_VALUE;
 }
 
 static Value pop(Python *py, const Function *function, const Value *arguments) {

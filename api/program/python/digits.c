@@ -47,7 +47,9 @@ static void print_general(char *out, double magnitude, const Format *format) {
     if (!format->type && format->precision < 0) {
         find_shortest(magnitude, &number);
     } else {
-        int count = format->precision < 0 ? DEFAULT_PRECISION : format->precision ? format->precision : 1;
+        int count = format->precision < 0 ? DEFAULT_PRECISION
+                    : format->precision   ? format->precision
+                                          : 1;
         find_rounded(magnitude, count, &number);
         plain_digits = count - !format->type;
     }
@@ -67,13 +69,16 @@ static void print_general(char *out, double magnitude, const Format *format) {
 }
 
 void print_real(char out[MAX_DIGITS_LENGTH], double magnitude, const Format *format) {
-    int type = tolower(format->type), precision = format->precision < 0 ? DEFAULT_PRECISION : format->precision;
+    int type = tolower(format->type),
+        precision = format->precision < 0 ? DEFAULT_PRECISION : format->precision;
     if (!isfinite(magnitude))
         snprintf(out, MAX_DIGITS_LENGTH, isnan(magnitude) ? "nan" : "inf");
     else if (type == 'e')
-        snprintf(out, MAX_DIGITS_LENGTH, format->is_alternate ? "%#.*e" : "%.*e", precision, magnitude);
+        snprintf(out, MAX_DIGITS_LENGTH, format->is_alternate ? "%#.*e" : "%.*e", precision,
+                 magnitude);
     else if (type == 'f' || type == '%')
-        snprintf(out, MAX_DIGITS_LENGTH, format->is_alternate ? "%#.*f" : "%.*f", precision, magnitude);
+        snprintf(out, MAX_DIGITS_LENGTH, format->is_alternate ? "%#.*f" : "%.*f", precision,
+                 magnitude);
     else
         print_general(out, magnitude, format);
 }

@@ -11,10 +11,12 @@ static Value evaluate_constant(Frame *frame, const Syntax *node) {
 
 bool gather(Frame *frame, const Syntax *node, Gathered *gathered) {
     gathered->list = (Sequence){gathered->room, 0, COUNT_OF(gathered->room)};
-    for (; node && node->kind != SYNTAX_KEYWORD && node->kind != SYNTAX_DOUBLE_STARRED; node = node->next) {
+    for (; node && node->kind != SYNTAX_KEYWORD && node->kind != SYNTAX_DOUBLE_STARRED;
+         node = node->next) {
         bool is_starred = node->kind == SYNTAX_STARRED;
         Value value = evaluate(frame, is_starred ? node->first : node);
-        if (!(is_starred ? list_extend : list_append)(at_node(frame, node), gathered_list(gathered), value))
+        if (!(is_starred ? list_extend : list_append)(at_node(frame, node), gathered_list(gathered),
+                                                      value))
             return false;
     }
     return true;
@@ -24,8 +26,8 @@ static Value evaluate_sequence(Frame *frame, const Syntax *node) {
     Gathered items;
     if (!gather(frame, node->first, &items))
         return NO_VALUE;
-    return sequence_new(at_node(frame, node), node->kind == SYNTAX_LIST ? &list_type : &tuple_type, items.list.items,
-                        items.list.count);
+    return sequence_new(at_node(frame, node), node->kind == SYNTAX_LIST ? &list_type : &tuple_type,
+                        items.list.items, items.list.count);
 }
 
 static bool add_entry(Frame *frame, Value dict, const Syntax *entry) {
@@ -60,7 +62,9 @@ static Value evaluate_field(Frame *frame, const Syntax *node) {
     Value value = evaluate(frame, node->first);
     Value spec = node->first->next ? evaluate(frame, node->last) : str_value("");
     Python *py = at_node(frame, node);
-    return is_given(spec) ? python_format(py, python_convert(py, value, node->conversion), spec.text) : NO_VALUE;
+    return is_given(spec)
+               ? python_format(py, python_convert(py, value, node->conversion), spec.text)
+               : NO_VALUE;
 }
 
 static Value evaluate_unary(Frame *frame, const Syntax *node) {
@@ -102,7 +106,8 @@ static Value evaluate_conditional(Frame *frame, const Syntax *node) {
 static Value relate(Python *py, const Syntax *relation, Value left, Value right) {
     if (relation->kind == SYNTAX_RELATION)
         return python_binary(py, relation->operator, left, right);
-    Value holds = relation->kind == SYNTAX_IS ? python_is(py, left, right) : python_contains(py, right, left);
+    Value holds =
+        relation->kind == SYNTAX_IS ? python_is(py, left, right) : python_contains(py, right, left);
     return bool_or_failure(py, is_true(py, holds) != relation->is_negated);
 }
 

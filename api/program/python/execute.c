@@ -31,7 +31,8 @@ static bool begin_turn(Frame *frame, const Syntax *loop, Cursor *cursor) {
     bool truth;
     if (loop->kind == SYNTAX_WHILE)
         return evaluate_truth(frame, loop->first, &truth) && truth;
-    return assign_target(frame, loop->first->next, cursor_next(at_node(frame, loop->first), cursor));
+    return assign_target(frame, loop->first->next,
+                         cursor_next(at_node(frame, loop->first), cursor));
 }
 
 static Flow execute_loop(Frame *frame, const Syntax *loop) {
@@ -54,7 +55,8 @@ static Flow execute_loop(Frame *frame, const Syntax *loop) {
 }
 
 /* `message` may be NULL. */
-static Flow raise_exception(Frame *frame, const Syntax *node, const char *name, const Syntax *message) {
+static Flow raise_exception(Frame *frame, const Syntax *node, const char *name,
+                            const Syntax *message) {
     Value given = message ? evaluate(frame, message) : str_value("");
     Python *py = at_node(frame, node);
     Value shown = python_str(py, given);
@@ -63,8 +65,8 @@ static Flow raise_exception(Frame *frame, const Syntax *node, const char *name, 
     size_t length = min_size(shown.text.length, MAX_MESSAGE_LENGTH);
     while (length < shown.text.length && (shown.text.bytes[length] & 0xC0) == 0x80)
         length--;
-    refuse(py, "the program raised %s%s%.*s", text_label(text_of(name)).text, length ? ": " : "", (int)length,
-           shown.text.bytes);
+    refuse(py, "the program raised %s%s%.*s", text_label(text_of(name)).text, length ? ": " : "",
+           (int)length, shown.text.bytes);
     return FLOW_FAILED;
 }
 
@@ -133,7 +135,8 @@ static Value execute_last(Frame *frame, const Syntax *last, const Arguments *key
     return call_by_name(at_node(frame, last), function, keywords ? keywords : &(Arguments){0});
 }
 
-Value script_execute(Python *py, const Script *script, const Host *host, const Arguments *keywords) {
+Value script_execute(Python *py, const Script *script, const Host *host,
+                     const Arguments *keywords) {
     py->steps_left = MAX_PROGRAM_STEPS;
     py->stack_limit = (uintptr_t)__builtin_frame_address(0) - MAX_PROGRAM_STACK;
     Frame *frame = start_machine(py, script, host);

@@ -29,7 +29,8 @@ bool python_spend(Python *py, size_t steps) {
 
 bool python_descend(Python *py) {
     return (uintptr_t)__builtin_frame_address(0) >= py->stack_limit ||
-           python_fail(py, "RecursionError: calls, expressions or containers are nested too deeply");
+           python_fail(py,
+                       "RecursionError: calls, expressions or containers are nested too deeply");
 }
 
 void *python_allocate(Python *py, size_t count, size_t size) {

@@ -50,7 +50,8 @@ static Value power(Python *py, double base, double exponent) {
     if (base == 0)
         return refuse(py, "ZeroDivisionError: 0.0 cannot be raised to a negative power");
     if (isnan(result))
-        return refuse(py, "a negative number to a fractional power is complex, which is not supported");
+        return refuse(py,
+                      "a negative number to a fractional power is complex, which is not supported");
     return refuse(py, "OverflowError: the power is too large for a float");
 }
 
@@ -70,7 +71,8 @@ Value float_binary(Python *py, Operator operator, Value left, Value right) {
     case OPERATOR_MODULO:
         if (b == 0)
             return refuse(py, "ZeroDivisionError: float division by zero");
-        return operator== OPERATOR_DIVIDE ? float_value(a / b) : divide_with_remainder(py, operator, a, b);
+        return operator== OPERATOR_DIVIDE ? float_value(a / b)
+                                          : divide_with_remainder(py, operator, a, b);
     case OPERATOR_POWER:
         return power(py, a, b);
     default:
@@ -80,10 +82,11 @@ Value float_binary(Python *py, Operator operator, Value left, Value right) {
 
 static Value float_unary(Python *py, Operator operator, Value self) {
     (void)py;
-    return operator== OPERATOR_NEGATIVE   ? float_value(-self.real)
-           : operator== OPERATOR_ABS      ? float_value(fabs(self.real))
-           : operator== OPERATOR_POSITIVE ? self
-                                          : NO_VALUE;
+    return operator== OPERATOR_NEGATIVE ? float_value(-self.real) :
+           operator== OPERATOR_ABS      ? float_value(fabs(self.real))
+           :
+           operator== OPERATOR_POSITIVE ? self
+                                        : NO_VALUE;
 }
 
 /* It rounds the exact decimal value, so round(2.675, 2) is 2.67. */
@@ -93,16 +96,20 @@ static Value float_round(Python *py, Value self, Value digits) {
     int64_t places;
     if (!python_integer(py, digits, "ndigits", &places))
         return NO_VALUE;
-    if (!isfinite(self.real) || places > MAX_DECIMAL_PLACES || (places >= 0 && self.real == trunc(self.real)))
+    if (!isfinite(self.real) || places > MAX_DECIMAL_PLACES ||
+        (places >= 0 && self.real == trunc(self.real)))
         return self;
     if (places >= 0) {
         char decimal[MAX_DIGITS_LENGTH];
         int length = snprintf(decimal, sizeof decimal, "%.*f", (int)places, self.real);
-        return python_spend(py, STEPS_PER_ROUNDING + (size_t)length) ? float_value(strtod(decimal, NULL)) : NO_VALUE;
+        return python_spend(py, STEPS_PER_ROUNDING + (size_t)length)
+                   ? float_value(strtod(decimal, NULL))
+                   : NO_VALUE;
     }
     Value whole = int_from_real(py, self.real);
     if (is_given(whole))
-        whole = int_rounded(py, whole.integer, places < -MAX_DECIMAL_PLACES ? MAX_DECIMAL_PLACES : -places,
+        whole = int_rounded(py, whole.integer,
+                            places < -MAX_DECIMAL_PLACES ? MAX_DECIMAL_PLACES : -places,
                             self.real != trunc(self.real));
     return is_given(whole) ? float_value(copysign((double)whole.integer, self.real)) : NO_VALUE;
 }
@@ -114,5 +121,9 @@ static Value is_integer(Python *py, const Function *function, const Value *argum
 
 static const Function float_methods[] = {{"is_integer", "self, /", is_integer}, {0}};
 
-const Type float_type = {"float", .unary = float_unary, .binary = float_binary, .round = float_round,
-                         .methods = float_methods, .is_builtin = true};
+const Type float_type = {"float",
+                         .unary = float_unary,
+                         .binary = float_binary,
+                         .round = float_round,
+                         .methods = float_methods,
+                         .is_builtin = true};

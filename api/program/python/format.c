@@ -1,4 +1,5 @@
-/* Python's format specifications: [[fill]align][sign][z][#][0][width][grouping][.precision][type]. */
+/* Python's format specifications: [[fill]align][sign][z][#][0][width][grouping][.precision][type].
+ */
 #include "api/program/python/str.h"
 
 #include <ctype.h>
@@ -69,7 +70,8 @@ static Value pad(Python *py, const Format *format, Text prefix, Text body) {
 /* Separates the whole part's digits. Zeros that fill the width are grouped too. */
 static Value group_digits(Python *py, const Format *format, Text digits, size_t prefix_length) {
     bool is_decimal = !is_one_of(format->type, "boxX");
-    size_t whole = is_decimal ? strspn(digits.bytes, "0123456789") : digits.length, size = is_decimal ? 3 : 4;
+    size_t whole = is_decimal ? strspn(digits.bytes, "0123456789") : digits.length,
+           size = is_decimal ? 3 : 4;
     size_t count = whole, others = prefix_length + digits.length - whole;
     bool fills = whole > 0 && format->align == '=' && text_is(format->fill, "0");
     while (fills && others + count + (count - 1) / size < format->width)
@@ -104,7 +106,8 @@ static Value lay_out_number(Python *py, const Format *format, bool is_negative, 
 }
 
 static Value refuse_format(Python *py, Value value) {
-    return refuse(py, "ValueError: this format does not suit a value of type '%s'", value.type->name);
+    return refuse(py, "ValueError: this format does not suit a value of type '%s'",
+                  value.type->name);
 }
 
 static Value format_real(Python *py, double real, const Format *format) {
@@ -118,16 +121,20 @@ static Value format_real(Python *py, double real, const Format *format) {
     /* Printing takes longer the further the exponent is from 0. */
     if (real != 0 && isfinite(real) && !python_spend(py, (size_t)fabs(logb(real)) / 8))
         return NO_VALUE;
-    return lay_out_number(py, format, signbit(real) && !isnan(real) && !(is_zero && format->drops_negative_zero), digits);
+    return lay_out_number(
+        py, format, signbit(real) && !isnan(real) && !(is_zero && format->drops_negative_zero),
+        digits);
 }
 
 static Value format_character(Python *py, Value code, const Format *format) {
     if (format->sign || format->is_alternate || format->grouping)
         return refuse_format(py, code);
-    if (code.integer < 0 || code.integer > 0x10FFFF || (code.integer >= 0xD800 && code.integer <= 0xDFFF))
+    if (code.integer < 0 || code.integer > 0x10FFFF ||
+        (code.integer >= 0xD800 && code.integer <= 0xDFFF))
         return refuse(py, "ValueError: the int is not the code of a character");
     char bytes[4];
-    return pad(py, format, text_of(""), (Text){bytes, (size_t)(utf8_put(bytes, (uint32_t)code.integer) - bytes)});
+    return pad(py, format, text_of(""),
+               (Text){bytes, (size_t)(utf8_put(bytes, (uint32_t)code.integer) - bytes)});
 }
 
 static Value format_integer(Python *py, Value value, const Format *format) {
@@ -148,10 +155,11 @@ Value format_scalar(Python *py, Value value, Format format) {
         if (!format.align)
             format.align = '>';
         bool is_real = format.type ? is_one_of(format.type, "eEfFgG%") : value.type == &float_type;
-        return is_real ? format_real(py, real_of(value), &format) : format_integer(py, value, &format);
+        return is_real ? format_real(py, real_of(value), &format)
+                       : format_integer(py, value, &format);
     }
-    if ((format.type && format.type != 's') || format.sign || format.is_alternate || format.grouping ||
-        format.drops_negative_zero || format.align == '=')
+    if ((format.type && format.type != 's') || format.sign || format.is_alternate ||
+        format.grouping || format.drops_negative_zero || format.align == '=')
         return refuse_format(py, value);
     if (format.precision >= 0)
         value.text.length = character_offset(value.text, (size_t)format.precision);

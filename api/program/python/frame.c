@@ -5,8 +5,9 @@
 
 /* Python's builtins that programs do without, and that people may reach for. */
 static const char *const absent_builtins[] = {
-    "bytes", "callable", "complex", "eval",   "exec", "frozenset", "getattr", "globals", "hasattr",
-    "hash",  "id",       "input",   "locals", "open", "set",       "setattr", "type",    "__import__",
+    "bytes",   "callable", "complex", "eval",    "exec", "frozenset",
+    "getattr", "globals",  "hasattr", "hash",    "id",   "input",
+    "locals",  "open",     "set",     "setattr", "type", "__import__",
 };
 
 Frame *frame_open(Frame *parent, const Scope *scope) {
@@ -73,7 +74,8 @@ static Value load_unassigned_global(Frame *frame, const Syntax *name) {
         *global = (GlobalSlot){machine->host->global(py, symbol->name), true};
     if (is_given(global->value) || python_failed(py))
         return global->value;
-    return symbol->builtin ? function_value(symbol->builtin) : refuse_unknown_global(machine, text_of(symbol->name));
+    return symbol->builtin ? function_value(symbol->builtin)
+                           : refuse_unknown_global(machine, text_of(symbol->name));
 }
 
 Value load_name(Frame *frame, const Syntax *name) {
@@ -86,9 +88,10 @@ Value load_name(Frame *frame, const Syntax *name) {
     Value value = *local_slot(frame, name);
     if (is_given(value))
         return value;
-    return refuse(at_node(frame, name),
-                  "UnboundLocalError: '%s' is local, because its function assigns it, and has no value yet",
-                  text_label(text_of(name->name.symbol->name)).text);
+    return refuse(
+        at_node(frame, name),
+        "UnboundLocalError: '%s' is local, because its function assigns it, and has no value yet",
+        text_label(text_of(name->name.symbol->name)).text);
 }
 
 void store_name(Frame *frame, const Syntax *name, Value value) {

@@ -14,9 +14,9 @@ struct Function {
     const char *name; /* within its module, and perhaps a submodule: "linalg.norm" */
 
     /* As Python writes them: "a, axis=None, dtype=None, out!, keepdims=False". Defaults are only
-     * shown. `/`, `*`, `*rest`, a tuple, and `**rest`, a dict, are Python's. A name that ends in `!`
-     * keeps its position, and is refused by name unless it is None. So is any keyword that is not
-     * listed. */
+     * shown. `/`, `*`, `*rest`, a tuple, and `**rest`, a dict, are Python's. A name that ends in
+     * `!` keeps its position, and is refused by name unless it is None. So is any keyword that is
+     * not listed. */
     const char *parameters;
 
     FunctionBody *body;

@@ -5,7 +5,8 @@
 
 enum { STEPS_PER_IMPORT = 10 };
 
-static const char *const typing_modules[] = {"__future__", "typing", "typing_extensions", "numpy.typing", "collections.abc"};
+static const char *const typing_modules[] = {"__future__", "typing", "typing_extensions",
+                                             "numpy.typing", "collections.abc"};
 
 /* Whatever comes from those modules is a hint. It can be named and subscripted, as a type alias
  * does, and no more. */
@@ -24,7 +25,8 @@ static Value hint_scalar(Python *py, Value self) {
     return refuse(py, "a type hint is supported only in annotations");
 }
 
-static const Type hint_type = {"type hint", .attribute = hint_attribute, .item = hint_item, .scalar = hint_scalar};
+static const Type hint_type = {"type hint", .attribute = hint_attribute, .item = hint_item,
+                               .scalar = hint_scalar};
 
 /* NO_VALUE without a failure if there is none. */
 static Value find_module(const Machine *machine, const char *name) {
@@ -42,14 +44,16 @@ Value evaluate_module(Frame *frame, const Syntax *module) {
     Value found = find_module(frame->machine, module->word);
     if (is_given(found))
         return found;
-    return refuse(frame->machine->py, "the module '%s' is not supported: programs can import numpy and math",
+    return refuse(frame->machine->py,
+                  "the module '%s' is not supported: programs can import numpy and math",
                   text_label(text_of(module->word)).text);
 }
 
 /* It may be a submodule. */
 Value evaluate_member(Frame *frame, const Syntax *member) {
     char dotted[64];
-    size_t length = (size_t)snprintf(dotted, sizeof dotted, "%.64s.%.64s", member->first->word, member->word);
+    size_t length =
+        (size_t)snprintf(dotted, sizeof dotted, "%.64s.%.64s", member->first->word, member->word);
     Value found = length < sizeof dotted ? find_module(frame->machine, dotted) : NO_VALUE;
     if (is_given(found))
         return found;

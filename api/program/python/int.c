@@ -104,12 +104,12 @@ static Value int_binary(Python *py, Operator operator, Value left, Value right) 
     case OPERATOR_SHIFT_RIGHT:
         return shift(py, operator, a, b);
     default:
-        return order_satisfies(operator, (a > b) - (a < b));
+        return order_satisfies(operator,(a > b) - (a < b));
     }
 }
 
 static Value int_unary(Python *py, Operator operator, Value self) {
-    bool negates = operator== OPERATOR_NEGATIVE || (operator== OPERATOR_ABS && self.integer < 0);
+    bool negates = operator== OPERATOR_NEGATIVE ||(operator== OPERATOR_ABS && self.integer<0);
     int128_t result = operator== OPERATOR_INVERT ? ~self.integer
                       : negates                  ? -self.integer
                                                  : self.integer;
@@ -144,7 +144,15 @@ static Value bit_length(Python *py, const Function *function, const Value *argum
 
 static const Function int_methods[] = {{"bit_length", "self, /", bit_length}, {0}};
 
-const Type int_type = {"int", .unary = int_unary, .binary = int_binary, .round = int_round,
-                       .methods = int_methods, .is_builtin = true};
-const Type bool_type = {"bool", .unary = int_unary, .binary = int_binary, .round = int_round,
-                        .methods = int_methods, .is_builtin = true};
+const Type int_type = {"int",
+                       .unary = int_unary,
+                       .binary = int_binary,
+                       .round = int_round,
+                       .methods = int_methods,
+                       .is_builtin = true};
+const Type bool_type = {"bool",
+                        .unary = int_unary,
+                        .binary = int_binary,
+                        .round = int_round,
+                        .methods = int_methods,
+                        .is_builtin = true};

@@ -3,12 +3,14 @@
 
 typedef Value NextItem(Python *py, Iterator *iterator);
 
-static Value iterator_new(Python *py, NextItem *next, Value state, const Value *iterables, size_t count) {
+static Value iterator_new(Python *py, NextItem *next, Value state, const Value *iterables,
+                          size_t count) {
     Cursor *cursors = python_allocate(py, count, sizeof *cursors);
     for (size_t i = 0; cursors && i < count; i++)
         if (!cursor_start(py, &cursors[i], iterables[i]))
             return NO_VALUE;
-    return object_new(py, &iterator_type, &(Iterator){next, cursors, count, state}, sizeof(Iterator));
+    return object_new(py, &iterator_type, &(Iterator){next, cursors, count, state},
+                      sizeof(Iterator));
 }
 
 static Value next_plain(Python *py, Iterator *iterator) {
@@ -17,7 +19,8 @@ static Value next_plain(Python *py, Iterator *iterator) {
 
 static Value iter(Python *py, const Function *function, const Value *arguments) {
     (void)function;
-    return arguments[0].type == &iterator_type ? arguments[0] : iterator_new(py, next_plain, NONE, arguments, 1);
+    return arguments[0].type == &iterator_type ? arguments[0]
+                                               : iterator_new(py, next_plain, NONE, arguments, 1);
 }
 
 static Value next(Python *py, const Function *function, const Value *arguments) {
@@ -27,7 +30,8 @@ static Value next(Python *py, const Function *function, const Value *arguments) 
     Value item = cursor_next(py, &(Cursor){arguments[0]});
     if (is_given(item) || python_failed(py))
         return item;
-    return is_given(arguments[1]) ? arguments[1] : refuse(py, "StopIteration: the iterator has no more items");
+    return is_given(arguments[1]) ? arguments[1]
+                                  : refuse(py, "StopIteration: the iterator has no more items");
 }
 
 static Value reversed(Python *py, const Function *function, const Value *arguments) {
@@ -58,10 +62,13 @@ static Value next_of_each(Python *py, Iterator *iterator, size_t *ended) {
     Value room[4];
     Sequence items = {room, 0, COUNT_OF(room)};
     while (items.count < iterator->count &&
-           list_append(py, (Value){&list_type, .object = &items}, cursor_next(py, &iterator->cursors[items.count])))
+           list_append(py, (Value){&list_type, .object = &items},
+                       cursor_next(py, &iterator->cursors[items.count])))
         continue;
     *ended = items.count;
-    return items.count > 0 && items.count == iterator->count ? tuple_new(py, items.items, items.count) : NO_VALUE;
+    return items.count > 0 && items.count == iterator->count
+               ? tuple_new(py, items.items, items.count)
+               : NO_VALUE;
 }
 
 /* Its state says whether it is strict. */
@@ -73,7 +80,8 @@ static Value next_zipped(Python *py, Iterator *iterator) {
     bool is_uneven = ended > 0;
     for (size_t i = 1; i < iterator->count && !is_uneven; i++)
         is_uneven = is_given(cursor_next(py, &iterator->cursors[i]));
-    return is_uneven ? refuse(py, "ValueError: the arguments of a strict zip() differ in length") : NO_VALUE;
+    return is_uneven ? refuse(py, "ValueError: the arguments of a strict zip() differ in length")
+                     : NO_VALUE;
 }
 
 static Value zip(Python *py, const Function *function, const Value *arguments) {
@@ -87,7 +95,8 @@ static Value zip(Python *py, const Function *function, const Value *arguments) {
 static Value next_mapped(Python *py, Iterator *iterator) {
     size_t ended;
     const Sequence *items = sequence_of(next_of_each(py, iterator, &ended));
-    return items ? python_call(py, iterator->state, &(Arguments){items->items, items->count}) : NO_VALUE;
+    return items ? python_call(py, iterator->state, &(Arguments){items->items, items->count})
+                 : NO_VALUE;
 }
 
 static Value map(Python *py, const Function *function, const Value *arguments) {

@@ -42,7 +42,8 @@ static void mark(Lexer *lexer) {
     for (; lexer->located < lexer->at; lexer->located++) {
         bool ends_line = *lexer->located == '\n';
         lexer->location.line += ends_line;
-        lexer->location.column = ends_line ? 1 : lexer->location.column + ((*lexer->located & 0xC0) != 0x80);
+        lexer->location.column =
+            ends_line ? 1 : lexer->location.column + ((*lexer->located & 0xC0) != 0x80);
     }
     lexer->token.location = lexer->location;
     lexer->token.text = (Text){lexer->at, 0};
@@ -83,7 +84,8 @@ static bool read_indentation(Lexer *lexer) {
         if (lexer->level_count < MAX_INDENTATION)
             lexer->levels[lexer->level_count++] = found;
         else
-            lexer_fail(lexer, &lexer->location, "blocks are nested more than %d deep", MAX_INDENTATION);
+            lexer_fail(lexer, &lexer->location, "blocks are nested more than %d deep",
+                       MAX_INDENTATION);
         return true;
     }
     for (; level > lexer->levels && found.columns < level->columns; level--) {
@@ -117,7 +119,8 @@ static uint32_t character_at(const char *at, size_t *length) {
 static size_t word_length(const char *start) {
     const char *at = start;
     for (size_t length = 1;; at += length, length = 1)
-        if (*at & 0x80 ? !is_known_letter(character_at(at, &length)) : !isalnum((unsigned char)*at) && *at != '_')
+        if (*at & 0x80 ? !is_known_letter(character_at(at, &length))
+                       : !isalnum((unsigned char)*at) && *at != '_')
             return (size_t)(at - start);
 }
 
@@ -131,7 +134,8 @@ static void read_quote(Lexer *lexer, size_t prefix) {
 }
 
 static void read_word(Lexer *lexer, Text word) {
-    if (is_quote(word.bytes[word.length]) && word.length <= 2 && strspn(word.bytes, "rRfFuUbB") == word.length) {
+    if (is_quote(word.bytes[word.length]) && word.length <= 2 &&
+        strspn(word.bytes, "rRfFuUbB") == word.length) {
         read_quote(lexer, word.length);
         return;
     }
@@ -160,12 +164,14 @@ static void read_number(Lexer *lexer) {
     int base = base_of_prefix((Text){at, 2});
     bool is_float = false;
     Text numeral = {at, base == 10 ? decimal_length(at, &is_float) : word_length(at)};
-    Value number = is_float ? float_from_digits(&lexer->py, numeral) : int_from_digits(&lexer->py, numeral, base);
+    Value number = is_float ? float_from_digits(&lexer->py, numeral)
+                            : int_from_digits(&lexer->py, numeral, base);
     Label shown = text_label(numeral);
     lexer->token.number = number;
     emit(lexer, TOKEN_NUMBER, numeral.length);
     if (*lexer->at == 'j' || *lexer->at == 'J')
-        lexer_fail(lexer, &lexer->location, "complex numbers, such as %sj, are not supported", shown.text);
+        lexer_fail(lexer, &lexer->location, "complex numbers, such as %sj, are not supported",
+                   shown.text);
     else if (!is_given(number) || (base == 10 && !is_float && *at == '0' && number.integer != 0))
         lexer_fail(lexer, &lexer->location, "SyntaxError: %s is not a valid number", shown.text);
 }
@@ -182,7 +188,8 @@ static void read_symbol(Lexer *lexer) {
     if (!strchr("()[]{},:;.=+-*/%@&|^~<>!", first)) {
         size_t length;
         uint32_t code = character_at(lexer->at, &length);
-        lexer_fail(lexer, &lexer->location, "SyntaxError: the character '%s' (U+%04X) is not allowed here",
+        lexer_fail(lexer, &lexer->location,
+                   "SyntaxError: the character '%s' (U+%04X) is not allowed here",
                    text_label((Text){lexer->at, length}).text, code);
         return;
     }
@@ -256,7 +263,8 @@ void lexer_start(Lexer *lexer, Task *task, Text text, const Location *parent) {
         .location = {parent, .line = 1, .column = 1},
     };
     if (text.length > MAX_PROGRAM_LENGTH) {
-        lexer_fail(lexer, &lexer->location, "a program's text may have at most %s: send data as feeds",
+        lexer_fail(lexer, &lexer->location,
+                   "a program's text may have at most %s: send data as feeds",
                    size_label(MAX_PROGRAM_LENGTH).text);
         return;
     }

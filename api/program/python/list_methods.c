@@ -21,7 +21,8 @@ static bool check_ordered(Python *py, Value key) {
 
 static bool precedes(Python *py, const Keyed *a, const Keyed *b, bool descends) {
     return python_spend(py, 2) &&
-           is_true(py, python_binary(py, OPERATOR_LESS, (descends ? b : a)->key, (descends ? a : b)->key));
+           is_true(py, python_binary(py, OPERATOR_LESS, (descends ? b : a)->key,
+                                     (descends ? a : b)->key));
 }
 
 /* `spare` has room for half of the entries. */
@@ -50,7 +51,8 @@ Value list_sorted(Python *py, Value iterable, Value key, Value reverse) {
         return NO_VALUE;
     for (size_t i = 0; i < list->count; i++) {
         Value item = list->items[i];
-        entries[i] = (Keyed){is_some(key) ? python_call(py, key, &(Arguments){&item, 1}) : item, item};
+        entries[i] =
+            (Keyed){is_some(key) ? python_call(py, key, &(Arguments){&item, 1}) : item, item};
         if (!check_ordered(py, entries[i].key))
             return NO_VALUE;
     }
@@ -69,8 +71,8 @@ static Value sort(Python *py, const Function *function, const Value *arguments) 
     (void)function;
     Sequence *list = arguments[0].object, items = *list;
     list->count = list->capacity = 0;
-    const Sequence *sorted =
-        sequence_of(list_sorted(py, (Value){&list_type, .object = &items}, arguments[1], arguments[2]));
+    const Sequence *sorted = sequence_of(
+        list_sorted(py, (Value){&list_type, .object = &items}, arguments[1], arguments[2]));
     if (!sorted || list->capacity > 0)
         return refuse(py, "ValueError: list modified during sort");
     *list = *sorted;
@@ -91,13 +93,15 @@ static Value insert(Python *py, const Function *function, const Value *arguments
     (void)function;
     Value start = python_index(py, arguments[1], "the index");
     Range tail;
-    return none_if(slice_positions(py, slice_new(py, start, NONE, NONE), sequence_of(arguments[0])->count, &tail) &&
+    return none_if(slice_positions(py, slice_new(py, start, NONE, NONE),
+                                   sequence_of(arguments[0])->count, &tail) &&
                    list_splice(py, arguments[0], (size_t)tail.start, 0, &arguments[2], 1));
 }
 
 static Value pop(Python *py, const Function *function, const Value *arguments) {
     (void)function;
-    Value index = is_given(arguments[1]) ? python_index(py, arguments[1], "the index") : int_value(-1);
+    Value index =
+        is_given(arguments[1]) ? python_index(py, arguments[1], "the index") : int_value(-1);
     Value item = python_item(py, arguments[0], index);
     return is_given(item) && list_delete(py, arguments[0], index) ? item : NO_VALUE;
 }
@@ -107,8 +111,8 @@ static Value find(Python *py, const Function *function, const Value *arguments) 
     for (size_t i = 0; i < sequence->count && !python_failed(py); i++)
         if (items_equal(py, sequence->items[i], arguments[1]))
             return int_value((int128_t)i);
-    return refuse(py, "ValueError: %s.%s(x): x is not in the %s", arguments[0].type->name, function->name,
-                  arguments[0].type->name);
+    return refuse(py, "ValueError: %s.%s(x): x is not in the %s", arguments[0].type->name,
+                  function->name, arguments[0].type->name);
 }
 
 static Value remove_first(Python *py, const Function *function, const Value *arguments) {

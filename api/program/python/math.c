@@ -13,9 +13,11 @@ static double radians(double angle) {
     return angle * (M_PI / 180);
 }
 
-#define EACH_REAL_FUNCTION(X) \
-    X(acos) X(acosh) X(asin) X(asinh) X(atan) X(atanh) X(cbrt) X(cos) X(cosh) X(degrees) X(erf) X(erfc) X(exp) \
-    X(exp2) X(expm1) X(fabs) X(log10) X(log1p) X(log2) X(radians) X(sin) X(sinh) X(sqrt) X(tan) X(tanh)
+#define EACH_REAL_FUNCTION(X)                                                                      \
+    X(acos)                                                                                        \
+    X(acosh) X(asin) X(asinh) X(atan) X(atanh) X(cbrt) X(cos) X(cosh) X(degrees) X(erf) X(erfc)    \
+        X(exp) X(exp2) X(expm1) X(fabs) X(log10) X(log1p) X(log2) X(radians) X(sin) X(sinh)        \
+            X(sqrt) X(tan) X(tanh)
 #define EACH_WHOLE_FUNCTION(X) X(ceil) X(floor) X(trunc)
 #define EACH_PAIR_FUNCTION(X) X(atan2) X(copysign) X(fmod) X(hypot) X(pow)
 
@@ -23,7 +25,8 @@ static double radians(double angle) {
 #define POINTER(name) name,
 enum { EACH_REAL_FUNCTION(VARIANT) EACH_WHOLE_FUNCTION(VARIANT) };
 enum { EACH_PAIR_FUNCTION(VARIANT) };
-static double (*const of_one[])(double) = {EACH_REAL_FUNCTION(POINTER) EACH_WHOLE_FUNCTION(POINTER)};
+static double (*const of_one[])(double) = {EACH_REAL_FUNCTION(POINTER)
+                                               EACH_WHOLE_FUNCTION(POINTER)};
 static double (*const of_two[])(double, double) = {EACH_PAIR_FUNCTION(POINTER)};
 
 static Value checked(Python *py, const Function *function, double result, double x, double y) {
@@ -43,7 +46,8 @@ static Value whole_function(Python *py, const Function *function, const Value *a
     double x;
     if (is_int(arguments[0]))
         return int_value(arguments[0].integer);
-    return python_real(py, arguments[0], "x", &x) ? int_from_real(py, of_one[function->variant](x)) : NO_VALUE;
+    return python_real(py, arguments[0], "x", &x) ? int_from_real(py, of_one[function->variant](x))
+                                                  : NO_VALUE;
 }
 
 static Value pair_function(Python *py, const Function *function, const Value *arguments) {
@@ -61,8 +65,9 @@ static Value natural_log(Python *py, const Function *function, Value number) {
 
 static Value logarithm(Python *py, const Function *function, const Value *arguments) {
     Value result = natural_log(py, function, arguments[0]);
-    return is_given(arguments[1]) ? python_binary(py, OPERATOR_DIVIDE, result, natural_log(py, function, arguments[1]))
-                                  : result;
+    return is_given(arguments[1])
+               ? python_binary(py, OPERATOR_DIVIDE, result, natural_log(py, function, arguments[1]))
+               : result;
 }
 
 enum { IS_FINITE, IS_INFINITE, IS_NAN };
@@ -71,19 +76,24 @@ static Value classify(Python *py, const Function *function, const Value *argumen
     double x;
     if (!python_real(py, arguments[0], "x", &x))
         return NO_VALUE;
-    return bool_value(function->variant == (isnan(x) ? IS_NAN : isinf(x) ? IS_INFINITE : IS_FINITE));
+    return bool_value(function->variant == (isnan(x)   ? IS_NAN
+                                            : isinf(x) ? IS_INFINITE
+                                                       : IS_FINITE));
 }
 
 static Value is_close(Python *py, const Function *function, const Value *arguments) {
     (void)function;
     double numbers[] = {0, 0, 1e-9, 0};
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        if (is_given(arguments[i]) && !python_real(py, arguments[i], "an argument of isclose()", &numbers[i]))
+        if (is_given(arguments[i]) &&
+            !python_real(py, arguments[i], "an argument of isclose()", &numbers[i]))
             return NO_VALUE;
-    double a = numbers[0], b = numbers[1], relative = numbers[2], absolute = numbers[3], gap = fabs(a - b);
+    double a = numbers[0], b = numbers[1], relative = numbers[2], absolute = numbers[3],
+           gap = fabs(a - b);
     if (relative < 0 || absolute < 0)
         return refuse(py, "ValueError: tolerances must be non-negative");
-    return bool_value(a == b || (isfinite(a) && isfinite(b) && (gap <= relative * fmax(fabs(a), fabs(b)) || gap <= absolute)));
+    return bool_value(a == b || (isfinite(a) && isfinite(b) &&
+                                 (gap <= relative * fmax(fabs(a), fabs(b)) || gap <= absolute)));
 }
 
 static Value product(Python *py, const Function *function, const Value *arguments) {
@@ -99,7 +109,8 @@ static Value product(Python *py, const Function *function, const Value *argument
 
 static bool natural_number(Python *py, const Function *function, Value value, int64_t *number) {
     return python_integer(py, value, "the argument", number) &&
-           (*number >= 0 || python_fail(py, "ValueError: math.%s takes no negative number", function->name));
+           (*number >= 0 ||
+            python_fail(py, "ValueError: math.%s takes no negative number", function->name));
 }
 
 enum { ORDERED, UNORDERED };
@@ -137,7 +148,8 @@ static Value common(Python *py, const Function *function, const Value *arguments
     const Sequence *numbers = arguments[0].object;
     Value result = int_value(function->variant == MULTIPLE);
     for (size_t i = 0; i < numbers->count; i++) {
-        Value number = python_unary(py, OPERATOR_ABS, python_index(py, numbers->items[i], "the argument"));
+        Value number =
+            python_unary(py, OPERATOR_ABS, python_index(py, numbers->items[i], "the argument"));
         if (python_failed(py))
             return NO_VALUE;
         int128_t divisor = result.integer;
@@ -145,9 +157,10 @@ static Value common(Python *py, const Function *function, const Value *arguments
             next = divisor % rest;
             divisor = rest;
         }
-        result = function->variant == DIVISOR || divisor == 0
-                     ? int_value(divisor)
-                     : python_binary(py, OPERATOR_MULTIPLY, int_value(result.integer / divisor), number);
+        result =
+            function->variant == DIVISOR || divisor == 0
+                ? int_value(divisor)
+                : python_binary(py, OPERATOR_MULTIPLY, int_value(result.integer / divisor), number);
     }
     return python_failed(py) ? NO_VALUE : result;
 }

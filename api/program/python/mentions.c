@@ -41,7 +41,8 @@ typedef struct Survey {
 } Survey;
 
 static void add_mention(Survey *survey, Mention mention) {
-    Mention *mentions = task_grow(survey->task, survey->mentions, survey->count, &survey->capacity, sizeof mention);
+    Mention *mentions =
+        task_grow(survey->task, survey->mentions, survey->count, &survey->capacity, sizeof mention);
     if (!mentions)
         return;
     mentions[survey->count++] = mention;
@@ -105,7 +106,8 @@ static void read_name(Survey *survey, const Syntax *node) {
     if (is_assigned || global->is_mentioned)
         return;
     global->is_mentioned = true;
-    add_mention(survey, (Mention){node->name.symbol->builtin ? MENTION_BUILTIN : MENTION_NAME, node->name.symbol->name, .location = &node->location});
+    add_mention(survey, (Mention){node->name.symbol->builtin ? MENTION_BUILTIN : MENTION_NAME,
+                                  node->name.symbol->name, .location = &node->location});
 }
 
 static void visit(Survey *survey, const Syntax *node);
@@ -125,7 +127,8 @@ static void visit_if(Survey *survey, const Syntax *node) {
     size_t before = survey->assigned.count, branches = 0;
     bool has_else = false;
     Slots assigned = {0};
-    for (const Syntax *part = node->first->next, *previous = node->first; part; previous = part, part = part->next) {
+    for (const Syntax *part = node->first->next, *previous = node->first; part;
+         previous = part, part = part->next) {
         size_t count = survey->assigned.count;
         visit(survey, part);
         if (part->kind != SYNTAX_BLOCK)
@@ -150,11 +153,13 @@ static void visit_if(Survey *survey, const Syntax *node) {
 static bool is_never_empty(const Syntax *node) {
     if (node->kind == SYNTAX_TUPLE || node->kind == SYNTAX_LIST)
         return node->first && node->first->kind != SYNTAX_STARRED;
-    if (node->kind != SYNTAX_CALL || node->first->kind != SYNTAX_NAME || node->first->next != node->last)
+    if (node->kind != SYNTAX_CALL || node->first->kind != SYNTAX_NAME ||
+        node->first->next != node->last)
         return false;
     const Symbol *callee = node->first->name.symbol;
-    return strcmp(callee->name, "range") == 0 && !callee->is_rebound && node->last->kind == SYNTAX_CONSTANT &&
-           is_int(node->last->constant) && node->last->constant.integer > 0;
+    return strcmp(callee->name, "range") == 0 && !callee->is_rebound &&
+           node->last->kind == SYNTAX_CONSTANT && is_int(node->last->constant) &&
+           node->last->constant.integer > 0;
 }
 
 static void visit_loop(Survey *survey, const Syntax *loop) {
@@ -221,7 +226,8 @@ static void visit(Survey *survey, const Syntax *node) {
         return;
     case SYNTAX_SUBSCRIPT:
         if (node->first->kind == SYNTAX_NAME)
-            mention_string(survey, (Mention){MENTION_ITEM, .owner = node->first->name.symbol->name}, node->last);
+            mention_string(survey, (Mention){MENTION_ITEM, .owner = node->first->name.symbol->name},
+                           node->last);
         break;
     case SYNTAX_CALL:
         if (node->first->kind == SYNTAX_ATTRIBUTE)
@@ -236,11 +242,14 @@ static void visit(Survey *survey, const Syntax *node) {
 
 static void visit_definition(Survey *survey, const Syntax *statement) {
     const Syntax *function = statement->first;
-    for (const Syntax *parameter = function->first; parameter != function->last; parameter = parameter->next)
+    for (const Syntax *parameter = function->first; parameter != function->last;
+         parameter = parameter->next)
         visit(survey, parameter);
     visit(survey, statement->last);
     Global *global = &survey->globals[statement->last->name.slot];
-    Deferred *deferred = global->is_read || !statement->next ? NULL : task_allocate_raw(survey->task, sizeof *deferred);
+    Deferred *deferred = global->is_read || !statement->next
+                             ? NULL
+                             : task_allocate_raw(survey->task, sizeof *deferred);
     if (!deferred) {
         visit(survey, function->last);
         return;

@@ -8,7 +8,9 @@ enum { NO_DIGIT = 99, STEPS_PER_FLOAT = 8 };
 
 static int digit_value(char character) {
     int letter = tolower((unsigned char)character);
-    return isdigit(letter) ? letter - '0' : letter >= 'a' && letter <= 'z' ? letter - 'a' + 10 : NO_DIGIT;
+    return isdigit(letter)                  ? letter - '0'
+           : letter >= 'a' && letter <= 'z' ? letter - 'a' + 10
+                                            : NO_DIGIT;
 }
 
 /* Moves past digits, which single underscores may part, and says whether there were any. */
@@ -30,7 +32,8 @@ static bool skip_one_of(Text text, size_t *at, char a, char b) {
 }
 
 int base_of_prefix(Text digits) {
-    int letter = digits.length >= 2 && digits.bytes[0] == '0' ? tolower((unsigned char)digits.bytes[1]) : 0;
+    int letter =
+        digits.length >= 2 && digits.bytes[0] == '0' ? tolower((unsigned char)digits.bytes[1]) : 0;
     return letter == 'x' ? 16 : letter == 'o' ? 8 : letter == 'b' ? 2 : 10;
 }
 
@@ -67,7 +70,8 @@ static bool is_float_numeral(Text text) {
 Value float_from_digits(Python *py, Text digits) {
     if (!python_spend(py, STEPS_PER_FLOAT + digits.length) || !is_float_numeral(digits))
         return NO_VALUE;
-    char room[64], *plain = digits.length < sizeof room ? room : python_allocate(py, digits.length + 1, 1);
+    char room[64],
+        *plain = digits.length < sizeof room ? room : python_allocate(py, digits.length + 1, 1);
     if (!plain)
         return NO_VALUE;
     size_t length = 0;

@@ -163,7 +163,8 @@ extern const Type iterator_type;
 
 /* Builtins. */
 
-extern const Function class_functions[], builtin_functions[], iteration_functions[], math_functions[];
+extern const Function class_functions[], builtin_functions[], iteration_functions[],
+    math_functions[];
 extern const Value math_module;
 
 extern const Function *const builtin_tables[]; /* it ends with NULL */

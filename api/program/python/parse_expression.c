@@ -3,13 +3,15 @@
 
 /* How tightly the operators between `|` and `*` bind. */
 static const int precedences[OPERATOR_COUNT] = {
-    [OPERATOR_OR] = 1,          [OPERATOR_XOR] = 2,          [OPERATOR_AND] = 3,    [OPERATOR_SHIFT_LEFT] = 4,
-    [OPERATOR_SHIFT_RIGHT] = 4, [OPERATOR_ADD] = 5,          [OPERATOR_SUBTRACT] = 5, [OPERATOR_MULTIPLY] = 6,
-    [OPERATOR_DIVIDE] = 6,      [OPERATOR_FLOOR_DIVIDE] = 6, [OPERATOR_MODULO] = 6, [OPERATOR_MATMUL] = 6,
+    [OPERATOR_OR] = 1,           [OPERATOR_XOR] = 2,         [OPERATOR_AND] = 3,
+    [OPERATOR_SHIFT_LEFT] = 4,   [OPERATOR_SHIFT_RIGHT] = 4, [OPERATOR_ADD] = 5,
+    [OPERATOR_SUBTRACT] = 5,     [OPERATOR_MULTIPLY] = 6,    [OPERATOR_DIVIDE] = 6,
+    [OPERATOR_FLOOR_DIVIDE] = 6, [OPERATOR_MODULO] = 6,      [OPERATOR_MATMUL] = 6,
 };
 
 /* Whether the next token is one of the operators from `first` to `last`. */
-static bool is_at_operator(const Parser *parser, Operator first, Operator last, Operator *operator) {
+static bool is_at_operator(const Parser *parser, Operator first, Operator last,
+                           Operator *operator) {
     for (*operator= first; *operator<= last; ++*operator)
         if (is_at(parser, operator_symbols[*operator]))
             return true;
@@ -35,7 +37,8 @@ static Syntax *parse_nested(Parser *parser, Rule *rule) {
     return node;
 }
 
-static Syntax *operation(Parser *parser, SyntaxKind kind, Operator operator, Location start, Syntax *operand) {
+static Syntax *operation(Parser *parser, SyntaxKind kind, Operator operator, Location start,
+                         Syntax *operand) {
     Syntax *node = node_with(parser, kind, start, operand);
     node->operator= operator;
     return node;
@@ -153,7 +156,8 @@ Syntax *parse_named(Parser *parser) {
     Syntax *name = parse_expression(parser);
     if (name->kind != SYNTAX_NAME || !take(parser, ":="))
         return name;
-    Syntax *walrus = node_with(parser, SYNTAX_WALRUS, name->location, parse_nested(parser, parse_expression));
+    Syntax *walrus =
+        node_with(parser, SYNTAX_WALRUS, name->location, parse_nested(parser, parse_expression));
     return adopt(parser, walrus, as_target(parser, name));
 }
 
@@ -163,22 +167,27 @@ static Syntax *parse_operand(Parser *parser) {
 
 Syntax *parse_item(Parser *parser, Rule *rule) {
     Location start = here(parser);
-    return take(parser, "*") ? node_with(parser, SYNTAX_STARRED, start, parse_operand(parser)) : rule(parser);
+    return take(parser, "*") ? node_with(parser, SYNTAX_STARRED, start, parse_operand(parser))
+                             : rule(parser);
 }
 
 static bool is_at_item(const Parser *parser) {
-    static const char *const openers[] = {"(", "[", "{", "-", "+", "~", "*", "...", "not", "lambda", "None", "True", "False"};
+    static const char *const openers[] = {"(",   "[",   "{",      "-",    "+",    "~",    "*",
+                                          "...", "not", "lambda", "None", "True", "False"};
     for (size_t i = 0; i < COUNT_OF(openers); i++)
         if (is_at(parser, openers[i]))
             return true;
-    return is_at_kind(parser, TOKEN_NAME) || is_at_kind(parser, TOKEN_NUMBER) || is_at_kind(parser, TOKEN_QUOTE);
+    return is_at_kind(parser, TOKEN_NAME) || is_at_kind(parser, TOKEN_NUMBER) ||
+           is_at_kind(parser, TOKEN_QUOTE);
 }
 
 static Syntax *parse_bare_tuple(Parser *parser, Rule *rule) {
     Location start = here(parser);
     Syntax *first = parse_item(parser, rule);
     if (!is_at(parser, ","))
-        return first->kind == SYNTAX_STARRED ? fail_unexpected(parser, "a comma after a starred expression") : first;
+        return first->kind == SYNTAX_STARRED
+                   ? fail_unexpected(parser, "a comma after a starred expression")
+                   : first;
     Syntax *tuple = node_with(parser, SYNTAX_TUPLE, start, first);
     while (take(parser, ",") && is_at_item(parser))
         adopt(parser, tuple, parse_item(parser, rule));

@@ -41,7 +41,8 @@ static void parse_members(Parser *parser, Syntax *block) {
         parser_fail(parser, &start, "`import *` is not supported: name what you import");
     bool is_bracketed = take(parser, "(");
     do {
-        Syntax *member = node_with(parser, SYNTAX_MEMBER, here(parser), module_new(parser, module, start));
+        Syntax *member =
+            node_with(parser, SYNTAX_MEMBER, here(parser), module_new(parser, module, start));
         Symbol *symbol = expect_name(parser);
         member->word = symbol->name;
         bind(parser, block, member, take(parser, "as") ? expect_name(parser) : symbol);

@@ -19,7 +19,8 @@ static const char *dotted_name(Parser *parser, const Syntax *node) {
     return owner ? join_dotted(parser, owner, node->word) : NULL;
 }
 
-static Syntax *parse_parameter(Parser *parser, ParameterKind kind, Progress *progress, bool is_annotated) {
+static Syntax *parse_parameter(Parser *parser, ParameterKind kind, Progress *progress,
+                               bool is_annotated) {
     Syntax *node = node_new(parser, SYNTAX_PARAMETER, here(parser));
     node->parameter.kind = kind;
     node->parameter.symbol = expect_name(parser);
@@ -29,7 +30,8 @@ static Syntax *parse_parameter(Parser *parser, ParameterKind kind, Progress *pro
         adopt(parser, node, parse_expression(parser));
         progress->has_default = true;
     } else if (kind == PARAMETER_ORDINARY && progress->has_default) {
-        parser_fail(parser, &node->location, "SyntaxError: a parameter without a default follows one with a default");
+        parser_fail(parser, &node->location,
+                    "SyntaxError: a parameter without a default follows one with a default");
     }
     return node;
 }
@@ -38,7 +40,8 @@ void parse_parameters(Parser *parser, Syntax *function, const char *closing) {
     Progress progress = {PARAMETER_ORDINARY};
     for (bool has_more = true; has_more && !is_at(parser, closing); has_more = take(parser, ",")) {
         ParameterKind kind = progress.kind;
-        bool allows_slash = function->first && function->first->parameter.kind == PARAMETER_ORDINARY;
+        bool allows_slash =
+            function->first && function->first->parameter.kind == PARAMETER_ORDINARY;
         if (kind == PARAMETER_KEYWORD_REST)
             break;
         if (kind == PARAMETER_ORDINARY && allows_slash && take(parser, "/")) {

@@ -1,14 +1,17 @@
 /* The grammar of atoms, of what brackets hold, and of attributes, subscripts and calls. */
 #include "api/program/python/parser.h"
 
-static Syntax *parse_comprehension(Parser *parser, SyntaxKind kind, Location start, Syntax *element) {
+static Syntax *parse_comprehension(Parser *parser, SyntaxKind kind, Location start,
+                                   Syntax *element) {
     Syntax *comprehension = node_new(parser, kind, start);
     if (element->kind == SYNTAX_STARRED || element->kind == SYNTAX_DOUBLE_STARRED)
-        parser_fail(parser, &element->location, "SyntaxError: unpacking cannot be used in a comprehension");
+        parser_fail(parser, &element->location,
+                    "SyntaxError: unpacking cannot be used in a comprehension");
     while (take(parser, "for")) {
         Syntax *target = parse_targets(parser);
         expect(parser, "in");
-        Syntax *clause = node_with(parser, SYNTAX_FOR_CLAUSE, target->location, parse_disjunction(parser));
+        Syntax *clause =
+            node_with(parser, SYNTAX_FOR_CLAUSE, target->location, parse_disjunction(parser));
         adopt(parser, clause, target);
         while (take(parser, "if"))
             adopt(parser, clause, parse_disjunction(parser));
@@ -63,7 +66,9 @@ static Syntax *parse_contents(Parser *parser, const Display *display, Location s
     if (is_at(parser, "for"))
         return parse_comprehension(parser, display->comprehension, start, first);
     if (display->plain == SYNTAX_TUPLE && !is_at(parser, ","))
-        return first->kind == SYNTAX_STARRED ? fail_unexpected(parser, "a comma after a starred expression") : first;
+        return first->kind == SYNTAX_STARRED
+                   ? fail_unexpected(parser, "a comma after a starred expression")
+                   : first;
     Syntax *node = node_with(parser, display->plain, start, first);
     while (has_next_item(parser, display->closing))
         adopt(parser, node, display->item(parser));
@@ -107,7 +112,8 @@ static Syntax *parse_slice(Parser *parser) {
         return first;
     Syntax *slice = node_with(parser, SYNTAX_SLICE, start, first);
     adopt(parser, slice, parse_bound(parser));
-    return adopt(parser, slice, take(parser, ":") ? parse_bound(parser) : constant_new(parser, NONE, start));
+    return adopt(parser, slice,
+                 take(parser, ":") ? parse_bound(parser) : constant_new(parser, NONE, start));
 }
 
 static Syntax *parse_index(Parser *parser) {
@@ -139,15 +145,18 @@ static void parse_arguments(Parser *parser, Syntax *call) {
     Syntax keywords = {0};
     for (bool has_more = !is_at(parser, ")"); has_more; has_more = has_next_item(parser, ")")) {
         Syntax *argument = parse_argument(parser);
-        bool is_keyword = argument->kind == SYNTAX_KEYWORD || argument->kind == SYNTAX_DOUBLE_STARRED;
+        bool is_keyword =
+            argument->kind == SYNTAX_KEYWORD || argument->kind == SYNTAX_DOUBLE_STARRED;
         if (is_at(parser, "for") && !is_keyword) {
             argument = parse_comprehension(parser, SYNTAX_GENERATOR, argument->location, argument);
             if (call->first != call->last || !is_at(parser, ")"))
                 parser_fail(parser, &argument->location,
-                            "SyntaxError: a generator expression needs brackets unless it is the only argument");
+                            "SyntaxError: a generator expression needs brackets unless it is the "
+                            "only argument");
         }
         if (keywords.first && !is_keyword && argument->kind != SYNTAX_STARRED)
-            parser_fail(parser, &argument->location, "SyntaxError: positional argument follows keyword argument");
+            parser_fail(parser, &argument->location,
+                        "SyntaxError: positional argument follows keyword argument");
         adopt(parser, is_keyword ? &keywords : call, argument);
     }
     for (Syntax *keyword = keywords.first, *next; keyword; keyword = next) {

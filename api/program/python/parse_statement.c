@@ -17,7 +17,8 @@ static Syntax *parse_annotated(Parser *parser, Location start, Syntax *target) {
     parse_expression(parser);
     if (!take(parser, "="))
         return node_with(parser, SYNTAX_PASS, start, target);
-    return adopt(parser, node_with(parser, SYNTAX_ASSIGN, start, parse_expressions(parser)), target);
+    return adopt(parser, node_with(parser, SYNTAX_ASSIGN, start, parse_expressions(parser)),
+                 target);
 }
 
 static Syntax *parse_assignment_or_expression(Parser *parser) {
@@ -27,7 +28,8 @@ static Syntax *parse_assignment_or_expression(Parser *parser) {
     if (take(parser, ":"))
         return parse_annotated(parser, start, value);
     if (take_augmented(parser, &operator)) {
-        Syntax *augmented = node_with(parser, SYNTAX_AUGMENTED, start, as_single_target(parser, value));
+        Syntax *augmented =
+            node_with(parser, SYNTAX_AUGMENTED, start, as_single_target(parser, value));
         augmented->operator= operator;
         return adopt(parser, augmented, parse_expressions(parser));
     }
@@ -82,15 +84,19 @@ static Syntax *parse_simple(Parser *parser) {
     }
     if (take(parser, "return")) {
         if (!parser->is_in_function)
-            parser_fail(parser, &start, "SyntaxError: `return` outside a function: end the text with the value alone");
+            parser_fail(
+                parser, &start,
+                "SyntaxError: `return` outside a function: end the text with the value alone");
         return node_with(parser, SYNTAX_RETURN, start,
-                         is_at_statement_end(parser) ? constant_new(parser, NONE, start) : parse_expressions(parser));
+                         is_at_statement_end(parser) ? constant_new(parser, NONE, start)
+                                                     : parse_expressions(parser));
     }
     bool is_break = take(parser, "break");
     if (!is_break && !take(parser, "continue"))
         return parse_assignment_or_expression(parser);
     if (!parser->is_in_loop)
-        parser_fail(parser, &start, "SyntaxError: `%s` outside a loop", is_break ? "break" : "continue");
+        parser_fail(parser, &start, "SyntaxError: `%s` outside a loop",
+                    is_break ? "break" : "continue");
     return node_new(parser, is_break ? SYNTAX_BREAK : SYNTAX_CONTINUE, start);
 }
 
@@ -171,11 +177,13 @@ void parse_statements(Parser *parser, Syntax *block) {
     else if (take(parser, "for"))
         adopt(parser, block, parse_for(parser, start));
     else if (take(parser, "while"))
-        adopt(parser, block, parse_loop_body(parser, node_with(parser, SYNTAX_WHILE, start, parse_named(parser))));
+        adopt(parser, block,
+              parse_loop_body(parser, node_with(parser, SYNTAX_WHILE, start, parse_named(parser))));
     else if (take(parser, "def"))
         adopt(parser, block, parse_def(parser, start));
     else if (is_at(parser, "@"))
-        parser_fail(parser, &start, "decorators are not supported: leave the line out, or write f = decorate(f)");
+        parser_fail(parser, &start,
+                    "decorators are not supported: leave the line out, or write f = decorate(f)");
     else if (is_at_kind(parser, TOKEN_INDENT))
         parser_fail(parser, &start, "IndentationError: unexpected indent");
     else

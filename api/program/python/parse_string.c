@@ -20,9 +20,11 @@ static void fail(const Literal *literal, const char *detail) {
 static void read_code(const Literal *literal, Writer *writer, int base, size_t least, size_t most) {
     Lexer *lexer = &literal->parser->lexer;
     size_t length = 0;
-    while (length < most && (base == 16 ? isxdigit((unsigned char)lexer->at[length]) : (lexer->at[length] & ~7) == '0'))
+    while (length < most && (base == 16 ? isxdigit((unsigned char)lexer->at[length])
+                                        : (lexer->at[length] & ~7) == '0'))
         length++;
-    Value code = length < least ? NO_VALUE : int_from_digits(&lexer->py, (Text){lexer->at, length}, base);
+    Value code =
+        length < least ? NO_VALUE : int_from_digits(&lexer->py, (Text){lexer->at, length}, base);
     lexer->at += length;
     if (!is_given(code) || code.integer > 0x10FFFF)
         fail(literal, "SyntaxError: the string has an invalid \\x, \\u or \\U escape");
@@ -131,7 +133,8 @@ static void read_parts(const Literal *literal, Syntax *parts, Writer *writer, bo
             return;
         }
         if (!*at || is_closed || (*at == '\n' && literal->quotes.length == 1)) {
-            fail(literal, is_closed ? "SyntaxError: an f-string's field has no `}`" : "SyntaxError: unterminated string");
+            fail(literal, is_closed ? "SyntaxError: an f-string's field has no `}`"
+                                    : "SyntaxError: unterminated string");
             return;
         }
         lexer->at++;

@@ -29,16 +29,19 @@ bool take(Parser *parser, const char *spelling) {
 }
 
 Syntax *fail_unexpected(Parser *parser, const char *wanted) {
-    static const char *const unspelled[] = {"the end of the text", "the end of the line", "an indented line",
-                                            "the end of the block"};
+    static const char *const unspelled[] = {"the end of the text", "the end of the line",
+                                            "an indented line", "the end of the block"};
     const Token *token = &parser->lexer.token;
     for (size_t i = 0; i < COUNT_OF(unsupported); i++)
         if (is_at(parser, unsupported[i].keyword))
-            parser_fail(parser, &token->location, "`%s` is not supported: %s", unsupported[i].keyword, unsupported[i].advice);
+            parser_fail(parser, &token->location, "`%s` is not supported: %s",
+                        unsupported[i].keyword, unsupported[i].advice);
     if (token->kind < COUNT_OF(unspelled))
-        parser_fail(parser, &token->location, "SyntaxError: expected %s, not %s", wanted, unspelled[token->kind]);
+        parser_fail(parser, &token->location, "SyntaxError: expected %s, not %s", wanted,
+                    unspelled[token->kind]);
     else
-        parser_fail(parser, &token->location, "SyntaxError: expected %s, not `%s`", wanted, text_label(token->text).text);
+        parser_fail(parser, &token->location, "SyntaxError: expected %s, not `%s`", wanted,
+                    text_label(token->text).text);
     return &parser->spare_node;
 }
 
@@ -64,7 +67,8 @@ static Symbol *intern(Parser *parser, Text word) {
 }
 
 Symbol *expect_name(Parser *parser) {
-    Symbol *symbol = is_at_kind(parser, TOKEN_NAME) ? intern(parser, parser->lexer.token.text) : NULL;
+    Symbol *symbol =
+        is_at_kind(parser, TOKEN_NAME) ? intern(parser, parser->lexer.token.text) : NULL;
     if (symbol && take_kind(parser, TOKEN_NAME))
         return symbol;
     fail_unexpected(parser, "a name");
@@ -72,7 +76,8 @@ Symbol *expect_name(Parser *parser) {
 }
 
 static void fail_nesting(Parser *parser, const Location *location) {
-    parser_fail(parser, location, "brackets, operators or blocks are nested more than %d deep: give the parts names",
+    parser_fail(parser, location,
+                "brackets, operators or blocks are nested more than %d deep: give the parts names",
                 MAX_SYNTAX_DEPTH);
 }
 
@@ -130,10 +135,12 @@ Syntax *as_target(Parser *parser, Syntax *node) {
             as_target(parser, item->kind == SYNTAX_STARRED ? item->first : item);
         }
         if (stars > 1)
-            parser_fail(parser, &node->location, "SyntaxError: multiple starred expressions in assignment");
+            parser_fail(parser, &node->location,
+                        "SyntaxError: multiple starred expressions in assignment");
     } else if (node->kind == SYNTAX_ATTRIBUTE) {
         parser_fail(parser, &node->location,
-                    "assigning to an attribute is not supported: make a new value, as in x = x.reshape(...)");
+                    "assigning to an attribute is not supported: make a new value, as in x = "
+                    "x.reshape(...)");
     } else if (node->kind != SYNTAX_SUBSCRIPT) {
         parser_fail(parser, &node->location, "SyntaxError: cannot assign to this expression");
     }

@@ -36,7 +36,8 @@ static inline bool is_at_kind(const Parser *parser, TokenKind kind) {
 
 static inline bool is_at(const Parser *parser, const char *spelling) {
     Text text = parser->lexer.token.text;
-    return is_at_kind(parser, TOKEN_FIXED) && text.bytes[0] == spelling[0] && text_is(text, spelling);
+    return is_at_kind(parser, TOKEN_FIXED) && text.bytes[0] == spelling[0] &&
+           text_is(text, spelling);
 }
 
 /* These move past the next token if it is the one named. Otherwise `expect` fails. */

@@ -23,7 +23,8 @@ Value slice_new(Python *py, Value start, Value stop, Value step) {
 }
 
 /* Leaves `*result` alone if the part is None. It counts from `length` if it is negative. */
-static bool clamp_part(Python *py, Value part, int64_t length, int64_t low, int64_t high, int64_t *result) {
+static bool clamp_part(Python *py, Value part, int64_t length, int64_t low, int64_t high,
+                       int64_t *result) {
     if (!is_some(part))
         return true;
     Value index = python_index(py, part, "a slice's index");
@@ -53,7 +54,10 @@ bool slice_positions(Python *py, Value slice, size_t length, Range *positions) {
 }
 
 static Value pick_part(const char *name, Value start, Value stop, Value step) {
-    return strcmp(name, "start") == 0 ? start : strcmp(name, "stop") == 0 ? stop : strcmp(name, "step") == 0 ? step : NO_VALUE;
+    return strcmp(name, "start") == 0  ? start
+           : strcmp(name, "stop") == 0 ? stop
+           : strcmp(name, "step") == 0 ? step
+                                       : NO_VALUE;
 }
 
 static Value slice_attribute(Python *py, Value self, const char *name) {
@@ -68,7 +72,8 @@ static Value checked_range(Python *py, int128_t start, int128_t stop, int128_t s
     if (step == 0)
         return refuse(py, "ValueError: range() arg 3 must not be zero");
     int128_t count = count_steps(start, stop, step);
-    if ((magnitude_of(start) | magnitude_of(stop) | magnitude_of(step) | (uint128_t)count) > INT64_MAX)
+    if ((magnitude_of(start) | magnitude_of(stop) | magnitude_of(step) | (uint128_t)count) >
+        INT64_MAX)
         return refuse(py, "a range beyond 64 bits is not supported");
     Range range = {(int64_t)start, (int64_t)stop, (int64_t)step, (int64_t)count};
     return object_new(py, &range_type, &range, sizeof range);
@@ -99,11 +104,13 @@ static Value range_item(Python *py, Value self, Value index) {
     size_t position;
     if (index.type != &slice_type)
         return index_position(py, self, index, (size_t)range->count, &position)
-                   ? int_value(range_at(range, (int64_t)position)) : NO_VALUE;
+                   ? int_value(range_at(range, (int64_t)position))
+                   : NO_VALUE;
     Range part;
     if (!slice_positions(py, index, (size_t)range->count, &part))
         return NO_VALUE;
-    return checked_range(py, range_at(range, part.start), range_at(range, part.stop), (int128_t)range->step * part.step);
+    return checked_range(py, range_at(range, part.start), range_at(range, part.stop),
+                         (int128_t)range->step * part.step);
 }
 
 static Value range_binary(Python *py, Operator operator, Value left, Value right) {
@@ -111,9 +118,14 @@ static Value range_binary(Python *py, Operator operator, Value left, Value right
     if (left.type != right.type || (operator!= OPERATOR_EQUAL && operator!= OPERATOR_NOT_EQUAL))
         return NO_VALUE;
     const Range *a = left.object, *b = right.object;
-    return order_satisfies(operator, a->count != b->count || (a->count > 0 && a->start != b->start) ||
-                                         (a->count > 1 && a->step != b->step));
+    return order_satisfies(operator,
+                           a->count != b->count ||(a->count > 0 && a->start != b->start) ||
+                               (a->count > 1 && a->step != b->step));
 }
 
-const Type range_type = {"range", .attribute = range_attribute, .item = range_item, .length = range_length,
-                         .binary = range_binary, .is_builtin = true};
+const Type range_type = {"range",
+                         .attribute = range_attribute,
+                         .item = range_item,
+                         .length = range_length,
+                         .binary = range_binary,
+                         .is_builtin = true};

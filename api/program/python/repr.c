@@ -5,11 +5,13 @@
 #include <stdio.h>
 
 static bool is_known_to_print(uint32_t code) {
-    return (code >= ' ' && code <= '~') || (code > 0xA0 && code <= 0xFF && code != 0xAD) || is_known_letter(code);
+    return (code >= ' ' && code <= '~') || (code > 0xA0 && code <= 0xFF && code != 0xAD) ||
+           is_known_letter(code);
 }
 
 static void write_quoted(Writer *writer, Text text) {
-    bool prefers_double = memchr(text.bytes, '\'', text.length) && !memchr(text.bytes, '"', text.length);
+    bool prefers_double =
+        memchr(text.bytes, '\'', text.length) && !memchr(text.bytes, '"', text.length);
     uint32_t quote = prefers_double ? '"' : '\'';
     write_character(writer, quote);
     for (size_t at = 0; at < text.length && !python_failed(writer->py);) {
@@ -23,7 +25,10 @@ static void write_quoted(Writer *writer, Text text) {
         } else if (python_spend(writer->py, 4)) {
             char escape[8];
             snprintf(escape, sizeof escape, "\\x%02x", code);
-            write_string(writer, code == '\n' ? "\\n" : code == '\r' ? "\\r" : code == '\t' ? "\\t" : escape);
+            write_string(writer, code == '\n'   ? "\\n"
+                                 : code == '\r' ? "\\r"
+                                 : code == '\t' ? "\\t"
+                                                : escape);
         }
     }
     write_character(writer, quote);
@@ -32,8 +37,8 @@ static void write_quoted(Writer *writer, Text text) {
 static void write_repr(Writer *writer, Value value);
 
 /* `keys` may be NULL. */
-static void write_items(Writer *writer, const char *opening, const Value *keys, const Value *values, size_t count,
-                        const char *closing) {
+static void write_items(Writer *writer, const char *opening, const Value *keys, const Value *values,
+                        size_t count, const char *closing) {
     write_string(writer, opening);
     for (size_t i = 0; i < count && !python_failed(writer->py); i++) {
         write_string(writer, i ? ", " : "");
@@ -63,17 +68,20 @@ static void write_repr(Writer *writer, Value value) {
     } else if (value.type == &list_type) {
         write_items(writer, "[", NULL, sequence->items, sequence->count, "]");
     } else if (sequence) {
-        write_items(writer, "(", NULL, sequence->items, sequence->count, sequence->count == 1 ? ",)" : ")");
+        write_items(writer, "(", NULL, sequence->items, sequence->count,
+                    sequence->count == 1 ? ",)" : ")");
     } else if (value.type == &dict_type && dict_prepare(py, value, &version)) {
         const Value *keys, *values;
         dict_entries(value, &keys, &values, &count);
         write_items(writer, "{", keys, values, count, "}");
     } else if (value.type == &range_type) {
         const Range *range = value.object;
-        const Value parts[] = {int_value(range->start), int_value(range->stop), int_value(range->step)};
+        const Value parts[] = {int_value(range->start), int_value(range->stop),
+                               int_value(range->step)};
         write_items(writer, "range(", NULL, parts, range->step == 1 ? 2 : 3, ")");
     } else {
-        python_fail(py, "the text of a '%s' is not supported here: format numbers one by one", value.type->name);
+        python_fail(py, "the text of a '%s' is not supported here: format numbers one by one",
+                    value.type->name);
     }
 }
 
@@ -90,5 +98,7 @@ Value python_str(Python *py, Value value) {
 }
 
 Value python_convert(Python *py, Value value, char conversion) {
-    return conversion == 'r' ? python_repr(py, value) : conversion == 's' ? python_str(py, value) : value;
+    return conversion == 'r'   ? python_repr(py, value)
+           : conversion == 's' ? python_str(py, value)
+                               : value;
 }

@@ -1,5 +1,6 @@
 /* Python's scoping, settled before anything runs. A name that a function assigns anywhere is local
- * to all of it. Any other belongs to the nearest function around it that does, or else is global. */
+ * to all of it. Any other belongs to the nearest function around it that does, or else is global.
+ */
 #include "api/program/python/objects.h"
 #include "api/program/python/syntax.h"
 
@@ -28,7 +29,8 @@ static bool is_declared(const OpenScope *open, const Symbol *symbol) {
 }
 
 static void declare(Resolver *resolver, OpenScope *open, Symbol *symbol) {
-    Binding *binding = is_declared(open, symbol) ? NULL : task_allocate_raw(resolver->task, sizeof *binding);
+    Binding *binding =
+        is_declared(open, symbol) ? NULL : task_allocate_raw(resolver->task, sizeof *binding);
     if (!binding)
         return;
     *binding = (Binding){symbol, open, open->scope->slot_count++, symbol->binding, open->bindings};
@@ -80,14 +82,17 @@ static void resolve_name(Resolver *resolver, const OpenScope *open, Syntax *node
 static void resolve(Resolver *resolver, const OpenScope *open, Syntax *node);
 
 static void resolve_function(Resolver *resolver, const OpenScope *outer, Syntax *function) {
-    for (Syntax *parameter = function->first; parameter != function->last; parameter = parameter->next)
+    for (Syntax *parameter = function->first; parameter != function->last;
+         parameter = parameter->next)
         resolve(resolver, outer, parameter);
     OpenScope open = open_scope(resolver, function, outer);
-    for (const Syntax *parameter = function->first; parameter != function->last; parameter = parameter->next) {
+    for (const Syntax *parameter = function->first; parameter != function->last;
+         parameter = parameter->next) {
         Symbol *symbol = parameter->parameter.symbol;
         if (is_declared(&open, symbol))
             task_fail(resolver->task, ERROR_BAD_PROGRAM, &parameter->location,
-                      "SyntaxError: duplicate parameter '%s'", text_label(text_of(symbol->name)).text);
+                      "SyntaxError: duplicate parameter '%s'",
+                      text_label(text_of(symbol->name)).text);
         declare(resolver, &open, symbol);
     }
     declare_assigned(resolver, &open, function->last);

@@ -12,10 +12,12 @@ static Syntax *parse_text(Parser *parser) {
     if (parser_failed(parser))
         return block;
     if (!block->last)
-        parser_fail(parser, &block->location, "the program is empty: write an expression, such as x.mean()");
+        parser_fail(parser, &block->location,
+                    "the program is empty: write an expression, such as x.mean()");
     else if (is_statement(block->last) && !is_def(block->last))
         parser_fail(parser, &block->last->location,
-                    "a program must end with an expression or a def: add a last line that names the result");
+                    "a program must end with an expression or a def: add a last line that names "
+                    "the result");
     return block;
 }
 
@@ -24,9 +26,11 @@ static bool list_parameters(Task *task, Script *script, const Syntax *function) 
     if (!parameters)
         return false;
     for (const Syntax *node = function->first; node != function->last; node = node->next)
-        if (node->parameter.kind != PARAMETER_REST && node->parameter.kind != PARAMETER_KEYWORD_REST)
-            parameters[script->parameter_count++] = (Parameter){
-                node->parameter.symbol->name, node->parameter.annotation, node->first != NULL, &node->location};
+        if (node->parameter.kind != PARAMETER_REST &&
+            node->parameter.kind != PARAMETER_KEYWORD_REST)
+            parameters[script->parameter_count++] =
+                (Parameter){node->parameter.symbol->name, node->parameter.annotation,
+                            node->first != NULL, &node->location};
     script->parameters = parameters;
     return true;
 }

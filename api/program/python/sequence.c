@@ -3,8 +3,10 @@
 
 static bool check_count(Python *py, size_t count) {
     return count <= MAX_ITEMS ||
-           python_fail(py, "a list or a tuple may have at most %d items: use an array, such as "
-                           "np.zeros(n) or np.arange(n)", MAX_ITEMS);
+           python_fail(py,
+                       "a list or a tuple may have at most %d items: use an array, such as "
+                       "np.zeros(n) or np.arange(n)",
+                       MAX_ITEMS);
 }
 
 /* Its items are not set yet. */
@@ -87,7 +89,8 @@ bool list_extend(Python *py, Value list, Value iterable) {
     Cursor cursor;
     if (!sequence || !cursor_start(py, &cursor, iterable))
         return false;
-    if (iterable.type != &str_type && !reserve(py, sequence, sequence->count + (size_t)cursor.count))
+    if (iterable.type != &str_type &&
+        !reserve(py, sequence, sequence->count + (size_t)cursor.count))
         return false;
     while (list_append(py, list, cursor_next(py, &cursor)))
         continue;
@@ -111,7 +114,9 @@ static Value sequence_item(Python *py, Value self, Value index) {
     const Sequence *sequence = self.object;
     size_t position;
     if (index.type != &slice_type)
-        return index_position(py, self, index, sequence->count, &position) ? sequence->items[position] : NO_VALUE;
+        return index_position(py, self, index, sequence->count, &position)
+                   ? sequence->items[position]
+                   : NO_VALUE;
     Range range;
     if (!slice_positions(py, index, sequence->count, &range))
         return NO_VALUE;
@@ -139,9 +144,12 @@ static bool list_set_item(Python *py, Value self, Value index, Value value) {
         return python_fail(py, "changing a list while assigning to its slice is not supported");
     const Sequence *given = copy.object;
     if (range.step == 1)
-        return list_splice(py, self, (size_t)range.start, (size_t)range.count, given->items, given->count);
+        return list_splice(py, self, (size_t)range.start, (size_t)range.count, given->items,
+                           given->count);
     if (given->count != (size_t)range.count)
-        return python_fail(py, "ValueError: attempt to assign a sequence of size %zu to an extended slice of size %" PRId64,
+        return python_fail(py,
+                           "ValueError: attempt to assign a sequence of size %zu to an extended "
+                           "slice of size %" PRId64,
                            given->count, range.count);
     for (int64_t i = 0; i < range.count; i++)
         list->items[range.start + i * range.step] = given->items[i];
@@ -155,7 +163,8 @@ bool list_delete(Python *py, Value list, Value index) {
         return index_position(py, list, index, sequence->count, &position) &&
                list_splice(py, list, position, 1, NULL, 0);
     Range range;
-    if (!slice_positions(py, index, sequence->count, &range) || !python_spend(py, sequence->count / 4))
+    if (!slice_positions(py, index, sequence->count, &range) ||
+        !python_spend(py, sequence->count / 4))
         return false;
     for (int64_t i = 0; i < range.count; i++)
         sequence->items[range.start + i * range.step] = NO_VALUE;
@@ -176,27 +185,29 @@ static Value repeat(Python *py, Value self, int128_t times) {
 }
 
 /* The first items that differ decide, and else the lengths. */
-static Value compare(Python *py, Operator operator, const Sequence *a, const Sequence *b) {
+static Value compare(Python *py, Operator operator, const Sequence * a, const Sequence *b) {
     bool is_equality = operator== OPERATOR_EQUAL || operator== OPERATOR_NOT_EQUAL;
     for (size_t i = 0; i < a->count && i < b->count; i++) {
         if (items_equal(py, a->items[i], b->items[i]))
             continue;
         if (python_failed(py))
             return NO_VALUE;
-        return is_equality ? order_satisfies(operator, 1) : python_binary(py, operator, a->items[i], b->items[i]);
+        return is_equality ? order_satisfies(operator, 1)
+                           : python_binary(py, operator, a->items[i], b->items[i]);
     }
-    return order_satisfies(operator, (a->count > b->count) - (a->count < b->count));
+    return order_satisfies(operator,(a->count > b->count) - (a->count < b->count));
 }
 
 static Value sequence_binary(Python *py, Operator operator, Value left, Value right) {
-    if (operator== OPERATOR_MULTIPLY && (is_int(left) || is_int(right)))
+    if (operator== OPERATOR_MULTIPLY &&(is_int(left) || is_int(right)))
         return is_int(left) ? repeat(py, right, left.integer) : repeat(py, left, right.integer);
     if (left.type != right.type)
         return NO_VALUE;
     const Sequence *a = left.object, *b = right.object;
     if (is_comparison(operator))
         return python_descend(py) ? compare(py, operator, a, b) : NO_VALUE;
-    Value sum = operator== OPERATOR_ADD ? sequence_allocate(py, left.type, a->count + b->count) : NO_VALUE;
+    Value sum = operator== OPERATOR_ADD ? sequence_allocate(py, left.type, a->count + b->count)
+                                        : NO_VALUE;
     if (is_given(sum)) {
         copy_items(sequence_of(sum)->items, a->items, a->count);
         copy_items(sequence_of(sum)->items + a->count, b->items, b->count);
@@ -217,7 +228,17 @@ static Value list_in_place(Python *py, Operator operator, Value self, Value righ
     return self;
 }
 
-const Type tuple_type = {"tuple", .item = sequence_item, .length = sequence_length, .binary = sequence_binary,
-                         .methods = tuple_methods, .is_builtin = true};
-const Type list_type = {"list", .item = sequence_item, .set_item = list_set_item, .length = sequence_length,
-                        .binary = sequence_binary, .in_place = list_in_place, .methods = list_methods, .is_builtin = true};
+const Type tuple_type = {"tuple",
+                         .item = sequence_item,
+                         .length = sequence_length,
+                         .binary = sequence_binary,
+                         .methods = tuple_methods,
+                         .is_builtin = true};
+const Type list_type = {"list",
+                        .item = sequence_item,
+                        .set_item = list_set_item,
+                        .length = sequence_length,
+                        .binary = sequence_binary,
+                        .in_place = list_in_place,
+                        .methods = list_methods,
+                        .is_builtin = true};

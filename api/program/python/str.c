@@ -29,9 +29,9 @@ size_t text_search(Python *py, Text text, Text part, size_t start) {
 }
 
 bool is_python_space(uint32_t code) {
-    return (code >= '\t' && code <= '\r') || (code >= 0x1C && code <= ' ') || code == 0x85 || code == 0xA0 ||
-           code == 0x1680 || (code >= 0x2000 && code <= 0x200A) || code == 0x2028 || code == 0x2029 ||
-           code == 0x202F || code == 0x205F || code == 0x3000;
+    return (code >= '\t' && code <= '\r') || (code >= 0x1C && code <= ' ') || code == 0x85 ||
+           code == 0xA0 || code == 0x1680 || (code >= 0x2000 && code <= 0x200A) || code == 0x2028 ||
+           code == 0x2029 || code == 0x202F || code == 0x205F || code == 0x3000;
 }
 
 Text text_stripped(Text text) {
@@ -47,8 +47,8 @@ Text text_stripped(Text text) {
 
 bool is_known_letter(uint32_t code) {
     static const uint32_t ranges[][2] = {
-        {0xC0, 0xD6},     {0xD8, 0xF6},     {0xF8, 0x131},    {0x134, 0x13E},   {0x141, 0x148},
-        {0x14A, 0x17E},   {0x391, 0x3A1},   {0x3A3, 0x3CE},   {0x400, 0x481},   {0x3041, 0x3096},
+        {0xC0, 0xD6},     {0xD8, 0xF6},     {0xF8, 0x131},    {0x134, 0x13E}, {0x141, 0x148},
+        {0x14A, 0x17E},   {0x391, 0x3A1},   {0x3A3, 0x3CE},   {0x400, 0x481}, {0x3041, 0x3096},
         {0x30A1, 0x30FA}, {0x4E00, 0x9FFF}, {0xAC00, 0xD7A3},
     };
     for (size_t i = 0; i < COUNT_OF(ranges); i++)
@@ -60,7 +60,8 @@ bool is_known_letter(uint32_t code) {
 static bool reserve(Writer *writer, size_t more) {
     size_t length = saturating_add(writer->length, more);
     if (length > MAX_STR_LENGTH)
-        return python_fail(writer->py, "a str may have at most %s", size_label(MAX_STR_LENGTH).text);
+        return python_fail(writer->py, "a str may have at most %s",
+                           size_label(MAX_STR_LENGTH).text);
     if (length <= writer->capacity)
         return true;
     size_t capacity = max_size(length, 2 * writer->capacity + 24);
@@ -95,7 +96,9 @@ void write_str(Writer *writer, Value str) {
 }
 
 Value writer_finish(const Writer *writer) {
-    return python_failed(writer->py) ? NO_VALUE : text_value((Text){writer->length ? writer->bytes : "", writer->length});
+    return python_failed(writer->py)
+               ? NO_VALUE
+               : text_value((Text){writer->length ? writer->bytes : "", writer->length});
 }
 
 static bool str_length(Python *py, Value self, int64_t *length) {
@@ -115,7 +118,8 @@ static Value take_characters(Python *py, Text text, Range range) {
         write_character(&writer, utf8_take(text, &end));
         if (++taken == range.count)
             break;
-        for (uint128_t left = magnitude_of(range.step); left > 0; left -= starts_character(text.bytes[at]))
+        for (uint128_t left = magnitude_of(range.step); left > 0;
+             left -= starts_character(text.bytes[at]))
             at = range.step > 0 ? at + 1 : at - 1;
     }
     return writer_finish(&writer);
@@ -127,7 +131,8 @@ static Value str_item(Python *py, Value self, Value index) {
         return NO_VALUE;
     Range range;
     if (index.type == &slice_type)
-        return slice_positions(py, index, length, &range) ? take_characters(py, self.text, range) : NO_VALUE;
+        return slice_positions(py, index, length, &range) ? take_characters(py, self.text, range)
+                                                          : NO_VALUE;
     if (!index_position(py, self, index, length, &position))
         return NO_VALUE;
     return take_characters(py, self.text, (Range){(int64_t)position, .count = 1});
@@ -151,11 +156,14 @@ static Value compare(Python *py, Operator operator, Text a, Text b) {
 
 static Value str_binary(Python *py, Operator operator, Value left, Value right) {
     Writer writer = {py};
-    if (operator== OPERATOR_MODULO && left.type == &str_type)
+    if (operator== OPERATOR_MODULO && left.type == & str_type)
         return format_with_percent(py, left.text, right);
-    if (operator== OPERATOR_MULTIPLY && (is_int(left) || is_int(right))) {
+    if (operator== OPERATOR_MULTIPLY &&(is_int(left) || is_int(right))) {
         int128_t times = (is_int(left) ? left : right).integer;
-        write_repeated(&writer, (is_int(left) ? right : left).text, times < 0 ? 0 : times > SIZE_MAX ? SIZE_MAX : (size_t)times);
+        write_repeated(&writer, (is_int(left) ? right : left).text,
+                       times < 0          ? 0
+                       : times > SIZE_MAX ? SIZE_MAX
+                                          : (size_t)times);
         return writer_finish(&writer);
     }
     if (left.type != right.type)
@@ -169,5 +177,10 @@ static Value str_binary(Python *py, Operator operator, Value left, Value right) 
     return writer_finish(&writer);
 }
 
-const Type str_type = {"str", .item = str_item, .length = str_length, .contains = str_contains, .binary = str_binary,
-                       .methods = str_methods, .is_builtin = true};
+const Type str_type = {"str",
+                       .item = str_item,
+                       .length = str_length,
+                       .contains = str_contains,
+                       .binary = str_binary,
+                       .methods = str_methods,
+                       .is_builtin = true};

@@ -34,7 +34,9 @@ static Value consists_of(Python *py, const Function *function, const Value *argu
     if (!check_ascii(py, function, text))
         return NO_VALUE;
     for (size_t i = 0; i < text.length; i++)
-        if (!(function->variant & (isdigit(text.bytes[i]) ? DIGITS : isalpha(text.bytes[i]) ? LETTERS : 0)))
+        if (!(function->variant & (isdigit(text.bytes[i])   ? DIGITS
+                                   : isalpha(text.bytes[i]) ? LETTERS
+                                                            : 0)))
             return bool_value(false);
     return bool_value(text.length > 0);
 }
@@ -61,9 +63,11 @@ static Value strip(Python *py, const Function *function, const Value *arguments)
 /* False on failure too. */
 static bool has_affix(Python *py, Text text, Value affix, int side) {
     Text part;
-    if (!python_text(py, affix, "a prefix or a suffix", &part) || !spend_on_text(py, part) || part.length > text.length)
+    if (!python_text(py, affix, "a prefix or a suffix", &part) || !spend_on_text(py, part) ||
+        part.length > text.length)
         return false;
-    return text_equals((Text){text.bytes + (side == LEFT ? 0 : text.length - part.length), part.length}, part);
+    return text_equals(
+        (Text){text.bytes + (side == LEFT ? 0 : text.length - part.length), part.length}, part);
 }
 
 static Value starts_or_ends(Python *py, const Function *function, const Value *arguments) {
@@ -80,7 +84,8 @@ static Value remove_affix(Python *py, const Function *function, const Value *arg
     if (!python_text(py, arguments[1], "a prefix or a suffix", &part))
         return NO_VALUE;
     size_t length = has_affix(py, text, text_value(part), function->variant) ? part.length : 0;
-    return text_value((Text){text.bytes + (function->variant == LEFT ? length : 0), text.length - length});
+    return text_value(
+        (Text){text.bytes + (function->variant == LEFT ? length : 0), text.length - length});
 }
 
 static Value join(Python *py, const Function *function, const Value *arguments) {
@@ -89,7 +94,8 @@ static Value join(Python *py, const Function *function, const Value *arguments) 
     Writer writer = {py};
     Text part;
     for (size_t i = 0; parts && i < parts->count && python_spend(py, 1) &&
-                       python_text(py, parts->items[i], "an item to join", &part); i++) {
+                       python_text(py, parts->items[i], "an item to join", &part);
+         i++) {
         write_repeated(&writer, arguments[0].text, i > 0);
         write_text(&writer, part);
     }
@@ -105,7 +111,8 @@ static size_t skip_run(Text text, size_t at, bool is_space) {
 
 static Value split_at_space(Python *py, Text text, int64_t most) {
     Value parts = python_spend(py, text.length / 2) ? list_new(py, NULL, 0) : NO_VALUE;
-    for (size_t at = skip_run(text, 0, true), end; at < text.length; at = skip_run(text, end, true)) {
+    for (size_t at = skip_run(text, 0, true), end; at < text.length;
+         at = skip_run(text, end, true)) {
         end = most == 0 ? text.length : skip_run(text, at, false);
         most -= most > 0;
         if (!list_append(py, parts, text_value(text_between(text, at, end))))
@@ -127,7 +134,9 @@ static Value split_at(Python *py, Text text, Value separator, Value limit) {
     Value parts = list_new(py, NULL, 0);
     for (size_t at = 0;; most -= most > 0) {
         size_t end = most == 0 ? SIZE_MAX : text_search(py, text, part, at);
-        if (!list_append(py, parts, text_value(text_between(text, at, min_size(end, text.length)))) || python_failed(py))
+        if (!list_append(py, parts,
+                         text_value(text_between(text, at, min_size(end, text.length)))) ||
+            python_failed(py))
             return NO_VALUE;
         if (end == SIZE_MAX)
             return parts;
@@ -144,7 +153,9 @@ static Value replace(Python *py, const Function *function, const Value *argument
     Text old, new;
     if (!python_text(py, arguments[1], "old", &old) || !python_text(py, arguments[2], "new", &new))
         return NO_VALUE;
-    return join(py, function, (Value[]){text_value(new), split_at(py, arguments[0].text, text_value(old), arguments[3])});
+    return join(
+        py, function,
+        (Value[]){text_value(new), split_at(py, arguments[0].text, text_value(old), arguments[3])});
 }
 
 enum { FIND, INDEX, COUNT };
@@ -160,7 +171,9 @@ static Value search(Python *py, const Function *function, const Value *arguments
     size_t at = text_search(py, text, part, 0);
     if (at != SIZE_MAX)
         return int_value((int128_t)character_count((Text){text.bytes, at}));
-    return function->variant == FIND && !python_failed(py) ? int_value(-1) : refuse(py, "ValueError: substring not found");
+    return function->variant == FIND && !python_failed(py)
+               ? int_value(-1)
+               : refuse(py, "ValueError: substring not found");
 }
 
 /* Its variant is the alignment. With '=', zeros follow any sign. */
@@ -168,11 +181,13 @@ static Value justify(Python *py, const Function *function, const Value *argument
     Text text = arguments[0].text, fill = text_of(function->variant == '=' ? "0" : " ");
     int64_t width;
     if (!python_integer(py, arguments[1], "width", &width) ||
-        (is_given(arguments[2]) && !python_text(py, arguments[2], "fillchar", &fill)) || !spend_on_text(py, text))
+        (is_given(arguments[2]) && !python_text(py, arguments[2], "fillchar", &fill)) ||
+        !spend_on_text(py, text))
         return NO_VALUE;
     if (character_count(fill) != 1)
         return refuse(py, "TypeError: the fill must be one character");
-    size_t length = character_count(text), padding = width > (int64_t)length ? (size_t)width - length : 0;
+    size_t length = character_count(text),
+           padding = width > (int64_t)length ? (size_t)width - length : 0;
     size_t before = function->variant == '<' ? text.length : 0;
     if (function->variant == '=' && length > 0 && (text.bytes[0] == '-' || text.bytes[0] == '+'))
         before = 1;

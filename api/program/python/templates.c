@@ -36,12 +36,15 @@ static Value convert(Python *py, Value value, Format format) {
     double real;
     if (type == 's' || type == 'r') {
         value = python_convert(py, value, type);
-        format = (Format){.align = format.align == '<' ? '<' : '>', .width = format.width, .precision = format.precision};
+        format = (Format){.align = format.align == '<' ? '<' : '>',
+                          .width = format.width,
+                          .precision = format.precision};
     } else if (type && strchr("eEfFgG", type)) {
         value = python_real(py, value, "a value for %f", &real) ? float_value(real) : NO_VALUE;
     } else if (type && strchr("di", type) && format.precision < 0) {
         value = python_scalar(py, value);
-        value = value.type == &float_type ? int_from_real(py, value.real) : python_index(py, value, "a value for %d");
+        value = value.type == &float_type ? int_from_real(py, value.real)
+                                          : python_index(py, value, "a value for %d");
         format.type = 'd';
     } else if (type && strchr("oxX", type) && format.precision < 0) {
         value = python_index(py, value, "a value for %x");
@@ -67,8 +70,9 @@ Value format_with_percent(Python *py, Text template, Value values) {
             return refuse(py, "TypeError: not enough arguments for the format string");
         write_str(&writer, convert(py, given->items[used++], format));
     }
-    return used == given->count ? writer_finish(&writer)
-                                : refuse(py, "TypeError: the format string does not use all of its arguments");
+    return used == given->count
+               ? writer_finish(&writer)
+               : refuse(py, "TypeError: the format string does not use all of its arguments");
 }
 
 /* The arguments of format(). */
@@ -100,7 +104,8 @@ static Value fill_field(Python *py, Fields *fields, Text template, size_t *at) {
         ++*at;
     Text name = text_between(template, start, *at);
     char conversion = '\0';
-    if (peek(template, *at) == '!' && (peek(template, *at + 1) == 'r' || peek(template, *at + 1) == 's')) {
+    if (peek(template, *at) == '!' &&
+        (peek(template, *at + 1) == 'r' || peek(template, *at + 1) == 's')) {
         conversion = peek(template, *at + 1);
         *at += 2;
     }
@@ -109,7 +114,8 @@ static Value fill_field(Python *py, Fields *fields, Text template, size_t *at) {
     while (has_spec && peek(template, *at) && !strchr("{}", peek(template, *at)))
         ++*at;
     if (peek(template, *at) != '}' || !python_spend(py, *at - start))
-        return refuse(py, "format() supports only fields such as {}, {0} and {name!r:>8}: use an f-string");
+        return refuse(
+            py, "format() supports only fields such as {}, {0} and {name!r:>8}: use an f-string");
     Value value = python_convert(py, find_field(py, fields, name), conversion);
     return python_format(py, value, text_between(template, spec, (*at)++));
 }

@@ -85,8 +85,9 @@ Value python_unary(Python *py, Operator operator, Value operand) {
 /* A library's scalar repeats a list, where an array would multiply its items. */
 static Value as_repeat_count(Python *py, Value count, Value repeated) {
     bool is_repeated = sequence_of(repeated) || repeated.type == &str_type;
-    return is_repeated && is_library_scalar(count) ? python_index(py, count, "a sequence's multiplier")
-                                                   : count;
+    return is_repeated && is_library_scalar(count)
+               ? python_index(py, count, "a sequence's multiplier")
+               : count;
 }
 
 Value python_binary(Python *py, Operator operator, Value left, Value right) {
@@ -113,7 +114,8 @@ Value python_in_place(Python *py, Operator operator, Value left, Value right) {
     if (!is_given(left) || !is_given(right))
         return NO_VALUE;
     Value result = left.type->in_place ? left.type->in_place(py, operator, left, right) : NO_VALUE;
-    return is_given(result) || python_failed(py) ? result : python_binary(py, operator, left, right);
+    return is_given(result) || python_failed(py) ? result
+                                                 : python_binary(py, operator, left, right);
 }
 
 Value python_scalar(Python *py, Value value) {
@@ -129,9 +131,9 @@ bool python_truth(Python *py, Value value, bool *truth) {
         length = (int64_t)value.text.length;
     else if (value.type->length && !value.type->length(py, value, &length))
         return false;
-    *truth = is_int(value)                ? value.integer != 0
+    *truth = is_int(value)               ? value.integer != 0
              : value.type == &float_type ? value.real != 0
-                                          : value.type != &none_type && length > 0;
+                                         : value.type != &none_type && length > 0;
     return true;
 }
 
