@@ -6,6 +6,7 @@
 /* Each is a table in the file of its name. */
 #define EACH_NUMPY_FAMILY(X)                                                                       \
     X(attributes)                                                                                  \
+    X(errstate)                                                                                    \
     X(dtype_objects)                                                                               \
     X(elementwise)                                                                                 \
     X(comparing)                                                                                   \

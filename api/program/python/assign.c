@@ -46,7 +46,7 @@ bool assign_target(Frame *frame, const Syntax *target, Value value) {
         return false;
     if (target->kind == SYNTAX_NAME) {
         store_name(frame, target, value);
-        return true;
+        return !python_failed(frame->machine->py);
     }
     if (target->kind != SYNTAX_SUBSCRIPT)
         return unpack(frame, target, value);
@@ -72,7 +72,7 @@ bool execute_assignment(Frame *frame, const Syntax *node) {
 
 static Value update(Frame *frame, const Syntax *node, Value old) {
     Value operand = evaluate(frame, node->last);
-    return python_in_place(at_node(frame, node), node->operator, old, operand);
+    return python_in_place(at_node(frame, node), node->operation, old, operand);
 }
 
 bool execute_augmented(Frame *frame, const Syntax *node) {

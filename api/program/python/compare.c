@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-Value order_satisfies(Operator operator, int order) {
-    switch (operator) {
+Value order_satisfies(Operator operation, int order) {
+    switch (operation) {
     case OPERATOR_EQUAL:
         return bool_value(order == 0);
     case OPERATOR_NOT_EQUAL:
@@ -55,13 +55,13 @@ Value python_is(Python *py, Value a, Value b) {
     return refuse(py, "`is` between two values of type '%s' is not supported: use ==", type->name);
 }
 
-Value compare_unrelated(Python *py, Operator operator, Value left, Value right) {
+Value compare_unrelated(Python *py, Operator operation, Value left, Value right) {
     bool is_same = left.type == right.type && left.object == right.object;
     bool is_known = left.type != right.type || is_same || left.type == &none_type ||
                     left.type == &ellipsis_type || python_class(left) || python_class(right);
     if (!is_known)
         return refuse(py, "comparing two values of type '%s' is not supported", left.type->name);
-    return order_satisfies(operator, !is_same);
+    return order_satisfies(operation, !is_same);
 }
 
 Value python_contains(Python *py, Value container, Value wanted) {

@@ -204,19 +204,19 @@ static bool dicts_equal(Python *py, Value left, Value right) {
     return true;
 }
 
-static Value dict_binary(Python *py, Operator operator, Value left, Value right) {
+static Value dict_binary(Python *py, Operator operation, Value left, Value right) {
     if (left.type != right.type)
         return NO_VALUE;
-    if (operator== OPERATOR_EQUAL || operator== OPERATOR_NOT_EQUAL)
-        return bool_or_failure(py, dicts_equal(py, left, right) == (operator== OPERATOR_EQUAL));
-    Value merged = operator== OPERATOR_OR ? dict_new(py) : NO_VALUE;
+    if (operation == OPERATOR_EQUAL || operation == OPERATOR_NOT_EQUAL)
+        return bool_or_failure(py, dicts_equal(py, left, right) == (operation == OPERATOR_EQUAL));
+    Value merged = operation == OPERATOR_OR ? dict_new(py) : NO_VALUE;
     return is_given(merged) && dict_update(py, merged, left) && dict_update(py, merged, right)
                ? merged
                : NO_VALUE;
 }
 
-static Value dict_in_place(Python *py, Operator operator, Value self, Value right) {
-    return operator== OPERATOR_OR && dict_update(py, self, right) ? self : NO_VALUE;
+static Value dict_in_place(Python *py, Operator operation, Value self, Value right) {
+    return operation == OPERATOR_OR && dict_update(py, self, right) ? self : NO_VALUE;
 }
 
 const Type dict_type = {"dict",

@@ -69,13 +69,13 @@ static Value evaluate_field(Frame *frame, const Syntax *node) {
 
 static Value evaluate_unary(Frame *frame, const Syntax *node) {
     Value operand = evaluate(frame, node->first);
-    return python_unary(at_node(frame, node), node->operator, operand);
+    return python_unary(at_node(frame, node), node->operation, operand);
 }
 
 static Value evaluate_binary(Frame *frame, const Syntax *node) {
     Value left = evaluate(frame, node->first);
     Value right = evaluate(frame, node->last);
-    return python_binary(at_node(frame, node), node->operator, left, right);
+    return python_binary(at_node(frame, node), node->operation, left, right);
 }
 
 bool evaluate_truth(Frame *frame, const Syntax *node, bool *truth) {
@@ -105,7 +105,7 @@ static Value evaluate_conditional(Frame *frame, const Syntax *node) {
 
 static Value relate(Python *py, const Syntax *relation, Value left, Value right) {
     if (relation->kind == SYNTAX_RELATION)
-        return python_binary(py, relation->operator, left, right);
+        return python_binary(py, relation->operation, left, right);
     Value holds =
         relation->kind == SYNTAX_IS ? python_is(py, left, right) : python_contains(py, right, left);
     return bool_or_failure(py, is_true(py, holds) != relation->is_negated);

@@ -54,6 +54,16 @@ static Flow execute_loop(Frame *frame, const Syntax *loop) {
     return body->next ? execute(frame, body->next) : FLOW_NEXT;
 }
 
+static Flow execute_with(Frame *frame, const Syntax *node) {
+    for (const Syntax *item = node->first; item != node->last; item = item->next) {
+        Value context = evaluate(frame, item);
+        if (!is_given(context) || !context.type->is_context)
+            return flow_of(
+                python_fail(at_node(frame, item), "`with` supports only np.errstate(...)"));
+    }
+    return execute(frame, node->last);
+}
+
 /* `message` may be NULL. */
 static Flow raise_exception(Frame *frame, const Syntax *node, const char *name,
                             const Syntax *message) {
@@ -95,6 +105,8 @@ Flow execute(Frame *frame, const Syntax *node) {
     case SYNTAX_FOR:
     case SYNTAX_WHILE:
         return execute_loop(frame, node);
+    case SYNTAX_WITH:
+        return execute_with(frame, node);
     case SYNTAX_BREAK:
         return FLOW_BREAK;
     case SYNTAX_CONTINUE:

@@ -17,17 +17,17 @@ static int order_with_int(double real, int128_t integer) {
     return (real > trunc(real)) - (real < trunc(real));
 }
 
-static Value compare(Operator operator, Value left, Value right) {
+static Value compare(Operator operation, Value left, Value right) {
     double a = real_of(left), b = real_of(right);
     if (isnan(a) || isnan(b))
-        return bool_value(operator== OPERATOR_NOT_EQUAL);
-    return order_satisfies(operator, is_int(right)  ? order_with_int(a, right.integer)
-                                     : is_int(left) ? -order_with_int(b, left.integer)
-                                                    : (a > b) - (a < b));
+        return bool_value(operation == OPERATOR_NOT_EQUAL);
+    return order_satisfies(operation, is_int(right)  ? order_with_int(a, right.integer)
+                                      : is_int(left) ? -order_with_int(b, left.integer)
+                                                     : (a > b) - (a < b));
 }
 
 /* The remainder has the divisor's sign, and the quotient is the whole number that goes with it. */
-static Value divide_with_remainder(Python *py, Operator operator, double a, double b) {
+static Value divide_with_remainder(Python *py, Operator operation, double a, double b) {
     double remainder = fmod(a, b), quotient = (a - remainder) / b;
     if (remainder != 0 && (remainder < 0) != (b < 0)) {
         remainder += b;
@@ -36,7 +36,7 @@ static Value divide_with_remainder(Python *py, Operator operator, double a, doub
     /* fmod takes a turn for each bit of the quotient. */
     if (!python_spend(py, fabs(a) > fabs(b) * 0x1p32 ? 256 : 4))
         return NO_VALUE;
-    if (operator== OPERATOR_MODULO)
+    if (operation == OPERATOR_MODULO)
         return float_value(remainder != 0 ? remainder : copysign(0, b));
     if (quotient == 0)
         return float_value(copysign(0, a / b));
@@ -55,11 +55,11 @@ static Value power(Python *py, double base, double exponent) {
     return refuse(py, "OverflowError: the power is too large for a float");
 }
 
-Value float_binary(Python *py, Operator operator, Value left, Value right) {
+Value float_binary(Python *py, Operator operation, Value left, Value right) {
     if (!is_number(left) || !is_number(right))
         return NO_VALUE;
     double a = real_of(left), b = real_of(right);
-    switch (operator) {
+    switch (operation) {
     case OPERATOR_ADD:
         return float_value(a + b);
     case OPERATOR_SUBTRACT:
@@ -71,22 +71,21 @@ Value float_binary(Python *py, Operator operator, Value left, Value right) {
     case OPERATOR_MODULO:
         if (b == 0)
             return refuse(py, "ZeroDivisionError: float division by zero");
-        return operator== OPERATOR_DIVIDE ? float_value(a / b)
-                                          : divide_with_remainder(py, operator, a, b);
+        return operation == OPERATOR_DIVIDE ? float_value(a / b)
+                                            : divide_with_remainder(py, operation, a, b);
     case OPERATOR_POWER:
         return power(py, a, b);
     default:
-        return is_comparison(operator) ? compare(operator, left, right) : NO_VALUE;
+        return is_comparison(operation) ? compare(operation, left, right) : NO_VALUE;
     }
 }
 
-static Value float_unary(Python *py, Operator operator, Value self) {
+static Value float_unary(Python *py, Operator operation, Value self) {
     (void)py;
-    return operator== OPERATOR_NEGATIVE ? float_value(-self.real) :
-           operator== OPERATOR_ABS      ? float_value(fabs(self.real))
-           :
-           operator== OPERATOR_POSITIVE ? self
-                                        : NO_VALUE;
+    return operation == OPERATOR_NEGATIVE   ? float_value(-self.real)
+           : operation == OPERATOR_ABS      ? float_value(fabs(self.real))
+           : operation == OPERATOR_POSITIVE ? self
+                                            : NO_VALUE;
 }
 
 /* It rounds the exact decimal value, so round(2.675, 2) is 2.67. */

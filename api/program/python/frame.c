@@ -3,6 +3,8 @@
 
 #include "api/names.h"
 
+enum { HOPS_PER_STEP = 8 };
+
 /* Python's builtins that programs do without, and that people may reach for. */
 static const char *const absent_builtins[] = {
     "bytes",   "callable", "complex", "eval",    "exec", "frozenset",
@@ -38,6 +40,8 @@ void frame_capture(Frame *frame) {
 }
 
 static Value *local_slot(Frame *frame, const Syntax *name) {
+    if (name->name.hops >= HOPS_PER_STEP)
+        python_spend(frame->machine->py, name->name.hops / HOPS_PER_STEP);
     for (size_t hops = name->name.hops; hops > 0; hops--)
         frame = frame->parent;
     return &frame->slots[name->name.slot];
@@ -83,8 +87,6 @@ Value load_name(Frame *frame, const Syntax *name) {
         Value value = frame->machine->globals[name->name.slot].value;
         return is_given(value) ? value : load_unassigned_global(frame, name);
     }
-    if (!python_spend(frame->machine->py, name->name.hops / 8))
-        return NO_VALUE;
     Value value = *local_slot(frame, name);
     if (is_given(value))
         return value;

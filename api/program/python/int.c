@@ -57,31 +57,31 @@ static Value divide(Python *py, int128_t a, int128_t b) {
                : NO_VALUE;
 }
 
-static Value divide_by(Python *py, Operator operator, int128_t a, int128_t b) {
+static Value divide_by(Python *py, Operator operation, int128_t a, int128_t b) {
     if (b == 0)
         return refuse(py, "ZeroDivisionError: division by zero");
-    if (operator== OPERATOR_DIVIDE)
+    if (operation == OPERATOR_DIVIDE)
         return divide(py, a, b);
     int128_t remainder = a % b;
     bool is_rounded_up = remainder != 0 && (remainder < 0) != (b < 0);
-    if (operator== OPERATOR_MODULO)
+    if (operation == OPERATOR_MODULO)
         return int_value(is_rounded_up ? remainder + b : remainder);
     return int_value(a / b - is_rounded_up);
 }
 
-static Value shift(Python *py, Operator operator, int128_t a, int128_t count) {
+static Value shift(Python *py, Operator operation, int128_t a, int128_t count) {
     if (count < 0)
         return refuse(py, "ValueError: negative shift count");
-    if (operator== OPERATOR_SHIFT_RIGHT || a == 0)
+    if (operation == OPERATOR_SHIFT_RIGHT || a == 0)
         return int_value(a >> (count < INT_BITS ? count : INT_BITS));
     return count < INT_BITS ? multiply(py, a, (int128_t)1 << count) : refuse_large_int(py);
 }
 
-static Value int_binary(Python *py, Operator operator, Value left, Value right) {
+static Value int_binary(Python *py, Operator operation, Value left, Value right) {
     if (!is_int(left) || !is_int(right))
         return NO_VALUE;
     int128_t a = left.integer, b = right.integer, result;
-    switch (operator) {
+    switch (operation) {
     case OPERATOR_ADD:
         return checked(py, __builtin_add_overflow(a, b, &result), &result);
     case OPERATOR_SUBTRACT:
@@ -91,28 +91,29 @@ static Value int_binary(Python *py, Operator operator, Value left, Value right) 
     case OPERATOR_DIVIDE:
     case OPERATOR_FLOOR_DIVIDE:
     case OPERATOR_MODULO:
-        return divide_by(py, operator, a, b);
+        return divide_by(py, operation, a, b);
     case OPERATOR_POWER:
         return power(py, a, b);
     case OPERATOR_AND:
     case OPERATOR_OR:
     case OPERATOR_XOR:
-        result = operator== OPERATOR_AND ? a & b : operator== OPERATOR_OR ? a | b : a ^ b;
+        result = operation == OPERATOR_AND ? a & b : operation == OPERATOR_OR ? a | b : a ^ b;
         return left.type == &bool_type && right.type == &bool_type ? bool_value(result)
                                                                    : checked(py, false, &result);
     case OPERATOR_SHIFT_LEFT:
     case OPERATOR_SHIFT_RIGHT:
-        return shift(py, operator, a, b);
+        return shift(py, operation, a, b);
     default:
-        return order_satisfies(operator,(a > b) - (a < b));
+        return order_satisfies(operation, (a > b) - (a < b));
     }
 }
 
-static Value int_unary(Python *py, Operator operator, Value self) {
-    bool negates = operator== OPERATOR_NEGATIVE ||(operator== OPERATOR_ABS && self.integer<0);
-    int128_t result = operator== OPERATOR_INVERT ? ~self.integer
-                      : negates                  ? -self.integer
-                                                 : self.integer;
+static Value int_unary(Python *py, Operator operation, Value self) {
+    bool negates =
+        operation == OPERATOR_NEGATIVE || (operation == OPERATOR_ABS && self.integer < 0);
+    int128_t result = operation == OPERATOR_INVERT ? ~self.integer
+                      : negates                    ? -self.integer
+                                                   : self.integer;
     return checked(py, false, &result);
 }
 

@@ -119,7 +119,8 @@ enum { ORDERED, UNORDERED };
 static Value choices(Python *py, const Function *function, const Value *arguments) {
     int64_t n, k;
     if (!natural_number(py, function, arguments[0], &n) ||
-        !natural_number(py, function, arguments[is_some(arguments[1])], &k))
+        !natural_number(py, function,
+                        arguments[function->variant == UNORDERED || is_some(arguments[1])], &k))
         return NO_VALUE;
     Value ways = int_value(k <= n);
     if (k > n || (function->variant == UNORDERED && k > n - k))

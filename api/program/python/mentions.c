@@ -121,6 +121,11 @@ static void visit_uncertain(Survey *survey, const Syntax *node) {
     }
 }
 
+static bool reaches_its_end(const Syntax *block) {
+    SyntaxKind kind = block->last->kind;
+    return kind != SYNTAX_RAISE && kind != SYNTAX_BREAK && kind != SYNTAX_CONTINUE;
+}
+
 /* What all of its branches assign is certain, if one of them must be taken. */
 static void visit_if(Survey *survey, const Syntax *node) {
     visit(survey, node->first);
@@ -134,7 +139,7 @@ static void visit_if(Survey *survey, const Syntax *node) {
         if (part->kind != SYNTAX_BLOCK)
             continue;
         has_else = previous->kind == SYNTAX_BLOCK;
-        if (part->last->kind != SYNTAX_RAISE) {
+        if (reaches_its_end(part)) {
             branches++;
             for (size_t i = count; i < survey->assigned.count; i++)
                 push_slot(survey, &assigned, survey->assigned.slots[i]);

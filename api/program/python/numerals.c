@@ -1,8 +1,9 @@
 /* Reading numbers as Python spells them, for literals and for int() and float(). */
 #include "api/program/python/str.h"
 
+#include "core/number/decimal.h"
+
 #include <ctype.h>
-#include <stdlib.h>
 
 enum { NO_DIGIT = 99, STEPS_PER_FLOAT = 8 };
 
@@ -70,14 +71,14 @@ static bool is_float_numeral(Text text) {
 Value float_from_digits(Python *py, Text digits) {
     if (!python_spend(py, STEPS_PER_FLOAT + digits.length) || !is_float_numeral(digits))
         return NO_VALUE;
-    char room[64],
-        *plain = digits.length < sizeof room ? room : python_allocate(py, digits.length + 1, 1);
+    if (!memchr(digits.bytes, '_', digits.length))
+        return float_value(decimal_to_double(digits.bytes, digits.length));
+    char *plain = python_allocate(py, digits.length, 1);
     if (!plain)
         return NO_VALUE;
     size_t length = 0;
     for (size_t i = 0; i < digits.length; i++)
         if (digits.bytes[i] != '_')
             plain[length++] = digits.bytes[i];
-    plain[length] = '\0';
-    return float_value(strtod(plain, NULL));
+    return float_value(decimal_to_double(plain, length));
 }

@@ -13,7 +13,7 @@ Value object_new(Python *py, const Type *type, const void *model, size_t size);
 bool python_length(Python *py, Value value, int64_t *length);
 bool python_set_item(Python *py, Value container, Value index, Value value);
 bool python_delete_item(Python *py, Value container, Value index);
-Value python_in_place(Python *py, Operator operator, Value left, Value right);
+Value python_in_place(Python *py, Operator operation, Value left, Value right);
 
 /* As an int of any size. */
 Value python_index(Python *py, Value value, const char *name);
@@ -38,7 +38,7 @@ static inline bool is_true(Python *py, Value value) {
 /* Comparisons. Those that give a bool are false on failure too. */
 
 /* Whether a comparison holds for two values whose difference has the sign of `order`. */
-Value order_satisfies(Operator operator, int order);
+Value order_satisfies(Operator operation, int order);
 
 /* As containers compare their items: an object equals itself. */
 bool items_equal(Python *py, Value a, Value b);
@@ -46,7 +46,7 @@ Value python_is(Python *py, Value a, Value b);
 Value python_contains(Python *py, Value container, Value wanted);
 
 /* `==` or `!=` of two builtin values whose types have no rule for it. */
-Value compare_unrelated(Python *py, Operator operator, Value left, Value right);
+Value compare_unrelated(Python *py, Operator operation, Value left, Value right);
 
 /* Numbers. */
 
@@ -70,7 +70,7 @@ static inline uint128_t magnitude_of(int128_t integer) {
 
 Value refuse_large_int(Python *py);
 Value int_from_real(Python *py, double real); /* it truncates */
-Value float_binary(Python *py, Operator operator, Value left, Value right);
+Value float_binary(Python *py, Operator operation, Value left, Value right);
 
 /* To a multiple of 10 ** `zeros`, with ties to even. `is_inexact` says that the number is a little
  * further from zero than `integer`. */

@@ -11,19 +11,19 @@ static const int precedences[OPERATOR_COUNT] = {
 
 /* Whether the next token is one of the operators from `first` to `last`. */
 static bool is_at_operator(const Parser *parser, Operator first, Operator last,
-                           Operator *operator) {
-    for (*operator= first; *operator<= last; ++*operator)
-        if (is_at(parser, operator_symbols[*operator]))
+                           Operator *operation) {
+    for (*operation = first; *operation <= last; ++*operation)
+        if (is_at(parser, operator_symbols[*operation]))
             return true;
     return false;
 }
 
-bool take_augmented(Parser *parser, Operator *operator) {
+bool take_augmented(Parser *parser, Operator *operation) {
     Text text = parser->lexer.token.text;
     if (!is_at_kind(parser, TOKEN_FIXED) || text.bytes[text.length - 1] != '=')
         return false;
-    for (*operator= OPERATOR_ADD; *operator<= OPERATOR_SHIFT_RIGHT; ++*operator)
-        if (text_is((Text){text.bytes, text.length - 1}, operator_symbols[*operator]))
+    for (*operation = OPERATOR_ADD; *operation <= OPERATOR_SHIFT_RIGHT; ++*operation)
+        if (text_is((Text){text.bytes, text.length - 1}, operator_symbols[*operation]))
             return take_kind(parser, TOKEN_FIXED);
     return false;
 }
@@ -37,35 +37,36 @@ static Syntax *parse_nested(Parser *parser, Rule *rule) {
     return node;
 }
 
-static Syntax *operation(Parser *parser, SyntaxKind kind, Operator operator, Location start,
-                         Syntax *operand) {
+static Syntax *applied(Parser *parser, SyntaxKind kind, Operator operation, Location start,
+                       Syntax *operand) {
     Syntax *node = node_with(parser, kind, start, operand);
-    node->operator= operator;
+    node->operation = operation;
     return node;
 }
 
 static Syntax *parse_unary(Parser *parser) {
     Location start = here(parser);
-    Operator operator;
-    if (is_at_operator(parser, OPERATOR_NEGATIVE, OPERATOR_INVERT, &operator)) {
+    Operator operation;
+    if (is_at_operator(parser, OPERATOR_NEGATIVE, OPERATOR_INVERT, &operation)) {
         take_kind(parser, TOKEN_FIXED);
-        return operation(parser, SYNTAX_UNARY, operator, start, parse_nested(parser, parse_unary));
+        return applied(parser, SYNTAX_UNARY, operation, start, parse_nested(parser, parse_unary));
     }
     Syntax *base = parse_primary(parser);
     if (!take(parser, "**"))
         return base;
-    Syntax *power = operation(parser, SYNTAX_BINARY, OPERATOR_POWER, start, base);
+    Syntax *power = applied(parser, SYNTAX_BINARY, OPERATOR_POWER, start, base);
     return adopt(parser, power, parse_nested(parser, parse_unary));
 }
 
 static Syntax *parse_tighter_than(Parser *parser, int precedence) {
     Location start = here(parser);
     Syntax *left = parse_unary(parser);
-    Operator operator;
-    while (is_at_operator(parser, OPERATOR_ADD, OPERATOR_SHIFT_RIGHT, &operator) && precedences[operator] > precedence) {
+    Operator operation;
+    while (is_at_operator(parser, OPERATOR_ADD, OPERATOR_SHIFT_RIGHT, &operation) &&
+           precedences[operation] > precedence) {
         take_kind(parser, TOKEN_FIXED);
-        left = operation(parser, SYNTAX_BINARY, operator, start, left);
-        adopt(parser, left, parse_tighter_than(parser, precedences[operator]));
+        left = applied(parser, SYNTAX_BINARY, operation, start, left);
+        adopt(parser, left, parse_tighter_than(parser, precedences[operation]));
     }
     return left;
 }
@@ -76,10 +77,10 @@ Syntax *parse_bitwise(Parser *parser) {
 
 /* NULL if no comparison is next. */
 static Syntax *parse_relation(Parser *parser, Location start) {
-    Operator operator;
+    Operator operation;
     SyntaxKind kind = SYNTAX_IN;
     bool is_negated = false;
-    if (is_at_operator(parser, OPERATOR_EQUAL, OPERATOR_GREATER_EQUAL, &operator)) {
+    if (is_at_operator(parser, OPERATOR_EQUAL, OPERATOR_GREATER_EQUAL, &operation)) {
         kind = SYNTAX_RELATION;
         take_kind(parser, TOKEN_FIXED);
     } else if (take(parser, "is")) {
@@ -90,7 +91,7 @@ static Syntax *parse_relation(Parser *parser, Location start) {
     } else if (!take(parser, "in")) {
         return NULL;
     }
-    Syntax *relation = operation(parser, kind, operator, start, parse_bitwise(parser));
+    Syntax *relation = applied(parser, kind, operation, start, parse_bitwise(parser));
     relation->is_negated = is_negated;
     return relation;
 }

@@ -24,13 +24,13 @@ static Syntax *parse_annotated(Parser *parser, Location start, Syntax *target) {
 static Syntax *parse_assignment_or_expression(Parser *parser) {
     Location start = here(parser);
     Syntax *value = parse_expressions(parser);
-    Operator operator;
+    Operator operation;
     if (take(parser, ":"))
         return parse_annotated(parser, start, value);
-    if (take_augmented(parser, &operator)) {
+    if (take_augmented(parser, &operation)) {
         Syntax *augmented =
             node_with(parser, SYNTAX_AUGMENTED, start, as_single_target(parser, value));
-        augmented->operator= operator;
+        augmented->operation = operation;
         return adopt(parser, augmented, parse_expressions(parser));
     }
     if (value->kind == SYNTAX_NAME && strcmp(value->name.symbol->name, "match") == 0 &&
@@ -150,6 +150,16 @@ static Syntax *parse_for(Parser *parser, Location start) {
     return parse_loop_body(parser, adopt(parser, loop, target));
 }
 
+static Syntax *parse_with(Parser *parser, Location start) {
+    Syntax *node = node_new(parser, SYNTAX_WITH, start);
+    do
+        adopt(parser, node, parse_expression(parser));
+    while (take(parser, ","));
+    if (is_at(parser, "as"))
+        parser_fail(parser, &start, "`with ... as` is not supported");
+    return adopt(parser, node, parse_block(parser));
+}
+
 static Syntax *parse_def(Parser *parser, Location start) {
     Symbol *symbol = expect_name(parser);
     Syntax *function = node_new(parser, SYNTAX_FUNCTION, start);
@@ -179,6 +189,8 @@ void parse_statements(Parser *parser, Syntax *block) {
     else if (take(parser, "while"))
         adopt(parser, block,
               parse_loop_body(parser, node_with(parser, SYNTAX_WHILE, start, parse_named(parser))));
+    else if (take(parser, "with"))
+        adopt(parser, block, parse_with(parser, start));
     else if (take(parser, "def"))
         adopt(parser, block, parse_def(parser, start));
     else if (is_at(parser, "@"))

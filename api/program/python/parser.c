@@ -9,7 +9,6 @@ static const struct {
 } unsupported[] = {
     {"class", "use functions and dicts"},
     {"try", "test with `if`, or choose with np.where"},
-    {"with", "leave the line out, as NumPy's warnings are never raised"},
     {"yield", "return a list"},
     {"async", "use a plain def"},
     {"await", "use a plain call"},

@@ -85,7 +85,7 @@ Syntax *parse_item(Parser *parser, Rule *rule);
 void parse_parameters(Parser *parser, Syntax *function, const char *closing);
 
 /* Takes a symbol such as `+=`, if one is next. */
-bool take_augmented(Parser *parser, Operator *operator);
+bool take_augmented(Parser *parser, Operator *operation);
 
 Syntax *parse_import(Parser *parser);
 

@@ -113,14 +113,14 @@ static Value range_item(Python *py, Value self, Value index) {
                          (int128_t)range->step * part.step);
 }
 
-static Value range_binary(Python *py, Operator operator, Value left, Value right) {
+static Value range_binary(Python *py, Operator operation, Value left, Value right) {
     (void)py;
-    if (left.type != right.type || (operator!= OPERATOR_EQUAL && operator!= OPERATOR_NOT_EQUAL))
+    if (left.type != right.type || (operation != OPERATOR_EQUAL && operation != OPERATOR_NOT_EQUAL))
         return NO_VALUE;
     const Range *a = left.object, *b = right.object;
-    return order_satisfies(operator,
-                           a->count != b->count ||(a->count > 0 && a->start != b->start) ||
-                               (a->count > 1 && a->step != b->step));
+    return order_satisfies(operation, a->count != b->count ||
+                                          (a->count > 0 && a->start != b->start) ||
+                                          (a->count > 1 && a->step != b->step));
 }
 
 const Type range_type = {"range",

@@ -6,7 +6,7 @@
 
 static bool is_known_to_print(uint32_t code) {
     return (code >= ' ' && code <= '~') || (code > 0xA0 && code <= 0xFF && code != 0xAD) ||
-           is_known_letter(code);
+           (code >= 0x2010 && code <= 0x2027) || code == 0x20AC || is_known_letter(code);
 }
 
 static void write_quoted(Writer *writer, Text text) {

@@ -185,29 +185,29 @@ static Value repeat(Python *py, Value self, int128_t times) {
 }
 
 /* The first items that differ decide, and else the lengths. */
-static Value compare(Python *py, Operator operator, const Sequence * a, const Sequence *b) {
-    bool is_equality = operator== OPERATOR_EQUAL || operator== OPERATOR_NOT_EQUAL;
+static Value compare(Python *py, Operator operation, const Sequence *a, const Sequence *b) {
+    bool is_equality = operation == OPERATOR_EQUAL || operation == OPERATOR_NOT_EQUAL;
     for (size_t i = 0; i < a->count && i < b->count; i++) {
         if (items_equal(py, a->items[i], b->items[i]))
             continue;
         if (python_failed(py))
             return NO_VALUE;
-        return is_equality ? order_satisfies(operator, 1)
-                           : python_binary(py, operator, a->items[i], b->items[i]);
+        return is_equality ? order_satisfies(operation, 1)
+                           : python_binary(py, operation, a->items[i], b->items[i]);
     }
-    return order_satisfies(operator,(a->count > b->count) - (a->count < b->count));
+    return order_satisfies(operation, (a->count > b->count) - (a->count < b->count));
 }
 
-static Value sequence_binary(Python *py, Operator operator, Value left, Value right) {
-    if (operator== OPERATOR_MULTIPLY &&(is_int(left) || is_int(right)))
+static Value sequence_binary(Python *py, Operator operation, Value left, Value right) {
+    if (operation == OPERATOR_MULTIPLY && (is_int(left) || is_int(right)))
         return is_int(left) ? repeat(py, right, left.integer) : repeat(py, left, right.integer);
     if (left.type != right.type)
         return NO_VALUE;
     const Sequence *a = left.object, *b = right.object;
-    if (is_comparison(operator))
-        return python_descend(py) ? compare(py, operator, a, b) : NO_VALUE;
-    Value sum = operator== OPERATOR_ADD ? sequence_allocate(py, left.type, a->count + b->count)
-                                        : NO_VALUE;
+    if (is_comparison(operation))
+        return python_descend(py) ? compare(py, operation, a, b) : NO_VALUE;
+    Value sum = operation == OPERATOR_ADD ? sequence_allocate(py, left.type, a->count + b->count)
+                                          : NO_VALUE;
     if (is_given(sum)) {
         copy_items(sequence_of(sum)->items, a->items, a->count);
         copy_items(sequence_of(sum)->items + a->count, b->items, b->count);
@@ -216,12 +216,12 @@ static Value sequence_binary(Python *py, Operator operator, Value left, Value ri
 }
 
 /* As in Python, an array on the right takes over, and the list is left as it was. */
-static Value list_in_place(Python *py, Operator operator, Value self, Value right) {
-    if (operator== OPERATOR_ADD && right.type->is_builtin)
+static Value list_in_place(Python *py, Operator operation, Value self, Value right) {
+    if (operation == OPERATOR_ADD && right.type->is_builtin)
         return list_extend(py, self, right) ? self : NO_VALUE;
-    if (operator!= OPERATOR_MULTIPLY || !(is_int(right) || is_library_scalar(right)))
+    if (operation != OPERATOR_MULTIPLY || !(is_int(right) || is_library_scalar(right)))
         return NO_VALUE;
-    const Sequence *repeated = sequence_of(python_binary(py, operator, self, right));
+    const Sequence *repeated = sequence_of(python_binary(py, operation, self, right));
     if (!repeated)
         return NO_VALUE;
     *sequence_of(self) = *repeated;

@@ -146,19 +146,20 @@ static Value str_contains(Python *py, Value self, Value wanted) {
 }
 
 /* UTF-8 sorts as its code points do. */
-static Value compare(Python *py, Operator operator, Text a, Text b) {
+static Value compare(Python *py, Operator operation, Text a, Text b) {
     size_t shared = min_size(a.length, b.length);
     if (!python_spend(py, shared / (4 * BYTES_PER_STEP)))
         return NO_VALUE;
     int order = shared ? memcmp(a.bytes, b.bytes, shared) : 0;
-    return order_satisfies(operator, order ? order : (a.length > b.length) - (a.length < b.length));
+    return order_satisfies(operation,
+                           order ? order : (a.length > b.length) - (a.length < b.length));
 }
 
-static Value str_binary(Python *py, Operator operator, Value left, Value right) {
+static Value str_binary(Python *py, Operator operation, Value left, Value right) {
     Writer writer = {py};
-    if (operator== OPERATOR_MODULO && left.type == & str_type)
+    if (operation == OPERATOR_MODULO && left.type == &str_type)
         return format_with_percent(py, left.text, right);
-    if (operator== OPERATOR_MULTIPLY &&(is_int(left) || is_int(right))) {
+    if (operation == OPERATOR_MULTIPLY && (is_int(left) || is_int(right))) {
         int128_t times = (is_int(left) ? left : right).integer;
         write_repeated(&writer, (is_int(left) ? right : left).text,
                        times < 0          ? 0
@@ -168,8 +169,8 @@ static Value str_binary(Python *py, Operator operator, Value left, Value right) 
     }
     if (left.type != right.type)
         return NO_VALUE;
-    if (operator!= OPERATOR_ADD)
-        return compare(py, operator, left.text, right.text);
+    if (operation != OPERATOR_ADD)
+        return compare(py, operation, left.text, right.text);
     if (!reserve(&writer, left.text.length + right.text.length))
         return NO_VALUE;
     write_str(&writer, left);

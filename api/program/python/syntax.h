@@ -54,6 +54,7 @@ typedef enum SyntaxKind {
     SYNTAX_IF,        /* a test and a block for each branch, and perhaps the block of `else` */
     SYNTAX_FOR,       /* iterable, target, body, and perhaps the block of `else` */
     SYNTAX_WHILE,     /* test, body, and perhaps the block of `else` */
+    SYNTAX_WITH,      /* contexts, body */
     SYNTAX_BREAK,
     SYNTAX_CONTINUE,
     SYNTAX_PASS,   /* perhaps a name that is only annotated */
@@ -98,7 +99,7 @@ typedef struct Syntax {
     struct Syntax *first, *last, *next; /* its children, and its sibling */
     union {
         Value constant;
-        Operator operator;
+        Operator operation;
         char conversion;  /* of a field */
         const char *word; /* an attribute, a keyword, a module, a member or an exception */
         Scope scope;

@@ -72,50 +72,37 @@ bool python_length(Python *py, Value value, int64_t *length) {
     return value.type->length(py, value, length);
 }
 
-Value python_unary(Python *py, Operator operator, Value operand) {
+Value python_unary(Python *py, Operator operation, Value operand) {
     if (!is_given(operand))
         return NO_VALUE;
-    Value result = operand.type->unary ? operand.type->unary(py, operator, operand) : NO_VALUE;
+    Value result = operand.type->unary ? operand.type->unary(py, operation, operand) : NO_VALUE;
     if (is_given(result) || python_failed(py))
         return result;
-    return refuse(py, "TypeError: bad operand type for unary %s: '%s'", operator_symbols[operator],
+    return refuse(py, "TypeError: bad operand type for unary %s: '%s'", operator_symbols[operation],
                   operand.type->name);
 }
 
-/* A library's scalar repeats a list, where an array would multiply its items. */
-static Value as_repeat_count(Python *py, Value count, Value repeated) {
-    bool is_repeated = sequence_of(repeated) || repeated.type == &str_type;
-    return is_repeated && is_library_scalar(count)
-               ? python_index(py, count, "a sequence's multiplier")
-               : count;
-}
-
-Value python_binary(Python *py, Operator operator, Value left, Value right) {
-    if (operator== OPERATOR_MULTIPLY && is_given(left) && is_given(right)) {
-        Value count = as_repeat_count(py, left, right);
-        right = as_repeat_count(py, right, left);
-        left = count;
-    }
+Value python_binary(Python *py, Operator operation, Value left, Value right) {
     if (!is_given(left) || !is_given(right))
         return NO_VALUE;
-    Value result = left.type->binary ? left.type->binary(py, operator, left, right) : NO_VALUE;
+    Value result = left.type->binary ? left.type->binary(py, operation, left, right) : NO_VALUE;
     if (!is_given(result) && !python_failed(py) && right.type != left.type && right.type->binary)
-        result = right.type->binary(py, operator, left, right);
+        result = right.type->binary(py, operation, left, right);
     if (is_given(result) || python_failed(py))
         return result;
-    bool is_equality = operator== OPERATOR_EQUAL || operator== OPERATOR_NOT_EQUAL;
+    bool is_equality = operation == OPERATOR_EQUAL || operation == OPERATOR_NOT_EQUAL;
     if (is_equality && left.type->is_builtin && right.type->is_builtin)
-        return compare_unrelated(py, operator, left, right);
+        return compare_unrelated(py, operation, left, right);
     return refuse(py, "TypeError: unsupported operand types for %s: '%s' and '%s'",
-                  operator_symbols[operator], left.type->name, right.type->name);
+                  operator_symbols[operation], left.type->name, right.type->name);
 }
 
-Value python_in_place(Python *py, Operator operator, Value left, Value right) {
+Value python_in_place(Python *py, Operator operation, Value left, Value right) {
     if (!is_given(left) || !is_given(right))
         return NO_VALUE;
-    Value result = left.type->in_place ? left.type->in_place(py, operator, left, right) : NO_VALUE;
+    Value result = left.type->in_place ? left.type->in_place(py, operation, left, right) : NO_VALUE;
     return is_given(result) || python_failed(py) ? result
-                                                 : python_binary(py, operator, left, right);
+                                                 : python_binary(py, operation, left, right);
 }
 
 Value python_scalar(Python *py, Value value) {

@@ -79,8 +79,8 @@ typedef enum Operator {
 
 extern const char *const operator_symbols[OPERATOR_COUNT];
 
-static inline bool is_comparison(Operator operator) {
-    return operator>= OPERATOR_EQUAL && operator<= OPERATOR_GREATER_EQUAL;
+static inline bool is_comparison(Operator operation) {
+    return operation >= OPERATOR_EQUAL && operation <= OPERATOR_GREATER_EQUAL;
 }
 
 /* What a call is given. The last `keyword_count` values are named by `keywords`. */
@@ -106,9 +106,9 @@ struct Type {
 
     /* `binary` is tried for the left operand's type and then the right one's. NO_VALUE without a
      * failure means that it does not take these operands. Without `in_place`, `binary` serves. */
-    Value (*unary)(Python *py, Operator operator, Value self);
-    Value (*binary)(Python *py, Operator operator, Value left, Value right);
-    Value (*in_place)(Python *py, Operator operator, Value self, Value right);
+    Value (*unary)(Python *py, Operator operation, Value self);
+    Value (*binary)(Python *py, Operator operation, Value left, Value right);
+    Value (*in_place)(Python *py, Operator operation, Value self, Value right);
     Value (*round)(Python *py, Value self, Value digits);
 
     /* As Python's own bool, int, float or str: for a condition, int() and float(). */
@@ -117,7 +117,7 @@ struct Type {
     Value (*format)(Python *py, Value self, Text spec); /* for an f-string; str() has no spec */
 
     /* Whether it is an immutable number or text, as np.int64(1) is and no array is. Then its
-     * `scalar` may be a dict's key, and its `index` may repeat a list. */
+     * `scalar` may be a dict's key. */
     bool (*is_scalar)(Value self);
 
     /* isinstance(value, class), for the class's type and then the value's. NO_VALUE without a
@@ -125,6 +125,7 @@ struct Type {
     Value (*is_instance)(Python *py, Value value, Value class);
 
     const struct Function *methods; /* a table; each takes the value as its first argument */
+    bool is_context;                /* `with` takes it, and has nothing to do */
     bool is_builtin;                /* it is Python's own, and no library's */
 };
 
@@ -196,8 +197,8 @@ Value slice_new(Python *py, Value start, Value stop, Value step);
 Value python_attribute(Python *py, Value value, const char *name);
 Value python_call(Python *py, Value callable, const Arguments *arguments);
 Value python_item(Python *py, Value value, Value index);
-Value python_unary(Python *py, Operator operator, Value operand);
-Value python_binary(Python *py, Operator operator, Value left, Value right);
+Value python_unary(Python *py, Operator operation, Value operand);
+Value python_binary(Python *py, Operator operation, Value left, Value right);
 bool python_truth(Python *py, Value value, bool *truth);
 
 /* These convert a value, and call it `name` if they must refuse it. */
