@@ -96,12 +96,20 @@ static Value array_format(Python *py, Value self, Text spec) {
     DType dtype = array_dtype(self);
     if (array_rank(self) > 0)
         return refuse(py, "making text of a whole array is not supported: format its elements");
-    /* Here str() and an f-string give different digits. */
-    if (spec.length == 0 && dtype_in(dtype, DTYPES_FLOAT) && dtype != DTYPE_FLOAT64)
-        return refuse(py, "making text of a %s needs a format, such as f\"{value:.4f}\"",
+    if (!spec.bytes && dtype_in(dtype, DTYPES_FLOAT) && dtype != DTYPE_FLOAT64)
+        return refuse(py, "str() of a %s is not supported: format it, as in f\"{value:.4f}\"",
                       dtype_name(dtype));
-    Value element = array_scalar(py, self);
-    return is_given(element) ? element.type->format(py, element, spec) : NO_VALUE;
+    return python_format(py, array_scalar(py, self), spec);
+}
+
+/* Two of NumPy's scalar types derive from Python's. */
+static Value array_is_instance(Python *py, Value self, Value class) {
+    const Type *type = python_class(class);
+    DType dtype = array_is_scalar(self) ? array_dtype(self) : DTYPE_UNKNOWN;
+    (void)py;
+    return type ? bool_value((type == &float_type && dtype == DTYPE_FLOAT64) ||
+                             (type == &str_type && dtype == DTYPE_STRING))
+                : NO_VALUE;
 }
 
 const Type array_type = {
@@ -118,4 +126,6 @@ const Type array_type = {
     .scalar = array_scalar,
     .index = array_index,
     .format = array_format,
+    .is_scalar = array_is_scalar,
+    .is_instance = array_is_instance,
 };

@@ -65,8 +65,8 @@ static DType dtype_coded(Text code) {
 static DType dtype_of(Value value) {
     if (value.type == &dtype_type || value.type == &scalar_type)
         return (DType)value.integer;
-    if (value.type == &function_type)
-        return dtype_of_builtin(text_of(((const Function *)value.constant)->name));
+    if (python_class(value))
+        return dtype_of_builtin(text_of(python_class(value)->name));
     if (value.type != &str_type)
         return DTYPE_UNKNOWN;
     DType dtype = dtype_named(value.text);
@@ -142,6 +142,16 @@ static Value call_scalar_type(Python *py, Value self, const Arguments *arguments
     return is_same ? given : array_cast(py, given, dtype);
 }
 
+static Value is_scalar_of(Python *py, Value value, Value class) {
+    (void)py;
+    if (class.type != &scalar_type && class.type != &abstract_type)
+        return NO_VALUE;
+    DTypeSet dtypes =
+        class.type == &scalar_type ? DTYPE_BIT(class.integer) : (DTypeSet) class.integer;
+    return bool_value(is_array(value) && array_is_scalar(value) &&
+                      dtype_in(array_dtype(value), dtypes));
+}
+
 static int highest_exponent(DType dtype) {
     return (1 << (8 * (int)dtype_size(dtype) - 2 - dtype_traits[dtype].fraction_bits)) - 1;
 }
@@ -187,8 +197,9 @@ static Value finfo_attribute(Python *py, Value self, const char *name) {
 
 static const Type dtype_type = {"numpy.dtype", .attribute = dtype_attribute,
                                 .binary = compare_dtypes, .format = format_dtype};
-static const Type scalar_type = {"type", .call = call_scalar_type, .binary = compare_dtypes};
-static const Type abstract_type = {"abstract type"};
+static const Type scalar_type = {"type", .call = call_scalar_type, .binary = compare_dtypes,
+                                 .is_instance = is_scalar_of};
+static const Type abstract_type = {"abstract type", .is_instance = is_scalar_of};
 static const Type finfo_type = {"numpy.finfo", .attribute = finfo_attribute};
 static const Type iinfo_type = {"numpy.iinfo", .attribute = iinfo_attribute};
 

@@ -149,12 +149,12 @@ static Value round_to(Python *py, Value array, int64_t decimals) {
 }
 
 static Value np_round(Python *py, const Function *function, const Value *arguments) {
+    (void)function;
     Value array = as_array(py, arguments[0], DTYPE_UNKNOWN);
     int64_t decimals = 0;
     if (!is_given(array) ||
         (is_given(arguments[1]) && !python_integer(py, arguments[1], "decimals", &decimals)))
         return NO_VALUE;
-    (void)function;
     return round_to(py, array, decimals);
 }
 

@@ -172,7 +172,16 @@ static Value call_ufunc(Python *py, Value self, const Arguments *arguments) {
     return python_call(py, function_value(((const Member *)self.constant)->function), arguments);
 }
 
-static const Type module_type = {"module", .attribute = member_attribute};
+/* np.ndarray is the owner of the methods' rows. */
+static Value is_ndarray(Python *py, Value value, Value class) {
+    (void)py;
+    if (class.type != &module_type || !text_is(((const Member *)class.constant)->name, "ndarray"))
+        return NO_VALUE;
+    return bool_value(is_array(value) && !array_is_scalar(value));
+}
+
+static const Type module_type = {"module", .attribute = member_attribute,
+                                 .is_instance = is_ndarray};
 static const Type ufunc_type = {"numpy.ufunc", .attribute = member_attribute, .call = call_ufunc};
 
 static const Member root = {{"", 0}, .has_members = true};

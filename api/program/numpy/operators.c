@@ -62,10 +62,8 @@ Value array_binary(Python *py, Operator which, Value left, Value right) {
     bool is_equality = which == OPERATOR_EQUAL || which == OPERATOR_NOT_EQUAL;
     if (!is_equality && (!is_array_like(left) || !is_array_like(right)))
         return NO_VALUE;
-    if (which == OPERATOR_MULTIPLY && is_repeated_by(left, right))
-        return python_binary(py, which, left, array_type.index(py, right));
-    if (which == OPERATOR_MULTIPLY && is_repeated_by(right, left))
-        return python_binary(py, which, right, array_type.index(py, left));
+    if (which == OPERATOR_MULTIPLY && (is_repeated_by(left, right) || is_repeated_by(right, left)))
+        return NO_VALUE;
     return which == OPERATOR_POWER ? power(py, left, right, NO_VALUE)
                                    : NP(py, ufunc_names[which], left, right);
 }
