@@ -96,11 +96,22 @@ static Value truncate_floats(Python *py, Value floats, DType dtype) {
     return OP_AS(py, dtype, "cast", OP(py, "where", fits, floats, float_value(lowest)));
 }
 
+/* For other floats, NumPy's loops in vectors and in scalars disagree. */
+static Value checked_for_uint32(Python *py, Value floats) {
+    Value is_sure = OP(py, "logical_and", OP(py, "greater_equal", floats, float_value(-0x1p31)),
+                       OP(py, "less", floats, float_value(0x1p32)));
+    return OP(py, "assert", floats, is_sure,
+              str_value("a float is NaN or far outside the range of uint32, where NumPy's cast has "
+                        "no one answer: use np.nan_to_num and np.clip first"));
+}
+
 /* The op `cast` saturates. NumPy leaves it to the processor, and this is what x86-64 does: it
  * truncates into a signed register, and keeps the low bits of that. */
 static Value floats_to_integers(Python *py, Value floats, DType dtype) {
     if (dtype_in(array_dtype(floats), DTYPES_HALF))
         floats = OP_AS(py, DTYPE_FLOAT32, "cast", floats);
+    else if (dtype == DTYPE_UINT32)
+        floats = checked_for_uint32(py, floats);
     DType wide = dtype_traits[dtype].highest <= INT32_MAX ? DTYPE_INT32 : DTYPE_INT64;
     Value whole = truncate_floats(py, floats, wide);
     if (dtype != wide)

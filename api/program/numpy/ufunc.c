@@ -78,13 +78,21 @@ static bool check_loop(Python *py, const Loop *loop, const Value *operands, size
     return true;
 }
 
+/* A number is weak only where there is a dtype for it to adapt to. */
+static Value read_operand(Python *py, const Function *function, Value value) {
+    if (!(function->variant & UFUNC_BINARY))
+        return as_array(py, value, DTYPE_UNKNOWN);
+    return function->variant & UFUNC_TRUTHS && value.type == &int_type
+               ? as_array(py, value, DTYPE_INT64)
+               : as_operand(py, value);
+}
+
 bool loop_open(Python *py, const Function *function, const Value *arguments, Loop *loop) {
     enum { OUT, WHERE, DTYPE }; /* after the operands */
     size_t arity = function->variant & UFUNC_BINARY ? 2 : 1;
     Value operands[2] = {0};
     for (size_t i = 0; i < arity; i++)
-        operands[i] =
-            arity == 1 ? as_array(py, arguments[i], DTYPE_UNKNOWN) : as_operand(py, arguments[i]);
+        operands[i] = read_operand(py, function, arguments[i]);
     *loop = (Loop){function, .out = arguments[arity + OUT]};
     if (!check_broadcast(py, operands, arity) ||
         !dtype_argument(py, arguments[arity + DTYPE], &loop->dtype))
