@@ -1,6 +1,5 @@
 /* Medians and quantiles. An op selects the elements on either side of a quantile, and NumPy's own
  * arithmetic then interpolates, which settles the dtype and what infinities and overflows give. */
-#include "api/program/numpy/dtypes.h"
 #include "api/program/numpy/reducing.h"
 #include "core/drivers/sort/quantile_methods.h"
 
@@ -22,7 +21,7 @@ static Value median(Python *py, const Function *function, const Value *arguments
         !check_input_is_kept(py, arguments[OVERWRITE_INPUT]))
         return NO_VALUE;
     return reducing_apply(py, &reducing, "median",
-                          array_in(py, reducing.array, statistic_dtype(reducing.array)));
+                          array_cast(py, reducing.array, statistic_dtype(reducing.array)));
 }
 
 typedef struct QuantileCall {
@@ -77,10 +76,29 @@ static Value interpolated(Python *py, const Value *bounds, DType dtype) {
     Value fraction = bounds[FRACTION], rest = NP(py, "subtract", int_value(1), fraction);
     Value gap = NP(py, "subtract", bounds[UPPER], bounds[LOWER]);
     Value upwards =
-        NP(py, "add", bounds[LOWER], NP(py, "multiply", gap, array_in(py, fraction, dtype)));
+        NP(py, "add", bounds[LOWER], NP(py, "multiply", gap, array_cast(py, fraction, dtype)));
     Value downwards =
-        NP(py, "subtract", bounds[UPPER], NP(py, "multiply", gap, array_in(py, rest, dtype)));
+        NP(py, "subtract", bounds[UPPER], NP(py, "multiply", gap, array_cast(py, rest, dtype)));
     return OP(py, "where", NP(py, "less", fraction, float_value(0.5)), upwards, downwards);
+}
+
+/* A NaN that NumPy copies from the array keeps its dtype, where a number would be widened by q.
+ * Such a NaN sets the dtype of the whole result if it is the only element or, when NaNs are
+ * skipped, if it comes from the first line. */
+static Value narrowed_by_nan(Python *py, const QuantileCall *quantiles, Value result) {
+    const ReduceCall *reducing = &quantiles->reducing;
+    DType own = array_dtype(reducing->array);
+    bool is_single =
+        array_rank(quantiles->q) == 0 && (int)reducing->axes.count == array_rank(reducing->array);
+    if (!is_given(result) || array_dtype(result) == own || !dtype_in(own, DTYPES_FLOAT) ||
+        !(is_single || reducing->skips_nan))
+        return result;
+    Value is_nan = reducing_apply(py, reducing, reducing->skips_nan ? "all" : "any",
+                                  OP(py, "is_nan", reducing->array));
+    bool narrows;
+    if (!python_truth(py, OP(py, "gather", array_flattened(py, is_nan), int_value(0)), &narrows))
+        return NO_VALUE;
+    return narrows ? array_cast(py, result, own) : result;
 }
 
 static Value quantiles_of(Python *py, const QuantileCall *quantiles) {
@@ -96,35 +114,28 @@ static Value quantiles_of(Python *py, const QuantileCall *quantiles) {
     if (array_dtype(reducing->array) == DTYPE_BOOL)
         return refuse(py, "%s cannot interpolate between bools: use .astype(float)",
                       reducing->name);
-    return interpolated(py, bounds->items,
-                        quantiles->is_weak ? statistic_dtype(reducing->array)
-                                           : array_dtype(quantiles->q));
+    DType dtype = quantiles->is_weak ? statistic_dtype(reducing->array) : array_dtype(quantiles->q);
+    return narrowed_by_nan(py, quantiles, interpolated(py, bounds->items, dtype));
 }
 
-/* NumPy skips NaNs one line at a time, and the first line's results set the dtype of all. If that
- * line has only NaNs, they have the array's own. */
-static Value in_dtype_of_first_line(Python *py, const ReduceCall *reducing, Value result) {
-    DType own = array_dtype(reducing->array);
-    if (!is_given(result) || array_dtype(result) == own)
-        return result;
-    Value is_empty = reducing_apply(py, reducing, "all", OP(py, "is_nan", reducing->array));
-    bool narrows;
-    if (!python_truth(py, OP(py, "gather", array_flattened(py, is_empty), int_value(0)), &narrows))
-        return NO_VALUE;
-    return narrows ? array_cast(py, result, own) : result;
-}
-
-/* Of an empty array NumPy gives the mean, which has no axes for q. */
+/* For an empty array, nanquantile checks q and then gives the mean, which has no axes for q. */
 static Value quantiles_of_numbers(Python *py, const QuantileCall *quantiles) {
     const ReduceCall *reducing = &quantiles->reducing;
     const Shape *shape = array_shape(py, reducing->array);
     if (!shape)
         return NO_VALUE;
-    if (shape_count(shape) == 0)
-        return reducing_apply(py, reducing, "mean",
-                              array_in(py, reducing->array, statistic_dtype(reducing->array)));
-    Value result = quantiles_of(py, quantiles);
-    return reducing->skips_nan ? in_dtype_of_first_line(py, reducing, result) : result;
+    int reduced = (int)reducing->axes.count;
+    if (array_rank(quantiles->q) > 1 && reduced != 1 && reduced != shape->rank)
+        return refuse(py,
+                      "NumPy's %s mixes up the axes for a q of 2 dimensions and a tuple of axes: "
+                      "use q.ravel()",
+                      reducing->name);
+    if (shape_count(shape) > 0)
+        return quantiles_of(py, quantiles);
+    if (!trace_peek(py->trace, array_read(py, quantiles->q), py->at))
+        return NO_VALUE;
+    return reducing_apply(py, reducing, "mean",
+                          array_cast(py, reducing->array, statistic_dtype(reducing->array)));
 }
 
 static Value quantile(Python *py, const Function *function, const Value *arguments) {

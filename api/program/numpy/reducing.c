@@ -2,8 +2,6 @@
  * narrow dtype, refuse an integer sum that overflows, and have an extreme of nothing. */
 #include "api/program/numpy/reducing.h"
 
-#include "api/program/numpy/dtypes.h"
-
 const Ufunc ufuncs[UFUNC_COUNT] = {
     [UFUNC_ADD] = {"add", "sum", "cumsum", "unsorted_segment_sum", .has_identity = true,
                    .identity = 0, .widens = true, .on_bools = UFUNC_LOGICAL_OR},
@@ -21,10 +19,6 @@ const Ufunc ufuncs[UFUNC_COUNT] = {
                           .has_identity = true, .identity = 0, .is_logical = true,
                           .on_bools = UFUNC_LOGICAL_OR},
 };
-
-Value array_in(Python *py, Value array, DType dtype) {
-    return is_array(array) && array_dtype(array) == dtype ? array : array_cast(py, array, dtype);
-}
 
 Value array_flattened(Python *py, Value array) {
     if (is_array(array) && array_rank(array) == 1)
@@ -56,6 +50,13 @@ bool repeating_dtype(Python *py, const Ufunc *ufunc, Value array, Value keyword,
     else
         *dtype = own;
     return true;
+}
+
+bool repeating_axis(Python *py, const Function *function, Value array, Value keyword, int *axis) {
+    if (keyword.type == &none_type && array_rank(array) > 1)
+        return python_fail(py, "%s runs along one axis: give axis=, or ravel the array",
+                           function->name);
+    return axis_argument(py, is_some(keyword) ? keyword : int_value(0), array_rank(array), axis);
 }
 
 bool reducing_start(Python *py, ReduceCall *reducing, const Function *function, Value array,
@@ -113,10 +114,10 @@ Value reducing_count(Python *py, const ReduceCall *reducing) {
 static Value repeat_on(Python *py, const ReduceCall *reducing, const Ufunc *ufunc, Value values,
                        DType dtype) {
     if (ufunc != &ufuncs[UFUNC_ADD] || !dtype_in(dtype, DTYPES_INTEGER))
-        return reducing_apply(py, reducing, ufunc->reduction, array_in(py, values, dtype));
+        return reducing_apply(py, reducing, ufunc->reduction, array_cast(py, values, dtype));
     if (is_array(values) && dtype_in(array_dtype(values), DTYPES_FLOAT))
         values = array_cast(py, values, dtype);
-    return array_in(py, reducing_apply(py, reducing, "wrapping_sum", values), dtype);
+    return array_cast(py, reducing_apply(py, reducing, "wrapping_sum", values), dtype);
 }
 
 /* The elements, with a value that changes nothing in place of those that do not count. */
@@ -131,15 +132,22 @@ static Value counted_values(Python *py, const ReduceCall *reducing, const Ufunc 
     return NP(py, "where", reducing->mask, values, neutral);
 }
 
+/* NumPy converts a scalar of its own as it does one of Python's, which must fit. */
+static Value initial_in(Python *py, Value initial, DType dtype) {
+    bool is_checked = is_array(initial) && array_is_scalar(initial) &&
+                      dtype_in(dtype, DTYPES_INTEGER) && array_dtype(initial) != dtype;
+    return as_array(py, is_checked ? array_type.scalar(py, initial) : initial, dtype);
+}
+
 static Value repeat_from(Python *py, const ReduceCall *reducing, const Ufunc *ufunc, DType dtype,
                          Value initial) {
-    initial = as_array(py, initial, dtype);
+    initial = initial_in(py, initial, dtype);
     if (!is_given(initial))
         return NO_VALUE;
     if (array_rank(initial) > 0)
         return refuse(py, "initial has shape %s: expected one number",
                       numpy_shape_label(array_traced_shape(initial)).text);
-    Value values = array_in(py, counted_values(py, reducing, ufunc, dtype, initial), dtype);
+    Value values = array_cast(py, counted_values(py, reducing, ufunc, dtype, initial), dtype);
     Value result = repeat_on(py, reducing, ufunc, values, dtype);
     if (!reducing->skips_nan || ufunc->has_identity)
         return NP(py, ufunc->name, initial, result);
@@ -151,11 +159,18 @@ static Value repeat_from(Python *py, const ReduceCall *reducing, const Ufunc *uf
 #define NO_IDENTITY                                                                                \
     "an empty array has no minimum or maximum, and no identity to start from: give initial="
 
+/* The check is left to the run where it can be: an empty result would pass it. */
 static Value require_elements(Python *py, const ReduceCall *reducing, Value result) {
+    if (!is_given(result))
+        return NO_VALUE;
     Value count = reducing_count(py, reducing);
-    if (count.type == &int_type)
-        return count.integer > 0 ? result : refuse(py, NO_IDENTITY);
-    return provided(py, result, NP(py, "greater", count, int_value(0)), NO_IDENTITY);
+    const Shape *shape = array_traced_shape(result);
+    if (is_array(count) && shape_is_known(shape) && shape_count(shape) > 0)
+        return provided(py, result, NP(py, "greater", count, int_value(0)), NO_IDENTITY);
+    bool has_elements;
+    if (!python_truth(py, count, &has_elements))
+        return NO_VALUE;
+    return has_elements ? result : refuse(py, NO_IDENTITY);
 }
 
 Value reducing_repeat(Python *py, const ReduceCall *reducing, const Ufunc *ufunc, DType dtype,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/program/numpy/axes.h"
+#include "api/program/numpy/dtypes.h"
 #include "api/program/numpy/numpy.h"
 
 typedef enum UfuncId {
@@ -35,6 +36,9 @@ extern const Ufunc ufuncs[UFUNC_COUNT];
 
 /* The dtype in which a ufunc repeats on `array`, given the keyword `dtype`. */
 bool repeating_dtype(Python *py, const Ufunc *ufunc, Value array, Value keyword, DType *dtype);
+
+/* The one axis of accumulate and reduceat: the first, unless the keyword says otherwise. */
+bool repeating_axis(Python *py, const Function *function, Value array, Value keyword, int *axis);
 
 /* The ufunc that does the same as this one in that dtype, and whose ops take it. */
 static inline const Ufunc *ufunc_in(const Ufunc *ufunc, DType dtype) {
@@ -70,13 +74,14 @@ Value reducing_count(Python *py, const ReduceCall *reducing);
 /* The reduced axes as a tuple. */
 Value reducing_axes(Python *py, const ReduceCall *reducing);
 
-/* The same array if it has that dtype already. */
-Value array_in(Python *py, Value array, DType dtype);
-
+/* With one axis. It is for reading only, since it may be the same array. */
 Value array_flattened(Python *py, Value array);
+
+/* A new array, with the replacement wherever this one has NaN. */
 Value array_without_nans(Python *py, Value array, Value replacement);
 
-/* `value`, in a program that fails with `message` as it runs unless all of `condition` is true. */
+/* `value`, in a program that fails with `message` as it runs unless all of `condition` is true. An
+ * empty value always passes. */
 Value provided(Python *py, Value value, Value condition, const char *message);
 
 /* float64 for bools and integers, as NumPy's statistics have it. */

@@ -7,15 +7,14 @@ static Value scan(Python *py, const Function *function, Value array, Value axis_
                   Value dtype_keyword) {
     const Ufunc *ufunc = &ufuncs[variant_of(function)];
     DType dtype;
-    int axis = 0;
+    int axis;
     if (!repeating_dtype(py, ufunc, array, dtype_keyword, &dtype) ||
-        !axis_argument(py, is_some(axis_keyword) ? axis_keyword : int_value(0), array_rank(array),
-                       &axis))
+        !repeating_axis(py, function, array, axis_keyword, &axis))
         return NO_VALUE;
     if ((function->variant & SKIPS_NAN) && dtype_in(array_dtype(array), DTYPES_FLOAT))
         array = array_without_nans(py, array, int_value(ufunc->identity));
-    array = array_in(py, array_in(py, array, dtype), dtype == DTYPE_BOOL ? DTYPE_UINT8 : dtype);
-    return array_in(py, OP(py, ufunc_in(ufunc, dtype)->scan, array, int_value(axis)), dtype);
+    array = array_cast(py, array_cast(py, array, dtype), dtype == DTYPE_BOOL ? DTYPE_UINT8 : dtype);
+    return array_cast(py, OP(py, ufunc_in(ufunc, dtype)->scan, array, int_value(axis)), dtype);
 }
 
 static Value cumulative(Python *py, const Function *function, const Value *arguments) {
@@ -27,8 +26,6 @@ static Value cumulative(Python *py, const Function *function, const Value *argum
 
 static Value accumulate(Python *py, const Function *function, const Value *arguments) {
     Value array = as_array(py, arguments[ARRAY], DTYPE_UNKNOWN);
-    if (is_given(array) && arguments[AXIS].type == &none_type && array_rank(array) > 1)
-        return refuse(py, "%s runs along one axis: give axis=, or ravel the array", function->name);
     return scan(py, function, array, arguments[AXIS], arguments[DTYPE]);
 }
 

@@ -1,5 +1,4 @@
 /* Means and deviations. The usual calls are one op each, and the rest follow the definitions. */
-#include "api/program/numpy/dtypes.h"
 #include "api/program/numpy/reducing.h"
 
 #include <math.h>
@@ -46,10 +45,10 @@ static Value mean_in(Python *py, const ReduceCall *reducing, DType dtype) {
     DType own = array_dtype(reducing->array);
     bool sums_exactly = !dtype_in(own, DTYPES_FLOAT) && dtype_size(own) < sizeof(int64_t);
     if (sums_exactly && dtype_in(dtype, DTYPES_FLOAT))
-        return array_in(py, sum_over_count(py, *reducing, DTYPE_INT64), dtype);
+        return array_cast(py, sum_over_count(py, *reducing, DTYPE_INT64), dtype);
     if (is_given(reducing->mask) || !dtype_in(dtype, DTYPES_FLOAT))
-        return array_in(py, sum_over_count(py, *reducing, dtype_computed(dtype)), dtype);
-    return reducing_apply(py, reducing, "mean", array_in(py, reducing->array, dtype));
+        return array_cast(py, sum_over_count(py, *reducing, dtype_computed(dtype)), dtype);
+    return reducing_apply(py, reducing, "mean", array_cast(py, reducing->array, dtype));
 }
 
 static Value mean(Python *py, const Function *function, const Value *arguments) {
@@ -111,15 +110,15 @@ static Value deviation(Python *py, const Function *function, const Value *argume
         return NO_VALUE;
     if (!suits_op(py, &reducing, ddof)) {
         Value variance = variance_by_definition(py, &reducing, ddof);
-        return array_in(py, variant_of(function) == VARIANCE ? variance : NP(py, "sqrt", variance),
-                        dtype);
+        return array_cast(
+            py, variant_of(function) == VARIANCE ? variance : NP(py, "sqrt", variance), dtype);
     }
     Value values =
-        array_in(py, reducing.array, promote_dtypes(statistic_dtype(reducing.array), dtype));
+        array_cast(py, reducing.array, promote_dtypes(statistic_dtype(reducing.array), dtype));
     Value result =
         OP(py, function->op, values, reducing_axes(py, &reducing), bool_value(reducing.keeps_dims),
            bool_value(reducing.skips_nan), float_value(ddof));
-    return array_in(py, result, dtype);
+    return array_cast(py, result, dtype);
 }
 
 /* Weights have the array's shape, or else that of the reduced axes in the order given. */
@@ -161,7 +160,7 @@ static Value weighted_mean(Python *py, const ReduceCall *reducing, Value weights
     *total = provided(py, *total, NP(py, "not_equal", *total, int_value(0)),
                       "the weights sum to zero, so they give no average");
     Value products =
-        NP(py, "multiply", array_in(py, reducing->array, dtype), array_in(py, weights, dtype));
+        NP(py, "multiply", array_cast(py, reducing->array, dtype), array_cast(py, weights, dtype));
     return NP(py, "divide", sum_of(py, *reducing, products, dtype), *total);
 }
 

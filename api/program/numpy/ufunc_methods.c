@@ -1,10 +1,11 @@
 /* A ufunc over ranges (reduceat), at positions (at), and on every pair of elements (outer). */
-#include "api/program/numpy/dtypes.h"
+#include "api/program/numpy/operands.h"
 #include "api/program/numpy/reducing.h"
 
 #include <math.h>
 
-/* The ops on ranges and groups take no bools, and refuse a sum that overflows where NumPy's wraps.
+/* The ops on ranges and groups take bools as bytes, and refuse a sum that overflows where NumPy's
+ * wraps.
  */
 static DType working_dtype(const Ufunc *ufunc, DType dtype) {
     if (dtype == DTYPE_BOOL)
@@ -23,12 +24,9 @@ static Value swapped_with_first(Python *py, Value array, int axis) {
 }
 
 static Value range_starts(Python *py, Value indices) {
-    if (!is_array(indices))
-        return as_array(py, indices, DTYPE_INT64);
-    const Traced *traced = array_read(py, indices);
-    if (traced && dtype_in(traced->dtype, DTYPES_FLOAT) && !traced->is_literal)
-        return refuse(py, "indices has dtype %s: expected integers", dtype_name(traced->dtype));
-    return indices;
+    if (is_array(indices) && array_dtype(indices) == DTYPE_UINT64)
+        return refuse(py, "indices has dtype uint64, which NumPy does not take: use .astype(int)");
+    return integer_operand(py, indices, "indices");
 }
 
 static Value reduceat(Python *py, const Function *function, const Value *arguments) {
@@ -38,15 +36,14 @@ static Value reduceat(Python *py, const Function *function, const Value *argumen
     DType dtype;
     int axis;
     if (!repeating_dtype(py, ufunc, array, arguments[DTYPE], &dtype) ||
-        !axis_argument(py, is_given(arguments[AXIS]) ? arguments[AXIS] : int_value(0),
-                       array_rank(array), &axis))
+        !repeating_axis(py, function, array, arguments[AXIS], &axis))
         return NO_VALUE;
     ufunc = ufunc_in(ufunc, dtype);
-    Value rows = array_in(py, array_in(py, swapped_with_first(py, array, axis), dtype),
-                          working_dtype(ufunc, dtype));
+    Value rows = array_cast(py, array_cast(py, swapped_with_first(py, array, axis), dtype),
+                            working_dtype(ufunc, dtype));
     Value result =
         OP(py, "reduceat", rows, range_starts(py, arguments[INDICES]), str_value(ufunc->reduction));
-    return swapped_with_first(py, array_in(py, result, dtype), axis);
+    return swapped_with_first(py, array_cast(py, result, dtype), axis);
 }
 
 /* How many of the array's leading axes `at` numbers, to see what an index picks. Integers alone
@@ -94,13 +91,13 @@ static Value operand_at(Python *py, const Function *function, Value values, DTyp
     if (dtype == DTYPE_STRING || own == DTYPE_STRING)
         return refuse(py, "%s is not supported over strings", function->name);
     if (dtype_in(dtype, DTYPES_FLOAT))
-        return array_in(py, values, common);
-    if (dtype == DTYPE_BOOL ? own != DTYPE_BOOL : dtype_in(own, DTYPES_FLOAT))
+        return array_cast(py, values, common);
+    if (dtype == DTYPE_BOOL ? own != DTYPE_BOOL : dtype_in(common, DTYPES_FLOAT))
         return refuse(py,
                       "%s would cast %s to the array's %s at each step: use .astype on one of them",
-                      function->name, dtype_name(own), dtype_name(dtype));
-    Value cast = array_in(py, values, dtype);
-    if (common == dtype || (ufuncs[function->variant].widens && !dtype_in(common, DTYPES_FLOAT)))
+                      function->name, dtype_name(common), dtype_name(dtype));
+    Value cast = array_cast(py, values, dtype);
+    if (common == dtype || ufuncs[function->variant].widens)
         return cast;
     return provided(py, cast, NP(py, "equal", cast, values),
                     "a value does not fit the array's dtype: use .astype on one of them");
@@ -115,10 +112,13 @@ static Value at(Python *py, const Function *function, const Value *arguments) {
     DType dtype = array_dtype(array);
     const Ufunc *ufunc = ufunc_in(&ufuncs[function->variant], dtype);
     Value values = operand_at(py, function, arguments[OPERAND], dtype);
-    if (is_given(values) && dtype != DTYPE_BOOL)
-        values = array_in(py, values, working_dtype(ufunc, array_dtype(values)));
+    if (is_given(values))
+        values = array_cast(py, values, working_dtype(ufunc, array_dtype(values)));
     Value change = gathered_at(py, ufunc, array, arguments[INDICES], values);
-    Value result = array_in(py, NP(py, function->op, array, change), dtype);
+    Value result = array_cast(
+        py,
+        NP(py, function->op, array, dtype == DTYPE_BOOL ? array_cast(py, change, dtype) : change),
+        dtype);
     return is_given(result) && array_write(py, array, array_read(py, result)) ? NONE : NO_VALUE;
 }
 
