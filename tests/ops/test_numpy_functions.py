@@ -108,11 +108,13 @@ class FunctionsTest(UlpTest):
 
     def test_float32_through_doubles_is_nearly_correctly_rounded(self):
         x = np.append(self.arguments("float32", 4000), np.float32(2**20) + np.float32([-1, 0]))
-        for op in ["expm1", "log1p", "sinh", "cosh", "tan", "atan", "erf"]:
+        ops = "expm1 log1p sinh cosh tan atan erf cbrt log2 log10 exp2 asinh acosh atanh"
+        for op in ops.split():
             with self.subTest(op=op):
                 got, exact = self.call(op, x=x), FUNCTIONS[op](wide(x))
                 self.assert_within(0.6, got, exact, x)
-                self.assert_same(np.signbit(got[x == 0]), np.signbit(exact[x == 0]))
+                zero = (x == 0) & ~np.isnan(exact)
+                self.assert_same(np.signbit(got[zero]), np.signbit(exact[zero]))
         y = np.append(self.arguments("float32", 16), np.float32([3, -3, 2**24 - 1, 2**23 - 0.5]))
         x = y[:, None]
         for op, reference, names in ("pow", np.power, "xy"), ("atan2", np.arctan2, "yx"):

@@ -86,12 +86,16 @@ static const Tensor *elements_of(Python *py, Value array) {
 
 static Value np_item(Python *py, const Function *function, const Value *arguments) {
     (void)function;
-    Value array = as_array(py, arguments[0], DTYPE_UNKNOWN);
-    const Sequence *position = sequence_of(arguments[1]);
-    if (position->count == 1 && !sequence_of(position->items[0]))
-        array = python_item(py, NP(py, "ravel", array), position->items[0]);
-    else if (position->count > 0)
-        array = python_item(py, array, position->count == 1 ? position->items[0] : arguments[1]);
+    Value array = as_array(py, arguments[0], DTYPE_UNKNOWN), given = arguments[1];
+    const Sequence *parts = sequence_of(given);
+    Shape position;
+    if (parts->count == 1 && parts->items->type == &tuple_type)
+        given = parts->items[0];
+    if (!sizes_argument(py, given, &position))
+        return NO_VALUE;
+    if (position.rank > 0) /* one index counts through all the elements */
+        array = python_item(py, position.rank == 1 ? NP(py, "ravel", array) : array,
+                            shape_value(py, &position));
     const Tensor *tensor = elements_of(py, array);
     if (tensor && tensor_count(tensor) != 1)
         return refuse(py, "item() takes an array of one element, and this has shape %s",

@@ -2,6 +2,7 @@
 #include "api/program/numpy/axes.h"
 #include "api/program/numpy/dtypes.h"
 #include "api/program/numpy/ufunc.h"
+#include "core/tensor/broadcast.h"
 
 static Value np_where(Python *py, const Function *function, const Value *arguments) {
     (void)function;
@@ -96,8 +97,10 @@ static Value np_clip_method(Python *py, const Function *function, const Value *a
 }
 
 static Value replace(Python *py, Value array, Value mask, Value by) {
-    return is_given(array) ? NP(py, "where", mask, as_array(py, by, array_dtype(array)), array)
-                           : NO_VALUE;
+    by = is_given(array) ? as_array(py, by, array_dtype(array)) : NO_VALUE;
+    if (is_given(by) && !shape_broadcasts_to(array_traced_shape(by), array_traced_shape(array)))
+        return refuse(py, "the replacements of nan_to_num must broadcast to the shape of x");
+    return NP(py, "where", mask, by, array);
 }
 
 static Value np_nan_to_num(Python *py, const Function *function, const Value *arguments) {
@@ -116,8 +119,6 @@ static Value np_nan_to_num(Python *py, const Function *function, const Value *ar
                      is_some(arguments[POSINF]) ? arguments[POSINF] : largest);
     result = replace(py, result, NP(py, "isneginf", x),
                      is_some(arguments[NEGINF]) ? arguments[NEGINF] : lowest);
-    if (is_given(result) && array_rank(result) != array_rank(x))
-        return refuse(py, "the replacements of nan_to_num must broadcast to the shape of x");
     return copies || array_is_scalar(x) ? array_cast(py, result, dtype)
                                         : write_out(py, function->name, x, result);
 }

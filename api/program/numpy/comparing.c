@@ -71,6 +71,12 @@ static Value np_is_signed_infinity(Python *py, const Function *function, const V
               float_value(function->variant * (double)INFINITY));
 }
 
+/* Python's bool and not NumPy's, from which it differs in arithmetic and under `~`. */
+static Value all_true(Python *py, Value flags) {
+    bool truth;
+    return python_truth(py, OP(py, "all", flags), &truth) ? bool_value(truth) : NO_VALUE;
+}
+
 static Value both_nan(Python *py, Value a, Value b) {
     return NP(py, "logical_and", NP(py, "isnan", a), NP(py, "isnan", b));
 }
@@ -78,11 +84,12 @@ static Value both_nan(Python *py, Value a, Value b) {
 /* Python's numbers combine by Python's rules, and so stay weak. */
 static Value np_isclose(Python *py, const Function *function, const Value *arguments) {
     enum { A, B, RTOL, ATOL, EQUAL_NAN };
+    (void)function;
     Value a = as_operand(py, arguments[A]), b = as_operand(py, arguments[B]);
     Value rtol = is_given(arguments[RTOL]) ? as_operand(py, arguments[RTOL]) : float_value(1e-5);
     Value atol = is_given(arguments[ATOL]) ? as_operand(py, arguments[ATOL]) : float_value(1e-8);
     bool equal_nan;
-    if (!flag_argument(py, arguments[EQUAL_NAN], false, &equal_nan) || py->task->failed)
+    if (!flag_argument(py, arguments[EQUAL_NAN], false, &equal_nan) || python_failed(py))
         return NO_VALUE;
     if (b.type == &int_type || arguments[B].type == &bool_type)
         b = float_value((double)arguments[B].integer);
@@ -96,7 +103,11 @@ static Value np_isclose(Python *py, const Function *function, const Value *argum
     is_near = NP(py, "logical_or", is_near, NP(py, "equal", a, b));
     if (equal_nan)
         is_near = NP(py, "logical_or", is_near, both_nan(py, a, b));
-    return function->op ? OP(py, function->op, is_near) : is_near;
+    return is_near;
+}
+
+static Value np_allclose(Python *py, const Function *function, const Value *arguments) {
+    return all_true(py, np_isclose(py, function, arguments));
 }
 
 static Value np_array_equal(Python *py, const Function *function, const Value *arguments) {
@@ -110,7 +121,7 @@ static Value np_array_equal(Python *py, const Function *function, const Value *a
     if (!shape_equals(first, second))
         return bool_value(false);
     Value is_equal = NP(py, "equal", a, b);
-    return OP(py, "all", equal_nan ? NP(py, "logical_or", is_equal, both_nan(py, a, b)) : is_equal);
+    return all_true(py, equal_nan ? NP(py, "logical_or", is_equal, both_nan(py, a, b)) : is_equal);
 }
 
 enum {
@@ -135,7 +146,7 @@ const Function comparing_functions[] = {
     {"isposinf", "x, out!", np_is_signed_infinity, .variant = 1},
     {"isneginf", "x, out!", np_is_signed_infinity, .variant = -1},
     {"isclose", CLOSE_PARAMETERS, np_isclose},
-    {"allclose", CLOSE_PARAMETERS, np_isclose, "all"},
+    {"allclose", CLOSE_PARAMETERS, np_allclose},
     {"array_equal", "a1, a2, equal_nan=False", np_array_equal},
     BINARY("logical_and", ufunc_plain, "logical_and", LOGIC),
     BINARY("logical_or", ufunc_plain, "logical_or", LOGIC),

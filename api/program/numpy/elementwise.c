@@ -69,7 +69,8 @@ static Value np_divmod(Python *py, const Function *function, const Value *argume
     return TUPLE(py, quotient, NP(py, "remainder", arguments[0], arguments[1]));
 }
 
-/* A constant exponent takes NumPy's shortcuts, which differ from pow at -0 and -inf. */
+/* A constant exponent takes NumPy's shortcuts, which differ from pow at -0 and -inf. Cubes and
+ * fourth powers are products too, which are many times faster and within 2 ulp. */
 static Value raised(Python *py, const Loop *loop) {
     double exponent;
     if (array_rank(loop->y) > 0 || !is_constant_number(py, loop->y, &exponent))
@@ -79,6 +80,10 @@ static Value raised(Python *py, const Loop *loop) {
                           "them a float");
     if (exponent == 0.5 && loop->dtype != DTYPE_FLOAT16)
         return OP(py, "sqrt", loop->x);
+    if ((exponent == 3 || exponent == 4) && loop->dtype != DTYPE_FLOAT16) {
+        Value square = OP(py, "square", loop->x);
+        return OP(py, "multiply", square, exponent == 3 ? loop->x : square);
+    }
     return exponent == 2    ? OP(py, "square", loop->x)
            : exponent == 1  ? array_cast(py, loop->x, loop->dtype)
            : exponent == -1 ? OP(py, "reciprocal", loop->x)

@@ -25,6 +25,15 @@ static ALWAYS_INLINE Exponent exponent_of(double x) {
                       r * polynomial(odd, 4, r * r), r * r * polynomial(even, 4, r * r)};
 }
 
+static ALWAYS_INLINE double widened_exp(double x) {
+    Exponent e = exponent_of(x);
+    return e.up * (1 + (e.sinh + e.cosh_rest));
+}
+
+static ALWAYS_INLINE double widened_exp2(double x) {
+    return widened_exp(x * M_LN2);
+}
+
 static ALWAYS_INLINE double widened_expm1(double x) {
     Exponent e = exponent_of(x);
     return copysign(e.up * (e.sinh + e.cosh_rest) + (e.up - 1), x);
@@ -52,6 +61,34 @@ static ALWAYS_INLINE double widened_log1p(double x) {
     return fabs(x) < 0x1p-26 ? x : log;
 }
 
+static ALWAYS_INLINE double widened_log2(double x) {
+    return widened_log(x) * M_LOG2E;
+}
+
+static ALWAYS_INLINE double widened_log10(double x) {
+    return widened_log(x) * M_LOG10E;
+}
+
+static ALWAYS_INLINE double widened_cbrt(double x) {
+    return copysign(widened_exp(widened_log(fabs(x)) * (1.0 / 3)), x);
+}
+
+/* Below 2^-13 this and atanh round to x, and their logarithms would lose its digits. */
+static ALWAYS_INLINE double widened_asinh(double x) {
+    double log = widened_log(fabs(x) + sqrt(x * x + 1));
+    return fabs(x) < 0x1p-13 ? x : copysign(log, x);
+}
+
+static ALWAYS_INLINE double widened_atanh(double x) {
+    double log = widened_log((1 + x) / (1 - x));
+    return fabs(x) < 0x1p-13 ? x : 0.5 * log;
+}
+
+static ALWAYS_INLINE double widened_acosh(double x) {
+    double log = widened_log(x + sqrt(x * x - 1));
+    return x < 1 ? (double)NAN : log;
+}
+
 /* The distance to the nearest even number, for less than 2^52. */
 static ALWAYS_INLINE double parity_of(double x) {
     return fabs(x - ((x + 2 * ROUNDER) - 2 * ROUNDER));
@@ -59,8 +96,7 @@ static ALWAYS_INLINE double parity_of(double x) {
 
 static ALWAYS_INLINE double widened_pow(double x, double y) {
     double log = widened_log(fabs(x)), parity = fabs(y) >= 0x1p24 ? 0 : parity_of(y);
-    Exponent e = exponent_of(y == 0 || log == 0 ? 0 : y * log);
-    double power = e.up * (1 + (e.sinh + e.cosh_rest));
+    double power = widened_exp(y == 0 || log == 0 ? 0 : y * log);
     double unless_whole = x < 0 && x > -(double)INFINITY ? (double)NAN : power;
     return parity == 1 ? copysign(power, x) : parity == 0 ? power : unless_whole;
 }
