@@ -58,14 +58,15 @@ static bool is_repeated_by(Value sequence, Value count) {
 }
 
 Value array_binary(Python *py, Operator which, Value left, Value right) {
-    /* For these two, Python would fall back on identity where NumPy compares each element. */
     bool is_equality = which == OPERATOR_EQUAL || which == OPERATOR_NOT_EQUAL;
-    if (right.type == &none_type && array_is_scalar(left))
+    if (is_equality && right.type == &none_type && array_is_scalar(left))
+        return bool_value(which == OPERATOR_NOT_EQUAL);
+    if (!is_array_like(left) || !is_array_like(right))
         return NO_VALUE;
-    if (!is_equality && (!is_array_like(left) || !is_array_like(right)))
-        return NO_VALUE;
-    if (which == OPERATOR_MULTIPLY && (is_repeated_by(left, right) || is_repeated_by(right, left)))
-        return NO_VALUE;
+    if (which == OPERATOR_MULTIPLY && is_repeated_by(left, right))
+        return python_binary(py, which, left, array_type.index(py, right));
+    if (which == OPERATOR_MULTIPLY && is_repeated_by(right, left))
+        return python_binary(py, which, right, array_type.index(py, left));
     return which == OPERATOR_POWER ? power(py, left, right, NO_VALUE)
                                    : NP(py, ufunc_names[which], left, right);
 }
