@@ -20,8 +20,9 @@ foreach(target core api_baseline api_avx2)
 endforeach()
 
 add_custom_target(fuzzers DEPENDS tensord)
-foreach(name json formats request csv image gzip)
-  add_executable(fuzz_${name} EXCLUDE_FROM_ALL ${name}.c files.c fuzz.c ../support/draft.c)
+foreach(name json formats request program csv image gzip)
+  add_executable(fuzz_${name} EXCLUDE_FROM_ALL ${name}.c answers.c files.c fuzz.c
+                                                ../support/draft.c)
   target_link_libraries(fuzz_${name} PRIVATE script)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
   add_dependencies(fuzzers fuzz_${name})

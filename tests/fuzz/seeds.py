@@ -3,12 +3,16 @@
 import gzip
 import io
 import json
+import keyword
+import re
 import zlib
 from pathlib import Path
 from urllib.parse import unquote
 
 import numpy as np
 from PIL import Image
+
+from tests.programs import cases as programs
 
 THEN = b"\n--\n"
 
@@ -263,6 +267,18 @@ def request_seeds(cases):
     yield from (THEN.join(story) for story in STORIES)
 
 
+def program_seeds(_):
+    return (case.code.encode() for family in programs.families() for case in programs.load(family))
+
+
+def program_words(ops):
+    """Python's keywords, and whatever the cases use as an attribute or a keyword argument."""
+    words = {word.encode() for word in [*keyword.kwlist, *", ".join(EXTREMES).split(", ")]}
+    words.update(f"td.{op['name']}(".encode() for op in ops)
+    words.update([b"\n    ", b"f'{", b"...", b"::-1", b"[:0]", b"[x > 0]", b"2**127", b"()"])
+    return sorted(words.union(re.findall(rb"(?:np)?\.[a-z]\w*|\w+=", b"".join(program_seeds(())))))
+
+
 def varied_examples(op):
     """With strings, and with tensors that are large enough to be done in pieces."""
     names = [argument["name"] for argument in op["arguments"] if argument["kind"] == "tensor"]
@@ -281,13 +297,16 @@ def seeds(target, ops):
     cases = load_cases() + [{"op": op["name"], "request": op["example"]} for op in ops]
     if target == "request":
         cases += [case for op in ops for case in varied_examples(op)]
-    makers = json_seeds, formats_seeds, request_seeds, csv_seeds, image_seeds, gzip_seeds
+    makers = [json_seeds, formats_seeds, request_seeds, program_seeds]
+    makers += [csv_seeds, image_seeds, gzip_seeds]
     make = next(maker for maker in makers if maker.__name__ == f"{target}_seeds")
     return [*make(cases), *FINDINGS.get(target, ())]
 
 
 def dictionary(target, ops):
     """Words for the fuzzer to insert."""
+    if target == "program":
+        return program_words(ops)
     if own := {"csv": CSV_WORDS, "image": IMAGE_WORDS, "gzip": ["\0\0"]}.get(target):
         return [word.encode() for word in own]
     words = {"null", "true", "false", "NaN", "-Infinity", "[]", "[[", "],[", "\\u0000", "\\ud800"}

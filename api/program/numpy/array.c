@@ -56,14 +56,22 @@ static Value array_contains(Python *py, Value self, Value wanted) {
                : NO_VALUE;
 }
 
-static Value array_scalar(Python *py, Value self) {
+static Value array_condition(Python *py, Value self) {
     const Shape *shape = array_shape(py, self);
     if (shape && shape_count(shape) != 1)
         return refuse(py,
-                      "an array of shape %s is not one value, for a condition or a number: reduce "
+                      "an array of shape %s is not one value, for a condition: reduce "
                       "it, as with .any() or .all(), or choose by element with np.where",
                       numpy_shape_label(shape).text);
     return NP(py, "ndarray.item", self);
+}
+
+static Value array_scalar(Python *py, Value self) {
+    if (array_rank(self) > 0)
+        return refuse(py,
+                      "expected a number, and found an array of shape %s: index it or reduce it",
+                      numpy_shape_label(array_traced_shape(self)).text);
+    return array_condition(py, self);
 }
 
 static Value array_index(Python *py, Value self) {
@@ -124,6 +132,7 @@ const Type array_type = {
     .in_place = array_in_place,
     .round = array_round,
     .scalar = array_scalar,
+    .condition = array_condition,
     .index = array_index,
     .format = array_format,
     .is_scalar = array_is_scalar,

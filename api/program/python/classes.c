@@ -28,7 +28,7 @@ static Value number_from_text(Python *py, const Function *function, Text text, i
     return is_negative ? python_unary(py, OPERATOR_NEGATIVE, number) : number;
 }
 
-/* A library's value as Python's own. Python takes only one with no axes. */
+/* A number or a str, which a library's value may stand for. */
 static Value convertible(Python *py, const Function *function, Value value) {
     Value scalar = python_scalar(py, value);
     if (!is_given(scalar) || is_number(scalar) || scalar.type == &str_type)

@@ -168,7 +168,6 @@ static Value (*const rules[])(Frame *frame, const Syntax *node) = {
     [SYNTAX_CALL] = evaluate_call,
     [SYNTAX_FUNCTION] = evaluate_function,
     [SYNTAX_MODULE] = evaluate_module,
-    [SYNTAX_MEMBER] = evaluate_member,
     [SYNTAX_GENERATOR] = evaluate_comprehension,
     [SYNTAX_LIST_COMPREHENSION] = evaluate_comprehension,
     [SYNTAX_DICT_COMPREHENSION] = evaluate_comprehension,

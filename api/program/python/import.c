@@ -1,8 +1,6 @@
 /* Finding modules: `math`, those that only annotations need, and else the host's. */
 #include "api/program/python/machine.h"
 
-#include <stdio.h>
-
 enum { STEPS_PER_IMPORT = 10 };
 
 static const char *const typing_modules[] = {"__future__", "typing", "typing_extensions",
@@ -20,18 +18,15 @@ static Value hint_item(Python *py, Value self, Value index) {
     return self;
 }
 
-static Value hint_scalar(Python *py, Value self) {
+static Value hint_condition(Python *py, Value self) {
     (void)self;
     return refuse(py, "a type hint is supported only in annotations");
 }
 
 static const Type hint_type = {"type hint", .attribute = hint_attribute, .item = hint_item,
-                               .scalar = hint_scalar};
+                               .condition = hint_condition};
 
-/* NO_VALUE without a failure if there is none. */
 static Value find_module(const Machine *machine, const char *name) {
-    if (!python_spend(machine->py, STEPS_PER_IMPORT))
-        return NO_VALUE;
     if (strcmp(name, "math") == 0)
         return math_module;
     for (size_t i = 0; i < COUNT_OF(typing_modules); i++)
@@ -41,22 +36,11 @@ static Value find_module(const Machine *machine, const char *name) {
 }
 
 Value evaluate_module(Frame *frame, const Syntax *module) {
-    Value found = find_module(frame->machine, module->word);
+    Python *py = frame->machine->py;
+    Value found =
+        python_spend(py, STEPS_PER_IMPORT) ? find_module(frame->machine, module->word) : NO_VALUE;
     if (is_given(found))
         return found;
-    return refuse(frame->machine->py,
-                  "the module '%s' is not supported: programs can import numpy and math",
+    return refuse(py, "the module '%s' is not supported: programs can import numpy and math",
                   text_label(text_of(module->word)).text);
-}
-
-/* It may be a submodule. */
-Value evaluate_member(Frame *frame, const Syntax *member) {
-    char dotted[64];
-    size_t length =
-        (size_t)snprintf(dotted, sizeof dotted, "%.64s.%.64s", member->first->word, member->word);
-    Value found = length < sizeof dotted ? find_module(frame->machine, dotted) : NO_VALUE;
-    if (is_given(found))
-        return found;
-    Value module = evaluate(frame, member->first);
-    return python_attribute(at_node(frame, member), module, member->word);
 }

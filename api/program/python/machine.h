@@ -62,7 +62,6 @@ Value evaluate_call(Frame *frame, const Syntax *node);
 Value evaluate_function(Frame *frame, const Syntax *function);
 Value evaluate_comprehension(Frame *frame, const Syntax *node);
 Value evaluate_module(Frame *frame, const Syntax *module);
-Value evaluate_member(Frame *frame, const Syntax *member);
 
 /* Calls a function of the text with keywords, which may name even positional-only parameters. */
 Value call_by_name(Python *py, Value closure, const Arguments *keywords);

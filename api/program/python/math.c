@@ -15,9 +15,10 @@ static double radians(double angle) {
 
 #define EACH_REAL_FUNCTION(X)                                                                      \
     X(acos)                                                                                        \
-    X(acosh) X(asin) X(asinh) X(atan) X(atanh) X(cbrt) X(cos) X(cosh) X(degrees) X(erf) X(erfc)    \
-        X(exp) X(exp2) X(expm1) X(fabs) X(log10) X(log1p) X(log2) X(radians) X(sin) X(sinh)        \
-            X(sqrt) X(tan) X(tanh)
+    X(acosh)                                                                                       \
+    X(asin) X(asinh) X(atan) X(atanh) X(cbrt) X(cos) X(cosh) X(degrees) X(erf) X(erfc) X(exp)      \
+        X(exp2) X(expm1) X(fabs) X(log10) X(log1p) X(log2) X(radians) X(sin) X(sinh) X(sqrt)       \
+            X(tan) X(tanh)
 #define EACH_WHOLE_FUNCTION(X) X(ceil) X(floor) X(trunc)
 #define EACH_PAIR_FUNCTION(X) X(atan2) X(copysign) X(fmod) X(hypot) X(pow)
 

@@ -1,4 +1,4 @@
-/* `import` and `from`, which become assignments of modules and of their members. */
+/* `import` and `from`, which become assignments of modules and of their attributes. */
 #include "api/program/python/parser.h"
 
 static Syntax *module_new(Parser *parser, const char *name, Location location) {
@@ -42,7 +42,7 @@ static void parse_members(Parser *parser, Syntax *block) {
     bool is_bracketed = take(parser, "(");
     do {
         Syntax *member =
-            node_with(parser, SYNTAX_MEMBER, here(parser), module_new(parser, module, start));
+            node_with(parser, SYNTAX_ATTRIBUTE, here(parser), module_new(parser, module, start));
         Symbol *symbol = expect_name(parser);
         member->word = symbol->name;
         bind(parser, block, member, take(parser, "as") ? expect_name(parser) : symbol);

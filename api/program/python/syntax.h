@@ -28,7 +28,6 @@ typedef enum SyntaxKind {
     SYNTAX_CALL,        /* callable, positional arguments, keywords */
     SYNTAX_FUNCTION,    /* parameters, body; a lambda's body is a return */
     SYNTAX_MODULE,      /* what `import` gives */
-    SYNTAX_MEMBER,      /* module; what `from` gives */
 
     /* These have clauses, and then an element or a pair. */
     SYNTAX_GENERATOR,
@@ -101,7 +100,7 @@ typedef struct Syntax {
         Value constant;
         Operator operation;
         char conversion;  /* of a field */
-        const char *word; /* an attribute, a keyword, a module, a member or an exception */
+        const char *word; /* an attribute, a keyword, a module or an exception */
         Scope scope;
         struct {
             Symbol *symbol;

@@ -110,7 +110,8 @@ Value python_scalar(Python *py, Value value) {
 }
 
 bool python_truth(Python *py, Value value, bool *truth) {
-    value = python_scalar(py, value);
+    if (is_given(value) && value.type->condition)
+        value = value.type->condition(py, value);
     if (!is_given(value))
         return false;
     int64_t length = 1;

@@ -111,8 +111,10 @@ struct Type {
     Value (*in_place)(Python *py, Operator operation, Value self, Value right);
     Value (*round)(Python *py, Value self, Value digits);
 
-    /* As Python's own bool, int, float or str: for a condition, int() and float(). */
+    /* As Python's own bool, int, float or str: `scalar` for int() and float(), and
+     * `condition` for `if` and bool(). */
     Value (*scalar)(Python *py, Value self);
+    Value (*condition)(Python *py, Value self);
     Value (*index)(Python *py, Value self);             /* as an int, for a count or a position */
     Value (*format)(Python *py, Value self, Text spec); /* for an f-string; str() has no spec */
 
