@@ -122,6 +122,11 @@ static bool run_cast(Call *call) {
     return convert_tensor(call->task, call->outputs, call->dtype);
 }
 
+static bool run_checked_cast(Call *call) {
+    return run_cast(call) && convert_check_range(call->task, call_tensor(call, INPUT),
+                                                 call->outputs, call->operands[INPUT].location);
+}
+
 static const Op ops[] = {
     {
         .name = "reshape",
@@ -209,6 +214,19 @@ static const Op ops[] = {
         .takes_unknown_rank = true,
         .block = cast_block,
         .run = run_cast,
+    },
+    {
+        .name = "checked_cast",
+        .summary = "Converts to an integer `dtype`. A float truncates. NaN, or a value that does "
+                   "not fit, is an error.",
+        .example = JSON({"x" : [ 1.9, -1.9, 127 ], "dtype" : "int8"}),
+        .dtypes = DTYPES_INTEGER,
+        .needs_dtype = true,
+        .arguments = {{"x", ARG_TENSOR, "The tensor to convert",
+                       .dtypes = DTYPES_BOOL | DTYPES_NUMBER}},
+        .infer = infer_cast,
+        .takes_unknown_rank = true,
+        .run = run_checked_cast,
     },
 };
 

@@ -374,6 +374,7 @@ def replaced(x: np.ndarray, index: object, updates: np.ndarray) -> np.ndarray:
 
 
 def updating() -> Iterator[Row]:
+    yield numpy("checked_cast", np.ndarray.astype, x=X, dtype="int32")
     yield numpy("repeat", np.repeat, input=X[:100], repeats=10, axis=0)
     yield numpy("repeat/each", np.repeat, input=FLAT, repeats=IDS % 3)
     yield numpy(

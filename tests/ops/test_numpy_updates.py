@@ -1,4 +1,4 @@
-"""Strided views, updates, repeats and indices that count from the end."""
+"""Strided views, updates, repeats, checked casts and indices that count from the end."""
 
 import itertools
 
@@ -112,6 +112,20 @@ class Resolving(DifferentialTest):
             self.assertIn(f"index {stray} is out of range", problem["detail"])
         self.refused("resolve_indices", "bad_value", indices=0, size=0)
         self.refused("resolve_indices", "bad_value", indices=[], size=-1)
+
+
+class CheckedCasts(DifferentialTest):
+    def test_the_ends_of_each_range(self):
+        for dtype in "int8", "uint16", "int64", "uint64":
+            lowest, highest = np.iinfo(dtype).min, np.iinfo(dtype).max
+            beyond = float(highest + 1)
+            for x in np.array([lowest, np.nextafter(beyond, 0)]), np.uint64([highest]):
+                self.assert_same(self.call("checked_cast", x=x, dtype=dtype), x.astype(dtype))
+            for stray in beyond, 2.0 * lowest - 1, np.nan, np.inf:
+                x = np.append(np.zeros(70001), stray)
+                self.refused("checked_cast", "bad_value", x=x, dtype=dtype)
+        self.refused("checked_cast", "bad_value", x=np.uint64([2**63]), dtype="int64")
+        self.refused("checked_cast", "bad_value", x=np.int8([-1]), dtype="uint64")
 
 
 class Repeating(DifferentialTest):

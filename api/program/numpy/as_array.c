@@ -149,7 +149,7 @@ static Value constant_of(Python *py, Value value, DType dtype, const Shape *shap
 static Value stack_of(Python *py, const Sequence *items, DType dtype) {
     Value parts = list_new(py, items->items, items->count);
     for (size_t i = 0; is_given(parts) && i < items->count; i++)
-        if (!is_given(sequence_of(parts)->items[i] = as_array(py, items->items[i], dtype)))
+        if (!is_given(sequence_of(parts)->items[i] = as_stored(py, items->items[i], dtype)))
             return NO_VALUE;
     return OP(py, "stack", parts);
 }

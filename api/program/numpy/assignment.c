@@ -130,8 +130,12 @@ bool array_set_item(Python *py, Value array, Value index, Value value) {
         return python_fail(py, "a NumPy scalar cannot be assigned to: use np.where, or np.array "
                                "to make an array of it");
     Subscript subscript;
-    Value converted = assigned_value(py, value, array_dtype(array));
-    if (!is_given(converted) || !subscript_read(py, index, array_rank(array), &subscript))
+    DType dtype = array_dtype(array);
+    if (!subscript_read(py, index, array_rank(array), &subscript))
+        return false;
+    Value converted =
+        assigned_value(py, subscript.advanced ? value : as_stored(py, value, dtype), dtype);
+    if (!is_given(converted))
         return false;
     if (!subscript.advanced)
         return assign_to_view(py, array, &subscript, converted, !is_array(value));

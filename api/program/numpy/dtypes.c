@@ -15,6 +15,14 @@ static Kind kind_of(DType dtype) {
                                               : KIND_STRING;
 }
 
+Value as_stored(Python *py, Value value, DType dtype) {
+    bool may_not_fit = is_array(value) && array_is_scalar(value) &&
+                       dtype_in(dtype, DTYPES_SIGNED) &&
+                       dtype_in(array_dtype(value), DTYPES_NUMBER) &&
+                       promote_dtypes(array_dtype(value), dtype) != dtype;
+    return may_not_fit ? OP_AS(py, dtype, "checked_cast", value) : as_array(py, value, dtype);
+}
+
 bool can_cast_same_kind(DType from, DType to) {
     return kind_of(from) <= kind_of(to) && (from == DTYPE_STRING) == (to == DTYPE_STRING);
 }

@@ -42,5 +42,9 @@ bool result_dtype(Python *py, const Value *operands, size_t count, DType *dtype)
  * does not fit is refused. */
 Value array_cast(Python *py, Value value, DType dtype);
 
+/* as_array for what is stored as one element or several. NumPy then refuses one of its own scalars
+ * that does not fit a signed integer, where a cast would wrap. */
+Value as_stored(Python *py, Value value, DType dtype);
+
 /* Whether NumPy's rule "same_kind" allows the cast, as `+=` and `dtype=` require. */
 bool can_cast_same_kind(DType from, DType to);

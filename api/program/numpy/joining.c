@@ -162,6 +162,8 @@ static Value np_split(Python *py, const Function *function, const Value *argumen
     if (!operand_along_axis(py, &array, is_some(arguments[2]) ? arguments[2] : NO_VALUE,
                             int_value(0), &axis))
         return NO_VALUE;
+    if (axis > 0 && !is_array(arguments[0]))
+        return refuse(py, "NumPy measures a list along its first axis only: split np.array of it");
     bool is_count = is_array(where) ? array_rank(where) == 0 : !where.type->length;
     return is_count ? split_into(py, array, axis, where, function->variant)
                     : split_at(py, array, axis, where);

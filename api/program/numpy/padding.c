@@ -106,7 +106,7 @@ static Value pad(Python *py, Padding *padding, Value array, Value constants) {
             assigned_value(py, is_given(constants) ? constants : int_value(0), array_dtype(array));
         if (!is_given(padding->constants))
             return NO_VALUE;
-        if (rank > 0 && array_rank(padding->constants) == 0)
+        if (array_rank(padding->constants) == 0)
             return pad_uniformly(py, padding, array);
         padding->constants = pair_for_each_axis(py, padding->constants, rank);
     }
@@ -131,6 +131,10 @@ static Value np_pad(Python *py, const Function *function, const Value *arguments
                       names_label(modes).text);
     if (mode != CONSTANT && is_given(arguments[CONSTANT_VALUES]))
         return refuse(py, "constant_values goes only with mode \"constant\"");
+    if (array_rank(array) == 0)
+        return refuse(py, "pad takes an array with one or more axes: use np.atleast_1d");
+    if (mode >= MAXIMUM && array_dtype(array) == DTYPE_STRING)
+        return refuse(py, "mode \"%s\" takes numbers, and not strings", modes[mode]);
     Padding padding = {(Mode)mode};
     return read_widths(py, arguments[PAD_WIDTH], array_rank(array), &padding)
                ? array_ordered(pad(py, &padding, array, arguments[CONSTANT_VALUES]),

@@ -49,12 +49,13 @@ static bool range_length(Python *py, Value start, Value stop, Value step, int64_
 static Value spaced(Python *py, Value start, Value step, int64_t length, DType dtype) {
     if (length == 0)
         return OP_AS(py, dtype, "zeros", int_value(0));
-    Value first = as_array(py, start, dtype);
+    Value first = as_stored(py, start, dtype);
+    Value next = python_binary(py, OPERATOR_ADD, start, step);
     if (length == 1)
         return OP(py, "reshape", first, int_value(1));
     if (is_int(start, 0) && is_int(step, 1))
         return as_array(py, counting(py, 0, length), dtype);
-    Value second = as_array(py, python_binary(py, OPERATOR_ADD, start, step), dtype);
+    Value second = as_stored(py, next, dtype);
     DType wide = dtype_computed(dtype);
     Value origin = as_array(py, first, wide);
     Value delta = OP(py, "subtract", as_array(py, second, wide), origin);

@@ -40,6 +40,8 @@ static Value np_roll(Python *py, const Function *function, const Value *argument
     if (!is_given(array) || !sizes_argument(py, arguments[SHIFT], &shifts) ||
         (is_some(arguments[AXIS]) && !sizes_argument(py, arguments[AXIS], &axes)))
         return NO_VALUE;
+    if (axes.rank == 0)
+        return refuse(py, "roll takes one or more axes, or None");
     if (axes.rank == 1) /* the one axis takes every shift */
         for (; axes.rank < shifts.rank; axes.rank++)
             axes.dims[axes.rank] = axes.dims[0];

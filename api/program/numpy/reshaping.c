@@ -4,6 +4,7 @@
 #include "api/program/numpy/creation.h"
 #include "api/program/numpy/numpy.h"
 #include "api/program/numpy/views.h"
+#include "core/tensor/broadcast.h"
 
 static Value reshaped(Python *py, Value array, Value contents) {
     return view_new(py, array, contents, (Derivation){DERIVED_BY_RESHAPE});
@@ -161,6 +162,10 @@ static Value np_broadcast_to(Python *py, const Function *function, const Value *
     Shape shape;
     if (!is_given(array) || !sizes_argument(py, arguments[1], &shape))
         return NO_VALUE;
+    const Shape *from = array_shape(py, array);
+    if (from && !shape_broadcasts_to(from, &shape))
+        return refuse(py, "cannot broadcast shape %s to %s", numpy_shape_label(from).text,
+                      dims_label(shape.dims, (size_t)shape.rank).text);
     array = array_is_scalar(array) ? array_copy(py, array) : array;
     Value contents = OP(py, "broadcast_to", array, shape_value(py, &shape));
     if (!is_given(contents))

@@ -1,5 +1,6 @@
 #include "api/program/numpy/views.h"
 
+#include "api/program/numpy/axes.h"
 #include "api/program/numpy/numpy.h"
 
 #include <assert.h>
@@ -147,6 +148,10 @@ static bool lay_out_reshaped(Python *py, Alias *alias, const Shape *shape) {
     const Layout *base = alias->base->layout;
     bool packs = alias->derivation.kind == DERIVED_BY_PACKING, merges;
     Layout layout;
+    if (shape_count(shape) != shape_count(&base->shape)) /* which only a run could have found */
+        return task_fail(py->task, ERROR_BAD_SHAPE, alias->array->traced->step->location,
+                         "cannot reshape an array of shape %s to %s",
+                         numpy_shape_label(&base->shape).text, numpy_shape_label(shape).text);
     bool is_view =
         layout_reshaped(base, shape, &layout, &merges) && (!packs || layout_is_contiguous(base));
     bool is_certain = alias->memory->is_contiguous || !(packs || merges);

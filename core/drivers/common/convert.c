@@ -53,7 +53,7 @@ bool convert_check(Task *task, DType from, DType to, const Location *location) {
 }
 
 typedef struct Conversion {
-    Tensor *to;
+    const Tensor *to;
     const Tensor *from;
 } Conversion;
 
@@ -79,6 +79,40 @@ bool convert_tensor(Task *task, Tensor *tensor, DType dtype) {
     if (done)
         *tensor = converted;
     return done;
+}
+
+/* Wrapping and saturating both show in a double, except that the highest integers round up to the
+ * first float beyond them. Gives `end` if every element fits. */
+static size_t find_misfit(const Conversion *conversion, size_t begin, size_t end) {
+    const Tensor *from = conversion->from, *to = conversion->to;
+    double beyond = dtype_in(from->dtype, DTYPES_FLOAT)
+                        ? (double)dtype_traits[to->dtype].highest + 1
+                        : INFINITY;
+    for (size_t done = begin; done < end; done += BLOCK) {
+        double before[BLOCK], after[BLOCK];
+        size_t step = min_size(BLOCK, end - done);
+        convert_elements(before, DTYPE_FLOAT64, tensor_at(from, done), from->dtype, step);
+        convert_elements(after, DTYPE_FLOAT64, tensor_at(to, done), to->dtype, step);
+        for (size_t i = 0; i < step; i++)
+            if (!(fabs(before[i] - after[i]) < 1 && before[i] < beyond))
+                return done + i;
+    }
+    return end;
+}
+
+static bool fit_piece(void *context, size_t begin, size_t end) {
+    return find_misfit(context, begin, end) == end;
+}
+
+bool convert_check_range(Task *task, const Tensor *tensor, const Tensor *converted,
+                         const Location *location) {
+    Conversion conversion = {converted, tensor};
+    size_t count = tensor_count(tensor);
+    return parallel_for(task, count, PIECE_ELEMENTS, fit_piece, &conversion) ||
+           (!task->failed &&
+            task_fail(task, ERROR_BAD_VALUE, location, "%.17g is out of bounds for %s",
+                      tensor_real(tensor, find_misfit(&conversion, 0, count)),
+                      dtype_name(converted->dtype)));
 }
 
 /* The offset of the first element that is no int64, or the count. */

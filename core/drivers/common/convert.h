@@ -35,5 +35,10 @@ bool convert_check(Task *task, DType from, DType to, const Location *location);
 /* Replaces a tensor with its conversion. On failure it is left as it was. */
 bool convert_tensor(Task *task, Tensor *tensor, DType dtype);
 
+/* Fails with bad_value at `location` unless `converted`, the conversion of a dense tensor to
+ * integers, has lost nothing but fractions. */
+bool convert_check_range(Task *task, const Tensor *tensor, const Tensor *converted,
+                         const Location *location);
+
 /* As convert_tensor to int64, but fails with bad_value at `location` if a value would change. */
 bool convert_to_indices(Task *task, Tensor *tensor, const Location *location);
