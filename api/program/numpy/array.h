@@ -9,6 +9,7 @@ typedef struct Array {
     const Traced *traced; /* read it by array_read, since a view's may be out of date */
     bool is_scalar;       /* such as np.float64(1): it never changes, so `+=` makes another */
     bool is_row_major;    /* NumPy is known to keep its axes in memory in their order */
+    bool has_gaps;        /* NumPy may keep other elements between its own */
     struct Alias *alias;  /* its part in a memory that it shares, or NULL: see views.h */
 } Array;
 

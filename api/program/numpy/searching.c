@@ -3,6 +3,7 @@
 #include "api/program/numpy/dtypes.h"
 #include "api/program/numpy/numpy.h"
 #include "api/program/numpy/operands.h"
+#include "api/program/numpy/views.h"
 
 static Value argwhere(Python *py, const Function *function, const Value *arguments) {
     (void)function;
@@ -22,7 +23,7 @@ static Value nonzero(Python *py, const Function *function, const Value *argument
         return refuse(py, "a scalar has no positions to give: use np.atleast_1d first");
     Value coordinates = argwhere(py, function, &a);
     for (int axis = 0; axis < array_rank(a); axis++)
-        columns[axis] = OP(py, "gather", coordinates, int_value(axis), int_value(1));
+        columns[axis] = with_gaps(OP(py, "gather", coordinates, int_value(axis), int_value(1)));
     return tuple_new(py, columns, (size_t)array_rank(a));
 }
 
@@ -135,7 +136,8 @@ static Value unravel_index(Python *py, const Function *function, const Value *ar
     Value indices = integer_operand(py, as_array(py, arguments[INDICES], DTYPE_UNKNOWN), "indices");
     Value coordinates = OP(py, "unravel_index", indices, tuple_new(py, sizes, (size_t)shape.rank));
     for (int i = 0; i < shape.rank; i++)
-        parts[reverses ? shape.rank - 1 - i : i] = OP(py, "gather", coordinates, int_value(i));
+        parts[reverses ? shape.rank - 1 - i : i] =
+            with_gaps(OP(py, "gather", coordinates, int_value(i)));
     return tuple_new(py, parts, (size_t)shape.rank);
 }
 

@@ -58,6 +58,12 @@ Value array_ordered(Value array, bool is_row_major) {
     return array_not_scalar(with_order(array, is_row_major));
 }
 
+Value with_gaps(Value array) {
+    if (is_array(array))
+        ((Array *)array.object)->has_gaps = true;
+    return array;
+}
+
 Value array_copy(Python *py, Value value) {
     Value array = as_array(py, value, DTYPE_UNKNOWN), copy = array_new(py, array_read(py, array));
     return array_ordered(copy, is_given(copy) && array_is_row_major(array));
@@ -74,7 +80,8 @@ static bool make_owner(Python *py, Alias *alias, const Memory *rival) {
     if (!memory)
         return false;
     memory->owner = alias->array;
-    memory->is_contiguous = !rival && array_is_row_major(value_of(alias->array));
+    memory->is_contiguous =
+        !rival && !alias->array->has_gaps && array_is_row_major(value_of(alias->array));
     memory->writes = rival ? rival->writes : task_allocate(py->task, 1, sizeof *memory->writes);
     memory->writes_seen = rival ? rival->writes_seen : 0;
     alias->memory = memory;

@@ -54,5 +54,8 @@ bool array_is_row_major(Value array);
 Value with_order(Value array, bool is_row_major);
 Value array_ordered(Value array, bool is_row_major);
 
+/* Marks a new array that NumPy gives as a strided view of one that nothing else can reach. */
+Value with_gaps(Value array);
+
 /* A new array with the same elements, and in the same order, as np.copy gives. */
 Value array_copy(Python *py, Value value);
