@@ -23,7 +23,15 @@ FUNCTIONS = {
     "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
     "softplus": lambda x: np.logaddexp(x, 0),
 }
-OF_TWO_OPERANDS = "pow atan2 hypot logaddexp floormod truncatemod exact_floordiv".split()
+OF_TWO_OPERANDS = [
+    "pow",
+    "atan2",
+    "hypot",
+    "logaddexp",
+    "floormod",
+    "truncatemod",
+    "exact_floordiv",
+]
 NORMALISATIONS = ["softmax", "log_softmax", "l2_normalize"]
 
 

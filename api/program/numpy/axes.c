@@ -16,8 +16,8 @@ bool axis_argument(Python *py, Value value, int rank, int *axis) {
 
 /* The items of a sequence, or else the value alone. There are at most MAX_RANK. */
 static bool one_or_several(Python *py, Value *value, const char *what, Sequence *items) {
-    bool is_several = sequence_of(*value) || value->type == &range_type ||
-                      (is_array(*value) && array_rank(*value) > 0);
+    bool is_several = is_array(*value) ? array_rank(*value) > 0
+                                       : sequence_of(*value) || value->type == &range_type;
     const Sequence *found = is_several ? python_items(py, *value) : &(Sequence){value, 1};
     if (!found)
         return false;

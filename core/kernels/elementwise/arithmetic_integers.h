@@ -86,8 +86,8 @@ static bool TYPED(truncatemod)(void *restrict results, const void *const operand
     Bits *to = results;
     if (!TYPED(floormod)(results, operands, count))
         return false;
-    for (size_t i = 0; IS_SIGNED && i < count; i++) /* signs that differ leave it one y too far */
-        to[i] = (Bits)(to[i] - (to[i] != 0 && (x[i] ^ y[i]) >> (BITS - 1) ? y[i] : 0));
+    for (size_t i = 0; i < count; i++) /* signs that differ leave it one y too far */
+        to[i] = (Bits)(to[i] - (to[i] != 0 && (x[i] ^ y[i]) >> (BITS - 1) & IS_SIGNED ? y[i] : 0));
     return true;
 }
 
