@@ -74,6 +74,15 @@ class LinearAlgebra(DifferentialTest):
             for flips in itertools.product((False, True), repeat=2):
                 self.check_matmul(a, b, flips)
 
+    def test_narrow_matrices_times_vectors(self):
+        for width, height, dtype in itertools.product(range(2, 10), (67, 17_001), FLOATS[1:]):
+            a = self.whole(dtype, [height, width])
+            a[5, 0] = np.nan  # which a read past the end of the row before must not spread
+            self.check_matmul(a, self.whole(dtype, [width, 1]), (False, False))
+            self.check_matmul(a.T, self.whole(dtype, [height, 1]), (True, False))
+            self.check_matmul(self.whole(dtype, [1, height]), a, (False, False))
+            self.check_matmul(self.whole(dtype, [1, width]), a.T, (False, True))
+
     def test_nan_and_infinity_reach_their_row_and_column(self):
         for size, dtype in itertools.product((3, 40), FLOATS):
             a, b = self.whole(dtype, [size, size]), self.whole(dtype, [size, size])

@@ -5,6 +5,7 @@
 
 #include "core/base/isa.h"
 #include "core/kernels/common/cache.h"
+#include "core/kernels/linalg/narrow.h"
 #include "core/kernels/move/move.h"
 
 #include <assert.h>
@@ -84,7 +85,11 @@ static void multiply_vector(DType dtype, Matrices matrix, size_t length, size_t 
     CBLAS_TRANSPOSE flip = transposition(matrix.is_transposed);
     int stored_rows = (int)(matrix.is_transposed ? depth : length);
     int stored_columns = (int)(matrix.is_transposed ? length : depth);
-    if (dtype == DTYPE_FLOAT32)
+    bool is_narrow = stored_columns >= MIN_NARROW_WIDTH && stored_columns <= MAX_NARROW_WIDTH;
+    if (is_narrow && matrix.leading == (size_t)stored_columns && x_stride == 1 && y_stride == 1)
+        narrow_kernels()->of[dtype](y, matrix.data, (size_t)stored_rows, matrix.leading,
+                                    matrix.is_transposed, x);
+    else if (dtype == DTYPE_FLOAT32)
         blas.sgemv(CblasRowMajor, flip, stored_rows, stored_columns, 1, matrix.data,
                    (int)matrix.leading, x, (int)x_stride, 1, y, (int)y_stride);
     else
