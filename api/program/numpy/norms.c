@@ -76,6 +76,8 @@ static Value linalg_norm(Python *py, const Function *function, const Value *argu
     if (!is_given(x) || !axes_argument(py, arguments[AXIS], array_rank(x), &axes) ||
         !flag_argument(py, arguments[KEEPDIMS], false, &keepdims))
         return NO_VALUE;
+    if (arguments[AXIS].type == &list_type)
+        return refuse(py, "axis is a list: expected an integer, or a tuple of two");
     Norm norm = {x, bool_value(keepdims)};
     if (!is_some(arguments[AXIS]) && !is_some(arguments[ORD]))
         return euclidean(py, norm, NONE);

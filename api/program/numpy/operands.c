@@ -21,9 +21,14 @@ bool promote_operands(Python *py, Value *operands, size_t count) {
     return true;
 }
 
-Value integer_operand(Python *py, Value value, const char *name) {
+Value operand_beside(Python *py, Value value, Value other) {
     const Sequence *list = sequence_of(value);
-    Value array = as_array(py, value, list && list->count == 0 ? DTYPE_INT64 : DTYPE_UNKNOWN);
+    const Traced *model = list && list->count == 0 ? array_read(py, other) : NULL;
+    return as_array(py, value, model ? model->dtype : DTYPE_UNKNOWN);
+}
+
+Value integer_operand(Python *py, Value value, const char *name) {
+    Value array = operand_beside(py, value, int_value(0));
     const Traced *traced = array_read(py, array);
     if (!traced)
         return NO_VALUE;

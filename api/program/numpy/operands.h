@@ -7,6 +7,9 @@
 /* Replaces each operand with an array of the dtype that they all promote to. */
 bool promote_operands(Python *py, Value *operands, size_t count);
 
+/* as_array, except that an empty list takes the dtype of `other` and not float64. */
+Value operand_beside(Python *py, Value value, Value other);
+
 /* An array of integers, as int64. Booleans count, and so do an empty list and a fed literal, which
  * the op that takes it then checks for whole values. A refusal calls it `name`. */
 Value integer_operand(Python *py, Value value, const char *name);

@@ -152,10 +152,8 @@ static Value tensordot(Python *py, const Function *function, const Value *argume
 
 /* dot and inner. The variant is the axis of b that is summed, counted from the end. */
 static Value dot(Python *py, const Function *function, const Value *arguments) {
-    Value both[] = {as_array(py, arguments[A], DTYPE_UNKNOWN), arguments[B]};
-    const Sequence *list = sequence_of(both[B]);
-    if (is_given(both[A]) && list && list->count == 0) /* it has no dtype of its own here */
-        both[B] = as_array(py, both[B], array_dtype(both[A]));
+    Value both[] = {operand_beside(py, arguments[A], arguments[B]),
+                    operand_beside(py, arguments[B], arguments[A])};
     if (!promote_operands(py, both, COUNT_OF(both)))
         return NO_VALUE;
     int a_rank = array_rank(both[A]), b_rank = array_rank(both[B]);
@@ -170,13 +168,23 @@ static Value dot(Python *py, const Function *function, const Value *arguments) {
 
 static Value vdot(Python *py, const Function *function, const Value *arguments) {
     (void)function;
-    return NP(py, "matmul", NP(py, "ravel", arguments[A]), NP(py, "ravel", arguments[B]));
+    return NP(py, "matmul", NP(py, "ravel", operand_beside(py, arguments[A], arguments[B])),
+              NP(py, "ravel", operand_beside(py, arguments[B], arguments[A])));
 }
 
 static Value outer(Python *py, const Function *function, const Value *arguments) {
     (void)function;
     return NP(py, "multiply", OP(py, "expand_dims", NP(py, "ravel", arguments[A]), int_value(1)),
               NP(py, "ravel", arguments[B]));
+}
+
+static Value vecdot(Python *py, const Function *function, const Value *arguments) {
+    enum { AXIS = 3 };
+    (void)function;
+    Value axis = is_given(arguments[AXIS]) ? arguments[AXIS] : int_value(-1), last = int_value(-1);
+    Value rows = OP(py, "expand_dims", NP(py, "moveaxis", arguments[A], axis, last), int_value(-2));
+    Value columns = OP(py, "expand_dims", NP(py, "moveaxis", arguments[B], axis, last), last);
+    return OP(py, "squeeze", NP(py, "matmul", rows, columns), TUPLE(py, int_value(-2), last));
 }
 
 /* Of one operand, an einsum that sums nothing is a view. */
@@ -267,6 +275,7 @@ const Function products_functions[] = {
     {"dot", "a, b, out!", dot, .variant = -2, .is_method = true},
     {"inner", "a, b, /", dot, .variant = -1},
     {"vdot", "a, b, /", vdot},
+    {"vecdot", "x1, x2, /, out!, *, axis=-1", vecdot},
     {"outer", "a, b, out!", outer},
     {"tensordot", "a, b, axes=2", tensordot},
     {"einsum", "subscripts, *operands, optimize=False", einsum},

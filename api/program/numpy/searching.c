@@ -7,7 +7,9 @@
 
 static Value argwhere(Python *py, const Function *function, const Value *arguments) {
     (void)function;
-    return OP(py, "where", as_array(py, arguments[0], DTYPE_BOOL));
+    Value a = as_array(py, arguments[0], DTYPE_UNKNOWN);
+    bool is_text = is_given(a) && array_dtype(a) == DTYPE_STRING;
+    return OP(py, "where", is_text ? OP(py, "not_equal", a, str_value("")) : a);
 }
 
 static Value flatnonzero(Python *py, const Function *function, const Value *arguments) {
@@ -37,41 +39,49 @@ static Value pick_along(Python *py, Value a, int axis, Value index) {
                      array_read(py, python_item(py, a, tuple_new(py, indices, (size_t)axis + 1))));
 }
 
-/* Brings indices within an axis in the way that `mode` names. */
-static Value bounded(Python *py, Value indices, Value mode, Value a, int axis) {
-    Text name = text_of("raise");
-    if (is_some(mode) && !python_text(py, mode, "mode", &name))
-        return NO_VALUE;
-    if (text_is(name, "raise"))
-        return indices;
-    if (!text_is(name, "wrap") && !text_is(name, "clip"))
-        return refuse(py, "mode is '%s': expected 'raise', 'wrap' or 'clip'",
-                      text_label(name).text);
-    const Shape *shape = array_shape(py, a);
-    if (!shape)
-        return NO_VALUE;
-    int64_t length = shape->dims[axis] > 0 ? shape->dims[axis] : 1; /* 0 is refused as an index */
-    return text_is(name, "wrap")
-               ? OP(py, "floormod", indices, int_value(length))
-               : OP(py, "clip_by_value", indices, int_value(0), int_value(length - 1));
-}
-
 static Value take(Python *py, const Function *function, const Value *arguments) {
     enum { A, INDICES, AXIS, OUT, MODE };
     (void)function;
     Value a = NP(py, "atleast_1d", arguments[A]);
+    Text mode = text_of("raise");
     int axis;
-    if (!operand_along_axis(py, &a, arguments[AXIS], NONE, &axis))
+    if (!operand_along_axis(py, &a, arguments[AXIS], NONE, &axis) ||
+        (is_some(arguments[MODE]) && !python_text(py, arguments[MODE], "mode", &mode)))
         return NO_VALUE;
     Value indices = integer_operand(py, arguments[INDICES], "indices");
-    return pick_along(py, a, axis, bounded(py, indices, arguments[MODE], a, axis));
+    if (text_is(mode, "raise"))
+        return pick_along(py, a, axis, indices);
+    if (!text_is(mode, "wrap") && !text_is(mode, "clip"))
+        return refuse(py, "mode is '%s': expected 'raise', 'wrap' or 'clip'",
+                      text_label(mode).text);
+    const Shape *shape = array_shape(py, a);
+    if (!shape)
+        return NO_VALUE;
+    int64_t length = shape->dims[axis] > 0 ? shape->dims[axis] : 1; /* gather refuses the 0 */
+    indices = text_is(mode, "wrap")
+                  ? OP(py, "floormod", indices, int_value(length))
+                  : OP(py, "clip_by_value", indices, int_value(0), int_value(length - 1));
+    return OP(py, "gather", a, indices, int_value(axis));
+}
+
+static Value compress(Python *py, const Function *function, const Value *arguments) {
+    enum { CONDITION, A, AXIS };
+    (void)function;
+    Value kept = NP(py, "flatnonzero", vector_operand(py, arguments[CONDITION], "condition"));
+    return NP(py, "take", arguments[A], kept, arguments[AXIS]);
+}
+
+static Value extract(Python *py, const Function *function, const Value *arguments) {
+    enum { CONDITION, ARR };
+    (void)function;
+    return NP(py, "take", arguments[ARR], NP(py, "flatnonzero", arguments[CONDITION]));
 }
 
 /* The index that has `indices` at `axis`, and goes through each of the other axes of `a`. */
 static Value index_along(Python *py, Value a, Value indices, int axis) {
-    indices = as_array(py, indices, DTYPE_UNKNOWN);
-    if (!is_given(indices))
-        return NO_VALUE;
+    if (!is_array(indices))
+        return refuse(py, "indices is a %s: expected an array, as np.array gives",
+                      indices.type->name);
     int rank = array_rank(a);
     if (array_rank(indices) != rank || array_dtype(indices) == DTYPE_BOOL)
         return refuse(py,
@@ -98,6 +108,8 @@ static Value take_along_axis(Python *py, const Function *function, const Value *
     (void)function;
     Value arr = arguments[ARR];
     int axis;
+    if (!is_array(arr))
+        return refuse(py, "arr is a %s: expected an array, as np.array gives", arr.type->name);
     if (!operand_along_axis(py, &arr, arguments[AXIS], int_value(-1), &axis))
         return NO_VALUE;
     return python_item(py, arr, index_along(py, arr, arguments[INDICES], axis));
@@ -146,6 +158,8 @@ const Function searching_functions[] = {
     {"flatnonzero", "a", flatnonzero},
     {"argwhere", "a", argwhere},
     {"take", "a, indices, axis=None, out!, mode='raise'", take, .is_method = true},
+    {"compress", "condition, a, axis=None, out!", compress},
+    {"extract", "condition, arr", extract},
     {"take_along_axis", "arr, indices, axis=-1", take_along_axis},
     {"put_along_axis", "arr, indices, values, axis", put_along_axis},
     {"unravel_index", "indices, shape, order='C'", unravel_index},

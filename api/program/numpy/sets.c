@@ -41,7 +41,12 @@ static Value ranks_of(Python *py, Value array, int64_t rows, int64_t columns) {
 static Value row_keys(Python *py, Value matrix, int64_t rows, int64_t columns) {
     if (rows * columns > INT32_MAX)
         return refuse(py, "unique along an axis takes at most %d elements", INT32_MAX);
-    Value ranks = ranks_of(py, matrix, rows, columns), base = int_value((int128_t)rows * columns);
+    Value ranks = ranks_of(py, matrix, rows, columns),
+          base = int_value((int128_t)rows * columns + 1);
+    Value is_nan = OP(py, "not_equal", matrix, matrix);
+    if (is_given(matrix) &&
+        array_dtype(matrix) == DTYPE_FLOAT16) /* NumPy puts its NaN first here */
+        ranks = OP(py, "where", is_nan, int_value(0), OP(py, "add", ranks, int_value(1)));
     if (columns == 0)
         return OP(py, "sum", ranks, int_value(1));
     while (columns > 1) {
@@ -54,7 +59,7 @@ static Value row_keys(Python *py, Value matrix, int64_t rows, int64_t columns) {
                          rows, columns);
     }
     Value keys = OP(py, "squeeze", ranks, int_value(1));
-    Value has_nan = OP(py, "any", OP(py, "not_equal", matrix, matrix), int_value(1));
+    Value has_nan = OP(py, "any", is_nan, int_value(1));
     return OP(py, "add", OP(py, "multiply", keys, int_value(rows)),
               OP(py, "where", has_nan, positions_in(py, keys), int_value(0)));
 }
@@ -121,7 +126,7 @@ static Value isin(Python *py, const Function *function, const Value *arguments) 
     enum { ELEMENT, TEST_ELEMENTS, ASSUME_UNIQUE, INVERT };
     (void)function;
     Value elements = as_array(py, arguments[ELEMENT], DTYPE_UNKNOWN);
-    Value list = NP(py, "ravel", arguments[TEST_ELEMENTS]);
+    Value list = NP(py, "ravel", operand_beside(py, arguments[TEST_ELEMENTS], elements));
     bool inverts;
     if (!is_given(elements) || !is_given(list) ||
         !flag_argument(py, arguments[INVERT], false, &inverts))
@@ -158,7 +163,7 @@ const Function sets_functions[] = {
      "ar, return_index=False, return_inverse=False, return_counts=False, axis=None, *, "
      "equal_nan=True, sorted=True",
      unique},
-    {"isin", "element, test_elements, assume_unique=False, invert=False, *, kind=None", isin},
+    {"isin", "element, test_elements, assume_unique=False, invert=False, *, kind!", isin},
     {"union1d", "ar1, ar2", union1d},
     {"intersect1d", "ar1, ar2", intersect1d},
     {"setdiff1d", "ar1, ar2", setdiff1d},

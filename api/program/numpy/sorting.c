@@ -42,12 +42,15 @@ static Value sort(Python *py, const Function *function, const Value *arguments) 
 
 /* The positions change nothing, but NumPy raises an error for one that is out of range. */
 static bool check_kth(Python *py, Value kth, Value a, int axis) {
-    const Sequence *positions = python_items(py, NP(py, "atleast_1d", kth));
+    bool is_several = is_array(kth) ? array_rank(kth) > 0 : kth.type->length != NULL;
+    const Sequence *positions = python_items(py, is_several ? kth : TUPLE(py, kth));
     const Shape *shape = positions ? array_shape(py, a) : NULL;
     if (!shape)
         return false;
     int64_t length = shape->dims[axis], k;
     for (size_t i = 0; i < positions->count; i++) {
+        if (positions->items[i].type == &bool_type)
+            return python_fail(py, "kth is a bool: expected an integer");
         if (!python_integer(py, positions->items[i], "kth", &k))
             return false;
         if (shape_count(shape) > 0 && (k < -length || k >= length))
@@ -58,8 +61,10 @@ static bool check_kth(Python *py, Value kth, Value a, int axis) {
 }
 
 static Value partition(Python *py, const Function *function, const Value *arguments) {
-    enum { A, KTH, AXIS };
-    Value a = arguments[A];
+    enum { A, KTH, AXIS, KIND };
+    Value a = arguments[A], kind = arguments[KIND];
+    if (is_given(kind) && !(kind.type == &str_type && text_is(kind.text, "introselect")))
+        return refuse(py, "kind must be 'introselect', the only one");
     int axis;
     if (!read_sortable(py, function, &a, arguments[AXIS], &axis) ||
         !check_kth(py, arguments[KTH], a, axis))
@@ -114,6 +119,8 @@ static Value searchsorted(Python *py, const Function *function, const Value *arg
     Value both[] = {vector_operand(py, arguments[A], "a"), arguments[V]};
     if (!promote_operands(py, both, COUNT_OF(both)))
         return NO_VALUE;
+    if (arguments[SIDE].type == &none_type)
+        return refuse(py, "side is None: expected 'left' or 'right'");
     if (is_some(arguments[SORTER])) {
         Value sorter =
             integer_operand(py, vector_operand(py, arguments[SORTER], "sorter"), "sorter");
@@ -135,6 +142,8 @@ static Value digitize(Python *py, const Function *function, const Value *argumen
     bool right;
     if (!is_given(bins) || !flag_argument(py, arguments[RIGHT], false, &right))
         return NO_VALUE;
+    if (array_dtype(bins) == DTYPE_STRING)
+        return refuse(py, "bins holds strings: expected numbers. np.searchsorted takes strings");
     Value rises = OP(py, "all",
                      NP(py, "less_equal", OP(py, "index", bins, str_value(":-1")),
                         OP(py, "index", bins, str_value("1:"))));
