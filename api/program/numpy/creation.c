@@ -20,8 +20,8 @@ bool order_argument(Python *py, Value value, const char *allowed, char *order) {
                        allowed);
 }
 
-Value counting(Python *py, int64_t first, int64_t count) {
-    return OP_AS(py, DTYPE_INT64, "range", int_value(first), int_value((int128_t)first + count));
+Value counting(Python *py, int64_t first, int128_t count) {
+    return OP_AS(py, DTYPE_INT64, "range", int_value(first), int_value(first + count));
 }
 
 bool count_argument(Python *py, Value value, const char *name, int64_t *count) {
@@ -115,6 +115,11 @@ static Value np_uniform(Python *py, const Function *function, const Value *argum
     enum { SHAPE, DTYPE, ORDER };
     DType dtype;
     char order;
+    if (arguments[DTYPE].type == &int_type)
+        return refuse(py,
+                      "the second argument is the dtype: put the sizes in one tuple, as in "
+                      "np.%s((2, 3))",
+                      function->name);
     if (!dtype_argument(py, arguments[DTYPE], &dtype) ||
         !order_argument(py, arguments[ORDER], "CF", &order))
         return NO_VALUE;

@@ -4,6 +4,7 @@
 #include "api/program/numpy/numpy.h"
 #include "api/program/numpy/selection.h"
 #include "api/program/numpy/views.h"
+#include "core/tensor/broadcast.h"
 
 #include <stdio.h>
 
@@ -132,6 +133,15 @@ static Value true_positions(Python *py, Value mask, const Shape *shape, int axis
     return OP(py, "reshape", OP(py, "where", OP(py, "reshape", mask, flat)), flat);
 }
 
+static bool check_broadcast(Python *py, Value earlier, Value later) {
+    const Shape *a = array_traced_shape(earlier), *b = array_traced_shape(later);
+    return shape_broadcast(&(Shape){0}, a, b) ||
+           python_fail(py,
+                       "index arrays of shapes %s and %s do not broadcast together: for every "
+                       "combination of them, use np.ix_",
+                       numpy_shape_label(a).text, numpy_shape_label(b).text);
+}
+
 Value subscript_positions(Python *py, Value array, int axis, const Subscript *subscript) {
     const Shape *shape = array_shape(py, array);
     Value positions = NO_VALUE;
@@ -141,6 +151,8 @@ Value subscript_positions(Python *py, Value array, int axis, const Subscript *su
             continue;
         Value own = part->kind == PART_MASK ? true_positions(py, mask_of(py, part), shape, axis)
                                             : resolve(py, part->array, array, axis);
+        if (!is_given(own) || (is_given(positions) && !check_broadcast(py, positions, own)))
+            return NO_VALUE;
         Value size = int_value(shape_product(shape, axis, axis + axes_of(part)));
         positions =
             is_given(positions) ? OP(py, "add", OP(py, "multiply", positions, size), own) : own;

@@ -2,6 +2,7 @@
 #include "api/program/numpy/numpy.h"
 
 #include "api/names.h"
+#include "api/program/numpy/bracketed.h"
 #include "api/program/numpy/dtypes.h"
 
 #include <assert.h>
@@ -131,6 +132,9 @@ static const struct {
     {"inf", {&float_type, .real = INFINITY}},
     {"nan", {&float_type, .real = NAN}},
     {"newaxis", {&none_type}},
+    {"r_", {&joiner_type}},
+    {"c_", {&joiner_type, .integer = true}},
+    {"s_", {&index_maker_type}},
 };
 
 static Value constant_named(Python *py, const char *name) {

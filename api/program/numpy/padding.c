@@ -43,11 +43,11 @@ static bool read_widths(Python *py, Value given, int rank, Padding *padding) {
 }
 
 /* For each position of the padded axis, the position that it copies. */
-static Value source_positions(Python *py, Mode mode, int64_t size, const int64_t *widths) {
+static Value source_positions(Python *py, Mode mode, int128_t size, const int64_t *widths) {
     Value positions = counting(py, -widths[0], widths[0] + size + widths[1]);
     if (mode == EDGE || size == 1)
         return OP(py, "clip_by_value", positions, int_value(0), int_value(size - 1));
-    int64_t period = mode == WRAP ? size : mode == REFLECT ? 2 * size - 2 : 2 * size;
+    int128_t period = mode == WRAP ? size : mode == REFLECT ? 2 * size - 2 : 2 * size;
     positions = OP(py, "floormod", positions, int_value(period));
     if (mode == WRAP)
         return positions;

@@ -78,7 +78,7 @@ static bool read_position(Python *py, const Line *line, Value index, int beyond,
                           int64_t *position) {
     if (!python_integer(py, index, "obj", position))
         return false;
-    if (*position < -line->length || *position >= line->length + beyond)
+    if (*position < -line->length || *position - (int128_t)beyond >= line->length)
         return python_fail(py, "index %" PRId64 " is out of range for axis %d of shape %s",
                            *position, line->axis, numpy_shape_label(&line->shape).text);
     *position += *position < 0 ? line->length : 0;
@@ -145,6 +145,8 @@ static Value insert_together(Python *py, const Line *line, Value index, Value va
 /* Each value lands further on by the number of values that go before it. */
 static Value insert_apart(Python *py, const Line *line, Value indices, int64_t count,
                           Value values) {
+    if (line->length > INT64_MAX - count)
+        return refuse(py, "insert would make axis %d longer than the limit", line->axis);
     Value from_end = OP(py, "add", indices, int_value(line->length));
     indices = OP(py, "where", OP(py, "less", indices, int_value(0)), from_end, indices);
     Value places = OP(py, "add", indices, OP(py, "argsort", OP(py, "argsort", indices)));

@@ -200,7 +200,8 @@ static Value np_sliding_window_view(Python *py, const Function *function, const 
     for (int i = 0, axis; i < window.rank; i++) {
         if (!axis_argument(py, int_value(axes.dims[i]), from->rank, &axis))
             return NO_VALUE;
-        if (window.dims[i] < 0 || window.dims[i] > shape.dims[axis])
+        if (window.dims[i] < 0 || window.dims[i] > shape.dims[axis] ||
+            shape.dims[axis] - window.dims[i] == INT64_MAX)
             return refuse(py, "a window of %" PRId64 " does not fit axis %d of shape %s",
                           window.dims[i], axis, numpy_shape_label(from).text);
         shape.dims[axis] -= window.dims[i] - 1;
