@@ -3,6 +3,8 @@
 #include "api/program/python/interpreter.h"
 #include "api/program/python/str.h"
 
+enum { STEPS_PER_ITEM = 2 };
+
 const Type iterator_type = {"iterator", .is_builtin = true};
 
 static bool is_dict_or_view(Value value) {
@@ -87,7 +89,7 @@ static Value next_by_position(Python *py, Cursor *cursor) {
 }
 
 Value cursor_next(Python *py, Cursor *cursor) {
-    if (!is_given(cursor->source) || !python_spend(py, 1))
+    if (!is_given(cursor->source) || !python_spend(py, STEPS_PER_ITEM))
         return NO_VALUE;
     if (cursor->source.type == &iterator_type)
         return next_of_iterator(py, cursor->source.object);

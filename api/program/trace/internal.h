@@ -27,15 +27,14 @@ typedef struct StepState {
     const Node *node;
 } StepState;
 
-enum { STEP_BUCKETS = 1024 };
-
 struct Trace {
     Task *task;
     size_t step_count, op_count, emissions;
     bool has_peeked_at_input;
 
     uint64_t seed;
-    Step *buckets[STEP_BUCKETS];
+    Step **buckets; /* by digest; their count is a power of two */
+    size_t bucket_count;
 
     Step *first_write, *last_write;
     size_t write_count;

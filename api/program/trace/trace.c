@@ -5,6 +5,7 @@
 #include <assert.h>
 
 enum { MAX_SHARED_BYTES = 256 }; /* of a constant that is compared with earlier ones */
+enum { MIN_BUCKETS = 64, BUCKET_GROWTH = 4 };
 
 Trace *trace_start(Task *task) {
     Trace *trace = task_allocate(task, 1, sizeof *trace);
@@ -12,7 +13,9 @@ Trace *trace_start(Task *task) {
         return NULL;
     trace->task = task;
     trace->seed = random_token();
-    return trace;
+    trace->bucket_count = MIN_BUCKETS;
+    trace->buckets = task_allocate(task, MIN_BUCKETS, sizeof(Step *));
+    return trace->buckets ? trace : NULL;
 }
 
 void settle_error(Task *task, const Location *fallback) {
@@ -50,13 +53,36 @@ static uint64_t add_number(uint64_t digest, uint64_t number) {
 }
 
 static Step **bucket_of(Trace *trace, uint64_t digest) {
-    return &trace->buckets[digest % STEP_BUCKETS];
+    return &trace->buckets[digest & (trace->bucket_count - 1)];
+}
+
+static void add_to_bucket(Trace *trace, Step *step) {
+    Step **bucket = bucket_of(trace, step->state->digest);
+    step->state->next_in_bucket = *bucket;
+    *bucket = step;
+}
+
+static void grow_buckets(Trace *trace) {
+    Step **former = trace->buckets;
+    size_t count = trace->bucket_count;
+    Step **larger = task_allocate(trace->task, count * BUCKET_GROWTH, sizeof(Step *));
+    if (!larger)
+        return;
+    trace->buckets = larger;
+    trace->bucket_count = count * BUCKET_GROWTH;
+    for (size_t i = 0; i < count; i++) {
+        for (Step *step; (step = former[i]);) {
+            former[i] = step->state->next_in_bucket;
+            add_to_bucket(trace, step);
+        }
+    }
 }
 
 static void remember(Trace *trace, Step *step, uint64_t digest) {
+    if (trace->step_count > trace->bucket_count)
+        grow_buckets(trace);
     step->state->digest = digest;
-    step->state->next_in_bucket = *bucket_of(trace, digest);
-    *bucket_of(trace, digest) = step;
+    add_to_bucket(trace, step);
 }
 
 static Step *new_step(Trace *trace, Step model, StepKind kind) {
