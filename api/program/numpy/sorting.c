@@ -5,8 +5,6 @@
 #include "api/program/numpy/operands.h"
 #include "api/program/numpy/views.h"
 
-#include <ctype.h>
-
 enum { SORT_ARITY = 5 }; /* of sort and of partition */
 
 /* NumPy goes by the first letter of an algorithm's name. */
@@ -17,7 +15,7 @@ static bool check_kind(Python *py, Value kind, Value stable) {
     if (is_some(stable))
         return python_fail(py, "both kind and stable are given: expected one at most");
     return python_text(py, kind, "kind", &name) &&
-           ((name.length > 0 && memchr("qhms", tolower((unsigned char)name.bytes[0]), 4)) ||
+           ((name.length > 0 && name.bytes[0] && strchr("qhmsQHMS", name.bytes[0])) ||
             python_fail(py,
                         "kind is '%s': expected 'quicksort', 'heapsort', 'mergesort' or 'stable'",
                         text_label(name).text));
