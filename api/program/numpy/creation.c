@@ -185,7 +185,7 @@ static Value np_full_like(Python *py, const Function *function, const Value *arg
 static Value np_fill(Python *py, const Function *function, const Value *arguments) {
     (void)function;
     Value value = arguments[1];
-    if (sequence_of(value) || (is_array(value) && array_rank(value) > 0))
+    if (is_array(value) ? array_rank(value) > 0 : sequence_of(value) != NULL)
         return refuse(py, "fill takes one value: to broadcast an array, assign it to a[...]");
     return array_set_item(py, arguments[0], ELLIPSIS, value) ? NONE : NO_VALUE;
 }

@@ -199,7 +199,7 @@ static Value gather_jointly(Python *py, Value array, int axis, const Subscript *
 }
 
 Value subscript_apply(Python *py, Value array, const Subscript *subscript) {
-    int starts[MAX_SUBSCRIPT_PARTS], first = 0;
+    int starts[MAX_SUBSCRIPT_PARTS] = {0}, first = 0;
     array = apply_basic_parts(py, array, subscript, starts);
     if (!is_given(array) || !subscript->advanced)
         return array;
