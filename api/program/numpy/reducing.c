@@ -129,7 +129,7 @@ static Value counted_values(Python *py, const ReduceCall *reducing, const Ufunc 
     if (!is_given(reducing->mask))
         return values;
     Value neutral = ufunc->has_identity ? bool_value(ufunc->identity) : initial;
-    return NP(py, "where", reducing->mask, values, neutral);
+    return NP(py, "where", reducing->mask, array_cast(py, values, dtype), neutral);
 }
 
 /* NumPy converts a scalar of its own as it does one of Python's, which must fit. */
@@ -147,7 +147,7 @@ static Value repeat_from(Python *py, const ReduceCall *reducing, const Ufunc *uf
     if (array_rank(initial) > 0)
         return refuse(py, "initial has shape %s: expected one number",
                       numpy_shape_label(array_traced_shape(initial)).text);
-    Value values = array_cast(py, counted_values(py, reducing, ufunc, dtype, initial), dtype);
+    Value values = counted_values(py, reducing, ufunc, dtype, initial);
     Value result = repeat_on(py, reducing, ufunc, values, dtype);
     if (!reducing->skips_nan || ufunc->has_identity)
         return NP(py, ufunc->name, initial, result);

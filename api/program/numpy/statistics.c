@@ -76,8 +76,8 @@ static Value variance_by_definition(Python *py, const ReduceCall *given, double 
     return NP(py, "divide", sum_of(py, reducing, squares, DTYPE_FLOAT64), divisor);
 }
 
-/* The ops take no mask, and give NaN where NumPy divides by zero. That is the same for one element.
- */
+/* The ops take no mask, and give NaN where NumPy divides by zero. With a ddof of at most 1 that is
+ * always 0 / 0, so the two agree. */
 static bool suits_op(Python *py, const ReduceCall *reducing, double ddof) {
     if (is_given(reducing->mask))
         return false;

@@ -115,16 +115,15 @@ static Value at(Python *py, const Function *function, const Value *arguments) {
     if (is_given(values))
         values = array_cast(py, values, working_dtype(ufunc, array_dtype(values)));
     Value change = gathered_at(py, ufunc, array, arguments[INDICES], values);
-    Value result = array_cast(
-        py,
-        NP(py, function->op, array, dtype == DTYPE_BOOL ? array_cast(py, change, dtype) : change),
-        dtype);
+    if (dtype == DTYPE_BOOL)
+        change = array_cast(py, change, dtype);
+    Value result = array_cast(py, NP(py, function->op, array, change), dtype);
     return is_given(result) && array_write(py, array, array_read(py, result)) ? NONE : NO_VALUE;
 }
 
 static Value outer(Python *py, const Function *function, const Value *arguments) {
-    Value left = as_array(py, arguments[0], DTYPE_UNKNOWN),
-          right = as_array(py, arguments[1], DTYPE_UNKNOWN);
+    Value left = as_array(py, arguments[0], DTYPE_UNKNOWN);
+    Value right = as_array(py, arguments[1], DTYPE_UNKNOWN);
     for (int i = 0; is_given(right) && i < array_rank(right); i++)
         left = OP(py, "expand_dims", left, int_value(-1));
     return is_given(left) && is_given(right) ? NP(py, function->op, left, right) : NO_VALUE;
