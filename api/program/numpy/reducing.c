@@ -72,6 +72,12 @@ bool reducing_start(Python *py, ReduceCall *reducing, const Function *function, 
            flag_argument(py, keepdims, false, &reducing->keeps_dims);
 }
 
+bool check_axes_are_tuple(Python *py, Value axis) {
+    bool is_other_sequence = axis.type == &list_type || axis.type == &range_type ||
+                             (is_array(axis) && array_rank(axis) > 0);
+    return !is_other_sequence || python_fail(py, "give several axes as a tuple: axis=tuple(...)");
+}
+
 bool reducing_where(Python *py, ReduceCall *reducing, Value where) {
     if (!is_given(where) || (where.type == &bool_type && where.integer))
         return true;

@@ -58,6 +58,9 @@ typedef struct ReduceCall {
 bool reducing_start(Python *py, ReduceCall *reducing, const Function *function, Value array,
                     Value axis, Value keepdims);
 
+/* Most reductions take several axes only as a tuple. */
+bool check_axes_are_tuple(Python *py, Value axis);
+
 /* Reads the keyword `where`. */
 bool reducing_where(Python *py, ReduceCall *reducing, Value where);
 

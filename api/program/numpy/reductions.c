@@ -17,10 +17,9 @@ static Value axis_for(Value array, Value axis) {
 }
 
 static bool start(Python *py, ReduceCall *reducing, const Function *function, Keywords given) {
-    if (given.axis.type == &list_type)
-        return python_fail(py, "axis is a list: write several axes as a tuple");
     Value array = as_array(py, given.array, DTYPE_UNKNOWN);
-    return reducing_start(py, reducing, function, array, axis_for(array, given.axis),
+    return check_axes_are_tuple(py, given.axis) &&
+           reducing_start(py, reducing, function, array, axis_for(array, given.axis),
                           given.keepdims) &&
            reducing_where(py, reducing, given.where);
 }

@@ -57,6 +57,7 @@ static Value mean(Python *py, const Function *function, const Value *arguments) 
     DType dtype;
     if (!reducing_start(py, &reducing, function, arguments[ARRAY], arguments[AXIS],
                         arguments[KEEPDIMS]) ||
+        !check_axes_are_tuple(py, arguments[AXIS]) ||
         !reducing_where(py, &reducing, arguments[WHERE]) ||
         !read_dtype(py, &reducing, arguments[DTYPE],
                     reducing.skips_nan ? DTYPES_FLOAT : DTYPES_NUMBER, &dtype))
@@ -71,8 +72,8 @@ static Value variance_by_definition(Python *py, const ReduceCall *given, double 
     Value centre = sum_over_count(py, centring, DTYPE_FLOAT64);
     Value squares = NP(py, "square", NP(py, "subtract", reducing.array, centre));
     Value freedom = NP(py, "subtract", reducing_count(py, &reducing), float_value(ddof));
-    Value divisor = NP(py, "where", NP(py, "greater", freedom, int_value(0)), freedom,
-                       float_value(given->skips_nan ? NAN : 0));
+    Value divisor = NP(py, "where", NP(py, "less_equal", freedom, int_value(0)),
+                       float_value(given->skips_nan ? NAN : 0), freedom);
     return NP(py, "divide", sum_of(py, reducing, squares, DTYPE_FLOAT64), divisor);
 }
 
@@ -104,6 +105,7 @@ static Value deviation(Python *py, const Function *function, const Value *argume
     double ddof;
     if (!reducing_start(py, &reducing, function, arguments[ARRAY], arguments[AXIS],
                         arguments[KEEPDIMS]) ||
+        !check_axes_are_tuple(py, arguments[AXIS]) ||
         !reducing_where(py, &reducing, arguments[WHERE]) ||
         !read_dtype(py, &reducing, arguments[DTYPE], DTYPES_FLOAT, &dtype) ||
         !read_ddof(py, arguments[DDOF], arguments[CORRECTION], &ddof))
