@@ -7,7 +7,10 @@
 
 #include <assert.h>
 
-enum { STREAMING_BLOCK = 256 }; /* so short that reading, computing and writing overlap */
+enum {
+    SHORT_BLOCK = 256,     /* so short that reading, computing and writing overlap */
+    FIRST_CACHE = 1 << 15, /* bytes in the smallest first-level cache that is common */
+};
 
 uint8_t chain_add_leaf(Chain *chain, const Tensor *tensor) {
     assert(chain->leaf_count < MAX_LEAVES);
@@ -84,6 +87,18 @@ static void lay_out(Leaf *leaf, const Strides *axes, int cut, size_t rows) {
         leaf->offsets[i] = (uint16_t)cursor.offset;
 }
 
+/* The elements in a block, such that every leaf's and link's stay in the first-level cache. */
+static size_t longest_block(const Chain *chain) {
+    size_t bytes = 0, block = CHAIN_BLOCK;
+    for (size_t i = 0; i < chain->leaf_count; i++)
+        bytes += chain->leaves[i].size;
+    for (size_t i = 0; i < chain->link_count; i++)
+        bytes += dtype_size(chain->links[i].dtype);
+    while (block > SHORT_BLOCK && block * bytes > FIRST_CACHE)
+        block /= 2;
+    return block;
+}
+
 void chain_close(Chain *chain, const Shape *shape) {
     assert(chain->leaf_count > 0 && chain->link_count > 0);
     Strides axes[MAX_LEAVES];
@@ -94,8 +109,9 @@ void chain_close(Chain *chain, const Shape *shape) {
     for (size_t i = 0; i < chain->leaf_count; i++)
         widest = max_size(widest, chain->leaves[i].size);
     chain->exceeds_cache = exceeds_cache(shape_count(shape) * widest);
-    size_t room = chain->exceeds_cache && widest > 2 ? STREAMING_BLOCK : CHAIN_BLOCK, row = 1;
+    size_t room = chain->exceeds_cache && widest > 2 ? SHORT_BLOCK : longest_block(chain);
     room = min_size(room, grain_for(chain->cost));
+    size_t row = 1;
     int cut = 0;
     while (cut + 1 < axes->rank && row * sizes[cut] <= room)
         row *= sizes[cut++];
