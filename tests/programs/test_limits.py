@@ -59,7 +59,7 @@ class LimitsTest(unittest.TestCase):
             ("def f(n):\n    return n and f(n - 1) + f(n - 1)\nf(99)", STEPS),
             ("-1 in range(10**18)", STEPS),
             (forever("a = a + 1", "a = np.ones(3)\n"), "100000 operations"),
-            ("for i in range(10**9):\n    np.array(i)\n0", "the program "),
+            ("for i in range(10**9):\n    np.array(i)\n0", "200000 constant arrays"),
         )
 
     def test_slow_operations_count_for_more(self):

@@ -13,22 +13,23 @@ static double radians(double angle) {
     return angle * (M_PI / 180);
 }
 
+/* Those that C has under the same name, and the two above. A row's variant finds its function. */
+/* clang-format off */
 #define EACH_REAL_FUNCTION(X)                                                                      \
-    X(acos)                                                                                        \
-    X(acosh)                                                                                       \
-    X(asin) X(asinh) X(atan) X(atanh) X(cbrt) X(cos) X(cosh) X(degrees) X(erf) X(erfc) X(exp)      \
-        X(exp2) X(expm1) X(fabs) X(log10) X(log1p) X(log2) X(radians) X(sin) X(sinh) X(sqrt)       \
-            X(tan) X(tanh)
+    X(acos) X(acosh) X(asin) X(asinh) X(atan) X(atanh) X(cbrt) X(cos) X(cosh) X(degrees) X(erf)    \
+    X(erfc) X(exp) X(exp2) X(expm1) X(fabs) X(log10) X(log1p) X(log2) X(radians) X(sin) X(sinh)    \
+    X(sqrt) X(tan) X(tanh)
+/* clang-format on */
 #define EACH_WHOLE_FUNCTION(X) X(ceil) X(floor) X(trunc)
-#define EACH_PAIR_FUNCTION(X) X(atan2) X(copysign) X(fmod) X(hypot) X(pow)
+#define EACH_OF_ONE(X) EACH_REAL_FUNCTION(X) EACH_WHOLE_FUNCTION(X)
+#define EACH_OF_TWO(X) X(atan2) X(copysign) X(fmod) X(hypot) X(pow)
 
 #define VARIANT(name) MATH_##name,
 #define POINTER(name) name,
-enum { EACH_REAL_FUNCTION(VARIANT) EACH_WHOLE_FUNCTION(VARIANT) };
-enum { EACH_PAIR_FUNCTION(VARIANT) };
-static double (*const of_one[])(double) = {EACH_REAL_FUNCTION(POINTER)
-                                               EACH_WHOLE_FUNCTION(POINTER)};
-static double (*const of_two[])(double, double) = {EACH_PAIR_FUNCTION(POINTER)};
+enum { EACH_OF_ONE(VARIANT) };
+enum { EACH_OF_TWO(VARIANT) };
+static double (*const of_one[])(double) = {EACH_OF_ONE(POINTER)};
+static double (*const of_two[])(double, double) = {EACH_OF_TWO(POINTER)};
 
 static Value checked(Python *py, const Function *function, double result, double x, double y) {
     if (isnan(result) ? !isnan(x) && !isnan(y) : isinf(result) && isfinite(x) && isfinite(y))
@@ -184,7 +185,7 @@ const Function math_functions[] = {
     {"log", "x, base=e, /", logarithm},
     {"perm", "n, k=None, /", choices, .variant = ORDERED},
     {"prod", "iterable, /, *, start=1", product},
-    EACH_REAL_FUNCTION(REAL_ROW) EACH_WHOLE_FUNCTION(WHOLE_ROW) EACH_PAIR_FUNCTION(PAIR_ROW){0},
+    EACH_REAL_FUNCTION(REAL_ROW) EACH_WHOLE_FUNCTION(WHOLE_ROW) EACH_OF_TWO(PAIR_ROW){0},
 };
 
 static Value math_attribute(Python *py, Value self, const char *name) {

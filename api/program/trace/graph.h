@@ -4,7 +4,7 @@
 #include "api/program/trace/trace.h"
 #include "core/graph/plan.h"
 
-enum { MAX_TRACED_OPS = 100000 };
+enum { MAX_TRACED_OPS = 100000, MAX_TRACED_CONSTANTS = 200000 };
 
 /* In the task's arena, as is all that it records. NULL on failure. */
 Trace *trace_start(Task *task);

@@ -146,6 +146,14 @@ static const Traced *add_constant(Trace *trace, StepKind kind, Tensor *tensor, b
             return step->outputs;
         }
     }
+    if (trace->step_count - trace->op_count >= MAX_TRACED_CONSTANTS) {
+        tensor_release(tensor);
+        task_record_error(trace->task, ERROR_BAD_PROGRAM, location,
+                          "the program passes the limit of %d constant arrays, with its loops "
+                          "unrolled: work on whole arrays rather than their elements",
+                          MAX_TRACED_CONSTANTS);
+        return NULL;
+    }
     Step *step = new_leaf(trace, kind, tensor, is_literal, location);
     if (step && is_small)
         remember(trace, step, digest);
