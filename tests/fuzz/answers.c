@@ -72,7 +72,12 @@ void open_storage(Storage *storage) {
     INSIST(storage_open(storage, sqlite_store_open(":memory:", STORE_LIMIT)), "no store");
 }
 
-void close_storage(Storage *storage) {
-    storage_close(storage);
-    storage->store = NULL;
+void finish_input(Storage *storage, bool was_written) {
+    if (was_written) {
+        storage_close(storage);
+        storage->store = NULL;
+        return;
+    }
+    while (cache_evict(storage->cache) || object_cache_evict(storage->graphs))
+        continue;
 }

@@ -34,7 +34,6 @@ void fuzz(Text input) {
     Draft request = {0};
     draft_splice(&request, 0, 0, text_of("POST /run\nContent-Type: text/x-python\n\n"));
     draft_splice(&request, request.length, 0, input);
-    if (try_request(&storage, draft_text(&request)))
-        close_storage(&storage);
+    finish_input(&storage, try_request(&storage, draft_text(&request)));
     free(request.bytes);
 }

@@ -14,6 +14,5 @@ void fuzz(Text input) {
     bool is_used = false;
     for (int i = 0; i < MAX_REQUESTS && input.length > 0; i++)
         is_used |= try_request(&storage, take_until(&input, THEN));
-    if (is_used)
-        close_storage(&storage);
+    finish_input(&storage, is_used);
 }
