@@ -275,6 +275,7 @@ static void visit_due_functions(Survey *survey) {
 
 bool survey_mentions(Task *task, Script *script) {
     Survey survey = {task, task_allocate(task, script->global_count, sizeof(Global))};
+    survey.mentions = task_allocate(task, 0, sizeof(Mention)); /* so that it is never NULL */
     for (const Syntax *node = script->syntax->first; node && !task->failed; node = node->next) {
         survey.statement++;
         if (is_definition(node))
