@@ -3,6 +3,8 @@
 #include "api/program/python/interpreter.h"
 #include "api/program/python/str.h"
 
+#include <assert.h>
+
 enum { STEPS_PER_ITEM = 2 };
 
 const Type iterator_type = {"iterator", .is_builtin = true};
@@ -12,6 +14,7 @@ static bool is_dict_or_view(Value value) {
 }
 
 static DictView view_of(Value value) {
+    assert(value.object);
     return value.type == &dict_type ? (DictView){value, DICT_KEYS}
                                     : *(const DictView *)value.object;
 }

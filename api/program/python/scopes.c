@@ -4,6 +4,8 @@
 #include "api/program/python/objects.h"
 #include "api/program/python/syntax.h"
 
+#include <assert.h>
+
 /* A scope whose names are being resolved. */
 typedef struct OpenScope {
     Scope *scope;
@@ -40,6 +42,7 @@ static void declare(Resolver *resolver, OpenScope *open, Symbol *symbol) {
 /* Declares what a node assigns in the scope where it stands. That includes the defaults of its
  * functions and any `:=` in its comprehensions. */
 static void declare_assigned(Resolver *resolver, OpenScope *open, const Syntax *node) {
+    assert(node);
     if (node->is_target)
         declare(resolver, open, node->name.symbol);
     for (const Syntax *child = node->first; child; child = child->next) {

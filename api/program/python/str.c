@@ -1,6 +1,8 @@
 /* Python's str. It is UTF-8, so an index costs a pass over the text. */
 #include "api/program/python/str.h"
 
+#include <assert.h>
+
 static bool starts_character(char byte) {
     return (byte & 0xC0) != 0x80;
 }
@@ -77,6 +79,7 @@ void write_repeated(Writer *writer, Text text, size_t times) {
     size_t size = saturating_multiply(text.length, times);
     if (size == 0 || !reserve(writer, size) || !python_spend(writer->py, 1 + times / 4))
         return;
+    assert(writer->bytes);
     for (; times > 0; times--, writer->length += text.length)
         memcpy(writer->bytes + writer->length, text.bytes, text.length);
 }
