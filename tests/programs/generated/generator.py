@@ -11,7 +11,8 @@ from tests.programs.generated.operands import Operands, literal
 from tests.programs.generated.rehearsal import LeftOpen, NumPyRaises, Rehearsal, Statement
 from tests.programs.generated.templates import TEMPLATES, WEIGHTS
 
-MAX_STATEMENTS = 8
+MAX_STATEMENTS = 8  # and the probes of the last
+PROBED_SHARE = 0.1  # of statements
 RAISING_SHARE = 0.15  # of programs, which end at the first statement at which NumPy raises
 
 
@@ -70,12 +71,19 @@ def draw_statement(rng, values):
     return Statement(text, target, template.leeway, condition), operands.feeds
 
 
+def probes(rng, statement, values):
+    """A write that shows whether a statement's result shares memory, or is a scalar."""
+    name = rng.choice([word for word in re.findall(r"\w+", statement.text) if word in values])
+    alias = f"t{len(values)}"
+    return [(Statement(f"{alias} = {name}", alias), {}), (Statement(f"{alias} += True", alias), {})]
+
+
 def generate(seed):
     rng = random.Random(seed)
     length, may_raise = rng.randint(1, MAX_STATEMENTS), rng.random() < RAISING_SHARE
-    program, rehearsal = Program({}, (), ()), Rehearsal()
-    while len(program.statements) < length:
-        statement, feeds = draw_statement(rng, rehearsal.values)
+    program, rehearsal, planned = Program({}, (), ()), Rehearsal(), []
+    while planned or len(program.statements) < length:
+        statement, feeds = planned.pop(0) if planned else draw_statement(rng, rehearsal.values)
         longer = Program(program.feeds | feeds, (*program.statements, statement), ())
         try:
             rehearsal.feed(feeds)
@@ -86,6 +94,8 @@ def generate(seed):
             rehearsal = program.rehearsed()
         else:
             program = longer
+            if not planned and rng.random() < PROBED_SHARE:
+                planned = probes(rng, statement, rehearsal.values)
     # What is no output may be fused away, and what is one shows a write through a view.
     last = program.statements[-1].target
     others = [name for name in rehearsal.values if name != last and rng.random() < 0.6]

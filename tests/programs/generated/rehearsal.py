@@ -48,6 +48,15 @@ def fits(value, dtype, margin=0):
     return np.all((value >= limits.min + margin) & (value < limits.max - margin))
 
 
+def is_product_defined(*factors):
+    """A BLAS may skip its work for a lone factor of 0, and so lose a NaN."""
+    has_lone_zero = any(np.size(factor) == 1 and not np.any(factor) for factor in factors)
+    return not has_lone_zero or all(np.isfinite(factor).all() for factor in factors)
+
+
+CONDITION_NAMES = {f.__name__: f for f in (is_float, fits, is_product_defined)} | {"np": np}
+
+
 def moved(value, leeway, direction, rng):
     """A copy, in the same memory order."""
     if leeway == "=" or not is_float(value):
@@ -150,6 +159,3 @@ class Rehearsal:
             are_alike(shadow[n], self.values[n]) for n in (shadow if is_write else [target])
         ):
             raise LeftOpen
-
-
-CONDITION_NAMES = {"np": np, "is_float": is_float, "fits": fits}
