@@ -23,6 +23,8 @@ bool promote_operands(Python *py, Value *operands, size_t count) {
 
 Value operand_beside(Python *py, Value value, Value other) {
     const Sequence *list = sequence_of(value);
+    for (int axis = 1; list && list->count > 0 && axis < MAX_RANK; axis++)
+        list = sequence_of(list->items[0]);
     const Traced *model = list && list->count == 0 ? array_read(py, other) : NULL;
     return as_array(py, value, model ? model->dtype : DTYPE_UNKNOWN);
 }

@@ -7,7 +7,7 @@
 /* Replaces each operand with an array of the dtype that they all promote to. */
 bool promote_operands(Python *py, Value *operands, size_t count);
 
-/* as_array, except that an empty list takes the dtype of `other` and not float64. */
+/* as_array, except that a list with no elements takes the dtype of `other` and not float64. */
 Value operand_beside(Python *py, Value value, Value other);
 
 /* An array of integers, as int64. Booleans count, and so do an empty list and a fed literal, which

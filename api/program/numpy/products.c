@@ -147,7 +147,7 @@ static Value tensordot(Python *py, const Function *function, const Value *argume
         a_axes = axes_from(a_rank - (int)count, (int)count);
         b_axes = axes_from(0, (int)count);
     }
-    return contract(py, both[A], &a_axes, both[B], &b_axes);
+    return array_not_scalar(contract(py, both[A], &a_axes, both[B], &b_axes));
 }
 
 /* dot and inner. The variant is the axis of b that is summed, counted from the end. */

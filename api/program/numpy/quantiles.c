@@ -13,6 +13,11 @@ static bool check_input_is_kept(Python *py, Value overwrite_input) {
            (!overwrites || python_fail(py, "overwrite_input is not supported: leave it out"));
 }
 
+/* With keepdims, these functions give an array even if it has no axes. */
+static Value as_kept(const ReduceCall *reducing, Value result) {
+    return reducing->keeps_dims ? array_not_scalar(result) : result;
+}
+
 static Value median(Python *py, const Function *function, const Value *arguments) {
     enum { ARRAY, AXIS, OUT, OVERWRITE_INPUT, KEEPDIMS };
     ReduceCall reducing;
@@ -20,8 +25,8 @@ static Value median(Python *py, const Function *function, const Value *arguments
                         arguments[KEEPDIMS]) ||
         !check_input_is_kept(py, arguments[OVERWRITE_INPUT]))
         return NO_VALUE;
-    return reducing_apply(py, &reducing, "median",
-                          array_cast(py, reducing.array, statistic_dtype(reducing.array)));
+    Value values = array_cast(py, reducing.array, statistic_dtype(reducing.array));
+    return as_kept(&reducing, reducing_apply(py, &reducing, "median", values));
 }
 
 typedef struct QuantileCall {
@@ -147,8 +152,9 @@ static Value quantile(Python *py, const Function *function, const Value *argumen
         !read_method(py, arguments[METHOD], &quantiles.method) ||
         !read_q(py, &quantiles, arguments[Q], variant_of(function) == PERCENTAGES))
         return NO_VALUE;
-    return function->variant & SKIPS_NAN ? quantiles_of_numbers(py, &quantiles)
-                                         : quantiles_of(py, &quantiles);
+    Value result = function->variant & SKIPS_NAN ? quantiles_of_numbers(py, &quantiles)
+                                                 : quantiles_of(py, &quantiles);
+    return as_kept(&quantiles.reducing, result);
 }
 
 #define MEDIAN "a, axis=None, out!, overwrite_input=False, keepdims=False", median

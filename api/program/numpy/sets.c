@@ -135,7 +135,7 @@ static Value isin(Python *py, const Function *function, const Value *arguments) 
     bool is_mixed = dtype_in(a, DTYPES_INTEGER) && dtype_in(b, DTYPES_INTEGER) &&
                     !dtype_in(promote_dtypes(a, b), DTYPES_INTEGER);
     Value found = is_mixed ? is_among_mixed(py, elements, list) : is_among(py, elements, list);
-    return inverts ? OP(py, "logical_not", found) : found;
+    return array_not_scalar(inverts ? OP(py, "logical_not", found) : found);
 }
 
 static Value union1d(Python *py, const Function *function, const Value *arguments) {

@@ -128,6 +128,8 @@ class Rehearsal:
         except FloatingPointError:
             raise LeftOpen from None
         except Exception as error:
+            if statement.leeway == "+":  # as when weights sum to 0
+                check_sums_are_tame(operands, np.float64(0))
             raise NumPyRaises from error
         value = self.values[statement.target]
         result = np.asarray(value)
