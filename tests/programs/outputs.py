@@ -4,6 +4,7 @@ An answer is a dict from each output's name to an array, or else a Refusal.
 """
 
 import ast
+import contextlib
 import warnings
 from dataclasses import dataclass
 
@@ -53,7 +54,7 @@ def evaluate(code, names):
 def in_numpy(code, arrays):
     assert np.lib.NumpyVersion(np.__version__) >= "2.0.0", "NumPy 1 promotes by other rules"
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(None):
             value = evaluate(code, {"np": np} | {name: a.copy() for name, a in arrays.items()})
         if isinstance(value, tuple):
             value = dict(enumerate(value))
