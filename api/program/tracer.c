@@ -2,6 +2,7 @@
 #include "api/names.h"
 #include "api/program/numpy/numpy.h"
 #include "api/program/numpy/views.h"
+#include "api/program/pandas/pandas.h"
 #include "api/program/program.h"
 #include "api/program/python/interpreter.h"
 
@@ -97,7 +98,6 @@ static Value refuse_library(Python *py, Value self, const char *name) {
 static const Type absent_library_type = {"module", .attribute = refuse_library};
 
 static const Value variables_object = {&variables_type};
-static const Value pandas_module = {&absent_library_type, .constant = "pandas"};
 static const Value scipy_module = {&absent_library_type, .constant = "scipy"};
 
 static const struct {

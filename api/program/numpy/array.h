@@ -10,6 +10,7 @@ typedef struct Array {
     bool is_scalar;       /* such as np.float64(1): it never changes, so `+=` makes another */
     bool is_row_major;    /* NumPy is known to keep its axes in memory in their order */
     bool has_gaps;        /* NumPy may keep other elements between its own */
+    bool is_lent;         /* it is a column, and the program has been given a view of it */
     struct Alias *alias;  /* its part in a memory that it shares, or NULL: see views.h */
 } Array;
 

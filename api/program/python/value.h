@@ -9,6 +9,7 @@
 #include "core/runtime/task.h"
 
 typedef struct Type Type;
+struct Function;
 
 typedef struct Value {
     const Type *type;
@@ -125,6 +126,16 @@ struct Type {
     /* isinstance(value, class), for the class's type and then the value's. NO_VALUE without a
      * failure means that it cannot tell. */
     Value (*is_instance)(Python *py, Value value, Value class);
+
+    /* A list of what iterating gives, where that is not its `item` at each position. */
+    Value (*items)(Python *py, Value self);
+    bool (*delete_item)(Python *py, Value self, Value index);
+    bool (*set_attribute)(Python *py, Value self, const char *name, Value value);
+
+    /* As NumPy's __array__ and __array_function__. `override` is asked about each call of a row
+     * that has the value as an argument. NO_VALUE without a failure lets the row's body run. */
+    Value (*array)(Python *py, Value self);
+    Value (*override)(Python *py, const struct Function *function, const Value *arguments);
 
     const struct Function *methods; /* a table; each takes the value as its first argument */
     bool is_context;                /* `with` takes it, and has nothing to do */

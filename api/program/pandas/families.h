@@ -1,0 +1,55 @@
+/* pandas' functions, methods and attributes, by family. Each family is a table of Function rows.
+ *
+ * A method's first parameter is `self`. A row whose `parameters` are "" is an attribute: its body
+ * runs at once, and gets the owner as its one argument. */
+#pragma once
+
+#include "api/program/pandas/frame.h"
+
+/* What has a family's rows. */
+#define EACH_PANDAS_OWNER(X)                                                                       \
+    X(MODULE, "pd")                                                                                \
+    X(DATAFRAME, "DataFrame")                                                                      \
+    X(SERIES, "Series")                                                                            \
+    X(INDEX, "Index")                                                                              \
+    X(TIMESTAMP, "Timestamp")                                                                      \
+    X(TIMEDELTA, "Timedelta")                                                                      \
+    X(DT, "Series.dt")                                                                             \
+    X(STR, "Series.str")                                                                           \
+    X(GROUPBY, "GroupBy")                                                                          \
+    X(RESAMPLER, "Resampler")                                                                      \
+    X(ROLLING, "Rolling")                                                                          \
+    X(EWM, "ExponentialMovingWindow")
+
+#define OWNER_POSITION(constant, name) OWNER_##constant,
+typedef enum Owner { EACH_PANDAS_OWNER(OWNER_POSITION) OWNER_COUNT } Owner;
+
+#define OWNER_BIT(constant, name) OF_##constant = 1 << OWNER_##constant,
+enum { EACH_PANDAS_OWNER(OWNER_BIT) OF_FRAMES = OF_DATAFRAME | OF_SERIES };
+
+/* A table, and its owners. Of two rows with one name and owner, the earlier is found. */
+#define EACH_PANDAS_FAMILY(X)                                                                      \
+    X(constructor_functions, OF_MODULE)                                                            \
+    X(grouping_methods, OF_FRAMES)                                                                 \
+    X(window_methods, OF_FRAMES)
+
+#define DECLARE_PANDAS_FAMILY(table, owners) extern const Function table[];
+EACH_PANDAS_FAMILY(DECLARE_PANDAS_FAMILY)
+
+typedef struct PandasFamily {
+    const Function *rows;
+    unsigned owners;
+} PandasFamily;
+
+extern const PandasFamily pandas_families[]; /* it ends with one that has no rows */
+extern const char *const pandas_owner_names[OWNER_COUNT];
+
+static inline bool is_attribute_row(const Function *row) {
+    return row->parameters[0] == '\0';
+}
+
+/* The bound method, or the attribute's value. NO_VALUE without a failure if there is no such row. */
+Value pandas_member(Python *py, Owner owner, Value self, const char *name);
+
+/* Refuses a name that the owner lacks, and suggests one that it has. */
+Value refuse_pandas_member(Python *py, Owner owner, const char *name);

@@ -1,0 +1,71 @@
+/* The labels of a frame's rows. */
+#include "api/program/pandas/frame.h"
+#include "api/program/python/objects.h"
+
+static int64_t known_length(Value rows) {
+    return array_traced_shape(rows)->dims[0];
+}
+
+Value row_count(Python *py, Value rows) {
+    if (!is_given(rows))
+        return NO_VALUE;
+    return known_length(rows) == UNKNOWN ? OP(py, "size", rows) : int_value(known_length(rows));
+}
+
+/* `range` would need its limit now. */
+Value row_positions(Python *py, Value rows) {
+    if (!is_given(rows))
+        return NO_VALUE;
+    if (known_length(rows) != UNKNOWN)
+        return OP_AS(py, DTYPE_INT64, "range", int_value(0), int_value(known_length(rows)));
+    return OP(py, "cumsum", OP_AS(py, DTYPE_INT64, "ones_like", rows), int_value(0),
+              bool_value(true));
+}
+
+static RowIndex *make_index(Python *py, const NamedArray *levels, size_t count, bool is_unique) {
+    NamedArray *copy = columns_allocate(py, count);
+    RowIndex *index = python_allocate(py, 1, sizeof *index);
+    if (!copy || !index)
+        return NULL;
+    memcpy(copy, levels, count * sizeof *copy);
+    *index = (RowIndex){copy, count, .is_unique = is_unique};
+    return index;
+}
+
+const RowIndex *index_new(Python *py, const NamedArray *levels, size_t count, bool is_unique) {
+    return make_index(py, levels, count, is_unique);
+}
+
+const RowIndex *index_default(Python *py, Value rows) {
+    RowIndex *index = make_index(py, &(NamedArray){NONE, row_positions(py, rows)}, 1, true);
+    if (index)
+        index->is_default = true;
+    return index;
+}
+
+static const Traced *traced_of(const NamedArray *level) {
+    return ((const Array *)level->values.object)->traced;
+}
+
+bool index_is_same(const RowIndex *a, const RowIndex *b) {
+    bool is_same = a->count == b->count;
+    for (size_t i = 0; is_same && i < a->count; i++) {
+        const char *zone = a->levels[i].timezone, *other = b->levels[i].timezone;
+        is_same = traced_of(&a->levels[i]) == traced_of(&b->levels[i]) &&
+                  (zone && other ? strcmp(zone, other) == 0 : zone == other);
+    }
+    return is_same;
+}
+
+bool index_has_names(const RowIndex *index) {
+    for (size_t i = 0; i < index->count; i++)
+        if (is_some(index->levels[i].name))
+            return true;
+    return false;
+}
+
+Value index_value(Python *py, const RowIndex *index) {
+    return index ? object_new(py, &index_type, &(DataFrame){index, index->levels, index->count},
+                              sizeof(DataFrame))
+                 : NO_VALUE;
+}
