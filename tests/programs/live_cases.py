@@ -3,7 +3,7 @@
 import unittest
 
 from tests.programs import cases, recordings
-from tests.programs.inputs import RECORDED_SEED, inputs
+from tests.programs.inputs import RECORDED_SEED, inputs, named_in, tables
 from tests.programs.outputs import in_numpy, in_tensord, store
 from tests.support.harness import Server
 
@@ -13,7 +13,7 @@ FURTHER_SEEDS = 2, 3, 4
 @cases.for_each_family
 class RecordingsTest(unittest.TestCase):
     def check_family(self, family):
-        arrays = inputs(RECORDED_SEED)
+        arrays = inputs(RECORDED_SEED) | tables(RECORDED_SEED)
         wrong = [
             case.name
             for case, answer in recordings.load(family)
@@ -29,7 +29,7 @@ class FurtherSeedsTest(unittest.TestCase):
         answered, faults = [case for case in cases.load(family) if not case.words], []
         with Server("--store", ":memory:") as server:
             for seed in FURTHER_SEEDS:
-                arrays = inputs(seed)
+                arrays = inputs(seed) | named_in("".join(c.code for c in answered), tables(seed))
                 store(server, arrays)
                 for case in answered:
                     got, want = in_tensord(server, case.code), in_numpy(case.code, arrays)

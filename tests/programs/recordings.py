@@ -9,7 +9,7 @@ import json
 import sys
 
 from tests.programs import cases
-from tests.programs.inputs import RECORDED_SEED, inputs
+from tests.programs.inputs import RECORDED_SEED, inputs, named_in, tables
 from tests.programs.outputs import Refusal, difference, from_json, in_numpy
 from tests.support.forms import encoded
 
@@ -21,9 +21,18 @@ def inputs_digest():
     return hashlib.sha256(json.dumps(encoded(inputs(RECORDED_SEED))).encode()).digest()
 
 
+@functools.cache
+def table_digests():
+    return {
+        name: hashlib.sha256(json.dumps(encoded(table)).encode()).digest()
+        for name, table in tables(RECORDED_SEED).items()
+    }
+
+
 def digest(case):
-    """Changes with the program or the inputs."""
-    return hashlib.sha256(inputs_digest() + case.code.encode()).hexdigest()[:8]
+    """Changes with the program, the arrays, or a table that it names."""
+    parts = inputs_digest(), *named_in(case.code, table_digests()).values(), case.code.encode()
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:8]
 
 
 def read(family):
@@ -60,7 +69,7 @@ def agree(case, recorded, live):
 
 def record(family):
     """An answer that still agrees is kept, so that another CPU's last bits change no line."""
-    arrays, old, new, faults = inputs(RECORDED_SEED), read(family), {}, []
+    arrays, old, new, faults = inputs(RECORDED_SEED) | tables(RECORDED_SEED), read(family), {}, []
     for case in cases.load(family):
         if case.words:
             continue

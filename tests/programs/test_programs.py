@@ -5,7 +5,7 @@ import unittest
 import numpy as np
 
 from tests.programs import cases, recordings
-from tests.programs.inputs import RECORDED_SEED, inputs
+from tests.programs.inputs import RECORDED_SEED, inputs, named_in, tables
 from tests.programs.outputs import Refusal, difference, in_tensord, store
 from tests.support.harness import Server
 
@@ -22,6 +22,8 @@ class RecordedTest(unittest.TestCase):
         """Each runs twice, since the second run may use the first's trace."""
         recorded, faults = recordings.load(family), []
         self.assertTrue(recorded)
+        text = "".join(case.code for case, _ in recorded)
+        store(self.server, named_in(text, tables(RECORDED_SEED)))
         for case, want in recorded:
             for run in "", " (run again)":
                 if fault := case.fault(in_tensord(self.server, case.code), want):
