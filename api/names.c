@@ -134,13 +134,23 @@ bool find_op(Task *task, Text given, const Location *location, const Op **op) {
                      suggestion_label(&suggestion).text);
 }
 
+DType dtype_called(Text given) {
+    for (DType dtype = DTYPE_BOOL; dtype_in(dtype, DTYPES_BUT_TIME); dtype++)
+        if (name_is(given, dtype_name(dtype)))
+            return dtype;
+    return dtype_from_name(given); /* a unit's case matters: M is a month, and m a minute */
+}
+
 bool find_dtype(Task *task, Text given, const Location *location, DType *dtype) {
+    *dtype = dtype_called(given);
+    if (*dtype)
+        return true;
     const char *names[DTYPE_COUNT] = {0};
-    for (DType each = DTYPE_BOOL; each < DTYPE_COUNT; each++)
+    for (DType each = DTYPE_BOOL; dtype_in(each, DTYPES_BUT_TIME); each++)
         names[each - DTYPE_BOOL] = dtype_name(each);
-    *dtype = (DType)(name_position(given, names) + DTYPE_BOOL);
-    return *dtype != DTYPE_UNKNOWN ||
-           task_fail(task, ERROR_BAD_DTYPE, location, "there is no dtype \"%s\".%s Expected %s",
+    return task_fail(task, ERROR_BAD_DTYPE, location,
+                     "there is no dtype \"%s\".%s Expected %s, or else datetime64[UNIT] or "
+                     "timedelta64[UNIT] with a unit of Y, M, W, D, h, m, s, ms, us or ns",
                      text_label(given).text, suggest_among(given, names).text,
                      names_label(names).text);
 }

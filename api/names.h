@@ -44,3 +44,6 @@ bool find_op(Task *task, Text given, const Location *location, const Op **op);
 bool find_dtype(Task *task, Text given, const Location *location, DType *dtype);
 bool find_choice(Task *task, Text given, const Location *location, const char *name,
                  const char *const *choices, int *choice);
+
+/* As find_dtype, but gives DTYPE_UNKNOWN where that fails. */
+DType dtype_called(Text given);

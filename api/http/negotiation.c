@@ -192,9 +192,8 @@ static DType peek_dtype(Fields arguments) {
             continue;
         if (given.length > 2 && *given.bytes == '"')
             given = (Text){given.bytes + 1, given.length - 2};
-        for (DType dtype = DTYPE_BOOL; dtype < DTYPE_COUNT; dtype++)
-            if (name_is(given, dtype_name(dtype)))
-                return dtype;
+        if (dtype_called(given))
+            return dtype_called(given);
     }
     return DTYPE_UNKNOWN;
 }

@@ -19,7 +19,7 @@ static bool print(Exchange *exchange, const char *text) {
 static DType usual_dtype(DTypeSet dtypes) {
     return dtype_in(DTYPE_FLOAT64, dtypes) ? DTYPE_FLOAT64
            : dtype_in(DTYPE_INT64, dtypes) ? DTYPE_INT64
-                                           : (DType)__builtin_ctz(dtypes);
+                                           : dtype_set_first(dtypes);
 }
 
 Tensor usual_input(const Op *op, const Argument *argument) {

@@ -24,7 +24,7 @@ static DType nearest_allowed(DType natural, DTypeSet adapts_to, DTypeSet allowed
         return natural;
     return dtype_in(DTYPE_FLOAT64, options) ? DTYPE_FLOAT64
            : dtype_in(DTYPE_INT64, options) ? DTYPE_INT64
-                                            : (DType)__builtin_ctz(options);
+                                            : dtype_set_first(options);
 }
 
 static const Edge *next_value(EdgeWalk *walk) {

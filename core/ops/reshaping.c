@@ -127,6 +127,17 @@ static bool run_checked_cast(Call *call) {
                                                  call->outputs, call->operands[INPUT].location);
 }
 
+static bool infer_bitcast(Call *call) {
+    const Tensor *input = call_tensor(call, INPUT);
+    call->outputs->shape = input->shape;
+    if (input->dtype == DTYPE_UNKNOWN || dtype_size(input->dtype) == dtype_size(call->dtype))
+        return true;
+    return call_fail(call, INPUT, ERROR_BAD_DTYPE,
+                     "%s has %zu bits and %s has %zu: expected dtypes of one width",
+                     dtype_name(input->dtype), 8 * dtype_size(input->dtype),
+                     dtype_name(call->dtype), 8 * dtype_size(call->dtype));
+}
+
 static const Op ops[] = {
     {
         .name = "reshape",
@@ -227,6 +238,18 @@ static const Op ops[] = {
         .infer = infer_cast,
         .takes_unknown_rank = true,
         .run = run_checked_cast,
+    },
+    {
+        .name = "bitcast",
+        .summary = "The same bits, read as a `dtype` of the same width.",
+        .example = JSON({"input" : [ 1.0, -2.0 ], "dtype" : "uint64"}),
+        .dtypes = DTYPES_NUMBER | DTYPES_TIME,
+        .needs_dtype = true,
+        .arguments = {{"input", ARG_TENSOR, "The tensor to read",
+                       .dtypes = DTYPES_NUMBER | DTYPES_TIME}},
+        .infer = infer_bitcast,
+        .takes_unknown_rank = true,
+        .run = run_view,
     },
 };
 

@@ -13,6 +13,20 @@ EACH_DTYPE(CHECK_SIZE)
 static_assert(sizeof(Element) == 16, "the loops that move data stop at 16 bytes");
 static_assert(DTYPE_COUNT < 8 * sizeof(DTypeSet), "a set has a bit for each dtype");
 
+#define OR_BIT(name, constant, ...) | DTYPE_BIT(constant)
+static_assert(DTYPES_SIGNED == (0 EACH_SIGNED(OR_BIT)) &&
+                  DTYPES_UNSIGNED == (0 EACH_UNSIGNED(OR_BIT)) &&
+                  DTYPES_HALF == (0 EACH_HALF(OR_BIT)) && DTYPES_FLOAT == (0 EACH_FLOAT(OR_BIT)) &&
+                  DTYPES_TIME == (0 EACH_TIME(OR_BIT)),
+              "each set is a section of the table");
+
+DType dtype_from_name(Text name) {
+    for (DType dtype = DTYPE_BOOL; dtype < DTYPE_COUNT; dtype++)
+        if (text_is(name, dtype_name(dtype)))
+            return dtype;
+    return DTYPE_UNKNOWN;
+}
+
 Label dtype_set_label(DTypeSet set) {
     static const struct {
         DTypeSet members;
@@ -22,10 +36,12 @@ Label dtype_set_label(DTypeSet set) {
         {DTYPES_INTEGER, "an integer"},
         {DTYPES_SIGNED, "a signed integer"},
         {DTYPES_FLOAT, "a float"},
+        {DTYPES_DATETIME, "a datetime64"},
+        {DTYPES_TIMEDELTA, "a timedelta64"},
     };
     Label label = {""};
     while (set) {
-        DType first = (DType)__builtin_ctz(set);
+        DType first = dtype_set_first(set);
         DTypeSet named = DTYPE_BIT(first);
         const char *name = dtype_name(first);
         for (size_t i = COUNT_OF(groups); i-- > 0;) {

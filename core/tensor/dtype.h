@@ -36,11 +36,29 @@
     X(float64,  DTYPE_FLOAT64,  double,   DTYPE_FLOAT64, 0,         0,          52, 'f', "FP64")
 #define EACH_STRING(X) \
     X(string,   DTYPE_STRING,   Text,     DTYPE_STRING,  0,         0,          0,  'U', "BYTES")
+
+/* A time or a duration is an int64 that counts a unit: see core/tensor/time.h. */
+#define TIME_ROW(X, name, constant, npy) \
+    X(name,     constant,       int64_t,  constant,      INT64_MIN, INT64_MAX,  0,  npy, "INT64")
+#define EACH_UNIT(X, name, prefix, npy) \
+    TIME_ROW(X, name[Y],  prefix##_YEAR,   npy) \
+    TIME_ROW(X, name[M],  prefix##_MONTH,  npy) \
+    TIME_ROW(X, name[W],  prefix##_WEEK,   npy) \
+    TIME_ROW(X, name[D],  prefix##_DAY,    npy) \
+    TIME_ROW(X, name[h],  prefix##_HOUR,   npy) \
+    TIME_ROW(X, name[m],  prefix##_MINUTE, npy) \
+    TIME_ROW(X, name[s],  prefix##_SECOND, npy) \
+    TIME_ROW(X, name[ms], prefix##_MILLI,  npy) \
+    TIME_ROW(X, name[us], prefix##_MICRO,  npy) \
+    TIME_ROW(X, name[ns], prefix##_NANO,   npy)
+#define EACH_TIME(X) \
+    EACH_UNIT(X, datetime64,  DTYPE_DATETIME,  'M') \
+    EACH_UNIT(X, timedelta64, DTYPE_TIMEDELTA, 'm')
 // clang-format on
 
 #define EACH_INTEGER(X) EACH_SIGNED(X) EACH_UNSIGNED(X)
 #define EACH_FLOAT(X) EACH_HALF(X) EACH_C_FLOAT(X)
-#define EACH_DTYPE(X) EACH_BOOLEAN(X) EACH_INTEGER(X) EACH_FLOAT(X) EACH_STRING(X)
+#define EACH_DTYPE(X) EACH_BOOLEAN(X) EACH_INTEGER(X) EACH_FLOAT(X) EACH_STRING(X) EACH_TIME(X)
 
 /* A bool is a byte, 0 or 1, and a string is in UTF-8. */
 #define DTYPE_CONSTANT(name, constant, ...) constant,
@@ -49,23 +67,25 @@ typedef enum DType {
     EACH_DTYPE(DTYPE_CONSTANT) DTYPE_COUNT
 } DType;
 
-typedef unsigned DTypeSet;
+typedef uint64_t DTypeSet;
 
-#define DTYPE_BIT(dtype) (1U << (dtype))
+#define DTYPE_BIT(dtype) ((DTypeSet)1 << (dtype))
 #define DTYPE_RANGE(first, last) (2 * DTYPE_BIT(last) - DTYPE_BIT(first))
-#define OR_DTYPE_BIT(name, constant, ...) | DTYPE_BIT(constant)
 
-enum {
-    DTYPES_BOOL = 0 EACH_BOOLEAN(OR_DTYPE_BIT),
-    DTYPES_STRING = 0 EACH_STRING(OR_DTYPE_BIT),
-    DTYPES_SIGNED = 0 EACH_SIGNED(OR_DTYPE_BIT),
-    DTYPES_UNSIGNED = 0 EACH_UNSIGNED(OR_DTYPE_BIT),
-    DTYPES_INTEGER = 0 EACH_INTEGER(OR_DTYPE_BIT),
-    DTYPES_HALF = 0 EACH_HALF(OR_DTYPE_BIT),
-    DTYPES_FLOAT = 0 EACH_FLOAT(OR_DTYPE_BIT),
-    DTYPES_NUMBER = DTYPES_INTEGER | DTYPES_FLOAT,
-    DTYPES_ALL = 0 EACH_DTYPE(OR_DTYPE_BIT),
-};
+/* Macros, because C's enums stop at an int. */
+#define DTYPES_BOOL DTYPE_BIT(DTYPE_BOOL)
+#define DTYPES_STRING DTYPE_BIT(DTYPE_STRING)
+#define DTYPES_SIGNED DTYPE_RANGE(DTYPE_INT8, DTYPE_INT64)
+#define DTYPES_UNSIGNED DTYPE_RANGE(DTYPE_UINT8, DTYPE_UINT64)
+#define DTYPES_INTEGER (DTYPES_SIGNED | DTYPES_UNSIGNED)
+#define DTYPES_HALF DTYPE_RANGE(DTYPE_FLOAT16, DTYPE_BFLOAT16)
+#define DTYPES_FLOAT DTYPE_RANGE(DTYPE_FLOAT16, DTYPE_FLOAT64)
+#define DTYPES_NUMBER (DTYPES_INTEGER | DTYPES_FLOAT)
+#define DTYPES_DATETIME DTYPE_RANGE(DTYPE_DATETIME_YEAR, DTYPE_DATETIME_NANO)
+#define DTYPES_TIMEDELTA DTYPE_RANGE(DTYPE_TIMEDELTA_YEAR, DTYPE_TIMEDELTA_NANO)
+#define DTYPES_TIME (DTYPES_DATETIME | DTYPES_TIMEDELTA)
+#define DTYPES_ALL DTYPE_RANGE(DTYPE_BOOL, DTYPE_COUNT - 1)
+#define DTYPES_BUT_TIME (DTYPES_ALL & ~DTYPES_TIME) /* which come first, and so fit an int */
 
 /* Room for one element of any dtype, which starts at its first byte. */
 typedef union Element {
@@ -104,6 +124,19 @@ static inline DType dtype_computed(DType dtype) {
 static inline bool dtype_in(DType dtype, DTypeSet set) {
     return (DTYPE_BIT(dtype) & set) != 0;
 }
+
+/* The dtype whose kernels serve this one: int64 for a time or a duration, and else itself. */
+static inline DType dtype_underlying(DType dtype) {
+    return dtype_in(dtype, DTYPES_TIME) ? DTYPE_INT64 : dtype;
+}
+
+/* The first member of a set that has one. */
+static inline DType dtype_set_first(DTypeSet set) {
+    return (DType)__builtin_ctzll(set);
+}
+
+/* The dtype with exactly this name, or DTYPE_UNKNOWN. */
+DType dtype_from_name(Text name);
 
 /* A set in words: "bool, an integer or a float". */
 Label dtype_set_label(DTypeSet set);

@@ -38,7 +38,7 @@ static Decimal search(uint16_t bits, DType dtype) {
 Decimal decimal_of_half(uint16_t bits, DType dtype) {
     enum { BIAS = 128 };
     /* digits << 8 | BIAS + exponent, or 0 until needed. Only the halves' pages are ever touched. */
-    static _Atomic(uint32_t) known[DTYPE_COUNT][0x8000];
+    static _Atomic(uint32_t) known[DTYPE_BFLOAT16 + 1][0x8000];
 
     bits &= 0x7FFF;
     _Atomic(uint32_t) *slot = &known[dtype][bits];

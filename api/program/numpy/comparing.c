@@ -125,7 +125,7 @@ static Value np_array_equal(Python *py, const Function *function, const Value *a
 }
 
 enum {
-    COMPARISON = DTYPES_ALL | UFUNC_PREDICATE,
+    COMPARISON = DTYPES_BUT_TIME | UFUNC_PREDICATE,
     TEST = DTYPES_NUMBER | UFUNC_PREDICATE,
     LOGIC = DTYPES_BOOL | UFUNC_PREDICATE | UFUNC_TRUTHS,
     BITS = DTYPES_BOOL | DTYPES_INTEGER,

@@ -44,7 +44,7 @@ DType smallest_dtype_holding(DTypeSet dtypes, DTypeSet candidates) {
         DTypeSet left = dtypes;
         if (!dtype_in(ascending[i], candidates))
             continue;
-        while (left && can_cast_safely((DType)__builtin_ctz(left), ascending[i]))
+        while (left && can_cast_safely(dtype_set_first(left), ascending[i]))
             left &= left - 1;
         if (!left)
             return ascending[i];
@@ -77,7 +77,7 @@ bool refuse_dtypes(Python *py, const char *function, DTypeSet dtypes) {
     Label names = {""};
     for (; dtypes; dtypes &= dtypes - 1)
         label_append(&names, "%s%s", names.text[0] ? " with " : "",
-                     dtype_name((DType)__builtin_ctz(dtypes)));
+                     dtype_name(dtype_set_first(dtypes)));
     return python_fail(py, "%s does not take %s", function, names.text);
 }
 

@@ -7,7 +7,7 @@
 
 #include <assert.h>
 
-static_assert(DTYPE_BIT(DTYPE_COUNT) <= UFUNC_TRUTHS, "a variant has room for dtypes and flags");
+static_assert(DTYPES_BUT_TIME < UFUNC_TRUTHS, "a variant has room for dtypes and flags");
 
 Value as_operand(Python *py, Value value) {
     return is_weak(value) ? value : as_array(py, value, DTYPE_UNKNOWN);
@@ -41,7 +41,7 @@ bool is_constant_number(Python *py, Value array, double *number) {
 
 static bool choose_loop(Python *py, Loop *loop, DTypeSet operands) {
     const Function *function = loop->function;
-    DTypeSet loops = (DTypeSet)function->variant & DTYPES_ALL;
+    DTypeSet loops = (DTypeSet)function->variant & DTYPES_BUT_TIME;
     if (function->variant & UFUNC_REFUSES_BOOL && operands == DTYPES_BOOL)
         return python_fail(py, "%s does not take bool: use ~ or ^, or cast it with .astype(int)",
                            function->name);
@@ -65,7 +65,7 @@ static bool check_cast(Python *py, const char *function, const char *what, DType
 /* For a loop that `dtype=` has named. */
 static bool check_loop(Python *py, const Loop *loop, const Value *operands, size_t count) {
     const Function *function = loop->function;
-    if (function->variant & UFUNC_PREDICATE || !dtype_in(loop->dtype, (DTypeSet)function->variant))
+    if (function->variant & UFUNC_PREDICATE || !dtype_in(loop->dtype, function->variant & DTYPES_BUT_TIME))
         return python_fail(py, "%s does not take dtype=%s", function->name,
                            dtype_name(loop->dtype));
     for (size_t i = 0; i < count; i++) {

@@ -124,7 +124,7 @@ static bool group_numbers(GroupTable *table, int64_t *ids, size_t first, size_t 
     for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(
             &table->slots[home_of(table, hashes[min_size(i + LOOKAHEAD, count - 1)])]);
-        ids[first + i] = order.infinity && hashes[i] == nan && !table->equal_nan
+        ids[first + i] = order.has_nan && hashes[i] == nan && !table->equal_nan
                              ? (int64_t)table->groups++
                              : id_of(table, first + i, hashes[i], NULL);
     }

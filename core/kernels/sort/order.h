@@ -16,16 +16,21 @@ typedef struct Order {
     uint64_t sign;     /* an element's top bit */
     uint64_t infinity; /* its bits; 0 for an integer or a bool */
     uint64_t flip;     /* the bits to invert, last of all */
-    uint64_t nan;      /* the key of a NaN */
+    uint64_t nan;      /* the key of a NaN, or of NaT */
+    uint64_t bias;     /* taken from an integer first: 1 turns NaT from the least to the greatest */
+    bool has_nan;      /* or NaT */
 } Order;
 
-/* The order of bools or of numbers. */
+/* The order of bools, numbers or times. */
 static inline Order order_of(DType dtype, bool descending, bool nan_first) {
     assert(dtype_size(dtype) <= sizeof(uint64_t));
     uint64_t infinity = dtype_in(dtype, DTYPES_FLOAT) ? float_infinity_bits(dtype) : 0;
     uint64_t sign = (uint64_t)1 << (8 * dtype_size(dtype) - 1), all = sign | (sign - 1);
-    uint64_t flip = (descending ? all : 0) ^ (dtype_in(dtype, DTYPES_SIGNED) ? sign : 0);
-    return (Order){dtype_size(dtype), sign, infinity, flip, nan_first ? 0 : all};
+    uint64_t flip =
+        (descending ? all : 0) ^ (dtype_in(dtype, DTYPES_SIGNED | DTYPES_TIME) ? sign : 0);
+    bool is_time = dtype_in(dtype, DTYPES_TIME);
+    return (Order){dtype_size(dtype), sign, infinity, flip, .nan = nan_first ? 0 : all,
+                   .bias = is_time && nan_first == descending, .has_nan = is_time || infinity};
 }
 
 static inline uint64_t order_zero(const Order *order) {
@@ -36,7 +41,7 @@ static inline uint64_t order_zero(const Order *order) {
 static inline uint64_t order_bits(const Order *order, uint64_t key) {
     key ^= order->flip;
     if (!order->infinity)
-        return key;
+        return key + order->bias;
     return key >= order->sign ? key - order->sign : order->sign | (order->sign - key);
 }
 

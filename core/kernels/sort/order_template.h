@@ -3,7 +3,7 @@
 
 static ALWAYS_INLINE Stored TYPED(key)(Order order, Stored bits) {
     if (!order.infinity)
-        return bits ^ (Stored)order.flip;
+        return (Stored)(BITS == 64 ? bits - order.bias : bits) ^ (Stored)order.flip;
     Stored sign = (Stored)1 << (BITS - 1), magnitude = bits & (Stored)(sign - 1);
     Stored key = (Stored)(bits >= sign ? sign - magnitude : sign + magnitude) ^ (Stored)order.flip;
     return magnitude > (Stored)order.infinity ? (Stored)order.nan : key;
