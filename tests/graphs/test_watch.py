@@ -312,7 +312,7 @@ class PressureTest(WatchCase):
     def test_a_burst_of_writes_makes_one_run(self):
         self.start("--timeout", 3600, "--threads", 1, "--heartbeat", 0.1)
         self.set([0])
-        nodes = long_run(5)["nodes"]
+        nodes = long_run(8)["nodes"]
         self.write("PUT", "/graphs/g", {"nodes": nodes | {"slow": nodes["out"], "out": SUM}})
         events = self.watch()
         self.assertEqual(events.summary(), 0)
@@ -320,7 +320,8 @@ class PressureTest(WatchCase):
         runs = self.metric("watch_runs_total")
         for value in range(1, 51):
             self.set([value])
-        blockers.pop().close()
+        for blocker in blockers:
+            blocker.close()
         self.assertEqual(events.summary(), 50)
         self.assertEqual(self.metric("watch_runs_total"), runs + 1)
 
