@@ -4,6 +4,7 @@
 #include "api/errors.h"
 #include "api/http/conditions.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -120,6 +121,7 @@ static bool answer_fetches(Exchange *exchange) {
                          "%s holds one tensor: pick one with \"%s\", or ask for JSON or npz",
                          format->title, fetches->count == 1 ? "output" : "fetch");
     const Tensor *tensor = fetched_outputs(outputs, fetches->edges).tensors;
+    assert(tensor); /* as it has run */
     if (tensor->is_sparse)
         return task_fail(task, ERROR_NOT_ACCEPTABLE, NULL,
                          "%s cannot hold a sparse tensor: use sparse_to_dense, or ask for JSON",

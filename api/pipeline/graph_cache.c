@@ -3,6 +3,8 @@
 #include "api/bind/code.h"
 #include "core/runtime/budget.h"
 
+#include <assert.h>
+
 enum { CONSTANTS_SHARE = 16 }; /* of the budget: the most that one plan keeps of decoded literals */
 
 /* A key or a version is the bytes of all that it depends on. */
@@ -54,6 +56,7 @@ static Key start_version(Task *task, const Record *record) {
 static bool finish_key(Key *key, Text *text) {
     if (key->task->failed)
         return false;
+    assert(key->bytes.pieces);
     *text = *key->bytes.pieces;
     return key->bytes.count == 1 || rope_join(key->task, &key->bytes, text);
 }
@@ -126,7 +129,7 @@ Object *graph_cache_get_trace(GraphCache *cache, Task *task, const Program *prog
     for (size_t i = 0; i < program->feed_count; i++)
         add_feed(&key, &inputs->feeds[i], inputs->is_literal[i]);
     add_number(&key, inputs->wanted.names != NULL);
-    for (size_t i = 0; i < inputs->wanted.count; i++)
+    for (size_t i = 0; inputs->wanted.names && i < inputs->wanted.count; i++)
         add_text(&key, text_of(inputs->wanted.names[i]));
     add_number(&version, 0);
     for (size_t i = 0; i < program->variable_count; i++) {

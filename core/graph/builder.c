@@ -41,6 +41,7 @@ Node *builder_add_source(Builder *builder, const Source *source, const Location 
 
 const VariableName *builder_variable(Builder *builder, const char *name, const Location *location) {
     Definition *definition = builder->definition;
+    assert(definition);
     for (const Definition *owner = definition; owner; owner = owner->base) {
         const VariableName *known = table_find(&owner->own_variables, name);
         if (known)

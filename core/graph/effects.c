@@ -1,6 +1,8 @@
 /* What an ordered graph does beside computing: its reads and writes of variables, and its draws. */
 #include "core/graph/order.h"
 
+#include <assert.h>
+
 typedef struct Writes {
     const Node *last;
     size_t last_position; /* in the order */
@@ -32,6 +34,7 @@ static bool depends_on(const Effects *effects, size_t position, const Writes *ea
 }
 
 static bool add_write(const Effects *effects, const Node *node, size_t position) {
+    assert(effects->writes);
     Writes *writes = &effects->writes[node->variable->index];
     VariableUse *use = &effects->order->variables[node->variable->index];
     if (writes->last && !depends_on(effects, position, writes))

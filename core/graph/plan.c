@@ -57,6 +57,7 @@ static bool plan_source(Planner *planner, const Evaluator *evaluator, const Node
 static Variable *variable_to_write(Planner *planner, const Node *node) {
     Purpose purpose = planner->graph->purpose;
     bool is_to_run = purpose == PURPOSE_RUN || purpose == PURPOSE_WRITE;
+    assert(planner->written);
     Variable **slot = &planner->written[node->variable->index], *variable = *slot;
     if (variable && is_to_run)
         return variable;
@@ -123,9 +124,8 @@ static bool start_plan(Planner *planner) {
                    task_allocate(task, count, sizeof *plan->outputs)};
     planner->written = variables ? task_allocate(task, variables, sizeof(Variable *)) : NULL;
     planner->operands = task_allocate(task, planner->order->max_edges, sizeof(Tensor));
-    if (!task->failed)
-        planner->plan = plan;
-    return !task->failed;
+    planner->plan = task->failed ? NULL : plan;
+    return planner->plan != NULL;
 }
 
 static bool plan_fetches(const Evaluator *evaluator) {

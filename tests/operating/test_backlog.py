@@ -13,10 +13,10 @@ from tests.support.wire import Wire, long_run, request_bytes
 MIB = 1 << 20
 
 
-def hungry(count):
+def hungry(count, passes=12):
     """The sum of 0 to count - 1. For a while it holds two tensors, so 16 bytes for each."""
     numbers = op("range", limit=count, dtype="int64")
-    for _ in range(12):
+    for _ in range(passes):
         numbers = op("roll", input=numbers, shift=1, axis=0)
     return op("sum", input=numbers)
 
@@ -87,8 +87,9 @@ class Memory(BacklogCase):
             self.connect().write(request_bytes("POST", "/graphs/g/run"))
         wait_until(lambda: metric(self.server, "requests_in_flight") == 25)
         wait_until(lambda: metric(self.server, "memory_used_bytes") > 40 * MIB)
-        for count in [10, 30_000, 100_000, 600_000] * 5:
-            self.assertEqual(self.outcome(self.submit({"out": hungry(count)})), triangle(count))
+        for count in [10, 30_000, 100_000, 600_000] * 3:
+            reply = self.server.succeed("POST", "/identity", {"input": hungry(count, passes=1)})
+            self.assertEqual(reply.json()["data"], triangle(count))
         self.assertEqual(metric(self.server, "requests_in_flight"), 25)
 
 

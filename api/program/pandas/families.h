@@ -48,7 +48,8 @@ static inline bool is_attribute_row(const Function *row) {
     return row->parameters[0] == '\0';
 }
 
-/* The bound method, or the attribute's value. NO_VALUE without a failure if there is no such row. */
+/* The bound method, or the attribute's value. NO_VALUE without a failure if there is no such row.
+ */
 Value pandas_member(Python *py, Owner owner, Value self, const char *name);
 
 /* Refuses a name that the owner lacks, and suggests one that it has. */

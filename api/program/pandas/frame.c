@@ -57,7 +57,8 @@ Value frame_map(Python *py, Value self, ColumnMap *map, const void *context) {
     if (python_failed(py))
         return NO_VALUE;
     DataFrame frame = *frame_of(self);
-    return frame_like(py, self, frame.index, map_each(py, frame.columns, frame.count, map, context));
+    return frame_like(py, self, frame.index,
+                      map_each(py, frame.columns, frame.count, map, context));
 }
 
 typedef struct Picking {
@@ -121,7 +122,8 @@ static Value level_name(Python *py, const DataFrame *frame, size_t level) {
     Value name = frame->index->levels[level].name;
     if (is_some(name))
         return name;
-    if (frame->index->count == 1 && !named_find(py, frame->columns, frame->count, str_value("index")))
+    if (frame->index->count == 1 &&
+        !named_find(py, frame->columns, frame->count, str_value("index")))
         return str_value("index");
     return format_with_percent(py, text_of("level_%d"), int_value(level));
 }

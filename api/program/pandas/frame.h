@@ -3,7 +3,8 @@
  * works column by column is written once.
  *
  * Nothing here is ever written into: an assignment gives the value new columns, and no other value
- * sees that. As in value.h, every function accepts a failure, NO_VALUE or NULL, and passes it on. */
+ * sees that. As in value.h, every function accepts a failure, NO_VALUE or NULL, and passes it on.
+ */
 #pragma once
 
 #include "api/program/numpy/numpy.h"
@@ -17,7 +18,8 @@ typedef struct NamedArray {
 
 /* The labels of the rows. */
 typedef struct RowIndex {
-    const NamedArray *levels; /* a default index has one too, which is computed only if it is read */
+    const NamedArray
+        *levels; /* a default index has one too, which is computed only if it is read */
     size_t count;
     bool is_default; /* 0, 1, 2 and so on */
     bool is_unique;  /* it is known that no two rows have the same labels */

@@ -48,8 +48,8 @@ Value take_or_missing(Python *py, Value values, Value positions) {
     if (python_failed(py))
         return NO_VALUE;
     bool is_marked = can_be_missing(values);
-    Value spare = is_marked ? missing_like(py, values)
-                            : as_array(py, bool_value(false), array_dtype(values));
+    Value spare =
+        is_marked ? missing_like(py, values) : as_array(py, bool_value(false), array_dtype(values));
     Value padded = OP(py, "concat", TUPLE(py, OP(py, "expand_dims", spare, int_value(0)), values));
     Value taken = OP(py, "gather", padded, OP(py, "add", positions, int_value(1)));
     return is_marked ? taken : with_missing(py, taken, OP(py, "less", positions, int_value(0)));

@@ -16,7 +16,8 @@ Value pandas_member(Python *py, Owner owner, Value self, const char *name) {
     if (!python_spend(py, STEPS_PER_LOOKUP))
         return NO_VALUE;
     for (const PandasFamily *family = pandas_families; family->rows; family++) {
-        const Function *row = family->owners >> owner & 1 ? function_find(family->rows, name) : NULL;
+        const Function *row =
+            family->owners >> owner & 1 ? function_find(family->rows, name) : NULL;
         if (!row)
             continue;
         if (is_attribute_row(row))

@@ -22,7 +22,8 @@ NamedArray named_array_of(Python *py, Value value) {
         return *(const NamedArray *)value.object;
     const DataFrame *frame = frame_of(value);
     if (!frame)
-        return (NamedArray){NONE, array_new(py, array_read(py, as_array(py, value, DTYPE_UNKNOWN)))};
+        return (NamedArray){NONE,
+                            array_new(py, array_read(py, as_array(py, value, DTYPE_UNKNOWN)))};
     if (!is_dataframe(value) && frame->count == 1)
         return *frame->columns;
     return (NamedArray){NONE, refuse(py, "expected one column of values, and found %s",

@@ -10,9 +10,9 @@ Value frame_of_columns(Python *py, const TracedColumn *columns, size_t count) {
     if (!named)
         return NO_VALUE;
     for (size_t i = 0; i < count; i++)
-        named[i] = (NamedArray){str_value(columns[i].name),
-                                with_order(array_new(py, columns[i].traced), true),
-                                columns[i].timezone};
+        named[i] =
+            (NamedArray){str_value(columns[i].name),
+                         with_order(array_new(py, columns[i].traced), true), columns[i].timezone};
     Value rows = count ? named->values : as_array(py, list_new(py, NULL, 0), DTYPE_INT64);
     return dataframe_new(py, index_default(py, rows), named, count);
 }
@@ -20,7 +20,8 @@ Value frame_of_columns(Python *py, const TracedColumn *columns, size_t count) {
 /* Names that differ, as 1 and "1" do, may be written alike. */
 static const char *written_name(Python *py, Table *seen, Value name) {
     Value text = python_str(py, name);
-    char *copy = is_given(text) ? task_copy_string(py->task, text.text.bytes, text.text.length) : NULL;
+    char *copy =
+        is_given(text) ? task_copy_string(py->task, text.text.bytes, text.text.length) : NULL;
     if (!copy)
         return NULL;
     if (strlen(copy) != text.text.length)

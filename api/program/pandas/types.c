@@ -11,7 +11,9 @@ static Value frame_item(Python *py, Value self, Value key) {
 }
 
 static Value frame_attribute(Python *py, Value self, const char *name) {
-    Owner owner = is_dataframe(self) ? OWNER_DATAFRAME : is_series(self) ? OWNER_SERIES : OWNER_INDEX;
+    Owner owner = is_dataframe(self) ? OWNER_DATAFRAME
+                  : is_series(self)  ? OWNER_SERIES
+                                     : OWNER_INDEX;
     Value member = pandas_member(py, owner, self, name);
     if (is_given(member) || python_failed(py))
         return member;
