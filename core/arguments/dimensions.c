@@ -18,6 +18,13 @@ bool check_is_list(Call *call, int argument) {
                      call_name(call, argument));
 }
 
+bool check_is_flat(Call *call, int argument) {
+    const Shape *shape = &call_tensor(call, argument)->shape;
+    return shape->rank == 1 ||
+           call_fail(call, argument, ERROR_BAD_SHAPE, "%s has shape %s: expected a flat list",
+                     call_name(call, argument), shape_label(shape).text);
+}
+
 bool check_is_single(Call *call, int argument) {
     const Shape *shape = &call_tensor(call, argument)->shape;
     return shape->rank == 0 ||

@@ -9,6 +9,9 @@ bool call_check_rank(Call *call, int argument, size_t rank);
 /* The `check` of a tensor that must have an axis. */
 bool check_is_list(Call *call, int argument);
 
+/* The `check` of a tensor that must have exactly one. */
+bool check_is_flat(Call *call, int argument);
+
 /* The `check` of a tensor that must have none. */
 bool check_is_single(Call *call, int argument);
 

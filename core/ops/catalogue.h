@@ -18,6 +18,8 @@ typedef struct Family {
     X(scans)                                                                                       \
     X(sorted_segments)                                                                             \
     X(unsorted_segments)                                                                           \
+    X(segment_statistics)                                                                          \
+    X(grouping)                                                                                    \
     X(ranges)                                                                                      \
     X(binning)                                                                                     \
     X(reshaping)                                                                                   \

@@ -31,6 +31,9 @@ enum { EACH_PANDAS_OWNER(OWNER_BIT) OF_FRAMES = OF_DATAFRAME | OF_SERIES };
 #define EACH_PANDAS_FAMILY(X)                                                                      \
     X(constructor_functions, OF_MODULE)                                                            \
     X(grouping_methods, OF_FRAMES)                                                                 \
+    X(resampling_methods, OF_FRAMES | OF_GROUPBY)                                                  \
+    X(grouping_functions, OF_MODULE)                                                               \
+    X(groupby_methods, OF_GROUPBY)                                                                 \
     X(window_methods, OF_FRAMES)
 
 #define DECLARE_PANDAS_FAMILY(table, owners) extern const Function table[];

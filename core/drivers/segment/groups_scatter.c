@@ -3,6 +3,7 @@
 
 #include "core/drivers/common/convert.h"
 #include "core/drivers/reduce/scatter_add.h"
+#include "core/drivers/segment/missing.h"
 #include "core/kernels/common/compensated.h"
 #include "core/runtime/pool.h"
 
@@ -81,7 +82,10 @@ static bool fit_int32(const int64_t *values, size_t count) {
 static bool take_rows(const void *context, void *cells, size_t first, size_t count) {
     const Groups *groups = context;
     const Tensor *data = groups->grouping->data;
-    const int64_t *ids = tensor_at(groups->grouping->ids, first);
+    int64_t scratch[SCATTER_BLOCK];
+    const int64_t *ids = groups->grouping->skip_nan
+                             ? ids_of_present(data, groups->grouping->ids, first, count, scratch)
+                             : tensor_at(groups->grouping->ids, first);
     size_t width = groups->width;
     Block values;
     convert_elements(&values, block_dtype(groups->cell), tensor_at(data, first * width),
@@ -174,8 +178,12 @@ static bool choose_cell(Groups *groups) {
         return is_plain && dtype != DTYPE_UINT64;
     }
     groups->cell = is_plain && dtype != DTYPE_FLOAT64 ? CELL_REAL : CELL_TOTAL;
-    return dtype_in(dtype, DTYPES_FLOAT) && !grouping->skip_nan &&
-           (is_sum || grouping->reduction == REDUCE_MEAN);
+    if (!dtype_in(dtype, DTYPES_FLOAT) || !(is_sum || grouping->reduction == REDUCE_MEAN))
+        return false;
+    /* NaNs are skipped by dropping their rows, so a group of them must count as an empty one. */
+    return !grouping->skip_nan ||
+           (groups->width == 1 &&
+            (is_sum ? is_plain : isnan(element_to_real(&grouping->empty, dtype))));
 }
 
 static bool scatter_cells(Task *task, Groups *groups) {

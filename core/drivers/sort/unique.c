@@ -1,5 +1,7 @@
 /* An open-addressed hash table. Its hashes are seeded afresh for each call, so nobody can choose
- * elements that collide. The results do not depend on the seed. */
+ * elements that collide. The results do not depend on the seed.
+ *
+ * A block of numbers that come in runs, or that lie close together, seldom needs to ask it. */
 #include "core/drivers/sort/unique.h"
 
 #include "core/base/digest.h"
@@ -11,6 +13,8 @@
 #include <assert.h>
 
 enum { GROWTH = 4, LOOKAHEAD = 16 };
+enum { WINDOW = 1 << 14, MIN_MEAN_RUN = 8 };
+enum { MAX_PACKED_TEXT = 7 }; /* bytes that fit in a key, beside their count */
 
 typedef struct Seed {
     uint64_t words[3];
@@ -30,6 +34,8 @@ typedef struct GroupTable {
     Buffer *buffer;
     Slot *slots;
     size_t capacity, groups;
+    uint32_t *window; /* NULL, or the ordinals seen so far of WINDOW keys from `window_start` on */
+    uint64_t window_start;
 } GroupTable;
 
 /* Every step can be undone, so numbers with the same hash are the same. */
@@ -44,15 +50,34 @@ static uint64_t absorb(const Seed *seed, uint64_t state, const uint64_t words[2]
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-static uint64_t hash_text(const Seed *seed, Text text) {
+/* It reads no byte past the text, by letting its loads overlap. */
+static inline uint64_t pack_text(Text text) {
+    const uint8_t *bytes = (const uint8_t *)text.bytes;
+    size_t length = text.length;
+    uint64_t key = (uint64_t)length << 56;
+    if (length >= 4) {
+        uint32_t head, tail;
+        memcpy(&head, bytes, 4);
+        memcpy(&tail, bytes + length - 4, 4);
+        return key | head | (uint64_t)tail << 8 * (length - 4);
+    }
+    return length == 0 ? 0 : key | bytes[0] | bytes[length / 2] << 8 | bytes[length - 1] << 16;
+}
+
+/* Its top bit is set, unlike that of any packed text. */
+static uint64_t digest_text(const Seed *seed, Text text) {
     uint64_t state = hash_number(seed, text.length), words[2];
-    size_t at = 0;
-    for (; at + sizeof words <= text.length; at += sizeof words)
+    for (size_t at = 0; at + sizeof words < text.length; at += sizeof words)
         state = absorb(seed, state, memcpy(words, text.bytes + at, sizeof words));
-    words[0] = words[1] = 0;
-    if (at < text.length)
-        memcpy(words, text.bytes + at, text.length - at);
-    return hash_number(seed, absorb(seed, state, words));
+    memcpy(&words[0], text.bytes + text.length - min_size(text.length, 16), 8);
+    memcpy(&words[1], text.bytes + text.length - 8, 8);
+    return absorb(seed, state, words) | (uint64_t)1 << 63;
+}
+
+/* Short texts with the same hash are the same. */
+static inline uint64_t hash_text(const Seed *seed, Text text) {
+    return hash_number(seed,
+                       text.length <= MAX_PACKED_TEXT ? pack_text(text) : digest_text(seed, text));
 }
 
 static size_t home_of(const GroupTable *table, uint64_t hash) {
@@ -115,18 +140,67 @@ static inline int64_t id_of(GroupTable *table, size_t position, uint64_t hash, c
     return (int64_t)table->groups++;
 }
 
+static bool is_in_runs(const uint64_t *keys, size_t count) {
+    size_t changes = 0;
+    for (size_t i = 1; i < count; i++)
+        changes += keys[i] != keys[i - 1];
+    return changes < count / MIN_MEAN_RUN;
+}
+
+static void group_runs(GroupTable *table, int64_t *ids, const uint64_t *keys, size_t first,
+                       size_t count) {
+    int64_t id = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i == 0 || keys[i] != keys[i - 1])
+            id = id_of(table, first + i, hash_number(&table->seed, keys[i]), NULL);
+        ids[first + i] = id;
+    }
+}
+
+static bool is_in_window(const GroupTable *table, const uint64_t *keys, size_t count) {
+    uint64_t offsets = 0;
+    for (size_t i = 0; i < count; i++)
+        offsets |= keys[i] - table->window_start;
+    return offsets < WINDOW;
+}
+
+static void group_in_window(GroupTable *table, int64_t *ids, const uint64_t *keys, size_t first,
+                            size_t count) {
+    uint32_t *window = table->window;
+    uint64_t start = table->window_start;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t *ordinal = &window[keys[i] - start];
+        if (UNLIKELY(!*ordinal))
+            *ordinal =
+                (uint32_t)id_of(table, first + i, hash_number(&table->seed, keys[i]), NULL) + 1;
+        ids[first + i] = (int64_t)*ordinal - 1;
+    }
+}
+
+static inline void prefetch_slot(const GroupTable *table, const uint64_t *hashes, size_t i,
+                                 size_t count) {
+    __builtin_prefetch(&table->slots[home_of(table, hashes[min_size(i + LOOKAHEAD, count - 1)])]);
+}
+
 static bool group_numbers(GroupTable *table, int64_t *ids, size_t first, size_t count) {
     Order order = order_of(table->input->dtype, false, false);
-    uint64_t hashes[KEY_BLOCK], nan = hash_number(&table->seed, order.nan);
-    order_kernels()->keys(&order, hashes, tensor_at(table->input, first), 1, count);
-    for (size_t i = 0; i < count; i++)
-        hashes[i] = hash_number(&table->seed, hashes[i]);
-    for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(
-            &table->slots[home_of(table, hashes[min_size(i + LOOKAHEAD, count - 1)])]);
-        ids[first + i] = order.has_nan && hashes[i] == nan && !table->equal_nan
-                             ? (int64_t)table->groups++
-                             : id_of(table, first + i, hashes[i], NULL);
+    bool nans_differ = order.has_nan && !table->equal_nan;
+    uint64_t keys[KEY_BLOCK], nan = hash_number(&table->seed, order.nan);
+    order_kernels()->keys(&order, keys, tensor_at(table->input, first), 1, count);
+    if (first == 0)
+        table->window_start = keys[0] - WINDOW / 2;
+    if (!nans_differ && table->window && is_in_window(table, keys, count)) {
+        group_in_window(table, ids, keys, first, count);
+    } else if (!nans_differ && is_in_runs(keys, count)) {
+        group_runs(table, ids, keys, first, count);
+    } else {
+        for (size_t i = 0; i < count; i++)
+            keys[i] = hash_number(&table->seed, keys[i]);
+        for (size_t i = 0; i < count; i++) {
+            prefetch_slot(table, keys, i, count);
+            ids[first + i] = nans_differ && keys[i] == nan ? (int64_t)table->groups++
+                                                           : id_of(table, first + i, keys[i], NULL);
+        }
     }
     return task_continues(table->task);
 }
@@ -134,10 +208,17 @@ static bool group_numbers(GroupTable *table, int64_t *ids, size_t first, size_t 
 static bool group_texts(GroupTable *table, int64_t *ids, size_t first, size_t count) {
     const Text *texts = tensor_at(table->input, first);
     WorkCounter counter = {table->task};
+    Seed seed = table->seed;
+    uint64_t hashes[KEY_BLOCK];
     for (size_t i = 0; i < count; i++) {
-        if (!count_work(&counter, texts[i].length))
+        if (texts[i].length > MAX_PACKED_TEXT && !count_work(&counter, 2 * texts[i].length))
             return false;
-        ids[first + i] = id_of(table, first + i, hash_text(&table->seed, texts[i]), &texts[i]);
+        hashes[i] = hash_text(&seed, texts[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        prefetch_slot(table, hashes, i, count);
+        ids[first + i] = id_of(table, first + i, hashes[i],
+                               texts[i].length > MAX_PACKED_TEXT ? &texts[i] : NULL);
     }
     return task_continues(table->task);
 }
@@ -147,6 +228,9 @@ bool number_groups(Task *task, const Tensor *input, bool equal_nan, Tensor *ids,
     Seed seed;
     random_fill(&seed, sizeof seed);
     GroupTable table = {task, input, equal_nan, seed};
+    uint32_t window[WINDOW];
+    if (tensor_count(input) >= WINDOW / 4)
+        table.window = memset(window, 0, sizeof window);
     bool done = true;
     for (size_t first = 0, total = tensor_count(input); done && first < total; first += KEY_BLOCK) {
         size_t count = min_size(KEY_BLOCK, total - first);

@@ -1,0 +1,222 @@
+/* Each is a scatter-add, with a cell of its own kind. */
+#include "core/drivers/segment/group_statistics.h"
+
+#include "core/drivers/common/convert.h"
+#include "core/drivers/common/copy_item.h"
+#include "core/drivers/reduce/scatter_add.h"
+#include "core/drivers/segment/group_ids.h"
+#include "core/drivers/segment/groups.h"
+#include "core/drivers/segment/missing.h"
+#include "core/kernels/sort/order.h"
+#include "core/runtime/pool.h"
+
+static const int64_t *ids_taken(const Grouped *grouped, size_t first, size_t count,
+                                int64_t *scratch) {
+    return grouped->skips_missing
+               ? ids_of_present(grouped->data, grouped->ids, first, count, scratch)
+               : tensor_at(grouped->ids, first);
+}
+
+/* Has `finish` read the plan's cells, at `*table`, which are freed afterwards. */
+static bool scatter_and_finish(Task *task, const ScatterAdd *plan, void **table, Piece *finish,
+                               void *context) {
+    Buffer *cells = buffer_new(task, plan->cells * plan->cell_size);
+    *table = cells ? cells->bytes : NULL;
+    bool done = cells && scatter_add(task, plan, *table) &&
+                parallel_for(task, plan->cells, grain_for(8), finish, context);
+    buffer_release(cells);
+    return done;
+}
+
+/* Counts */
+
+static bool take_counts(const void *grouped, void *table, size_t first, size_t count) {
+    int64_t scratch[SCATTER_BLOCK], *counts = table;
+    const int64_t *ids = ids_taken(grouped, first, count, scratch);
+    for (size_t i = 0; i < count; i++)
+        if (ids[i] >= 0)
+            counts[ids[i]]++;
+    return true;
+}
+
+bool count_in_groups(Task *task, const Grouped *grouped, Tensor *counts) {
+    ScatterAdd plan = {tensor_count(grouped->ids), 1,           tensor_count(counts),
+                       sizeof(int64_t),            take_counts, grouped};
+    return scatter_add(task, &plan, counts->data);
+}
+
+/* Variances take two passes, so a mean that is far from 0 costs no digits. */
+
+typedef struct Deviations {
+    double sum, squares, count; /* the sum makes up for the rounding of the mean */
+} Deviations;
+
+typedef struct Variance {
+    Grouped grouped; /* of float64 */
+    double ddof;
+    bool takes_root;
+    Tensor results; /* float64: first the means */
+    void *cells;
+} Variance;
+
+static bool take_deviations(const void *context, void *table, size_t first, size_t count) {
+    const Variance *job = context;
+    int64_t scratch[SCATTER_BLOCK];
+    const int64_t *ids = ids_taken(&job->grouped, first, count, scratch);
+    const double *values = tensor_at(job->grouped.data, first), *means = job->results.data;
+    for (size_t i = 0; i < count; i++) {
+        if (ids[i] < 0)
+            continue;
+        Deviations *cell = (Deviations *)table + ids[i];
+        double deviation = values[i] - means[ids[i]];
+        *cell = (Deviations){cell->sum + deviation, cell->squares + deviation * deviation,
+                             cell->count + 1};
+    }
+    return true;
+}
+
+static void merge_deviations(void *table, const void *other_table, size_t count) {
+    Deviations *cells = table;
+    const Deviations *others = other_table;
+    for (size_t i = 0; i < count; i++)
+        cells[i] = (Deviations){cells[i].sum + others[i].sum, cells[i].squares + others[i].squares,
+                                cells[i].count + others[i].count};
+}
+
+static bool finish_variances(void *context, size_t begin, size_t end) {
+    const Variance *job = context;
+    for (size_t i = begin; i < end; i++) {
+        Deviations cell = ((const Deviations *)job->cells)[i];
+        double squares =
+            isinf(cell.squares) ? cell.squares : cell.squares - cell.sum / cell.count * cell.sum;
+        bool is_defined = cell.count > job->ddof && !isnan(squares);
+        double variance = is_defined ? fmax(0, squares) / (cell.count - job->ddof) : (double)NAN;
+        ((double *)job->results.data)[i] = job->takes_root ? sqrt(variance) : variance;
+    }
+    return true;
+}
+
+bool variance_of_groups(Task *task, const Grouped *grouped, double ddof, bool takes_root,
+                        Tensor *output) {
+    Tensor reals = tensor_share(grouped->data);
+    size_t groups = tensor_count(output);
+    Variance job = {{&reals, grouped->ids, grouped->skips_missing},
+                    ddof,
+                    takes_root,
+                    {DTYPE_FLOAT64, output->shape}};
+    Grouping means = {grouped->ids, &reals, REDUCE_MEAN, grouped->skips_missing,
+                      missing_element(DTYPE_FLOAT64)};
+    ScatterAdd plan = {tensor_count(&reals), 1,    groups,          sizeof(Deviations),
+                       take_deviations,      &job, merge_deviations};
+    bool done = convert_tensor(task, &reals, DTYPE_FLOAT64) &&
+                tensor_allocate(task, &job.results) && reduce_groups(task, &means, &job.results) &&
+                scatter_and_finish(task, &plan, &job.cells, finish_variances, &job);
+    if (done)
+        convert_elements(output->data, output->dtype, job.results.data, DTYPE_FLOAT64, groups);
+    tensor_release(&job.results);
+    tensor_release(&reals);
+    return done;
+}
+
+/* Picks. Each element has an order key, and the least wins. */
+
+typedef struct Best {
+    uint64_t key;
+    size_t ordinal; /* its position + 1, or 0 for none */
+} Best;
+
+typedef struct Picking {
+    const Grouped *grouped;
+    Pick pick;
+    const Tensor *compared; /* the data, or the ranks of texts */
+    Tensor *values, *positions;
+    void *cells;
+} Picking;
+
+static inline void keep_better(Best *best, Best rival) {
+    if (rival.key < best->key || !best->ordinal)
+        *best = rival;
+}
+
+static void find_keys(const Picking *job, uint64_t *keys, size_t first, size_t count) {
+    if (job->pick == PICK_FIRST || job->pick == PICK_LAST) {
+        for (size_t i = 0; i < count; i++)
+            keys[i] = job->pick == PICK_FIRST ? first + i : ~(first + i);
+        return;
+    }
+    Order order = order_of(job->compared->dtype, job->pick == PICK_MAX, true);
+    order_kernels()->keys(&order, keys, tensor_at(job->compared, first), 1, count);
+}
+
+static bool take_best(const void *context, void *table, size_t first, size_t count) {
+    const Picking *job = context;
+    int64_t scratch[SCATTER_BLOCK];
+    uint64_t keys[SCATTER_BLOCK];
+    const int64_t *ids = ids_taken(job->grouped, first, count, scratch);
+    find_keys(job, keys, first, count);
+    for (size_t i = 0; i < count; i++)
+        if (ids[i] >= 0)
+            keep_better((Best *)table + ids[i], (Best){keys[i], first + i + 1});
+    return true;
+}
+
+static void merge_best(void *table, const void *later_table, size_t count) {
+    const Best *later = later_table;
+    for (size_t i = 0; i < count; i++)
+        if (later[i].ordinal)
+            keep_better((Best *)table + i, later[i]);
+}
+
+static bool finish_picks(void *context, size_t begin, size_t end) {
+    const Picking *job = context;
+    const Tensor *data = job->grouped->data;
+    Element none = missing_element(data->dtype);
+    for (size_t i = begin; i < end; i++) {
+        size_t ordinal = ((const Best *)job->cells)[i].ordinal;
+        ((int64_t *)job->positions->data)[i] = (int64_t)ordinal - 1;
+        copy_item(tensor_at(job->values, i), ordinal ? tensor_at(data, ordinal - 1) : &none,
+                  dtype_size(data->dtype));
+    }
+    return true;
+}
+
+/* The empty text gets the id -1, which read as unsigned is also the greatest. */
+static bool rank_texts(Task *task, const Tensor *texts, Pick pick, Tensor *ranks) {
+    Tensor firsts = {0};
+    bool done = find_groups(task, &(GroupKeys){texts, .is_sorted = true}, ranks, &firsts);
+    ranks->dtype = pick == PICK_MAX ? DTYPE_UINT64 : DTYPE_INT64;
+    tensor_release(&firsts);
+    return done;
+}
+
+bool pick_in_groups(Task *task, const Grouped *grouped, Pick pick, Tensor *values,
+                    Tensor *positions) {
+    const Tensor *data = grouped->data;
+    bool needs_ranks = data->dtype == DTYPE_STRING && (pick == PICK_MIN || pick == PICK_MAX);
+    Tensor ranks = {0};
+    Picking job = {grouped, pick, needs_ranks ? &ranks : data, values, positions};
+    ScatterAdd plan = {tensor_count(data), 1,    tensor_count(values), sizeof(Best),
+                       take_best,          &job, merge_best};
+    bool done = (!needs_ranks || rank_texts(task, data, pick, &ranks)) &&
+                scatter_and_finish(task, &plan, &job.cells, finish_picks, &job);
+    tensor_release(&ranks);
+    return done;
+}
+
+/* Ranks */
+
+bool rank_in_groups(Task *task, const Tensor *ids, size_t groups, bool is_reversed, Tensor *ranks) {
+    Tensor counts = {DTYPE_INT64, {1, {(int64_t)groups}}};
+    bool done = tensor_allocate_zeros(task, &counts);
+    const int64_t *id = ids->data;
+    int64_t *seen = counts.data, *rank = ranks->data;
+    for (size_t begin = 0, count = tensor_count(ids); done && begin < count;) {
+        for (size_t end = min_size(count, begin + PIECE_ELEMENTS); begin < end; begin++) {
+            size_t i = is_reversed ? count - 1 - begin : begin;
+            rank[i] = id[i] < 0 ? -1 : seen[id[i]]++;
+        }
+        done = task_continues(task);
+    }
+    tensor_release(&counts);
+    return done;
+}
