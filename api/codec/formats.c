@@ -52,11 +52,28 @@ static bool write_jpeg(Task *task, Rope *rope, const Tensor *tensor, const Forma
     return jpeg_write(task, rope, tensor, &options->image);
 }
 
+static Source *refuse_table(Task *task, const File *file, const FormatOptions *options) {
+    (void)options;
+    task_record_error(task, ERROR_BAD_MEDIA_TYPE, NULL,
+                      "%s holds a table, but a tensor is expected: store it with PUT /tables/NAME, "
+                      "or feed it to a program",
+                      format_traits[file->format].title);
+    return NULL;
+}
+
+static bool refuse_tensor(Task *task, Rope *rope, const Tensor *tensor,
+                          const FormatOptions *options) {
+    (void)rope, (void)tensor, (void)options;
+    return task_fail(task, ERROR_NOT_ACCEPTABLE, NULL,
+                     "JSON Lines and Arrow hold a table, but the result is a tensor: ask for JSON, "
+                     "CSV or npy, or have a program make a DataFrame");
+}
+
 const FormatTraits format_traits[FORMAT_COUNT] = {
     [FORMAT_JSON] = {"json", "JSON", "application/json", .extensions = {".json"}},
     [FORMAT_NPY] = {"npy", ".npy", "application/x-npy", .magic = NPY_MAGIC, .extensions = {".npy"},
                     .read = read_npy, .write = write_npy},
-    [FORMAT_CSV] = {"csv", "CSV", "text/csv", "text/csv; charset=utf-8",
+    [FORMAT_CSV] = {"csv", "CSV", "text/csv", .content_type = "text/csv; charset=utf-8",
                     .extensions = {".csv", ".tsv", ".txt"}, .read = read_csv, .write = write_csv},
     [FORMAT_PNG] = {"png", "PNG", "image/png", .magic = PNG_MAGIC, .extensions = {".png"},
                     .read = read_png, .write = write_png},
@@ -64,6 +81,13 @@ const FormatTraits format_traits[FORMAT_COUNT] = {
                      .extensions = {".jpg", ".jpeg"}, .is_lossy = true, .read = read_jpeg,
                      .write = write_jpeg},
     [FORMAT_NPZ] = {"npz", ".npz", "application/x-npz", .is_answer_only = true},
+    [FORMAT_NDJSON] = {"ndjson", "JSON Lines", "application/x-ndjson", "application/jsonl",
+                       .extensions = {".jsonl", ".ndjson"}, .holds_only_tables = true,
+                       .read = refuse_table, .write = refuse_tensor},
+    [FORMAT_ARROW] = {"arrow", "Arrow", "application/vnd.apache.arrow.stream",
+                      "application/vnd.apache.arrow.file", .magic = "ARROW1",
+                      .extensions = {".arrow", ".arrows", ".feather"}, .holds_only_tables = true,
+                      .read = refuse_table, .write = refuse_tensor},
 };
 
 static bool ends_with(Text text, const char *suffix) {
@@ -73,7 +97,9 @@ static bool ends_with(Text text, const char *suffix) {
 }
 
 static bool has_media_type(const FormatTraits *format, Text media_type) {
-    return text_equals_in_any_case(media_type, text_of(format->media_type));
+    return text_equals_in_any_case(media_type, text_of(format->media_type)) ||
+           (format->other_media_type &&
+            text_equals_in_any_case(media_type, text_of(format->other_media_type)));
 }
 
 static bool has_signature(const FormatTraits *format, Text bytes) {

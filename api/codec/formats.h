@@ -1,6 +1,7 @@
 /* The formats that a body or an answer may have. */
 #pragma once
 
+#include "api/codec/common/table_options.h"
 #include "api/codec/csv/csv.h"
 #include "api/codec/image/image.h"
 
@@ -11,12 +12,15 @@ typedef enum Format {
     FORMAT_PNG,
     FORMAT_JPEG,
     FORMAT_NPZ,
+    FORMAT_NDJSON,
+    FORMAT_ARROW,
     FORMAT_COUNT
 } Format;
 
 typedef struct FormatOptions {
     CsvOptions csv;
     ImageOptions image;
+    TableOptions table;
 } FormatOptions;
 
 /* A body, or a part of one. It borrows all that it points to. */
@@ -33,15 +37,21 @@ typedef struct FormatTraits {
     const char *name;  /* for ?format= */
     const char *title; /* for a message */
     const char *media_type;
-    const char *content_type; /* of an answer, if that says more */
-    const char *magic;        /* what every file starts with, if anything */
+    const char *other_media_type; /* that a body may have too */
+    const char *content_type;     /* of an answer, if that says more */
+    const char *magic;            /* what every file starts with, if anything */
     const char *extensions[MAX_EXTENSIONS + 1];
     bool is_lossy;
     bool is_answer_only;
+    bool holds_only_tables; /* so `read` and `write` refuse */
 
     /* JSON and .npz have neither, as they hold more than one dense tensor. */
     Source *(*read)(Task *task, const File *file, const FormatOptions *options);
     bool (*write)(Task *task, Rope *rope, const Tensor *tensor, const FormatOptions *options);
+
+    /* For a binary format, whose columns come with their dtypes. table/table.h calls these. */
+    bool (*read_table)(Task *task, const File *file, Columns *columns);
+    bool (*write_table)(Task *task, Rope *rope, const Columns *columns);
 } FormatTraits;
 
 extern const FormatTraits format_traits[FORMAT_COUNT];

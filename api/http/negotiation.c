@@ -23,8 +23,10 @@ static Format choose_body_format(const Request *request) {
 }
 
 bool body_needs_full_parse(const Request *request) {
+    Format format = choose_body_format(request);
     return request_body(request).length > 0 &&
-           (choose_body_format(request) == FORMAT_CSV || is_labelled_form(request));
+           (format == FORMAT_CSV || format_traits[format].holds_only_tables ||
+            is_labelled_form(request));
 }
 
 static Label format_names_label(void) {
@@ -86,8 +88,8 @@ const char *const query_option_names[] = {"layout", "nonfinite",    "int64",
                                           "format", "access_token", NULL};
 
 static bool choose_style(Task *task, const Field *options, JsonStyle *style) {
-    static const char *const choices[][4] = {
-        [LAYOUT] = {"nested", "flat", "b64"},
+    static const char *const choices[][5] = {
+        [LAYOUT] = {"nested", "flat", "b64", "records"},
         [NON_FINITE] = {"string", "null"},
         [INT64] = {"number", "string"},
     };
@@ -237,8 +239,32 @@ bool negotiate_text(Task *task, const Request *request, Negotiation *negotiation
     return read_options(task, request, negotiation);
 }
 
+bool negotiate_table_options(Task *task, Negotiation *negotiation) {
+    enum { DTYPES, DATE_ORDER, COUNT };
+    static const char *const names[] = {"dtypes", "date_order", NULL};
+    static const char *const orders[] = {"dmy", "mdy", "ymd", NULL};
+    Field options[COUNT] = {0};
+    TableOptions *table = &negotiation->options.table;
+    if (!take_options(task, &negotiation->arguments, names, COUNT, options))
+        return false;
+    if (options[DTYPES].name)
+        table->dtypes = options[DTYPES].value;
+    if (!options[DATE_ORDER].name)
+        return true;
+    int order;
+    if (!find_choice(task, options[DATE_ORDER].value, location_key(task, NULL, names[DATE_ORDER]),
+                     names[DATE_ORDER], orders, &order))
+        return false;
+    table->date_order = (DateOrder)(1 << order);
+    return true;
+}
+
+File body_file(const Negotiation *negotiation, Buffer *body) {
+    return (File){negotiation->body, body ? (Text){body->bytes, body->size} : text_of(""),
+                  negotiation->charset, body};
+}
+
 Source *body_source(Task *task, const Negotiation *negotiation, Buffer *body) {
-    File file = {negotiation->body, body ? (Text){body->bytes, body->size} : text_of(""),
-                 negotiation->charset, body};
+    File file = body_file(negotiation, body);
     return file_source(task, &file, &negotiation->options);
 }

@@ -28,5 +28,12 @@ bool negotiate_text(Task *task, const Request *request, Negotiation *negotiation
 /* Whether finding its shapes takes that, as a CSV's does. A form may hold one. */
 bool body_needs_full_parse(const Request *request);
 
+/* Takes `dtypes` and `date_order` from the arguments. Only a request that may bring a table calls
+ * it: in any other they are arguments or feeds. */
+bool negotiate_table_options(Task *task, Negotiation *negotiation);
+
+/* `body` may be NULL. */
+File body_file(const Negotiation *negotiation, Buffer *body);
+
 /* The tensor in a body that is not JSON. NULL on failure. */
 Source *body_source(Task *task, const Negotiation *negotiation, Buffer *body);

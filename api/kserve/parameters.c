@@ -35,7 +35,7 @@ bool read_parameters(Inference *inference, const Member *members, size_t count,
     /* Clients label the protocol's one format in many ways, so the headers have no say. */
     if (!negotiate(task, &(Request){request->method, request->path, request->query}, negotiation))
         return false;
-    if (negotiation->answer != FORMAT_JSON || negotiation->style.layout == LAYOUT_B64)
+    if (negotiation->answer != FORMAT_JSON || negotiation->style.layout >= LAYOUT_B64)
         return task_fail(task, ERROR_NOT_ACCEPTABLE, NULL,
                          "the query asks for a form that the protocol lacks: leave that out and, "
                          "for bytes, set binary_data_output in the request's \"parameters\"");

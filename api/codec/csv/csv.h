@@ -35,5 +35,17 @@ Source *csv_source(Task *task, Text file, const CsvOptions *options);
 /* delimiter.c: whether a text that should have been JSON starts as CSV does. */
 bool csv_is_likely(Text text);
 
+/* write.c: quotes a text, so that no spreadsheet runs it, in at most csv_text_room bytes. It
+ * returns the end. */
+char *csv_put_text(char *out, Text text);
+
+static inline size_t csv_text_room(Text text) {
+    return 2 * text.length + sizeof "\"'\"";
+}
+
+static inline char csv_answer_delimiter(const CsvOptions *options) {
+    return (char)(options->delimiter ? options->delimiter : options->decimal == ',' ? ';' : ',');
+}
+
 /* write.c: appends a file. */
 bool csv_write_tensor(Task *task, Rope *rope, const Tensor *tensor, const CsvOptions *options);

@@ -64,18 +64,23 @@ static bool is_like_formula(Text text) {
            !number_is_well_formed(text);
 }
 
-static bool print_string(const Printing *printing, size_t index) {
-    Text text = ((const Text *)printing->tensor->data)[index];
-    const char *bytes = text.length ? text.bytes : "";
-    size_t guard = is_like_formula(text), quoted = csv_write(NULL, 0, bytes, text.length);
-    char *out = rope_reserve(printing->task, printing->rope, guard + quoted + 1);
-    if (!out)
-        return false;
-    csv_write(out + guard, quoted, bytes, text.length);
+char *csv_put_text(char *out, Text text) {
+    size_t guard = is_like_formula(text);
+    size_t quoted =
+        csv_write(out + guard, csv_text_room(text) - 1, text.length ? text.bytes : "", text.length);
     if (guard)
         memcpy(out, (char[]){'"', '\''}, 2);
-    out[guard + quoted] = (char)((index + 1) % printing->width ? printing->delimiter : '\n');
-    return true;
+    return out + guard + quoted;
+}
+
+static bool print_string(const Printing *printing, size_t index) {
+    Text text = ((const Text *)printing->tensor->data)[index];
+    size_t quoted = csv_write(NULL, 0, text.length ? text.bytes : "", text.length);
+    char *out = rope_reserve(printing->task, printing->rope, is_like_formula(text) + quoted + 1);
+    if (out)
+        *csv_put_text(out, text) =
+            (char)((index + 1) % printing->width ? printing->delimiter : '\n');
+    return out != NULL;
 }
 
 static bool print_cells(Printing *printing) {
@@ -102,13 +107,11 @@ bool csv_write_tensor(Task *task, Rope *rope, const Tensor *tensor, const CsvOpt
                          rope,
                          tensor,
                          shape->rank == 2 ? (size_t)shape->dims[1] : 1,
-                         options->delimiter,
+                         csv_answer_delimiter(options),
                          options->decimal,
                          {.non_finite_as_null = options->nonfinite_is_null}};
     if (!printing.decimal)
         printing.decimal = '.';
-    if (!printing.delimiter)
-        printing.delimiter = printing.decimal == ',' ? ';' : ',';
     if (printing.width > 0)
         return print_cells(&printing);
     size_t rows = (size_t)shape->dims[0];

@@ -33,7 +33,7 @@ static char escape_of(unsigned char c) {
                                         : 0);
 }
 
-static size_t quoted_length(Text text) {
+size_t quoted_length(Text text) {
     size_t length = text.length + 2;
     for (size_t i = 0; i < text.length; i++) {
         char escape = escape_of((unsigned char)text.bytes[i]);
@@ -42,7 +42,7 @@ static size_t quoted_length(Text text) {
     return length;
 }
 
-static char *put_quoted(char *out, Text text) {
+char *put_quoted(char *out, Text text) {
     *out++ = '"';
     for (size_t i = 0; i < text.length; i++) {
         char c = text.bytes[i], escape = escape_of((unsigned char)c);
@@ -197,9 +197,12 @@ bool encode_data(Task *task, Rope *rope, const Tensor *tensor, JsonStyle style) 
     return parallel_for(task, leaves, encoding.grain, encode_piece, &encoding);
 }
 
-static bool encode_bytes(Task *task, Rope *rope, const Tensor *tensor) {
+bool encode_b64(Task *task, Rope *rope, const Tensor *tensor) {
+    if (!rope_print(task, rope, ",\"b64\":\""))
+        return false;
     char *room = rope_reserve(task, rope, base64_encoded_length(tensor_bytes(tensor)));
-    return room && base64_encode(task, room, tensor->data, tensor_bytes(tensor));
+    return room && base64_encode(task, room, tensor->data, tensor_bytes(tensor)) &&
+           rope_print(task, rope, "\"");
 }
 
 static bool encode_shape(Task *task, Rope *rope, const Shape *shape) {
@@ -229,6 +232,10 @@ static bool encode_entries(Task *task, Rope *rope, const Tensor *sparse, NumberS
 }
 
 bool encode_tensor(Task *task, Rope *rope, const Tensor *tensor, JsonStyle style) {
+    if (style.layout == LAYOUT_RECORDS)
+        return task_fail(task, ERROR_BAD_VALUE, location_key(task, NULL, "layout"),
+                         "layout is records, which is for a table, but the result is a tensor: "
+                         "expected nested, flat or b64");
     if (!rope_print(task, rope, "{\"dtype\":\"") ||
         !rope_print(task, rope, dtype_name(tensor->dtype)) ||
         !rope_print(task, rope, tensor->is_sparse ? "\",\"dense_shape\":" : "\",\"shape\":") ||
@@ -237,8 +244,7 @@ bool encode_tensor(Task *task, Rope *rope, const Tensor *tensor, JsonStyle style
     if (tensor->is_sparse)
         return encode_entries(task, rope, tensor, style.numbers) && rope_print(task, rope, "}");
     if (style.layout == LAYOUT_B64 && tensor->dtype != DTYPE_STRING)
-        return rope_print(task, rope, ",\"b64\":\"") && encode_bytes(task, rope, tensor) &&
-               rope_print(task, rope, "\"}");
+        return encode_b64(task, rope, tensor) && rope_print(task, rope, "}");
     return rope_print(task, rope, ",\"data\":") && encode_data(task, rope, tensor, style) &&
            rope_print(task, rope, "}");
 }
