@@ -82,7 +82,7 @@ bool check_stored_name(Task *task, Text name,
                        const Location *location); /* a variable's or a graph's */
 const VariableName *bind_variable_name(Binder *binder, Text name,
                                        const Location *location); /* NULL on failure */
-bool bind_variable(Binder *binder, JsonValue name, JsonValue slice, Edge *edge);
+bool bind_variable(Binder *binder, JsonValue name, JsonValue column, JsonValue slice, Edge *edge);
 
 /* sparse.c */
 bool bind_sparse(Binder *binder, JsonValue shape, JsonValue indices, JsonValue values,

@@ -25,7 +25,7 @@ static bool bind_sparse_form(Binder *binder, const JsonValue *values, Edge *edge
 }
 
 static bool bind_variable_form(Binder *binder, const JsonValue *values, Edge *edge) {
-    return bind_variable(binder, values[0], values[1], edge);
+    return bind_variable(binder, values[0], values[2], values[1], edge);
 }
 
 static bool bind_reference_form(Binder *binder, const JsonValue *values, Edge *edge) {
@@ -34,7 +34,7 @@ static bool bind_reference_form(Binder *binder, const JsonValue *values, Edge *e
 
 static const Form forms[] = {
     {"a reference", {"ref", "output"}, bind_reference_form},
-    {"a variable", {"variable", "slice"}, bind_variable_form},
+    {"a variable", {"variable", "slice", "column"}, bind_variable_form},
     {"a typed tensor", {"data", "dtype", "shape"}, bind_typed_form},
     {"a b64 tensor", {"b64", "dtype", "shape"}, bind_bytes_form},
     {"a sparse tensor", {"dense_shape", "indices", "values", "dtype"}, bind_sparse_form},
@@ -63,9 +63,9 @@ static bool bind_operation(Binder *binder, Member *name, JsonArguments *argument
 static bool bind_formless(Binder *binder, JsonValue object, const Member *members, size_t count,
                           Edge *edge) {
     enum { DTYPE, SHAPE };
-    static const char *const keys[] = {"dtype",    "shape",  "data", "b64",    "op",
-                                       "variable", "slice",  "ref",  "output", "dense_shape",
-                                       "indices",  "values", NULL};
+    static const char *const keys[] = {"dtype",    "shape",  "data",   "b64",    "op",
+                                       "variable", "slice",  "ref",    "output", "dense_shape",
+                                       "indices",  "values", "column", NULL};
     Task *task = binder->task;
     JsonValue values[COUNT_OF(keys)] = {0}, nan;
     if (!match_members(task, members, count, "an object without \"op\"", keys, values))

@@ -16,17 +16,27 @@ const VariableName *bind_variable_name(Binder *binder, Text name, const Location
     return copy ? builder_variable(&binder->builder, copy, location) : NULL;
 }
 
-bool bind_variable(Binder *binder, JsonValue name, JsonValue slice, Edge *edge) {
-    Text given, spec = {0};
-    if (!value_string(name, "variable", &given))
+static bool bind_column(Task *task, JsonValue column, const char **name) {
+    Text given;
+    if (!value_string(column, "column", &given))
+        return false;
+    if (memchr(given.bytes, '\0', given.length))
+        return task_fail(task, ERROR_BAD_VALUE, column.location, "no column's name holds a NUL");
+    return (*name = task_copy_string(task, given.bytes, given.length)) != NULL;
+}
+
+bool bind_variable(Binder *binder, JsonValue name, JsonValue column, JsonValue slice, Edge *edge) {
+    Text given;
+    VariableRead part = {.slice_location = slice.location};
+    if (!value_string(name, "variable", &given) ||
+        (value_is_present(column) && !bind_column(binder->task, column, &part.column)))
         return false;
     if (slice.span && slice.span->rank == 0 && !value_is_string(slice))
-        spec = span_text(slice.span); /* a bare index */
-    else if (value_is_present(slice) && !value_string(slice, "slice", &spec))
+        part.slice = span_text(slice.span); /* a bare index */
+    else if (value_is_present(slice) && !value_string(slice, "slice", &part.slice))
         return false;
     const VariableName *variable = bind_variable_name(binder, given, name.location);
-    edge->node = variable ? builder_add_read(&binder->builder, variable, spec, slice.location,
-                                             edge->location)
-                          : NULL;
+    edge->node =
+        variable ? builder_add_read(&binder->builder, variable, part, edge->location) : NULL;
     return edge->node != NULL;
 }

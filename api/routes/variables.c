@@ -37,9 +37,9 @@ static bool bind_read(Exchange *exchange) {
     if (!variable || !find_only_parameter(exchange, "slice", &slice))
         return false;
     exchange->tagging = TAG_BY_SUBJECT;
-    Node *node = builder_add_read(&exchange->binder.builder, variable,
-                                  slice && slice->value.length ? slice->value : (Text){0},
-                                  location_key(&exchange->task, NULL, "slice"), NULL);
+    VariableRead part = {.slice = slice && slice->value.length ? slice->value : (Text){0},
+                         .slice_location = location_key(&exchange->task, NULL, "slice")};
+    Node *node = builder_add_read(&exchange->binder.builder, variable, part, NULL);
     return node && bind_only_fetch(&exchange->binder, (Edge){node});
 }
 

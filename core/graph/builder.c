@@ -55,14 +55,15 @@ const VariableName *builder_variable(Builder *builder, const char *name, const L
     return definition->last_variable = variable;
 }
 
-Node *builder_add_read(Builder *builder, const VariableName *variable, Text slice,
-                       const Location *slice_location, const Location *location) {
+Node *builder_add_read(Builder *builder, const VariableName *variable, VariableRead part,
+                       const Location *location) {
     Definition *definition = builder->definition;
     VariableRead *read = task_allocate_raw(builder->task, sizeof *read);
     if (!read)
         return NULL;
-    *read = (VariableRead){definition_read_count(definition), slice, slice_location,
-                           definition->last_read};
+    *read = part;
+    read->index = definition_read_count(definition);
+    read->previous = definition->last_read;
     Node *node =
         add_node(builder, (Node){.location = location, .read = read, .variable = variable});
     if (node)

@@ -25,8 +25,9 @@ Node *builder_add_source(Builder *builder, const Source *source, const Location 
 /* The one entry for a name, which must be a valid one. */
 const VariableName *builder_variable(Builder *builder, const char *name, const Location *location);
 
-Node *builder_add_read(Builder *builder, const VariableName *variable, Text slice,
-                       const Location *slice_location, const Location *location);
+/* `part` needs no `index` or `previous`. */
+Node *builder_add_read(Builder *builder, const VariableName *variable, VariableRead part,
+                       const Location *location);
 
 /* Then give it each argument: by the two functions below, or by setting its `bindings`. A state op
  * also needs its `variable`. */

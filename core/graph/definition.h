@@ -39,7 +39,8 @@ typedef struct VariableName {
 /* What a node reads of a variable's value from before the run. */
 typedef struct VariableRead {
     size_t index;
-    Text slice; /* its `bytes` are NULL for the whole */
+    const char *column; /* of a table, or NULL */
+    Text slice;         /* its `bytes` are NULL for the whole */
     const Location *slice_location;
     const Node *previous; /* the read whose index is one less */
 } VariableRead;

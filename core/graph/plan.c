@@ -64,7 +64,7 @@ static Variable *variable_to_write(Planner *planner, const Node *node) {
     const Variable *stored = variable || purpose == PURPOSE_CHECK
                                  ? NULL
                                  : planner->variables->by_index[node->variable->index];
-    bool exists = stored && stored->item.before.version;
+    bool exists = stored && stored->item.before.version && !variable_is_table(stored);
     if (!variable && !(*slot = variable = task_allocate_raw(planner->task, sizeof *variable)))
         return NULL;
     *variable = (Variable){.item.before = {RECORD_VARIABLE, node->variable->name},

@@ -43,6 +43,7 @@ static bool declare_readings(GraphVariables *variables, Transaction *transaction
         Reading *reading = transaction_add_reading(
             transaction, &(Reading){.variable = variables->by_index[node->variable->index],
                                     .location = node->location,
+                                    .column = node->read->column,
                                     .slice = node->read->slice,
                                     .slice_location = node->read->slice_location,
                                     .needs_elements = !describes && !use.is_result_unused,

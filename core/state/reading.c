@@ -2,6 +2,13 @@
 
 #include "core/state/sparse_slice.h"
 
+Variable *reading_target(const Reading *reading) {
+    Variable *variable = reading->variable;
+    if (reading->column)
+        return table_find_column(variable, reading->column);
+    return variable_is_table(variable) ? NULL : variable;
+}
+
 static bool read_rows(const Source *source, Task *task, Tensor *tensor, bool is_guess) {
     (void)is_guess;
     const Reading *reading = (const Reading *)source;
@@ -19,7 +26,7 @@ static bool load_picked_rows(Session *session, Cache *cache, Reading *reading) {
     SliceRange *range = &reading->slicing->axes[0];
     bool descends = range->step < 0, is_whole;
     int64_t lowest = descends ? range->start + (range->count - 1) * range->step : range->start;
-    if (!variable_load_rows(session, cache, reading->variable, lowest,
+    if (!variable_load_rows(session, cache, reading_target(reading), lowest,
                             descends ? -range->step : range->step, range->count, &reading->rows,
                             &is_whole))
         return false;
@@ -29,16 +36,27 @@ static bool load_picked_rows(Session *session, Cache *cache, Reading *reading) {
 }
 
 static bool load(Session *session, Cache *cache, Reading *reading) {
-    const Tensor *stored = &reading->variable->head.tensor;
+    const Tensor *stored = &reading_target(reading)->head.tensor;
     if (reading->slicing && !stored->is_sparse && stored->shape.rank > 0)
         return load_picked_rows(session, cache, reading);
-    bool done = variable_load(session, cache, reading->variable);
+    bool done = variable_load(session, cache, reading_target(reading));
     reading->rows = tensor_share(stored);
     return done;
 }
 
+static bool fail_no_target(Task *task, const Reading *reading) {
+    const Variable *variable = reading->variable;
+    if (!reading->column)
+        return check_is_tensor(task, variable, reading->location);
+    return check_is_table(task, variable, reading->location) &&
+           fail_no_column(task, variable, reading->column, reading->location);
+}
+
 bool reading_load(Session *session, Cache *cache, Reading *reading) {
-    const Tensor *stored = &reading->variable->head.tensor;
+    const Variable *target = reading_target(reading);
+    if (!target)
+        return reading->may_be_missing || fail_no_target(session->task, reading);
+    const Tensor *stored = &target->head.tensor;
     Source *source = &reading->source;
     *source =
         (Source){stored->shape, stored->dtype, .is_typed = true, .is_sparse = stored->is_sparse};

@@ -1,23 +1,32 @@
-/* The source behind {"variable": name, "slice": ...}: the value from before the request. */
+/* The source behind {"variable": name, "column": ..., "slice": ...}: the value from before the
+ * request. */
 #pragma once
 
 #include "core/drivers/move/slicing.h"
-#include "core/state/variable.h"
+#include "core/state/stored_table.h"
 #include "core/tensor/source.h"
 
 typedef struct Reading {
     Source source; /* first, so that a Source * is a Reading *; unknown until it is loaded */
     Variable *variable;
     const Location *location;
-    Text slice; /* its `bytes` are NULL if there is none */
+    const char *column; /* of a table, or NULL for a tensor */
+    Text slice;         /* its `bytes` are NULL if there is none */
     const Location *slice_location;
     bool needs_elements; /* and not just their dtype and shape */
-    bool may_be_missing; /* then the source stays unknown */
+
+    /* Then the source stays unknown, and nothing is loaded, if there is no such variable or column.
+     * A table is no such variable unless a column is named. */
+    bool may_be_missing;
 
     Tensor rows;
     Slicing *slicing; /* what is left to do to them, if anything */
     struct Reading *next;
 } Reading;
 
-/* Fetches the rows that it needs, and describes the source. */
+/* Once the variable's record is read: the variable or the column whose elements it reads. NULL if
+ * there is none. */
+Variable *reading_target(const Reading *reading);
+
+/* For a variable that exists: fetches the rows that it needs, and describes the source. */
 bool reading_load(Session *session, Cache *cache, Reading *reading);

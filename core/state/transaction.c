@@ -3,6 +3,10 @@
 #include "core/base/digest.h"
 #include "core/runtime/budget.h"
 
+#include <assert.h>
+
+static const Source unknown_source = {.shape.rank = UNKNOWN, .is_typed = true};
+
 /* A graph is cheaper to bind again than a variable is to read. */
 static bool evict_one(void *context) {
     Storage *storage = context;
@@ -67,7 +71,7 @@ Reading *transaction_add_reading(Transaction *transaction, const Reading *model)
     if (!reading)
         return NULL;
     *reading = *model;
-    reading->source = (Source){.shape.rank = UNKNOWN, .is_typed = true};
+    reading->source = unknown_source;
     *(transaction->readings ? &transaction->last_reading->next : &transaction->readings) = reading;
     return transaction->last_reading = reading;
 }
@@ -82,6 +86,11 @@ bool transaction_claim(Transaction *transaction, void (*on_grant)(void *), void 
     return locks_claim(&transaction->storage->locks, claim);
 }
 
+static bool open_variable(Task *task, Variable *variable) {
+    return head_decode(task, &variable->item.before, &variable->head) &&
+           table_open_columns(task, variable);
+}
+
 static bool open_item(const Session *session, Item *item, const Record *deleted) {
     if (item->is_written) {
         item->after.version = (item->before.version ? &item->before : deleted)->version + 1;
@@ -91,7 +100,7 @@ static bool open_item(const Session *session, Item *item, const Record *deleted)
     if (!variable)
         return true;
     variable->epoch = session->epoch;
-    return !item->before.version || head_decode(session->task, &item->before, &variable->head);
+    return !item->before.version || open_variable(session->task, variable);
 }
 
 /* Leaves room for one more. */
@@ -136,11 +145,13 @@ static bool has_all_in_memory(Transaction *transaction, const Use *uses, size_t 
         return false;
     for (Item *item = transaction->items; item; item = item->next)
         if (item->is_read && as_variable(item) &&
-            !head_decode(transaction->task, &item->before, &as_variable(item)->head))
+            !open_variable(transaction->task, as_variable(item)))
             return false;
-    for (Reading *reading = transaction->readings; reading; reading = reading->next)
-        if (reading->needs_elements && !variable_find_in_memory(storage->cache, reading->variable))
+    for (Reading *reading = transaction->readings; reading; reading = reading->next) {
+        Variable *target = reading->needs_elements ? reading_target(reading) : NULL;
+        if (target && !variable_find_in_memory(storage->cache, target))
             return false;
+    }
     return true;
 }
 
@@ -153,11 +164,22 @@ bool transaction_open_from_memory(Transaction *transaction) {
     return false;
 }
 
+static bool check_exists(Task *task, const Record *record, const char *noun,
+                         const Location *location) {
+    return record->version ||
+           task_fail(task, ERROR_NOT_FOUND, location,
+                     "there is no %s \"%s\". GET /%ss lists them all", noun, record->name, noun);
+}
+
 bool item_check_exists(Task *task, const Item *item) {
-    const char *kind = item->before.kind == RECORD_GRAPH ? "graph" : "variable";
-    return item->before.version || task_fail(task, ERROR_NOT_FOUND, item->location,
-                                             "there is no %s \"%s\". GET /%ss lists them all", kind,
-                                             item->before.name, kind);
+    return check_exists(task, &item->before,
+                        item->before.kind == RECORD_GRAPH ? "graph" : "variable", item->location);
+}
+
+bool table_check_exists(Task *task, const Variable *table) {
+    const Item *item = &table->item;
+    return check_exists(task, &item->before, "table", item->location) &&
+           check_is_table(task, table, item->location);
 }
 
 static void close_session(Transaction *transaction) {
@@ -166,24 +188,35 @@ static void close_session(Transaction *transaction) {
     transaction->session = NULL;
 }
 
+/* For one that exists. */
+static bool load_to_write(Session *session, Cache *cache, Variable *variable) {
+    Task *task = session->task;
+    const Location *location = variable->item.location;
+    if (variable->is_written_as_table)
+        return check_is_table(task, variable, location);
+    return check_is_tensor(task, variable, location) &&
+           (!variable->needs_value || variable_load(session, cache, variable));
+}
+
+static bool load_to_read(Session *session, Cache *cache, Reading *reading) {
+    const Record *record = &reading->variable->item.before;
+    return (!record->version && reading->may_be_missing) ||
+           (check_exists(session->task, record, reading->column ? "table" : "variable",
+                         reading->location) &&
+            task_continues(session->task) && reading_load(session, cache, reading));
+}
+
 bool transaction_load(Transaction *transaction) {
     Task *task = transaction->task;
     Cache *cache = transaction->storage->cache;
     Session *session = transaction->session ? transaction->session : &(Session){.task = task};
-    for (Item *item = transaction->items; item; item = item->next) {
-        Variable *variable = as_variable(item);
-        if (variable && variable->needs_value && item->before.version &&
-            !variable_load(session, cache, variable))
+    for (Item *item = transaction->items; item; item = item->next)
+        if (as_variable(item) && item->is_written && item->before.version &&
+            !load_to_write(session, cache, as_variable(item)))
             return false;
-    }
-    for (Reading *reading = transaction->readings; reading; reading = reading->next) {
-        Item named = reading->variable->item;
-        named.location = reading->location;
-        if ((named.before.version || !reading->may_be_missing) &&
-            !(item_check_exists(task, &named) && task_continues(task) &&
-              reading_load(session, cache, reading)))
+    for (Reading *reading = transaction->readings; reading; reading = reading->next)
+        if (!load_to_read(session, cache, reading))
             return false;
-    }
     if (!transaction_locks_store(transaction))
         close_session(transaction);
     for (Item *item = transaction->items; item; item = item->next) {
@@ -197,13 +230,21 @@ bool transaction_load(Transaction *transaction) {
     return true;
 }
 
+const Tensor *transaction_find_column(Transaction *transaction, Variable *table, size_t position) {
+    assert(position < table->columns.count);
+    Variable *column = &table->columns.items[position];
+    return variable_load_from_memory(transaction->task, transaction->storage->cache, column)
+               ? &column->head.tensor
+               : NULL;
+}
+
 static void release_tensors(Transaction *transaction) {
     for (Reading *reading = transaction->readings; reading; reading = reading->next) {
         /* A slice pins the whole of a cached variable, which may be the very memory that was
          * lacking. The retry then loads only its rows. */
-        if (reading->slicing && reading->variable->head.tensor.data &&
-            transaction->task->error.code == ERROR_OVERLOADED)
-            cache_drop(transaction->storage->cache, reading->variable->item.before.name);
+        const Variable *sliced = reading->slicing ? reading_target(reading) : NULL;
+        if (sliced && sliced->head.tensor.data && transaction->task->error.code == ERROR_OVERLOADED)
+            cache_drop(transaction->storage->cache, sliced->item.before.name);
         tensor_release(&reading->rows);
         reading->slicing = NULL;
     }
@@ -219,9 +260,13 @@ void transaction_unload(Transaction *transaction) {
         if (item->is_read || item->is_written)
             item->before = (Record){item->before.kind, item->before.name};
         item->change = UNCHANGED;
-        if (as_variable(item))
-            as_variable(item)->head = (Head){0};
+        Variable *variable = as_variable(item);
+        if (variable)
+            *variable = (Variable){*item, .needs_value = variable->needs_value,
+                                   .is_written_as_table = variable->is_written_as_table};
     }
+    for (Reading *reading = transaction->readings; reading; reading = reading->next)
+        reading->source = unknown_source;
 }
 
 void transaction_end(Transaction *transaction) {

@@ -82,6 +82,11 @@ bool transaction_open_from_memory(Transaction *transaction);
 /* Reads the elements that are needed, and lets the snapshot go. */
 bool transaction_load(Transaction *transaction);
 
+/* Once it is open, and with no session: the elements of a table's column, which are borrowed until
+ * it is unloaded. They are there if a reading loaded them whole, or if the cache has them all. NULL
+ * if not, which is no error. It allocates nothing, and never blocks. */
+const Tensor *transaction_find_column(Transaction *transaction, Variable *table, size_t position);
+
 /* Lets go of all that opening and loading took, so that they can be tried again. The claim stays.
  */
 void transaction_unload(Transaction *transaction);
@@ -100,3 +105,6 @@ enum { IDEMPOTENCY_SECONDS = 24 * 60 * 60 }; /* for which a RECORD_IDEMPOTENCY i
 
 /* Fails with not_found unless the item was there before. */
 bool item_check_exists(Task *task, const Item *item);
+
+/* Fails unless a table of that name was there before. */
+bool table_check_exists(Task *task, const Variable *table);

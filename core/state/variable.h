@@ -1,6 +1,7 @@
 /* A variable as one request sees it: its value from before, and the writes staged on top. */
 #pragma once
 
+#include "core/runtime/table.h"
 #include "core/state/chunks.h"
 #include "core/state/variable_cache.h"
 
@@ -15,6 +16,12 @@ typedef struct Item {
     struct Item *next;
 } Item;
 
+typedef struct Variables {
+    struct Variable *items;
+    size_t count;
+} Variables;
+
+/* A tensor or a table, or one column of a table. */
 typedef struct Variable {
     Item item;        /* first, so that the Item * of a RECORD_VARIABLE is a Variable * */
     Head head;        /* from before; its tensor has elements once they are loaded whole */
@@ -27,11 +34,22 @@ typedef struct Variable {
     bool exists;
     Tensor now;
     Tensor appended; /* the rows added to the stored ones */
+
+    /* Only for a table: see stored_table.h. */
+    Variables columns; /* in the order of `head.columns` */
+    Table columns_by_name;
+    bool is_written_as_table; /* which a tensor then refuses, as a table refuses any other write */
+    Columns layout_now;       /* after the write, what `head.columns` will be */
+    Variables columns_now;
 } Variable;
 
-/* variable_load.c: true if `head` has its elements, or the cache could give it them. The two below
- * then take only the task from their session. */
+/* variable_load.c: true if `head` has its elements, or the cache could give it them. variable_load
+ * and variable_load_rows then take only the task from their session. */
 bool variable_find_in_memory(Cache *cache, Variable *variable);
+
+/* variable_load.c: as variable_load, but with no session. That the cache lacks some of the elements
+ * is false, and no error. */
+bool variable_load_from_memory(Task *task, Cache *cache, Variable *variable);
 
 /* variable_load.c: gives `head` its elements, from the cache where it can. */
 bool variable_load(Session *session, Cache *cache, Variable *variable);
@@ -49,4 +67,4 @@ void variable_release(Task *task, Variable *variable);
 bool variable_save(Session *session, Variable *variable);
 
 /* variable_save.c: tells the cache, once that is committed. */
-void variable_publish(Cache *cache, const Variable *variable);
+void variable_publish(Cache *cache, Variable *variable);

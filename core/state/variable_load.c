@@ -1,16 +1,13 @@
+/* Giving a variable its elements: from the cache, from the store, or some from each. */
 #include "core/runtime/budget.h"
 #include "core/state/variable.h"
-
-static int64_t stop_of(const Head *head) {
-    return head->first + (int64_t)tensor_count(&head->tensor);
-}
 
 /* Whether what is cached is the start of what the head describes, or more. */
 static bool starts_with(const Variable *variable, const Cached *cached) {
     const Head *head = &variable->head;
     return cached->head.tensor.data && cached->epoch == variable->epoch &&
            cached->head.generation == head->generation && cached->head.first <= head->first &&
-           head->first <= stop_of(&cached->head);
+           head->first <= head_stop(&cached->head);
 }
 
 static void view_cached(Head *head, const Cached *cached) {
@@ -24,7 +21,7 @@ static void view_cached(Head *head, const Cached *cached) {
 static bool take_from_cache(Cache *cache, Variable *variable, Cached *cached) {
     Head *head = &variable->head;
     cache_get(cache, variable->item.before.name, cached);
-    if (!starts_with(variable, cached) || stop_of(&cached->head) < stop_of(head))
+    if (!starts_with(variable, cached) || head_stop(&cached->head) < head_stop(head))
         return false;
     view_cached(head, cached);
     return true;
@@ -69,8 +66,8 @@ static bool copy_cached(Task *task, Head *head, const Cached *cached, size_t cou
 static bool extend(Session *session, Variable *variable, Cached *cached, size_t *spare) {
     Head *head = &variable->head;
     Tensor *tensor = &head->tensor;
-    int64_t stop = stop_of(&cached->head);
-    size_t missing = (size_t)(stop_of(head) - stop), kept = tensor_count(tensor) - missing;
+    int64_t stop = head_stop(&cached->head);
+    size_t missing = (size_t)(head_stop(head) - stop), kept = tensor_count(tensor) - missing;
     if (missing <= cached->spare) {
         *spare = cached->spare - missing;
         view_cached(head, cached);
@@ -111,9 +108,9 @@ static bool read_and_cache(Session *session, Cache *cache, Variable *variable, C
     size_t spare = 0, bytes = saturating_add(tensor_bytes(&variable->head.tensor),
                                              string_bytes(&cached->head.tensor));
     bool may_copy = bytes < budget_limit() / 4; /* old and new must both fit */
-    bool extends =
-        starts_with(variable, cached) &&
-        (may_copy || stop_of(&variable->head) - stop_of(&cached->head) <= (int64_t)cached->spare);
+    bool extends = starts_with(variable, cached) &&
+                   (may_copy || head_stop(&variable->head) - head_stop(&cached->head) <=
+                                    (int64_t)cached->spare);
     if (!extends)
         tensor_release(&cached->head.tensor); /* so that it can be evicted */
     if (!(extends ? extend(session, variable, cached, &spare)
@@ -138,12 +135,26 @@ static void count_as_held(Task *task, Variable *variable) {
         task->held += variable->counted = tensor->buffer->capacity + string_bytes(tensor);
 }
 
-void variable_release(Task *task, Variable *variable) {
+static void release_tensors(Task *task, Variable *variable) {
     task->held -= variable->counted;
     variable->counted = 0;
     tensor_release(&variable->head.tensor);
     tensor_release(&variable->now);
     tensor_release(&variable->appended);
+}
+
+void variable_release(Task *task, Variable *variable) {
+    release_tensors(task, variable);
+    for (size_t i = 0; i < variable->columns.count; i++)
+        release_tensors(task, &variable->columns.items[i]);
+    for (size_t i = 0; i < variable->columns_now.count; i++)
+        release_tensors(task, &variable->columns_now.items[i]);
+}
+
+bool variable_load_from_memory(Task *task, Cache *cache, Variable *variable) {
+    bool is_found = variable_find_in_memory(cache, variable);
+    count_as_held(task, variable);
+    return is_found;
 }
 
 bool variable_load(Session *session, Cache *cache, Variable *variable) {
