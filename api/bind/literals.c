@@ -115,8 +115,9 @@ bool binder_check_literals(Binder *binder) {
 
 /* What fits any dtype fits one of these. Its own comes last, and so explains a failure. */
 static bool check_fits_a_dtype(Task *task, const Literal *literal) {
-    const DType dtypes[] = {DTYPE_FLOAT64, DTYPE_INT64,  DTYPE_UINT64,
-                            DTYPE_BOOL,    DTYPE_STRING, literal->source.dtype};
+    const DType dtypes[] = {DTYPE_FLOAT64,        DTYPE_INT64,  DTYPE_UINT64,
+                            DTYPE_BOOL,           DTYPE_STRING, DTYPE_TIMEDELTA_SECOND,
+                            literal->source.dtype};
     for (size_t i = 0;; i++) {
         Tensor tensor = {dtypes[i], literal->source.shape};
         bool fits = read_literal(&literal->source, task, &tensor, false);

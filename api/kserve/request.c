@@ -80,6 +80,21 @@ static bool take_binary(Reader *reader, JsonValue size, Text *bytes) {
     return true;
 }
 
+/* The protocol has no times, so they travel as INT64 with their dtype as a parameter. */
+static bool read_time_dtype(Task *task, JsonValue parameters, DType *dtype) {
+    JsonValue name;
+    DType sent = *dtype;
+    if (!find_tensor_parameter(parameters, "dtype", &name))
+        return false;
+    if (sent != DTYPE_INT64 || !value_is_present(name))
+        return true;
+    return read_dtype(name, dtype) &&
+           (dtype_underlying(*dtype) == sent ||
+            task_fail(task, ERROR_BAD_DTYPE, name.location,
+                      "dtype is %s: for INT64 data, expected a datetime64 or a timedelta64",
+                      dtype_name(*dtype)));
+}
+
 static bool read_input(Reader *reader, const JsonValue *values, Named *input) {
     Task *task = reader->task;
     Edge *edge = &input->edge;
@@ -89,6 +104,7 @@ static bool read_input(Reader *reader, const JsonValue *values, Named *input) {
         return task_fail(task, ERROR_MISSING_ARGUMENT, edge->location, "an input needs \"%s\"",
                          value_is_present(values[SHAPE]) ? "datatype" : "shape");
     if (!read_datatype(values[DATATYPE], &tensor.dtype) ||
+        !read_time_dtype(task, values[PARAMETERS], &tensor.dtype) ||
         !find_tensor_parameter(values[PARAMETERS], "binary_data_size", &size))
         return false;
     if (value_is_present(values[DATA]) == value_is_present(size))

@@ -14,18 +14,26 @@ typedef struct Writer {
     bool has_binary;
 } Writer;
 
-static bool write_elements(Writer *writer, const Tensor *tensor, bool is_binary) {
+/* The protocol has no times, so they travel as INT64 with their dtype as a parameter. */
+static bool write_elements(Writer *writer, Tensor tensor, bool is_binary) {
     Task *task = writer->task;
-    if (!is_binary)
-        return rope_print(task, writer->json, ",\"data\":") &&
-               encode_data(task, writer->json, tensor, writer->style);
-    size_t size;
-    if (!binary_write(task, &writer->binary, tensor, &size))
-        return false;
-    writer->has_binary = true;
     Label parameters = {""};
-    label_append(&parameters, ",\"parameters\":{\"binary_data_size\":%zu}", size);
-    return rope_print(task, writer->json, parameters.text);
+    if (dtype_in(tensor.dtype, DTYPES_TIME))
+        label_append(&parameters, ",\"dtype\":\"%s\"", dtype_name(tensor.dtype));
+    tensor.dtype = dtype_underlying(tensor.dtype);
+    if (is_binary) {
+        size_t size;
+        if (!binary_write(task, &writer->binary, &tensor, &size))
+            return false;
+        writer->has_binary = true;
+        label_append(&parameters, ",\"binary_data_size\":%zu", size);
+    } else if (!rope_print(task, writer->json, ",\"data\":") ||
+               !encode_data(task, writer->json, &tensor, writer->style)) {
+        return false;
+    }
+    return !parameters.text[0] || (rope_print(task, writer->json, ",\"parameters\":{") &&
+                                   rope_print(task, writer->json, parameters.text + 1) &&
+                                   rope_print(task, writer->json, "}"));
 }
 
 static bool write_tensor(Writer *writer, const char *name, const Tensor *result, bool is_binary) {
@@ -33,7 +41,7 @@ static bool write_tensor(Writer *writer, const char *name, const Tensor *result,
     Tensor tensor = tensor_share(result);
     bool done = (!tensor.is_sparse || sparse_make_dense(task, &tensor, NULL)) &&
                 open_tensor(task, writer->json, name, &tensor) &&
-                write_elements(writer, &tensor, is_binary) && rope_print(task, writer->json, "}");
+                write_elements(writer, tensor, is_binary) && rope_print(task, writer->json, "}");
     tensor_release(&tensor);
     return done && task_continues(task);
 }

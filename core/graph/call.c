@@ -80,8 +80,9 @@ static bool check_form(Call *call, const Argument *argument, const Edge *edge,
 
 /* What fits any of the dtypes fits one of the widest. The first one tried explains a failure. */
 static bool read_as_any(const Evaluator *evaluator, const Node *literal, DTypeSet dtypes) {
-    const DType widest[] = {literal->source->dtype, DTYPE_FLOAT64, DTYPE_INT64,
-                            DTYPE_UINT64,           DTYPE_BOOL,    DTYPE_STRING};
+    const DType widest[] = {literal->source->dtype, DTYPE_FLOAT64,      DTYPE_INT64,
+                            DTYPE_UINT64,           DTYPE_BOOL,         DTYPE_STRING,
+                            DTYPE_DATETIME_MICRO,   DTYPE_DATETIME_NANO};
     Task *task = evaluator->task;
     Error first = {0};
     for (size_t i = 0; i < COUNT_OF(widest); i++) {

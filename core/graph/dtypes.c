@@ -22,9 +22,10 @@ static DType nearest_allowed(DType natural, DTypeSet adapts_to, DTypeSet allowed
     DTypeSet options = adapts_to & allowed;
     if (dtype_in(natural, options) || !options)
         return natural;
-    return dtype_in(DTYPE_FLOAT64, options) ? DTYPE_FLOAT64
-           : dtype_in(DTYPE_INT64, options) ? DTYPE_INT64
-                                            : dtype_set_first(options);
+    return dtype_in(DTYPE_FLOAT64, options)          ? DTYPE_FLOAT64
+           : dtype_in(DTYPE_INT64, options)          ? DTYPE_INT64
+           : dtype_in(DTYPE_DATETIME_MICRO, options) ? DTYPE_DATETIME_MICRO
+                                                     : dtype_set_first(options);
 }
 
 static const Edge *next_value(EdgeWalk *walk) {
@@ -60,6 +61,12 @@ static Label evidence_label(const Evidence *evidence) {
 }
 
 static const char *conversion_advice(DType from, DTypeSet accepted) {
+    if (dtype_in(from, DTYPES_TIME))
+        return accepted & DTYPES_NUMBER ? ". Cast it to int64, or see time_add and time_subtract"
+               : accepted & DTYPES_TIME ? ". Convert it with the op cast"
+                                        : "";
+    if (from == DTYPE_STRING && !(accepted & DTYPES_NUMBER) && accepted & DTYPES_DATETIME)
+        return ". If the text holds times, read it with string_to_time";
     if (from == DTYPE_STRING)
         return accepted & DTYPES_NUMBER
                    ? ". If the text holds numbers, read it with string_to_number"
@@ -94,7 +101,10 @@ static bool fail_mismatch(Task *task, const Evidence *found, const Evidence *ear
         label_append(&advice, "cast one of them, or give the op a \"dtype\"");
     else if (!text)
         label_append(&advice, "cast it to %s", dtype_name(earlier->dtype));
-    else if (text->argument && other != DTYPE_BOOL)
+    else if (text->argument && dtype_in(other, DTYPES_DATETIME))
+        label_append(&advice, "if %s holds times, read it with string_to_time, as %s",
+                     evidence_label(text).text, dtype_name(other));
+    else if (text->argument && dtype_in(other, DTYPES_NUMBER))
         label_append(&advice, "if %s holds numbers, read it with string_to_number, as %s",
                      evidence_label(text).text, dtype_name(other));
     else

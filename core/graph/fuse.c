@@ -3,6 +3,7 @@
  * the dtype that its reader wants: the conversion is a link too.
  *
  * This file decides while planning, and fuse_run.c builds the chains. */
+#include "core/drivers/common/convert.h"
 #include "core/drivers/elementwise/chain.h"
 #include "core/graph/evaluator.h"
 
@@ -100,12 +101,23 @@ static bool knows_dtypes_and_ranks(const Node *node, const Call *call) {
     return call->dtype != DTYPE_UNKNOWN;
 }
 
+static bool has_times_to_convert(const Evaluator *evaluator, const Node *node, const Call *call) {
+    for (size_t i = 0, arity = chained_arity(node); i < arity; i++) {
+        const Tensor *input = edge_tensor(evaluator, chained_edge(node, i));
+        if (count_conversions(evaluator, node, call, i) > 0 &&
+            converts_times(input->dtype, call->operands[i].tensors->dtype))
+            return true;
+    }
+    return false;
+}
+
 void fuse_inputs(const Evaluator *evaluator, NodePlan *nodes, const Node *node, Call *call) {
     const Op *op = node->op;
     if (!op->takes_chain && !op->block)
         return;
     const Shape *shape = op->takes_chain ? &call_tensor(call, 0)->shape : &call->outputs->shape;
-    if (!is_worth_chaining(shape) || !knows_dtypes_and_ranks(node, call))
+    if (!is_worth_chaining(shape) || !knows_dtypes_and_ranks(node, call) ||
+        has_times_to_convert(evaluator, node, call))
         return;
     Fusion *fusion = &nodes[node->index].fusion;
     if (op->block) {

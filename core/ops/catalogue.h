@@ -40,6 +40,8 @@ typedef struct Family {
     X(ordering)                                                                                    \
     X(images)                                                                                      \
     X(strings)                                                                                     \
+    X(times)                                                                                       \
+    X(time_arithmetic)                                                                             \
     X(sparse)                                                                                      \
     X(placeholder)                                                                                 \
     X(state)

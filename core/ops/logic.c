@@ -98,9 +98,9 @@ static const Op ops[] = {
         .example = JSON({"x" : [ true, false ]}),
     },
     {
-        PREDICATE("is_nan", LOGIC_IS_NAN, in_order, DTYPES_NUMBER),
+        PREDICATE("is_nan", LOGIC_IS_NAN, in_order, DTYPES_TIME | DTYPES_NUMBER),
         ONE_OPERAND,
-        .summary = "Whether x is NaN. No integer is.",
+        .summary = "Whether x is NaN or NaT. No integer is.",
         .example = JSON({"x" : [ 1, "NaN", "-Infinity" ]}),
     },
     {

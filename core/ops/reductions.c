@@ -5,6 +5,7 @@
 #include "core/kernels/reduce/reduce.h"
 #include "core/ops/catalogue.h"
 #include "core/ops/text_ranks.h"
+#include "core/ops/time_ranks.h"
 
 bool infer_reduction(Call *call) {
     const Shape *shape = &call_tensor(call, REDUCTION_INPUT)->shape;
@@ -24,7 +25,8 @@ bool infer_reduction(Call *call) {
 bool reduction_takes_chain(Call *call) {
     const Shape *shape = &call_tensor(call, REDUCTION_INPUT)->shape;
     AxisSet axes;
-    return (!call_tensor(call, REDUCTION_AXIS) || call_known(call, REDUCTION_AXIS)) &&
+    return !dtype_in(call->dtype, DTYPES_TIME) &&
+           (!call_tensor(call, REDUCTION_AXIS) || call_known(call, REDUCTION_AXIS)) &&
            call_axes(call, REDUCTION_AXIS, shape, &axes) && reduction_suits_chain(shape, axes);
 }
 
@@ -38,7 +40,8 @@ static bool run_reducer(Call *call, const Reducer *reducer) {
 
 static bool run_reduction(Call *call) {
     bool skip_nan = call_skips_nan(call, REDUCTION_SKIP_NAN);
-    return run_reducer(call, reduce_kernels()->of[call->dtype][skip_nan][call->op->variant]);
+    return run_reducer(
+        call, reduce_kernels()->of[dtype_underlying(call->dtype)][skip_nan][call->op->variant]);
 }
 
 static bool run_wrapping_sum(Call *call) {
@@ -46,6 +49,9 @@ static bool run_wrapping_sum(Call *call) {
 }
 
 static bool run_extreme(Call *call) {
+    if (dtype_in(call->dtype, DTYPES_TIME))
+        return run_on_ticks(call, run_reduction, NO_ARGUMENT,
+                            call_skips_nan(call, REDUCTION_SKIP_NAN));
     return run_on_ranks(call, run_reduction, NO_ARGUMENT);
 }
 

@@ -19,7 +19,7 @@ enum { REDUCTION_INPUT, REDUCTION_AXIS, REDUCTION_KEEP_DIMS, REDUCTION_SKIP_NAN 
 
 /* Reads that argument. Only a float can be NaN. */
 static inline bool call_skips_nan(const Call *call, int argument) {
-    return call_flag(call, argument) && dtype_in(call->dtype, DTYPES_FLOAT);
+    return call_flag(call, argument) && dtype_in(call->dtype, DTYPES_FLOAT | DTYPES_TIME);
 }
 
 /* The `infer` of an op whose arguments start with REDUCTION_ARGUMENTS. It takes unknown ranks. */

@@ -114,7 +114,8 @@ static bool infer_cast(Call *call) {
 }
 
 static BlockPlan cast_block(const Call *call) {
-    return (BlockPlan){.converts = call_tensor(call, INPUT)->dtype != call->dtype};
+    DType from = call_tensor(call, INPUT)->dtype;
+    return (BlockPlan){.converts = from != call->dtype && !converts_times(from, call->dtype)};
 }
 
 static bool run_cast(Call *call) {
@@ -215,8 +216,9 @@ static const Op ops[] = {
     },
     {
         .name = "cast",
-        .summary = "Converts to `dtype`. A float truncates and saturates into an integer, with NaN "
-                   "as 0; an integer wraps into a narrower one.",
+        .summary =
+            "Converts to `dtype`. A float truncates and saturates into an integer, with NaN "
+            "as 0; an integer wraps into a narrower one. A time rounds down to its new unit.",
         .example = JSON({"x" : [ 1.9, -1.9, 300 ], "dtype" : "int8"}),
         .dtypes = DTYPES_ALL,
         .needs_dtype = true,

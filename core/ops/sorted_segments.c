@@ -8,6 +8,7 @@
 #include "core/ops/catalogue.h"
 #include "core/ops/segments.h"
 #include "core/ops/text_ranks.h"
+#include "core/ops/time_ranks.h"
 
 /* The sparse_segment ops have `indices` between `data` and `segment_ids`. */
 enum { DATA, IDS, INDICES = IDS, PICKED_IDS };
@@ -109,6 +110,9 @@ static bool run_segments(Call *call) {
 }
 
 static bool run_any_segments(Call *call) {
+    if (dtype_in(call->dtype, DTYPES_TIME))
+        return run_on_ticks(call, run_segments, IDS + AFTER_IDS_EMPTY_VALUE,
+                            call_skips_nan(call, IDS + AFTER_IDS_SKIP_NAN));
     return run_on_ranks(call, run_segments, IDS + AFTER_IDS_EMPTY_VALUE);
 }
 

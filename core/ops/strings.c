@@ -1,5 +1,6 @@
 /* Ops that measure, join, cut and parse strings. */
 #include "core/drivers/common/piece_starts.h"
+#include "core/drivers/string/print_texts.h"
 #include "core/drivers/string/substrings.h"
 #include "core/drivers/string/text_numbers.h"
 #include "core/ops/catalogue.h"
@@ -26,6 +27,18 @@ static bool run_to_number(Call *call) {
     return call_allocate(call, 0) &&
            texts_to_numbers(call->task, call_tensor(call, INPUT), call->outputs,
                             call->operands[INPUT].location);
+}
+
+static bool run_as_string(Call *call) {
+    if (call->dtype != DTYPE_STRING)
+        return call_allocate(call, 0) &&
+               elements_to_texts(call->task, call_tensor(call, INPUT), call->outputs);
+    tensor_view(call->outputs, call_tensor(call, INPUT), 0);
+    return true;
+}
+
+static size_t cost_of_printing(const Call *call) {
+    return 100 * tensor_count(call->outputs);
 }
 
 static bool infer_join(Call *call) {
@@ -141,6 +154,18 @@ static const Op ops[] = {
         .arguments = {{"input", ARG_TENSOR, "The strings to read", .dtypes = DTYPES_STRING}},
         .infer = infer_elementwise,
         .run = run_to_number,
+    },
+    {
+        .name = "as_string",
+        .summary = "Each element as NumPy writes it: a float with the fewest digits that read "
+                   "back, and a time in ISO 8601.",
+        .example = JSON({"input" : [ 1.5, 1e16, "NaN" ]}),
+        .dtypes = DTYPES_BOOL | DTYPES_NUMBER | DTYPES_STRING | DTYPES_TIME,
+        .arguments = {{"input", ARG_VALUE, "The elements to write"}},
+        .outputs = {{.dtype = DTYPE_STRING}},
+        .infer = infer_elementwise,
+        .run = run_as_string,
+        .cost = cost_of_printing,
     },
     {
         .name = "substr",

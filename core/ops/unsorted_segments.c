@@ -6,6 +6,7 @@
 #include "core/ops/catalogue.h"
 #include "core/ops/segments.h"
 #include "core/ops/text_ranks.h"
+#include "core/ops/time_ranks.h"
 
 enum { DATA, IDS };
 
@@ -56,6 +57,9 @@ static bool run_groups(Call *call) {
 }
 
 static bool run_unsorted(Call *call) {
+    if (dtype_in(call->dtype, DTYPES_TIME))
+        return run_on_ticks(call, run_groups, IDS + AFTER_IDS_EMPTY_VALUE,
+                            call_skips_nan(call, IDS + AFTER_IDS_SKIP_NAN));
     return run_on_ranks(call, run_groups, IDS + AFTER_IDS_EMPTY_VALUE);
 }
 

@@ -25,8 +25,8 @@ TimeUnit time_unit_from_name(Text name) {
 int64_t days_from_civil(CivilDate date) {
     int64_t year = date.year - (date.month < 3);
     int months = (date.month + 9) % 12;
-    int64_t leap_days = floor_quotient(year, 4) - floor_quotient(year, 100) +
-                        floor_quotient(year, YEARS_PER_ERA);
+    int64_t leap_days =
+        floor_quotient(year, 4) - floor_quotient(year, 100) + floor_quotient(year, YEARS_PER_ERA);
     return MARCH_OF_YEAR_0 + 365 * year + leap_days + (153 * months + 2) / 5 + date.day - 1;
 }
 
@@ -88,8 +88,9 @@ bool time_from_civil(const CivilTime *civil, int offset, TimeUnit unit, int64_t 
         eras = (int64_t)(civil->year / YEARS_PER_ERA);
         year = (int64_t)(civil->year % YEARS_PER_ERA);
     }
-    int64_t seconds = days_from_civil((CivilDate){year, civil->month, civil->day}) * SECONDS_PER_DAY +
-                      (civil->hour * 3600 + civil->minute * 60 + civil->second - offset);
+    int64_t seconds =
+        days_from_civil((CivilDate){year, civil->month, civil->day}) * SECONDS_PER_DAY +
+        (civil->hour * 3600 + civil->minute * 60 + civil->second - offset);
     if (unit <= TIME_MONTH) {
         CivilDate utc = civil_from_days(floor_quotient(seconds, SECONDS_PER_DAY));
         int128_t years = (int128_t)eras * YEARS_PER_ERA + utc.year - EPOCH_YEAR;
@@ -113,4 +114,10 @@ bool time_convert(int64_t ticks, DType from, DType to, int64_t *converted) {
     }
     return narrow(wide_quotient((int128_t)ticks * nanos_per_tick(before), nanos_per_tick(after)),
                   converted);
+}
+
+TimeUnit time_common_unit(DType a, DType b) {
+    TimeUnit unit = time_unit(a) > time_unit(b) ? time_unit(a) : time_unit(b);
+    DTypeSet uneven = DTYPE_RANGE(DTYPE_TIMEDELTA_YEAR, DTYPE_TIMEDELTA_MONTH);
+    return unit > TIME_MONTH && (DTYPE_BIT(a) | DTYPE_BIT(b)) & uneven ? TIME_UNIT_COUNT : unit;
 }

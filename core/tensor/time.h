@@ -60,10 +60,9 @@ TimeUnit time_unit_from_name(Text name);
 
 /* The length of a tick. That of a year or a month is the calendar's mean. */
 static inline int64_t nanos_per_tick(TimeUnit unit) {
-    static const int64_t nanos[] = {31556952000000000, 2629746000000000, 604800000000000,
-                                    86400000000000,    3600000000000,    60000000000,
-                                    1000000000,        1000000,          1000,
-                                    1};
+    static const int64_t nanos[] = {
+        31556952000000000, 2629746000000000, 604800000000000, 86400000000000, 3600000000000,
+        60000000000,       1000000000,       1000000,         1000,           1};
     return nanos[unit];
 }
 
@@ -110,11 +109,16 @@ bool civil_is_valid(const CivilTime *civil);
 /* For a time that is not NaT. */
 CivilTime time_to_civil(int64_t ticks, TimeUnit unit);
 
-/* The tick that holds a valid time, as shown `offset` seconds east of UTC. False if out of range. */
+/* The tick that holds a valid time, as shown `offset` seconds east of UTC. False if out of range.
+ */
 bool time_from_civil(const CivilTime *civil, int offset, TimeUnit unit, int64_t *ticks);
 
 /* Between two datetime64 dtypes or two timedelta64 ones, rounding down. False if out of range. */
 bool time_convert(int64_t ticks, DType from, DType to, int64_t *converted);
+
+/* The unit in which two times or durations meet, which is the finer. TIME_UNIT_COUNT if a duration
+ * in months or years would have to take a fixed length. */
+TimeUnit time_common_unit(DType a, DType b);
 
 /* A time as a text gives it. */
 typedef struct WrittenTime {
@@ -124,6 +128,15 @@ typedef struct WrittenTime {
     bool has_offset;
     int offset; /* seconds east of UTC */
 } WrittenTime;
+
+static inline bool is_nat_text(Text text) {
+    return text.length == 0 || (text.length == 3 && text_equals_in_any_case(text, text_of("NaT")));
+}
+
+/* Whoever writes 20240331 or 1711848600 does not mean a year, unless years are what is wanted. */
+static inline bool is_bare_number(const WrittenTime *written, TimeUnit wanted) {
+    return written->unit == TIME_YEAR && wanted != TIME_YEAR && written->civil.year > 9999;
+}
 
 /* Reads ISO 8601, from "2024" to "2024-03-31T01:30:00.123456789+02:00". A space may stand for the
  * T. False unless the whole text is a valid time. */
@@ -146,3 +159,6 @@ char *time_print_offset(char *out, int offset);
 
 /* A time in ISO 8601, or a duration with its unit, for a message. */
 Label time_label(int64_t ticks, DType dtype);
+
+/* What a dtype holds, for a message: "from ... to ...". */
+Label time_range_label(DType dtype);

@@ -105,8 +105,7 @@ static bool take_time(Text *rest, WrittenTime *written) {
 
 bool time_scan_iso(Text text, WrittenTime *written) {
     *written = (WrittenTime){{.month = 1, .day = 1}, TIME_YEAR};
-    written->is_nat =
-        text.length == 0 || (text.length == 3 && text_equals_in_any_case(text, text_of("NaT")));
+    written->is_nat = is_nat_text(text);
     return written->is_nat ||
            (take_time(&text, written) && text.length == 0 && civil_is_valid(&written->civil));
 }
@@ -114,10 +113,7 @@ bool time_scan_iso(Text text, WrittenTime *written) {
 bool time_parse(Text text, TimeUnit unit, int64_t *ticks) {
     WrittenTime written;
     *ticks = NAT;
-    if (!time_scan_iso(text, &written))
-        return false;
-    /* Whoever writes 20240331 or 1711848600 does not mean a year. */
-    if (written.unit == TIME_YEAR && unit != TIME_YEAR && written.civil.year > 9999)
+    if (!time_scan_iso(text, &written) || is_bare_number(&written, unit))
         return false;
     return written.is_nat || time_from_civil(&written.civil, written.offset, unit, ticks);
 }
@@ -173,10 +169,20 @@ char *time_print_offset(char *out, int offset) {
 }
 
 Label time_label(int64_t ticks, DType dtype) {
+    static const char *const units[] = {"years",        "months",     "weeks",   "days",
+                                        "hours",        "minutes",    "seconds", "milliseconds",
+                                        "microseconds", "nanoseconds"};
     Label label = {""};
     if (ticks == NAT || dtype_in(dtype, DTYPES_DATETIME))
         time_print(label.text, ticks, time_unit(dtype));
     else
-        label_append(&label, "%" PRId64 " %s", ticks, time_unit_name(time_unit(dtype)));
+        label_append(&label, "%" PRId64 " %s", ticks, units[time_unit(dtype)]);
+    return label;
+}
+
+Label time_range_label(DType dtype) {
+    Label label = {""};
+    label_append(&label, "from %s to %s", time_label(NAT + 1, dtype).text,
+                 time_label(INT64_MAX, dtype).text);
     return label;
 }

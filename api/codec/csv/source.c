@@ -27,7 +27,9 @@ typedef struct Filling {
 static bool refuse_cell(const Filling *filling, const Rows *rows, size_t column, Fit fit) {
     DType dtype = filling->tensor->dtype;
     Label expected = {""};
-    if (fit == FIT_NOT_A_NUMBER)
+    if (dtype_in(dtype, DTYPES_TIME))
+        expected = time_expectation(dtype, fit);
+    else if (fit == FIT_NOT_A_NUMBER)
         label_append(&expected, "a number with a decimal %s, or the other mark as decimal",
                      filling->decimal == '.' ? "point" : "comma");
     else if (fit == FIT_LOSES_DIGITS)
@@ -49,6 +51,10 @@ static bool read_number(const Filling *filling, const Rows *rows, size_t column,
                         Buffer *scratch) {
     DType dtype = filling->tensor->dtype;
     Text cell = rows_value(rows, column);
+    if (dtype_in(dtype, DTYPES_TIME)) {
+        Fit fit = time_read(element, dtype, cell);
+        return fit == FITS || refuse_cell(filling, rows, column, fit);
+    }
     if (filling->decimal == '.' && number_read(element, dtype, cell, filling->is_guess) == FITS)
         return true;
     size_t room = cell.length + RESPELLING_SLACK;
@@ -167,10 +173,11 @@ static bool fill_strings(const Picks *picks, Tensor *tensor) {
 static bool fill(const Source *source, Task *task, Tensor *tensor, bool is_guess) {
     const Picks *picks = &((const CsvSource *)source)->picks;
     Filling filling = {picks->sheet, *picks, tensor, is_guess};
-    bool done = tensor->dtype == DTYPE_STRING
-                    ? tensor_allocate(task, tensor) && fill_strings(picks, tensor)
-                    : check_numbers(picks, &filling.decimal) && tensor_allocate(task, tensor) &&
-                          sheet_visit(picks->sheet, fill_chunk, &filling);
+    bool done =
+        tensor->dtype == DTYPE_STRING
+            ? tensor_allocate(task, tensor) && fill_strings(picks, tensor)
+            : (dtype_in(tensor->dtype, DTYPES_TIME) || check_numbers(picks, &filling.decimal)) &&
+                  tensor_allocate(task, tensor) && sheet_visit(picks->sheet, fill_chunk, &filling);
     if (!done)
         tensor_release(tensor);
     return done;

@@ -22,11 +22,13 @@ typedef struct Printing {
  * the delimiter. JSON's null is an empty cell, which is quoted where a reader would pass over it:
  * at the end of a row of such cells, or between spaces. */
 static bool print_numbers(Printing *printing, size_t first, size_t count) {
-    char json[BLOCK * MAX_NUMBER_LENGTH + PRINT_SLACK], cells[BLOCK * (MAX_NUMBER_LENGTH + 2) + 1];
+    char json[BLOCK * MAX_ELEMENT_LENGTH + PRINT_SLACK],
+        cells[BLOCK * (MAX_ELEMENT_LENGTH + 2) + 1];
     const Tensor *tensor = printing->tensor;
     const char *end =
         numbers_print(json, tensor_at(tensor, first), tensor->dtype, count, printing->style);
     bool quotes = printing->decimal == printing->delimiter && dtype_in(tensor->dtype, DTYPES_FLOAT);
+    char decimal = (char)(dtype_in(tensor->dtype, DTYPES_TIME) ? '.' : printing->decimal);
     size_t column = first % printing->width;
     char *out = cells;
     *out = '"';
@@ -40,7 +42,7 @@ static bool print_numbers(Printing *printing, size_t first, size_t count) {
             }
         }
         if (*at != ',') {
-            *out = (char)(*at == '.' ? printing->decimal : *at);
+            *out = (char)(*at == '.' ? decimal : *at);
             out += *at != '"';
             continue;
         }

@@ -6,6 +6,8 @@ static Fit decode_quoted(void *element, DType dtype, Text quoted, bool is_guess)
     double unused;
     char room[MAX_ESCAPED_NUMBER];
     Text number = string_as_number(quoted, room);
+    if (dtype_in(dtype, DTYPES_TIME))
+        return time_read(element, dtype, number);
     return dtype_in(dtype, DTYPES_INTEGER) || number_is_non_finite(number, &unused)
                ? number_read(element, dtype, number, is_guess)
                : FIT_NOT_A_NUMBER;
@@ -16,6 +18,8 @@ Fit decode_token(void *element, DType dtype, Text token, bool is_guess) {
     if (first == '"' && token.length >= 2 && token.bytes[token.length - 1] == '"')
         return decode_quoted(element, dtype, token, is_guess);
     if (first == 'n' && text_is(token, "null")) {
+        if (dtype_in(dtype, DTYPES_TIME))
+            return time_read(element, dtype, text_of("NaT"));
         token = text_of("NaN");
     } else if (dtype == DTYPE_BOOL && (text_is(token, "true") || text_is(token, "false"))) {
         *(uint8_t *)element = first == 't';
@@ -23,11 +27,12 @@ Fit decode_token(void *element, DType dtype, Text token, bool is_guess) {
     } else if (dtype == DTYPE_BOOL && is_guess) {
         return FIT_NOT_A_NUMBER; /* 0 and 1 are booleans only if the client says so */
     }
-    return number_read(element, dtype, token, is_guess);
+    return number_read(element, dtype_underlying(dtype), token, is_guess);
 }
 
 static bool fill(Span *span, const Location *location, Tensor *tensor, bool is_guess) {
-    bool is_plain = span->rank > 0 && tensor->dtype != DTYPE_STRING && tensor_count(tensor) > 0;
+    bool is_plain = span->rank > 0 && !dtype_in(tensor->dtype, DTYPES_STRING | DTYPES_TIME) &&
+                    tensor_count(tensor) > 0;
     if (is_plain && tensor_count(tensor) == span->leaves &&
         decode_quickly(span, tensor, is_guess)) {
         span->is_well_formed = true;

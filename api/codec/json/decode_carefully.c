@@ -82,6 +82,8 @@ static bool is_quoted_number(Text token) {
 
 static Label expectation(DType dtype, Fit fit, Text token) {
     const DTypeTraits *traits = &dtype_traits[dtype];
+    if (dtype_in(dtype, DTYPES_TIME))
+        return time_expectation(dtype, fit);
     Label label = {""};
     if (dtype == DTYPE_STRING)
         label_append(&label, "a string, as a tensor holds text or numbers but not both");

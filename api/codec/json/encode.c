@@ -126,7 +126,7 @@ static char *put_range(const Encoding *encoding, char *out, size_t begin, size_t
 }
 
 static size_t leaf_bound(const Encoding *encoding) {
-    return MAX_NUMBER_LENGTH + 2 * (size_t)encoding->nesting.rank;
+    return max_printed_length(encoding->tensor->dtype) + 2 * (size_t)encoding->nesting.rank;
 }
 
 static bool keep_piece(Encoding *encoding, size_t begin, Text printed) {

@@ -2,6 +2,7 @@
 
 #include "api/codec/kernels/structure.h"
 #include "core/number/read.h"
+#include "core/tensor/time.h"
 
 #define CHECKPOINT_GAP (128 * KIB)
 
@@ -12,13 +13,27 @@ static bool is_text(const Lexer *lexer, size_t begin, size_t end) {
     return !number_is_non_finite(string_as_number(lexer_slice(lexer, begin, end), room), &unused);
 }
 
-static void guess_dtype(Span *span, char first, bool has_text) {
+/* Whether the string at `at` is NaT, or a time that gives its month at least. */
+static bool is_time(const Lexer *lexer, size_t at) {
+    Text rest = lexer_slice(lexer, at + 1, min_size(at + MAX_TIME_LENGTH, lexer->text.length));
+    const char *end = memchr(rest.bytes, '"', rest.length);
+    WrittenTime written;
+    return end && end > rest.bytes &&
+           time_scan_iso((Text){rest.bytes, (size_t)(end - rest.bytes)}, &written) &&
+           (written.is_nat || written.unit > TIME_YEAR);
+}
+
+/* `at` is where the first scalar starts. */
+static void guess_dtype(Span *span, size_t at, bool has_text) {
+    char first = lexer_peek(span->lexer, at);
     span->dtype = has_text                       ? DTYPE_STRING
                   : first == 't' || first == 'f' ? DTYPE_BOOL
                                                  : DTYPE_FLOAT64;
     span->adapts_to = DTYPE_BIT(span->dtype);
     if (first == '"' || first == 'n')
         span->adapts_to |= DTYPES_STRING;
+    if (has_text && (first == 'n' || (first == '"' && is_time(span->lexer, at))))
+        span->adapts_to |= DTYPES_DATETIME;
     if (first == ']')
         span->adapts_to = DTYPES_ALL;
 }
@@ -90,7 +105,7 @@ static Scan scan_array(Span *span) {
     span->dims = dims;
     span->end = skim.at;
     span->leaves = skim.commas + 1;
-    guess_dtype(span, lexer_peek(lexer, first), has_text);
+    guess_dtype(span, first, has_text);
     return SCAN_LIFTED;
 }
 
@@ -102,7 +117,7 @@ Scan span_scan(Span *span, const Lexer *lexer, size_t at) {
     if (!lexer_scalar(lexer, &span->end))
         return SCAN_FAILED;
     span->is_well_formed = true;
-    guess_dtype(span, first, first == '"' && is_text(lexer, at, span->end));
+    guess_dtype(span, at, first == '"' && is_text(lexer, at, span->end));
     return SCAN_LIFTED;
 }
 

@@ -1,5 +1,6 @@
 /* The header is a Python literal: {'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), } */
 #include "api/codec/npy/npy.h"
+#include "core/tensor/time.h"
 
 #include <ctype.h>
 
@@ -57,10 +58,23 @@ static bool fail_dtype(Task *task, Text descr, char kind) {
     return task_fail(
         task, ERROR_BAD_DTYPE, NULL,
         "the .npy file has the dtype %s, which no tensor holds: send %s", text_label(descr).text,
-        kind == 'c'                  ? "x.real and x.imag"
-        : kind == 'M' || kind == 'm' ? "x.astype('int64') or x.astype(str)"
+        kind == 'c' ? "x.real and x.imag"
+        : kind == 'M' || kind == 'm'
+            ? "it in a plain unit from Y to ns, as by x.astype(x.dtype.kind + '8[ns]')"
         : kind == 'V' ? "x.astype('float32') if it is bfloat16, or else x.view('uint8')"
                       : "x.astype('float64')");
+}
+
+/* The "[s]" of a time's "<M8[s]". */
+static DType take_unit(Reader *reader, char kind) {
+    Text rest = {reader->at, (size_t)(reader->end - reader->at)};
+    if (rest.length < 3 || rest.bytes[0] != '[' || rest.bytes[rest.length - 1] != ']')
+        return DTYPE_UNKNOWN;
+    reader->at = reader->end;
+    TimeUnit unit = time_unit_from_name((Text){rest.bytes + 1, rest.length - 2});
+    return unit == TIME_UNIT_COUNT ? DTYPE_UNKNOWN
+           : kind == 'M'           ? datetime_dtype(unit)
+                                   : timedelta_dtype(unit);
 }
 
 static bool take_descr(Reader *reader, NpyHeader *header) {
@@ -82,6 +96,8 @@ static bool take_descr(Reader *reader, NpyHeader *header) {
         if (header->kind && dtype_traits[dtype].npy_kind == header->kind &&
             dtype_size(dtype) == header->item_size)
             header->dtype = dtype;
+    if (dtype_in(header->dtype, DTYPES_TIME))
+        header->dtype = take_unit(&inner, header->kind);
     return (header->dtype && size >= 0 && inner.at == inner.end) ||
            fail_dtype(reader->task, descr, header->kind);
 }

@@ -64,7 +64,7 @@ static bool copy_strings(Task *task, const NpyFile *file) {
 /* The elements in the file's own order. */
 static bool read_elements(Task *task, NpyFile *file, Tensor *tensor) {
     const NpyHeader *header = &file->header;
-    if (dtype_in(header->dtype, DTYPES_NUMBER) && !header->is_big_endian &&
+    if (dtype_in(header->dtype, DTYPES_TIME | DTYPES_NUMBER) && !header->is_big_endian &&
         header->length % header->item_size == 0) {
         tensor->buffer = buffer_retain(file->buffer);
         tensor->data = (char *)file->buffer->bytes + header->length;

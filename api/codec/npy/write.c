@@ -10,9 +10,10 @@ enum { ALIGNMENT = 64, PREAMBLE = sizeof NPY_MAGIC - 1 + 4 };
 
 static bool write_header(Task *task, Rope *rope, const Tensor *tensor, size_t width) {
     char text[PREAMBLE + 64 + MAX_RANK * 22 + ALIGNMENT] = NPY_MAGIC "\1", *end = text + PREAMBLE;
-    end += snprintf(end, 64, "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (",
+    const char *unit = strchrnul(dtype_name(tensor->dtype), '['); /* of a time */
+    end += snprintf(end, 64, "{'descr': '%c%c%zu%s', 'fortran_order': False, 'shape': (",
                     dtype_size(tensor->dtype) == 1 ? '|' : '<',
-                    dtype_traits[tensor->dtype].npy_kind, width);
+                    dtype_traits[tensor->dtype].npy_kind, width, unit);
     for (int i = 0; i < tensor->shape.rank; i++)
         end += snprintf(end, 22, "%s%" PRId64, i ? ", " : "", tensor->shape.dims[i]);
     end = stpcpy(end, tensor->shape.rank == 1 ? ",), }" : "), }");

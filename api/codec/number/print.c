@@ -4,6 +4,7 @@
 #include "api/codec/number/half_digits.h"
 #include "core/drivers/common/convert.h"
 #include "core/tensor/floats.h"
+#include "core/tensor/time.h"
 
 static const uint64_t powers_of_ten[20] = {
     1U,
@@ -150,6 +151,22 @@ static char *print_integers(char *out, const char *elements, DType dtype, size_t
     return out;
 }
 
+/* A time is ISO 8601, and a duration the count of its unit. */
+static char *print_times(char *out, const int64_t *ticks, DType dtype, size_t count,
+                         NumberStyle style) {
+    for (size_t i = 0; i < count; i++) {
+        if (ticks[i] == NAT && style.non_finite_as_null) {
+            out = stpcpy(out, "null,");
+        } else if (ticks[i] == NAT || dtype_in(dtype, DTYPES_DATETIME)) {
+            *out = '"';
+            out = stpcpy(time_print(out + 1, ticks[i], time_unit(dtype)), "\",");
+        } else {
+            out = print_integers(out, (const char *)&ticks[i], DTYPE_INT64, 1, style);
+        }
+    }
+    return out;
+}
+
 char *numbers_print_singly(char *out, const void *elements, DType dtype, size_t count,
                            NumberStyle style) {
     if (dtype == DTYPE_FLOAT64)
@@ -158,6 +175,8 @@ char *numbers_print_singly(char *out, const void *elements, DType dtype, size_t 
         return print_floats(out, elements, DTYPE_FLOAT32, count, style);
     if (dtype_in(dtype, DTYPES_HALF))
         return print_floats(out, elements, dtype, count, style);
+    if (dtype_in(dtype, DTYPES_TIME))
+        return print_times(out, elements, dtype, count, style);
     if (dtype != DTYPE_BOOL)
         return print_integers(out, elements, dtype, count, style);
     for (size_t i = 0; i < count; i++) {

@@ -52,6 +52,13 @@ def as_array(name: str, value: object) -> Array:
     return array
 
 
+def listed(array: Array) -> Any:
+    """As nested lists of what JSON holds: a time is ISO 8601, and a duration a count."""
+    if array.dtype.kind in "Mm":
+        array = array.astype(str if array.dtype.kind == "M" else np.int64)
+    return array.tolist()
+
+
 def npy_body(name: str, value: object) -> Body:
     array, header = as_array(name, value), io.BytesIO()
     npy.write_array_header_1_0(header, npy.header_data_from_array_1_0(array))
@@ -60,7 +67,7 @@ def npy_body(name: str, value: object) -> Body:
 
 def json_body(value: object) -> Body:
     """NumPy's values may stand in it, as in a list of rows."""
-    text = json.dumps(value, default=lambda part: as_array("an element", part).tolist())
+    text = json.dumps(value, default=lambda part: listed(as_array("an element", part)))
     return Body("application/json", [text.encode()])
 
 
@@ -91,7 +98,7 @@ def query_value(name: str, value: object) -> str:
         return json.dumps(value)
     array = as_array(name, value)
     dtype = "string" if array.dtype.kind == "U" else array.dtype.name
-    tensor = {"dtype": dtype, "shape": array.shape, "data": array.ravel().tolist()}
+    tensor = {"dtype": dtype, "shape": array.shape, "data": listed(array.ravel())}
     return json.dumps(tensor, separators=(",", ":"))
 
 

@@ -1,5 +1,6 @@
 #include "core/drivers/common/convert.h"
 
+#include "core/drivers/common/convert_times.h"
 #include "core/kernels/elementwise/cast.h"
 #include "core/runtime/pool.h"
 
@@ -19,6 +20,8 @@ static DType intermediate_of(DType to, DType from) {
 }
 
 void convert_elements(void *to, DType to_dtype, const void *from, DType from_dtype, size_t count) {
+    to_dtype = dtype_underlying(to_dtype);
+    from_dtype = dtype_underlying(from_dtype);
     DType wide = intermediate_of(to_dtype, from_dtype);
     const Casts *source = &cast_kernels()->of[from_dtype], *target = &cast_kernels()->of[to_dtype];
     CastKernel *widen = wide == DTYPE_FLOAT32 ? source->to_float32 : source->to_float64;
@@ -46,6 +49,8 @@ void convert_elements(void *to, DType to_dtype, const void *from, DType from_dty
 }
 
 bool convert_check(Task *task, DType from, DType to, const Location *location) {
+    if (from != DTYPE_UNKNOWN && converts_times(from, to))
+        return convert_check_times(task, from, to, location);
     if (from == DTYPE_UNKNOWN || (from == DTYPE_STRING) == (to == DTYPE_STRING))
         return true;
     return task_fail(task, ERROR_BAD_DTYPE, location, "%s cannot be cast to %s%s", dtype_name(from),
@@ -66,13 +71,17 @@ static bool convert_piece(void *context, size_t begin, size_t end) {
 
 bool convert_tensor(Task *task, Tensor *tensor, DType dtype) {
     assert(tensor->dtype == dtype || (tensor->dtype != DTYPE_STRING && dtype != DTYPE_STRING));
+    if (tensor->dtype == dtype_underlying(dtype) || dtype == dtype_underlying(tensor->dtype))
+        tensor->dtype = dtype;
     if (tensor->dtype == dtype)
         return true;
     Tensor converted = tensor_described(tensor);
     converted.dtype = dtype;
     bool done = tensor_allocate(task, &converted) &&
-                parallel_for(task, tensor_count(tensor), PIECE_ELEMENTS, convert_piece,
-                             &(Conversion){&converted, tensor});
+                (converts_times(tensor->dtype, dtype)
+                     ? convert_times(task, tensor, &converted)
+                     : parallel_for(task, tensor_count(tensor), PIECE_ELEMENTS, convert_piece,
+                                    &(Conversion){&converted, tensor}));
     if (done && tensor->is_sparse)
         memcpy(converted.offsets, tensor->offsets, tensor->entries * sizeof *tensor->offsets);
     tensor_release(done ? tensor : &converted);

@@ -4,7 +4,8 @@
 #include "core/tensor/tensor.h"
 
 /* Converts a run of numbers or booleans as the `cast` op does: floats round to nearest, or truncate
- * and saturate into integers with NaN as 0; integers wrap into narrower ones. */
+ * and saturate into integers with NaN as 0; integers wrap into narrower ones. A time counts
+ * as its int64. */
 void convert_elements(void *to, DType to_dtype, const void *from, DType from_dtype, size_t count);
 
 /* One number or boolean as a double, and back, by the rules of convert_elements. */
@@ -29,7 +30,12 @@ static inline double tensor_real(const Tensor *tensor, size_t offset) {
     return element_to_real(tensor_at(tensor, offset), tensor->dtype);
 }
 
-/* Fails with bad_dtype, at `location`, between strings and anything else. */
+/* Such a conversion may fail, so it takes convert_tensor, and cannot be a link of a chain. */
+static inline bool converts_times(DType from, DType to) {
+    return from != to && (DTYPE_BIT(from) | DTYPE_BIT(to)) & DTYPES_TIME;
+}
+
+/* Fails with bad_dtype, at `location`, where there is no cast, as between strings and the rest. */
 bool convert_check(Task *task, DType from, DType to, const Location *location);
 
 /* Replaces a tensor with its conversion. On failure it is left as it was. */

@@ -1,5 +1,7 @@
 #include "core/kernels/elementwise/arithmetic.h"
 
+#include "core/kernels/elementwise/arithmetic_times.h"
+
 #include <math.h>
 
 /* As fmod, where x is the larger or either is not finite. The C library's may take a step for each
@@ -49,5 +51,11 @@ typedef uint128_t DoubleBits64;
     [ARITHMETIC_COPYSIGN] = copysign_##type
 #define INTEGER(type, twin) SIGNLESS(twin), BITWISE(twin), ORDERED(type), OF_INTEGERS(type)
 #define FLOAT(type) SIGNLESS(type), ORDERED(type), OF_FLOATS(type)
+#define TIME(type, dtype, ...)                                                                     \
+    [dtype] = {[ARITHMETIC_ADD] = add_time,                                                        \
+               [ARITHMETIC_SUBTRACT] = subtract_time,                                              \
+               [ARITHMETIC_MAXIMUM] = maximum_time,                                                \
+               [ARITHMETIC_MINIMUM] = minimum_int64,                                               \
+               [ARITHMETIC_CLIP] = clip_time},
 
-const ArithmeticKernels THIS_ISA(arithmetic_kernels) = {{ROWS_OF_NUMBERS}};
+const ArithmeticKernels THIS_ISA(arithmetic_kernels) = {{ROWS_OF_NUMBERS EACH_TIME(TIME)}};

@@ -6,7 +6,8 @@ enum { MAX_WRITTEN = 1000, MAX_TEST_ELEMENTS = 300000 };
 DType draw_dtype(DTypeSet usual) {
     DTypeSet allowed = !usual || one_in(20) ? DTYPES_ALL : usual;
     for (;;) {
-        DType dtype = (DType)random_between(DTYPE_BOOL, DTYPE_STRING);
+        DType last = one_in(5) ? DTYPE_COUNT - 1 : DTYPE_STRING; /* or times would be most */
+        DType dtype = (DType)random_between(DTYPE_BOOL, last);
         if (dtype_in(dtype, allowed))
             return dtype;
     }
