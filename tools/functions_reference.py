@@ -15,7 +15,7 @@ INTRODUCTION = """\
 # What a program may call
 
 `./dev docs` writes this page from `GET /functions`. These are the names that [a program](programs.md)
-finds in `np`, with the parameters that each takes. Any other parameter is refused by name. A name in
+finds in `np`, in `pd` and on [pandas' types](pandas.md), with the parameters that each takes. Any other parameter is refused by name. A name in
 **bold** is also an array's method, and one under `ndarray` is only that.
 """
 
@@ -25,17 +25,15 @@ def name_text(function: Entry) -> str:
 
 
 def family_lines(family: str, functions: list[Entry]) -> Iterator[str]:
-    yield from [
-        f"## {family.replace('_', ' ').capitalize()}",
-        "",
-        "| Names | Parameters |",
-        "|---|---|",
-    ]
+    owner = functions[0]["owner"]
+    title = f"np: {family.replace('_', ' ')}" if owner == "np" else owner
+    yield from [f"## {title}", "", "| Names | Parameters |", "|---|---|"]
     by_parameters: dict[str, list[str]] = {}
     for function in functions:
-        by_parameters.setdefault(", ".join(function["parameters"]), []).append(name_text(function))
-    for parameters, names in by_parameters.items():
-        yield f"| {' '.join(names)} | `({parameters})` |"
+        parameters = [name for name in function["parameters"] if name != "self"]
+        text = "An attribute" if function["attribute"] else f"`({', '.join(parameters)})`"
+        by_parameters.setdefault(text, []).append(name_text(function))
+    yield from (f"| {' '.join(names)} | {text} |" for text, names in by_parameters.items())
     yield ""
 
 

@@ -16,9 +16,13 @@ typedef struct Binder {
 
     /* In a graph of named nodes. */
     const Location *nodes;
-    bool is_for_program; /* whose placeholders take any dtype, unless they declare one */
     bool takes_references;
     struct Reference *references, *last_reference;
+
+    /* For feeds. A program's placeholders take any dtype unless they declare one, and tables too.
+     */
+    const struct Program *program;
+    const struct FormatOptions *options;
 } Binder;
 
 /* Starts a graph that extends `base`, or stands alone if that is NULL. */

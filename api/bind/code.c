@@ -1,5 +1,6 @@
 #include "api/bind/code.h"
 
+#include "api/bind/table_feeds.h"
 #include "core/graph/placeholder.h"
 
 const Location code_location = {.key = "code"};
@@ -79,7 +80,7 @@ bool fetch_feeds(Binder *binder) {
             return task_fail(binder->task, ERROR_MISSING_ARGUMENT, feed->edges->location,
                              "%s gives several tensors: pick one with \"output\"",
                              feed->edges->node->op->name);
-        if (feed)
+        if (feed && !is_table_feed(feed->edges->node))
             fetches->edges[fetches->count++] =
                 placeholder.node->requested_dtype ? placeholder : *feed->edges;
     }

@@ -18,5 +18,5 @@ bool read_code(JsonValue code, JsonValue nodes, Text *text);
 /* The names in "fetch", each once. It may be absent, which leaves `wanted` as it is. */
 bool read_wanted(JsonValue fetch, Wanted *wanted);
 
-/* For a signature that has been fed: fetches each value, in the order of the program's feeds. */
+/* For a signature that has been fed: fetches each tensor, in the order of the program's feeds. */
 bool fetch_feeds(Binder *binder);

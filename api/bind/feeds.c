@@ -1,4 +1,5 @@
 #include "api/bind/nodes.h"
+#include "api/bind/table_feeds.h"
 #include "api/bind/values.h"
 #include "api/names.h"
 #include "core/graph/placeholder.h"
@@ -56,9 +57,12 @@ const Node *find_placeholder(const Binder *binder, const char *name, const Locat
 }
 
 bool feed_json(Binder *binder, const Node *placeholder, JsonValue json) {
+    bool is_table = false;
+    if (binder->program && !feed_table_json(binder, placeholder, json, &is_table))
+        return false;
     Edge edge;
-    return bind_tensor(binder, json, &edge) &&
-           graph_feed(binder->task, binder->graph, placeholder, edge);
+    return is_table || (bind_tensor(binder, json, &edge) &&
+                        graph_feed(binder->task, binder->graph, placeholder, edge));
 }
 
 bool feed_object(Binder *binder, JsonValue object) {
@@ -88,7 +92,7 @@ bool feed_parameter(Binder *binder, const Field *parameter) {
     bool takes_text = placeholder_takes_text(placeholder, parameter->value);
     JsonValue json;
     return read_parameter(task, parameter, takes_text, &feed_location, &json) &&
-           (takes_text || (binder->is_for_program && !placeholder->requested_dtype) ||
+           (takes_text || (binder->program && !placeholder->requested_dtype) ||
             check_parameter_is_numbers(parameter, json)) &&
            (value_is_null(json) || feed_json(binder, placeholder, json));
 }

@@ -1,26 +1,19 @@
 #include "api/bind/input.h"
 
+#include "api/bind/table_feeds.h"
 #include "api/codec/common/charset.h"
 #include "api/codec/common/header_value.h"
 #include "api/codec/json/document.h"
 
-bool input_scan(Task *task, const Request *request, size_t max_decoded, Input *input) {
-    Negotiation *negotiation = &input->negotiation;
-    if (!negotiate(task, request, negotiation))
-        return false;
-    negotiation->options.image.max_decoded = max_decoded;
-    if (negotiation->body != FORMAT_JSON)
-        return (input->file = body_source(task, negotiation, request->body)) != NULL;
-    Text body = request_body(request);
-    return check_could_be_json(task, body) &&
-           (body.length == 0 || document_parse(task, body, "the body", NULL, &input->json));
+static bool open_body(Task *task, const File *body, Input *input) {
+    if (body->format != FORMAT_JSON)
+        return (input->file = file_source(task, body, &input->negotiation.options)) != NULL;
+    return check_could_be_json(task, body->bytes) &&
+           (body->bytes.length == 0 ||
+            document_parse(task, body->bytes, "the body", NULL, &input->json));
 }
 
-bool input_scan_form(Task *task, const Request *request, size_t max_decoded, Input *input) {
-    Negotiation *negotiation = &input->negotiation;
-    if (!negotiate_form(task, request, negotiation))
-        return false;
-    negotiation->options.image.max_decoded = max_decoded;
+static bool open_uploads(Task *task, Negotiation *negotiation) {
     for (size_t i = 0; i < negotiation->form.file_count; i++) {
         FormFile *upload = &negotiation->form.files[i];
         const Location *location = location_key(task, NULL, upload->name);
@@ -31,6 +24,31 @@ bool input_scan_form(Task *task, const Request *request, size_t max_decoded, Inp
         }
     }
     return true;
+}
+
+bool input_scan(Task *task, const Request *request, size_t max_decoded, Input *input) {
+    if (!negotiate(task, request, &input->negotiation))
+        return false;
+    input->negotiation.options.image.max_decoded = max_decoded;
+    File body = body_file(&input->negotiation, request->body);
+    if (!input->defers_files || (body.format == FORMAT_JSON && !may_be_table(&body)))
+        return open_body(task, &body, input);
+    input->deferred = body;
+    return true;
+}
+
+bool input_scan_form(Task *task, const Request *request, size_t max_decoded, Input *input) {
+    if (!negotiate_form(task, request, &input->negotiation))
+        return false;
+    input->negotiation.options.image.max_decoded = max_decoded;
+    return input->defers_files || open_uploads(task, &input->negotiation);
+}
+
+bool input_open_tensors(Task *task, Input *input) {
+    File body = input->deferred;
+    input->deferred = (File){0};
+    return body.bytes.bytes ? open_body(task, &body, input)
+                            : open_uploads(task, &input->negotiation);
 }
 
 bool is_code(const Request *request) {

@@ -259,7 +259,7 @@ bool binder_start_on(Binder *binder, Task *task, Graph *graph, const BoundGraph 
     if (!binder_start(binder, task, graph, stored->definition))
         return false;
     binder->nodes = stored->nodes;
-    binder->is_for_program = stored->program != NULL;
+    binder->program = stored->program;
     graph->fetches = stored->usual_fetches;
     return true;
 }

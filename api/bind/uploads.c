@@ -1,5 +1,6 @@
 #include "api/bind/uploads.h"
 
+#include "api/bind/table_feeds.h"
 #include "api/codec/json/document.h"
 #include "core/graph/placeholder.h"
 
@@ -87,12 +88,35 @@ bool bind_call_with_uploads(Binder *binder, const FormData *form, const Op *op,
            bind_call(binder, op, &arguments, edge);
 }
 
+bool feed_file(Binder *binder, const Node *placeholder, const File *file) {
+    Task *task = binder->task;
+    bool is_table;
+    if (!placeholder || !feed_table_file(binder, placeholder, file, &is_table))
+        return false;
+    if (is_table)
+        return true;
+    FormFile opened = {placeholder->name, *file};
+    Edge edge;
+    return (file->format == FORMAT_JSON ||
+            (opened.source = file_source(task, file, binder->options))) &&
+           bind_upload(binder, &opened, &feed_location, &edge) &&
+           graph_feed(task, binder->graph, placeholder, edge);
+}
+
 static bool feed_upload(Binder *binder, const FormFile *upload, bool is_alone) {
+    const NamedNode *named = definition_find(binder->builder.definition, upload->name);
+    bool is_like_body = is_alone && !(named && named->edge.node->op == &placeholder_op);
+    if (binder->program)
+        return feed_file(binder,
+                         is_like_body ? find_only_placeholder(binder)
+                                      : find_placeholder(binder, upload->name,
+                                                         location_key(binder->task, &feed_location,
+                                                                      upload->name)),
+                         &upload->file);
     Edge edge;
     if (!bind_upload(binder, upload, &feed_location, &edge))
         return false;
-    const NamedNode *named = definition_find(binder->builder.definition, upload->name);
-    if (is_alone && edge.output == 0 && !(named && named->edge.node->op == &placeholder_op))
+    if (is_like_body && edge.output == 0)
         return feed_only_placeholder(binder, edge.node);
     const Node *placeholder = find_placeholder(binder, upload->name, edge.location);
     return placeholder && graph_feed(binder->task, binder->graph, placeholder, edge);

@@ -9,6 +9,9 @@
 bool bind_call_with_uploads(Binder *binder, const FormData *form, const Op *op,
                             JsonArguments arguments, Edge *edge);
 
+/* For a program, whose files are not yet open: feeds one as a table, or else as a tensor. */
+bool feed_file(Binder *binder, const Node *placeholder, const File *file);
+
 bool feed_uploads(Binder *binder, const FormData *form);
 
 /* For a route that takes one tensor. The form has a file. */

@@ -24,10 +24,16 @@ static bool bind_program_model(Exchange *exchange, Inference *inference) {
            builder_finish(&exchange->binder.builder);
 }
 
-bool bind_traced_outputs(Inference *inference) {
-    for (size_t i = 0; i < inference->output_count; i++)
-        inference->outputs[i].edge = inference->binder->graph->fetches.edges[i];
-    return inference->output_count > 0 || want_usual_fetches(inference);
+/* A table is several outputs, "NAME.COLUMN". */
+bool bind_traced_outputs(Inference *inference, const TracedProgram *traced) {
+    const Named *asked = inference->output_count > 0 ? inference->outputs : NULL;
+    if (!want_usual_fetches(inference))
+        return false;
+    Named *output = inference->outputs;
+    for (size_t i = 0; asked && i < traced->output_count; i++)
+        for (size_t j = 0; j < traced->outputs[i].columns.count; j++)
+            output++->is_binary = asked[i].is_binary;
+    return true;
 }
 
 bool bind_inference(Exchange *exchange) {

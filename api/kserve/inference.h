@@ -53,7 +53,7 @@ bool feed_graph_model(Inference *inference);
 bool want_usual_fetches(Inference *inference);
 
 /* infer.c: binds `outputs` to those of a program that has been traced. */
-bool bind_traced_outputs(Inference *inference);
+bool bind_traced_outputs(Inference *inference, const TracedProgram *traced);
 
 /* infer.c: the second fails if the ordered graph needs a placeholder that has no value. */
 Handler bind_inference, check_inputs_are_given;

@@ -95,7 +95,7 @@ static bool describe_program(Exchange *exchange) {
     for (const FeedName *feed = program->feeds; feed < program->feeds + program->feed_count;
          feed++) {
         Tensor usual = {feed->scalar ? feed->scalar : DTYPE_FLOAT64, {feed->scalar ? 0 : UNKNOWN}};
-        bool is_optional = feed->has_default || exchange->program.is_traced;
+        bool is_optional = feed->has_default || exchange->program.traced;
         if (!feed->is_builtin && !describe(exchange, feed->name, usual, is_optional))
             return false;
     }

@@ -93,7 +93,7 @@ static bool write_heading(Exchange *exchange, const Inference *inference) {
 bool answer_inference(Exchange *exchange) {
     Inference attempt = *exchange->inference; /* which a retry must find unchanged */
     const Inference *inference = &attempt;
-    if (exchange->program.program && !bind_traced_outputs(&attempt))
+    if (exchange->program.program && !bind_traced_outputs(&attempt, exchange->program.traced))
         return false;
     Writer writer = {&exchange->task, exchange->run.outputs, inference->negotiation->style,
                      &exchange->response.body};

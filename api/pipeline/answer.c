@@ -23,7 +23,7 @@ size_t answer_leaves(const Negotiation *negotiation, const Graph *graph, const O
     return leaves;
 }
 
-static bool encode_key(Task *task, Rope *rope, bool is_first, const char *key) {
+bool encode_key(Task *task, Rope *rope, bool is_first, const char *key) {
     return (is_first || rope_print(task, rope, ",")) && encode_string(task, rope, text_of(key)) &&
            rope_print(task, rope, ":");
 }
@@ -98,7 +98,7 @@ static bool archive_fetches(Task *task, Rope *rope, const Outputs *all, const Fe
     return done && npz_write(task, rope, &archive);
 }
 
-static Rope *open_body(Exchange *exchange, Format format) {
+Rope *open_body(Exchange *exchange, Format format) {
     const FormatTraits *traits = &format_traits[format];
     response_set_header(&exchange->response, "Content-Type",
                         traits->content_type ? traits->content_type : traits->media_type);
@@ -192,6 +192,8 @@ static bool answer_written_variable(Exchange *exchange, const Variable *variable
 }
 
 bool answer_graph(Exchange *exchange) {
+    if (needs_table_answer(exchange))
+        return answer_program(exchange);
     if (exchange->graph.purpose != PURPOSE_WRITE)
         return answer_fetches(exchange);
     const VariableName *written = exchange->graph.fetches.edges->node->variable;

@@ -8,6 +8,17 @@
 /* For a graph that has run: its fetches, or the record of the variable that it was run to write. */
 Handler answer_graph;
 
+/* program_answer.c: whether it is a program whose outputs are not just named tensors in the form
+ * that is asked for, and the answer then. */
+bool needs_table_answer(const Exchange *exchange);
+Handler answer_program;
+
+/* Sets Content-Type, and gives the body. */
+Rope *open_body(Exchange *exchange, Format format);
+
+/* Appends `"key":`, after a comma unless it is the first. */
+bool encode_key(Task *task, Rope *rope, bool is_first, const char *key);
+
 /* How many leaves that will print, as far as a plan's outputs show. */
 size_t answer_leaves(const Negotiation *negotiation, const Graph *graph, const Outputs *outputs);
 

@@ -63,6 +63,7 @@ static bool start_on(Exchange *exchange, const BoundGraph *bound) {
     if (!bound || !binder_start_on(&exchange->binder, &exchange->task, &exchange->graph, bound))
         return false;
     exchange->binder.body = exchange->input.json.document;
+    exchange->binder.options = &exchange->input.negotiation.options;
     exchange->program.program = bound->program;
     exchange->program.wanted = bound->usual_outputs;
     return true;

@@ -43,6 +43,7 @@ typedef enum Tagging { TAG_NOTHING, TAG_BY_SUBJECT, TAG_BY_INPUTS } Tagging;
 typedef struct Retry {
     Arena arena; /* as it was */
     size_t header_count;
+    Reading *last_reading;
     double first_failed; /* or 0 */
     double first_failed_as_resident;
 } Retry;

@@ -112,12 +112,25 @@ static void add_text(Key *key, Text text) {
     add_bytes(key, text.bytes, text.length);
 }
 
-static void add_feed(Key *key, const Tensor *feed, bool is_literal) {
-    add_description(key, feed->dtype, &feed->shape, feed->is_sparse);
-    add_number(key, is_literal);
-    if (feed->dtype && feed_is_constant(feed))
-        add_text(key, feed->dtype == DTYPE_STRING ? *(const Text *)feed->data
-                                                  : (Text){feed->data, tensor_bytes(feed)});
+static void add_columns(Key *key, const Columns *table) {
+    add_number(key, table->count);
+    add_number(key, (uint64_t)columns_rows(table));
+    for (const Column *column = table->items; column && column < table->items + table->count;
+         column++) {
+        add_text(key, text_of(column->name));
+        add_text(key, text_of(column->timezone ? column->timezone : ""));
+        add_number(key, column->tensor.dtype);
+    }
+}
+
+static void add_feed(Key *key, const Fed *fed) {
+    const Tensor *tensor = &fed->tensor;
+    add_description(key, tensor->dtype, &tensor->shape, tensor->is_sparse);
+    add_number(key, fed->is_literal);
+    add_columns(key, &fed->table);
+    if (feed_is_constant(tensor))
+        add_text(key, tensor->dtype == DTYPE_STRING ? *(const Text *)tensor->data
+                                                    : (Text){tensor->data, tensor_bytes(tensor)});
 }
 
 /* As for a plan, the feeds go into the key, and the variables into the version. */
@@ -127,15 +140,17 @@ Object *graph_cache_get_trace(GraphCache *cache, Task *task, const Program *prog
     add_bytes(&key, "t", 1);
     add_number(&key, program->id);
     for (size_t i = 0; i < program->feed_count; i++)
-        add_feed(&key, &inputs->feeds[i], inputs->is_literal[i]);
+        add_feed(&key, &inputs->feeds[i]);
     add_number(&key, inputs->wanted.names != NULL);
     for (size_t i = 0; inputs->wanted.names && i < inputs->wanted.count; i++)
         add_text(&key, text_of(inputs->wanted.names[i]));
     add_number(&version, 0);
     for (size_t i = 0; i < program->variable_count; i++) {
-        const Tensor *stored = inputs->variables[i] ? &inputs->variables[i]->head.tensor : NULL;
-        if (stored)
-            add_description(&version, stored->dtype, &stored->shape, stored->is_sparse);
+        if (!inputs->variables[i])
+            continue;
+        const Head *head = &inputs->variables[i]->head;
+        add_description(&version, head->tensor.dtype, &head->tensor.shape, head->tensor.is_sparse);
+        add_columns(&version, &head->columns);
     }
     return get_object(cache, &key, &version);
 }

@@ -46,6 +46,7 @@ Lane if_body_is_read(Exchange *exchange) {
 bool scan(Exchange *exchange) {
     const Request *request = &exchange->request;
     unsigned kinds = exchange->match.route->body;
+    exchange->input.defers_files = (kinds & BODY_FEED) != 0;
     if ((kinds & BODY_CODE) && is_code(request))
         return input_scan_code(&exchange->task, request, &exchange->input);
     bool reads_form = (kinds & BODY_FORM) && is_form(request);

@@ -1,12 +1,13 @@
 /* The stages that take a program from its signature to an ordinary graph, ordered and planned. */
 #include "api/bind/code.h"
+#include "api/bind/table_feeds.h"
 #include "api/pipeline/stages.h"
 #include "core/graph/once.h"
 #include "core/graph/placeholder.h"
 
 /* What is cached of a program, for one set of inputs. */
 typedef struct PlannedTrace {
-    TracedGraph traced;
+    TracedProgram program;
     const Order *order;
     Plan *plan;
 } PlannedTrace;
@@ -15,9 +16,11 @@ Lane if_program(Exchange *exchange) {
     return lane_if(exchange->program.program && !exchange->is_answered, LANE_ANY);
 }
 
-static bool is_fed(const ProgramRun *run, const FeedName *feed) {
+/* NULL if it is not fed. */
+static const Node *fed_node(const ProgramRun *run, const FeedName *feed) {
     const NamedNode *named = &run->feeds.definition->named[feed - run->program->feeds];
-    return graph_feed_of(&run->feeds, named->edge.node) != NULL;
+    const Binding *binding = graph_feed_of(&run->feeds, named->edge.node);
+    return binding ? binding->edges->node : NULL;
 }
 
 static bool declare_variable(Exchange *exchange, const VariableMention *mention, Variable **found) {
@@ -57,12 +60,14 @@ bool declare_program(Exchange *exchange) {
     ProgramRun *run = &exchange->program;
     const Program *program = run->program;
     if (!declare_feeds(exchange) ||
+        !(run->needed_columns =
+              task_allocate(&exchange->task, program->variable_count, sizeof(ColumnSet))) ||
         !(run->variables =
               task_allocate(&exchange->task, program->variable_count, sizeof(Variable *))))
         return false;
     for (size_t i = 0; i < program->variable_count; i++) {
         const VariableMention *mention = &program->variables[i];
-        if (!(mention->feed && is_fed(run, mention->feed)) &&
+        if (!(mention->feed && fed_node(run, mention->feed)) &&
             !declare_variable(exchange, mention, &run->variables[i]))
             return false;
     }
@@ -77,6 +82,10 @@ Lane by_feeds(Exchange *exchange) {
     if (!run->program || exchange->is_answered)
         return LANE_NONE;
     size_t cost = 0;
+    for (size_t i = 0; i < run->program->feed_count; i++) {
+        const Node *node = fed_node(run, &run->program->feeds[i]);
+        cost = saturating_add(cost, node && is_table_feed(node) ? node->source->cost : 0);
+    }
     for (size_t i = 0; run->feed_order && i < run->feed_order->count; i++) {
         const Node *node = definition_node(run->feeds.definition, run->feed_order->indices[i]);
         if (node->source && !node->source->is_sparse)
@@ -88,35 +97,45 @@ Lane by_feeds(Exchange *exchange) {
     return lane_for_bytes(cost);
 }
 
+/* The tensors are computed together, as one graph. */
+static bool read_fed_tensors(Task *task, const ProgramRun *run, Fed *feeds) {
+    const Fetches *fetches = &run->feeds.fetches;
+    if (fetches->count == 0)
+        return true;
+    Tensor *tensors = task_allocate_raw(task, fetches->count * sizeof *tensors);
+    if (!tensors ||
+        !graph_run_once(task, &run->feeds, run->feed_order, &run->feed_variables, tensors))
+        return false;
+    for (size_t i = 0, next = 0; next < fetches->count; i++) {
+        const Node *node = fed_node(run, &run->program->feeds[i]);
+        if (!node || is_table_feed(node))
+            continue;
+        const Source *source = fetches->edges[next].node->source;
+        feeds[i] = (Fed){tensors[next++], .is_literal = source && !source->is_typed};
+    }
+    return true;
+}
+
 bool read_feeds(Exchange *exchange) {
     Task *task = &exchange->task;
     ProgramRun *run = &exchange->program;
-    size_t count = run->program->feed_count, fed = run->feeds.fetches.count;
-    Tensor *feeds = task_allocate(task, count, sizeof *feeds);
-    bool *is_literal = task_allocate(task, count, sizeof *is_literal);
-    if (!feeds || !is_literal ||
-        (fed && !graph_run_once(task, &run->feeds, run->feed_order, &run->feed_variables, feeds)))
-        return false;
-    /* They came side by side. Each now moves up to its place. */
-    for (size_t i = count; fed > 0 && i-- > 0;) {
-        if (!is_fed(run, &run->program->feeds[i]))
-            continue;
-        const Source *source = run->feeds.fetches.edges[--fed].node->source;
-        Tensor feed = feeds[fed];
-        feeds[fed] = (Tensor){0};
-        feeds[i] = feed;
-        is_literal[i] = source && !source->is_typed;
+    Fed *feeds = task_allocate(task, run->program->feed_count, sizeof *feeds);
+    run->inputs =
+        (ProgramInputs){feeds, run->variables, run->wanted, {find_program_input, exchange}};
+    bool done = feeds && read_fed_tensors(task, run, feeds);
+    for (size_t i = 0; done && i < run->program->feed_count; i++) {
+        const Node *node = fed_node(run, &run->program->feeds[i]);
+        done = !node || !is_table_feed(node) || read_table_feed(task, node, &feeds[i].table);
     }
-    run->inputs = (ProgramInputs){feeds, is_literal, run->variables, run->wanted};
-    return true;
+    return done;
 }
 
 /* Its graph becomes the exchange's. */
 static bool adopt_trace(Exchange *exchange, const PlannedTrace *planned) {
     Task *task = &exchange->task;
-    const Definition *definition = planned->traced.graph.definition;
-    exchange->program.is_traced = true;
-    exchange->graph = planned->traced.graph;
+    const Definition *definition = planned->program.traced.graph.definition;
+    exchange->program.traced = &planned->program;
+    exchange->graph = planned->program.traced.graph;
     exchange->order = planned->order;
     exchange->variables = (GraphVariables){
         definition->last_variable
@@ -128,7 +147,7 @@ static bool adopt_trace(Exchange *exchange, const PlannedTrace *planned) {
             transaction_variable(&exchange->transaction, name->name, name->location);
     const Order *feed_order = exchange->program.feed_order;
     if (exchange->tagging == TAG_BY_INPUTS &&
-        (planned->traced.draws_unseeded || (feed_order && feed_order->draws_unseeded))) {
+        (planned->program.traced.draws_unseeded || (feed_order && feed_order->draws_unseeded))) {
         response_remove_header(&exchange->response, "ETag");
         response_set_header(&exchange->response, "Cache-Control", "no-store");
     }
@@ -138,7 +157,8 @@ static bool adopt_trace(Exchange *exchange, const PlannedTrace *planned) {
 static bool adopt_planned(Exchange *exchange, const PlannedTrace *planned) {
     if (exchange->described_program)
         exchange->graph.purpose = PURPOSE_DESCRIBE;
-    return adopt_plan(exchange, planned->plan);
+    return adopt_plan(exchange, planned->plan) &&
+           (exchange->described_program || check_inlets_are_loaded(exchange));
 }
 
 bool look_up_trace(Exchange *exchange) {
@@ -151,7 +171,7 @@ bool look_up_trace(Exchange *exchange) {
 }
 
 Lane if_untraced(Exchange *exchange) {
-    return lane_if(exchange->program.trace && !exchange->program.is_traced, LANE_COMPUTE);
+    return lane_if(exchange->program.trace && !exchange->program.traced, LANE_COMPUTE);
 }
 
 static void release_plan(void *planned) {
@@ -162,8 +182,8 @@ static bool trace_and_plan(Exchange *exchange, Object *object) {
     Task *task = &exchange->task;
     ProgramRun *run = &exchange->program;
     PlannedTrace *planned = task_allocate(task, 1, sizeof *planned);
-    if (!planned || !program_trace(task, run->program, &run->inputs, &planned->traced) ||
-        !(planned->order = order_graph(task, &planned->traced.graph)) ||
+    if (!planned || !program_trace(task, run->program, &run->inputs, &planned->program) ||
+        !(planned->order = order_graph(task, &planned->program.traced.graph)) ||
         !adopt_trace(exchange, planned))
         return false;
     Planner planner = {task, &exchange->graph, exchange->order, &exchange->variables};
@@ -190,22 +210,12 @@ bool trace(Exchange *exchange) {
     return true;
 }
 
-bool feed_inlets(Exchange *exchange) {
-    const ProgramRun *run = &exchange->program;
-    const PlannedTrace *planned = run->trace->value;
-    for (const Inlet *inlet = planned->traced.inlets; inlet; inlet = inlet->next)
-        if (!run_supply(&exchange->run, inlet->node,
-                        program_input(run->program, &run->inputs, inlet->position)))
-            return false;
-    return true;
-}
-
 void share_trace(Exchange *exchange) {
     Object *object = exchange->program.trace;
     PlannedTrace *planned = object && !object->is_shared ? object->value : NULL;
     Storage *storage = exchange->service->storage;
-    if (planned && planned->traced.is_reusable && storage) {
-        plan_disown(planned->plan, planned->traced.graph.definition);
+    if (planned && planned->program.traced.is_reusable && storage) {
+        plan_disown(planned->plan, planned->program.traced.graph.definition);
         object_cache_put(storage->graphs, &exchange->task, object);
     } else if (planned) {
         object_discard(object, &exchange->task); /* it may hold the inputs */
@@ -214,8 +224,10 @@ void share_trace(Exchange *exchange) {
 
 void forget_trace(Exchange *exchange) {
     ProgramRun *run = &exchange->program;
-    for (size_t i = 0; run->inputs.feeds && i < run->program->feed_count; i++)
-        tensor_release(&run->inputs.feeds[i]);
+    for (size_t i = 0; run->inputs.feeds && i < run->program->feed_count; i++) {
+        tensor_release(&run->inputs.feeds[i].tensor);
+        columns_release(&run->inputs.feeds[i].table);
+    }
     if (run->trace) {
         exchange->graph = (Graph){0};
         exchange->order = NULL;
@@ -223,5 +235,6 @@ void forget_trace(Exchange *exchange) {
     }
     run->inputs = (ProgramInputs){0};
     run->trace = NULL;
-    run->is_traced = false;
+    run->lacks_columns = false;
+    run->traced = NULL;
 }

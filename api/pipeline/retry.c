@@ -17,6 +17,7 @@ bool start_attempt(Exchange *exchange) {
     Retry *retry = &exchange->retry;
     const Client *client = exchange->client;
     retry->arena = exchange->task.arena;
+    retry->last_reading = exchange->transaction.last_reading;
     retry->header_count = exchange->response.header_count;
     exchange->task.can_retry =
         client && (exchange->order || exchange->program.program || exchange->transaction.items);
@@ -42,7 +43,10 @@ static bool has_waited_enough(Exchange *exchange) {
 
 bool retry_attempt(Exchange *exchange) {
     Task *task = &exchange->task;
-    if (!task->can_retry || task->error.code != ERROR_OVERLOADED || has_waited_enough(exchange))
+    if (exchange->program.lacks_columns && exchange->program.reloads <= MAX_SELECTIVE_RELOADS)
+        exchange->program.reloads++;
+    else if (!task->can_retry || task->error.code != ERROR_OVERLOADED ||
+             has_waited_enough(exchange))
         return false;
     run_release(&exchange->run);
     if (exchange->graph.purpose != PURPOSE_CHECK) {
@@ -51,6 +55,7 @@ bool retry_attempt(Exchange *exchange) {
     }
     forget_trace(exchange);
     transaction_unload(&exchange->transaction);
+    transaction_forget_readings_after(&exchange->transaction, exchange->retry.last_reading);
     task_roll_back_arena(task, &exchange->retry.arena);
     exchange->response.status = 200;
     exchange->response.header_count = exchange->retry.header_count;

@@ -28,7 +28,8 @@ typedef enum Guard {
 enum {
     BODY_ONE = 1,  /* JSON or a file */
     BODY_FORM = 2, /* a form of those */
-    BODY_CODE = 4, /* a program's text */
+    BODY_FEED = 4, /* a file for a graph or a program, which the route opens itself */
+    BODY_CODE = 8, /* a program's text */
 };
 
 /* False fails the exchange. */

@@ -39,7 +39,15 @@ bool adopt_plan(Exchange *exchange, const Plan *plan);
 LaneChooser if_program, by_feeds, if_untraced;
 Handler declare_program, read_feeds, look_up_trace, trace;
 
-/* program_stages.c: gives the run, which has started, the feeds and the variables. */
+/* program_inputs.c: an InputSupply's `find`, whose context is the exchange. */
+const Tensor *find_program_input(void *context, InputId input);
+
+/* program_inputs.c: once the records are read, has the load fetch the columns that an earlier
+ * attempt lacked. */
+bool declare_needed_columns(Exchange *exchange);
+
+/* program_inputs.c: the first is for a trace. The second then gives its run the inputs. */
+bool check_inlets_are_loaded(Exchange *exchange);
 bool feed_inlets(Exchange *exchange);
 
 /* program_stages.c: once the run is released, lets later requests have the trace, if it suits them.
@@ -49,8 +57,8 @@ void share_trace(Exchange *exchange);
 /* program_stages.c: lets go of the feeds and the traced graph. */
 void forget_trace(Exchange *exchange);
 
-/* retry.c: for an attempt that has failed. If it only lacked memory and may be tried again, this
- * frees all that it took, clears the error and is true. */
+/* retry.c: for an attempt that has failed. If it only lacked memory or a column, and may be tried
+ * again, this frees all that it took, clears the error and is true. */
 bool retry_attempt(Exchange *exchange);
 
 /* retry.c */

@@ -86,12 +86,15 @@ static bool use_records(Exchange *exchange) {
         (!transaction->writes && !check_and_tag_read(exchange)))
         return false;
     exchange->is_answered |= exchange->response.status == 304;
-    return exchange->is_answered || (check_write_conditions(&exchange->request, transaction) &&
-                                     transaction_load(transaction));
+    return exchange->is_answered ||
+           (check_write_conditions(&exchange->request, transaction) &&
+            declare_needed_columns(exchange) && transaction_load(transaction));
 }
 
 Lane if_only_reading(Exchange *exchange) {
-    return lane_if(uses_store(exchange) && !exchange->transaction.writes, LANE_ANY);
+    return lane_if(uses_store(exchange) && !exchange->transaction.writes &&
+                       exchange->program.reloads == 0,
+                   LANE_ANY);
 }
 
 bool look_up_variables(Exchange *exchange) {

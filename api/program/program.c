@@ -27,6 +27,12 @@ static bool add_parameter(Task *task, Program *program, const Parameter *paramet
     for (size_t i = 0; parameter->annotation && i < COUNT_OF(scalars); i++)
         if (strcmp(parameter->annotation, scalars[i].annotation) == 0)
             feed.scalar = scalars[i].dtype;
+    const char *dot = parameter->annotation ? strrchr(parameter->annotation, '.') : NULL;
+    const char *type = dot ? dot + 1 : parameter->annotation ? parameter->annotation : "";
+    if (strcmp(type, "DataFrame") == 0)
+        feed.form = FEED_TABLE;
+    else if (feed.scalar || strcmp(type, "ndarray") == 0)
+        feed.form = FEED_ARRAY;
     return add_feed(task, program, feed);
 }
 
@@ -93,10 +99,4 @@ const Program *program_parse(Task *task, Text text, const Location *location) {
     for (const Mention *mention = first; mention < end && !task->failed; mention++)
         add_spelled_name(task, program, mention);
     return task->failed ? NULL : program;
-}
-
-const Tensor *program_input(const Program *program, const ProgramInputs *inputs, size_t position) {
-    return position < program->feed_count
-               ? &inputs->feeds[position]
-               : &inputs->variables[position - program->feed_count]->head.tensor;
 }

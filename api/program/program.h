@@ -13,6 +13,7 @@ typedef struct FeedName {
     const char *name;
     const Location *location;
     DType scalar; /* what its annotation makes it, or DTYPE_UNKNOWN for an array */
+    enum { FEED_ANY, FEED_ARRAY, FEED_TABLE } form; /* that its annotation asks for */
     bool has_default;
     bool is_builtin; /* such as `max`, which a feed may hide */
 } FeedName;
@@ -46,25 +47,43 @@ typedef struct Wanted {
     const Location *location;
 } Wanted;
 
-/* What one request gives a program. The arrays go by the program's feeds and variables. */
+/* What is fed to one name: a tensor, a table, or neither. */
+typedef struct Fed {
+    Tensor tensor; /* with no dtype if it is not one */
+    Columns table; /* with no columns if it is not one */
+    bool is_literal;
+} Fed;
+
+/* What one request gives a program. The arrays go by the program's feeds and variables, and an
+ * InputId counts through both. */
 typedef struct ProgramInputs {
-    Tensor *feeds; /* with no dtype where it is not fed */
-    bool *is_literal;
-    Variable **variables; /* loaded, or NULL where a feed takes its place */
+    Fed *feeds;
+    Variable **variables; /* with their records read, or NULL where a feed takes its place */
     Wanted wanted;
+    InputSupply supply;
 } ProgramInputs;
 
 /* A trace holds these as constants, so it serves only the same values. */
 static inline bool feed_is_constant(const Tensor *feed) {
-    return feed->shape.rank == 0 && !feed->is_sparse;
+    return feed->dtype && feed->shape.rank == 0 && !feed->is_sparse;
 }
 
-/* The tensor for an inlet. */
-const Tensor *program_input(const Program *program, const ProgramInputs *inputs, size_t position);
+/* An output is one of the graph's fetches, or for a table one after another of them. */
+typedef struct ProgramOutput {
+    const char *name;
+    bool is_table;
+    Columns columns; /* only their names and zones */
+} ProgramOutput;
 
-/* tracer.c: the graph is in the task's arena, and its fetches have the outputs' names. */
+typedef struct TracedProgram {
+    TracedGraph traced; /* a fetch is named "OUTPUT", or "OUTPUT.COLUMN" */
+    ProgramOutput *outputs;
+    size_t output_count;
+} TracedProgram;
+
+/* tracer.c: the result is in the task's arena. */
 bool program_trace(Task *task, const Program *program, const ProgramInputs *inputs,
-                   TracedGraph *traced);
+                   TracedProgram *result);
 
-/* tracer.c: whether a program knows the name without importing it. */
+/* host.c: whether a program knows the name without importing it. */
 bool is_predefined(const char *name);

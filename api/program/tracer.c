@@ -1,176 +1,23 @@
-/* Executing a program for one set of inputs: what its free names mean, and what its value gives. */
+/* Tracing a program, and making its value the outputs of a graph. */
 #include "api/names.h"
-#include "api/program/numpy/numpy.h"
-#include "api/program/numpy/views.h"
+#include "api/program/host.h"
+#include "api/program/numpy/ops.h"
 #include "api/program/pandas/pandas.h"
-#include "api/program/program.h"
 #include "api/program/python/interpreter.h"
 
+#include <stdio.h>
+
+typedef struct NamedOutput {
+    const char *name;
+    TracedOutput traced;
+} NamedOutput;
+
 typedef struct Tracer {
-    Python python; /* first, so that a Python * is a Tracer * */
-    const Program *program;
-    const ProgramInputs *inputs;
-    Value *variables; /* each is made when it is first read */
-
-    const char **names; /* of the outputs */
-    const Traced **outputs;
+    Scope scope;
+    NamedOutput *outputs;
     size_t output_count;
+    Table outputs_by_name;
 } Tracer;
-
-/* Inputs */
-
-static Value scalar_value(Python *py, const Tensor *tensor) {
-    if (tensor->dtype == DTYPE_BOOL)
-        return bool_value(*(const uint8_t *)tensor->data);
-    if (tensor->dtype == DTYPE_INT64)
-        return int_value(*(const int64_t *)tensor->data);
-    if (tensor->dtype == DTYPE_FLOAT64)
-        return float_value(*(const double *)tensor->data);
-    Text text = *(const Text *)tensor->data;
-    text.bytes = task_copy_string(py->task, text.bytes, text.length);
-    return text.bytes ? (Value){&str_type, .text = text} : NO_VALUE;
-}
-
-static Value input_array(Python *py, const Traced *traced) {
-    return with_order(array_new(py, traced), true);
-}
-
-/* NO_VALUE without a failure if it is not fed. */
-static Value feed_value(Tracer *tracer, const FeedName *feed) {
-    Python *py = &tracer->python;
-    size_t position = (size_t)(feed - tracer->program->feeds);
-    const Tensor *tensor = &tracer->inputs->feeds[position];
-    bool is_literal = tracer->inputs->is_literal[position];
-    if (!tensor->dtype)
-        return NO_VALUE;
-    if (!feed_is_constant(tensor))
-        return input_array(py,
-                           trace_input(py->trace, tensor, position, is_literal, feed->location));
-    return feed->scalar || tensor->dtype == DTYPE_STRING
-               ? scalar_value(py, tensor)
-               : input_array(py, trace_copy(py->trace, tensor, is_literal, feed->location));
-}
-
-/* NO_VALUE without a failure if it does not exist. */
-static Value variable_value(Tracer *tracer, const VariableMention *mention) {
-    Python *py = &tracer->python;
-    size_t index = (size_t)(mention - tracer->program->variables);
-    const Variable *variable = tracer->inputs->variables[index];
-    Value *value = &tracer->variables[index];
-    if (!is_given(*value) && mention->is_read && variable && variable->item.before.version)
-        *value = input_array(py, trace_input(py->trace, &variable->head.tensor,
-                                             tracer->program->feed_count + index, false, py->at));
-    return *value;
-}
-
-static Value read_variable(Python *py, Value self, Value index) {
-    (void)self;
-    Tracer *tracer = (Tracer *)py;
-    Text text;
-    const char *name = python_text(py, index, "a variable's name", &text)
-                           ? task_copy_string(py->task, text.bytes, text.length)
-                           : NULL;
-    if (!name)
-        return NO_VALUE;
-    const VariableMention *mention =
-        is_stored_name(text) ? table_find(&tracer->program->variables_by_name, name) : NULL;
-    if (is_stored_name(text) && (!mention || !mention->is_read || mention->feed))
-        return refuse(
-            py, "a variable's name cannot be computed: write it out, as variables[\"%s\"]", name);
-    Value value = mention ? variable_value(tracer, mention) : NO_VALUE;
-    return is_given(value)
-               ? value
-               : refuse(py, "there is no variable \"%s\". GET /variables lists them all",
-                        text_label(text).text);
-}
-
-static const Type variables_type = {"variables", .item = read_variable};
-
-/* Modules */
-
-static Value refuse_library(Python *py, Value self, const char *name) {
-    return refuse(py,
-                  "%s.%s is not offered: a program may use NumPy and td. GET /functions lists what "
-                  "it may call",
-                  (const char *)self.constant, text_label(text_of(name)).text);
-}
-
-static const Type absent_library_type = {"module", .attribute = refuse_library};
-
-static const Value variables_object = {&variables_type};
-static const Value scipy_module = {&absent_library_type, .constant = "scipy"};
-
-static const struct {
-    const char *global, *module;
-    const Value *value;
-} predefined[] = {
-    {"np", "numpy", &numpy_module},       {"td", "td", &td_module},
-    {"pd", "pandas", &pandas_module},     {"scipy", "scipy", &scipy_module},
-    {"variables", "", &variables_object},
-};
-
-static const Value *find_predefined(const char *name) {
-    for (size_t i = 0; i < COUNT_OF(predefined); i++)
-        if (strcmp(name, predefined[i].global) == 0)
-            return predefined[i].value;
-    return NULL;
-}
-
-bool is_predefined(const char *name) {
-    return find_predefined(name) != NULL;
-}
-
-static Value find_global(Python *py, const char *name) {
-    Tracer *tracer = (Tracer *)py;
-    const Program *program = tracer->program;
-    if (is_predefined(name))
-        return *find_predefined(name);
-    const FeedName *feed =
-        program->script->ends_with_def ? NULL : table_find(&program->feeds_by_name, name);
-    const VariableMention *mention = table_find(&program->variables_by_name, name);
-    Value value = feed ? feed_value(tracer, feed) : NO_VALUE;
-    return is_given(value) || !mention ? value : variable_value(tracer, mention);
-}
-
-static Value find_module(Python *py, const char *dotted_name) {
-    Text part = {dotted_name, strcspn(dotted_name, ".")};
-    Value module = NO_VALUE;
-    for (size_t i = 0; i < COUNT_OF(predefined); i++)
-        if (text_is(part, predefined[i].module))
-            module = *predefined[i].value;
-    while (is_given(module) && part.bytes[part.length] == '.') {
-        part.bytes += part.length + 1;
-        part.length = strcspn(part.bytes, ".");
-        const char *name = task_copy_string(py->task, part.bytes, part.length);
-        module = name ? python_attribute(py, module, name) : NO_VALUE;
-    }
-    return module;
-}
-
-static Value execute(Tracer *tracer) {
-    static const Host host = {find_global, find_module};
-    Python *py = &tracer->python;
-    const Program *program = tracer->program;
-    size_t parameters = program->script->ends_with_def ? program->feed_count : 0, count = 0;
-    Value *values = task_allocate(py->task, parameters, sizeof *values);
-    const char **keywords = task_allocate(py->task, parameters, sizeof *keywords);
-    for (const FeedName *feed = program->feeds;
-         feed < program->feeds + parameters && !py->task->failed; feed++) {
-        py->at = feed->location;
-        keywords[count] = feed->name;
-        if (is_given(values[count] = feed_value(tracer, feed)))
-            count++;
-        else if (!feed->has_default)
-            task_record_error(py->task, ERROR_MISSING_ARGUMENT, feed->location,
-                              "%s is not fed, and has no default: give it a value in \"feed\"",
-                              text_label(text_of(feed->name)).text);
-    }
-    return py->task->failed ? NO_VALUE
-                            : script_execute(py, program->script, &host,
-                                             &(Arguments){values, count, keywords, count});
-}
-
-/* Outputs */
 
 static const char *output_name(Python *py, Value key) {
     Label number = {""};
@@ -183,48 +30,71 @@ static const char *output_name(Python *py, Value key) {
     return NULL;
 }
 
-static bool add_output(Tracer *tracer, Table *by_name, Value key, Value value) {
-    Python *py = &tracer->python;
-    const char *name = output_name(py, key);
-    if (!name)
+static bool add_output(Tracer *tracer, Value key, Value value) {
+    Python *py = &tracer->scope.python;
+    NamedOutput *output = &tracer->outputs[tracer->output_count++];
+    if (!(output->name = output_name(py, key)))
         return false;
-    if (table_find(by_name, name))
-        return python_fail(py, "two outputs are named \"%s\"", text_label(text_of(name)).text);
+    Label name = text_label(text_of(output->name));
+    if (table_find(&tracer->outputs_by_name, output->name))
+        return python_fail(py, "two outputs are named \"%s\"", name.text);
     if (value.type == &dict_type || value.type == &none_type || value.type->call)
         return python_fail(
-            py, "the output \"%s\" is a %s: expected an array, a number, a str or a list",
-            text_label(text_of(name)).text, value.type->name);
-    const Traced **output = &tracer->outputs[tracer->output_count];
-    tracer->names[tracer->output_count++] = name;
-    return (*output = array_read(py, value)) && table_add(py->task, by_name, name, output);
+            py, "the output \"%s\" is a %s: expected an array, a table, a number, a str or a list",
+            name.text, value.type->name);
+    return output_of_value(py, value, &output->traced) &&
+           python_spend(py, STEPS_FOR_OP * output->traced.count) &&
+           table_add(py->task, &tracer->outputs_by_name, output->name, output);
 }
 
 static bool fail_unknown_output(Tracer *tracer, const char *name) {
     Suggestion suggestion = {.given = text_of(name)};
     Label names = {""};
     for (size_t i = 0; i < min_size(tracer->output_count, MAX_NAMES_COMPARED); i++) {
-        suggestion_consider(&suggestion, tracer->names[i]);
-        label_append(&names, "%s\"%s\"", i ? ", " : "", text_label(text_of(tracer->names[i])).text);
+        suggestion_consider(&suggestion, tracer->outputs[i].name);
+        label_append(&names, "%s\"%s\"", i ? ", " : "",
+                     text_label(text_of(tracer->outputs[i].name)).text);
     }
-    return task_fail(tracer->python.task, ERROR_BAD_GRAPH, NULL,
+    return task_fail(tracer->scope.python.task, ERROR_BAD_GRAPH, NULL,
                      "the program has no output \"%s\".%s It gives %s",
                      text_label(suggestion.given).text, suggestion_label(&suggestion).text,
                      *names.text ? names.text : "none");
 }
 
-static bool keep_wanted(Tracer *tracer, const Table *by_name) {
-    const Wanted *wanted = &tracer->inputs->wanted;
-    const Traced **outputs = task_allocate(tracer->python.task, wanted->count, sizeof(Traced *));
-    for (size_t i = 0; outputs && i < wanted->count; i++) {
-        const Traced **output = table_find(by_name, wanted->names[i]);
-        if (!output)
-            return fail_unknown_output(tracer, wanted->names[i]);
-        outputs[i] = *output;
+/* An output or, as "OUTPUT.COLUMN", one column of a table. */
+static bool find_output(Tracer *tracer, const char *name, NamedOutput *found) {
+    const NamedOutput *whole = table_find(&tracer->outputs_by_name, name);
+    if (whole) {
+        *found = *whole;
+        return true;
     }
-    tracer->names = wanted->names;
-    tracer->outputs = outputs;
+    Python *py = &tracer->scope.python;
+    for (whole = tracer->outputs; whole < tracer->outputs + tracer->output_count; whole++) {
+        size_t length = strlen(whole->name);
+        bool is_owner = whole->traced.is_table && strncmp(name, whole->name, length) == 0 &&
+                        name[length] == '.';
+        if (!python_spend(py, 1 + (is_owner ? whole->traced.count : 0)))
+            return false;
+        for (size_t i = 0; is_owner && i < whole->traced.count; i++) {
+            *found = (NamedOutput){name, {false, &whole->traced.columns[i], 1}};
+            if (strcmp(name + length + 1, whole->traced.columns[i].name) == 0)
+                return true;
+        }
+    }
+    return fail_unknown_output(tracer, name);
+}
+
+static bool keep_wanted(Tracer *tracer) {
+    Python *py = &tracer->scope.python;
+    const Wanted *wanted = &tracer->scope.inputs->wanted;
+    NamedOutput *kept = task_allocate(py->task, wanted->count, sizeof *kept);
+    for (size_t i = 0; kept && i < wanted->count; i++)
+        if (!find_output(tracer, wanted->names[i], &kept[i]) ||
+            !python_spend(py, STEPS_FOR_OP * kept[i].traced.count))
+            return false;
+    tracer->outputs = kept;
     tracer->output_count = wanted->count;
-    return outputs != NULL;
+    return kept != NULL;
 }
 
 static bool writes_anything(const Program *program) {
@@ -236,9 +106,9 @@ static bool writes_anything(const Program *program) {
 
 /* A dict names the outputs, a tuple numbers them, and anything else is the one `result`. */
 static bool collect_outputs(Tracer *tracer, Value result) {
-    Task *task = tracer->python.task;
+    Task *task = tracer->scope.python.task;
     const Value *keys = &(Value){&str_type, .text = text_of("result")}, *values = &result;
-    size_t count = result.type != &none_type || !writes_anything(tracer->program);
+    size_t count = result.type != &none_type || !writes_anything(tracer->scope.program);
     if (result.type == &dict_type)
         dict_entries(result, &keys, &values, &count);
     if (result.type == &tuple_type) {
@@ -246,48 +116,73 @@ static bool collect_outputs(Tracer *tracer, Value result) {
         values = sequence_of(result)->items;
         count = sequence_of(result)->count;
     }
-    Table by_name = {0};
-    tracer->names = task_allocate(task, count, sizeof(char *));
-    tracer->outputs = task_allocate(task, count, sizeof(Traced *));
-    for (size_t i = 0; i < count && !task->failed && python_spend(&tracer->python, STEPS_FOR_OP);
-         i++)
-        add_output(tracer, &by_name, keys ? keys[i] : int_value(i), values[i]);
-    return !task->failed && (!tracer->inputs->wanted.names || keep_wanted(tracer, &by_name));
+    tracer->outputs = task_allocate(task, count, sizeof *tracer->outputs);
+    for (size_t i = 0; i < count && !task->failed; i++)
+        add_output(tracer, keys ? keys[i] : int_value(i), values[i]);
+    return !task->failed && (!tracer->scope.inputs->wanted.names || keep_wanted(tracer));
 }
 
-static bool record(Tracer *tracer) {
-    Python *py = &tracer->python;
-    const Program *program = tracer->program;
-    if (!(py->trace = trace_start(py->task)) ||
-        !(tracer->variables = task_allocate(py->task, program->variable_count, sizeof(Value))))
+/* Accepts NULL. */
+static const char *copy_name(Task *task, const char *name) {
+    return name ? task_copy_string(task, name, strlen(name)) : NULL;
+}
+
+static const char *column_fetch_name(Task *task, const char *output, const char *column) {
+    size_t size = strlen(output) + strlen(column) + sizeof ".";
+    char *name = task_allocate_raw(task, size);
+    if (name)
+        snprintf(name, size, "%s.%s", output, column);
+    return name;
+}
+
+/* Fills in `copy`, and the next of the graph's tensors and names. */
+static void copy_output(Task *task, const NamedOutput *output, ProgramOutput *copy,
+                        const Traced **tensors, const char **names) {
+    const TracedOutput *traced = &output->traced;
+    *copy = (ProgramOutput){copy_name(task, output->name),
+                            traced->is_table,
+                            {task_allocate(task, traced->count, sizeof(Column)), traced->count}};
+    for (size_t i = 0; i < traced->count && !task->failed; i++) {
+        const TracedColumn *column = &traced->columns[i];
+        copy->columns.items[i] =
+            (Column){traced->is_table ? copy_name(task, column->name) : copy->name,
+                     copy_name(task, column->timezone)};
+        tensors[i] = column->traced;
+        names[i] =
+            traced->is_table ? column_fetch_name(task, output->name, column->name) : copy->name;
+    }
+}
+
+static bool make_graph(Tracer *tracer, TracedProgram *result) {
+    Task *task = tracer->scope.python.task;
+    size_t count = 0;
+    for (size_t i = 0; i < tracer->output_count; i++)
+        count += tracer->outputs[i].traced.count;
+    const Traced **tensors = task_allocate(task, count, sizeof(Traced *));
+    const char **names = task_allocate(task, count, sizeof(char *));
+    result->outputs = task_allocate(task, tracer->output_count, sizeof *result->outputs);
+    result->output_count = tracer->output_count;
+    for (size_t i = 0, at = 0; i < tracer->output_count && !task->failed;
+         at += tracer->outputs[i++].traced.count)
+        copy_output(task, &tracer->outputs[i], &result->outputs[i], tensors + at, names + at);
+    if (task->failed || !trace_finish(tracer->scope.python.trace, tensors, count, &result->traced))
         return false;
-    for (size_t i = 0; i < program->variable_count; i++)
-        if (program->variables[i].is_written &&
-            !trace_allow_write(py->trace, tracer->inputs->variables[i]))
-            return false;
-    Value result = execute(tracer);
-    return !py->task->failed && collect_outputs(tracer, result);
-}
-
-static bool copy_names(Task *task, const Tracer *tracer, Fetches *fetches) {
-    fetches->names = task_allocate(task, fetches->count, sizeof(char *));
-    for (size_t i = 0; i < fetches->count && !task->failed; i++)
-        fetches->names[i] = task_copy_string(task, tracer->names[i], strlen(tracer->names[i]));
-    return !task->failed;
+    result->traced.graph.fetches.names = names;
+    return true;
 }
 
 /* All that executing takes is scratch, and only the graph is kept. */
 bool program_trace(Task *task, const Program *program, const ProgramInputs *inputs,
-                   TracedGraph *traced) {
-    Tracer tracer = {{task}, program, inputs};
+                   TracedProgram *result) {
+    Tracer tracer = {{{task}, program, inputs}};
     Arena lasting = task_swap_arena(task, (Arena){0});
-    bool done = record(&tracer);
+    Value value = scope_execute(&tracer.scope);
+    bool done = !task->failed && collect_outputs(&tracer, value);
     Arena scratch = task_swap_arena(task, lasting);
-    done = done && trace_finish(tracer.python.trace, tracer.outputs, tracer.output_count, traced) &&
-           copy_names(task, &tracer, &traced->graph.fetches);
+    done = done && make_graph(&tracer, result);
     if (!done)
         settle_error(task, task->error.code == ERROR_BAD_GRAPH ? inputs->wanted.location
-                                                               : tracer.python.at);
+                                                               : tracer.scope.python.at);
     arena_free(&scratch, task);
     return done;
 }

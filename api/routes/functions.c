@@ -1,6 +1,8 @@
-/* GET /functions: what a program may call in NumPy, from the very tables that it calls through. */
+/* GET /functions: what a program may call in NumPy and pandas, from the very tables that it calls
+ * through. */
 #include "api/pipeline/answer.h"
 #include "api/program/numpy/numpy.h"
+#include "api/program/pandas/families.h"
 #include "api/routes/routes.h"
 
 #define FAMILY_ROW(name) {#name, name##_functions},
@@ -23,15 +25,29 @@ static json_t *list_parameters(const Function *function, bool are_refused) {
     return list;
 }
 
+static json_t *describe(const Function *function, const char *owner, const char *family,
+                        bool is_attribute) {
+    return json_pack("{ss ss ss so so sb sb}", "name", function->name, "owner", owner, "family",
+                     family, "parameters", list_parameters(function, false), "refused",
+                     list_parameters(function, true), "method", function->is_method, "attribute",
+                     is_attribute);
+}
+
+static json_t *with_members(json_t *list, Owner owner) {
+    const char *name = pandas_owner_names[owner];
+    for (const PandasFamily *family = pandas_families; family->rows; family++)
+        for (const Function *row = family->rows; row->name && (family->owners >> owner & 1); row++)
+            list = list_with(list, describe(row, name, name, is_attribute_row(row)));
+    return list;
+}
+
 static bool answer_functions(Exchange *exchange) {
     json_t *list = json_array();
     for (size_t i = 0; i < COUNT_OF(families); i++)
-        for (const Function *function = families[i].functions; function->name; function++)
-            list = list_with(list, json_pack("{ss ss so so sb}", "name", function->name, "family",
-                                             families[i].name, "parameters",
-                                             list_parameters(function, false), "refused",
-                                             list_parameters(function, true), "method",
-                                             function->is_method));
+        for (const Function *row = families[i].functions; row->name; row++)
+            list = list_with(list, describe(row, "np", families[i].name, false));
+    for (Owner owner = 0; owner < OWNER_COUNT; owner++)
+        list = with_members(list, owner);
     return answer_document(exchange, json_pack("{so}", "functions", list));
 }
 

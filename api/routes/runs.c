@@ -36,15 +36,26 @@ static bool bind_feeds(Exchange *exchange, const JsonValue *request, JsonValue *
                   ? read_fetch_parameter(binder->task, field, fetch)
                   : feed_parameter(binder, field)))
             return false;
+    if (input->deferred.bytes.bytes &&
+        !feed_file(binder, find_only_placeholder(binder), &input->deferred))
+        return false;
     return (!input->file || feed_only_placeholder(
                                 binder, builder_add_source(&binder->builder, input->file, NULL))) &&
            feed_uploads(binder, &input->negotiation.form) && builder_finish(&binder->builder);
 }
 
+/* A program's own names come first. */
+static bool take_table_options(Exchange *exchange) {
+    const Program *program = exchange->program.program;
+    return !program || table_find(&program->feeds_by_name, "dtypes") ||
+           table_find(&program->feeds_by_name, "date_order") ||
+           negotiate_table_options(&exchange->task, &exchange->input.negotiation);
+}
+
 /* Feeds the graph or the program that has been started, and chooses its outputs. */
 static bool bind_request(Exchange *exchange, const JsonValue *request, bool has_usual_fetches) {
     JsonValue fetch;
-    if (!bind_feeds(exchange, request, &fetch))
+    if (!take_table_options(exchange) || !bind_feeds(exchange, request, &fetch))
         return false;
     if (exchange->program.program)
         return read_wanted(fetch, &exchange->program.wanted);
@@ -82,7 +93,10 @@ static bool bind_posted_run(Exchange *exchange) {
     static const char *const keys[] = {"nodes", "code", "fetch", "feed", NULL};
     JsonValue request[GRAPH_KEY_COUNT] = {0};
     Text code;
-    if (!exchange_start_graph(exchange) || !read_keys(exchange, "/run", keys, request) ||
+    Input *input = &exchange->input;
+    bool may_feed_program = fields_find(input->negotiation.arguments, "code");
+    if ((!may_feed_program && !input_open_tensors(&exchange->task, input)) ||
+        !exchange_start_graph(exchange) || !read_keys(exchange, "/run", keys, request) ||
         !find_code(exchange, request, &code))
         return false;
     bool is_started =
@@ -101,6 +115,7 @@ static bool bind_stored_run(Exchange *exchange) {
     static const char *const keys[] = {"fetch", "feed", NULL};
     JsonValue request[GRAPH_KEY_COUNT] = {0};
     return exchange_start_stored_graph(exchange) &&
+           (exchange->program.program || input_open_tensors(&exchange->task, &exchange->input)) &&
            read_keys(exchange, "a run", keys, request + GRAPH_FETCH) &&
            bind_request(exchange, request, true);
 }
@@ -121,14 +136,14 @@ static bool check_can_be_read(Exchange *exchange) {
 }
 
 const Route run_routes[] = {
-    {"POST", "/run", "run", .body = BODY_ONE | BODY_FORM | BODY_CODE, .bind = bind_posted_run,
-     .answer = answer_graph},
+    {"POST", "/run", "run", .body = BODY_ONE | BODY_FORM | BODY_FEED | BODY_CODE,
+     .bind = bind_posted_run, .answer = answer_graph},
     {"GET", "/run", "readRun", .body = BODY_ONE, .bind = bind_queried_run,
      .check = check_can_be_read, .answer = answer_graph},
     {"GET", "/graphs/*/run", "readGraphRun", .open = open_stored_graph,
-     .body = BODY_ONE | BODY_FORM, .bind = bind_stored_run, .check = check_can_be_read,
+     .body = BODY_ONE | BODY_FORM | BODY_FEED, .bind = bind_stored_run, .check = check_can_be_read,
      .answer = answer_graph},
-    {"POST", "/graphs/*/run", "runGraph", .open = open_stored_graph, .body = BODY_ONE | BODY_FORM,
-     .bind = bind_stored_run, .answer = answer_graph},
+    {"POST", "/graphs/*/run", "runGraph", .open = open_stored_graph,
+     .body = BODY_ONE | BODY_FORM | BODY_FEED, .bind = bind_stored_run, .answer = answer_graph},
     {0},
 };

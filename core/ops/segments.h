@@ -6,11 +6,14 @@
 /* A segment op's arguments end with segment_ids and SEGMENT_OPTIONS, at these offsets from it. */
 enum { AFTER_IDS_NUM_SEGMENTS = 1, AFTER_IDS_EMPTY_VALUE, AFTER_IDS_SKIP_NAN };
 
-#define NUM_SEGMENTS_ARGUMENT(usual) \
-    {"num_segments", ARG_INTEGER, "Rows in the result", .absent = (usual), .sets_size = true, .check = check_num_segments}
+#define NUM_SEGMENTS_ARGUMENT(usual)                                                               \
+    {                                                                                              \
+        "num_segments", ARG_INTEGER, "Rows in the result", .absent = (usual), .sets_size = true,   \
+                                                           .check = check_num_segments             \
+    }
 
 #define SEGMENT_OPTIONS(usual_count, usual_empty)                                                  \
-    NUM_SEGMENTS_ARGUMENT(usual_count), \
+    NUM_SEGMENTS_ARGUMENT(usual_count),                                                            \
         {"empty_value", ARG_SCALAR, "The result for a segment with no rows",                       \
          .absent = (usual_empty)},                                                                 \
         SKIP_NAN_ARGUMENT

@@ -59,6 +59,12 @@ Variable *transaction_variable(Transaction *transaction, const char *name,
 /* Adds a copy of a reading whose variable will be read. They are loaded in the order added. */
 Reading *transaction_add_reading(Transaction *transaction, const Reading *model);
 
+/* Of an unloaded transaction. `last` is NULL to forget them all. */
+static inline void transaction_forget_readings_after(Transaction *transaction, Reading *last) {
+    *(last ? &last->next : &transaction->readings) = NULL;
+    transaction->last_reading = last;
+}
+
 static inline void transaction_will_read(Transaction *transaction, Item *item) {
     item->is_read = transaction->reads = true;
 }

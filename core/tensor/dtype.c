@@ -32,12 +32,9 @@ Label dtype_set_label(DTypeSet set) {
         DTypeSet members;
         const char *name;
     } groups[] = {
-        {DTYPES_ALL, "any dtype"},
-        {DTYPES_INTEGER, "an integer"},
-        {DTYPES_SIGNED, "a signed integer"},
-        {DTYPES_FLOAT, "a float"},
-        {DTYPES_DATETIME, "a datetime64"},
-        {DTYPES_TIMEDELTA, "a timedelta64"},
+        {DTYPES_ALL, "any dtype"},           {DTYPES_INTEGER, "an integer"},
+        {DTYPES_SIGNED, "a signed integer"}, {DTYPES_FLOAT, "a float"},
+        {DTYPES_DATETIME, "a datetime64"},   {DTYPES_TIMEDELTA, "a timedelta64"},
     };
     Label label = {""};
     while (set) {

@@ -357,7 +357,8 @@ class ListingTest(WireCase):
         self.assertTrue(REFERENCE.read_text("utf-8") == reference(), "it is stale: run ./dev docs")
 
     def test_a_program_finds_each_function(self):
-        names = [f["name"] for f in self.server.succeed("GET", "/functions").json()["functions"]]
+        functions = self.server.succeed("GET", "/functions").json()["functions"]
+        names = [function["name"] for function in functions if function["owner"] == "np"]
         self.assertGreater(len(names), 200)
         spelled = [f"np.{name}".replace("np.ndarray", "np.ones(1)") for name in names]
         self.assertEqual(self.result(f"len([{', '.join(spelled)}])"), len(names))

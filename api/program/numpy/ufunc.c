@@ -65,7 +65,8 @@ static bool check_cast(Python *py, const char *function, const char *what, DType
 /* For a loop that `dtype=` has named. */
 static bool check_loop(Python *py, const Loop *loop, const Value *operands, size_t count) {
     const Function *function = loop->function;
-    if (function->variant & UFUNC_PREDICATE || !dtype_in(loop->dtype, function->variant & DTYPES_BUT_TIME))
+    if (function->variant & UFUNC_PREDICATE ||
+        !dtype_in(loop->dtype, function->variant & DTYPES_BUT_TIME))
         return python_fail(py, "%s does not take dtype=%s", function->name,
                            dtype_name(loop->dtype));
     for (size_t i = 0; i < count; i++) {

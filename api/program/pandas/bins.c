@@ -94,8 +94,8 @@ static bool read_choice(Python *py, Value given, const char *name, const char *c
     Label expected = {""};
     for (size_t i = 0; choices[i]; i++)
         label_append(&expected, "%s'%s'", i == 0 ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
-    return *choice >= 0 || python_fail(py, "this %s is not supported: expected %s", name,
-                                       expected.text);
+    return *choice >= 0 ||
+           python_fail(py, "this %s is not supported: expected %s", name, expected.text);
 }
 
 static bool read_options(Python *py, const Binning *binning, Bins *bins) {
@@ -129,14 +129,16 @@ static bool read_step(Python *py, Bins *bins) {
 static bool read_bins(Python *py, const Binning *binning, Bins *bins) {
     Text rule;
     if (!is_datetime(bins->times->values))
-        return python_fail(py, "bins of time need times, and found %s: name a column of them, as "
-                               "in resample(rule, on='time')",
+        return python_fail(py,
+                           "bins of time need times, and found %s: name a column of them, as "
+                           "in resample(rule, on='time')",
                            dtype_name(array_dtype(bins->times->values)));
     if (!python_text(py, binning->rule, "the rule", &rule))
         return false;
     if (!scan_rule(rule, bins))
-        return python_fail(py, "the rule '%s' is not supported: expected s, min, h, D, W, W-MON, "
-                               "MS, ME, QS, QE, YS or YE, or a multiple such as 15min",
+        return python_fail(py,
+                           "the rule '%s' is not supported: expected s, min, h, D, W, W-MON, "
+                           "MS, ME, QS, QE, YS or YE, or a multiple such as 15min",
                            text_label(rule).text);
     return read_options(py, binning, bins) && (!is_fixed(bins) || read_step(py, bins));
 }
@@ -177,7 +179,8 @@ static Value start_of(Python *py, const Bins *bins, Value numbers, TimeUnit unit
 static Value first_edge(Python *py, const Bins *bins, Value first) {
     Value ticks = ticks_of(py, first), origin = bins->origin == ORIGIN_START ? ticks : int_value(0);
     if (bins->origin == ORIGIN_START_DAY)
-        origin = ticks_of(py, start_of(py, bins, local_number(py, bins, first, TIME_DAY), TIME_DAY));
+        origin =
+            ticks_of(py, start_of(py, bins, local_number(py, bins, first, TIME_DAY), TIME_DAY));
     Value since = plus(py, OP(py, "subtract", ticks, origin), -bins->closes_right);
     return OP(py, "add", origin, times_by(py, over(py, since, bins->step), bins->step));
 }
@@ -187,7 +190,8 @@ static Value first_edge(Python *py, const Bins *bins, Value first) {
 static Value edge_near(Python *py, const Bins *bins, Value times) {
     int length = bins->frequency->length;
     Value numbers = local_number(py, bins, times, bins->frequency->unit);
-    return over(py, plus(py, numbers, (bins->closes_right ? length - 1 : 0) - bins->anchor), length);
+    return over(py, plus(py, numbers, (bins->closes_right ? length - 1 : 0) - bins->anchor),
+                length);
 }
 
 /* What the bins are counted from. */
@@ -246,7 +250,8 @@ static Groups bin_each_group(Python *py, const Bins *bins, const Groups *within)
     Value has_group = OP(py, "greater_equal", within->ids, int_value(0));
     Value owners = OP(py, "maximum", within->ids, int_value(0));
     Value bases = base_of(py, bins, pick(py, bins->times->values, within->ids, NO_VALUE, "min"));
-    Value local = groups_of_bins(py, bins, bin_of_rows(py, bins, OP(py, "gather", bases, owners))).ids;
+    Value local =
+        groups_of_bins(py, bins, bin_of_rows(py, bins, OP(py, "gather", bases, owners))).ids;
     Value counts = plus(py, pick(py, local, within->ids, NO_VALUE, "max"), 1);
     Value ends = OP(py, "cumsum", counts), starts = OP(py, "subtract", ends, counts);
     Value ids = OP(py, "add", local, OP(py, "gather", starts, owners));

@@ -207,8 +207,8 @@ static Value resample(Python *py, const Function *function, const Value *argumen
 
 static Value grouper(Python *py, const Function *function, const Value *arguments) {
     (void)function;
-    Grouper model = {arguments[0], arguments[1],
-                     {arguments[2], arguments[3], arguments[4], arguments[5]}};
+    Grouper model = {
+        arguments[0], arguments[1], {arguments[2], arguments[3], arguments[4], arguments[5]}};
     return object_new(py, &grouper_type, &model, sizeof model);
 }
 

@@ -74,11 +74,11 @@ static const Source *describe(Task *task, const Traced *traced) {
     return source;
 }
 
-static bool add_inlet(Emitter *emitter, const Node *node, size_t position) {
+static bool add_inlet(Emitter *emitter, const Node *node, InputId input) {
     Inlet *inlet = task_allocate_raw(emitter->trace->task, sizeof *inlet);
     if (!inlet)
         return false;
-    *inlet = (Inlet){node, position, emitter->inlets};
+    *inlet = (Inlet){node, input, emitter->inlets};
     emitter->inlets = inlet;
     return true;
 }
@@ -87,12 +87,13 @@ static bool add_inlet(Emitter *emitter, const Node *node, size_t position) {
 static const Node *emit_leaf(Emitter *emitter, const Traced *traced, const Location *location) {
     const StepState *state = traced->step->state;
     bool has_elements = traced_constant(traced) || emitter->reach == REACH_ELEMENTS;
+    emitter->lacks_input |= has_elements && !find_input(emitter->trace, traced->step);
     const Source *source = has_elements ? hold(emitter, &state->elements[traced->output],
                                                state->kind != STEP_UNTYPED, location)
                                         : describe(emitter->trace->task, traced);
     const Node *node = source ? builder_add_source(&emitter->builder, source, location) : NULL;
     bool is_inlet = emitter->reach == REACH_INPUTS && state->kind == STEP_INPUT;
-    return node && (!is_inlet || add_inlet(emitter, node, state->position)) ? node : NULL;
+    return node && (!is_inlet || add_inlet(emitter, node, state->input)) ? node : NULL;
 }
 
 bool emitter_edge(Emitter *emitter, const Traced *traced, const Location *location, Edge *edge) {
@@ -178,7 +179,7 @@ bool emitter_emit(Emitter *emitter) {
     for (size_t i = 0; i < emitter->count; i++)
         if (!emit_op(emitter, emitter->steps[i]) || !task_continues(emitter->trace->task))
             return false;
-    return true;
+    return !emitter->lacks_input || fail_not_loaded(emitter->trace->task);
 }
 
 static bool reach_roots(Emitter *emitter, const Traced *const *outputs, size_t count) {
@@ -203,6 +204,8 @@ bool trace_finish(Trace *trace, const Traced *const *outputs, size_t count, Trac
     for (size_t i = 0; i < count; i++)
         if (!emitter_edge(&emitter, outputs[i], outputs[i]->step->location, &fetches[i]))
             return false;
+    if (emitter.lacks_input)
+        return fail_not_loaded(trace->task);
     Edge *effect = effects;
     for (const Step *write = trace->first_write; write; write = write->state->next_write)
         *effect++ = (Edge){write->state->node, 0, write->location};

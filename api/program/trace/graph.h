@@ -6,12 +6,30 @@
 
 enum { MAX_TRACED_OPS = 100000, MAX_TRACED_CONSTANTS = 200000 };
 
-/* In the task's arena, as is all that it records. NULL on failure. */
-Trace *trace_start(Task *task);
+/* Which of a run's inputs a tensor is. */
+typedef struct InputId {
+    size_t position;
+    size_t column; /* of a table, and 0 for a tensor */
+} InputId;
 
-/* A tensor that each run of the graph supplies anew, as the input at `position`. It is borrowed. */
-const Traced *trace_input(Trace *trace, const Tensor *tensor, size_t position, bool is_literal,
+/* Where a trace gets its inputs' elements, when it needs them. */
+typedef struct InputSupply {
+    /* Borrowed. NULL if they have not been loaded, which is no error. */
+    const Tensor *(*find)(void *context, InputId input);
+    void *context;
+} InputSupply;
+
+/* In the task's arena, as is all that it records. NULL on failure. */
+Trace *trace_start(Task *task, InputSupply supply);
+
+/* A tensor that each run of the graph supplies anew. */
+const Traced *trace_input(Trace *trace, const Tensor *described, InputId input, bool is_literal,
                           const Location *location);
+
+/* The failure of a trace or a run whose supply lacks an input. Its caller can load it and retry. */
+static inline bool fail_not_loaded(Task *task) {
+    return task_fail(task, ERROR_INTERNAL, NULL, "an input of the program has not been loaded");
+}
 
 /* A copy of a tensor, as a constant. */
 const Traced *trace_copy(Trace *trace, const Tensor *tensor, bool is_literal,
@@ -26,7 +44,7 @@ bool trace_allow_write(Trace *trace, const Variable *variable);
 /* A node whose tensor a run must supply. */
 typedef struct Inlet {
     const Node *node;
-    size_t position; /* of the input */
+    InputId input;
     const struct Inlet *next;
 } Inlet;
 

@@ -8,12 +8,13 @@ typedef enum StepKind { STEP_OP, STEP_CONSTANT, STEP_UNTYPED, STEP_INPUT } StepK
 
 typedef struct StepState {
     StepKind kind;
-    size_t index;    /* higher than that of any step that it reads */
-    size_t position; /* of an input */
+    size_t index; /* higher than that of any step that it reads */
+    InputId input;
     bool varies;     /* with the values of an input */
     bool has_effect; /* it, or a step that it needs, writes a variable or draws without a seed */
 
-    /* One for each output. An op has them only while they are kept from a peek. */
+    /* One for each output. An op has them only while they are kept from a peek, and an input once
+     * it is needed. */
     Tensor *elements;
     Tensor *room;      /* for those, once it has had them */
     bool was_computed; /* by a peek */
@@ -29,6 +30,7 @@ typedef struct StepState {
 
 struct Trace {
     Task *task;
+    InputSupply supply;
     size_t step_count, op_count, emissions;
     bool has_peeked_at_input;
 
@@ -54,6 +56,9 @@ typedef struct InputWalk {
 /* trace.c */
 const Traced *input_next(InputWalk *walk);
 
+/* trace.c: has a step that is an input hold its elements. False if the supply lacks them. */
+bool find_input(Trace *trace, const Step *step);
+
 /* trace.c: whether it writes a variable, or draws without a seed. */
 bool step_has_own_effect(const Step *step);
 
@@ -70,6 +75,7 @@ typedef struct Emitter {
     Reach reach;
     Builder builder;
     const Inlet *inlets;
+    bool lacks_input; /* it goes on, so that the supply hears of all that is missing */
     Step **steps; /* the ops that have been reached, in the order recorded once they are emitted */
     size_t count, capacity;
 } Emitter;

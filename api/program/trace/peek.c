@@ -132,6 +132,8 @@ bool peek_all(Trace *trace, const Traced *const *wanted, size_t count, const Loc
             return task_fail(task, ERROR_BAD_PROGRAM, location,
                              "this needs a value that depends on a write to a variable, or on a "
                              "random draw with no seed: use np.where for a choice, or give a seed");
+        if (!find_input(trace, wanted[i]->step))
+            return fail_not_loaded(task);
         trace->has_peeked_at_input |= state->varies;
         is_at_hand &= state->elements != NULL;
     }

@@ -7,11 +7,12 @@
 enum { MAX_SHARED_BYTES = 256 }; /* of a constant that is compared with earlier ones */
 enum { MIN_BUCKETS = 64, BUCKET_GROWTH = 4 };
 
-Trace *trace_start(Task *task) {
+Trace *trace_start(Task *task, InputSupply supply) {
     Trace *trace = task_allocate(task, 1, sizeof *trace);
     if (!trace)
         return NULL;
     trace->task = task;
+    trace->supply = supply;
     trace->seed = random_token();
     trace->bucket_count = MIN_BUCKETS;
     trace->buckets = task_allocate(task, MIN_BUCKETS, sizeof(Step *));
@@ -194,15 +195,25 @@ const Traced *trace_copy(Trace *trace, const Tensor *tensor, bool is_literal,
                : NULL;
 }
 
-const Traced *trace_input(Trace *trace, const Tensor *tensor, size_t position, bool is_literal,
+const Traced *trace_input(Trace *trace, const Tensor *described, InputId input, bool is_literal,
                           const Location *location) {
-    Tensor shared = tensor_share(tensor);
-    Step *step = new_leaf(trace, STEP_INPUT, &shared, is_literal, location);
+    Tensor without_elements = tensor_described(described);
+    Step *step = new_leaf(trace, STEP_INPUT, &without_elements, is_literal, location);
     if (!step)
         return NULL;
-    step->state->position = position;
+    step->state->input = input;
     step->state->varies = true;
     return step->outputs;
+}
+
+bool find_input(Trace *trace, const Step *step) {
+    StepState *state = step->state;
+    if (state->kind != STEP_INPUT || state->elements->buffer)
+        return true;
+    const Tensor *found = trace->supply.find(trace->supply.context, state->input);
+    if (found)
+        *state->elements = tensor_share(found);
+    return found != NULL;
 }
 
 bool trace_allow_write(Trace *trace, const Variable *variable) {

@@ -21,12 +21,12 @@ typedef struct Numbering {
     bool is_sorted, keeps_missing;
     Tensor *ids, *firsts;
 
-    PieceStarts slices;            /* where each one's candidates start */
-    Tensor rows, values, groups;   /* of each candidate */
-    Tensor leaders, distinct;      /* each group's first candidate, and its key */
-    Tensor order;                  /* the groups by key, if they are to be sorted */
-    Tensor final;                  /* each group's id */
-    size_t count, missing;         /* groups, and the place of one to move or drop, or `count` */
+    PieceStarts slices;          /* where each one's candidates start */
+    Tensor rows, values, groups; /* of each candidate */
+    Tensor leaders, distinct;    /* each group's first candidate, and its key */
+    Tensor order;                /* the groups by key, if they are to be sorted */
+    Tensor final;                /* each group's id */
+    size_t count, missing;       /* groups, and the place of one to move or drop, or `count` */
 } Numbering;
 
 static bool allocate_list(Task *task, Tensor *list, size_t count) {
@@ -188,9 +188,10 @@ bool find_groups(Task *task, const GroupKeys *keys, Tensor *ids, Tensor *firsts)
     Tensor codes = {0}, inner_firsts = {0};
     job.ids = &codes;
     job.firsts = &inner_firsts;
-    bool done = number_rows(job) &&
-                parallel_for(task, tensor_count(&codes), PIECE_ELEMENTS, pair_ids,
-                             &(Pairing){keys->within->data, codes.data, tensor_count(&inner_firsts)});
+    bool done =
+        number_rows(job) &&
+        parallel_for(task, tensor_count(&codes), PIECE_ELEMENTS, pair_ids,
+                     &(Pairing){keys->within->data, codes.data, tensor_count(&inner_firsts)});
     codes.dtype = DTYPE_UINT64;
     done = done &&
            number_rows((Numbering){task, &codes, is_left_out, keys->is_sorted, false, ids, firsts});

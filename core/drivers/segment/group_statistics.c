@@ -40,8 +40,8 @@ static bool take_counts(const void *grouped, void *table, size_t first, size_t c
 }
 
 bool count_in_groups(Task *task, const Grouped *grouped, Tensor *counts) {
-    ScatterAdd plan = {tensor_count(grouped->ids), 1,           tensor_count(counts),
-                       sizeof(int64_t),            take_counts, grouped};
+    ScatterAdd plan = {
+        tensor_count(grouped->ids), 1, tensor_count(counts), sizeof(int64_t), take_counts, grouped};
     return scatter_add(task, &plan, counts->data);
 }
 
@@ -195,8 +195,8 @@ bool pick_in_groups(Task *task, const Grouped *grouped, Pick pick, Tensor *value
     bool needs_ranks = data->dtype == DTYPE_STRING && (pick == PICK_MIN || pick == PICK_MAX);
     Tensor ranks = {0};
     Picking job = {grouped, pick, needs_ranks ? &ranks : data, values, positions};
-    ScatterAdd plan = {tensor_count(data), 1,    tensor_count(values), sizeof(Best),
-                       take_best,          &job, merge_best};
+    ScatterAdd plan = {tensor_count(data), 1, tensor_count(values), sizeof(Best), take_best, &job,
+                       merge_best};
     bool done = (!needs_ranks || rank_texts(task, data, pick, &ranks)) &&
                 scatter_and_finish(task, &plan, &job.cells, finish_picks, &job);
     tensor_release(&ranks);

@@ -29,8 +29,13 @@ static inline Order order_of(DType dtype, bool descending, bool nan_first) {
     uint64_t flip =
         (descending ? all : 0) ^ (dtype_in(dtype, DTYPES_SIGNED | DTYPES_TIME) ? sign : 0);
     bool is_time = dtype_in(dtype, DTYPES_TIME);
-    return (Order){dtype_size(dtype), sign, infinity, flip, .nan = nan_first ? 0 : all,
-                   .bias = is_time && nan_first == descending, .has_nan = is_time || infinity};
+    return (Order){dtype_size(dtype),
+                   sign,
+                   infinity,
+                   flip,
+                   .nan = nan_first ? 0 : all,
+                   .bias = is_time && nan_first == descending,
+                   .has_nan = is_time || infinity};
 }
 
 static inline uint64_t order_zero(const Order *order) {
