@@ -298,6 +298,31 @@ def group_quantiles(x: np.ndarray, ids: np.ndarray, q: float) -> np.ndarray:
     return np.array([np.quantile(group, q) for group in groups])
 
 
+def group_ids(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    _, firsts, ids = np.unique(keys, return_index=True, return_inverse=True)
+    return ids, firsts
+
+
+def look_up(left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    order = np.argsort(right)
+    return np.arange(len(left)), order[np.searchsorted(right, left, sorter=order)]
+
+
+def group_variances(x: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    sizes = np.bincount(ids)
+    return np.bincount(ids, (x - (np.bincount(ids, x) / sizes)[ids]) ** 2) / sizes
+
+
+def group_firsts(x: np.ndarray, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    firsts = np.unique(ids, return_index=True)[1]
+    return x[firsts], firsts
+
+
+def group_ranks(ids: np.ndarray) -> np.ndarray:
+    sizes = np.bincount(ids)
+    return np.argsort(np.argsort(ids, kind="stable")) - (np.cumsum(sizes) - sizes)[ids]
+
+
 def scatter(indices: np.ndarray, updates: np.ndarray, shape: list[int]) -> np.ndarray:
     sums = np.zeros(shape, updates.dtype)
     np.add.at(sums, indices[:, 0], updates)
@@ -323,6 +348,14 @@ def grouping() -> Iterator[Row]:
             f"sparse_segment_{kind}", peer, data=wide, indices=picks, segment_ids=wide_runs
         )
     yield numpy("unsorted_segment_quantile", group_quantiles, data=FLAT, segment_ids=IDS, q=0.9)
+    yield numpy("group_ids", group_ids, keys=IDS)
+    yield numpy("join_indices", look_up, left=IDS, right=RNG.permutation(SIDE))
+    grouped = {"data": FLAT.astype(float), "segment_ids": IDS}
+    yield numpy("unsorted_segment_count", lambda x, ids: np.bincount(ids[x == x]), **grouped)
+    yield numpy("unsorted_segment_variance", group_variances, **grouped)
+    yield numpy("unsorted_segment_std", lambda *pair: group_variances(*pair) ** 0.5, **grouped)
+    yield numpy("unsorted_segment_pick", group_firsts, **grouped)
+    yield numpy("unsorted_segment_rank", group_ranks, segment_ids=IDS)
     yield numpy("reduceat", np.add.reduceat, data=flat, indices=np.arange(0, N, SIDE))
     yield numpy("bincount", np.bincount, arr=IDS)
     yield numpy("bincount/weights", np.bincount, arr=IDS, weights=PAIRS["float64"][0].ravel())

@@ -260,16 +260,8 @@ static Groups bin_each_group(Python *py, const Bins *bins, const Groups *within)
     Value numbers = row_positions(py, group_sizes(py, &groups));
     owners = OP(py, "searchsorted", ends, numbers, str_value("right"));
     numbers = OP(py, "subtract", numbers, OP(py, "gather", starts, owners));
-    size_t outer = within->labels->count;
-    NamedArray *levels = columns_allocate(py, outer + 1);
-    if (!levels)
-        return groups;
-    for (size_t i = 0; i < outer; i++)
-        levels[i] = with_values(&within->labels->levels[i],
-                                OP(py, "gather", within->labels->levels[i].values, owners));
-    levels[outer] =
-        with_values(bins->times, label_of_bins(py, bins, OP(py, "gather", bases, owners), numbers));
-    groups.labels = index_new(py, levels, outer + 1, true);
+    Value labels = label_of_bins(py, bins, OP(py, "gather", bases, owners), numbers);
+    groups.labels = labels_with_level(py, within, owners, with_values(bins->times, labels));
     return groups;
 }
 

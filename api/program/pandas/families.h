@@ -33,6 +33,20 @@ enum { EACH_PANDAS_OWNER(OWNER_BIT) OF_FRAMES = OF_DATAFRAME | OF_SERIES };
     X(grouping_methods, OF_FRAMES)                                                                 \
     X(resampling_methods, OF_FRAMES | OF_GROUPBY)                                                  \
     X(grouping_functions, OF_MODULE)                                                               \
+    X(group_aggregates, OF_GROUPBY | OF_RESAMPLER)                                                 \
+    X(group_summaries, OF_GROUPBY | OF_RESAMPLER)                                                  \
+    X(groupby_summaries, OF_GROUPBY)                                                               \
+    X(group_agg_methods, OF_GROUPBY | OF_RESAMPLER)                                                \
+    X(group_agg_functions, OF_MODULE)                                                              \
+    X(group_function_methods, OF_GROUPBY)                                                          \
+    X(distinct_row_methods, OF_DATAFRAME)                                                          \
+    X(distinct_value_methods, OF_SERIES | OF_INDEX)                                                \
+    X(distinct_functions, OF_MODULE)                                                               \
+    X(merge_methods, OF_DATAFRAME)                                                                 \
+    X(merge_functions, OF_MODULE)                                                                  \
+    X(pivot_methods, OF_DATAFRAME)                                                                 \
+    X(unstack_methods, OF_SERIES)                                                                  \
+    X(pivot_functions, OF_MODULE)                                                                  \
     X(groupby_methods, OF_GROUPBY)                                                                 \
     X(window_methods, OF_FRAMES)
 

@@ -11,12 +11,17 @@ typedef struct Groups {
     Value times;            /* NO_VALUE, or what a group's rows are in the order of */
 } Groups;
 
+typedef struct KeyRule {
+    bool is_sorted, keeps_missing;
+} KeyRule;
+
 /* The `object` of both types. */
 typedef struct GroupBy {
     Value values; /* the Series or the DataFrame that methods work on, which lacks the keys */
     Value source; /* the whole of it, from which columns are selected */
     Groups groups;
     bool as_index, has_group_keys, is_selected;
+    KeyRule rule;
 
     /* It stands for each group alone, inside a lambda. So rolling and ewm give their rows in their
      * own order and under their own index, as shift does. */
@@ -31,12 +36,11 @@ static inline const GroupBy *groupby_of(Value value) {
 
 /* Groups: groups.c */
 
-typedef struct KeyRule {
-    bool is_sorted, keeps_missing;
-} KeyRule;
-
 /* The groups of rows whose keys are all equal. There is at least one key. */
 Groups groups_by_keys(Python *py, const NamedArray *keys, size_t count, KeyRule rule);
+
+/* The groups' labels at some positions, with one more level. */
+const RowIndex *labels_with_level(Python *py, const Groups *groups, Value positions, NamedArray level);
 
 /* The ids, for a method that takes each group's rows in the frame's order. */
 Value ids_along_rows(Python *py, const Groups *groups);
@@ -46,6 +50,9 @@ Value group_sizes(Python *py, const Groups *groups);
 
 /* For each row, its group's element of a flat array, or a missing one if it has no group. */
 Value spread_to_rows(Python *py, const Groups *groups, Value per_group);
+
+/* The level of that name or position. NULL on failure. */
+const NamedArray *index_level(Python *py, const RowIndex *index, Value level);
 
 /* One output of an op that has several. */
 Value output_at(Python *py, Value outputs, int position);
@@ -63,17 +70,21 @@ Value groupby_new(Python *py, const Type *type, const GroupBy *model);
 /* Methods that give a row for each group end with this, which applies `as_index`. */
 Value groupby_result(Python *py, const GroupBy *by, Value result);
 
-/* Aggregates: group_aggregates.c */
+/* A program's functions: group_agg.c and group_functions.c */
 
-extern const Function group_aggregates[];
+/* What a method took as `*args` and `**kwargs`. */
+bool arguments_passed_on(Python *py, Value rest, Value keywords, Arguments *arguments);
 
-/* Functions of each group: group_functions.c */
+/* For each group of a Series, the scalar that the function gives. */
+NamedArray aggregate_by_function(Python *py, const GroupBy *by, Value function,
+                                 const Arguments *rest);
 
-/* A Series with what the function gives for each group of a Series, which is a scalar. */
-Value aggregate_by_function(Python *py, const GroupBy *by, Value function, const Arguments *rest);
+/* For each row, what it gives for its group: a scalar, or a Series with the group's index. */
+NamedArray transform_by_function(Python *py, const GroupBy *by, Value function,
+                                 const Arguments *rest);
 
-/* A Series with what it gives for each row: a scalar, or a Series with the group's index. */
-Value transform_by_function(Python *py, const GroupBy *by, Value function, const Arguments *rest);
+/* Whether each row's keys are also another's, as `duplicated` means it: distinct.c */
+Value rows_repeated(Python *py, const NamedArray *keys, size_t count, Value keep);
 
 /* Bins of time: bins.c. Its members are as the program gives them. */
 

@@ -23,16 +23,6 @@ static Keys keys_start(Python *py, Value self, size_t room) {
                   dict_new(py)};
 }
 
-static const NamedArray *level_of(Python *py, const RowIndex *index, Value level) {
-    const NamedArray *named = named_find(py, index->levels, index->count, level);
-    int128_t count = index->count;
-    if (!named && is_int(level) && level.integer >= -count && level.integer < count)
-        named = &index->levels[(level.integer + count) % count];
-    if (!named && !python_failed(py))
-        refuse(py, "KeyError: the index has no level %s", name_label(py, level).text);
-    return named;
-}
-
 static const NamedArray *key_named(Python *py, const Keys *keys, Value name) {
     const DataFrame *frame = frame_of(keys->source);
     if (is_series(keys->source))
@@ -51,7 +41,7 @@ static const NamedArray *grouper_key(Python *py, const Keys *keys, const Grouper
     else if (is_some(grouper->key))
         return key_named(py, keys, grouper->key);
     else if (is_some(grouper->level))
-        return level_of(py, frame->index, grouper->level);
+        return index_level(py, frame->index, grouper->level);
     else if (frame->index->count > 1)
         refuse(py, "the index has several levels: name one with level=");
     return python_failed(py) ? NULL : frame->index->levels;
@@ -180,7 +170,7 @@ static Value groupby(Python *py, const Function *function, const Value *argument
     return groupby_new(py, &groupby_type,
                        &(GroupBy){values_beside(py, &keys, keys.source), keys.source,
                                   groups_of(py, &keys, list->items, rule), as_index,
-                                  .has_group_keys = flag_or(py, arguments[GROUP_KEYS], true)});
+                                  .has_group_keys = flag_or(py, arguments[GROUP_KEYS], true), .rule = rule});
 }
 
 enum { RULE = 1, CLOSED, LABEL, CONVENTION, ON, RESAMPLED_LEVEL, ORIGIN };

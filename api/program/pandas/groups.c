@@ -14,6 +14,16 @@ bool flag_or(Python *py, Value argument, bool usual) {
     return is_given(argument) ? is_true(py, argument) : usual;
 }
 
+const NamedArray *index_level(Python *py, const RowIndex *index, Value level) {
+    const NamedArray *named = named_find(py, index->levels, index->count, level);
+    int128_t count = index->count;
+    if (!named && is_int(level) && level.integer >= -count && level.integer < count)
+        named = &index->levels[(level.integer + count) % count];
+    if (!named && !python_failed(py))
+        refuse(py, "KeyError: the index has no level %s", name_label(py, level).text);
+    return named;
+}
+
 Groups groups_by_keys(Python *py, const NamedArray *keys, size_t count, KeyRule rule) {
     Groups groups = {0};
     Value firsts = NO_VALUE;
@@ -29,6 +39,19 @@ Groups groups_by_keys(Python *py, const NamedArray *keys, size_t count, KeyRule 
         levels[i] = with_values(&keys[i], OP(py, "gather", keys[i].values, firsts));
     groups.labels = index_new(py, levels, count, true);
     return groups;
+}
+
+const RowIndex *labels_with_level(Python *py, const Groups *groups, Value positions,
+                                  NamedArray level) {
+    size_t outer = groups->labels->count;
+    NamedArray *levels = columns_allocate(py, outer + 1);
+    if (!levels)
+        return NULL;
+    for (size_t i = 0; i < outer; i++)
+        levels[i] = with_values(&groups->labels->levels[i],
+                                OP(py, "gather", groups->labels->levels[i].values, positions));
+    levels[outer] = level;
+    return index_new(py, levels, outer + 1, false);
 }
 
 /* pandas sorts the rows by time before it bins them. */

@@ -1,0 +1,87 @@
+/* Several figures for each group of one column: describe, ohlc and value_counts. */
+#include "api/program/numpy/dtypes.h"
+#include "api/program/pandas/groupby.h"
+#include "api/program/python/objects.h"
+
+enum { SELF };
+
+/* A column of a summary. */
+typedef struct Figure {
+    const char *name, *aggregate;
+    double q;
+} Figure;
+
+static const Figure description[] = {
+    {"count", "count"},        {"mean", "mean"},         {"std", "std"},            {"min", "min"},
+    {"25%", "quantile", 0.25}, {"50%", "quantile", 0.5}, {"75%", "quantile", 0.75}, {"max", "max"},
+};
+static const Figure prices[] = {{"open", "first"}, {"high", "max"}, {"low", "min"}, {"close", "last"}};
+
+static bool check_one_column(Python *py, const Function *function, const GroupBy *by,
+                             DTypeSet dtypes) {
+    if (!is_series(by->values))
+        return python_fail(py, "%s of groups takes one column: select it first", function->name);
+    return has_dtype(series_column(by->values)->values, dtypes) ||
+           python_fail(py, "%s of groups takes %s", function->name, dtype_set_label(dtypes).text);
+}
+
+enum { DESCRIBE, OHLC };
+
+static Value summary(Python *py, const Function *function, const Value *arguments) {
+    const GroupBy *by = groupby_of(arguments[SELF]);
+    bool describes = function->variant == DESCRIBE;
+    if (!check_one_column(py, function, by, DTYPE_BIT(DTYPE_INT64) | DTYPE_BIT(DTYPE_FLOAT64)))
+        return NO_VALUE;
+    const Figure *figures = describes ? description : prices;
+    size_t count = describes ? COUNT_OF(description) : COUNT_OF(prices);
+    Value grouped =
+        groupby_new(py, &groupby_type, &(GroupBy){by->values, by->values, by->groups, true});
+    NamedArray columns[COUNT_OF(description)];
+    for (size_t i = 0; i < count; i++) {
+        Value q = float_value(figures[i].q);
+        Value series = pandas_call(py, grouped, figures[i].aggregate, &q, figures[i].q > 0);
+        if (!is_given(series))
+            return NO_VALUE;
+        Value values = series_column(series)->values;
+        columns[i] = (NamedArray){str_value(figures[i].name),
+                                  describes ? array_cast(py, values, DTYPE_FLOAT64) : values};
+    }
+    return groupby_result(py, by, dataframe_new(py, by->groups.labels, columns, count));
+}
+
+enum { NORMALIZE = 1, SORT, ASCENDING };
+
+/* By group, then by count, and then as first seen. */
+static Value value_counts(Python *py, const Function *function, const Value *arguments) {
+    const GroupBy *by = groupby_of(arguments[SELF]);
+    if (!check_one_column(py, function, by, DTYPES_ALL))
+        return NO_VALUE;
+    if (!by->rule.is_sorted || by->rule.keeps_missing || by->groups.may_be_empty)
+        return refuse(py, "value_counts of groups needs sort=True, dropna=True and no Grouper");
+    const NamedArray *column = series_column(by->values);
+    Value pairs = OP(py, "group_ids", column->values, by->groups.ids, bool_value(false));
+    Value firsts = output_at(py, pairs, 1), owners = OP(py, "gather", by->groups.ids, firsts);
+    Value counts = group_sizes(py, &(Groups){output_at(py, pairs, 0)});
+    NamedArray figures = {str_value("count"), counts};
+    if (flag_or(py, arguments[NORMALIZE], false)) {
+        Value totals = OP(py, "gather", OP(py, "unsorted_segment_sum", counts, owners), owners);
+        figures = (NamedArray){str_value("proportion"), NP(py, "divide", counts, totals)};
+    }
+    int sign = !flag_or(py, arguments[SORT], true) ? 0 : flag_or(py, arguments[ASCENDING], false) ? 1 : -1;
+    Value order = OP(py, "argsort", OP(py, "multiply", counts, int_value(sign)));
+    order = OP(py, "gather", order, OP(py, "argsort", OP(py, "gather", owners, order)));
+    NamedArray level = with_values(column, OP(py, "gather", column->values, firsts));
+    Value series = series_new(py, labels_with_level(py, &by->groups, owners, level), figures);
+    return groupby_result(py, by, frame_take(py, series, order, true));
+}
+
+const Function group_summaries[] = {
+    {"ohlc", "self", summary, .variant = OHLC},
+    {0},
+};
+
+const Function groupby_summaries[] = {
+    {"describe", "self", summary, .variant = DESCRIBE},
+    {"value_counts", "self, normalize=False, sort=True, ascending=False", value_counts},
+    {0},
+};
