@@ -15,9 +15,12 @@ static inline Selection selection_of(int64_t start, size_t count) {
     return (Selection){start, count, count, 1};
 }
 
-/* Fills the elements of `into`, which is allocated and holds as many as are selected. Any strings
- * before them in its buffer must have been laid out by tensor_own_strings. */
+/* Fills the elements of `into`, which is allocated and holds as many as are selected. Strings
+ * need a new buffer, and their text then fills its `strings`, in order. */
 bool chunks_read(Session *session, Stream stream, Selection selection, Tensor *into);
+
+/* Points strings that have their lengths at their text, which lies in order in `strings`. */
+void texts_point_in_order(Tensor *tensor);
 
 /* Adds a tensor's elements to a stream that stops at `stop`. Small chunks merge as they come, so
  * that a stream of any history is as quick to read as one written at once. */

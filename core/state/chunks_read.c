@@ -98,25 +98,27 @@ static bool take_chunks(Loading *loading) {
     return loading->done == loading->count || fail_damaged(session->task, loading->stream.variable);
 }
 
+void texts_point_in_order(Tensor *tensor) {
+    const char *next = tensor->buffer->strings->bytes;
+    for (Text *text = tensor->data, *end = text + tensor_count(tensor); text < end;
+         next += text++->length)
+        text->bytes = next;
+}
+
 bool chunks_read(Session *session, Stream stream, Selection selection, Tensor *into) {
     Task *task = session->task;
     if (selection.run == selection.stride)
         selection = selection_of(selection.start, selection.run * selection.runs);
     Loading loading = {session, stream, selection, into, tensor_count(into)};
     /* Even with no elements: once it is cached, nobody may give the buffer strings of their own. */
-    if (into->dtype == DTYPE_STRING && !into->buffer->strings &&
-        !(into->buffer->strings = buffer_new(task, 0)))
+    if (into->dtype == DTYPE_STRING && !(into->buffer->strings = buffer_new(task, 0)))
         return false;
     if (loading.count == 0)
         return true;
     loading.scratch = buffer_new(task, 0);
     bool done = loading.scratch && take_chunks(&loading);
     buffer_release(loading.scratch);
-    if (done && into->dtype == DTYPE_STRING) {
-        const char *next = into->buffer->strings->bytes;
-        for (Text *text = into->buffer->bytes; text < (Text *)into->data + loading.count;
-             next += text++->length)
-            text->bytes = next;
-    }
+    if (done && into->dtype == DTYPE_STRING)
+        texts_point_in_order(into);
     return done;
 }

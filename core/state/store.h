@@ -7,6 +7,10 @@
 #include "core/base/text.h"
 #include "core/runtime/task.h"
 
+/* The version of the format. Each so far only adds to what records and chunks may hold, so a store
+ * is migrated by raising its number. That keeps out the servers that would not understand it. */
+#define STORE_FORMAT 2
+
 /* Stores hold these numbers. */
 typedef enum RecordKind {
     RECORD_VARIABLE = 1,
@@ -31,7 +35,7 @@ typedef struct Use {
 
 /* One of a variable's arrays: its elements, or a sparse one's offsets. */
 typedef struct Stream {
-    const char *variable;
+    const char *variable; /* or a table's column: see column_stream_name */
     enum { STREAM_ELEMENTS = 0, STREAM_OFFSETS = 1 } part;
 } Stream;
 
@@ -134,5 +138,6 @@ static inline bool check_store_limit(const Session *session, size_t limit, size_
 
 static inline bool fail_damaged(Task *task, const char *name) {
     return task_fail(task, ERROR_INTERNAL, NULL,
-                     "what the store holds for \"%s\" is damaged: restore it from a backup", name);
+                     "what the store holds for \"%s\" is damaged, unless a newer tensord wrote it: "
+                     "run that one, or restore it from a backup", name);
 }

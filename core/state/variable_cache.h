@@ -5,6 +5,7 @@
 #pragma once
 
 #include "core/state/head.h"
+#include "core/state/room.h"
 
 typedef struct Cache Cache;
 
@@ -12,7 +13,7 @@ typedef struct Cached {
     Head head;      /* whose tensor has its elements */
     uint64_t epoch; /* after a restore, a generation may go on with other rows than it did before */
     int64_t version;
-    size_t spare; /* elements after the last, which no reader sees, for appended rows to fill */
+    Room spare;
 } Cached;
 
 /* NULL if the system refuses the memory. */

@@ -27,71 +27,19 @@ static bool take_from_cache(Cache *cache, Variable *variable, Cached *cached) {
     return true;
 }
 
-/* Elements to leave room for after a variable that is being appended to: a quarter more, so that
- * moving it costs little for each row, but never much of the memory that it leaves free. Strings
- * get none, as their bytes have no spare room. */
-static size_t spare_for(const Variable *variable) {
-    const Tensor *tensor = &variable->head.tensor;
-    bool was_appended_to = variable->head.generation != variable->item.before.token;
-    if (!was_appended_to || tensor->is_sparse || tensor->dtype == DTYPE_STRING)
-        return 0;
-    size_t left = budget_limit() - min_size(tensor_bytes(tensor), budget_limit());
-    return min_size(tensor_count(tensor) / 4, left / 12 / dtype_size(tensor->dtype));
+static Stream elements_of(const Variable *variable) {
+    return (Stream){variable->item.before.name, STREAM_ELEMENTS};
 }
 
-static bool allocate_with_spare(Task *task, Tensor *tensor, size_t spare) {
-    if (spare == 0)
-        return tensor_allocate(task, tensor);
-    if (!tensor_check_size(task, tensor))
-        return false;
-    tensor->buffer = buffer_new(task, (tensor_count(tensor) + spare) * dtype_size(tensor->dtype));
-    tensor->data = tensor->buffer ? tensor->buffer->bytes : NULL;
-    return tensor->buffer != NULL;
+static size_t string_bytes(const Tensor *tensor) {
+    return tensor->buffer && tensor->buffer->strings ? tensor->buffer->strings->capacity : 0;
 }
 
-/* Gives the head a buffer of its own, which starts with `count` elements from the cache. */
-static bool copy_cached(Task *task, Head *head, const Cached *cached, size_t count, size_t spare) {
-    Tensor *tensor = &head->tensor;
-    if (!allocate_with_spare(task, tensor, spare))
-        return false;
-    memcpy(tensor->data,
-           tensor_at(&cached->head.tensor, (size_t)(head->first - cached->head.first)),
-           count * dtype_size(tensor->dtype));
-    Tensor copied = {tensor->dtype, {1, {(int64_t)count}}, tensor->data, tensor->buffer};
-    return tensor->dtype != DTYPE_STRING || tensor_own_strings(task, &copied);
-}
-
-/* Reads only the rows that were appended since the variable was cached, into spare room. Without
- * enough, it moves to a larger buffer. */
-static bool extend(Session *session, Variable *variable, Cached *cached, size_t *spare) {
-    Head *head = &variable->head;
-    Tensor *tensor = &head->tensor;
-    int64_t stop = head_stop(&cached->head);
-    size_t missing = (size_t)(head_stop(head) - stop), kept = tensor_count(tensor) - missing;
-    if (missing <= cached->spare) {
-        *spare = cached->spare - missing;
-        view_cached(head, cached);
-    } else {
-        *spare = spare_for(variable);
-        if (!copy_cached(session->task, head, cached, kept, *spare))
-            return false;
-        tensor_release(&cached->head.tensor); /* so that it can be evicted */
-    }
-    Tensor rest = {tensor->dtype, {1, {(int64_t)missing}}, tensor_at(tensor, kept), tensor->buffer};
-    return chunks_read(session, (Stream){variable->item.before.name, STREAM_ELEMENTS},
-                       selection_of(stop, missing), &rest);
-}
-
-static bool read_all(Session *session, Variable *variable, size_t *spare) {
+static bool read_offsets(Session *session, Variable *variable) {
     const char *name = variable->item.before.name;
-    Tensor *tensor = &variable->head.tensor;
-    Selection all = selection_of(variable->head.first, tensor_count(tensor));
-    *spare = spare_for(variable);
-    if (!allocate_with_spare(session->task, tensor, *spare) ||
-        !chunks_read(session, (Stream){name, STREAM_ELEMENTS}, all, tensor))
-        return false;
-    Tensor offsets = offsets_of(tensor);
-    if (!chunks_read(session, (Stream){name, STREAM_OFFSETS}, all, &offsets))
+    Tensor *tensor = &variable->head.tensor, offsets = offsets_of(tensor);
+    if (!chunks_read(session, (Stream){name, STREAM_OFFSETS}, selection_of(0, tensor->entries),
+                     &offsets))
         return false;
     for (size_t i = 0; i < tensor->entries; i++)
         if ((i > 0 && tensor->offsets[i] <= tensor->offsets[i - 1]) ||
@@ -100,24 +48,102 @@ static bool read_all(Session *session, Variable *variable, size_t *spare) {
     return true;
 }
 
-static size_t string_bytes(const Tensor *tensor) {
-    return tensor->buffer && tensor->buffer->strings ? tensor->buffer->strings->capacity : 0;
+/* Only one that has been appended to gets spare room. */
+static bool read_all(Session *session, Variable *variable, Room *spare) {
+    Tensor *tensor = &variable->head.tensor;
+    Room taken = {tensor_count(tensor)};
+    bool grows = variable->head.generation != variable->item.before.token && !tensor->is_sparse;
+    *spare = (Room){grows ? room_to_spare(tensor->dtype, taken).elements : 0};
+    if (!(grows ? room_allocate(session->task, tensor, spare->elements)
+                : tensor_allocate(session->task, tensor)) ||
+        !chunks_read(session, elements_of(variable),
+                     selection_of(variable->head.first, taken.elements), tensor))
+        return false;
+    if (tensor->is_sparse)
+        return read_offsets(session, variable);
+    if (!grows || tensor->dtype != DTYPE_STRING)
+        return true;
+    taken.text_bytes = tensor->buffer->strings->size;
+    spare->text_bytes = room_to_spare(DTYPE_STRING, taken).text_bytes;
+    return room_add_text(tensor, spare->text_bytes);
+}
+
+/* Gives the head a buffer of its own, which starts with what is cached of it. `room` becomes what
+ * is left: enough for `needed`, and some to spare. */
+static bool move_cached(Task *task, Head *head, const Cached *cached, Room needed, Room *room) {
+    Tensor *tensor = &head->tensor;
+    Tensor kept = {tensor->dtype,
+                   {1, {head_stop(&cached->head) - head->first}},
+                   tensor_at(&cached->head.tensor, (size_t)(head->first - cached->head.first))};
+    Room all = {tensor_count(tensor), room_taken(&kept).text_bytes + needed.text_bytes};
+    Room spare = room_to_spare(tensor->dtype, all);
+    *room = (Room){all.elements + spare.elements, all.text_bytes + spare.text_bytes};
+    if (!room_allocate(task, tensor, spare.elements) ||
+        (tensor->dtype == DTYPE_STRING &&
+         !(tensor->buffer->strings = buffer_new(task, room->text_bytes))))
+        return false;
+    room_fill(room, tensor, 0, &kept);
+    return true;
+}
+
+/* Whether the old buffer and a larger one would both fit. */
+static bool may_move(const Head *head, const Cached *cached) {
+    return saturating_add(tensor_bytes(&head->tensor), string_bytes(&cached->head.tensor)) <
+           budget_limit() / 4;
+}
+
+/* Puts `added`, the rows that were appended since the variable was cached, in its spare room.
+ * Without enough, it moves to a larger buffer. Numbers are only described, and read into place. */
+static bool extend(Session *session, Variable *variable, Cached *cached, const Tensor *added,
+                   Room *spare) {
+    Head *head = &variable->head;
+    Tensor *tensor = &head->tensor;
+    Room needed = room_taken(added);
+    *spare = cached->spare;
+    if (room_holds(*spare, needed))
+        view_cached(head, cached);
+    else if (may_move(head, cached) && !move_cached(session->task, head, cached, needed, spare))
+        return false;
+    tensor_release(&cached->head.tensor); /* so that it can be evicted */
+    if (!tensor->data)
+        return read_all(session, variable, spare);
+    size_t kept = tensor_count(tensor) - needed.elements;
+    if (added->data) {
+        room_fill(spare, tensor, kept, added);
+        return true;
+    }
+    spare->elements -= needed.elements;
+    return chunks_read(session, elements_of(variable),
+                       selection_of(head_stop(&cached->head), needed.elements),
+                       &(Tensor){tensor->dtype, added->shape, tensor_at(tensor, kept)});
+}
+
+/* Strings are read first, as only that tells how much room they need. */
+static bool catch_up(Session *session, Variable *variable, Cached *cached, Room *spare) {
+    int64_t stop = head_stop(&cached->head);
+    Tensor added = {variable->head.tensor.dtype, {1, {head_stop(&variable->head) - stop}}};
+    bool done = (added.dtype != DTYPE_STRING ||
+                 (tensor_allocate(session->task, &added) &&
+                  chunks_read(session, elements_of(variable),
+                              selection_of(stop, tensor_count(&added)), &added))) &&
+                extend(session, variable, cached, &added, spare);
+    tensor_release(&added);
+    return done;
 }
 
 static bool read_and_cache(Session *session, Cache *cache, Variable *variable, Cached *cached) {
-    size_t spare = 0, bytes = saturating_add(tensor_bytes(&variable->head.tensor),
-                                             string_bytes(&cached->head.tensor));
-    bool may_copy = bytes < budget_limit() / 4; /* old and new must both fit */
-    bool extends = starts_with(variable, cached) &&
-                   (may_copy || head_stop(&variable->head) - head_stop(&cached->head) <=
-                                    (int64_t)cached->spare);
-    if (!extends)
+    const Head *head = &variable->head;
+    bool catches_up = starts_with(variable, cached) &&
+                      (may_move(head, cached) || head_stop(head) - head_stop(&cached->head) <=
+                                                     (int64_t)cached->spare.elements);
+    if (!catches_up)
         tensor_release(&cached->head.tensor); /* so that it can be evicted */
-    if (!(extends ? extend(session, variable, cached, &spare)
-                  : read_all(session, variable, &spare)))
+    Room spare;
+    if (!(catches_up ? catch_up(session, variable, cached, &spare)
+                     : read_all(session, variable, &spare)))
         return false;
     cache_put(cache, variable->item.before.name,
-              &(Cached){variable->head, variable->epoch, variable->item.before.version, spare});
+              &(Cached){*head, variable->epoch, variable->item.before.version, spare});
     return true;
 }
 
@@ -188,6 +214,5 @@ bool variable_load_rows(Session *session, Cache *cache, Variable *variable, int6
     Selection selection = {head->first + start * (int64_t)width, width, (size_t)step * width,
                            (size_t)count};
     return tensor_allocate(session->task, rows) &&
-           chunks_read(session, (Stream){variable->item.before.name, STREAM_ELEMENTS}, selection,
-                       rows);
+           chunks_read(session, elements_of(variable), selection, rows);
 }

@@ -1,6 +1,7 @@
 #include "server/store/copy.h"
 
 #include "core/runtime/buffer.h"
+#include "core/state/stored_table.h"
 #include "server/store/postgresql.h"
 
 #include <stdio.h>
@@ -44,6 +45,21 @@ static bool copy_stream(StoreCopy *copy, Stream stream) {
     return done;
 }
 
+static bool copy_elements(StoreCopy *copy, const Record *variable) {
+    Head head;
+    if (!head_decode(&copy->task, variable, &head))
+        return false;
+    if (!head_is_table(&head))
+        return copy_stream(copy, (Stream){variable->name, STREAM_ELEMENTS}) &&
+               copy_stream(copy, (Stream){variable->name, STREAM_OFFSETS});
+    for (size_t i = 0; i < head.columns.count; i++) {
+        Stream column = {column_stream_name(&copy->task, variable->name, i), STREAM_ELEMENTS};
+        if (!column.variable || !copy_stream(copy, column))
+            return false;
+    }
+    return true;
+}
+
 /* Even an empty target has counted what was deleted from it, and a counter never falls. */
 static bool copy_counter(Session *target, const Record *counter) {
     Record own = {counter->kind, counter->name};
@@ -55,9 +71,7 @@ static bool copy_record(StoreCopy *copy, const Record *record) {
     if (record->kind == RECORD_COUNTER)
         return copy_counter(copy->to, record);
     return copy->to->store->put_record(copy->to, record) &&
-           (record->kind != RECORD_VARIABLE ||
-            (copy_stream(copy, (Stream){record->name, STREAM_ELEMENTS}) &&
-             copy_stream(copy, (Stream){record->name, STREAM_OFFSETS})));
+           (record->kind != RECORD_VARIABLE || copy_elements(copy, record));
 }
 
 /* The arena holds one record at a time. */

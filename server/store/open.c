@@ -13,7 +13,7 @@ static Store *open_file(const StoreOptions *options) {
         fprintf(stderr, "tensord: there is no store at %s\n", options->location);
         return NULL;
     }
-    Store *store = sqlite_store_open(options->location, options->max_bytes);
+    Store *store = sqlite_store_open(options);
     if (store) {
         store->readers = SQLITE_READERS;
         store->writers = 1;

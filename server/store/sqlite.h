@@ -1,10 +1,10 @@
 /* The embedded store. docs/store.md describes its file. */
 #pragma once
 
-#include "core/state/store.h"
+#include "server/store/open.h"
 
 enum { SQLITE_READERS = 4 }; /* sessions that can read at once; more wait */
 
-/* Opens a file, which it creates if need be, or ":memory:". `max_bytes` is 0 for no limit. If it
- * fails it prints why, and leaves any file as it was. */
-Store *sqlite_store_open(const char *path, size_t max_bytes);
+/* Opens a file, which it creates if need be, or ":memory:". If it fails it prints why, and leaves
+ * any file as it was. */
+Store *sqlite_store_open(const StoreOptions *options);

@@ -91,7 +91,7 @@ static Outcome attempt(const Scenario *scenario, Refusing plan, const Draft *unt
     Outcome outcome = {0};
     Text request = {scenario->request, max_size(scenario->length, strlen(scenario->request))};
     if (scenario->setup) {
-        REQUIRE(storage_open(&storage, sqlite_store_open(":memory:", 0)));
+        REQUIRE(storage_open(&storage, sqlite_store_open(&(StoreOptions){":memory:"})));
         free(send_script(&storage, scenario->setup).bytes);
     }
     pages_trim(0, INFINITY);

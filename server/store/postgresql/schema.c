@@ -1,7 +1,5 @@
-/* What each new connection does first: it takes its settings, and finds or makes the tables. */
+/* What each new connection does first: it takes its settings, and finds, makes or migrates the tables. */
 #include "server/store/postgresql/internal.h"
-
-enum { FORMAT_VERSION = 1 };
 
 /* Every statement goes by an index, and its plan must still do so when tables that were empty have
  * grown. The last five have the server notice a replica that has gone. */
@@ -32,7 +30,7 @@ static const char schema[] =
     " ALTER TABLE tensord_records ALTER value SET STORAGE EXTERNAL;"
     " ALTER TABLE tensord_chunks ALTER bytes SET STORAGE EXTERNAL;"
     " CREATE TABLE tensord_totals (format integer PRIMARY KEY, bytes bigint NOT NULL);"
-    " INSERT INTO tensord_totals VALUES (1, 0);"
+    " INSERT INTO tensord_totals VALUES (" SQL_NUMBER(STORE_FORMAT) ", 0);"
     " END $$";
 
 static bool fail_permanently(PostgresConnection *connection, const char *reason) {
@@ -47,6 +45,14 @@ static bool create_tables(PostgresConnection *connection) {
            postgres_send(connection, SQL(schema)) && postgres_query(connection, SQL("COMMIT"));
 }
 
+/* It is one commit. Of replicas that start together, the later ones find nothing to update. */
+static bool migrate(PostgresConnection *connection) {
+    return postgres_send(connection, SQL("BEGIN ISOLATION LEVEL READ COMMITTED")) &&
+           postgres_send(connection, SQL("UPDATE tensord_totals SET format = $1 WHERE format < $1",
+                                         {bigint(STORE_FORMAT)})) &&
+           postgres_query(connection, SQL("COMMIT"));
+}
+
 /* A restore, or a failover that loses the last commits, comes with another server process. */
 static bool check_format(PostgresConnection *connection) {
     if (!postgres_query(connection,
@@ -58,9 +64,11 @@ static bool check_format(PostgresConnection *connection) {
     int64_t format = integer_at(connection, 0, 0);
     Label other = {""};
     label_append(&other, "the store has format version %" PRId64 ", and this tensord knows %d. %s",
-                 format, FORMAT_VERSION,
-                 format > FORMAT_VERSION ? "Run a newer one" : "Restore it from a backup");
-    return format == FORMAT_VERSION || fail_permanently(connection, other.text);
+                 format, STORE_FORMAT,
+                 format > STORE_FORMAT ? "Run a newer one" : "Restore it from a backup");
+    if (format < 1 || format > STORE_FORMAT)
+        return fail_permanently(connection, other.text);
+    return format == STORE_FORMAT || store_of(connection)->options.must_exist || migrate(connection);
 }
 
 bool postgres_set_up(PostgresConnection *connection) {

@@ -13,7 +13,6 @@
 #include <unistd.h>
 
 #define APPLICATION_ID 0x544E5344 /* "TNSD" */
-#define FORMAT_VERSION 1
 
 #define COUNT_BYTES(table)                                                                         \
     "CREATE TRIGGER " table "_added AFTER INSERT ON " table                                        \
@@ -28,7 +27,7 @@ static const char schema[] =
     "PRAGMA page_size = " SQL_NUMBER(PAGE_SIZE) ";"
     "BEGIN;"
     "PRAGMA application_id = " SQL_NUMBER(APPLICATION_ID) ";"
-    "PRAGMA user_version = " SQL_NUMBER(FORMAT_VERSION) ";"
+    "PRAGMA user_version = " SQL_NUMBER(STORE_FORMAT) ";"
     "CREATE TABLE records (id INTEGER PRIMARY KEY, kind INTEGER NOT NULL, name TEXT NOT NULL,"
     "  version INTEGER NOT NULL, token INTEGER NOT NULL, size INTEGER NOT NULL,"
     "  value BLOB NOT NULL, UNIQUE (kind, name));"
@@ -61,11 +60,11 @@ static bool check_identity(const char *path, int64_t application, int64_t versio
     Label newer = {""};
     label_append(&newer,
                  "it has format version %" PRId64 ", and this tensord knows %d. Run a newer one",
-                 version, FORMAT_VERSION);
+                 version, STORE_FORMAT);
     if (application != APPLICATION_ID || version < 1)
         return refuse(path,
                       "it is some other program's file. Name a new file, or one of tensord's");
-    return version <= FORMAT_VERSION || refuse(path, newer.text);
+    return version <= STORE_FORMAT || refuse(path, newer.text);
 }
 
 /* Reads the header by hand, because SQLite may write to a file just by opening it. */
@@ -101,8 +100,14 @@ static bool read_pragma(SqliteConnection *connection, const char *sql, int64_t *
     return query_finish(connection, query_start(connection, sql, ""), value);
 }
 
+/* It is one commit, and the log's reserve has room for it. */
+static bool migrate(SqliteConnection *writer) {
+    return query_script(writer, "PRAGMA user_version = " SQL_NUMBER(STORE_FORMAT));
+}
+
 /* Only `check_identity` prints; the rest leave their error in the task. */
-static bool open_connections(SqliteStore *store, const char *path) {
+static bool open_connections(SqliteStore *store, const StoreOptions *options) {
+    const char *path = options->location;
     SqliteConnection *writer = store->connections;
     int64_t pages = 0, application = 0, version = 0;
     size_t bytes;
@@ -117,7 +122,7 @@ static bool open_connections(SqliteStore *store, const char *path) {
     sqlite3_db_config(writer->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
     if (store->file < 0)
         return true;
-    if (!wal_open(store))
+    if (!wal_open(store) || (version < STORE_FORMAT && !options->must_exist && !migrate(writer)))
         return false;
     for (SqliteConnection *reader = writer + 1; reader <= writer + SQLITE_READERS; reader++)
         if (!connect_to(reader, path) ||
@@ -126,7 +131,8 @@ static bool open_connections(SqliteStore *store, const char *path) {
     return true;
 }
 
-bool file_open(SqliteStore *store, const char *path) {
+bool file_open(SqliteStore *store, const StoreOptions *options) {
+    const char *path = options->location;
     if (strstr(path, "://") || strncmp(path, "file:", 5) == 0)
         return refuse("at that URL",
                       "expected a file's path, or :memory:"); /* it may hold a password */
@@ -135,7 +141,7 @@ bool file_open(SqliteStore *store, const char *path) {
     Task task = {0};
     for (size_t i = 0; i < COUNT_OF(store->connections); i++)
         store->connections[i].session.task = &task;
-    bool done = open_connections(store, path);
+    bool done = open_connections(store, options);
     for (size_t i = 0; i < COUNT_OF(store->connections); i++)
         store->connections[i].session.task = NULL;
     return done || (task.failed && refuse(path, task.error.detail));

@@ -9,8 +9,6 @@
 #include <sqlite3.h>
 
 #define PAGE_SIZE 8192
-#define SQL_NUMBER(macro) SQL_DIGITS(macro)
-#define SQL_DIGITS(digits) #digits
 
 enum { MAX_STATEMENTS = 24, BUSY_MILLISECONDS = 2000 };
 
@@ -79,8 +77,9 @@ void set_sqlite_operations(Store *store);
 /* tables.c: the bytes of all records and chunks, as the connection sees them. */
 bool count_stored(SqliteConnection *connection, size_t *bytes);
 
-/* file.c: checks, locks and opens the file, and creates its tables. Prints why it fails. */
-bool file_open(SqliteStore *store, const char *path);
+/* file.c: checks, locks and opens the file, and creates or migrates its tables. Prints why it
+ * fails. */
+bool file_open(SqliteStore *store, const StoreOptions *options);
 
 /* file.c: call it after closing the connections, as closing a file drops SQLite's locks on it. */
 void file_close(SqliteStore *store);

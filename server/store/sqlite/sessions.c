@@ -115,7 +115,7 @@ static void close_store(Store *base) {
     free(store);
 }
 
-Store *sqlite_store_open(const char *path, size_t max_bytes) {
+Store *sqlite_store_open(const StoreOptions *options) {
     SqliteStore *store = malloc(sizeof *store);
     if (!store)
         return NULL;
@@ -125,7 +125,7 @@ Store *sqlite_store_open(const char *path, size_t max_bytes) {
                   .commit = commit,
                   .abort = end_session,
                   .close = close_store},
-        .max_bytes = max_bytes,
+        .max_bytes = options->max_bytes,
         .file = -1,
         .wal = {.file = -1},
         .record_cache = record_cache_create(),
@@ -133,7 +133,7 @@ Store *sqlite_store_open(const char *path, size_t max_bytes) {
         .connection_freed = PTHREAD_COND_INITIALIZER,
     };
     set_sqlite_operations(&store->store);
-    if (store->record_cache && file_open(store, path))
+    if (store->record_cache && file_open(store, options))
         return &store->store;
     close_store(&store->store);
     return NULL;
