@@ -86,6 +86,7 @@ bool check_stored_name(Task *task, Text name,
                        const Location *location); /* a variable's or a graph's */
 const VariableName *bind_variable_name(Binder *binder, Text name,
                                        const Location *location); /* NULL on failure */
+bool bind_column_name(JsonValue column, const char **name);
 bool bind_variable(Binder *binder, JsonValue name, JsonValue column, JsonValue slice, Edge *edge);
 
 /* sparse.c */

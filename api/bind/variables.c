@@ -16,7 +16,8 @@ const VariableName *bind_variable_name(Binder *binder, Text name, const Location
     return copy ? builder_variable(&binder->builder, copy, location) : NULL;
 }
 
-static bool bind_column(Task *task, JsonValue column, const char **name) {
+bool bind_column_name(JsonValue column, const char **name) {
+    Task *task = value_task(column);
     Text given;
     if (!value_string(column, "column", &given))
         return false;
@@ -29,7 +30,7 @@ bool bind_variable(Binder *binder, JsonValue name, JsonValue column, JsonValue s
     Text given;
     VariableRead part = {.slice_location = slice.location};
     if (!value_string(name, "variable", &given) ||
-        (value_is_present(column) && !bind_column(binder->task, column, &part.column)))
+        (value_is_present(column) && !bind_column_name(column, &part.column)))
         return false;
     if (slice.span && slice.span->rank == 0 && !value_is_string(slice))
         part.slice = span_text(slice.span); /* a bare index */

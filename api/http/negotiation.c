@@ -219,9 +219,10 @@ bool negotiate(Task *task, const Request *request, Negotiation *negotiation) {
     *negotiation =
         (Negotiation){choose_body_format(request), .charset = header_parameter(type, "charset")};
     if (is_form(request))
-        return task_fail(task, ERROR_BAD_MEDIA_TYPE, NULL,
-                         "the body is a form, which only an op, PUT /variables/NAME, /run and "
-                         "/graphs/NAME/run take: expected JSON");
+        return task_fail(
+            task, ERROR_BAD_MEDIA_TYPE, NULL,
+            "the body is a form, which only an op, PUT /variables/NAME, /tables/NAME, /run and "
+            "/graphs/NAME/run take: expected JSON");
     return (negotiation->body != FORMAT_JSON ||
             check_is_not_foreign(task, header_kind(type), request_body(request))) &&
            read_options(task, request, negotiation);

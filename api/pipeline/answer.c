@@ -144,6 +144,26 @@ bool encode_record(Task *task, Rope *rope, const Record *record, const Tensor *t
     return open_record(task, rope, record, tensor) && rope_print(task, rope, "}");
 }
 
+static bool encode_column(Task *task, Rope *rope, const Column *column) {
+    return rope_print(task, rope, "{\"name\":") &&
+           encode_string(task, rope, text_of(column->name)) &&
+           encode_key(task, rope, false, "dtype") &&
+           encode_string(task, rope, text_of(dtype_name(column->tensor.dtype))) &&
+           (!column->timezone || (encode_key(task, rope, false, "timezone") &&
+                                  encode_string(task, rope, text_of(column->timezone)))) &&
+           rope_print(task, rope, "}");
+}
+
+bool encode_table_record(Task *task, Rope *rope, const Record *record, const Columns *columns) {
+    Label rows = {""};
+    label_append(&rows, ",\"rows\":%" PRId64 ",\"columns\":[", columns_rows(columns));
+    bool done = open_record(task, rope, record, NULL) && rope_print(task, rope, rows.text);
+    for (size_t i = 0; done && i < columns->count; i++)
+        done =
+            rope_print(task, rope, i ? "," : "") && encode_column(task, rope, &columns->items[i]);
+    return done && rope_print(task, rope, "]}");
+}
+
 static bool is_output(const Fetches *outputs, const char *name) {
     for (size_t i = 0; i < outputs->count; i++)
         if (strcmp(outputs->names[i], name) == 0)

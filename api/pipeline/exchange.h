@@ -73,6 +73,7 @@ struct Exchange {
     ProgramRun program;               /* which gives the graph, once it is traced */
     const Program *described_program; /* if the answer only describes it, as far as can be done */
     struct Inference *inference;      /* what a KServe request asks, beside the graph */
+    struct TableWrite *table_write;   /* what a write to a table brings */
     size_t extra_cost;                /* as Op.cost: what the answer takes beyond its elements */
     Tagging tagging;
     const Order *order;

@@ -77,8 +77,10 @@ static bool list_writes(Task *task, Rope *rope, const Transaction *transaction) 
     const char *separator = "";
     for (const Item *item = transaction->items; done && item; item = item->next) {
         if (item->change != UNCHANGED && item->before.kind == RECORD_VARIABLE) {
+            const Variable *variable = (const Variable *)item;
             done = rope_print(task, rope, separator) &&
-                   encode_record(task, rope, &item->after, &((const Variable *)item)->now);
+                   encode_record(task, rope, &item->after,
+                                 variable->is_written_as_table ? NULL : &variable->now);
             separator = ",";
         }
     }

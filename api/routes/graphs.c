@@ -114,7 +114,7 @@ static bool answer_shapes(Exchange *exchange) {
 }
 
 static bool answer_graphs(Exchange *exchange) {
-    return answer_listing(exchange, RECORD_GRAPH);
+    return answer_listing(exchange, LIST_GRAPHS);
 }
 
 const Route graph_routes[] = {

@@ -33,6 +33,23 @@ bool check_no_arguments(Exchange *exchange, const char *owner) {
                                                       (const char *const[]){NULL});
 }
 
+bool find_parameters(Exchange *exchange, const char *const *names, const Field **found) {
+    Task *task = &exchange->task;
+    Fields query = exchange->input.negotiation.arguments;
+    for (size_t i = 0; names[i]; i++)
+        found[i] = NULL;
+    for (const Field *field = query.items; field < query.items + query.count; field++) {
+        int position = name_position(text_of(field->name), names);
+        if (position < 0)
+            return fail_unknown_parameter(task, field->name, "the query", names);
+        if (found[position])
+            return task_fail(task, ERROR_BAD_VALUE, location_key(task, NULL, field->name),
+                             "%s is in the query twice: give it once", names[position]);
+        found[position] = field;
+    }
+    return true;
+}
+
 bool check_has_code(Exchange *exchange) {
     return fields_find(exchange->request.query, "code") ||
            task_fail(&exchange->task, ERROR_MISSING_ARGUMENT, &code_location,
@@ -64,25 +81,38 @@ bool answer_deletion(Exchange *exchange) {
     return item_check_exists(&exchange->task, exchange->subject);
 }
 
-bool answer_listing(Exchange *exchange, RecordKind kind) {
+/* Variables and tables are records of one kind, so it passes over those of the other. */
+static bool list_record(Task *task, Rope *rope, Listing listing, const Record *record,
+                        size_t *listed) {
+    Head head = {0};
+    if (listing != LIST_GRAPHS && !head_decode(task, record, &head))
+        return false;
+    if (head_is_table(&head) != (listing == LIST_TABLES))
+        return true;
+    return rope_print(task, rope, (*listed)++ ? "," : "") &&
+           (listing == LIST_TABLES
+                ? encode_table_record(task, rope, record, &head.columns)
+                : encode_record(task, rope, record, listing == LIST_GRAPHS ? NULL : &head.tensor));
+}
+
+bool answer_listing(Exchange *exchange, Listing listing) {
+    static const char *const openings[] = {[LIST_VARIABLES] = "{\"variables\":[",
+                                           [LIST_TABLES] = "{\"tables\":[",
+                                           [LIST_GRAPHS] = "{\"graphs\":["};
     Task *task = &exchange->task;
-    Rope *rope = &exchange->response.body;
     Session *session = storage_begin_reading(exchange->service->storage, task);
     if (!session)
         return false;
-    bool has_heads = kind == RECORD_VARIABLE;
+    bool has_heads = listing != LIST_GRAPHS;
     Record *records;
-    size_t count;
-    bool done = session->store->list_records(session, kind, has_heads, &records, &count);
+    size_t count, listed = 0;
+    bool done = session->store->list_records(session, has_heads ? RECORD_VARIABLE : RECORD_GRAPH,
+                                             has_heads, &records, &count);
     session->store->abort(session);
-    done = done && rope_print(task, rope, has_heads ? "{\"variables\":[" : "{\"graphs\":[");
-    for (size_t i = 0; done && i < count; i++) {
-        Head head;
-        done = (!has_heads || head_decode(task, &records[i], &head)) &&
-               rope_print(task, rope, i ? "," : "") &&
-               encode_record(task, rope, &records[i], has_heads ? &head.tensor : NULL);
-    }
-    response_set_header(&exchange->response, "Content-Type", format_media_type(FORMAT_JSON));
+    Rope *rope = open_body(exchange, FORMAT_JSON);
+    done = done && rope_print(task, rope, openings[listing]);
+    for (size_t i = 0; done && i < count; i++)
+        done = list_record(task, rope, listing, &records[i], &listed);
     response_set_header(&exchange->response, "Cache-Control", "no-cache");
     return done && rope_print(task, rope, "]}");
 }

@@ -1,4 +1,4 @@
-/* What the routes for variables and for graphs have in common. */
+/* What the routes for variables, tables and graphs have in common. */
 #pragma once
 
 #include "api/pipeline/exchange.h"
@@ -9,13 +9,19 @@ Handler open_variable, open_graph, open_stored_graph;
 /* Fails with unknown_argument if the query has any. */
 bool check_no_arguments(Exchange *exchange, const char *owner);
 
+/* Puts each of the query's arguments at the position of its name in `names`, which ends with NULL,
+ * and NULL where there is none. Any other name is refused. */
+bool find_parameters(Exchange *exchange, const char *const *names, const Field **found);
+
 /* Fails with bad_media_type if the body is a tensor. */
 Handler check_body_is_graph;
 
 Handler bind_deletion, answer_deletion;
 
+typedef enum Listing { LIST_VARIABLES, LIST_TABLES, LIST_GRAPHS } Listing;
+
 /* On LANE_STORE_READ. */
-bool answer_listing(Exchange *exchange, RecordKind kind);
+bool answer_listing(Exchange *exchange, Listing listing);
 
 /* Fails with missing_argument unless the query has it. */
 Handler check_has_code;

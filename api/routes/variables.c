@@ -6,25 +6,6 @@
 #include "api/routes/stored.h"
 #include "core/ops/state.h"
 
-/* The one query parameter that the route takes, or NULL. */
-static bool find_only_parameter(Exchange *exchange, const char *name, const Field **found) {
-    Task *task = &exchange->task;
-    Fields query = exchange->input.negotiation.arguments;
-    *found = NULL;
-    for (size_t i = 0; i < query.count; i++) {
-        const Field *field = &query.items[i];
-        const Location *location = location_key(task, NULL, field->name);
-        if (!name_is(text_of(field->name), name))
-            return fail_unknown_parameter(task, field->name, "the query",
-                                          (const char *const[]){name, NULL});
-        if (*found)
-            return task_fail(task, ERROR_BAD_VALUE, location,
-                             "%s is in the query twice: give it once", name);
-        *found = field;
-    }
-    return true;
-}
-
 static const VariableName *name_subject(Exchange *exchange) {
     return exchange_start_graph(exchange)
                ? builder_variable(&exchange->binder.builder, exchange->match.name, NULL)
@@ -34,7 +15,7 @@ static const VariableName *name_subject(Exchange *exchange) {
 static bool bind_read(Exchange *exchange) {
     const VariableName *variable = name_subject(exchange);
     const Field *slice;
-    if (!variable || !find_only_parameter(exchange, "slice", &slice))
+    if (!variable || !find_parameters(exchange, (const char *const[]){"slice", NULL}, &slice))
         return false;
     exchange->tagging = TAG_BY_SUBJECT;
     VariableRead part = {.slice = slice && slice->value.length ? slice->value : (Text){0},
@@ -66,7 +47,7 @@ static bool bind_replacement(Exchange *exchange) {
     const VariableName *variable = name_subject(exchange);
     const Field *dtype;
     Edge value;
-    if (!variable || !find_only_parameter(exchange, "dtype", &dtype) ||
+    if (!variable || !find_parameters(exchange, (const char *const[]){"dtype", NULL}, &dtype) ||
         !bind_value(exchange, &value))
         return false;
     size_t argument = (size_t)op_first_tensor(&replace_op);
@@ -80,7 +61,7 @@ static bool bind_replacement(Exchange *exchange) {
 }
 
 static bool answer_variables(Exchange *exchange) {
-    return answer_listing(exchange, RECORD_VARIABLE);
+    return answer_listing(exchange, LIST_VARIABLES);
 }
 
 const Route variable_routes[] = {

@@ -9,6 +9,21 @@ Variable *reading_target(const Reading *reading) {
     return variable_is_table(variable) ? NULL : variable;
 }
 
+static bool needs_elements_of(const Reading *reading, const Variable *target) {
+    return reading->needs_elements && target->head.tensor.dtype != reading->unless_dtype;
+}
+
+bool reading_find_in_memory(Cache *cache, const Reading *reading) {
+    Variable *target = reading_target(reading);
+    Variables targets = reading->takes_every_column ? reading->variable->columns
+                                                    : (Variables){target, target != NULL};
+    for (size_t i = 0; i < targets.count; i++)
+        if (needs_elements_of(reading, &targets.items[i]) &&
+            !variable_find_in_memory(cache, &targets.items[i]))
+            return false;
+    return true;
+}
+
 static bool read_rows(const Source *source, Task *task, Tensor *tensor, bool is_guess) {
     (void)is_guess;
     const Reading *reading = (const Reading *)source;
@@ -52,7 +67,7 @@ static bool fail_no_target(Task *task, const Reading *reading) {
            fail_no_column(task, variable, reading->column, reading->location);
 }
 
-bool reading_load(Session *session, Cache *cache, Reading *reading) {
+static bool load_one(Session *session, Cache *cache, Reading *reading) {
     const Variable *target = reading_target(reading);
     if (!target)
         return reading->may_be_missing || fail_no_target(session->task, reading);
@@ -69,10 +84,50 @@ bool reading_load(Session *session, Cache *cache, Reading *reading) {
         source->shape = reading->slicing->shape;
         source->is_sparse = false;
     }
-    if (!reading->needs_elements)
+    if (!needs_elements_of(reading, target))
         return true;
     source->read = read_rows;
     if (reading->slicing)
         source->cost = saturating_add(shape_count(&source->shape), stored->entries);
     return load(session, cache, reading);
+}
+
+static bool load_every_column(Session *session, Cache *cache, Reading *reading) {
+    const Columns *columns = &reading->variable->head.columns;
+    Reading *parts = check_is_table(session->task, reading->variable, reading->location)
+                         ? task_allocate(session->task, columns->count, sizeof *parts)
+                         : NULL;
+    if (!parts)
+        return false;
+    for (size_t i = 0; i < columns->count; i++) {
+        parts[i] = *reading;
+        parts[i].takes_every_column = false;
+        parts[i].column = columns->items[i].name;
+        parts[i].next = i + 1 < columns->count ? &parts[i + 1] : NULL;
+    }
+    for (Reading *part = reading->parts = parts; part; part = part->next)
+        if (!load_one(session, cache, part))
+            return false;
+    return true;
+}
+
+bool reading_load(Session *session, Cache *cache, Reading *reading) {
+    return (reading->takes_every_column ? load_every_column : load_one)(session, cache, reading);
+}
+
+static void release_one(Task *task, Cache *cache, Reading *reading) {
+    /* A slice pins the whole of a cached variable, which may be the very memory that was lacking.
+     * The retry then loads only its rows. */
+    const Variable *sliced = reading->slicing ? reading_target(reading) : NULL;
+    if (sliced && sliced->head.tensor.data && task->error.code == ERROR_OVERLOADED)
+        cache_drop(cache, sliced->item.before.name);
+    tensor_release(&reading->rows);
+    reading->slicing = NULL;
+    reading->source = UNKNOWN_SOURCE;
+}
+
+void reading_release(Task *task, Cache *cache, Reading *reading) {
+    for (; reading->parts; reading->parts = reading->parts->next)
+        release_one(task, cache, reading->parts);
+    release_one(task, cache, reading);
 }

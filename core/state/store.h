@@ -139,5 +139,6 @@ static inline bool check_store_limit(const Session *session, size_t limit, size_
 static inline bool fail_damaged(Task *task, const char *name) {
     return task_fail(task, ERROR_INTERNAL, NULL,
                      "what the store holds for \"%s\" is damaged, unless a newer tensord wrote it: "
-                     "run that one, or restore it from a backup", name);
+                     "run that one, or restore it from a backup",
+                     name);
 }

@@ -35,6 +35,15 @@ bool table_open_columns(Task *task, Variable *variable) {
     return true;
 }
 
+bool columns_copy_layout(Task *task, const Columns *columns, Columns *copy) {
+    *copy = (Columns){task_allocate(task, columns->count, sizeof(Column)), columns->count};
+    for (size_t i = 0; copy->items && i < columns->count; i++) {
+        copy->items[i] = columns->items[i];
+        copy->items[i].tensor = tensor_described(&columns->items[i].tensor);
+    }
+    return copy->items != NULL;
+}
+
 bool check_is_table(Task *task, const Variable *variable, const Location *location) {
     const char *name = variable->item.before.name;
     return variable_is_table(variable) ||

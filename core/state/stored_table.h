@@ -26,8 +26,23 @@ bool check_is_tensor(Task *task, const Variable *variable, const Location *locat
 /* Fails, and lists the columns that the table does have. */
 bool fail_no_column(Task *task, const Variable *table, const char *name, const Location *location);
 
-/* table_stage.c: each stages the one change of a loaded variable that `is_written_as_table`, and
- * shares the tensors. The second matches columns by name, creates the table if need be, and then
- * keeps no more than the last `keep_last` rows. */
+/* A copy of columns that are only described. */
+bool columns_copy_layout(Task *task, const Columns *columns, Columns *copy);
+
+/* table_stage.c: stages the one change of a loaded variable that `is_written_as_table`. It shares
+ * the tensors. */
 bool table_stage_replacement(Task *task, Variable *table, const Columns *columns);
+
+/* table_stage.c: as table_stage_replacement, but adds the rows to any that there are, and keeps no
+ * more than the last `keep_last`. For a table that exists, `rows` has its columns, in order. One
+ * whose dtype table_widened_layout has changed must have been loaded, and is converted. */
 bool table_stage_append(Task *task, Variable *table, const Columns *rows, int64_t keep_last);
+
+/* table_widen.c: describes a table's columns, where those named in `dtypes` have the dtype given
+ * there. Fails at `location` unless that is their own, or a wider one. */
+bool table_widened_layout(Task *task, const Variable *table, const Columns *dtypes,
+                          const Location *location, Columns *layout);
+
+/* table_widen.c: converts a column's elements to such a dtype, and fails if any would change. The
+ * caller releases `widened`, after a failure too. */
+bool column_widen(Task *task, const char *name, const Tensor *stored, DType dtype, Tensor *widened);

@@ -5,8 +5,6 @@
 
 #include <assert.h>
 
-static const Source unknown_source = {.shape.rank = UNKNOWN, .is_typed = true};
-
 /* A graph is cheaper to bind again than a variable is to read. */
 static bool evict_one(void *context) {
     Storage *storage = context;
@@ -71,7 +69,7 @@ Reading *transaction_add_reading(Transaction *transaction, const Reading *model)
     if (!reading)
         return NULL;
     *reading = *model;
-    reading->source = unknown_source;
+    reading->source = UNKNOWN_SOURCE;
     *(transaction->readings ? &transaction->last_reading->next : &transaction->readings) = reading;
     return transaction->last_reading = reading;
 }
@@ -147,11 +145,9 @@ static bool has_all_in_memory(Transaction *transaction, const Use *uses, size_t 
         if (item->is_read && as_variable(item) &&
             !open_variable(transaction->task, as_variable(item)))
             return false;
-    for (Reading *reading = transaction->readings; reading; reading = reading->next) {
-        Variable *target = reading->needs_elements ? reading_target(reading) : NULL;
-        if (target && !variable_find_in_memory(storage->cache, target))
+    for (Reading *reading = transaction->readings; reading; reading = reading->next)
+        if (!reading_find_in_memory(storage->cache, reading))
             return false;
-    }
     return true;
 }
 
@@ -200,8 +196,9 @@ static bool load_to_write(Session *session, Cache *cache, Variable *variable) {
 
 static bool load_to_read(Session *session, Cache *cache, Reading *reading) {
     const Record *record = &reading->variable->item.before;
+    bool is_of_table = reading->column || reading->takes_every_column;
     return (!record->version && reading->may_be_missing) ||
-           (check_exists(session->task, record, reading->column ? "table" : "variable",
+           (check_exists(session->task, record, is_of_table ? "table" : "variable",
                          reading->location) &&
             task_continues(session->task) && reading_load(session, cache, reading));
 }
@@ -239,15 +236,9 @@ const Tensor *transaction_find_column(Transaction *transaction, Variable *table,
 }
 
 static void release_tensors(Transaction *transaction) {
-    for (Reading *reading = transaction->readings; reading; reading = reading->next) {
-        /* A slice pins the whole of a cached variable, which may be the very memory that was
-         * lacking. The retry then loads only its rows. */
-        const Variable *sliced = reading->slicing ? reading_target(reading) : NULL;
-        if (sliced && sliced->head.tensor.data && transaction->task->error.code == ERROR_OVERLOADED)
-            cache_drop(transaction->storage->cache, sliced->item.before.name);
-        tensor_release(&reading->rows);
-        reading->slicing = NULL;
-    }
+    for (Reading *reading = transaction->readings; reading; reading = reading->next)
+        reading_release(transaction->task,
+                        transaction->storage ? transaction->storage->cache : NULL, reading);
     for (Item *item = transaction->items; item; item = item->next)
         if (as_variable(item))
             variable_release(transaction->task, as_variable(item));
@@ -265,8 +256,6 @@ void transaction_unload(Transaction *transaction) {
             *variable = (Variable){*item, .needs_value = variable->needs_value,
                                    .is_written_as_table = variable->is_written_as_table};
     }
-    for (Reading *reading = transaction->readings; reading; reading = reading->next)
-        reading->source = unknown_source;
 }
 
 void transaction_end(Transaction *transaction) {

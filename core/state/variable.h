@@ -41,6 +41,7 @@ typedef struct Variable {
     bool is_written_as_table; /* which a tensor then refuses, as a table refuses any other write */
     Columns layout_now;       /* after the write, what `head.columns` will be */
     Variables columns_now;
+    bool is_rewritten; /* an append widens a column, whose head then has the converted elements */
 } Variable;
 
 /* variable_load.c: true if `head` has its elements, or the cache could give it them. variable_load

@@ -12,7 +12,7 @@ static Head head_after(const Variable *variable) {
     Head head = {variable->now, variable->item.after.token, 0, variable->layout_now};
     if (variable->item.change == APPENDED) {
         size_t all = tensor_count(&variable->head.tensor) + tensor_count(&variable->appended);
-        head.generation = variable->head.generation;
+        head.generation = variable->is_rewritten ? head.generation : variable->head.generation;
         head.first = variable->head.first + (int64_t)(all - tensor_count(&variable->now));
     }
     return head;
@@ -34,6 +34,10 @@ static bool write_elements(Session *session, const Variable *holder) {
         return chunks_append(session, elements, 0, &holder->now) &&
                chunks_append(session, (Stream){name, STREAM_OFFSETS}, 0, &offsets);
     }
+    if (holder->is_rewritten &&
+        !(drop_elements(session, holder) &&
+          chunks_append(session, elements, holder->head.first, &holder->head.tensor)))
+        return false;
     int64_t first = head_after(holder).first;
     return (first == holder->head.first ||
             session->store->drop_chunks(session, elements, 0, first)) &&

@@ -69,7 +69,8 @@ bool try_request(Storage *storage, Text request) {
 }
 
 void open_storage(Storage *storage) {
-    INSIST(storage_open(storage, sqlite_store_open(&(StoreOptions){":memory:", STORE_LIMIT})), "no store");
+    INSIST(storage_open(storage, sqlite_store_open(&(StoreOptions){":memory:", STORE_LIMIT})),
+           "no store");
 }
 
 void finish_input(Storage *storage, bool was_written) {

@@ -1,4 +1,5 @@
-/* What each new connection does first: it takes its settings, and finds, makes or migrates the tables. */
+/* What each new connection does first: it takes its settings, and finds, makes or migrates the
+ * tables. */
 #include "server/store/postgresql/internal.h"
 
 /* Every statement goes by an index, and its plan must still do so when tables that were empty have
@@ -31,7 +32,7 @@ static const char schema[] =
     " ALTER TABLE tensord_chunks ALTER bytes SET STORAGE EXTERNAL;"
     " CREATE TABLE tensord_totals (format integer PRIMARY KEY, bytes bigint NOT NULL);"
     " INSERT INTO tensord_totals VALUES (" SQL_NUMBER(STORE_FORMAT) ", 0);"
-    " END $$";
+                                                                    " END $$";
 
 static bool fail_permanently(PostgresConnection *connection, const char *reason) {
     connection->progress.failed_permanently = true;
@@ -68,7 +69,8 @@ static bool check_format(PostgresConnection *connection) {
                  format > STORE_FORMAT ? "Run a newer one" : "Restore it from a backup");
     if (format < 1 || format > STORE_FORMAT)
         return fail_permanently(connection, other.text);
-    return format == STORE_FORMAT || store_of(connection)->options.must_exist || migrate(connection);
+    return format == STORE_FORMAT || store_of(connection)->options.must_exist ||
+           migrate(connection);
 }
 
 bool postgres_set_up(PostgresConnection *connection) {
