@@ -67,10 +67,10 @@ class StartTest(PostgresTest):
 
     def test_a_newer_format(self):
         self.start()
-        self.sql("UPDATE tensord_totals SET format = 2")
-        self.assert_refused(self.store, "format version 2")
+        self.sql("UPDATE tensord_totals SET format = 3")
+        self.assert_refused(self.store, "format version 3")
         self.disconnect()
-        self.assertIn(b"format version 2", self.put("v", 1, status=503).body)
+        self.assertIn(b"format version 3", self.put("v", 1, status=503).body)
 
     def test_replicas_that_start_together_make_the_tables_once(self):
         """Each finds no tables, and then all wait for the lock that guards their making."""
@@ -82,7 +82,7 @@ class StartTest(PostgresTest):
         for replica in replicas:
             self.send("POST", "/append", {"name": "v", "value": 1}, client=replica)
         self.assertEqual(self.get("v", client=replicas[0]).tolist(), [1] * 4)
-        self.assertEqual(self.sql("SELECT format FROM tensord_totals"), [(1,)])
+        self.assertEqual(self.sql("SELECT format FROM tensord_totals"), [(2,)])
 
     def test_schemas_are_separate_stores(self):
         self.start()

@@ -37,15 +37,15 @@ class RefusalTest(StoreTest):
     def test_a_newer_format(self):
         self.start()
         self.stop()
-        self.sql("PRAGMA user_version = 2")
-        self.assert_refused("format version 2")
+        self.sql("PRAGMA user_version = 3")
+        self.assert_refused("format version 3")
 
     def test_a_newer_format_that_is_only_in_the_log(self):
         self.start()
-        self.sql("PRAGMA user_version = 2")
+        self.sql("PRAGMA user_version = 3")
         self.kill()
-        self.assertEqual(self.store.read_bytes()[60:64], b"\0\0\0\1")
-        self.assert_refused("format version 2")
+        self.assertEqual(self.store.read_bytes()[60:64], b"\0\0\0\2")
+        self.assert_refused("format version 3")
 
     def test_other_programs_files(self):
         self.sql("CREATE TABLE records (name TEXT)")
