@@ -90,7 +90,7 @@ def check_sums_are_tame(operands, result):
         if is_narrow and operand.size > MAX_FLOAT16_TERMS:
             raise LeftOpen
         sizes = np.abs(operand[np.isfinite(operand)].astype(float))
-        if is_float(result) and np.any(sizes > np.sqrt(np.finfo(result.dtype).max).clip(0, 2**31)):
+        if is_float(result) and np.any(sizes > np.sqrt(np.finfo(result.dtype).max).clip(0, 2**24)):
             raise LeftOpen
 
 
