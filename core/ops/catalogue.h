@@ -16,6 +16,7 @@ typedef struct Family {
     X(quantiles)                                                                                   \
     X(arg_extremes)                                                                                \
     X(scans)                                                                                       \
+    X(windows)                                                                                     \
     X(sorted_segments)                                                                             \
     X(unsorted_segments)                                                                           \
     X(segment_statistics)                                                                          \

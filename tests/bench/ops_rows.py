@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -273,6 +274,7 @@ def reductions() -> Iterator[Row]:
     yield from along_axes("cumsum", np.cumsum, X, "x")
     yield from along_axes("cumprod", np.cumprod, NEAR_ONE, "x")
     yield numpy("moving_mean", moving_mean, input=FLAT, window=50)
+    yield from windows()
     for op in ["softmax", "log_softmax"]:
         yield tensorflow(op, getattr(tf.nn, op), logits=X)
     yield tensorflow("softmax/outer", tf.nn.softmax, logits=X, axis=0)
@@ -283,6 +285,54 @@ def quantile_bounds(x: np.ndarray, q: float) -> list:
     rank, fraction = divmod(q * (x.size - 1), 1)
     neighbours = [int(rank), int(rank) + 1]
     return [*np.partition(x, neighbours)[neighbours], fraction]
+
+
+def windows() -> Iterator[Row]:
+    x, runs = FLAT.astype(float), np.sort(IDS)
+    reductions = {"sum": np.nansum, "mean": np.nanmean, "min": np.nanmin, "max": np.nanmax}
+    reductions |= {"variance": np.nanvar, "std": np.nanstd, "quantile": np.nanmedian}
+    for name, reduction in reductions.items():
+        peer = partial(rolling, reduction)
+        yield replace(numpy(f"rolling_{name}", peer, input=x, before=9), margin=1e-9)
+    yield numpy("window_bounds", window_bounds, keys=runs, back=3, ahead=3)
+    for name, peer in ("mean", exponential_mean), ("variance", exponential_variance):
+        yield replace(numpy(f"exponential_{name}", peer, input=x, alpha=0.5), margin=1e-9)
+    for name in ["sum", "prod", "min", "max"]:
+        ufunc = {"sum": np.add, "prod": np.multiply, "min": np.minimum, "max": np.maximum}[name]
+        peer = partial(segment_scan, ufunc)
+        yield numpy(f"segment_cum{name}", peer, data=POSITIONS, segment_ids=runs)
+
+
+def rolling(reduction: Callable, x: np.ndarray, before: int) -> np.ndarray:
+    padded = np.pad(x, (before, 0), constant_values=np.nan)
+    return reduction(np.lib.stride_tricks.sliding_window_view(padded, before + 1), 1)
+
+
+def window_bounds(keys: np.ndarray, back: int, ahead: int) -> list[np.ndarray]:
+    rows = np.arange(keys.size)
+    ends = keys.searchsorted(keys + ahead, "right")
+    return [rows - keys.searchsorted(keys - back), ends - rows - 1]
+
+
+def decayed_sums(x: np.ndarray, factor: float) -> np.ndarray:
+    """For a factor of at most a half, whose later powers vanish in a double."""
+    return np.convolve(x, factor ** np.arange(60))[: x.size]
+
+
+def exponential_mean(x: np.ndarray, alpha: float) -> np.ndarray:
+    return decayed_sums(x, 1 - alpha) / decayed_sums(np.ones_like(x), 1 - alpha)
+
+
+def exponential_variance(x: np.ndarray, alpha: float) -> np.ndarray:
+    ones = np.ones_like(x)
+    freedom = 1 - decayed_sums(ones, (1 - alpha) ** 2) / decayed_sums(ones, 1 - alpha) ** 2
+    with np.errstate(invalid="ignore"):
+        return (exponential_mean(x * x, alpha) - exponential_mean(x, alpha) ** 2) / freedom
+
+
+def segment_scan(ufunc: np.ufunc, x: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    parts = np.split(x, np.flatnonzero(np.diff(ids)) + 1)
+    return np.concatenate([ufunc.accumulate(part) for part in parts])
 
 
 def moving_mean(x: np.ndarray, window: int) -> np.ndarray:

@@ -16,4 +16,9 @@ def cases(n, rng):
         "argmax of rising values": ("argmax", {"input": rising}),
         "cumsum": ("cumsum", {"x": x}),
         "moving_mean of a growing window": ("moving_mean", {"input": x, "window": n // 10}),
+        "rolling_std of a growing window": ("rolling_std", {"input": x, "before": n // 10}),
+        "rolling_quantile of rising values": (
+            "rolling_quantile",
+            {"input": rising, "before": n // 10},
+        ),
     }
