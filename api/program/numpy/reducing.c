@@ -100,7 +100,10 @@ Value reducing_apply(Python *py, const ReduceCall *reducing, const char *op, Val
                          bool_value(true)};
     bool skips_nan =
         reducing->skips_nan && is_array(values) && dtype_in(array_dtype(values), DTYPES_FLOAT);
-    return apply_op(py, op, DTYPE_UNKNOWN, arguments, COUNT_OF(arguments) - !skips_nan);
+    Value slid = reduce_sliding(py, reducing, op, values, 0);
+    return is_given(slid)
+               ? slid
+               : apply_op(py, op, DTYPE_UNKNOWN, arguments, COUNT_OF(arguments) - !skips_nan);
 }
 
 Value reducing_count(Python *py, const ReduceCall *reducing) {

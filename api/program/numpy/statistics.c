@@ -117,9 +117,11 @@ static Value deviation(Python *py, const Function *function, const Value *argume
     }
     Value values =
         array_cast(py, reducing.array, promote_dtypes(statistic_dtype(reducing.array), dtype));
-    Value result =
-        OP(py, function->op, values, reducing_axes(py, &reducing), bool_value(reducing.keeps_dims),
-           bool_value(reducing.skips_nan), float_value(ddof));
+    Value result = reduce_sliding(py, &reducing, function->op, values, ddof);
+    if (!is_given(result))
+        result =
+            OP(py, function->op, values, reducing_axes(py, &reducing),
+               bool_value(reducing.keeps_dims), bool_value(reducing.skips_nan), float_value(ddof));
     return array_cast(py, result, dtype);
 }
 
