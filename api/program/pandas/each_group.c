@@ -45,8 +45,8 @@ static Value stand_in(Python *py, const GroupBy *by, Value value, Extent extent)
 
 static bool is_constant(Value value) {
     return is_number(value) || value.type == &str_type || value.type == &none_type ||
-           value.type == &timestamp_type || value.type == &timedelta_type ||
-           python_class(value) || (is_array(value) && array_rank(value) == 0);
+           value.type == &timestamp_type || value.type == &timedelta_type || python_class(value) ||
+           (is_array(value) && array_rank(value) == 0);
 }
 
 static bool has_extent(Value value, Extent extent) {
@@ -122,9 +122,9 @@ static bool is_among(const char *name, const char *const *names) {
 
 static const char *const elementwise[] = {"abs",   "round", "clip",   "fillna",  "isna",    "notna",
                                           "where", "mask",  "isnull", "notnull", "between", NULL};
-static const char *const along_rows[] = {"shift",  "diff",  "cumsum", "cumprod",    "cummin",
-                                         "cummax", "ffill", "bfill",  "pct_change", "rank",
-                                         NULL};
+static const char *const along_rows[] = {"shift",      "diff",   "cumsum",      "cumprod",
+                                         "cummin",     "cummax", "ffill",       "bfill",
+                                         "pct_change", "rank",   "interpolate", NULL};
 static const char *const windows[] = {"rolling", "expanding", "ewm", NULL};
 static const char *const aggregates[] = {"sum",     "mean",  "median",   "min", "max", "std", "var",
                                          "nunique", "count", "quantile", "any", "all", NULL};
@@ -140,8 +140,9 @@ static Value attribute(Python *py, Value self, const char *name) {
         return give_up(py);
     if (strcmp(name, "iloc") == 0)
         return stand_in(py, by, own->value, EXTENT_POSITIONS);
-    Value grouped = groupby_new(
-        py, &groupby_type, &(GroupBy){own->value, own->value, by->groups, true, .keeps_rows = true});
+    Value grouped =
+        groupby_new(py, &groupby_type,
+                    &(GroupBy){own->value, own->value, by->groups, true, .keeps_rows = true});
     if (strcmp(name, "size") == 0)
         return stand_in(py, by, METHOD0(py, grouped, "size"), EXTENT_GROUPS);
     Extent extent = is_among(name, aggregates) ? EXTENT_GROUPS
@@ -177,9 +178,12 @@ static Value is_instance(Python *py, Value value, Value class) {
     return give_up(py);
 }
 
-static const Type stand_in_type = {"Series",         .attribute = attribute,
-                                   .item = item,     .unary = unary,
-                                   .binary = binary, .condition = condition,
+static const Type stand_in_type = {"Series",
+                                   .attribute = attribute,
+                                   .item = item,
+                                   .unary = unary,
+                                   .binary = binary,
+                                   .condition = condition,
                                    .is_instance = is_instance};
 static const Type method_type = {"method", .call = call_method};
 
@@ -198,7 +202,8 @@ Value call_with_first(Python *py, Value function, Value first, const Arguments *
 /* `len`, and those of NumPy's functions that only call the Series' method of their name. */
 static Value call_function(Python *py, Value function, Value series, const Arguments *rest) {
     static const char *const passed_on[] = {"sum", "mean", "min", "max", NULL};
-    const Function *row = function.type == &function_type && !rest->count ? function.constant : NULL;
+    const Function *row =
+        function.type == &function_type && !rest->count ? function.constant : NULL;
     if (row && row == builtin_find("len"))
         return attribute(py, series, "size");
     if (row && is_among(row->name, passed_on) && row != builtin_find(row->name))

@@ -48,7 +48,17 @@ enum { EACH_PANDAS_OWNER(OWNER_BIT) OF_FRAMES = OF_DATAFRAME | OF_SERIES };
     X(unstack_methods, OF_SERIES)                                                                  \
     X(pivot_functions, OF_MODULE)                                                                  \
     X(groupby_methods, OF_GROUPBY)                                                                 \
-    X(window_methods, OF_FRAMES)
+    X(dataframe_shifting_methods, OF_DATAFRAME)                                                    \
+    X(groupby_shifting_methods, OF_GROUPBY)                                                        \
+    X(shifting_methods, OF_FRAMES | OF_GROUPBY)                                                    \
+    X(cumulative_methods, OF_FRAMES)                                                               \
+    X(groupby_cumulative_methods, OF_GROUPBY)                                                      \
+    X(groupby_gap_methods, OF_GROUPBY)                                                             \
+    X(gap_methods, OF_FRAMES | OF_GROUPBY)                                                         \
+    X(rolling_statistics, OF_ROLLING)                                                              \
+    X(ewm_statistics, OF_EWM)                                                                      \
+    X(window_aggregates, OF_ROLLING | OF_EWM)                                                      \
+    X(window_methods, OF_FRAMES | OF_GROUPBY)
 
 #define DECLARE_PANDAS_FAMILY(table, owners) extern const Function table[];
 EACH_PANDAS_FAMILY(DECLARE_PANDAS_FAMILY)

@@ -7,6 +7,7 @@ typedef struct Groups {
     Value ids;              /* int64 for each row, or -1. The last group has a row. */
     const RowIndex *labels; /* a row for each group */
     bool may_drop_rows;     /* an id may be -1 */
+    bool is_unsorted;       /* the groups are in the order of their first rows */
     bool may_be_empty;      /* a group may have no row, as a bin of time may */
     Value times;            /* NO_VALUE, or what a group's rows are in the order of */
 } Groups;
@@ -40,7 +41,8 @@ static inline const GroupBy *groupby_of(Value value) {
 Groups groups_by_keys(Python *py, const NamedArray *keys, size_t count, KeyRule rule);
 
 /* The groups' labels at some positions, with one more level. */
-const RowIndex *labels_with_level(Python *py, const Groups *groups, Value positions, NamedArray level);
+const RowIndex *labels_with_level(Python *py, const Groups *groups, Value positions,
+                                  NamedArray level);
 
 /* The ids, for a method that takes each group's rows in the frame's order. */
 Value ids_along_rows(Python *py, const Groups *groups);

@@ -25,7 +25,7 @@ const NamedArray *index_level(Python *py, const RowIndex *index, Value level) {
 }
 
 Groups groups_by_keys(Python *py, const NamedArray *keys, size_t count, KeyRule rule) {
-    Groups groups = {0};
+    Groups groups = {.is_unsorted = !rule.is_sorted};
     Value firsts = NO_VALUE;
     for (size_t i = 0; i < count && !python_failed(py); i++) {
         Value found = OP(py, "group_ids", keys[i].values, groups.ids, bool_value(rule.is_sorted),

@@ -1,0 +1,107 @@
+/* Sorting rows by group and back, and the arguments that methods along rows have in common. */
+#include "api/program/pandas/along.h"
+
+#include "api/program/python/objects.h"
+
+Along along_of(Python *py, Value self) {
+    const GroupBy *by = self.type == &groupby_type ? groupby_of(self) : NULL;
+    Along along = {by ? by->values : self, by};
+    along.positions = row_positions(py, index_rows(frame_of(along.frame)->index));
+    if (by) {
+        Value ids = ids_along_rows(py, &by->groups);
+        along.order = OP(py, "argsort", ids);
+        along.ids = OP(py, "gather", ids, along.order);
+    }
+    return along;
+}
+
+Value along_sorted(Python *py, const Along *along, Value values) {
+    return along->by ? OP(py, "gather", values, along->order) : values;
+}
+
+static Value in_own_order(Python *py, const Along *along, Value sorted) {
+    Value places = OP(py, "tensor_scatter_nd_update", along->positions,
+                      OP(py, "expand_dims", along->order, int_value(1)), along->positions);
+    return OP(py, "gather", sorted, places);
+}
+
+Value along_restored(Python *py, const Along *along, Value sorted) {
+    if (!along->by)
+        return sorted;
+    const Groups *groups = &along->by->groups;
+    Value values = in_own_order(py, along, sorted);
+    return groups->may_drop_rows
+               ? with_missing(py, values, OP(py, "less", groups->ids, int_value(0)))
+               : values;
+}
+
+Value along_room(Python *py, const Along *along, Direction direction) {
+    if (!along->by)
+        return direction == EARLIER ? along->positions
+                                    : OP(py, "reverse", along->positions, TUPLE(py, int_value(0)));
+    Value far = int_value(INT64_MAX);
+    return output_at(py, OP(py, "window_bounds", along->positions, far, far, along->ids),
+                     direction);
+}
+
+typedef struct Mapping {
+    const Along *along;
+    ColumnMap *map;
+    const void *context;
+} Mapping;
+
+static Value map_sorted(Python *py, const NamedArray *column, const void *context) {
+    const Mapping *mapping = context;
+    NamedArray sorted = with_values(column, along_sorted(py, mapping->along, column->values));
+    return python_failed(py)
+               ? NO_VALUE
+               : along_restored(py, mapping->along, mapping->map(py, &sorted, mapping->context));
+}
+
+Value along_map(Python *py, const Along *along, ColumnMap *map, const void *context) {
+    return frame_map(py, along->frame, map_sorted, &(Mapping){along, map, context});
+}
+
+Value refuse_column(Python *py, const char *method, const NamedArray *column) {
+    const char *dtype = dtype_name(array_dtype(column->values));
+    if (!is_some(column->name))
+        return refuse(py, "%s is not supported for values of %s", method, dtype);
+    return refuse(py, "%s is not supported for the column %s, of %s: select the others first",
+                  method, name_label(py, column->name).text, dtype);
+}
+
+bool check_along_rows(Python *py, Value axis) {
+    return !is_some(axis) || (axis.type == &int_type && axis.integer == 0) ||
+           (axis.type == &str_type && text_is(axis.text, "index")) ||
+           python_fail(py, "only axis=0 is supported here: leave axis out");
+}
+
+Value numeric_columns(Python *py, Value frame, Value numeric_only, DTypeSet dtypes) {
+    if (!is_dataframe(frame) || !flag_or(py, numeric_only, false))
+        return python_failed(py) ? NO_VALUE : frame;
+    const DataFrame *all = frame_of(frame);
+    NamedArray *kept = columns_allocate(py, all->count);
+    size_t count = 0;
+    for (size_t i = 0; kept && i < all->count; i++)
+        if (has_dtype(all->columns[i].values, dtypes))
+            kept[count++] = all->columns[i];
+    return dataframe_new(py, all->index, kept, count);
+}
+
+bool choice_argument(Python *py, Value given, const char *name, const char *const *choices,
+                     int *choice) {
+    *choice = -1;
+    if (!is_some(given))
+        return true;
+    Text text;
+    if (!python_text(py, given, name, &text))
+        return false;
+    Label expected = {""};
+    for (*choice = 0; choices[*choice]; ++*choice) {
+        if (text_is(text, choices[*choice]))
+            return true;
+        label_append(&expected, "%s'%s'", *choice ? ", " : "", choices[*choice]);
+    }
+    return python_fail(py, "%s='%s' is not supported: expected one of %s", name,
+                       text_label(text).text, expected.text);
+}
