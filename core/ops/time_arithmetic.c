@@ -12,11 +12,16 @@ static DType in_unit(DType dtype, TimeUnit unit) {
     return dtype_in(dtype, DTYPES_DATETIME) ? datetime_dtype(unit) : timedelta_dtype(unit);
 }
 
+static bool infer_shape(Call *call) {
+    return call_tensor(call, X)->shape.rank == UNKNOWN ||
+           call_tensor(call, Y)->shape.rank == UNKNOWN || infer_elementwise(call);
+}
+
 static bool infer_sum(Call *call) {
     DType x = call_tensor(call, X)->dtype, y = call_tensor(call, Y)->dtype;
     call->outputs->dtype = DTYPE_UNKNOWN;
     if (!x || !y)
-        return infer_elementwise(call);
+        return infer_shape(call);
     bool x_is_time = dtype_in(x, DTYPES_DATETIME), y_is_time = dtype_in(y, DTYPES_DATETIME);
     if (y_is_time && x_is_time == (call->op->variant == ARITHMETIC_ADD))
         return call_fail(call, Y, ERROR_BAD_DTYPE,
@@ -29,7 +34,7 @@ static bool infer_sum(Call *call) {
                          "cast one of them to the other's unit",
                          dtype_name(x), dtype_name(y));
     call->outputs->dtype = x_is_time == y_is_time ? timedelta_dtype(unit) : datetime_dtype(unit);
-    return infer_elementwise(call);
+    return infer_shape(call);
 }
 
 static bool run_sum(Call *call) {
@@ -49,7 +54,7 @@ static bool run_sum(Call *call) {
 
 #define SUM(op_name, arithmetic)                                                                   \
     .name = (op_name), .variant = (arithmetic), .dtypes = DTYPES_TIME, .follows_input = true,      \
-    .infer = infer_sum, .run = run_sum,                                                            \
+    .infer = infer_sum, .takes_unknown_rank = true, .run = run_sum,                                \
     .arguments = {{"x", ARG_TENSOR, "The first operand", .dtypes = DTYPES_TIME},                   \
                   {"y", ARG_TENSOR, "The second operand. It and x broadcast together",             \
                    .dtypes = DTYPES_TIME}}

@@ -14,14 +14,14 @@ enum { PERIOD = 1, MULTIPLE, FLOOR_ZONE };
 enum { CLOCK_ZONE = 1 };
 
 static bool is_given(const Call *call, int argument) {
-    return call->operands[argument].count > 0;
+    return call->operands[argument].text.bytes != NULL;
 }
 
 /* UTC if the argument is absent. */
 static bool call_zone(Call *call, int argument, Zone *zone) {
     const Operand *name = &call->operands[argument];
     *zone = (Zone){0};
-    return !name->count || zone_find(call->task, name->text, name->location, zone);
+    return !is_given(call, argument) || zone_find(call->task, name->text, name->location, zone);
 }
 
 static bool check_zone(Call *call, int argument) {
@@ -37,10 +37,9 @@ static bool check_format(Call *call, int argument) {
 
 static bool run_texts(Call *call) {
     Zone zone;
-    TimeTexts job = {call_tensor(call, INPUT), .zone = is_given(call, TEXT_ZONE) ? &zone : NULL,
+    TimeTexts job = {call_tensor(call, INPUT), call->operands[FORMAT].text,
+                     .zone = is_given(call, TEXT_ZONE) ? &zone : NULL,
                      .output = call_allocate(call, 0)};
-    if (is_given(call, FORMAT))
-        job.format = call->operands[FORMAT].text.length ? call->operands[FORMAT].text : text_of("");
     if (!job.output || !call_zone(call, TEXT_ZONE, &zone))
         return false;
     return job.output->dtype == DTYPE_STRING

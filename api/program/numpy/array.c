@@ -107,7 +107,9 @@ static Value array_format(Python *py, Value self, Text spec) {
     if (!spec.bytes && dtype_in(dtype, DTYPES_FLOAT) && dtype != DTYPE_FLOAT64)
         return refuse(py, "str() of a %s is not supported: format it, as in f\"{value:.4f}\"",
                       dtype_name(dtype));
-    return python_format(py, array_scalar(py, self), spec);
+    if (dtype_in(dtype, DTYPES_TIME) && spec.length == 0 && array_is_scalar(self))
+        self = OP(py, "as_string", self);
+    return is_given(self) ? python_format(py, array_scalar(py, self), spec) : NO_VALUE;
 }
 
 /* Two of NumPy's scalar types derive from Python's. */

@@ -2,6 +2,7 @@
  * finds the shape and the dtype, and then each part that holds no array becomes one constant. */
 #include "api/program/numpy/dtypes.h"
 #include "api/program/numpy/ops.h"
+#include "api/program/numpy/times.h"
 #include "api/program/numpy/views.h"
 #include "core/drivers/common/convert.h"
 
@@ -13,7 +14,7 @@ static bool is_nested(Value value) {
 
 bool is_array_like(Value value) {
     return is_array(value) || is_weak(value) || value.type == &bool_type ||
-           value.type == &str_type || is_nested(value);
+           value.type == &str_type || value.type == &nat_type || is_nested(value);
 }
 
 typedef struct Survey {
@@ -86,7 +87,8 @@ static bool survey_value(Survey *survey, Value value, int depth) {
         !integer_fits(value.integer, natural_dtype(value)))
         return python_fail(py, "an integer of more than 64 bits fits no dtype: make it a float");
     if (!is_nested(value))
-        return meet_elements(survey, depth, natural_dtype(value));
+        return meet_elements(survey, depth,
+                             value.type == &nat_type ? DTYPE_UNKNOWN : natural_dtype(value));
 
     const Sequence *items = python_items(py, value);
     if (!items || !python_spend(py, items->count + 1) ||
@@ -111,6 +113,8 @@ static bool store_integer(Python *py, Value number, DType dtype, void *element) 
 }
 
 static bool store_scalar(Python *py, Value scalar, DType dtype, void *element) {
+    if (dtype_in(dtype, DTYPES_TIME) || scalar.type == &nat_type)
+        return store_time(py, scalar, dtype, element);
     if ((scalar.type == &str_type) != (dtype == DTYPE_STRING))
         return python_fail(py, "converting a %s to %s is not supported", scalar.type->name,
                            dtype_name(dtype));
@@ -185,6 +189,11 @@ Value element_value(Python *py, const Tensor *tensor, size_t offset) {
         text.bytes = task_copy_string(py->task, text.bytes, text.length);
         return text.bytes ? (Value){&str_type, .text = text} : NO_VALUE;
     }
+    if (dtype_in(tensor->dtype, DTYPES_TIME))
+        return refuse(py,
+                      "Python's own dates are not supported: keep the %s, or count in its unit "
+                      "with .astype(\"int64\")",
+                      dtype_name(tensor->dtype));
     if (dtype_in(tensor->dtype, DTYPES_FLOAT))
         return float_value(element_to_real(element, tensor->dtype));
     uint64_t bits;

@@ -3,6 +3,7 @@
 #include "api/program/numpy/axes.h"
 #include "api/program/numpy/dtypes.h"
 #include "api/program/numpy/numpy.h"
+#include "api/program/numpy/times.h"
 
 typedef enum Property {
     PROPERTY_SHAPE,
@@ -70,7 +71,8 @@ static Value np_astype(Python *py, const Function *function, const Value *argume
     Value array = arguments[0], copy = arguments[function->variant];
     DType dtype;
     bool copies;
-    if (!dtype_argument(py, arguments[1], &dtype) || !flag_argument(py, copy, true, &copies))
+    if (!dtype_argument_for(py, arguments[1], array, &dtype) ||
+        !flag_argument(py, copy, true, &copies))
         return NO_VALUE;
     if (!is_array(array))
         return refuse(py, "astype takes an array: for a %s, use np.array with a dtype",

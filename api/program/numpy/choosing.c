@@ -1,8 +1,14 @@
 /* The elementwise functions that choose among their operands. */
 #include "api/program/numpy/axes.h"
 #include "api/program/numpy/dtypes.h"
+#include "api/program/numpy/times.h"
 #include "api/program/numpy/ufunc.h"
 #include "core/tensor/broadcast.h"
+
+static Value choice_beside(Python *py, Value choice, Value other) {
+    return choice.type == &nat_type && is_array(other) ? as_array(py, choice, array_dtype(other))
+                                                       : as_operand(py, choice);
+}
 
 static Value np_where(Python *py, const Function *function, const Value *arguments) {
     (void)function;
@@ -10,8 +16,9 @@ static Value np_where(Python *py, const Function *function, const Value *argumen
         return NP(py, "nonzero", arguments[0]);
     if (!is_given(arguments[1]) || !is_given(arguments[2]))
         return refuse(py, "where takes both x and y, or neither");
-    Value operands[] = {as_array(py, arguments[0], DTYPE_BOOL), as_operand(py, arguments[1]),
-                        as_operand(py, arguments[2])};
+    Value operands[] = {as_array(py, arguments[0], DTYPE_BOOL),
+                        choice_beside(py, arguments[1], arguments[2]),
+                        choice_beside(py, arguments[2], arguments[1])};
     DType dtype;
     if (!check_broadcast(py, operands, 3) || !result_dtype(py, operands + 1, 2, &dtype))
         return NO_VALUE;

@@ -6,6 +6,7 @@
 #include "api/program/numpy/dtypes.h"
 #include "api/program/numpy/numpy.h"
 #include "api/program/numpy/reshaping.h"
+#include "api/program/numpy/times.h"
 #include "api/program/numpy/views.h"
 
 #include <ctype.h>
@@ -52,7 +53,7 @@ static Value convert(Python *py, Value object, Value given_dtype, Value given_or
                      Copying copying) {
     DType dtype;
     char order;
-    if (!dtype_argument(py, given_dtype, &dtype) ||
+    if (!dtype_argument_for(py, given_dtype, object, &dtype) ||
         !order_argument(py, given_order, "KACF", &order))
         return NO_VALUE;
     Value array = as_array(py, object, dtype);

@@ -2,6 +2,7 @@
  * such as np.floating, and the limits that np.finfo and np.iinfo give. */
 #include "api/program/numpy/dtypes.h"
 #include "api/program/numpy/numpy.h"
+#include "api/program/numpy/times.h"
 
 #include <math.h>
 
@@ -13,7 +14,7 @@ Value dtype_value(DType dtype) {
 }
 
 static bool is_numpys(DType dtype) {
-    return dtype_traits[dtype].npy_kind && dtype != DTYPE_STRING;
+    return dtype_traits[dtype].npy_kind && !dtype_in(dtype, DTYPES_STRING | DTYPES_TIME);
 }
 
 /* By a name that is also the module's. */
@@ -61,8 +62,7 @@ static DType dtype_coded(Text code) {
     return DTYPE_UNKNOWN;
 }
 
-/* DTYPE_UNKNOWN if the value names none. */
-static DType dtype_of(Value value) {
+DType dtype_of_value(Value value) {
     if (value.type == &dtype_type || value.type == &scalar_type)
         return (DType)value.integer;
     if (python_class(value))
@@ -71,13 +71,28 @@ static DType dtype_of(Value value) {
         return DTYPE_UNKNOWN;
     DType dtype = dtype_named(value.text);
     dtype = dtype ? dtype : dtype_of_builtin(value.text);
+    dtype = dtype ? dtype : time_dtype_named(value.text);
     return dtype ? dtype : dtype_coded(value.text);
 }
 
+DTypeSet unitless_kind(Value value) {
+    if (value.type == &abstract_type)
+        return value.integer == DTYPES_DATETIME || value.integer == DTYPES_TIMEDELTA
+                   ? (DTypeSet)value.integer
+                   : 0;
+    Text name = value.type == &str_type ? value.text : (Text){0};
+    return text_is(name, "datetime64") || text_is(name, "M8")    ? DTYPES_DATETIME
+           : text_is(name, "timedelta64") || text_is(name, "m8") ? DTYPES_TIMEDELTA
+                                                                 : 0;
+}
+
 bool dtype_argument(Python *py, Value value, DType *dtype) {
-    *dtype = dtype_of(value);
+    *dtype = dtype_of_value(value);
     if (*dtype || !is_some(value))
         return !py->task->failed;
+    if (unitless_kind(value))
+        return python_fail(py, "the dtype needs a unit here, as in \"%s\"",
+                           dtype_name(dtype_set_first(unitless_kind(value)) + TIME_SECOND));
     const char *name =
         value.type == &function_type ? ((const Function *)value.constant)->name : value.type->name;
     return python_fail(py,
@@ -91,9 +106,14 @@ Value scalar_type_named(const char *name) {
         const char *name;
         DTypeSet members;
     } abstracts[] = {
-        {"number", DTYPES_NUMBER},        {"integer", DTYPES_INTEGER},
-        {"signedinteger", DTYPES_SIGNED}, {"unsignedinteger", DTYPES_UNSIGNED},
-        {"floating", DTYPES_FLOAT},       {"inexact", DTYPES_FLOAT},
+        {"datetime64", DTYPES_DATETIME},
+        {"timedelta64", DTYPES_TIMEDELTA},
+        {"number", DTYPES_TIMEDELTA | DTYPES_NUMBER},
+        {"integer", DTYPES_TIMEDELTA | DTYPES_INTEGER},
+        {"signedinteger", DTYPES_TIMEDELTA | DTYPES_SIGNED},
+        {"unsignedinteger", DTYPES_UNSIGNED},
+        {"floating", DTYPES_FLOAT},
+        {"inexact", DTYPES_FLOAT},
     };
     for (size_t i = 0; i < COUNT_OF(abstracts); i++)
         if (strcmp(name, abstracts[i].name) == 0)
@@ -111,6 +131,8 @@ static Value dtype_attribute(Python *py, Value self, const char *name) {
         return (Value){&str_type, .text = {&traits->npy_kind, 1}};
     if (strcmp(name, "itemsize") == 0)
         return int_value(traits->size);
+    if (strcmp(name, "type") == 0 && dtype_in((DType)self.integer, DTYPES_TIME))
+        return (Value){&abstract_type, .integer = time_kind((DType)self.integer)};
     return strcmp(name, "type") == 0 ? (Value){&scalar_type, .integer = self.integer} : NO_VALUE;
 }
 
@@ -142,12 +164,20 @@ static Value call_scalar_type(Python *py, Value self, const Arguments *arguments
     return is_same ? given : array_cast(py, given, dtype);
 }
 
+static Value call_abstract_type(Python *py, Value self, const Arguments *arguments) {
+    return unitless_kind(self)
+               ? construct_time(py, unitless_kind(self), arguments)
+               : refuse(py, "an abstract type makes no values: use np.float64, say");
+}
+
 static Value is_scalar_of(Python *py, Value value, Value class) {
     (void)py;
     if (class.type != &scalar_type && class.type != &abstract_type)
         return NO_VALUE;
     DTypeSet dtypes =
         class.type == &scalar_type ? DTYPE_BIT(class.integer) : (DTypeSet) class.integer;
+    if (value.type == &nat_type)
+        return bool_value((DTypeSet)value.integer & dtypes);
     return bool_value(is_array(value) && array_is_scalar(value) &&
                       dtype_in(array_dtype(value), dtypes));
 }
@@ -199,7 +229,8 @@ static const Type dtype_type = {"numpy.dtype", .attribute = dtype_attribute,
                                 .binary = compare_dtypes, .format = format_dtype};
 static const Type scalar_type = {"type", .call = call_scalar_type, .binary = compare_dtypes,
                                  .is_instance = is_scalar_of};
-static const Type abstract_type = {"abstract type", .is_instance = is_scalar_of};
+static const Type abstract_type = {"abstract type", .call = call_abstract_type,
+                                   .binary = compare_dtypes, .is_instance = is_scalar_of};
 static const Type finfo_type = {"numpy.finfo", .attribute = finfo_attribute};
 static const Type iinfo_type = {"numpy.iinfo", .attribute = iinfo_attribute};
 
@@ -233,7 +264,10 @@ static Value np_issubdtype(Python *py, const Function *function, const Value *ar
         return NO_VALUE;
     if (arguments[1].type == &abstract_type)
         return bool_value(dtype_in(child, (DTypeSet)arguments[1].integer));
-    return named_dtype(py, arguments[1], &parent) ? bool_value(child == parent) : NO_VALUE;
+    if (!named_dtype(py, arguments[1], &parent))
+        return NO_VALUE;
+    return bool_value(dtype_in(parent, DTYPES_TIME) ? dtype_in(child, time_kind(parent))
+                                                    : child == parent);
 }
 
 /* A dtype takes part as a scalar of its own would. */

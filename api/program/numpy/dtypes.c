@@ -2,6 +2,7 @@
 #include "api/program/numpy/dtypes.h"
 
 #include "api/program/numpy/ops.h"
+#include "api/program/numpy/times.h"
 #include "api/program/numpy/views.h"
 
 /* In the order in which "same_kind" allows casts. */
@@ -16,6 +17,11 @@ static Kind kind_of(DType dtype) {
 }
 
 Value as_stored(Python *py, Value value, DType dtype) {
+    DType own = is_array(value) && array_is_scalar(value) ? array_dtype(value) : dtype;
+    if (dtype && (DTYPE_BIT(own) | DTYPE_BIT(dtype)) & DTYPES_TIME &&
+        !can_cast_same_kind(own, dtype))
+        return refuse(py, "an array of %s does not take a %s: convert it with .astype",
+                      dtype_name(dtype), dtype_name(own));
     bool may_not_fit = is_array(value) && array_is_scalar(value) &&
                        dtype_in(dtype, DTYPES_SIGNED) &&
                        dtype_in(array_dtype(value), DTYPES_NUMBER) &&
@@ -24,6 +30,8 @@ Value as_stored(Python *py, Value value, DType dtype) {
 }
 
 bool can_cast_same_kind(DType from, DType to) {
+    if ((DTYPE_BIT(from) | DTYPE_BIT(to)) & DTYPES_TIME)
+        return promote_times(DTYPE_BIT(from) | DTYPE_BIT(to));
     return kind_of(from) <= kind_of(to) && (from == DTYPE_STRING) == (to == DTYPE_STRING);
 }
 
@@ -40,6 +48,8 @@ DType smallest_dtype_holding(DTypeSet dtypes, DTypeSet candidates) {
                                       DTYPE_UINT16, DTYPE_INT32,   DTYPE_UINT32,  DTYPE_INT64,
                                       DTYPE_UINT64, DTYPE_FLOAT16, DTYPE_FLOAT32, DTYPE_FLOAT64,
                                       DTYPE_STRING};
+    if (dtypes & DTYPES_TIME)
+        return dtype_in(promote_times(dtypes), candidates) ? promote_times(dtypes) : DTYPE_UNKNOWN;
     for (size_t i = 0; i < COUNT_OF(ascending); i++) {
         DTypeSet left = dtypes;
         if (!dtype_in(ascending[i], candidates))
@@ -66,7 +76,7 @@ DTypeSet operand_dtypes(const Value *operands, size_t count) {
     }
     if (has_float && !(dtypes & DTYPES_FLOAT))
         dtypes |= DTYPE_BIT(DTYPE_FLOAT64);
-    if (has_int && !(dtypes & DTYPES_NUMBER))
+    if (has_int && !(dtypes & DTYPES_TIMEDELTA) && !(dtypes & DTYPES_NUMBER))
         dtypes |= DTYPE_BIT(DTYPE_INT64);
     return dtypes;
 }
@@ -138,6 +148,8 @@ Value array_cast(Python *py, Value value, DType dtype) {
     DType from = array_dtype(array);
     if (from == dtype || !dtype)
         return with_order(array_new(py, array_read(py, array)), array_is_row_major(array));
+    if ((DTYPE_BIT(from) | DTYPE_BIT(dtype)) & DTYPES_TIME)
+        return cast_times(py, array, dtype);
     if (from == DTYPE_STRING || dtype == DTYPE_STRING)
         return refuse(py, "casting %s to %s is not supported%s", dtype_name(from),
                       dtype_name(dtype),

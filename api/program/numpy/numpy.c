@@ -4,6 +4,7 @@
 #include "api/names.h"
 #include "api/program/numpy/bracketed.h"
 #include "api/program/numpy/dtypes.h"
+#include "api/program/numpy/times.h"
 
 #include <assert.h>
 #include <math.h>
@@ -11,6 +12,7 @@
 
 /* A function, the start of other functions' dotted names, or both. */
 typedef struct Member {
+    Function offered; /* first: the row as programs get it, whose body is call_member */
     Text name;
     const Function *function;
     bool has_members;
@@ -40,6 +42,10 @@ static Member *add_member(Text name) {
     return member;
 }
 
+static Value call_member(Python *py, const Function *offered, const Value *arguments) {
+    return call_with_times(py, ((const Member *)offered)->function, arguments);
+}
+
 static void index_families(void) {
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(families); i++) {
@@ -48,6 +54,8 @@ static void index_families(void) {
             count++;
             assert(!member->function && count < SLOT_COUNT / 2);
             member->function = row;
+            member->offered = *row;
+            member->offered.body = call_member;
             for (const char *dot = row->name; (dot = strchr(dot, '.')); dot++)
                 add_member((Text){row->name, (size_t)(dot - row->name)})->has_members = true;
         }
@@ -92,7 +100,7 @@ Value numpy_call(Python *py, const char *name, const Value *arguments, size_t co
     if (rest != SIZE_MAX &&
         !is_given(bound[rest] = tuple_new(py, arguments + named, count - named)))
         return NO_VALUE;
-    return function->body(py, function, bound);
+    return call_with_times(py, function, bound);
 }
 
 static void consider_members(Suggestion *suggestion, Text owner, bool with_methods) {
@@ -113,7 +121,7 @@ Value numpy_method(Python *py, Value array, const char *name) {
     const Member *own = find_member(owner, name), *shared = find_member((Text){0}, name);
     const Function *function = shared ? shared->function : NULL;
     if (own || (function && function->is_method))
-        return method_new(py, own ? own->function : function, array);
+        return method_new(py, &(own ? own : shared)->offered, array);
     if (function)
         return refuse(py, "an array has no method \"%s\": call np.%s", name, name);
     Suggestion suggestion = {text_of(name)};
@@ -165,7 +173,7 @@ static Value member_attribute(Python *py, Value self, const char *name) {
     Text owner = ((const Member *)self.constant)->name;
     const Member *member = find_member(owner, name);
     if (member && !member->has_members)
-        return function_value(member->function);
+        return function_value(&member->offered);
     if (member)
         return (Value){member->function ? &ufunc_type : &module_type, .constant = member};
     Value constant = owner.length == 0 ? constant_named(py, name) : NO_VALUE;
@@ -173,7 +181,7 @@ static Value member_attribute(Python *py, Value self, const char *name) {
 }
 
 static Value call_ufunc(Python *py, Value self, const Arguments *arguments) {
-    return python_call(py, function_value(((const Member *)self.constant)->function), arguments);
+    return python_call(py, function_value(&((const Member *)self.constant)->offered), arguments);
 }
 
 /* np.ndarray is the owner of the methods' rows. */
@@ -188,5 +196,5 @@ static const Type module_type = {"module", .attribute = member_attribute,
                                  .is_instance = is_ndarray};
 static const Type ufunc_type = {"numpy.ufunc", .attribute = member_attribute, .call = call_ufunc};
 
-static const Member root = {{"", 0}, .has_members = true};
+static const Member root = {.name = {"", 0}, .has_members = true};
 const Value numpy_module = {&module_type, .constant = &root};

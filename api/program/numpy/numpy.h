@@ -26,6 +26,7 @@
     X(ufunc_methods)                                                                               \
     X(sorting)                                                                                     \
     X(sets)                                                                                        \
+    X(times)                                                                                       \
     X(histograms)                                                                                  \
     X(norms)                                                                                       \
     X(searching)                                                                                   \

@@ -6,6 +6,7 @@
 #include "api/program/numpy/dtypes.h"
 #include "api/program/numpy/numpy.h"
 #include "api/program/numpy/operands.h"
+#include "api/program/numpy/times.h"
 #include "api/program/numpy/views.h"
 
 #include <math.h>
@@ -76,6 +77,8 @@ static Value np_arange(Python *py, const Function *function, const Value *argume
                       is_some(arguments[STEP]) ? arguments[STEP] : int_value(1)};
     if (!is_given(bounds[STOP]))
         return refuse(py, "arange needs stop");
+    if (counts_time(bounds, arguments[DTYPE]))
+        return time_range(py, bounds, arguments[DTYPE]);
     DType natural, dtype;
     int64_t length;
     if (!dtype_argument(py, arguments[DTYPE], &dtype) || !range_dtype(py, bounds, &natural) ||

@@ -66,7 +66,8 @@ bool reducing_start(Python *py, ReduceCall *reducing, const Function *function, 
         return false;
     if (array_dtype(array) == DTYPE_STRING)
         return python_fail(py, "%s is not supported over strings", function->name);
-    bool skips_nan = (function->variant & SKIPS_NAN) && dtype_in(array_dtype(array), DTYPES_FLOAT);
+    bool skips_nan =
+        (function->variant & SKIPS_NAN) && dtype_in(array_dtype(array), DTYPES_FLOAT | DTYPES_TIME);
     *reducing = (ReduceCall){function->name, array, .skips_nan = skips_nan};
     return axes_argument(py, axis, array_rank(array), &reducing->axes) &&
            flag_argument(py, keepdims, false, &reducing->keeps_dims);
@@ -158,9 +159,10 @@ static Value repeat_from(Python *py, const ReduceCall *reducing, const Ufunc *uf
                       numpy_shape_label(array_traced_shape(initial)).text);
     Value values = counted_values(py, reducing, ufunc, dtype, initial);
     Value result = repeat_on(py, reducing, ufunc, values, dtype);
-    if (!reducing->skips_nan || ufunc->has_identity)
+    if (ufunc->has_identity || !(reducing->skips_nan || dtype_in(dtype, DTYPES_TIME)))
         return NP(py, ufunc->name, initial, result);
-    result = NP(py, ufunc == &ufuncs[UFUNC_MINIMUM] ? "fmin" : "fmax", initial, result);
+    const char *skipping = ufunc == &ufuncs[UFUNC_MINIMUM] ? "fmin" : "fmax";
+    result = NP(py, reducing->skips_nan ? skipping : ufunc->name, initial, result);
     Value is_empty = NP(py, "equal", reducing_count(py, reducing), int_value(0));
     return OP(py, "where", is_empty, initial, result);
 }

@@ -33,7 +33,8 @@ bool check_broadcast(Python *py, const Value *operands, size_t count) {
 bool is_constant_number(Python *py, Value array, double *number) {
     const Traced *traced = array_read(py, array);
     const Tensor *tensor = traced ? traced_constant(traced) : NULL;
-    if (!tensor || tensor_count(tensor) != 1 || tensor->dtype == DTYPE_STRING)
+    if (!tensor || tensor_count(tensor) != 1 ||
+        dtype_in(tensor->dtype, DTYPES_STRING | DTYPES_TIME))
         return false;
     *number = tensor_real(tensor, 0);
     return true;
