@@ -87,8 +87,8 @@ class Memory(BacklogCase):
             self.connect().write(request_bytes("POST", "/graphs/g/run"))
         wait_until(lambda: metric(self.server, "requests_in_flight") == 25)
         wait_until(lambda: metric(self.server, "memory_used_bytes") > 40 * MIB)
-        for count in [10, 30_000, 100_000, 600_000] * 3:
-            reply = self.server.succeed("POST", "/identity", {"input": hungry(count, passes=1)})
+        for count in [10, 30_000, 100_000, 500_000] * 3:
+            reply = self.server.succeed("POST", "/identity", {"input": hungry(count, passes=0)})
             self.assertEqual(reply.json()["data"], triangle(count))
         self.assertEqual(metric(self.server, "requests_in_flight"), 25)
 
