@@ -41,6 +41,7 @@ typedef struct Family {
     X(ordering)                                                                                    \
     X(images)                                                                                      \
     X(strings)                                                                                     \
+    X(text)                                                                                        \
     X(times)                                                                                       \
     X(time_arithmetic)                                                                             \
     X(sparse)                                                                                      \

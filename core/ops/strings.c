@@ -1,5 +1,6 @@
 /* Ops that measure, join, cut and parse strings. */
 #include "core/drivers/common/piece_starts.h"
+#include "core/drivers/common/work_counter.h"
 #include "core/drivers/string/print_texts.h"
 #include "core/drivers/string/substrings.h"
 #include "core/drivers/string/text_numbers.h"
@@ -9,12 +10,29 @@
 
 enum { INPUT, POS, LEN };
 enum { INPUTS, SEPARATOR };
+enum { UNIT = 1 };
+
+static const char *const units[] = {"byte", "utf8_char", NULL};
+enum { BYTES, CHARACTERS };
+
+static size_t count_characters(Text text) {
+    size_t count = 0;
+    for (size_t i = 0; i < text.length; i++)
+        count += (text.bytes[i] & 0xC0) != 0x80;
+    return count;
+}
 
 static bool measure_texts(void *context, size_t begin, size_t end) {
     const Call *call = context;
     const Text *texts = call_tensor(call, INPUT)->data;
-    for (size_t i = begin; i < end; i++)
-        ((int64_t *)call->outputs->data)[i] = (int64_t)texts[i].length;
+    bool in_bytes = call->operands[UNIT].choice == BYTES;
+    WorkCounter counter = {call->task};
+    for (size_t i = begin; i < end; i++) {
+        ((int64_t *)call->outputs->data)[i] =
+            (int64_t)(in_bytes ? texts[i].length : count_characters(texts[i]));
+        if (!in_bytes && !count_work(&counter, texts[i].length))
+            return false;
+    }
     return true;
 }
 
@@ -122,10 +140,12 @@ static bool run_substr(Call *call) {
 static const Op ops[] = {
     {
         .name = "string_length",
-        .summary = "The length of each string, in bytes of UTF-8.",
+        .summary = "The length of each string, in bytes of UTF-8 or in characters.",
         .example = JSON({"input" : [ "tensor", "" ]}),
         .dtypes = DTYPES_STRING,
-        .arguments = {{"input", ARG_VALUE, "The strings to measure"}},
+        .arguments = {{"input", ARG_VALUE, "The strings to measure"},
+                      {"unit", ARG_CHOICE, "What to count", .choices = units,
+                       .fallback = DEFAULT_TEXT("byte")}},
         .outputs = {{.dtype = DTYPE_INT64}},
         .infer = infer_elementwise,
         .run = run_length,

@@ -7,6 +7,7 @@ An answer is a dict from each output's name to an array, or else a Refusal. A ta
 import ast
 import contextlib
 import importlib
+import re
 import warnings
 from dataclasses import dataclass
 
@@ -83,7 +84,7 @@ def column_item(output, column, values):
     if values.dtype == "str":
         return item_name(output, column, None), values.fillna("").to_numpy(str)
     array = np.array(values.array.tz_convert(None) if zone else values)
-    return item_name(output, column, zone and str(zone).replace("UTC+", "+")), array
+    return item_name(output, column, zone and re.sub("UTC(?=.)", "", str(zone))), array
 
 
 def items_of(output, value):

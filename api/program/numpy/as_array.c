@@ -78,6 +78,8 @@ static bool survey_array(Survey *survey, Value array, int depth) {
 
 static bool survey_value(Survey *survey, Value value, int depth) {
     Python *py = survey->py;
+    if (is_given(value) && value.type->array && !is_given(value = value.type->array(py, value)))
+        return false;
     if (!is_array_like(value))
         return python_fail(py, "expected an array, a number or a list of them, and found %s",
                            value.type ? value.type->name : "nothing");
@@ -167,6 +169,8 @@ static Value dense(Python *py, Value array) {
 Value as_array(Python *py, Value value, DType dtype) {
     if (py->task->failed)
         return NO_VALUE;
+    if (is_given(value) && value.type->array)
+        return as_array(py, value.type->array(py, value), dtype);
     if (is_array(value))
         return !dtype || dtype == array_dtype(value)
                    ? dense(py, value)

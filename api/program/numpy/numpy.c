@@ -75,6 +75,11 @@ static const Member *find_member(Text owner, const char *name) {
     return member->name.bytes ? member : NULL;
 }
 
+bool is_numpy_function(const Function *function) {
+    const Member *member = find_member((Text){0}, function->name);
+    return member && member->function == function;
+}
+
 /* The position of `*rest` among the parameters, or SIZE_MAX. */
 static size_t position_of_rest(const char *parameters) {
     const char *star = strchr(parameters, '*');

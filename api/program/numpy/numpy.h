@@ -40,6 +40,9 @@ Value numpy_call(Python *py, const char *name, const Value *arguments, size_t co
 
 #define NP(py, name, ...) numpy_call(py, name, VALUES(__VA_ARGS__))
 
+/* Whether it is a row of one of the families. */
+bool is_numpy_function(const Function *function);
+
 /* An array's method: the row "ndarray.NAME", for one that the module lacks or that takes other
  * parameters there, or else the row NAME if it `is_method`. It refuses a name that is neither. */
 Value numpy_method(Python *py, Value array, const char *name);

@@ -14,7 +14,7 @@ enum { SLOT_DTYPE = MAX_ARGUMENTS, SLOT_OUTPUT, SLOT_COUNT };
 static bool is_plain(Python *py, Value value, int depth) {
     const Sequence *sequence = sequence_of(value);
     if (!sequence)
-        return !is_array(value);
+        return !is_array(value) && !value.type->array;
     bool is_all_plain = depth < MAX_RANK && python_spend(py, sequence->count);
     for (size_t i = 0; is_all_plain && i < sequence->count; i++)
         is_all_plain = is_plain(py, sequence->items[i], depth + 1);

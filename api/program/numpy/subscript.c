@@ -23,7 +23,7 @@ static bool read_slice(Python *py, const Slice *slice, SubscriptPart *part) {
 
 static bool read_array(Python *py, Value given, SubscriptPart *part) {
     if (!is_array(given) && !sequence_of(given) && given.type != &bool_type &&
-        given.type != &range_type)
+        given.type != &range_type && !given.type->array)
         return python_fail(py,
                            "a %s cannot index an array: expected integers, slices, ..., None, "
                            "or arrays of integers or booleans",
@@ -33,7 +33,8 @@ static bool read_array(Python *py, Value given, SubscriptPart *part) {
     if (!traced)
         return false;
     int rank = traced->shape.rank;
-    bool is_empty_list = !is_array(given) && shape_count(&traced->shape) == 0;
+    bool is_empty_list =
+        is_array_like(given) && !is_array(given) && shape_count(&traced->shape) == 0;
     if (traced->dtype == DTYPE_BOOL && !is_empty_list) {
         *part = (SubscriptPart){PART_MASK, rank, array};
         return true;

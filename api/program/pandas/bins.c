@@ -3,8 +3,8 @@
  * A time is first a number: its ticks for a fixed step, and else its day or its month by the local
  * calendar. Bins are then counted from the one that holds the first time. */
 #include "api/program/pandas/groupby.h"
+#include "api/program/pandas/times.h"
 #include "api/program/python/objects.h"
-#include "core/tensor/time.h"
 
 enum { MONTHS = 12, WEEKDAYS = 7, MAX_MULTIPLE = 1000000000 };
 
@@ -155,10 +155,6 @@ static Value times_by(Python *py, Value numbers, int64_t factor) {
 
 static Value over(Python *py, Value numbers, int64_t divisor) {
     return divisor == 1 ? numbers : OP(py, "floordiv", numbers, int_value(divisor));
-}
-
-static Value ticks_of(Python *py, Value times) {
-    return OP_AS(py, DTYPE_INT64, "bitcast", times);
 }
 
 /* The local day or month of each time, and back to the time at which one starts. */

@@ -25,11 +25,41 @@
 typedef enum Owner { EACH_PANDAS_OWNER(OWNER_POSITION) OWNER_COUNT } Owner;
 
 #define OWNER_BIT(constant, name) OF_##constant = 1 << OWNER_##constant,
-enum { EACH_PANDAS_OWNER(OWNER_BIT) OF_FRAMES = OF_DATAFRAME | OF_SERIES };
+enum { EACH_PANDAS_OWNER(OWNER_BIT) };
+enum { OF_FRAMES = OF_DATAFRAME | OF_SERIES, OF_ALL_THREE = OF_FRAMES | OF_INDEX };
 
 /* A table, and its owners. Of two rows with one name and owner, the earlier is found. */
 #define EACH_PANDAS_FAMILY(X)                                                                      \
     X(constructor_functions, OF_MODULE)                                                            \
+    X(concat_functions, OF_MODULE)                                                                 \
+    X(filling_functions, OF_MODULE)                                                                \
+    X(time_functions, OF_MODULE)                                                                   \
+    X(timestamp_methods, OF_TIMESTAMP)                                                             \
+    X(time_methods, OF_DT | OF_INDEX | OF_TIMESTAMP)                                               \
+    X(duration_methods, OF_DT | OF_INDEX | OF_TIMEDELTA)                                           \
+    X(rounding_methods, OF_DT | OF_INDEX | OF_TIMESTAMP | OF_TIMEDELTA)                            \
+    X(zone_methods, OF_FRAMES)                                                                     \
+    X(shape_attributes, OF_ALL_THREE)                                                              \
+    X(column_attributes, OF_SERIES | OF_INDEX)                                                     \
+    X(dataframe_attributes, OF_DATAFRAME)                                                          \
+    X(series_attributes, OF_SERIES)                                                                \
+    X(index_attributes, OF_INDEX)                                                                  \
+    X(selecting_methods, OF_FRAMES)                                                                \
+    X(dataframe_sorting_methods, OF_DATAFRAME)                                                     \
+    X(series_sorting_methods, OF_SERIES)                                                           \
+    X(dataframe_building_methods, OF_DATAFRAME)                                                    \
+    X(series_building_methods, OF_SERIES)                                                          \
+    X(building_methods, OF_FRAMES)                                                                 \
+    X(arithmetic_methods, OF_FRAMES)                                                               \
+    X(filling_methods, OF_FRAMES)                                                                  \
+    X(elementwise_methods, OF_ALL_THREE)                                                           \
+    X(series_elementwise_methods, OF_SERIES)                                                       \
+    X(aggregate_methods, OF_FRAMES)                                                                \
+    X(index_aggregate_methods, OF_INDEX)                                                           \
+    X(dataframe_summary_methods, OF_DATAFRAME)                                                     \
+    X(series_summary_methods, OF_SERIES)                                                           \
+    X(summary_methods, OF_FRAMES)                                                                  \
+    X(text_methods, OF_STR)                                                                        \
     X(grouping_methods, OF_FRAMES)                                                                 \
     X(resampling_methods, OF_FRAMES | OF_GROUPBY)                                                  \
     X(grouping_functions, OF_MODULE)                                                               \

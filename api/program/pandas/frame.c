@@ -37,12 +37,24 @@ Value dataframe_new(Python *py, const RowIndex *index, const NamedArray *columns
     return frame_new(py, &dataframe_type, index, columns, count);
 }
 
+static Value keeping_columns_name(Value self, Value result) {
+    if (is_given(result))
+        ((DataFrame *)result.object)->columns_name = frame_of(self)->columns_name;
+    return result;
+}
+
+Value frame_with(Python *py, Value self, const RowIndex *index, const NamedArray *columns,
+                 size_t count) {
+    return keeping_columns_name(self, dataframe_new(py, index, columns, count));
+}
+
 Value frame_like(Python *py, Value self, const RowIndex *index, const NamedArray *columns) {
     if (python_failed(py))
         return NO_VALUE;
     size_t count = frame_of(self)->count;
-    return self.type == &index_type ? index_value(py, index_new(py, columns, count, false))
-                                    : frame_new(py, self.type, index, columns, count);
+    if (self.type == &index_type)
+        return index_value(py, index_new(py, columns, count, false));
+    return keeping_columns_name(self, frame_new(py, self.type, index, columns, count));
 }
 
 static NamedArray *map_each(Python *py, const NamedArray *items, size_t count, ColumnMap *map,
@@ -61,40 +73,95 @@ Value frame_map(Python *py, Value self, ColumnMap *map, const void *context) {
                       map_each(py, frame.columns, frame.count, map, context));
 }
 
-typedef struct Picking {
-    const char *op;
-    Value argument;
-} Picking;
-
-static Value pick(Python *py, const NamedArray *column, const void *context) {
-    const Picking *picking = context;
-    return OP(py, picking->op, column->values, picking->argument);
+static Value taken(Python *py, const NamedArray *column, const void *positions) {
+    return OP(py, "gather", column->values, *(const Value *)positions);
 }
 
-static Value pick_rows(Python *py, Value self, Picking picking, bool are_distinct) {
+static Value filtered(Python *py, const NamedArray *column, const void *mask) {
+    return OP(py, "boolean_mask", column->values, *(const Value *)mask);
+}
+
+/* A slice of what has been gathered gathers less, and the head of a sort needs no sort. */
+static Value sliced(Python *py, const NamedArray *column, const void *slice) {
+    const Step *step = array_read(py, column->values)->step;
+    bool is_gathered = step->op && strcmp(step->op->name, "gather") == 0 &&
+                       step->arguments[0].tensors[0]->shape.rank == 1;
+    Value whole = is_gathered ? array_new(py, step->arguments[1].tensors[0]) : column->values;
+    Value part = array_new(py, array_read(py, python_item(py, whole, *(const Value *)slice)));
+    return is_gathered ? OP(py, "gather", array_new(py, step->arguments[0].tensors[0]), part)
+                       : part;
+}
+
+/* How to pick rows. */
+typedef struct Picking {
+    ColumnMap *pick;
+    Value argument;
+    Value positions; /* if they are at hand: then a default index is never computed */
+    bool are_distinct;
+} Picking;
+
+static const RowIndex *pick_labels(Python *py, const RowIndex *index, const Picking *picking) {
+    const NamedArray *levels =
+        index->is_default && is_given(picking->positions)
+            ? &(NamedArray){index->levels->name, picking->positions}
+            : map_each(py, index->levels, index->count, picking->pick, &picking->argument);
+    const RowIndex *picked =
+        index_new(py, levels, index->count, index->is_unique && picking->are_distinct);
+    RowIndex *marked = picked ? python_allocate(py, 1, sizeof *marked) : NULL;
+    if (marked) {
+        *marked = *picked;
+        marked->whole = index->is_default ? index : index->whole;
+    }
+    return marked;
+}
+
+static Value pick_rows(Python *py, Value self, Picking picking) {
     if (python_failed(py))
         return NO_VALUE;
     const DataFrame *frame = frame_of(self);
-    const RowIndex *index = frame->index;
-    NamedArray *levels = columns_allocate(py, index->count);
-    if (levels && index->is_default) /* so the labels of the other rows are never made */
-        levels[0] = with_values(index->levels, strcmp(picking.op, "gather") == 0
-                                                   ? picking.argument
-                                                   : NP(py, "flatnonzero", picking.argument));
-    else
-        levels = map_each(py, index->levels, index->count, pick, &picking);
-    index = index_new(py, levels, index->count, index->is_unique && are_distinct);
+    const RowIndex *index = pick_labels(py, frame->index, &picking);
     if (self.type == &index_type)
         return index_value(py, index);
-    return frame_like(py, self, index, map_each(py, frame->columns, frame->count, pick, &picking));
+    return frame_like(py, self, index,
+                      map_each(py, frame->columns, frame->count, picking.pick, &picking.argument));
 }
 
 Value frame_take(Python *py, Value self, Value positions, bool are_distinct) {
-    return pick_rows(py, self, (Picking){"gather", positions}, are_distinct);
+    return pick_rows(py, self, (Picking){taken, positions, positions, are_distinct});
 }
 
 Value frame_filter(Python *py, Value self, Value mask) {
-    return pick_rows(py, self, (Picking){"boolean_mask", mask}, true);
+    return pick_rows(py, self, (Picking){filtered, mask, NP(py, "flatnonzero", mask), true});
+}
+
+Value frame_slice(Python *py, Value self, Value slice) {
+    if (python_failed(py))
+        return NO_VALUE;
+    int64_t rows = known_rows(index_rows(frame_of(self)->index));
+    Range range;
+    Value positions = NO_VALUE;
+    if (rows != UNKNOWN && slice_positions(py, slice, (size_t)rows, &range) && range.count > 0)
+        positions = OP_AS(py, DTYPE_INT64, "range", int_value(range.start), int_value(range.stop),
+                          range.step == 1 ? NONE : int_value(range.step));
+    return pick_rows(py, self, (Picking){sliced, slice, positions, true});
+}
+
+Value frame_renumbered(Python *py, Value self, Value flag) {
+    if (!is_given(self) || !is_given(flag) || !is_true(py, flag))
+        return python_failed(py) ? NO_VALUE : self;
+    const DataFrame *frame = frame_of(self);
+    return frame_like(py, self, index_default(py, index_rows(frame->index)), frame->columns);
+}
+
+bool axis_is_columns(Python *py, Value self, Value axis, bool *is_columns) {
+    *is_columns =
+        names_equal(py, axis, int_value(1)) || names_equal(py, axis, str_value("columns"));
+    if (*is_columns ? is_dataframe(self)
+                    : !is_some(axis) || names_equal(py, axis, int_value(0)) ||
+                          names_equal(py, axis, str_value("index")))
+        return !python_failed(py);
+    return python_fail(py, "ValueError: a %s has no axis %s", self.type->name,
+                       name_label(py, axis).text);
 }
 
 Value frame_result(Python *py, Value self, Value result, Value inplace) {
@@ -107,9 +174,9 @@ Value frame_result(Python *py, Value self, Value result, Value inplace) {
     return NONE;
 }
 
-/* Beside columns that tuples name, pandas pads a name to their length. */
-static Value padded_name(Python *py, const DataFrame *frame, Value name) {
-    if (frame->count == 0 || frame->columns->name.type != &tuple_type || name.type == &tuple_type)
+Value padded_name(Python *py, const DataFrame *frame, Value name) {
+    if (!is_given(name) || frame->count == 0 || frame->columns->name.type != &tuple_type ||
+        name.type == &tuple_type)
         return name;
     Value parts = list_new(py, &name, 1);
     for (size_t i = 1; i < sequence_of(frame->columns->name)->count; i++)
@@ -139,6 +206,6 @@ Value frame_reset_index(Python *py, Value self) {
         if (i < levels)
             columns[i].name = padded_name(py, frame, level_name(py, frame, i));
     }
-    return dataframe_new(py, index_default(py, index_rows(frame->index)), columns,
-                         levels + frame->count);
+    return frame_with(py, self, index_default(py, index_rows(frame->index)), columns,
+                      levels + frame->count);
 }

@@ -21,8 +21,9 @@ typedef struct RowIndex {
     const NamedArray
         *levels; /* a default index has one too, which is computed only if it is read */
     size_t count;
-    bool is_default; /* 0, 1, 2 and so on */
-    bool is_unique;  /* it is known that no two rows have the same labels */
+    bool is_default;              /* 0, 1, 2 and so on */
+    bool is_unique;               /* it is known that no two rows have the same labels */
+    const struct RowIndex *whole; /* NULL, or a default index that has each of these labels */
 } RowIndex;
 
 /* The `object` of all three types. The number of rows may be UNKNOWN. */
@@ -30,6 +31,7 @@ typedef struct DataFrame {
     const RowIndex *index;
     const NamedArray *columns;
     size_t count;
+    Value columns_name; /* df.columns.name, which pivoting sets; no value counts as None */
 } DataFrame;
 
 extern const Type dataframe_type, series_type, index_type;
@@ -52,16 +54,24 @@ static inline const NamedArray *series_column(Value series) {
     return frame_of(series)->columns;
 }
 
+static inline bool has_dtype(Value array, DTypeSet dtypes) {
+    return is_array(array) && dtype_in(array_dtype(array), dtypes);
+}
+
 static inline bool is_datetime(Value array) {
-    return is_array(array) && dtype_traits[array_dtype(array)].npy_kind == 'M';
+    return has_dtype(array, DTYPES_DATETIME);
 }
 
 static inline bool is_timedelta(Value array) {
-    return is_array(array) && dtype_traits[array_dtype(array)].npy_kind == 'm';
+    return has_dtype(array, DTYPES_TIMEDELTA);
 }
 
-static inline bool has_dtype(Value array, DTypeSet dtypes) {
-    return is_array(array) && dtype_in(array_dtype(array), dtypes);
+static inline bool is_temporal(Value array) {
+    return has_dtype(array, DTYPES_TIME);
+}
+
+static inline bool zones_equal(const char *a, const char *b) {
+    return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
 /* Other values under the same name. The zone stays only if they are times. */
@@ -82,6 +92,11 @@ static inline Value index_rows(const RowIndex *index) {
     return index->levels->values;
 }
 
+/* The number of rows of a flat array, or UNKNOWN. */
+static inline int64_t known_rows(Value rows) {
+    return array_traced_shape(rows)->dims[0];
+}
+
 /* Whether the two are known, at no cost, to have the same labels. Their names do not count. */
 bool index_is_same(const RowIndex *a, const RowIndex *b);
 
@@ -92,6 +107,9 @@ Value index_value(Python *py, const RowIndex *index);
 
 /* The number of rows of a flat array as an int, or as a scalar array if it is UNKNOWN. */
 Value row_count(Python *py, Value rows);
+
+/* A scalar for each row of a flat array. */
+Value in_each_row(Python *py, Value scalar, Value rows);
 
 /* 0, 1, 2 and so on for each row of a flat array. */
 Value row_positions(Python *py, Value rows);
@@ -106,6 +124,10 @@ Value dataframe_new(Python *py, const RowIndex *index, const NamedArray *columns
 /* A value of the type of `self`, with as many columns. */
 Value frame_like(Python *py, Value self, const RowIndex *index, const NamedArray *columns);
 
+/* A DataFrame like `self`, with other columns. */
+Value frame_with(Python *py, Value self, const RowIndex *index, const NamedArray *columns,
+                 size_t count);
+
 /* Room for columns. */
 NamedArray *columns_allocate(Python *py, size_t count);
 
@@ -119,11 +141,25 @@ Value frame_take(Python *py, Value self, Value positions, bool are_distinct);
 /* The rows where a flat bool array is true. */
 Value frame_filter(Python *py, Value self, Value mask);
 
+/* The rows that a slice of positions picks. */
+Value frame_slice(Python *py, Value self, Value slice);
+
 /* A DataFrame with its index as its first columns, and the default index. */
 Value frame_reset_index(Python *py, Value self);
 
+/* `self`, with the default index if a keyword such as ignore_index is true. */
+Value frame_renumbered(Python *py, Value self, Value flag);
+
 /* Gives `self` the contents of `result` and gives None if `inplace` is true, and else `result`. */
 Value frame_result(Python *py, Value self, Value result, Value inplace);
+
+/* Reads `axis=`, which is 0 if it is left out. */
+bool axis_is_columns(Python *py, Value self, Value axis, bool *is_columns);
+
+/* `values`, unless part of the bool array `condition` turns out false or `values` is empty. */
+static inline Value provided(Python *py, Value values, Value condition, const char *otherwise) {
+    return OP(py, "assert", values, condition, str_value(otherwise));
+}
 
 /* Columns by name: names.c */
 
@@ -150,11 +186,39 @@ const Sequence *name_list(Python *py, Value names);
 /* The DataFrame of the columns that name_list gives. */
 Value frame_select(Python *py, Value self, Value names);
 
+/* The DataFrame of the columns that numeric_only=True keeps. */
+Value frame_numbers(Python *py, Value self);
+
+/* Beside columns that tuples name, pandas pads a name to their length. */
+Value padded_name(Python *py, const DataFrame *frame, Value name);
+
+/* Whether a name is among words that each have a space on both sides. */
+bool is_among_words(const char *name, const char *words);
+
+/* A list of the columns' names, and the same as an index. */
+Value column_names(Python *py, const DataFrame *frame);
+const RowIndex *columns_index(Python *py, const DataFrame *frame);
+
 /* Lining values up with rows: align.c */
 
 /* What `frame[name] = value` would store: a Series by its labels, an array or a list by position,
  * and a scalar in every row. The name is the value's own, or None. Its `values` tell a failure. */
 NamedArray column_for(Python *py, const RowIndex *index, Value value);
+
+/* For each row of `target`, the position of the row of `source` with its labels, or else -1. */
+Value index_find(Python *py, const RowIndex *source, const RowIndex *target);
+
+/* Whether the labels are equal, in order. Unless index_is_same, it peeks. False on failure. */
+bool index_equals(Python *py, const RowIndex *a, const RowIndex *b);
+
+/* The index of the result of arithmetic on frames with these two. */
+const RowIndex *index_union(Python *py, const RowIndex *a, const RowIndex *b);
+
+/* index_union for frames that are put side by side: names that differ are dropped. */
+const RowIndex *joint_index(Python *py, const RowIndex *a, const RowIndex *b);
+
+/* The rows with the labels of `index`, which are missing where `self` has none. */
+Value frame_reindex(Python *py, Value self, const RowIndex *index);
 
 /* Missing values: missing.c. All of these take and give arrays. */
 
@@ -174,22 +238,44 @@ Value with_missing(Python *py, Value values, Value mask);
 /* The elements at int64 positions, and with_missing where one is -1. */
 Value take_or_missing(Python *py, Value values, Value positions);
 
-/* Scalars: scalars.c */
+/* None, NaN or NaT, as the program's value. */
+bool is_missing_literal(Value value);
+
+/* Strings of which none is missing, though some may be empty. */
+Value none_missing(Python *py, Value strings);
+
+/* Scalars, and conversion: scalars.c */
 
 /* The `object` of each is a NamedArray with no axes. */
 extern const Type timestamp_type, timedelta_type;
 
+/* pd.NaT, which is a time or a duration as need be. */
+extern const Type nat_type;
+
 /* What pandas gives for one element: a Timestamp, a Timedelta, a str or NumPy's scalar. */
 Value scalar_new(Python *py, NamedArray element);
+
+/* What tolist gives for one element, and for a column. These peek. */
+Value python_element(Python *py, NamedArray element);
+Value column_items(Python *py, const NamedArray *column);
 
 /* The array behind a Series, a flat Index, a Timestamp, a Timedelta or anything that as_array
  * takes, with no regard to labels. Its `values` tell a failure. */
 NamedArray named_array_of(Python *py, Value value);
 
+/* The dtype that pandas gives the columns together. DTYPE_UNKNOWN if it would hold objects. */
+DType common_dtype(const NamedArray *columns, size_t count);
+
+/* One column of all the elements of flat arrays or scalars. It refuses what has no common_dtype. */
+NamedArray columns_joined(Python *py, const NamedArray *parts, size_t count);
+
 /* Calling: module.c */
 
 /* `self.name(...)` with positional arguments, as a program would. */
 Value pandas_call(Python *py, Value self, const char *name, const Value *arguments, size_t count);
+
+/* list(iterable) */
+Value python_list(Python *py, Value iterable);
 
 #define METHOD(py, self, name, ...) pandas_call(py, self, name, VALUES(__VA_ARGS__))
 #define METHOD0(py, self, name) pandas_call(py, self, name, NULL, 0)

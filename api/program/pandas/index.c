@@ -2,22 +2,25 @@
 #include "api/program/pandas/frame.h"
 #include "api/program/python/objects.h"
 
-static int64_t known_length(Value rows) {
-    return array_traced_shape(rows)->dims[0];
-}
-
 Value row_count(Python *py, Value rows) {
     if (!is_given(rows))
         return NO_VALUE;
-    return known_length(rows) == UNKNOWN ? OP(py, "size", rows) : int_value(known_length(rows));
+    return known_rows(rows) == UNKNOWN ? OP(py, "gather", OP(py, "shape", rows), int_value(0))
+                                       : int_value(known_rows(rows));
+}
+
+Value in_each_row(Python *py, Value scalar, Value rows) {
+    if (is_given(rows) && known_rows(rows) != UNKNOWN)
+        return OP(py, "broadcast_to", scalar, TUPLE(py, int_value(known_rows(rows))));
+    return OP(py, "where", OP_AS(py, DTYPE_BOOL, "ones_like", rows), scalar, scalar);
 }
 
 /* `range` would need its limit now. */
 Value row_positions(Python *py, Value rows) {
     if (!is_given(rows))
         return NO_VALUE;
-    if (known_length(rows) != UNKNOWN)
-        return OP_AS(py, DTYPE_INT64, "range", int_value(0), int_value(known_length(rows)));
+    if (known_rows(rows) != UNKNOWN)
+        return OP_AS(py, DTYPE_INT64, "range", int_value(0), int_value(known_rows(rows)));
     return OP(py, "cumsum", OP_AS(py, DTYPE_INT64, "ones_like", rows), int_value(0),
               bool_value(true));
 }
@@ -49,11 +52,9 @@ static const Traced *traced_of(const NamedArray *level) {
 
 bool index_is_same(const RowIndex *a, const RowIndex *b) {
     bool is_same = a->count == b->count;
-    for (size_t i = 0; is_same && i < a->count; i++) {
-        const char *zone = a->levels[i].timezone, *other = b->levels[i].timezone;
+    for (size_t i = 0; is_same && i < a->count; i++)
         is_same = traced_of(&a->levels[i]) == traced_of(&b->levels[i]) &&
-                  (zone && other ? strcmp(zone, other) == 0 : zone == other);
-    }
+                  zones_equal(a->levels[i].timezone, b->levels[i].timezone);
     return is_same;
 }
 

@@ -75,7 +75,7 @@ static Value common_names(Python *py, const Merge *merge) {
 /* Pairing */
 
 /* The dtype in which two keys are compared. */
-static DType common_dtype(Python *py, const NamedArray *left, const NamedArray *right) {
+static DType key_dtype(Python *py, const NamedArray *left, const NamedArray *right) {
     DType a = array_dtype(left->values), b = array_dtype(right->values);
     DTypeSet both = DTYPE_BIT(a) | DTYPE_BIT(b);
     bool is_one_kind = a == b || !(both & ~DTYPES_DATETIME) ||
@@ -102,7 +102,7 @@ static void single_keys(Python *py, const Merge *merge, bool is_sorted, Value ke
     keys[LEFT] = flags_for(py, left, "zeros_like"); /* with no key, every row meets every other */
     keys[RIGHT] = flags_for(py, right, "zeros_like");
     for (size_t i = 0; i < left->key_count && !python_failed(py); i++) {
-        DType dtype = common_dtype(py, left->keys[i], right->keys[i]);
+        DType dtype = key_dtype(py, left->keys[i], right->keys[i]);
         keys[LEFT] = key_as(py, left->keys[i], dtype);
         keys[RIGHT] = key_as(py, right->keys[i], dtype);
         both[i] = (NamedArray){NONE, OP(py, "concat", TUPLE(py, keys[LEFT], keys[RIGHT]))};
@@ -110,15 +110,18 @@ static void single_keys(Python *py, const Merge *merge, bool is_sorted, Value ke
     if (left->key_count <= 1)
         return;
     Value ids = groups_by_keys(py, both, left->key_count, (KeyRule){is_sorted, true}).ids;
-    Value is_left = OP(py, "concat", TUPLE(py, flags_for(py, left, "ones_like"),
-                                           flags_for(py, right, "zeros_like")));
+    Value is_left =
+        OP(py, "concat",
+           TUPLE(py, flags_for(py, left, "ones_like"), flags_for(py, right, "zeros_like")));
     keys[LEFT] = OP(py, "boolean_mask", ids, is_left);
     keys[RIGHT] = OP(py, "boolean_mask", ids, OP(py, "logical_not", is_left));
 }
 
 static void check_unique(Python *py, Value validate, const Value keys[2]) {
-    static const char *const names[][2] = {
-        {"many_to_many", "m:m"}, {"one_to_many", "1:m"}, {"many_to_one", "m:1"}, {"one_to_one", "1:1"}};
+    static const char *const names[][2] = {{"many_to_many", "m:m"},
+                                           {"one_to_many", "1:m"},
+                                           {"many_to_one", "m:1"},
+                                           {"one_to_one", "1:1"}};
     size_t sides = 0; /* a bit for each whose keys must be unique */
     while (sides < COUNT_OF(names) && !names_equal(py, validate, str_value(names[sides][0])) &&
            !names_equal(py, validate, str_value(names[sides][1])))
@@ -127,7 +130,8 @@ static void check_unique(Python *py, Value validate, const Value keys[2]) {
         refuse(py, "validate must be 'one_to_one', 'one_to_many', 'many_to_one' or 'many_to_many'");
     for (int i = LEFT; i <= RIGHT; i++)
         if (sides >> i & 1 &&
-            is_true(py, OP(py, "any", rows_repeated(py, &(NamedArray){NONE, keys[i]}, 1, NO_VALUE))))
+            is_true(py,
+                    OP(py, "any", rows_repeated(py, &(NamedArray){NONE, keys[i]}, 1, NO_VALUE))))
             refuse(py, "MergeError: the %s keys are not unique", i == LEFT ? "left" : "right");
 }
 
@@ -146,8 +150,9 @@ static bool pair_rows(Python *py, Merge *merge, bool is_sorted, Value validate) 
     Side *sides = merge->sides;
     bool is_cross = strcmp(merge->how, "cross") == 0;
     if (sides[LEFT].key_count != sides[RIGHT].key_count || (!is_cross && !sides->key_count))
-        return python_fail(py, "there are %zu keys on the left and %zu on the right: expected as "
-                               "many, and at least one. Name them with on=",
+        return python_fail(py,
+                           "there are %zu keys on the left and %zu on the right: expected as "
+                           "many, and at least one. Name them with on=",
                            sides[LEFT].key_count, sides[RIGHT].key_count);
     Value keys[2];
     is_sorted |= sides[LEFT].may_lack && sides[RIGHT].may_lack;
@@ -171,7 +176,8 @@ static NamedArray fetched(Python *py, const Side *side, const NamedArray *column
 }
 
 /* Keys of one name make one column. This gives the other side's of such a pair, or else NULL. */
-static const NamedArray *twin_of(Python *py, const Merge *merge, int side, const NamedArray *column) {
+static const NamedArray *twin_of(Python *py, const Merge *merge, int side,
+                                 const NamedArray *column) {
     const Side *own = &merge->sides[side], *other = &merge->sides[!side];
     for (size_t i = 0; !other->is_by_index && i < own->key_count && python_spend(py, 1); i++)
         if (own->keys[i] == column && names_equal(py, column->name, other->keys[i]->name))
@@ -188,7 +194,8 @@ static NamedArray either_key(Python *py, const Merge *merge, const NamedArray *k
                merge->how, name_label(py, key->name).text);
     Value rows = OP(py, "where", OP(py, "less", left->rows, int_value(0)),
                     OP(py, "add", right->rows, row_count(py, key->values)), left->rows);
-    return with_values(key, OP(py, "gather", OP(py, "concat", TUPLE(py, key->values, twin->values)), rows));
+    return with_values(
+        key, OP(py, "gather", OP(py, "concat", TUPLE(py, key->values, twin->values)), rows));
 }
 
 static Value merged_name(Python *py, const Merge *merge, int side, Value name) {

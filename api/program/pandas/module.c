@@ -4,6 +4,8 @@
 #include "api/names.h"
 #include "api/program/pandas/pandas.h"
 
+#include <ctype.h>
+
 enum { STEPS_PER_LOOKUP = 20 };
 
 #define FAMILY_ROW(table, owners) {table, owners},
@@ -41,8 +43,28 @@ Value pandas_call(Python *py, Value self, const char *name, const Value *argumen
     return python_call(py, python_attribute(py, self, name), &(Arguments){arguments, count});
 }
 
+Value python_list(Python *py, Value iterable) {
+    const Sequence *items = python_items(py, iterable);
+    return items ? list_new(py, items->items, items->count) : NO_VALUE;
+}
+
+/* A function that has functions of its own, whose rows have dotted names. */
+static Value class_attribute(Python *py, Value self, const char *name) {
+    Label dotted = {""};
+    label_append(&dotted, "%s.%s", ((const Function *)self.constant)->name, name);
+    return python_attribute(py, pandas_module, dotted.text);
+}
+
+static Value call_class(Python *py, Value self, const Arguments *arguments) {
+    return function_call(py, self.constant, NO_VALUE, arguments);
+}
+
+static const Type class_type = {"type", .attribute = class_attribute, .call = call_class};
+
 static Value module_attribute(Python *py, Value self, const char *name) {
     Value member = pandas_member(py, OWNER_MODULE, self, name);
+    if (member.type == &function_type && isupper((uint8_t)name[0]) && !strchr(name, '.'))
+        member.type = &class_type;
     return is_given(member) ? member : refuse_pandas_member(py, OWNER_MODULE, name);
 }
 

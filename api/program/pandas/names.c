@@ -3,6 +3,8 @@
 #include "api/program/pandas/frame.h"
 #include "api/program/python/str.h"
 
+#include <stdio.h>
+
 Value as_name(Python *py, Value value) {
     if (python_failed(py))
         return NO_VALUE;
@@ -89,5 +91,33 @@ Value frame_select(Python *py, Value self, Value names) {
             return NO_VALUE;
         columns[i] = *column;
     }
-    return dataframe_new(py, frame_of(self)->index, columns, list->count);
+    return frame_with(py, self, frame_of(self)->index, columns, list->count);
+}
+
+Value column_names(Python *py, const DataFrame *frame) {
+    Value names = list_new(py, NULL, 0);
+    for (size_t i = 0; i < frame->count && !python_failed(py); i++)
+        list_append(py, names, frame->columns[i].name);
+    return python_failed(py) ? NO_VALUE : names;
+}
+
+const RowIndex *columns_index(Python *py, const DataFrame *frame) {
+    NamedArray level = named_array_of(py, column_names(py, frame));
+    level.name = is_given(frame->columns_name) ? frame->columns_name : NONE;
+    return index_new(py, &level, 1, true);
+}
+
+Value frame_numbers(Python *py, Value self) {
+    const DataFrame *frame = frame_of(self);
+    Value names = list_new(py, NULL, 0);
+    for (size_t i = 0; i < frame->count; i++)
+        if (has_dtype(frame->columns[i].values, DTYPES_NUMBER | DTYPES_BOOL))
+            list_append(py, names, frame->columns[i].name);
+    return frame_select(py, self, names);
+}
+
+bool is_among_words(const char *name, const char *words) {
+    Label word;
+    snprintf(word.text, sizeof word.text, " %s ", name);
+    return strstr(words, word.text) != NULL;
 }

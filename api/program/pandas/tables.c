@@ -1,7 +1,6 @@
 /* How tables enter and leave a program. */
-#include "api/program/numpy/views.h"
-#include "api/program/pandas/frame.h"
 #include "api/program/pandas/pandas.h"
+#include "api/program/pandas/times.h"
 #include "api/program/python/str.h"
 #include "core/runtime/table.h"
 
@@ -12,7 +11,7 @@ Value frame_of_columns(Python *py, const TracedColumn *columns, size_t count) {
     for (size_t i = 0; i < count; i++)
         named[i] =
             (NamedArray){str_value(columns[i].name),
-                         with_order(array_new(py, columns[i].traced), true), columns[i].timezone};
+                         in_pandas_unit(py, array_new(py, columns[i].traced)), columns[i].timezone};
     Value rows = count ? named->values : as_array(py, list_new(py, NULL, 0), DTYPE_INT64);
     return dataframe_new(py, index_default(py, rows), named, count);
 }
@@ -57,6 +56,7 @@ bool output_of_value(Python *py, Value value, TracedOutput *output) {
         value = frame_reset_index(py, is_series(value) ? as_dataframe(py, value) : value);
     if (is_dataframe(value))
         return set_output(py, frame_of(value)->columns, frame_of(value)->count, true, output);
-    NamedArray tensor = named_array_of(py, value);
+    NamedArray tensor =
+        is_array_like(value) ? (NamedArray){NONE, value} : named_array_of(py, value);
     return set_output(py, &tensor, 1, false, output);
 }

@@ -1,4 +1,4 @@
-/* Assigning to names and items, unpacking, and deleting. */
+/* Assigning to names, items and attributes, unpacking, and deleting. */
 #include "api/program/python/machine.h"
 
 /* Takes all of an iterable's items, or enough to tell that there are more than `wanted`. */
@@ -48,6 +48,10 @@ bool assign_target(Frame *frame, const Syntax *target, Value value) {
         store_name(frame, target, value);
         return !python_failed(frame->machine->py);
     }
+    if (target->kind == SYNTAX_ATTRIBUTE) {
+        Value owner = evaluate(frame, target->first);
+        return python_set_attribute(at_node(frame, target), owner, target->word, value);
+    }
     if (target->kind != SYNTAX_SUBSCRIPT)
         return unpack(frame, target, value);
     Value container = evaluate(frame, target->first);
@@ -80,6 +84,11 @@ bool execute_augmented(Frame *frame, const Syntax *node) {
     if (target->kind == SYNTAX_NAME)
         return assign_target(frame, target, update(frame, node, evaluate(frame, target)));
     Value container = evaluate(frame, target->first);
+    if (target->kind == SYNTAX_ATTRIBUTE) {
+        Value changed =
+            update(frame, node, python_attribute(at_node(frame, target), container, target->word));
+        return python_set_attribute(at_node(frame, target), container, target->word, changed);
+    }
     Value index = evaluate(frame, target->last);
     Value updated = update(frame, node, python_item(at_node(frame, target), container, index));
     return python_set_item(at_node(frame, target), container, index, updated);
@@ -97,6 +106,8 @@ bool delete_target(Frame *frame, const Syntax *target) {
         Value index = evaluate(frame, target->last);
         return python_delete_item(at_node(frame, target), container, index);
     }
+    if (target->kind == SYNTAX_ATTRIBUTE)
+        return python_fail(at_node(frame, target), "deleting an attribute is not supported");
     if (target->kind == SYNTAX_STARRED)
         return python_fail(at_node(frame, target),
                            "SyntaxError: cannot delete a starred expression");

@@ -20,6 +20,8 @@ static DictView view_of(Value value) {
 }
 
 bool cursor_start(Python *py, Cursor *cursor, Value iterable) {
+    if (is_given(iterable) && iterable.type->items)
+        iterable = iterable.type->items(py, iterable);
     *cursor = (Cursor){iterable};
     if (!is_given(iterable))
         return false;

@@ -137,6 +137,13 @@ Value function_call(Python *py, const Function *function, Value self, const Argu
     Value bound[MAX_PARAMETERS_OF_FUNCTION] = {0};
     if (!python_spend(py, STEPS_PER_CALL) || !bind(py, function, self, arguments, bound))
         return NO_VALUE;
+    for (size_t i = 0; i < MAX_PARAMETERS_OF_FUNCTION; i++) {
+        if (!is_given(bound[i]) || !bound[i].type->override)
+            continue;
+        Value result = bound[i].type->override(py, function, bound);
+        if (is_given(result) || python_failed(py))
+            return result;
+    }
     return function->body(py, function, bound);
 }
 

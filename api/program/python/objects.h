@@ -12,6 +12,7 @@ Value object_new(Python *py, const Type *type, const void *model, size_t size);
 
 bool python_length(Python *py, Value value, int64_t *length);
 bool python_set_item(Python *py, Value container, Value index, Value value);
+bool python_set_attribute(Python *py, Value owner, const char *name, Value value);
 bool python_delete_item(Python *py, Value container, Value index);
 Value python_in_place(Python *py, Operator operation, Value left, Value right);
 

@@ -136,11 +136,7 @@ Syntax *as_target(Parser *parser, Syntax *node) {
         if (stars > 1)
             parser_fail(parser, &node->location,
                         "SyntaxError: multiple starred expressions in assignment");
-    } else if (node->kind == SYNTAX_ATTRIBUTE) {
-        parser_fail(parser, &node->location,
-                    "assigning to an attribute is not supported: make a new value, as in x = "
-                    "x.reshape(...)");
-    } else if (node->kind != SYNTAX_SUBSCRIPT) {
+    } else if (node->kind != SYNTAX_SUBSCRIPT && node->kind != SYNTAX_ATTRIBUTE) {
         parser_fail(parser, &node->location, "SyntaxError: cannot assign to this expression");
     }
     return node;

@@ -1,6 +1,8 @@
 /* Python's str. It is UTF-8, so an index costs a pass over the text. */
 #include "api/program/python/str.h"
 
+#include "core/base/spaces.h"
+
 #include <assert.h>
 
 static bool starts_character(char byte) {
@@ -30,16 +32,10 @@ size_t text_search(Python *py, Text text, Text part, size_t start) {
     return python_spend(py, 1 + (end - start + part.length) / 4) && found ? end : SIZE_MAX;
 }
 
-bool is_python_space(uint32_t code) {
-    return (code >= '\t' && code <= '\r') || (code >= 0x1C && code <= ' ') || code == 0x85 ||
-           code == 0xA0 || code == 0x1680 || (code >= 0x2000 && code <= 0x200A) || code == 0x2028 ||
-           code == 0x2029 || code == 0x202F || code == 0x205F || code == 0x3000;
-}
-
 Text text_stripped(Text text) {
     size_t start = 0, end = 0;
     for (size_t at = 0; at < text.length;) {
-        if (!is_python_space(utf8_take(text, &at)))
+        if (!is_unicode_space(utf8_take(text, &at)))
             end = at;
         else if (end == 0)
             start = at;

@@ -26,8 +26,6 @@ size_t character_offset(Text text, size_t position);
 /* The first `part` at or after `start`. SIZE_MAX if there is none, and on failure. */
 size_t text_search(Python *py, Text text, Text part, size_t start);
 
-bool is_python_space(uint32_t code);
-
 /* Without the white space that Python sees at either end. */
 Text text_stripped(Text text);
 

@@ -1,5 +1,6 @@
 /* The methods of str. Those that depend on letters' case or class take only ASCII. */
 #include "api/program/python/str.h"
+#include "core/base/spaces.h"
 
 #include <ctype.h>
 
@@ -48,7 +49,7 @@ static Value strip(Python *py, const Function *function, const Value *arguments)
     size_t start = 0, end = 0;
     for (size_t at = 0; at < text.length && python_spend(py, 1);) {
         size_t first = at;
-        bool is_stripped = is_python_space(utf8_take(text, &at));
+        bool is_stripped = is_unicode_space(utf8_take(text, &at));
         if (is_some(arguments[1]))
             is_stripped = text_search(py, characters, text_between(text, first, at), 0) != SIZE_MAX;
         if (!is_stripped)
@@ -104,7 +105,8 @@ static Value join(Python *py, const Function *function, const Value *arguments) 
 
 /* The end of the run of white space, or of other characters, that starts at `at`. */
 static size_t skip_run(Text text, size_t at, bool is_space) {
-    for (size_t next = at; at < text.length && is_python_space(utf8_take(text, &next)) == is_space;)
+    for (size_t next = at;
+         at < text.length && is_unicode_space(utf8_take(text, &next)) == is_space;)
         at = next;
     return at;
 }

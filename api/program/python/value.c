@@ -53,11 +53,24 @@ bool python_set_item(Python *py, Value container, Value index, Value value) {
     return container.type->set_item(py, container, index, value);
 }
 
+bool python_set_attribute(Python *py, Value owner, const char *name, Value value) {
+    if (!is_given(owner) || !is_given(value))
+        return false;
+    if (!owner.type->set_attribute)
+        return python_fail(py,
+                           "assigning to an attribute of a '%s' is not supported: make a new "
+                           "value, as with reshape or rename_axis",
+                           owner.type->name);
+    return owner.type->set_attribute(py, owner, name, value);
+}
+
 bool python_delete_item(Python *py, Value container, Value index) {
     if (!is_given(container) || !is_given(index))
         return false;
     if (container.type == &list_type)
         return list_delete(py, container, index);
+    if (container.type->delete_item)
+        return container.type->delete_item(py, container, index);
     if (container.type != &dict_type)
         return python_fail(py, "TypeError: '%s' object does not support item deletion",
                            container.type->name);

@@ -213,7 +213,8 @@ bool trace_finish(Trace *trace, const Traced *const *outputs, size_t count, Trac
                              {fetches, .count = count},
                              .effects = {effects, .count = trace->write_count}},
                             emitter.inlets,
-                            !trace->has_peeked_at_input};
+                            !trace->has_peeked_at_input && !trace->has_read_clock,
+                            trace->has_read_clock};
     for (size_t i = 0; i < emitter.count; i++)
         traced->draws_unseeded |=
             !emitter.steps[i]->op->writes && step_has_own_effect(emitter.steps[i]);

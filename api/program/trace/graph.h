@@ -52,7 +52,7 @@ typedef struct TracedGraph {
     Graph graph;
     const Inlet *inlets;
     bool is_reusable;    /* for any inputs of the same dtypes and shapes */
-    bool draws_unseeded; /* so each run gives another result */
+    bool draws_unseeded; /* or reads the clock, so each run gives another result */
 } TracedGraph;
 
 /* Makes the graph that fetches `outputs` and does every write. It is in the task's present arena,

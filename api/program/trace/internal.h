@@ -32,7 +32,7 @@ struct Trace {
     Task *task;
     InputSupply supply;
     size_t step_count, op_count, emissions;
-    bool has_peeked_at_input;
+    bool has_peeked_at_input, has_read_clock;
 
     uint64_t seed;
     Step **buckets; /* by digest; their count is a power of two */

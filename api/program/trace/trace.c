@@ -19,6 +19,10 @@ Trace *trace_start(Task *task, InputSupply supply) {
     return trace->buckets ? trace : NULL;
 }
 
+void trace_reads_clock(Trace *trace) {
+    trace->has_read_clock = true;
+}
+
 void settle_error(Task *task, const Location *fallback) {
     const Location *location = task->error.location;
     while (location && location->line == 0)

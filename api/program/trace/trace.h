@@ -56,3 +56,6 @@ const Shape *trace_shape(Trace *trace, const Traced *traced, const Location *loc
 
 /* The elements of a constant, at no cost. NULL for any other tensor. */
 const Tensor *traced_constant(const Traced *traced);
+
+/* Says that the program has read the clock. Its graph then serves once, and no answer is cached. */
+void trace_reads_clock(Trace *trace);

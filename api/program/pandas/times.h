@@ -1,0 +1,54 @@
+/* Times and durations in columns and as scalars. pandas keeps them in seconds or finer. */
+#pragma once
+
+#include "api/program/pandas/frame.h"
+#include "core/tensor/time.h"
+
+/* times.c */
+
+/* An array in a unit that pandas has. Any other than of times is given back. */
+Value in_pandas_unit(Python *py, Value values);
+
+/* To and from int64. */
+Value ticks_of(Python *py, Value times);
+Value from_ticks(Python *py, Value ticks, DType dtype);
+
+/* astype, to or from a time. */
+Value times_cast(Python *py, const NamedArray *column, DType dtype);
+
+/* columns_binary, where an operand is a time or a duration. */
+NamedArray times_binary(Python *py, Operator operation, NamedArray left, NamedArray right);
+
+/* An operand as values of the column's own dtype. */
+Value time_to_store(Python *py, const NamedArray *column, NamedArray other);
+
+/* `zone` is a str, or None. */
+NamedArray times_localized(Python *py, NamedArray times, Value zone);
+NamedArray times_converted(Python *py, NamedArray times, Value zone);
+
+/* What the clocks of their zone show. */
+Value wall_times(Python *py, const NamedArray *times);
+
+/* time_texts.c */
+
+NamedArray time_of_text(Python *py, Value text);
+NamedArray duration_of_text(Python *py, Value text);
+
+/* A scalar in microseconds, or in nanoseconds if it needs them or was written with them. */
+NamedArray duration_of_nanos(Python *py, int128_t nanos, bool names_nanos);
+
+/* Reads a unit such as "min" or "days". */
+bool read_time_unit(Python *py, Value name, TimeUnit *unit);
+
+/* Reads a frequency of a fixed length, such as "15min". */
+bool read_period(Python *py, Value frequency, int64_t *nanos);
+
+/* A text such as "2015-06" names a period. This is the text of the next. */
+Value end_of_period(Python *py, Value text);
+
+/* Whether a text picks all the labels of its period, since they are finer than it is. It may peek.
+ */
+bool is_period_among(Python *py, Value text, const NamedArray *labels);
+
+/* time_fields.c */
+FunctionBody time_accessor;
