@@ -627,6 +627,14 @@ def images() -> Iterator[Row]:
 def strings() -> Iterator[Row]:
     texts = POSITIONS.astype("U6")
     yield numpy("string_length", np.strings.str_len, input=texts)
+    for op, peer in ("starts_with", np.strings.startswith), ("ends_with", np.strings.endswith):
+        yield numpy(f"string_{op}", peer, input=texts, part="12")
+    yield numpy(
+        "string_contains", lambda *given: np.strings.find(*given) >= 0, input=texts, part="12"
+    )
+    yield numpy("string_strip", np.strings.strip, input=texts, characters="1")
+    yield numpy("string_lower", np.strings.lower, input=texts)
+    yield numpy("string_upper", np.strings.upper, input=texts)
     yield numpy("string_join", lambda inputs: np.strings.add(*inputs), inputs=[texts, texts])
     yield tensorflow("string_to_number", tf.strings.to_number, input=texts, dtype="float32")
     yield tensorflow(
