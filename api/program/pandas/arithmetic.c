@@ -125,7 +125,7 @@ NamedArray columns_binary(Python *py, Operator operation, NamedArray left, Named
         return (NamedArray){NONE};
     if (is_temporal(a) || is_temporal(b))
         return times_binary(py, operation, left, right);
-    if (is_some(a) && is_some(b) && a.type != &nat_type && b.type != &nat_type)
+    if (is_some(a) && is_some(b) && a.type != &pandas_nat_type && b.type != &pandas_nat_type)
         return (NamedArray){NONE, is_text(a) || is_text(b) ? text_binary(py, operation, a, b)
                                                            : number_binary(py, operation, a, b)};
     return (NamedArray){NONE, operation == OPERATOR_EQUAL || operation == OPERATOR_NOT_EQUAL

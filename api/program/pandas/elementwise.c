@@ -130,7 +130,7 @@ static Sought read_sought(Python *py, Value given) {
     bool has_missing = false;
     for (size_t i = 0; items && i < items->count; i++) {
         Value item = items->items[i];
-        if (item.type == &none_type || item.type == &nat_type)
+        if (item.type == &none_type || item.type == &pandas_nat_type)
             refuse(py, "None and NaT are not looked for: use isna or fillna");
         else if (is_missing_literal(item))
             has_missing = true;

@@ -59,7 +59,7 @@ Value column_replace(Python *py, const NamedArray *column, Value mask, NamedArra
     Value values = column->values, by = other.values;
     if (python_failed(py))
         return NO_VALUE;
-    if (is_missing_literal(by) && (by.type != &nat_type || is_temporal(values)))
+    if (is_missing_literal(by) && (by.type != &pandas_nat_type || is_temporal(values)))
         return with_missing(py, values, mask);
     if (is_temporal(values)) {
         by = time_to_store(py, column, other);

@@ -250,7 +250,7 @@ Value none_missing(Python *py, Value strings);
 extern const Type timestamp_type, timedelta_type;
 
 /* pd.NaT, which is a time or a duration as need be. */
-extern const Type nat_type;
+extern const Type pandas_nat_type;
 
 /* What pandas gives for one element: a Timestamp, a Timedelta, a str or NumPy's scalar. */
 Value scalar_new(Python *py, NamedArray element);

@@ -55,7 +55,7 @@ Value is_missing(Python *py, Value values) {
 }
 
 bool is_missing_literal(Value value) {
-    return value.type == &none_type || value.type == &nat_type ||
+    return value.type == &none_type || value.type == &pandas_nat_type ||
            (value.type == &float_type && isnan(value.real));
 }
 

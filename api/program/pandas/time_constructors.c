@@ -249,7 +249,7 @@ static Value timedelta(Python *py, const Function *function, const Value *argume
 
 static Value not_a_time(Python *py, const Function *function, const Value *arguments) {
     (void)py, (void)function, (void)arguments;
-    return (Value){&nat_type};
+    return (Value){&pandas_nat_type};
 }
 
 const Function time_functions[] = {

@@ -67,4 +67,4 @@ const Type timestamp_type = {"Timestamp", .attribute = attribute, .binary = bina
                              .format = format};
 const Type timedelta_type = {"Timedelta", .attribute = attribute, .unary = unary, .binary = binary,
                              .condition = is_nonzero};
-const Type nat_type = {"NaTType"};
+const Type pandas_nat_type = {"NaTType"};

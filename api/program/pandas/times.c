@@ -11,12 +11,8 @@ Value in_pandas_unit(Python *py, Value values) {
                  values);
 }
 
-Value ticks_of(Python *py, Value times) {
-    return OP_AS(py, DTYPE_INT64, "bitcast", times);
-}
-
 Value from_ticks(Python *py, Value ticks, DType dtype) {
-    return OP_AS(py, dtype, "bitcast", as_array(py, ticks, DTYPE_INT64));
+    return times_of(py, as_array(py, ticks, DTYPE_INT64), dtype);
 }
 
 Value times_cast(Python *py, const NamedArray *column, DType dtype) {
@@ -67,7 +63,7 @@ NamedArray times_converted(Python *py, NamedArray times, Value zone) {
 
 /* A text, or a missing value, as what it means beside these times. */
 static NamedArray read_beside(Python *py, NamedArray other, const NamedArray *times) {
-    if (other.values.type == &nat_type || other.values.type == &none_type)
+    if (other.values.type == &pandas_nat_type || other.values.type == &none_type)
         return with_values(times, missing_like(py, times->values));
     if (other.values.type != &str_type)
         return other;

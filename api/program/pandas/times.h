@@ -1,16 +1,15 @@
 /* Times and durations in columns and as scalars. pandas keeps them in seconds or finer. */
 #pragma once
 
+#include "api/program/numpy/times.h"
 #include "api/program/pandas/frame.h"
-#include "core/tensor/time.h"
 
 /* times.c */
 
 /* An array in a unit that pandas has. Any other than of times is given back. */
 Value in_pandas_unit(Python *py, Value values);
 
-/* To and from int64. */
-Value ticks_of(Python *py, Value times);
+/* times_of, for Python's int too. */
 Value from_ticks(Python *py, Value ticks, DType dtype);
 
 /* astype, to or from a time. */
