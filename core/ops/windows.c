@@ -80,16 +80,15 @@ static Reach reach_of(const Call *call, int argument) {
 
 static bool roll(Call *call, const Tensor *input, Tensor *output) {
     Rolling job = {call->task,
-                   (RollingStatistic)call->op->variant,
+                   {(RollingStatistic)call->op->variant, (double)call_integer(call, MIN_COUNT)},
                    input->data,
                    output->data,
-                   {tensor_count(input), reach_of(call, BEFORE), reach_of(call, AFTER)},
-                   (double)call_integer(call, MIN_COUNT)};
+                   {tensor_count(input), reach_of(call, BEFORE), reach_of(call, AFTER)}};
     int blamed = job.windows.before.step ? BEFORE : AFTER;
     if (!windows_measure(call->task, &job.windows, call->operands[blamed].location))
         return false;
-    if (job.statistic != ROLLING_QUANTILE) {
-        job.ddof = call_tensor(call, DDOF) ? (double)call_integer(call, DDOF) : 0;
+    if (job.rule.statistic != ROLLING_QUANTILE) {
+        job.rule.ddof = call_tensor(call, DDOF) ? (double)call_integer(call, DDOF) : 0;
         return rolling_summary(&job);
     }
     job.q = call_real(call, Q);

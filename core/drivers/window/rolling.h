@@ -2,16 +2,7 @@
 #pragma once
 
 #include "core/drivers/window/windows.h"
-
-typedef enum RollingStatistic {
-    ROLLING_SUM,
-    ROLLING_MEAN,
-    ROLLING_MIN,
-    ROLLING_MAX,
-    ROLLING_VARIANCE,
-    ROLLING_STD,
-    ROLLING_QUANTILE,
-} RollingStatistic;
+#include "core/kernels/reduce/partial.h"
 
 /* What a quantile is when it lies between two elements. */
 typedef enum Interpolation {
@@ -24,12 +15,10 @@ typedef enum Interpolation {
 
 typedef struct Rolling {
     Task *task;
-    RollingStatistic statistic;
+    RollingRule rule;
     const double *input;
     double *output;
-    Windows windows;  /* measured */
-    double min_count; /* a window with fewer numbers gives NaN */
-    double ddof;
+    Windows windows; /* measured */
     double q;
     Interpolation interpolation;
 } Rolling;

@@ -121,7 +121,7 @@ static bool slide(const Rolling *job, Heaps *heaps, size_t begin, size_t end) {
         double rank = job->q * (count - 1);
         if (count > 0 && !balance(job->task, heaps, (size_t)rank + 1))
             return false;
-        job->output[row] = count > 0 && count >= job->min_count
+        job->output[row] = count > 0 && count >= job->rule.min_count
                                ? interpolate(heaps, rank, job->interpolation)
                                : NAN;
     }

@@ -6,73 +6,10 @@
  * and an outlier or an infinity reaches only the windows that hold it. */
 #include "core/drivers/window/rolling.h"
 
-#include "core/kernels/common/compensated.h"
+#include "core/kernels/reduce/rolling_lanes.h"
 #include "core/runtime/pool.h"
 
 #include <assert.h>
-
-/* Of a run of numbers. All zeros is that of none. */
-typedef struct Partial {
-    double count;
-    double value;   /* the sum, the extreme, or for a variance the mean less `origin` */
-    double residue; /* the sum's rounding error, or the sum of squared deviations */
-    double origin;  /* one of the numbers: measuring from it keeps the digits that differ */
-} Partial;
-
-static ALWAYS_INLINE bool is_sum(RollingStatistic statistic) {
-    return statistic == ROLLING_SUM || statistic == ROLLING_MEAN;
-}
-
-static ALWAYS_INLINE double extreme(RollingStatistic statistic, double a, double b) {
-    return statistic == ROLLING_MIN ? (a < b ? a : b) : (a > b ? a : b);
-}
-
-/* A variance grows by Welford's update. */
-static ALWAYS_INLINE Partial partial_add(RollingStatistic statistic, Partial part, double x) {
-    if (isnan(x))
-        return part;
-    double count = part.count + 1;
-    if (is_sum(statistic)) {
-        Compensated total = compensated_add((Compensated){part.value, part.residue}, x);
-        return (Partial){count, total.sum, total.error};
-    }
-    if (statistic != ROLLING_VARIANCE)
-        return (Partial){count, UNLIKELY(count == 1) ? x : extreme(statistic, part.value, x)};
-    double origin = UNLIKELY(count == 1) ? x : part.origin;
-    double deviation = (x - origin) - part.value, step = deviation * (1 / count);
-    return (Partial){count, part.value + step, part.residue + deviation * (deviation - step),
-                     origin};
-}
-
-/* Only what `finish` reads. Variances join by Chan's formula. */
-static ALWAYS_INLINE Partial partial_join(RollingStatistic statistic, Partial a, Partial b) {
-    if (a.count == 0 || b.count == 0)
-        return a.count == 0 ? b : a;
-    double count = a.count + b.count;
-    if (is_sum(statistic)) {
-        Compensated total =
-            compensated_join((Compensated){a.value, a.residue}, (Compensated){b.value, b.residue});
-        return (Partial){count, total.sum, total.error};
-    }
-    if (statistic != ROLLING_VARIANCE)
-        return (Partial){count, extreme(statistic, a.value, b.value)};
-    double gap = (b.origin - a.origin) + (b.value - a.value);
-    return (Partial){count,
-                     .residue = a.residue + b.residue + gap * gap * (a.count * b.count / count)};
-}
-
-static ALWAYS_INLINE double finish(RollingStatistic statistic, const Rolling *job, Partial part) {
-    Compensated total = {part.value, part.residue};
-    if (part.count < job->min_count || (part.count == 0 && statistic != ROLLING_SUM))
-        return NAN;
-    if (is_sum(statistic))
-        return statistic == ROLLING_SUM ? compensated_value(total)
-                                        : compensated_divide(total, part.count);
-    if (statistic != ROLLING_VARIANCE)
-        return part.value;
-    double variance = part.count > job->ddof ? part.residue / (part.count - job->ddof) : NAN;
-    return job->statistic == ROLLING_STD ? sqrt(variance) : variance;
-}
 
 typedef struct Tail {
     Partial *from; /* the summary from each row to the pivot, for as many rows as there is room */
@@ -115,41 +52,56 @@ static ALWAYS_INLINE bool slide(RollingStatistic statistic, const Rolling *job, 
         Partial whole = window.start < tail.pivot
                             ? partial_join(statistic, tail.from[window.start - tail.start], head)
                             : head;
-        job->output[row] = finish(statistic, job, whole);
+        job->output[row] = partial_result(statistic, job->rule, whole);
     }
     return true;
 }
 
-/* Each statistic gets a loop of its own. */
-static bool slide_any(Rolling job, Tail tail, size_t begin, size_t end) {
-    switch (job.statistic) {
-    case ROLLING_SUM:
-        return slide(ROLLING_SUM, &job, tail, begin, end);
-    case ROLLING_MEAN:
-        return slide(ROLLING_MEAN, &job, tail, begin, end);
-    case ROLLING_MIN:
-        return slide(ROLLING_MIN, &job, tail, begin, end);
-    case ROLLING_MAX:
-        return slide(ROLLING_MAX, &job, tail, begin, end);
-    default:
-        return slide(ROLLING_VARIANCE, &job, tail, begin, end);
-    }
-}
-
 /* A tail is read only at rows where one of the piece's windows starts. */
-static bool summarise_piece(void *context, size_t begin, size_t end) {
-    const Rolling *job = context;
+static bool summarise_rows(const Rolling *job, size_t begin, size_t end) {
+    if (begin == end)
+        return true;
     size_t first = window_at(&job->windows, begin).start;
     size_t room = min_size(job->windows.longest, window_at(&job->windows, end - 1).start - first);
     Buffer *partials = buffer_new(job->task, room * sizeof(Partial));
-    bool done =
-        partials && slide_any(*job, (Tail){partials->bytes, room, first, first}, begin, end);
+    if (!partials)
+        return false;
+    const Rolling own = *job; /* which no store can alias */
+    Tail tail = {partials->bytes, room, first, first};
+    bool done = WITH_STATISTIC(own.rule.statistic, slide, &own, tail, begin, end);
     buffer_release(partials);
     return done;
 }
 
+/* The rows of one block of the lanes' kernel, or 0 if the windows do not suit it. */
+static size_t block_rows(const Windows *windows) {
+    bool is_fixed = windows->before.step == 0 && windows->after.step == 0;
+    return is_fixed && windows->longest <= MAX_LANE_WINDOW ? WINDOW_LANES * windows->longest : 0;
+}
+
+/* The kernel takes the whole blocks, away from the vector's ends. */
+static bool summarise_piece(void *context, size_t begin, size_t end) {
+    const Rolling *job = context;
+    const Windows *windows = &job->windows;
+    size_t length = windows->longest, block = block_rows(windows), first = begin;
+    while (block && first < end && window_at(windows, first).end < length)
+        first++;
+    if (!block || first == end)
+        return summarise_rows(job, begin, end);
+    size_t start = window_at(windows, first).start, rest = windows->rows - start;
+    size_t blocks = min_size(end - first, rest - min_size(rest, length)) / block;
+    Buffer *scratch = buffer_new(job->task, length * sizeof(LaneRow));
+    if (!scratch)
+        return false;
+    rolling_kernels()->slide(job->rule, length, blocks, job->input + start, job->output + first,
+                             scratch->bytes);
+    buffer_release(scratch);
+    return summarise_rows(job, begin, first) && summarise_rows(job, first + blocks * block, end);
+}
+
 bool rolling_summary(Rolling *rolling) {
-    assert(rolling->statistic != ROLLING_QUANTILE);
-    return parallel_for(rolling->task, rolling->windows.rows, windows_grain(&rolling->windows),
-                        summarise_piece, rolling);
+    assert(rolling->rule.statistic != ROLLING_QUANTILE);
+    size_t grain =
+        round_up(windows_grain(&rolling->windows), max_size(1, block_rows(&rolling->windows)));
+    return parallel_for(rolling->task, rolling->windows.rows, grain, summarise_piece, rolling);
 }
