@@ -28,3 +28,12 @@ class VastArraysTest(unittest.TestCase):
                 with self.subTest(program):
                     problem = server.send("POST", "/run", {"code": f"1\n{program}"}).json()
                     self.assertEqual((problem["code"], problem["line"]), ("too_large", 2))
+
+    def test_vast_windows_are_reduced_without_being_built(self):
+        code = """w = np.lib.stride_tricks.sliding_window_view(np.arange(200_000), 100_001)
+tuple(f(w, 1)[7] for f in (np.sum, np.mean, np.min, np.max, np.median, np.var))"""
+        with Server("--store", ":memory:") as server:
+            outputs = server.succeed("POST", "/run", {"code": code}).json()
+        *exact, variance = (output["data"] for output in outputs.values())
+        self.assertEqual(exact, [50_007 * 100_001, 50_007, 7, 100_007, 50_007])
+        self.assertAlmostEqual(variance, (100_001**2 - 1) / 12, delta=1e-3)

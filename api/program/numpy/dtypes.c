@@ -2,6 +2,7 @@
 #include "api/program/numpy/dtypes.h"
 
 #include "api/program/numpy/ops.h"
+#include "api/program/numpy/sliding.h"
 #include "api/program/numpy/times.h"
 #include "api/program/numpy/views.h"
 
@@ -156,5 +157,6 @@ Value array_cast(Python *py, Value value, DType dtype) {
                       dtype_in(dtype, DTYPES_NUMBER) ? ": td.string_to_number reads numbers" : "");
     if (dtype_in(from, DTYPES_FLOAT) && dtype_in(dtype, DTYPES_INTEGER))
         return floats_to_integers(py, array, dtype);
-    return OP_AS(py, dtype, "cast", array);
+    Value windows = cast_sliding(py, array, dtype);
+    return is_given(windows) ? windows : OP_AS(py, dtype, "cast", array);
 }

@@ -2,6 +2,8 @@
  * narrow dtype, refuse an integer sum that overflows, and have an extreme of nothing. */
 #include "api/program/numpy/reducing.h"
 
+#include "api/program/numpy/sliding.h"
+
 const Ufunc ufuncs[UFUNC_COUNT] = {
     [UFUNC_ADD] = {"add", "sum", "cumsum", "unsorted_segment_sum", .has_identity = true,
                    .identity = 0, .widens = true, .on_bools = UFUNC_LOGICAL_OR},
@@ -102,9 +104,9 @@ Value reducing_apply(Python *py, const ReduceCall *reducing, const char *op, Val
     bool skips_nan =
         reducing->skips_nan && is_array(values) && dtype_in(array_dtype(values), DTYPES_FLOAT);
     Value slid = reduce_sliding(py, reducing, op, values, 0);
-    return is_given(slid)
-               ? slid
-               : apply_op(py, op, DTYPE_UNKNOWN, arguments, COUNT_OF(arguments) - !skips_nan);
+    if (is_given(slid))
+        return slid;
+    return apply_op(py, op, DTYPE_UNKNOWN, arguments, COUNT_OF(arguments) - !skips_nan);
 }
 
 Value reducing_count(Python *py, const ReduceCall *reducing) {

@@ -67,11 +67,6 @@ bool reducing_where(Python *py, ReduceCall *reducing, Value where);
 /* Applies an op whose arguments are a reduction's to `values`, which have the array's shape. */
 Value reducing_apply(Python *py, const ReduceCall *reducing, const char *op, Value values);
 
-/* What the op would give for windows that overlap, as sliding_window_view's do, without building
- * them. NO_VALUE without a failure for any other values, axes or op. In sliding.c. */
-Value reduce_sliding(Python *py, const ReduceCall *reducing, const char *op, Value values,
-                     double ddof);
-
 /* ufunc.reduce, in `dtype`. `initial` may be left out, and if it is None there is no identity. */
 Value reducing_repeat(Python *py, const ReduceCall *reducing, const Ufunc *ufunc, DType dtype,
                       Value initial);

@@ -1,9 +1,8 @@
-/* Reducing the windows of sliding_window_view without building them.
- *
- * The view is the op as_strided. So the window that starts at each element of its input is reduced,
+/* The view is the op as_strided. So the window that starts at each element of its input is reduced,
  * and the same op, less the window's axis, picks the results that the view has. */
+#include "api/program/numpy/sliding.h"
+
 #include "api/program/numpy/layout.h"
-#include "api/program/numpy/reducing.h"
 
 enum { MIN_OVERLAP = 8 }; /* windows that share an element; with fewer, building them is as fast */
 
@@ -13,29 +12,48 @@ typedef struct SlidingView {
     Layout starts;          /* of the windows, in the shape of the result */
 } SlidingView;
 
-static const Traced *argument_of(const Traced *traced, const char *op, int position) {
-    const Step *step = traced ? traced->step : NULL;
-    if (!step || !step->op || strcmp(step->op->name, op) != 0 || !step->arguments[position].count)
-        return NULL;
-    return *step->arguments[position].tensors;
+enum { INPUT, SHAPE, STRIDES, OFFSET }; /* of as_strided */
+
+static const Traced *argument_of(const Traced *windows, int position) {
+    const Given *given = &windows->step->arguments[position];
+    return given->count ? *given->tensors : NULL;
 }
 
-/* The view may have been cast since. */
+/* NULL unless the array holds windows that overlap much. */
+static const Traced *overlapping_windows(Python *py, Value array) {
+    const Traced *windows = is_array(array) ? array_read(py, array) : NULL;
+    const Op *op = windows ? windows->step->op : NULL;
+    if (!op || strcmp(op->name, "as_strided") != 0 || !argument_of(windows, OFFSET))
+        return NULL;
+    const Shape *behind = &argument_of(windows, INPUT)->shape;
+    return shape_is_known(behind) &&
+                   shape_count(&windows->shape) / MIN_OVERLAP >= max_size(1, shape_count(behind))
+               ? windows
+               : NULL;
+}
+
+Value cast_sliding(Python *py, Value array, DType dtype) {
+    const Traced *windows = overlapping_windows(py, array);
+    if (!windows)
+        return NO_VALUE;
+    Value arguments[OFFSET + 1];
+    for (int i = INPUT; i <= OFFSET; i++)
+        arguments[i] = array_new(py, argument_of(windows, i));
+    arguments[INPUT] = OP_AS(py, dtype, "cast", arguments[INPUT]);
+    return apply_op(py, "as_strided", DTYPE_UNKNOWN, arguments, COUNT_OF(arguments));
+}
+
 static bool find_view(Python *py, const ReduceCall *reducing, Value values, SlidingView *view) {
-    enum { INPUT, SHAPE, STRIDES, OFFSET };
-    const Traced *windows = array_read(py, values), *uncast = argument_of(windows, "cast", INPUT);
-    windows = uncast ? uncast : windows;
-    const Traced *input = argument_of(windows, "as_strided", INPUT);
-    const Traced *offset = argument_of(windows, "as_strided", OFFSET);
-    if (!input || !offset || reducing->axes.count != 1 || !shape_is_known(&input->shape) ||
-        shape_count(&windows->shape) / MIN_OVERLAP < max_size(1, shape_count(&input->shape)))
+    const Traced *windows = overlapping_windows(py, values);
+    if (!windows || reducing->axes.count != 1)
         return false;
-    const Tensor *strides = traced_constant(argument_of(windows, "as_strided", STRIDES));
+    const Traced *input = argument_of(windows, INPUT), *offset = argument_of(windows, OFFSET);
+    const Tensor *strides = traced_constant(argument_of(windows, STRIDES));
     int axis = (int)reducing->axes.list[0];
     int64_t stride = strides ? tensor_index(strides, (size_t)axis) : 0;
     if (stride < 1 || shape_count(&input->shape) % (size_t)stride != 0)
         return false;
-    Value flat = array_cast(py, array_flattened(py, array_new(py, input)), array_dtype(values));
+    Value flat = array_flattened(py, array_new(py, input));
     *view = (SlidingView){flat, windows->shape.dims[axis], stride, {.shift = offset}};
     for (int i = 0; i < windows->shape.rank; i++) {
         Shape *shape = &view->starts.shape;
@@ -127,7 +145,7 @@ static Value slide(Python *py, const SlidingView *view, const char *op, bool ski
 Value reduce_sliding(Python *py, const ReduceCall *reducing, const char *op, Value values,
                      double ddof) {
     SlidingView view;
-    if (!is_array(values) || !find_view(py, reducing, values, &view) || view.length < 2)
+    if (!find_view(py, reducing, values, &view) || view.length < 2)
         return NO_VALUE;
     Value results = slide(py, &view, op, reducing->skips_nan, ddof);
     return is_given(results) ? layout_read(py, &view.starts, results) : NO_VALUE;

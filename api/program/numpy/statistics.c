@@ -1,5 +1,6 @@
 /* Means and deviations. The usual calls are one op each, and the rest follow the definitions. */
 #include "api/program/numpy/reducing.h"
+#include "api/program/numpy/sliding.h"
 
 #include <math.h>
 

@@ -29,6 +29,15 @@ static bool adopt_outputs(Task *task, Step *step, Outputs outputs) {
     return step->outputs != NULL;
 }
 
+/* A view of overlapping windows may be far too large to build, and yet be reduced without that. If
+ * a result does need it, the whole graph's plan refuses it. */
+static bool is_vast_view(const Task *task, const Step *step, const Plan *plan) {
+    if (!plan || task->error.code != ERROR_TOO_LARGE || strcmp(step->op->name, "as_strided") != 0)
+        return false;
+    Outputs outputs = plan->outputs[step->state->node->index];
+    return has_ranks(outputs) && shape_is_countable(&outputs.tensors->shape);
+}
+
 /* The plan is the caller's to release. */
 static bool plan_step(Trace *trace, Step *step, Reach reach, Plan **plan, Variable **written) {
     Emitter emitter;
@@ -55,6 +64,8 @@ bool describe_step(Trace *trace, Step *step, bool have_elements, bool *is_known)
     bool done =
         plan_step(trace, step, have_elements ? REACH_ELEMENTS : REACH_ONE_STEP, &plan, &written);
     Arena scratch = task_swap_arena(task, lasting);
+    if (!done && (done = is_vast_view(task, step, plan)))
+        task_clear_error(task);
     if (done) {
         Outputs outputs = plan->outputs[step->state->node->index];
         *is_known = has_ranks(outputs);
