@@ -81,6 +81,16 @@ class WindowsTest(DifferentialTest):
         starts, ends = np.sort(self.rng.integers(0, LONG, (2, LONG)) // 50 * 50)
         self.check(x, np.arange(LONG) - starts, ends + 99 - np.arange(LONG), rows)
 
+    def test_one_reach_for_all_is_like_one_for_each(self):
+        x = self.rng.integers(-99, 99, LONG).astype(float)
+        x[self.rng.integers(0, LONG, LONG // 2)] = np.nan
+        x[[700, 20_000]] = np.inf, -np.inf
+        reaches = [(0, 0), (2, 0), (-5, 30), (40, -9), (1500, 1500)]
+        for op, (before, after) in itertools.product(list(EXACT)[:-1], reaches):
+            with self.subTest(op=op, before=before, after=after):
+                want = self.call(op, input=x, before=np.full(LONG, before), after=after)
+                self.assert_same(self.call(op, input=x, before=before, after=after), want, 1e-13)
+
     def test_an_odd_element_reaches_only_its_windows(self):
         plain = np.full(LONG, 0.1)
         for odd, before in itertools.product([1e300, np.inf], [1, 99, 20_000]):
