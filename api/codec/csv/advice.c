@@ -77,3 +77,11 @@ bool refuse_quote(const Sheet *sheet, const Rows *rows) {
                      "has a stray or unclosed quote: expected quotes around the whole cell, and "
                      "any inside it doubled. If the cells are split wrongly, give delimiter");
 }
+
+bool refuse_encoding(Task *task, size_t row, size_t column) {
+    return task_fail(
+        task, ERROR_BAD_FORMAT, NULL,
+        "row %zu, column %zu of the CSV is not valid UTF-8: save the file as UTF-8, or "
+        "declare its charset in Content-Type",
+        row, column + 1);
+}

@@ -30,3 +30,6 @@ bool refuse_at(const Sheet *sheet, ErrorCode code, Place place, const char *form
 const char *one_column_advice(const Sheet *sheet);
 
 bool refuse_quote(const Sheet *sheet, const Rows *rows);
+
+/* For text that is not UTF-8. The row is from 1, and the column from 0. */
+bool refuse_encoding(Task *task, size_t row, size_t column);

@@ -92,7 +92,8 @@ static bool pick_wanted(const Sheet *sheet, Picks *picks) {
 
 typedef struct Index {
     const Picks *picks;
-    size_t start; /* 0 for pandas, and 1 for R */
+    size_t start;        /* 0 for pandas, and 1 for R */
+    atomic_bool is_data; /* only a table may find so, and keep it */
 } Index;
 
 static bool holds_count(const Picks *picks, const Rows *rows, size_t count) {
@@ -109,6 +110,10 @@ static bool check_index(void *context, Chunk *chunk) {
     while (rows_next(&rows)) {
         if (!sheet_keeps_row(sheet, &rows) || holds_count(picks, &rows, count++))
             continue;
+        if (sheet->options.purpose == CSV_FOR_TABLE) {
+            ((Index *)context)->is_data = true;
+            break;
+        }
         Label others = {""};
         for (size_t i = 1; i < picks->count; i++)
             list_column(&others, sheet, picks->columns[i]);
@@ -121,7 +126,8 @@ static bool check_index(void *context, Chunk *chunk) {
 }
 
 /* pandas and R save the rows' labels as a first column with no name. Where those only count the
- * rows, they are left out. Other numbers there may be data, so the client is asked. */
+ * rows, they are left out. Other numbers there may be data, so a table keeps them, and for a
+ * tensor the client is asked. */
 static bool pick_all(const Sheet *sheet, Picks *picks) {
     /* Only a header can show that an empty column is a margin, and not missing values. */
     for (size_t i = 0; i < sheet->width; i++)
@@ -135,8 +141,8 @@ static bool pick_all(const Sheet *sheet, Picks *picks) {
     Index index = {picks, rows_next_filled(&rows) && holds_count(picks, &rows, 1)};
     if (!rows_close(&rows) || !sheet_visit(sheet, check_index, &index))
         return false;
-    picks->columns++;
-    picks->count--;
+    picks->columns += !index.is_data;
+    picks->count -= !index.is_data;
     return true;
 }
 

@@ -1,4 +1,4 @@
-/* The columns of a sheet that a tensor takes. */
+/* The columns of a sheet that a tensor or a table takes. */
 #pragma once
 
 #include "api/codec/csv/sheet.h"
@@ -14,3 +14,9 @@ bool pick_columns(const Sheet *sheet, Picks *picks);
 
 /* numbers.c: checks that they hold numbers that read only one way, and finds their decimal mark. */
 bool check_numbers(const Picks *picks, char *decimal);
+
+/* numbers.c: what the sheet's columns of numbers show, picked or not. */
+CellKinds decimal_evidence(const Sheet *sheet);
+
+/* numbers.c: finds only the mark. `as_text` is the option that reads the cells as text instead. */
+bool find_decimal(const Picks *picks, CellKinds evidence, const char *as_text, char *decimal);

@@ -12,6 +12,9 @@ typedef struct StatedCount {
     size_t rows;
 } StatedCount;
 
+/* A table needs names, so fewer first rows are in doubt. */
+typedef enum CsvPurpose { CSV_FOR_TENSOR, CSV_FOR_EITHER, CSV_FOR_TABLE } CsvPurpose;
+
 /* All zeros leaves everything to the file. */
 typedef struct CsvOptions {
     char delimiter, decimal;
@@ -20,6 +23,7 @@ typedef struct CsvOptions {
     Text column, columns, missing;
     Text comment;           /* empty, but not NULL, if the client said that there are none */
     bool nonfinite_is_null; /* in an answer, NaN and the infinities are empty cells */
+    CsvPurpose purpose;
 } CsvOptions;
 
 /* options.c: the names of the query options, ended by NULL. The first few also apply to answers. */

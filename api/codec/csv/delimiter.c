@@ -49,6 +49,8 @@ static bool try_delimiter(const Sheet *sheet, char delimiter, Trial *trial) {
  * name or two columns of numbers. */
 static bool try_spaces(const Sheet *sheet, Trial *best) {
     Trial spaces;
+    if (best->sample->lines[best->sample->count - 1].cells->is_date)
+        return true;
     if (!try_delimiter(sheet, ' ', &spaces) || spaces.score <= best->score)
         return !sheet->task->failed;
     const Line *line = spaces.sample->typical;
@@ -85,7 +87,7 @@ static Sample *choose_delimiter(const Sheet *sheet) {
         refuse_at(sheet, ERROR_BAD_FORMAT, (Place){line->number, WHOLE_ROW, line->text},
                   "can be split in two ways. Give delimiter=%s or delimiter=%s",
                   delimiter_names[chosen], delimiter_names[rival]);
-    else if (line->count == 1 && memchr(text.bytes, ' ', text.length))
+    else if (line->count == 1 && best.sample->count > 0 && memchr(text.bytes, ' ', text.length))
         try_spaces(sheet, &best);
     return sheet->task->failed ? NULL : best.sample;
 }

@@ -191,7 +191,8 @@ bool find_header(Sheet *sheet, const Sample *sample) {
     sheet->top_row = line->number;
     sheet->width = line->count + is_r_header(sample, top);
     sheet->least_cells = min_size(max_size(sample->width, line->extent), sheet->width);
-    bool has_header = sheet->width > line->count || line_role(sample, top) == ROLE_NAMES;
+    bool has_header = sheet->width > line->count || line_role(sample, top) == ROLE_NAMES ||
+                      (top == 0 && could_name_table(sample, top));
     for (size_t i = 0, position; i < sheet->wanted_count; i++)
         has_header |= !is_position(sheet->wanted[i], line->count, &position);
     if (options->header ? options->header == STATED_YES : has_header)

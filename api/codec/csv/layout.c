@@ -43,7 +43,7 @@ static bool read_missing_marks(Task *task, Text list, Dialect *dialect) {
     return true;
 }
 
-bool sheet_find(Sheet *sheet, Task *task, Text file, const CsvOptions *options) {
+bool sheet_find_top(Sheet *sheet, Task *task, Text file, const CsvOptions *options) {
     *sheet = (Sheet){task,
                      *options,
                      {options->delimiter, options->decimal, options->comment},
@@ -55,6 +55,10 @@ bool sheet_find(Sheet *sheet, Task *task, Text file, const CsvOptions *options) 
         !read_list(task, "columns", options->columns, &sheet->wanted, &sheet->wanted_count))
         return false;
     Sample *sample = find_delimiter(sheet);
-    return sample && skip_footer(sheet, sample) && find_header(sheet, sample) && sheet_cut(sheet) &&
+    return sample && skip_footer(sheet, sample) && find_header(sheet, sample);
+}
+
+bool sheet_find(Sheet *sheet, Task *task, Text file, const CsvOptions *options) {
+    return sheet_find_top(sheet, task, file, options) && sheet_cut(sheet) &&
            check_no_footer(sheet) && scan_rows(sheet);
 }

@@ -8,6 +8,9 @@
 /* layout.c: takes the steps below, in order. The sheet borrows `file` and the options' texts. */
 bool sheet_find(Sheet *sheet, Task *task, Text file, const CsvOptions *options);
 
+/* layout.c: takes them only as far as the header. */
+bool sheet_find_top(Sheet *sheet, Task *task, Text file, const CsvOptions *options);
+
 /* delimiter.c: sets the delimiter, and gives the first rows as it splits them. NULL on failure. */
 Sample *find_delimiter(Sheet *sheet);
 

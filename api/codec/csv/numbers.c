@@ -42,13 +42,14 @@ static bool refuse_stray(const Sheet *sheet, Place stray) {
 }
 
 /* Refuses a cell of one set of kinds beside one of another. */
-static bool refuse_mixture(const Picks *picks, CellKinds one, CellKinds other, const char *what) {
+static bool refuse_mixture(const Picks *picks, CellKinds one, CellKinds other, const char *what,
+                           const char *as_text) {
     Place a = find_cell(picks, one), b = find_cell(picks, other);
     return refuse_at(picks->sheet, ERROR_BAD_FORMAT, a,
                      "is \"%s\", but %s is \"%s\": expected one %s throughout. Mend the file, "
-                     "pick columns that agree, or give dtype=string",
+                     "pick columns that agree, or give %s",
                      text_label(a.cell).text, place_label(picks->sheet, b).text,
-                     text_label(b.cell).text, what);
+                     text_label(b.cell).text, what, as_text);
 }
 
 static bool check_columns(const Picks *picks) {
@@ -65,16 +66,23 @@ static bool check_columns(const Picks *picks) {
         if (strays)
             return refuse_stray(sheet, find_cell(&column, strays));
         if (other_money)
-            return refuse_mixture(&column, money ^ other_money, other_money, "currency");
+            return refuse_mixture(&column, money ^ other_money, other_money, "currency",
+                                  "dtype=string");
     }
     return true;
 }
 
-static bool infer_decimal(const Picks *picks, char *decimal) {
-    const Sheet *sheet = picks->sheet;
-    CellKinds evidence = 0; /* what any column of numbers shows, picked or not */
+CellKinds decimal_evidence(const Sheet *sheet) {
+    CellKinds evidence = 0;
     for (size_t i = 0; i < sheet->width; i++)
         evidence |= sheet->is_text[i] ? 0 : sheet->kinds[i];
+    return evidence;
+}
+
+bool find_decimal(const Picks *picks, CellKinds evidence, const char *as_text, char *decimal) {
+    const Sheet *sheet = picks->sheet;
+    if ((*decimal = sheet->dialect.decimal))
+        return true;
     bool has_points = evidence & CELL_POINT, has_commas = evidence & CELL_COMMA;
     if (evidence & CELL_THOUSANDS && has_points != has_commas) {
         *decimal = has_commas ? ',' : '.';
@@ -87,17 +95,19 @@ static bool infer_decimal(const Picks *picks, char *decimal) {
                        (suggests_commas ? CELL_UNSURE_POINT : 0);
     if (picks->kinds & unsure) {
         Place found = find_cell(picks, unsure);
+        bool is_table = sheet->options.purpose == CSV_FOR_TABLE;
         return refuse_at(sheet, ERROR_BAD_FORMAT, found,
                          "is \"%s\", which may have a thousands separator. Give decimal=point to "
-                         "read numbers such as 1,234.5, or decimal=comma for 1.234,5",
-                         text_label(found.cell).text);
+                         "read numbers such as 1,234.5, or decimal=comma for 1.234,5%s%s",
+                         text_label(found.cell).text, is_table ? ", or " : "",
+                         is_table ? as_text : "");
     }
     *decimal = picks->kinds & (CELL_COMMA | CELL_UNSURE_COMMA) ? ',' : '.';
     return !(picks->kinds & CELL_POINT && picks->kinds & CELL_COMMA) ||
-           refuse_mixture(picks, CELL_POINT, CELL_COMMA, "decimal mark");
+           refuse_mixture(picks, CELL_POINT, CELL_COMMA, "decimal mark", as_text);
 }
 
 bool check_numbers(const Picks *picks, char *decimal) {
-    *decimal = picks->sheet->dialect.decimal;
-    return check_columns(picks) && (*decimal || infer_decimal(picks, decimal));
+    return check_columns(picks) &&
+           find_decimal(picks, decimal_evidence(picks->sheet), "dtype=string", decimal);
 }

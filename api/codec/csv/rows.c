@@ -138,7 +138,7 @@ void rows_split_past(Rows *rows, size_t length) {
 
 Text rows_unquote(const Rows *rows, size_t column, char *out) {
     Text cell = rows_cell(rows, column), text = {out, 0};
-    bool is_quoted = cell.length > 0 && cell.bytes > rows->text.bytes && cell.bytes[-1] == '"';
+    bool is_quoted = rows_is_quoted(rows, cell);
     if (!is_quoted)
         return (Text){memcpy(out, cell.bytes, cell.length), cell.length};
     for (size_t i = 0; i < cell.length; i += cell.bytes[i] == '"' ? 2 : 1)

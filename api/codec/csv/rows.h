@@ -63,6 +63,10 @@ static inline Text rows_cell(const Rows *rows, size_t column) {
     return column < rows->count ? ((const Text *)rows->cells->bytes)[column] : (Text){"", 0};
 }
 
+static inline bool rows_is_quoted(const Rows *rows, Text cell) {
+    return cell.length > 0 && cell.bytes > rows->text.bytes && cell.bytes[-1] == '"';
+}
+
 /* Writes the text that a cell stands for, which is no longer than the cell. */
 Text rows_unquote(const Rows *rows, size_t column, char *out);
 

@@ -1,5 +1,7 @@
 #include "api/codec/csv/sample.h"
 
+#include "api/codec/common/dates.h"
+
 #include <assert.h>
 
 enum { FIRST_YEAR = 1900, LAST_YEAR = 2100 };
@@ -24,6 +26,8 @@ static Line describe(const Sheet *sheet, const Rows *rows) {
     line.cells = task_allocate(sheet->task, line.sampled, sizeof(Cell));
     for (size_t i = 0; line.cells && i < line.sampled; i++) {
         line.cells[i] = (Cell){rows_cell(rows, i), cell_kind(rows_value(rows, i))};
+        line.cells[i].is_date =
+            sheet->options.purpose != CSV_FOR_TENSOR && is_date(line.cells[i].text);
         line.kinds |= line.cells[i].kind;
         if (line.cells[i].text.length > 0 && line.filled++ == 0)
             line.first = i;
@@ -94,6 +98,7 @@ ColumnStats column_stats(const Sample *sample, size_t from, size_t column) {
         Cell cell = cell_at(&sample->lines[i], column);
         stats.kinds |= cell.kind;
         stats.values += (cell.kind & CELLS_VALUE) != 0;
+        stats.dates += cell.is_date;
         stats.wholes += (cell.kind & CELL_WHOLE) != 0;
         stats.fractions += cell.kind & CELLS_NUMBER && !(cell.kind & CELL_WHOLE);
         stats.repeats |=
@@ -108,6 +113,7 @@ ColumnStats column_stats(const Sample *sample, size_t from, size_t column) {
     }
     stats.is_text = texts >= 2 * stats.values && is_varied && has_words;
     stats.has_values = stats.values > 0 && !stats.is_text;
+    stats.has_dates = stats.dates > 0 && stats.dates == texts + stats.values;
     return stats;
 }
 
@@ -159,15 +165,18 @@ Role line_role(const Sample *sample, size_t at) {
     const Line *line = &sample->lines[at];
     CellKinds kinds = 0;
     bool names_values = false, is_misfit = false, is_one_word = line->sampled > 1;
-    bool has_label = false, is_record = false; /* by a label that comes again, or by a date */
+    bool names_dates = false, dates_dates = false; /* a name above dates, and a date */
+    bool has_label = false, is_record = false;     /* by a label that comes again, or by a date */
     for (size_t i = 0; i < line->sampled; i++) {
         Cell cell = line->cells[i];
         ColumnStats below = column_stats(sample, at + 1, i);
         if (below.has_values && cell.kind & (CELL_PERCENT | CELLS_MONEY) & ~below.kinds)
             cell.kind = CELL_TEXT; /* 25% is no more one of those numbers than 12 kg is */
-        bool is_name = cell.kind == CELL_TEXT && cell_reads_like_name(cell.text);
+        bool is_name = cell.kind == CELL_TEXT && !cell.is_date && cell_reads_like_name(cell.text);
         kinds |= cell.kind;
         names_values |= is_name && below.has_values;
+        names_dates |= is_name && below.has_dates;
+        dates_dates |= cell.is_date && below.dates > 0;
         is_misfit |= (cell.kind == CELL_BOOL && below.kinds & CELLS_NUMBER) ||
                      (cell.kind & CELLS_NUMBER && (below.is_text || below.kinds == CELL_BOOL));
         is_one_word &= text_equals(cell.text, line->cells->text); /* which may mark gaps */
@@ -175,6 +184,7 @@ Role line_role(const Sample *sample, size_t at) {
                                  (below.counts || below.kinds == CELL_TEXT));
         is_record |= is_name ? below.repeats : cell.kind == CELL_TEXT && i == 0;
     }
+    names_values |= names_dates && !dates_dates;
     if (line->has_wanted_name || (kinds & CELL_TEXT && !(kinds & CELLS_VALUE)))
         return line->has_wanted_name || (names_values && !is_one_word) ? ROLE_NAMES : ROLE_DOUBTFUL;
     bool tops_rows = kinds & CELLS_NUMBER && at + 1 < sample->count;
@@ -182,4 +192,19 @@ Role line_role(const Sample *sample, size_t at) {
         return ROLE_ODD_NUMBERS;
     is_misfit |= tops_rows && has_label && !is_record;
     return names_values || is_misfit ? ROLE_DOUBTFUL : ROLE_DATA;
+}
+
+bool could_name_table(const Sample *sample, size_t at) {
+    const Line *line = &sample->lines[at];
+    if (sample->sheet->options.purpose != CSV_FOR_TABLE || !(line->kinds & CELL_TEXT) ||
+        line->kinds & (CELLS_VALUE | CELL_MISSING))
+        return false;
+    for (size_t i = 0; i < line->sampled; i++) {
+        Cell cell = line->cells[i];
+        ColumnStats below = column_stats(sample, at + 1, i);
+        if (cell.kind == CELL_EMPTY ? i > 0 && below.kinds & ~(CellKinds)CELL_EMPTY
+                                    : below.repeats || (cell.is_date && below.dates > 0))
+            return false;
+    }
+    return true;
 }

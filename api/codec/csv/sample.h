@@ -8,6 +8,7 @@ enum { MAX_SAMPLED_ROWS = 64, MAX_SAMPLED_COLUMNS = 256 };
 typedef struct Cell {
     Text text;
     CellKinds kind;
+    bool is_date; /* which is text, and is looked for only if a table may be made */
 } Cell;
 
 typedef struct Line {
@@ -38,10 +39,11 @@ void sample_measure(Sample *sample);
 
 /* What a column holds, from one line down. */
 typedef struct ColumnStats {
-    size_t wholes, fractions, values;
+    size_t wholes, fractions, values, dates;
     CellKinds kinds;
     bool is_text;    /* two thirds of it are, and not just marks such as ? or one repeated word */
     bool has_values; /* and is not text */
+    bool has_dates;  /* and nothing else */
     bool counts;     /* from 0 or 1 */
     bool repeats;    /* the cell above it */
 } ColumnStats;
@@ -57,5 +59,9 @@ typedef enum Role {
 } Role;
 
 Role line_role(const Sample *sample, size_t at);
+
+/* Whether a doubtful line is names if there must be some: it is all text, and none of it is like
+ * the cells below. */
+bool could_name_table(const Sample *sample, size_t at);
 
 bool is_year(Cell cell);

@@ -143,12 +143,7 @@ static bool add_string(const Rows *rows, size_t column, Buffer *strings, Text *e
         return false;
     *element = rows_unquote(rows, column, (char *)strings->bytes + used);
     strings->size = used + element->length; /* less, by the quotes that were doubled */
-    return utf8_is_valid(*element) ||
-           task_fail(
-               rows->task, ERROR_BAD_FORMAT, NULL,
-               "row %zu, column %zu of the CSV is not valid UTF-8: save the file as UTF-8, or "
-               "declare its charset in Content-Type",
-               rows->number, column + 1);
+    return utf8_is_valid(*element) || refuse_encoding(rows->task, rows->number, column);
 }
 
 /* The bytes are gathered first, and pointed at once they have stopped moving. */

@@ -98,10 +98,45 @@ static bool open_container(Lifting *lifting, char bracket) {
     return true;
 }
 
+/* Whether an array of objects starts here, as one of the root's "feed". It is a table. */
+static bool starts_records(const Lifting *lifting, size_t at) {
+    const Lexer *lexer = &lifting->document->lexer;
+    const Container *containers = lifting->containers;
+    return lifting->depth == 2 && lexer_peek(lexer, at) == '[' &&
+           lexer_peek(lexer, lexer_skip_spaces(lexer, at + 1)) == '{' &&
+           containers[1].tree->is_object && containers[2].tree->is_object &&
+           strcmp(containers[2].tree->key, "feed") == 0;
+}
+
+/* Only finds where it ends. The reader of records checks the rest. */
+static bool pass_records(Lifting *lifting, size_t *at) {
+    const Lexer *lexer = &lifting->document->lexer;
+    size_t begin = (*at)++;
+    for (size_t depth = 1, steps = 1; depth > 0; steps++) {
+        char c = lexer_peek(lexer, *at);
+        if (*at >= lexer->text.length)
+            return lexer_fail(lexer, begin, "this array is never closed");
+        if ((c == '"' && !lexer_string(lexer, at)) ||
+            (steps % MIB == 0 && !task_continues(lexer->task)))
+            return false;
+        *at += c != '"';
+        depth += (size_t)(c == '[') - (c == ']');
+    }
+    Text *records = task_allocate_raw(lexer->task, sizeof *records);
+    JsonTree *tree = records ? add_value(lifting, NULL) : NULL;
+    if (!tree)
+        return false;
+    *records = lexer_slice(lexer, begin, *at);
+    tree->records = records;
+    return true;
+}
+
 static bool pass_value(Lifting *lifting, size_t *at) {
     const Lexer *lexer = &lifting->document->lexer;
     if (++lifting->values > MAX_DOCUMENT_VALUES)
         return fail_limit(lifting, "values outside its tensors", MAX_DOCUMENT_VALUES);
+    if (starts_records(lifting, *at))
+        return pass_records(lifting, at);
     char first = lexer_peek(lexer, *at);
     Span span;
     Scan scan = first == '{' ? SCAN_HOLDS_OBJECT : span_scan(&span, lexer, *at);

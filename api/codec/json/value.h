@@ -7,6 +7,7 @@
 typedef struct JsonTree {
     Span *span;
     struct JsonTree *first, *next; /* within it, and after it */
+    const Text *records; /* an array of objects under the root's "feed", which is left unread */
     uint32_t count;
     bool is_object;
     char key[]; /* if it is a member of an object */

@@ -1,0 +1,137 @@
+#include "api/codec/table/refusals.h"
+
+static size_t row_number(const Draft *draft, size_t row) {
+    return draft->row_number ? draft->row_number(draft, row) : row + 1;
+}
+
+static Label cell_label(const Attempt *attempt, size_t row) {
+    return text_label(draft_cells(attempt->column)[row]);
+}
+
+/* `row 3 of the CSV has "1.5" in column "v"`, which may be longer than a label. */
+#define CELL_FORMAT "row %zu of %s has \"%s\" in column \"%s\""
+#define CELL_VALUES(attempt, row)                                                                  \
+    row_number((attempt)->draft, row), (attempt)->draft->title, cell_label(attempt, row).text,     \
+        text_label(text_of((attempt)->column->column.name)).text
+
+static Label string_advice(const Attempt *attempt) {
+    return dtypes_advice(attempt->draft, attempt->column, DTYPE_STRING);
+}
+
+/* The first dtype that holds all the cells, and is wider than the one that was tried. */
+static DType wider_dtype(const Attempt *attempt) {
+    static const DType numbers[] = {DTYPE_INT64, DTYPE_FLOAT64, 0};
+    static const DType times[] = {DTYPE_DATETIME_MICRO, DTYPE_DATETIME_NANO, 0};
+    CellSyntax syntax = attempt->syntax;
+    if (dtype_in(syntax.dtype, DTYPES_TIMEDELTA) || attempt->findings.signs & SIGN_COUNT)
+        return DTYPE_STRING;
+    const DType *next =
+        dtype_in(syntax.dtype, DTYPES_DATETIME)
+            ? times
+            : numbers + dtype_in(syntax.dtype, DTYPES_FLOAT | DTYPE_BIT(DTYPE_UINT64));
+    for (Findings findings; (syntax.dtype = *next); next++) {
+        Tensor tensor;
+        syntax.is_guess = syntax.dtype == DTYPE_FLOAT64;
+        bool done = cells_parse(attempt->draft->task, &attempt->column->column.tensor, &syntax,
+                                &tensor, &findings);
+        tensor_release(&tensor);
+        if (done && !findings.flaw)
+            return syntax.dtype;
+    }
+    return DTYPE_STRING;
+}
+
+static const char *flaw_reason(const Attempt *attempt) {
+    static const char *const reasons[] = {
+        [FLAW_KIND] = "it is not a number",
+        [FLAW_MISSING] = "it is missing, which only a float, a time or a string can be",
+        [FLAW_FRACTION] = "it is not whole",
+        [FLAW_RANGE] = "it is out of range",
+        [FLAW_DIGITS] = "it would lose digits",
+        [FLAW_TOO_FINE] = "it needs a finer unit",
+    };
+    Flaw flaw = attempt->findings.flaw;
+    if (attempt->syntax.dtype == DTYPE_BOOL && flaw != FLAW_MISSING)
+        return "it is neither true nor false";
+    return flaw == FLAW_KIND && dtype_in(attempt->syntax.dtype, DTYPES_DATETIME)
+               ? "it is not a date"
+               : reasons[flaw];
+}
+
+/* The advice for a cell that may only be written in another way than was expected. */
+static Label other_reading(const Attempt *attempt) {
+    const DraftColumn *column = attempt->column;
+    Label advice = {""};
+    Flaw flaw = attempt->findings.flaw;
+    if (flaw == FLAW_DIGITS)
+        label_append(&advice, " To round it, give %s.",
+                     dtypes_advice(attempt->draft, column, DTYPE_FLOAT64).text);
+    else if (flaw == FLAW_KIND && column->holds_numbers && !attempt->syntax.shortest_count &&
+             dtype_in(attempt->syntax.dtype, DTYPES_DATETIME))
+        label_append(&advice, " If it counts milliseconds since 1970, give %s.",
+                     dtypes_advice(attempt->draft, column, DTYPE_DATETIME_MILLI).text);
+    else if (flaw == FLAW_KIND && column->decimal)
+        label_append(&advice, " If it marks a missing value, list it in the option missing.");
+    return advice;
+}
+
+static bool refuse_misfit(const Attempt *attempt) {
+    Label wider = dtypes_advice(attempt->draft, attempt->column, wider_dtype(attempt));
+    return task_fail(
+        attempt->draft->task, ERROR_BAD_VALUE, NULL,
+        CELL_FORMAT ", which does not fit %s: %s. %s %s.%s",
+        CELL_VALUES(attempt, attempt->findings.row), dtype_name(attempt->syntax.dtype),
+        flaw_reason(attempt),
+        attempt->is_for_stored ? "To widen the column, GET the table and PUT it back with" : "Give",
+        wider.text, other_reading(attempt).text);
+}
+
+bool refuse_flaw(const Attempt *attempt) {
+    static const char *const faults[] = {
+        [FLAW_ORDER] = "which is no date in the date_order that is given: give another",
+        [FLAW_OFFSET] = "which has an offset or a zone, but the stored column has none: send times "
+                        "with none, or PUT the whole table with offsets",
+        [FLAW_CLOCK_CHANGE] = "which a change of the clocks skips or repeats in the column's zone: "
+                              "send it with its offset",
+    };
+    const char *fault = faults[attempt->findings.flaw];
+    return fault ? task_fail(attempt->draft->task, ERROR_BAD_VALUE, NULL, CELL_FORMAT ", %s",
+                             CELL_VALUES(attempt, attempt->findings.row), fault)
+                 : refuse_misfit(attempt);
+}
+
+static size_t find_sign(const Attempt *attempt, Signs signs) {
+    return cells_find_sign(&attempt->column->column.tensor, &attempt->syntax, signs);
+}
+
+static bool refuse_pair(const Attempt *attempt, size_t one, size_t other, const char *expected) {
+    return task_fail(attempt->draft->task, ERROR_BAD_VALUE, NULL,
+                     CELL_FORMAT ", but row %zu has \"%s\": expected %s. Mend the file, or give %s",
+                     CELL_VALUES(attempt, one), row_number(attempt->draft, other),
+                     cell_label(attempt, other).text, expected, string_advice(attempt).text);
+}
+
+bool refuse_date_order(const Attempt *attempt) {
+    static const char *const meanings[] = {"dmy if the day is first", "mdy if the month is first",
+                                           "ymd if the year is first"};
+    Signs possible = ANY_ORDER & ~attempt->findings.signs;
+    if (!possible)
+        return refuse_pair(attempt, find_sign(attempt, ORDER_MDY), find_sign(attempt, ORDER_DMY),
+                           "one order of day, month and year throughout");
+    Label orders = {""};
+    for (size_t i = 0; i < COUNT_OF(meanings); i++)
+        if (possible & 1U << i)
+            label_append(&orders, "date_order=%s, ", meanings[i]);
+    size_t row = find_sign(attempt, SIGN_AMBIGUOUS);
+    return task_fail(attempt->draft->task, ERROR_BAD_VALUE, NULL,
+                     CELL_FORMAT ", which can be read as different dates. Give %sor %s",
+                     CELL_VALUES(attempt, row), orders.text,
+                     attempt->is_for_stored ? "dates such as 2024-03-31"
+                                            : string_advice(attempt).text);
+}
+
+bool refuse_mixed_times(const Attempt *attempt, Signs one, Signs other) {
+    return refuse_pair(attempt, find_sign(attempt, one), find_sign(attempt, other),
+                       one == SIGN_COUNT ? "counts of the unit or dates, and not both"
+                                         : "an offset on every time or on none");
+}
