@@ -26,12 +26,20 @@ examples that change a variable start with `v` as `[[1,2],[3,4]]`.
 SIGNED = ["int8", "int16", "int32", "int64"]
 INTEGERS = [*SIGNED, "uint8", "uint16", "uint32", "uint64"]
 FLOATS = ["float16", "bfloat16", "float32", "float64"]
+UNITS = ["Y", "M", "W", "D", "h", "m", "s", "ms", "us", "ns"]
+TIMES = [f"datetime64[{unit}]" for unit in UNITS]
+DURATIONS = [f"timedelta64[{unit}]" for unit in UNITS]
 DTYPE_GROUPS = {  # the widest first
-    "any dtype": ["bool", *INTEGERS, *FLOATS, "string"],
+    "any dtype": ["bool", *INTEGERS, *FLOATS, "string", *TIMES, *DURATIONS],
     "numbers": INTEGERS + FLOATS,
     "floats": FLOATS,
     "integers": INTEGERS,
     "signed integers": SIGNED,
+    "times": TIMES,
+    "durations": DURATIONS,
+    "times in days or finer": TIMES[3:],
+    "durations in days or finer": DURATIONS[3:],
+    "times in seconds or finer": TIMES[6:],
 }
 
 

@@ -53,8 +53,8 @@ static bool run_sum(Call *call) {
 }
 
 #define SUM(op_name, arithmetic)                                                                   \
-    .name = (op_name), .variant = (arithmetic), .dtypes = DTYPES_TIME, .follows_input = true,      \
-    .infer = infer_sum, .takes_unknown_rank = true, .run = run_sum,                                \
+    .name = (op_name), .variant = (arithmetic), .dtypes = DTYPES_TIME, .infer = infer_sum,         \
+    .takes_unknown_rank = true, .run = run_sum,                                                    \
     .arguments = {{"x", ARG_TENSOR, "The first operand", .dtypes = DTYPES_TIME},                   \
                   {"y", ARG_TENSOR, "The second operand. It and x broadcast together",             \
                    .dtypes = DTYPES_TIME}}
@@ -62,13 +62,14 @@ static bool run_sum(Call *call) {
 static const Op ops[] = {
     {
         SUM("time_add", ARITHMETIC_ADD),
-        .summary = "A time or a duration plus a duration, in the finer of their units.",
+        .summary = "A time or a duration plus a duration, in the finer of their units. `dtype` has "
+                   "no effect.",
         .example = JSON({"x" : ["2024-02-28"], "y" : {"dtype" : "timedelta64[h]", "data" : 36}}),
     },
     {
         SUM("time_subtract", ARITHMETIC_SUBTRACT),
         .summary = "A time minus a time or a duration, or the difference of two durations, in the "
-                   "finer of their units.",
+                   "finer of their units. `dtype` has no effect.",
         .example = JSON({"x" : [ "2024-03-01", "NaT" ], "y" : "2024-02-28"}),
     },
 };

@@ -1,6 +1,6 @@
 // A tensor that is read a window at a time, whether it lies in this page or on the server.
 import { pathOf, Problem, send, textOf } from "./api.js";
-import { countOf, decodeTensor, parseAnswer } from "./tensor.js";
+import { countOf, decodeTensor, isText, parseAnswer } from "./tensor.js";
 
 /** @import { Output, Value } from "./tensor.js" */
 
@@ -111,7 +111,7 @@ export async function variableSource({ name, dtype, shape }, slice, signal) {
     const part = runs
       .map(({ start, count, step }) => `${start}:${start + count * step}:${step}`)
       .join();
-    const layout = windowSize(runs) >= LEAST_BINARY && dtype !== "string" ? "b64" : "flat";
+    const layout = windowSize(runs) >= LEAST_BINARY && !isText(dtype) ? "b64" : "flat";
     const path = pathOf("variables", name);
     const response = await (slice
       ? post("index", { input, slice: part || "..." }, { layout })

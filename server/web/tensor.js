@@ -4,6 +4,12 @@
 /** @typedef {{dtype: string, shape: number[], data: ArrayLike<Value>}} Tensor row-major */
 /** @typedef {Tensor & {indices?: number[][]}} Output `data` holds a sparse one's values */
 
+/**
+ * Whether its elements come as text, or may.
+ * @param {string} dtype
+ */
+export const isText = (dtype) => /^(string|datetime64|timedelta64)/.test(dtype);
+
 /** @param {number[]} shape */
 export const countOf = (shape) => shape.reduce((count, size) => count * size, 1);
 
@@ -14,7 +20,8 @@ export const countOf = (shape) => shape.reduce((count, size) => count * size, 1)
 export function parseAnswer(text) {
   const stringOrLongInteger = /"[^"\\]*(?:\\.[^"\\]*)*"|(?<=[[,:])-?\d{16,}(?=[\],}])/g;
   const quote = (/** @type {string} */ token) => (token[0] === '"' ? token : `"${token}"`);
-  return JSON.parse(text.includes('int64"') ? text.replace(stringOrLongInteger, quote) : text);
+  const mayBeLong = /int64"|timedelta64/.test(text);
+  return JSON.parse(mayBeLong ? text.replace(stringOrLongInteger, quote) : text);
 }
 
 /** @param {number} bits */

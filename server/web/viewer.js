@@ -6,7 +6,7 @@ import { heatMapView, imageView } from "./pixel-views.js";
 import { report } from "./problem-view.js";
 import { sourceAt } from "./source.js";
 import { tableView } from "./table-view.js";
-import { countOf } from "./tensor.js";
+import { countOf, isText } from "./tensor.js";
 import { badge, emptyState, field, segmented } from "./widgets.js";
 
 /** @import { Source } from "./source.js" */
@@ -59,7 +59,7 @@ function offeredViews({ dtype, shape, entries }) {
   if (countOf(shape) === 0) return ["Nothing"];
   if (shape.length === 0) return ["Value"];
   const names = entries?.shape[0] ? ["Entries", "Table"] : ["Table"];
-  if (dtype === "string") return names;
+  if (isText(dtype)) return names;
   return [...names, "Chart", "Heat map", ...(shape.length >= 2 ? ["Image"] : [])];
 }
 

@@ -648,6 +648,24 @@ def strings() -> Iterator[Row]:
     yield numpy("sort/string", np.sort, values=texts[: N // 4])
 
 
+def times() -> Iterator[Row]:
+    """Ascending, as a log has them. The zone keeps one offset, as NumPy has no others."""
+    t = np.datetime64("2024-01-01", "us") + np.arange(N) * np.timedelta64(20, "s")
+    shift, zone = np.timedelta64(9, "h"), "Asia/Tokyo"
+    yield numpy("bitcast", lambda x, dtype: x.view(dtype), input=t, dtype="int64")
+    yield numpy("as_string", lambda x: x.astype(str), input=POSITIONS)
+    yield numpy("time_format", np.datetime_as_string, input=t)
+    yield numpy("string_to_time", lambda x: x.astype(t.dtype), input=t.astype(str))
+    yield numpy("time_floor", lambda x, _: x.astype("M8[D]").astype(t.dtype), input=t, unit="day")
+    yield numpy(
+        "time_field", lambda x, _: x.astype("M8[Y]").astype(float) + 1970, input=t, field="year"
+    )
+    yield numpy("utc_to_local", lambda x, _: x + shift, input=t, timezone=zone)
+    yield numpy("local_to_utc", lambda x, _: x - shift, input=t, timezone=zone)
+    yield numpy("time_add", np.add, x=t, y=t - t[0])
+    yield numpy("time_subtract", np.subtract, x=t, y=t[::-1].copy())
+
+
 def sparse_matrix(side: int, entries: int) -> Sparse:
     offsets = np.sort(RNG.choice(side * side, entries, replace=False))
     return Sparse(np.stack(np.divmod(offsets, side), 1), Y.ravel()[:entries], [side, side])
@@ -672,4 +690,5 @@ def sparse() -> Iterator[Row]:
 
 def all_rows() -> list[Row]:
     exact = [*arithmetic(), *functions(), *ordering(), *movement(), *creation(), *strings()]
+    exact += times()
     return exact + roughly([*reductions(), *grouping(), *linear_algebra(), *images(), *sparse()])

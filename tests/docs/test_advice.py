@@ -73,13 +73,13 @@ class AdviceTest(unittest.TestCase):
         return self.server.send("POST", "/identity", body, headers)
 
     def test_an_array_that_no_tensor_holds(self):
-        days = np.array(["1970-01-03"], "datetime64[D]")
+        days = np.array(["1970-01-05"], "datetime64[2D]")
         for x, advice, mended, data in [
             (np.array([1.5], object), "x.astype(str)", lambda x: x.astype(str), ["1.5"]),
             (np.array([1.5], object), "x.astype(float)", lambda x: x.astype(float), [1.5]),
             (np.array([1 + 2j]), "x.real and x.imag", lambda x: x.imag, [2]),
             (days, "x.astype('int64')", lambda x: x.astype("int64"), [2]),
-            (days, "x.astype(str)", lambda x: x.astype(str), ["1970-01-03"]),
+            (days, "in a plain unit", lambda x: x.astype("datetime64[D]"), ["1970-01-05"]),
             (np.array([b"ab"], "V2"), "x.view('uint8')", lambda x: x.view("uint8"), [97, 98]),
             (np.ones(1, np.longdouble), "x.astype('float64')", lambda x: x.astype("float64"), [1]),
             (np.ones(1, [("name", "i1")]), "x['name']", lambda x: x["name"], [1]),

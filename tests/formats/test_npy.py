@@ -104,8 +104,8 @@ class NpyTest(unittest.TestCase):
         for array, *problem in [
             (np.array([{}, 1], object), 400, "bad_format", "pickled"),
             (np.complex64([1j]), 422, "bad_dtype", "x.real"),
-            (np.array(["2012-01-01"], "M8[D]"), 422, "bad_dtype", "astype('int64')"),
-            (np.array([1], "m8[s]"), 422, "bad_dtype", "astype('int64')"),
+            (np.array(["2012-01-01"], "M8[2D]"), 422, "bad_dtype", "astype('int64')"),
+            (np.array([1], "m8[ps]"), 422, "bad_dtype", "astype('int64')"),
             (np.zeros(2, [("a", "f4"), ("b", "i4")]), 422, "bad_dtype", "one field"),
             (np.zeros(2, "V2"), 422, "bad_dtype", "bfloat16"),
             (np.array([b"ok", b"\xff"]), 422, "bad_value", "string 1"),
