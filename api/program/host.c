@@ -5,6 +5,7 @@
 #include "api/program/numpy/views.h"
 #include "api/program/pandas/pandas.h"
 #include "api/program/python/interpreter.h"
+#include "api/program/python/limits.h"
 
 /* Inputs */
 
@@ -180,6 +181,7 @@ static Value execute(Scope *scope) {
 Value scope_execute(Scope *scope) {
     Python *py = &scope->python;
     const Program *program = scope->program;
+    py->steps_left = MAX_PROGRAM_STEPS; /* for the parameters; the text then gets its own */
     if (!(py->trace = trace_start(py->task, scope->inputs->supply)) ||
         !(scope->variables = task_allocate(py->task, program->variable_count, sizeof(Value))))
         return NO_VALUE;

@@ -1,4 +1,4 @@
-"""How programs are sent, fed, stored, cached, watched and served. test_programs.py has their arithmetic."""
+"""How programs are sent, fed, stored, cached, watched and served."""
 
 import json
 import threading
@@ -13,7 +13,10 @@ from tests.support.harness import Client, Server
 from tools.functions_reference import REFERENCE, reference
 
 PYTHON = {"Content-Type": "text/x-python"}
-SCALED = "def scaled(x, k: int = 2, how: str = 'sum'):\n    return {'out': (x * k).sum() if how == 'sum' else x.max()}\n"
+SCALED = """\
+def scaled(x, k: int = 2, how: str = 'sum'):
+    return {'out': (x * k).sum() if how == 'sum' else x.max()}
+"""
 
 
 def form(fields, files):

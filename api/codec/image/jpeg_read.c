@@ -94,8 +94,19 @@ static void convert_cmyk(JSAMPLE *rgb, const JSAMPLE *cmyk, size_t width) {
             rgb[i] = (JSAMPLE)((cmyk[i] * cmyk[CMYK - 1] + UINT8_MAX / 2) / UINT8_MAX);
 }
 
-/* Whatever follows a cut decodes as pixels, so only the marker that ends the image shows that they
- * are its own. Nothing past that marker is read: phones put videos and the like there. */
+/* A download that broke off may be filled up with one byte, which decodes as pixels. libjpeg reads
+ * a few bytes ahead, and those do not count. */
+static bool has_read_padding(const struct jpeg_source_mgr *source) {
+    enum { READ_AHEAD = 16 }; /* which is less than any header */
+    const JOCTET *at = source->next_input_byte - READ_AHEAD;
+    const JOCTET *end = source->next_input_byte + source->bytes_in_buffer;
+    while (at < end && *at == end[-1])
+        at++;
+    return at == end;
+}
+
+/* Nothing past the last pixel is decoded. Phones put videos and the like there, and some leave out
+ * the marker that should end the image. */
 static bool decode_rows(Jpeg *jpeg, Tensor *samples) {
     struct jpeg_decompress_struct *decoder = &jpeg->decoder;
     size_t width = decoder->image_width, row_size = width * (size_t)samples->shape.dims[2];
@@ -112,7 +123,9 @@ static bool decode_rows(Jpeg *jpeg, Tensor *samples) {
         if (inks)
             convert_cmyk(row, inks, width);
     }
-    return jpeg_finish_decompress(decoder);
+    if (has_read_padding(decoder->src))
+        ERREXIT(decoder, JWRN_JPEG_EOF);
+    return true;
 }
 
 /* Describes `samples` or, if it has room for them, fills it. */
