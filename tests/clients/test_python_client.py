@@ -54,6 +54,11 @@ class RunTest(ServedTest):
             with self.assertRaisesRegex(TypeError, "x is a "):
                 self.client.run("x", x=value)
 
+    def test_times_and_durations(self):
+        days = np.array(["2024-02-28", "NaT"], "M8[D]")
+        for step in np.timedelta64(36, "h"), np.array([1, "NaT"], "m8[ns]"):
+            self.assert_same(self.client.run("days + step", days=days, step=step), days + step)
+
     def test_one_value_a_tuple_or_a_dict(self):
         self.assert_same(self.client.run("x.sum()", x=[1.0, 2.0]), 3.0)
         self.assertEqual(self.client.run("1, 2.5"), (1, 2.5))

@@ -114,14 +114,20 @@ typedef struct Months {
     int64_t start, end;
 } Months;
 
-static bool find_months(int64_t wall, DType dtype, int64_t count, Months *months) {
-    enum { SINCE_YEAR_0 = 1970 * 12 };
-    int64_t month;
-    time_convert(wall, dtype, DTYPE_DATETIME_MONTH, &month);
-    month -= floor_remainder(month + SINCE_YEAR_0, count);
-    if (!time_convert(month + count, DTYPE_DATETIME_MONTH, dtype, &months->end))
+static int64_t first_day_of(int64_t months_since_year_0) {
+    return days_from_civil((CivilDate){floor_quotient(months_since_year_0, 12),
+                                       (int)floor_remainder(months_since_year_0, 12) + 1, 1});
+}
+
+static bool find_months(const Clock *clock, int64_t wall, int64_t count, Months *months) {
+    int64_t per_day = SECONDS_PER_DAY * (int64_t)clock->per_second.value;
+    CivilDate date =
+        civil_from_days(floor_quotient(divide_down(wall, clock->per_second), SECONDS_PER_DAY));
+    int64_t month = 12 * date.year + date.month - 1;
+    month -= count > 1 ? floor_remainder(month, count) : 0;
+    if (__builtin_mul_overflow(first_day_of(month + count), per_day, &months->end))
         months->end = INT64_MAX;
-    return time_convert(month, DTYPE_DATETIME_MONTH, dtype, &months->start);
+    return !__builtin_mul_overflow(first_day_of(month), per_day, &months->start);
 }
 
 /* When the period that holds `time` began, given what the clocks showed then. If they showed that
@@ -129,6 +135,8 @@ static bool find_months(int64_t wall, DType dtype, int64_t count, Months *months
  * they skipped it, the period begins with the jump. */
 static bool instant_of_start(Clock clock, Periods periods, int64_t time, int64_t wall,
                              int64_t *start) {
+    if (!clock.cursor.zone.rules)
+        return shift(&clock, wall, -clock.cursor.zone.offset, start);
     int64_t per_second = (int64_t)clock.per_second.value;
     int64_t seconds = divide_down(wall, clock.per_second);
     Instants instants = zone_instants(&clock.cursor, seconds);
@@ -157,7 +165,7 @@ static size_t floor_by_calendar(const void *context, size_t begin, size_t end) {
         if (!wall_of(&clock, times[i], &wall))
             return i;
         if (periods.months && (wall < months.start || wall >= months.end) &&
-            !find_months(wall, clocks->input->dtype, periods.months, &months))
+            !find_months(&clock, wall, periods.months, &months))
             return i;
         first = months.start;
         if (!periods.months && !floor_to_ticks(wall, length, periods.origin, &first))
