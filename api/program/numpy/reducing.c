@@ -101,8 +101,8 @@ Value reducing_axes(Python *py, const ReduceCall *reducing) {
 Value reducing_apply(Python *py, const ReduceCall *reducing, const char *op, Value values) {
     Value arguments[] = {values, reducing_axes(py, reducing), bool_value(reducing->keeps_dims),
                          bool_value(true)};
-    bool skips_nan =
-        reducing->skips_nan && is_array(values) && dtype_in(array_dtype(values), DTYPES_FLOAT | DTYPES_TIME);
+    bool skips_nan = reducing->skips_nan && is_array(values) &&
+                     dtype_in(array_dtype(values), DTYPES_FLOAT | DTYPES_TIME);
     Value slid = reduce_sliding(py, reducing, op, values, 0);
     if (is_given(slid))
         return slid;
@@ -136,7 +136,8 @@ static Value repeat_on(Python *py, const ReduceCall *reducing, const Ufunc *ufun
 static Value counted_values(Python *py, const ReduceCall *reducing, const Ufunc *ufunc, DType dtype,
                             Value initial) {
     Value values = reducing->array;
-    if (reducing->skips_nan && !dtype_in(dtype, DTYPES_FLOAT | DTYPES_TIME)) /* the cast would lose them */
+    if (reducing->skips_nan &&
+        !dtype_in(dtype, DTYPES_FLOAT | DTYPES_TIME)) /* the cast would lose them */
         values = array_without_nans(py, values, int_value(ufunc->identity));
     if (!is_given(reducing->mask))
         return values;

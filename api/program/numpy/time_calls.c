@@ -24,9 +24,12 @@ static bool is_general(const char *name) {
 
 /* Nothing else promotes with times, so a nest of lists holds some only if its first item does. */
 static DType dtype_of_times(Value value) {
-    for (int depth = 0; depth <= MAX_RANK && sequence_of(value) && sequence_of(value)->count;
-         depth++)
-        value = sequence_of(value)->items[0];
+    for (int depth = 0; depth <= MAX_RANK && !is_array(value); depth++) {
+        const Sequence *list = sequence_of(value);
+        if (!list || list->count == 0)
+            return DTYPE_UNKNOWN;
+        value = list->items[0];
+    }
     return is_time_array(value) ? array_dtype(value) : DTYPE_UNKNOWN;
 }
 

@@ -125,7 +125,7 @@ Value construct_time(Python *py, DTypeSet kind, const Arguments *arguments) {
     Value value = arguments->values[0];
     if (arguments->count == 1 && value.type == &str_type && is_nat_text(value.text))
         return (Value){&nat_type, .integer = kind};
-    if (sequence_of(value) || (is_array(value) && array_rank(value) > 0))
+    if (is_array(value) ? array_rank(value) > 0 : sequence_of(value) != NULL)
         return refuse(py, "np.%s takes one value: for several, use np.array with a dtype", name);
     DType dtype;
     TimeUnit unit = TIME_SECOND;
