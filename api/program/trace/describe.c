@@ -35,7 +35,7 @@ static bool is_vast_view(const Task *task, const Step *step, const Plan *plan) {
     if (!plan || task->error.code != ERROR_TOO_LARGE || strcmp(step->op->name, "as_strided") != 0)
         return false;
     Outputs outputs = plan->outputs[step->state->node->index];
-    return has_ranks(outputs) && shape_is_countable(&outputs.tensors->shape);
+    return outputs.tensors && shape_is_countable(&outputs.tensors->shape);
 }
 
 /* The plan is the caller's to release. */
