@@ -10,7 +10,7 @@ Along along_of(Python *py, Value self) {
     if (by) {
         Value ids = ids_along_rows(py, &by->groups);
         along.order = OP(py, "argsort", ids);
-        along.ids = OP(py, "gather", ids, along.order);
+        along.ids = OP(py, "sort", ids);
     }
     return along;
 }
@@ -19,17 +19,20 @@ Value along_sorted(Python *py, const Along *along, Value values) {
     return along->by ? OP(py, "gather", values, along->order) : values;
 }
 
-static Value in_own_order(Python *py, const Along *along, Value sorted) {
-    Value places = OP(py, "tensor_scatter_nd_update", along->positions,
-                      OP(py, "expand_dims", along->order, int_value(1)), along->positions);
-    return OP(py, "gather", sorted, places);
+/* Where each row stands once they are sorted. Counting reads memory in order, where inverting the
+ * permutation would not. */
+static Value sorted_places(Python *py, const Groups *groups) {
+    Value ids = groups->may_drop_rows ? OP(py, "add", groups->ids, int_value(1)) : groups->ids;
+    Value starts = OP(py, "cumsum", OP(py, "unsorted_segment_count", ids, ids), int_value(0),
+                      bool_value(true));
+    return OP(py, "add", OP(py, "gather", starts, ids), OP(py, "unsorted_segment_rank", ids));
 }
 
 Value along_restored(Python *py, const Along *along, Value sorted) {
     if (!along->by)
         return sorted;
     const Groups *groups = &along->by->groups;
-    Value values = in_own_order(py, along, sorted);
+    Value values = OP(py, "gather", sorted, sorted_places(py, groups));
     return groups->may_drop_rows
                ? with_missing(py, values, OP(py, "less", groups->ids, int_value(0)))
                : values;

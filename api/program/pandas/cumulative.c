@@ -53,7 +53,14 @@ static Value scan_integers(Python *py, const Accumulation *how, Value values) {
         return narrowed;
     if (own == wide || own == DTYPE_BOOL || !is_group_method(&how->along))
         return result;
-    return is_true(py, OP(py, "all", NP(py, "equal", narrowed, result))) ? narrowed : result;
+    if (is_true(py, OP(py, "all", NP(py, "equal", narrowed, result))))
+        return narrowed;
+    return frame_of(how->along.frame)->count == 1
+               ? result
+               : refuse(py,
+                        "a result outgrows %s, and pandas may then widen other columns too: "
+                        "use .astype('int64') first",
+                        dtype_name(own));
 }
 
 static Value accumulate_column(Python *py, const NamedArray *column, const void *context) {

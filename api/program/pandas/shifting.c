@@ -70,7 +70,8 @@ static Value shift_column(Python *py, const NamedArray *column, const void *cont
     if (!is_given(shift->fill))
         return shifted(py, shift, column->values);
     DType dtype = dtype_with(array_dtype(column->values), shift->fill);
-    if (!dtype)
+    if (!dtype || (is_group_method(&shift->along) && dtype_in(dtype, DTYPES_INTEGER) &&
+                   shift->fill.type == &float_type))
         return refuse(py,
                       "this fill_value is not supported for values of %s: convert them first, "
                       "or use fillna",
@@ -90,11 +91,11 @@ static Value shift_rows(Python *py, const Value *arguments, Value fill) {
         return refuse(py, "fill_value=None is not supported: leave it out");
     if (fill.type != &float_type || !isnan(fill.real))
         shift.fill = fill;
+    if (shift.periods == 0 && shift.along.by && is_given(shift.fill))
+        return refuse(py, "fill_value is not supported with periods=0 here: leave it out");
     if (shift.periods == 0 && (!shift.along.by || is_group_method(&shift.along)))
         return frame_like(py, shift.along.frame, frame_of(shift.along.frame)->index,
                           frame_of(shift.along.frame)->columns);
-    if (shift.periods == 0)
-        shift.fill = NO_VALUE;
     GroupBy filling; /* its own shift fills the rows that have no group too */
     if (is_given(shift.fill) && is_group_method(&shift.along)) {
         filling = *shift.along.by;
@@ -147,6 +148,8 @@ static Value change(Python *py, const Function *function, const Value *arguments
     if (!read_shift(py, arguments, &shift) ||
         (function->variant == DIFFERENCE_WITH_AXIS && !check_along_rows(py, arguments[AXIS])))
         return NO_VALUE;
+    if (shift.periods == 0 && is_group_method(&shift.along))
+        return refuse(py, "periods=0 is not supported for a GroupBy's %s", function->name);
     return along_map(py, &shift.along, function->variant == FRACTION ? change_column : diff_column,
                      &shift);
 }

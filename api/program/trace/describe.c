@@ -13,7 +13,7 @@ static Variable *find_writable(Trace *trace, const Node *node) {
 
 static bool has_ranks(Outputs outputs) {
     bool is_known = outputs.tensors != NULL;
-    for (size_t i = 0; i < outputs.count; i++)
+    for (size_t i = 0; is_known && i < outputs.count; i++)
         is_known &= outputs.tensors[i].dtype && outputs.tensors[i].shape.rank != UNKNOWN;
     return is_known;
 }
