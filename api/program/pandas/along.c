@@ -22,7 +22,7 @@ Value along_sorted(Python *py, const Along *along, Value values) {
 /* Where each row stands once they are sorted. Counting reads memory in order, where inverting the
  * permutation would not. */
 static Value sorted_places(Python *py, const Groups *groups) {
-    Value ids = groups->may_drop_rows ? OP(py, "add", groups->ids, int_value(1)) : groups->ids;
+    Value ids = OP(py, "add", groups->ids, int_value(1)); /* so that -1 counts too */
     Value starts = OP(py, "cumsum", OP(py, "unsorted_segment_count", ids, ids), int_value(0),
                       bool_value(true));
     return OP(py, "add", OP(py, "gather", starts, ids), OP(py, "unsorted_segment_rank", ids));
