@@ -10,7 +10,8 @@
 typedef struct TableWrite {
     File file;
     int64_t keep_last;
-    Columns dtypes; /* what an append's `dtypes` names, with only a dtype for a tensor */
+    Columns widened; /* what an append's `widen` names, with only a dtype for a tensor */
+    size_t widened_capacity;
 } TableWrite;
 
 /* It is the body, or the one file of a form. */
@@ -25,10 +26,9 @@ static bool find_file(Exchange *exchange, File *file) {
         return task_fail(task, form->file_count ? ERROR_BAD_VALUE : ERROR_MISSING_ARGUMENT, NULL,
                          "the form has %zu files: expected one", form->file_count);
     *file = is_form(request) ? form->files->file : body_file(negotiation, request->body);
-    if (file->bytes.length == 0)
-        return task_fail(task, ERROR_MISSING_ARGUMENT, NULL,
-                         "the body is empty: expected a table, such as [{\"a\": 1}, {\"a\": 2}]");
-    return file->format != FORMAT_JSON || check_could_be_json(task, file->bytes);
+    return file->bytes.length > 0 ||
+           task_fail(task, ERROR_MISSING_ARGUMENT, NULL,
+                     "the body is empty: expected a table, such as [{\"a\": 1}, {\"a\": 2}]");
 }
 
 static bool bind_write(Exchange *exchange) {
@@ -40,13 +40,11 @@ static bool bind_write(Exchange *exchange) {
            negotiate_table_options(&exchange->task, &exchange->input.negotiation);
 }
 
-/* negotiate_table_options has taken the first two, which are here to be suggested. */
-enum { DTYPES, DATE_ORDER, KEEP_LAST, PARAMETER_COUNT };
-
 bool bind_table_replacement(Exchange *exchange) {
-    const Field *given[PARAMETER_COUNT];
-    return bind_write(exchange) &&
-           find_parameters(exchange, (const char *const[]){"dtypes", "date_order", NULL}, given);
+    /* None is left by then. They are here to be suggested. */
+    static const char *const names[] = {"dtypes", "date_order", NULL};
+    const Field *given[COUNT_OF(names)];
+    return bind_write(exchange) && find_parameters(exchange, names, given);
 }
 
 static bool read_keep_last(Task *task, const Field *given, int64_t *keep_last) {
@@ -58,51 +56,64 @@ static bool read_keep_last(Task *task, const Field *given, int64_t *keep_last) {
                      text_label(given->value).text);
 }
 
-/* A column that is to have another dtype must be loaded, to be converted. */
-static bool declare_widenings(Exchange *exchange, const Columns *dtypes) {
-    for (const Column *column = dtypes->items; column < dtypes->items + dtypes->count; column++)
-        if (!transaction_add_reading(&exchange->transaction,
-                                     &(Reading){.variable = (Variable *)exchange->subject,
-                                                .column = column->name,
-                                                .needs_elements = true,
-                                                .unless_dtype = column->tensor.dtype,
-                                                .may_be_missing = true}))
+/* The column is loaded, to be converted, unless it has that dtype already. */
+static bool add_widening(Exchange *exchange, Text name, DType dtype) {
+    Task *task = &exchange->task;
+    TableWrite *write = exchange->table_write;
+    Columns *widened = &write->widened;
+    Column column = {task_copy_string(task, name.bytes, name.length), .tensor.dtype = dtype};
+    Column *items = column.name ? task_grow(task, widened->items, widened->count,
+                                            &write->widened_capacity, sizeof column)
+                                : NULL;
+    if (!items)
+        return false;
+    widened->items = items;
+    items[widened->count++] = column;
+    return transaction_add_reading(&exchange->transaction,
+                                   &(Reading){.variable = (Variable *)exchange->subject,
+                                              .column = column.name,
+                                              .needs_elements = true,
+                                              .unless_dtype = dtype,
+                                              .may_be_missing = true}) != NULL;
+}
+
+static bool add_widenings(Exchange *exchange, Text list) {
+    Task *task = &exchange->task;
+    do {
+        Text name;
+        DType dtype = take_named_dtype(&list, &name);
+        if (!dtype)
+            return task_fail(task, ERROR_BAD_VALUE, location_key(task, NULL, "widen"),
+                             "widen has \"%s\": expected a column, a colon and a dtype, as in "
+                             "zip:string,v:float64",
+                             text_label(name).text);
+        if (!add_widening(exchange, name, dtype))
             return false;
+    } while (list.length > 0);
     return true;
 }
 
-static bool parse_dtypes(Task *task, Text given, Columns *dtypes) {
-    JsonValue json, *items;
-    if (given.length == 0)
-        return true;
-    if (!read_list_parameter(task, &(Field){"dtypes", given}, &json) ||
-        !value_elements(json, MAX_COLUMNS, "columns", &items, &dtypes->count) ||
-        !(dtypes->items = task_allocate(task, dtypes->count, sizeof(Column))))
-        return false;
-    for (size_t i = 0; i < dtypes->count; i++) {
-        Column *column = &dtypes->items[i];
-        if (!bind_column_name(items[i], &column->name))
-            return false;
-        char *colon = strrchr(column->name, ':');
-        if (!colon)
-            return task_fail(task, ERROR_BAD_VALUE, json.location, "expected NAME:DTYPE");
-        *colon = 0;
-        if (!find_dtype(task, text_of(colon + 1), json.location, &column->tensor.dtype))
+/* It may be repeated, since each refusal advises it for one column. */
+static bool take_widen_parameters(Exchange *exchange) {
+    Fields *query = &exchange->input.negotiation.arguments;
+    size_t kept = 0;
+    for (const Field *field = query->items; field < query->items + query->count; field++) {
+        if (!name_is(text_of(field->name), "widen"))
+            query->items[kept++] = *field;
+        else if (!add_widenings(exchange, field->value))
             return false;
     }
+    query->count = kept;
     return true;
 }
 
 bool bind_table_append(Exchange *exchange) {
-    static const char *const names[] = {"dtypes", "date_order", "keep_last", NULL};
-    Task *task = &exchange->task;
-    const Field *given[PARAMETER_COUNT];
-    if (!bind_write(exchange) || !find_parameters(exchange, names, given))
-        return false;
-    TableWrite *write = exchange->table_write;
-    return read_keep_last(task, given[KEEP_LAST], &write->keep_last) &&
-           parse_dtypes(task, exchange->input.negotiation.options.table.dtypes, &write->dtypes) &&
-           declare_widenings(exchange, &write->dtypes);
+    /* Only the first is left by then. The rest are here to be suggested. */
+    static const char *const names[] = {"keep_last", "widen", "dtypes", "date_order", NULL};
+    const Field *given[COUNT_OF(names)];
+    return bind_write(exchange) && take_widen_parameters(exchange) &&
+           find_parameters(exchange, names, given) &&
+           read_keep_last(&exchange->task, *given, &exchange->table_write->keep_last);
 }
 
 static bool answer_written(Exchange *exchange, const Variable *table) {
@@ -131,10 +142,10 @@ bool answer_table_append(Exchange *exchange) {
     FormatOptions options = exchange->input.negotiation.options;
     Columns wanted, rows;
     if (variable_is_table(table)) {
-        if (!table_widened_layout(task, table, &write->dtypes, location_key(task, NULL, "dtypes"),
+        if (!table_widened_layout(task, table, &write->widened, location_key(task, NULL, "widen"),
                                   &wanted))
             return false;
-        options.table = (TableOptions){.date_order = options.table.date_order, .stored = &wanted};
+        options.table.stored = &wanted;
     }
     if (!table_read(task, &write->file, &options, &rows))
         return false;

@@ -1,5 +1,7 @@
 #include "core/state/chunks.h"
 
+#include "core/runtime/budget.h"
+
 typedef struct Loading {
     Session *session;
     Stream stream;
@@ -77,6 +79,15 @@ static bool take_strings(Loading *loading, const Chunk *chunk) {
     return true;
 }
 
+/* Text is read a chunk at a time, so too much of it would look like a passing shortage of memory.
+ * A chunk takes no less there than in the store, and all but the first and last are read whole. */
+static bool check_text_could_fit(Task *task, const Chunk *chunks, size_t count) {
+    size_t bytes = 0;
+    for (size_t i = 1; i + 1 < count; i++)
+        bytes = saturating_add(bytes, chunks[i].size);
+    return budget_could_fit(task, bytes);
+}
+
 static bool take_chunks(Loading *loading) {
     Session *session = loading->session;
     Selection selection = loading->selection;
@@ -87,10 +98,12 @@ static bool take_chunks(Loading *loading) {
     if (!session->store->list_chunks(session, loading->stream, selection.start, stop, &chunks,
                                      &count))
         return false;
+    bool is_text = loading->into->dtype == DTYPE_STRING;
+    if (is_text && selection.runs == 1 && !check_text_could_fit(session->task, chunks, count))
+        return false;
     for (size_t i = 0; i < count && chunks[i].start <= next_position(loading); i++) {
         if (next_run(loading, &chunks[i]) == 0)
             continue;
-        bool is_text = loading->into->dtype == DTYPE_STRING;
         if (!task_continues(session->task) ||
             !(is_text ? take_strings : take_numbers)(loading, &chunks[i]))
             return false;

@@ -45,4 +45,4 @@ bool table_widened_layout(Task *task, const Variable *table, const Columns *dtyp
 
 /* table_widen.c: converts a column's elements to such a dtype, and fails if any would change. The
  * caller releases `widened`, after a failure too. */
-bool column_widen(Task *task, const char *name, const Tensor *stored, DType dtype, Tensor *widened);
+bool column_widen(Task *task, const Column *column, DType dtype, Tensor *widened);

@@ -61,8 +61,9 @@ static bool stage_added_rows(Task *task, Variable *table, size_t position, const
     if (added->tensor.dtype == stored->tensor.dtype)
         return true;
     table->is_rewritten = column->is_rewritten = true;
-    return column_widen(task, added->name, &stored->tensor, added->tensor.dtype,
-                        &column->head.tensor);
+    Column loaded = table->head.columns.items[position];
+    loaded.tensor = stored->tensor;
+    return column_widen(task, &loaded, added->tensor.dtype, &column->head.tensor);
 }
 
 bool table_stage_append(Task *task, Variable *table, const Columns *rows, int64_t keep_last) {

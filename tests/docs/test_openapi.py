@@ -187,6 +187,18 @@ class OpenApiTest(unittest.TestCase):
         self.exchange(404, "GET", url)
         self.exchange(201, "POST", "/assign", {"name": "kept", "value": 1})
 
+    def test_tables(self):
+        url, rows = "/tables/rain", [{"day": "2024-03-31T00:00:00Z", "mm": 2.5}]
+        self.exchange(201, "PUT", f"{url}?dtypes=mm:float32", rows)
+        self.exchange(200, "POST", f"{url}?keep_last=5", rows)
+        self.exchange(200, "GET", "/tables")
+        self.exchange(200, "PUT", url, self.exchange(200, "GET", url).json())
+        for query in "columns=mm&rows=0:1", "layout=records", "layout=b64", "format=csv":
+            self.exchange(200, "GET", f"{url}?{query}")
+        self.exchange(200, "POST", "/sum", {"input": {"variable": "rain", "column": "mm"}})
+        self.exchange(204, "DELETE", url)
+        self.exchange(404, "GET", url)
+
     def test_graphs(self):
         url = "/graphs/ranked"
         self.exchange(200, "POST", "/run", GRAPH | {"feed": {"x": [1, 2, 3, 4]}})
@@ -205,6 +217,7 @@ class OpenApiTest(unittest.TestCase):
         for status, method, url in [
             (200, "POST", "/run"),
             (201, "PUT", "/variables/example"),
+            (201, "PUT", "/tables/example-table"),
             (201, "PUT", "/graphs/example"),
             (200, "POST", "/graphs/example/run"),
         ]:

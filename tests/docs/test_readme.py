@@ -73,7 +73,8 @@ class ReadmeTest(unittest.TestCase):
         self.assertEqual(text[: len(shown)], shown)
 
     def test_each_request_gets_the_answer_shown(self):
-        exchanges = EXCHANGE.findall(page("README.md") + page("docs/api.md") + page("docs/time.md"))
+        pages = ["docs/tables.md", "README.md", "docs/api.md", "docs/time.md"]
+        exchanges = EXCHANGE.findall("".join(map(page, pages)))
         self.assertTrue(exchanges)
         with Server() as server:
             for path, body, status, answer in exchanges:

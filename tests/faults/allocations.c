@@ -72,7 +72,7 @@ static Draft send_script(Storage *storage, const char *script) {
 
 static Draft describe_store(Storage *storage) {
     return send_script(storage, "GET /variables" THEN "GET /variables/v" THEN "GET /graphs" THEN
-                                "GET /graphs/g");
+                                "GET /graphs/g" THEN "GET /tables/t");
 }
 
 static bool drafts_match(const Draft *a, const Draft *b) {
@@ -316,6 +316,18 @@ TEST(variables) {
     check_scenario((Scenario){"GET /variables", 200, DENSE});
     check_scenario((Scenario){"DELETE /variables/v" KEYED, 204, DENSE});
     CHECK(refusals[BY_SQLITE] > 0);
+}
+
+#define TABLE "PUT /tables/t?dtypes=n:int8" BODY([{"n":1,"s":"a"},{"n":2,"s":"bc"}])
+#define ROW BODY([{"s":"def","n":3}])
+
+TEST(tables) {
+    check_scenario((Scenario){"PUT /tables/t" KEYED BODY([{"x":1}]), 200, TABLE});
+    check_scenario((Scenario){"POST /tables/t?keep_last=2&widen=n:string" BODY([{"s":"","n":"x"}]), 200, TABLE});
+    check_scenario((Scenario){"GET /tables/t", 200, TABLE THEN "POST /tables/t" ROW});
+    check_scenario((Scenario){"GET /tables/t?columns=s&rows=::-2", 200, TABLE THEN "POST /tables/t" ROW});
+    check_scenario((Scenario){"GET /tables", 200, TABLE});
+    check_scenario((Scenario){"DELETE /tables/t", 204, TABLE});
 }
 
 TEST(stored_graphs) {

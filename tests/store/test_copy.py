@@ -9,12 +9,12 @@ import threading
 import numpy as np
 
 from tests.support.forms import NPY, npy, op, variable
-from tests.support.harness import BINARY, ROOT, Server
+from tests.support.harness import BINARY, Server
 from tests.support.postgres import PASSWORD, PostgresTest, new_schema, schema_url
 from tests.support.probes import metric
+from tests.support.stateful import FROZEN
 
 MIB = 1 << 20
-FROZEN = ROOT / "tests" / "store"
 
 # A child's peak starts at its parent's, and the tests' own would hide any. So a small one runs it.
 PRINT_PEAK = """
@@ -68,6 +68,16 @@ class CopyTest(PostgresTest):
             )
         self.assertEqual(self.put("gone", 1).json()["version"], 4)
         self.assert_sound()
+
+    def test_tables_and_programs_survive_each_direction(self):
+        stores = [self.folder / "a.db", self.store, self.folder / "b.db"]
+        shutil.copyfile(FROZEN / "format-2.db", stores[0])
+        want = json.loads((FROZEN / "format-2.json").read_text("utf-8"))
+        for source, target in zip(stores, stores[1:]):
+            self.stop()
+            self.copy(source, target)
+            self.serve(target)
+            self.assertEqual({path: self.send("GET", path).json() for path in want}, want)
 
     def test_a_live_source_gives_one_moment(self):
         self.start()

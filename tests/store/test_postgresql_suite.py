@@ -1,7 +1,7 @@
-"""The tests of variables, graphs, limits and crashes, again with PostgreSQL as the store."""
+"""The tests of variables, tables, graphs, limits and crashes, again on PostgreSQL."""
 
 from tests.graphs import test_graphs
-from tests.store import test_crash, test_store, test_variables
+from tests.store import test_crash, test_store, test_tables, test_variables
 from tests.support.postgres import PostgresTest, new_schema, schema_url
 
 
@@ -29,15 +29,20 @@ class ConcurrencyTest(PostgresTest, test_variables.ConcurrencyTest):
     increments = 320  # test_replicas makes 3,200, twice
 
 
+class TableRouteTest(PostgresTest, test_tables.RouteTest):
+    pass
+
+
+class TableAppendTest(PostgresTest, test_tables.AppendTest):
+    pass
+
+
 class CrashTest(PostgresTest, test_crash.CrashTest):
     kills = 15  # the recovery is PostgreSQL's, and test_replicas crashes that too
 
 
 class ContentTest(PostgresTest, test_store.ContentTest):
-    def restore_frozen_store(self):
-        self.cluster.sql("SET ROLE app;" + (test_store.FROZEN / "format-1.sql").read_text("utf-8"))
-        self.schema = "frozen"
-        self.store = schema_url(self.schema)
+    pass
 
 
 class LimitTest(PostgresTest, test_store.LimitTest):

@@ -91,6 +91,20 @@ class ReadingTest(PairCase):
         rows = np.concatenate([rows, rows[:3]])
         self.assert_fetches(read, rows[:3].nbytes)
 
+    def test_so_does_an_append_to_a_table_in_the_columns_that_are_read(self):
+        self.start_logged_pair()
+        self.send("PUT", "/tables/t", [{"n": i, "text": f"row {i}"} for i in range(1000)])
+        with contextlib.closing(Events(self.server.port, "/watch?code=t.n.sum()")) as events:
+            self.assertEqual(events.next()[1]["result"]["data"], 499_500)
+            self.send("POST", "/tables/t", [{"n": 500, "text": "new"}], client=self.other)
+            self.assertEqual(events.next()[1]["result"]["data"], 500_000)
+
+        def read():
+            texts = self.send("GET", "/tables/t?columns=text&layout=records").json()
+            self.assertEqual(texts[-2:], [{"text": "row 999"}, {"text": "new"}])
+
+        self.assert_fetches(read, 4 + len("new"))
+
     def test_so_does_an_append_of_strings(self):
         self.start_logged_pair()
         texts = [f"text {i}" for i in range(1000)]

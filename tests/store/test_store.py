@@ -14,10 +14,9 @@ import numpy as np
 
 from tests.support.forms import NPY, npy, op, variable
 from tests.support.harness import BINARY, ROOT
-from tests.support.stateful import StoreTest
+from tests.support.stateful import FROZEN, StoreTest
 
 KIB, MIB = 1 << 10, 1 << 20
-FROZEN = ROOT / "tests" / "store"
 
 
 class RefusalTest(StoreTest):
@@ -68,11 +67,8 @@ class RefusalTest(StoreTest):
 
 
 class ContentTest(StoreTest):
-    def restore_frozen_store(self):
-        shutil.copyfile(FROZEN / "format-1.db", self.store)
-
     def test_the_frozen_store_reads_and_takes_writes(self):
-        self.restore_frozen_store()
+        self.restore_frozen_store(1)
         self.sql(f"UPDATE records SET version = {int(time.time())} WHERE kind = 3")
         self.start()
         for path, want in json.loads((FROZEN / "format-1.json").read_text("utf-8")).items():

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from tests.support.harness import free_port
 from tests.support.probes import wait_until
-from tests.support.stateful import StoreTest
+from tests.support.stateful import FROZEN, StoreTest
 
 PASSWORD = "s3cr3t-w0rd"
 AWAIT_LOCK = "PERFORM pg_advisory_xact_lock_shared(7)"
@@ -171,6 +171,16 @@ class PostgresTest(StoreTest):
         for table in ["records", "chunks"]:
             statement = statement.replace(f" {table}", f" tensord_{table}")
         return self.cluster.sql(f"SET search_path = {self.schema}; {statement}")
+
+    def restore_frozen_store(self, number):
+        dump = (FROZEN / f"format-{number}.sql").read_text("utf-8")
+        self.cluster.sql("DROP SCHEMA IF EXISTS frozen CASCADE; SET ROLE app;" + dump)
+        self.schema = "frozen"
+        self.store = schema_url(self.schema)
+
+    def stored_format(self):
+        [(number,)] = self.sql("SELECT format FROM tensord_totals")
+        return number
 
     def socket_url(self, role):
         place = f"host={self.cluster.folder}&port={self.cluster.port}"

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -14,7 +15,14 @@ from urllib.parse import quote
 import numpy as np
 
 from tests.support.forms import decoded, encoded
-from tests.support.harness import Client, Server
+from tests.support.harness import ROOT, Client, Server
+
+FROZEN = ROOT / "tests" / "store"
+
+
+def sqlite_format(path):
+    with contextlib.closing(sqlite3.connect(path)) as database:
+        return database.execute("PRAGMA user_version").fetchone()[0]
 
 
 class StoreTest(unittest.TestCase):
@@ -31,6 +39,14 @@ class StoreTest(unittest.TestCase):
 
     def make_store(self):
         return self.folder / "tensord.db"
+
+    def restore_frozen_store(self, number):
+        for file in self.folder.glob("tensord.db*"):
+            file.unlink()
+        shutil.copyfile(FROZEN / f"format-{number}.db", self.store)
+
+    def stored_format(self):
+        return sqlite_format(self.store)
 
     def start(self, *flags, prefix=()):
         """Stops any server first, so no variable is in memory afterwards."""

@@ -1,5 +1,6 @@
 #include "api/codec/table/draft.h"
 
+#include "api/codec/table/table.h"
 #include "api/names.h"
 
 #include <ctype.h>
@@ -105,22 +106,30 @@ static DraftColumn *find_column(const Draft *draft, Text name) {
 }
 
 /* A name runs up to the first colon that a dtype follows, so it may hold commas and colons. */
-static bool state_next_dtype(Draft *draft, Text *rest) {
+DType take_named_dtype(Text *rest, Text *name) {
     const char *end = rest->bytes + rest->length, *colon = rest->bytes;
     while (colon < end && !(*colon == ':' && stated_dtype(after_colon(colon, end))))
         colon++;
-    Text name = {rest->bytes, (size_t)(colon - rest->bytes)};
+    *name = (Text){rest->bytes, (size_t)(colon - rest->bytes)};
+    if (colon == end)
+        return DTYPE_UNKNOWN;
+    Text dtype = after_colon(colon, end);
+    size_t taken = min_size(rest->length, name->length + dtype.length + 2);
+    *rest = (Text){rest->bytes + taken, rest->length - taken};
+    return stated_dtype(dtype);
+}
+
+static bool state_next_dtype(Draft *draft, Text *rest) {
+    Text name;
+    DType dtype = take_named_dtype(rest, &name);
     DraftColumn *column = find_column(draft, name);
     column = column ? column : find_column(draft, text_trimmed(name));
-    if (!column || colon == end)
+    if (!column || !dtype)
         return refuse_stated(draft, name);
     if (column->stated)
         return task_fail(draft->task, ERROR_BAD_VALUE, location_key(draft->task, NULL, "dtypes"),
                          "dtypes has \"%s\" twice: give it once", text_label(name).text);
-    Text dtype = after_colon(colon, end);
-    column->stated = stated_dtype(dtype);
-    size_t taken = min_size(rest->length, name.length + dtype.length + 2);
-    *rest = (Text){rest->bytes + taken, rest->length - taken};
+    column->stated = dtype;
     return true;
 }
 
@@ -205,14 +214,23 @@ bool draft_finish(Draft *draft, Columns *columns) {
     return done;
 }
 
-Label dtypes_advice(const Draft *draft, const DraftColumn *column, DType dtype) {
-    bool adds = draft->options->dtypes.length > 0 && !column->stated && !column->stored;
+static Label named_dtype_label(const char *before, const DraftColumn *column, DType dtype,
+                               const char *after) {
     Label advice = {""};
-    label_append(&advice, "%s", adds ? "" : "dtypes=");
+    label_append(&advice, "%s", before);
     for (const char *at = column->column.name; *at; at++) {
         unsigned char c = (unsigned char)*at;
         label_append(&advice, isalnum(c) || strchr("_-.", c) ? "%c" : "%%%02X", c);
     }
-    label_append(&advice, ":%s%s", dtype_name(dtype), adds ? " in dtypes" : "");
+    label_append(&advice, ":%s%s", dtype_name(dtype), after);
     return advice;
+}
+
+Label dtypes_advice(const Draft *draft, const DraftColumn *column, DType dtype) {
+    bool adds = draft->options->dtypes.length > 0 && !column->stated && !column->stored;
+    return named_dtype_label(adds ? "" : "dtypes=", column, dtype, adds ? " in dtypes" : "");
+}
+
+Label widen_advice(const DraftColumn *column, DType dtype) {
+    return named_dtype_label("To widen the column, send this again with widen=", column, dtype, "");
 }

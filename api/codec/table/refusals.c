@@ -76,14 +76,14 @@ static Label other_reading(const Attempt *attempt) {
 }
 
 static bool refuse_misfit(const Attempt *attempt) {
-    Label wider = dtypes_advice(attempt->draft, attempt->column, wider_dtype(attempt));
-    return task_fail(
-        attempt->draft->task, ERROR_BAD_VALUE, NULL,
-        CELL_FORMAT ", which does not fit %s: %s. %s %s.%s",
-        CELL_VALUES(attempt, attempt->findings.row), dtype_name(attempt->syntax.dtype),
-        flaw_reason(attempt),
-        attempt->is_for_stored ? "To widen the column, GET the table and PUT it back with" : "Give",
-        wider.text, other_reading(attempt).text);
+    DType dtype = wider_dtype(attempt);
+    Label wider = attempt->is_for_stored ? widen_advice(attempt->column, dtype)
+                                         : dtypes_advice(attempt->draft, attempt->column, dtype);
+    return task_fail(attempt->draft->task, ERROR_BAD_VALUE, NULL,
+                     CELL_FORMAT ", which does not fit %s: %s. %s%s.%s",
+                     CELL_VALUES(attempt, attempt->findings.row), dtype_name(attempt->syntax.dtype),
+                     flaw_reason(attempt), attempt->is_for_stored ? "" : "Give ", wider.text,
+                     other_reading(attempt).text);
 }
 
 bool refuse_flaw(const Attempt *attempt) {

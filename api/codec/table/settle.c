@@ -123,12 +123,14 @@ static bool convert_durations(const Draft *draft, DraftColumn *column, DType dty
             time_convert(*converted, dtype, from->dtype, &back) && back == ticks)
             continue;
         tensor_release(&to);
+        bool is_for_stored = column->stored && column->stored->tensor.dtype == dtype;
         return task_fail(draft->task, ERROR_BAD_VALUE, NULL,
-                         "row %zu of %s has %s in column \"%s\", which does not fit %s. To widen a "
-                         "stored column, GET the table and PUT it back with %s",
+                         "row %zu of %s has %s in column \"%s\", which does not fit %s. %s%s",
                          row + 1, draft->title, time_label(ticks, from->dtype).text,
                          text_label(text_of(column->column.name)).text, dtype_name(dtype),
-                         dtypes_advice(draft, column, from->dtype).text);
+                         is_for_stored ? "" : "Give ",
+                         is_for_stored ? widen_advice(column, from->dtype).text
+                                       : dtypes_advice(draft, column, from->dtype).text);
     }
     replace_tensor(column, to);
     return true;

@@ -12,6 +12,10 @@
 /* A JSON file is records or the typed form. For an append, set `options->table.stored`. */
 bool table_read(Task *task, const File *file, const FormatOptions *options, Columns *columns);
 
+/* Takes the next "NAME:DTYPE" of a list such as the option `dtypes`. If none is next it gives
+ * DTYPE_UNKNOWN, and the name is all the rest. */
+DType take_named_dtype(Text *rest, Text *name);
+
 /* Looks only at the first rows, and fails if they leave it in doubt. */
 bool csv_has_header(Task *task, const File *file, const FormatOptions *options, bool *has_header);
 
