@@ -77,7 +77,7 @@ static const Member *find_member(Text owner, const char *name) {
 
 bool is_numpy_function(const Function *function) {
     const Member *member = find_member((Text){0}, function->name);
-    return member && member->function == function;
+    return member && &member->offered == function;
 }
 
 /* The position of `*rest` among the parameters, or SIZE_MAX. */

@@ -74,6 +74,9 @@ Value array_binary(Python *py, Operator which, Value left, Value right) {
 Value array_in_place(Python *py, Operator which, Value self, Value right) {
     if (array_is_scalar(self))
         return array_binary(py, which, self, right);
+    if (right.type->override)
+        return refuse(py, "%s= would make a %s of the array: write a = a %s b",
+                      operator_symbols[which], right.type->name, operator_symbols[which]);
     if (which != OPERATOR_MATMUL)
         return which == OPERATOR_POWER ? power(py, self, right, self)
                                        : NP(py, ufunc_names[which], self, right, self);

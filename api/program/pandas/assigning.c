@@ -126,7 +126,7 @@ static bool set_rows(Python *py, Value self, const Rows *rows, Value names, Valu
     NamedArray other = replacement(py, self, mask, value);
     if (python_failed(py))
         return false;
-    bool is_ordered = rows->kind == ROWS_MASK || rows->kind == ROWS_ALL;
+    bool is_ordered = (rows->kind == ROWS_MASK && !rows->drops_level) || rows->kind == ROWS_ALL;
     bool is_one_column =
         is_series(self) || (is_given(names) && names.type != &list_type && list->count == 1);
     if (is_array(other.values) && array_rank(other.values) > 0 && !(is_ordered && is_one_column))

@@ -105,16 +105,9 @@ static Value select_dtypes(Python *py, const Function *function, const Value *ar
 }
 
 static Value get_level_values(Python *py, const Function *function, const Value *arguments) {
-    const RowIndex *index = frame_of(arguments[0])->index;
-    const NamedArray *level = named_find(py, index->levels, index->count, arguments[1]);
-    size_t position;
+    const NamedArray *level = index_level(py, frame_of(arguments[0])->index, arguments[1]);
     (void)function;
-    if (!level && arguments[1].type == &int_type &&
-        index_position(py, arguments[0], arguments[1], index->count, &position))
-        level = &index->levels[position];
-    return level ? index_value(py, index_new(py, level, 1, false))
-                 : refuse(py, "KeyError: the index has no level %s",
-                          name_label(py, arguments[1]).text);
+    return level ? index_value(py, index_new(py, level, 1, false)) : NO_VALUE;
 }
 
 static Value names_of(Python *py, const Function *function, const Value *arguments) {

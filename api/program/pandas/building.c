@@ -176,17 +176,60 @@ static Value set_index(Python *py, const Function *function, const Value *argume
     return frame_result(py, self, result, arguments[INPLACE]);
 }
 
+/* Parts the levels into those that `named` lists, or all if it is None, and the others. */
+static bool part_levels(Python *py, const RowIndex *index, Value named, RowIndex *taken,
+                        RowIndex *kept) {
+    const Sequence *list = !is_some(named)      ? NULL
+                           : sequence_of(named) ? sequence_of(named)
+                                                : &(Sequence){&named, 1};
+    NamedArray *first = columns_allocate(py, index->count),
+               *second = columns_allocate(py, index->count);
+    *taken = (RowIndex){first};
+    *kept = (RowIndex){second};
+    for (size_t i = 0; i < index->count && !python_failed(py); i++) {
+        bool is_taken = !list;
+        for (size_t j = 0; list && j < list->count; j++)
+            is_taken |= index_level(py, index, list->items[j]) == &index->levels[i];
+        *(is_taken ? &first[taken->count++] : &second[kept->count++]) = index->levels[i];
+    }
+    return !python_failed(py);
+}
+
+static Value with_levels(Python *py, Value self, const RowIndex *levels) {
+    if (levels->count == 0)
+        return frame_renumbered(py, self, bool_value(true));
+    const RowIndex *index = index_new(py, levels->levels, levels->count, false);
+    return is_given(self) ? frame_like(py, self, index, frame_of(self)->columns) : NO_VALUE;
+}
+
+static Value droplevel(Python *py, const Function *function, const Value *arguments) {
+    RowIndex taken, kept;
+    if (!part_levels(py, frame_of(arguments[0])->index, arguments[1], &taken, &kept))
+        return NO_VALUE;
+    return kept.count > 0
+               ? with_levels(py, arguments[0], &kept)
+               : refuse(py, "ValueError: %s must leave a level: use reset_index(drop=True)",
+                        function->name);
+}
+
 static Value reset_index(Python *py, const Function *function, const Value *arguments) {
     enum { SELF, LEVEL, DROP, INPLACE, NAME };
     Value self = arguments[SELF], result = self;
-    if (is_set(py, arguments[DROP]))
-        return frame_result(py, self, frame_renumbered(py, self, arguments[DROP]),
-                            arguments[INPLACE]);
-    if (is_series(self))
+    bool drops = is_set(py, arguments[DROP]);
+    if (!drops && is_series(self))
         result = to_frame(py, function, (Value[]){self, arguments[NAME]});
-    else if (is_some(arguments[NAME]))
+    else if (!drops && is_some(arguments[NAME]))
         result = rename_axis(py, function, (Value[]){self, arguments[NAME]});
-    return frame_result(py, self, frame_reset_index(py, result), arguments[INPLACE]);
+    RowIndex taken, kept;
+    if (!is_given(result) ||
+        !part_levels(py, frame_of(result)->index, arguments[LEVEL], &taken, &kept))
+        return NO_VALUE;
+    for (size_t i = 0; !drops && kept.count > 0 && i < taken.count; i++)
+        if (!is_some(taken.levels[i].name))
+            return refuse(py, "a level with no name becomes a column only with all the others");
+    if (!drops && taken.count > 0)
+        result = frame_reset_index(py, with_levels(py, result, &taken));
+    return frame_result(py, self, with_levels(py, result, &kept), arguments[INPLACE]);
 }
 
 static Value reindex(Python *py, const Function *function, const Value *arguments) {
@@ -216,6 +259,7 @@ const Function building_methods[] = {
     {"drop",
      "self, labels=None, *, axis=0, index=None, columns=None, inplace=False, errors='raise'", drop},
     {"rename_axis", "self, mapper", rename_axis},
+    {"droplevel", "self, level", droplevel},
     {"reindex", "self, index", reindex},
     {"pipe", "self, func, *args", pipe_through},
     {0},
@@ -225,13 +269,13 @@ const Function dataframe_building_methods[] = {
     {"assign", "self, /, **columns", assign},
     {"rename", "self, mapper=None, *, columns=None, axis=None, inplace=False", rename_columns},
     {"set_index", "self, keys, *, drop=True, inplace=False", set_index},
-    {"reset_index", "self, level!, *, drop=False, inplace=False, names=None", reset_index},
+    {"reset_index", "self, level=None, *, drop=False, inplace=False, names=None", reset_index},
     {0},
 };
 
 const Function series_building_methods[] = {
     {"rename", "self, index", rename_series},
     {"to_frame", "self, name=...", to_frame},
-    {"reset_index", "self, level!, *, drop=False, inplace=False, name=...", reset_index},
+    {"reset_index", "self, level=None, *, drop=False, inplace=False, name=...", reset_index},
     {0},
 };

@@ -44,6 +44,7 @@ enum { OF_FRAMES = OF_DATAFRAME | OF_SERIES, OF_ALL_THREE = OF_FRAMES | OF_INDEX
     X(dataframe_attributes, OF_DATAFRAME)                                                          \
     X(series_attributes, OF_SERIES)                                                                \
     X(index_attributes, OF_INDEX)                                                                  \
+    X(query_methods, OF_DATAFRAME)                                                                 \
     X(selecting_methods, OF_FRAMES)                                                                \
     X(dataframe_sorting_methods, OF_DATAFRAME)                                                     \
     X(series_sorting_methods, OF_SERIES)                                                           \

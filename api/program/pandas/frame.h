@@ -102,6 +102,9 @@ bool index_is_same(const RowIndex *a, const RowIndex *b);
 
 bool index_has_names(const RowIndex *index);
 
+/* By its name, or else by its position. It refuses any other. */
+const NamedArray *index_level(Python *py, const RowIndex *index, Value level);
+
 /* The index as the program's value. */
 Value index_value(Python *py, const RowIndex *index);
 

@@ -53,9 +53,6 @@ Value group_sizes(Python *py, const Groups *groups);
 /* For each row, its group's element of a flat array, or a missing one if it has no group. */
 Value spread_to_rows(Python *py, const Groups *groups, Value per_group);
 
-/* The level of that name or position. NULL on failure. */
-const NamedArray *index_level(Python *py, const RowIndex *index, Value level);
-
 /* One output of an op that has several. */
 Value output_at(Python *py, Value outputs, int position);
 

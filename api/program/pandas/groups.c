@@ -14,16 +14,6 @@ bool flag_or(Python *py, Value argument, bool usual) {
     return is_given(argument) ? is_true(py, argument) : usual;
 }
 
-const NamedArray *index_level(Python *py, const RowIndex *index, Value level) {
-    const NamedArray *named = named_find(py, index->levels, index->count, level);
-    int128_t count = index->count;
-    if (!named && is_int(level) && level.integer >= -count && level.integer < count)
-        named = &index->levels[(level.integer + count) % count];
-    if (!named && !python_failed(py))
-        refuse(py, "KeyError: the index has no level %s", name_label(py, level).text);
-    return named;
-}
-
 Groups groups_by_keys(Python *py, const NamedArray *keys, size_t count, KeyRule rule) {
     Groups groups = {.is_unsorted = !rule.is_sorted};
     Value firsts = NO_VALUE;

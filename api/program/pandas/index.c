@@ -65,6 +65,16 @@ bool index_has_names(const RowIndex *index) {
     return false;
 }
 
+const NamedArray *index_level(Python *py, const RowIndex *index, Value level) {
+    const NamedArray *named = named_find(py, index->levels, index->count, level);
+    int128_t count = (int128_t)index->count;
+    if (!named && level.type == &int_type && level.integer >= -count && level.integer < count)
+        return &index->levels[(size_t)((level.integer + count) % count)];
+    if (!named)
+        refuse(py, "KeyError: the index has no level %s", name_label(py, level).text);
+    return named;
+}
+
 Value index_value(Python *py, const RowIndex *index) {
     return index ? object_new(py, &index_type, &(DataFrame){index, index->levels, index->count},
                               sizeof(DataFrame))

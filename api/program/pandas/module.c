@@ -59,7 +59,15 @@ static Value call_class(Python *py, Value self, const Arguments *arguments) {
     return function_call(py, self.constant, NO_VALUE, arguments);
 }
 
-static const Type class_type = {"type", .attribute = class_attribute, .call = call_class};
+static Value is_of_class(Python *py, Value value, Value class) {
+    (void)py;
+    return class.type->call == call_class && value.type != &pandas_nat_type
+               ? bool_value(strcmp(value.type->name, ((const Function *)class.constant)->name) == 0)
+               : NO_VALUE;
+}
+
+static const Type class_type = {"type", .attribute = class_attribute, .call = call_class,
+                                .is_instance = is_of_class};
 
 static Value module_attribute(Python *py, Value self, const char *name) {
     Value member = pandas_member(py, OWNER_MODULE, self, name);

@@ -1,6 +1,8 @@
 /* NumPy's functions on frames. A ufunc keeps the labels, a few functions call the method of their
  * name, and most see only an array. Any other is refused, since what it gives is not known. */
+#include "api/program/numpy/dtypes.h"
 #include "api/program/pandas/arithmetic.h"
+#include "api/program/pandas/lending.h"
 #include "api/program/python/str.h"
 
 static bool starts_with(const char *text, const char *start) {
@@ -16,7 +18,7 @@ static bool sees_only_arrays(const char *name) {
                "digitize dot dstack flatnonzero full_like gradient histogram hstack inner interp "
                "intersect1d isin lexsort median nan_to_num nanargmax nanargmin nanmax nanmean "
                "nanmedian nanmin nanpercentile nanquantile nanstd nansum nanvar ndim nonzero "
-               "ones_like outer percentile polyfit ptp quantile roll searchsorted select "
+               "ones_like outer percentile polyfit quantile roll searchsorted select "
                "setdiff1d shape size sort stack tile trapezoid union1d unique unwrap vstack "
                "where zeros_like isclose ");
 }
@@ -75,6 +77,15 @@ static NamedArray apply_binary(Python *py, NamedArray left, NamedArray right, co
     return (NamedArray){NONE, NP(py, name, left.values, right.values)};
 }
 
+/* A ufunc of two operands sees a DataFrame as one matrix. */
+static Value as_one_dtype(Python *py, Value value) {
+    if (!is_dataframe(value))
+        return value;
+    Value matrix = frame_array(py, value);
+    return is_given(matrix) ? METHOD(py, value, "astype", dtype_value(array_dtype(matrix)))
+                            : NO_VALUE;
+}
+
 static Value call_ufunc(Python *py, const Function *function, const Value *arguments,
                         bool is_binary) {
     if (!takes_only(py, function, arguments, is_binary ? 3 : 1))
@@ -88,7 +99,7 @@ static Value call_ufunc(Python *py, const Function *function, const Value *argum
     if (is_dataframe(arguments[0]) != is_dataframe(arguments[1]) && frame_of(arguments[0]) &&
         frame_of(arguments[1]))
         return refuse(py, "np.%s does not take a DataFrame with a Series", function->name);
-    return frames_combine(py, arguments[0], arguments[1],
+    return frames_combine(py, as_one_dtype(py, arguments[0]), as_one_dtype(py, arguments[1]),
                           &(Combining){apply_binary, function->name});
 }
 
@@ -127,9 +138,19 @@ static Value call_own_method(Python *py, const Function *function, const Value *
     return NO_VALUE;
 }
 
+static Value call_with_arrays(Python *py, const Function *function, const Value *arguments) {
+    Value arrays[MAX_PARAMETERS_OF_FUNCTION];
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        arrays[i] = frame_of(arguments[i]) ? frame_array(py, arguments[i]) : arguments[i];
+    return python_failed(py) ? NO_VALUE : function->body(py, function, arrays);
+}
+
 Value frame_override(Python *py, const Function *function, const Value *arguments) {
-    if (!is_numpy_function(function) || sees_only_arrays(function->name))
+    if (!is_numpy_function(function))
         return NO_VALUE;
+    if (sees_only_arrays(function->name) ||
+        (is_series(arguments[0]) && strcmp(function->name, "ptp") == 0))
+        return call_with_arrays(py, function, arguments);
     bool is_binary = starts_with(function->parameters, "x1, x2, /, out=");
     if ((is_binary || starts_with(function->parameters, "x, /, out=")) &&
         !is_among_words(function->name, " matmul vecdot "))

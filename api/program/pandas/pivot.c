@@ -30,13 +30,15 @@ static Value cells_of(Python *py, Value values, Value positions, Value fill) {
 static Value cell_positions(Python *py, const Groups *rows, const Groups *columns) {
     int64_t height = group_count(py, rows), width = group_count(py, columns);
     Value ids = OP(py, "add", OP(py, "multiply", rows->ids, int_value(width)), columns->ids);
-    ids = asserted(py, ids, OP(py, "greater_equal", OP(py, "minimum", rows->ids, columns->ids), int_value(0)),
-                   "a label is missing, which a pivot does not support: drop those rows first");
+    ids = asserted(
+        py, ids, OP(py, "greater_equal", OP(py, "minimum", rows->ids, columns->ids), int_value(0)),
+        "a label is missing, which a pivot does not support: drop those rows first");
     Value count = int_value((int128_t)height * width);
     Value positions = output_at(py, OP(py, "unsorted_segment_pick", ids, ids, count), 1);
     Value sizes = OP(py, "unsorted_segment_count", ids, ids, count);
-    positions = asserted(py, positions, OP(py, "less_equal", sizes, int_value(1)),
-                         "ValueError: two rows have the same labels: aggregate them with pivot_table");
+    positions =
+        asserted(py, positions, OP(py, "less_equal", sizes, int_value(1)),
+                 "ValueError: two rows have the same labels: aggregate them with pivot_table");
     return OP(py, "reshape", positions, TUPLE(py, int_value(height), int_value(width)));
 }
 
@@ -61,7 +63,10 @@ static Value unstacked(Python *py, Value series, size_t level, Value fill) {
         columns[i] = (NamedArray){element_value(py, labels, i), .timezone = column->timezone};
     for (size_t i = 0; labels && i < count; i++)
         columns[i].values = OP(py, "gather", cells, int_value(i), int_value(1));
-    return dataframe_new(py, rows.labels, columns, count);
+    Value table = dataframe_new(py, rows.labels, columns, count);
+    if (is_given(table))
+        ((DataFrame *)table.object)->columns_name = heads.labels->levels->name;
+    return table;
 }
 
 static bool is_made_by(const Traced *traced, const char *op) {
@@ -157,9 +162,10 @@ static Value pivot_table(Python *py, const Function *function, const Value *argu
     Value keys = pivot_keys(py, arguments[INDEX], arguments[COLUMNS], is_size ? how : values);
     Value grouped = METHOD(py, arguments[SELF], "groupby", keys);
     if (is_some(values) && !is_size)
-        grouped = python_item(py, grouped, is_some(arguments[COLUMNS]) || values.type == &list_type
-                                               ? values
-                                               : list_new(py, &values, 1));
+        grouped = python_item(py, grouped,
+                              is_some(arguments[COLUMNS]) || values.type == &list_type
+                                  ? values
+                                  : list_new(py, &values, 1));
     Value aggregates = METHOD(py, grouped, "agg", how);
     if (python_failed(py))
         return NO_VALUE;

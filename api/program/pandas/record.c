@@ -44,6 +44,8 @@ static const Type record_type = {"Series",
 Value across_columns(Python *py, const DataFrame *frame, const NamedArray *scalars, Value name) {
     if (python_failed(py))
         return NO_VALUE;
+    if (frame->count == 0)
+        return refuse(py, "there are no columns, so there is nothing to give for each");
     if (!common_dtype(scalars, frame->count))
         return object_new(py, &record_type, &(DataFrame){NULL, scalars, frame->count},
                           sizeof(DataFrame));

@@ -96,6 +96,11 @@ static Rows by_label(Python *py, const RowIndex *index, Value label) {
 }
 
 static Rows by_labels(Python *py, const RowIndex *index, Value key) {
+    if (index->count > 1 && !is_temporal(index_rows(index)) &&
+        (key.type == &str_type || key.type == &int_type)) {
+        Value mask = compared(py, OPERATOR_EQUAL, index->levels, key);
+        return (Rows){ROWS_MASK, provided(py, mask, OP(py, "any", mask), NO_SUCH_LABEL), true};
+    }
     if (index->count > 1 || key.type == &tuple_type) {
         refuse(py, "labels of several levels cannot pick rows: use reset_index() and a mask");
         return (Rows){0};
@@ -158,6 +163,10 @@ bool subscript_part(Python *py, Value self, Value key, Addressing addressing, Ro
     *names = NO_VALUE;
     if (pair ? pair->count != 2 : key.type == &tuple_type && addressing == BY_POSITION)
         return python_fail(py, "IndexingError: a DataFrame has two axes, and a Series has one");
+    if (pair && addressing == BY_LABEL && frame_of(self)->index->count > 1 &&
+        !is_mask(pair->items[0]) && !is_whole_slice(pair->items[0]))
+        return python_fail(
+            py, "with an index of several levels, pick the rows and the columns in two steps");
     Value columns = pair ? resolved(py, self, pair->items[1]) : NO_VALUE;
     if (is_given(columns) && !is_whole_slice(columns))
         *names = read_names(py, frame_of(self), columns, addressing);

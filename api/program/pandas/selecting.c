@@ -28,7 +28,8 @@ static Value pick(Python *py, Value self, const Rows *rows) {
     case ROWS_ALL:
         return frame_like(py, self, frame_of(self)->index, frame_of(self)->columns);
     case ROWS_MASK:
-        return frame_filter(py, self, rows->value);
+        self = frame_filter(py, self, rows->value);
+        return rows->drops_level ? METHOD(py, self, "droplevel", int_value(0)) : self;
     case ROWS_SLICE:
         return frame_slice(py, self, rows->value);
     case ROWS_POSITIONS:

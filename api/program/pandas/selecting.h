@@ -8,7 +8,8 @@ typedef enum Addressing { BY_LABEL, BY_POSITION } Addressing;
 /* The rows that one part of a subscript picks. */
 typedef struct Rows {
     enum { ROWS_ALL, ROWS_MASK, ROWS_SLICE, ROWS_POSITIONS, ROWS_ONE } kind;
-    Value value; /* a bool array, a slice of positions, an int64 array, or an int64 scalar */
+    Value value;      /* a bool array, a slice of positions, an int64 array, or an int64 scalar */
+    bool drops_level; /* the mask is of one label of the first of several levels */
 } Rows;
 
 /* rows.c */

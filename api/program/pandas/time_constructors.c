@@ -1,11 +1,10 @@
-/* pd.Timestamp, pd.Timedelta, pd.to_datetime and pd.to_timedelta. */
+/* pd.Timestamp, pd.Timedelta, pd.to_datetime, pd.to_timedelta and pd.date_range. */
 #include "api/program/numpy/dtypes.h"
 #include "api/program/pandas/families.h"
 #include "api/program/pandas/pandas.h"
 #include "api/program/pandas/times.h"
 #include "api/program/python/str.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <time.h>
 
@@ -103,84 +102,6 @@ static Value timestamp(Python *py, const Function *function, const Value *argume
     return scalar_new(py, in_zone(py, time, zone));
 }
 
-/* The format of a text in ISO 8601, or with slashes for its dashes. It ends before any offset. */
-static Label format_like(Text text, size_t *end) {
-    static const char *const fields[] = {"%Y", "%m", "%d", "%H", "%M", "%S", "%f"};
-    static const char *const before[] = {"", "-/", "-/", "T ", ":", ":", "."};
-    Label format = {""};
-    *end = 0;
-    for (size_t i = 0; i < COUNT_OF(fields); i++) {
-        size_t start = *end + (i > 0), at = start;
-        while (at < text.length && isdigit((uint8_t)text.bytes[at]))
-            at++;
-        bool fits = i == 0 ? at == 4 : i + 1 < COUNT_OF(fields) ? at == start + 2 : at > start;
-        if (!fits || (i > 0 && !(text.bytes[*end] && strchr(before[i], text.bytes[*end]))))
-            break;
-        label_append(&format, "%.*s%s", i > 0, text.bytes + *end, fields[i]);
-        *end = at;
-    }
-    return format;
-}
-
-/* As in pandas, the first string that is not missing shows the format of all. */
-static Value guess_format(Python *py, Value strings, Value *offset) {
-    Value present = OP(py, "boolean_mask", strings, is_present(py, strings));
-    const Sequence *first =
-        python_items(py, NP(py, "ndarray.tolist", OP(py, "index", present, str_value(":1"))));
-    if (!first || first->count == 0)
-        return refuse(py, "there is no string to show the format: give format=");
-    Text text = first->items->text;
-    size_t end;
-    Label format = format_like(text, &end);
-    Text rest = text_between(text, end, text.length);
-    *offset = text_value(rest);
-    if (rest.length > 0)
-        label_append(&format, "%%z");
-    if (end < strlen("2024-03") ||
-        (rest.length > 0 && !(time_scan_offset(&rest, &(int){0}) && rest.length == 0)))
-        return refuse(py,
-                      "the format of \"%s\" is not guessed: give it, as in format=\"%%d.%%m.%%Y\"",
-                      text_label(text).text);
-    const char *lasting = task_copy_string(py->task, format.text, strlen(format.text));
-    return lasting ? str_value(lasting) : NO_VALUE;
-}
-
-static bool mentions(Python *py, Value format, const char *directive) {
-    return format.type == &str_type &&
-           text_search(py, format.text, text_of(directive), 0) != SIZE_MAX;
-}
-
-/* Without `is_utc`, strings with offsets must all have the one that gives the column its zone. */
-static NamedArray of_strings(Python *py, Value strings, Value format, bool is_utc, bool coerces) {
-    Value offset = NO_VALUE;
-    bool is_iso = names_equal(py, format, str_value("ISO8601"));
-    if (names_equal(py, format, str_value("mixed")) || (is_iso && coerces))
-        refuse(py, "this format is not supported: give one such as \"%%Y-%%m-%%d\"");
-    format = is_iso ? NONE : is_some(format) ? format : guess_format(py, strings, &offset);
-    NamedArray times = {NONE, OP(py, "string_to_time", strings, format, NONE, bool_value(coerces))};
-    if (is_iso || mentions(py, format, "%f")) {
-        Value fine = OP_AS(py, DTYPE_DATETIME_NANO, "string_to_time", strings, format, NONE,
-                           bool_value(true));
-        if (is_true(py, OP(py, "any", NP(py, "greater", fine, times.values))))
-            times.values = OP_AS(py, DTYPE_DATETIME_NANO, "string_to_time", strings, format, NONE,
-                                 bool_value(coerces));
-    }
-    if (is_utc || !(is_iso || mentions(py, format, "%z")))
-        return times;
-    Value is_fit =
-        is_iso ? OP(py, "not_equal", OP(py, "string_to_time", strings, NONE, str_value("+01:00")),
-                    OP(py, "string_to_time", strings))
-        : is_given(offset) ? OP(py, "logical_or", is_missing(py, strings),
-                                OP(py, "string_ends_with", strings, offset))
-                           : bool_value(false);
-    times.values = provided(py, times.values, is_fit, "these times have offsets: give utc=True");
-    if (is_given(offset))
-        times.timezone =
-            time_of_text(py, python_binary(py, OPERATOR_ADD, str_value("2000-01-01T00:00"), offset))
-                .timezone;
-    return times;
-}
-
 static Value to_datetime(Python *py, const Function *function, const Value *arguments) {
     enum { ARG, ERRORS, UTC, FORMAT, COUNTED_IN };
     Value given = arguments[ARG], errors = arguments[ERRORS];
@@ -196,7 +117,7 @@ static Value to_datetime(Python *py, const Function *function, const Value *argu
     if (given.type == &str_type && !is_some(arguments[FORMAT]))
         times = named_array_of(py, METHOD(py, pandas_module, "Timestamp", given));
     else if (is_text)
-        times = of_strings(py, times.values, arguments[FORMAT], is_utc, coerces);
+        times = times_of_strings(py, times.values, arguments[FORMAT], is_utc, coerces);
     else if (!is_datetime(times.values))
         times.values = of_numbers(py, times.values, arguments[COUNTED_IN], datetime_dtype);
     times.name = name;
@@ -247,6 +168,44 @@ static Value timedelta(Python *py, const Function *function, const Value *argume
                                                 is_true(py, arguments[NANOSECONDS])));
 }
 
+/* Evenly spaced times by the clock, in the finer unit of the ends. */
+static Value date_range(Python *py, const Function *function, const Value *arguments) {
+    enum { START, END, PERIODS, FREQ, NAME };
+    Value start = arguments[START], end = arguments[END], periods = arguments[PERIODS];
+    int64_t nanos, count;
+    if (is_some(start) + is_some(end) + is_some(periods) != 2)
+        return refuse(py, "%s takes two of start, end and periods", function->name);
+    NamedArray ends[] = {
+        named_array_of(py, METHOD(py, pandas_module, "Timestamp", is_some(start) ? start : end)),
+        named_array_of(py, METHOD(py, pandas_module, "Timestamp", is_some(end) ? end : start))};
+    if (python_failed(py) ||
+        !read_period(py, is_some(arguments[FREQ]) ? arguments[FREQ] : str_value("D"), &nanos))
+        return NO_VALUE;
+    DType dtype = common_dtype(ends, 2);
+    if (!dtype || ends->timezone || nanos % nanos_per_tick(time_unit(dtype)) != 0)
+        return refuse(py, "%s takes times with no zone, and a frequency that their unit can hold",
+                      function->name);
+    Value step = int_value(nanos / nanos_per_tick(time_unit(dtype)));
+    Value first = array_cast(py, ends[0].values, dtype),
+          span = OP(py, "time_subtract", ends[1].values, first);
+    if (!is_some(periods))
+        periods = NP(py, "maximum",
+                     NP(py, "add", NP(py, "floor_divide", ticks_of(py, span), step), int_value(1)),
+                     int_value(0));
+    if (!python_integer(py, periods, "periods", &count))
+        return NO_VALUE;
+    if (count < 0 || count * step.integer > INT64_MAX)
+        return refuse(py, "ValueError: the number of periods is out of range");
+    Value steps = is_some(start) ? NP(py, "arange", int_value(count))
+                                 : NP(py, "arange", int_value(1 - count), int_value(1));
+    first = provided(py, first, is_present(py, span), "ValueError: an end of the range is NaT");
+    NamedArray level = {
+        is_given(arguments[NAME]) ? as_name(py, arguments[NAME]) : NONE,
+        OP(py, "time_add", first,
+           from_ticks(py, NP(py, "multiply", steps, step), timedelta_dtype(time_unit(dtype))))};
+    return index_value(py, index_new(py, &level, 1, true));
+}
+
 static Value not_a_time(Python *py, const Function *function, const Value *arguments) {
     (void)py, (void)function, (void)arguments;
     return (Value){&pandas_nat_type};
@@ -265,6 +224,7 @@ const Function time_functions[] = {
      timedelta},
     {"to_datetime", "arg, errors='raise', *, utc=False, format=None, unit=None", to_datetime},
     {"to_timedelta", "arg, unit=None", to_timedelta},
+    {"date_range", "start=None, end=None, periods=None, freq='D', *, name=None", date_range},
     {"NaT", "", not_a_time},
     {0},
 };

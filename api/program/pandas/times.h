@@ -49,5 +49,9 @@ Value end_of_period(Python *py, Value text);
  */
 bool is_period_among(Python *py, Value text, const NamedArray *labels);
 
+/* time_strings.c. `format` may be None. Without `is_utc`, strings with offsets must all have the
+ * one that gives the column its zone. */
+NamedArray times_of_strings(Python *py, Value strings, Value format, bool is_utc, bool coerces);
+
 /* time_fields.c */
 FunctionBody time_accessor;
