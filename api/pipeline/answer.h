@@ -31,9 +31,6 @@ bool encode_record(Task *task, Rope *rope, const Record *record, const Tensor *t
 /* Appends {"name","version","rows","columns":[{"name","dtype","timezone"}]}. */
 bool encode_table_record(Task *task, Rope *rope, const Record *record, const Columns *columns);
 
-/* Sets the response's Content-Type, and gives its body. */
-Rope *open_body(Exchange *exchange, Format format);
-
 /* Appends, and takes over both. If either is NULL, so is the result. */
 json_t *list_with(json_t *list, json_t *item);
 

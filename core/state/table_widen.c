@@ -1,8 +1,8 @@
 /* Widening a stored column: giving it another dtype, which holds each of its values as it is. */
 #include "core/drivers/common/convert.h"
 #include "core/drivers/string/print_texts.h"
+#include "core/drivers/time/texts.h"
 #include "core/state/stored_table.h"
-#include "core/time/zone.h"
 
 #include <assert.h>
 #include <math.h>
@@ -72,23 +72,12 @@ static bool check_unchanged(Task *task, const char *name, const Tensor *stored,
                text_label(text_of(name)).text, dtype_name(widened->dtype));
 }
 
-typedef struct ZonedTimes {
-    const Tensor *times;
-    ZoneCursor cursor;
-} ZonedTimes;
-
-static char *print_zoned_time(char *out, void *state, size_t at) {
-    ZonedTimes *zoned = state;
-    return zone_print(out, &zoned->cursor, tensor_index(zoned->times, at),
-                      time_unit(zoned->times->dtype));
-}
-
 static bool print_column(Task *task, const Column *column, Tensor *texts) {
     if (!column->timezone)
         return elements_to_texts(task, &column->tensor, texts);
-    ZonedTimes zoned = {&column->tensor};
-    return zone_find(task, text_of(column->timezone), NULL, &zoned.cursor.zone) &&
-           print_texts(task, print_zoned_time, &zoned, sizeof zoned, 50, texts);
+    Zone zone;
+    return zone_find(task, text_of(column->timezone), NULL, &zone) &&
+           times_to_texts(task, &(TimeTexts){&column->tensor, .zone = &zone, .output = texts});
 }
 
 /* What is missing stays so. */
