@@ -5,7 +5,7 @@
 #include "core/tensor/time.h"
 
 static inline int64_t later_time(int64_t x, int64_t y) {
-    return (x == NAT) | (y == NAT) ? NAT : x > y ? x : y;
+    return ((x == NAT) | (y == NAT)) ? NAT : x > y ? x : y;
 }
 
 BINARY_KERNEL(maximum_time, int64_t, int64_t, later_time(x, y))
