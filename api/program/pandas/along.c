@@ -3,36 +3,40 @@
 
 #include "api/program/python/objects.h"
 
+/* Where each row stands once they are sorted. Moving rows to their places and back runs through
+ * each group's memory in order, which picking them by an argsort would not. */
+static Value sorted_places(Python *py, Value group_ids) {
+    Value ids = OP(py, "add", group_ids, int_value(1)); /* so that -1 counts too */
+    Value starts = OP(py, "cumsum", OP(py, "unsorted_segment_count", ids, ids), int_value(0),
+                      bool_value(true));
+    return OP(py, "add", OP(py, "gather", starts, ids), OP(py, "unsorted_segment_rank", ids));
+}
+
 Along along_of(Python *py, Value self) {
     const GroupBy *by = self.type == &groupby_type ? groupby_of(self) : NULL;
     Along along = {by ? by->values : self, by};
     along.positions = row_positions(py, index_rows(frame_of(along.frame)->index));
     if (by) {
         Value ids = ids_along_rows(py, &by->groups);
-        along.order = OP(py, "argsort", ids);
+        along.places = sorted_places(py, ids);
         along.ids = OP(py, "sort", ids);
     }
     return along;
 }
 
 Value along_sorted(Python *py, const Along *along, Value values) {
-    return along->by ? OP(py, "gather", values, along->order) : values;
-}
-
-/* Where each row stands once they are sorted. Counting reads memory in order, where inverting the
- * permutation would not. */
-static Value sorted_places(Python *py, const Groups *groups) {
-    Value ids = OP(py, "add", groups->ids, int_value(1)); /* so that -1 counts too */
-    Value starts = OP(py, "cumsum", OP(py, "unsorted_segment_count", ids, ids), int_value(0),
-                      bool_value(true));
-    return OP(py, "add", OP(py, "gather", starts, ids), OP(py, "unsorted_segment_rank", ids));
+    if (!along->by)
+        return values;
+    Value sorted = OP(py, "tensor_scatter_nd_update", values,
+                      OP(py, "expand_dims", along->places, int_value(1)), values);
+    return is_given(along->kept) ? OP(py, "boolean_mask", sorted, along->kept) : sorted;
 }
 
 Value along_restored(Python *py, const Along *along, Value sorted) {
     if (!along->by)
         return sorted;
     const Groups *groups = &along->by->groups;
-    Value values = OP(py, "gather", sorted, sorted_places(py, groups));
+    Value values = OP(py, "gather", sorted, along->places);
     return groups->may_drop_rows
                ? with_missing(py, values, OP(py, "less", groups->ids, int_value(0)))
                : values;

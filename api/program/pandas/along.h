@@ -7,8 +7,9 @@
 typedef struct Along {
     Value frame;       /* a Series or a DataFrame */
     const GroupBy *by; /* NULL if all rows are one group, and then the next two are NO_VALUE */
-    Value order;       /* the rows' positions, group by group */
-    Value ids;         /* their groups */
+    Value places;      /* of the rows, once sorted */
+    Value ids;         /* the group of each sorted row */
+    Value kept;        /* NO_VALUE, or a mask that keeps only some of the sorted rows */
     Value positions;   /* 0, 1, 2 and so on */
 } Along;
 

@@ -39,6 +39,10 @@ static Value scan_times(Python *py, const Accumulation *how, Value values) {
     if (!how->skips_missing)
         return refuse(py, "skipna=False is not supported for times: leave it out");
     Value gaps = is_missing(py, values), ticks = OP_AS(py, DTYPE_INT64, "bitcast", values);
+    if (is_group_method(&how->along))
+        ticks = asserted(py, ticks, OP(py, "logical_not", gaps),
+                         "a GroupBy's running results are not supported for NaT, which pandas "
+                         "takes for a number there: use dropna first");
     ticks = scan(py, how, OP(py, "where", gaps, int_value(neutral[how->function->variant]), ticks));
     return OP(py, "where", gaps, values, OP_AS(py, array_dtype(values), "bitcast", ticks));
 }

@@ -24,9 +24,8 @@ static bool check_grouping(Python *py, const GroupBy *by) {
 static RowWindows windows_along(Python *py, Value self) {
     Along along = along_of(py, self);
     if (is_group_method(&along) && check_grouping(py, along.by) && along.by->groups.may_drop_rows) {
-        Value has_group = OP(py, "greater_equal", along.ids, int_value(0));
-        along.order = OP(py, "boolean_mask", along.order, has_group);
-        along.ids = OP(py, "boolean_mask", along.ids, has_group);
+        along.kept = OP(py, "greater_equal", along.ids, int_value(0));
+        along.ids = OP(py, "boolean_mask", along.ids, along.kept);
         along.positions = row_positions(py, along.ids);
     }
     return (RowWindows){along};

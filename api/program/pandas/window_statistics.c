@@ -77,8 +77,8 @@ static const RowIndex *grouped_index(Python *py, const Along *along) {
     for (size_t i = 0; levels && i < keys->count + index->count; i++) {
         bool is_key = i < keys->count;
         const NamedArray *level = is_key ? &keys->levels[i] : &index->levels[i - keys->count];
-        levels[i] =
-            with_values(level, OP(py, "gather", level->values, is_key ? along->ids : along->order));
+        levels[i] = with_values(level, is_key ? OP(py, "gather", level->values, along->ids)
+                                              : along_sorted(py, along, level->values));
     }
     return index_new(py, levels, keys->count + index->count, index->is_unique);
 }
