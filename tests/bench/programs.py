@@ -1,10 +1,11 @@
-"""Times stored programs beside the same text under NumPy 2, and what storing a graph saves.
+"""Times stored programs beside the same text under NumPy 2 or pandas 3, and what storing saves.
 
     ./dev bench programs [ROW...]
 
 tensord's time is a whole request, as a client sees it. NumPy runs in this process, and pays for no
 HTTP or JSON. The two sides take turns, and every answer is checked before it is timed.
-Exits 1 when a row is under its target, or the geometric mean of all the array rows under its own.
+A table row is then timed beside the same query in Polars, which sets no target.
+Exits 1 when a row is under its target, or the geometric mean of a kind of rows under its own.
 """
 
 import functools
@@ -16,12 +17,15 @@ import time
 from collections.abc import Callable
 
 import numpy as np
+import pandas as pd
+import polars as pl
 
+from tests.programs.outputs import difference, in_numpy, in_tensord, store
 from tests.support.forms import NPY, npy, op, placeholder, ref
 from tests.support.harness import USUAL_HEADERS, Server
 from tests.support.throughput import seconds_per_request
 
-MEAN_TARGET, ROW_TARGET = 2, 0.7
+ROW_TARGET = 0.7
 CHAIN_LENGTH = 10_000
 
 # The last line of each is its answer.
@@ -60,6 +64,34 @@ PROGRAMS = {
     "histogram": "np.histogram(samples[samples > -1], bins=50)[0]",
 }
 
+# Each is one expression, and then the same query in Polars.
+VALUE, TIME = pl.col("value"), pl.col("time")
+QUERIES: dict[str, tuple[str, Callable[[pl.DataFrame], pl.DataFrame]]] = {
+    "per-sensor": (
+        "log.groupby('sensor').value.agg(['mean', 'std', 'max'])",
+        lambda log: log.group_by("sensor").agg(mean=VALUE.mean(), std=VALUE.std(), max=VALUE.max()).sort("sensor"),
+    ),
+    "hourly": (
+        "log.groupby([log.time.dt.floor('h'), 'sensor']).value.mean()",
+        lambda log: log.group_by(TIME.dt.truncate("1h"), "sensor").agg(VALUE.mean()).sort("time", "sensor"),
+    ),
+    "daily-p95": (
+        "log.groupby(log.time.dt.floor('D')).value.quantile(0.95)",
+        lambda log: log.group_by(TIME.dt.truncate("1d")).agg(VALUE.quantile(0.95, "linear")).sort("time"),
+    ),
+    "one-sensor": (
+        "log[log.sensor == 's07'].set_index('time').value.resample('h').mean()",
+        lambda log: log.filter(sensor="s07").group_by_dynamic("time", every="1h").agg(VALUE.mean()),
+    ),
+    "rolling": (
+        "(lambda r: (((log.value - r.mean()) / r.std()).abs() > 3).sum())(log.value.rolling(100))",
+        lambda log: log.select((((VALUE - VALUE.rolling_mean(100)) / VALUE.rolling_std(100)).abs() > 3).sum()),
+    ),
+    "top-ten": ("log.nlargest(10, 'value')", lambda log: log.top_k(10, by="value")),
+}
+
+MEAN_TARGETS = {"array": (PROGRAMS.keys(), 2), "table": (QUERIES.keys(), 3)}
+
 Side = Callable[[], float]  # takes one measurement, in seconds
 
 
@@ -70,6 +102,16 @@ def variables() -> dict[str, np.ndarray]:
         "samples": rng.standard_normal((1_000_000, 8)),
         "vectors": rng.standard_normal((150_000, 384), dtype=np.float32),
         "query": rng.standard_normal(384, dtype=np.float32),
+    }
+
+
+@functools.cache
+def log_columns() -> dict[str, np.ndarray]:
+    rng, rows = np.random.default_rng(7), 3_000_000
+    return {
+        "time": np.datetime64("2024-01-01", "ms") + 400 * np.arange(rows),
+        "sensor": rng.choice([f"s{i:02}" for i in range(50)], rows),
+        "value": rng.normal(20, 4, rows),
     }
 
 
@@ -88,9 +130,10 @@ def compare(row: str, ours: Side, peer: str, theirs: Side, rounds: int, target: 
     pairs = [(ours(), theirs()) for _ in range(rounds)]
     our_time, their_time = (statistics.median(side) for side in zip(*pairs))
     ratio = their_time / our_time
+    verdict = f"  target {target}x{'' if ratio >= target else '  UNDER'}" if target else ""
     print(
         f"{row:14} stored {our_time * 1e3:9.3f} ms  {peer:6} {their_time * 1e3:9.3f} ms"
-        f"  {ratio:6.2f}x  target {target}x{'' if ratio >= target else '  UNDER'}",
+        f"  {ratio:6.2f}x{verdict}",
         flush=True,
     )
     return ratio
@@ -107,15 +150,33 @@ def array_sides(server: Server, row: str) -> tuple[Side, Side]:
     statements, _, answer = code.rpartition("\n")
     compiled = compile(f"{statements}\nanswer = {answer}", row, "exec")
 
-    def in_numpy() -> np.ndarray:
+    def run_in_numpy() -> np.ndarray:
         names = {"np": np, **variables()}
         exec(compiled, names)
         return names["answer"]
 
     server.succeed("PUT", f"/graphs/{row}", {"code": code})
-    in_tensord = functools.partial(server.succeed, "GET", f"/graphs/{row}/run")
-    check(in_tensord().json()["result"], in_numpy())
-    return timed(in_tensord), timed(in_numpy)
+    run_stored = functools.partial(server.succeed, "GET", f"/graphs/{row}/run")
+    check(run_stored().json()["result"], run_in_numpy())
+    return timed(run_stored), timed(run_in_numpy)
+
+
+def stored_query(server: Server, row: str) -> Side:
+    code, tables = QUERIES[row][0], {"log": log_columns()}
+    if server.send("GET", "/tables/log?rows=0:1").status == 404:
+        store(server, tables)
+    np.testing.assert_equal(difference(in_tensord(server, code), in_numpy(code, tables)), None)
+    server.succeed("PUT", f"/graphs/{row}", {"code": code})
+    return timed(functools.partial(server.succeed, "GET", f"/graphs/{row}/run"))
+
+
+def table_sides(server: Server, row: str) -> tuple[Side, Side]:
+    compiled, names = compile(QUERIES[row][0], row, "eval"), {"log": pd.DataFrame(log_columns())}
+    return stored_query(server, row), timed(lambda: eval(compiled, names))
+
+
+def polars_side(row: str) -> Side:
+    return timed(functools.partial(QUERIES[row][1], pl.DataFrame(log_columns())))
 
 
 def one_line_sides(server: Server, row: str) -> tuple[Side, Side]:
@@ -147,7 +208,9 @@ def long_chain_sides(server: Server, row: str) -> tuple[Side, Side]:
 
 
 # Each row's sides, the name of the second, its rounds and its target.
-ROWS = dict.fromkeys(PROGRAMS, (array_sides, "NumPy", 7, ROW_TARGET)) | {
+ROWS = {
+    **dict.fromkeys(PROGRAMS, (array_sides, "NumPy", 7, ROW_TARGET)),
+    **dict.fromkeys(QUERIES, (table_sides, "pandas", 7, ROW_TARGET)),
     "one-line": (one_line_sides, "/mean", 5, 0.8),
     "long-chain": (long_chain_sides, "posted", 15, 4),
 }
@@ -165,11 +228,14 @@ def main(names: list[str]) -> int:
             ours, theirs = make_sides(server, row)
             ratios[row] = compare(row, ours, peer, theirs, rounds, target)
             met.append(ratios[row] >= target)
+            if row in QUERIES:
+                compare("", ours, "Polars", polars_side(row), rounds, 0)
     print(f"{sum(met)} of {len(met)} rows meet their target")
-    if ratios.keys() >= PROGRAMS.keys():
-        mean = statistics.geometric_mean(ratios[row] for row in PROGRAMS)
-        met.append(mean >= MEAN_TARGET)
-        print(f"The array rows' geometric mean is {mean:.2f}x, target {MEAN_TARGET}x")
+    for kind, (rows, mean_target) in MEAN_TARGETS.items():
+        if ratios.keys() >= rows:
+            mean = statistics.geometric_mean(ratios[row] for row in rows)
+            met.append(mean >= mean_target)
+            print(f"The {kind} rows' geometric mean is {mean:.2f}x, target {mean_target}x")
     return int(not all(met))
 
 

@@ -38,7 +38,9 @@ static bool is_wide(Value series) {
 }
 
 static Value stand_in(Python *py, const GroupBy *by, Value value, Extent extent) {
-    if (is_given(value) && extent != EXTENT_WINDOW && !(is_series(value) && is_wide(value)))
+    const RowIndex *index = extent == EXTENT_GROUPS ? by->groups.labels : frame_of(by->values)->index;
+    bool fits = is_series(value) && is_wide(value) && index_is_same(frame_of(value)->index, index);
+    if (is_given(value) && extent != EXTENT_WINDOW && !fits)
         return give_up(py);
     return wrapped(py, &stand_in_type, (StandIn){by, value, extent});
 }

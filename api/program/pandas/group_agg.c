@@ -37,7 +37,8 @@ static GroupBy of_column(Python *py, const GroupBy *by, const NamedArray *column
 /* NULL without a failure if the name is no aggregate's. */
 static const Function *aggregate_named(Python *py, Value name) {
     const char *text = c_string(py, name);
-    return text ? function_find(group_aggregates, text) : NULL;
+    const Function *row = text ? function_find(group_aggregates, text) : NULL;
+    return row || !text ? row : function_find(groupby_aggregates, text);
 }
 
 static NamedArray aggregate_column(Python *py, const GroupBy *by, const NamedArray *column, Value how) {
@@ -161,6 +162,8 @@ static Value on_each_column(Python *py, const GroupBy *by, const RowIndex *index
         columns[i] = apply(py, &one, arguments[FUNC], &rest);
         columns[i].name = frame->columns[i].name;
     }
+    if (is_dataframe(by->values) && array_traced_shape(by->groups.ids)->dims[0] == 0)
+        return refuse(py, "a function of groups takes no DataFrame without rows: select a column");
     return frame_like(py, by->values, index, columns);
 }
 
@@ -179,7 +182,7 @@ static Value agg(Python *py, const Function *function, const Value *arguments) {
     if (!is_some(how))
         return agg_by_dict(py, by, arguments[KEYWORDS], true);
     if (how.type == &str_type)
-        return call_named(py, arguments[SELF], arguments);
+        return call_named(py, groupby_new(py, &groupby_type, by), arguments);
     if (how.type->call)
         return groupby_result(
             py, by, on_each_column(py, by, by->groups.labels, aggregate_by_function, arguments));
@@ -214,6 +217,15 @@ static Value spread_columns(Python *py, const GroupBy *by, Value aggregates) {
     return frame_like(py, aggregates, frame_of(by->values)->index, columns);
 }
 
+/* pandas may give a function's columns their common dtype. */
+static Value of_one_dtype(Python *py, Value result) {
+    const DataFrame *frame = frame_of(result);
+    for (size_t i = 1; frame && i < frame->count; i++)
+        if (array_dtype(frame->columns[i].values) != array_dtype(frame->columns->values))
+            return refuse(py, "the function gives columns of several dtypes: transform them one at a time");
+    return result;
+}
+
 static Value transform(Python *py, const Function *function, const Value *arguments) {
     (void)function;
     GroupBy by = *groupby_of(arguments[SELF]);
@@ -223,7 +235,7 @@ static Value transform(Python *py, const Function *function, const Value *argume
         return refuse(py, "transform after groupby and resample is not supported: group by a list "
                           "that holds a pd.Grouper");
     if (how.type->call)
-        return on_each_column(py, &by, frame_of(by.values)->index, transform_by_function, arguments);
+        return of_one_dtype(py, on_each_column(py, &by, frame_of(by.values)->index, transform_by_function, arguments));
     Value self = groupby_new(py, &groupby_type, &by);
     if (how.type == &str_type && runs_along_rows(how))
         return call_named(py, self, arguments);

@@ -59,11 +59,23 @@ static Value with_min_count(Python *py, const Aggregation *call, Value values, V
         python_integer(py, call->arguments[MIN_COUNT], "min_count", &least);
     if (least <= 0)
         return results;
+    if (has_dtype(values, DTYPES_STRING))
+        return refuse(py, "min_count is not supported for text: leave it out");
     return with_missing(py, results, OP(py, "less", counts_of(py, call, values), int_value(least)));
 }
 
-/* Narrow integers are summed in 64 bits, and keep their dtype if every result fits it. */
+static size_t columns_of_dtype(const DataFrame *frame, DType dtype) {
+    size_t count = 0;
+    for (size_t i = 0; i < frame->count; i++)
+        count += array_dtype(frame->columns[i].values) == dtype;
+    return count;
+}
+
+/* Narrow integers are summed in 64 bits, and keep their dtype if every result fits it. pandas may
+ * decide that for several columns at once. */
 static Value total_of_integers(Python *py, const Aggregation *call, Value values) {
+    if (!is_given(values))
+        return NO_VALUE;
     DType own = array_dtype(values);
     DType wide = dtype_in(own, DTYPES_UNSIGNED) ? DTYPE_UINT64 : DTYPE_INT64;
     Value totals = OP_AS(py, wide, call->function->op, values, call->ids);
@@ -71,6 +83,9 @@ static Value total_of_integers(Python *py, const Aggregation *call, Value values
         return totals;
     Value narrowed = OP_AS(py, own, "cast", totals);
     bool fits = is_true(py, OP(py, "all", OP_AS(py, wide, "equal", narrowed, totals)));
+    if (!fits && columns_of_dtype(frame_of(call->by->values), own) > 1)
+        return refuse(py, "a group's %s does not fit %s: convert the columns with astype('int64')",
+                      call->function->name, dtype_name(own));
     return fits ? narrowed : totals;
 }
 
@@ -320,12 +335,17 @@ const Function group_aggregates[] = {
     {"count", "self", aggregate_columns, NULL, COUNT},
     {"size", "self", size},
     {"nunique", "self, dropna=True", aggregate_columns, NULL, COUNT_DISTINCT},
-    {"any", "self", aggregate_columns, NULL, TRUTH},
-    {"all", "self", aggregate_columns, NULL, TRUTH},
     {"first", WITH_MIN_COUNT(-1), aggregate_columns, "first", FIRST_OR_LAST},
     {"last", WITH_MIN_COUNT(-1), aggregate_columns, "last", FIRST_OR_LAST},
     {"min", WITH_MIN_COUNT(-1), aggregate_columns, "min", EXTREME},
     {"max", WITH_MIN_COUNT(-1), aggregate_columns, "max", EXTREME},
+    {0},
+};
+
+/* A Resampler has these only through agg. */
+const Function groupby_aggregates[] = {
+    {"any", "self", aggregate_columns, NULL, TRUTH},
+    {"all", "self", aggregate_columns, NULL, TRUTH},
     {"idxmin", NUMERIC_ONLY, aggregate_columns, "min", LABEL_OF_EXTREME},
     {"idxmax", NUMERIC_ONLY, aggregate_columns, "max", LABEL_OF_EXTREME},
     {0},

@@ -44,7 +44,7 @@ static const Type key_type = {"group's name", .binary = refuse_key};
 
 static Value group_at(Python *py, Value frame, const Split *split, size_t i) {
     Value begin = int_value(split->starts[i]), end = int_value(split->starts[i + 1]);
-    Value rows = OP(py, "strided_slice", split->order, TUPLE(py, begin), TUPLE(py, end));
+    Value rows = python_item(py, split->order, slice_new(py, begin, end, NONE));
     Value group = frame_take(py, frame, rows, true);
     if (!is_series(group))
         return group;
@@ -107,16 +107,25 @@ static bool would_narrow(Value results, Value values) {
            array_dtype(values) != array_dtype(results);
 }
 
+/* pandas then calls nothing, and gives `usual`. This peeks only if that could matter. */
+static bool has_no_rows(Python *py, const GroupBy *by, const EachResult *traced, DType usual) {
+    if (python_failed(py) || (traced && array_dtype(traced->column.values) == usual))
+        return false;
+    const Shape *shape = array_shape(py, series_column(by->values)->values);
+    return shape && shape->dims[0] == 0;
+}
+
 NamedArray aggregate_by_function(Python *py, const GroupBy *by, Value function,
                                  const Arguments *rest) {
     GroupBy ordered = *by;
     ordered.groups.ids = ids_along_rows(py, &by->groups);
     EachResult each;
     bool is_traced = !python_failed(py) && call_on_all_groups(py, &ordered, function, rest, &each);
-    NamedArray result = is_traced && !each.is_per_row
-                            ? each.column
-                            : scalars_by_loop(py, by, by->values, function, rest);
+    is_traced = is_traced && !each.is_per_row;
     Value values = series_column(by->values)->values;
+    if (has_no_rows(py, by, is_traced ? &each : NULL, array_dtype(values)))
+        return *series_column(by->values);
+    NamedArray result = is_traced ? each.column : scalars_by_loop(py, by, by->values, function, rest);
     if (would_narrow(result.values, values))
         refuse(py, "the function gives %s for a column of %s: convert the column with astype first",
                dtype_name(array_dtype(result.values)), dtype_name(array_dtype(values)));
@@ -127,7 +136,10 @@ NamedArray transform_by_function(Python *py, const GroupBy *by, Value function,
                                  const Arguments *rest) {
     EachResult each;
     Split split;
-    if (call_on_all_groups(py, by, function, rest, &each)) {
+    bool is_traced = call_on_all_groups(py, by, function, rest, &each);
+    if (has_no_rows(py, by, is_traced ? &each : NULL, DTYPE_FLOAT64))
+        return (NamedArray){NONE, OP_AS(py, DTYPE_FLOAT64, "zeros_like", by->groups.ids)};
+    if (is_traced) {
         Value values = each.column.values;
         if (!each.is_per_row)
             values = spread_to_rows(py, &by->groups, values);

@@ -32,6 +32,8 @@ static Value summary(Python *py, const Function *function, const Value *argument
     bool describes = function->variant == DESCRIBE;
     if (!check_one_column(py, function, by, DTYPE_BIT(DTYPE_INT64) | DTYPE_BIT(DTYPE_FLOAT64)))
         return NO_VALUE;
+    if (describes && !by->rule.is_sorted)
+        return refuse(py, "describe of groups needs sort=True");
     const Figure *figures = describes ? description : prices;
     size_t count = describes ? COUNT_OF(description) : COUNT_OF(prices);
     Value grouped =

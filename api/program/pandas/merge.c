@@ -87,8 +87,12 @@ static DType key_dtype(Python *py, const NamedArray *left, const NamedArray *rig
     return a == b ? a : promote_dtypes(a, b);
 }
 
+/* pandas joins times as integers, so NaT sorts first. */
 static Value key_as(Python *py, const NamedArray *key, DType dtype) {
-    return array_dtype(key->values) == dtype ? key->values : array_cast(py, key->values, dtype);
+    if (python_failed(py))
+        return NO_VALUE;
+    Value cast = array_dtype(key->values) == dtype ? key->values : array_cast(py, key->values, dtype);
+    return dtype_in(dtype, DTYPES_TIME) ? OP_AS(py, DTYPE_INT64, "bitcast", cast) : cast;
 }
 
 static Value flags_for(Python *py, const Side *side, const char *op) {
@@ -154,6 +158,8 @@ static bool pair_rows(Python *py, Merge *merge, bool is_sorted, Value validate) 
                            "there are %zu keys on the left and %zu on the right: expected as "
                            "many, and at least one. Name them with on=",
                            sides[LEFT].key_count, sides[RIGHT].key_count);
+    if (is_sorted && sides[LEFT].is_by_index)
+        return python_fail(py, "sort=True is not supported between indexes: use sort_index");
     Value keys[2];
     is_sorted |= sides[LEFT].may_lack && sides[RIGHT].may_lack;
     single_keys(py, merge, is_sorted, keys);
@@ -212,6 +218,10 @@ static const RowIndex *merged_index(Python *py, const Merge *merge) {
     const Side *left = &merge->sides[LEFT];
     if (!merge->sides[RIGHT].is_by_index)
         return index_default(py, left->rows);
+    if (left->may_lack) {
+        NamedArray level = either_key(py, merge, *left->keys, *merge->sides[RIGHT].keys);
+        return index_new(py, &level, 1, false);
+    }
     const DataFrame *taken =
         frame_of(frame_take(py, index_value(py, left->frame.index), left->rows, false));
     return taken ? taken->index : NULL;
@@ -235,16 +245,19 @@ static Value merged_frame(Python *py, const Merge *merge) {
     return dataframe_new(py, merged_index(py, merge), columns, count);
 }
 
+/* Two indexes of one level and dtype. The result has the left one's name. */
+static bool are_alike(Python *py, const Side *left, const Side *right) {
+    bool is_left_join = right->may_lack && !left->may_lack;
+    return left->key_count == 1 && right->key_count == 1 &&
+           array_dtype(left->keys[0]->values) == array_dtype(right->keys[0]->values) &&
+           (is_left_join || names_equal(py, left->keys[0]->name, right->keys[0]->name));
+}
+
 static bool check_indexes(Python *py, const Merge *merge) {
     const Side *left = &merge->sides[LEFT], *right = &merge->sides[RIGHT];
-    bool is_plain = !left->is_by_index && !right->is_by_index;
-    bool is_lookup = right->is_by_index && !left->may_lack && strcmp(merge->how, "cross") != 0;
-    if (is_lookup && left->is_by_index && left->key_count == 1 && right->key_count == 1)
-        is_lookup = array_dtype(left->keys[0]->values) == array_dtype(right->keys[0]->values) &&
-                    (right->may_lack || names_equal(py, left->keys[0]->name, right->keys[0]->name));
-    else if (left->is_by_index)
-        is_lookup = false;
-    return is_plain || is_lookup ||
+    bool is_supported = left->is_by_index ? right->is_by_index && are_alike(py, left, right)
+                                          : !right->is_by_index || !left->may_lack;
+    return is_supported ||
            python_fail(py, "this merge by an index is not supported: make the keys columns with "
                            "reset_index, and name them with on=");
 }

@@ -73,17 +73,46 @@ static bool is_made_by(const Traced *traced, const char *op) {
     return traced->step->op && strcmp(traced->step->op->name, op) == 0;
 }
 
-/* Whether a level's labels were found by group_ids as first seen, and have only been picked from
- * since. pandas remembers that order, and unstacks in it. */
-static bool was_left_unsorted(const Traced *labels) {
-    enum { PICKED_FROM, PICKED_BY, GROUPS_SORTED };
-    for (; is_made_by(labels, "gather") || is_made_by(labels, "boolean_mask");
-         labels = labels->step->arguments[PICKED_FROM].tensors[0]) {
-        const Traced *rows = labels->step->arguments[PICKED_BY].tensors[0];
-        if (is_made_by(rows, "group_ids"))
-            return !rows->step->arguments[GROUPS_SORTED].flag;
+enum { PICKED_FROM, PICKED_BY, GROUPS_SORTED };
+
+static const Traced *operand_of(const Traced *traced, int argument) {
+    return traced->step->arguments[argument].tensors[0];
+}
+
+/* What a level's labels were picked from: the keys of the groupby that made them, or with a Grouper
+ * all its bins. This sets `is_sorted` as that groupby did. */
+static const Traced *source_of_labels(const Traced *labels, bool *is_sorted) {
+    while (is_made_by(labels, "gather") || is_made_by(labels, "boolean_mask")) {
+        const Traced *rows = operand_of(labels, PICKED_BY);
+        labels = operand_of(labels, PICKED_FROM);
+        if (is_made_by(rows, "group_ids")) {
+            *is_sorted = rows->step->arguments[GROUPS_SORTED].flag;
+            bool are_bins = is_made_by(labels, "gather") && dtype_in(labels->dtype, DTYPES_TIME) &&
+                            is_made_by(operand_of(labels, PICKED_FROM), "concat");
+            return are_bins ? operand_of(labels, PICKED_FROM) : labels;
+        }
     }
-    return false;
+    return labels;
+}
+
+/* pandas unstacks a level in the order that it keeps the labels in, which need not be sorted. It is
+ * that of first appearance after sort=False, and once some of the labels have no row. */
+static bool check_label_order(Python *py, const NamedArray *level) {
+    const Traced *labels = array_read(py, level->values);
+    bool is_sorted = true;
+    if (!labels)
+        return false;
+    const Traced *keys = source_of_labels(labels, &is_sorted);
+    Groups own = groups_by_keys(py, level, 1, in_order);
+    Groups all = groups_by_keys(py, &(NamedArray){NONE, array_new(py, keys)}, 1, in_order);
+    if (is_sorted && group_count(py, &own) != group_count(py, &all)) {
+        Value as_seen = groups_by_keys(py, level, 1, (KeyRule){0}).ids;
+        is_sorted = is_true(py, OP(py, "all", OP(py, "equal", own.ids, as_seen)));
+    }
+    return (is_sorted && !python_failed(py)) ||
+           python_fail(py, "pandas would not sort the labels of %s here, as after sort=False, "
+                           "value_counts, a filter or an empty bin: use reset_index() and then pivot",
+                       name_label(py, level->name).text);
 }
 
 static Value unstack(Python *py, const Function *function, const Value *arguments) {
@@ -95,10 +124,8 @@ static Value unstack(Python *py, const Function *function, const Value *argument
         return NO_VALUE;
     if (index->count < 2)
         return refuse(py, "unstack needs an index of two or more levels");
-    const Traced *labels = array_read(py, level->values);
-    if (labels && was_left_unsorted(labels))
-        return refuse(py, "unstack is not supported after sort=False or value_counts: use "
-                          "groupby(...).size(), or pivot_table");
+    for (size_t i = 0; i < index->count; i++)
+        check_label_order(py, &index->levels[i]);
     return unstacked(py, arguments[SELF], (size_t)(level - index->levels), arguments[2]);
 }
 
@@ -138,12 +165,11 @@ static Value pivot(Python *py, const Function *function, const Value *arguments)
 static Value tidied(Python *py, Value aggregates, Value fill) {
     const DataFrame *frame = frame_of(aggregates);
     Value names = list_new(py, NULL, 0), kept = bool_value(false);
-    for (size_t i = 0; frame && i < frame->count; i++) {
-        Value values = frame->columns[i].values, present = is_present(py, values);
-        kept = OP(py, "logical_or", kept, present);
-        if (is_some(fill) || is_true(py, OP(py, "any", present)))
+    for (size_t i = 0; frame && i < frame->count; i++)
+        kept = OP(py, "logical_or", kept, is_present(py, frame->columns[i].values));
+    for (size_t i = 0; frame && i < frame->count; i++)
+        if (is_true(py, OP(py, "any", is_some(fill) ? kept : is_present(py, frame->columns[i].values))))
             list_append(py, names, frame->columns[i].name);
-    }
     if (frame && frame->count == 0)
         return refuse(py, "pivot_table has no values to aggregate");
     Value table = frame_filter(py, aggregates, kept);
@@ -174,7 +200,10 @@ static Value pivot_table(Python *py, const Function *function, const Value *argu
     if (!is_series(aggregates))
         return tidied(py, aggregates, fill);
     Value present = is_present(py, series_column(aggregates)->values);
-    return unstack_last(py, frame_filter(py, aggregates, present), fill);
+    Value kept = frame_filter(py, aggregates, present);
+    for (size_t i = 1; is_given(kept) && i + 1 < frame_of(kept)->index->count; i++)
+        check_label_order(py, &frame_of(kept)->index->levels[i]); /* the others end up sorted */
+    return unstack_last(py, kept, fill);
 }
 
 static Value crosstab(Python *py, const Function *function, const Value *arguments) {
