@@ -180,7 +180,7 @@ static ALWAYS_INLINE CellKinds grouped_kind(Numeral numeral, CellKinds mark) {
 }
 
 CellKinds cell_kind(Text cell) {
-    Text rest = cell; /* the commonest numbers need no closer look */
+    Text rest = cell; /* the commonest numbers, dates and codes need no closer look */
     take(&rest, FRONT, "-");
     if (take_digits(&rest).length > 0) {
         if (rest.length == 0)
@@ -190,6 +190,10 @@ CellKinds cell_kind(Text cell) {
         if ((mark == '.' || mark == ',') && places > 0 && places != 3 &&
             take_digits(&rest).length == places)
             return mark == '.' ? CELL_POINT : CELL_COMMA;
+        if (mark == '-' || mark == '/' || mark == ':')
+            return CELL_TEXT;
+    } else if (cell.length > 1 && is_letter(*cell.bytes) && is_digit(cell.bytes[1])) {
+        return CELL_TEXT;
     }
     Numeral numeral = unwrap(cell);
     CellKinds kind = parse_digits(&numeral, '.') ? CELL_POINT : CELL_COMMA;

@@ -2,13 +2,15 @@
 
 #include "api/codec/common/dates.h"
 #include "api/codec/csv/cells.h"
+#include "api/codec/kernels/decimals.h"
 #include "core/number/read.h"
 #include "core/runtime/pool.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { CELLS_IN_PIECE = 4096, MAX_NUMERAL_LENGTH = 1024, FLAW_BITS = 8 };
+enum { BATCH = 256, MAX_BATCHED_LENGTH = 32 };
+enum { CELLS_IN_PIECE = 16 * BATCH, MAX_NUMERAL_LENGTH = 1024, FLAW_BITS = 8 };
 
 static bool is_absent(Text cell) {
     return cell_kind(cell) & (CELL_EMPTY | CELL_MISSING);
@@ -38,7 +40,7 @@ static Flaw parse_numeral(const CellSyntax *syntax, Text number, void *element) 
 static Flaw parse_number(const CellSyntax *syntax, Text cell, void *element) {
     Flaw flaw = syntax->decimal == ',' ? FLAW_KIND : parse_numeral(syntax, cell, element);
     if (flaw != FLAW_KIND || cell.length > MAX_NUMERAL_LENGTH ||
-        !(syntax->decimal || cell_kind(cell) & (CELL_EMPTY | CELL_MISSING | CELL_BOOL)))
+        (!syntax->decimal && cell_kind(cell) & (CELL_UNSURE_COMMA | CELL_GROUPED)))
         return flaw;
     char room[MAX_NUMERAL_LENGTH + RESPELLING_SLACK];
     char decimal = (char)(syntax->decimal ? syntax->decimal : '.');
@@ -138,6 +140,20 @@ static void note_flaw(Parsing *parsing, size_t row, Flaw flaw) {
         continue;
 }
 
+/* Reads the plain decimals among a batch of cells, and leaves NaN for the rest. */
+static void parse_plain_decimals(const Text *cells, size_t count, double *values) {
+    static const DecimalLimits limits = {MAX_BATCHED_LENGTH, .largest = 0x1p52};
+    char bytes[(BATCH + 1) * MAX_BATCHED_LENGTH] = {0};
+    size_t bounds[BATCH + 1] = {0};
+    for (size_t i = 0; i < count; i++) {
+        bool is_short = cells[i].length > 0 && cells[i].length <= MAX_BATCHED_LENGTH;
+        Text cell = is_short ? cells[i] : text_of("?");
+        memcpy(bytes + bounds[i], cell.bytes, cell.length);
+        bounds[i + 1] = bounds[i] + cell.length;
+    }
+    decimal_kernels()->read(values, (Text){bytes, sizeof bytes}, bounds, bounds + 1, count, &limits);
+}
+
 /* It goes on after a flaw, so that the one reported is the first whichever thread is faster. */
 static bool parse_piece(void *context, size_t begin, size_t end) {
     Parsing *parsing = context;
@@ -146,9 +162,14 @@ static bool parse_piece(void *context, size_t begin, size_t end) {
         return true;
     ZoneCursor cursor = cursor_for(syntax);
     Signs signs = 0;
+    bool is_usual = syntax->dtype == DTYPE_FLOAT64 && syntax->decimal != ',';
     for (size_t row = begin; row < end; row++) {
         Text cell = parsing->cells[row];
         void *element = tensor_at(parsing->tensor, row);
+        if (is_usual && row % BATCH == 0)
+            parse_plain_decimals(&parsing->cells[row], min_size(BATCH, end - row), element);
+        if (is_usual && !isnan(*(double *)element))
+            continue;
         Flaw flaw = dtype_in(syntax->dtype, DTYPES_DATETIME)
                         ? parse_time(syntax, &cursor, cell, element, &signs)
                     : dtype_in(syntax->dtype, DTYPES_TIMEDELTA)

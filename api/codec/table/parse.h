@@ -6,7 +6,7 @@
 
 typedef struct CellSyntax {
     DType dtype;
-    char decimal;  /* of numbers as people write them, or 0 for JSON's alone */
+    char decimal;  /* 0 if nothing shows it: then it is a point, and 1,234 is no number */
     bool is_guess; /* so float64 may not round an integer */
 
     /* For times. */

@@ -176,10 +176,13 @@ static bool check_is_text(const CsvDraft *csv, const DraftColumn *column) {
         return !draft->task->failed;
     Place place = find_place(&csv->sheet, stray, column->position);
     Text cell = place.cell;
+    const char *mend = is_mark(cell) ? "Mend it" : "Remove that second header";
     place.cell.length = is_mark(cell) ? cell.length : 0;
+    if (stray == 0 && csv->sheet.names && !csv->sheet.options.header_rows.is_stated)
+        mend = "Give header_rows=2 if the header goes on, as with units";
     return refuse_at(&csv->sheet, ERROR_BAD_VALUE, place,
                      "is \"%s\", among numbers or dates. %s, or give %s to read them all as text",
-                     text_label(cell).text, is_mark(cell) ? "Mend it" : "Remove that second header",
+                     text_label(cell).text, mend,
                      dtypes_advice(draft, column, DTYPE_STRING).text);
 }
 

@@ -143,10 +143,25 @@ static bool take_members(Scanner *scanner) {
     }
 }
 
+static bool open_record(Scanner *scanner) {
+    char first = skip_to_token(scanner);
+    size_t begin = scanner->at;
+    if (first == '{') {
+        scanner->at++;
+        return true;
+    }
+    return (first == '[' || lexer_scalar(&scanner->lexer, &scanner->at)) &&
+           task_fail(scanner->lexer.task, ERROR_BAD_VALUE, NULL,
+                     "record %zu is %s: expected an object, as in [{\"a\": 1}, {\"a\": 2}]",
+                     scanner->row + 1,
+                     first == '[' ? "an array"
+                                  : text_label(lexer_slice(&scanner->lexer, begin, scanner->at)).text);
+}
+
 static bool take_record(Scanner *scanner) {
     const Records *records = scanner->records;
     memset(scanner->seen, 0, divide_up(records->draft.count, 64) * sizeof(uint64_t));
-    if (!expect(scanner, '{', "expected a record, which is an object such as {\"a\": 1}") ||
+    if (!open_record(scanner) ||
         (skip_to_token(scanner) != '}' && !take_members(scanner)) ||
         !expect(scanner, '}', "expected ',' or '}'"))
         return false;

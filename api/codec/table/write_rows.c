@@ -31,18 +31,14 @@ static char *put_json_cell(const Writing *writing, char *out, CellPrinter *print
     return stpcpy(cell_print(stpcpy(out, "\""), printer, row), "\"");
 }
 
-/* A whole one gains ".0", so that its column reads back as floats. */
 static char *put_csv_float(const Writing *writing, char *out, CellPrinter *printer, size_t row) {
     const char *quote = writing->decimal == writing->delimiter ? "\"" : "";
     char *start = stpcpy(out, quote), *end = cell_print(start, printer, row);
-    *end = '\0';
-    if (writing->style.non_finite_as_null && strchr(start, 'I'))
+    if (writing->style.non_finite_as_null && end[-1] == 'y') /* Infinity */
         return out;
-    char *mark = start + strspn(start, "-0123456789");
-    if (mark == end)
-        end = stpcpy(end, ".0");
-    if (*mark == '.')
-        *mark = writing->decimal;
+    char *point = memchr(start, '.', (size_t)(end - start));
+    if (point)
+        *point = writing->decimal;
     return stpcpy(end, quote);
 }
 
