@@ -20,7 +20,7 @@ foreach(target core api_baseline api_avx2)
 endforeach()
 
 add_custom_target(fuzzers DEPENDS tensord)
-foreach(name json formats request program csv image gzip)
+foreach(name json formats request program csv table image gzip)
   add_executable(fuzz_${name} EXCLUDE_FROM_ALL ${name}.c answers.c files.c fuzz.c
                                                 ../support/draft.c)
   target_link_libraries(fuzz_${name} PRIVATE script)

@@ -64,6 +64,17 @@ SHEETS = [
 CSV_WORDS = ["\r\n", '""', "sep=", "#N/A", "TRUE", "1,234", "1.234", "Total", "\u00a0", "\u2212"]
 CSV_WORDS += ["header=true&", "delimiter=space&", "decimal=point&", "skip_rows=0&", "column=1&"]
 CSV_WORDS += ["comment=#&", "missing=?&", "header_rows=2&", "# ", "$", "\u20ac", "%", "None"]
+TABLES = [
+    b'\nday,cost\n3/31/24 2:05 PM,"$1,200.50"\n"Sun, 31 Mar 2024",(5.00)\n',
+    b"a:int8,t:datetime64[s]\na,t,a,\n007,1711848600,12%,01.02.2024\n",
+    b'a:string\n{"columns":{"a":{"dtype":"float16","shape":[1],"b64":"ADw="},"b":[null]}}',
+    b't:datetime64[ns]\n{"columns":{"t":{"dtype":"datetime64[s]","timezone":"Europe/Berlin",'
+    b'"data":["2024-03-31T03:30",null]},"d":{"dtype":"timedelta64[D]","data":[1,"NaT"]}}}',
+    b'\n{"a":"},{","b":1}\n{"a":"},{","b":2}\n',
+]
+TABLE_WORDS = [*CSV_WORDS[:10], "null", "true", "NaT", '"Infinity"', "\\u0000", "},{", "+02:00"]
+TABLE_WORDS += [" AM", " UTC", "March", "2024-10-27T02:30", ":datetime64[D]", ":timedelta64[h]"]
+TABLE_WORDS += [":uint64", ":bool", ":float32", ":string", *", ".join(EXTREMES).split(", ")]
 IMAGE_WORDS = ["IHDR", "PLTE", "tRNS", "IDAT", "IEND", "zTXt", "eXIf", "Exif", "JFIF", "Adobe"]
 STORIES = [
     [b"GET /ops/mean", b"HEAD /healthz", b"GET /readyz", b"GET /metrics"],
@@ -134,6 +145,13 @@ def image_files():
 
 def csv_seeds(_):
     return (bytes([dtype]) + b"\n".join(sheet) for dtype in (0, 1, 5, 12, 14) for sheet in SHEETS)
+
+
+def table_seeds(_):
+    paths = sorted((Path(__file__).parents[1] / "formats" / "tables").glob("p*"))
+    files = [*(path.read_bytes() for path in paths), *(file for _, file in SHEETS)]
+    tables = [*TABLES, *(b"\n" + file for file in files)]
+    return (bytes([choice]) + table for choice in (0, 1, 2, 248, 249) for table in tables)
 
 
 def image_seeds(_):
@@ -298,7 +316,7 @@ def seeds(target, ops):
     if target == "request":
         cases += [case for op in ops for case in varied_examples(op)]
     makers = [json_seeds, formats_seeds, request_seeds, program_seeds]
-    makers += [csv_seeds, image_seeds, gzip_seeds]
+    makers += [csv_seeds, table_seeds, image_seeds, gzip_seeds]
     make = next(maker for maker in makers if maker.__name__ == f"{target}_seeds")
     return [*make(cases), *FINDINGS.get(target, ())]
 
@@ -307,7 +325,7 @@ def dictionary(target, ops):
     """Words for the fuzzer to insert."""
     if target == "program":
         return program_words(ops)
-    if own := {"csv": CSV_WORDS, "image": IMAGE_WORDS, "gzip": ["\0\0"]}.get(target):
+    if own := {"csv": CSV_WORDS, "table": TABLE_WORDS, "image": IMAGE_WORDS, "gzip": ["\0\0"]}.get(target):
         return [word.encode() for word in own]
     words = {"null", "true", "false", "NaN", "-Infinity", "[]", "[[", "],[", "\\u0000", "\\ud800"}
     words.update(", ".join(EXTREMES).split(", "))
