@@ -135,13 +135,20 @@ bool format_of_filename(Text filename, Format *format) {
     return find_format(has_extension, filename, format);
 }
 
-Label media_types_label(void) {
+static Label body_types_label(bool of_tables) {
     const char *types[FORMAT_COUNT + 1] = {0};
     size_t count = 0;
     for (Format format = 0; format < FORMAT_COUNT; format++)
-        if (!format_traits[format].is_answer_only)
+        if (!format_traits[format].is_answer_only &&
+            format_traits[format].holds_only_tables == of_tables)
             types[count++] = format_media_type(format);
     return names_label(types);
+}
+
+Label media_types_label(void) {
+    Label label = body_types_label(false);
+    label_append(&label, ", or for a table %s", body_types_label(true).text);
+    return label;
 }
 
 bool starts_as_json(Text body) {

@@ -333,26 +333,37 @@ class TableTextTest(ReplyTest):
     def test_records_feed_a_program_past_the_limit_on_values(self):
         records = ",".join(['{"a":1,"b":2,"c":"]"}'] * 260_000)
         body = f'{{"feed":{{"x":[{records}],"k":2}},"code":"x.b.sum() * k"}}'.encode()
-        self.assertEqual(self.server.succeed("POST", "/run", body).json()["result"]["data"], 1040000)
+        self.assertEqual(
+            self.server.succeed("POST", "/run", body).json()["result"]["data"], 1040000
+        )
 
     def test_answers(self):
-        self.read('[{"=a":"@x","v":1.5,"t":"2024-03-31"},{"v":"Infinity"},{}]', "dtypes=t:datetime64[D]")
+        self.read(
+            '[{"=a":"@x","v":1.5,"t":"2024-03-31"},{"v":"Infinity"},{}]', "dtypes=t:datetime64[D]"
+        )
         self.assertEqual(
             self.get("format=csv&decimal=comma").decode(),
             '"\'=a";"v";"t"\n"\'@x";1,5;2024-03-31\n;Infinity;\n;;""\n',
         )
-        records = [{"=a": "@x", "v": 1.5, "t": "2024-03-31"}, *[{"=a": None, "v": None, "t": None}] * 2]
+        records = [
+            {"=a": "@x", "v": 1.5, "t": "2024-03-31"},
+            *[{"=a": None, "v": None, "t": None}] * 2,
+        ]
         self.assertEqual(json.loads(self.get("layout=records&nonfinite=null")), records)
         lines = self.get("format=ndjson&nonfinite=null").splitlines()
         self.assertEqual(list(map(json.loads, lines)), records)
 
     def test_a_tensor_is_no_table(self):
         lines = {"Content-Type": TYPES[".jsonl"]}
-        self.assert_refused(self.server.send("POST", "/abs", b'{"x":1}', lines), 415, "holds a table")
+        self.assert_refused(
+            self.server.send("POST", "/abs", b'{"x":1}', lines), 415, "holds a table"
+        )
         self.assert_refused(self.server.send("POST", "/abs?x=1&format=ndjson"), 406, "is a tensor")
         self.assert_refused(self.server.send("POST", "/abs?x=1&layout=records"), 422, "is a tensor")
         graph = {"nodes": {"dtypes": {"op": "placeholder"}}}
-        self.assertEqual(self.server.succeed("POST", "/run?dtypes=3", graph).json()["dtypes"]["data"], 3)
+        self.assertEqual(
+            self.server.succeed("POST", "/run?dtypes=3", graph).json()["dtypes"]["data"], 3
+        )
 
     def test_random_tables_come_back_through_every_format(self):
         for seed in range(25):

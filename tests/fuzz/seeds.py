@@ -325,7 +325,9 @@ def dictionary(target, ops):
     """Words for the fuzzer to insert."""
     if target == "program":
         return program_words(ops)
-    if own := {"csv": CSV_WORDS, "table": TABLE_WORDS, "image": IMAGE_WORDS, "gzip": ["\0\0"]}.get(target):
+    if own := {"csv": CSV_WORDS, "table": TABLE_WORDS, "image": IMAGE_WORDS, "gzip": ["\0\0"]}.get(
+        target
+    ):
         return [word.encode() for word in own]
     words = {"null", "true", "false", "NaN", "-Infinity", "[]", "[[", "],[", "\\u0000", "\\ud800"}
     words.update(", ".join(EXTREMES).split(", "))

@@ -65,10 +65,10 @@ void fuzz(Text input) {
     FormatOptions options = {.table = {take_until(&input, "\n"), (1 << choice / 2 % 4) / 2}};
     Buffer *file = make_file(&task, input, choice >= 248);
     Columns columns = {0};
-    bool done = file && table_read(&task,
-                                   &(File){choice % 2 ? FORMAT_JSON : FORMAT_CSV,
-                                           {file->bytes, file->size}},
-                                   &options, &columns);
+    bool done =
+        file &&
+        table_read(&task, &(File){choice % 2 ? FORMAT_JSON : FORMAT_CSV, {file->bytes, file->size}},
+                   &options, &columns);
     buffer_release(file);
     check_verdict(&task, done);
     if (done) {

@@ -151,7 +151,8 @@ static void parse_plain_decimals(const Text *cells, size_t count, double *values
         memcpy(bytes + bounds[i], cell.bytes, cell.length);
         bounds[i + 1] = bounds[i] + cell.length;
     }
-    decimal_kernels()->read(values, (Text){bytes, sizeof bytes}, bounds, bounds + 1, count, &limits);
+    decimal_kernels()->read(values, (Text){bytes, sizeof bytes}, bounds, bounds + 1, count,
+                            &limits);
 }
 
 /* It goes on after a flaw, so that the one reported is the first whichever thread is faster. */

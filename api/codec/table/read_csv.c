@@ -182,8 +182,7 @@ static bool check_is_text(const CsvDraft *csv, const DraftColumn *column) {
         mend = "Give header_rows=2 if the header goes on, as with units";
     return refuse_at(&csv->sheet, ERROR_BAD_VALUE, place,
                      "is \"%s\", among numbers or dates. %s, or give %s to read them all as text",
-                     text_label(cell).text, mend,
-                     dtypes_advice(draft, column, DTYPE_STRING).text);
+                     text_label(cell).text, mend, dtypes_advice(draft, column, DTYPE_STRING).text);
 }
 
 /* Only text must be UTF-8: Excel saves in a legacy code page unless it is told otherwise. */

@@ -154,15 +154,15 @@ static bool open_record(Scanner *scanner) {
            task_fail(scanner->lexer.task, ERROR_BAD_VALUE, NULL,
                      "record %zu is %s: expected an object, as in [{\"a\": 1}, {\"a\": 2}]",
                      scanner->row + 1,
-                     first == '[' ? "an array"
-                                  : text_label(lexer_slice(&scanner->lexer, begin, scanner->at)).text);
+                     first == '['
+                         ? "an array"
+                         : text_label(lexer_slice(&scanner->lexer, begin, scanner->at)).text);
 }
 
 static bool take_record(Scanner *scanner) {
     const Records *records = scanner->records;
     memset(scanner->seen, 0, divide_up(records->draft.count, 64) * sizeof(uint64_t));
-    if (!open_record(scanner) ||
-        (skip_to_token(scanner) != '}' && !take_members(scanner)) ||
+    if (!open_record(scanner) || (skip_to_token(scanner) != '}' && !take_members(scanner)) ||
         !expect(scanner, '}', "expected ',' or '}'"))
         return false;
     scanner->row++;
