@@ -4,8 +4,33 @@
 #include "core/ops/catalogue.h"
 #include "core/ops/elementwise.h"
 
-BINARY_KERNEL(equal_text, uint8_t, Text, text_equals(x, y))
-BINARY_KERNEL(not_equal_text, uint8_t, Text, !text_equals(x, y))
+static inline uint64_t word_at(const char *bytes, size_t width) {
+    uint64_t word = 0;
+    memcpy(&word, bytes, width);
+    return word;
+}
+
+/* Whether the first and the last `width` bytes agree, of texts with one length. It has no branch,
+ * since the answer is seldom predictable. */
+static inline bool ends_agree(Text a, Text b, size_t width) {
+    size_t last = a.length - width;
+    return ((word_at(a.bytes, width) ^ word_at(b.bytes, width)) |
+            (word_at(a.bytes + last, width) ^ word_at(b.bytes + last, width))) == 0;
+}
+
+/* text_equals, with no call for a short text: two words that may overlap cover all of it. */
+static inline bool are_equal(Text a, Text b) {
+    if (a.length != b.length)
+        return false;
+    if (a.length < 4)
+        return a.length >= 2 ? ends_agree(a, b, 2) : a.length == 0 || *a.bytes == *b.bytes;
+    if (a.length <= 16)
+        return a.length < 8 ? ends_agree(a, b, 4) : ends_agree(a, b, 8);
+    return memcmp(a.bytes, b.bytes, a.length) == 0;
+}
+
+BINARY_KERNEL(equal_text, uint8_t, Text, are_equal(x, y))
+BINARY_KERNEL(not_equal_text, uint8_t, Text, !are_equal(x, y))
 BINARY_KERNEL(less_text, uint8_t, Text, text_compare(x, y) < 0)
 BINARY_KERNEL(less_equal_text, uint8_t, Text, text_compare(x, y) <= 0)
 

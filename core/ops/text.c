@@ -135,13 +135,14 @@ static const Op ops[] = {
     },
     {
         CASE("string_lower", CASE_LOWER),
-        .summary = "Each string in lower case, for all of Unicode. A dotted capital I, or a sigma "
-                   "that ends a word, is an error.",
+        .summary =
+            "Each string in lower case, as Unicode 15 has it. A dotted capital I, or a sigma "
+            "that ends a word, is an error.",
         .example = JSON({"input" : [ "Rain", "FOG" ]}),
     },
     {
         CASE("string_upper", CASE_UPPER),
-        .summary = "Each string in upper case, for all of Unicode. A letter that would become "
+        .summary = "Each string in upper case, as Unicode 15 has it. A letter that would become "
                    "several, as a sharp s would, is an error.",
         .example = JSON({"input" : [ "Rain", "fog" ]}),
     },

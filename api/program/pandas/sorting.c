@@ -107,14 +107,29 @@ static Value sort_index(Python *py, const Function *function, const Value *argum
     return sorted_by(py, arguments[0], (Ordering){index->levels, index->count}, arguments + 1);
 }
 
+static Value top_positions(Python *py, Value values, int64_t n, Value ascends) {
+    return python_item(py, OP(py, "top_k", values, int_value(n), bool_value(true), ascends),
+                       int_value(1));
+}
+
+/* top_k needs `n` rows. So that there are, NaNs follow the last, and lose every tie. */
+static Value top_positions_among_any(Python *py, Value floats, int64_t n, Value ascends) {
+    Value spare = OP(py, "broadcast_to", missing_like(py, floats), TUPLE(py, int_value(n)));
+    Value top = top_positions(py, OP(py, "concat", TUPLE(py, floats, spare)), n, ascends);
+    return OP(py, "boolean_mask", top, OP(py, "less", top, row_count(py, floats)));
+}
+
+enum { MAX_SPARE_ROWS = 4096 };
+
 /* The first `n` positions in order. With several keys, pandas has rules of its own for NaN. */
 static Value first_positions(Python *py, const Ordering *ordering, int64_t n) {
     Value values = ordering->keys->values;
     int64_t rows = known_rows(values);
-    if (ordering->count == 1 && rows != UNKNOWN && n > 0 && n <= rows && !is_temporal(values))
-        return python_item(
-            py, OP(py, "top_k", values, int_value(n), bool_value(true), ordering->ascending),
-            int_value(1));
+    bool is_plain = ordering->count == 1 && n > 0 && !is_temporal(values);
+    if (is_plain && rows != UNKNOWN && n <= rows)
+        return top_positions(py, values, n, ordering->ascending);
+    if (is_plain && has_dtype(values, DTYPES_FLOAT) && n <= MAX_SPARE_ROWS)
+        return top_positions_among_any(py, values, n, ordering->ascending);
     Value order = python_item(py, order_of(py, ordering), slice_new(py, NONE, int_value(n), NONE));
     for (size_t i = 0; ordering->count > 1 && i < ordering->count; i++)
         order = provided(py, order, is_present(py, ordering->keys[i].values),
