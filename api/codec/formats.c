@@ -1,5 +1,6 @@
 #include "api/codec/formats.h"
 
+#include "api/codec/arrow/arrow.h"
 #include "api/codec/common/charset.h"
 #include "api/codec/json/lexer.h"
 #include "api/codec/npy/npy.h"
@@ -32,6 +33,10 @@ static Source *read_png(Task *task, const File *file, const FormatOptions *optio
 
 static Source *read_jpeg(Task *task, const File *file, const FormatOptions *options) {
     return jpeg_source(task, file->bytes, &options->image);
+}
+
+static bool read_arrow(Task *task, const File *file, Columns *columns) {
+    return arrow_read(task, file->bytes, columns);
 }
 
 static bool write_npy(Task *task, Rope *rope, const Tensor *tensor, const FormatOptions *options) {
@@ -85,9 +90,10 @@ const FormatTraits format_traits[FORMAT_COUNT] = {
                        .extensions = {".jsonl", ".ndjson"}, .holds_only_tables = true,
                        .read = refuse_table, .write = refuse_tensor},
     [FORMAT_ARROW] = {"arrow", "Arrow", "application/vnd.apache.arrow.stream",
-                      "application/vnd.apache.arrow.file", .magic = "ARROW1",
+                      "application/vnd.apache.arrow.file", .magic = ARROW_MAGIC,
                       .extensions = {".arrow", ".arrows", ".feather"}, .holds_only_tables = true,
-                      .read = refuse_table, .write = refuse_tensor},
+                      .read = refuse_table, .write = refuse_tensor, .read_table = read_arrow,
+                      .write_table = arrow_write},
 };
 
 static bool ends_with(Text text, const char *suffix) {
