@@ -146,6 +146,13 @@ class Statistics(DifferentialTest):
             self.assert_same(self.call("unsorted_segment_variance", **grouped, ddof=ddof), want, 1e-12)
             self.assert_same(self.call("unsorted_segment_std", **grouped, ddof=ddof), want**0.5, 1e-12)
 
+    def test_a_spread_after_an_outlier_of_equal_values_and_of_an_infinity(self):
+        data = np.stack([self.rng.standard_normal(ROWS), np.full(ROWS, 0.1), np.ones(ROWS)], 1)
+        data[0, 0], data[77, 2] = 1e9, np.inf
+        ids = np.tile(np.arange(3), ROWS)
+        got = self.call("unsorted_segment_variance", data=data.ravel(), segment_ids=ids)
+        self.assert_same(got, [float(data[:, 0].astype(np.longdouble).var()), 0, np.nan], 1e-12)
+
     def test_picks(self):
         places = {"first": lambda _: 0, "last": lambda _: -1, "min": np.argmin, "max": np.argmax}
         texts = self.rng.choice(["", "b", "a", "ab"], len(self.ids))

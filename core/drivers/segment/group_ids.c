@@ -49,9 +49,10 @@ static bool pick(Task *task, const Tensor *from, const Tensor *positions, Tensor
 
 /* Where each of `count` ids, which were given out in turn, first stands from `at` on. */
 static void find_firsts(const int64_t *ids, size_t at, int64_t *firsts, size_t count) {
-    for (size_t seen = 0; seen < count; at++) {
+    for (size_t seen = 0; seen < count; seen++) {
+        while (ids[at] != (int64_t)seen)
+            at++;
         firsts[seen] = (int64_t)at;
-        seen += ids[at] == (int64_t)seen;
     }
 }
 

@@ -5,10 +5,11 @@
 #include "core/drivers/common/copy_item.h"
 #include "core/drivers/reduce/scatter_add.h"
 #include "core/drivers/segment/group_ids.h"
-#include "core/drivers/segment/groups.h"
 #include "core/drivers/segment/missing.h"
 #include "core/kernels/sort/order.h"
 #include "core/runtime/pool.h"
+
+#include <math.h>
 
 static const int64_t *ids_taken(const Grouped *grouped, size_t first, size_t count,
                                 int64_t *scratch) {
@@ -45,77 +46,98 @@ bool count_in_groups(Task *task, const Grouped *grouped, Tensor *counts) {
     return scatter_add(task, &plan, counts->data);
 }
 
-/* Variances take two passes, so a mean that is far from 0 costs no digits. */
+/* Variances. A cell sums deviations from a centre, which moves to the mean whenever the count has
+ * doubled. So neither a mean far from 0 nor an outlier costs digits, and one pass is enough. */
 
 typedef struct Deviations {
-    double sum, squares, count; /* the sum makes up for the rounding of the mean */
+    double sum, squares, centre;
+    int64_t count;
 } Deviations;
 
 typedef struct Variance {
-    Grouped grouped; /* of float64 */
+    const Grouped *grouped;
     double ddof;
     bool takes_root;
-    Tensor results; /* float64: first the means */
+    Tensor *output;
     void *cells;
 } Variance;
 
+static Deviations centred_on(Deviations cell, double centre) {
+    double shift = centre - cell.centre, sum = cell.sum - (double)cell.count * shift;
+    double squares = isinf(cell.squares) ? cell.squares : cell.squares - shift * (cell.sum + sum);
+    return (Deviations){sum, squares, centre, cell.count};
+}
+
+static double mean_of(Deviations cell) {
+    return cell.centre + cell.sum / (double)cell.count;
+}
+
+static inline void add_deviation(Deviations *cell, double value) {
+    if (UNLIKELY((cell->count & (cell->count - 1)) == 0))
+        *cell = cell->count ? centred_on(*cell, mean_of(*cell)) : (Deviations){.centre = value};
+    double deviation = value - cell->centre;
+    cell->sum += deviation;
+    cell->squares += deviation * deviation;
+    cell->count++;
+}
+
 static bool take_deviations(const void *context, void *table, size_t first, size_t count) {
-    const Variance *job = context;
-    int64_t scratch[SCATTER_BLOCK];
-    const int64_t *ids = ids_taken(&job->grouped, first, count, scratch);
-    const double *values = tensor_at(job->grouped.data, first), *means = job->results.data;
-    for (size_t i = 0; i < count; i++) {
-        if (ids[i] < 0)
-            continue;
-        Deviations *cell = (Deviations *)table + ids[i];
-        double deviation = values[i] - means[ids[i]];
-        *cell = (Deviations){cell->sum + deviation, cell->squares + deviation * deviation,
-                             cell->count + 1};
+    const Grouped *grouped = ((const Variance *)context)->grouped;
+    const int64_t *ids = tensor_at(grouped->ids, first);
+    const double *values = tensor_at(grouped->data, first);
+    double converted[SCATTER_BLOCK];
+    if (grouped->data->dtype != DTYPE_FLOAT64) {
+        convert_elements(converted, DTYPE_FLOAT64, tensor_at(grouped->data, first),
+                         grouped->data->dtype, count);
+        values = converted;
     }
+    for (size_t i = 0; i < count; i++)
+        if (ids[i] >= 0 && !(UNLIKELY(isnan(values[i])) && grouped->skips_missing))
+            add_deviation((Deviations *)table + ids[i], values[i]);
     return true;
 }
 
-static void merge_deviations(void *table, const void *other_table, size_t count) {
+static Deviations joined(Deviations a, Deviations b) {
+    if (a.count == 0 || b.count == 0)
+        return a.count ? a : b;
+    double share = (double)b.count / (double)(a.count + b.count);
+    double mean = mean_of(a) + (mean_of(b) - mean_of(a)) * share;
+    a = centred_on(a, mean);
+    b = centred_on(b, mean);
+    return (Deviations){a.sum + b.sum, a.squares + b.squares, mean, a.count + b.count};
+}
+
+static void merge_deviations(void *table, const void *others, size_t count) {
     Deviations *cells = table;
-    const Deviations *others = other_table;
     for (size_t i = 0; i < count; i++)
-        cells[i] = (Deviations){cells[i].sum + others[i].sum, cells[i].squares + others[i].squares,
-                                cells[i].count + others[i].count};
+        cells[i] = joined(cells[i], ((const Deviations *)others)[i]);
+}
+
+/* An infinite element makes the sum so, and the variance NaN. */
+static double variance_of(Deviations cell, double ddof) {
+    double count = (double)cell.count;
+    if (cell.count == 0 || !(count > ddof) || !isfinite(cell.sum))
+        return NAN;
+    double excess = isinf(cell.squares) ? 0 : cell.sum / count * cell.sum;
+    return fmax(0, cell.squares - excess) / (count - ddof);
 }
 
 static bool finish_variances(void *context, size_t begin, size_t end) {
     const Variance *job = context;
     for (size_t i = begin; i < end; i++) {
-        Deviations cell = ((const Deviations *)job->cells)[i];
-        double squares =
-            isinf(cell.squares) ? cell.squares : cell.squares - cell.sum / cell.count * cell.sum;
-        bool is_defined = cell.count > job->ddof && !isnan(squares);
-        double variance = is_defined ? fmax(0, squares) / (cell.count - job->ddof) : (double)NAN;
-        ((double *)job->results.data)[i] = job->takes_root ? sqrt(variance) : variance;
+        double variance = variance_of(((const Deviations *)job->cells)[i], job->ddof);
+        element_from_real(tensor_at(job->output, i), job->output->dtype,
+                          job->takes_root ? sqrt(variance) : variance);
     }
     return true;
 }
 
 bool variance_of_groups(Task *task, const Grouped *grouped, double ddof, bool takes_root,
                         Tensor *output) {
-    Tensor reals = tensor_share(grouped->data);
-    size_t groups = tensor_count(output);
-    Variance job = {{&reals, grouped->ids, grouped->skips_missing},
-                    ddof,
-                    takes_root,
-                    {DTYPE_FLOAT64, output->shape}};
-    Grouping means = {grouped->ids, &reals, REDUCE_MEAN, grouped->skips_missing,
-                      missing_element(DTYPE_FLOAT64)};
-    ScatterAdd plan = {tensor_count(&reals), 1,    groups,          sizeof(Deviations),
-                       take_deviations,      &job, merge_deviations};
-    bool done = convert_tensor(task, &reals, DTYPE_FLOAT64) &&
-                tensor_allocate(task, &job.results) && reduce_groups(task, &means, &job.results) &&
-                scatter_and_finish(task, &plan, &job.cells, finish_variances, &job);
-    if (done)
-        convert_elements(output->data, output->dtype, job.results.data, DTYPE_FLOAT64, groups);
-    tensor_release(&job.results);
-    tensor_release(&reals);
-    return done;
+    Variance job = {grouped, ddof, takes_root, output};
+    ScatterAdd plan = {tensor_count(grouped->ids), 1, tensor_count(output), sizeof(Deviations),
+                       take_deviations, &job, merge_deviations};
+    return scatter_and_finish(task, &plan, &job.cells, finish_variances, &job);
 }
 
 /* Picks. Each element has an order key, and the least wins. */

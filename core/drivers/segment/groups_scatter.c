@@ -3,13 +3,13 @@
 
 #include "core/drivers/common/convert.h"
 #include "core/drivers/reduce/scatter_add.h"
-#include "core/drivers/segment/missing.h"
 #include "core/kernels/common/compensated.h"
 #include "core/runtime/pool.h"
 
 enum {
     MAX_SCATTERED_ROW = 8, /* elements; vectors repay the sort on a wider one */
     ROWS_AHEAD = 32,       /* whose totals are on their way from memory */
+    MAX_CACHED_CELLS = 1 << 15,
 };
 
 typedef struct Total {
@@ -41,34 +41,49 @@ static DType block_dtype(Cell cell) {
     return cell == CELL_WHOLE ? DTYPE_INT64 : DTYPE_FLOAT64;
 }
 
-static ALWAYS_INLINE void add_to_cell(void *cells, size_t at, const Block *values, size_t i,
+/* A block of rows. */
+typedef struct Rows {
+    const int64_t *ids;
+    const void *values; /* of the cell's block_dtype */
+    size_t count;
+    bool skips_nan;
+} Rows;
+
+static ALWAYS_INLINE void add_to_cell(void *cells, size_t at, const Rows *rows, size_t i,
                                       Cell cell) {
     if (cell == CELL_WHOLE) {
-        ((int64_t *)cells)[at] += values->wholes[i];
-    } else if (cell == CELL_REAL) {
-        ((double *)cells)[at] += values->reals[i];
+        ((int64_t *)cells)[at] += ((const int64_t *)rows->values)[i];
+        return;
+    }
+    double value = ((const double *)rows->values)[i];
+    if (UNLIKELY(isnan(value)) && rows->skips_nan)
+        return;
+    if (cell == CELL_REAL) {
+        ((double *)cells)[at] += value;
     } else {
         Total *total = (Total *)cells + at;
-        *total = (Total){compensated_add(total->sum, values->reals[i]), total->taken + 1};
+        *total = (Total){compensated_add(total->sum, value), total->taken + 1};
     }
 }
 
-static ALWAYS_INLINE void add_rows(char *restrict cells, const int64_t *ids, const Block *values,
-                                   size_t count, size_t width, Cell cell) {
-    for (size_t row = 0; row < count; row++) {
-        if (row + ROWS_AHEAD < count && ids[row + ROWS_AHEAD] >= 0)
-            __builtin_prefetch(cells + (size_t)ids[row + ROWS_AHEAD] * width * cell_size(cell), 1);
+static ALWAYS_INLINE void add_rows(char *restrict cells, Rows rows, size_t width, Cell cell,
+                                   size_t ahead) {
+    const int64_t *ids = rows.ids;
+    for (size_t row = 0; row < rows.count; row++) {
+        if (ahead && row + ahead < rows.count && ids[row + ahead] >= 0)
+            __builtin_prefetch(cells + (size_t)ids[row + ahead] * width * cell_size(cell), 1);
         for (size_t j = 0; ids[row] >= 0 && j < width; j++)
-            add_to_cell(cells, (size_t)ids[row] * width + j, values, row * width + j, cell);
+            add_to_cell(cells, (size_t)ids[row] * width + j, &rows, row * width + j, cell);
     }
 }
 
-static ALWAYS_INLINE void add_rows_of(char *cells, const int64_t *ids, const Block *values,
-                                      size_t count, size_t width, Cell cell) {
-    if (width == 1)
-        add_rows(cells, ids, values, count, 1, cell);
+static ALWAYS_INLINE void add_rows_of(const Groups *groups, char *cells, Rows rows, Cell cell) {
+    if (groups->width > 1)
+        add_rows(cells, rows, groups->width, cell, ROWS_AHEAD);
+    else if (groups->count > MAX_CACHED_CELLS)
+        add_rows(cells, rows, 1, cell, ROWS_AHEAD);
     else
-        add_rows(cells, ids, values, count, width, cell);
+        add_rows(cells, rows, 1, cell, 0);
 }
 
 /* No tensor has enough elements of 32 bits to overflow an int64. */
@@ -81,21 +96,23 @@ static bool fit_int32(const int64_t *values, size_t count) {
 
 static bool take_rows(const void *context, void *cells, size_t first, size_t count) {
     const Groups *groups = context;
-    const Tensor *data = groups->grouping->data;
-    int64_t scratch[SCATTER_BLOCK];
-    const int64_t *ids = groups->grouping->skip_nan
-                             ? ids_of_present(data, groups->grouping->ids, first, count, scratch)
-                             : tensor_at(groups->grouping->ids, first);
+    const Grouping *grouping = groups->grouping;
+    const Tensor *data = grouping->data;
     size_t width = groups->width;
-    Block values;
-    convert_elements(&values, block_dtype(groups->cell), tensor_at(data, first * width),
-                     data->dtype, count * width);
+    Rows rows = {tensor_at(grouping->ids, first), tensor_at(data, first * width), count,
+                 grouping->skip_nan};
+    Block converted;
+    if (data->dtype != block_dtype(groups->cell)) {
+        convert_elements(&converted, block_dtype(groups->cell), rows.values, data->dtype,
+                         count * width);
+        rows.values = &converted;
+    }
     if (groups->cell == CELL_TOTAL)
-        add_rows_of(cells, ids, &values, count, width, CELL_TOTAL);
+        add_rows_of(groups, cells, rows, CELL_TOTAL);
     else if (groups->cell == CELL_REAL)
-        add_rows_of(cells, ids, &values, count, width, CELL_REAL);
-    else if (fit_int32(values.wholes, count * width))
-        add_rows_of(cells, ids, &values, count, width, CELL_WHOLE);
+        add_rows_of(groups, cells, rows, CELL_REAL);
+    else if (fit_int32(rows.values, count * width))
+        add_rows_of(groups, cells, rows, CELL_WHOLE);
     else
         return false;
     return true;
@@ -180,10 +197,8 @@ static bool choose_cell(Groups *groups) {
     groups->cell = is_plain && dtype != DTYPE_FLOAT64 ? CELL_REAL : CELL_TOTAL;
     if (!dtype_in(dtype, DTYPES_FLOAT) || !(is_sum || grouping->reduction == REDUCE_MEAN))
         return false;
-    /* NaNs are skipped by dropping their rows, so a group of them must count as an empty one. */
-    return !grouping->skip_nan ||
-           (groups->width == 1 &&
-            (is_sum ? is_plain : isnan(element_to_real(&grouping->empty, dtype))));
+    /* A cell cannot tell a group of skipped NaNs from an empty one, so the two must be alike. */
+    return !grouping->skip_nan || (is_sum ? is_plain : isnan(element_to_real(&grouping->empty, dtype)));
 }
 
 static bool scatter_cells(Task *task, Groups *groups) {

@@ -12,7 +12,7 @@
 
 #include <assert.h>
 
-enum { GROWTH = 4, LOOKAHEAD = 16 };
+enum { GROWTH = 4, LOOKAHEAD = 16, MAX_CACHED_SLOTS = 1 << 14 };
 enum { WINDOW = 1 << 14, MIN_MEAN_RUN = 8 };
 enum { MAX_PACKED_TEXT = 7 }; /* bytes that fit in a key, beside their count */
 
@@ -179,7 +179,8 @@ static void group_in_window(GroupTable *table, int64_t *ids, const uint64_t *key
 
 static inline void prefetch_slot(const GroupTable *table, const uint64_t *hashes, size_t i,
                                  size_t count) {
-    __builtin_prefetch(&table->slots[home_of(table, hashes[min_size(i + LOOKAHEAD, count - 1)])]);
+    if (table->capacity > MAX_CACHED_SLOTS)
+        __builtin_prefetch(&table->slots[home_of(table, hashes[min_size(i + LOOKAHEAD, count - 1)])]);
 }
 
 static bool group_numbers(GroupTable *table, int64_t *ids, size_t first, size_t count) {
