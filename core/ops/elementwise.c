@@ -11,8 +11,12 @@ static size_t longest_text(const Tensor *tensor) {
     return longest;
 }
 
-/* A comparison ends with the shorter text. */
+/* A comparison ends with the shorter text. So of two operands either one bounds it, and the one
+ * with fewer elements is quicker to measure. */
 size_t cost_of_comparing_texts(const Call *call) {
+    const Tensor *x = call_tensor(call, 0), *y = call_tensor(call, 1);
+    if (y && !call_tensor(call, 2))
+        return 4 + longest_text(tensor_count(x) < tensor_count(y) ? x : y) / 64;
     size_t longest = 0, second = 0;
     for (int i = 0; i < MAX_OPERANDS && call_tensor(call, i); i++) {
         size_t length = longest_text(call_tensor(call, i));

@@ -1,7 +1,7 @@
 /* Ops that find the rows with equal keys: as ids for the segment ops, or as indices for gather. */
 #include "core/arguments/dimensions.h"
-#include "core/drivers/segment/group_ids.h"
-#include "core/drivers/segment/join.h"
+#include "core/drivers/group/group_ids.h"
+#include "core/drivers/group/join.h"
 #include "core/drivers/segment/keys.h"
 #include "core/ops/catalogue.h"
 

@@ -1,7 +1,7 @@
 /* What a table's groups need beside the unsorted segment ops' sums and means. These take one
  * column, and know a missing value: NaN, NaT or the empty string. */
 #include "core/arguments/dimensions.h"
-#include "core/drivers/segment/group_statistics.h"
+#include "core/drivers/group/group_statistics.h"
 #include "core/drivers/segment/groups.h"
 #include "core/drivers/segment/keys.h"
 #include "core/ops/catalogue.h"

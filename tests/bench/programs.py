@@ -69,15 +69,23 @@ VALUE, TIME = pl.col("value"), pl.col("time")
 QUERIES: dict[str, tuple[str, Callable[[pl.DataFrame], pl.DataFrame]]] = {
     "per-sensor": (
         "log.groupby('sensor').value.agg(['mean', 'std', 'max'])",
-        lambda log: log.group_by("sensor").agg(mean=VALUE.mean(), std=VALUE.std(), max=VALUE.max()).sort("sensor"),
+        lambda log: (
+            log.group_by("sensor")
+            .agg(mean=VALUE.mean(), std=VALUE.std(), max=VALUE.max())
+            .sort("sensor")
+        ),
     ),
     "hourly": (
         "log.groupby([log.time.dt.floor('h'), 'sensor']).value.mean()",
-        lambda log: log.group_by(TIME.dt.truncate("1h"), "sensor").agg(VALUE.mean()).sort("time", "sensor"),
+        lambda log: (
+            log.group_by(TIME.dt.truncate("1h"), "sensor").agg(VALUE.mean()).sort("time", "sensor")
+        ),
     ),
     "daily-p95": (
         "log.groupby(log.time.dt.floor('D')).value.quantile(0.95)",
-        lambda log: log.group_by(TIME.dt.truncate("1d")).agg(VALUE.quantile(0.95, "linear")).sort("time"),
+        lambda log: (
+            log.group_by(TIME.dt.truncate("1d")).agg(VALUE.quantile(0.95, "linear")).sort("time")
+        ),
     ),
     "one-sensor": (
         "log[log.sensor == 's07'].set_index('time').value.resample('h').mean()",
@@ -85,7 +93,9 @@ QUERIES: dict[str, tuple[str, Callable[[pl.DataFrame], pl.DataFrame]]] = {
     ),
     "rolling": (
         "(lambda r: (((log.value - r.mean()) / r.std()).abs() > 3).sum())(log.value.rolling(100))",
-        lambda log: log.select((((VALUE - VALUE.rolling_mean(100)) / VALUE.rolling_std(100)).abs() > 3).sum()),
+        lambda log: log.select(
+            (((VALUE - VALUE.rolling_mean(100)) / VALUE.rolling_std(100)).abs() > 3).sum()
+        ),
     ),
     "top-ten": ("log.nlargest(10, 'value')", lambda log: log.top_k(10, by="value")),
 }

@@ -31,7 +31,9 @@ class GroupIds(DifferentialTest):
     def check(self, keys):
         for is_sorted, keeps_missing in (True, False), (True, True), (False, False), (False, True):
             with self.subTest(dtype=keys.dtype, sorted=is_sorted, keep_missing=keeps_missing):
-                got = self.call("group_ids", keys=keys, sorted=is_sorted, keep_missing=keeps_missing)
+                got = self.call(
+                    "group_ids", keys=keys, sorted=is_sorted, keep_missing=keeps_missing
+                )
                 ids, firsts = numbered(keys, is_sorted, keeps_missing)
                 self.assert_same(got["ids"], ids)
                 self.assert_same(got["firsts"], firsts)
@@ -135,6 +137,11 @@ class Statistics(DifferentialTest):
         got = self.call("unsorted_segment_mean", **grouped, skip_nan=True, empty_value="NaN")
         self.assert_same(got, self.each(lambda values, _: values.mean(), self.data, np.nan), 1e-14)
 
+    def test_wider_rows_skip_each_nan_alone(self):
+        grouped = {"data": [[1, None], [3, None], [None, 5]], "segment_ids": [0, 0, 2]}
+        got = self.call("unsorted_segment_mean", **grouped, skip_nan=True, empty_value="NaN")
+        self.assert_same(got, [[2, np.nan], [np.nan, np.nan], [np.nan, 5]])
+
     def test_a_spread_far_from_zero(self):
         grouped = {"data": self.data, "segment_ids": self.ids}
         for ddof in 0, 1:
@@ -143,8 +150,12 @@ class Statistics(DifferentialTest):
                 return (values - 1e8).var(ddof=ddof) if len(values) > ddof else np.nan
 
             want = self.each(variance, self.data, np.nan)
-            self.assert_same(self.call("unsorted_segment_variance", **grouped, ddof=ddof), want, 1e-12)
-            self.assert_same(self.call("unsorted_segment_std", **grouped, ddof=ddof), want**0.5, 1e-12)
+            self.assert_same(
+                self.call("unsorted_segment_variance", **grouped, ddof=ddof), want, 1e-12
+            )
+            self.assert_same(
+                self.call("unsorted_segment_std", **grouped, ddof=ddof), want**0.5, 1e-12
+            )
 
     def test_a_spread_after_an_outlier_of_equal_values_and_of_an_infinity(self):
         data = np.stack([self.rng.standard_normal(ROWS), np.full(ROWS, 0.1), np.ones(ROWS)], 1)

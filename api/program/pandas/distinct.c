@@ -57,7 +57,8 @@ static Value value_counts(Python *py, const Function *function, const Value *arg
     Value counts = group_sizes(py, &groups);
     NamedArray column = {str_value("count"), counts};
     if (flag_or(py, options[NORMALIZE], false))
-        column = (NamedArray){str_value("proportion"), NP(py, "divide", counts, OP(py, "sum", counts))};
+        column =
+            (NamedArray){str_value("proportion"), NP(py, "divide", counts, OP(py, "sum", counts))};
     Value result = series_new(py, groups.labels, column);
     if (!flag_or(py, options[SORT], true))
         return result;

@@ -17,7 +17,8 @@ typedef struct StandIn {
     const GroupBy *by;
     Value value;
     Extent extent;
-    bool takes_rows; /* a method's arguments may be stand-ins */
+    bool takes_rows;    /* a method's arguments may be stand-ins */
+    bool only_keywords; /* by position, a Series' parameters are not the GroupBy's */
 } StandIn;
 
 static const Type stand_in_type, method_type;
@@ -38,7 +39,8 @@ static bool is_wide(Value series) {
 }
 
 static Value stand_in(Python *py, const GroupBy *by, Value value, Extent extent) {
-    const RowIndex *index = extent == EXTENT_GROUPS ? by->groups.labels : frame_of(by->values)->index;
+    const RowIndex *index =
+        extent == EXTENT_GROUPS ? by->groups.labels : frame_of(by->values)->index;
     bool fits = is_series(value) && is_wide(value) && index_is_same(frame_of(value)->index, index);
     if (is_given(value) && extent != EXTENT_WINDOW && !fits)
         return give_up(py);
@@ -104,6 +106,8 @@ static Value unary(Python *py, Operator operation, Value self) {
 
 static Value call_method(Python *py, Value self, const Arguments *arguments) {
     const StandIn *method = self.object;
+    if (method->only_keywords && arguments->count > arguments->keyword_count)
+        return give_up(py);
     Arguments passed = *arguments;
     Value *values = python_allocate(py, arguments->count, sizeof *values);
     for (size_t i = 0; values && i < arguments->count; i++)
@@ -127,6 +131,7 @@ static const char *const elementwise[] = {"abs",   "round", "clip",   "fillna", 
 static const char *const along_rows[] = {"shift",      "diff",   "cumsum",      "cumprod",
                                          "cummin",     "cummax", "ffill",       "bfill",
                                          "pct_change", "rank",   "interpolate", NULL};
+static const char *const positional[] = {"quantile", "shift", "diff", "pct_change", NULL};
 static const char *const windows[] = {"rolling", "expanding", "ewm", NULL};
 static const char *const aggregates[] = {"sum",     "mean",  "median",   "min", "max", "std", "var",
                                          "nunique", "count", "quantile", "any", "all", NULL};
@@ -152,7 +157,10 @@ static Value attribute(Python *py, Value self, const char *name) {
                                                : EXTENT_ROWS;
     if (extent == EXTENT_ROWS && !is_among(name, along_rows))
         return give_up(py);
-    return wrapped(py, &method_type, (StandIn){by, python_attribute(py, grouped, name), extent});
+    return wrapped(
+        py, &method_type,
+        (StandIn){by, python_attribute(py, grouped, name), extent,
+                  .only_keywords = extent != EXTENT_WINDOW && !is_among(name, positional)});
 }
 
 /* iloc[0] and iloc[-1] */

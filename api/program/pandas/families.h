@@ -66,7 +66,7 @@ enum { OF_FRAMES = OF_DATAFRAME | OF_SERIES, OF_ALL_THREE = OF_FRAMES | OF_INDEX
     X(grouping_functions, OF_MODULE)                                                               \
     X(group_aggregates, OF_GROUPBY | OF_RESAMPLER)                                                 \
     X(group_summaries, OF_GROUPBY | OF_RESAMPLER)                                                  \
-    X(groupby_aggregates, OF_GROUPBY) \
+    X(groupby_aggregates, OF_GROUPBY)                                                              \
     X(groupby_summaries, OF_GROUPBY)                                                               \
     X(group_agg_methods, OF_GROUPBY | OF_RESAMPLER)                                                \
     X(group_agg_functions, OF_MODULE)                                                              \

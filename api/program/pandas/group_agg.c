@@ -41,7 +41,8 @@ static const Function *aggregate_named(Python *py, Value name) {
     return row || !text ? row : function_find(groupby_aggregates, text);
 }
 
-static NamedArray aggregate_column(Python *py, const GroupBy *by, const NamedArray *column, Value how) {
+static NamedArray aggregate_column(Python *py, const GroupBy *by, const NamedArray *column,
+                                   Value how) {
     const Arguments *rest = &(Arguments){0};
     GroupBy one = of_column(py, by, column);
     if (python_failed(py))
@@ -82,7 +83,8 @@ static Value answer_finish(Python *py, const Answer *answer) {
     if (answer->count == 0 && !python_failed(py))
         return refuse(py, "agg needs at least one aggregate");
     return groupby_result(
-        py, answer->by, dataframe_new(py, answer->by->groups.labels, answer->columns, answer->count));
+        py, answer->by,
+        dataframe_new(py, answer->by->groups.labels, answer->columns, answer->count));
 }
 
 /* A key may be aggregated too, unless columns were selected. */
@@ -191,15 +193,16 @@ static Value agg(Python *py, const Function *function, const Value *arguments) {
     if (how.type == &dict_type)
         return agg_by_dict(py, by, how, false);
     return sequence_of(how) ? agg_by_list(py, by, how)
-                            : refuse(py, "agg takes a name, a function, a list or a dict, and not "
-                                         "a %s",
+                            : refuse(py,
+                                     "agg takes a name, a function, a list or a dict, and not "
+                                     "a %s",
                                      how.type->name);
 }
 
 static bool runs_along_rows(Value name) {
-    static const char *const names[] = {"cumsum", "cumprod",  "cummin", "cummax", "shift",
-                                        "diff",   "ffill",    "bfill",  "rank",   "pct_change",
-                                        "ngroup", "cumcount"};
+    static const char *const names[] = {"cumsum", "cumprod",    "cummin", "cummax",
+                                        "shift",  "diff",       "ffill",  "bfill",
+                                        "rank",   "pct_change", "ngroup", "cumcount"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (text_is(name.text, names[i]))
             return true;
@@ -222,7 +225,8 @@ static Value of_one_dtype(Python *py, Value result) {
     const DataFrame *frame = frame_of(result);
     for (size_t i = 1; frame && i < frame->count; i++)
         if (array_dtype(frame->columns[i].values) != array_dtype(frame->columns->values))
-            return refuse(py, "the function gives columns of several dtypes: transform them one at a time");
+            return refuse(
+                py, "the function gives columns of several dtypes: transform them one at a time");
     return result;
 }
 
@@ -235,7 +239,8 @@ static Value transform(Python *py, const Function *function, const Value *argume
         return refuse(py, "transform after groupby and resample is not supported: group by a list "
                           "that holds a pd.Grouper");
     if (how.type->call)
-        return of_one_dtype(py, on_each_column(py, &by, frame_of(by.values)->index, transform_by_function, arguments));
+        return of_one_dtype(py, on_each_column(py, &by, frame_of(by.values)->index,
+                                               transform_by_function, arguments));
     Value self = groupby_new(py, &groupby_type, &by);
     if (how.type == &str_type && runs_along_rows(how))
         return call_named(py, self, arguments);

@@ -23,8 +23,9 @@ typedef NamedArray Aggregate(Python *py, const Aggregation *call, const NamedArr
 static bool check_dtype(Python *py, const Aggregation *call, const NamedArray *column,
                         DTypeSet dtypes) {
     return has_dtype(column->values, dtypes) ||
-           python_fail(py, "%s of groups does not take the column %s, of dtype %s: select other "
-                           "columns, or convert it with astype",
+           python_fail(py,
+                       "%s of groups does not take the column %s, of dtype %s: select other "
+                       "columns, or convert it with astype",
                        call->function->name, name_label(py, column->name).text,
                        dtype_name(array_dtype(column->values)));
 }
@@ -46,8 +47,8 @@ static Value as_floats(Python *py, Value values) {
 static NamedArray from_floats(Python *py, const NamedArray *column, Value floats) {
     if (!has_dtype(column->values, DTYPES_TIME))
         return with_values(column, floats);
-    Value times = OP_AS(py, array_dtype(column->values), "bitcast",
-                        OP_AS(py, DTYPE_INT64, "cast", floats));
+    Value times =
+        OP_AS(py, array_dtype(column->values), "bitcast", OP_AS(py, DTYPE_INT64, "cast", floats));
     return with_values(column, with_missing(py, times, is_missing(py, floats)));
 }
 
@@ -274,38 +275,11 @@ static Value aggregate_columns(Python *py, const Function *function, const Value
                                                 : dataframe_new(py, labels, results, kept));
 }
 
-/* The results of each q, end to end, become each group's results in turn. */
-static Value interleaved(Python *py, Value parts) {
-    return OP(py, "reshape", OP(py, "stack", parts, int_value(1)), TUPLE(py, int_value(-1)));
-}
-
-/* A list of q is a further level of the index. */
 static Value quantiles(Python *py, const Function *function, const Value *arguments) {
-    const Sequence *list = arguments[Q].type == &list_type ? sequence_of(arguments[Q]) : NULL;
-    if (!list)
-        return aggregate_columns(py, function, arguments);
-    const GroupBy *by = groupby_of(arguments[SELF]);
-    Value numbers = row_positions(py, index_rows(by->groups.labels));
-    Value levels = list_new(py, NULL, 0), owners = list_new(py, NULL, 0);
-    double q, previous = -1;
-    for (size_t i = 0; i < list->count && python_real(py, list->items[i], "q", &q); i++) {
-        if (q <= previous || !by->as_index || list->items[i].type != &float_type)
-            return refuse(py, "several quantiles need floats that ascend, and as_index=True");
-        previous = q;
-        list_append(py, owners, numbers);
-        list_append(py, levels, OP(py, "add", OP_AS(py, DTYPE_FLOAT64, "zeros_like", numbers), list->items[i]));
-    }
-    const RowIndex *labels = labels_with_level(py, &by->groups, interleaved(py, owners),
-                                               (NamedArray){NONE, interleaved(py, levels)});
-    if (!labels || !is_series(by->values))
-        return refuse(py, "several quantiles of groups take one column: select it first");
-    Value results = list_new(py, NULL, 0);
-    for (size_t i = 0; i < list->count; i++) {
-        const Value one[] = {arguments[SELF], list->items[i], arguments[INTERPOLATION]};
-        Aggregation call = {function, one, by, by->groups.ids};
-        list_append(py, results, quantile(py, &call, series_column(by->values)).values);
-    }
-    return series_new(py, labels, with_values(series_column(by->values), interleaved(py, results)));
+    return arguments[Q].type == &list_type
+               ? several_quantiles(py, arguments[SELF], sequence_of(arguments[Q]),
+                                   arguments[INTERPOLATION])
+               : aggregate_columns(py, function, arguments);
 }
 
 static Value size(Python *py, const Function *function, const Value *arguments) {

@@ -21,9 +21,10 @@ static bool split_rows(Python *py, const Groups *groups, Split *split) {
         return false;
     split->count = tensor_count(sizes);
     if (split->count == 0 || split->count > MAX_LOOPED_GROUPS)
-        return python_fail(py, "this function needs each group by itself, which works for 1 to %d "
-                               "groups, and there are %zu: write it with arithmetic and methods "
-                               "such as mean, shift and rolling",
+        return python_fail(py,
+                           "this function needs each group by itself, which works for 1 to %d "
+                           "groups, and there are %zu: write it with arithmetic and methods "
+                           "such as mean, shift and rolling",
                            MAX_LOOPED_GROUPS, split->count);
     if (!(split->starts = python_allocate(py, split->count + 1, sizeof *split->starts)))
         return false;
@@ -63,8 +64,9 @@ static bool can_join(const NamedArray *a, const NamedArray *b) {
 static NamedArray scalar_of(Python *py, Value result) {
     NamedArray scalar = frame_of(result) ? (NamedArray){0} : named_array_of(py, result);
     if (!python_failed(py) && (frame_of(result) || array_rank(scalar.values) > 0))
-        refuse(py, "the function gives a %s for a group: expected one value. Use transform for a "
-                   "value in each row, and agg(name=...) for several columns",
+        refuse(py,
+               "the function gives a %s for a group: expected one value. Use transform for a "
+               "value in each row, and agg(name=...) for several columns",
                result.type->name);
     return with_values(&scalar, OP(py, "expand_dims", scalar.values, int_value(0)));
 }
@@ -125,7 +127,8 @@ NamedArray aggregate_by_function(Python *py, const GroupBy *by, Value function,
     Value values = series_column(by->values)->values;
     if (has_no_rows(py, by, is_traced ? &each : NULL, array_dtype(values)))
         return *series_column(by->values);
-    NamedArray result = is_traced ? each.column : scalars_by_loop(py, by, by->values, function, rest);
+    NamedArray result =
+        is_traced ? each.column : scalars_by_loop(py, by, by->values, function, rest);
     if (would_narrow(result.values, values))
         refuse(py, "the function gives %s for a column of %s: convert the column with astype first",
                dtype_name(array_dtype(result.values)), dtype_name(array_dtype(values)));
@@ -152,8 +155,8 @@ NamedArray transform_by_function(Python *py, const GroupBy *by, Value function,
         return (NamedArray){0};
     NamedArray joined = loop_over_groups(py, by->values, &split, function, rest, true);
     Value places = OP(py, "subtract", OP(py, "argsort", split.order), int_value(split.starts[0]));
-    return with_values(&joined,
-                       take_or_missing(py, joined.values, OP(py, "maximum", places, int_value(-1))));
+    return with_values(
+        &joined, take_or_missing(py, joined.values, OP(py, "maximum", places, int_value(-1))));
 }
 
 enum { SELF, FUNC, REST, INCLUDE_GROUPS, KEYWORDS };
@@ -181,7 +184,8 @@ static Value filter(Python *py, const Function *function, const Value *arguments
         return refuse(py, "filter's function gives %s: expected a bool",
                       dtype_name(array_dtype(kept)));
     Value padded = OP(py, "concat", TUPLE(py, TUPLE(py, bool_value(false)), kept));
-    return frame_filter(py, rows, OP(py, "gather", padded, OP(py, "add", by->groups.ids, int_value(1))));
+    return frame_filter(py, rows,
+                        OP(py, "gather", padded, OP(py, "add", by->groups.ids, int_value(1))));
 }
 
 const Function group_function_methods[] = {

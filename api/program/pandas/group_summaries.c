@@ -1,4 +1,4 @@
-/* Several figures for each group of one column: describe, ohlc and value_counts. */
+/* Several figures for each group of one column: describe, ohlc, quantiles and value_counts. */
 #include "api/program/numpy/dtypes.h"
 #include "api/program/pandas/groupby.h"
 #include "api/program/python/objects.h"
@@ -12,10 +12,17 @@ typedef struct Figure {
 } Figure;
 
 static const Figure description[] = {
-    {"count", "count"},        {"mean", "mean"},         {"std", "std"},            {"min", "min"},
-    {"25%", "quantile", 0.25}, {"50%", "quantile", 0.5}, {"75%", "quantile", 0.75}, {"max", "max"},
+    {"count", "count"},
+    {"mean", "mean"},
+    {"std", "std"},
+    {"min", "min"},
+    {"25%", "quantile", 0.25},
+    {"50%", "quantile", 0.5},
+    {"75%", "quantile", 0.75},
+    {"max", "max"},
 };
-static const Figure prices[] = {{"open", "first"}, {"high", "max"}, {"low", "min"}, {"close", "last"}};
+static const Figure prices[] = {
+    {"open", "first"}, {"high", "max"}, {"low", "min"}, {"close", "last"}};
 
 static bool check_one_column(Python *py, const Function *function, const GroupBy *by,
                              DTypeSet dtypes) {
@@ -51,6 +58,36 @@ static Value summary(Python *py, const Function *function, const Value *argument
     return groupby_result(py, by, dataframe_new(py, by->groups.labels, columns, count));
 }
 
+/* The results of each q, end to end, become each group's results in turn. */
+static Value interleaved(Python *py, Value parts) {
+    return OP(py, "reshape", OP(py, "stack", parts, int_value(1)), TUPLE(py, int_value(-1)));
+}
+
+Value several_quantiles(Python *py, Value self, const Sequence *qs, Value interpolation) {
+    const GroupBy *by = groupby_of(self);
+    if (!is_series(by->values) || !by->as_index)
+        return refuse(py, "several quantiles of groups take one column, and as_index=True");
+    Value numbers = row_positions(py, index_rows(by->groups.labels));
+    Value zeros = OP_AS(py, DTYPE_FLOAT64, "zeros_like", numbers);
+    Value owners = list_new(py, NULL, 0), levels = list_new(py, NULL, 0);
+    Value results = list_new(py, NULL, 0);
+    for (size_t i = 0; i < qs->count; i++) {
+        Value q = qs->items[i];
+        if (q.type != &float_type || (i > 0 && q.real <= qs->items[i - 1].real))
+            return refuse(py, "several quantiles must be floats that ascend");
+        Value result = METHOD(py, self, "quantile", q,
+                              is_given(interpolation) ? interpolation : str_value("linear"));
+        if (!is_given(result))
+            return NO_VALUE;
+        list_append(py, owners, numbers);
+        list_append(py, levels, OP(py, "add", zeros, q));
+        list_append(py, results, series_column(result)->values);
+    }
+    NamedArray level = {NONE, interleaved(py, levels)};
+    return series_new(py, labels_with_level(py, &by->groups, interleaved(py, owners), level),
+                      with_values(series_column(by->values), interleaved(py, results)));
+}
+
 enum { NORMALIZE = 1, SORT, ASCENDING };
 
 /* By group, then by count, and then as first seen. */
@@ -69,7 +106,9 @@ static Value value_counts(Python *py, const Function *function, const Value *arg
         Value totals = OP(py, "gather", OP(py, "unsorted_segment_sum", counts, owners), owners);
         figures = (NamedArray){str_value("proportion"), NP(py, "divide", counts, totals)};
     }
-    int sign = !flag_or(py, arguments[SORT], true) ? 0 : flag_or(py, arguments[ASCENDING], false) ? 1 : -1;
+    int sign = !flag_or(py, arguments[SORT], true)        ? 0
+               : flag_or(py, arguments[ASCENDING], false) ? 1
+                                                          : -1;
     Value order = OP(py, "argsort", OP(py, "multiply", counts, int_value(sign)));
     order = OP(py, "gather", order, OP(py, "argsort", OP(py, "gather", owners, order)));
     NamedArray level = with_values(column, OP(py, "gather", column->values, firsts));

@@ -82,6 +82,9 @@ NamedArray aggregate_by_function(Python *py, const GroupBy *by, Value function,
 NamedArray transform_by_function(Python *py, const GroupBy *by, Value function,
                                  const Arguments *rest);
 
+/* `quantile` with a list, which becomes a further level of the index: group_summaries.c */
+Value several_quantiles(Python *py, Value self, const Sequence *qs, Value interpolation);
+
 /* Whether each row's keys are also another's, as `duplicated` means it: distinct.c */
 Value rows_repeated(Python *py, const NamedArray *keys, size_t count, Value keep);
 

@@ -170,7 +170,8 @@ static Value groupby(Python *py, const Function *function, const Value *argument
     return groupby_new(py, &groupby_type,
                        &(GroupBy){values_beside(py, &keys, keys.source), keys.source,
                                   groups_of(py, &keys, list->items, rule), as_index,
-                                  .has_group_keys = flag_or(py, arguments[GROUP_KEYS], true), .rule = rule});
+                                  .has_group_keys = flag_or(py, arguments[GROUP_KEYS], true),
+                                  .rule = rule});
 }
 
 enum { RULE = 1, CLOSED, LABEL, CONVENTION, ON, RESAMPLED_LEVEL, ORIGIN };

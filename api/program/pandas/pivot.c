@@ -110,8 +110,9 @@ static bool check_label_order(Python *py, const NamedArray *level) {
         is_sorted = is_true(py, OP(py, "all", OP(py, "equal", own.ids, as_seen)));
     }
     return (is_sorted && !python_failed(py)) ||
-           python_fail(py, "pandas would not sort the labels of %s here, as after sort=False, "
-                           "value_counts, a filter or an empty bin: use reset_index() and then pivot",
+           python_fail(py,
+                       "pandas would not sort the labels of %s here, as after sort=False, "
+                       "value_counts, a filter or an empty bin: use reset_index() and then pivot",
                        name_label(py, level->name).text);
 }
 
@@ -152,11 +153,13 @@ static Value unstack_last(Python *py, Value series, Value fill) {
 static Value pivot(Python *py, const Function *function, const Value *arguments) {
     enum { COLUMNS = 1, INDEX, VALUES };
     (void)function;
+    if (!is_some(arguments[COLUMNS]))
+        return refuse(py, "pivot needs columns");
     Value keys = pivot_keys(py, arguments[INDEX], arguments[COLUMNS], arguments[VALUES]);
     const NamedArray *values = frame_column(py, frame_of(arguments[SELF]), arguments[VALUES]);
     const DataFrame *levels = frame_of(frame_select(py, arguments[SELF], keys));
-    if (python_failed(py) || !is_some(arguments[COLUMNS]))
-        return refuse(py, "pivot needs columns");
+    if (python_failed(py))
+        return NO_VALUE;
     const RowIndex *index = index_new(py, levels->columns, levels->count, false);
     return unstack_last(py, series_new(py, index, *values), NO_VALUE);
 }
@@ -168,7 +171,8 @@ static Value tidied(Python *py, Value aggregates, Value fill) {
     for (size_t i = 0; frame && i < frame->count; i++)
         kept = OP(py, "logical_or", kept, is_present(py, frame->columns[i].values));
     for (size_t i = 0; frame && i < frame->count; i++)
-        if (is_true(py, OP(py, "any", is_some(fill) ? kept : is_present(py, frame->columns[i].values))))
+        if (is_true(py,
+                    OP(py, "any", is_some(fill) ? kept : is_present(py, frame->columns[i].values))))
             list_append(py, names, frame->columns[i].name);
     if (frame && frame->count == 0)
         return refuse(py, "pivot_table has no values to aggregate");

@@ -198,7 +198,8 @@ static bool choose_cell(Groups *groups) {
     if (!dtype_in(dtype, DTYPES_FLOAT) || !(is_sum || grouping->reduction == REDUCE_MEAN))
         return false;
     /* A cell cannot tell a group of skipped NaNs from an empty one, so the two must be alike. */
-    return !grouping->skip_nan || (is_sum ? is_plain : isnan(element_to_real(&grouping->empty, dtype)));
+    return !grouping->skip_nan ||
+           (is_sum ? is_plain : isnan(element_to_real(&grouping->empty, dtype)));
 }
 
 static bool scatter_cells(Task *task, Groups *groups) {

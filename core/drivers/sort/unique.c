@@ -180,7 +180,8 @@ static void group_in_window(GroupTable *table, int64_t *ids, const uint64_t *key
 static inline void prefetch_slot(const GroupTable *table, const uint64_t *hashes, size_t i,
                                  size_t count) {
     if (table->capacity > MAX_CACHED_SLOTS)
-        __builtin_prefetch(&table->slots[home_of(table, hashes[min_size(i + LOOKAHEAD, count - 1)])]);
+        __builtin_prefetch(
+            &table->slots[home_of(table, hashes[min_size(i + LOOKAHEAD, count - 1)])]);
 }
 
 static bool group_numbers(GroupTable *table, int64_t *ids, size_t first, size_t count) {

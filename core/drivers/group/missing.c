@@ -1,4 +1,4 @@
-#include "core/drivers/segment/missing.h"
+#include "core/drivers/group/missing.h"
 
 #include "core/drivers/common/convert.h"
 #include "core/tensor/floats.h"

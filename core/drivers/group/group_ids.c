@@ -1,11 +1,11 @@
 /* The rows are cut into slices, and each slice numbers its own keys, so threads share nothing. The
  * first row of each of its groups is a candidate. The candidates, which are usually few, are then
  * numbered in the same way and put in order, and a last pass gives each row its candidate's id. */
-#include "core/drivers/segment/group_ids.h"
+#include "core/drivers/group/group_ids.h"
 
 #include "core/drivers/common/piece_starts.h"
+#include "core/drivers/group/missing.h"
 #include "core/drivers/move/gather.h"
-#include "core/drivers/segment/missing.h"
 #include "core/drivers/sort/sort.h"
 #include "core/drivers/sort/unique.h"
 #include "core/runtime/pool.h"

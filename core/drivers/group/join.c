@@ -1,11 +1,11 @@
 /* The keys of both sides are grouped as one list, the leading side's first. The other side's rows
  * are sorted by group, so that each leading row finds its partners in one run. */
-#include "core/drivers/segment/join.h"
+#include "core/drivers/group/join.h"
 
 #include "core/drivers/common/piece_starts.h"
+#include "core/drivers/group/group_ids.h"
+#include "core/drivers/group/group_statistics.h"
 #include "core/drivers/move/view.h"
-#include "core/drivers/segment/group_ids.h"
-#include "core/drivers/segment/group_statistics.h"
 #include "core/drivers/segment/keys_sort.h"
 #include "core/runtime/pool.h"
 

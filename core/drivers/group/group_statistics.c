@@ -1,11 +1,11 @@
 /* Each is a scatter-add, with a cell of its own kind. */
-#include "core/drivers/segment/group_statistics.h"
+#include "core/drivers/group/group_statistics.h"
 
 #include "core/drivers/common/convert.h"
 #include "core/drivers/common/copy_item.h"
+#include "core/drivers/group/group_ids.h"
+#include "core/drivers/group/missing.h"
 #include "core/drivers/reduce/scatter_add.h"
-#include "core/drivers/segment/group_ids.h"
-#include "core/drivers/segment/missing.h"
 #include "core/kernels/sort/order.h"
 #include "core/runtime/pool.h"
 
@@ -135,8 +135,13 @@ static bool finish_variances(void *context, size_t begin, size_t end) {
 bool variance_of_groups(Task *task, const Grouped *grouped, double ddof, bool takes_root,
                         Tensor *output) {
     Variance job = {grouped, ddof, takes_root, output};
-    ScatterAdd plan = {tensor_count(grouped->ids), 1, tensor_count(output), sizeof(Deviations),
-                       take_deviations, &job, merge_deviations};
+    ScatterAdd plan = {tensor_count(grouped->ids),
+                       1,
+                       tensor_count(output),
+                       sizeof(Deviations),
+                       take_deviations,
+                       &job,
+                       merge_deviations};
     return scatter_and_finish(task, &plan, &job.cells, finish_variances, &job);
 }
 
