@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 import unittest
 from urllib.parse import urlencode
 
@@ -216,6 +217,15 @@ class CacheTest(WireCase):
         self.assertEqual(self.get("v.max()", held).status, 200)
         self.set("v", [2])
         self.assertEqual(self.data(self.get("v.sum()", held)), {"result": 2})
+
+    def test_the_clock_is_read_for_each_request(self):
+        code, before = "pd.Timestamp.now().timestamp()", time.time()
+        first, second = self.get(code), self.get(code)
+        self.assertEqual(
+            (first.headers["ETag"], second.headers["Cache-Control"]), (None, "no-store")
+        )
+        earlier, later = self.data(first)["result"], self.data(second)["result"]
+        self.assertTrue(before - 1e-3 < earlier < later < time.time() + 1e-3, (earlier, later))
 
     def test_unseeded_draws(self):
         code = "td.random_uniform([4]), td.random_uniform([4])"

@@ -34,9 +34,10 @@ static Value refuse_operands(Python *py, Operator operation, Value left, Value r
 
 /* What a comparison gives where nothing can be equal. */
 static Value all_unequal(Python *py, Operator operation, Value left, Value right) {
-    Value column = is_array(left) && array_rank(left) > 0 ? left : right;
-    return OP_AS(py, DTYPE_BOOL, operation == OPERATOR_NOT_EQUAL ? "ones_like" : "zeros_like",
-                 column);
+    Value none = OP_AS(py, DTYPE_BOOL, "zeros_like", is_array(left) ? left : right);
+    if (is_array(left) && is_array(right))
+        none = OP(py, "logical_or", none, OP_AS(py, DTYPE_BOOL, "zeros_like", right));
+    return operation == OPERATOR_NOT_EQUAL ? OP(py, "logical_not", none) : none;
 }
 
 static Value either_missing(Python *py, Value left, Value right) {

@@ -15,6 +15,8 @@ static bool become(Python *py, Value self, Value result) {
 static Value with_column(Python *py, Value self, const RowIndex *index, NamedArray column) {
     const DataFrame *frame = frame_of(self);
     const NamedArray *former = named_find(py, frame->columns, frame->count, column.name);
+    if (!is_some(column.name))
+        return refuse(py, "None cannot name a column");
     NamedArray *columns = columns_allocate(py, frame->count + !former);
     if (!columns)
         return NO_VALUE;

@@ -102,7 +102,8 @@ Value column_names(Python *py, const DataFrame *frame) {
 }
 
 const RowIndex *columns_index(Python *py, const DataFrame *frame) {
-    NamedArray level = named_array_of(py, column_names(py, frame));
+    Value names = column_names(py, frame);
+    NamedArray level = named_array_of(py, frame->count ? names : as_array(py, names, DTYPE_STRING));
     level.name = is_given(frame->columns_name) ? frame->columns_name : NONE;
     return index_new(py, &level, 1, true);
 }

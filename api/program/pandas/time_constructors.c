@@ -140,16 +140,19 @@ static Value to_timedelta(Python *py, const Function *function, const Value *arg
 static Value timedelta(Python *py, const Function *function, const Value *arguments) {
     enum { VALUE, WEEKS = 2, SECONDS = 6, NANOSECONDS = 9 };
     static const int64_t factors[] = {7, 24, 60, 60, NANOS_PER_SECOND, 1000000, 1000, 1};
-    if (is_given(arguments[VALUE])) {
+    bool has_part = false;
+    for (int i = WEEKS; i <= NANOSECONDS; i++)
+        has_part |= is_given(arguments[i]);
+    if (has_part == is_given(arguments[VALUE]))
+        return refuse(py, "ValueError: a Timedelta takes a value, or else parts such as days=1");
+    if (!has_part) {
         Value result = to_timedelta(py, function, arguments);
         return result.type == &timedelta_type
                    ? result
                    : refuse(py, "a Timedelta is one duration: use pd.to_timedelta for several");
     }
     Value sum = int_value(0), nanos = int_value(0);
-    bool has_part = false;
     for (int i = WEEKS; i <= NANOSECONDS; i++) {
-        has_part |= is_given(arguments[i]);
         Value part = is_given(arguments[i]) ? python_scalar(py, arguments[i]) : int_value(0);
         if (!is_weak(part))
             return refuse(py, "TypeError: the parts of a Timedelta are numbers");
@@ -161,8 +164,8 @@ static Value timedelta(Python *py, const Function *function, const Value *argume
             sum = int_value(0);
         }
     }
-    if (!is_given(nanos) || !has_part)
-        return refuse(py, "ValueError: a Timedelta needs a value, or parts such as days=1");
+    if (!is_given(nanos))
+        return NO_VALUE;
     return scalar_new(py, duration_of_nanos(py, nanos.integer,
                                             is_given(arguments[NANOSECONDS]) &&
                                                 is_true(py, arguments[NANOSECONDS])));

@@ -73,7 +73,8 @@ static Value rounded_ticks(Python *py, Value ticks, int64_t period, Rounding rou
 
 /* By the zone's clocks. As in pandas, a result that they skip or show twice is an error. */
 static Value round_times(Python *py, const Function *function, const Value *arguments) {
-    NamedArray times = read_self(py, function, arguments[0], DTYPES_TIME);
+    NamedArray times =
+        read_self(py, function, arguments[0], function->op ? DTYPES_DATETIME : DTYPES_TIME);
     int64_t nanos;
     if (python_failed(py) ||
         !read_period(py, function->op ? str_value(function->op) : arguments[1], &nanos))
