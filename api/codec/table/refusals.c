@@ -86,18 +86,24 @@ static bool refuse_misfit(const Attempt *attempt) {
                      other_reading(attempt).text);
 }
 
+static bool refuse_time(const Attempt *attempt, const char *fault) {
+    return task_fail(attempt->draft->task, ERROR_BAD_VALUE, NULL, CELL_FORMAT ", which %s",
+                     CELL_VALUES(attempt, attempt->findings.row), fault);
+}
+
 bool refuse_flaw(const Attempt *attempt) {
-    static const char *const faults[] = {
-        [FLAW_ORDER] = "which is no date in the date_order that is given: give another",
-        [FLAW_OFFSET] = "which has an offset or a zone, but the stored column has none: send times "
-                        "with none, or PUT the whole table with offsets",
-        [FLAW_CLOCK_CHANGE] = "which a change of the clocks skips or repeats in the column's zone: "
-                              "send it with its offset",
-    };
-    const char *fault = faults[attempt->findings.flaw];
-    return fault ? task_fail(attempt->draft->task, ERROR_BAD_VALUE, NULL, CELL_FORMAT ", %s",
-                             CELL_VALUES(attempt, attempt->findings.row), fault)
-                 : refuse_misfit(attempt);
+    switch (attempt->findings.flaw) {
+    case FLAW_ORDER:
+        return refuse_time(attempt, "is no date in the date_order that is given: give another");
+    case FLAW_OFFSET:
+        return refuse_time(attempt, "has an offset or a zone, but the stored column has none: send "
+                                    "times with none, or PUT the whole table with offsets");
+    case FLAW_CLOCK_CHANGE:
+        return refuse_time(attempt, "a change of the clocks skips or repeats in the column's zone: "
+                                    "send it with its offset");
+    default:
+        return refuse_misfit(attempt);
+    }
 }
 
 static size_t find_sign(const Attempt *attempt, Signs signs) {
