@@ -8,13 +8,13 @@
 enum { PRINTED_AT_ONCE = 1024 };
 
 bool cell_printer_start(Task *task, CellPrinter *printer, const Tensor *tensor,
-                        const char *timezone) {
-    *printer = (CellPrinter){tensor, timezone != NULL};
+                        const char *zone_name) {
+    *printer = (CellPrinter){tensor, zone_name != NULL};
     if (!dtype_in(tensor->dtype, DTYPES_PRINTED | DTYPES_STRING))
         return task_fail(task, ERROR_BAD_DTYPE, NULL,
                          "a column of %s has no form as text: use the typed form of JSON",
                          dtype_name(tensor->dtype));
-    return !timezone || zone_find(task, text_of(timezone), NULL, &printer->cursor.zone);
+    return !zone_name || zone_find(task, text_of(zone_name), NULL, &printer->cursor.zone);
 }
 
 bool cell_is_missing(const Tensor *tensor, size_t row) {

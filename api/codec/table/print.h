@@ -16,9 +16,9 @@ typedef struct CellPrinter {
     ZoneCursor cursor;
 } CellPrinter;
 
-/* Fails for a dtype that is neither a string nor among DTYPES_PRINTED. `timezone` may be NULL. */
+/* Fails for a dtype that is neither a string nor among DTYPES_PRINTED. `zone_name` may be NULL. */
 bool cell_printer_start(Task *task, CellPrinter *printer, const Tensor *tensor,
-                        const char *timezone);
+                        const char *zone_name);
 
 /* Whether it is NaN, NaT or "". */
 bool cell_is_missing(const Tensor *tensor, size_t row);

@@ -89,15 +89,15 @@ static bool read_as(const Draft *draft, DraftColumn *column, const Column *targe
         return task_fail(draft->task, ERROR_BAD_DTYPE, NULL,
                          "column \"%s\" cannot be read as %s: send it in the typed form of JSON",
                          text_label(text_of(column->column.name)).text, dtype_name(dtype));
-    const char *timezone = dtype_in(dtype, DTYPES_DATETIME) ? target->timezone : NULL;
+    const char *zone_name = dtype_in(dtype, DTYPES_DATETIME) ? target->timezone : NULL;
     Zone zone;
-    if (timezone && !zone_find(draft->task, text_of(timezone), NULL, &zone))
+    if (zone_name && !zone_find(draft->task, text_of(zone_name), NULL, &zone))
         return false;
     Attempt attempt = start_attempt(draft, column, dtype);
-    attempt.syntax.zone = timezone ? &zone : NULL;
+    attempt.syntax.zone = zone_name ? &zone : NULL;
     attempt.is_for_stored = target == column->stored;
     attempt.syntax.is_guess = attempt.is_for_stored && dtype == DTYPE_FLOAT64;
-    attempt.syntax.refuses_offsets = attempt.is_for_stored && !timezone;
+    attempt.syntax.refuses_offsets = attempt.is_for_stored && !zone_name;
     if (!attempt.is_for_stored)
         attempt.syntax.shortest_count = column->holds_numbers ? 1 : SHORTEST_COUNT_IN_TEXT;
     Tensor tensor;
@@ -108,7 +108,7 @@ static bool read_as(const Draft *draft, DraftColumn *column, const Column *targe
     replace_tensor(column, tensor);
     const Column *stored = column->stored; /* a count is from 1970 in UTC */
     bool counts_in_zone = attempt.findings.signs & SIGN_COUNT && stored && stored->timezone;
-    column->column.timezone = timezone ? timezone : counts_in_zone ? "UTC" : zone_shown(&attempt);
+    column->column.timezone = zone_name ? zone_name : counts_in_zone ? "UTC" : zone_shown(&attempt);
     return true;
 }
 

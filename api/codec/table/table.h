@@ -30,5 +30,5 @@ bool table_write(Task *task, Rope *rope, Format format, JsonStyle style,
 
 /* As encode_tensor, for a dense tensor of any rank. With a zone it adds "timezone", and the times
  * have offsets. */
-bool encode_zoned_tensor(Task *task, Rope *rope, const Tensor *tensor, const char *timezone,
+bool encode_zoned_tensor(Task *task, Rope *rope, const Tensor *tensor, const char *zone_name,
                          JsonStyle style);

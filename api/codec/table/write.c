@@ -3,11 +3,11 @@
 #include "api/codec/table/write_rows.h"
 #include "api/errors.h"
 
-static bool encode_times(Task *task, Rope *rope, const Tensor *tensor, const char *timezone,
+static bool encode_times(Task *task, Rope *rope, const Tensor *tensor, const char *zone_name,
                          JsonStyle style) {
     CellPrinter printer;
     Tensor texts;
-    if (!cell_printer_start(task, &printer, tensor, timezone) ||
+    if (!cell_printer_start(task, &printer, tensor, zone_name) ||
         !cells_print(task, &printer, "NaT", &texts))
         return false;
     bool done = rope_print(task, rope, ",\"data\":") && encode_data(task, rope, &texts, style);
@@ -15,15 +15,15 @@ static bool encode_times(Task *task, Rope *rope, const Tensor *tensor, const cha
     return done;
 }
 
-bool encode_zoned_tensor(Task *task, Rope *rope, const Tensor *tensor, const char *timezone,
+bool encode_zoned_tensor(Task *task, Rope *rope, const Tensor *tensor, const char *zone_name,
                          JsonStyle style) {
-    if (!timezone || style.layout == LAYOUT_RECORDS)
+    if (!zone_name || style.layout == LAYOUT_RECORDS)
         return encode_tensor(task, rope, tensor, style);
     return rope_print(task, rope, "{") && encode_description(task, rope, tensor) &&
            rope_print(task, rope, ",\"timezone\":") &&
-           encode_string(task, rope, text_of(timezone)) &&
+           encode_string(task, rope, text_of(zone_name)) &&
            (style.layout == LAYOUT_B64 ? encode_b64(task, rope, tensor)
-                                       : encode_times(task, rope, tensor, timezone, style)) &&
+                                       : encode_times(task, rope, tensor, zone_name, style)) &&
            rope_print(task, rope, "}");
 }
 
