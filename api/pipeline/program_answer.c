@@ -1,4 +1,5 @@
 /* Answering with a program's outputs, where they may be tables or have zones. */
+#include "api/codec/npy/archive.h"
 #include "api/codec/table/table.h"
 #include "api/errors.h"
 #include "api/pipeline/answer.h"
@@ -37,6 +38,40 @@ static bool encode_outputs(Exchange *exchange, Rope *rope) {
     return done && rope_print(task, rope, "}");
 }
 
+/* A .npy file has no place for the table that it is a column of, or for a zone. */
+static bool describe_member(Task *task, NpzArchive *archive, const char *table,
+                            const char *timezone) {
+    Rope rope = {0};
+    Text comment;
+    return (!table && !timezone) ||
+           (rope_print(task, &rope, "{") &&
+            (!table || (encode_key(task, &rope, true, "table") &&
+                        encode_string(task, &rope, text_of(table)))) &&
+            (!timezone || (encode_key(task, &rope, !table, "timezone") &&
+                           encode_string(task, &rope, text_of(timezone)))) &&
+            rope_print(task, &rope, "}") && rope_join(task, &rope, &comment) &&
+            npz_comment(task, archive, comment));
+}
+
+static bool archive_outputs(Exchange *exchange, Rope *rope) {
+    Task *task = &exchange->task;
+    const TracedProgram *traced = exchange->program.traced;
+    const Fetches *fetches = &exchange->graph.fetches;
+    NpzArchive archive = {0};
+    for (const ProgramOutput *output = traced->outputs;
+         output < traced->outputs + traced->output_count; output++) {
+        for (size_t i = 0; i < output->columns.count; i++) {
+            Outputs fetched =
+                fetched_outputs(exchange->run.outputs, &fetches->edges[archive.count]);
+            if (!npz_add(task, &archive, text_of(fetches->names[archive.count]), fetched.tensors) ||
+                !describe_member(task, &archive, output->is_table ? output->name : NULL,
+                                 output->columns.items[i].timezone))
+                return false;
+        }
+    }
+    return npz_write(task, rope, &archive);
+}
+
 /* A vector or a scalar is a table of one column, under the output's name. */
 static bool write_only_output(Exchange *exchange, Rope *rope) {
     Task *task = &exchange->task;
@@ -65,20 +100,23 @@ static bool write_only_output(Exchange *exchange, Rope *rope) {
 bool needs_table_answer(const Exchange *exchange) {
     const Negotiation *negotiation = &exchange->input.negotiation;
     const TracedProgram *traced = exchange->program.traced;
-    if (!traced || negotiation->answer == FORMAT_NPZ)
+    if (!traced)
         return false;
     bool is_needed =
         negotiation->answer == FORMAT_JSON || format_traits[negotiation->answer].holds_only_tables;
     for (const ProgramOutput *output = traced->outputs;
          output < traced->outputs + traced->output_count; output++)
         is_needed |= output->is_table ||
-                     (output->columns.items->timezone && negotiation->answer == FORMAT_CSV);
+                     (output->columns.items->timezone &&
+                      (negotiation->answer == FORMAT_CSV || negotiation->answer == FORMAT_NPZ));
     return is_needed;
 }
 
 bool answer_program(Exchange *exchange) {
     const Negotiation *negotiation = &exchange->input.negotiation;
     Rope *rope = open_body(exchange, negotiation->answer);
+    if (negotiation->answer == FORMAT_NPZ)
+        return archive_outputs(exchange, rope);
     return negotiation->answer == FORMAT_JSON && negotiation->style.layout != LAYOUT_RECORDS
                ? encode_outputs(exchange, rope)
                : write_only_output(exchange, rope);

@@ -20,6 +20,23 @@ class NpzTest(unittest.TestCase):
         cls.server = Server("--store", ":memory:")
         cls.addClassCleanup(cls.server.close)
 
+    def test_comments_name_a_columns_table_and_zone(self):
+        at = {"dtype": "datetime64[s]", "timezone": "Asia/Tokyo", "data": ["2024-01-01T00:00Z"]}
+        self.server.succeed("PUT", "/tables/t", {"columns": {"at": at, "v": [1]}})
+        body = {"code": "{'a': t, 'b': t['at'], 'c': 1}"}
+        reply = self.server.succeed("POST", "/run", body, {"Accept": NPZ})
+        members = zipfile.ZipFile(io.BytesIO(reply.body)).infolist()
+        self.assertEqual(
+            {member.filename: member.comment for member in members},
+            {
+                "a.at.npy": b'{"table":"a","timezone":"Asia/Tokyo"}',
+                "a.v.npy": b'{"table":"a"}',
+                "b.npy": b'{"timezone":"Asia/Tokyo"}',
+                "c.npy": b"",
+            },
+        )
+        self.assertEqual(np.load(io.BytesIO(reply.body))["b"], np.datetime64("2024-01-01"))
+
     def archive(self, path, body=None, method="POST"):
         reply = self.server.succeed(method, path, body, {"Accept": NPZ})
         self.assertEqual(reply.headers["Content-Type"], NPZ)

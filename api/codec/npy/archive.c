@@ -78,11 +78,13 @@ static void put_central_header(char **at, const NpzMember *member) {
     put(at, 4, 0x02014B50);
     put(at, 2, ZIP64_VERSION);
     put_description(at, member, CENTRAL_EXTRA);
-    put(at, 4, 0); /* no comment, and the first disk */
+    put(at, 2, member->comment.length);
+    put(at, 2, 0); /* the first disk */
     put(at, 6, 0); /* no attributes */
     put(at, 4, SEE_ZIP64);
     put_name_and_sizes(at, member, 3);
     put(at, 8, member->offset);
+    *at = mempcpy(*at, member->comment.bytes, member->comment.length);
 }
 
 static void put_end(char **at, size_t count, size_t directory_offset, size_t directory_size) {
@@ -140,7 +142,8 @@ static bool write_member(Task *task, Rope *rope, NpzMember *member, size_t *offs
 static bool write_directory(Task *task, Rope *rope, const NpzArchive *archive, size_t offset) {
     size_t size = 0, end_size = ZIP64_END + ZIP64_LOCATOR + END;
     for (size_t i = 0; i < archive->count; i++)
-        size += CENTRAL_HEADER + file_name_length(&archive->members[i]) + CENTRAL_EXTRA;
+        size += CENTRAL_HEADER + file_name_length(&archive->members[i]) + CENTRAL_EXTRA +
+                archive->members[i].comment.length;
     char *start = rope_reserve(task, rope, size + end_size), *at = start;
     if (!start)
         return false;
@@ -182,8 +185,17 @@ bool npz_add(Task *task, NpzArchive *archive, Text name, const Tensor *tensor) {
     archive->members =
         task_grow(task, archive->members, archive->count, &archive->capacity, sizeof(NpzMember));
     if (archive->members)
-        archive->members[archive->count++] = (NpzMember){name, tensor};
+        archive->members[archive->count++] = (NpzMember){name, tensor, text_of("")};
     return archive->members != NULL;
+}
+
+bool npz_comment(Task *task, NpzArchive *archive, Text comment) {
+    NpzMember *member = &archive->members[archive->count - 1];
+    member->comment = comment;
+    return comment.length <= UINT16_MAX ||
+           task_fail(task, ERROR_NOT_ACCEPTABLE, NULL,
+                     ".npz cannot describe \"%s\": shorten its name, or ask for JSON",
+                     text_label(member->name).text);
 }
 
 bool npz_write(Task *task, Rope *rope, NpzArchive *archive) {
