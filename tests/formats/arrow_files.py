@@ -34,7 +34,9 @@ def saved(save, **options):
 
 
 def every_type():
-    columns = {name: pa.array([np.iinfo(name).min, 1, np.iinfo(name).max], name) for name in INTEGERS}
+    columns = {
+        name: pa.array([np.iinfo(name).min, 1, np.iinfo(name).max], name) for name in INTEGERS
+    }
     for name in "float16", "float32", "float64":
         columns[name] = pa.array(np.array([1.5, 7, -2], name), mask=np.array([False, True, False]))
     for name in "string", "large_string", "string_view":

@@ -1,5 +1,6 @@
 /* The parsers that have no target of their own. The first byte picks one from the list at the end.
  */
+#include "api/codec/arrow/arrow.h"
 #include "api/http/conditions.h"
 #include "api/http/negotiation.h"
 #include "core/base/isa.h"
@@ -34,6 +35,38 @@ static bool try_npy(Exchange *exchange, Text text) {
     if (read_file(task, FORMAT_NPY, text, NULL, DTYPE_UNKNOWN, &tensor))
         check_round_trip(task, FORMAT_NPY, &tensor, NULL);
     tensor_release(&tensor);
+    return !task->failed;
+}
+
+static bool columns_equal(const Column *a, const Column *b) {
+    const Text *left = a->tensor.data, *right = b->tensor.data;
+    size_t count = tensor_count(&a->tensor);
+    if (strcmp(a->name, b->name) != 0 || !a->timezone != !b->timezone ||
+        a->tensor.dtype != b->tensor.dtype || count != tensor_count(&b->tensor))
+        return false;
+    if (a->tensor.dtype != DTYPE_STRING)
+        return memcmp(left, right, tensor_bytes(&a->tensor)) == 0;
+    for (size_t i = 0; i < count; i++)
+        if (!text_equals(left[i], right[i]) || !utf8_is_valid(left[i]))
+            return false;
+    return true;
+}
+
+static bool try_arrow(Exchange *exchange, Text text) {
+    Task *task = &exchange->task;
+    Columns first, second = {0};
+    Rope rope = {0};
+    if (!arrow_read(task, text, &first))
+        return false;
+    if (arrow_write(task, &rope, &first) && rope_join(task, &rope, &text) &&
+        arrow_read(task, text, &second)) {
+        INSIST(first.count == second.count, "%zu columns", second.count);
+        for (size_t i = 0; i < first.count; i++)
+            INSIST(columns_equal(&first.items[i], &second.items[i]), "column %zu", i);
+    }
+    INSIST(!task->failed || task->error.code == ERROR_TOO_LARGE, "%s", task->error.detail);
+    columns_release(&first);
+    columns_release(&second);
     return !task->failed;
 }
 
@@ -191,7 +224,7 @@ static bool try_setting(Exchange *exchange, Text text) {
 void fuzz(Text input) {
     /* seeds.py knows the order. */
     static Parser *const parsers[] = {try_npy,  try_slice,   try_equation, try_number, try_fields,
-                                      try_head, try_setting, try_access,   try_form};
+                                      try_head, try_setting, try_access,   try_form,   try_arrow};
     Parser *parser = parsers[take_byte(&input) % COUNT_OF(parsers)];
     Exchange exchange;
     script_start(&exchange, NULL);

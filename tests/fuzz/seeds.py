@@ -203,6 +203,7 @@ def formats_seeds(cases):
         (setting.encode() for setting in SETTINGS),
         (ACCESS % (host, host, key) for host in HOSTS for key in (b"writer", b"reader")),
         form_bodies(),
+        (path.read_bytes() for path in sorted(Path(__file__).parents[1].glob("formats/arrow/*"))),
     ]
     return (bytes([parser]) + seed for parser, seeds in enumerate(by_parser) for seed in seeds)
 

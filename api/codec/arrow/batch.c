@@ -37,7 +37,8 @@ static bool add_buffer(Batch *batch, ArrowArray *array) {
     if (!array->buffers)
         return false;
     ArrowBuffer *buffer = &array->buffers[array->buffer_count++];
-    *buffer = (ArrowBuffer){{batch->body.bytes + span.offset, span.length}, CODEC_NONE, span.length};
+    *buffer =
+        (ArrowBuffer){{batch->body.bytes + span.offset, span.length}, CODEC_NONE, span.length};
     return batch->codec == CODEC_NONE || span.length == 0 || read_expanded_size(batch, buffer);
 }
 
@@ -102,8 +103,8 @@ static bool add_chunks(Task *task, FlatTable header, Text body, ArrowArray *arra
     if (batch.nodes.count != count)
         return fail_damaged(task, "a batch does not have the schema's columns");
     if (count > 0 && batch.rows > MAX_ELEMENTS - arrays->rows)
-        return task_fail(task, ERROR_TOO_LARGE, NULL,
-                         "the Arrow data passes the limit of %zu rows", MAX_ELEMENTS);
+        return task_fail(task, ERROR_TOO_LARGE, NULL, "the Arrow data passes the limit of %zu rows",
+                         MAX_ELEMENTS);
     for (size_t i = 0; i < count; i++)
         if (!add_chunk(&batch, i, &arrays[i]))
             return false;

@@ -33,10 +33,17 @@ static bool is_null(const Run *run, size_t row) {
 static ALWAYS_INLINE uint64_t unsigned_at(const char *items, size_t index, size_t width) {
     uint64_t value = 0;
     switch (width) { /* a constant size makes each copy one load */
-    case 1: memcpy(&value, items + index, 1); break;
-    case 2: memcpy(&value, items + index * 2, 2); break;
-    case 4: memcpy(&value, items + index * 4, 4); break;
-    default: memcpy(&value, items + index * 8, 8);
+    case 1:
+        memcpy(&value, items + index, 1);
+        break;
+    case 2:
+        memcpy(&value, items + index * 2, 2);
+        break;
+    case 4:
+        memcpy(&value, items + index * 4, 4);
+        break;
+    default:
+        memcpy(&value, items + index * 8, 8);
     }
     return value;
 }
@@ -52,9 +59,9 @@ static void *output_of(const Run *run) {
 }
 
 static bool fail_in_row(const Run *run, size_t row, const char *cause) {
-    return task_fail(run->task, ERROR_BAD_FORMAT, NULL,
-                     "the Arrow data is damaged: row %zu of column %s %s",
-                     run->chunk->first_row + row, text_label(text_of(run->array->name)).text, cause);
+    return task_fail(
+        run->task, ERROR_BAD_FORMAT, NULL, "the Arrow data is damaged: row %zu of column \"%s\" %s",
+        run->chunk->first_row + row + 1, text_label(text_of(run->array->name)).text, cause);
 }
 
 static bool decode_bits(const Run *run) {
@@ -164,11 +171,11 @@ static bool convert_to_floats(const Run *run) {
                              : value < 0 ? -(uint64_t)value
                                          : (uint64_t)value;
         if (magnitude >> 53 && magnitude >> __builtin_ctzll(magnitude) >> 53 && !is_null(run, i))
-            return task_fail(run->task, ERROR_BAD_VALUE, NULL,
-                             "column %s has missing cells, so it would be float64, which cannot "
-                             "hold its %s%" PRIu64 ": fill the gaps, or cast it to string",
-                             text_label(text_of(run->array->name)).text, value < 0 ? "-" : "",
-                             magnitude);
+            return task_fail(
+                run->task, ERROR_BAD_VALUE, NULL,
+                "column \"%s\" has missing cells, so it would be float64, which cannot "
+                "hold its %s%" PRIu64 ": fill the gaps, or cast it to string",
+                text_label(text_of(run->array->name)).text, value < 0 ? "-" : "", magnitude);
         out[i] = is_signed ? (double)value : (double)magnitude;
     }
     return true;
@@ -261,10 +268,10 @@ static bool decode_cells(Task *task, ArrowArray *array, const Tensor *dictionary
         tensor->buffer->strings = buffer_retain(dictionary->buffer->strings);
     Buffer *scratch = NULL;
     Run run = {task, array, dictionary, tensor};
-    bool done = arrow_load_buffers(task, array, &tensor->buffer->strings, &scratch) &&
-                each_run(run, decoders[array->layout]) &&
-                (tensor->dtype == DTYPE_STRING ? finish_text(run)
-                                               : !array->has_nulls || finish_nulls(run));
+    bool done =
+        arrow_load_buffers(task, array, &tensor->buffer->strings, &scratch) &&
+        each_run(run, decoders[array->layout]) &&
+        (tensor->dtype == DTYPE_STRING ? finish_text(run) : !array->has_nulls || finish_nulls(run));
     buffer_release(scratch);
     return done;
 }

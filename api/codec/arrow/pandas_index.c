@@ -45,13 +45,13 @@ static void place_level(Columns *columns, const char *name, bool is_only_level, 
 }
 
 static bool add_range(Task *task, json_t *range, Columns *columns) {
-    const char *name;
-    json_int_t start, stop, step;
+    const char *name = json_string_value(json_object_get(range, "name"));
+    json_int_t start = json_integer_value(json_object_get(range, "start"));
+    json_int_t stop = json_integer_value(json_object_get(range, "stop"));
+    json_int_t step = json_integer_value(json_object_get(range, "step"));
     int64_t rows = columns_rows(columns);
-    if (json_unpack(range, "{s:s, s:I, s:I, s:I}", "name", &name, "start", &start, "stop", &stop,
-                    "step", &step) != 0 ||
-        step == 0 || find_column(columns, name) < columns->count)
-        return !task->failed;
+    if (!name || step == 0 || find_column(columns, name) < columns->count)
+        return true;
     int128_t length = ((int128_t)stop - start + step - (step > 0 ? 1 : -1)) / step;
     if ((length > 0 ? length : 0) != rows)
         return true;
@@ -66,6 +66,15 @@ static bool add_range(Task *task, json_t *range, Columns *columns) {
     return true;
 }
 
+/* Once jansson has been refused memory, it is refused all that follows. */
+static bool fail_to_parse(Task *task) {
+    json_t *probe = json_array();
+    bool has_memory = probe != NULL;
+    json_decref(probe);
+    return has_memory ? fail_damaged(task, "pandas' list of index columns is malformed or too long")
+                      : fail_out_of_memory(task);
+}
+
 bool arrow_place_index(Task *task, Text pandas_metadata, Columns *columns) {
     const char *list =
         memmem(pandas_metadata.bytes, pandas_metadata.length, LIST_KEY, strlen(LIST_KEY));
@@ -75,6 +84,8 @@ bool arrow_place_index(Task *task, Text pandas_metadata, Columns *columns) {
     size_t length = (size_t)(pandas_metadata.bytes + pandas_metadata.length - list), placed = 0;
     json_t *levels =
         json_loadb(list, min_size(length, MAX_LIST_LENGTH), JSON_DISABLE_EOF_CHECK, NULL);
+    if (!levels)
+        return fail_to_parse(task);
     size_t count = json_array_size(levels);
     for (size_t i = 0; i < count && task_continues(task); i++) {
         json_t *level = json_array_get(levels, i);

@@ -35,8 +35,8 @@ typedef struct ArrowChunk {
 typedef struct ArrowArray {
     const char *name, *timezone;
     ArrowLayout layout;
-    DType dtype;    /* of a cell, or of an index */
-    size_t width;   /* in bytes, of an item of the values buffer */
+    DType dtype;  /* of a cell, or of an index */
+    size_t width; /* in bytes, of an item of the values buffer */
     size_t rows;
     bool has_nulls;
 

@@ -4,19 +4,19 @@
 
 enum { VIEW_SIZE = 16 };
 
-#define AS_TEXT "cast it to string, or leave it out"
+#define AS_BYTES "decode it to a string, write it as hex, or leave it out"
 #define AS_COLUMNS "give each of its parts a column or a row, or leave it out"
 
 static const struct {
     const char *name, *advice;
 } refusals[ARROW_KIND_COUNT] = {
     [ARROW_DECIMAL] = {"decimal", "cast it to float64, or to string to keep every digit"},
-    [ARROW_TIME] = {"time of day", AS_TEXT},
+    [ARROW_TIME] = {"time of day", "cast it to string, or leave it out"},
     [ARROW_INTERVAL] = {"interval", "send a duration, or leave it out"},
-    [ARROW_BINARY] = {"binary", AS_TEXT},
-    [ARROW_LARGE_BINARY] = {"large_binary", AS_TEXT},
-    [ARROW_FIXED_BINARY] = {"fixed_size_binary", AS_TEXT},
-    [ARROW_BINARY_VIEW] = {"binary_view", AS_TEXT},
+    [ARROW_BINARY] = {"binary", AS_BYTES},
+    [ARROW_LARGE_BINARY] = {"large_binary", AS_BYTES},
+    [ARROW_FIXED_BINARY] = {"fixed_size_binary", AS_BYTES},
+    [ARROW_BINARY_VIEW] = {"binary_view", AS_BYTES},
     [ARROW_LIST] = {"list", AS_COLUMNS},
     [ARROW_LARGE_LIST] = {"large_list", AS_COLUMNS},
     [ARROW_FIXED_LIST] = {"fixed_size_list", AS_COLUMNS},
@@ -30,7 +30,7 @@ static const struct {
 
 static bool refuse_type(Task *task, const ArrowArray *array, const char *type, const char *advice) {
     return task_fail(task, ERROR_BAD_DTYPE, NULL,
-                     "column %s has the Arrow type %s, which is not read: %s",
+                     "column \"%s\" has the Arrow type %s, which is not read: %s",
                      text_label(text_of(array->name)).text, type, advice);
 }
 
@@ -70,7 +70,8 @@ static bool read_date(Task *task, FlatTable type, ArrowArray *array) {
 }
 
 /* `seconds` is the dtype for UNIT_SECOND, which those for the finer units follow. */
-static bool read_unit(Task *task, FlatTable type, DType seconds, uint64_t usual, ArrowArray *array) {
+static bool read_unit(Task *task, FlatTable type, DType seconds, uint64_t usual,
+                      ArrowArray *array) {
     uint64_t unit = flat_integer(type, TEMPORAL_UNIT, sizeof(int16_t), usual);
     return unit <= UNIT_NANO ? set_fixed(array, (DType)(seconds + unit))
                              : fail_damaged(task, "a time has an unknown unit");
@@ -78,23 +79,33 @@ static bool read_unit(Task *task, FlatTable type, DType seconds, uint64_t usual,
 
 static bool read_timezone(Task *task, FlatTable type, ArrowArray *array) {
     Text name = flat_string(type, TEMPORAL_TIMEZONE);
-    return name.length == 0 || (zone_find(task, name, NULL, &(Zone){0}) &&
-                                (array->timezone = task_copy_string(task, name.bytes, name.length)));
+    return name.length == 0 ||
+           (zone_find(task, name, NULL, &(Zone){0}) &&
+            (array->timezone = task_copy_string(task, name.bytes, name.length)));
 }
 
 static bool read_type(Task *task, FlatTable field, ArrowArray *array) {
     FlatTable type = flat_table(field, FIELD_TYPE);
     uint64_t kind = flat_integer(field, FIELD_KIND, 1, 0);
     switch (kind) {
-    case ARROW_NULL: return set_layout(array, CELLS_ABSENT, DTYPE_FLOAT64, 0);
-    case ARROW_BOOL: return set_layout(array, CELLS_BITS, DTYPE_BOOL, 0);
-    case ARROW_INT: return read_integer(task, type, array);
-    case ARROW_FLOAT: return read_float(task, type, array);
-    case ARROW_STRING: return set_layout(array, CELLS_OFFSETS, DTYPE_STRING, sizeof(int32_t));
-    case ARROW_LARGE_STRING: return set_layout(array, CELLS_OFFSETS, DTYPE_STRING, sizeof(int64_t));
-    case ARROW_STRING_VIEW: return set_layout(array, CELLS_VIEWS, DTYPE_STRING, VIEW_SIZE);
-    case ARROW_DATE: return read_date(task, type, array);
-    case ARROW_DURATION: return read_unit(task, type, DTYPE_TIMEDELTA_SECOND, UNIT_MILLI, array);
+    case ARROW_NULL:
+        return set_layout(array, CELLS_ABSENT, DTYPE_FLOAT64, 0);
+    case ARROW_BOOL:
+        return set_layout(array, CELLS_BITS, DTYPE_BOOL, 0);
+    case ARROW_INT:
+        return read_integer(task, type, array);
+    case ARROW_FLOAT:
+        return read_float(task, type, array);
+    case ARROW_STRING:
+        return set_layout(array, CELLS_OFFSETS, DTYPE_STRING, sizeof(int32_t));
+    case ARROW_LARGE_STRING:
+        return set_layout(array, CELLS_OFFSETS, DTYPE_STRING, sizeof(int64_t));
+    case ARROW_STRING_VIEW:
+        return set_layout(array, CELLS_VIEWS, DTYPE_STRING, VIEW_SIZE);
+    case ARROW_DATE:
+        return read_date(task, type, array);
+    case ARROW_DURATION:
+        return read_unit(task, type, DTYPE_TIMEDELTA_SECOND, UNIT_MILLI, array);
     case ARROW_TIMESTAMP:
         return read_unit(task, type, DTYPE_DATETIME_SECOND, UNIT_SECOND, array) &&
                read_timezone(task, type, array);

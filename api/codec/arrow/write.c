@@ -25,7 +25,9 @@ static DType written_dtype(const Column *column) {
     DType dtype = column->tensor.dtype;
     if (!dtype_in(dtype, DTYPES_TIME)) {
         DTypeSet kept = DTYPES_BOOL | DTYPES_INTEGER | DTYPES_FLOAT | DTYPES_STRING;
-        return dtype == DTYPE_BFLOAT16 ? DTYPE_FLOAT32 : dtype_in(dtype, kept) ? dtype : DTYPE_UNKNOWN;
+        return dtype == DTYPE_BFLOAT16 ? DTYPE_FLOAT32
+               : dtype_in(dtype, kept) ? dtype
+                                       : DTYPE_UNKNOWN;
     }
     TimeUnit unit = time_unit(dtype);
     if (unit >= TIME_SECOND)
@@ -120,8 +122,8 @@ static bool add_converted_times(Writer *writer, const Column *column, DType dtyp
         if (ticks != NAT && (!time_convert(ticks, tensor->dtype, dtype, &converted) ||
                              (is_date && converted != (int32_t)converted)))
             return task_fail(writer->task, ERROR_NOT_ACCEPTABLE, NULL,
-                             "Arrow cannot hold %s, in row %zu of column %s: ask for JSON",
-                             time_label(ticks, tensor->dtype).text, i,
+                             "Arrow cannot hold %s, in row %zu of column \"%s\": ask for JSON",
+                             time_label(ticks, tensor->dtype).text, i + 1,
                              text_label(text_of(column->name)).text);
         memcpy(out + i * width, &converted, width);
     }
@@ -133,7 +135,7 @@ static bool add_values(Writer *writer, const Column *column) {
     DType dtype = written_dtype(column);
     if (dtype == DTYPE_UNKNOWN)
         return task_fail(writer->task, ERROR_NOT_ACCEPTABLE, NULL,
-                         "Arrow cannot hold column %s, which is %s: ask for JSON",
+                         "Arrow cannot hold column \"%s\", which is %s: ask for JSON",
                          text_label(text_of(column->name)).text, dtype_name(tensor->dtype));
     if (dtype == DTYPE_BOOL)
         return add_bitmap(writer, tensor);
