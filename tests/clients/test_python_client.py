@@ -2,10 +2,12 @@
 
 import concurrent.futures
 import pickle
+import sys
 import tempfile
 import threading
 import unittest
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
@@ -33,6 +35,32 @@ class ServedTest(unittest.TestCase):
         with self.assertRaises(Error) as raised:
             call(*args, **kwargs)
         return raised.exception
+
+
+class TablesWithoutPandasTest(ServedTest):
+    def setUp(self):
+        super().setUp()
+        self.enterContext(mock.patch.dict(sys.modules, pandas=None, pyarrow=None))
+
+    def test_a_table_is_a_dict_of_arrays(self):
+        table = {"at": np.array([0, "NaT"], "M8[m]"), "k": ["é", ""], "v": np.array([1, 2], ">i2")}
+        written = self.client.write_table("t", table)
+        dtypes = {"at": "datetime64[m]", "k": "string", "v": "int16"}
+        self.assertEqual((written.dtypes, written.rows), (dtypes, 2))
+        self.assertEqual(self.client.tables(), [written])
+        read = self.client.read_table("t")
+        self.assertEqual(list(read), list(table))
+        for name, column in (table | {"v": np.int16([1, 2])}).items():
+            self.assert_same(read[name], column)
+        answer = self.client.run("{'a': t[['v']], 'a.b': 1.0}")
+        self.assertEqual((list(answer), list(answer["a"])), (["a", "a.b"], ["v"]))
+        self.assert_same(answer["a"]["v"], np.int16([1, 2]))
+        self.client.delete_table("t")
+        self.assertEqual(self.client.tables(), [])
+
+    def test_a_column_is_a_vector(self):
+        with self.assertRaisesRegex(TypeError, "column 'm' is not a vector"):
+            self.client.write_table("t", {"m": [[1]]})
 
 
 class RunTest(ServedTest):

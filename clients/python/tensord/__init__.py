@@ -1,7 +1,7 @@
-"""A client of tensord: NumPy programs, variables and watches, with arrays as bytes."""
+"""A client of tensord: NumPy and pandas programs, variables, tables and watches."""
 
-from .client import Client, Program, Variable
+from .client import Client, Program, Table, Variable
 from .errors import Error
 from .watch import Watch
 
-__all__ = ["Client", "Error", "Program", "Variable", "Watch"]
+__all__ = ["Client", "Error", "Program", "Table", "Variable", "Watch"]

@@ -1,23 +1,23 @@
-"""Programs and variables on one server."""
+"""Programs, variables and tables on one server."""
 
 from __future__ import annotations
 
 import inspect
 import json
 import ssl
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote, urlencode
 
 from numpy.typing import ArrayLike
 
-from . import wire
+from . import frames, wire
 from .errors import Error
 from .source import program_of
 from .transport import Reply, Transport
 from .watch import Watch
-from .wire import NPY, NPZ, Array, Body
+from .wire import ARROW, NPY, NPZ, Array, Body
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,16 @@ class Variable:
     name: str
     dtype: str
     shape: tuple[int, ...]
+    version: int
+
+
+@dataclass(frozen=True)
+class Table:
+    """What the server holds under a table's name."""
+
+    name: str
+    dtypes: dict[str, str]  # by column, in order
+    rows: int
     version: int
 
 
@@ -60,7 +70,7 @@ class Client:
         self._transport.close()
 
     def run(self, code: str, /, **feeds: ArrayLike) -> Any:
-        """The program's array, or its tuple or dict of arrays."""
+        """The program's array or DataFrame, or its tuple or dict of them."""
         body = wire.form_body({"code": code}, feeds)
         return outputs_in(self._transport.request("POST", "/run", body, NPZ, code), code)
 
@@ -87,8 +97,8 @@ class Client:
 
     def read(self, name: str, slice: str | None = None) -> Array:
         """The variable, or a part of it such as "0:100,::2"."""
-        query = f"?{urlencode({'slice': slice})}" if slice is not None else ""
-        reply = self._transport.request("GET", path_of("variables", name) + query, accept=NPY)
+        path = with_query(path_of("variables", name), {"slice": slice})
+        reply = self._transport.request("GET", path, accept=NPY)
         return wire.read_npy(reply.body)[0]
 
     def write(self, name: str, value: ArrayLike) -> Variable:
@@ -114,6 +124,37 @@ class Client:
         """All of them, by name."""
         reply = self._transport.request("GET", "/variables")
         return [variable_of(record) for record in json.loads(reply.body)["variables"]]
+
+    def read_table(
+        self, name: str, columns: Sequence[str] | None = None, rows: str | None = None
+    ) -> Any:
+        """A DataFrame, or without pandas a dict of arrays. `rows` is a range such as "-100:"."""
+        query = {"columns": None if columns is None else json.dumps(list(columns)), "rows": rows}
+        path = path_of("tables", name)
+        if pyarrow := frames.optional_module("pandas") and frames.optional_module("pyarrow"):
+            reply = self._transport.request("GET", with_query(path, query), accept=ARROW)
+            return wire.read_arrow(pyarrow, reply.body)
+        reply = self._transport.request("GET", with_query(path, query | {"layout": "b64"}))
+        return wire.read_output(json.loads(reply.body))
+
+    def write_table(self, name: str, frame: Any) -> Table:
+        """Stores a DataFrame, a Series, or a mapping of names to columns."""
+        reply = self._transport.request("PUT", path_of("tables", name), wire.table_body(frame))
+        return table_of(json.loads(reply.body))
+
+    def append_table(self, name: str, frame: Any, keep_last: int | None = None) -> Table:
+        """The columns are matched by name, and take the table's dtypes if their values fit."""
+        path = with_query(path_of("tables", name), {"keep_last": keep_last})
+        reply = self._transport.request("POST", path, wire.table_body(frame))
+        return table_of(json.loads(reply.body))
+
+    def delete_table(self, name: str) -> None:
+        self._transport.request("DELETE", path_of("tables", name))
+
+    def tables(self) -> list[Table]:
+        """All of them, by name."""
+        reply = self._transport.request("GET", "/tables")
+        return [table_of(record) for record in json.loads(reply.body)["tables"]]
 
 
 class Program:
@@ -161,6 +202,12 @@ def path_of(collection: str, name: str) -> str:
     return f"/{collection}/{quote(name, safe='')}"
 
 
+def with_query(path: str, fields: Mapping[str, object]) -> str:
+    """A field that is None is left out."""
+    query = urlencode({name: value for name, value in fields.items() if value is not None})
+    return f"{path}?{query}" if query else path
+
+
 def watch_query(feeds: Mapping[str, object], **fields: str) -> str:
     values = [(name, wire.query_value(name, value)) for name, value in feeds.items()]
     return urlencode([("layout", "b64"), *fields.items(), *values])
@@ -168,6 +215,11 @@ def watch_query(feeds: Mapping[str, object], **fields: str) -> str:
 
 def variable_of(record: dict[str, Any]) -> Variable:
     return Variable(record["name"], record["dtype"], tuple(record["shape"]), record["version"])
+
+
+def table_of(record: dict[str, Any]) -> Table:
+    dtypes = {column["name"]: column["dtype"] for column in record["columns"]}
+    return Table(record["name"], dtypes, record["rows"], record["version"])
 
 
 def outputs_in(reply: Reply, source: str) -> Any:

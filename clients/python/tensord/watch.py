@@ -11,7 +11,7 @@ from typing import Any
 
 from .errors import Error
 from .transport import BROKEN, Transport, pauses, read_reply
-from .wire import as_given, read_json
+from .wire import as_given, read_output
 
 # The server runs the program again after these, unasked.
 PASSING_PROBLEMS = {"overloaded", "store_unavailable"}
@@ -42,7 +42,7 @@ class Watch:
             while True:
                 name, data = self._next_event()
                 if name == "result":
-                    outputs = {key: read_json(tensor) for key, tensor in json.loads(data).items()}
+                    outputs = {key: read_output(value) for key, value in json.loads(data).items()}
                     return as_given(outputs, self._source)
                 if name == "problem":
                     error = Error(json.loads(data), self._source)
