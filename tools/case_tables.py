@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 TARGET = Path(__file__).resolve().parents[1] / "core/drivers/string/case_tables.h"
-HEAD = """/* The cases of Unicode {}'s letters beyond ASCII. tools/case_tables.py writes this file. */
+HEAD = """/* The letter cases of Unicode {} beyond ASCII, from tools/case_tables.py. */
 #pragma once
 
 #include <stdint.h>

@@ -11,7 +11,8 @@ typedef struct Array {
     bool is_row_major;    /* NumPy is known to keep its axes in memory in their order */
     bool has_gaps;        /* NumPy may keep other elements between its own */
     bool is_lent;         /* it is a column, and the program has been given a view of it */
-    struct Alias *alias;  /* its part in a memory that it shares, or NULL: see views.h */
+    struct Array *whole; /* the column that it is a slice of, and whose `is_lent` counts, or NULL */
+    struct Alias *alias; /* its part in a memory that it shares, or NULL: see views.h */
 } Array;
 
 extern const Type array_type;

@@ -221,7 +221,7 @@ static Value of_columns(Python *py, const Aggregate *aggregate, Value self) {
     NamedArray q = is_quantile
                        ? (NamedArray){NONE, array_cast(py, aggregate->parameter, DTYPE_FLOAT64)}
                        : (NamedArray){0};
-    if (python_failed(py))
+    if (!results || python_failed(py))
         return NO_VALUE;
     if (is_quantile && array_rank(q.values) > 0)
         return frame_like(py, self, index_new(py, &q, 1, false), results);

@@ -63,9 +63,9 @@ static Value assigned_several(Python *py, Value self, const Sequence *names, Val
     if (is_array(value) && array_rank(value) == 2)
         value =
             METHOD(py, pandas_module, "DataFrame", value, index_value(py, frame_of(self)->index));
-    const DataFrame *source = frame_of(value);
-    if (source ? !is_dataframe(value) || source->count != names->count
-               : sequence_of(value) || (is_array(value) && array_rank(value) > 0))
+    const DataFrame *source = is_dataframe(value) ? frame_of(value) : NULL;
+    Value other = source ? NO_VALUE : operand_of(py, value).values;
+    if (source ? source->count != names->count : is_array(other) && array_rank(other) > 0)
         return refuse(py, "%zu columns take a scalar, or a DataFrame or a matrix with as many",
                       names->count);
     for (size_t i = 0; i < names->count; i++)

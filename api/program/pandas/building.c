@@ -17,14 +17,17 @@ static Value unlent(Python *py, const NamedArray *column, const void *context) {
 
 static Value copy(Python *py, const Function *function, const Value *arguments) {
     (void)function;
-    return frame_map(py, arguments[0], unlent, NULL);
+    return !is_given(arguments[1]) || is_true(py, arguments[1])
+               ? frame_map(py, arguments[0], unlent, NULL)
+               : frame_shared(py, arguments[0]);
 }
 
 static Value assign(Python *py, const Function *function, const Value *arguments) {
     const Value *names, *values;
     size_t count;
     dict_entries(arguments[1], &names, &values, &count);
-    Value result = copy(py, function, arguments);
+    (void)function;
+    Value result = frame_shared(py, arguments[0]);
     for (size_t i = 0; i < count; i++)
         result = frame_assigned(py, result, names[i], resolved(py, result, values[i]));
     return result;
@@ -247,7 +250,8 @@ static Value reindex(Python *py, const Function *function, const Value *argument
 }
 
 static Value pipe_through(Python *py, const Function *function, const Value *arguments) {
-    Value all = list_new(py, (Value[]){copy(py, function, arguments)}, 1);
+    (void)function;
+    Value all = list_new(py, (Value[]){frame_shared(py, arguments[0])}, 1);
     if (!list_extend(py, all, arguments[2]))
         return NO_VALUE;
     return python_call(py, arguments[1],

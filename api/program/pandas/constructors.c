@@ -149,8 +149,9 @@ static Value unconverted_dataframe(Python *py, Value data, Value labels, Value n
         return of_dict(py, columns_of_rows(py, rows, names), labels);
     if (is_some(data) && data.type != &dict_type && !frame_of(data))
         return of_dict(py, columns_of_matrix(py, named_array_of(py, data).values, names), labels);
-    Value frame = frame_of(data) ? METHOD0(py, data, is_dataframe(data) ? "copy" : "to_frame")
-                                 : of_dict(py, is_some(data) ? data : dict_new(py), labels);
+    Value frame = is_dataframe(data) ? frame_shared(py, data)
+                  : frame_of(data)   ? METHOD0(py, data, "to_frame")
+                                     : of_dict(py, is_some(data) ? data : dict_new(py), labels);
     if (frame_of(data) && is_some(labels))
         frame = frame_reindex(py, frame, index_of(py, labels));
     return is_some(names) ? frame_select(py, frame, names) : frame;

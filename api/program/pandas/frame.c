@@ -1,6 +1,7 @@
 /* Making frames, and picking their rows. */
 #include "api/program/pandas/frame.h"
 
+#include "api/program/pandas/lending.h"
 #include "api/program/python/str.h"
 #include "core/tensor/columns.h"
 
@@ -88,8 +89,9 @@ static Value sliced(Python *py, const NamedArray *column, const void *slice) {
                        step->arguments[0].tensors[0]->shape.rank == 1;
     Value whole = is_gathered ? array_new(py, step->arguments[1].tensors[0]) : column->values;
     Value part = array_new(py, array_read(py, python_item(py, whole, *(const Value *)slice)));
-    return is_gathered ? OP(py, "gather", array_new(py, step->arguments[0].tensors[0]), part)
-                       : part;
+    if (is_gathered)
+        part = OP(py, "gather", array_new(py, step->arguments[0].tensors[0]), part);
+    return as_slice_of(part, column->values);
 }
 
 /* How to pick rows. */

@@ -127,6 +127,12 @@ Value dataframe_new(Python *py, const RowIndex *index, const NamedArray *columns
 /* A value of the type of `self`, with as many columns. */
 Value frame_like(Python *py, Value self, const RowIndex *index, const NamedArray *columns);
 
+/* Another value with the same index and columns. */
+static inline Value frame_shared(Python *py, Value self) {
+    return is_given(self) ? frame_like(py, self, frame_of(self)->index, frame_of(self)->columns)
+                          : NO_VALUE;
+}
+
 /* A DataFrame like `self`, with other columns. */
 Value frame_with(Python *py, Value self, const RowIndex *index, const NamedArray *columns,
                  size_t count);

@@ -23,6 +23,17 @@ Value frame_array(Python *py, Value self) {
     return OP(py, "stack", columns, int_value(1));
 }
 
+static Array *owner_of(Value column) {
+    Array *array = column.object;
+    return array->whole ? array->whole : array;
+}
+
+Value as_slice_of(Value part, Value column) {
+    if (is_given(part))
+        ((Array *)part.object)->whole = owner_of(column);
+    return part;
+}
+
 Value frame_lend(Python *py, Value self) {
     Value array = frame_array(py, self);
     if (!is_given(array))
@@ -32,14 +43,14 @@ Value frame_lend(Python *py, Value self) {
         if (array_dtype(frame->columns[i].values) != array_dtype(array))
             return array;
     for (size_t i = 0; i < frame->count; i++)
-        ((Array *)frame->columns[i].values.object)->is_lent = true;
+        owner_of(frame->columns[i].values)->is_lent = true;
     static const AxisSet in_place[] = {1, 2};
     return view_moving(py, array, array_new(py, array_read(py, array)), in_place, true);
 }
 
 bool check_not_lent(Python *py, const NamedArray *columns, size_t count) {
     for (size_t i = 0; i < count; i++)
-        if (((const Array *)columns[i].values.object)->is_lent)
+        if (owner_of(columns[i].values)->is_lent)
             return python_fail(py,
                                "this writes into a column of which an array has been taken, and "
                                "may or may not change that: take it with to_numpy(copy=True)");

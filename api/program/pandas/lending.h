@@ -12,5 +12,8 @@ Value frame_array(Python *py, Value self);
 /* self.to_numpy() */
 Value frame_lend(Python *py, Value self);
 
+/* Notes that a new array shares its memory with a column, as it would in pandas. */
+Value as_slice_of(Value part, Value column);
+
 /* Call it before pandas would write into columns, rather than replace them. */
 bool check_not_lent(Python *py, const NamedArray *columns, size_t count);

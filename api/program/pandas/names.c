@@ -55,7 +55,7 @@ static const NamedArray *refuse_column(Python *py, const DataFrame *frame, Value
 
 const NamedArray *frame_column(Python *py, const DataFrame *frame, Value name) {
     const NamedArray *column = frame ? named_find(py, frame->columns, frame->count, name) : NULL;
-    return column || python_failed(py) ? column : refuse_column(py, frame, name);
+    return column || !frame || python_failed(py) ? column : refuse_column(py, frame, name);
 }
 
 const NamedArray *frame_key(Python *py, const DataFrame *frame, Value name) {

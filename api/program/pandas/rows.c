@@ -8,15 +8,16 @@
 Value resolved(Python *py, Value self, Value key) {
     if (!is_given(key) || !key.type->call)
         return key;
-    return python_call(py, key, &(Arguments){(Value[]){METHOD0(py, self, "copy")}, 1});
+    return python_call(py, key, &(Arguments){(Value[]){frame_shared(py, self)}, 1});
 }
 
 bool is_mask(Value key) {
-    const Sequence *list = key.type == &list_type ? sequence_of(key) : NULL;
-    if (list)
+    if (key.type == &list_type) {
+        const Sequence *list = key.object;
         return list->count > 0 &&
                (list->items->type == &bool_type || has_dtype(list->items[0], DTYPES_BOOL));
-    Value values = frame_of(key) && !is_dataframe(key) ? series_column(key)->values : key;
+    }
+    Value values = is_series(key) || key.type == &index_type ? series_column(key)->values : key;
     return has_dtype(values, DTYPES_BOOL) && array_rank(values) > 0;
 }
 

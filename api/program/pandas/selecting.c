@@ -26,7 +26,7 @@ static Value pick(Python *py, Value self, const Rows *rows) {
         return NO_VALUE;
     switch (rows->kind) {
     case ROWS_ALL:
-        return frame_like(py, self, frame_of(self)->index, frame_of(self)->columns);
+        return frame_shared(py, self);
     case ROWS_MASK:
         self = frame_filter(py, self, rows->value);
         return rows->drops_level ? METHOD(py, self, "droplevel", int_value(0)) : self;

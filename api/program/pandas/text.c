@@ -1,3 +1,4 @@
+/* The methods of Series.str, as ops on the whole column. */
 #include "api/program/pandas/text.h"
 
 #include "api/program/numpy/axes.h"

@@ -1,4 +1,4 @@
-/* The cases of Unicode 15.0.0's letters beyond ASCII. tools/case_tables.py writes this file. */
+/* The letter cases of Unicode 15.0.0 beyond ASCII, from tools/case_tables.py. */
 #pragma once
 
 #include <stdint.h>
