@@ -4,6 +4,8 @@
 #include "api/errors.h"
 #include "api/pipeline/answer.h"
 
+#include <assert.h>
+
 /* It borrows the run's tensors. */
 static bool gather_columns(Exchange *exchange, const ProgramOutput *output, const Edge *fetches,
                            Columns *columns) {
@@ -11,7 +13,9 @@ static bool gather_columns(Exchange *exchange, const ProgramOutput *output, cons
                          output->columns.count};
     for (size_t i = 0; columns->items && i < columns->count; i++) {
         columns->items[i] = output->columns.items[i];
-        columns->items[i].tensor = *fetched_outputs(exchange->run.outputs, &fetches[i]).tensors;
+        const Tensor *tensor = fetched_outputs(exchange->run.outputs, &fetches[i]).tensors;
+        assert(tensor); /* as it has run */
+        columns->items[i].tensor = *tensor;
     }
     return columns->items != NULL;
 }
@@ -39,18 +43,16 @@ static bool encode_outputs(Exchange *exchange, Rope *rope) {
 }
 
 /* A .npy file has no place for the table that it is a column of, or for a zone. */
-static bool describe_member(Task *task, NpzArchive *archive, const char *table,
-                            const char *timezone) {
+static bool describe_member(Task *task, NpzArchive *archive, const char *table, const char *zone) {
     Rope rope = {0};
     Text comment;
-    return (!table && !timezone) ||
-           (rope_print(task, &rope, "{") &&
-            (!table || (encode_key(task, &rope, true, "table") &&
-                        encode_string(task, &rope, text_of(table)))) &&
-            (!timezone || (encode_key(task, &rope, !table, "timezone") &&
-                           encode_string(task, &rope, text_of(timezone)))) &&
-            rope_print(task, &rope, "}") && rope_join(task, &rope, &comment) &&
-            npz_comment(task, archive, comment));
+    return (!table && !zone) || (rope_print(task, &rope, "{") &&
+                                 (!table || (encode_key(task, &rope, true, "table") &&
+                                             encode_string(task, &rope, text_of(table)))) &&
+                                 (!zone || (encode_key(task, &rope, !table, "timezone") &&
+                                            encode_string(task, &rope, text_of(zone)))) &&
+                                 rope_print(task, &rope, "}") && rope_join(task, &rope, &comment) &&
+                                 npz_comment(task, archive, comment));
 }
 
 static bool archive_outputs(Exchange *exchange, Rope *rope) {
