@@ -67,7 +67,7 @@ typedef struct Answer {
 
 static void add_column(Python *py, Answer *answer, Value name, const NamedArray *column,
                        Value how) {
-    if (!column || python_failed(py))
+    if (!column || !answer->columns || python_failed(py))
         return;
     if (sequence_of(how) || how.type == &dict_type) {
         refuse(py, "several aggregates of each column would need columns of two levels: name "
@@ -142,7 +142,7 @@ static Value agg_by_list(Python *py, const GroupBy *by, Value given) {
     if (is_dataframe(by->values))
         add_column(py, &answer, NONE, &(NamedArray){0}, given);
     int lambdas = 0;
-    for (size_t i = 0; !python_failed(py) && i < list->count; i++)
+    for (size_t i = 0; list && i < list->count && !python_failed(py); i++)
         add_column(py, &answer, name_in_list(py, list->items[i], list->count, &lambdas),
                    series_column(by->values), list->items[i]);
     return answer_finish(py, &answer);

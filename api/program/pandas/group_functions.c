@@ -62,8 +62,8 @@ static bool can_join(const NamedArray *a, const NamedArray *b) {
 }
 
 static NamedArray scalar_of(Python *py, Value result) {
-    NamedArray scalar = frame_of(result) ? (NamedArray){0} : named_array_of(py, result);
-    if (!python_failed(py) && (frame_of(result) || array_rank(scalar.values) > 0))
+    NamedArray scalar = is_dataframe(result) ? (NamedArray){0} : named_array_of(py, result);
+    if (!python_failed(py) && (!is_given(scalar.values) || array_rank(scalar.values) > 0))
         refuse(py,
                "the function gives a %s for a group: expected one value. Use transform for a "
                "value in each row, and agg(name=...) for several columns",
