@@ -129,7 +129,8 @@ static Value read_operand(Python *py, Value operand, Value other) {
     other = as_array(py, other, DTYPE_UNKNOWN);
     DType first = dtype_set_first((DTypeSet)operand.integer);
     return as_array(py, operand,
-                    is_time_array(other) ? first + time_unit(array_dtype(other)) : DTYPE_UNKNOWN);
+                    is_time_array(other) ? (DType)(first + (int)time_unit(array_dtype(other)))
+                                         : DTYPE_UNKNOWN);
 }
 
 /* `options` are out, where and dtype. */

@@ -40,7 +40,7 @@ static bool read_ticks(Python *py, Value bound, DType dtype, int64_t *ticks) {
         return python_fail(py,
                            "arange cannot count a %s in the unit of %s: convert it with .astype",
                            dtype_name(own), dtype_name(dtype));
-    bound = as_array(py, bound, (DType)(dtype_set_first(time_kind(own)) + unit));
+    bound = as_array(py, bound, (DType)(dtype_set_first(time_kind(own)) + (int)unit));
     return python_integer(py, ticks_of(py, bound), "a bound of arange", ticks) &&
            (*ticks != NAT || python_fail(py, "arange does not take NaT"));
 }

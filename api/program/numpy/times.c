@@ -10,7 +10,7 @@ static Value nat_binary(Python *py, Operator which, Value left, Value right) {
 const Type nat_type = {"NaT with no unit", .binary = nat_binary};
 
 static DType in_unit(DTypeSet kind, TimeUnit unit) {
-    return (DType)(dtype_set_first(kind) + unit);
+    return (DType)(dtype_set_first(kind) + (int)unit);
 }
 
 DType time_dtype_named(Text name) {
