@@ -38,7 +38,8 @@ bool find_parameters(Exchange *exchange, const char *const *names, const Field *
     Fields query = exchange->input.negotiation.arguments;
     for (size_t i = 0; names[i]; i++)
         found[i] = NULL;
-    for (const Field *field = query.items; field < query.items + query.count; field++) {
+    for (size_t i = 0; i < query.count; i++) {
+        const Field *field = &query.items[i];
         int position = name_position(text_of(field->name), names);
         if (position < 0)
             return fail_unknown_parameter(task, field->name, "the query", names);
