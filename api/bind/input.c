@@ -5,7 +5,7 @@
 #include "api/codec/common/header_value.h"
 #include "api/codec/json/document.h"
 
-static bool open_body(Task *task, const File *body, Input *input) {
+static bool open_file(Task *task, const File *body, Input *input) {
     if (body->format != FORMAT_JSON)
         return (input->file = file_source(task, body, &input->negotiation.options)) != NULL;
     return check_could_be_json(task, body->bytes) &&
@@ -32,7 +32,7 @@ bool input_scan(Task *task, const Request *request, size_t max_decoded, Input *i
     input->negotiation.options.image.max_decoded = max_decoded;
     File body = body_file(&input->negotiation, request->body);
     if (!input->defers_files || (body.format == FORMAT_JSON && !may_be_table(&body)))
-        return open_body(task, &body, input);
+        return open_file(task, &body, input);
     input->deferred = body;
     return true;
 }
@@ -47,7 +47,7 @@ bool input_scan_form(Task *task, const Request *request, size_t max_decoded, Inp
 bool input_open_tensors(Task *task, Input *input) {
     File body = input->deferred;
     input->deferred = (File){0};
-    return body.bytes.bytes ? open_body(task, &body, input)
+    return body.bytes.bytes ? open_file(task, &body, input)
                             : open_uploads(task, &input->negotiation);
 }
 
