@@ -71,6 +71,14 @@ static NamedArray scalar_of(Python *py, Value result) {
     return with_values(&scalar, OP(py, "expand_dims", scalar.values, int_value(0)));
 }
 
+/* pandas spreads a lone NaT over a group's rows as datetime64[ns], whatever the others are. */
+static Value unless_nat(Python *py, Value scalars) {
+    return has_dtype(scalars, DTYPES_TIME) ? asserted(py, scalars, is_present(py, scalars),
+                                                      "the function gives NaT for a group: name "
+                                                      "the aggregate, as in transform('max')")
+                                           : scalars;
+}
+
 /* What the function gives for the groups of `frame`, end to end. */
 static NamedArray loop_over_groups(Python *py, Value frame, const Split *split, Value function,
                                    const Arguments *rest, bool is_per_row) {
@@ -85,6 +93,8 @@ static NamedArray loop_over_groups(Python *py, Value frame, const Split *split, 
         if (!is_given(result))
             break;
         NamedArray part = is_per_row ? column_for(py, index, result) : scalar_of(py, result);
+        if (is_per_row && !frame_of(result))
+            part.values = unless_nat(py, part.values);
         first = is_given(first.values) ? first : part;
         if (!python_failed(py) && !can_join(&first, &part))
             refuse(py, "the function gives %s for one group and %s for another",
@@ -145,7 +155,7 @@ NamedArray transform_by_function(Python *py, const GroupBy *by, Value function,
     if (is_traced) {
         Value values = each.column.values;
         if (!each.is_per_row)
-            values = spread_to_rows(py, &by->groups, values);
+            values = spread_to_rows(py, &by->groups, unless_nat(py, values));
         else if (by->groups.may_drop_rows)
             values = with_missing(py, values,
                                   OP(py, "less", ids_along_rows(py, &by->groups), int_value(0)));

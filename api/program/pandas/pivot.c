@@ -30,9 +30,9 @@ static Value cells_of(Python *py, Value values, Value positions, Value fill) {
 static Value cell_positions(Python *py, const Groups *rows, const Groups *columns) {
     int64_t height = group_count(py, rows), width = group_count(py, columns);
     Value ids = OP(py, "add", OP(py, "multiply", rows->ids, int_value(width)), columns->ids);
-    ids = asserted(
-        py, ids, OP(py, "greater_equal", OP(py, "minimum", rows->ids, columns->ids), int_value(0)),
-        "a label is missing, which a pivot does not support: drop those rows first");
+    Value least = OP(py, "minimum", rows->ids, columns->ids);
+    if (is_true(py, OP(py, "any", OP(py, "less", least, int_value(0)))))
+        return refuse(py, "a label is missing, which a pivot does not support: drop those rows");
     Value count = int_value((int128_t)height * width);
     Value positions = output_at(py, OP(py, "unsorted_segment_pick", ids, ids, count), 1);
     Value sizes = OP(py, "unsorted_segment_count", ids, ids, count);
