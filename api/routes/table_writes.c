@@ -97,7 +97,8 @@ static bool add_widenings(Exchange *exchange, Text list) {
 static bool take_widen_parameters(Exchange *exchange) {
     Fields *query = &exchange->input.negotiation.arguments;
     size_t kept = 0;
-    for (const Field *field = query->items; field < query->items + query->count; field++) {
+    for (size_t i = 0; i < query->count; i++) {
+        const Field *field = &query->items[i];
         if (!name_is(text_of(field->name), "widen"))
             query->items[kept++] = *field;
         else if (!add_widenings(exchange, field->value))

@@ -28,7 +28,8 @@ bool table_widened_layout(Task *task, const Variable *table, const Columns *dtyp
                           const Location *location, Columns *layout) {
     if (!columns_copy_layout(task, &table->head.columns, layout))
         return false;
-    for (const Column *wanted = dtypes->items; wanted < dtypes->items + dtypes->count; wanted++) {
+    for (size_t i = 0; i < dtypes->count; i++) {
+        const Column *wanted = &dtypes->items[i];
         const Variable *found = table_find_column(table, wanted->name);
         if (!found)
             return fail_no_column(task, table, wanted->name, location);
