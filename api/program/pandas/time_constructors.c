@@ -34,6 +34,8 @@ static Value of_numbers(Python *py, Value numbers, Value unit_name, DType (*dtyp
 static Value like_argument(Python *py, Value argument, NamedArray result) {
     if (python_failed(py))
         return NO_VALUE;
+    if (sequence_of(argument) && sequence_of(argument)->count == 0)
+        return refuse(py, "the list is empty: expected one or more times or durations");
     if (is_series(argument))
         return series_new(py, frame_of(argument)->index, result);
     if (array_rank(result.values) > 1)
