@@ -41,6 +41,9 @@ static Value summary(Python *py, const Function *function, const Value *argument
         return NO_VALUE;
     if (describes && !by->rule.is_sorted)
         return refuse(py, "describe of groups needs sort=True");
+    const Shape *rows = describes ? array_shape(py, series_column(by->values)->values) : NULL;
+    if (rows && rows->dims[0] == 0)
+        return refuse(py, "describe of groups needs at least one row: use agg");
     const Figure *figures = describes ? description : prices;
     size_t count = describes ? COUNT_OF(description) : COUNT_OF(prices);
     Value grouped =

@@ -152,6 +152,9 @@ static const RowIndex *merged_index(Python *py, const Merge *merge) {
         return index_default(py, left->rows);
     if (left->may_lack) {
         NamedArray level = either_key(py, merge, *left->keys, *merge->sides[RIGHT].keys);
+        if (has_dtype(level.values, DTYPES_TIME) && merge->sides[RIGHT].may_lack &&
+            is_true(py, OP(py, "any", is_missing(py, level.values))))
+            refuse(py, "an outer join of indexes has no fixed place for NaT: drop those rows");
         return index_new(py, &level, 1, false);
     }
     const DataFrame *taken =
