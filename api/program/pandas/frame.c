@@ -132,8 +132,14 @@ Value frame_take(Python *py, Value self, Value positions, bool are_distinct) {
     return pick_rows(py, self, (Picking){taken, positions, positions, are_distinct});
 }
 
+/* An equality usually keeps few rows, and then one pass over its mask beats one for each column. */
 Value frame_filter(Python *py, Value self, Value mask) {
-    return pick_rows(py, self, (Picking){filtered, mask, NP(py, "flatnonzero", mask), true});
+    Value positions = NP(py, "flatnonzero", mask);
+    const Op *op = is_given(positions) ? array_read(py, mask)->step->op : NULL;
+    bool keeps_few = op && strcmp(op->name, "equal") == 0;
+    return pick_rows(py, self,
+                     keeps_few ? (Picking){taken, positions, positions, true}
+                               : (Picking){filtered, mask, positions, true});
 }
 
 Value frame_slice(Python *py, Value self, Value slice) {
