@@ -88,7 +88,9 @@ static Value with_zero_divisors(Python *py, Operator operation, Value left, Valu
         (is_truth(right) && operation == OPERATOR_MODULO))
         return result;
     Value is_zero = NP(py, "equal", right, int_value(0));
-    if (!is_true(py, OP(py, "any", is_zero)))
+    bool has_no_quotient =
+        operation == OPERATOR_FLOOR_DIVIDE && array_rank(result) == 1 && is_empty(py, result);
+    if (has_no_quotient || !is_true(py, OP(py, "any", is_zero)))
         return python_failed(py) ? NO_VALUE : result;
     Value real = python_binary(py, operation, array_cast(py, left, DTYPE_FLOAT64),
                                array_cast(py, right, DTYPE_FLOAT64));
@@ -144,6 +146,8 @@ static Combining combining_by(const Operator *operation) {
 
 Value frame_binary(Python *py, Operator operation, Value left, Value right) {
     Combining combining = combining_by(&operation);
+    if (right.type == &date_offset_type)
+        return offset_binary(py, operation, left, right);
     if (is_logical(operation) && (sequence_of(left) || sequence_of(right)))
         return refuse(py, "TypeError: %s does not take a list: make an array of it",
                       operator_symbols[operation]);

@@ -1,4 +1,5 @@
 /* Methods that add, drop and rename columns, and move them into and out of the index. */
+#include "api/program/numpy/dtypes.h"
 #include "api/program/pandas/families.h"
 #include "api/program/pandas/pandas.h"
 #include "api/program/pandas/selecting.h"
@@ -155,6 +156,18 @@ static Value to_frame(Python *py, const Function *function, const Value *argumen
     return dataframe_new(py, series->index, (NamedArray[]){renamed(py, series->columns, name)}, 1);
 }
 
+/* pandas keeps evenly spaced signed integers as a range, which is of int64. */
+static Value as_labels(Python *py, Value keys) {
+    if (!has_dtype(keys, DTYPES_INTEGER & ~DTYPES_UNSIGNED & ~DTYPE_BIT(DTYPE_INT64)))
+        return keys;
+    Value wide = array_cast(py, keys, DTYPE_INT64), steps = NP(py, "diff", wide);
+    if (is_empty(py, steps))
+        return is_empty(py, keys) ? wide : keys;
+    Value first = python_item(py, steps, int_value(0));
+    bool is_range = is_true(py, first) && is_true(py, OP(py, "all", OP(py, "equal", steps, first)));
+    return is_range ? wide : keys;
+}
+
 static Value set_index(Python *py, const Function *function, const Value *arguments) {
     enum { SELF, KEYS, DROP, INPLACE };
     Value self = arguments[SELF], keys = arguments[KEYS], dropped = list_new(py, NULL, 0);
@@ -174,6 +187,8 @@ static Value set_index(Python *py, const Function *function, const Value *argume
         if (!is_given(arguments[DROP]) || is_true(py, arguments[DROP]))
             list_append(py, dropped, key);
     }
+    if (list->count == 1 && !python_failed(py))
+        levels->values = as_labels(py, levels->values);
     Value result =
         without_columns(py, self, index_new(py, levels, list->count, false), sequence_of(dropped));
     return frame_result(py, self, result, arguments[INPLACE]);

@@ -95,7 +95,10 @@ static Value duplicated(Python *py, const Function *function, const Value *argum
     Value self = arguments[SELF], flags = duplicates_of(py, arguments);
     if (self.type == &index_type)
         return flags;
-    return series_new(py, frame_of(self)->index,
+    const RowIndex *index = frame_of(self)->index;
+    if (is_dataframe(self) && index_has_names(index) && is_empty(py, flags))
+        index = index_default(py, flags); /* as pandas has it */
+    return series_new(py, index,
                       (NamedArray){is_series(self) ? series_column(self)->name : NONE, flags});
 }
 

@@ -170,12 +170,36 @@ static Value between(Python *py, const Function *function, const Value *argument
         frame_binary(py, ends & 2 ? OPERATOR_LESS_EQUAL : OPERATOR_LESS, self, arguments[RIGHT]));
 }
 
+/* The function gets Python's own scalars, one after another, so this peeks. */
+static Value call_on_each(Python *py, const Function *function, const Value *arguments) {
+    Value self = arguments[0], callable = arguments[1];
+    if (!callable.type->call ||
+        (callable.type == &function_type && is_numpy_function(callable.constant)))
+        return refuse(py,
+                      "%s takes a lambda, a def or a builtin: give NumPy's functions the whole "
+                      "Series",
+                      function->name);
+    NamedArray column = *series_column(self);
+    Value results = column_items(py, &column);
+    Sequence *items = sequence_of(results);
+    bool has_missing = false;
+    for (size_t i = 0; !python_failed(py) && i < items->count; i++) {
+        Value *item = &items->items[i];
+        *item = python_call(py, callable, &(Arguments){item, 1});
+        has_missing |= is_missing_literal(*item);
+    }
+    if (!python_failed(py) && items->count > 0)
+        column = named_array_of(py, results);
+    if (!has_missing && has_dtype(column.values, DTYPES_STRING))
+        column.values = none_missing(py, column.values);
+    column.name = series_column(self)->name;
+    return series_new(py, frame_of(self)->index, column);
+}
+
 static Value map(Python *py, const Function *function, const Value *arguments) {
     Value self = arguments[0], table = arguments[1];
     if (table.type != &dict_type && !is_series(table))
-        return refuse(py,
-                      "%s takes a dict or a Series: for a function, compute with the whole Series",
-                      function->name);
+        return call_on_each(py, function, arguments);
     NamedArray column = column_for(py, index_new(py, series_column(self), 1, false),
                                    METHOD(py, pandas_module, "Series", table));
     column.name = series_column(self)->name;
@@ -215,6 +239,7 @@ const Function elementwise_methods[] = {
 const Function series_elementwise_methods[] = {
     {"between", "self, left, right, inclusive='both'", between},
     {"map", "self, func", map},
+    {"apply", "self, func", call_on_each},
     {"replace", "self, to_replace, value=...", replace},
     {0},
 };

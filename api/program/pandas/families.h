@@ -33,6 +33,8 @@ enum { OF_FRAMES = OF_DATAFRAME | OF_SERIES, OF_ALL_THREE = OF_FRAMES | OF_INDEX
     X(constructor_functions, OF_MODULE)                                                            \
     X(concat_functions, OF_MODULE)                                                                 \
     X(filling_functions, OF_MODULE)                                                                \
+    X(offset_functions, OF_MODULE)                                                                 \
+    X(melt_functions, OF_MODULE)                                                                   \
     X(time_functions, OF_MODULE)                                                                   \
     X(timestamp_methods, OF_TIMESTAMP)                                                             \
     X(time_methods, OF_DT | OF_INDEX | OF_TIMESTAMP)                                               \
@@ -77,6 +79,7 @@ enum { OF_FRAMES = OF_DATAFRAME | OF_SERIES, OF_ALL_THREE = OF_FRAMES | OF_INDEX
     X(merge_methods, OF_DATAFRAME)                                                                 \
     X(merge_functions, OF_MODULE)                                                                  \
     X(pivot_methods, OF_DATAFRAME)                                                                 \
+    X(melt_methods, OF_DATAFRAME)                                                                  \
     X(unstack_methods, OF_SERIES)                                                                  \
     X(pivot_functions, OF_MODULE)                                                                  \
     X(groupby_methods, OF_GROUPBY)                                                                 \
@@ -86,6 +89,7 @@ enum { OF_FRAMES = OF_DATAFRAME | OF_SERIES, OF_ALL_THREE = OF_FRAMES | OF_INDEX
     X(cumulative_methods, OF_FRAMES)                                                               \
     X(groupby_cumulative_methods, OF_GROUPBY)                                                      \
     X(groupby_gap_methods, OF_GROUPBY)                                                             \
+    X(rank_methods, OF_FRAMES | OF_GROUPBY)                                                        \
     X(gap_methods, OF_FRAMES | OF_GROUPBY)                                                         \
     X(rolling_statistics, OF_ROLLING)                                                              \
     X(ewm_statistics, OF_EWM)                                                                      \

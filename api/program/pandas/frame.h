@@ -111,6 +111,9 @@ Value index_value(Python *py, const RowIndex *index);
 /* The number of rows of a flat array as an int, or as a scalar array if it is UNKNOWN. */
 Value row_count(Python *py, Value rows);
 
+/* Whether a flat array has no rows. It peeks if that is UNKNOWN. False on failure. */
+bool is_empty(Python *py, Value rows);
+
 /* A scalar for each row of a flat array. */
 Value in_each_row(Python *py, Value scalar, Value rows);
 

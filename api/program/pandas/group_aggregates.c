@@ -269,6 +269,9 @@ static Value aggregate_columns(Python *py, const Function *function, const Value
             results[kept++] = variants[function->variant].aggregate(py, &call, &frame->columns[i]);
     if (is_series(by->values) && kept == 0 && !python_failed(py))
         return refuse(py, "numeric_only=True needs a Series of numbers");
+    if (kept < frame->count && arguments[SELF].type == &resampler_type && is_empty(py, call.ids))
+        return refuse(py, "there are no rows, so pandas would ignore numeric_only: select the "
+                          "columns instead");
     const RowIndex *labels = by->groups.labels;
     return groupby_result(py, by,
                           is_series(by->values) ? frame_like(py, by->values, labels, results)

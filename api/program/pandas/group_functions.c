@@ -123,8 +123,7 @@ static bool would_narrow(Value results, Value values) {
 static bool has_no_rows(Python *py, const GroupBy *by, const EachResult *traced, DType usual) {
     if (python_failed(py) || (traced && array_dtype(traced->column.values) == usual))
         return false;
-    const Shape *shape = array_shape(py, series_column(by->values)->values);
-    return shape && shape->dims[0] == 0;
+    return is_empty(py, series_column(by->values)->values);
 }
 
 NamedArray aggregate_by_function(Python *py, const GroupBy *by, Value function,
@@ -149,6 +148,9 @@ NamedArray transform_by_function(Python *py, const GroupBy *by, Value function,
                                  const Arguments *rest) {
     EachResult each;
     Split split;
+    if (index_has_names(frame_of(by->values)->index) && is_empty(py, by->groups.ids))
+        return (NamedArray){NONE, refuse(py, "there are no rows, so pandas would drop the index: "
+                                             "use reset_index first")};
     bool is_traced = call_on_all_groups(py, by, function, rest, &each);
     if (has_no_rows(py, by, is_traced ? &each : NULL, DTYPE_FLOAT64))
         return (NamedArray){NONE, OP_AS(py, DTYPE_FLOAT64, "zeros_like", by->groups.ids)};

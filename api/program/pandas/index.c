@@ -9,6 +9,11 @@ Value row_count(Python *py, Value rows) {
                                        : int_value(known_rows(rows));
 }
 
+bool is_empty(Python *py, Value rows) {
+    const Shape *shape = python_failed(py) ? NULL : array_shape(py, rows);
+    return shape && shape->dims[0] == 0;
+}
+
 Value in_each_row(Python *py, Value scalar, Value rows) {
     if (is_given(rows) && known_rows(rows) != UNKNOWN)
         return OP(py, "broadcast_to", scalar, TUPLE(py, int_value(known_rows(rows))));

@@ -29,7 +29,25 @@ Value pandas_member(Python *py, Owner owner, Value self, const char *name) {
     return NO_VALUE;
 }
 
+/* What to write in place of everyday names whose results have no dtype here. */
+static const struct {
+    unsigned owners;
+    const char *name, *advice;
+} substitutes[] = {
+    {OF_MODULE, "cut", "label the ranges with np.select, or number them with np.digitize"},
+    {OF_MODULE, "qcut", "use np.digitize with the quantiles"},
+    {OF_DT | OF_INDEX, "to_period", "use resample, or strftime('%Y-%m')"},
+    {OF_DT | OF_INDEX, "isocalendar", "strftime('%G-%V') gives the year and the week"},
+    {OF_DATAFRAME, "apply", "compute with whole columns, and choose with np.where"},
+    {OF_DATAFRAME, "to_dict", "give the DataFrame itself, and ask for layout=records"},
+    {OF_DATAFRAME, "to_json", "give the DataFrame itself, and ask for layout=records"},
+};
+
 Value refuse_pandas_member(Python *py, Owner owner, const char *name) {
+    for (size_t i = 0; i < COUNT_OF(substitutes); i++)
+        if (substitutes[i].owners >> owner & 1 && strcmp(substitutes[i].name, name) == 0)
+            return refuse(py, "%s.%s is not supported: %s", pandas_owner_names[owner], name,
+                          substitutes[i].advice);
     Suggestion suggestion = {text_of(name)};
     for (const PandasFamily *family = pandas_families; family->rows; family++)
         for (const Function *row = family->rows; family->owners >> owner & 1 && row->name; row++)

@@ -181,6 +181,17 @@ static Value tidied(Python *py, Value aggregates, Value fill) {
     return is_some(fill) ? METHOD(py, table, "fillna", fill) : table;
 }
 
+/* A Series among them is like no other. False on failure too. */
+static bool are_distinct(Python *py, Value names) {
+    const Sequence *list = sequence_of(names);
+    for (size_t i = 0; list && i < list->count && python_spend(py, i); i++)
+        for (size_t j = 0; j < i; j++)
+            if (list->items[i].type == &str_type && list->items[j].type == &str_type &&
+                names_equal(py, list->items[i], list->items[j]))
+                return false;
+    return !python_failed(py);
+}
+
 static Value pivot_table(Python *py, const Function *function, const Value *arguments) {
     enum { VALUES = 1, INDEX, COLUMNS, AGGFUNC, FILL_VALUE };
     (void)function;
@@ -190,6 +201,11 @@ static Value pivot_table(Python *py, const Function *function, const Value *argu
     if (!is_dataframe(arguments[SELF]) || sequence_of(how))
         return refuse(py, "pivot_table takes a DataFrame, and one aggfunc or a dict of them");
     Value keys = pivot_keys(py, arguments[INDEX], arguments[COLUMNS], is_size ? how : values);
+    Value named = python_list(py, keys);
+    if (is_some(values))
+        list_extend(py, named, sequence_of(values) ? values : TUPLE(py, values));
+    if (!are_distinct(py, named))
+        return refuse(py, "a column may be only one of index, columns and values: assign a copy");
     Value grouped = METHOD(py, arguments[SELF], "groupby", keys);
     if (is_some(values) && !is_size)
         grouped = python_item(py, grouped,

@@ -87,6 +87,9 @@ static NamedArray of_plain_items(Python *py, const Sequence *items, Value first)
             *item = is_text ? str_value("") : float_value(NAN);
         if ((item->type == &str_type) != is_text || (item->type == &bool_type) != is_bool)
             return refuse_objects(py);
+        if (item->type == &int_type && item->integer > INT64_MAX)
+            return (NamedArray){
+                NONE, refuse(py, "an int is too large for int64: use np.array with a dtype")};
     }
     return (NamedArray){NONE, as_array(py, list, DTYPE_UNKNOWN)};
 }

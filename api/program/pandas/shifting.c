@@ -30,8 +30,10 @@ static Value rolled(Python *py, const Shift *shift, Value values) {
     return OP(py, "roll", values, int_value(shift->periods), int_value(0));
 }
 
-/* Integers become float64. */
+/* Integers become float64, unless they are a GroupBy's and there are none. */
 static Value without_vacated(Python *py, const Shift *shift, Value values) {
+    if (has_dtype(values, DTYPES_INTEGER) && is_group_method(&shift->along) && is_empty(py, values))
+        return values;
     if (has_dtype(values, DTYPES_INTEGER))
         values = array_cast(py, values, DTYPE_FLOAT64);
     return OP(py, "where", vacated(py, shift), missing_like(py, values), values);

@@ -13,7 +13,7 @@ static Value attribute(Python *py, Value self, const char *name) {
 /* Unlike a column, a scalar is not compared with a text. */
 static Value binary(Python *py, Operator operation, Value left, Value right) {
     if (frame_of(left) || frame_of(right) || left.type == &str_type || right.type == &str_type ||
-        sequence_of(left) || sequence_of(right))
+        sequence_of(left) || sequence_of(right) || right.type == &date_offset_type)
         return NO_VALUE;
     NamedArray result = columns_binary(py, operation, operand_of(py, left), operand_of(py, right));
     if (!is_given(result.values) || array_rank(result.values) == 0)

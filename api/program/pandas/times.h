@@ -28,6 +28,13 @@ NamedArray times_converted(Python *py, NamedArray times, Value zone);
 /* What the clocks of their zone show. */
 Value wall_times(Python *py, const NamedArray *times);
 
+/* offsets.c */
+
+extern const Type date_offset_type;
+
+/* Its type's `binary`. */
+Value offset_binary(Python *py, Operator operation, Value left, Value right);
+
 /* time_texts.c */
 
 NamedArray time_of_text(Python *py, Value text);

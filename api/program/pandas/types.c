@@ -14,7 +14,7 @@ bool is_dataframe_member(const char *name) {
               "kurt kurtosis le loc lt map mask max mean median melt merge min mod mode mul "
               "ndim ne pipe pivot plot pop pow prod product quantile query rank rename "
               "replace round sample sem shape shift size skew stack std style sub sum tail "
-              "take transform truncate update values var where xs ");
+              "take to_dict to_json transform truncate update values var where xs ");
 }
 
 bool is_series_member(const char *name) {
