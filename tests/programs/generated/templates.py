@@ -1,4 +1,4 @@
-"""Reads templates.txt, and fills its templates in."""
+"""Reads a file such as templates.txt, and fills its templates in."""
 
 import re
 from dataclasses import dataclass
@@ -25,9 +25,9 @@ class Template:
         )
 
 
-def load():
+def load(name):
     """The templates, and a weight for each."""
-    text = Path(__file__).with_name("templates.txt").read_text("utf-8")
+    text = Path(__file__).with_name(name).read_text("utf-8")
     parts, templates, weights = re.split(r"(?m)^\[\w+ (\d+)\]$", text), [], []
     for weight, family in zip(parts[1::2], parts[2::2]):
         lines = family.strip().splitlines()
@@ -38,4 +38,4 @@ def load():
     return templates, weights
 
 
-TEMPLATES, WEIGHTS = load()
+TEMPLATES, WEIGHTS = load("templates.txt")
