@@ -101,7 +101,9 @@ class AnswerTest(TableCase):
             self.get(TOTALS, layout="records").json(),
             [{"shop": "a", "n": 5}, {"shop": "b", "n": 2}],
         )
-        self.assertEqual(self.get(TOTALS, format="csv").body.split(), [b'"shop","n"', b'"a",5', b'"b",2'])
+        self.assertEqual(
+            self.get(TOTALS, format="csv").body.split(), [b'"shop","n"', b'"a",5', b'"b",2']
+        )
         self.assertEqual(self.get("{'v': sales.n.sum()}", layout="records").json(), [{"v": 7}])
         several = self.get("sales, 1", layout="records")
         self.assert_refused(several, "bad_media_type", '"fetch"', status=406)
