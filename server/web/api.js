@@ -20,13 +20,14 @@ const LONGEST_ANSWER = 64e6;
 
 /** The server's refusal, or anything else that a user should be told in the same way. */
 export class Problem extends Error {
-  /** @param {{title: string, detail: string, status?: number, code?: string, pointer?: string}} fields */
-  constructor({ title, detail, status, code, pointer }) {
+  /** @param {{title: string, detail: string, status?: number, code?: string, pointer?: string, line?: number}} fields */
+  constructor({ title, detail, status, code, pointer, line }) {
     super(detail);
     this.title = title;
     this.status = status;
     this.code = code;
     this.pointer = pointer;
+    this.line = line;
   }
 }
 

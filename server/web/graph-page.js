@@ -1,5 +1,5 @@
 // A stored graph's page: its drawing, its feeds, and its result, once or live.
-import { getJson, pathOf } from "./api.js";
+import { getJson, pathOf, send, textOf } from "./api.js";
 import { copyButton } from "./copy-dialog.js";
 import { fill, h } from "./dom.js";
 import { formatType, plural } from "./format.js";
@@ -9,6 +9,7 @@ import { readGraph } from "./graph-model.js";
 import { icon } from "./icons.js";
 import { stepsOf } from "./json-text.js";
 import { report } from "./problem-view.js";
+import { codeOf, createListing, createQueryFeeds } from "./program-parts.js";
 import { createResults } from "./results.js";
 import { linkTo, refresh } from "./routes.js";
 import { deleteButton, listStored } from "./stored.js";
@@ -31,14 +32,15 @@ function nodeAtFault(problem) {
  * @param {AbortSignal} signal
  */
 async function inferTypes(path, signal) {
-  const [{ nodes, version }, variables] = await Promise.all([
+  const [{ nodes, version }, variables, tables] = await Promise.all([
     getJson(`${path}/shapes`, signal),
     listStored("variables", signal),
+    listStored("tables", signal),
   ]);
   /** @param {GraphNode} node */
   const typeOf = ({ name, isNamed }) => {
     const known = isNamed ? nodes[name] : variables.find((variable) => variable.name === name);
-    if (!known) return "missing";
+    if (!known) return tables.some((table) => table.name === name) ? "table" : "missing";
     const types = outputsOf(known).map(([, description]) => formatType(description));
     return types.join(", ");
   };
@@ -48,10 +50,16 @@ async function inferTypes(path, signal) {
 /** @param {import("./app.js").Visit} visit */
 export async function showGraph({ name, signal, show }) {
   const path = pathOf("graphs", name);
-  const { nodes, fetches: usual } = readGraph(await getJson(path, signal));
-  const feeds = createFeeds(nodes.filter(({ kind }) => kind === "placeholder"));
+  const response = await send({ method: "GET", path }, signal);
+  const text = await textOf(response);
+  const code = codeOf(response, text);
+  const isProgram = code !== undefined;
+  const { nodes, fetches: usual } = readGraph(isProgram ? { nodes: {} } : JSON.parse(text));
+  const feeds = isProgram
+    ? createQueryFeeds()
+    : createFeeds(nodes.filter(({ kind }) => kind === "placeholder"));
   const notice = h("div");
-  const drawing = createDrawing(nodes, toggleFetch);
+  const drawing = isProgram ? createListing(code) : createDrawing(nodes, toggleFetch);
   let fetches = usual;
   let isWatching = false;
   /** Inferences asked for, counting the one under way. */
@@ -62,7 +70,12 @@ export async function showGraph({ name, signal, show }) {
   let blamed;
 
   const chosen = () => (fetches === usual ? undefined : fetches);
-  const runCall = () => ({ method: "POST", path: `${path}/run`, body: feeds.body(chosen()) });
+  const runCall = () => ({
+    method: "POST",
+    path: `${path}/run`,
+    body: feeds.body(chosen()),
+    query: isProgram ? feeds.query(chosen()) : {},
+  });
   const watchCall = () => ({
     method: "GET",
     path: `${path}/watch`,
@@ -181,19 +194,16 @@ export async function showGraph({ name, signal, show }) {
   ];
   const copy = copyButton(() => (isWatching ? watchCall() : runCall()));
   const noFeeds = !feeds.rows[0] && h("p", { class: "note" }, "It has no placeholder to feed.");
+  const namedCount = nodes.filter(({ isNamed }) => isNamed).length;
   await showTypes((view) => fill(notice, view));
   show(
-    pageHeader(
-      name,
-      [badge(plural(nodes.filter(({ isNamed }) => isNamed).length, "node"))],
-      actions,
-    ),
+    pageHeader(name, [badge(isProgram ? "program" : plural(namedCount, "node"))], actions),
     h(
       "div",
       { class: "graph-bench" },
       card(
-        "Graph",
-        [h("span", { class: "hint" }, "Press a node to fetch it")],
+        isProgram ? "Program" : "Graph",
+        isProgram ? [] : [h("span", { class: "hint" }, "Press a node to fetch it")],
         refusal,
         notice,
         drawing.element,

@@ -7,6 +7,7 @@ import { createEditor } from "./editor.js";
 import { showGraph } from "./graph-page.js";
 import { prettyJson, rangeAtFault } from "./json-text.js";
 import { report } from "./problem-view.js";
+import { isPython, PYTHON } from "./program-parts.js";
 import { goTo, linkTo } from "./routes.js";
 import { listStored } from "./stored.js";
 import {
@@ -32,7 +33,7 @@ const STARTER = {
   },
 };
 
-/** @type {Map<string, {text: string, etag: string | null}>} unsaved edits, and what they are of */
+/** @type {Map<string, {text: string, etag: string | null, isCode?: boolean}>} unsaved edits, and what they are of */
 const drafts = new Map();
 
 const createGraph = () => goTo(linkTo("graphs", "", { edit: "" }));
@@ -57,18 +58,20 @@ async function loadDefinition(name, signal) {
   if (!name) return { text: prettyJson(JSON.stringify(STARTER), LINE_WIDTH), etag: null };
   const response = await send({ method: "GET", path: pathOf("graphs", name) }, signal);
   const text = await textOf(response);
+  const isCode = isPython(response);
   return {
-    text: text.trim().includes("\n") ? text : prettyJson(text, LINE_WIDTH),
+    isCode,
+    text: isCode || text.trim().includes("\n") ? text : prettyJson(text, LINE_WIDTH),
     etag: response.headers.get("ETag"),
   };
 }
 
 /** @param {import("./app.js").Visit} visit */
 async function editGraph({ name: original, signal, show }) {
-  const { text, etag } = drafts.get(original) ?? (await loadDefinition(original, signal));
+  const { text, etag, isCode } = drafts.get(original) ?? (await loadDefinition(original, signal));
   const name = nameInput(original || "standardise");
   const editor = createEditor("Definition", text, {
-    onInput: () => drafts.set(original, { text: editor.text(), etag }),
+    onInput: () => drafts.set(original, { text: editor.text(), etag, isCode }),
   });
   const notice = h("div");
 
@@ -76,7 +79,10 @@ async function editGraph({ name: original, signal, show }) {
   const call = () => ({
     method: "PUT",
     path: pathOf("graphs", name.value),
-    headers: etag && name.value === original ? { "If-Match": etag } : { "If-None-Match": "*" },
+    headers: {
+      ...(isCode && { "Content-Type": PYTHON }),
+      ...(etag && name.value === original ? { "If-Match": etag } : { "If-None-Match": "*" }),
+    },
     body: editor.text(),
   });
 

@@ -16,8 +16,8 @@ export function report(error, show) {
 }
 
 /** @param {Problem} problem */
-function problemView({ title, message, status, code, pointer }) {
-  const facts = [status, code, pointer].filter(Boolean).map((fact) => h("code", {}, `${fact}`));
+function problemView({ title, message, status, code, pointer, line }) {
+  const facts = [status, code, pointer, line && `line ${line}`].filter(Boolean).map((fact) => h("code", {}, `${fact}`));
   const changeKey = () => askForKey("Writing takes the server's API key, not a read key.");
   return h(
     "div",

@@ -11,7 +11,7 @@ import { iconButton } from "./widgets.js";
  */
 
 /**
- * @param {"variables" | "graphs"} kind
+ * @param {"variables" | "graphs" | "tables"} kind
  * @param {AbortSignal} signal
  * @returns {Promise<Stored[]>}
  */

@@ -29,7 +29,7 @@ function overview() {
       { class: "lead" },
       "A variable is a tensor that the server keeps. Any op reads one as ",
       use,
-      ".",
+      ". Tables are not listed here: GET /tables lists them.",
     ),
     h(
       "div",
