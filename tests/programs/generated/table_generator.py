@@ -54,7 +54,7 @@ def can_be_answered(value):
     names = [*value.columns, *filter(None, value.index.names)]
     is_named = all(isinstance(name, str) for name in names) and len(set(names)) == len(names)
     is_mixed = np.dtype(object) in list(value.dtypes)
-    return is_named and not is_mixed and 0 < len(value.columns) and value.size <= MAX_CELLS
+    return is_named and not is_mixed and len(value.columns) > 0 and value.size <= MAX_CELLS
 
 
 def generate(seed):
