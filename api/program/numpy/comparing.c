@@ -45,7 +45,7 @@ static Value np_compare(Python *py, const Function *function, const Value *argum
         if (is_given(result) && is_some(given[DTYPE]))
             return refuse(py, "%s does not take dtype for these operands", function->name);
         if (is_given(result))
-            return write_out(py, function->name, given[OUT], result);
+            return write_where(py, function->name, given[OUT], given[WHERE], result);
     }
     return ufunc_plain(py, function, given);
 }

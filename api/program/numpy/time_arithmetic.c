@@ -136,7 +136,7 @@ static Value read_operand(Python *py, Value operand, Value other) {
 /* `options` are out, where and dtype. */
 static Value finish(Python *py, const Function *function, const Value *options, Value result) {
     return is_some(options[2]) ? refuse(py, "%s takes no dtype with times", function->name)
-                               : write_out(py, function->name, options[0], result);
+                               : write_where(py, function->name, options[0], options[1], result);
 }
 
 typedef enum RuleName { SUMS, COMPARES, SKIPS_NAT, MULTIPLIES, DIVIDES } RuleName;

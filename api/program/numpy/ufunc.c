@@ -95,7 +95,7 @@ bool loop_open(Python *py, const Function *function, const Value *arguments, Loo
     Value operands[2] = {0};
     for (size_t i = 0; i < arity; i++)
         operands[i] = read_operand(py, function, arguments[i]);
-    *loop = (Loop){function, .out = arguments[arity + OUT]};
+    *loop = (Loop){function, .out = arguments[arity + OUT], .where = arguments[arity + WHERE]};
     if (!check_broadcast(py, operands, arity) ||
         !dtype_argument(py, arguments[arity + DTYPE], &loop->dtype))
         return false;
@@ -136,6 +136,22 @@ Value write_out(Python *py, const char *function, Value out, Value result) {
     return write_result(py, function, out, result, false);
 }
 
+Value write_where(Python *py, const char *function, Value out, Value where, Value result) {
+    if (!is_given(result) || !is_given(where) || (where.type == &bool_type && where.integer))
+        return write_out(py, function, out, result);
+    if (!is_array(out))
+        return refuse(py, "where= needs an array as out=, or NumPy leaves the other elements to "
+                          "chance: add out=np.zeros(shape), or use np.where");
+    Value mask = as_array(py, where, DTYPE_UNKNOWN);
+    if (is_given(mask) && array_dtype(mask) != DTYPE_BOOL)
+        return refuse(py, "where must hold bools, and not %s", dtype_name(array_dtype(mask)));
+    if (!check_broadcast(py, VALUES(mask, result, out)) ||
+        !check_cast(py, function, "result", array_dtype(result), array_dtype(out)))
+        return NO_VALUE;
+    return write_out(py, function, out,
+                     OP(py, "where", mask, as_array(py, result, array_dtype(out)), out));
+}
+
 /* Whether broadcasting `from` with `to` leaves that as it is, whatever is UNKNOWN in them. */
 static bool never_stretches(const Shape *from, const Shape *to) {
     for (int back = 1; back <= from->rank; back++) {
@@ -147,6 +163,8 @@ static bool never_stretches(const Shape *from, const Shape *to) {
 }
 
 Value loop_close(Python *py, const Loop *loop, Value result) {
+    if (is_given(loop->where))
+        return write_where(py, loop->function->name, loop->out, loop->where, result);
     bool fits = is_array(loop->out) && loop->out.object == loop->x.object &&
                 (!is_given(loop->y) ||
                  never_stretches(array_traced_shape(loop->y), array_traced_shape(loop->x)));

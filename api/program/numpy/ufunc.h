@@ -15,15 +15,15 @@ enum {
 
 /* Rows of a family's table. */
 #define UNARY(name, body, op, loops)                                                               \
-    { name, "x, /, out=None, *, where!, dtype=None", body, op, loops }
+    { name, "x, /, out=None, *, where=True, dtype=None", body, op, loops }
 #define BINARY(name, body, op, loops)                                                              \
-    { name, "x1, x2, /, out=None, *, where!, dtype=None", body, op, (loops) | UFUNC_BINARY }
+    { name, "x1, x2, /, out=None, *, where=True, dtype=None", body, op, (loops) | UFUNC_BINARY }
 
 typedef struct Loop {
     const Function *function;
     DType dtype;
     Value x, y; /* arrays of that dtype; a unary ufunc has no y */
-    Value out;
+    Value out, where;
 } Loop;
 
 /* Reads a ufunc's arguments. */
@@ -43,6 +43,9 @@ bool check_broadcast(Python *py, const Value *operands, size_t count);
 
 /* Does as `out=` of a function, and gives `out`. If that is None or left out, gives the result. */
 Value write_out(Python *py, const char *function, Value out, Value result);
+
+/* Likewise, but `out` keeps its own elements wherever `where`, if that is given, is false. */
+Value write_where(Python *py, const char *function, Value out, Value where, Value result);
 
 /* Whether an array is a constant with one number, which it then gives. */
 bool is_constant_number(Python *py, Value array, double *number);
