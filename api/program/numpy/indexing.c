@@ -211,6 +211,11 @@ Value subscript_apply(Python *py, Value array, const Subscript *subscript) {
         return NO_VALUE;
     if (subscript->advanced > 1)
         return gather_jointly(py, array, axis, subscript);
+    const Shape *shape = array_traced_shape(array);
+    if (part->kind == PART_MASK && part->span > 0 && shape_is_known(shape) &&
+        shape_is_known(array_traced_shape(part->array)) &&
+        !check_mask_shape(py, part->array, shape, axis))
+        return NO_VALUE;
     Value picked =
         part->kind == PART_MASK
             ? OP(py, "boolean_mask", array, mask_of(py, part), int_value(axis))

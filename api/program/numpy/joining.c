@@ -37,6 +37,31 @@ static bool unify(Python *py, Sequence *parts, Value given_dtype) {
     return true;
 }
 
+/* `free` is the axis along which they may differ, or -1 if there is none. */
+static bool check_shapes_agree(Python *py, const Sequence *parts, int free) {
+    const Shape *first = array_traced_shape(parts->items[0]);
+    for (size_t i = 1; i < parts->count; i++) {
+        const Shape *shape = array_traced_shape(parts->items[i]);
+        bool agrees = shape->rank == first->rank;
+        for (int axis = 0; agrees && axis < shape->rank; axis++)
+            agrees = axis == free || dim_agrees(shape->dims[axis], first->dims[axis]);
+        if (agrees)
+            continue;
+        Label rule = {""};
+        if (shape->rank != first->rank)
+            label_append(&rule, "the same number of dimensions, as [:, None] or [None] may give");
+        else if (free < 0)
+            label_append(&rule, "the same shape. np.concatenate joins different lengths");
+        else
+            label_append(&rule, "the same size on every axis but %d", free);
+        return task_fail(py->task, ERROR_BAD_SHAPE, py->at,
+                         "cannot join shape %s, at index 0, with %s, at index %zu: expected %s",
+                         numpy_shape_label(first).text, numpy_shape_label(shape).text, i,
+                         rule.text);
+    }
+    return true;
+}
+
 /* By concat or stack, once the parts are unified. */
 static Value join(Python *py, const char *op, Value list, Value given_axis) {
     const Sequence *parts = sequence_of(list);
@@ -44,7 +69,8 @@ static Value join(Python *py, const char *op, Value list, Value given_axis) {
     int rank = array_rank(parts->items[0]) + stacks, axis;
     if (rank == 0)
         return refuse(py, "arrays with no axes cannot be concatenated: use np.stack or np.hstack");
-    if (!axis_argument(py, is_given(given_axis) ? given_axis : int_value(0), rank, &axis))
+    if (!axis_argument(py, is_given(given_axis) ? given_axis : int_value(0), rank, &axis) ||
+        !check_shapes_agree(py, parts, stacks ? -1 : axis))
         return NO_VALUE;
     for (size_t i = 0; i < parts->count; i++)
         is_row_major &= array_is_row_major(parts->items[i]);

@@ -159,7 +159,36 @@ static Value constant_named(Python *py, const char *name) {
                                                   : scalar_type_named(name);
 }
 
+/* For a name that people often write, a spelling that works. NULL for any other. */
+static const char *substitute_for(const char *name) {
+    static const struct {
+        const char *names[5], *advice;
+    } substitutes[] = {
+        {{"random"},
+         "Feed the numbers, or draw others with td.random_uniform([3, 2], seed=1) or "
+         "td.random_normal([3, 2], seed=1)"},
+        {{"load", "loadtxt", "genfromtxt", "fromfile"},
+         "A program reads no files: feed the array, or store it as a variable"},
+        {{"vectorize", "frompyfunc"},
+         "Choose by element with np.where, or write np.array([f(item) for item in a])"},
+        {{"apply_along_axis"}, "Give a reduction axis=, or write np.array([f(row) for row in a])"},
+        {{"mgrid", "ogrid", "indices", "fromfunction"},
+         "Use np.meshgrid(np.arange(m), np.arange(n), indexing='ij')"},
+        {{"piecewise"}, "Use np.select(conditions, choices)"},
+        {{"putmask", "place"}, "Write a[mask] = value"},
+        {{"block"}, "Use np.vstack([np.hstack(row) for row in blocks])"},
+        {{"int", "float"}, "Use np.int64 or np.float64"},
+    };
+    for (size_t i = 0; i < COUNT_OF(substitutes); i++)
+        if (name_position(text_of(name), substitutes[i].names) >= 0)
+            return substitutes[i].advice;
+    return NULL;
+}
+
 static Value refuse_member(Python *py, Text owner, const char *name) {
+    const char *substitute = owner.length == 0 ? substitute_for(name) : NULL;
+    if (substitute)
+        return refuse(py, "np.%s is not supported. %s", name, substitute);
     Suggestion suggestion = {text_of(name)};
     consider_members(&suggestion, owner, false);
     for (size_t i = 0; owner.length == 0 && i < COUNT_OF(constants); i++)

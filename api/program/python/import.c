@@ -41,6 +41,7 @@ Value evaluate_module(Frame *frame, const Syntax *module) {
         python_spend(py, STEPS_PER_IMPORT) ? find_module(frame->machine, module->word) : NO_VALUE;
     if (is_given(found))
         return found;
-    return refuse(py, "the module '%s' is not supported: programs can import numpy and math",
+    return refuse(py,
+                  "the module '%s' is not supported: GET /functions lists what a program may call",
                   text_label(text_of(module->word)).text);
 }
