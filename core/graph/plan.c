@@ -128,7 +128,7 @@ static bool start_plan(Planner *planner) {
     return planner->plan != NULL;
 }
 
-static bool plan_fetches(const Evaluator *evaluator) {
+static bool plan_fetches(Plan *plan, const Evaluator *evaluator) {
     const Fetches *fetches = &evaluator->graph->fetches;
     for (const Edge *fetch = fetches->edges; fetch < fetches->edges + fetches->count; fetch++) {
         const Source *source = fetch->node->source;
@@ -139,6 +139,8 @@ static bool plan_fetches(const Evaluator *evaluator) {
             tensor_release(output); /* a fetched literal does not take its readers' dtype */
             output->dtype = source->dtype;
         }
+        if (source && source->cost == 0 && (source->dtype == DTYPE_STRING || source->is_sparse))
+            plan->cost = SIZE_MAX; /* nothing says how much there is to hand over */
     }
     return true;
 }
@@ -155,7 +157,7 @@ bool planner_advance(Planner *planner, size_t max_cost) {
             !(node->op ? plan_op : plan_source)(planner, &evaluator, node))
             return blame_node(planner->task, node);
     }
-    return !planner_is_done(planner) || plan_fetches(&evaluator);
+    return !planner_is_done(planner) || plan_fetches(planner->plan, &evaluator);
 }
 
 /* Only a literal's one reader is sure to be its first, which decides whether it fits. */

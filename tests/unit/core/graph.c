@@ -171,6 +171,24 @@ TEST(a_plan_serves_any_number_of_runs) {
     finish(&trial);
 }
 
+TEST(a_fetched_source_whose_shape_hides_its_size_has_no_known_cost) {
+    static const struct {
+        Source source;
+        bool is_known;
+    } cases[] = {{{.dtype = DTYPE_INT64}, true},
+                 {{.dtype = DTYPE_STRING, .cost = 10}, true},
+                 {{.dtype = DTYPE_STRING}, false},
+                 {{.shape = {1, {3}}, .dtype = DTYPE_INT64, .is_sparse = true}, false}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Trial trial;
+        start(&trial);
+        Edge end = {builder_add_source(&trial.builder, &cases[i].source, NULL)};
+        REQUIRE(plan(&trial, &end, 1));
+        CHECK((trial.planner.plan->cost < SIZE_MAX) == cases[i].is_known);
+        finish(&trial);
+    }
+}
+
 TEST(a_cycle_is_named) {
     Trial trial;
     start(&trial);
