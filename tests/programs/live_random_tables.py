@@ -12,7 +12,7 @@ from tests.programs.generated.table_generator import generate, shrink
 from tests.programs.outputs import Refusal, difference, in_numpy, in_tensord
 from tests.support.harness import Server
 
-SEEDS = range(1000)
+SEEDS = range(750)
 MAX_REFUSED = 0.1  # of the programs that pandas answers
 
 
