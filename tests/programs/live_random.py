@@ -11,7 +11,7 @@ import numpy as np
 
 from tests.programs.generated.generator import Program, generate, shrink
 from tests.programs.generated.rehearsal import Statement
-from tests.programs.outputs import Refusal, difference, in_numpy, in_tensord
+from tests.programs.outputs import in_numpy, in_tensord, verdict
 from tests.support.forms import encoded
 from tests.support.harness import Server
 
@@ -20,15 +20,9 @@ MAX_REFUSED = 0.05  # of the programs that NumPy answers
 
 
 def judge(server, program):
-    """One of same, raises, refused and different, and why."""
     feeds = program.used_feeds
     got, want = in_tensord(server, program.code, encoded(feeds)), in_numpy(program.code, feeds)
-    if isinstance(got, Refusal):
-        return "raises" if isinstance(want, Refusal) else "refused", got.why
-    if isinstance(want, Refusal):
-        return "different", f"answered, where NumPy raises {want.why}"
-    found = difference(got, want)
-    return "different" if found else "same", found
+    return verdict(got, want)
 
 
 def report(server, seed, outcome):

@@ -9,7 +9,7 @@ from collections import Counter
 
 from tests.programs.generated.frames import typed_form
 from tests.programs.generated.table_generator import generate, shrink
-from tests.programs.outputs import Refusal, difference, in_numpy, in_tensord
+from tests.programs.outputs import in_numpy, in_tensord, verdict
 from tests.support.harness import Server
 
 SEEDS = range(750)
@@ -17,18 +17,11 @@ MAX_REFUSED = 0.1  # of the programs that pandas answers
 
 
 def judge(server, program, is_stored):
-    """One of same, raises, refused and different, and why."""
     feeds = {name: typed_form(frame) for name, frame in program.used_tables.items()}
     for name, table in feeds.items() if is_stored else ():
         server.succeed("PUT", f"/tables/{name}", table)
     got = in_tensord(server, program.code, None if is_stored else feeds)
-    want = in_numpy(program.code, program.used_tables)
-    if isinstance(got, Refusal):
-        return "raises" if isinstance(want, Refusal) else "refused", got.why
-    if isinstance(want, Refusal):
-        return "different", f"answered, where pandas raises {want.why}"
-    found = difference(got, want)
-    return "different" if found else "same", found
+    return verdict(got, in_numpy(program.code, program.used_tables))
 
 
 def outcomes(seeds):

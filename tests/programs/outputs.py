@@ -160,3 +160,13 @@ def difference(got, want, precision="float64"):
         if found := array_difference(got[name], want[name], precision):
             return f"output {name}: {found}"
     return None
+
+
+def verdict(got, want):
+    """One of same, raises, refused and different, and why."""
+    if isinstance(got, Refusal):
+        return "raises" if isinstance(want, Refusal) else "refused", got.why
+    if isinstance(want, Refusal):
+        return "different", f"answered, where NumPy raises {want.why}"
+    found = difference(got, want)
+    return "different" if found else "same", found

@@ -245,6 +245,10 @@ static Value apply(Python *py, const Aggregate *aggregate, Value self, Value axi
     if (kind == QUANTILE || (!is_columns && (kind == LABEL || kind >= COUNT)))
         return refuse(py, "%s does not take this axis", aggregate->function->name);
     NamedArray matrix = stacked(py, aggregate, frame);
+    if (is_columns && kind >= MEAN && kind <= EXTREME &&
+        has_dtype(matrix.values, (DTYPES_BOOL | DTYPES_NUMBER) & ~DTYPE_BIT(DTYPE_FLOAT64)) &&
+        is_empty(py, index_rows(frame->index)))
+        matrix.values = array_cast(py, matrix.values, DTYPE_FLOAT64); /* as pandas has it */
     if (is_columns)
         return series_new(
             py, frame->index,

@@ -177,7 +177,7 @@ static Value set_index(Python *py, const Function *function, const Value *argume
     NamedArray *levels = columns_allocate(py, list->count);
     for (size_t i = 0; i < list->count && !python_failed(py); i++) {
         Value key = list->items[i];
-        if (frame_of(key) || (is_array(key) && array_rank(key) > 0)) {
+        if (is_array(key) ? array_rank(key) > 0 : frame_of(key) != NULL) {
             levels[i] = named_array_of(py, key);
             levels[i].values = column_for(py, frame_of(self)->index, levels[i].values).values;
             continue;
