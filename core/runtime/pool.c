@@ -332,5 +332,5 @@ bool pool_is_guest(void) {
 }
 
 bool pool_is_long(void) {
-    return current && current->served > LONG_JOB;
+    return current && current->served + (clock_seconds_roughly() - current->since) > LONG_JOB;
 }

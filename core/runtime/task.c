@@ -35,6 +35,8 @@ void task_clear_error(Task *task) {
 
 bool task_continues(Task *task) {
     pool_yield();
+    if (!task->is_long && pool_is_long())
+        task->is_long = true;
     if (task->failed || !budget_may_keep(task))
         return false;
     if (task->is_abandoned)

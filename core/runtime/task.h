@@ -29,6 +29,7 @@ typedef struct Task {
     bool may_wait;      /* for memory, briefly: it is not on a thread that others need at once */
     bool can_retry;     /* if it fails for memory, all that it is doing will be done again */
     atomic_bool is_abandoned; /* any thread may set it, to stop the work */
+    atomic_bool is_long;      /* task_continues has found pool_is_long */
     atomic_bool failed;
     Error error; /* read it only once no other thread works for the task */
     Arena arena;

@@ -43,7 +43,7 @@ static void tend(Hub *hub, Topic *topic, double now, double period, Watcher **wo
         if (watcher->owes_heartbeat || watcher->task->is_abandoned || hub->is_closed)
             watcher_wake(watcher, woken);
     }
-    topic_review_weight(topic, now);
+    topic_review_weight(topic);
     if (topic->retry_at > 0 && now >= topic->retry_at)
         topic_make_due(topic);
     /* It is kept only for the next to join, who can have it computed again. */

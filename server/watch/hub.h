@@ -13,11 +13,9 @@
 #include <sys/queue.h>
 
 /* Light runs need only a store thread. Heavy ones need a compute thread too, and long ones keep it
- * for more than LONG_RUN. Each kind has slots of its own, so that it holds up neither the lighter
- * ones nor ordinary requests. */
+ * for a tenth of a second (Task.is_long), not counting any wait. Each kind has slots of its own, so
+ * that it holds up neither the lighter ones nor ordinary requests. */
 typedef enum Weight { WEIGHT_LIGHT, WEIGHT_HEAVY, WEIGHT_LONG, WEIGHT_COUNT } Weight;
-
-#define LONG_RUN 0.05 /* seconds */
 
 typedef struct Slots {
     TAILQ_HEAD(, Topic) waiting;

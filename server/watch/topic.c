@@ -90,9 +90,9 @@ static void change_slot(Topic *topic, Weight weight) {
     start_waiting(hub);
 }
 
-void topic_review_weight(Topic *topic, double now) {
-    if (topic->state == TOPIC_RUNNING && topic->weight == WEIGHT_HEAVY && topic->has_computed &&
-        now - topic->run_started > LONG_RUN)
+void topic_review_weight(Topic *topic) {
+    if (topic->state == TOPIC_RUNNING && topic->weight == WEIGHT_HEAVY &&
+        topic->exchange.task.is_long)
         change_slot(topic, WEIGHT_LONG);
 }
 
@@ -153,6 +153,7 @@ static void end_run(Exchange *exchange) {
     Report report = was_stopped ? (Report){0} : report_make(exchange);
     if (exchange->response.status >= 500)
         record_fault(hub, exchange);
+    bool was_long = exchange->task.is_long;
     exchange_finish(exchange);
 
     Watcher *woken = NULL;
@@ -160,8 +161,6 @@ static void end_run(Exchange *exchange) {
     hub->slots[topic->weight].free++;
     topic->state = TOPIC_RESTING;
     /* One that never left a light slot has not shown how long it computes. */
-    bool was_long =
-        topic->weight != WEIGHT_LIGHT && clock_seconds() - topic->run_started > LONG_RUN;
     topic->weight = !topic->has_computed ? WEIGHT_LIGHT : was_long ? WEIGHT_LONG : WEIGHT_HEAVY;
     if (!was_stopped) {
         hub->runs++;

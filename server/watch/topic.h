@@ -44,7 +44,7 @@ void topic_leave(Topic *topic, Watcher *watcher);
 void topic_make_due(Topic *topic);
 
 /* Moves a heavy run that has proved long to a long run's slot, or else stops it to wait for one. */
-void topic_review_weight(Topic *topic, double now);
+void topic_review_weight(Topic *topic);
 
 /* Whether there is an event that the watcher has not had. */
 bool topic_has_news(const Topic *topic, const Watcher *watcher);

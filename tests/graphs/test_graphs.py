@@ -334,6 +334,14 @@ class InferenceTest(GraphCase):
         elif isinstance(inferred, int | str):
             self.assertEqual(inferred, actual)
 
+    def time_dtype(self, name, example, key, tensor, want):
+        """The unit in which the op reads that literal."""
+        for unit in "D", "m", "s", "us", "ns":
+            typed = tensor | {"dtype": f"datetime64[{unit}]"}
+            if self.server.send("POST", f"/{name}", example | {key: typed}).json() == want:
+                return typed["dtype"]
+        raise AssertionError(f"no unit gives the answer of {name}")
+
     def test_what_is_inferred_is_what_a_run_gives(self):
         for entry in self.ok("GET", "/ops").json()["ops"]:
             name, example = entry["name"], entry["example"]
@@ -345,6 +353,9 @@ class InferenceTest(GraphCase):
                 if key not in example or argument["kind"] in ("flag", "choice", "text", "tensors"):
                     continue
                 tensor = self.ok("POST", "/run", {"nodes": {"t": example[key]}}).json()["t"]
+                dtypes = argument.get("dtypes", entry["dtypes"])
+                if tensor["dtype"] == "string" and "string" not in dtypes:  # it is read as times
+                    tensor["dtype"] = self.time_dtype(name, example, key, tensor, want)
                 for stand_in in self.stand_ins(tensor):
                     with self.subTest(f"{name} {key} {stand_in}"):
                         node = op(name, **example | {key: ref("in")})

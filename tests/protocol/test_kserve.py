@@ -28,6 +28,10 @@ def tensor(name, data, datatype="FP64", shape=None):
     return head | {"shape": list(np.shape(data)) if shape is None else shape, "data": data}
 
 
+def is_time(form):
+    return form["dtype"].startswith(("datetime64", "timedelta64"))
+
+
 def strings(*texts):
     return b"".join(struct.pack("<I", len(text)) + text for text in texts)
 
@@ -46,7 +50,9 @@ def unframed(reply):
     answer = json.loads(reply.body[:at])
     for output in answer["outputs"]:
         if "data" not in output:
-            size = output.pop("parameters")["binary_data_size"]
+            size = output["parameters"].pop("binary_data_size")
+            if not output["parameters"]:
+                del output["parameters"]
             output["data"], at = reply.body[at : at + size], at + size
     assert at == len(reply.body)
     return answer
@@ -417,7 +423,8 @@ class SameBitsTest(KServeCase):
         )
         if dense["dtype"] == "string":
             return "BYTES", dense["shape"], strings(*map(str.encode, dense["data"]))
-        return DATATYPES[dense["dtype"]], dense["shape"], base64.b64decode(dense["b64"])
+        datatype = "INT64" if is_time(dense) else DATATYPES[dense["dtype"]]
+        return datatype, dense["shape"], base64.b64decode(dense["b64"])
 
     def translated(self, request, is_binary):
         inputs, parameters = [], {"binary_data_output": is_binary}
@@ -433,9 +440,10 @@ class SameBitsTest(KServeCase):
             else:
                 for name, form in forms.items():
                     datatype, shape, data = self.as_bytes(form)
-                    inputs.append(
-                        tensor(name, data if is_binary else form["data"], datatype, shape)
-                    )
+                    values = np.frombuffer(data, "<i8").tolist() if is_time(form) else form["data"]
+                    inputs.append(tensor(name, data if is_binary else values, datatype, shape))
+                    if is_time(form):
+                        inputs[-1].setdefault("parameters", {})["dtype"] = form["dtype"]
         return inputs, parameters
 
     def test_against_the_native_route(self):
@@ -456,8 +464,11 @@ class SameBitsTest(KServeCase):
     def check_same(self, output, form):
         datatype, shape, data = self.as_bytes(form)
         self.assertEqual((output["datatype"], output["shape"]), (datatype, shape))
+        if is_time(form):
+            self.assertEqual(output["parameters"]["dtype"], form["dtype"])
         if isinstance(output["data"], list):
-            printed = {"dtype": form["dtype"], "shape": shape, "data": output["data"]}
+            dtype = "int64" if is_time(form) else form["dtype"]
+            printed = {"dtype": dtype, "shape": shape, "data": output["data"]}
             self.assertEqual(self.as_bytes(printed)[2], data)
         elif "NaN" not in form.get("data", ()):  # whose payload the native JSON has lost
             self.assertEqual(output["data"], data)

@@ -4,6 +4,7 @@ import contextlib
 import http.client
 import json
 import socket
+import time
 
 
 class Events:
@@ -35,8 +36,9 @@ class Events:
 
     def next(self):
         """The next event's name and JSON, past any comments."""
+        deadline = time.monotonic() + 120
         while (lines := self.block())[0].startswith(":"):
-            pass
+            assert time.monotonic() < deadline, "only heartbeats came"
         name, data = lines
         return name.removeprefix("event: "), json.loads(data.removeprefix("data: "))
 
