@@ -55,13 +55,13 @@ bool read_wanted(JsonValue fetch, Wanted *wanted) {
     if (value_is_array(fetch) && !value_elements(fetch, MAX_TRACED_OPS, "names", &names, &count))
         return false;
     *wanted = (Wanted){task_allocate(task, count, sizeof(char *)), 0, fetch.location};
-    Table seen = {0};
+    NameMap seen = {0};
     for (size_t i = 0; i < count && !task->failed; i++) {
         Text text;
         char *name = value_string(names[i], "fetch", &text)
                          ? task_copy_string(task, text.bytes, text.length)
                          : NULL;
-        if (name && !table_find(&seen, name) && table_add(task, &seen, name, name))
+        if (name && !name_map_find(&seen, name) && name_map_add(task, &seen, name, name))
             wanted->names[wanted->count++] = name;
     }
     return !task->failed;

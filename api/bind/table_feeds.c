@@ -52,7 +52,7 @@ bool may_be_table(const File *file) {
 }
 
 static const FeedName *feed_name_of(const Binder *binder, const Node *placeholder) {
-    return table_find(&binder->program->feeds_by_name, placeholder->name);
+    return name_map_find(&binder->program->feeds_by_name, placeholder->name);
 }
 
 static bool feed_table(Binder *binder, const Node *placeholder, TableFeed model, size_t bytes) {

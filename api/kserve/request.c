@@ -166,7 +166,7 @@ static bool read_list(Reader *reader, const List *list, JsonValue array, Named *
                       size_t *count) {
     Task *task = reader->task;
     JsonValue *items;
-    Table seen = {0};
+    NameMap seen = {0};
     if (!value_is_present(array))
         return true;
     if (!value_is_array(array))
@@ -182,10 +182,10 @@ static bool read_list(Reader *reader, const List *list, JsonValue array, Named *
         if (!read_keys(items[i], list->item, list->keys, values) ||
             !read_name(list, items[i], values, named))
             return false;
-        if (table_find(&seen, named->name))
+        if (name_map_find(&seen, named->name))
             return task_fail(task, ERROR_BAD_VALUE, named->edge.location,
                              "it is listed twice: give it once");
-        if (!table_add(task, &seen, named->name, named) || !list->read(reader, values, named) ||
+        if (!name_map_add(task, &seen, named->name, named) || !list->read(reader, values, named) ||
             !task_continues(task))
             return false;
     }

@@ -80,7 +80,7 @@ static Value read_variable(Python *py, Value self, Value index) {
     if (!name)
         return NO_VALUE;
     const VariableMention *mention =
-        is_stored_name(text) ? table_find(&scope->program->variables_by_name, name) : NULL;
+        is_stored_name(text) ? name_map_find(&scope->program->variables_by_name, name) : NULL;
     if (is_stored_name(text) && (!mention || !mention->is_read || mention->feed))
         return refuse(
             py, "a variable's name cannot be computed: write it out, as variables[\"%s\"]", name);
@@ -134,8 +134,8 @@ static Value find_global(Python *py, const char *name) {
     if (is_predefined(name))
         return *find_predefined(name);
     const FeedName *feed =
-        program->script->ends_with_def ? NULL : table_find(&program->feeds_by_name, name);
-    const VariableMention *mention = table_find(&program->variables_by_name, name);
+        program->script->ends_with_def ? NULL : name_map_find(&program->feeds_by_name, name);
+    const VariableMention *mention = name_map_find(&program->variables_by_name, name);
     Value value = feed ? feed_value(scope, feed) : NO_VALUE;
     return is_given(value) || !mention ? value : variable_value(scope, mention);
 }

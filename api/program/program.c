@@ -8,11 +8,11 @@
 #include "core/ops/catalogue.h"
 
 static bool add_feed(Task *task, Program *program, FeedName model) {
-    if (table_find(&program->feeds_by_name, model.name))
+    if (name_map_find(&program->feeds_by_name, model.name))
         return true;
     FeedName *feed = &program->feeds[program->feed_count++];
     *feed = model;
-    return table_add(task, &program->feeds_by_name, feed->name, feed);
+    return name_map_add(task, &program->feeds_by_name, feed->name, feed);
 }
 
 static bool add_parameter(Task *task, Program *program, const Parameter *parameter) {
@@ -38,12 +38,13 @@ static bool add_parameter(Task *task, Program *program, const Parameter *paramet
 
 /* NULL on failure, or for a name that no variable can have. */
 static VariableMention *mention_variable(Task *task, Program *program, const Mention *mention) {
-    VariableMention *variable = table_find(&program->variables_by_name, mention->name);
+    VariableMention *variable = name_map_find(&program->variables_by_name, mention->name);
     if (variable || !is_stored_name(text_of(mention->name)))
         return variable;
     variable = &program->variables[program->variable_count++];
     *variable = (VariableMention){mention->name, mention->location};
-    return table_add(task, &program->variables_by_name, variable->name, variable) ? variable : NULL;
+    return name_map_add(task, &program->variables_by_name, variable->name, variable) ? variable
+                                                                                     : NULL;
 }
 
 static const Op *state_op_named(const char *name) {
@@ -63,7 +64,7 @@ static void add_free_name(Task *task, Program *program, const Mention *mention) 
         return;
     VariableMention *variable = is_builtin ? NULL : mention_variable(task, program, mention);
     if (variable && !program->script->ends_with_def)
-        variable->feed = table_find(&program->feeds_by_name, mention->name);
+        variable->feed = name_map_find(&program->feeds_by_name, mention->name);
     if (variable)
         variable->is_read = true;
 }

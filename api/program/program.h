@@ -34,7 +34,7 @@ typedef struct Program {
     FeedName *feeds;
     VariableMention *variables;
     size_t feed_count, variable_count;
-    Table feeds_by_name, variables_by_name;
+    NameMap feeds_by_name, variables_by_name;
 } Program;
 
 /* In the task's arena. NULL on failure. */

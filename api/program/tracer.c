@@ -16,7 +16,7 @@ typedef struct Tracer {
     Scope scope;
     NamedOutput *outputs;
     size_t output_count;
-    Table outputs_by_name;
+    NameMap outputs_by_name;
 } Tracer;
 
 static const char *output_name(Python *py, Value key) {
@@ -36,7 +36,7 @@ static bool add_output(Tracer *tracer, Value key, Value value) {
     if (!(output->name = output_name(py, key)))
         return false;
     Label name = text_label(text_of(output->name));
-    if (table_find(&tracer->outputs_by_name, output->name))
+    if (name_map_find(&tracer->outputs_by_name, output->name))
         return python_fail(py, "two outputs are named \"%s\"", name.text);
     if (value.type == &dict_type || value.type == &none_type || value.type->call)
         return python_fail(
@@ -44,7 +44,7 @@ static bool add_output(Tracer *tracer, Value key, Value value) {
             name.text, value.type->name);
     return output_of_value(py, value, &output->traced) &&
            python_spend(py, STEPS_FOR_OP * output->traced.count) &&
-           table_add(py->task, &tracer->outputs_by_name, output->name, output);
+           name_map_add(py->task, &tracer->outputs_by_name, output->name, output);
 }
 
 static bool fail_unknown_output(Tracer *tracer, const char *name) {
@@ -63,7 +63,7 @@ static bool fail_unknown_output(Tracer *tracer, const char *name) {
 
 /* An output or, as "OUTPUT.COLUMN", one column of a table. */
 static bool find_output(Tracer *tracer, const char *name, NamedOutput *found) {
-    const NamedOutput *whole = table_find(&tracer->outputs_by_name, name);
+    const NamedOutput *whole = name_map_find(&tracer->outputs_by_name, name);
     if (whole) {
         *found = *whole;
         return true;

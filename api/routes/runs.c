@@ -47,8 +47,8 @@ static bool bind_feeds(Exchange *exchange, const JsonValue *request, JsonValue *
 /* A program's own names come first. */
 static bool take_table_options(Exchange *exchange) {
     const Program *program = exchange->program.program;
-    return !program || table_find(&program->feeds_by_name, "dtypes") ||
-           table_find(&program->feeds_by_name, "date_order") ||
+    return !program || name_map_find(&program->feeds_by_name, "dtypes") ||
+           name_map_find(&program->feeds_by_name, "date_order") ||
            negotiate_table_options(&exchange->task, &exchange->input.negotiation);
 }
 

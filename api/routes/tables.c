@@ -10,7 +10,7 @@ static bool add_named_columns(Exchange *exchange, const Field *list, Reading mod
     Task *task = &exchange->task;
     JsonValue json, *names;
     size_t count;
-    Table seen = {0};
+    NameMap seen = {0};
     if (!read_list_parameter(task, list, &json))
         return false;
     if (!value_is_array(json) || !value_elements(json, MAX_COLUMNS, "columns", &names, &count) ||
@@ -21,13 +21,13 @@ static bool add_named_columns(Exchange *exchange, const Field *list, Reading mod
     for (size_t i = 0; i < count; i++) {
         if (!bind_column_name(names[i], &model.column))
             return false;
-        if (table_find(&seen, model.column))
+        if (name_map_find(&seen, model.column))
             return task_fail(task, ERROR_BAD_VALUE, json.location,
                              "columns has \"%s\" twice: give it once",
                              text_label(text_of(model.column)).text);
         model.location = json.location;
         Reading *reading = transaction_add_reading(&exchange->transaction, &model);
-        if (!reading || !table_add(task, &seen, model.column, reading))
+        if (!reading || !name_map_add(task, &seen, model.column, reading))
             return false;
     }
     return true;

@@ -43,12 +43,12 @@ const VariableName *builder_variable(Builder *builder, const char *name, const L
     Definition *definition = builder->definition;
     assert(definition);
     for (const Definition *owner = definition; owner; owner = owner->base) {
-        const VariableName *known = table_find(&owner->own_variables, name);
+        const VariableName *known = name_map_find(&owner->own_variables, name);
         if (known)
             return known;
     }
     VariableName *variable = task_allocate_raw(builder->task, sizeof *variable);
-    if (!variable || !table_add(builder->task, &definition->own_variables, name, variable))
+    if (!variable || !name_map_add(builder->task, &definition->own_variables, name, variable))
         return NULL;
     *variable = (VariableName){definition_variable_count(definition), name, location,
                                definition->last_variable};
@@ -147,7 +147,7 @@ NamedNode *builder_add_name(Builder *builder, const char *name, Edge edge) {
     NamedNode *named = &definition->named[definition->named_count++];
     *named = (NamedNode){name, edge};
     definition->own_nodes[edge.node->index]->name = name;
-    return table_add(builder->task, &definition->named_by_name, name, named) ? named : NULL;
+    return name_map_add(builder->task, &definition->named_by_name, name, named) ? named : NULL;
 }
 
 /* Orders all the named nodes, which finds any cycle, and notes what later orders will need. */

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "core/op/op.h"
-#include "core/runtime/table.h"
+#include "core/runtime/name_map.h"
 #include "core/tensor/source.h"
 
 typedef struct Node Node;
@@ -76,11 +76,11 @@ typedef struct Definition {
     /* These include the base's. Only a definition with no base adds names. */
     NamedNode *named; /* in the client's order */
     size_t named_count;
-    Table named_by_name;
+    NameMap named_by_name;
     const VariableName *last_variable;
     const Node *last_read;
 
-    Table own_variables; /* by name */
+    NameMap own_variables; /* by name */
 } Definition;
 
 static inline const Node *definition_node(const Definition *definition, size_t index) {
@@ -91,7 +91,7 @@ static inline const Node *definition_node(const Definition *definition, size_t i
 
 /* NULL if no node has that name. */
 static inline const NamedNode *definition_find(const Definition *definition, const char *name) {
-    return table_find(&definition->named_by_name, name);
+    return name_map_find(&definition->named_by_name, name);
 }
 
 size_t definition_variable_count(const Definition *definition);

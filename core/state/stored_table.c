@@ -29,7 +29,7 @@ bool table_open_columns(Task *task, Variable *variable) {
         if (table_find_column(variable, described->name))
             return fail_damaged(task, variable->item.before.name);
         if (!(column->item.before.name = column_stream_name(task, variable->item.before.name, i)) ||
-            !table_add(task, &variable->columns_by_name, described->name, column))
+            !name_map_add(task, &variable->columns_by_name, described->name, column))
             return false;
     }
     return true;

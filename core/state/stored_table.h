@@ -16,7 +16,7 @@ bool table_open_columns(Task *task, Variable *variable);
 
 /* One of `columns`, or NULL if the variable has none of that name. */
 static inline Variable *table_find_column(const Variable *variable, const char *name) {
-    return table_find(&variable->columns_by_name, name);
+    return name_map_find(&variable->columns_by_name, name);
 }
 
 /* Each fails, with advice, unless a variable that exists is of its kind. */

@@ -55,11 +55,11 @@ Item *transaction_item(Transaction *transaction, RecordKind kind, const char *na
 
 Variable *transaction_variable(Transaction *transaction, const char *name,
                                const Location *location) {
-    Variable *variable = table_find(&transaction->variables, name);
+    Variable *variable = name_map_find(&transaction->variables, name);
     if (variable)
         return variable;
     variable = (Variable *)transaction_item(transaction, RECORD_VARIABLE, name, location);
-    if (!variable || !table_add(transaction->task, &transaction->variables, name, variable))
+    if (!variable || !name_map_add(transaction->task, &transaction->variables, name, variable))
         return NULL;
     return variable;
 }

@@ -9,8 +9,8 @@
  * there, and keeps that session from open until commit. */
 #pragma once
 
+#include "core/runtime/name_map.h"
 #include "core/runtime/object_cache.h"
-#include "core/runtime/table.h"
 #include "core/state/locks.h"
 #include "core/state/reading.h"
 
@@ -37,7 +37,7 @@ Session *storage_begin_reading(Storage *storage, Task *task);
 typedef struct Transaction {
     Task *task;
     Storage *storage;
-    Table variables;
+    NameMap variables;
     Item *items; /* newest first */
     Reading *readings, *last_reading;
     bool reads, writes; /* anything at all */

@@ -1,7 +1,7 @@
 /* A variable as one request sees it: its value from before, and the writes staged on top. */
 #pragma once
 
-#include "core/runtime/table.h"
+#include "core/runtime/name_map.h"
 #include "core/state/chunks.h"
 #include "core/state/variable_cache.h"
 
@@ -37,7 +37,7 @@ typedef struct Variable {
 
     /* Only for a table: see stored_table.h. */
     Variables columns; /* in the order of `head.columns` */
-    Table columns_by_name;
+    NameMap columns_by_name;
     bool is_written_as_table; /* which a tensor then refuses, as a table refuses any other write */
     Columns layout_now;       /* after the write, what `head.columns` will be */
     Variables columns_now;

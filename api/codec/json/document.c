@@ -1,6 +1,6 @@
 #include "api/codec/json/document.h"
 
-#include "core/runtime/table.h"
+#include "core/runtime/name_map.h"
 
 enum {
     MAX_ARRAYS_AROUND_OBJECT = 8, /* each is scanned in vain, so this keeps the time linear */
@@ -11,7 +11,7 @@ enum {
 typedef struct Container {
     JsonTree *tree, *last;
     int arrays_around; /* itself included; 0 for an object */
-    Table later_keys;
+    NameMap later_keys;
 } Container;
 
 typedef struct Lifting {
@@ -33,7 +33,7 @@ static bool has_key(const Container *object, const char *key) {
     for (size_t i = 0; member && i < FEW_KEYS; i++, member = member->next)
         if (strcmp(member->key, key) == 0)
             return true;
-    return table_find(&object->later_keys, key) != NULL;
+    return name_map_find(&object->later_keys, key) != NULL;
 }
 
 static bool set_key(Lifting *lifting, Container *object, JsonTree *member) {
@@ -48,7 +48,7 @@ static bool set_key(Lifting *lifting, Container *object, JsonTree *member) {
     if (object->tree->count < FEW_KEYS)
         return true;
     Arena kept = task_swap_arena(lexer->task, lifting->scratch);
-    bool is_added = table_add(lexer->task, &object->later_keys, member->key, member);
+    bool is_added = name_map_add(lexer->task, &object->later_keys, member->key, member);
     lifting->scratch = task_swap_arena(lexer->task, kept);
     return is_added;
 }

@@ -37,8 +37,8 @@ DraftColumn *draft_add(Draft *draft, Text name, size_t position) {
     *column = (DraftColumn){{copy}, position};
     draft->columns = columns;
     columns[draft->count++] = column;
-    bool is_new = *copy && !table_find(&draft->by_name, copy);
-    return !is_new || table_add(task, &draft->by_name, copy, column) ? column : NULL;
+    bool is_new = *copy && !name_map_find(&draft->by_name, copy);
+    return !is_new || name_map_add(task, &draft->by_name, copy, column) ? column : NULL;
 }
 
 /* As pandas does: "Unnamed: 3" for no name, and "a.1" for a second "a". */
@@ -49,11 +49,12 @@ static bool rename_column(Draft *draft, DraftColumn *column) {
     else
         snprintf(stem, sizeof stem, "Unnamed: %zu", column->position);
     snprintf(name, sizeof name, "%s", stem);
-    for (DraftColumn *first = table_find(&draft->by_name, stem); table_find(&draft->by_name, name);)
+    for (DraftColumn *first = name_map_find(&draft->by_name, stem);
+         name_map_find(&draft->by_name, name);)
         snprintf(name, sizeof name, "%s.%zu", stem, ++first->repeats);
     const char *copy = task_copy_string(draft->task, name, strlen(name));
     column->column.name = copy ? copy : "";
-    return copy && table_add(draft->task, &draft->by_name, copy, column);
+    return copy && name_map_add(draft->task, &draft->by_name, copy, column);
 }
 
 static void list_name(Label *list, const char *name) {
@@ -102,7 +103,7 @@ static DraftColumn *find_column(const Draft *draft, Text name) {
     if (name.length >= sizeof key)
         return NULL;
     *(char *)mempcpy(key, name.bytes, name.length) = '\0';
-    return table_find(&draft->by_name, key);
+    return name_map_find(&draft->by_name, key);
 }
 
 /* A name runs up to the first colon that a dtype follows, so it may hold commas and colons. */
@@ -136,7 +137,7 @@ static bool state_next_dtype(Draft *draft, Text *rest) {
 static bool match_stored(Draft *draft, const Columns *stored) {
     Label missing = {""}, unknown = {""};
     for (size_t i = 0; i < stored->count; i++) {
-        DraftColumn *column = table_find(&draft->by_name, stored->items[i].name);
+        DraftColumn *column = name_map_find(&draft->by_name, stored->items[i].name);
         if (column)
             column->stored = &stored->items[i];
         else
@@ -173,7 +174,7 @@ bool draft_match(Draft *draft) {
         return false;
     for (size_t i = 0; i < draft->count; i++) {
         DraftColumn *column = draft->columns[i];
-        if (table_find(&draft->by_name, column->column.name) != column &&
+        if (name_map_find(&draft->by_name, column->column.name) != column &&
             !rename_column(draft, column))
             return false;
     }

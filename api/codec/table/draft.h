@@ -8,7 +8,7 @@
 #pragma once
 
 #include "api/codec/common/table_options.h"
-#include "core/runtime/table.h"
+#include "core/runtime/name_map.h"
 
 enum { MAX_COLUMN_NAME_LENGTH = 1024 };
 
@@ -40,7 +40,7 @@ typedef struct Draft {
 
     DraftColumn **columns;
     size_t count, capacity, rows;
-    Table by_name;
+    NameMap by_name;
 } Draft;
 
 /* draft.c: NULL on failure. The name may be empty or a repeat, until draft_match replaces it. */

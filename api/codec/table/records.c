@@ -28,7 +28,7 @@ typedef struct Records {
     const Lexer *lexer;
     bool is_array;
     size_t end; /* of the last record, and any spaces after it */
-    Table keys;
+    NameMap keys;
     Key *first_key, *last_key;
     Stretch *stretches;
     size_t stretch_count;
@@ -63,7 +63,7 @@ static Key *add_key(Records *records, Text spelling, Text name) {
     Draft *draft = &records->draft;
     const DraftColumn *column = draft_add(draft, name, draft->count);
     Key *key = column ? task_allocate(draft->task, 1, sizeof *key) : NULL;
-    if (!key || !table_add(draft->task, &records->keys, column->column.name, key))
+    if (!key || !name_map_add(draft->task, &records->keys, column->column.name, key))
         return NULL;
     key->spelling = spelling;
     key->column = column->position;
@@ -93,7 +93,7 @@ static Key *take_key(Scanner *scanner, Key *likely) {
     }
     size_t length = string_unescape(name, spelling);
     name[length] = '\0';
-    Key *key = strlen(name) == length ? table_find(&scanner->records->keys, name) : NULL;
+    Key *key = strlen(name) == length ? name_map_find(&scanner->records->keys, name) : NULL;
     return key || scanner->pass != PASS_COUNT
                ? key
                : add_key(scanner->records, spelling, (Text){name, length});

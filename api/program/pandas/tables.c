@@ -2,7 +2,7 @@
 #include "api/program/pandas/pandas.h"
 #include "api/program/pandas/times.h"
 #include "api/program/python/str.h"
-#include "core/runtime/table.h"
+#include "core/runtime/name_map.h"
 
 Value frame_of_columns(Python *py, const TracedColumn *columns, size_t count) {
     NamedArray *named = columns_allocate(py, count);
@@ -17,7 +17,7 @@ Value frame_of_columns(Python *py, const TracedColumn *columns, size_t count) {
 }
 
 /* Names that differ, as 1 and "1" do, may be written alike. */
-static const char *written_name(Python *py, Table *seen, Value name) {
+static const char *written_name(Python *py, NameMap *seen, Value name) {
     Value text = python_str(py, name);
     char *copy =
         is_given(text) ? task_copy_string(py->task, text.text.bytes, text.text.length) : NULL;
@@ -25,15 +25,15 @@ static const char *written_name(Python *py, Table *seen, Value name) {
         return NULL;
     if (strlen(copy) != text.text.length)
         refuse(py, "a column's name cannot hold a NUL character");
-    else if (table_find(seen, copy))
+    else if (name_map_find(seen, copy))
         refuse(py, "two columns would be named %s: rename one", name_label(py, text).text);
-    return !python_failed(py) && table_add(py->task, seen, copy, copy) ? copy : NULL;
+    return !python_failed(py) && name_map_add(py->task, seen, copy, copy) ? copy : NULL;
 }
 
 static bool set_output(Python *py, const NamedArray *named, size_t count, bool is_table,
                        TracedOutput *output) {
     TracedColumn *columns = python_allocate(py, count, sizeof *columns);
-    Table seen = {0};
+    NameMap seen = {0};
     for (size_t i = 0; i < count && !python_failed(py); i++)
         columns[i] = (TracedColumn){is_table ? written_name(py, &seen, named[i].name) : NULL,
                                     named[i].timezone, array_read(py, named[i].values)};

@@ -6,7 +6,7 @@
 #include "api/program/python/objects.h"
 #include "api/program/python/syntax.h"
 
-#include "core/runtime/table.h"
+#include "core/runtime/name_map.h"
 
 #include <stdio.h>
 
@@ -35,7 +35,7 @@ typedef struct Survey {
     size_t statement; /* what later top-level statements assign does not count */
     size_t jumps;     /* `break` and `continue`, in the innermost loop */
     Deferred *due;
-    Table seen;
+    NameMap seen;
     Mention *mentions;
     size_t count, capacity;
 } Survey;
@@ -60,7 +60,7 @@ static void mention_string(Survey *survey, Mention mention, const Syntax *node) 
     if (!key || strlen(mention.name) < node->constant.text.length)
         return;
     snprintf(key, size, "%c%s %s", '0' + (int)mention.kind, mention.owner, mention.name);
-    if (!table_find(&survey->seen, key) && table_add(survey->task, &survey->seen, key, key))
+    if (!name_map_find(&survey->seen, key) && name_map_add(survey->task, &survey->seen, key, key))
         add_mention(survey, mention);
 }
 

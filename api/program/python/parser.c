@@ -55,11 +55,11 @@ void expect(Parser *parser, const char *spelling) {
 static Symbol *intern(Parser *parser, Text word) {
     Task *task = parser->lexer.py.task;
     char *name = task_copy_string(task, word.bytes, word.length);
-    Symbol *symbol = name ? table_find(&parser->symbols, name) : NULL;
+    Symbol *symbol = name ? name_map_find(&parser->symbols, name) : NULL;
     if (symbol || !name)
         return symbol;
     symbol = task_allocate(task, 1, sizeof *symbol);
-    if (!symbol || !table_add(task, &parser->symbols, name, symbol))
+    if (!symbol || !name_map_add(task, &parser->symbols, name, symbol))
         return NULL;
     symbol->name = name;
     return symbol;

@@ -6,11 +6,11 @@
 
 #include "api/program/python/lexer.h"
 #include "api/program/python/syntax.h"
-#include "core/runtime/table.h"
+#include "core/runtime/name_map.h"
 
 typedef struct Parser {
     Lexer lexer;
-    Table symbols;
+    NameMap symbols;
     size_t depth;
     bool is_in_function, is_in_loop;
 

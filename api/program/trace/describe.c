@@ -2,7 +2,7 @@
 #include "api/program/trace/internal.h"
 
 static Variable *find_writable(Trace *trace, const Node *node) {
-    Variable *variable = table_find(&trace->writable, node->variable->name);
+    Variable *variable = name_map_find(&trace->writable, node->variable->name);
     if (!variable || strlen(node->variable->name) != node->bindings->operand.text.length)
         task_record_error(trace->task, ERROR_BAD_PROGRAM, node->location,
                           "the variable's name must be a valid one, and stand in the call itself: "

@@ -40,7 +40,7 @@ struct Trace {
 
     Step *first_write, *last_write;
     size_t write_count;
-    Table writable; /* a Variable for each name, as the writes so far would leave it */
+    NameMap writable; /* a Variable for each name, as the writes so far would leave it */
 
     Step *oldest_kept, *newest_kept; /* the ops that have elements */
     size_t kept_bytes;

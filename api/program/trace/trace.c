@@ -226,7 +226,7 @@ bool trace_allow_write(Trace *trace, const Variable *variable) {
         return false;
     *shadow = (Variable){.item.before = variable->item.before,
                          .head.tensor = tensor_described(&variable->head.tensor)};
-    return table_add(trace->task, &trace->writable, shadow->item.before.name, shadow);
+    return name_map_add(trace->task, &trace->writable, shadow->item.before.name, shadow);
 }
 
 /* Ops */

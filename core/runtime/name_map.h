@@ -3,14 +3,14 @@
 
 #include "core/runtime/task.h"
 
-typedef struct Table {
-    struct TableSlot *slots;
+typedef struct NameMap {
+    struct NameSlot *slots;
     size_t count, capacity;
     uint64_t seed; /* random, so that no client can choose names that collide */
-} Table;
+} NameMap;
 
 /* NULL if the name is absent. */
-void *table_find(const Table *table, const char *name);
+void *name_map_find(const NameMap *map, const char *name);
 
 /* The name is borrowed, and must be absent. */
-bool table_add(Task *task, Table *table, const char *name, void *value);
+bool name_map_add(Task *task, NameMap *map, const char *name, void *value);
