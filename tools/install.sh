@@ -17,7 +17,7 @@ OLDEST_NODE=20.19
 CLUSTER_TOOLS=(kubernetes-helm=4.2 kubernetes-server=1.34 kubernetes-client=1.34 etcd=3.4
     docker-compose=5.5)
 TRITON_CLIENT=(python=3.12 tritonclient=2.46.0 geventhttpclient)
-ORACLE=(python=3.12 numpy=2.5 pandas=3.0 pyarrow polars)
+ORACLE=(python=3.12 numpy=2.5 pandas=3.0 scipy pyarrow polars)
 PEERS=(python=3.12 tensorflow-cpu=2.19 numpy fastapi uvicorn uvloop httptools orjson)
 
 fail() {

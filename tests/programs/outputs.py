@@ -108,7 +108,7 @@ def items_of(output, value):
 def in_numpy(code, inputs):
     assert np.lib.NumpyVersion(np.__version__) >= "2.0.0", "NumPy 1 promotes by other rules"
     pd = pandas()
-    names = {"np": np, "pd": pd} | {
+    names = {"np": np, "pd": pd, "scipy": importlib.import_module("scipy")} | {
         name: pd.DataFrame(value) if isinstance(value, dict) else value.copy()
         for name, value in inputs.items()
     }
