@@ -55,7 +55,8 @@ static bool take_shape(Literal *literal, JsonValue shape) {
     Shape counted = literal->source.shape, *given = &literal->source.shape;
     if (!read_shape(shape, "shape", false, given))
         return false;
-    if (!data_suits_shape(&counted, given))
+    Shape reals = span_shape(literal->data.span); /* if what look like pairs are not */
+    if (!data_suits_shape(&counted, given) && !data_suits_shape(&reals, given))
         return task_fail(
             task, ERROR_BAD_SHAPE, shape.location,
             "shape is %s, but data has %zu elements in shape %s: expected data of that "
@@ -79,6 +80,9 @@ bool bind_typed_literal(Binder *binder, JsonValue data, DType dtype, JsonValue s
     literal->source =
         (Source){span_shape(data.span), dtype ? dtype : data.span->dtype, dtype != DTYPE_UNKNOWN,
                  data.span->adapts_to,  span_text(data.span).length / 2,  read_literal};
+    if (dtype_in(dtype, DTYPES_COMPLEX) && data.span->rank > 0 &&
+        data.span->dims[data.span->rank - 1] == 2)
+        literal->source.shape.rank--; /* an element is [re, im] */
     literal->is_shared = binder->is_for_sharing;
     edge->node = builder_add_source(&binder->builder, &literal->source, edge->location);
     return edge->node && (!value_is_present(shape) || take_shape(literal, shape));

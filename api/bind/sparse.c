@@ -59,8 +59,12 @@ static bool check_components(Task *task, const SparseForm *form, const Location 
             "indices has shape %s: expected %s, a position in dense_shape %s for each value",
             shape_label(indices).text, shape_label(&expected).text,
             shape_label(&form->source.shape).text);
+    if (dtype_in(form->source.dtype, DTYPES_COMPLEX))
+        return task_fail(task, ERROR_BAD_DTYPE, values_location,
+                         "a sparse tensor cannot hold %s: send it dense",
+                         dtype_name(form->source.dtype));
     if (form->indices->dtype == DTYPE_BOOL ||
-        (form->indices->is_typed && form->indices->dtype == DTYPE_STRING))
+        (form->indices->is_typed && dtype_in(form->indices->dtype, DTYPES_STRING | DTYPES_COMPLEX)))
         return task_fail(task, ERROR_BAD_DTYPE, form->location,
                          "indices has dtype %s: expected whole numbers",
                          dtype_name(form->indices->dtype));

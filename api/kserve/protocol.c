@@ -14,7 +14,7 @@ bool read_datatype(JsonValue json, DType *dtype) {
     if (!value_string(json, "datatype", &name))
         return false;
     const char *datatypes[DTYPE_COUNT + 1] = {0};
-    for (*dtype = DTYPE_BOOL; dtype_in(*dtype, DTYPES_BUT_TIME); ++*dtype) {
+    for (*dtype = DTYPE_BOOL; *dtype <= DTYPE_STRING; ++*dtype) {
         datatypes[*dtype] = datatype_name(*dtype);
         if (text_is(name, datatypes[*dtype]))
             return true;

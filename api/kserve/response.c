@@ -38,6 +38,11 @@ static bool write_elements(Writer *writer, Tensor tensor, bool is_binary) {
 
 static bool write_tensor(Writer *writer, const char *name, const Tensor *result, bool is_binary) {
     Task *task = writer->task;
+    if (dtype_in(result->dtype, DTYPES_COMPLEX))
+        return task_fail(
+            task, ERROR_BAD_DTYPE, NULL,
+            "the KServe protocol has no datatype for %s: take a part with real, imag or abs",
+            dtype_name(result->dtype));
     Tensor tensor = tensor_share(result);
     bool done = (!tensor.is_sparse || sparse_make_dense(task, &tensor, NULL)) &&
                 open_tensor(task, writer->json, name, &tensor) &&

@@ -61,6 +61,8 @@ static Label evidence_label(const Evidence *evidence) {
 }
 
 static const char *conversion_advice(DType from, DTypeSet accepted) {
+    if (dtype_in(from, DTYPES_COMPLEX))
+        return accepted & DTYPES_FLOAT ? ". Take a part with real, imag or abs" : "";
     if (dtype_in(from, DTYPES_TIME))
         return accepted & DTYPES_NUMBER ? ". Cast it to int64, or see time_add and time_subtract"
                : accepted & DTYPES_TIME ? ". Convert it with the op cast"

@@ -30,7 +30,7 @@ static bool run_position(Call *call) {
 }
 
 #define POSITION(op_name, extreme)                                                                 \
-    .name = (op_name), .variant = (extreme), .dtypes = DTYPES_ALL,                                 \
+    .name = (op_name), .variant = (extreme), .dtypes = DTYPES_ORDERED,                             \
     .outputs = {{.dtype = DTYPE_INT64}}, .infer = infer_position, .run = run_position,             \
     .arguments = {                                                                                 \
         {"input", ARG_VALUE, .summary = "The tensor to search"},                                   \

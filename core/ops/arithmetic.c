@@ -2,8 +2,10 @@
 #include "core/kernels/elementwise/arithmetic.h"
 #include "core/drivers/common/convert.h"
 #include "core/drivers/common/text_order.h"
+#include "core/kernels/elementwise/complex.h"
 #include "core/kernels/elementwise/functions.h"
 #include "core/ops/catalogue.h"
+#include "core/ops/complex_numbers.h"
 #include "core/ops/elementwise.h"
 #include "core/runtime/pool.h"
 
@@ -13,7 +15,8 @@ enum { X, Y, Z };
 enum { DIVISION_COST = 4, POWER_COST = 20, SLOW_REMAINDER_COST = 1000 };
 
 static BlockKernel *kernel_for(DType dtype, int arithmetic) {
-    return arithmetic_kernels()->of[dtype][arithmetic];
+    return dtype_in(dtype, DTYPES_COMPLEX) ? complex_kernels()->of[dtype]->arithmetic[arithmetic]
+                                           : arithmetic_kernels()->of[dtype][arithmetic];
 }
 
 static BlockPlan arithmetic(const Call *call) {
@@ -36,7 +39,7 @@ BINARY_KERNEL(maximum_text, Text, Text, later(x, y))
 BINARY_KERNEL(minimum_text, Text, Text, earlier(x, y))
 TERNARY_KERNEL(clip_text, Text, Text, later(earlier(x, z), y))
 
-/* For the ops that choose one of their operands, and so take every dtype. */
+/* For the ops that choose one of their operands, and so take every dtype that has an order. */
 static BlockPlan choice(const Call *call) {
     DType dtype = call->dtype == DTYPE_BOOL ? DTYPE_UINT8 : call->dtype;
     return (BlockPlan){kernel_for(dtype, call->op->variant), 1};
@@ -109,6 +112,8 @@ static size_t cost_of_remainder(const Call *call) {
 
 static BlockPlan power(const Call *call) {
     const Tensor *y = call_tensor(call, Y);
+    if (dtype_in(call->dtype, DTYPES_COMPLEX))
+        return (BlockPlan){complex_function(call->dtype, FUNCTION_POW), COMPLEX_FUNCTION_COST};
     if (!shape_is_known(&y->shape)) /* so it may be a lone 2, which a chain would not see */
         return (BlockPlan){0};
     if (y->data && tensor_count(y) == 1 && tensor_real(y, 0) == 2)
@@ -133,33 +138,42 @@ static size_t cost_of_power(const Call *call) {
 #define ARITHMETIC(op_name, kernel, plan, runner)                                                  \
     .name = (op_name), .variant = (kernel), .block = (plan), .run = (runner),                      \
     .dtypes = DTYPES_NUMBER
+#define ALSO_COMPLEX(op_name, kernel, plan, runner)                                                \
+    .name = (op_name), .variant = (kernel), .block = (plan), .run = (runner),                      \
+    .dtypes = DTYPES_NUMBER | DTYPES_COMPLEX
 #define ON_FLOATS(op_name, kernel, plan)                                                           \
     .name = (op_name), .variant = (kernel), .block = (plan), .run = run_block,                     \
     .dtypes = DTYPES_FLOAT, .promotes = true
 #define CHOICE(op_name, kernel)                                                                    \
-    .name = (op_name), .variant = (kernel), .block = choice, .run = run_choice, .dtypes = DTYPES_ALL
+    .name = (op_name), .variant = (kernel), .block = choice, .run = run_choice,                    \
+    .dtypes = DTYPES_ORDERED
 
 static const Op ops[] = {
     {
-        ARITHMETIC("add", ARITHMETIC_ADD, arithmetic, run_block),
+        ALSO_COMPLEX("add", ARITHMETIC_ADD, arithmetic, run_block),
         TWO_OPERANDS,
         .summary = "x + y. Integers wrap.",
         .example = JSON({"x" : [ [ 1, 2 ], [ 3, 4 ] ], "y" : [ 10, 20 ]}),
     },
     {
-        ARITHMETIC("subtract", ARITHMETIC_SUBTRACT, arithmetic, run_block),
+        ALSO_COMPLEX("subtract", ARITHMETIC_SUBTRACT, arithmetic, run_block),
         TWO_OPERANDS,
         .summary = "x - y. Integers wrap.",
         .example = JSON({"x" : [ [ 1, 2 ], [ 3, 4 ] ], "y" : [ [1], [3] ]}),
     },
     {
-        ARITHMETIC("multiply", ARITHMETIC_MULTIPLY, arithmetic, run_block),
+        ALSO_COMPLEX("multiply", ARITHMETIC_MULTIPLY, arithmetic, run_block),
         TWO_OPERANDS,
         .summary = "x times y. Integers wrap.",
         .example = JSON({"x" : [ 1, 2, 3 ], "y" : 2.5}),
     },
     {
-        ON_FLOATS("divide", ARITHMETIC_DIVIDE, arithmetic),
+        .name = "divide",
+        .variant = ARITHMETIC_DIVIDE,
+        .block = arithmetic,
+        .run = run_block,
+        .dtypes = DTYPES_FLOAT | DTYPES_COMPLEX,
+        .promotes = true,
         TWO_OPERANDS,
         .summary = "x / y. Dividing by zero gives an infinity or NaN.",
         .example = JSON({"x" : [ 1, 2, 3 ], "y" : 2}),
@@ -193,7 +207,7 @@ static const Op ops[] = {
         .example = JSON({"x" : [ 7, -7 ], "y" : 3}),
     },
     {
-        ARITHMETIC("pow", ARITHMETIC_POW, power, run_power),
+        ALSO_COMPLEX("pow", ARITHMETIC_POW, power, run_power),
         TWO_OPERANDS,
         .cost = cost_of_power,
         .summary = "x to the power y. Integers wrap, and a negative integer y is an error.",
@@ -247,13 +261,16 @@ static const Op ops[] = {
         .example = JSON({"t" : [ -5, 0.5, 7 ], "clip_value_min" : 0, "clip_value_max" : 1}),
     },
     {
-        ARITHMETIC("abs", ARITHMETIC_ABS, arithmetic, run_block),
-        ONE_OPERAND,
-        .summary = "The absolute value. The lowest signed integer wraps to itself.",
+        ALSO_COMPLEX("abs", ARITHMETIC_ABS, arithmetic, run_block),
+        .arguments = {{"x", ARG_VALUE, "The operand."}},
+        .infer = infer_real_result,
+        .takes_unknown_rank = true,
+        .summary = "The absolute value, which of a complex number is a float. The lowest signed "
+                   "integer wraps to itself.",
         .example = JSON({"x" : [ -2.5, 0, 3 ]}),
     },
     {
-        ARITHMETIC("negative", ARITHMETIC_NEGATIVE, arithmetic, run_block),
+        ALSO_COMPLEX("negative", ARITHMETIC_NEGATIVE, arithmetic, run_block),
         ONE_OPERAND,
         .summary = "-x. Integers wrap.",
         .example = JSON({"x" : [ -2.5, 3 ]}),
@@ -265,7 +282,7 @@ static const Op ops[] = {
         .example = JSON({"x" : [ -2.5, 0, 3 ]}),
     },
     {
-        ARITHMETIC("square", ARITHMETIC_SQUARE, arithmetic, run_block),
+        ALSO_COMPLEX("square", ARITHMETIC_SQUARE, arithmetic, run_block),
         ONE_OPERAND,
         .summary = "x times x. Integers wrap.",
         .example = JSON({"x" : [ -2.5, 0, 3 ]}),

@@ -294,7 +294,7 @@ static const Op ops[] = {
         .summary = "Where each value would go in a sorted list, to keep it sorted.",
         .example =
             JSON({"sorted_sequence" : [ 1, 3, 3, 9 ], "values" : [ 3, 10 ], "side" : "right"}),
-        .dtypes = DTYPES_ALL,
+        .dtypes = DTYPES_ORDERED,
         .arguments =
             {
                 {"sorted_sequence", ARG_VALUE, .summary = "Ascending along its last axis, NaN last",

@@ -33,6 +33,7 @@ typedef struct Family {
     X(random)                                                                                      \
     X(arithmetic)                                                                                  \
     X(functions)                                                                                   \
+    X(complex_numbers)                                                                             \
     X(logic)                                                                                       \
     X(assertions)                                                                                  \
     X(bits)                                                                                        \

@@ -1,9 +1,12 @@
 /* Elementwise functions of floats: roots, exponentials, trigonometry and activations. */
 #include "core/kernels/elementwise/functions.h"
 #include "core/ops/catalogue.h"
+#include "core/ops/complex_numbers.h"
 #include "core/ops/elementwise.h"
 
 static BlockPlan function_block(const Call *call) {
+    if (dtype_in(call->dtype, DTYPES_COMPLEX))
+        return (BlockPlan){complex_function(call->dtype, call->op->variant), COMPLEX_FUNCTION_COST};
     return (BlockPlan){function_kernels()->of[call->dtype][call->op->variant], FUNCTION_COST};
 }
 
@@ -11,13 +14,16 @@ static size_t cost_of_function(const Call *call) {
     return tensor_count(call->outputs) * FUNCTION_COST;
 }
 
-#define FUNCTION(op_name, function)                                                                \
-    .name = (op_name), .variant = (function), .dtypes = DTYPES_FLOAT, .promotes = true,            \
+#define FUNCTION_OF(op_name, function, taken)                                                      \
+    .name = (op_name), .variant = (function), .dtypes = (taken), .promotes = true,                 \
     .block = function_block, .run = run_block, .cost = cost_of_function
+#define FUNCTION(op_name, function) FUNCTION_OF(op_name, function, DTYPES_FLOAT)
+#define ALSO_COMPLEX(op_name, function)                                                            \
+    FUNCTION_OF(op_name, function, DTYPES_FLOAT | DTYPES_COMPLEX)
 
 static const Op ops[] = {
     {
-        FUNCTION("sqrt", FUNCTION_SQRT),
+        ALSO_COMPLEX("sqrt", FUNCTION_SQRT),
         ONE_OPERAND,
         .summary = "The square root, or NaN below 0.",
         .example = JSON({"x" : [ 1, 2, 9 ]}),
@@ -35,13 +41,13 @@ static const Op ops[] = {
         .example = JSON({"x" : [ -8, 2, 27 ]}),
     },
     {
-        FUNCTION("reciprocal", FUNCTION_RECIPROCAL),
+        ALSO_COMPLEX("reciprocal", FUNCTION_RECIPROCAL),
         ONE_OPERAND,
         .summary = "1 / x.",
         .example = JSON({"x" : [ 1, 2, -4 ]}),
     },
     {
-        FUNCTION("exp", FUNCTION_EXP),
+        ALSO_COMPLEX("exp", FUNCTION_EXP),
         ONE_OPERAND,
         .summary = "e to the power x.",
         .example = JSON({"x" : [ -1, 0, 1 ]}),
@@ -59,7 +65,7 @@ static const Op ops[] = {
         .example = JSON({"x" : [ 1e-10, 0, 1 ]}),
     },
     {
-        FUNCTION("log", FUNCTION_LOG),
+        ALSO_COMPLEX("log", FUNCTION_LOG),
         ONE_OPERAND,
         .summary = "The natural logarithm: -Infinity at 0, and NaN below it.",
         .example = JSON({"x" : [ 0.5, 1, 10 ]}),

@@ -69,7 +69,7 @@ static const Op ops[] = {
         .name = "group_ids",
         .summary = "Numbers the groups of rows with equal keys, for the unsorted segment ops. It "
                    "gives each row's group and each group's first row.",
-        .dtypes = DTYPES_ALL,
+        .dtypes = DTYPES_ORDERED,
         .arguments =
             {
                 {"keys", ARG_VALUE, "A flat list, with a key for each row", .check = check_is_flat},
@@ -92,7 +92,7 @@ static const Op ops[] = {
         .name = "join_indices",
         .summary = "The pairs of rows of two tables whose keys are equal, as indices for gather. "
                    "NaN matches NaN, and -1 stands for no row.",
-        .dtypes = DTYPES_ALL,
+        .dtypes = DTYPES_ORDERED,
         .arguments =
             {
                 {"left", ARG_VALUE, "The keys of one table", .check = check_is_flat},

@@ -1,6 +1,7 @@
 /* Elementwise ops that answer in bool: comparisons, logic, and tests of floats. */
 #include "core/kernels/elementwise/logic.h"
 #include "core/drivers/common/text_order.h"
+#include "core/kernels/elementwise/complex.h"
 #include "core/ops/catalogue.h"
 #include "core/ops/elementwise.h"
 
@@ -42,6 +43,8 @@ static BlockKernel *const text_kernels[LOGIC_COUNT] = {
 };
 
 static BlockPlan in_order(const Call *call) {
+    if (dtype_in(call->dtype, DTYPES_COMPLEX))
+        return (BlockPlan){complex_kernels()->of[call->dtype]->logic[call->op->variant], 1};
     return (BlockPlan){logic_kernels()->of[call->dtype][call->op->variant], 1};
 }
 
@@ -75,25 +78,25 @@ static const Op ops[] = {
         .example = JSON({"x" : [ 1, 2, 3 ], "y" : 2}),
     },
     {
-        PREDICATE("less", LOGIC_LESS, in_order, DTYPES_ALL),
+        PREDICATE("less", LOGIC_LESS, in_order, DTYPES_ORDERED),
         TWO_OPERANDS,
         .summary = "Whether x < y. Strings compare by code point, and NaN gives false.",
         .example = JSON({"x" : [ 1, 2, 3 ], "y" : 2}),
     },
     {
-        PREDICATE("less_equal", LOGIC_LESS_EQUAL, in_order, DTYPES_ALL),
+        PREDICATE("less_equal", LOGIC_LESS_EQUAL, in_order, DTYPES_ORDERED),
         TWO_OPERANDS,
         .summary = "Whether x <= y. Strings compare by code point, and NaN gives false.",
         .example = JSON({"x" : [ 1, 2, 3 ], "y" : 2}),
     },
     {
-        PREDICATE("greater", LOGIC_LESS, swapped, DTYPES_ALL),
+        PREDICATE("greater", LOGIC_LESS, swapped, DTYPES_ORDERED),
         TWO_OPERANDS,
         .summary = "Whether x > y. Strings compare by code point, and NaN gives false.",
         .example = JSON({"x" : [ 1, 2, 3 ], "y" : 2}),
     },
     {
-        PREDICATE("greater_equal", LOGIC_LESS_EQUAL, swapped, DTYPES_ALL),
+        PREDICATE("greater_equal", LOGIC_LESS_EQUAL, swapped, DTYPES_ORDERED),
         TWO_OPERANDS,
         .summary = "Whether x >= y. Strings compare by code point, and NaN gives false.",
         .example = JSON({"x" : [ "2024-01-31", "2024-02-01" ], "y" : "2024-02"}),
@@ -123,19 +126,19 @@ static const Op ops[] = {
         .example = JSON({"x" : [ true, false ]}),
     },
     {
-        PREDICATE("is_nan", LOGIC_IS_NAN, in_order, DTYPES_TIME | DTYPES_NUMBER),
+        PREDICATE("is_nan", LOGIC_IS_NAN, in_order, DTYPES_TIME | DTYPES_NUMBER | DTYPES_COMPLEX),
         ONE_OPERAND,
         .summary = "Whether x is NaN or NaT. No integer is.",
         .example = JSON({"x" : [ 1, "NaN", "-Infinity" ]}),
     },
     {
-        PREDICATE("is_inf", LOGIC_IS_INF, in_order, DTYPES_NUMBER),
+        PREDICATE("is_inf", LOGIC_IS_INF, in_order, DTYPES_NUMBER | DTYPES_COMPLEX),
         ONE_OPERAND,
         .summary = "Whether x is Infinity or -Infinity. No integer is.",
         .example = JSON({"x" : [ 1, "NaN", "-Infinity" ]}),
     },
     {
-        PREDICATE("is_finite", LOGIC_IS_FINITE, in_order, DTYPES_NUMBER),
+        PREDICATE("is_finite", LOGIC_IS_FINITE, in_order, DTYPES_NUMBER | DTYPES_COMPLEX),
         ONE_OPERAND,
         .summary = "Whether x is neither NaN nor infinite. Every integer is.",
         .example = JSON({"x" : [ 1, "NaN", "-Infinity" ]}),

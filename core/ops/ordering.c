@@ -88,7 +88,7 @@ static bool run_unique(Call *call) {
 }
 
 #define SORT(op_name, result)                                                                      \
-    .name = (op_name), .variant = (result), .dtypes = DTYPES_ALL, .infer = infer_same_shape,       \
+    .name = (op_name), .variant = (result), .dtypes = DTYPES_ORDERED, .infer = infer_same_shape,   \
     .run = run_sort, .cost = cost_of_ordering,                                                     \
     .arguments = {                                                                                 \
         {"values", ARG_VALUE, .summary = "The tensor to sort"},                                    \
@@ -113,7 +113,7 @@ static const Op ops[] = {
     {
         .name = "top_k",
         .summary = "The k largest elements along the last axis, largest first, and their indices.",
-        .dtypes = DTYPES_ALL,
+        .dtypes = DTYPES_ORDERED,
         .arguments =
             {
                 {"input", ARG_VALUE, .summary = "The tensor to search", .check = check_is_list},
@@ -133,7 +133,7 @@ static const Op ops[] = {
         .name = "unique",
         .summary = "The distinct elements of a flat list in order of first appearance, the place "
                    "of each element among them, and their counts.",
-        .dtypes = DTYPES_ALL,
+        .dtypes = DTYPES_ORDERED,
         .arguments = {{"x", ARG_VALUE, .summary = "A flat list"},
                       {"equal_nan", ARG_FLAG,
                        "Count all NaNs as one element; otherwise no NaN equals another",

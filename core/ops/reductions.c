@@ -4,6 +4,7 @@
 #include "core/drivers/reduce/reduce.h"
 #include "core/kernels/reduce/reduce.h"
 #include "core/ops/catalogue.h"
+#include "core/ops/complex_numbers.h"
 #include "core/ops/text_ranks.h"
 #include "core/ops/time_ranks.h"
 
@@ -25,7 +26,7 @@ bool infer_reduction(Call *call) {
 bool reduction_takes_chain(Call *call) {
     const Shape *shape = &call_tensor(call, REDUCTION_INPUT)->shape;
     AxisSet axes;
-    return !dtype_in(call->dtype, DTYPES_TIME) &&
+    return !dtype_in(call->dtype, DTYPES_TIME | DTYPES_COMPLEX) &&
            (!call_tensor(call, REDUCTION_AXIS) || call_known(call, REDUCTION_AXIS)) &&
            call_axes(call, REDUCTION_AXIS, shape, &axes) && reduction_suits_chain(shape, axes);
 }
@@ -38,7 +39,23 @@ static bool run_reducer(Call *call, const Reducer *reducer) {
                         call->operands[REDUCTION_INPUT].location);
 }
 
+/* The sum or the mean of each part. */
+static bool run_on_parts(Call *call) {
+    if (call_flag(call, REDUCTION_SKIP_NAN))
+        return call_fail(call, REDUCTION_SKIP_NAN, ERROR_BAD_VALUE,
+                         "skip_nan is not for complex numbers: pick them with is_nan first");
+    const Tensor *input = call_tensor(call, REDUCTION_INPUT);
+    Tensor from, to;
+    AxisSet axes;
+    return call_axes(call, REDUCTION_AXIS, &input->shape, &axes) && call_allocate(call, 0) &&
+           view_parts(call, input, &from) && view_parts(call, call->outputs, &to) &&
+           reduce_chain(call->task, reduce_kernels()->of[from.dtype][false][call->op->variant],
+                        NULL, &from, axes, &to, call->operands[REDUCTION_INPUT].location);
+}
+
 static bool run_reduction(Call *call) {
+    if (dtype_in(call->dtype, DTYPES_COMPLEX))
+        return run_on_parts(call);
     bool skip_nan = call_skips_nan(call, REDUCTION_SKIP_NAN);
     return run_reducer(
         call, reduce_kernels()->of[dtype_underlying(call->dtype)][skip_nan][call->op->variant]);
@@ -59,29 +76,30 @@ static bool run_extreme(Call *call) {
     .name = (op_name), .alias = "reduce_" op_name, .variant = (reduction),                         \
     .infer = infer_reduction, .takes_unknown_rank = true, .takes_chain = reduction_takes_chain
 #define ON_ANYTHING                                                                                \
-    .dtypes = DTYPES_ALL, .run = run_extreme, .arguments = {REDUCTION_ARGUMENTS, SKIP_NAN_ARGUMENT}
-#define ON_NUMBERS                                                                                 \
-    .dtypes = DTYPES_NUMBER, .run = run_reduction,                                                 \
+    .dtypes = DTYPES_ORDERED, .run = run_extreme,                                                  \
+    .arguments = {REDUCTION_ARGUMENTS, SKIP_NAN_ARGUMENT}
+#define ON_NUMBERS(others)                                                                         \
+    .dtypes = DTYPES_NUMBER | (others), .run = run_reduction,                                      \
     .arguments = {REDUCTION_ARGUMENTS, SKIP_NAN_ARGUMENT}
 #define ON_BOOLEANS .dtypes = DTYPES_BOOL, .run = run_reduction, .arguments = {REDUCTION_ARGUMENTS}
 
 static const Op ops[] = {
     {
         REDUCTION("mean", REDUCE_MEAN),
-        ON_NUMBERS,
+        ON_NUMBERS(DTYPES_COMPLEX),
         .summary =
             "The arithmetic mean. An integer mean keeps its dtype and truncates toward zero.",
         .example = JSON({"input" : [ [ 1, 2 ], [ 3, 4 ] ], "axis" : 0}),
     },
     {
         REDUCTION("sum", REDUCE_SUM),
-        ON_NUMBERS,
+        ON_NUMBERS(DTYPES_COMPLEX),
         .summary = "The sum. An integer sum that does not fit its dtype is an error.",
         .example = JSON({"input" : [ [ 1, 2 ], [ 3, 4 ] ], "axis" : 1, "keep_dims" : true}),
     },
     {
         REDUCTION("prod", REDUCE_PROD),
-        ON_NUMBERS,
+        ON_NUMBERS(0),
         .summary = "The product. An integer product wraps.",
         .example = JSON({"input" : [ [ 1, 2 ], [ 3, 4 ] ], "axis" : 1}),
     },
@@ -114,7 +132,7 @@ static const Op ops[] = {
     {
         REDUCTION("count_nonzero", REDUCE_COUNT_NONZERO),
         .run = run_reduction,
-        .dtypes = DTYPES_ALL,
+        .dtypes = DTYPES_ORDERED,
         .arguments = {REDUCTION_ARGUMENTS},
         .outputs = {{.dtype = DTYPE_INT64}},
         .summary = "How many elements are not 0, false or the empty string. NaN counts.",

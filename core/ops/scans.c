@@ -5,6 +5,7 @@
 #include "core/drivers/reduce/moving_mean.h"
 #include "core/drivers/reduce/scan.h"
 #include "core/ops/catalogue.h"
+#include "core/ops/complex_numbers.h"
 #include "core/ops/reductions.h"
 
 enum { X, AXIS, EXCLUSIVE, REVERSE };
@@ -12,8 +13,10 @@ enum { X, AXIS, EXCLUSIVE, REVERSE };
 static bool run_scan(Call *call) {
     Scan scan = {(ScanKind)call->op->variant, 0, call_flag(call, EXCLUSIVE),
                  call_flag(call, REVERSE)};
+    Tensor from, to;
     return call_axis(call, AXIS, &call->outputs->shape, &scan.axis) && call_allocate(call, 0) &&
-           scan_tensor(call->task, scan, call_tensor(call, X), call->outputs);
+           view_parts(call, call_tensor(call, X), &from) && view_parts(call, call->outputs, &to) &&
+           scan_tensor(call->task, scan, &from, &to);
 }
 
 enum { MOVING_INPUT, MOVING_WINDOW, MOVING_AXIS, MOVING_SKIP_NAN };
@@ -32,8 +35,9 @@ static size_t cost_of_lines(const Call *call) {
 }
 
 #define SCAN(op_name, kind)                                                                        \
-    .name = (op_name), .variant = (kind), .dtypes = DTYPES_NUMBER, .infer = infer_same_shape,      \
-    .run = run_scan, .cost = cost_of_lines,                                                        \
+    .name = (op_name), .variant = (kind),                                                          \
+    .dtypes = DTYPES_NUMBER | ((kind) == SCAN_SUM ? DTYPES_COMPLEX : 0),                           \
+    .infer = infer_same_shape, .run = run_scan, .cost = cost_of_lines,                             \
     .arguments = {                                                                                 \
         {"x", ARG_VALUE, .summary = "The tensor to run along"},                                    \
         {"axis", ARG_INTEGER, "The axis to run along", .fallback = DEFAULT(0),                     \

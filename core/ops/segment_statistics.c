@@ -86,7 +86,7 @@ static const Op ops[] = {
     {
         .name = "unsorted_segment_count",
         .summary = "The number of elements that share each id.",
-        .dtypes = DTYPES_ALL,
+        .dtypes = DTYPES_ORDERED,
         .arguments = {COLUMN_ARGUMENTS},
         .outputs = {{.dtype = DTYPE_INT64}},
         .infer = infer_unsorted,
@@ -108,7 +108,7 @@ static const Op ops[] = {
         .name = "unsorted_segment_pick",
         .summary = "One of the elements that share each id, and its index. A segment with none "
                    "gives the index -1, and NaN, NaT, the empty string or else 0.",
-        .dtypes = DTYPES_ALL,
+        .dtypes = DTYPES_ORDERED,
         .arguments = {COLUMN_ARGUMENTS,
                       {"which", ARG_CHOICE,
                        "Of equal elements, min and max pick the first. A missing one that is not "

@@ -169,12 +169,12 @@ static const Op ops[] = {
         .example = JSON({"data" : [ 2, 3, 4 ], "segment_ids" : [ 0, 0, 1 ]}),
     },
     {
-        SEGMENT_OP("segment_min", REDUCE_MIN, DTYPES_ALL, "0, false or the empty string"),
+        SEGMENT_OP("segment_min", REDUCE_MIN, DTYPES_ORDERED, "0, false or the empty string"),
         .summary = "The smallest of each run of rows that share an id.",
         .example = JSON({"data" : [ 2, 1, 4 ], "segment_ids" : [ 0, 0, 2 ], "empty_value" : "NaN"}),
     },
     {
-        SEGMENT_OP("segment_max", REDUCE_MAX, DTYPES_ALL, "0, false or the empty string"),
+        SEGMENT_OP("segment_max", REDUCE_MAX, DTYPES_ORDERED, "0, false or the empty string"),
         .summary = "The largest of each run of rows that share an id.",
         .example = JSON({"data" : [ 2, null, 4 ], "segment_ids" : [ 0, 0, 1 ], "skip_nan" : true}),
     },

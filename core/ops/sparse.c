@@ -126,7 +126,7 @@ static const Op ops[] = {
         .summary = "A sparse tensor with its gaps filled in.",
         .example =
             JSON({"input" : {"dense_shape" : [ 2, 3 ], "indices" : [[ 0, 1 ]], "values" : [5]}}),
-        .dtypes = DTYPES_ALL,
+        .dtypes = DTYPES_ORDERED,
         .arguments =
             {
                 {"input", ARG_SPARSE, "The tensor to fill in"},
@@ -140,7 +140,7 @@ static const Op ops[] = {
         .name = "dense_to_sparse",
         .summary = "The elements that are not 0, false or the empty string, as a sparse tensor.",
         .example = JSON({"input" : [ [ 0, 5, 0 ], [ 0, 0, 7 ] ]}),
-        .dtypes = DTYPES_ALL,
+        .dtypes = DTYPES_ORDERED,
         .arguments = {{"input", ARG_AS_IS, "Any tensor; a sparse one loses its zero entries"}},
         .outputs = {{.is_sparse = true}},
         .infer = infer_same_shape,
@@ -153,7 +153,7 @@ static const Op ops[] = {
             "input" : {"dense_shape" : [6], "indices" : [[4]], "values" : [5]},
             "shape" : [ -1, 2 ]
         }),
-        .dtypes = DTYPES_ALL,
+        .dtypes = DTYPES_ORDERED,
         .arguments =
             {
                 {"input", ARG_SPARSE, "The tensor to reshape"},
@@ -169,7 +169,7 @@ static const Op ops[] = {
         .summary = "A sparse tensor with its axes in another order.",
         .example =
             JSON({"input" : {"dense_shape" : [ 2, 3 ], "indices" : [[ 0, 1 ]], "values" : [5]}}),
-        .dtypes = DTYPES_ALL,
+        .dtypes = DTYPES_ORDERED,
         .arguments =
             {
                 {"input", ARG_SPARSE, "The tensor to transpose"},

@@ -102,14 +102,14 @@ static const Op ops[] = {
     {
         UNSORTED_OP("unsorted_segment_min", REDUCE_MIN,
                     "the dtype's largest finite value, or the empty string"),
-        .dtypes = DTYPES_ALL,
+        .dtypes = DTYPES_ORDERED,
         .summary = "The smallest of the rows that share each id.",
         .example = JSON({"data" : [ 2, 1, 4 ], "segment_ids" : [ 2, 0, 2 ], "empty_value" : "NaN"}),
     },
     {
         UNSORTED_OP("unsorted_segment_max", REDUCE_MAX,
                     "the dtype's lowest finite value, or the empty string"),
-        .dtypes = DTYPES_ALL,
+        .dtypes = DTYPES_ORDERED,
         .summary = "The largest of the rows that share each id.",
         .example = JSON({"data" : [ 2, 4, null ], "segment_ids" : [ 1, 0, 1 ], "skip_nan" : true}),
     },

@@ -17,6 +17,7 @@ static_assert(DTYPE_COUNT < 8 * sizeof(DTypeSet), "a set has a bit for each dtyp
 static_assert(DTYPES_SIGNED == (0 EACH_SIGNED(OR_BIT)) &&
                   DTYPES_UNSIGNED == (0 EACH_UNSIGNED(OR_BIT)) &&
                   DTYPES_HALF == (0 EACH_HALF(OR_BIT)) && DTYPES_FLOAT == (0 EACH_FLOAT(OR_BIT)) &&
+                  DTYPES_COMPLEX == (0 EACH_COMPLEX(OR_BIT)) &&
                   DTYPES_TIME == (0 EACH_TIME(OR_BIT)),
               "each set is a section of the table");
 
@@ -32,9 +33,14 @@ Label dtype_set_label(DTypeSet set) {
         DTypeSet members;
         const char *name;
     } groups[] = {
-        {DTYPES_ALL, "any dtype"},           {DTYPES_INTEGER, "an integer"},
-        {DTYPES_SIGNED, "a signed integer"}, {DTYPES_FLOAT, "a float"},
-        {DTYPES_DATETIME, "a datetime64"},   {DTYPES_TIMEDELTA, "a timedelta64"},
+        {DTYPES_ALL, "any dtype"},
+        {DTYPES_INTEGER, "an integer"},
+        {DTYPES_SIGNED, "a signed integer"},
+        {DTYPES_FLOAT, "a float"},
+        {DTYPES_DATETIME, "a datetime64"},
+        {DTYPES_TIMEDELTA, "a timedelta64"},
+        {DTYPES_COMPLEX, "a complex number"},
+        {DTYPES_ORDERED, "any dtype but a complex one"},
     };
     Label label = {""};
     while (set) {

@@ -36,6 +36,9 @@
     X(float64,  DTYPE_FLOAT64,  double,   DTYPE_FLOAT64, 0,         0,          52, 'f', "FP64")
 #define EACH_STRING(X) \
     X(string,   DTYPE_STRING,   Text,     DTYPE_STRING,  0,         0,          0,  'U', "BYTES")
+#define EACH_COMPLEX(X) \
+    X(complex64,  DTYPE_COMPLEX64,  Complex64,  DTYPE_COMPLEX64,  0, 0,         23, 'c', "UNKNOWN") \
+    X(complex128, DTYPE_COMPLEX128, Complex128, DTYPE_COMPLEX128, 0, 0,         52, 'c', "UNKNOWN")
 
 /* A time or a duration is an int64 that counts a unit: see core/tensor/time.h. */
 #define TIME_ROW(X, name, constant, npy) \
@@ -58,7 +61,17 @@
 
 #define EACH_INTEGER(X) EACH_SIGNED(X) EACH_UNSIGNED(X)
 #define EACH_FLOAT(X) EACH_HALF(X) EACH_C_FLOAT(X)
-#define EACH_DTYPE(X) EACH_BOOLEAN(X) EACH_INTEGER(X) EACH_FLOAT(X) EACH_STRING(X) EACH_TIME(X)
+#define EACH_DTYPE(X)                                                                              \
+    EACH_BOOLEAN(X) EACH_INTEGER(X) EACH_FLOAT(X) EACH_STRING(X) EACH_COMPLEX(X) EACH_TIME(X)
+
+/* A complex number is laid out as two floats, so their kernels can serve it. */
+typedef struct Complex64 {
+    float real, imag;
+} Complex64;
+
+typedef struct Complex128 {
+    double real, imag;
+} Complex128;
 
 /* A bool is a byte, 0 or 1, and a string is in UTF-8. */
 #define DTYPE_CONSTANT(name, constant, ...) constant,
@@ -81,10 +94,12 @@ typedef uint64_t DTypeSet;
 #define DTYPES_HALF DTYPE_RANGE(DTYPE_FLOAT16, DTYPE_BFLOAT16)
 #define DTYPES_FLOAT DTYPE_RANGE(DTYPE_FLOAT16, DTYPE_FLOAT64)
 #define DTYPES_NUMBER (DTYPES_INTEGER | DTYPES_FLOAT)
+#define DTYPES_COMPLEX DTYPE_RANGE(DTYPE_COMPLEX64, DTYPE_COMPLEX128)
 #define DTYPES_DATETIME DTYPE_RANGE(DTYPE_DATETIME_YEAR, DTYPE_DATETIME_NANO)
 #define DTYPES_TIMEDELTA DTYPE_RANGE(DTYPE_TIMEDELTA_YEAR, DTYPE_TIMEDELTA_NANO)
 #define DTYPES_TIME (DTYPES_DATETIME | DTYPES_TIMEDELTA)
 #define DTYPES_ALL DTYPE_RANGE(DTYPE_BOOL, DTYPE_COUNT - 1)
+#define DTYPES_ORDERED (DTYPES_ALL & ~DTYPES_COMPLEX)
 #define DTYPES_BUT_TIME (DTYPES_ALL & ~DTYPES_TIME) /* which come first, and so fit an int */
 
 /* Room for one element of any dtype, which starts at its first byte. */
@@ -128,6 +143,19 @@ static inline bool dtype_in(DType dtype, DTypeSet set) {
 /* The dtype whose kernels serve this one: int64 for a time or a duration, and else itself. */
 static inline DType dtype_underlying(DType dtype) {
     return dtype_in(dtype, DTYPES_TIME) ? DTYPE_INT64 : dtype;
+}
+
+/* The dtype of a complex number's two parts, and else itself. */
+static inline DType dtype_real(DType dtype) {
+    return dtype == DTYPE_COMPLEX64    ? DTYPE_FLOAT32
+           : dtype == DTYPE_COMPLEX128 ? DTYPE_FLOAT64
+                                       : dtype;
+}
+
+/* The complex dtype that is computed as precisely as a float or a complex dtype is, and else
+ * complex128. */
+static inline DType dtype_complex(DType dtype) {
+    return dtype_computed(dtype_real(dtype)) == DTYPE_FLOAT32 ? DTYPE_COMPLEX64 : DTYPE_COMPLEX128;
 }
 
 /* The first member of a set that has one. */

@@ -103,7 +103,7 @@ class NpyTest(unittest.TestCase):
     def test_what_no_tensor_holds_is_refused_with_the_fix(self):
         for array, *problem in [
             (np.array([{}, 1], object), 400, "bad_format", "pickled"),
-            (np.complex64([1j]), 422, "bad_dtype", "x.real"),
+            (np.clongdouble([1j]), 422, "bad_dtype", "complex128"),
             (np.array(["2012-01-01"], "M8[2D]"), 422, "bad_dtype", "astype('int64')"),
             (np.array([1], "m8[ps]"), 422, "bad_dtype", "astype('int64')"),
             (np.zeros(2, [("a", "f4"), ("b", "i4")]), 422, "bad_dtype", "one field"),

@@ -70,7 +70,7 @@ class NamingTest(unittest.TestCase):
             ("POST /abs?values=1", None, "It takes x or dtype"),
             ("POST /abs?y=1", None, "It takes x or dtype"),
             ("POST /abs", {"x": {"data": 1, "axis": 0}}, "It takes data, dtype or shape"),
-            ("POST /abs?x=1&dtype=complex64", None, "Expected bool, int8"),
+            ("POST /abs?x=1&dtype=quaternion", None, "Expected bool, int8"),
             ("POST /run", graph | {"fetch": "y"}, 'Expected one of "x", "total"'),
             ("POST /run", graph | {"feed": {"y": 1}}, "It takes no feed"),
             ("GET /graphs/g/run?values=1", None, 'Expected "p"'),

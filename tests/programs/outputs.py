@@ -127,7 +127,8 @@ def in_numpy(code, inputs):
 
 
 def are_close(got, want, tolerance):
-    got, want = got.astype(float), want.astype(float)
+    wide = np.result_type(want.dtype, float)
+    got, want = got.astype(wide), want.astype(wide)
     sizes = np.sort(np.abs(want[np.isfinite(want) & (want != 0)]))
     typical = sizes[(sizes.size - 1) // 2] if sizes.size else 0
     with np.errstate(all="ignore"):
@@ -139,8 +140,8 @@ def array_difference(got, want, precision):
         return f"the dtype is {got.dtype}, not {want.dtype}"
     if got.shape != want.shape:
         return f"the shape is {got.shape}, not {want.shape}"
-    if want.dtype.kind == "f":
-        same = are_close(got, want, max(TOLERANCES[want.dtype.name], TOLERANCES[precision]))
+    if want.dtype.kind in "fc":
+        same = are_close(got, want, max(TOLERANCES[want.real.dtype.name], TOLERANCES[precision]))
     else:
         same = (got == want) | ((got != got) & (want != want))  # NaT is like NaT
     if np.all(same):

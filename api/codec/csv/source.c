@@ -167,6 +167,9 @@ static bool fill_strings(const Picks *picks, Tensor *tensor) {
 
 static bool fill(const Source *source, Task *task, Tensor *tensor, bool is_guess) {
     const Picks *picks = &((const CsvSource *)source)->picks;
+    if (dtype_in(tensor->dtype, DTYPES_COMPLEX))
+        return task_fail(task, ERROR_BAD_DTYPE, NULL, "CSV cannot hold %s: send JSON or .npy",
+                         dtype_name(tensor->dtype));
     Filling filling = {picks->sheet, *picks, tensor, is_guess};
     bool done =
         tensor->dtype == DTYPE_STRING

@@ -100,6 +100,10 @@ static bool print_cells(Printing *printing) {
 
 bool csv_write_tensor(Task *task, Rope *rope, const Tensor *tensor, const CsvOptions *options) {
     const Shape *shape = &tensor->shape;
+    if (dtype_in(tensor->dtype, DTYPES_COMPLEX))
+        return task_fail(task, ERROR_NOT_ACCEPTABLE, NULL,
+                         "CSV cannot hold %s: take a part with real, imag or abs, or ask for JSON",
+                         dtype_name(tensor->dtype));
     if (shape->rank > 2)
         return task_fail(task, ERROR_NOT_ACCEPTABLE, NULL,
                          "CSV holds rank 0 to 2, but the result has shape %s: reshape it, or ask "

@@ -42,9 +42,26 @@ static bool fill(Span *span, const Location *location, Tensor *tensor, bool is_g
            span_check_shape(span, location) && decode_carefully(span, location, tensor, is_guess);
 }
 
+/* From pairs if the span has two numbers for each element, and else from real numbers. */
+static bool decode_complex(Span *span, const Location *location, Tensor *tensor) {
+    Tensor parts = {dtype_real(tensor->dtype), span_shape(span)};
+    if (!span_decode(span, location, &parts, false))
+        return false;
+    if (tensor_count(&parts) == 2 * tensor_count(tensor))
+        parts.dtype = tensor->dtype;
+    parts.shape = tensor->shape;
+    bool done = convert_tensor(span->lexer->task, &parts, tensor->dtype);
+    if (done)
+        *tensor = tensor_share(&parts);
+    tensor_release(&parts);
+    return done;
+}
+
 bool span_decode(Span *span, const Location *location, Tensor *tensor, bool is_guess) {
     Task *task = span->lexer->task;
     DType wanted = tensor->dtype;
+    if (dtype_in(wanted, DTYPES_COMPLEX))
+        return decode_complex(span, location, tensor);
     if (span->dtype == DTYPE_BOOL && dtype_in(wanted, DTYPES_NUMBER)) {
         tensor->dtype = DTYPE_BOOL; /* booleans read as 0 and 1, but never mixed with numbers */
         is_guess = true;

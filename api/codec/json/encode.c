@@ -62,9 +62,23 @@ bool encode_string(Task *task, Rope *rope, Text text) {
     return room && put_quoted(room, text);
 }
 
+/* Each complex number as [re,im], and a comma after it. */
+static char *put_pairs(const Encoding *encoding, char *out, size_t first, size_t count) {
+    const Tensor *tensor = encoding->tensor;
+    for (size_t i = first; i < first + count; i++) {
+        *out = '[';
+        out = numbers_print(out + 1, tensor_at(tensor, i), dtype_real(tensor->dtype), 2,
+                            encoding->style);
+        out = mempcpy(out - 1, "],", 2);
+    }
+    return out;
+}
+
 /* Each leaf, and a comma after it. */
 static char *put_leaves(const Encoding *encoding, char *out, size_t first, size_t count) {
     const Tensor *tensor = encoding->tensor;
+    if (!encoding->is_empty && dtype_in(tensor->dtype, DTYPES_COMPLEX))
+        return put_pairs(encoding, out, first, count);
     if (!encoding->is_empty && tensor->dtype != DTYPE_STRING)
         return numbers_print(out, tensor_at(tensor, first), tensor->dtype, count, encoding->style);
     for (size_t i = first; i < first + count; i++) {
@@ -126,7 +140,10 @@ static char *put_range(const Encoding *encoding, char *out, size_t begin, size_t
 }
 
 static size_t leaf_bound(const Encoding *encoding) {
-    return max_printed_length(encoding->tensor->dtype) + 2 * (size_t)encoding->nesting.rank;
+    DType dtype = encoding->tensor->dtype;
+    size_t length = max_printed_length(dtype);
+    return (dtype_in(dtype, DTYPES_COMPLEX) ? 2 * length + 2 : length) +
+           2 * (size_t)encoding->nesting.rank;
 }
 
 static bool keep_piece(Encoding *encoding, size_t begin, Text printed) {

@@ -58,7 +58,7 @@ static bool fail_dtype(Task *task, Text descr, char kind) {
     return task_fail(
         task, ERROR_BAD_DTYPE, NULL,
         "the .npy file has the dtype %s, which no tensor holds: send %s", text_label(descr).text,
-        kind == 'c'                  ? "x.real and x.imag"
+        kind == 'c'                  ? "x.astype('complex128')"
         : kind == 'M' || kind == 'm' ? "x.astype('int64'), or x in a plain unit from Y to ns"
         : kind == 'V' ? "x.astype('float32') if it is bfloat16, or else x.view('uint8')"
                       : "x.astype('float64')");

@@ -14,7 +14,8 @@ typedef struct NpyFile {
 
 static bool copy_numbers(void *context, size_t begin, size_t end) {
     const NpyFile *file = context;
-    size_t size = file->header.item_size, flip = file->header.is_big_endian ? size - 1 : 0;
+    size_t size = file->header.item_size;
+    size_t flip = file->header.is_big_endian ? dtype_size(dtype_real(file->header.dtype)) - 1 : 0;
     unsigned char *to = file->tensor->data;
     const unsigned char *from = file->elements;
     bool is_bool = file->header.dtype == DTYPE_BOOL;
@@ -64,8 +65,8 @@ static bool copy_strings(Task *task, const NpyFile *file) {
 /* The elements in the file's own order. */
 static bool read_elements(Task *task, NpyFile *file, Tensor *tensor) {
     const NpyHeader *header = &file->header;
-    if (dtype_in(header->dtype, DTYPES_TIME | DTYPES_NUMBER) && !header->is_big_endian &&
-        header->length % header->item_size == 0) {
+    if (dtype_in(header->dtype, DTYPES_TIME | DTYPES_NUMBER | DTYPES_COMPLEX) &&
+        !header->is_big_endian && header->length % header->item_size == 0) {
         tensor->buffer = buffer_retain(file->buffer);
         tensor->data = (char *)file->buffer->bytes + header->length;
         return true;

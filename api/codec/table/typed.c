@@ -126,6 +126,10 @@ static bool read_column(const Draft *draft, DraftColumn *column, JsonValue json)
         (value_is_present(values[TIMEZONE]) &&
          !read_timezone(values[TIMEZONE], tensor->dtype, &column->column)))
         return false;
+    if (dtype_in(tensor->dtype, DTYPES_COMPLEX))
+        return task_fail(draft->task, ERROR_BAD_DTYPE, values[DTYPE].location,
+                         "a column cannot hold %s: send its parts as two columns",
+                         dtype_name(tensor->dtype));
     column->is_typed = value_is_present(values[B64]);
     return (column->is_typed ? read_b64(values[B64], tensor)
                              : read_data(draft, column, values[DATA], tensor->dtype)) &&

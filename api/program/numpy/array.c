@@ -112,12 +112,13 @@ static Value array_format(Python *py, Value self, Text spec) {
     return is_given(self) ? python_format(py, array_scalar(py, self), spec) : NO_VALUE;
 }
 
-/* Two of NumPy's scalar types derive from Python's. */
+/* Three of NumPy's scalar types derive from Python's. */
 static Value array_is_instance(Python *py, Value self, Value class) {
     const Type *type = python_class(class);
     DType dtype = array_is_scalar(self) ? array_dtype(self) : DTYPE_UNKNOWN;
     (void)py;
     return type ? bool_value((type == &float_type && dtype == DTYPE_FLOAT64) ||
+                             (type == &complex_type && dtype == DTYPE_COMPLEX128) ||
                              (type == &str_type && dtype == DTYPE_STRING))
                 : NO_VALUE;
 }

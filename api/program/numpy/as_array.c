@@ -62,9 +62,10 @@ static bool meet_elements(Survey *survey, int depth, DType dtype) {
 static DType natural_dtype(Value scalar) {
     if (scalar.type == &int_type)
         return scalar.integer > INT64_MAX ? DTYPE_UINT64 : DTYPE_INT64;
-    return scalar.type == &float_type  ? DTYPE_FLOAT64
-           : scalar.type == &bool_type ? DTYPE_BOOL
-                                       : DTYPE_STRING;
+    return scalar.type == &float_type     ? DTYPE_FLOAT64
+           : scalar.type == &complex_type ? DTYPE_COMPLEX128
+           : scalar.type == &bool_type    ? DTYPE_BOOL
+                                          : DTYPE_STRING;
 }
 
 static bool survey_array(Survey *survey, Value array, int depth) {
@@ -114,7 +115,17 @@ static bool store_integer(Python *py, Value number, DType dtype, void *element) 
     return true;
 }
 
+static bool store_complex(Python *py, Value number, DType dtype, void *element) {
+    if (!dtype_in(dtype, DTYPES_COMPLEX))
+        return python_fail(py, "a complex number does not fit %s: use .real or abs()",
+                           dtype_name(dtype));
+    convert_elements(element, dtype, &(Complex128){number.real, number.imag}, DTYPE_COMPLEX128, 1);
+    return true;
+}
+
 static bool store_scalar(Python *py, Value scalar, DType dtype, void *element) {
+    if (scalar.type == &complex_type)
+        return store_complex(py, scalar, dtype, element);
     if (dtype_in(dtype, DTYPES_TIME) || scalar.type == &nat_type)
         return store_time(py, scalar, dtype, element);
     if ((scalar.type == &str_type) != (dtype == DTYPE_STRING))
@@ -200,6 +211,11 @@ Value element_value(Python *py, const Tensor *tensor, size_t offset) {
                       dtype_name(tensor->dtype));
     if (dtype_in(tensor->dtype, DTYPES_FLOAT))
         return float_value(element_to_real(element, tensor->dtype));
+    if (dtype_in(tensor->dtype, DTYPES_COMPLEX)) {
+        Complex128 number;
+        convert_elements(&number, DTYPE_COMPLEX128, element, tensor->dtype, 1);
+        return complex_value(number.real, number.imag);
+    }
     uint64_t bits;
     convert_elements(&bits, DTYPE_UINT64, element, tensor->dtype, 1);
     return tensor->dtype == DTYPE_BOOL     ? bool_value(bits != 0)

@@ -53,6 +53,8 @@ Value array_attribute(Python *py, Value self, const char *name) {
     for (Property property = 0; property < COUNT_OF(property_names); property++)
         if (strcmp(name, property_names[property]) == 0)
             return property_of(py, self, property);
+    if (strcmp(name, "real") == 0 || strcmp(name, "imag") == 0)
+        return NP(py, name, self);
     return numpy_method(py, self, name);
 }
 

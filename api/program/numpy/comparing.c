@@ -93,7 +93,7 @@ static Value np_isclose(Python *py, const Function *function, const Value *argum
         return NO_VALUE;
     if (b.type == &int_type || arguments[B].type == &bool_type)
         b = float_value((double)arguments[B].integer);
-    else if (is_array(b) && !dtype_in(array_dtype(b), DTYPES_FLOAT))
+    else if (is_array(b) && !dtype_in(array_dtype(b), DTYPES_FLOAT | DTYPES_COMPLEX))
         b = as_array(py, b, DTYPE_FLOAT64);
 
     Value gap = python_unary(py, OPERATOR_ABS, python_binary(py, OPERATOR_SUBTRACT, a, b));
@@ -126,7 +126,7 @@ static Value np_array_equal(Python *py, const Function *function, const Value *a
 
 enum {
     COMPARISON = DTYPES_BUT_TIME | UFUNC_PREDICATE,
-    TEST = DTYPES_NUMBER | UFUNC_PREDICATE,
+    TEST = DTYPES_NUMBER | DTYPES_COMPLEX | UFUNC_PREDICATE,
     LOGIC = DTYPES_BOOL | UFUNC_PREDICATE | UFUNC_TRUTHS,
     BITS = DTYPES_BOOL | DTYPES_INTEGER,
 };

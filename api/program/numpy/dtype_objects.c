@@ -23,11 +23,12 @@ static DType dtype_named(Text name) {
         const char *name;
         DType dtype;
     } aliases[] = {
-        {"bool_", DTYPE_BOOL},     {"byte", DTYPE_INT8},      {"ubyte", DTYPE_UINT8},
-        {"short", DTYPE_INT16},    {"ushort", DTYPE_UINT16},  {"intc", DTYPE_INT32},
-        {"uintc", DTYPE_UINT32},   {"int_", DTYPE_INT64},     {"intp", DTYPE_INT64},
-        {"uint", DTYPE_UINT64},    {"uintp", DTYPE_UINT64},   {"half", DTYPE_FLOAT16},
-        {"single", DTYPE_FLOAT32}, {"double", DTYPE_FLOAT64},
+        {"bool_", DTYPE_BOOL},         {"byte", DTYPE_INT8},      {"ubyte", DTYPE_UINT8},
+        {"short", DTYPE_INT16},        {"ushort", DTYPE_UINT16},  {"intc", DTYPE_INT32},
+        {"uintc", DTYPE_UINT32},       {"int_", DTYPE_INT64},     {"intp", DTYPE_INT64},
+        {"uint", DTYPE_UINT64},        {"uintp", DTYPE_UINT64},   {"half", DTYPE_FLOAT16},
+        {"single", DTYPE_FLOAT32},     {"double", DTYPE_FLOAT64}, {"csingle", DTYPE_COMPLEX64},
+        {"cdouble", DTYPE_COMPLEX128},
     };
     for (DType dtype = DTYPE_BOOL; dtype < DTYPE_COUNT; dtype++)
         if (is_numpys(dtype) && text_is(name, dtype_name(dtype)))
@@ -39,24 +40,30 @@ static DType dtype_named(Text name) {
 }
 
 static DType dtype_of_builtin(Text name) {
-    return text_is(name, "float")  ? DTYPE_FLOAT64
-           : text_is(name, "int")  ? DTYPE_INT64
-           : text_is(name, "bool") ? DTYPE_BOOL
-                                   : DTYPE_UNKNOWN;
+    return text_is(name, "float")     ? DTYPE_FLOAT64
+           : text_is(name, "complex") ? DTYPE_COMPLEX128
+           : text_is(name, "int")     ? DTYPE_INT64
+           : text_is(name, "bool")    ? DTYPE_BOOL
+                                      : DTYPE_UNKNOWN;
 }
 
 /* By a code such as "f", "f4" or "<f4". */
 static DType dtype_coded(Text code) {
     static const char letters[DTYPE_COUNT] = {
-        [DTYPE_BOOL] = '?',   [DTYPE_INT8] = 'b',    [DTYPE_INT16] = 'h',   [DTYPE_INT32] = 'i',
-        [DTYPE_INT64] = 'l',  [DTYPE_UINT8] = 'B',   [DTYPE_UINT16] = 'H',  [DTYPE_UINT32] = 'I',
-        [DTYPE_UINT64] = 'L', [DTYPE_FLOAT16] = 'e', [DTYPE_FLOAT32] = 'f', [DTYPE_FLOAT64] = 'd'};
+        [DTYPE_BOOL] = '?',      [DTYPE_INT8] = 'b',      [DTYPE_INT16] = 'h',
+        [DTYPE_INT32] = 'i',     [DTYPE_INT64] = 'l',     [DTYPE_UINT8] = 'B',
+        [DTYPE_UINT16] = 'H',    [DTYPE_UINT32] = 'I',    [DTYPE_UINT64] = 'L',
+        [DTYPE_FLOAT16] = 'e',   [DTYPE_FLOAT32] = 'f',   [DTYPE_FLOAT64] = 'd',
+        [DTYPE_COMPLEX64] = 'F', [DTYPE_COMPLEX128] = 'D'};
     if (code.length > 1 && (code.bytes[0] == '<' || code.bytes[0] == '=' || code.bytes[0] == '|'))
         code = (Text){code.bytes + 1, code.length - 1};
     for (DType dtype = DTYPE_BOOL; dtype < DTYPE_COUNT; dtype++) {
-        char sized[] = {dtype_traits[dtype].npy_kind, (char)('0' + dtype_size(dtype))};
+        size_t size = dtype_size(dtype);
+        char kind = dtype_traits[dtype].npy_kind, last = (char)('0' + size % 10);
+        Text sized =
+            size < 10 ? (Text){(char[]){kind, last}, 2} : (Text){(char[]){kind, '1', last}, 3};
         if (is_numpys(dtype) &&
-            (text_equals(code, (Text){sized, 2}) || text_equals(code, (Text){&letters[dtype], 1})))
+            (text_equals(code, sized) || text_equals(code, (Text){&letters[dtype], 1})))
             return dtype;
     }
     return DTYPE_UNKNOWN;
@@ -108,12 +115,13 @@ Value scalar_type_named(const char *name) {
     } abstracts[] = {
         {"datetime64", DTYPES_DATETIME},
         {"timedelta64", DTYPES_TIMEDELTA},
-        {"number", DTYPES_TIMEDELTA | DTYPES_NUMBER},
+        {"number", DTYPES_TIMEDELTA | DTYPES_NUMBER | DTYPES_COMPLEX},
         {"integer", DTYPES_TIMEDELTA | DTYPES_INTEGER},
         {"signedinteger", DTYPES_TIMEDELTA | DTYPES_SIGNED},
         {"unsignedinteger", DTYPES_UNSIGNED},
         {"floating", DTYPES_FLOAT},
-        {"inexact", DTYPES_FLOAT},
+        {"complexfloating", DTYPES_COMPLEX},
+        {"inexact", DTYPES_FLOAT | DTYPES_COMPLEX},
     };
     for (size_t i = 0; i < COUNT_OF(abstracts); i++)
         if (strcmp(name, abstracts[i].name) == 0)

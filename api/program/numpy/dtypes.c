@@ -7,10 +7,18 @@
 #include "api/program/numpy/views.h"
 
 /* In the order in which "same_kind" allows casts. */
-typedef enum Kind { KIND_BOOL, KIND_UNSIGNED, KIND_SIGNED, KIND_FLOAT, KIND_STRING } Kind;
+typedef enum Kind {
+    KIND_BOOL,
+    KIND_UNSIGNED,
+    KIND_SIGNED,
+    KIND_FLOAT,
+    KIND_COMPLEX,
+    KIND_STRING
+} Kind;
 
 static Kind kind_of(DType dtype) {
     return dtype_in(dtype, DTYPES_FLOAT)      ? KIND_FLOAT
+           : dtype_in(dtype, DTYPES_COMPLEX)  ? KIND_COMPLEX
            : dtype_in(dtype, DTYPES_SIGNED)   ? KIND_SIGNED
            : dtype_in(dtype, DTYPES_UNSIGNED) ? KIND_UNSIGNED
            : dtype == DTYPE_BOOL              ? KIND_BOOL
@@ -40,15 +48,17 @@ bool can_cast_same_kind(DType from, DType to) {
 static bool can_cast_safely(DType from, DType to) {
     if (!can_cast_same_kind(from, to) || from == DTYPE_BFLOAT16)
         return false;
+    from = dtype_real(from);
+    to = dtype_real(to);
     return from == to || from == DTYPE_BOOL || to == DTYPE_FLOAT64 ||
            dtype_size(from) < dtype_size(to);
 }
 
 DType smallest_dtype_holding(DTypeSet dtypes, DTypeSet candidates) {
-    static const DType ascending[] = {DTYPE_BOOL,   DTYPE_INT8,    DTYPE_UINT8,   DTYPE_INT16,
-                                      DTYPE_UINT16, DTYPE_INT32,   DTYPE_UINT32,  DTYPE_INT64,
-                                      DTYPE_UINT64, DTYPE_FLOAT16, DTYPE_FLOAT32, DTYPE_FLOAT64,
-                                      DTYPE_STRING};
+    static const DType ascending[] = {
+        DTYPE_BOOL,    DTYPE_INT8,    DTYPE_UINT8,     DTYPE_INT16,      DTYPE_UINT16,
+        DTYPE_INT32,   DTYPE_UINT32,  DTYPE_INT64,     DTYPE_UINT64,     DTYPE_FLOAT16,
+        DTYPE_FLOAT32, DTYPE_FLOAT64, DTYPE_COMPLEX64, DTYPE_COMPLEX128, DTYPE_STRING};
     if (dtypes & DTYPES_TIME)
         return dtype_in(promote_times(dtypes), candidates) ? promote_times(dtypes) : DTYPE_UNKNOWN;
     for (size_t i = 0; i < COUNT_OF(ascending); i++) {
@@ -69,12 +79,18 @@ DType promote_dtypes(DType a, DType b) {
 
 DTypeSet operand_dtypes(const Value *operands, size_t count) {
     DTypeSet dtypes = 0;
-    bool has_int = false, has_float = false;
+    bool has_int = false, has_float = false, has_complex = false;
     for (size_t i = 0; i < count; i++) {
         has_int |= operands[i].type == &int_type;
         has_float |= operands[i].type == &float_type;
+        has_complex |= operands[i].type == &complex_type;
         dtypes |= is_weak(operands[i]) ? 0 : DTYPE_BIT(array_dtype(operands[i]));
     }
+    if (has_complex)
+        dtypes |= DTYPE_BIT(dtypes & (DTYPES_FLOAT | DTYPES_COMPLEX) ? DTYPE_COMPLEX64
+                                                                     : DTYPE_COMPLEX128);
+    if (dtypes & DTYPES_COMPLEX)
+        return dtypes;
     if (has_float && !(dtypes & DTYPES_FLOAT))
         dtypes |= DTYPE_BIT(DTYPE_FLOAT64);
     if (has_int && !(dtypes & DTYPES_TIMEDELTA) && !(dtypes & DTYPES_NUMBER))
@@ -149,6 +165,11 @@ Value array_cast(Python *py, Value value, DType dtype) {
     DType from = array_dtype(array);
     if (from == dtype || !dtype)
         return with_order(array_new(py, array_read(py, array)), array_is_row_major(array));
+    if (dtype_in(from, DTYPES_COMPLEX) && dtype == DTYPE_BOOL)
+        return OP(py, "not_equal", array, int_value(0));
+    if (dtype_in(from, DTYPES_COMPLEX) && !dtype_in(dtype, DTYPES_COMPLEX))
+        return refuse(py, "casting %s to %s would drop the imaginary part: use .real or abs()",
+                      dtype_name(from), dtype_name(dtype));
     if ((DTYPE_BIT(from) | DTYPE_BIT(dtype)) & DTYPES_TIME)
         return cast_times(py, array, dtype);
     if (from == DTYPE_STRING || dtype == DTYPE_STRING)

@@ -17,9 +17,13 @@ double largest_float(DType dtype);
 /* np.promote_types. DTYPE_UNKNOWN if there is none. */
 DType promote_dtypes(DType a, DType b);
 
-/* Python's int and float, which take the dtype of an array of their kind. */
-static inline bool is_weak(Value value) {
+static inline bool is_weak_real(Value value) {
     return value.type == &int_type || value.type == &float_type;
+}
+
+/* Python's int, float and complex, which take the dtype of an array of their kind. */
+static inline bool is_weak(Value value) {
+    return is_weak_real(value) || value.type == &complex_type;
 }
 
 static inline bool integer_fits(int128_t integer, DType dtype) {

@@ -3,8 +3,8 @@
 
 #include "api/names.h"
 #include "api/program/numpy/bracketed.h"
+#include "api/program/numpy/complexes.h"
 #include "api/program/numpy/dtypes.h"
-#include "api/program/numpy/times.h"
 
 #include <assert.h>
 #include <math.h>
@@ -43,7 +43,7 @@ static Member *add_member(Text name) {
 }
 
 static Value call_member(Python *py, const Function *offered, const Value *arguments) {
-    return call_with_times(py, ((const Member *)offered)->function, arguments);
+    return call_through_gate(py, ((const Member *)offered)->function, arguments);
 }
 
 static void index_families(void) {
@@ -105,7 +105,7 @@ Value numpy_call(Python *py, const char *name, const Value *arguments, size_t co
     if (rest != SIZE_MAX &&
         !is_given(bound[rest] = tuple_new(py, arguments + named, count - named)))
         return NO_VALUE;
-    return call_with_times(py, function, bound);
+    return call_through_gate(py, function, bound);
 }
 
 static void consider_members(Suggestion *suggestion, Text owner, bool with_methods) {

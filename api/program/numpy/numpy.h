@@ -10,6 +10,7 @@
     X(dtype_objects)                                                                               \
     X(elementwise)                                                                                 \
     X(comparing)                                                                                   \
+    X(complexes)                                                                                   \
     X(choosing)                                                                                    \
     X(creation)                                                                                    \
     X(ranges)                                                                                      \

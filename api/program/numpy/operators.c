@@ -63,6 +63,9 @@ Value array_binary(Python *py, Operator which, Value left, Value right) {
         return bool_value(which == OPERATOR_NOT_EQUAL);
     if (!is_array_like(left) || !is_array_like(right))
         return NO_VALUE;
+    /* np.float64 derives from Python's float, so Python's complex takes it as one. */
+    if (left.type == &complex_type && array_is_scalar(right) && array_dtype(right) == DTYPE_FLOAT64)
+        return python_binary(py, which, left, array_type.scalar(py, right));
     if (which == OPERATOR_MULTIPLY && is_repeated_by(left, right))
         return python_binary(py, which, left, array_type.index(py, right));
     if (which == OPERATOR_MULTIPLY && is_repeated_by(right, left))

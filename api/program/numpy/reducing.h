@@ -89,5 +89,6 @@ Value provided(Python *py, Value value, Value condition, const char *message);
 
 /* float64 for bools and integers, as NumPy's statistics have it. */
 static inline DType statistic_dtype(Value array) {
-    return dtype_in(array_dtype(array), DTYPES_FLOAT) ? array_dtype(array) : DTYPE_FLOAT64;
+    return dtype_in(array_dtype(array), DTYPES_FLOAT | DTYPES_COMPLEX) ? array_dtype(array)
+                                                                       : DTYPE_FLOAT64;
 }

@@ -61,7 +61,7 @@ static Value mean(Python *py, const Function *function, const Value *arguments) 
         !check_axes_are_tuple(py, arguments[AXIS]) ||
         !reducing_where(py, &reducing, arguments[WHERE]) ||
         !read_dtype(py, &reducing, arguments[DTYPE],
-                    reducing.skips_nan ? DTYPES_FLOAT : DTYPES_NUMBER, &dtype))
+                    reducing.skips_nan ? DTYPES_FLOAT : DTYPES_NUMBER | DTYPES_COMPLEX, &dtype))
         return NO_VALUE;
     return mean_in(py, &reducing, dtype);
 }

@@ -18,9 +18,6 @@ static inline Value times_of(Python *py, Value ticks, DType dtype) {
     return OP_AS(py, dtype, "cast", ticks);
 }
 
-/* time_calls.c: runs a row's body, or else its counterpart for times if an argument holds some. */
-Value call_with_times(Python *py, const Function *function, const Value *arguments);
-
 /* time_arithmetic.c and time_statistics.c: the counterparts, under the names of the rows that they
  * stand in for. Each gets that row's arguments. */
 extern const Function time_ufuncs[], time_statistics[];

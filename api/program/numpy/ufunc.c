@@ -34,7 +34,7 @@ bool is_constant_number(Python *py, Value array, double *number) {
     const Traced *traced = array_read(py, array);
     const Tensor *tensor = traced ? traced_constant(traced) : NULL;
     if (!tensor || tensor_count(tensor) != 1 ||
-        dtype_in(tensor->dtype, DTYPES_STRING | DTYPES_TIME))
+        dtype_in(tensor->dtype, DTYPES_STRING | DTYPES_TIME | DTYPES_COMPLEX))
         return false;
     *number = tensor_real(tensor, 0);
     return true;
@@ -46,7 +46,7 @@ static bool choose_loop(Python *py, Loop *loop, DTypeSet operands) {
     if (function->variant & UFUNC_REFUSES_BOOL && operands == DTYPES_BOOL)
         return python_fail(py, "%s does not take bool: use ~ or ^, or cast it with .astype(int)",
                            function->name);
-    if (function->variant & UFUNC_DIVIDES && !(operands & DTYPES_FLOAT))
+    if (function->variant & UFUNC_DIVIDES && !(operands & (DTYPES_FLOAT | DTYPES_COMPLEX)))
         loops = DTYPE_BIT(DTYPE_FLOAT64);
     if (function->variant & UFUNC_TRUTHS)
         loop->dtype = operands & DTYPES_STRING ? DTYPE_UNKNOWN : DTYPE_BOOL;

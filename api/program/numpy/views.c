@@ -11,6 +11,7 @@ enum { STEPS_FOR_VIEW = 20 };
 typedef struct Memory {
     Array *owner;
     bool is_contiguous;         /* NumPy is known to keep them in row-major order, with no gaps */
+    bool is_part;               /* of complex numbers that are elsewhere */
     struct Alias *first, *last; /* the views that have no layout yet, oldest first */
 
     /* Memories that NumPy may hold as one count their writes together. This one's elements are
@@ -204,9 +205,27 @@ static bool lay_out_views(Python *py, Memory *memory) {
     return true;
 }
 
+Value view_of_part(Python *py, Value base, Value contents) {
+    Array *whole = base.object;
+    if (!is_given(contents) || whole->is_scalar)
+        return contents;
+    if (!whole->alias && !(alias_new(py, whole) && make_owner(py, whole->alias, NULL)))
+        return NO_VALUE;
+    if (whole->alias->base && !lay_out_views(py, whole->alias->memory)) /* it may be a copy */
+        return NO_VALUE;
+    Alias *alias = alias_new(py, contents.object);
+    if (!alias || !make_owner(py, alias, whole->alias->memory))
+        return NO_VALUE;
+    alias->is_read_only = alias->memory->is_part = true;
+    return array_not_scalar(contents);
+}
+
 /* Reading and writing */
 
 static bool check_is_current(Python *py, const Memory *memory) {
+    if (memory->is_part && memory->writes_seen != *memory->writes)
+        return python_fail(py, "this .real or .imag is of an array that has changed since: take it "
+                               "again, or keep a .copy() of it");
     return memory->writes_seen == *memory->writes ||
            python_fail(py, "this array may have changed: whether NumPy's reshape or ravel shares "
                            "memory here depends on a layout that is not known. Call .copy() before "
@@ -230,6 +249,9 @@ bool view_refresh(Python *py, Array *array) {
 }
 
 static bool prepare_write(Python *py, Alias *alias) {
+    if (alias->memory->is_part)
+        return python_fail(py, "writing into .real or .imag is not supported: write to a .copy() "
+                               "of it, or make the numbers anew, as re + 1j * im");
     return check_is_current(py, alias->memory) && lay_out_views(py, alias->memory) &&
            (!alias->is_read_only ||
             python_fail(py, "this array is a read-only view, as broadcast_to, diagonal and "

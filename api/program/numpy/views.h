@@ -38,6 +38,10 @@ Value view_moving(Python *py, Value base, Value contents, const AxisSet *moves, 
 /* A read-only view of that shape by moves. */
 Value view_strided(Python *py, Value base, const Shape *shape, const AxisSet *moves);
 
+/* Makes `contents`, a new array, the real or the imaginary part of `base`. NumPy's is a view, so
+ * this one is read-only, and a write to `base` makes it unreadable. */
+Value view_of_part(Python *py, Value base, Value contents);
+
 /* For array_read: brings `traced` up to date in an array that has an `alias`. */
 bool view_refresh(Python *py, Array *array);
 

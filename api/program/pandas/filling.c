@@ -16,7 +16,7 @@ NamedArray filler_for(Python *py, const RowIndex *index, Value value) {
 }
 
 static bool is_real(Value other) {
-    return is_weak(other) || has_dtype(other, DTYPES_INTEGER | DTYPES_FLOAT);
+    return is_weak_real(other) || has_dtype(other, DTYPES_INTEGER | DTYPES_FLOAT);
 }
 
 static bool always_holds(Value values, Value other) {
@@ -25,7 +25,7 @@ static bool always_holds(Value values, Value other) {
         return other.type == &str_type || has_dtype(other, DTYPES_STRING);
     if (dtype == DTYPE_BOOL)
         return other.type == &bool_type || has_dtype(other, DTYPES_BOOL);
-    if (!is_weak(other))
+    if (!is_weak_real(other))
         return is_real(other) && promote_dtypes(dtype, array_dtype(other)) == dtype;
     if (!dtype_in(dtype, DTYPES_INTEGER))
         return dtype_in(dtype, DTYPES_FLOAT) &&

@@ -18,8 +18,11 @@ static Value frame_new(Python *py, const Type *type, const RowIndex *index,
     NamedArray *copy = columns_allocate(py, count);
     if (!copy)
         return NO_VALUE;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         copy[i] = columns[i];
+        if (is_array(copy[i].values) && dtype_in(array_dtype(copy[i].values), DTYPES_COMPLEX))
+            return refuse(py, "a column cannot hold complex numbers: use .real, .imag or abs()");
+    }
     return object_new(py, type, &(DataFrame){index, copy, count}, sizeof(DataFrame));
 }
 

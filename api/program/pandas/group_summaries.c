@@ -96,7 +96,7 @@ enum { NORMALIZE = 1, SORT, ASCENDING };
 /* By group, then by count, and then as first seen. */
 static Value value_counts(Python *py, const Function *function, const Value *arguments) {
     const GroupBy *by = groupby_of(arguments[SELF]);
-    if (!check_one_column(py, function, by, DTYPES_ALL))
+    if (!check_one_column(py, function, by, DTYPES_ORDERED))
         return NO_VALUE;
     if (!by->rule.is_sorted || by->rule.keeps_missing || by->groups.may_be_empty)
         return refuse(py, "value_counts of groups needs sort=True, dropna=True and no Grouper");

@@ -46,7 +46,7 @@ static Value shifted(Python *py, const Shift *shift, Value values) {
 /* The dtype of a column that has taken in one of Python's scalars. DTYPE_UNKNOWN for the rarer
  * pairs, some of which pandas widens and some of which it makes objects. */
 static DType dtype_with(DType dtype, Value fill) {
-    if (!is_weak(fill)) {
+    if (!is_weak_real(fill)) {
         bool suits = fill.type == &bool_type
                          ? dtype == DTYPE_BOOL
                          : fill.type == &str_type && fill.text.length > 0 && dtype == DTYPE_STRING;

@@ -156,7 +156,7 @@ static Value timedelta(Python *py, const Function *function, const Value *argume
     Value sum = int_value(0), nanos = int_value(0);
     for (int i = WEEKS; i <= NANOSECONDS; i++) {
         Value part = is_given(arguments[i]) ? python_scalar(py, arguments[i]) : int_value(0);
-        if (!is_weak(part))
+        if (!is_weak_real(part))
             return refuse(py, "TypeError: the parts of a Timedelta are numbers");
         sum = python_binary(py, OPERATOR_MULTIPLY, python_binary(py, OPERATOR_ADD, sum, part),
                             int_value(factors[i - WEEKS]));

@@ -118,7 +118,7 @@ static NamedArray add_or_subtract(Python *py, Operator operation, NamedArray lef
 }
 
 static bool is_factor(Value value) {
-    return is_weak(value) || has_dtype(value, DTYPES_INTEGER | DTYPES_FLOAT);
+    return is_weak_real(value) || has_dtype(value, DTYPES_INTEGER | DTYPES_FLOAT);
 }
 
 static Value scale(Python *py, Operator operation, Value left, Value right) {

@@ -57,6 +57,18 @@ static Value make_float(Python *py, const Function *function, const Value *argum
     return is_given(value) ? float_value(real_of(value)) : NO_VALUE;
 }
 
+static Value make_complex(Python *py, const Function *function, const Value *arguments) {
+    (void)function;
+    Value first = is_given(arguments[0]) ? python_scalar(py, arguments[0]) : int_value(0);
+    double real, imag = 0;
+    if (first.type == &complex_type && !is_given(arguments[1]))
+        return first;
+    return python_real(py, first, "real", &real) &&
+                   (!is_given(arguments[1]) || python_real(py, arguments[1], "imag", &imag))
+               ? complex_value(real, imag)
+               : NO_VALUE;
+}
+
 static Value make_bool(Python *py, const Function *function, const Value *arguments) {
     (void)function;
     return bool_or_failure(py, is_given(arguments[0]) && is_true(py, arguments[0]));
@@ -103,6 +115,7 @@ static Value make_slice(Python *py, const Function *function, const Value *argum
 
 const Function class_functions[] = {
     {"bool", "x=False, /", make_bool},
+    {"complex", "real=0, imag=0", make_complex},
     {"dict", "iterable=(), /, **items", make_dict},
     {"float", "x=0.0, /", make_float},
     {"int", "x=0, /, base=10", make_int},
@@ -115,9 +128,9 @@ const Function class_functions[] = {
 };
 
 const Type *python_class(Value value) {
-    static const Type *const types[] = {&bool_type,  &dict_type, &float_type,
-                                        &int_type,   &list_type, &range_type,
-                                        &slice_type, &str_type,  &tuple_type};
+    static const Type *const types[] = {&bool_type, &complex_type, &dict_type,  &float_type,
+                                        &int_type,  &list_type,    &range_type, &slice_type,
+                                        &str_type,  &tuple_type};
     _Static_assert(COUNT_OF(types) + 1 == COUNT_OF(class_functions),
                    "a type for each row, in order");
     for (size_t i = 0; value.type == &function_type && i < COUNT_OF(types); i++)

@@ -24,7 +24,12 @@ Value order_satisfies(Operator operation, int order) {
 }
 
 static bool has_object(Value value) {
-    return !is_number(value) && value.type != &str_type;
+    return !is_number(value) && value.type != &complex_type && value.type != &str_type;
+}
+
+static bool holds_nan(Value value) {
+    return (value.type == &float_type && isnan(value.real)) ||
+           (value.type == &complex_type && (isnan(value.real) || isnan(value.imag)));
 }
 
 bool items_equal(Python *py, Value a, Value b) {
@@ -32,7 +37,7 @@ bool items_equal(Python *py, Value a, Value b) {
         return false;
     if (a.type == b.type && has_object(a) && a.object == b.object)
         return true;
-    if (a.type == &float_type && b.type == &float_type && isnan(a.real) && isnan(b.real))
+    if (a.type == b.type && holds_nan(a) && holds_nan(b))
         return python_fail(py, "comparing containers that hold NaN is not supported, as Python's "
                                "answer depends on identity: use math.isnan");
     return is_true(py, python_binary(py, OPERATOR_EQUAL, a, b));

@@ -7,9 +7,8 @@ enum { HOPS_PER_STEP = 8 };
 
 /* Python's builtins that programs do without, and that people may reach for. */
 static const char *const absent_builtins[] = {
-    "bytes",   "callable", "complex", "eval",    "exec", "frozenset",
-    "getattr", "globals",  "hasattr", "hash",    "id",   "input",
-    "locals",  "open",     "set",     "setattr", "type", "__import__",
+    "bytes", "callable", "eval",   "exec", "frozenset", "getattr", "globals", "hasattr",    "hash",
+    "id",    "input",    "locals", "open", "set",       "setattr", "type",    "__import__",
 };
 
 Frame *frame_open(Frame *parent, const Scope *scope) {

@@ -164,15 +164,14 @@ static void read_number(Lexer *lexer) {
     int base = base_of_prefix((Text){at, 2});
     bool is_float = false;
     Text numeral = {at, base == 10 ? decimal_length(at, &is_float) : word_length(at)};
+    bool is_imaginary = base == 10 && (at[numeral.length] == 'j' || at[numeral.length] == 'J');
+    is_float |= is_imaginary;
     Value number = is_float ? float_from_digits(&lexer->py, numeral)
                             : int_from_digits(&lexer->py, numeral, base);
     Label shown = text_label(numeral);
-    lexer->token.number = number;
-    emit(lexer, TOKEN_NUMBER, numeral.length);
-    if (*lexer->at == 'j' || *lexer->at == 'J')
-        lexer_fail(lexer, &lexer->location, "complex numbers, such as %sj, are not supported",
-                   shown.text);
-    else if (!is_given(number) || (base == 10 && !is_float && *at == '0' && number.integer != 0))
+    lexer->token.number = is_imaginary ? complex_value(0, number.real) : number;
+    emit(lexer, TOKEN_NUMBER, numeral.length + is_imaginary);
+    if (!is_given(number) || (base == 10 && !is_float && *at == '0' && number.integer != 0))
         lexer_fail(lexer, &lexer->location, "SyntaxError: %s is not a valid number", shown.text);
 }
 

@@ -132,9 +132,10 @@ bool python_truth(Python *py, Value value, bool *truth) {
         length = (int64_t)value.text.length;
     else if (value.type->length && !value.type->length(py, value, &length))
         return false;
-    *truth = is_int(value)               ? value.integer != 0
-             : value.type == &float_type ? value.real != 0
-                                         : value.type != &none_type && length > 0;
+    *truth = is_int(value)                 ? value.integer != 0
+             : value.type == &float_type   ? value.real != 0
+             : value.type == &complex_type ? value.real != 0 || value.imag != 0
+                                           : value.type != &none_type && length > 0;
     return true;
 }
 

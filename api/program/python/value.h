@@ -15,7 +15,9 @@ typedef struct Value {
     const Type *type;
     union {
         int128_t integer; /* of an int or a bool; an int that outgrows it is refused */
-        double real;
+        struct {
+            double real, imag; /* a float has only the first */
+        };
         Text text; /* valid UTF-8 */
         void *object;
         const void *constant; /* an object that never changes, such as a Function */
@@ -142,8 +144,8 @@ struct Type {
     bool is_builtin;                /* it is Python's own, and no library's */
 };
 
-extern const Type none_type, ellipsis_type, bool_type, int_type, float_type, str_type, tuple_type,
-    list_type, dict_type, slice_type, range_type, function_type;
+extern const Type none_type, ellipsis_type, bool_type, int_type, float_type, complex_type, str_type,
+    tuple_type, list_type, dict_type, slice_type, range_type, function_type;
 
 /* The type that a builtin such as `float` or `list` makes. NULL for any other value. */
 const Type *python_class(Value value);
@@ -170,6 +172,10 @@ static inline Value int_value(int128_t integer) {
 
 static inline Value float_value(double real) {
     return (Value){&float_type, .real = real};
+}
+
+static inline Value complex_value(double real, double imag) {
+    return (Value){&complex_type, .real = real, .imag = imag};
 }
 
 static inline Value str_value(const char *lasting) {

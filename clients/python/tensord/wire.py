@@ -60,7 +60,12 @@ def as_array(name: str, value: object) -> Array:
 
 
 def listed(array: Array) -> Any:
-    """As nested lists of what JSON holds: a time is ISO 8601, and a duration a count."""
+    """As nested lists of what JSON holds: a time is ISO 8601, and a duration a count.
+
+    A complex number is [re, im].
+    """
+    if array.dtype.kind == "c":
+        array = np.stack([array.real, array.imag], -1)
     if array.dtype.kind in "Mm":
         array = array.astype(str if array.dtype.kind == "M" else np.int64)
     return array.tolist()

@@ -2,6 +2,7 @@
 
 #include "core/drivers/common/convert_times.h"
 #include "core/kernels/elementwise/cast.h"
+#include "core/kernels/elementwise/complex.h"
 #include "core/runtime/pool.h"
 
 #include <assert.h>
@@ -19,7 +20,8 @@ static DType intermediate_of(DType to, DType from) {
     return to == DTYPE_FLOAT64 || dtype_size(from) > 2 ? DTYPE_FLOAT64 : DTYPE_FLOAT32;
 }
 
-void convert_elements(void *to, DType to_dtype, const void *from, DType from_dtype, size_t count) {
+static void convert_reals(void *to, DType to_dtype, const void *from, DType from_dtype,
+                          size_t count) {
     to_dtype = dtype_underlying(to_dtype);
     from_dtype = dtype_underlying(from_dtype);
     DType wide = intermediate_of(to_dtype, from_dtype);
@@ -48,7 +50,42 @@ void convert_elements(void *to, DType to_dtype, const void *from, DType from_dty
     }
 }
 
+static void make_complex(void *to, DType to_dtype, const void *from, DType from_dtype,
+                         size_t count) {
+    static const double zeros[BLOCK];
+    for (size_t done = 0; done < count; done += BLOCK) {
+        union {
+            float floats[BLOCK];
+            double doubles[BLOCK];
+        } reals;
+        size_t step = min_size(BLOCK, count - done);
+        convert_reals(&reals, dtype_real(to_dtype),
+                      (const char *)from + done * dtype_size(from_dtype), from_dtype, step);
+        complex_kernels()->of[to_dtype]->parts[COMPLEX_JOIN](
+            (char *)to + done * dtype_size(to_dtype), (const void *[]){&reals, zeros}, step);
+    }
+}
+
+void convert_elements(void *to, DType to_dtype, const void *from, DType from_dtype, size_t count) {
+    bool is_from_complex = dtype_in(from_dtype, DTYPES_COMPLEX);
+    if (dtype_in(to_dtype, DTYPES_COMPLEX) && is_from_complex)
+        convert_reals(to, dtype_real(to_dtype), from, dtype_real(from_dtype), 2 * count);
+    else if (dtype_in(to_dtype, DTYPES_COMPLEX))
+        make_complex(to, to_dtype, from, from_dtype, count);
+    else if (!is_from_complex)
+        convert_reals(to, to_dtype, from, from_dtype, count);
+    else
+        for (size_t i = 0; i < count; i++) /* each one's real part */
+            convert_reals((char *)to + i * dtype_size(to_dtype), to_dtype,
+                          (const char *)from + i * dtype_size(from_dtype), dtype_real(from_dtype),
+                          1);
+}
+
 bool convert_check(Task *task, DType from, DType to, const Location *location) {
+    if (dtype_in(from, DTYPES_COMPLEX) && to && !dtype_in(to, DTYPES_COMPLEX))
+        return task_fail(task, ERROR_BAD_DTYPE, location,
+                         "%s cannot be cast to %s: take a part with real, imag or abs",
+                         dtype_name(from), dtype_name(to));
     if (from != DTYPE_UNKNOWN && converts_times(from, to))
         return convert_check_times(task, from, to, location);
     if (from == DTYPE_UNKNOWN || (from == DTYPE_STRING) == (to == DTYPE_STRING))
