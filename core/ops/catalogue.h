@@ -39,6 +39,7 @@ typedef struct Family {
     X(bits)                                                                                        \
     X(linear_algebra)                                                                              \
     X(normalisation)                                                                               \
+    X(spectra)                                                                                     \
     X(ordering)                                                                                    \
     X(images)                                                                                      \
     X(strings)                                                                                     \

@@ -28,6 +28,7 @@
     X(sorting)                                                                                     \
     X(sets)                                                                                        \
     X(times)                                                                                       \
+    X(spectra)                                                                                     \
     X(histograms)                                                                                  \
     X(norms)                                                                                       \
     X(searching)                                                                                   \

@@ -64,10 +64,6 @@ static ALWAYS_INLINE void put(Line line, size_t j, Complex128 z, double scale) {
         ((float *)line.first)[at] = (float)z.real;
 }
 
-static bool is_inverse(FftKind kind) {
-    return kind == FFT_INVERSE || kind == FFT_REAL_INVERSE;
-}
-
 /* Bin k of a real signal's whole spectrum, from the lower half. */
 static Complex128 mirrored_bin(Line line, size_t k, size_t length) {
     Complex128 z = get(line, min_size(k, length - k));
@@ -80,7 +76,7 @@ static bool pack_piece(void *context, size_t begin, size_t end) {
     for (size_t j = begin; j < end; j++) {
         Complex128 z = fft.kind == FFT_REAL_INVERSE ? mirrored_bin(transfer.line, j, fft.length)
                                                     : get(transfer.line, j);
-        transfer.row[j] = is_inverse(fft.kind) ? parts_swapped(z) : z;
+        transfer.row[j] = fft_is_inverse(fft.kind) ? parts_swapped(z) : z;
     }
     return true;
 }
@@ -92,7 +88,7 @@ static bool unpack_piece(void *context, size_t begin, size_t end) {
         Complex128 z = transfer.row[k];
         if (k == 0 && fft.kind == FFT_REAL_FORWARD)
             z.imag = 0;
-        put(transfer.line, k, is_inverse(fft.kind) ? parts_swapped(z) : z, fft.scale);
+        put(transfer.line, k, fft_is_inverse(fft.kind) ? parts_swapped(z) : z, fft.scale);
     }
     return true;
 }
@@ -233,8 +229,7 @@ static bool transform_lines(Batch *batch, size_t lines) {
 bool fft(Task *task, Fft transform, const Tensor *input, Tensor *output) {
     FftKind kind = transform.kind;
     size_t result_length = fft_result_length(kind, transform.length);
-    DType dtype = kind == FFT_REAL_INVERSE ? dtype_real(input->dtype) : dtype_complex(input->dtype);
-    *output = (Tensor){.dtype = dtype, .shape = input->shape};
+    *output = (Tensor){.dtype = fft_result_dtype(kind, input->dtype), .shape = input->shape};
     output->shape.dims[transform.axis] = (int64_t)result_length;
     if (!tensor_allocate(task, output))
         return false;

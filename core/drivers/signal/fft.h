@@ -22,6 +22,14 @@ typedef struct Fft {
     double scale;  /* multiplies the result: 1 / length makes an inverse undo a forward transform */
 } Fft;
 
+static inline bool fft_is_inverse(FftKind kind) {
+    return kind == FFT_INVERSE || kind == FFT_REAL_INVERSE;
+}
+
+static inline DType fft_result_dtype(FftKind kind, DType input) {
+    return kind == FFT_REAL_INVERSE ? dtype_real(input) : dtype_complex(input);
+}
+
 /* The result's size along the axis. */
 static inline size_t fft_result_length(FftKind kind, size_t length) {
     return kind == FFT_REAL_FORWARD ? length / 2 + 1 : length;
