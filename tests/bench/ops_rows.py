@@ -688,7 +688,17 @@ def sparse() -> Iterator[Row]:
     )
 
 
+def spectra() -> Iterator[Row]:
+    signals = PAIRS["float64"][0]
+    for name in ["fft", "ifft", "rfft", "irfft"]:
+        yield numpy(name, getattr(np.fft, name), input=signals)
+        yield numpy(f"{name}2d", getattr(np.fft, f"{name}2"), input=signals)
+    yield numpy("rfft/long", np.fft.rfft, input=signals.ravel())
+    yield numpy("fft/prime", np.fft.fft, input=signals.ravel()[:100_003])
+
+
 def all_rows() -> list[Row]:
     exact = [*arithmetic(), *functions(), *ordering(), *movement(), *creation(), *strings()]
     exact += times()
-    return exact + roughly([*reductions(), *grouping(), *linear_algebra(), *images(), *sparse()])
+    rough = [*reductions(), *grouping(), *linear_algebra(), *spectra(), *images(), *sparse()]
+    return exact + roughly(rough)

@@ -4,24 +4,32 @@
 #include "core/runtime/buffer.h"
 
 #include <assert.h>
+#include <stdlib.h>
 
-enum { LONGEST_IN_CACHE = 2048 };
+enum { LONGEST_IN_CACHE = 2048, LARGEST_CHEAP_RADIX = 331 };
 
 /* Lists the radices, with the even ones last: no twiddle then touches the highest frequency, which
  * stays real for a real signal. False if a prime factor is too large to be one. */
 static bool factorise(size_t length, Passes *passes) {
     *passes = (Passes){.length = length};
-    for (size_t prime = FFT_MAX_RADIX; prime > 1; prime -= 2) {
-        bool is_prime = length % prime == 0;
-        for (size_t divisor = 3; is_prime && divisor * divisor <= prime; divisor += 2)
-            is_prime = prime % divisor != 0;
-        for (; is_prime && length % prime == 0; length /= prime)
-            passes->radices[passes->count++] = (uint8_t)prime;
+    size_t twos = (size_t)__builtin_ctzll(length), odd = length >> twos;
+    for (size_t prime = 3; prime <= min_size(odd, FFT_MAX_RADIX); prime += 2)
+        for (; odd % prime == 0; odd /= prime)
+            passes->radices[passes->count++] = (uint16_t)prime;
+    for (; twos > 0; twos -= min_size(twos, 2))
+        passes->radices[passes->count++] = twos > 1 ? 4 : 2;
+    return odd == 1;
+}
+
+/* A large radix is slower than a convolution. For a long row it is still the more accurate. */
+static bool suits_radices(size_t length) {
+    Passes passes;
+    bool suits = factorise(length, &passes);
+    for (size_t i = 0; i < passes.count; i++) {
+        size_t radix = passes.radices[i];
+        suits = suits && (radix <= LARGEST_CHEAP_RADIX || radix * radix <= length);
     }
-    for (size_t radix = 4; radix > 1; radix /= 2)
-        for (; length % radix == 0; length /= radix)
-            passes->radices[passes->count++] = (uint8_t)radix;
-    return length == 1;
+    return suits;
 }
 
 size_t fft_fast_length(size_t least) {
@@ -49,12 +57,17 @@ static bool prepare_passes(Task *task, size_t length, Passes *passes) {
     return true;
 }
 
+static int larger_first(const void *a, const void *b) {
+    return *(const uint16_t *)b - *(const uint16_t *)a;
+}
+
 /* Deals the radices to two sides, as evenly as it can. */
 static bool prepare_sides(Task *task, FftPlan *plan) {
     if (plan->pitch <= LONGEST_IN_CACHE)
         return prepare_passes(task, plan->pitch, &plan->first);
     Passes whole;
     factorise(plan->pitch, &whole);
+    qsort(whole.radices, whole.count, sizeof *whole.radices, larger_first);
     size_t sides[2] = {1, 1};
     for (size_t i = 0; i < whole.count; i++)
         sides[sides[1] < sides[0]] *= whole.radices[i];
@@ -233,7 +246,7 @@ static bool prepare_convolution(Task *task, FftPlan *plan) {
 
 bool fft_plan(Task *task, size_t length, FftPlan *plan) {
     assert(length > 0 && length <= FFT_MAX_LENGTH);
-    bool is_smooth = factorise(length, &(Passes){0});
+    bool is_smooth = suits_radices(length);
     *plan = (FftPlan){length, is_smooth ? length : fft_fast_length(2 * length - 1),
                       .second.length = 1};
     return prepare_sides(task, plan) && (is_smooth || prepare_convolution(task, plan));

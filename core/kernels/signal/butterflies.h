@@ -5,12 +5,12 @@
 #include "core/base/isa.h"
 #include "core/tensor/dtype.h"
 
-enum { FFT_LANES = 8, FFT_MAX_RADIX = 251, FFT_MAX_PASSES = 40 };
+enum { FFT_LANES = 8, FFT_MAX_RADIX = 1021, FFT_MAX_PASSES = 40 };
 
 /* A length as a product of radices, each 2, 4 or an odd prime. */
 typedef struct Passes {
     size_t length, count;
-    uint8_t radices[FFT_MAX_PASSES];
+    uint16_t radices[FFT_MAX_PASSES];
     const Complex128 *roots; /* exp(-2 pi i k / length), for each k below the length */
 } Passes;
 
