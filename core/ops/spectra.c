@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+/* The length and the axis are ARG_INDICES, for whose values `infer` does not wait. It must give the
+ * result's dtype even if they are computed. */
 enum { INPUT, FFT_LENGTH, NORM, AXIS };
 
 /* A variant is an FftKind, and perhaps this. */
@@ -23,11 +25,13 @@ static int axis_count(const Call *call) {
 
 static bool check_lengths(Call *call, int argument) {
     const Tensor *lengths = call_tensor(call, argument);
-    if (tensor_count(lengths) != (size_t)axis_count(call))
+    if (!shape_is_known(&lengths->shape))
+        return true;
+    if (lengths->shape.rank > 1 || tensor_count(lengths) != (size_t)axis_count(call))
         return call_fail(call, argument, ERROR_BAD_SHAPE, "fft_length has shape %s: expected %s",
                          shape_label(&lengths->shape).text,
                          axis_count(call) == 2 ? "two lengths" : "one length");
-    for (int i = 0; i < axis_count(call); i++) {
+    for (int i = 0; lengths->data && i < axis_count(call); i++) {
         int64_t length = tensor_index(lengths, i);
         if (length < 1 || length > (int64_t)FFT_MAX_LENGTH)
             return call_fail(call, argument, ERROR_BAD_VALUE,
@@ -35,6 +39,18 @@ static bool check_lengths(Call *call, int argument) {
                              FFT_MAX_LENGTH);
     }
     return true;
+}
+
+static bool check_axis(Call *call, int argument) {
+    const Tensor *axis = call_tensor(call, argument);
+    if (axis->shape.rank > 0)
+        return call_fail(call, argument, ERROR_BAD_SHAPE, "axis has shape %s: expected one integer",
+                         shape_label(&axis->shape).text);
+    return !axis->data || check_axes(call, argument);
+}
+
+static bool awaits(const Call *call, int argument) {
+    return call_tensor(call, argument) && !call_known(call, argument);
 }
 
 static bool find_first_axis(Call *call, int *axis) {
@@ -77,8 +93,11 @@ static bool infer_transform(Call *call) {
         output->dtype = fft_result_dtype(kind_of(call), call->dtype);
     output->shape = call_tensor(call, INPUT)->shape;
     int first;
-    if (output->shape.rank == UNKNOWN)
+    if (output->shape.rank == UNKNOWN || awaits(call, FFT_LENGTH) || awaits(call, AXIS)) {
+        for (int i = 0; i < output->shape.rank; i++)
+            output->shape.dims[i] = UNKNOWN;
         return true;
+    }
     if (!find_first_axis(call, &first))
         return false;
     for (int i = 0; i < axis_count(call); i++) {
@@ -135,15 +154,15 @@ static size_t cost_of_transform(const Call *call) {
     }
 #define LENGTH_ARGUMENT(words, otherwise)                                                          \
     {                                                                                              \
-        "fft_length", ARG_INTEGERS, words " The input is cut, or padded with zeros, to suit.",     \
+        "fft_length", ARG_INDICES, words " The input is cut, or padded with zeros, to suit.",      \
             .absent = (otherwise), .sets_size = true, .check = check_lengths                       \
     }
 #define ALONG_ONE(input, otherwise)                                                                \
     .arguments = {{"input", ARG_VALUE, (input)},                                                   \
                   LENGTH_ARGUMENT("The signal's length.", otherwise),                              \
                   NORM_ARGUMENT,                                                                   \
-                  {"axis", ARG_INTEGER, "The axis to transform.", .fallback = DEFAULT(-1),         \
-                   .check = check_axes}}
+                  {"axis", ARG_INDICES, "The axis to transform.", .fallback = DEFAULT(-1),         \
+                   .check = check_axis}}
 #define ALONG_TWO(input, otherwise)                                                                \
     .arguments = {{"input", ARG_VALUE, (input)},                                                   \
                   LENGTH_ARGUMENT("The signal's height and width.", otherwise),                    \
@@ -165,7 +184,8 @@ static const Op ops[] = {
     {
         TRANSFORM("rfft", FFT_REAL_FORWARD),
         ALONG_ONE("Real signals.", "the input's"),
-        .summary = "The first fft_length / 2 + 1 bins of a real signal's fft. The rest mirror them.",
+        .summary =
+            "The first fft_length / 2 + 1 bins of a real signal's fft. The rest mirror them.",
         .example = JSON({"input" : [ 1, 2, 3, 4 ]}),
     },
     {

@@ -74,7 +74,9 @@ class Spectra(DifferentialTest):
             with self.subTest(op):
                 x, peer = self.signal(op, [3, 70, 45]), getattr(np.fft, op + "2")
                 self.assert_near(self.call(op + "2d", input=x), peer(x))
-                self.assert_near(self.call(op + "2d", input=x, fft_length=[9, 51]), peer(x, [9, 51]))
+                self.assert_near(
+                    self.call(op + "2d", input=x, fft_length=[9, 51]), peer(x, [9, 51])
+                )
 
     def test_the_error_is_within_twice_numpys(self):
         for length in 97, 251, 337, 1000, 1018, 1021, 2002, 4096, 4100, 2 * 3**7, 16 * 263:
@@ -112,6 +114,15 @@ class Spectra(DifferentialTest):
             reply = hasty.send("POST", "/fft", {"input": [1], "fft_length": 2_000_003})
             self.assertEqual(reply.json()["code"], "timeout")
             self.assertLess(time.monotonic() - started, 10)
+
+    def test_a_computed_length_and_axis_leave_the_dtype_known(self):
+        x = self.values("float32", [3, 5])
+        code = "td.abs(td.rfft(x, td.argmax(x[0] * 0 + [0, 0, 0, 0, 1]), axis=td.argmin(x[0] * 0)))"
+        reply = self.server.succeed(
+            "POST", "/run?layout=b64", encoded({"code": code, "feed": {"x": x}})
+        )
+        want = np.abs(np.fft.rfft(x, 4, 0)).astype("float32")
+        self.assert_same(decoded(reply.json())["result"], want, 1e-5)
 
     def test_empty_inputs(self):
         self.assert_same(self.call("rfft", input=np.zeros([0, 8])), np.zeros([0, 5], complex))

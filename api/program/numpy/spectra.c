@@ -143,7 +143,8 @@ static Value window(Python *py, const Function *function, const Value *arguments
     Value sum = float_value(weights[0]);
     for (int k = 1; k < 3 && weights[k] != 0; k++) {
         Value angles = OP(py, "divide", OP(py, "multiply", float_value(k * M_PI), places), span);
-        sum = OP(py, "add", sum, OP(py, "multiply", float_value(weights[k]), OP(py, "cos", angles)));
+        sum =
+            OP(py, "add", sum, OP(py, "multiply", float_value(weights[k]), OP(py, "cos", angles)));
     }
     return sum;
 }

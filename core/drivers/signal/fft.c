@@ -236,7 +236,10 @@ bool fft(Task *task, Fft transform, const Tensor *input, Tensor *output) {
     size_t lines = tensor_count(output) / result_length;
     if (lines == 0)
         return true;
-    Batch batch = {task, transform, input, output,
+    Batch batch = {task,
+                   transform,
+                   input,
+                   output,
                    shape_product(&input->shape, transform.axis + 1, input->shape.rank),
                    .is_folded = kind >= FFT_REAL_FORWARD && transform.length % 2 == 0};
     Arena tables = task_swap_arena(task, (Arena){0});

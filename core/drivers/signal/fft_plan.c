@@ -91,7 +91,8 @@ bool fft_rows_allocate(Task *task, const FftPlan *plan, size_t count, FftRows *r
 bool fft_along_row(const FftRows *rows, size_t count, size_t size, Piece *piece, void *context) {
     if (!fft_shares_rows(rows->plan))
         return piece(context, 0, count);
-    return parallel_for(rows->task, count, round_up(grain_for(4 * size), FFT_LANES), piece, context);
+    return parallel_for(rows->task, count, round_up(grain_for(4 * size), FFT_LANES), piece,
+                        context);
 }
 
 /* One row, and the like part of the spare room. */
@@ -103,7 +104,8 @@ typedef struct Row {
 
 static bool each_row(const FftRows *rows, size_t count, size_t size, Piece *piece) {
     for (size_t at = 0; at < rows->count * rows->plan->pitch; at += rows->plan->pitch)
-        if (!fft_along_row(rows, count, size, piece, &(Row){rows, rows->data + at, rows->spare + at}))
+        if (!fft_along_row(rows, count, size, piece,
+                           &(Row){rows, rows->data + at, rows->spare + at}))
             return false;
     return true;
 }
@@ -234,7 +236,8 @@ static bool prepare_convolution(Task *task, FftPlan *plan) {
         return false;
     Complex128 *filter = chirp + length;
     bool done =
-        fft_along_row(&rows, pitch, 1, wrapped_chirp_piece, &(Row){&rows, rows.data, NULL, &roots}) &&
+        fft_along_row(&rows, pitch, 1, wrapped_chirp_piece,
+                      &(Row){&rows, rows.data, NULL, &roots}) &&
         fft_along_row(&rows, length, 1, keep_chirp_piece, &(Row){&rows, rows.data, chirp}) &&
         transform_whole(&rows) &&
         fft_along_row(&rows, pitch, 1, keep_filter_piece, &(Row){&rows, rows.data, filter});
@@ -247,7 +250,7 @@ static bool prepare_convolution(Task *task, FftPlan *plan) {
 bool fft_plan(Task *task, size_t length, FftPlan *plan) {
     assert(length > 0 && length <= FFT_MAX_LENGTH);
     bool is_smooth = suits_radices(length);
-    *plan = (FftPlan){length, is_smooth ? length : fft_fast_length(2 * length - 1),
-                      .second.length = 1};
+    *plan =
+        (FftPlan){length, is_smooth ? length : fft_fast_length(2 * length - 1), .second.length = 1};
     return prepare_sides(task, plan) && (is_smooth || prepare_convolution(task, plan));
 }

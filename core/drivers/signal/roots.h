@@ -5,7 +5,7 @@
 #include "core/tensor/dtype.h"
 
 typedef struct Roots {
-    int shift;          /* a power's bits from here up index `coarse`, and the rest `fine` */
+    int shift; /* a power's bits from here up index `coarse`, and the rest `fine` */
     Complex128 *coarse;
     Complex128 *fine; /* each less 1, which keeps more of its digits */
 } Roots;
