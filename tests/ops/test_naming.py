@@ -63,9 +63,9 @@ class NamingTest(unittest.TestCase):
     def test_a_far_name_is_told_what_is_expected_and_offered_nothing(self):
         graph = {"nodes": {"x": 1, "total": 2}}
         for request, body, expected in [
-            *((f"POST /{op}", None, "GET /ops") for op in ("wavelet", "conv2d", "cholesky", "q", "_")),
+            *((f"POST /{op}", None, "GET /ops") for op in ("dwt", "conv2d", "cholesky", "q", "_")),
             ("POST /abs", {"x": {"op": "solve"}}, "GET /ops"),
-            ("GET /ops/wavelet", None, "GET /ops"),
+            ("GET /ops/dwt", None, "GET /ops"),
             ("POST /segment_mean?axis=0", None, "It takes data, segment_ids"),
             ("POST /abs?values=1", None, "It takes x or dtype"),
             ("POST /abs?y=1", None, "It takes x or dtype"),

@@ -112,7 +112,7 @@ class Spectra(DifferentialTest):
         with Server("--timeout", 0.02) as hasty:
             started = time.monotonic()
             reply = hasty.send("POST", "/fft", {"input": [1], "fft_length": 2_000_003})
-            self.assertEqual(reply.json()["code"], "timeout")
+            self.assertEqual(reply.json()["code"], "deadline")
             self.assertLess(time.monotonic() - started, 10)
 
     def test_a_computed_length_and_axis_leave_the_dtype_known(self):

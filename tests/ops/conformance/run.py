@@ -32,6 +32,7 @@ def narrowed(value, dtype):
 
 
 def floats_agree(got, want, dtype, case):
+    dtype = {"complex64": "float32", "complex128": "float64"}.get(dtype, dtype)
     got, want = narrowed(got, dtype), narrowed(want, dtype)
     if case.get("exact"):
         return got == want
