@@ -1,4 +1,5 @@
 /* Sums of products. */
+#include "core/drivers/complex/products.h"
 #include "core/drivers/linalg/contract.h"
 #include "core/drivers/linalg/product.h"
 #include "core/drivers/move/view.h"
@@ -69,6 +70,8 @@ static bool run_matmul(Call *call) {
     Stack a = stack_of(call, A), b = stack_of(call, B);
     Product product = {factor_of(call, A), factor_of(call, B), (size_t)a.rows, (size_t)b.columns,
                        (size_t)a.columns};
+    if (dtype_in(call->dtype, DTYPES_COMPLEX))
+        return multiply_complex_matrices(call->task, &product, call->outputs);
     return multiply_matrices(call->task, &product, call->outputs);
 }
 
@@ -106,7 +109,7 @@ static const Op ops[] = {
         .name = "matmul",
         .summary = "The matrix product over the last two axes. Other axes broadcast, and integers "
                    "wrap.",
-        .dtypes = DTYPES_NUMBER,
+        .dtypes = DTYPES_NUMBER | DTYPES_COMPLEX,
         .arguments =
             {
                 {"a", ARG_VALUE, .summary = "The left matrix, or a batch of them",

@@ -1,6 +1,7 @@
 #include "core/ops/reductions.h"
 
 #include "core/arguments/axes.h"
+#include "core/drivers/complex/products.h"
 #include "core/drivers/reduce/reduce.h"
 #include "core/kernels/reduce/reduce.h"
 #include "core/ops/catalogue.h"
@@ -39,23 +40,26 @@ static bool run_reducer(Call *call, const Reducer *reducer) {
                         call->operands[REDUCTION_INPUT].location);
 }
 
-/* The sum or the mean of each part. */
-static bool run_on_parts(Call *call) {
+/* A sum or a mean is that of each part. */
+static bool run_on_complex(Call *call) {
     if (call_flag(call, REDUCTION_SKIP_NAN))
         return call_fail(call, REDUCTION_SKIP_NAN, ERROR_BAD_VALUE,
                          "skip_nan is not for complex numbers: pick them with is_nan first");
     const Tensor *input = call_tensor(call, REDUCTION_INPUT);
     Tensor from, to;
     AxisSet axes;
-    return call_axes(call, REDUCTION_AXIS, &input->shape, &axes) && call_allocate(call, 0) &&
-           view_parts(call, input, &from) && view_parts(call, call->outputs, &to) &&
+    if (!call_axes(call, REDUCTION_AXIS, &input->shape, &axes) || !call_allocate(call, 0))
+        return false;
+    if (call->op->variant == REDUCE_PROD)
+        return reduce_complex_product(call->task, input, axes, call->outputs);
+    return view_parts(call, input, &from) && view_parts(call, call->outputs, &to) &&
            reduce_chain(call->task, reduce_kernels()->of[from.dtype][false][call->op->variant],
                         NULL, &from, axes, &to, call->operands[REDUCTION_INPUT].location);
 }
 
 static bool run_reduction(Call *call) {
     if (dtype_in(call->dtype, DTYPES_COMPLEX))
-        return run_on_parts(call);
+        return run_on_complex(call);
     bool skip_nan = call_skips_nan(call, REDUCTION_SKIP_NAN);
     return run_reducer(
         call, reduce_kernels()->of[dtype_underlying(call->dtype)][skip_nan][call->op->variant]);
@@ -78,28 +82,28 @@ static bool run_extreme(Call *call) {
 #define ON_ANYTHING                                                                                \
     .dtypes = DTYPES_ORDERED, .run = run_extreme,                                                  \
     .arguments = {REDUCTION_ARGUMENTS, SKIP_NAN_ARGUMENT}
-#define ON_NUMBERS(others)                                                                         \
-    .dtypes = DTYPES_NUMBER | (others), .run = run_reduction,                                      \
+#define ON_NUMBERS                                                                                 \
+    .dtypes = DTYPES_NUMBER | DTYPES_COMPLEX, .run = run_reduction,                                \
     .arguments = {REDUCTION_ARGUMENTS, SKIP_NAN_ARGUMENT}
 #define ON_BOOLEANS .dtypes = DTYPES_BOOL, .run = run_reduction, .arguments = {REDUCTION_ARGUMENTS}
 
 static const Op ops[] = {
     {
         REDUCTION("mean", REDUCE_MEAN),
-        ON_NUMBERS(DTYPES_COMPLEX),
+        ON_NUMBERS,
         .summary =
             "The arithmetic mean. An integer mean keeps its dtype and truncates toward zero.",
         .example = JSON({"input" : [ [ 1, 2 ], [ 3, 4 ] ], "axis" : 0}),
     },
     {
         REDUCTION("sum", REDUCE_SUM),
-        ON_NUMBERS(DTYPES_COMPLEX),
+        ON_NUMBERS,
         .summary = "The sum. An integer sum that does not fit its dtype is an error.",
         .example = JSON({"input" : [ [ 1, 2 ], [ 3, 4 ] ], "axis" : 1, "keep_dims" : true}),
     },
     {
         REDUCTION("prod", REDUCE_PROD),
-        ON_NUMBERS(0),
+        ON_NUMBERS,
         .summary = "The product. An integer product wraps.",
         .example = JSON({"input" : [ [ 1, 2 ], [ 3, 4 ] ], "axis" : 1}),
     },

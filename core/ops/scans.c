@@ -2,6 +2,7 @@
 #include "core/arguments/axes.h"
 #include "core/arguments/dimensions.h"
 #include "core/arguments/scalars.h"
+#include "core/drivers/complex/products.h"
 #include "core/drivers/reduce/moving_mean.h"
 #include "core/drivers/reduce/scan.h"
 #include "core/ops/catalogue.h"
@@ -14,8 +15,11 @@ static bool run_scan(Call *call) {
     Scan scan = {(ScanKind)call->op->variant, 0, call_flag(call, EXCLUSIVE),
                  call_flag(call, REVERSE)};
     Tensor from, to;
-    return call_axis(call, AXIS, &call->outputs->shape, &scan.axis) && call_allocate(call, 0) &&
-           view_parts(call, call_tensor(call, X), &from) && view_parts(call, call->outputs, &to) &&
+    if (!call_axis(call, AXIS, &call->outputs->shape, &scan.axis) || !call_allocate(call, 0))
+        return false;
+    if (dtype_in(call->dtype, DTYPES_COMPLEX) && scan.kind == SCAN_PRODUCT)
+        return scan_complex_product(call->task, scan, call_tensor(call, X), call->outputs);
+    return view_parts(call, call_tensor(call, X), &from) && view_parts(call, call->outputs, &to) &&
            scan_tensor(call->task, scan, &from, &to);
 }
 
@@ -36,7 +40,7 @@ static size_t cost_of_lines(const Call *call) {
 
 #define SCAN(op_name, kind)                                                                        \
     .name = (op_name), .variant = (kind),                                                          \
-    .dtypes = DTYPES_NUMBER | ((kind) == SCAN_SUM ? DTYPES_COMPLEX : 0),                           \
+    .dtypes = DTYPES_NUMBER | ((kind) == SCAN_SUM || (kind) == SCAN_PRODUCT ? DTYPES_COMPLEX : 0), \
     .infer = infer_same_shape, .run = run_scan, .cost = cost_of_lines,                             \
     .arguments = {                                                                                 \
         {"x", ARG_VALUE, .summary = "The tensor to run along"},                                    \

@@ -49,6 +49,8 @@ const READERS = {
     new Float32Array(new Uint32Array(new Uint16Array(bytes)).map((bits) => bits << 16).buffer),
   float32: (bytes) => new Float32Array(bytes),
   float64: (bytes) => new Float64Array(bytes),
+  complex64: (bytes) => new Float32Array(bytes),
+  complex128: (bytes) => new Float64Array(bytes),
 };
 
 /** @param {string} b64 */
@@ -66,7 +68,8 @@ function bytesOf(b64) {
 export function decodeTensor({ dtype, shape, data, b64, dense_shape, indices, values }) {
   if (dense_shape) return { dtype, shape: dense_shape.map(Number), data: values, indices };
   const flat = b64 === undefined ? [data].flat(Infinity) : READERS[dtype](bytesOf(b64));
-  return { dtype, shape: shape.map(Number), data: flat };
+  const pair = dtype.startsWith("complex") ? [2] : []; // shown as a last axis
+  return { dtype, shape: [...shape.map(Number), ...pair], data: flat };
 }
 
 /**

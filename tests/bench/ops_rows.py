@@ -695,10 +695,19 @@ def spectra() -> Iterator[Row]:
         yield numpy(f"{name}2d", getattr(np.fft, f"{name}2"), input=signals)
     yield numpy("rfft/long", np.fft.rfft, input=signals.ravel())
     yield numpy("fft/prime", np.fft.fft, input=signals.ravel()[:100_003])
+def complex_numbers() -> Iterator[Row]:
+    z = X + 1j * Y
+    yield numpy("complex", lambda real, imag: real + 1j * imag, real=X, imag=Y)
+    yield numpy("real", lambda z: z.real.copy(), input=z)
+    yield numpy("imag", lambda z: z.imag.copy(), input=z)
+    yield numpy("conj", np.conj, input=z)
+    yield numpy("angle", np.angle, input=z)
+    yield numpy("abs/complex64", np.abs, x=z)
+    yield numpy("multiply/complex64", np.multiply, x=z, y=z)
 
 
 def all_rows() -> list[Row]:
     exact = [*arithmetic(), *functions(), *ordering(), *movement(), *creation(), *strings()]
-    exact += times()
+    exact += [*times(), *complex_numbers()]
     rough = [*reductions(), *grouping(), *linear_algebra(), *spectra(), *images(), *sparse()]
     return exact + roughly(rough)

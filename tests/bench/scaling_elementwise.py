@@ -12,6 +12,7 @@ def cases(n, rng):
         "pow-vast-exponents": ("pow", {"x": np.full(n, 3, "int32"), "y": 2**31 - 1}),
         "exp": ("exp", {"x": x}),
         "sin-vast-angles": ("sin", {"x": x * np.float32(1e30)}),
+        "abs-complex": ("abs", {"x": x + 1j * x}),
         "less-scalar": ("less", {"x": x, "y": 0}),
         "softmax-narrow-rows": ("softmax", {"logits": rows}),
         "l2_normalize-strided": ("l2_normalize", {"x": rows, "axis": 0}),

@@ -39,9 +39,9 @@ static bool note_verdict(Trial *trial, bool succeeded) {
 static void compare_decoders(Trial *trial, Span span, Tensor quick) {
     Task *task = &trial->task;
     Tensor careful = quick;
-    if (span.rank > 0 && quick.dtype != DTYPE_STRING && tensor_count(&quick) == span.leaves &&
-        tensor_allocate(task, &quick) && tensor_allocate(task, &careful) &&
-        decode_quickly(&span, &quick, trial->is_guess)) {
+    if (span.rank > 0 && !dtype_in(quick.dtype, DTYPES_STRING | DTYPES_COMPLEX) &&
+        tensor_count(&quick) == span.leaves && tensor_allocate(task, &quick) &&
+        tensor_allocate(task, &careful) && decode_quickly(&span, &quick, trial->is_guess)) {
         INSIST(span_check_syntax(&span) && span_check_shape(&span, NULL) &&
                    decode_carefully(&span, NULL, &careful, trial->is_guess),
                "%s", task->error.detail);

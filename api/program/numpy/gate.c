@@ -20,7 +20,7 @@ static const char functions_of_complex[] =
     " dtype promote_types issubdtype zeros ones empty ones_like eye identity diag tril triu"
     " real imag conj conjugate angle iscomplexobj isrealobj add subtract multiply divide"
     " true_divide power pow negative positive abs absolute square sqrt reciprocal exp log equal"
-    " not_equal isnan isinf isfinite isclose allclose sum mean cumsum ";
+    " not_equal isnan isinf isfinite isclose allclose sum mean prod cumsum cumprod ";
 
 bool is_listed(const Function *function, const char *names) {
     const char *method = "ndarray.", *name = function->name;

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 TOLERANCE = {"float64": 1e-12, "float32": 1e-5, "float16": 4e-3, "bfloat16": 3e-2}
 SMALLEST = {"float64": 1e-300, "float32": 1e-37, "float16": 2e-7, "bfloat16": 1e-37}
+PARTS = {"complex128": "float64", "complex64": "float32"}
 
 
 def load_cases():
@@ -45,7 +46,7 @@ def differences(got, want, case, dtype="", at=""):
     if isinstance(want, dict) and isinstance(got, dict):
         for key in want:
             if key in got:
-                inner = want.get("dtype") or dtype
+                inner = PARTS.get(want.get("dtype"), want.get("dtype")) or dtype
                 yield from differences(got[key], want[key], case, inner, f"{at}/{key}")
             else:
                 yield f"{at}/{key} is missing"

@@ -107,10 +107,10 @@ static json_t *draw_float(DType dtype) {
 json_t *draw_element(DType dtype) {
     static const char *const strings[] = {"",    "a",      "b",   "1",          "-2.5", "1e999",
                                           " 7 ", "\"\\\n", "NaN", "2024-01-31", "é€😀"};
-    return dtype == DTYPE_BOOL             ? json_boolean(one_in(2))
-           : dtype == DTYPE_STRING         ? json_string(RANDOM_ITEM(strings))
-           : dtype_in(dtype, DTYPES_FLOAT) ? draw_float(dtype)
-                                           : draw_integer(dtype);
+    return dtype == DTYPE_BOOL                              ? json_boolean(one_in(2))
+           : dtype == DTYPE_STRING                          ? json_string(RANDOM_ITEM(strings))
+           : dtype_in(dtype, DTYPES_FLOAT | DTYPES_COMPLEX) ? draw_float(dtype_real(dtype))
+                                                            : draw_integer(dtype);
 }
 
 static json_t *list_of_sizes(const Shape *shape) {
