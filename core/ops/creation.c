@@ -224,7 +224,7 @@ static const Op ops[] = {
     {
         .name = "ones",
         .summary = "A tensor of ones, or of true.",
-        .dtypes = COUNTABLE,
+        .dtypes = COUNTABLE | DTYPES_COMPLEX,
         OF_A_SHAPE,
         .run = run_ones,
         .example = JSON({"shape" : [ 2, 3 ], "dtype" : "int32"}),
@@ -254,7 +254,7 @@ static const Op ops[] = {
     {
         .name = "ones_like",
         .summary = "Ones in the shape of another tensor.",
-        .dtypes = COUNTABLE,
+        .dtypes = COUNTABLE | DTYPES_COMPLEX,
         LIKE_A_TENSOR,
         .run = run_ones,
         .example = JSON({"input" : [ [ 1, 2 ], [ 3, 4 ] ]}),
@@ -294,7 +294,7 @@ static const Op ops[] = {
     {
         .name = "eye",
         .summary = "A matrix with ones on its diagonal and zeros elsewhere.",
-        .dtypes = COUNTABLE,
+        .dtypes = COUNTABLE | DTYPES_COMPLEX,
         .arguments =
             {
                 {"num_rows", ARG_INTEGER, .summary = "The number of rows", .sets_size = true,

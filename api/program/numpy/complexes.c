@@ -71,7 +71,10 @@ static Value by_parts(Python *py, const Function *function, const Value *argumen
 
 /* The variances of the parts add up, and so their deviations do as the sides of a right angle. */
 static Value spread(Python *py, const Function *function, const Value *arguments) {
+    enum { DTYPE = 2 };
     Value parts[2] = {0};
+    if (is_some(arguments[DTYPE]))
+        return refuse(py, "np.%s takes no dtype for complex numbers", function->name);
     return call_on_each(py, function, arguments, parts)
                ? OP(py, strcmp(function->name, "var") == 0 ? "add" : "hypot", parts[0], parts[1])
                : NO_VALUE;

@@ -50,11 +50,9 @@ static DType dtype_of_builtin(Text name) {
 /* By a code such as "f", "f4" or "<f4". */
 static DType dtype_coded(Text code) {
     static const char letters[DTYPE_COUNT] = {
-        [DTYPE_BOOL] = '?',      [DTYPE_INT8] = 'b',      [DTYPE_INT16] = 'h',
-        [DTYPE_INT32] = 'i',     [DTYPE_INT64] = 'l',     [DTYPE_UINT8] = 'B',
-        [DTYPE_UINT16] = 'H',    [DTYPE_UINT32] = 'I',    [DTYPE_UINT64] = 'L',
-        [DTYPE_FLOAT16] = 'e',   [DTYPE_FLOAT32] = 'f',   [DTYPE_FLOAT64] = 'd',
-        [DTYPE_COMPLEX64] = 'F', [DTYPE_COMPLEX128] = 'D'};
+        [DTYPE_BOOL] = '?',   [DTYPE_INT8] = 'b',    [DTYPE_INT16] = 'h',   [DTYPE_INT32] = 'i',
+        [DTYPE_INT64] = 'l',  [DTYPE_UINT8] = 'B',   [DTYPE_UINT16] = 'H',  [DTYPE_UINT32] = 'I',
+        [DTYPE_UINT64] = 'L', [DTYPE_FLOAT16] = 'e', [DTYPE_FLOAT32] = 'f', [DTYPE_FLOAT64] = 'd'};
     if (code.length > 1 && (code.bytes[0] == '<' || code.bytes[0] == '=' || code.bytes[0] == '|'))
         code = (Text){code.bytes + 1, code.length - 1};
     for (DType dtype = DTYPE_BOOL; dtype < DTYPE_COUNT; dtype++) {
@@ -62,8 +60,8 @@ static DType dtype_coded(Text code) {
         char kind = dtype_traits[dtype].npy_kind, last = (char)('0' + size % 10);
         Text sized =
             size < 10 ? (Text){(char[]){kind, last}, 2} : (Text){(char[]){kind, '1', last}, 3};
-        if (is_numpys(dtype) &&
-            (text_equals(code, sized) || text_equals(code, (Text){&letters[dtype], 1})))
+        if (is_numpys(dtype) && (text_equals(code, sized) ||
+                                 (letters[dtype] && text_equals(code, (Text){&letters[dtype], 1}))))
             return dtype;
     }
     return DTYPE_UNKNOWN;

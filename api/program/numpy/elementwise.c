@@ -15,9 +15,12 @@ static Value np_on_floats(Python *py, const Function *function, const Value *arg
 }
 
 static Value np_absolute(Python *py, const Function *function, const Value *arguments) {
+    enum { DTYPE = 3 };
     Loop loop;
     if (!loop_open(py, function, arguments, &loop))
         return NO_VALUE;
+    if (dtype_in(loop.dtype, DTYPES_COMPLEX) && is_some(arguments[DTYPE]))
+        return refuse(py, "%s gives floats, so its dtype cannot be complex", function->name);
     return loop_close(py, &loop,
                       loop.dtype == DTYPE_BOOL ? array_cast(py, loop.x, DTYPE_BOOL)
                                                : OP(py, "abs", loop.x));

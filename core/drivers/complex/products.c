@@ -112,7 +112,7 @@ bool reduce_complex_product(Task *task, const Tensor *input, AxisSet axes, Tenso
     View view = {input};
     for (int is_kept = 0; is_kept < 2; is_kept++)
         for (int i = 0; i < shape->rank; i++)
-            if (!(axes >> i & 1) == is_kept)
+            if ((int)(axes >> i & 1) != is_kept)
                 strides_append(&view.axes, (size_t)shape->dims[i],
                                (ptrdiff_t)shape_product(shape, i + 1, shape->rank));
     Tensor rows = {input->dtype, {2, {(int64_t)length, (int64_t)width}}}, running = rows;

@@ -12,16 +12,25 @@
         return true;                                                                               \
     }
 
+/* -x, in a form that keeps a sum from becoming a difference. GCC fuses multiplications into a sum
+ * that alternates with a difference, even when told not to contract, which would change the bits.
+ */
+static inline Value NAMED(opposite)(Value x) {
+    return MATHS(copysign)(x, -x);
+}
+
 /* Smith's method, which squares nothing, and so overflows only when the quotient nearly does. */
 static inline Pair NAMED(quotient)(Pair x, Pair y) {
     if (y.real == 0 && y.imag == 0)
         return (Pair){x.real / MATHS(fabs)(y.real), x.imag / MATHS(fabs)(y.imag)};
     if (MATHS(fabs)(y.real) >= MATHS(fabs)(y.imag)) {
         Value ratio = y.imag / y.real, scale = 1 / (y.real + y.imag * ratio);
-        return (Pair){(x.real + x.imag * ratio) * scale, (x.imag - x.real * ratio) * scale};
+        return (Pair){(x.real + x.imag * ratio) * scale,
+                      (x.imag + NAMED(opposite)(x.real) * ratio) * scale};
     }
     Value ratio = y.real / y.imag, scale = 1 / (y.imag + y.real * ratio);
-    return (Pair){(x.real * ratio + x.imag) * scale, (x.imag * ratio - x.real) * scale};
+    return (Pair){(x.real * ratio + x.imag) * scale,
+                  (x.imag * ratio + NAMED(opposite)(x.real)) * scale};
 }
 
 static inline Pair NAMED(inverse)(Pair x) {
@@ -31,12 +40,6 @@ static inline Pair NAMED(inverse)(Pair x) {
     }
     Value ratio = x.real / x.imag, divisor = x.real * ratio + x.imag;
     return (Pair){ratio / divisor, -1 / divisor};
-}
-
-/* GCC fuses a product's alternating sum and difference even when told not to contract, so this is
- * kept from its vectoriser's sight as two sums. */
-static inline Value NAMED(opposite)(Value x) {
-    return MATHS(copysign)(x, -x);
 }
 
 PAIR_KERNEL(add, Pair, 2, x.real + y.real, x.imag + y.imag)
