@@ -695,6 +695,8 @@ def spectra() -> Iterator[Row]:
         yield numpy(f"{name}2d", getattr(np.fft, f"{name}2"), input=signals)
     yield numpy("rfft/long", np.fft.rfft, input=signals.ravel())
     yield numpy("fft/prime", np.fft.fft, input=signals.ravel()[:100_003])
+
+
 def complex_numbers() -> Iterator[Row]:
     z = X + 1j * Y
     yield numpy("complex", lambda real, imag: real + 1j * imag, real=X, imag=Y)

@@ -54,7 +54,9 @@ class ComplexTest(unittest.TestCase):
 
     def test_an_element_is_a_pair(self):
         self.assertEqual(self.identity(PAIRS).json(), PAIRS)
-        self.assertEqual(self.identity({"dtype": "complex128", "data": PAIRS["data"]}).json(), PAIRS)
+        self.assertEqual(
+            self.identity({"dtype": "complex128", "data": PAIRS["data"]}).json(), PAIRS
+        )
         column = PAIRS | {"shape": [2, 1]}
         self.assertEqual(self.identity(column, "?layout=flat").json(), column)
         self.assertEqual(self.identity(column).json()["data"], [[[1.5, -2]], [[0, "NaN"]]])

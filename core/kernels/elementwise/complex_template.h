@@ -23,14 +23,13 @@ static inline Value NAMED(opposite)(Value x) {
 static inline Pair NAMED(quotient)(Pair x, Pair y) {
     if (y.real == 0 && y.imag == 0)
         return (Pair){x.real / MATHS(fabs)(y.real), x.imag / MATHS(fabs)(y.imag)};
-    if (MATHS(fabs)(y.real) >= MATHS(fabs)(y.imag)) {
-        Value ratio = y.imag / y.real, scale = 1 / (y.real + y.imag * ratio);
-        return (Pair){(x.real + x.imag * ratio) * scale,
-                      (x.imag + NAMED(opposite)(x.real) * ratio) * scale};
-    }
-    Value ratio = y.real / y.imag, scale = 1 / (y.imag + y.real * ratio);
-    return (Pair){(x.real * ratio + x.imag) * scale,
-                  (x.imag * ratio + NAMED(opposite)(x.real)) * scale};
+    bool is_flat = MATHS(fabs)(y.real) >= MATHS(fabs)(y.imag);
+    Value larger = is_flat ? y.real : y.imag, smaller = is_flat ? y.imag : y.real;
+    Value ratio = smaller / larger, scale = 1 / (larger + smaller * ratio);
+    Pair turned = {x.imag, NAMED(opposite)(x.real)};
+    Pair whole = is_flat ? x : turned, scaled = is_flat ? turned : x;
+    return (Pair){(whole.real + scaled.real * ratio) * scale,
+                  (whole.imag + scaled.imag * ratio) * scale};
 }
 
 static inline Pair NAMED(inverse)(Pair x) {
