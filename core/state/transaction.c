@@ -1,14 +1,15 @@
 #include "core/state/transaction.h"
 
 #include "core/base/digest.h"
+#include "core/drivers/signal/fft_cache.h"
 #include "core/runtime/budget.h"
 
 #include <assert.h>
 
-/* A graph is cheaper to bind again than a variable is to read. */
+/* Tables and graphs are cheaper to make again than a variable is to read. */
 static bool evict_one(void *context) {
     Storage *storage = context;
-    return object_cache_evict(storage->graphs) || cache_evict(storage->cache);
+    return fft_cache_evict() || object_cache_evict(storage->graphs) || cache_evict(storage->cache);
 }
 
 bool storage_open(Storage *storage, Store *store) {
@@ -16,7 +17,7 @@ bool storage_open(Storage *storage, Store *store) {
     size_t at_once = store && store->begin_locking ? store->writers : SIZE_MAX;
     *storage = (Storage){
         store, cache_create(), object_cache_create(), {PTHREAD_MUTEX_INITIALIZER, at_once}};
-    if (!store || !storage->cache || !storage->graphs)
+    if (!store || !storage->cache || !storage->graphs || !fft_cache_open())
         return false;
     budget_set_reclaimer(evict_one, storage);
     return true;
@@ -24,6 +25,7 @@ bool storage_open(Storage *storage, Store *store) {
 
 void storage_close(Storage *storage) {
     budget_set_reclaimer(NULL, NULL);
+    fft_cache_close();
     object_cache_destroy(storage->graphs);
     cache_destroy(storage->cache);
     if (storage->store)

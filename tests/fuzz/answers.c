@@ -79,6 +79,6 @@ void finish_input(Storage *storage, bool was_written) {
         storage->store = NULL;
         return;
     }
-    while (cache_evict(storage->cache) || object_cache_evict(storage->graphs))
+    while (cache_evict(storage->cache) || fft_cache_evict() || object_cache_evict(storage->graphs))
         continue;
 }

@@ -124,6 +124,13 @@ class Spectra(DifferentialTest):
         want = np.abs(np.fft.rfft(x, 4, 0)).astype("float32")
         self.assert_same(decoded(reply.json())["result"], want, 1e-5)
 
+    def test_cached_tables_give_way_when_memory_is_short(self):
+        with Server("--max-memory", "16M", "--timeout", 300) as small:
+            for length in [*range(20_011, 20_211, 10), 20_011]:
+                code = f"np.fft.fft([2.0], {length}).real.min()"
+                found = small.succeed("POST", "/run", {"code": code}).json()["result"]["data"]
+                self.assertAlmostEqual(found, 2)
+
     def test_empty_inputs(self):
         self.assert_same(self.call("rfft", input=np.zeros([0, 8])), np.zeros([0, 5], complex))
         padded = self.call("fft", input=np.zeros([2, 0]), fft_length=3)

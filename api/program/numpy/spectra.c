@@ -91,8 +91,10 @@ static Value along_several(Python *py, const Function *function, const Value *ar
 static Value frequencies(Python *py, const Function *function, const Value *arguments) {
     enum { N, D };
     int64_t n;
-    if (is_array(arguments[N]) && !array_is_scalar(arguments[N]))
-        return refuse(py, "n is an array: expected an integer");
+    bool is_signed = is_array(arguments[N]) && array_is_scalar(arguments[N]) &&
+                     dtype_in(array_dtype(arguments[N]), DTYPES_SIGNED);
+    if (arguments[N].type != &int_type && !is_signed)
+        return refuse(py, "n must be a signed integer: use int(n)");
     if (!python_integer(py, arguments[N], "n", &n))
         return NO_VALUE;
     if (n < 1)

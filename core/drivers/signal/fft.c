@@ -3,16 +3,17 @@
  * long. */
 #include "core/drivers/signal/fft.h"
 
-#include "core/drivers/signal/fft_plan.h"
+#include "core/drivers/signal/fft_cache.h"
+
+#include <math.h>
 
 typedef struct Batch {
     Task *task;
     Fft fft;
     const Tensor *input, *output;
     size_t step; /* between the elements of a line */
-    FftPlan plan;
     bool is_folded;
-    Roots roots; /* of the signal's length, if it is folded */
+    const FftTables *tables;
 } Batch;
 
 /* The elements of a tensor along the axis. */
@@ -50,10 +51,15 @@ static ALWAYS_INLINE Complex128 get(Line line, size_t j) {
     return (Complex128){z.real, z.imag};
 }
 
+/* A NaN's sign depends on the order of operands, which each instruction set's code may choose. */
+static ALWAYS_INLINE double with_plain_nan(double x) {
+    return UNLIKELY(isnan(x)) ? NAN : x;
+}
+
 /* A real line takes the real part. */
 static ALWAYS_INLINE void put(Line line, size_t j, Complex128 z, double scale) {
     size_t at = j * line.step;
-    z = (Complex128){z.real * scale, z.imag * scale};
+    z = (Complex128){with_plain_nan(z.real * scale), with_plain_nan(z.imag * scale)};
     if (line.dtype == DTYPE_COMPLEX128)
         ((Complex128 *)line.first)[at] = z;
     else if (line.dtype == DTYPE_COMPLEX64)
@@ -127,8 +133,8 @@ static ALWAYS_INLINE Bins recombined(Complex128 low, Complex128 high, Complex128
 
 static bool unfold_bins_piece(void *context, size_t begin, size_t end) {
     Transfer transfer = *(const Transfer *)context;
-    Roots roots = transfer.batch->roots;
-    size_t half = transfer.batch->plan.length;
+    Roots roots = transfer.batch->tables->roots;
+    size_t half = transfer.batch->tables->plan.length;
     double scale = transfer.batch->fft.scale;
     const Complex128 *row = transfer.row;
     if (begin == 0) {
@@ -145,8 +151,8 @@ static bool unfold_bins_piece(void *context, size_t begin, size_t end) {
 
 static bool fold_bins_piece(void *context, size_t begin, size_t end) {
     Transfer transfer = *(const Transfer *)context;
-    Roots roots = transfer.batch->roots;
-    size_t half = transfer.batch->plan.length;
+    Roots roots = transfer.batch->tables->roots;
+    size_t half = transfer.batch->tables->plan.length;
     if (begin == 0) {
         double low = get(transfer.line, 0).real, high = get(transfer.line, half).real;
         transfer.row[0] = parts_swapped((Complex128){low + high, low - high});
@@ -169,14 +175,14 @@ typedef struct Stage {
 } Stage;
 
 static Stage packing(const Batch *batch) {
-    size_t length = batch->plan.length;
+    size_t length = batch->tables->plan.length;
     if (batch->is_folded && batch->fft.kind == FFT_REAL_INVERSE)
         return (Stage){batch->input, fold_bins_piece, length / 2 + 1};
     return (Stage){batch->input, batch->is_folded ? fold_samples_piece : pack_piece, length};
 }
 
 static Stage unpacking(const Batch *batch) {
-    size_t length = batch->plan.length;
+    size_t length = batch->tables->plan.length;
     if (!batch->is_folded)
         return (Stage){batch->output, unpack_piece, fft_result_length(batch->fft.kind, length)};
     if (batch->fft.kind == FFT_REAL_INVERSE)
@@ -187,7 +193,7 @@ static Stage unpacking(const Batch *batch) {
 static bool run_stage(const Batch *batch, Stage stage, const FftRows *rows, size_t first_line) {
     for (size_t i = 0; i < rows->count; i++) {
         Transfer transfer = {batch, line_of(batch, stage.tensor, first_line + i),
-                             rows->data + i * batch->plan.pitch};
+                             rows->data + i * batch->tables->plan.pitch};
         if (!fft_along_row(rows, stage.count, 1, stage.piece, &transfer))
             return false;
     }
@@ -202,8 +208,8 @@ static size_t rows_at_once(const FftPlan *plan) {
 static bool lines_piece(void *context, size_t begin, size_t end) {
     const Batch *batch = context;
     FftRows rows;
-    bool done = fft_rows_allocate(batch->task, &batch->plan,
-                                  min_size(rows_at_once(&batch->plan), end - begin), &rows);
+    bool done = fft_rows_allocate(batch->task, &batch->tables->plan,
+                                  min_size(rows_at_once(&batch->tables->plan), end - begin), &rows);
     for (size_t line = begin; done && line < end; line += rows.count) {
         rows.count = min_size(rows.count, end - line);
         done = run_stage(batch, packing(batch), &rows, line) && fft_rows(&rows) &&
@@ -215,11 +221,10 @@ static bool lines_piece(void *context, size_t begin, size_t end) {
 
 static bool transform_lines(Batch *batch, size_t lines) {
     Task *task = batch->task;
-    FftPlan *plan = &batch->plan;
-    size_t length = batch->fft.length;
-    if (!fft_plan(task, batch->is_folded ? length / 2 : length, plan) ||
-        (batch->is_folded && !roots_prepare(task, length, &batch->roots)))
+    batch->tables = fft_tables(task, batch->fft.length, batch->is_folded);
+    if (!batch->tables)
         return false;
+    const FftPlan *plan = &batch->tables->plan;
     if (fft_shares_rows(plan))
         return lines_piece(batch, 0, lines);
     size_t grain = round_up(grain_for(2 * plan->pitch), rows_at_once(plan));
@@ -242,9 +247,9 @@ bool fft(Task *task, Fft transform, const Tensor *input, Tensor *output) {
                    output,
                    shape_product(&input->shape, transform.axis + 1, input->shape.rank),
                    .is_folded = kind >= FFT_REAL_FORWARD && transform.length % 2 == 0};
-    Arena tables = task_swap_arena(task, (Arena){0});
+    Arena own = task_swap_arena(task, (Arena){0}); /* so the tables are held no longer than this */
     bool done = transform_lines(&batch, lines);
-    tables = task_swap_arena(task, tables);
-    arena_free(&tables, task);
+    Arena holds = task_swap_arena(task, own);
+    arena_free(&holds, task);
     return done;
 }
