@@ -2,6 +2,7 @@
 #include "tests/fuzz/answers.h"
 
 #include "api/http/problem.h"
+#include "core/drivers/signal/fft_cache.h"
 #include "server/store/sqlite.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/draft.h"
