@@ -38,6 +38,7 @@ typedef struct Family {
     X(assertions)                                                                                  \
     X(bits)                                                                                        \
     X(linear_algebra)                                                                              \
+    X(factorisations)                                                                              \
     X(normalisation)                                                                               \
     X(spectra)                                                                                     \
     X(ordering)                                                                                    \

@@ -1,4 +1,5 @@
 #include "core/base/clock.h"
+#include "core/runtime/aside.h"
 #include "core/runtime/pool_internal.h"
 
 #include <assert.h>
@@ -29,6 +30,9 @@ typedef struct Worker {
 
 /* This thread's, while it runs a job. */
 static _Thread_local Worker *current;
+
+/* This thread's, while it helps a loop. */
+static _Thread_local Worker *helper;
 
 static void *work(void *argument);
 
@@ -221,6 +225,12 @@ static bool await_work(Pool *pool, Worker *worker) {
     return worker->has_slot;
 }
 
+static void help_loops(Pool *pool, Worker *worker) {
+    helper = worker;
+    loops_help(pool);
+    helper = NULL;
+}
+
 static void *work(void *argument) {
     Worker *worker = argument;
     Pool *pool = worker->pool;
@@ -229,9 +239,10 @@ static void *work(void *argument) {
         if (worker->job)
             run_job(pool, worker);
         else
-            loops_help(pool);
+            help_loops(pool, worker);
         TAILQ_INSERT_HEAD(&pool->idle, worker, link); /* so further work needs no other thread */
-        release_slot(pool, worker);
+        if (worker->has_slot)
+            release_slot(pool, worker);
     }
     TAILQ_REMOVE(&pool->idle, worker, link);
     pthread_cond_destroy(&worker->wake);
@@ -325,6 +336,30 @@ void pool_sleep(double seconds) {
     await_signal(current, seconds);
     pool_regain_slot(pool);
     pthread_mutex_unlock(&pool->lock);
+}
+
+/* A helper does not take its slot back. It ends with its loop, whose other pieces are as long. */
+bool pool_run_aside(bool (*function)(void *context), void *context) {
+    Worker *job = current, *worker = job ? job : helper;
+    if (!worker || !worker->has_slot)
+        return function(context);
+    Pool *pool = worker->pool;
+    pthread_mutex_lock(&pool->lock);
+    if (job)
+        end_time_slice(pool, worker);
+    release_slot(pool, worker);
+    pthread_mutex_unlock(&pool->lock);
+    current = NULL;
+    bool result = function(context);
+    current = job;
+    pthread_mutex_lock(&pool->lock);
+    pool_regain_slot(pool);
+    pthread_mutex_unlock(&pool->lock);
+    return result;
+}
+
+size_t pool_slots(const Pool *pool) {
+    return pool ? pool->slots : 1;
 }
 
 bool pool_is_guest(void) {

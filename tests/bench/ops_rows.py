@@ -599,7 +599,41 @@ def creation() -> Iterator[Row]:
             )
 
 
+def factorisations() -> Iterator[Row]:
+    """Of many small matrices. Where vectors have a free sign, only the values are found."""
+    a = X.reshape(-1, 10, 10).astype(float)
+    gram, rhs, none = a @ a.swapaxes(1, 2) + np.eye(10), a[..., :2].copy(), np.zeros(0)
+    yield numpy("matrix_solve", np.linalg.solve, matrix=gram, rhs=rhs)
+    yield numpy("matrix_inverse", np.linalg.inv, input=gram)
+    yield numpy("matrix_determinant", np.linalg.det, input=gram)
+    yield numpy("log_matrix_determinant", lambda x: [*np.linalg.slogdet(x)], input=gram)
+    yield numpy("cholesky", np.linalg.cholesky, input=gram)
+    yield numpy("qr", lambda x: [*np.linalg.qr(x)], input=a)
+    yield numpy(
+        "svd",
+        lambda x, uv: [np.linalg.svd(x, compute_uv=uv), none, none],
+        input=a,
+        compute_uv=False,
+    )
+    yield numpy(
+        "self_adjoint_eig", lambda x, _: [np.linalg.eigvalsh(x), none], input=gram, compute_v=False
+    )
+    yield numpy(
+        "eig",
+        lambda x, _: [np.linalg.eigvals(x) + 0j, none + 0j],
+        input=np.triu(a),
+        compute_v=False,
+    )
+    yield numpy(
+        "matrix_solve_ls",
+        lambda x, y: [np.linalg.lstsq(x, y, rcond=None)[i] for i in (0, 1, 3)],
+        matrix=a.reshape(-1, 10),
+        rhs=Y.reshape(-1, 10)[:, :1].astype(float),
+    )
+
+
 def linear_algebra() -> Iterator[Row]:
+    yield from factorisations()
     yield from (numpy(name, np.matmul, a=x, b=y) for name, x, y in each("matmul", "float64"))
     yield numpy("matmul/vector", np.matmul, a=X, b=Y[0, :, None])
     yield numpy("matmul/batch", np.matmul, a=CUBE, b=CUBE)

@@ -9,6 +9,8 @@ def cases(n, rng):
         "matmul, tall": ("matmul", {"a": tall, "b": tall[:256]}),
         "matmul, deep and narrow": ("matmul", {"a": narrow, "b": narrow, "transpose_a": True}),
         "matmul, int32": ("matmul", {"a": whole, "b": whole[:32]}),
+        "svd, many small matrices": ("svd", {"input": small[: n // 256]}),
+        "matrix_solve_ls, tall": ("matrix_solve_ls", {"matrix": narrow, "rhs": narrow[:, :1] ** 2}),
         "einsum, many small matrices": (
             "einsum",
             {"equation": "bij,bkj->kib", "inputs": [small] * 2},

@@ -73,7 +73,7 @@ class ReadmeTest(unittest.TestCase):
         self.assertEqual(text[: len(shown)], shown)
 
     def test_each_request_gets_the_answer_shown(self):
-        pages = ["docs/tables.md", "README.md", "docs/api.md", "docs/time.md"]
+        pages = ["docs/tables.md", "README.md", "docs/api.md", "docs/time.md", "docs/science.md"]
         exchanges = EXCHANGE.findall("".join(map(page, pages)))
         self.assertTrue(exchanges)
         with Server() as server:

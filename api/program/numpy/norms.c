@@ -47,6 +47,16 @@ static Value vector_norm(Python *py, Norm norm, Value axis, Value ord) {
     return NP(py, "power", sum, OP(py, "reciprocal", array_cast(py, float_value(power), dtype)));
 }
 
+/* The largest singular value if `power` is positive, the smallest if negative, else their sum. */
+static Value spectral_norm(Python *py, Norm norm, Value axes, double power) {
+    Value last = int_value(-1);
+    Value matrices = NP(py, "moveaxis", norm.x, axes, TUPLE(py, int_value(-2), last));
+    Value values = NP(py, "linalg.svdvals", matrices);
+    Value result = power == 0 ? OP(py, "sum", values, last)
+                              : extreme(py, values, last, bool_value(false), power > 0);
+    return norm.keepdims.integer ? NP(py, "expand_dims", result, axes) : result;
+}
+
 static Value matrix_norm(Python *py, Norm norm, const Axes *axes, Value ord) {
     Value both = tuple_of_integers(py, axes->list, 2);
     bool is_named = ord.type == &str_type;
@@ -56,10 +66,10 @@ static Value matrix_norm(Python *py, Norm norm, const Axes *axes, Value ord) {
     if (!is_named && !python_real(py, ord, "ord", &power))
         return NO_VALUE;
     if (fabs(power) == 2 || (is_named && text_is(ord.text, "nuc")))
-        return refuse(py, "a matrix norm with ord=2, -2 or 'nuc' needs singular values, which are "
-                          "not supported. Leave ord out for the Frobenius norm, or give an axis");
+        return spectral_norm(py, norm, both, power);
     if (fabs(power) != 1 && !isinf(power))
-        return refuse(py, "ord must be None, 'fro', 1, -1, np.inf or -np.inf, for a matrix");
+        return refuse(
+            py, "ord must be None, 'fro', 'nuc', 1, -1, 2, -2, np.inf or -np.inf, for a matrix");
     Value sums = OP(py, "sum", OP(py, "abs", norm.x), int_value(axes->list[isinf(power) ? 1 : 0]),
                     bool_value(true));
     return extreme(py, sums, both, norm.keepdims, power > 0);

@@ -30,6 +30,10 @@
     X(times)                                                                                       \
     X(spectra)                                                                                     \
     X(histograms)                                                                                  \
+    X(solving)                                                                                     \
+    X(decompositions)                                                                              \
+    X(fits)                                                                                        \
+    X(calculus)                                                                                    \
     X(norms)                                                                                       \
     X(searching)                                                                                   \
     X(products)

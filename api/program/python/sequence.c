@@ -228,7 +228,17 @@ static Value list_in_place(Python *py, Operator operation, Value self, Value rig
     return self;
 }
 
+static Value tuple_field(Python *py, Value self, const char *name) {
+    (void)py;
+    const Sequence *tuple = self.object;
+    for (size_t i = 0; tuple->fields && i < tuple->count; i++)
+        if (strcmp(name, tuple->fields[i]) == 0)
+            return tuple->items[i];
+    return NO_VALUE;
+}
+
 const Type tuple_type = {"tuple",
+                         .attribute = tuple_field,
                          .item = sequence_item,
                          .length = sequence_length,
                          .binary = sequence_binary,

@@ -186,6 +186,7 @@ static inline Value str_value(const char *lasting) {
 typedef struct Sequence {
     Value *items;
     size_t count, capacity;
+    const char *const *fields; /* of a named tuple: a lasting name for each item */
 } Sequence;
 
 /* NULL unless it is a tuple or a list. */

@@ -4,6 +4,7 @@
 #include "core/drivers/linalg/blas.h"
 
 #include "core/base/isa.h"
+#include "core/drivers/linalg/lapack.h"
 #include "core/kernels/common/cache.h"
 #include "core/kernels/linalg/narrow.h"
 #include "core/kernels/move/move.h"
@@ -38,6 +39,7 @@ static struct {
     __typeof__(cblas_dgemm) *dgemm;
     __typeof__(cblas_sgemv) *sgemv;
     __typeof__(cblas_dgemv) *dgemv;
+    Lapack lapack;
     sem_t free_calls;
     bool is_loaded, has_strips;
     Label failure;
@@ -62,6 +64,11 @@ static bool find(void *library, const char *name, void *function) {
     return address != NULL;
 }
 
+static bool find_lapack(void *library) {
+#define FIND_ROUTINE(name, ...) &&find(library, #name "_", &blas.lapack.name)
+    return library EACH_LAPACK_ROUTINE(FIND_ROUTINE);
+}
+
 static void load(void) {
     if (blas.failure.text[0])
         return;
@@ -69,7 +76,7 @@ static void load(void) {
     blas.is_loaded = library && find(library, "cblas_sgemm", &blas.sgemm) &&
                      find(library, "cblas_dgemm", &blas.dgemm) &&
                      find(library, "cblas_sgemv", &blas.sgemv) &&
-                     find(library, "cblas_dgemv", &blas.dgemv);
+                     find(library, "cblas_dgemv", &blas.dgemv) && find_lapack(library);
     if (!blas.is_loaded)
         label_append(&blas.failure, "%s", dlerror());
     sem_init(&blas.free_calls, false, MAX_CALLS);
@@ -155,9 +162,17 @@ static void multiply_first(DType dtype, const Products *products) {
                 multiply_strip(dtype, products, top, left);
 }
 
-static void multiply(DType dtype, const Products *products) {
+void blas_enter(void) {
     while (sem_wait(&blas.free_calls) != 0)
         continue; /* a signal interrupted it */
+}
+
+void blas_leave(void) {
+    sem_post(&blas.free_calls);
+}
+
+static void multiply(DType dtype, const Products *products) {
+    blas_enter();
     size_t size = dtype_size(dtype);
     Products one = *products;
     for (size_t n = 0; n < products->count; n++) {
@@ -166,7 +181,7 @@ static void multiply(DType dtype, const Products *products) {
         one.c = (char *)products->c + n * one.c_step * size;
         multiply_first(dtype, &one);
     }
-    sem_post(&blas.free_calls);
+    blas_leave();
 }
 
 static void multiply_float32(const Products *products) {
@@ -177,14 +192,22 @@ static void multiply_float64(const Products *products) {
     multiply(DTYPE_FLOAT64, products);
 }
 
-ProductKernel *blas_kernel(Task *task, DType dtype) {
-    assert(dtype == DTYPE_FLOAT32 || dtype == DTYPE_FLOAT64);
+static bool ensure_loaded(Task *task) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load);
-    if (blas.is_loaded)
-        return dtype == DTYPE_FLOAT32 ? multiply_float32 : multiply_float64;
-    task_record_error(task, ERROR_INTERNAL, NULL,
-                      "the server cannot load OpenBLAS (%s): install it and restart the server",
-                      blas.failure.text);
-    return NULL;
+    return blas.is_loaded ||
+           task_fail(task, ERROR_INTERNAL, NULL,
+                     "the server cannot load OpenBLAS (%s): install it and restart the server",
+                     blas.failure.text);
+}
+
+ProductKernel *blas_kernel(Task *task, DType dtype) {
+    assert(dtype == DTYPE_FLOAT32 || dtype == DTYPE_FLOAT64);
+    if (!ensure_loaded(task))
+        return NULL;
+    return dtype == DTYPE_FLOAT32 ? multiply_float32 : multiply_float64;
+}
+
+const Lapack *lapack_routines(Task *task) {
+    return ensure_loaded(task) ? &blas.lapack : NULL;
 }
