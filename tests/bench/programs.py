@@ -64,6 +64,11 @@ PROGRAMS = {
     "histogram": "np.histogram(samples[samples > -1], bins=50)[0]",
 }
 
+SCIENCE = {
+    "spectrum": "np.abs(np.fft.rfft(samples[:, 0])).argmax()",
+    "spectrogram": "(np.abs(np.fft.rfft(samples.reshape(-1, 1000))) ** 2).mean(0)",
+}
+
 # Each is one expression, and then the same query in Polars.
 VALUE, TIME = pl.col("value"), pl.col("time")
 QUERIES: dict[str, tuple[str, Callable[[pl.DataFrame], pl.DataFrame]]] = {
@@ -100,7 +105,11 @@ QUERIES: dict[str, tuple[str, Callable[[pl.DataFrame], pl.DataFrame]]] = {
     "top-ten": ("log.nlargest(10, 'value')", lambda log: log.top_k(10, by="value")),
 }
 
-MEAN_TARGETS = {"array": (PROGRAMS.keys(), 2), "table": (QUERIES.keys(), 3)}
+MEAN_TARGETS = {
+    "array": (PROGRAMS.keys(), 2),
+    "table": (QUERIES.keys(), 3),
+    "science": (SCIENCE.keys(), 1.2),
+}
 
 Side = Callable[[], float]  # takes one measurement, in seconds
 
@@ -156,7 +165,7 @@ def check(found: dict, expected: np.ndarray) -> None:
 
 
 def array_sides(server: Server, row: str) -> tuple[Side, Side]:
-    code = textwrap.dedent(PROGRAMS[row]).strip()
+    code = textwrap.dedent((PROGRAMS | SCIENCE)[row]).strip()
     statements, _, answer = code.rpartition("\n")
     compiled = compile(f"{statements}\nanswer = {answer}", row, "exec")
 
@@ -219,7 +228,7 @@ def long_chain_sides(server: Server, row: str) -> tuple[Side, Side]:
 
 # Each row's sides, the name of the second, its rounds and its target.
 ROWS = {
-    **dict.fromkeys(PROGRAMS, (array_sides, "NumPy", 7, ROW_TARGET)),
+    **dict.fromkeys(PROGRAMS | SCIENCE, (array_sides, "NumPy", 7, ROW_TARGET)),
     **dict.fromkeys(QUERIES, (table_sides, "pandas", 7, ROW_TARGET)),
     "one-line": (one_line_sides, "/mean", 5, 0.8),
     "long-chain": (long_chain_sides, "posted", 15, 4),
