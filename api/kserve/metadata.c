@@ -15,11 +15,12 @@ static bool print(Exchange *exchange, const char *text) {
     return rope_print(&exchange->task, &exchange->response.body, text);
 }
 
-/* The protocol has room for only one of the dtypes that an op takes. */
+/* The protocol has room for only one of the dtypes that an op takes, and no complex one: such an
+ * op casts floats if it is given a `dtype`. */
 static DType usual_dtype(DTypeSet dtypes) {
-    return dtype_in(DTYPE_FLOAT64, dtypes) ? DTYPE_FLOAT64
-           : dtype_in(DTYPE_INT64, dtypes) ? DTYPE_INT64
-                                           : dtype_set_first(dtypes);
+    return dtype_in(DTYPE_FLOAT64, dtypes) || dtypes == DTYPES_COMPLEX ? DTYPE_FLOAT64
+           : dtype_in(DTYPE_INT64, dtypes)                             ? DTYPE_INT64
+                                                                       : dtype_set_first(dtypes);
 }
 
 Tensor usual_input(const Op *op, const Argument *argument) {

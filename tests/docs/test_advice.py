@@ -77,7 +77,7 @@ class AdviceTest(unittest.TestCase):
         for x, advice, mended, data in [
             (np.array([1.5], object), "x.astype(str)", lambda x: x.astype(str), ["1.5"]),
             (np.array([1.5], object), "x.astype(float)", lambda x: x.astype(float), [1.5]),
-            (np.array([1 + 2j]), "x.real and x.imag", lambda x: x.imag, [2]),
+            (np.clongdouble([2j]), "x.astype('complex128')", lambda x: x.astype(complex), [[0, 2]]),
             (days, "x.astype('int64')", lambda x: x.astype("int64"), [2]),
             (days, "in a plain unit", lambda x: x.astype("datetime64[D]"), ["1970-01-05"]),
             (np.array([b"ab"], "V2"), "x.view('uint8')", lambda x: x.view("uint8"), [97, 98]),

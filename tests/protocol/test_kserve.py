@@ -396,6 +396,8 @@ def is_repeatable_call(case):
     """A call that succeeds, and always has one result, which fits in memory when it is dense."""
     if "status" in case or not {"op", "request", "expect"} <= case.keys():
         return False
+    if '"complex' in json.dumps([case["request"], case["expect"]]):  # the protocol has no datatype
+        return False
     is_random = case["op"].startswith("random_") and "seed" not in case["request"]
     return (
         not is_random and case["family"] not in ("state", "graphs") and case["id"] != "vast-sparse"
@@ -452,6 +454,10 @@ class SameBitsTest(KServeCase):
                 self.assertEqual([output["name"] for output in outputs], list(expected))
                 for output, form in zip(outputs, expected.values()):
                     self.check_same(output, form)
+
+    def test_a_complex_result_is_refused(self):
+        refused = self.infer("complex", parameters={"real": 1, "imag": 2})
+        self.check_error(refused, 422, "no datatype for complex128")
 
     def check_same(self, output, form):
         datatype, shape, data = self.as_bytes(form)

@@ -59,6 +59,8 @@ def constant(name: str, value: object) -> str:
     if isinstance(value, (np.number, np.bool_)):
         dtype = "bool_" if value.dtype == bool else value.dtype.name
         return f"np.{dtype}({constant(name, value.item())})"
+    if type(value) is complex:
+        return f"complex({constant(name, value.real)}, {constant(name, value.imag)})"
     if type(value) is float and not math.isfinite(value):
         return f"float('{value}')"
     if value is None or type(value) in (bool, int, float, str):
