@@ -22,20 +22,21 @@ typedef enum Kind {
 } Kind;
 
 /* An output's own axes are letters: m rows, n columns, s right-hand sides, and k for the lesser of
- * m and n. M and N are k too, unless full_matrices makes them m and n. */
+ * m and n. M and N are k too, unless full_matrices makes them m and n. An output that is real
+ * whatever the input has a * first. */
 static const struct {
     const Method *method;
     const char *axes[MAX_NAMED_OUTPUTS];
 } kinds[] = {
     [SOLVE] = {&method_solve, {"ns"}},
-    [LEAST_SQUARES] = {&method_least_squares, {"ns", "s", "k"}},
+    [LEAST_SQUARES] = {&method_least_squares, {"ns", "*s", "*k"}},
     [INVERSE] = {&method_inverse, {"mn"}},
     [DETERMINANT] = {&method_determinant, {""}},
-    [LOG_DETERMINANT] = {&method_log_determinant, {"", ""}},
+    [LOG_DETERMINANT] = {&method_log_determinant, {"", "*"}},
     [CHOLESKY] = {&method_cholesky, {"mn"}},
     [QR] = {&method_qr, {"mM", "Mn"}},
-    [SVD] = {&method_svd, {"k", "mM", "nN"}},
-    [SYMMETRIC_EIG] = {&method_symmetric_eig, {"n", "mn"}},
+    [SVD] = {&method_svd, {"*k", "mM", "nN"}},
+    [SYMMETRIC_EIG] = {&method_symmetric_eig, {"*n", "mn"}},
     [EIG] = {&method_eig, {"n", "mn"}},
 };
 
@@ -113,8 +114,11 @@ static bool infer(Call *call) {
                          shape_label(&call_tensor(call, RHS)->shape).text);
     for (size_t i = 0; i < call->output_count; i++) {
         Tensor *output = &call->outputs[i];
+        const char *axes = kinds[call->op->variant].axes[i];
+        bool is_real = *axes == '*';
+        output->dtype = is_real ? dtype_real(call->dtype) : call->dtype;
         output->shape = batch;
-        for (const char *axis = kinds[call->op->variant].axes[i]; *axis; axis++)
+        for (const char *axis = axes + is_real; *axis; axis++)
             output->shape.dims[output->shape.rank++] = size_of_axis(call, *axis);
         if (i > 0 && !wants_vectors(call))
             output->shape = (Shape){1, {0}};
@@ -161,8 +165,9 @@ static size_t cost(const Call *call) {
 }
 
 #define FACTORISATION(op_name, kind)                                                               \
-    .name = (op_name), .variant = (kind), .dtypes = DTYPE_RANGE(DTYPE_FLOAT32, DTYPE_FLOAT64),     \
-    .promotes = true, .infer = infer, .run = run, .cost = cost
+    .name = (op_name), .variant = (kind),                                                          \
+    .dtypes = DTYPE_RANGE(DTYPE_FLOAT32, DTYPE_FLOAT64) | DTYPES_COMPLEX, .promotes = true,        \
+    .infer = infer, .run = run, .cost = cost
 #define ANY_MATRIX(name)                                                                           \
     { name, ARG_VALUE, "A matrix of finite numbers, or a batch of them", .check = check_matrices }
 #define SQUARE_MATRIX(name)                                                                        \
@@ -224,7 +229,7 @@ static const Op ops[] = {
     },
     {
         FACTORISATION("cholesky", CHOLESKY),
-        .summary = "The lower triangle that, times its transpose, is a symmetric matrix. One that "
+        .summary = "The lower triangle that, times its adjoint, is a self-adjoint matrix. One that "
                    "is not positive definite is `bad_value`.",
         .arguments = {SQUARE_MATRIX("input"),
                       {"upper", ARG_FLAG, "Read and give the upper triangle, not the lower",
@@ -242,7 +247,7 @@ static const Op ops[] = {
     {
         FACTORISATION("svd", SVD),
         .summary = "The singular values `s`, largest first, and orthonormal columns `u` and `v`. "
-                   "The matrix is `u` times diag(`s`) times the transpose of `v`.",
+                   "The matrix is `u` times diag(`s`) times the adjoint of `v`.",
         .arguments = {ANY_MATRIX("input"),
                       {"compute_uv", ARG_FLAG,
                        "Find the vectors too, or else `u` and `v` are empty",
@@ -253,7 +258,7 @@ static const Op ops[] = {
     },
     {
         FACTORISATION("self_adjoint_eig", SYMMETRIC_EIG),
-        .summary = "A symmetric matrix's eigenvalues `e`, smallest first, and its unit "
+        .summary = "A self-adjoint matrix's eigenvalues `e`, smallest first, and its unit "
                    "eigenvectors, the columns of `v`.",
         .arguments = {SQUARE_MATRIX("input"),
                       COMPUTE_V,

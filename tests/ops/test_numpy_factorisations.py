@@ -89,6 +89,23 @@ class FactorisationTest(DifferentialTest):
             e, v = self.outputs("self_adjoint_eig", input=gram)
             close(v * e[..., None, :] @ v.swapaxes(-1, -2), gram)
 
+    def test_complex_factors(self):
+        for shape in (50, 2, 2), (2, 70, 70), (200, 40), (40, 200):
+            a = normal(*shape) + 1j * normal(*shape)[..., ::-1] ** 2
+            s, u, v = self.outputs("svd", input=a)
+            close(u * s[..., None, :] @ v.conj().swapaxes(-1, -2), a)
+            gram = a @ a.conj().swapaxes(-1, -2)
+            for op in "self_adjoint_eig", "eig":
+                e, v = self.outputs(op, input=gram)
+                close(gram @ v, v * e[..., None, :])
+
+    def test_a_product_with_its_own_transpose(self):
+        for shape in (300, 290), (20_000, 130):  # by tiles, and by layers
+            a = normal(*shape)
+            code = "td.matmul(a, a, True), td.matmul(b, b, False, True)"
+            for got in self.program(code, a=a, b=a.T.copy()):
+                close(got, a.T @ a)
+
     def test_longley(self):
         for copies in 1, 1000:  # the second is tall enough to go by blocks
             table = np.tile(LONGLEY, (copies, 1))

@@ -130,6 +130,9 @@ Value call_on_parts(Python *py, const Function *function, const Value *arguments
         return bilinear(py, function, arguments, SECOND);
     if (is_listed(function, " linalg.norm "))
         return norm(py, function, arguments);
+    if (strncmp(function->name, "linalg.", strlen("linalg.")) == 0 ||
+        is_listed(function, " polyval trapezoid "))
+        return function->body(py, function, arguments);
     return refuse_complex(py, function);
 }
 

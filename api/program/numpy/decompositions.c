@@ -56,6 +56,10 @@ static Value svdvals(Python *py, const Function *function, const Value *argument
     return singular_values(py, arguments[0], false);
 }
 
+static Value adjoint(Python *py, Value matrices) {
+    return NP(py, "matrix_transpose", NP(py, "ndarray.conj", matrices));
+}
+
 static Value svd(Python *py, const Function *function, const Value *arguments) {
     enum { A, FULL_MATRICES, COMPUTE_UV, HERMITIAN };
     static const char *const fields[] = {"U", "S", "Vh"};
@@ -73,7 +77,7 @@ static Value svd(Python *py, const Function *function, const Value *arguments) {
                           "or use np.linalg.eigh");
     Value found =
         OP(py, function->op, linalg_array(py, arguments[A]), bool_value(true), bool_value(is_full));
-    Value vh = NP(py, "matrix_transpose", item_at(py, found, 2));
+    Value vh = adjoint(py, item_at(py, found, 2));
     return with_fields(TUPLE(py, item_at(py, found, 1), item_at(py, found, 0), vh), fields);
 }
 
@@ -99,7 +103,7 @@ static Value invert_factors(Python *py, Value s, Value u, Value v, Value rcond) 
     Value scales =
         NP(py, "where", NP(py, "greater", sizes, cutoff), NP(py, "reciprocal", s), int_value(0));
     Value scaled = times(py, v, NP(py, "expand_dims", scales, int_value(-2)));
-    return OP(py, "matmul", scaled, u, bool_value(false), bool_value(true));
+    return NP(py, "matmul", scaled, adjoint(py, u));
 }
 
 static Value pinv(Python *py, const Function *function, const Value *arguments) {

@@ -7,11 +7,11 @@ Value linalg_array(Python *py, Value value) {
     if (!is_given(array))
         return NO_VALUE;
     DType dtype = array_dtype(array);
-    if (dtype == DTYPE_FLOAT32 || dtype == DTYPE_FLOAT64)
+    if (dtype_real(dtype) == DTYPE_FLOAT32 || dtype_real(dtype) == DTYPE_FLOAT64)
         return array;
     if (dtype_in(dtype, DTYPES_INTEGER | DTYPES_BOOL))
         return array_cast(py, array, DTYPE_FLOAT64);
-    return refuse(py, "this takes real matrices of float32, float64 or integers, and not %s",
+    return refuse(py, "this takes float32, float64, complex numbers or integers, and not %s",
                   dtype_name(dtype));
 }
 
@@ -26,7 +26,7 @@ Value linalg_matrices(Python *py, Value value, const Shape **shape) {
 }
 
 double float_epsilon(DType dtype) {
-    return dtype == DTYPE_FLOAT32 ? (double)FLT_EPSILON : DBL_EPSILON;
+    return dtype_real(dtype) == DTYPE_FLOAT32 ? (double)FLT_EPSILON : DBL_EPSILON;
 }
 
 Value with_fields(Value tuple, const char *const *fields) {

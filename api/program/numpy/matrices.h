@@ -5,7 +5,7 @@
 #include "api/program/numpy/dtypes.h"
 #include "api/program/numpy/numpy.h"
 
-/* An array of float32 if it is that, else of float64. It refuses what np.linalg does not take. */
+/* An array in which integers have become float64. It refuses what np.linalg does not take. */
 Value linalg_array(Python *py, Value value);
 
 /* linalg_array for a matrix or a stack of them, whose shape it gives. */

@@ -15,7 +15,7 @@ static Value slogdet(Python *py, const Function *function, const Value *argument
 
 /* a x = b */
 typedef struct System {
-    Value a, b; /* of float64; a vector b has become a column */
+    Value a, b; /* of float64 or complex128; a vector b has become a column */
     DType dtype;
     bool is_vector;
 } System;
@@ -24,8 +24,9 @@ static bool read_system(Python *py, const Value *arguments, System *system) {
     Value a = linalg_array(py, arguments[0]), b = linalg_array(py, arguments[1]);
     if (python_failed(py))
         return false;
-    *system = (System){as_array(py, a, DTYPE_FLOAT64), as_array(py, b, DTYPE_FLOAT64),
-                       promote_dtypes(array_dtype(a), array_dtype(b)), array_rank(b) == 1};
+    DType dtype = promote_dtypes(array_dtype(a), array_dtype(b)),
+          wide = promote_dtypes(dtype, DTYPE_FLOAT64);
+    *system = (System){as_array(py, a, wide), as_array(py, b, wide), dtype, array_rank(b) == 1};
     if (system->is_vector)
         system->b = along_last(py, system->b, NONE);
     return !python_failed(py);
@@ -69,8 +70,8 @@ static Value lstsq(Python *py, const Function *function, const Value *arguments)
     Value kept = rows > columns ? NP(py, "equal", residuals, residuals)
                                 : slice_new(py, NONE, int_value(0), NONE);
     return TUPLE(py, solution_of(py, &system, item_at(py, found, 0)),
-                 array_cast(py, python_item(py, residuals, kept), system.dtype),
-                 rank_within(py, values, rcond), array_cast(py, values, system.dtype));
+                 array_cast(py, python_item(py, residuals, kept), dtype_real(system.dtype)),
+                 rank_within(py, values, rcond), array_cast(py, values, dtype_real(system.dtype)));
 }
 
 static Value matrix_power(Python *py, const Function *function, const Value *arguments) {

@@ -9,8 +9,9 @@ enum { MAX_WIDTH = 256, MIN_BLOCK_ROWS = 512, SHRINKAGE = 8, MIN_BLOCKS = 4 };
 static bool shorten(Task *task, const Stack *tall, size_t block_rows, Tensor shorter[2]) {
     int64_t blocks = (int64_t)divide_up(tall->rows, block_rows);
     int64_t rows = blocks * (int64_t)(tall->columns + tall->sides);
-    shorter[0] = (Tensor){DTYPE_FLOAT64, {2, {rows, (int64_t)tall->columns}}};
-    shorter[1] = (Tensor){DTYPE_FLOAT64, {2, {rows, (int64_t)tall->sides}}};
+    DType dtype = dtype_in(tall->a->dtype, DTYPES_COMPLEX) ? DTYPE_COMPLEX128 : DTYPE_FLOAT64;
+    shorter[0] = (Tensor){dtype, {2, {rows, (int64_t)tall->columns}}};
+    shorter[1] = (Tensor){dtype, {2, {rows, (int64_t)tall->sides}}};
     Stack stack = *tall;
     stack.method = &method_triangulate;
     stack.batch = (Shape){1, {blocks}};

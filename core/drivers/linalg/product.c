@@ -37,7 +37,8 @@ typedef struct Plan {
     size_t tiles_down, tiles_across;
     size_t layers, layer_depth, depth_step;
     size_t grain;
-    Tensor *sums; /* [layers, matrices, rows, columns] */
+    bool is_symmetric; /* the tiles below the diagonal are left to be mirrored */
+    Tensor *sums;      /* [layers, matrices, rows, columns] */
 } Plan;
 
 static bool continues(const Strides *axes, size_t size, ptrdiff_t stride) {
@@ -178,7 +179,8 @@ static bool multiply_piece(void *context, size_t begin, size_t end) {
         Corner corner = {band / plan->tiles_down, band % plan->tiles_down * plan->height,
                          tile % plan->tiles_across * plan->width};
         count = min_size(plan->matrices - first, end - item);
-        if (!multiply_tile(plan, corner, first, first + count))
+        bool is_mirrored = plan->is_symmetric && corner.row >= corner.column + plan->width;
+        if (!is_mirrored && !multiply_tile(plan, corner, first, first + count))
             return false;
     }
     return true;
@@ -197,9 +199,37 @@ static void add_layers(const Tensor *layers, Tensor *output) {
                                                      .depth = tensor_count(layers) / count});
 }
 
+/* One matrix times its own transpose, and deep enough that mirroring takes next to no time. */
+static bool is_deep_and_symmetric(const Plan *plan) {
+    const Product *product = &plan->product;
+    const Factor *a = &product->a, *b = &product->b;
+    return plan->matrices == 1 && a->tensor->data == b->tensor->data && a->leading == b->leading &&
+           a->is_transposed != b->is_transposed && product->rows == product->columns &&
+           product->rows > MIN_SIDE && product->depth >= product->rows;
+}
+
+static bool mirror_rows(void *context, size_t begin, size_t end) {
+    const Plan *plan = context;
+    size_t order = plan->product.rows, size = dtype_size(plan->sums->dtype);
+    for (size_t row = begin; row < end; row++)
+        for (size_t column = 0; column < row; column++)
+            memcpy(tensor_at(plan->sums, row * order + column),
+                   tensor_at(plan->sums, column * order + row), size);
+    return true;
+}
+
+/* Completes the result, once the layers are summed. */
+static bool mirror(Plan *plan, Tensor *output) {
+    size_t order = plan->product.rows;
+    plan->sums = output;
+    return !plan->is_symmetric ||
+           parallel_for(plan->task, order, grain_for(order), mirror_rows, plan);
+}
+
 static bool add_products(Task *task, const Product *product, Tensor *output) {
     Plan plan = {.task = task, .product = *product, .sums = output};
     plan_batch(&plan);
+    plan.is_symmetric = is_deep_and_symmetric(&plan);
     bool uses_blas = suits_blas(&plan.product);
     plan.kernel =
         uses_blas ? blas_kernel(task, output->dtype) : product_kernels()->of[output->dtype];
@@ -211,7 +241,8 @@ static bool add_products(Task *task, const Product *product, Tensor *output) {
     size_t tiles = plan_tiles(&plan, uses_blas ? &blas_pace : &own_pace,
                               uses_blas && blas_takes_strips(&whole));
     if (plan.layers == 1)
-        return parallel_for(task, tiles, plan.grain, multiply_piece, &plan);
+        return parallel_for(task, tiles, plan.grain, multiply_piece, &plan) &&
+               mirror(&plan, output);
 
     Tensor layers = {output->dtype, {1, {(int64_t)(plan.layers * tensor_count(output))}}};
     plan.sums = &layers;
@@ -220,7 +251,7 @@ static bool add_products(Task *task, const Product *product, Tensor *output) {
     if (done)
         add_layers(&layers, output);
     tensor_release(&layers);
-    return done;
+    return done && mirror(&plan, output);
 }
 
 bool multiply_matrices(Task *task, const Product *product, Tensor *output) {

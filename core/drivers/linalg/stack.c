@@ -46,16 +46,22 @@ static double elements_of(const Stack *stack) {
            (double)tallest(stack) * (double)stack->sides;
 }
 
+static size_t parts_of(DType dtype) {
+    return dtype_in(dtype, DTYPES_COMPLEX) ? 2 : 1;
+}
+
 double stack_nanoseconds(const Stack *stack) {
     double order = (double)min_size(stack->rows, stack->columns);
-    double rate = stack->method->nanoseconds;
+    double rate = stack->method->nanoseconds * (parts_of(stack->a->dtype) == 2 ? 4 : 1);
     return 1000 + elements_of(stack) * (10 + rate * order) + 200 * rate * order * order;
 }
 
 void *problem_allocate(Problem *problem, size_t count) {
     assert(problem->scratch_used < MAX_SCRATCH);
     Buffer **buffer = &problem->scratch[problem->scratch_used++];
-    size_t size = max_size(count, 1) * sizeof(double);
+    /* OpenBLAS's complex kernels read one stride past the end of a matrix's row. */
+    size_t slack = problem->parts == 2 ? tallest(problem->stack) : 0;
+    size_t size = (count + slack + 1) * (size_t)problem->parts * sizeof(double);
     if (!*buffer || (*buffer)->size < size) {
         buffer_release(*buffer);
         *buffer = buffer_new(problem->task, size);
@@ -67,10 +73,14 @@ void problem_store(const Problem *problem, size_t output, Result result) {
     const Tensor *tensor = &problem->stack->outputs[output];
     bool is_single = dtype_real(tensor->dtype) == DTYPE_FLOAT32;
     size_t rows = (size_t)result.rows, columns = (size_t)result.columns;
-    size_t at = problem->position * rows * columns;
+    size_t parts = min_size(parts_of(tensor->dtype), (size_t)problem->parts);
+    size_t at = problem->position * rows * columns * parts;
     for (size_t i = 0; i < rows; i++) {
-        for (size_t j = 0; j < columns; j++, at++) {
-            double x = result.data[i * (size_t)result.row_step + j * (size_t)result.column_step];
+        for (size_t j = 0; j < columns * parts; j++, at++) {
+            size_t column = parts == 2 ? j / 2 : j, part = parts == 2 ? j % 2 : 0;
+            size_t element = i * (size_t)result.row_step + column * (size_t)result.column_step;
+            double x = result.data[element * parts + part];
+            x = part && result.conjugates ? -x : x;
             if (is_single)
                 ((float *)tensor->data)[at] = (float)x;
             else
@@ -103,23 +113,24 @@ static size_t matrix_at(const Stack *stack, const Shape *shape, size_t position)
 /* False if an element is not finite. */
 static bool load(const Problem *problem, const Tensor *tensor, size_t columns, double *copy) {
     const Stack *stack = problem->stack;
-    size_t rows = stack->rows, leading = (size_t)problem->leading;
+    size_t rows = stack->rows, leading = (size_t)problem->leading, parts = (size_t)problem->parts;
     size_t top = rows * (stack->in_blocks ? problem->position
                                           : matrix_at(stack, &tensor->shape, problem->position));
     if (stack->in_blocks && top + rows > (size_t)tensor->shape.dims[0]) {
         rows = (size_t)tensor->shape.dims[0] - top;
-        memset(copy, 0, leading * columns * sizeof *copy);
+        memset(copy, 0, leading * columns * parts * sizeof *copy);
     }
     const float *singles = tensor->data;
     const double *doubles = tensor->data;
-    bool is_single = tensor->dtype == DTYPE_FLOAT32, is_finite = true;
+    bool is_single = dtype_real(tensor->dtype) == DTYPE_FLOAT32, is_finite = true;
     for (size_t tile = 0; tile < rows; tile += TILE) {
-        for (size_t j = 0; j < columns; j++) {
+        for (size_t j = 0; j < columns * parts; j++) {
+            double *column = copy + j / parts * leading * parts + j % parts;
             for (size_t i = tile, end = min_size(tile + TILE, rows); i < end; i++) {
-                size_t at = (top + i) * columns + j;
+                size_t at = (top + i) * columns * parts + j;
                 double x = is_single ? (double)singles[at] : doubles[at];
                 is_finite &= isfinite(x) != 0;
-                copy[j * leading + i] = x;
+                column[i * parts] = x;
             }
         }
     }
@@ -133,7 +144,7 @@ static bool solve_one(Problem *problem) {
     problem->info = 0;
     if (!(problem->a = problem_allocate(problem, leading * (stack->columns + stack->sides))))
         return false;
-    problem->b = problem->a + leading * stack->columns;
+    problem->b = problem->a + leading * stack->columns * (size_t)problem->parts;
     if (!load(problem, stack->a, stack->columns, problem->a))
         return problem_fail(problem, "holds NaN or infinity: expected finite numbers");
     if (stack->b && !load(problem, stack->b, stack->sides, problem->b))
@@ -151,6 +162,7 @@ static bool solve_range(void *context) {
                        .rows = (int)stack->rows,
                        .columns = (int)stack->columns,
                        .sides = (int)stack->sides,
+                       .parts = (int)parts_of(stack->a->dtype),
                        .leading = (int)max_size(stack->rows, 1)};
     bool done = true;
     blas_enter();

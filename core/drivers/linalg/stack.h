@@ -1,4 +1,5 @@
-/* The one driver for LAPACK: it applies a method to each of a stack of matrices, in float64. */
+/* The one driver for LAPACK: it applies a method to each of a stack of matrices, in float64 or
+ * complex128. */
 #pragma once
 
 #include "core/drivers/linalg/lapack.h"
@@ -13,7 +14,7 @@ typedef struct Method {
 
 typedef struct Stack {
     const Method *method;
-    const Tensor *a, *b;         /* float32 or float64; `b`, the right-hand sides, may be NULL */
+    const Tensor *a, *b;         /* of one dtype; `b`, the right-hand sides, may be NULL */
     Shape batch;                 /* theirs broadcast to it, unless they are `in_blocks` */
     size_t rows, columns, sides; /* each of `a` is rows by columns, and of `b` rows by sides */
     bool in_blocks;  /* they are single matrices, cut into blocks of rows and padded with zeros */
@@ -45,13 +46,14 @@ struct Problem {
     /* Copies, by columns that lie `leading` apart. The columns of b follow those of a. */
     double *a, *b;
     int rows, columns, sides, leading;
-    int info; /* LAPACK's verdict */
+    int parts; /* doubles in an element: 2 if it is complex */
+    int info;  /* LAPACK's verdict */
 
     Buffer *scratch[MAX_SCRATCH];
     size_t scratch_used;
 };
 
-/* Room for that many doubles or ints, until the method returns. NULL on failure. */
+/* Room for that many elements, doubles or ints, until the method returns. NULL on failure. */
 void *problem_allocate(Problem *problem, size_t count);
 
 /* A matrix to store: element [i, j] is at i * row_step + j * column_step. */
@@ -59,9 +61,11 @@ typedef struct Result {
     const double *data;
     int rows, columns;
     int row_step, column_step;
+    bool conjugates;
 } Result;
 
-/* Writes this problem's part of an output. A complex element takes two columns. */
+/* Writes this problem's part of an output. If only the output is complex, each of its elements
+ * takes two columns. */
 void problem_store(const Problem *problem, size_t output, Result result);
 
 /* Fails with bad_value: "the matrix at [2] " and then `what`. */
