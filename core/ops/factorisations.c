@@ -102,8 +102,26 @@ static int64_t size_of_axis(const Call *call, char letter) {
     return m < n ? m : n; /* UNKNOWN is less than any size */
 }
 
+/* rcond is no parameter, for whose value `infer` would wait before it gave the dtypes. */
+static bool check_rcond(Call *call, int argument) {
+    const Shape *shape = &call_tensor(call, argument)->shape;
+    return shape->rank == 0 ||
+           call_fail(call, argument, ERROR_BAD_SHAPE, "rcond has shape %s: expected one number",
+                     shape_label(shape).text);
+}
+
+static DType dtype_of_output(const Call *call, size_t output) {
+    if (call->op->variant == EIG && call->dtype)
+        return dtype_complex(call->dtype);
+    return *kinds[call->op->variant].axes[output] == '*' ? dtype_real(call->dtype) : call->dtype;
+}
+
 static bool infer(Call *call) {
     const Tensor *matrix = call_tensor(call, MATRIX), *rhs = rhs_of(call);
+    for (size_t i = 0; i < call->output_count; i++)
+        call->outputs[i].dtype = dtype_of_output(call, i);
+    if (matrix->shape.rank == UNKNOWN || (rhs && rhs->shape.rank == UNKNOWN))
+        return true;
     Shape batch;
     if (!find_batch(call, &batch) ||
         (rhs && !dim_agrees(dim_from_end(&matrix->shape, 2), dim_from_end(&rhs->shape, 2))))
@@ -115,15 +133,11 @@ static bool infer(Call *call) {
     for (size_t i = 0; i < call->output_count; i++) {
         Tensor *output = &call->outputs[i];
         const char *axes = kinds[call->op->variant].axes[i];
-        bool is_real = *axes == '*';
-        output->dtype = is_real ? dtype_real(call->dtype) : call->dtype;
         output->shape = batch;
-        for (const char *axis = axes + is_real; *axis; axis++)
+        for (const char *axis = axes + (*axes == '*'); *axis; axis++)
             output->shape.dims[output->shape.rank++] = size_of_axis(call, *axis);
         if (i > 0 && !wants_vectors(call))
             output->shape = (Shape){1, {0}};
-        if (call->op->variant == EIG)
-            output->dtype = dtype_complex(call->dtype);
     }
     return true;
 }
@@ -167,7 +181,7 @@ static size_t cost(const Call *call) {
 #define FACTORISATION(op_name, kind)                                                               \
     .name = (op_name), .variant = (kind),                                                          \
     .dtypes = DTYPE_RANGE(DTYPE_FLOAT32, DTYPE_FLOAT64) | DTYPES_COMPLEX, .promotes = true,        \
-    .infer = infer, .run = run, .cost = cost
+    .infer = infer, .takes_unknown_rank = true, .run = run, .cost = cost
 #define ANY_MATRIX(name)                                                                           \
     { name, ARG_VALUE, "A matrix of finite numbers, or a batch of them", .check = check_matrices }
 #define SQUARE_MATRIX(name)                                                                        \
@@ -201,9 +215,10 @@ static const Op ops[] = {
                    "a sum of squares, or NaN if the matrix's columns are not independent.",
         .arguments = {ANY_MATRIX("matrix"),
                       RIGHT_HAND_SIDES,
-                      {"rcond", ARG_REAL,
+                      {"rcond", ARG_TENSOR,
                        "Singular values up to this share of the largest count as 0",
-                       .absent = "2^-52 times the longer side"}},
+                       .absent = "2^-52 times the longer side", .dtypes = DTYPE_BIT(DTYPE_FLOAT64),
+                       .check = check_rcond}},
         .outputs = {{"solution"}, {"residuals"}, {"singular_values"}},
         .example = JSON({"matrix" : [ [2], [0] ], "rhs" : [ [6], [1] ]}),
     },

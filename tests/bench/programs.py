@@ -65,6 +65,8 @@ PROGRAMS = {
 }
 
 SCIENCE = {
+    "least-squares": "np.linalg.lstsq(samples[:, 1:], samples[:, 0])[0]",
+    "components": "np.linalg.eigvalsh(np.cov(vectors[:50_000], rowvar=False))",
     "spectrum": "np.abs(np.fft.rfft(samples[:, 0])).argmax()",
     "spectrogram": "(np.abs(np.fft.rfft(samples.reshape(-1, 1000))) ** 2).mean(0)",
 }

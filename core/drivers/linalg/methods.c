@@ -167,7 +167,7 @@ static double *reflect(Problem *p, int columns) {
     double *tau = problem_allocate(p, (size_t)smaller(p->rows, columns));
     for (Workspace w = {0}; tau && p->rows > 0 && prepare_call(p, &w);)
         ROUTINE(p, dgeqrf, zgeqrf)
-        (&p->rows, &columns, p->a, &p->leading, tau, w.work, &w.size, &p->info);
+    (&p->rows, &columns, p->a, &p->leading, tau, w.work, &w.size, &p->info);
     return succeeded(p, DIVERGES) ? tau : NULL;
 }
 
@@ -179,7 +179,7 @@ static bool qr(Problem *p) {
     memcpy(q, p->a, doubles_in(p, p->leading, order) * sizeof *q);
     for (Workspace w = {0}; prepare_call(p, &w);)
         ROUTINE(p, dorgqr, zungqr)
-        (&p->rows, &inner, &order, q, &p->leading, tau, w.work, &w.size, &p->info);
+    (&p->rows, &inner, &order, q, &p->leading, tau, w.work, &w.size, &p->info);
     keep_triangle(p, p->columns, true);
     store_matrix(p, 0, q, p->rows, inner, p->leading);
     store_matrix(p, 1, p->a, inner, p->columns, p->leading);
