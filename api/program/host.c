@@ -6,6 +6,7 @@
 #include "api/program/pandas/pandas.h"
 #include "api/program/python/interpreter.h"
 #include "api/program/python/limits.h"
+#include "api/program/scipy/scipy.h"
 
 /* Inputs */
 
@@ -95,18 +96,7 @@ static const Type variables_type = {"variables", .item = read_variable};
 
 /* Modules */
 
-static Value refuse_library(Python *py, Value self, const char *name) {
-    return refuse(
-        py,
-        "%s.%s is not offered: a program may use NumPy, pandas and td. GET /functions lists what "
-        "it may call",
-        (const char *)self.constant, text_label(text_of(name)).text);
-}
-
-static const Type absent_library_type = {"module", .attribute = refuse_library};
-
 static const Value variables_object = {&variables_type};
-static const Value scipy_module = {&absent_library_type, .constant = "scipy"};
 
 static const struct {
     const char *global, *module;

@@ -1,8 +1,9 @@
-/* GET /functions: what a program may call in NumPy and pandas, from the very tables that it calls
+/* GET /functions: what a program may call in NumPy, SciPy and pandas, from the very tables that it calls
  * through. */
 #include "api/pipeline/answer.h"
 #include "api/program/numpy/numpy.h"
 #include "api/program/pandas/families.h"
+#include "api/program/scipy/scipy.h"
 #include "api/routes/routes.h"
 
 #define FAMILY_ROW(name) {#name, name##_functions},
@@ -46,6 +47,9 @@ static bool answer_functions(Exchange *exchange) {
     for (size_t i = 0; i < COUNT_OF(families); i++)
         for (const Function *row = families[i].functions; row->name; row++)
             list = list_with(list, describe(row, "np", families[i].name, false));
+    for (const Function *const *family = scipy_families; *family; family++)
+        for (const Function *row = *family; row->name; row++)
+            list = list_with(list, describe(row, "scipy", "scipy", false));
     for (Owner owner = 0; owner < OWNER_COUNT; owner++)
         list = with_members(list, owner);
     return answer_document(exchange, json_pack("{so}", "functions", list));

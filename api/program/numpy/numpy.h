@@ -29,6 +29,7 @@
     X(sets)                                                                                        \
     X(times)                                                                                       \
     X(spectra)                                                                                     \
+    X(convolving) \
     X(histograms)                                                                                  \
     X(solving)                                                                                     \
     X(decompositions)                                                                              \

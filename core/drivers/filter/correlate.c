@@ -2,6 +2,7 @@
 
 #include "core/drivers/common/convert.h"
 #include "core/drivers/filter/filters.h"
+#include "core/drivers/filter/transformed.h"
 #include "core/runtime/pool.h"
 
 #include <float.h>
@@ -87,6 +88,13 @@ static bool is_tame(const Stencil *stencil, const Tensor *weights) {
 
 enum { LEAST_TAPS_SAVED = 32 }; /* that pay for a second pass */
 
+/* Up to here direct sums, which are the more accurate, are fast enough. */
+enum { MAX_DIRECT_SIZE = 512, MAX_DIRECT_TERMS = 1 << 26 };
+
+static bool gains_from_transform(size_t taps, size_t results) {
+    return min_size(taps, results) > MAX_DIRECT_SIZE && saturating_multiply(taps, results) > MAX_DIRECT_TERMS;
+}
+
 bool correlate(Stencil *stencil, const Tensor *weights, bool is_bare) {
     Task *task = stencil->task;
     size_t taps = tensor_count(weights);
@@ -108,5 +116,7 @@ bool correlate(Stencil *stencil, const Tensor *weights, bool is_bare) {
             is_tame(stencil, weights))
             return correlate_apart(stencil, &column, &row);
     }
+    if (gains_from_transform(taps, tensor_count(stencil->output)) && is_tame(stencil, weights))
+        return correlate_transformed(stencil, weights);
     return filter_weighted(stencil, weights->data, TERMS_ALL);
 }

@@ -29,8 +29,9 @@ void stencil_plan(Stencil *stencil) {
     for (int axis = last; axis >= 0; axis--) {
         size_t wanted = max_size(1, TILE_ELEMENTS / results);
         if (axis == last)
-            wanted = stencil->whole_lines ? SIZE_MAX
-                                          : max_size(RUN_ELEMENTS / results, stencil->least_run);
+            wanted = stencil->whole_lines ? SIZE_MAX : RUN_ELEMENTS / results;
+        if (stencil->prepare) /* whose cost is the block's, margins included */
+            wanted = max_size(wanted, margin(stencil, axis));
         stencil->tile[axis] = min_size(wanted, output_size(stencil, axis));
         stencil->strides[axis] = stencil->block_size;
         results *= stencil->tile[axis];
@@ -69,7 +70,7 @@ static int64_t source_of(int64_t position, int64_t size, Boundary boundary) {
 typedef struct Application {
     const Stencil *stencil;
     StencilFilter *filter;
-    const void *context;
+    void *context;
 } Application;
 
 typedef struct Tile {
@@ -175,20 +176,20 @@ static bool apply_to_tiles(void *context, size_t begin, size_t end) {
     for (size_t number = begin; done && number < end; number++) {
         place(&tile, number);
         tile.results = tensor_at(&scratch, block);
-        if (tile.lanes < stencil->lanes) /* the spare lanes are computed too */
+        if (tile.lanes < stencil->lanes || stencil->prepare) /* what is spare is read too */
             memset(scratch.data, 0, block * SAMPLE);
         load(&tile, 0, 0, scratch.data);
-        done = compute(&tile, 0, 0, scratch.data);
+        done = (!stencil->prepare || stencil->prepare(stencil, scratch.data, tile.application->context)) && compute(&tile, 0, 0, scratch.data) && task_continues(stencil->task);
     }
     tensor_release(&scratch);
     return done;
 }
 
-bool stencil_apply(const Stencil *stencil, StencilFilter *filter, const void *context) {
+bool stencil_apply(const Stencil *stencil, StencilFilter *filter, void *context) {
     size_t tiles = parts_of(stencil->inner, stencil->lanes);
     for (int axis = 0; axis < stencil->rank; axis++)
         tiles *= parts_of(output_size(stencil, axis), stencil->tile[axis]);
     size_t work = saturating_multiply(stencil->block_size, shape_count(&stencil->window) / 8 + 1);
-    return parallel_for(stencil->task, tiles, grain_for(work), apply_to_tiles,
-                        &(Application){stencil, filter, context});
+    Application application = {stencil, filter, context};
+    return stencil->prepare ? apply_to_tiles(&application, 0, tiles) : parallel_for(stencil->task, tiles, grain_for(work), apply_to_tiles, &application);
 }

@@ -24,7 +24,9 @@ typedef struct Stencil {
     DType working;    /* of samples and results: float64 or int64 */
     Element constant; /* of that dtype */
     bool whole_lines; /* a run spans the last axis along which the window slides */
-    size_t least_run; /* else it has this many steps along that axis, where there are as many */
+
+    /* It may be NULL. Otherwise it sees each block before its runs, and tiles go one at a time. */
+    bool (*prepare)(const struct Stencil *stencil, const void *block, void *context);
 
     /* Set by stencil_plan. */
     int rank;            /* the axes after these have no window, and count as one axis of lanes */
@@ -46,4 +48,4 @@ void stencil_plan(Stencil *stencil);
 /* Where each element of a window lies, in row-major order. They are in the arena. */
 size_t *stencil_offsets(const Stencil *stencil);
 
-bool stencil_apply(const Stencil *stencil, StencilFilter *filter, const void *context);
+bool stencil_apply(const Stencil *stencil, StencilFilter *filter, void *context);
