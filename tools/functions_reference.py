@@ -15,7 +15,7 @@ INTRODUCTION = """\
 # What a program may call
 
 `./dev docs` writes this page from `GET /functions`. These are the names that
-[a program](programs.md) finds in `np`, in `pd` and on [pandas' types](pandas.md), with the
+[a program](programs.md) finds in `np`, `scipy`, `pd` and on [pandas' types](pandas.md), with the
 parameters that each takes. Any other parameter is refused by name. A name in **bold** is also an
 array's method, and one under `ndarray` is only that.
 """

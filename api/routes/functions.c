@@ -1,5 +1,5 @@
-/* GET /functions: what a program may call in NumPy, SciPy and pandas, from the very tables that it calls
- * through. */
+/* GET /functions: what a program may call in NumPy, SciPy and pandas, from the very tables that it
+ * calls through. */
 #include "api/pipeline/answer.h"
 #include "api/program/numpy/numpy.h"
 #include "api/program/pandas/families.h"

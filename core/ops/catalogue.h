@@ -43,8 +43,8 @@ typedef struct Family {
     X(spectra)                                                                                     \
     X(ordering)                                                                                    \
     X(images)                                                                                      \
-    X(filters) \
-    X(signals) \
+    X(filters)                                                                                     \
+    X(signals)                                                                                     \
     X(strings)                                                                                     \
     X(text)                                                                                        \
     X(times)                                                                                       \

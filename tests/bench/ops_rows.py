@@ -275,6 +275,7 @@ def reductions() -> Iterator[Row]:
     yield from along_axes("cumprod", np.cumprod, NEAR_ONE, "x")
     yield numpy("moving_mean", moving_mean, input=FLAT, window=50)
     yield from windows()
+    yield from filters()
     for op in ["softmax", "log_softmax"]:
         yield tensorflow(op, getattr(tf.nn, op), logits=X)
     yield tensorflow("softmax/outer", tf.nn.softmax, logits=X, axis=0)
@@ -285,6 +286,32 @@ def quantile_bounds(x: np.ndarray, q: float) -> list:
     rank, fraction = divmod(q * (x.size - 1), 1)
     neighbours = [int(rank), int(rank) + 1]
     return [*np.partition(x, neighbours)[neighbours], fraction]
+
+
+def filters() -> Iterator[Row]:
+    x, taps = FLAT.astype(float), np.hanning(33)
+
+    def around(x: np.ndarray, size: int) -> np.ndarray:
+        return np.lib.stride_tricks.sliding_window_view(np.pad(x, size // 2, "symmetric"), size)
+
+    def peaks(x: np.ndarray) -> list:
+        found = np.flatnonzero((x[1:-1] > x[:-2]) & (x[1:-1] > x[2:])) + 1
+        return [found, found[:0], found[:0]]
+
+    def running_sum(x: np.ndarray, _b: list, _a: list) -> list:
+        sums = np.cumsum(x)
+        return [sums, sums[-1:]]
+
+    rows = [
+        numpy("convolve", np.convolve, input=x, kernel=taps),
+        numpy("correlate", partial(np.correlate, mode="full"), input=x, kernel=taps),
+        numpy("weighted_filter", lambda x, w: around(x, len(w)) @ w, input=x, weights=taps),
+        numpy("uniform_filter", lambda x, size: around(x, size).mean(1), input=x, size=9),
+        numpy("rank_filter", lambda x, size: np.median(around(x, size), 1), input=x, size=9),
+        numpy("iir_filter", running_sum, input=x, b=[1, 0], a=[1, -1]),
+        numpy("find_peaks", peaks, input=x),
+    ]
+    return (replace(row, margin=1e-9) for row in rows)
 
 
 def windows() -> Iterator[Row]:

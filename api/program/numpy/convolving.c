@@ -25,9 +25,9 @@ static Value convolve(Python *py, const Function *function, const Value *argumen
     DType dtype = promote_dtypes(array_dtype(vectors[0]), array_dtype(vectors[1]));
     DType summed = dtype == DTYPE_BOOL ? DTYPE_INT64 : dtype;
     bool swaps = lengths[1] > lengths[0];
-    Value result = OP(py, function->name, array_cast(py, vectors[swaps], summed),
-                      array_cast(py, vectors[!swaps], summed), NONE, NONE,
-                      (Value){&str_type, .text = mode});
+    Value result =
+        OP(py, function->name, array_cast(py, vectors[swaps], summed),
+           array_cast(py, vectors[!swaps], summed), NONE, NONE, (Value){&str_type, .text = mode});
     return array_cast(py, correlates && swaps ? NP(py, "flip", result) : result, dtype);
 }
 

@@ -29,7 +29,7 @@
     X(sets)                                                                                        \
     X(times)                                                                                       \
     X(spectra)                                                                                     \
-    X(convolving) \
+    X(convolving)                                                                                  \
     X(histograms)                                                                                  \
     X(solving)                                                                                     \
     X(decompositions)                                                                              \

@@ -147,9 +147,8 @@ static Value sections(Python *py, Design *design) {
 static bool read_edges(Python *py, Value given, Value rate, size_t count, double *edges) {
     double fs = 2;
     const Traced *traced = array_read(py, array_cast(py, given, DTYPE_FLOAT64));
-    const Tensor *tensor = traced && optional_real(py, rate, "fs", &fs)
-                               ? trace_peek(py->trace, traced, py->at)
-                               : NULL;
+    const Tensor *tensor =
+        traced && optional_real(py, rate, "fs", &fs) ? trace_peek(py->trace, traced, py->at) : NULL;
     if (!tensor)
         return false;
     if (tensor->shape.rank > 1 || tensor_count(tensor) != count)
@@ -168,8 +167,9 @@ static Value butter(Python *py, const Function *function, const Value *arguments
     (void)function;
     enum { ORDER, EDGES, TYPE, ANALOG, OUTPUT, RATE };
     static const char *const outputs[] = {"ba", "sos", NULL};
-    static const char *const bands[] = {"low",      "high",     "band", "stop", "lowpass", "highpass",
-                                        "bandpass", "bandstop", "lp",   "hp",   "bp",      "bs", NULL};
+    static const char *const bands[] = {"low",      "high",     "band",     "stop", "lowpass",
+                                        "highpass", "bandpass", "bandstop", "lp",   "hp",
+                                        "bp",       "bs",       NULL};
     int64_t order;
     int type, wants_sections;
     bool is_analog;

@@ -31,7 +31,8 @@ static bool read_pair(Python *py, const Function *function, const Value *argumen
         pair->long_in_kernel |= (AxisSet)(second->dims[axis] > 1) << axis;
     }
     if (pair->mode == MODE_VALID && !covers && !is_covered)
-        return python_fail(py, "for mode=\"valid\", one must be as large as the other on every axis");
+        return python_fail(py,
+                           "for mode=\"valid\", one must be as large as the other on every axis");
     if (pair->mode == MODE_VALID && !covers) {
         pair->input = b;
         pair->kernel = a;

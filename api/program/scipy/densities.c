@@ -24,8 +24,8 @@ static Value less_trend(Python *py, Value x, bool is_linear) {
     bool is_finite = true;
     if (is_linear && !python_truth(py, NP(py, "all", NP(py, "isfinite", x)), &is_finite))
         return NO_VALUE;
-    if (!is_finite || last_length(py, x) == 0)
-        return refuse(py, "a trend cannot be fitted to NaN, infinities or an empty axis");
+    if (!is_finite || last_length(py, x) < 1 || shape_count(array_shape(py, x)) == 0)
+        return refuse(py, "a trend cannot be fitted to NaN, infinities or an empty array");
     return is_linear ? less_line(py, x) : less_mean(py, x);
 }
 
@@ -41,8 +41,8 @@ static Value detrend(Python *py, const Function *function, const Value *argument
 
 /* A periodic window, which is a sum of cosines. */
 static Value named_window(Python *py, Value name, int64_t length) {
-    static const char *const names[] = {"hann", "hann_periodic", "hamming", "blackman", "boxcar",
-                                        NULL};
+    static const char *const names[] = {"hann",     "hann_periodic", "hamming",
+                                        "blackman", "boxcar",        NULL};
     static const double terms[][3] = {{0.5, 0.5}, {0.5, 0.5}, {0.54, 0.46}, {0.42, 0.5, 0.08}, {1}};
     int which;
     if (!word_argument(py, name, "window", names, &which))
@@ -50,7 +50,9 @@ static Value named_window(Python *py, Value name, int64_t length) {
     Value steps = NP(py, "arange", int_value(length)), window = float_value(0);
     for (int k = 0; k < 3; k++) {
         Value angles = MULTIPLY(py, steps, float_value(2 * M_PI * k / (double)length));
-        Value weight = float_value(length == 1 ? k == 0 : k == 1 ? -terms[which][k] : terms[which][k]);
+        Value weight = float_value(length == 1 ? k == 0
+                                   : k == 1    ? -terms[which][k]
+                                               : terms[which][k]);
         window = ADD(py, window, MULTIPLY(py, weight, NP(py, "cos", angles)));
     }
     return window;
@@ -67,7 +69,8 @@ static bool read_segments(Python *py, const Function *function, const Value *arg
                           int64_t total, Segments *segments) {
     Value window = arguments[WINDOW];
     bool is_named = !is_given(window) || window.type == &str_type;
-    if (!is_named && (!is_given(window = real_array(py, function, window)) || array_rank(window) != 1))
+    if (!is_named &&
+        (!is_given(window = real_array(py, function, window)) || array_rank(window) != 1))
         return python_fail(py, "window must be a name or a vector");
     int64_t length = is_named ? 256 : last_length(py, window);
     if (!optional_integer(py, arguments[LENGTH], "nperseg", &length))
@@ -88,8 +91,9 @@ static bool read_segments(Python *py, const Function *function, const Value *arg
 /* The last axis becomes one of segments, and one along them. */
 static Value cut(Python *py, Value x, const Segments *segments, Value trend) {
     static const char *const trends[] = {"constant", "linear", NULL};
-    Value starts = NP(py, "arange", int_value(0), int_value(last_length(py, x) - segments->length + 1),
-                      int_value(segments->length - segments->overlap));
+    Value starts =
+        NP(py, "arange", int_value(0), int_value(last_length(py, x) - segments->length + 1),
+           int_value(segments->length - segments->overlap));
     Value positions = ADD(py, NP(py, "expand_dims", starts, int_value(1)),
                           NP(py, "arange", int_value(segments->length)));
     Value pieces = NP(py, "take", x, positions, int_value(-1));
@@ -126,15 +130,17 @@ static Value welch(Python *py, const Function *function, const Value *arguments)
     Value window = segments.window, length = int_value(segments.padded);
     Value pieces = MULTIPLY(py, cut(py, x, &segments, arguments[DETREND]), window);
     Value bins = NP(py, is_one_sided ? "fft.rfft" : "fft.fft", pieces, length);
-    Value power = ADD(py, NP(py, "square", NP(py, "real", bins)), NP(py, "square", NP(py, "imag", bins)));
+    Value power =
+        ADD(py, NP(py, "square", NP(py, "real", bins)), NP(py, "square", NP(py, "imag", bins)));
     Value scale = is_spectrum ? NP(py, "square", NP(py, "sum", window))
                               : MULTIPLY(py, NP(py, "dot", window, window), float_value(rate));
     power = DIVIDE(py, NP(py, "mean", power, int_value(-2)), scale);
     if (is_one_sided)
         power = MULTIPLY(py, power, folding(py, segments.padded));
     power = array_cast(py, power, promote_dtypes(array_dtype(x), DTYPE_FLOAT32));
-    return TUPLE(py, NP(py, is_one_sided ? "fft.rfftfreq" : "fft.fftfreq", length, float_value(1 / rate)),
-                 axis_from_end(py, power, axis));
+    return TUPLE(
+        py, NP(py, is_one_sided ? "fft.rfftfreq" : "fft.fftfreq", length, float_value(1 / rate)),
+        axis_from_end(py, power, axis));
 }
 
 const Function scipy_densities[] = {

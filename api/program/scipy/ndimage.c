@@ -10,7 +10,8 @@ typedef struct Image {
 } Image;
 
 /* `axes` is the argument of that name or, for a function of one axis, `axis`. */
-static bool read_image(Python *py, const Function *function, Value input, Value axes, Image *image) {
+static bool read_image(Python *py, const Function *function, Value input, Value axes,
+                       Image *image) {
     if (!is_given(image->array = real_array(py, function, input)))
         return false;
     if (array_dtype(image->array) == DTYPE_BOOL || array_rank(image->array) == 0)
@@ -26,13 +27,15 @@ static Value part_for(Python *py, const Image *image, Value given, size_t positi
         return given;
     const Sequence *items = python_items(py, given);
     if (!items || items->count != image->axes.count)
-        return refuse(py, "a sequence must have one item for each of the %zu axes", image->axes.count);
+        return refuse(py, "a sequence must have one item for each of the %zu axes",
+                      image->axes.count);
     return items->items[position];
 }
 
 static Value boundary_of(Python *py, Value mode) {
-    static const char *const modes[] = {"reflect", "constant", "wrap", "nearest", "mirror",
-                                        "grid-mirror", "grid-constant", "grid-wrap", NULL};
+    static const char *const modes[] = {"reflect",       "constant",  "wrap",
+                                        "nearest",       "mirror",    "grid-mirror",
+                                        "grid-constant", "grid-wrap", NULL};
     int which;
     return word_argument(py, mode, "mode", modes, &which) ? str_value(modes[which % 5]) : NO_VALUE;
 }
@@ -95,7 +98,8 @@ static Value gaussian_weights(Python *py, double sigma, int64_t order, double ra
         return refuse(py, "sigma must be positive, the radius from 0 to 10^7, and order 0, 1 or 2");
     size_t count = 2 * (size_t)radius + 1;
     double variance = sigma * sigma, slope = 1 / -variance;
-    double *weights = python_spend(py, count) ? task_allocate(py->task, count, sizeof *weights) : NULL;
+    double *weights =
+        python_spend(py, count) ? task_allocate(py->task, count, sizeof *weights) : NULL;
     if (!weights)
         return NO_VALUE;
     for (size_t i = 0; i < count; i++)
@@ -129,8 +133,8 @@ static Value gaussian_filter(Python *py, const Function *function, const Value *
             return NO_VALUE;
         if (sigma <= 1e-15 && !has_axis)
             continue;
-        Value weights =
-            gaussian_weights(py, sigma, order, is_some(reach) ? (double)radius : truncate * sigma + 0.5);
+        Value weights = gaussian_weights(py, sigma, order,
+                                         is_some(reach) ? (double)radius : truncate * sigma + 0.5);
         result = OP(py, "weighted_filter", result, weights,
                     boundary_of(py, part_for(py, &image, rest[MODE], i)),
                     constant_of(py, rest[CONSTANT]), NONE, int_value(image.axes.list[i]));
@@ -184,7 +188,8 @@ const Function scipy_ndimage[] = {
     {"ndimage.correlate", "input, weights, " EDGES "origin=0, *, axes!", correlate},
     {"ndimage.correlate1d", "input, weights, axis=-1, " EDGES "origin=0", correlate},
     {"ndimage.convolve", "input, weights, " EDGES "origin=0, *, axes!", correlate, .variant = true},
-    {"ndimage.convolve1d", "input, weights, axis=-1, " EDGES "origin=0", correlate, .variant = true},
+    {"ndimage.convolve1d", "input, weights, axis=-1, " EDGES "origin=0", correlate,
+     .variant = true},
     {"ndimage.gaussian_filter",
      "input, sigma, order=0, " EDGES "truncate=4.0, *, radius=None, axes=None", gaussian_filter},
     {"ndimage.gaussian_filter1d",

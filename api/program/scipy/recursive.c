@@ -51,8 +51,6 @@ static const Value *read_filter(Python *py, const Function *function, const Valu
             return NULL;
     if (!result_dtype(py, all, COUNT_OF(all), &filter->dtype))
         return NULL;
-    if (!dtype_in(filter->dtype, DTYPES_FLOAT))
-        filter->dtype = DTYPE_FLOAT64;
     return rest;
 }
 
@@ -91,10 +89,15 @@ static Value filter_forwards(Python *py, const Function *function, const Value *
     int axis = 0;
     if (!(arguments = read_filter(py, function, arguments, state, &filter)))
         return NO_VALUE;
+    if (!dtype_in(filter.dtype, DTYPES_FLOAT))
+        return refuse(py, "scipy.%s does not filter integers by integers: cast x to float",
+                      function->name);
     Value x = axis_to_end(py, real_array(py, function, arguments[X]), arguments[AXIS], &axis);
-    Value given = filter.is_cascade ? TUPLE(py, int_value(0), int_value(axis + 1)) : int_value(axis);
+    Value given =
+        filter.is_cascade ? TUPLE(py, int_value(0), int_value(axis + 1)) : int_value(axis);
     Value ours = filter.is_cascade ? TUPLE(py, int_value(-2), int_value(-1)) : int_value(-1);
-    Value both = apply(py, &filter, x, is_some(state) ? NP(py, "moveaxis", state, given, ours) : NONE);
+    Value both =
+        apply(py, &filter, x, is_some(state) ? NP(py, "moveaxis", state, given, ours) : NONE);
     Value y = axis_from_end(py, python_item(py, both, int_value(0)), axis);
     return is_some(state)
                ? TUPLE(py, y, NP(py, "moveaxis", python_item(py, both, int_value(1)), ours, given))
@@ -118,7 +121,8 @@ static Value steady_state(Python *py, const Filter *filter) {
     if (!filter->is_cascade)
         return state;
     Value earlier = python_item(py, gain, slice_new(py, NONE, int_value(-1), NONE));
-    Value gains = NP(py, "concatenate", TUPLE(py, python_item(py, first, slice_new(py, NONE, int_value(1), NONE)), earlier));
+    Value one = python_item(py, first, slice_new(py, NONE, int_value(1), NONE));
+    Value gains = NP(py, "concatenate", TUPLE(py, one, earlier));
     return MULTIPLY(py, NP(py, "cumprod", gains, int_value(0)), state);
 }
 
@@ -135,8 +139,9 @@ static bool usual_padding(Python *py, const Filter *filter, int64_t *edge) {
     int64_t taps = last_length(py, filter->b);
     if (filter->is_cascade) {
         Value last = TUPLE(py, ELLIPSIS, int_value(2));
-        Value sections = NP(py, "maximum", NP(py, "count_nonzero", python_item(py, filter->b, last)),
-                            NP(py, "count_nonzero", python_item(py, filter->a, last)));
+        Value sections =
+            NP(py, "maximum", NP(py, "count_nonzero", python_item(py, filter->b, last)),
+               NP(py, "count_nonzero", python_item(py, filter->a, last)));
         if (!python_integer(py, sections, "sos", &taps))
             return false;
         taps += array_shape(py, filter->b)->dims[0] + 1;
@@ -181,6 +186,8 @@ static Value filter_both_ways(Python *py, const Function *function, const Value 
     if (edge < 0 || length <= edge)
         return refuse(py, "padlen is %lld: it must be from 0 to one less than the length of x",
                       (long long)edge);
+    if (!dtype_in(filter.dtype, DTYPES_FLOAT))
+        filter.dtype = DTYPE_FLOAT64;
     Value steady = steady_state(py, &filter);
     x = extended(py, x, type, edge);
     for (int pass = 0; pass < 2; pass++) {

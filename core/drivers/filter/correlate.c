@@ -92,7 +92,8 @@ enum { LEAST_TAPS_SAVED = 32 }; /* that pay for a second pass */
 enum { MAX_DIRECT_SIZE = 512, MAX_DIRECT_TERMS = 1 << 26 };
 
 static bool gains_from_transform(size_t taps, size_t results) {
-    return min_size(taps, results) > MAX_DIRECT_SIZE && saturating_multiply(taps, results) > MAX_DIRECT_TERMS;
+    return min_size(taps, results) > MAX_DIRECT_SIZE &&
+           saturating_multiply(taps, results) > MAX_DIRECT_TERMS;
 }
 
 bool correlate(Stencil *stencil, const Tensor *weights, bool is_bare) {

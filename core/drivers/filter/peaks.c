@@ -58,7 +58,8 @@ bool peaks_space(Peaks *peaks, double distance, const Location *location) {
     return task_continues(peaks->task);
 }
 
-/* A stack holds the samples that nothing has yet topped. Each hands its base to the one that does. */
+/* A stack holds the samples that nothing has yet topped. Each hands its base to the one that does.
+ */
 const int64_t *peaks_bases(const Peaks *peaks, int step) {
     const double *x = peaks->samples;
     int64_t *bases = task_allocate(peaks->task, 2 * peaks->length + 1, sizeof *bases);

@@ -179,7 +179,9 @@ static bool apply_to_tiles(void *context, size_t begin, size_t end) {
         if (tile.lanes < stencil->lanes || stencil->prepare) /* what is spare is read too */
             memset(scratch.data, 0, block * SAMPLE);
         load(&tile, 0, 0, scratch.data);
-        done = (!stencil->prepare || stencil->prepare(stencil, scratch.data, tile.application->context)) && compute(&tile, 0, 0, scratch.data) && task_continues(stencil->task);
+        done = (!stencil->prepare ||
+                stencil->prepare(stencil, scratch.data, tile.application->context)) &&
+               compute(&tile, 0, 0, scratch.data) && task_continues(stencil->task);
     }
     tensor_release(&scratch);
     return done;
@@ -191,5 +193,7 @@ bool stencil_apply(const Stencil *stencil, StencilFilter *filter, void *context)
         tiles *= parts_of(output_size(stencil, axis), stencil->tile[axis]);
     size_t work = saturating_multiply(stencil->block_size, shape_count(&stencil->window) / 8 + 1);
     Application application = {stencil, filter, context};
-    return stencil->prepare ? apply_to_tiles(&application, 0, tiles) : parallel_for(stencil->task, tiles, grain_for(work), apply_to_tiles, &application);
+    return stencil->prepare
+               ? apply_to_tiles(&application, 0, tiles)
+               : parallel_for(stencil->task, tiles, grain_for(work), apply_to_tiles, &application);
 }

@@ -1,5 +1,6 @@
-/* Slides a window over a tensor, a tile at a time. A tile's samples are copied, with the margin that
- * its windows reach, into a small block. There every window has the same offsets, and no edges. */
+/* Slides a window over a tensor, a tile at a time. A tile's samples are copied, with the margin
+ * that its windows reach, into a small block. There every window has the same offsets, and no
+ * edges. */
 #pragma once
 
 #include "core/tensor/tensor.h"

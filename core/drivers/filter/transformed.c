@@ -44,12 +44,14 @@ static bool transform_block(const Stencil *stencil, const void *block, void *con
     size_t count = stencil->block_size;
     Tensor samples = {DTYPE_FLOAT64, {1, {(int64_t)count}}, (void *)block}, spectrum = {0};
     tensor_release(&self->sums);
-    bool done = fft(stencil->task, (Fft){FFT_REAL_FORWARD, 0, self->length, 1}, &samples, &spectrum);
+    bool done =
+        fft(stencil->task, (Fft){FFT_REAL_FORWARD, 0, self->length, 1}, &samples, &spectrum);
     Complex128 *bins = spectrum.data;
     const Complex128 *response = self->response.data;
     for (size_t i = 0; done && i <= self->length / 2; i++) {
         Complex128 x = bins[i], w = response[i];
-        bins[i] = (Complex128){x.real * w.real + x.imag * w.imag, x.imag * w.real - x.real * w.imag};
+        bins[i] =
+            (Complex128){x.real * w.real + x.imag * w.imag, x.imag * w.real - x.real * w.imag};
     }
     Fft inverse = {FFT_REAL_INVERSE, 0, self->length, 1 / (double)self->length};
     done = done && fft(stencil->task, inverse, &spectrum, &self->sums);
