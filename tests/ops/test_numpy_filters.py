@@ -28,7 +28,7 @@ class FilterTest(unittest.TestCase):
 
     def call(self, name, **arguments):
         body = {key: encoded(value) for key, value in arguments.items()}
-        return decoded(self.server.succeed("POST", f"/{name}", body).json())
+        return decoded(self.server.succeed("POST", f"/{name}?layout=b64", body).json())
 
     def test_boundaries(self):
         x = self.rng.integers(-99, 99, (150, 5, 70))
