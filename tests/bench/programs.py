@@ -19,6 +19,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 import polars as pl
+import scipy
 
 from tests.programs.outputs import difference, in_numpy, in_tensord, store
 from tests.support.forms import NPY, npy, op, placeholder, ref
@@ -69,6 +70,8 @@ SCIENCE = {
     "components": "np.linalg.eigvalsh(np.cov(vectors[:50_000], rowvar=False))",
     "spectrum": "np.abs(np.fft.rfft(samples[:, 0])).argmax()",
     "spectrogram": "(np.abs(np.fft.rfft(samples.reshape(-1, 1000))) ** 2).mean(0)",
+    "smooth": "np.convolve(samples[:, 0], np.hanning(101), 'valid').std()",
+    "blur": "scipy.ndimage.gaussian_filter(samples.reshape(2000, -1), 3).std()",
 }
 
 # Each is one expression, and then the same query in Polars.
@@ -172,7 +175,7 @@ def array_sides(server: Server, row: str) -> tuple[Side, Side]:
     compiled = compile(f"{statements}\nanswer = {answer}", row, "exec")
 
     def run_in_numpy() -> np.ndarray:
-        names = {"np": np, **variables()}
+        names = {"np": np, "scipy": scipy, **variables()}
         exec(compiled, names)
         return names["answer"]
 
