@@ -36,7 +36,8 @@ static bool check_window(Call *call, const Shape *window, int rank) {
 }
 
 static Stencil stencil_of(Call *call) {
-    return (Stencil){call->task, call_tensor(call, INPUT), call->outputs, .working = DTYPE_FLOAT64,
+    return (Stencil){call->task, call->operands[INPUT].tensors, call->outputs,
+                     .working = DTYPE_FLOAT64,
                      .boundary = (Boundary)(call->operands[BOUNDARY].choice % BOUNDARY_NONE)};
 }
 
@@ -140,7 +141,7 @@ static bool place_window(Call *call, Stencil *stencil) {
     const Shape *shape = &stencil->input->shape;
     int first = 0;
     Shape given = {has_axis(call) ? 1 : shape->rank};
-    int64_t origins[MAX_RANK];
+    int64_t origins[MAX_RANK] = {0};
     if ((has_axis(call) && !call_axis(call, AXIS, shape, &first)) ||
         !read_per_axis(call, ORIGIN, given.rank, origins))
         return false;

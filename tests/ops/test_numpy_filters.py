@@ -68,7 +68,7 @@ class FilterTest(unittest.TestCase):
 
 class MemoryTest(unittest.TestCase):
     def check(self, x, code, want):
-        with Server("--max-memory", 4 * x.nbytes) as server:
+        with Server("--max-memory", 4 * x.nbytes, "--threads", 2) as server:
             server.succeed("PUT", "/variables/x", npy(x), NPY)
             answer = server.succeed("POST", "/run", {"code": code}).json()
         self.assertAlmostEqual(answer["result"]["data"], want)

@@ -23,7 +23,7 @@ static bool read_image(Python *py, const Function *function, Value input, Value 
 
 /* An argument's part for one of the axes, where it may give one for each. */
 static Value part_for(Python *py, const Image *image, Value given, size_t position) {
-    if (!sequence_of(given) && !(is_array(given) && array_rank(given) > 0))
+    if (is_array(given) ? array_rank(given) == 0 : !sequence_of(given))
         return given;
     const Sequence *items = python_items(py, given);
     if (!items || items->count != image->axes.count)

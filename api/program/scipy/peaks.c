@@ -6,14 +6,14 @@
 
 /* A least value, or a pair of which either may be None, as the op takes them. */
 static Value limits(Python *py, Value given, const char *name) {
+    if (is_array(given) && array_rank(given) == 0)
+        return array_cast(py, given, DTYPE_FLOAT64);
     const Sequence *pair = sequence_of(given);
     double bounds[] = {-INFINITY, INFINITY};
     if (!is_some(given))
         return NONE;
     if (pair && pair->count != 2)
         return refuse(py, "%s must be a number, or a pair of them", name);
-    if (!pair && is_array(given) && array_rank(given) == 0)
-        return array_cast(py, given, DTYPE_FLOAT64);
     return optional_real(py, pair ? pair->items[0] : given, name, &bounds[0]) &&
                    optional_real(py, pair ? pair->items[1] : NONE, name, &bounds[1])
                ? array_of_reals(py, bounds, (Shape){1, {2}})

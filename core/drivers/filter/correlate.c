@@ -5,6 +5,7 @@
 #include "core/drivers/filter/transformed.h"
 #include "core/runtime/pool.h"
 
+#include <assert.h>
 #include <float.h>
 #include <math.h>
 
@@ -46,6 +47,7 @@ static bool correlate_inside(void *context, size_t begin, size_t end) {
 /* Splits a matrix of weights into a column and a row whose product is within rounding of it. */
 static bool separate(const double *weights, size_t height, size_t width, double *column,
                      double *row) {
+    assert(width > 0);
     size_t pivot = 0;
     for (size_t i = 0; i < height * width; i++)
         pivot = fabs(weights[i]) > fabs(weights[pivot]) ? i : pivot;

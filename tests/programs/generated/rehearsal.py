@@ -9,6 +9,7 @@ import warnings
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 
 from tests.programs.outputs import TOLERANCES, are_close
 
@@ -124,7 +125,7 @@ class Rehearsal:
         limits = "raise" if statement.leeway == "+" else "ignore"
         try:
             with np.errstate(over=limits, under=limits):
-                exec(code, {"np": np}, self.values)
+                exec(code, {"np": np, "scipy": scipy}, self.values)
         except FloatingPointError:
             raise LeftOpen from None
         except Exception as error:
@@ -147,7 +148,7 @@ class Rehearsal:
         try:
             if not eval(statement.condition, CONDITION_NAMES | names):
                 raise LeftOpen
-            exec(code, {"np": np}, names)
+            exec(code, {"np": np, "scipy": scipy}, names)
         except Exception:
             raise LeftOpen from None
         result = moved(names[target], leeway, direction, self.rng)
