@@ -137,7 +137,9 @@ class FactorisationTest(DifferentialTest):
                 server.succeed("PUT", "/variables/large", npy(normal(threads, 900, 900)), NPY)
                 request = {"code": "np.linalg.svd(large).S.max()"}
                 times = [time.monotonic()]
-                long = executor.submit(Client(server.port).succeed, "POST", "/run", request)
+                other = Client(server.port)
+                self.addCleanup(other.close)
+                long = executor.submit(other.succeed, "POST", "/run", request)
                 while not long.done():
                     server.succeed("POST", "/matmul?layout=b64", product)
                     times.append(time.monotonic())
