@@ -64,6 +64,9 @@ static Value apply_finite(Python *py, const Filter *filter, Value x, Value state
     Value full = OP(py, "convolve", x, b);
     if (is_some(state)) {
         Value delays = int_value(last_length(py, b) - 1);
+        if (python_failed(py) || array_rank(state) != array_rank(x) ||
+            last_length(py, state) != delays.integer)
+            return refuse(py, "zi must have the axes of x, and len(b) - 1 elements along axis");
         Value head = ADD(py, slice_last(py, full, NONE, delays, 1), state);
         full = NP(py, "concatenate", TUPLE(py, head, slice_last(py, full, delays, NONE, 1)),
                   int_value(-1));
