@@ -33,13 +33,18 @@ typedef struct Family {
     X(random)                                                                                      \
     X(arithmetic)                                                                                  \
     X(functions)                                                                                   \
+    X(complex_numbers)                                                                             \
     X(logic)                                                                                       \
     X(assertions)                                                                                  \
     X(bits)                                                                                        \
     X(linear_algebra)                                                                              \
+    X(factorisations)                                                                              \
     X(normalisation)                                                                               \
+    X(spectra)                                                                                     \
     X(ordering)                                                                                    \
     X(images)                                                                                      \
+    X(filters)                                                                                     \
+    X(signals)                                                                                     \
     X(strings)                                                                                     \
     X(text)                                                                                        \
     X(times)                                                                                       \

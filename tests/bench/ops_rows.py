@@ -275,6 +275,7 @@ def reductions() -> Iterator[Row]:
     yield from along_axes("cumprod", np.cumprod, NEAR_ONE, "x")
     yield numpy("moving_mean", moving_mean, input=FLAT, window=50)
     yield from windows()
+    yield from filters()
     for op in ["softmax", "log_softmax"]:
         yield tensorflow(op, getattr(tf.nn, op), logits=X)
     yield tensorflow("softmax/outer", tf.nn.softmax, logits=X, axis=0)
@@ -285,6 +286,32 @@ def quantile_bounds(x: np.ndarray, q: float) -> list:
     rank, fraction = divmod(q * (x.size - 1), 1)
     neighbours = [int(rank), int(rank) + 1]
     return [*np.partition(x, neighbours)[neighbours], fraction]
+
+
+def filters() -> Iterator[Row]:
+    x, taps = FLAT.astype(float), np.hanning(33)
+
+    def around(x: np.ndarray, size: int) -> np.ndarray:
+        return np.lib.stride_tricks.sliding_window_view(np.pad(x, size // 2, "symmetric"), size)
+
+    def peaks(x: np.ndarray) -> list:
+        found = np.flatnonzero((x[1:-1] > x[:-2]) & (x[1:-1] > x[2:])) + 1
+        return [found, found[:0], found[:0]]
+
+    def running_sum(x: np.ndarray, _b: list, _a: list) -> list:
+        sums = np.cumsum(x)
+        return [sums, sums[-1:]]
+
+    rows = [
+        numpy("convolve", np.convolve, input=x, kernel=taps),
+        numpy("correlate", partial(np.correlate, mode="full"), input=x, kernel=taps),
+        numpy("weighted_filter", lambda x, w: around(x, len(w)) @ w, input=x, weights=taps),
+        numpy("uniform_filter", lambda x, size: around(x, size).mean(1), input=x, size=9),
+        numpy("rank_filter", lambda x, size: np.median(around(x, size), 1), input=x, size=9),
+        numpy("iir_filter", running_sum, input=x, b=[1, 0], a=[1, -1]),
+        numpy("find_peaks", peaks, input=x),
+    ]
+    return (replace(row, margin=1e-9) for row in rows)
 
 
 def windows() -> Iterator[Row]:
@@ -599,7 +626,41 @@ def creation() -> Iterator[Row]:
             )
 
 
+def factorisations() -> Iterator[Row]:
+    """Of many small matrices. Where vectors have a free sign, only the values are found."""
+    a = X.reshape(-1, 10, 10).astype(float)
+    gram, rhs, none = a @ a.swapaxes(1, 2) + np.eye(10), a[..., :2].copy(), np.zeros(0)
+    yield numpy("matrix_solve", np.linalg.solve, matrix=gram, rhs=rhs)
+    yield numpy("matrix_inverse", np.linalg.inv, input=gram)
+    yield numpy("matrix_determinant", np.linalg.det, input=gram)
+    yield numpy("log_matrix_determinant", lambda x: [*np.linalg.slogdet(x)], input=gram)
+    yield numpy("cholesky", np.linalg.cholesky, input=gram)
+    yield numpy("qr", lambda x: [*np.linalg.qr(x)], input=a)
+    yield numpy(
+        "svd",
+        lambda x, uv: [np.linalg.svd(x, compute_uv=uv), none, none],
+        input=a,
+        compute_uv=False,
+    )
+    yield numpy(
+        "self_adjoint_eig", lambda x, _: [np.linalg.eigvalsh(x), none], input=gram, compute_v=False
+    )
+    yield numpy(
+        "eig",
+        lambda x, _: [np.linalg.eigvals(x) + 0j, none + 0j],
+        input=np.triu(a),
+        compute_v=False,
+    )
+    yield numpy(
+        "matrix_solve_ls",
+        lambda x, y: [np.linalg.lstsq(x, y, rcond=None)[i] for i in (0, 1, 3)],
+        matrix=a.reshape(-1, 10),
+        rhs=Y.reshape(-1, 10)[:, :1].astype(float),
+    )
+
+
 def linear_algebra() -> Iterator[Row]:
+    yield from factorisations()
     yield from (numpy(name, np.matmul, a=x, b=y) for name, x, y in each("matmul", "float64"))
     yield numpy("matmul/vector", np.matmul, a=X, b=Y[0, :, None])
     yield numpy("matmul/batch", np.matmul, a=CUBE, b=CUBE)
@@ -688,7 +749,28 @@ def sparse() -> Iterator[Row]:
     )
 
 
+def spectra() -> Iterator[Row]:
+    signals = PAIRS["float64"][0]
+    for name in ["fft", "ifft", "rfft", "irfft"]:
+        yield numpy(name, getattr(np.fft, name), input=signals)
+        yield numpy(f"{name}2d", getattr(np.fft, f"{name}2"), input=signals)
+    yield numpy("rfft/long", np.fft.rfft, input=signals.ravel())
+    yield numpy("fft/prime", np.fft.fft, input=signals.ravel()[:100_003])
+
+
+def complex_numbers() -> Iterator[Row]:
+    z = X + 1j * Y
+    yield numpy("complex", lambda real, imag: real + 1j * imag, real=X, imag=Y)
+    yield numpy("real", lambda z: z.real.copy(), input=z)
+    yield numpy("imag", lambda z: z.imag.copy(), input=z)
+    yield numpy("conj", np.conj, input=z)
+    yield numpy("angle", np.angle, input=z)
+    yield numpy("abs/complex64", np.abs, x=z)
+    yield numpy("multiply/complex64", np.multiply, x=z, y=z)
+
+
 def all_rows() -> list[Row]:
     exact = [*arithmetic(), *functions(), *ordering(), *movement(), *creation(), *strings()]
-    exact += times()
-    return exact + roughly([*reductions(), *grouping(), *linear_algebra(), *images(), *sparse()])
+    exact += [*times(), *complex_numbers()]
+    rough = [*reductions(), *grouping(), *linear_algebra(), *spectra(), *images(), *sparse()]
+    return exact + roughly(rough)

@@ -19,6 +19,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 import polars as pl
+import scipy
 
 from tests.programs.outputs import difference, in_numpy, in_tensord, store
 from tests.support.forms import NPY, npy, op, placeholder, ref
@@ -64,6 +65,15 @@ PROGRAMS = {
     "histogram": "np.histogram(samples[samples > -1], bins=50)[0]",
 }
 
+SCIENCE = {
+    "least-squares": "np.linalg.lstsq(samples[:, 1:], samples[:, 0])[0]",
+    "components": "np.linalg.eigvalsh(np.cov(vectors[:50_000], rowvar=False))",
+    "spectrum": "np.abs(np.fft.rfft(samples[:, 0])).argmax()",
+    "spectrogram": "(np.abs(np.fft.rfft(samples.reshape(-1, 1000))) ** 2).mean(0)",
+    "smooth": "np.convolve(samples[:, 0], np.hanning(101), 'valid').std()",
+    "blur": "scipy.ndimage.gaussian_filter(samples.reshape(2000, -1), 3).std()",
+}
+
 # Each is one expression, and then the same query in Polars.
 VALUE, TIME = pl.col("value"), pl.col("time")
 QUERIES: dict[str, tuple[str, Callable[[pl.DataFrame], pl.DataFrame]]] = {
@@ -100,7 +110,11 @@ QUERIES: dict[str, tuple[str, Callable[[pl.DataFrame], pl.DataFrame]]] = {
     "top-ten": ("log.nlargest(10, 'value')", lambda log: log.top_k(10, by="value")),
 }
 
-MEAN_TARGETS = {"array": (PROGRAMS.keys(), 2), "table": (QUERIES.keys(), 3)}
+MEAN_TARGETS = {
+    "array": (PROGRAMS.keys(), 2),
+    "table": (QUERIES.keys(), 3),
+    "science": (SCIENCE.keys(), 1.2),
+}
 
 Side = Callable[[], float]  # takes one measurement, in seconds
 
@@ -156,12 +170,12 @@ def check(found: dict, expected: np.ndarray) -> None:
 
 
 def array_sides(server: Server, row: str) -> tuple[Side, Side]:
-    code = textwrap.dedent(PROGRAMS[row]).strip()
+    code = textwrap.dedent((PROGRAMS | SCIENCE)[row]).strip()
     statements, _, answer = code.rpartition("\n")
     compiled = compile(f"{statements}\nanswer = {answer}", row, "exec")
 
     def run_in_numpy() -> np.ndarray:
-        names = {"np": np, **variables()}
+        names = {"np": np, "scipy": scipy, **variables()}
         exec(compiled, names)
         return names["answer"]
 
@@ -219,7 +233,7 @@ def long_chain_sides(server: Server, row: str) -> tuple[Side, Side]:
 
 # Each row's sides, the name of the second, its rounds and its target.
 ROWS = {
-    **dict.fromkeys(PROGRAMS, (array_sides, "NumPy", 7, ROW_TARGET)),
+    **dict.fromkeys(PROGRAMS | SCIENCE, (array_sides, "NumPy", 7, ROW_TARGET)),
     **dict.fromkeys(QUERIES, (table_sides, "pandas", 7, ROW_TARGET)),
     "one-line": (one_line_sides, "/mean", 5, 0.8),
     "long-chain": (long_chain_sides, "posted", 15, 4),

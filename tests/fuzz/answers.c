@@ -2,6 +2,7 @@
 #include "tests/fuzz/answers.h"
 
 #include "api/http/problem.h"
+#include "core/drivers/signal/fft_cache.h"
 #include "server/store/sqlite.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/draft.h"
@@ -79,6 +80,6 @@ void finish_input(Storage *storage, bool was_written) {
         storage->store = NULL;
         return;
     }
-    while (cache_evict(storage->cache) || object_cache_evict(storage->graphs))
+    while (cache_evict(storage->cache) || fft_cache_evict() || object_cache_evict(storage->graphs))
         continue;
 }

@@ -63,14 +63,14 @@ class NamingTest(unittest.TestCase):
     def test_a_far_name_is_told_what_is_expected_and_offered_nothing(self):
         graph = {"nodes": {"x": 1, "total": 2}}
         for request, body, expected in [
-            *((f"POST /{op}", None, "GET /ops") for op in ("fft", "conv2d", "cholesky", "q", "_")),
+            *((f"POST /{op}", None, "GET /ops") for op in ("dwt", "conv2d", "cholesky", "q", "_")),
             ("POST /abs", {"x": {"op": "solve"}}, "GET /ops"),
-            ("GET /ops/fft", None, "GET /ops"),
+            ("GET /ops/dwt", None, "GET /ops"),
             ("POST /segment_mean?axis=0", None, "It takes data, segment_ids"),
             ("POST /abs?values=1", None, "It takes x or dtype"),
             ("POST /abs?y=1", None, "It takes x or dtype"),
             ("POST /abs", {"x": {"data": 1, "axis": 0}}, "It takes data, dtype or shape"),
-            ("POST /abs?x=1&dtype=complex64", None, "Expected bool, int8"),
+            ("POST /abs?x=1&dtype=quaternion", None, "Expected bool, int8"),
             ("POST /run", graph | {"fetch": "y"}, 'Expected one of "x", "total"'),
             ("POST /run", graph | {"feed": {"y": 1}}, "It takes no feed"),
             ("GET /graphs/g/run?values=1", None, 'Expected "p"'),

@@ -15,9 +15,12 @@ static Value np_on_floats(Python *py, const Function *function, const Value *arg
 }
 
 static Value np_absolute(Python *py, const Function *function, const Value *arguments) {
+    enum { DTYPE = 3 };
     Loop loop;
     if (!loop_open(py, function, arguments, &loop))
         return NO_VALUE;
+    if (dtype_in(loop.dtype, DTYPES_COMPLEX) && is_some(arguments[DTYPE]))
+        return refuse(py, "%s gives floats, so its dtype cannot be complex", function->name);
     return loop_close(py, &loop,
                       loop.dtype == DTYPE_BOOL ? array_cast(py, loop.x, DTYPE_BOOL)
                                                : OP(py, "abs", loop.x));
@@ -165,6 +168,7 @@ static Value np_round(Python *py, const Function *function, const Value *argumen
 
 enum {
     FLOATS = DTYPES_FLOAT,
+    COMPLEX = DTYPES_COMPLEX,
     NUMBERS = DTYPES_NUMBER,
     ONLY_NUMBERS = DTYPES_NUMBER | UFUNC_REFUSES_BOOL,
     REALS = DTYPES_BOOL | DTYPES_NUMBER,
@@ -173,35 +177,35 @@ enum {
 #define ROUND_PARAMETERS "a, decimals=0, out!"
 
 const Function elementwise_functions[] = {
-    BINARY("add", np_also_of_bools, "add", REALS),
-    BINARY("subtract", ufunc_plain, "subtract", ONLY_NUMBERS),
-    BINARY("multiply", np_also_of_bools, "multiply", REALS),
-    BINARY("divide", ufunc_plain, "divide", FLOATS | UFUNC_DIVIDES),
-    BINARY("true_divide", ufunc_plain, "divide", FLOATS | UFUNC_DIVIDES),
+    BINARY("add", np_also_of_bools, "add", REALS | COMPLEX),
+    BINARY("subtract", ufunc_plain, "subtract", ONLY_NUMBERS | COMPLEX),
+    BINARY("multiply", np_also_of_bools, "multiply", REALS | COMPLEX),
+    BINARY("divide", ufunc_plain, "divide", FLOATS | UFUNC_DIVIDES | COMPLEX),
+    BINARY("true_divide", ufunc_plain, "divide", FLOATS | UFUNC_DIVIDES | COMPLEX),
     BINARY("floor_divide", np_floor_divide, NULL, NUMBERS),
     BINARY("mod", np_remainder, "floormod", NUMBERS),
     BINARY("remainder", np_remainder, "floormod", NUMBERS),
     BINARY("fmod", np_remainder, "truncatemod", NUMBERS),
     {"divmod", "x1, x2, /", np_divmod},
-    BINARY("power", np_power, NULL, NUMBERS),
-    BINARY("pow", np_power, NULL, NUMBERS),
+    BINARY("power", np_power, NULL, NUMBERS | COMPLEX),
+    BINARY("pow", np_power, NULL, NUMBERS | COMPLEX),
     BINARY("float_power", ufunc_plain, "pow", DTYPE_BIT(DTYPE_FLOAT64)),
-    UNARY("negative", ufunc_plain, "negative", ONLY_NUMBERS),
-    UNARY("positive", np_on_floats, NULL, ONLY_NUMBERS),
-    UNARY("abs", np_absolute, NULL, REALS),
-    UNARY("absolute", np_absolute, NULL, REALS),
+    UNARY("negative", ufunc_plain, "negative", ONLY_NUMBERS | COMPLEX),
+    UNARY("positive", np_on_floats, NULL, ONLY_NUMBERS | COMPLEX),
+    UNARY("abs", np_absolute, NULL, REALS | COMPLEX),
+    UNARY("absolute", np_absolute, NULL, REALS | COMPLEX),
     UNARY("fabs", np_absolute, NULL, FLOATS),
     UNARY("sign", ufunc_plain, "sign", ONLY_NUMBERS),
     UNARY("signbit", ufunc_plain, "signbit", FLOATS | UFUNC_PREDICATE),
     BINARY("copysign", ufunc_plain, "copysign", FLOATS),
-    UNARY("square", ufunc_plain, "square", NUMBERS),
-    UNARY("sqrt", ufunc_plain, "sqrt", FLOATS),
+    UNARY("square", ufunc_plain, "square", NUMBERS | COMPLEX),
+    UNARY("sqrt", ufunc_plain, "sqrt", FLOATS | COMPLEX),
     UNARY("cbrt", ufunc_plain, "cbrt", FLOATS),
-    UNARY("reciprocal", np_reciprocal, NULL, NUMBERS),
-    UNARY("exp", ufunc_plain, "exp", FLOATS),
+    UNARY("reciprocal", np_reciprocal, NULL, NUMBERS | COMPLEX),
+    UNARY("exp", ufunc_plain, "exp", FLOATS | COMPLEX),
     UNARY("exp2", ufunc_plain, "exp2", FLOATS),
     UNARY("expm1", ufunc_plain, "expm1", FLOATS),
-    UNARY("log", ufunc_plain, "log", FLOATS),
+    UNARY("log", ufunc_plain, "log", FLOATS | COMPLEX),
     UNARY("log2", ufunc_plain, "log2", FLOATS),
     UNARY("log10", ufunc_plain, "log10", FLOATS),
     UNARY("log1p", ufunc_plain, "log1p", FLOATS),

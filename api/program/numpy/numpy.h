@@ -10,6 +10,7 @@
     X(dtype_objects)                                                                               \
     X(elementwise)                                                                                 \
     X(comparing)                                                                                   \
+    X(complexes)                                                                                   \
     X(choosing)                                                                                    \
     X(creation)                                                                                    \
     X(ranges)                                                                                      \
@@ -27,7 +28,13 @@
     X(sorting)                                                                                     \
     X(sets)                                                                                        \
     X(times)                                                                                       \
+    X(spectra)                                                                                     \
+    X(convolving)                                                                                  \
     X(histograms)                                                                                  \
+    X(solving)                                                                                     \
+    X(decompositions)                                                                              \
+    X(fits)                                                                                        \
+    X(calculus)                                                                                    \
     X(norms)                                                                                       \
     X(searching)                                                                                   \
     X(products)
