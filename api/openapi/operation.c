@@ -1,5 +1,7 @@
 #include "api/openapi/operation.h"
 
+#include "api/http/negotiation.h"
+#include "api/names.h"
 #include "api/openapi/descriptions.h"
 #include "api/pipeline/answer.h"
 
@@ -77,12 +79,14 @@ static json_t *query_parameter(json_t *form, const char *name) {
     return object_with(object_with(form, "name", json_string(name)), "in", json_string("query"));
 }
 
-/* When a file is the first tensor, the other arguments stand in the query. */
+/* When a file is the first tensor, the other arguments stand in the query, but for one that has an
+ * option's name, such as `format`. */
 static json_t *parameters_of(const Op *op, const json_t *shared, json_t *common) {
     json_t *parameters = json_copy(common);
     for (int i = 0; i < (int)op_argument_count(op); i++) {
         const Argument *argument = &op->arguments[i];
-        if (i == op_first_tensor(op))
+        if (i == op_first_tensor(op) ||
+            name_position(text_of(argument->name), query_option_names) >= 0)
             continue;
         json_t *form = kind_template(argument, shared, "query");
         if (argument->choices)
