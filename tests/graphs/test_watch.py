@@ -288,13 +288,13 @@ class PressureTest(WatchCase):
         wait_until(lambda: self.metric("memory_used_bytes") < 1_000_000)  # the work has stopped
 
     def fill_the_long_slots(self):
-        """For a server with one thread and brief heartbeats. Gives the eight watches."""
+        """For a server with one thread. Gives the eight watches."""
         self.write("PUT", "/graphs/long", {"nodes": long_run(2000)["nodes"] | {"k": K}})
         blockers = [self.watch(f"?k={k}", "long") for k in range(8)]
         wait_until(lambda: self.metric("compute_queue_length") >= 7)
-        clock = self.watch(name="absent")  # each heartbeat shows that the runs have been reviewed
-        self.assertEqual(clock.summary(), "not_found")
-        self.assertEqual([clock.block() for _ in range(3)], [[": heartbeat"]] * 3)
+        # This needs the one heavy slot, which is free once the last blocker has proved long.
+        self.define({"op": "string_length", "input": "text takes a compute thread"}, "brief")
+        self.assertEqual(self.watch(name="brief").summary(), 27)
         return blockers
 
     def test_more_long_watches_than_slots_hold_up_no_brief_one(self):

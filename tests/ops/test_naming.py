@@ -57,14 +57,15 @@ class NamingTest(unittest.TestCase):
     def test_every_op_is_found_without_its_last_letter_but_one(self):
         for op in self.server.send("GET", "/ops").json()["ops"]:
             reply = self.server.send("GET", f"/ops/{op['name'][:-2]}{op['name'][-1]}")
-            if reply.status != 200:  # some are another op's name
+            # Some are another op's name, and one letter is too little to go by.
+            if reply.status != 200 and len(op["name"]) > 2:
                 self.assertIn("Did you mean", reply.json()["detail"])
 
     def test_a_far_name_is_told_what_is_expected_and_offered_nothing(self):
         graph = {"nodes": {"x": 1, "total": 2}}
         for request, body, expected in [
-            *((f"POST /{op}", None, "GET /ops") for op in ("dwt", "conv2d", "cholesky", "q", "_")),
-            ("POST /abs", {"x": {"op": "solve"}}, "GET /ops"),
+            *((f"POST /{op}", None, "GET /ops") for op in ("dwt", "conv2d", "schur", "q", "_")),
+            ("POST /abs", {"x": {"op": "integrate"}}, "GET /ops"),
             ("GET /ops/dwt", None, "GET /ops"),
             ("POST /segment_mean?axis=0", None, "It takes data, segment_ids"),
             ("POST /abs?values=1", None, "It takes x or dtype"),
