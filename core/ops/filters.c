@@ -69,26 +69,32 @@ static bool infer_convolve(Call *call) {
     return true;
 }
 
-/* Reversing the elements reverses every axis. */
-static bool read_weights(Call *call, Tensor *weights) {
-    const Tensor *kernel = call_tensor(call, WINDOW);
-    if (!tensor_allocate(call->task, weights))
+/* `copy` has a dtype of 8 bytes. Reversing the elements reverses every axis. */
+static bool copy_operand(Call *call, int argument, bool reverses, Tensor *copy) {
+    const Tensor *operand = call_tensor(call, argument);
+    copy->shape = operand->shape;
+    if (!tensor_allocate(call->task, copy))
         return false;
-    size_t count = tensor_count(kernel);
-    convert_elements(weights->data, weights->dtype, kernel->data, kernel->dtype, count);
-    for (size_t i = 0; call->op->variant && i < count / 2; i++) {
+    size_t count = tensor_count(operand);
+    convert_elements(copy->data, copy->dtype, operand->data, operand->dtype, count);
+    for (size_t i = 0; reverses && i < count / 2; i++) {
         uint64_t held;
-        memcpy(&held, tensor_at(weights, i), sizeof held);
-        memcpy(tensor_at(weights, i), tensor_at(weights, count - 1 - i), sizeof held);
-        memcpy(tensor_at(weights, count - 1 - i), &held, sizeof held);
+        memcpy(&held, tensor_at(copy, i), sizeof held);
+        memcpy(tensor_at(copy, i), tensor_at(copy, count - 1 - i), sizeof held);
+        memcpy(tensor_at(copy, count - 1 - i), &held, sizeof held);
     }
     return true;
 }
 
+/* Each result takes a term for every weight. A full convolution is the same with its operands
+ * swapped, so the smaller one gives the weights. */
 static bool run_convolve(Call *call) {
     Stencil stencil = stencil_of(call);
     int range = call->operands[RANGE].choice, boundary = call->operands[BOUNDARY].choice;
-    stencil.window = call_tensor(call, WINDOW)->shape;
+    bool swaps = range == RANGE_FULL && boundary == BOUNDARY_NONE &&
+                 tensor_count(call_tensor(call, WINDOW)) > tensor_count(stencil.input);
+    int window = swaps ? INPUT : WINDOW;
+    stencil.window = call_tensor(call, window)->shape;
     if (dtype_in(call->dtype, DTYPES_INTEGER))
         stencil.working = DTYPE_INT64;
     const Tensor *constant = call_tensor(call, CONSTANT);
@@ -98,9 +104,13 @@ static bool run_convolve(Call *call) {
         int64_t taps = stencil.window.dims[axis];
         stencil.before[axis] = range == RANGE_FULL ? taps - 1 : taps / 2;
     }
-    Tensor weights = {stencil.working, stencil.window};
-    bool done = read_weights(call, &weights) && call_allocate(call, 0) &&
-                correlate(&stencil, &weights, boundary == BOUNDARY_NONE);
+    Tensor weights = {stencil.working}, samples = {stencil.working};
+    if (swaps)
+        stencil.input = &samples;
+    bool done = copy_operand(call, window, swaps || call->op->variant, &weights) &&
+                (!swaps || copy_operand(call, WINDOW, !call->op->variant, &samples)) &&
+                call_allocate(call, 0) && correlate(&stencil, &weights, boundary == BOUNDARY_NONE);
+    tensor_release(&samples);
     tensor_release(&weights);
     return done;
 }

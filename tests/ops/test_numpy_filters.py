@@ -40,6 +40,14 @@ class FilterTest(unittest.TestCase):
                 )
                 np.testing.assert_array_equal(got, np.einsum("...ijk,ijk", seen, kernel))
 
+    def test_a_kernel_that_is_longer_than_the_input(self):
+        for dtype in "int8", "uint64", "float32":
+            x, kernel = (self.rng.integers(0, 9, size).astype(dtype) for size in (5, 300_000))
+            got = self.call("convolve", input=x, kernel=kernel)
+            np.testing.assert_array_equal(got, np.convolve(x, kernel), strict=True)
+            got = self.call("correlate", input=x, kernel=kernel)
+            np.testing.assert_array_equal(got, np.convolve(x, kernel[::-1]), strict=True)
+
     def test_ranks(self):
         x = self.rng.standard_normal((30, 70))
         for shape in (3, 3), (2, 5), (12, 13):
