@@ -53,7 +53,6 @@ static bool add_thread(Pool *pool) {
         free(worker);
         return false;
     }
-    pthread_detach(thread);
     pool->thread_count++;
     TAILQ_INSERT_HEAD(&pool->idle, worker, link);
     return true;
@@ -231,6 +230,18 @@ static void help_loops(Pool *pool, Worker *worker) {
     helper = NULL;
 }
 
+/* It frees the lock. Each thread joins the one that ended before it, and pool_destroy the last, so
+ * that none is still in a library's thread-local destructors when the process exits. */
+static void take_place_of_last_ended(Pool *pool) {
+    pthread_t earlier = pool->last_ended;
+    bool has_earlier = pool->has_ended_thread;
+    pool->last_ended = pthread_self();
+    pool->has_ended_thread = true;
+    pthread_mutex_unlock(&pool->lock);
+    if (has_earlier)
+        pthread_join(earlier, NULL);
+}
+
 static void *work(void *argument) {
     Worker *worker = argument;
     Pool *pool = worker->pool;
@@ -249,7 +260,7 @@ static void *work(void *argument) {
     free(worker);
     pool->thread_count--;
     pthread_cond_signal(&pool->thread_ended);
-    pthread_mutex_unlock(&pool->lock);
+    take_place_of_last_ended(pool);
     return NULL;
 }
 
@@ -291,6 +302,8 @@ void pool_destroy(Pool *pool) {
         pthread_cond_wait(&pool->thread_ended, &pool->lock);
     assert(pool->waiting == 0 && pool->free_slots == pool->slots);
     pthread_mutex_unlock(&pool->lock);
+    if (pool->has_ended_thread)
+        pthread_join(pool->last_ended, NULL);
     pthread_cond_destroy(&pool->helper_left);
     pthread_cond_destroy(&pool->thread_ended);
     pthread_mutex_destroy(&pool->lock);

@@ -19,6 +19,8 @@ struct Pool {
     double owed_to_residents;   /* seconds by which the guests have had more slot time */
     struct Loop *loops;
     bool is_closing;
+    bool has_ended_thread;
+    pthread_t last_ended; /* which has yet to be joined */
 };
 
 /* All of these are entered and left with the lock held. */
