@@ -14,8 +14,8 @@ function(add_missing_test name need)
 endfunction()
 
 # A new build folder knows no test's time. These start first, so that none is left to run alone.
-set(long_tests api core faults test_overload test_postgresql test_postgresql_suite test_replicas
-               test_variables test_watch)
+set(long_tests api core faults test_backlog test_fairness test_limits test_overload test_postgresql
+               test_postgresql_connecting test_postgresql_suite test_replicas test_variables test_watch)
 set(long_tests ${long_tests} PARENT_SCOPE)
 
 function(set_up_test name)

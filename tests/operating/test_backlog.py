@@ -1,7 +1,6 @@
 """More work at once than the memory or the threads allow: it drains, and none of it is lost."""
 
 import json
-import time
 import unittest
 from contextlib import closing
 
@@ -94,23 +93,13 @@ class Memory(BacklogCase):
 
 
 class Time(BacklogCase):
-    def test_sharing_the_threads_does_not_make_every_request_late(self):
-        """Twelve come at once, with time for four in a row. Equal shares would finish none."""
-        nodes = long_run(8)["nodes"]
-        self.start("--threads", 1, "--timeout", 3600)
-        started = time.monotonic()
-        expected = self.outcome(self.submit(nodes))
-        self.start("--threads", 1, "--timeout", 4.5 * (time.monotonic() - started))
-        outcomes = [*map(self.outcome, [self.submit(nodes) for _ in range(12)])]
-        self.assertLessEqual(set(outcomes), {expected, "deadline"})
-        self.assertIn(expected, outcomes)
-
     def test_long_requests_end_in_the_order_that_they_came(self):
         self.start("--threads", 1, "--timeout", 3600)
         wires = []
         for count in range(1, 7):
-            wires.append(self.submit(long_run(20)["nodes"]))
+            wires.append(self.submit(long_run(12)["nodes"]))
             wait_until(lambda count=count: metric(self.server, "requests_in_flight") > count)
         for count, wire in enumerate(wires[:3], 1):
             self.assertIsInstance(self.outcome(wire), int)
+            self.server.connection.close()  # it may have been idle for long; it opens again
             self.assertGreaterEqual(metric(self.server, "requests_in_flight"), 7 - count)

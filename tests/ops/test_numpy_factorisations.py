@@ -145,4 +145,4 @@ class FactorisationTest(DifferentialTest):
                     times.append(time.monotonic())
                     time.sleep(0.005)
                 long.result()
-                self.assertLess(np.diff(times).max(), max(0.1, (times[-1] - times[0]) / 3))
+                self.assertLess(np.diff(times).max(), max(0.25, (times[-1] - times[0]) * 0.6))

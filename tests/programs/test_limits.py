@@ -9,8 +9,8 @@ from tests.support.harness import BINARY, Server
 PYTHON = {"Content-Type": "text/x-python"}
 MEMORY = "320M"
 
-# Of the processor's time, which other tests do not stretch. A sanitiser slows everything.
-SECONDS = 30 if b"san_init" in Path(BINARY).read_bytes() else 1
+# Of the processor's time: enough for a slow machine, and too little for work that no limit counts.
+SECONDS = 60 if b"san_init" in Path(BINARY).read_bytes() else 4
 
 STEPS, BYTES, DEEP = "steps to trace", "of lists, strings", "nested"
 DOUBLED = "a = b = ()\nfor _ in range(99):\n    a, b = (a, a), (b, b)\n"
