@@ -131,7 +131,8 @@ static bool try_fields(Exchange *exchange, Text text) {
     return !exchange->task.failed && negotiate(&exchange->task, &exchange->request, &negotiation) &&
            set_etag_or_not_modified(&exchange->task, &exchange->request, &exchange->response,
                                     item.before.token, negotiation.answer) &&
-           check_write_conditions(&exchange->request, &(Transaction){.items = &item});
+           check_write_conditions(&exchange->request,
+                                  &(Transaction){&exchange->task, .items = &item});
 }
 
 /* The text is a request, whose Host, Origin and Authorization are checked. */

@@ -26,11 +26,12 @@ def lay_out(folder, target, ops):
     (folder / "dictionary").write_text("".join(f'"{word}"\n' for word in escaped))
 
 
-def start(target, seconds, ops):
+def start(target, seconds, seed, ops):
     folder = BUILD / "fuzz" / target
     lay_out(folder, target, ops)
     flags = {
         "max_total_time": seconds,
+        "seed": seed,
         "timeout": HANG_SECONDS,
         "max_len": 4096,
         "dict": folder / "dictionary",
@@ -62,12 +63,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("seconds", type=int)
     parser.add_argument("targets", nargs="*", help=" ".join(TARGETS))
+    parser.add_argument("--seed", type=int, default=0, help="0 draws one")
     options = parser.parse_args()
     if options.seconds < 1 or not set(options.targets) <= set(TARGETS):
         parser.error(f"expected 1 second or more, and any of: {' '.join(TARGETS)}")
     with Server() as server:
         ops = server.send("GET", "/ops").json()["ops"]
-    running = {target: start(target, options.seconds, ops) for target in options.targets or TARGETS}
+    running = {
+        target: start(target, options.seconds, options.seed, ops)
+        for target in options.targets or TARGETS
+    }
     verdicts = [report(target, process) for target, process in running.items()]
     return 0 if all(verdicts) else 1
 

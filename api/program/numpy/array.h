@@ -5,6 +5,8 @@
 #include "api/program/python/function.h"
 #include "api/program/trace/trace.h"
 
+#include <assert.h>
+
 typedef struct Array {
     const Traced *traced; /* read it by array_read, since a view's may be out of date */
     bool is_scalar;       /* such as np.float64(1): it never changes, so `+=` makes another */
@@ -54,6 +56,7 @@ static inline DType array_dtype(Value array) {
 }
 
 static inline int array_rank(Value array) {
+    assert(array.object);
     return ((const Array *)array.object)->traced->shape.rank;
 }
 
