@@ -147,6 +147,15 @@ static bool gather(Call *call, const Evaluator *evaluator, const Node *node,
            convert_tensor(call->task, operand, dtype);
 }
 
+/* The usual operand of a run: the plan has checked it, and it needs no reading or converting. */
+static bool is_ready(const Evaluator *evaluator, const Node *node, const Argument *argument,
+                     const Tensor *input) {
+    const NodePlan *planned = &evaluator->nodes[node->index];
+    return evaluator->run && planned->is_settled && argument->kind == ARG_VALUE && input &&
+           input->data && !input->is_sparse && input->dtype == planned->call_dtype &&
+           input->dtype == planned->read_dtype;
+}
+
 bool call_open(Call *call, const Evaluator *evaluator, const Node *node, Need need) {
     Outputs outputs = evaluator->outputs[node->index];
     *call = (Call){.op = node->op,
@@ -159,10 +168,14 @@ bool call_open(Call *call, const Evaluator *evaluator, const Node *node, Need ne
         const Binding *binding = graph_binding(evaluator->graph, node, i);
         call->operands[i] = binding->operand;
         call->operands[i].tensors = next;
-        for (size_t j = 0; j < binding->operand.count; j++)
-            if (!gather(call, evaluator, node, &node->op->arguments[i], &binding->edges[j], need,
-                        next++))
-                return blame_position(call->task, &node->op->arguments[i], j);
+        const Argument *argument = &node->op->arguments[i];
+        for (size_t j = 0; j < binding->operand.count; j++, next++) {
+            const Tensor *input = edge_tensor(evaluator, &binding->edges[j]);
+            if (is_ready(evaluator, node, argument, input))
+                *next = tensor_share(input);
+            else if (!gather(call, evaluator, node, argument, &binding->edges[j], need, next))
+                return blame_position(call->task, argument, j);
+        }
     }
     return true;
 }

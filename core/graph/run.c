@@ -158,6 +158,34 @@ bool run_supply(Run *run, const Node *node, const Tensor *tensor) {
     return true;
 }
 
+static void prefetch(const void *bytes, size_t size) {
+    enum { CACHE_LINE = 64 };
+    for (size_t at = 0; bytes && at < size; at += CACHE_LINE)
+        __builtin_prefetch((const char *)bytes + at);
+}
+
+/* A long graph's definition and plan outgrow the cache, and small ops would mostly wait for them.
+ * So a node is fetched some way ahead, and what it points to once that has come. */
+static void prefetch_ahead(const Run *run, size_t position) {
+    enum { NEAR = 4, MIDDLE = 8, FAR = 12 };
+    const Definition *definition = run->graph->definition;
+    const size_t *indices = run->order->indices + position;
+    if (position + FAR >= run->order->count)
+        return;
+    prefetch(definition_node(definition, indices[FAR]), sizeof(Node));
+    prefetch(run->outputs[indices[FAR]].tensors, sizeof(Tensor));
+    const Node *middle = definition_node(definition, indices[MIDDLE]);
+    Outputs outputs = run->outputs[middle->index];
+    const Tensor *planned = outputs.count > 0 ? outputs.tensors : NULL;
+    prefetch(middle->bindings, 2 * sizeof(Binding));
+    prefetch(planned ? planned->buffer : NULL, sizeof(Buffer));
+    prefetch(planned ? planned->data : NULL, 1);
+    const Edge *edge;
+    for (EdgeWalk walk = {run->graph, definition_node(definition, indices[NEAR])};
+         (edge = edge_next(&walk));)
+        prefetch(edge, sizeof *edge);
+}
+
 bool run_nodes(Run *run) {
     const Graph *graph = run->graph;
     const Order *order = run->order;
@@ -173,6 +201,7 @@ bool run_nodes(Run *run) {
         return false;
     for (size_t i = 0; i < order->count; i++) {
         const Node *node = definition_node(graph->definition, order->indices[i]);
+        prefetch_ahead(run, i);
         if (!run_node(&evaluator, node))
             return blame_node(run->task, node);
     }
