@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#include <math.h>
+
 enum { SAMPLE = 8, MAX_LANES = 64, RUN_ELEMENTS = 1 << 13, TILE_ELEMENTS = 1 << 15 };
 enum { OUTSIDE = -1 };
 
@@ -122,6 +124,13 @@ static void store(const Stencil *stencil, size_t offset, const char *results, si
     }
 }
 
+/* The sign of a sum of two NaNs depends on the order of an instruction's operands. */
+static void give_nans_one_sign(const Stencil *stencil, const StencilRun *run) {
+    double *results = run->results;
+    for (size_t i = 0; stencil->working == DTYPE_FLOAT64 && i < run->count; i++)
+        results[i] = isnan(results[i]) ? NAN : results[i];
+}
+
 /* `row` counts the output's positions on the axes before this one. */
 static bool compute(const Tile *tile, int axis, size_t row, const char *block) {
     const Application *application = tile->application;
@@ -141,6 +150,7 @@ static bool compute(const Tile *tile, int axis, size_t row, const char *block) {
                       steps * stencil->lanes};
     if (!application->filter(stencil, &run, application->context))
         return false;
+    give_nans_one_sign(stencil, &run);
     if (is_contiguous && !is_in_place)
         store(stencil, offset, tile->results, run.count);
     for (size_t i = 0; !is_contiguous && i < steps; i++)
