@@ -1,8 +1,9 @@
 # embed_files(TARGET SYMBOL FILE...)
 #
-# Gives the target a source that defines `const WebFile SYMBOL[]` (api/http/web_file.h): each file under
-# its name without the folder, then one with no name. The source is written by this same file, run
-# as a script, so a cross build needs no program of its own.
+# Gives the target a source that defines `const WebFile SYMBOL[]` (api/http/web_file.h): each file,
+# then one with no name. A file's name is its path below the last folder called web, if it is in one.
+# The source is written by this same file, run as a script, so a cross build needs no program of its
+# own.
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)
   include_guard(GLOBAL)
@@ -33,6 +34,9 @@ string(REPEAT "." 64 line)
 set(entries "")
 foreach(path IN LISTS PATHS)
   get_filename_component(name "${path}" NAME)
+  if(path MATCHES ".*/web/(.*)")
+    set(name "${CMAKE_MATCH_1}")
+  endif()
   string(MAKE_C_IDENTIFIER "bytes_of_${name}" array)
   file(READ "${path}" bytes HEX)
   string(REGEX REPLACE "${line}" "\\0\n" bytes "${bytes}")

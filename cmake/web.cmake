@@ -10,7 +10,7 @@ if(NOT EXISTS "${TENSORD_CHART_JS}")
   message(FATAL_ERROR "Chart.js 3.9 was not found: install libjs-chart.js, or pass "
                       "-DTENSORD_CHART_JS=/path/to/chart.min.js")
 endif()
-configure_file(${TENSORD_CHART_JS} chart.js COPYONLY)
+configure_file(${TENSORD_CHART_JS} web/chart.js COPYONLY)
 
-file(GLOB web_sources CONFIGURE_DEPENDS web/*.html web/*.css web/*.js web/*.svg)
-embed_files(tensord web_files ${web_sources} ${CMAKE_CURRENT_BINARY_DIR}/chart.js)
+file(GLOB_RECURSE web_sources CONFIGURE_DEPENDS web/*.html web/*.css web/*.js web/*.svg)
+embed_files(tensord web_files ${web_sources} ${CMAKE_CURRENT_BINARY_DIR}/web/chart.js)

@@ -5,6 +5,6 @@
 
 /* A list of these ends with one that has no name. */
 typedef struct WebFile {
-    const char *name; /* without its folder */
+    const char *name; /* such as ui/dom.js */
     Text content;     /* also terminated */
 } WebFile;

@@ -4,7 +4,7 @@
 #include "api/routes/routes.h"
 #include "core/base/digest.h"
 
-static const char page[] = "index.html";
+static const char page[] = "index.html", prefix[] = "/playground/";
 
 /* The page talks only to this server, and the browser refuses to parse any string as markup. */
 static const char security_policy[] =
@@ -37,10 +37,10 @@ static const WebFile *find_file(const Service *service, const char *name) {
 
 static bool answer_file(Exchange *exchange) {
     Response *response = &exchange->response;
-    const WebFile *file =
-        find_file(exchange->service, *exchange->match.name ? exchange->match.name : page);
+    const char *name = *exchange->match.name ? exchange->request.path + strlen(prefix) : "";
+    const WebFile *file = find_file(exchange->service, *name ? name : page);
     /* The page's links are relative to the root, so it has no second address. */
-    if (!file || strcmp(exchange->match.name, page) == 0)
+    if (!file || strcmp(name, page) == 0)
         return task_fail(&exchange->task, ERROR_NOT_FOUND, NULL,
                          "there is no file %s: the playground is at /",
                          text_label(text_of(exchange->request.path)).text);
@@ -63,5 +63,6 @@ static bool answer_file(Exchange *exchange) {
 const Route playground_routes[] = {
     {"GET", "/", "getPlayground", GUARD_KEYLESS, .answer = answer_file},
     {"GET", "/playground/*", "getPlaygroundFile", GUARD_KEYLESS, .answer = answer_file},
+    {"GET", "/playground/*/*", "getPlaygroundFileInFolder", GUARD_KEYLESS, .answer = answer_file},
     {0},
 };

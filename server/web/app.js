@@ -1,15 +1,15 @@
 // The frame: shows the page that the address names, and handles what works on every page.
-import { byId, fill, h } from "./dom.js";
-import { graphsSection } from "./graphs-section.js";
-import { icon } from "./icons.js";
-import { askForKey } from "./key.js";
-import { opsSection } from "./ops-section.js";
-import { report } from "./problem-view.js";
-import { currentRoute, linkTo, refresh } from "./routes.js";
-import { createSidebar } from "./sidebar.js";
-import { acceptDrops } from "./upload.js";
-import { variablesSection } from "./variables-section.js";
-import { button, iconButton, skeleton } from "./widgets.js";
+import { byId, fill, h } from "./ui/dom.js";
+import { graphsSection } from "./graphs/graphs-section.js";
+import { icon } from "./ui/icons.js";
+import { askForKey } from "./client/key.js";
+import { opsSection } from "./ops/ops-section.js";
+import { report } from "./ui/problem-view.js";
+import { currentRoute, linkTo, refresh } from "./frame/routes.js";
+import { createSidebar } from "./frame/sidebar.js";
+import { acceptDrops } from "./data/upload.js";
+import { variablesSection } from "./data/variables-section.js";
+import { button, iconButton, skeleton } from "./ui/widgets.js";
 
 /**
  * What a page is given. `show` puts its content in place, and `signal` aborts once it is left.
@@ -17,12 +17,12 @@ import { button, iconButton, skeleton } from "./widgets.js";
  * @property {string} name
  * @property {URLSearchParams} parameters
  * @property {AbortSignal} signal
- * @property {(...content: import("./dom.js").Child[]) => void} show
+ * @property {(...content: import("./ui/dom.js").Child[]) => void} show
  */
 /**
  * @typedef {object} Section
  * @property {string} title
- * @property {(signal: AbortSignal) => Promise<import("./sidebar.js").Entry[]>} list
+ * @property {(signal: AbortSignal) => Promise<import("./frame/sidebar.js").Entry[]>} list
  * @property {(visit: Visit) => Promise<void>} open
  * @property {() => HTMLElement} [action] stands beside the search box
  */

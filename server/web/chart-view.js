@@ -1,5 +1,5 @@
 // A line for each column, against the row.
-import { h } from "./dom.js";
+import { h } from "./ui/dom.js";
 import { formatCount, rounded } from "./format.js";
 import { every, run, withRank } from "./source.js";
 

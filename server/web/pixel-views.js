@@ -1,5 +1,5 @@
 // The heat map and the image. Both paint one pixel for each position, and let CSS scale the canvas.
-import { fill, h } from "./dom.js";
+import { fill, h } from "./ui/dom.js";
 import { formatCount, rounded } from "./format.js";
 import { every, withRank } from "./source.js";
 

@@ -1,13 +1,13 @@
 // The card that holds an answer: its tensors, its text and its timing, or its problem.
-import { send, textOf } from "./api.js";
-import { fill, h } from "./dom.js";
-import { coloured } from "./editor.js";
+import { send, textOf } from "./client/api.js";
+import { fill, h } from "./ui/dom.js";
+import { coloured } from "./editor/editor.js";
 import { formatBytes, formatCount, formatDuration } from "./format.js";
-import { report } from "./problem-view.js";
+import { report } from "./ui/problem-view.js";
 import { localSource } from "./source.js";
 import { decodeTensor, outputsOf, parseAnswer } from "./tensor.js";
 import { createViewer } from "./viewer.js";
-import { button, card } from "./widgets.js";
+import { button, card } from "./ui/widgets.js";
 
 const OUTPUTS_AT_ONCE = 8;
 const LONGEST_TEXT = 20_000;
@@ -36,7 +36,7 @@ function timingView(phases) {
 /**
  * @param {HTMLElement} placeholder shown until there is an answer
  * @param {AbortSignal} signal the page's
- * @param {(problem?: import("./api.js").Problem) => void} onOutcome
+ * @param {(problem?: import("./client/api.js").Problem) => void} onOutcome
  */
 export function createResults(placeholder, signal, onOutcome) {
   /** @type {Map<string, ReturnType<typeof createViewer>>} */
@@ -110,7 +110,7 @@ export function createResults(placeholder, signal, onOutcome) {
     return AbortSignal.any([signal, running.signal]);
   }
 
-  /** @param {import("./api.js").Call} call */
+  /** @param {import("./client/api.js").Call} call */
   async function run(call) {
     setStatus("Running", "busy");
     try {

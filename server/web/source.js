@@ -1,5 +1,5 @@
 // A tensor that is read a window at a time, whether it lies in this page or on the server.
-import { pathOf, Problem, send, textOf } from "./api.js";
+import { pathOf, Problem, send, textOf } from "./client/api.js";
 import { countOf, decodeTensor, isText, parseAnswer } from "./tensor.js";
 
 /** @import { Output, Value } from "./tensor.js" */

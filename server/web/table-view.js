@@ -1,5 +1,5 @@
 // A table that holds only the cells in sight, and reads a block around them as it scrolls.
-import { fill, h } from "./dom.js";
+import { fill, h } from "./ui/dom.js";
 import { formatValue } from "./format.js";
 import { run, withRank } from "./source.js";
 

@@ -1,13 +1,13 @@
 // Shows one tensor, in whichever view suits its shape until the user picks another.
 import { chartView } from "./chart-view.js";
-import { fill, h } from "./dom.js";
+import { fill, h } from "./ui/dom.js";
 import { formatType, formatValue, plural } from "./format.js";
 import { heatMapView, imageView } from "./pixel-views.js";
-import { report } from "./problem-view.js";
+import { report } from "./ui/problem-view.js";
 import { sourceAt } from "./source.js";
 import { tableView } from "./table-view.js";
 import { countOf, isText } from "./tensor.js";
-import { badge, emptyState, field, segmented } from "./widgets.js";
+import { badge, emptyState, field, segmented } from "./ui/widgets.js";
 
 /** @import { Source } from "./source.js" */
 

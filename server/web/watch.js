@@ -1,5 +1,5 @@
 // Reads server-sent events with fetch, since EventSource could send a key only in the URL.
-import { checkAnswerLength, piecesOf, Problem, send } from "./api.js";
+import { checkAnswerLength, piecesOf, Problem, send } from "./client/api.js";
 
 const RETRY_MS = 1000;
 
@@ -29,7 +29,7 @@ const mayPass = (error) =>
 /**
  * Follows a graph until the signal aborts, and reconnects when the stream is lost. It ends only by
  * throwing: a refusal that another try would not mend, or the signal's reason.
- * @param {import("./api.js").Call} call
+ * @param {import("./client/api.js").Call} call
  * @param {AbortSignal} signal
  * @param {{onResult(text: string): void, onProblem(problem: Problem): void, onLost(): void}} handlers
  */

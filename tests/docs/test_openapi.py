@@ -248,7 +248,7 @@ class OpenApiTest(unittest.TestCase):
             self.exchange(200, "POST", f"{model}/infer", body["content"][JSON]["example"])
 
     def test_the_service(self):
-        for url in "/", "/playground/chart.js":
+        for url in "/", "/playground/chart.js", "/playground/ui/dom.js":
             self.exchange(200, "GET", url)
         for url in "/healthz", "/readyz", "/metrics", "/ops", "/ops/resize", "/openapi.json":
             self.exchange(200, "GET", url)

@@ -11,11 +11,12 @@ MEDIA_TYPES = {
     ".js": "text/javascript; charset=utf-8",
     ".svg": "image/svg+xml",
 }
-SOURCES = [path for path in (ROOT / "server" / "web").iterdir() if path.suffix in MEDIA_TYPES]
+WEB = ROOT / "server" / "web"
+SOURCES = [path for path in WEB.rglob("*") if path.suffix in MEDIA_TYPES]
 
 
 def route_of(source):
-    return "/" if source.name == "index.html" else f"/playground/{source.name}"
+    return "/" if source.name == "index.html" else f"/playground/{source.relative_to(WEB)}"
 
 
 class Playground(unittest.TestCase):
@@ -48,10 +49,10 @@ class Playground(unittest.TestCase):
         held = {"If-None-Match": first.headers["ETag"]}
         again = self.server.send("GET", "/playground/app.js", headers=held)
         self.assertEqual((again.status, again.body), (304, b""))
-        self.assertEqual(self.server.send("GET", "/playground/api.js", headers=held).status, 200)
+        self.assertEqual(self.server.send("GET", "/playground/icon.svg", headers=held).status, 200)
 
     def test_nothing_else_is_served(self):
-        for name in ["missing.js", "index.html", "files.h", "..", "app.js.map"]:
+        for name in ["missing.js", "index.html", "files.h", "..", "app.js.map", "ui/app.js"]:
             with self.subTest(name):
                 reply = self.server.send("GET", f"/playground/{name}")
                 self.assertEqual((reply.status, reply.json()["code"]), (404, "not_found"))

@@ -1,19 +1,19 @@
 // A variable's page: any slice of it, in any view.
-import { pathOf, Problem } from "./api.js";
-import { copyButton } from "./copy-dialog.js";
-import { fill, h } from "./dom.js";
-import { formatType, plural } from "./format.js";
-import { prettyJson } from "./json-text.js";
-import { report } from "./problem-view.js";
-import { linkTo, refresh, remember } from "./routes.js";
-import { variableSource } from "./source.js";
-import { deleteButton, listStored } from "./stored.js";
-import { countOf } from "./tensor.js";
+import { pathOf, Problem } from "../client/api.js";
+import { copyButton } from "../copy/copy-dialog.js";
+import { fill, h } from "../ui/dom.js";
+import { formatType, plural } from "../format.js";
+import { prettyJson } from "../editor/json-text.js";
+import { report } from "../ui/problem-view.js";
+import { linkTo, refresh, remember } from "../frame/routes.js";
+import { variableSource } from "../source.js";
+import { deleteButton, listStored } from "../client/stored.js";
+import { countOf } from "../tensor.js";
 import { pickFiles } from "./upload.js";
-import { createViewer } from "./viewer.js";
-import { badge, button, emptyState, field, iconButton, pageHeader, textInput } from "./widgets.js";
+import { createViewer } from "../viewer.js";
+import { badge, button, emptyState, field, iconButton, pageHeader, textInput } from "../ui/widgets.js";
 
-/** @import { Stored } from "./stored.js" */
+/** @import { Stored } from "../client/stored.js" */
 
 /** @type {Stored[]} as last listed */
 let variables = [];
@@ -41,7 +41,7 @@ function overview() {
 
 /**
  * @param {Stored} variable
- * @param {import("./app.js").Visit} visit
+ * @param {import("../app.js").Visit} visit
  */
 function showVariable(variable, { parameters, signal, show }) {
   const { name, shape, version, sparse } = variable;
@@ -113,7 +113,7 @@ function showVariable(variable, { parameters, signal, show }) {
   return showSlice();
 }
 
-/** @type {import("./app.js").Section} */
+/** @type {import("../app.js").Section} */
 export const variablesSection = {
   title: "Variables",
   action: () => iconButton("Store a file", "upload", pickFiles),

@@ -1,15 +1,15 @@
 // The first page, with requests that show what the playground can draw.
-import { h } from "./dom.js";
-import { icon } from "./icons.js";
-import { prettyJson } from "./json-text.js";
-import { linkTo } from "./routes.js";
+import { h } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
+import { prettyJson } from "../editor/json-text.js";
+import { linkTo } from "../frame/routes.js";
 
 const wave = (/** @type {string} */ op, /** @type {number} */ stop) => ({
   op,
   x: { op: "linspace", start: 0, stop, num: 96 },
 });
 
-/** @type {{iconName: import("./icons.js").IconName, title: string, text: string, op: string, body?: object}[]} */
+/** @type {{iconName: import("../ui/icons.js").IconName, title: string, text: string, op: string, body?: object}[]} */
 const TOURS = [
   {
     iconName: "play",
@@ -44,7 +44,7 @@ export const TOUR_BODIES = new Map(
 
 /**
  * @param {string} href
- * @param {import("./icons.js").IconName} iconName
+ * @param {import("../ui/icons.js").IconName} iconName
  * @param {string} title
  * @param {string} text
  */

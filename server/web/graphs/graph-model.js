@@ -1,5 +1,5 @@
 // Finds the nodes and edges in a graph's definition.
-import { folded } from "./catalogue.js";
+import { folded } from "../client/catalogue.js";
 
 /**
  * @typedef {object} GraphNode

@@ -1,23 +1,23 @@
 // A stored graph's page: its drawing, its feeds, and its result, once or live.
-import { getJson, pathOf, send, textOf } from "./api.js";
-import { copyButton } from "./copy-dialog.js";
-import { fill, h } from "./dom.js";
-import { formatType, plural } from "./format.js";
+import { getJson, pathOf, send, textOf } from "../client/api.js";
+import { copyButton } from "../copy/copy-dialog.js";
+import { fill, h } from "../ui/dom.js";
+import { formatType, plural } from "../format.js";
 import { createDrawing } from "./graph-drawing.js";
 import { createFeeds } from "./graph-feeds.js";
 import { readGraph } from "./graph-model.js";
-import { icon } from "./icons.js";
-import { stepsOf } from "./json-text.js";
-import { report } from "./problem-view.js";
+import { icon } from "../ui/icons.js";
+import { stepsOf } from "../editor/json-text.js";
+import { report } from "../ui/problem-view.js";
 import { codeOf, createListing, createQueryFeeds } from "./program-parts.js";
-import { createResults } from "./results.js";
-import { linkTo, refresh } from "./routes.js";
-import { deleteButton, listStored } from "./stored.js";
-import { outputsOf } from "./tensor.js";
-import { watch } from "./watch.js";
-import { badge, button, card, emptyState, mainButton, pageHeader } from "./widgets.js";
+import { createResults } from "../results.js";
+import { linkTo, refresh } from "../frame/routes.js";
+import { deleteButton, listStored } from "../client/stored.js";
+import { outputsOf } from "../tensor.js";
+import { watch } from "../watch.js";
+import { badge, button, card, emptyState, mainButton, pageHeader } from "../ui/widgets.js";
 
-/** @import { Problem } from "./api.js" */
+/** @import { Problem } from "../client/api.js" */
 /** @import { GraphNode } from "./graph-model.js" */
 
 /** @param {Problem | undefined} problem */
@@ -47,7 +47,7 @@ async function inferTypes(path, signal) {
   return { typeOf, version };
 }
 
-/** @param {import("./app.js").Visit} visit */
+/** @param {import("../app.js").Visit} visit */
 export async function showGraph({ name, signal, show }) {
   const path = pathOf("graphs", name);
   const response = await send({ method: "GET", path }, signal);

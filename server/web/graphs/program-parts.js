@@ -1,7 +1,7 @@
 // What a program's page has in place of a graph's drawing and feeds, since it has no nodes to show.
-import { h } from "./dom.js";
+import { h } from "../ui/dom.js";
 import { member } from "./graph-model.js";
-import { field, textInput } from "./widgets.js";
+import { field, textInput } from "../ui/widgets.js";
 
 export const PYTHON = "text/x-python";
 

@@ -1,10 +1,10 @@
-import { openDialog } from "./dialog.js";
-import { fill, h } from "./dom.js";
-import { storedKey } from "./key.js";
+import { openDialog } from "../ui/dialog.js";
+import { fill, h } from "../ui/dom.js";
+import { storedKey } from "../client/key.js";
 import { WRITERS } from "./snippets.js";
-import { button, segmented } from "./widgets.js";
+import { button, segmented } from "../ui/widgets.js";
 
-/** @import { Call } from "./api.js" */
+/** @import { Call } from "../client/api.js" */
 
 let language = "curl";
 

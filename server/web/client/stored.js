@@ -1,9 +1,9 @@
 // What variables and graphs have in common.
 import { getJson, pathOf, send } from "./api.js";
-import { confirmDeletion, toast } from "./dialog.js";
-import { report } from "./problem-view.js";
-import { goTo, linkTo } from "./routes.js";
-import { iconButton } from "./widgets.js";
+import { confirmDeletion, toast } from "../ui/dialog.js";
+import { report } from "../ui/problem-view.js";
+import { goTo, linkTo } from "../frame/routes.js";
+import { iconButton } from "../ui/widgets.js";
 
 /**
  * Only a variable has the last three.

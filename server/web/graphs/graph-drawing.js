@@ -1,7 +1,7 @@
 // Draws a graph, with each node's dtype and shape. Pressing a node adds it to the fetches.
-import { fill, h, svg } from "./dom.js";
+import { fill, h, svg } from "../ui/dom.js";
 import { layOut } from "./graph-layout.js";
-import { emptyState } from "./widgets.js";
+import { emptyState } from "../ui/widgets.js";
 
 /** @import { Slot } from "./graph-layout.js" */
 /** @import { GraphNode } from "./graph-model.js" */

@@ -1,10 +1,10 @@
 // An editor for each of a graph's placeholders.
-import { h } from "./dom.js";
-import { createEditor } from "./editor.js";
-import { formatType } from "./format.js";
+import { h } from "../ui/dom.js";
+import { createEditor } from "../editor/editor.js";
+import { formatType } from "../format.js";
 import { member } from "./graph-model.js";
-import { rangeAtFault, stepsOf } from "./json-text.js";
-import { countOf } from "./tensor.js";
+import { rangeAtFault, stepsOf } from "../editor/json-text.js";
+import { countOf } from "../tensor.js";
 
 /** @import { GraphNode } from "./graph-model.js" */
 
@@ -81,7 +81,7 @@ export function createFeeds(placeholders) {
       ...Object.fromEntries(given().map(({ node, editor }) => [node.name, editor.text().trim()])),
       ...(fetch && { fetch: JSON.stringify(fetch) }),
     }),
-    /** @type {(fetch: string[] | undefined, problem?: import("./api.js").Problem) => void} */
+    /** @type {(fetch: string[] | undefined, problem?: import("../client/api.js").Problem) => void} */
     mark(fetch, problem) {
       const { body, starts } = compose(fetch);
       const [part, name] = stepsOf(problem?.pointer ?? "");

@@ -1,5 +1,5 @@
 // A JSON editor: a plain textarea, transparent, over a coloured copy of its text.
-import { fill, h } from "./dom.js";
+import { fill, h } from "../ui/dom.js";
 import { tokensOf } from "./json-text.js";
 
 /** Colouring more than this would slow typing. */

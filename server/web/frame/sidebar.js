@@ -1,10 +1,10 @@
 // The searchable list of a section's ops, variables or graphs.
-import { folded } from "./catalogue.js";
-import { fill, h } from "./dom.js";
-import { formatCount } from "./format.js";
-import { icon } from "./icons.js";
+import { folded } from "../client/catalogue.js";
+import { fill, h } from "../ui/dom.js";
+import { formatCount } from "../format.js";
+import { icon } from "../ui/icons.js";
 import { goTo, linkTo } from "./routes.js";
-import { skeleton, textInput } from "./widgets.js";
+import { skeleton, textInput } from "../ui/widgets.js";
 
 /**
  * @typedef {object} Entry
@@ -34,7 +34,7 @@ function search(entries, query) {
 
 /**
  * @param {string} section
- * @param {import("./dom.js").Child} action
+ * @param {import("../ui/dom.js").Child} action
  */
 export function createSidebar(section, action) {
   /** @type {Entry[]} */

@@ -1,5 +1,5 @@
 // Every call to the server.
-import { formatBytes } from "./format.js";
+import { formatBytes } from "../format.js";
 import { askForKey, storedKey } from "./key.js";
 
 /**
@@ -13,7 +13,7 @@ import { askForKey, storedKey } from "./key.js";
  */
 
 /** Found from this file's address, so that a proxy may add a prefix. */
-const ROOT = new URL("..", import.meta.url);
+const ROOT = new URL("../..", import.meta.url);
 
 /** Parsing a longer answer would freeze the tab. */
 const LONGEST_ANSWER = 64e6;

@@ -1,14 +1,14 @@
 // Stores a dropped or chosen file as a variable.
-import { pathOf, send } from "./api.js";
-import { copyButton } from "./copy-dialog.js";
-import { openDialog, toast } from "./dialog.js";
-import { fill, h } from "./dom.js";
-import { formatBytes, formatType } from "./format.js";
-import { report } from "./problem-view.js";
-import { goTo, linkTo } from "./routes.js";
-import { listStored } from "./stored.js";
+import { pathOf, send } from "../client/api.js";
+import { copyButton } from "../copy/copy-dialog.js";
+import { openDialog, toast } from "../ui/dialog.js";
+import { fill, h } from "../ui/dom.js";
+import { formatBytes, formatType } from "../format.js";
+import { report } from "../ui/problem-view.js";
+import { goTo, linkTo } from "../frame/routes.js";
+import { listStored } from "../client/stored.js";
 import { createOptions } from "./upload-options.js";
-import { button, field, nameInput } from "./widgets.js";
+import { button, field, nameInput } from "../ui/widgets.js";
 
 /** By extension, since Windows calls a CSV file an Excel one and no system knows npy. */
 const MEDIA_TYPES = new Map([
@@ -62,7 +62,7 @@ async function storeFile(file) {
     submit.className = warning ? "button danger" : "button primary";
   }
 
-  /** @returns {import("./api.js").Call} */
+  /** @returns {import("../client/api.js").Call} */
   const call = () => ({
     method: "PUT",
     path: pathOf("variables", name.value),

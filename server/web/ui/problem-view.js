@@ -1,7 +1,7 @@
-import { Problem } from "./api.js";
+import { Problem } from "../client/api.js";
 import { h } from "./dom.js";
 import { icon } from "./icons.js";
-import { askForKey, storedKey } from "./key.js";
+import { askForKey, storedKey } from "../client/key.js";
 import { button } from "./widgets.js";
 
 /**

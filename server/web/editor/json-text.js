@@ -130,7 +130,7 @@ function rangeAtPosition(text, line, column) {
 /**
  * The part of a request's body that a problem blames.
  * @param {string} text
- * @param {import("./api.js").Problem} problem
+ * @param {import("../client/api.js").Problem} problem
  * @returns {Range | undefined}
  */
 export function rangeAtFault(text, { pointer, message }) {

@@ -1,15 +1,15 @@
 // The graphs' section, and the page on which one is created or edited.
-import { pathOf, send, textOf } from "./api.js";
-import { copyButton } from "./copy-dialog.js";
-import { toast } from "./dialog.js";
-import { fill, h } from "./dom.js";
-import { createEditor } from "./editor.js";
+import { pathOf, send, textOf } from "../client/api.js";
+import { copyButton } from "../copy/copy-dialog.js";
+import { toast } from "../ui/dialog.js";
+import { fill, h } from "../ui/dom.js";
+import { createEditor } from "../editor/editor.js";
 import { showGraph } from "./graph-page.js";
-import { prettyJson, rangeAtFault } from "./json-text.js";
-import { report } from "./problem-view.js";
+import { prettyJson, rangeAtFault } from "../editor/json-text.js";
+import { report } from "../ui/problem-view.js";
 import { isPython, PYTHON } from "./program-parts.js";
-import { goTo, linkTo } from "./routes.js";
-import { listStored } from "./stored.js";
+import { goTo, linkTo } from "../frame/routes.js";
+import { listStored } from "../client/stored.js";
 import {
   button,
   card,
@@ -19,7 +19,7 @@ import {
   mainButton,
   nameInput,
   pageHeader,
-} from "./widgets.js";
+} from "../ui/widgets.js";
 
 const LINE_WIDTH = 100;
 
@@ -66,7 +66,7 @@ async function loadDefinition(name, signal) {
   };
 }
 
-/** @param {import("./app.js").Visit} visit */
+/** @param {import("../app.js").Visit} visit */
 async function editGraph({ name: original, signal, show }) {
   const { text, etag, isCode } = drafts.get(original) ?? (await loadDefinition(original, signal));
   const name = nameInput(original || "standardise");
@@ -75,7 +75,7 @@ async function editGraph({ name: original, signal, show }) {
   });
   const notice = h("div");
 
-  /** @returns {import("./api.js").Call} one that replaces only the version that was read */
+  /** @returns {import("../client/api.js").Call} one that replaces only the version that was read */
   const call = () => ({
     method: "PUT",
     path: pathOf("graphs", name.value),
@@ -122,7 +122,7 @@ async function editGraph({ name: original, signal, show }) {
   );
 }
 
-/** @type {import("./app.js").Section} */
+/** @type {import("../app.js").Section} */
 export const graphsSection = {
   title: "Graphs",
   action: () => iconButton("Add a graph", "plus", createGraph),

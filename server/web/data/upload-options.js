@@ -1,7 +1,7 @@
 // The query options that settle how a file is read.
-import { h } from "./dom.js";
-import { stepsOf } from "./json-text.js";
-import { button, field, textInput } from "./widgets.js";
+import { h } from "../ui/dom.js";
+import { stepsOf } from "../editor/json-text.js";
+import { button, field, textInput } from "../ui/widgets.js";
 
 /** With a hint for each. */
 const CSV_OPTIONS = {
@@ -45,7 +45,7 @@ export function createOptions(isCsv) {
       Object.fromEntries(inputs.flatMap(({ name, value }) => (value ? [[name, value]] : []))),
     /**
      * Marks the option that a problem blames, and gives a button for each value that it offers.
-     * @param {import("./api.js").Problem} problem
+     * @param {import("../client/api.js").Problem} problem
      */
     suggest({ pointer = "", message }) {
       for (const input of inputs) input.ariaInvalid = String(stepsOf(pointer)[0] === input.name);

@@ -1,7 +1,7 @@
 // A call as code that makes it. A key is read from the environment, and never written out.
-import { headersOf, urlOf } from "./api.js";
+import { headersOf, urlOf } from "../client/api.js";
 
-/** @import { Call } from "./api.js" */
+/** @import { Call } from "../client/api.js" */
 
 /** Not TENSORD_API_KEY, which a server started from the same shell would take as a full key. */
 const KEY_VARIABLE = "TENSORD_KEY";

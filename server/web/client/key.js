@@ -1,7 +1,7 @@
 // The API key, which lasts as long as the tab and goes only into the Authorization header.
-import { openDialog } from "./dialog.js";
-import { h } from "./dom.js";
-import { button, field, textInput } from "./widgets.js";
+import { openDialog } from "../ui/dialog.js";
+import { h } from "../ui/dom.js";
+import { button, field, textInput } from "../ui/widgets.js";
 
 const ITEM = "tensord.key";
 

@@ -1,16 +1,16 @@
 // An op's page: its arguments, an example to edit, and the result.
-import { getJson } from "./api.js";
-import { folded, loadOps, writesState } from "./catalogue.js";
-import { copyButton } from "./copy-dialog.js";
-import { h } from "./dom.js";
-import { createEditor } from "./editor.js";
-import { prettyJson, rangeAtFault, stepsOf } from "./json-text.js";
-import { createResults } from "./results.js";
-import { linkTo, remember } from "./routes.js";
+import { getJson } from "../client/api.js";
+import { folded, loadOps, writesState } from "../client/catalogue.js";
+import { copyButton } from "../copy/copy-dialog.js";
+import { h } from "../ui/dom.js";
+import { createEditor } from "../editor/editor.js";
+import { prettyJson, rangeAtFault, stepsOf } from "../editor/json-text.js";
+import { createResults } from "../results.js";
+import { linkTo, remember } from "../frame/routes.js";
 import { TOUR_BODIES, welcome } from "./welcome.js";
-import { badge, button, card, emptyState, mainButton, pageHeader } from "./widgets.js";
+import { badge, button, card, emptyState, mainButton, pageHeader } from "../ui/widgets.js";
 
-/** @import { Argument, Op } from "./catalogue.js" */
+/** @import { Argument, Op } from "../client/catalogue.js" */
 
 const LONGEST_IN_LINK = 4000;
 
@@ -42,7 +42,7 @@ function argumentRow({ name, kind, summary, required, default: fallback, absent,
 
 /**
  * @param {Op} op
- * @param {import("./app.js").Visit} visit
+ * @param {import("../app.js").Visit} visit
  */
 function showOp(op, { parameters, signal, show }) {
   const example = prettyJson(JSON.stringify(op.example));
@@ -107,7 +107,7 @@ function showOp(op, { parameters, signal, show }) {
   if ([example, TOUR_BODIES.get(op.name)].includes(editor.text()) && !writesState(op)) run();
 }
 
-/** @type {import("./app.js").Section} */
+/** @type {import("../app.js").Section} */
 export const opsSection = {
   title: "Ops",
   list: async (signal) =>
