@@ -26,6 +26,10 @@ typedef struct Graph {
     Purpose purpose;
     Fetches effects; /* writers that run first, in this order, though their values are not wanted */
 
+    /* Whether lazy inputs stay so, and no result is too large to plan. If not, an input that is
+     * lazy is loaded whole, by the first op that does more than select from it. */
+    bool streams;
+
     const Binding **feeds; /* by the index of a placeholder, below `feed_limit`; NULL if unfed */
     size_t feed_limit;
 } Graph;

@@ -136,6 +136,11 @@ typedef struct Op {
     BlockPlan (*block)(const Call *call);
     bool (*takes_chain)(Call *call); /* in place of its first argument's elements */
 
+    /* Takes the place of `run` when an operand is lazy: see core/stream/stream.h. An op that
+     * `selects` reads only as much of its first operand as it gives. */
+    bool (*stream)(Call *call);
+    bool selects;
+
     /* For a state op: how it changes the variable that its first argument names. */
     enum {
         WRITES_NOTHING,
@@ -173,6 +178,7 @@ struct Call {
     size_t output_count;
     struct Variable *variable; /* for a state op */
     const struct Chain *chain; /* makes the first operand, if the op `takes_chain` */
+    struct Streamer *streamer; /* for `stream` */
     bool is_settled;           /* `infer` has every shape, and all the values that it uses */
     bool is_running;           /* and not just being planned */
 };

@@ -13,7 +13,7 @@ typedef struct Source {
 
     /* Gives elements to `tensor`, which has the shape and the dtype that is wanted. That dtype
      * `is_guess` if nothing but literals decided it. NULL for a source that is only described, in a
-     * graph that is planned and not run. */
+     * graph that is planned and not run. It may make the tensor lazy instead. */
     bool (*read)(const struct Source *source, Task *task, Tensor *tensor, bool is_guess);
     bool is_sparse;
 } Source;

@@ -51,6 +51,7 @@ void tensor_release(Tensor *tensor) {
     buffer_release(tensor->offsets_buffer);
     tensor->buffer = tensor->offsets_buffer = NULL;
     tensor->data = tensor->offsets = NULL;
+    tensor->lazy = NULL;
 }
 
 typedef struct Filling {

@@ -1,7 +1,7 @@
 /* A tensor is a dtype, a shape, and row-major elements somewhere in a shared buffer.
  *
- * Once filled, elements never change, so any number of tensors and threads may read them. Without
- * `data` a tensor only describes one that is yet to be computed. */
+ * Once filled, elements never change, so any number of tensors and threads may read them. With
+ * neither `data` nor `lazy`, a tensor only describes one that is yet to be computed. */
 #pragma once
 
 #include "core/runtime/buffer.h"
@@ -10,6 +10,8 @@
 
 /* This many 32-bit integers always sum exactly in 64 bits. */
 #define MAX_ELEMENTS ((size_t)1 << 32)
+
+typedef struct Lazy Lazy;
 
 typedef struct Tensor {
     DType dtype;
@@ -22,6 +24,8 @@ typedef struct Tensor {
     size_t entries;
     int64_t *offsets;
     Buffer *offsets_buffer; /* one reference */
+
+    Lazy *lazy; /* in place of `data`: see lazy.h */
 } Tensor;
 
 /* The elements that it holds. */

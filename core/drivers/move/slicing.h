@@ -1,14 +1,8 @@
 /* NumPy's basic slices, such as "1, 2:5, ::-1, ..., None". */
 #pragma once
 
+#include "core/tensor/region.h"
 #include "core/tensor/tensor.h"
-
-/* The positions start, start + step and so on. An empty range starts at 0, and one of fewer than
- * two positions has a step of 1. Along an UNKNOWN dimension only `count` means anything, and it may
- * be UNKNOWN too. */
-typedef struct SliceRange {
-    int64_t start, step, count;
-} SliceRange;
 
 typedef struct Slicing {
     SliceRange axes[MAX_RANK]; /* one for each axis of the input */

@@ -1,0 +1,36 @@
+/* Cutting a shape into blocks that fit in memory, in an order that reads each tile once. */
+#pragma once
+
+#include "core/tensor/lazy.h"
+
+/* The elements of a usual block. It follows from the memory budget alone. */
+size_t block_elements(void);
+
+/* How a tensor is cut. Each group is one or more whole tiles, and is cut further only if it is one
+ * tile that is too large. Groups come in row-major order, as do the blocks of each. */
+typedef struct Cut {
+    Tiling groups;
+    int64_t block[MAX_RANK];
+} Cut;
+
+/* For blocks of about `elements` at most, unless the axes that stay `whole` alone hold more. With
+ * no tiles and no such axes, each block is one stretch of the row-major order. `tiling` may be
+ * NULL.
+ */
+Cut cut_for(const Shape *shape, const Tiling *tiling, AxisSet whole, size_t elements);
+
+bool cut_equals(const Cut *a, const Cut *b, int rank);
+
+/* The blocks of a shape, in turn: `for (Blocks b = {&shape, &cut}; blocks_next(&b);)`. */
+typedef struct Blocks {
+    const Shape *shape;
+    const Cut *cut;
+    Region block; /* with steps of 1 */
+    Region group;
+    bool has_begun;
+} Blocks;
+
+bool blocks_next(Blocks *blocks);
+
+/* The tiling of a tensor that holds just a region of one that has `tiling`, which may be NULL. */
+Tiling tiling_of_region(const Tiling *tiling, const Region *region);

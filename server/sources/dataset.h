@@ -1,0 +1,34 @@
+/* What a format must offer to be mounted as a source: named arrays, as they are stored.
+ *
+ * A dataset is shared by all requests, and may change between them. Its functions may block, so
+ * they are called on a thread that may wait. What they give lives in the task's arena. */
+#pragma once
+
+#include "core/tensor/lazy.h"
+
+#include <jansson.h>
+
+typedef struct DatasetArray {
+    const char *name;        /* with "/" between groups */
+    Tensor tensor;           /* lazy, unless it is empty. No fill value or scale is applied. */
+    const char **dimensions; /* a name for each axis, or NULL if the format gives none */
+
+    /* An object, as xarray has it before decoding: _FillValue is among them, whatever the format
+     * calls it. A number that is not finite is the string "NaN", "Infinity" or "-Infinity". */
+    const json_t *attributes;
+} DatasetArray;
+
+typedef struct Dataset {
+    /* Every array, in order of name. Their tensors may be only described. */
+    bool (*list)(struct Dataset *dataset, Task *task, DatasetArray **arrays, size_t *count);
+
+    /* The array as it is now. If there is none, that is no error, and its `name` is NULL. `name` is
+     * the client's, and must not lead outside the dataset. */
+    bool (*find)(struct Dataset *dataset, Task *task, const char *name, DatasetArray *array);
+
+    /* Frees something that it has cached, or is false. As a reclaimer of the budget, it allocates
+     * nothing. It may be NULL. */
+    bool (*evict)(struct Dataset *dataset);
+
+    void (*close)(struct Dataset *dataset);
+} Dataset;
