@@ -5,9 +5,9 @@
 SERVER_PACKAGES=(build-essential cmake ninja-build pkg-config curl libmicrohttpd-dev libjansson-dev
     libfast-float-dev libdragonbox-dev libsqlite3-dev libopenblas-dev libsleef-dev libpq-dev
     libcsv-dev libspng-dev libjpeg-dev zlib1g-dev libisal-dev libzstd-dev libgnutls28-dev
-    libcctz-dev liblz4-dev tzdata libjs-chart.js)
+    libcctz-dev liblz4-dev libblosc-dev libcurl4-openssl-dev tzdata libjs-chart.js)
 PYTHON_PACKAGES=(python3 python3-numpy python3-pil python3-jsonschema python3-yaml python3-zstandard)
-TEST_PACKAGES=("${SERVER_PACKAGES[@]}" "${PYTHON_PACKAGES[@]}" libcunit1-dev libcurl4-openssl-dev
+TEST_PACKAGES=("${SERVER_PACKAGES[@]}" "${PYTHON_PACKAGES[@]}" libcunit1-dev
     strace sqlite3 openssl postgresql haproxy)
 FUZZ_PACKAGES=("${SERVER_PACKAGES[@]}" "${PYTHON_PACKAGES[@]}" clang libclang-rt-dev)
 CHECK_PACKAGES=("${TEST_PACKAGES[@]}" clang libclang-rt-dev clang-format clang-tidy shellcheck mypy)

@@ -46,7 +46,7 @@ make_sysroot() {
 }
 
 mapfile -t packages < <(grep -oE '[a-z0-9]+(-[a-z]+)*-dev' docker/Dockerfile)
-packages+=(libc6-dev libcunit1-dev libcurl4-openssl-dev)
+packages+=(libc6-dev libcunit1-dev)
 grep -qsFx "${packages[*]}" "$SYSROOT/packages" || make_sysroot "${packages[@]}"
 
 cmake --log-level=WARNING --no-warn-unused-cli -B "$BUILD" -G Ninja \
