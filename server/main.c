@@ -17,17 +17,18 @@ enum { EXIT_BAD_SETTINGS = 2, SECONDS_TO_SEND = 5 };
 /* Call it before any thread starts, so that all inherit the mask. A blocked signal reaches even
  * PID 1. */
 static int catch_signals(void) {
-    sigset_t stopping;
-    sigemptyset(&stopping);
-    sigaddset(&stopping, SIGTERM);
-    sigaddset(&stopping, SIGINT);
-    sigprocmask(SIG_BLOCK, &stopping, NULL);
+    sigset_t caught;
+    sigemptyset(&caught);
+    sigaddset(&caught, SIGTERM);
+    sigaddset(&caught, SIGINT);
+    sigaddset(&caught, SIGHUP);
+    sigprocmask(SIG_BLOCK, &caught, NULL);
     signal(SIGPIPE, SIG_IGN);
-    return signalfd(-1, &stopping, SFD_CLOEXEC);
+    return signalfd(-1, &caught, SFD_CLOEXEC);
 }
 
 /* Accepts connections and runs the server's timers. With the listener closed, it stops once no
- * connection remains. False if a signal cut it short. */
+ * connection remains. False if a signal to stop cut it short. */
 static bool serve_for(double seconds, Server *server, const Listener *listener, int signals) {
     struct pollfd events[] = {{signals, POLLIN, 0}, {listener->socket, POLLIN, 0}};
     bool is_stopping = listener->socket < 0;
@@ -35,8 +36,11 @@ static bool serve_for(double seconds, Server *server, const Listener *listener, 
     do {
         poll(events, COUNT_OF(events), (int)(1000 * SERVER_TICK) / (is_stopping ? 10 : 1));
         struct signalfd_siginfo signal;
-        if (events[0].revents && read(signals, &signal, sizeof signal) > 0)
-            return false;
+        if (events[0].revents && read(signals, &signal, sizeof signal) > 0) {
+            if (signal.ssi_signo != SIGHUP)
+                return false;
+            server_reload(server);
+        }
         if (events[1].revents)
             server_accept(server, listener->socket);
         if (clock_seconds() - ticked >= SERVER_TICK) {
@@ -63,8 +67,10 @@ static void drain(Server *server, Listener *listener, int signals) {
 
 static int serve(const Settings *settings, Listener *listener) {
     static Server server;
-    if (!access_open(&server.access, settings, listener->is_loopback))
+    if (!access_open(&server.access, settings, listener->is_loopback)) {
+        keys_close(&server.access.keys);
         return EXIT_BAD_SETTINGS;
+    }
     isa_in_use = settings->isa;
     budget_set_limit(settings->max_memory);
     json_object_seed(0);

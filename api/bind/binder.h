@@ -23,6 +23,9 @@ typedef struct Binder {
      */
     const struct Program *program;
     const struct FormatOptions *options;
+
+    const struct BoundGraph *stored; /* that it extends, or NULL */
+    bool is_scoped;                  /* to that one's own fetches, and plain feeds (scoped.h) */
 } Binder;
 
 /* Starts a graph that extends `base`, or stands alone if that is NULL. */

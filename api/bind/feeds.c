@@ -1,4 +1,5 @@
 #include "api/bind/nodes.h"
+#include "api/bind/scoped.h"
 #include "api/bind/table_feeds.h"
 #include "api/bind/values.h"
 #include "api/names.h"
@@ -30,6 +31,8 @@ static const Node *find_or_suggest(const Binder *binder, const char *name, bool 
     Task *task = binder->task;
     const Definition *definition = binder->builder.definition;
     const NamedNode *named = definition_find(definition, name);
+    if (!check_scoped_placeholder(binder, name, named))
+        return NULL;
     bool is_fed = named && graph_feed_of(binder->graph, named->edge.node);
     if (named && is_placeholder(named->edge.node) && !is_fed)
         return named->edge.node;
@@ -103,7 +106,8 @@ const Node *find_only_placeholder(const Binder *binder) {
     size_t counts[2] = {0}; /* without and with a default */
     for (size_t i = 0; i < definition->named_count; i++) {
         const Node *node = definition->named[i].edge.node;
-        if (is_placeholder(node) && !graph_feed_of(binder->graph, node)) {
+        bool is_barred = binder->is_scoped && definition->named[i].is_unlisted;
+        if (is_placeholder(node) && !graph_feed_of(binder->graph, node) && !is_barred) {
             last[has_default(node)] = node;
             counts[has_default(node)]++;
         }

@@ -1,5 +1,6 @@
 /* An object's form is told by one key. The rest must belong to that form. */
 #include "api/bind/binder.h"
+#include "api/bind/scoped.h"
 #include "api/bind/values.h"
 #include "api/codec/json/document.h"
 #include "api/names.h"
@@ -10,6 +11,7 @@ typedef struct Form {
     const char *title;
     const char *keys[MAX_FORM_KEYS + 1]; /* the telling one first */
     bool (*bind)(Binder *binder, const JsonValue *values, Edge *edge);
+    bool is_plain; /* it holds its own elements */
 } Form;
 
 static bool bind_typed_form(Binder *binder, const JsonValue *values, Edge *edge) {
@@ -35,9 +37,12 @@ static bool bind_reference_form(Binder *binder, const JsonValue *values, Edge *e
 static const Form forms[] = {
     {"a reference", {"ref", "output"}, bind_reference_form},
     {"a variable", {"variable", "slice", "column"}, bind_variable_form},
-    {"a typed tensor", {"data", "dtype", "shape"}, bind_typed_form},
-    {"a b64 tensor", {"b64", "dtype", "shape"}, bind_bytes_form},
-    {"a sparse tensor", {"dense_shape", "indices", "values", "dtype"}, bind_sparse_form},
+    {"a typed tensor", {"data", "dtype", "shape"}, bind_typed_form, .is_plain = true},
+    {"a b64 tensor", {"b64", "dtype", "shape"}, bind_bytes_form, .is_plain = true},
+    {"a sparse tensor",
+     {"dense_shape", "indices", "values", "dtype"},
+     bind_sparse_form,
+     .is_plain = true},
 };
 
 static Member *find_member(Member *members, size_t count, const char *name) {
@@ -50,7 +55,8 @@ static Member *find_member(Member *members, size_t count, const char *name) {
 static bool bind_operation(Binder *binder, Member *name, JsonArguments *arguments, Edge *edge) {
     Text given;
     const Op *op;
-    if (!value_string(name->value, "op", &given) ||
+    if (!check_scoped_form(binder, "an op", arguments->location) ||
+        !value_string(name->value, "op", &given) ||
         !find_op(binder->task, given, name->value.location, &op))
         return false;
     size_t after = (size_t)(arguments->members + --arguments->member_count - name);
@@ -113,7 +119,8 @@ bool bind_tensor(Binder *binder, JsonValue json, Edge *edge) {
     for (const Form *form = forms; form < forms + COUNT_OF(forms); form++) {
         JsonValue values[MAX_FORM_KEYS] = {0};
         if (find_member(members, count, form->keys[0]))
-            return match_members(binder->task, members, count, form->title, form->keys, values) &&
+            return (form->is_plain || check_scoped_form(binder, form->title, json.location)) &&
+                   match_members(binder->task, members, count, form->title, form->keys, values) &&
                    form->bind(binder, values, edge);
     }
     return bind_formless(binder, json, members, count, edge);

@@ -1,6 +1,7 @@
 #include "api/bind/nodes.h"
 
 #include "api/bind/code.h"
+#include "api/bind/scoped.h"
 #include "api/bind/values.h"
 #include "api/codec/json/document.h"
 #include "api/names.h"
@@ -65,6 +66,8 @@ static const NamedNode *find_node(const Binder *binder, JsonValue json, const ch
         *(char *)mempcpy(name, given.bytes, given.length) = '\0';
         named = definition_find(binder->builder.definition, name);
     }
+    if (!check_scoped_fetch(binder, given, named))
+        return NULL;
     if (!named)
         fail_unknown_node(binder, given, json.location);
     return named;
@@ -258,6 +261,7 @@ BoundGraph *bind_stored_graph(Task *task, Text text) {
 bool binder_start_on(Binder *binder, Task *task, Graph *graph, const BoundGraph *stored) {
     if (!binder_start(binder, task, graph, stored->definition))
         return false;
+    binder->stored = stored;
     binder->nodes = stored->nodes;
     binder->program = stored->program;
     graph->fetches = stored->usual_fetches;

@@ -38,6 +38,7 @@ static const Problem problems[] = {
     {ERROR_BAD_VALUE, UNPROCESSABLE, "bad_value"},
     {ERROR_BAD_GRAPH, UNPROCESSABLE, "bad_graph"},
     {ERROR_BAD_PROGRAM, UNPROCESSABLE, "bad_program"},
+    {ERROR_RATE_LIMITED, 429, "Too Many Requests", "rate_limited"},
     {ERROR_INTERNAL, 500, "Internal Server Error", "internal"},
     {ERROR_OUTCOME_UNKNOWN, 500, "Internal Server Error", "outcome_unknown"},
     {ERROR_OVERLOADED, 503, "Service Unavailable", "overloaded"},
@@ -186,6 +187,6 @@ void respond_with_problem(Error *error, const char *path, Response *response) {
     response_set_header(response, "Content-Type", dialect->media_type);
     if (response->status == 401)
         response_set_header(response, "WWW-Authenticate", "Bearer");
-    if (response->status == 503)
+    if (response->status == 429 || response->status == 503)
         response_set_header(response, "Retry-After", "1");
 }

@@ -1,4 +1,5 @@
 /* A stored graph as a model: inputs and parameters feed it, and outputs name its nodes. */
+#include "api/bind/scoped.h"
 #include "api/bind/values.h"
 #include "api/kserve/inference.h"
 #include "api/kserve/protocol.h"
@@ -38,8 +39,10 @@ static bool bind_wanted(Binder *binder, Named *output) {
     Edge *edge = &output->edge;
     if (named)
         *edge = (Edge){named->edge.node, named->edge.output, edge->location};
-    return (named && (!dot || pick_output(dot + 1, edge))) ||
-           fail_unknown_node(binder, text_of(output->name), edge->location);
+    if (named && dot && !pick_output(dot + 1, edge))
+        named = NULL;
+    return check_scoped_fetch(binder, text_of(output->name), named) &&
+           (named || fail_unknown_node(binder, text_of(output->name), edge->location));
 }
 
 bool want_usual_fetches(Inference *inference) {

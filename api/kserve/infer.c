@@ -1,3 +1,4 @@
+#include "api/bind/scoped.h"
 #include "api/kserve/inference.h"
 #include "core/graph/placeholder.h"
 
@@ -20,8 +21,8 @@ static bool bind_program_model(Exchange *exchange, Inference *inference) {
         *wanted = (Wanted){task_allocate(&exchange->task, count, sizeof(char *)), count};
     for (size_t i = 0; wanted->names && i < count; i++)
         wanted->names[i] = inference->outputs[i].name;
-    return !exchange->task.failed && feed_graph_model(inference) &&
-           builder_finish(&exchange->binder.builder);
+    return !exchange->task.failed && check_scoped_outputs(&exchange->binder, wanted) &&
+           feed_graph_model(inference) && builder_finish(&exchange->binder.builder);
 }
 
 /* A table is several outputs, "NAME.COLUMN". */

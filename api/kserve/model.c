@@ -1,6 +1,7 @@
 #include "api/kserve/model.h"
 
 #include "api/names.h"
+#include "api/pipeline/scope.h"
 
 int64_t model_version(const Exchange *exchange) {
     return exchange->match.op ? OP_VERSION : exchange->subject->before.version;
@@ -35,7 +36,10 @@ static bool fail_unknown_model(Task *task) {
 bool open_model(Exchange *exchange) {
     Task *task = &exchange->task;
     const char *name = exchange->match.name;
-    if (strncmp(name, GRAPH_MODEL_PREFIX, strlen(GRAPH_MODEL_PREFIX)) != 0)
+    bool is_op = strncmp(name, GRAPH_MODEL_PREFIX, strlen(GRAPH_MODEL_PREFIX)) != 0;
+    if (is_op && exchange->scope) /* before an error could suggest one */
+        return fail_out_of_scope(task);
+    if (is_op)
         return find_op(task, text_of(name), NULL, &exchange->match.op) || fail_unknown_model(task);
     name += strlen(GRAPH_MODEL_PREFIX);
     if (!check_stored_name(task, text_of(name), NULL))

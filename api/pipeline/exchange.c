@@ -64,6 +64,7 @@ static bool start_on(Exchange *exchange, const BoundGraph *bound) {
         return false;
     exchange->binder.body = exchange->input.json.document;
     exchange->binder.options = &exchange->input.negotiation.options;
+    exchange->binder.is_scoped = exchange->scope != NULL;
     exchange->program.program = bound->program;
     exchange->program.wanted = bound->usual_outputs;
     return true;

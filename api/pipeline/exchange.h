@@ -55,6 +55,7 @@ struct Exchange {
     Service *service;
     const Client *client; /* NULL for one that is only advanced, and never submitted */
     bool is_read_only;
+    const char *scope; /* all that it may reach (scope.h), or NULL for anything */
 
     /* Its progress. */
     size_t stage; /* the next */

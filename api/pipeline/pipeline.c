@@ -6,6 +6,7 @@
  * sends the response. A stage that fails ends the way, with a problem for its response. */
 #include "api/http/problem.h"
 #include "api/jansson_memory.h"
+#include "api/pipeline/scope.h"
 #include "api/pipeline/stages.h"
 
 typedef struct Stage {
@@ -26,10 +27,12 @@ static bool release(Exchange *exchange) {
 
 static const Stage stages[] = {
     /* Find out what is asked. */
+    {if_scoped, check_route_scope},   /* a key with graphs= is kept to a few routes */
     {if_unrouted, check_encodings},   /* Content-Encoding and Accept-Encoding */
     {if_compressed, expand},          /* the body */
     {if_unrouted, route},             /* by method and path */
     {by_body, open_route},            /* Route.open */
+    {if_scoped, check_subject_scope}, /* and to those graphs, whether or not they exist */
     {if_body_is_read, scan},          /* for its structure: no tensor is decoded yet */
     {if_stored_graph, look_up_graph}, /* its record, in memory */
     {if_graph_is_unread, read_graph}, /* or else in the store */
@@ -45,7 +48,8 @@ static const Stage stages[] = {
     {if_retrying, pause_before_retry},
     {always, start_attempt},
     {if_only_reading, look_up_variables}, /* in memory */
-    {if_unloaded, load},    /* or else in one snapshot; it may answer 304, or replay */
+    {if_unloaded, load}, /* or else in one snapshot; it may answer 304, or replay */
+    {if_scoped_program, check_feeds_hide_nothing},
     {by_feeds, read_feeds}, /* a program's, since its graph depends on their shapes */
     {if_program, look_up_trace},
     {if_untraced, trace},       /* which makes a program an ordinary graph, and plans it */
@@ -71,11 +75,16 @@ static size_t stage_of(Handler *work) {
 }
 
 static void refuse(Exchange *exchange) {
+    /* Reading a program's feeds involves nothing else of it. */
+    bool has_run =
+        exchange->stage > stage_of(bind_route) + 1 && exchange->stage != stage_of(read_feeds) + 1;
     exchange->stage = COUNT_OF(stages);
     binder_explain_error(&exchange->binder); /* while it still has the body */
     exchange->binder = (Binder){0};
     exchange_release(exchange);
-    respond_with_problem(&exchange->task.error, exchange->request.path, &exchange->response);
+    Error told =
+        exchange->scope ? error_for_scope(&exchange->task.error, has_run) : exchange->task.error;
+    respond_with_problem(&told, exchange->request.path, &exchange->response);
 }
 
 Lane exchange_advance(Exchange *exchange, Lane here) {

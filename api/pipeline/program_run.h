@@ -23,6 +23,7 @@ typedef struct ProgramRun {
     GraphVariables feed_variables;
     Variable **variables;
     ColumnSet *needed_columns; /* for each of those */
+    Variable **hidden;         /* under a scope, for each: the one that a feed replaces, or NULL */
     size_t reloads;
 
     /* Of one attempt. */

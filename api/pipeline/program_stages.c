@@ -43,6 +43,21 @@ static bool declare_variable(Exchange *exchange, const VariableMention *mention,
                                                            .may_be_missing = true});
 }
 
+/* Only its record is read, for check_feeds_hide_nothing. */
+static bool declare_hidden_variable(Exchange *exchange, size_t index) {
+    ProgramRun *run = &exchange->program;
+    if (!exchange->scope)
+        return true;
+    if (!run->hidden)
+        run->hidden =
+            task_allocate(&exchange->task, run->program->variable_count, sizeof(Variable *));
+    if (!run->hidden || !(run->hidden[index] = transaction_variable(
+                              &exchange->transaction, run->program->variables[index].name, NULL)))
+        return false;
+    transaction_will_read(&exchange->transaction, &run->hidden[index]->item);
+    return true;
+}
+
 static bool declare_feeds(Exchange *exchange) {
     ProgramRun *run = &exchange->program;
     if (!fetch_feeds(&exchange->binder))
@@ -67,8 +82,9 @@ bool declare_program(Exchange *exchange) {
         return false;
     for (size_t i = 0; i < program->variable_count; i++) {
         const VariableMention *mention = &program->variables[i];
-        if (!(mention->feed && fed_node(run, mention->feed)) &&
-            !declare_variable(exchange, mention, &run->variables[i]))
+        bool is_fed = mention->feed && fed_node(run, mention->feed);
+        if (is_fed ? !declare_hidden_variable(exchange, i)
+                   : !declare_variable(exchange, mention, &run->variables[i]))
             return false;
     }
     Handler *check = exchange->match.route->check;

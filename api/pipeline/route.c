@@ -89,6 +89,12 @@ bool find_route(Task *task, Routes routes, const Request *request, Response *res
     return match->route || fail_method(task, first, request, response);
 }
 
+const Route *request_route(Routes routes, const Request *request) {
+    Text unused;
+    const Route *first = find_pattern(routes, request->path, &unused);
+    return first ? find_method(first, request->method) : NULL;
+}
+
 Guard request_guard(Routes routes, const Request *request) {
     if (strcmp(request->method, "GET") != 0 && strcmp(request->method, "HEAD") != 0)
         return GUARD_KEY;

@@ -43,6 +43,7 @@ typedef struct Route {
     const char *pattern;   /* a * matches one segment */
     const char *operation; /* its description's key in api/openapi/fixed/, and its operationId */
     Guard guard;
+    bool is_open_to_scopes; /* it does nothing but run or watch stored graphs (scope.h) */
 
     /* In the order in which pipeline.c uses them. Only `answer` is needed. */
     Handler *open; /* finds what the path names, and says whether it needs a stored graph */
@@ -68,5 +69,8 @@ typedef struct Match {
 /* Fails with not_found, or with bad_method and an Allow header. */
 bool find_route(Task *task, Routes routes, const Request *request, Response *response,
                 Match *match);
+
+/* What find_route would find, or else NULL. */
+const Route *request_route(Routes routes, const Request *request);
 
 Guard request_guard(Routes routes, const Request *request);

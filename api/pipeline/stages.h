@@ -19,6 +19,10 @@ static inline Lane lane_if(bool applies, Lane lane) {
 LaneChooser if_unrouted, if_compressed, by_body, if_body_is_read, if_worth_compressing;
 Handler check_encodings, expand, route, open_route, scan, describe_encodings, compress;
 
+/* scope.c */
+LaneChooser if_scoped, if_scoped_program;
+Handler check_route_scope, check_subject_scope, check_feeds_hide_nothing;
+
 /* store_stages.c */
 LaneChooser if_stored_graph, if_graph_is_unread, if_writing, if_only_reading, if_unloaded,
     if_committing;

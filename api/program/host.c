@@ -82,7 +82,7 @@ static Value read_variable(Python *py, Value self, Value index) {
         return NO_VALUE;
     const VariableMention *mention =
         is_stored_name(text) ? name_map_find(&scope->program->variables_by_name, name) : NULL;
-    if (is_stored_name(text) && (!mention || !mention->is_read || mention->feed))
+    if (is_stored_name(text) && (!mention || mention->literal != text.bytes))
         return refuse(
             py, "a variable's name cannot be computed: write it out, as variables[\"%s\"]", name);
     Value value = mention ? variable_value(scope, mention) : NO_VALUE;

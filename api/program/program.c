@@ -77,6 +77,7 @@ static void add_spelled_name(Task *task, Program *program, const Mention *mentio
     if (!variable)
         return;
     variable->feed = NULL;
+    variable->literal = is_read ? mention->name : variable->literal;
     variable->is_read |= is_read;
     variable->is_written |= op != NULL;
     variable->needs_value |= op && (op->writes == WRITES_UPDATE || op->writes == WRITES_APPEND);

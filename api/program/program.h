@@ -23,6 +23,7 @@ typedef struct VariableMention {
     const char *name;
     const Location *location;
     const FeedName *feed; /* that takes its place if it is fed, or NULL */
+    const char *literal;  /* the bytes of the string in variables["name"], or NULL */
     bool is_read, is_written;
     bool needs_value; /* a write may build on the stored elements */
 } VariableMention;

@@ -1,5 +1,6 @@
 /* Running a graph, whether it comes with the request or is stored. */
 #include "api/bind/code.h"
+#include "api/bind/scoped.h"
 #include "api/bind/uploads.h"
 #include "api/bind/values.h"
 #include "api/names.h"
@@ -58,7 +59,8 @@ static bool bind_request(Exchange *exchange, const JsonValue *request, bool has_
     if (!take_table_options(exchange) || !bind_feeds(exchange, request, &fetch))
         return false;
     if (exchange->program.program)
-        return read_wanted(fetch, &exchange->program.wanted);
+        return read_wanted(fetch, &exchange->program.wanted) &&
+               check_scoped_outputs(&exchange->binder, &exchange->program.wanted);
     return (has_usual_fetches && !value_is_present(fetch)) ||
            bind_fetches(&exchange->binder, fetch);
 }
@@ -140,10 +142,10 @@ const Route run_routes[] = {
      .bind = bind_posted_run, .answer = answer_graph},
     {"GET", "/run", "readRun", .body = BODY_ONE, .bind = bind_queried_run,
      .check = check_can_be_read, .answer = answer_graph},
-    {"GET", "/graphs/*/run", "readGraphRun", .open = open_stored_graph,
+    {"GET", "/graphs/*/run", "readGraphRun", .is_open_to_scopes = true, .open = open_stored_graph,
      .body = BODY_ONE | BODY_FORM | BODY_FEED, .bind = bind_stored_run, .check = check_can_be_read,
      .answer = answer_graph},
-    {"POST", "/graphs/*/run", "runGraph", .open = open_stored_graph,
+    {"POST", "/graphs/*/run", "runGraph", .is_open_to_scopes = true, .open = open_stored_graph,
      .body = BODY_ONE | BODY_FORM | BODY_FEED, .bind = bind_stored_run, .answer = answer_graph},
     {0},
 };

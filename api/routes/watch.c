@@ -2,6 +2,7 @@
 #include "api/bind/code.h"
 #include "api/errors.h"
 #include "api/names.h"
+#include "api/pipeline/scope.h"
 #include "api/routes/routes.h"
 #include "api/routes/stored.h"
 
@@ -59,6 +60,7 @@ static bool watch_graph(Exchange *exchange) {
     Label path = {""};
     label_append(&path, "/graphs/%s/run", exchange->match.name);
     return check_stored_name(&exchange->task, text_of(exchange->match.name), NULL) &&
+           scope_check_graph(&exchange->task, exchange->scope, exchange->match.name) &&
            answer_watch(exchange, path);
 }
 
@@ -74,7 +76,8 @@ static bool watch_code(Exchange *exchange) {
 }
 
 const Route watch_routes[] = {
-    {"GET", "/graphs/*/watch", "watchGraph", GUARD_KEY_OR_TOKEN, .answer = watch_graph},
+    {"GET", "/graphs/*/watch", "watchGraph", GUARD_KEY_OR_TOKEN, .is_open_to_scopes = true,
+     .answer = watch_graph},
     {"GET", "/watch", "watch", GUARD_KEY_OR_TOKEN, .answer = watch_code,
      .answer_lane = LANE_COMPUTE},
     {0},

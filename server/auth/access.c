@@ -41,11 +41,13 @@ static bool check_may_be_keyless(const Settings *settings, bool is_loopback) {
 }
 
 bool access_open(Access *access, const Settings *settings, bool is_loopback) {
-    if (!keys_load(&access->keys, settings) || !check_host_names(&settings->allowed_hosts) ||
-        !origins_check(&settings->cors_origins))
+    Complaint complaint;
+    if (!keys_open(&access->keys, settings, &complaint))
+        return complaint_print(&complaint);
+    if (!check_host_names(&settings->allowed_hosts) || !origins_check(&settings->cors_origins))
         return false;
     access->origins = settings->cors_origins;
-    bool is_keyless = access->keys.count == 0;
+    bool is_keyless = !access->keys.are_required;
     access->allowed_hosts = is_keyless && is_loopback ? &settings->allowed_hosts : NULL;
     return !is_keyless || settings->no_auth || check_may_be_keyless(settings, is_loopback);
 }
@@ -72,17 +74,21 @@ static bool is_allowed_host(const TextList *allowed, const char *host) {
     return is_loopback_name(name);
 }
 
-static bool check_key(const Keys *keys, Exchange *exchange) {
+static void grant(Exchange *exchange, const Key *key) {
+    exchange->is_read_only = !key->may_write;
+    exchange->scope = key->scope;
+}
+
+static bool check_key(Keys *keys, Exchange *exchange, Key **key) {
     const char *header = request_header(&exchange->request, "Authorization");
     bool is_bearer = header && strncasecmp(header, "Bearer ", 7) == 0;
-    Permission permission =
-        is_bearer ? keys_check(keys, text_trimmed(text_of(header + 7))) : PERMISSION_NONE;
-    exchange->is_read_only = permission != PERMISSION_WRITE;
-    if (permission == PERMISSION_NONE)
+    *key = is_bearer ? keys_find(keys, text_trimmed(text_of(header + 7))) : NULL;
+    if (!*key)
         return task_fail(&exchange->task, ERROR_UNAUTHORIZED, NULL,
                          "%s: send a valid one as Authorization: Bearer KEY",
                          is_bearer ? "that key is not one of this server's"
                                    : "this server needs a key");
+    grant(exchange, *key);
     /* Whether a POST writes is known only once it is bound. */
     const char *method = exchange->request.method;
     return (strcmp(method, "PUT") != 0 && strcmp(method, "DELETE") != 0) ||
@@ -90,25 +96,23 @@ static bool check_key(const Keys *keys, Exchange *exchange) {
 }
 
 /* Addresses end up in histories and in proxies' logs, so a key that writes may not be in one. */
-static bool check_token(const Keys *keys, Exchange *exchange) {
+static bool check_token(Keys *keys, Exchange *exchange, Key **key) {
     Fields query = exchange->request.query;
     const Field *token = NULL;
     for (size_t i = 0; i < query.count; i++)
         if (name_is(text_of(query.items[i].name), "access_token"))
             token = &query.items[i];
-    exchange->is_read_only = true;
     if (!token)
         return task_fail(&exchange->task, ERROR_UNAUTHORIZED, NULL,
                          "this server needs a key: send a valid one as Authorization: Bearer KEY, "
                          "or a read key as ?access_token=KEY");
-    Permission permission = strlen(token->value.bytes) == token->value.length
-                                ? keys_check(keys, token->value)
-                                : PERMISSION_NONE;
-    if (permission == PERMISSION_NONE)
+    *key = strlen(token->value.bytes) == token->value.length ? keys_find(keys, token->value) : NULL;
+    if (!*key)
         return task_fail(&exchange->task, ERROR_UNAUTHORIZED, NULL,
                          "access_token is not one of this server's keys: expected a read key, "
                          "percent-encoded");
-    return permission == PERMISSION_READ ||
+    grant(exchange, *key);
+    return !(*key)->may_write ||
            task_fail(&exchange->task, ERROR_FORBIDDEN, NULL,
                      "access_token is a key that can write, and a URL is no place for one: give a "
                      "read key (--read-key), or send this one as Authorization: Bearer KEY");
@@ -119,7 +123,7 @@ static bool has_body(const Request *request) {
     return (length && strcmp(length, "0") != 0) || request_header(request, "Transfer-Encoding");
 }
 
-bool access_check(const Access *access, Exchange *exchange) {
+bool access_check(Access *access, Exchange *exchange, Key **key) {
     const Request *request = &exchange->request;
     Guard guard = request_guard(exchange->service->routes, request);
     if ((guard == GUARD_KEYLESS || guard == GUARD_NONE) && has_body(request))
@@ -140,9 +144,9 @@ bool access_check(const Access *access, Exchange *exchange) {
                          "Origin is %s: a web page may call only the host that it came from, "
                          "unless the server lists its origin in --cors-origin",
                          text_label(text_of(origin)).text);
-    if (access->keys.count == 0 || guard == GUARD_KEYLESS)
+    if (!access->keys.are_required || guard == GUARD_KEYLESS)
         return true;
     return guard == GUARD_KEY_OR_TOKEN && !request_header(request, "Authorization")
-               ? check_token(&access->keys, exchange)
-               : check_key(&access->keys, exchange);
+               ? check_token(&access->keys, exchange, key)
+               : check_key(&access->keys, exchange, key);
 }

@@ -1,24 +1,31 @@
-/* Bearer keys. Nothing here prints one. */
+/* The server's keys, which a reload replaces while requests look them up. Nothing here prints one.
+ */
 #pragma once
 
+#include "server/auth/key.h"
 #include "server/config/settings.h"
+#include "server/config/text_file.h"
 
-enum { MAX_KEYS = 256, MAX_KEY_SIZE = 255 };
+enum { MAX_KEYS = 256 };
 
-typedef enum Permission { PERMISSION_NONE, PERMISSION_READ, PERMISSION_WRITE } Permission;
-
-typedef struct Key {
-    char padded[MAX_KEY_SIZE + 1]; /* with NULs, so that comparing does not show its length */
-    Permission permission;
-} Key;
+typedef struct KeyList {
+    Key *items[MAX_KEYS]; /* references, each with a secret of its own */
+    size_t count;
+} KeyList;
 
 typedef struct Keys {
-    Key items[MAX_KEYS];
-    size_t count;
+    pthread_rwlock_t lock;
+    KeyList list;
+    bool are_required; /* it had some at the start, and so always has */
 } Keys;
 
-/* Loads the keys from the settings and the files that they name. Prints why, if it fails. */
-bool keys_load(Keys *keys, const Settings *settings);
+/* Loads them from the settings and the files that they name. Call keys_close either way. */
+bool keys_open(Keys *keys, const Settings *settings, Complaint *complaint);
+void keys_close(Keys *keys);
 
-/* What a key allows. The time taken does not depend on how much of it matches. */
-Permission keys_check(const Keys *keys, Text offered);
+/* Loads them again, and revokes each that is gone or has changed. If it fails, nothing changes.
+ * If it succeeds, it may still complain. Only one thread may call it. */
+bool keys_reload(Keys *keys, const Settings *settings, Complaint *complaint);
+
+/* A new reference, or NULL. The time taken does not depend on how much of a key matches. */
+Key *keys_find(Keys *keys, Text offered);

@@ -30,8 +30,8 @@ static const Setting table[] = {
      .gives_keys = true},
     {"read-key", "KEYS", parse_list, AT(read_keys), NULL, "Bearer keys that may not write",
      .gives_keys = true},
-    {"read-key-file", "FILE", parse_text, AT(read_key_file), NULL, "More of them, one a line",
-     .gives_keys = true},
+    {"read-key-file", "FILE", parse_text, AT(read_key_file), NULL,
+     "More, one a line: KEY [graphs=a,b-*] [rate=N]", .gives_keys = true},
     {"allow-host", "NAMES", parse_list, AT(allowed_hosts), NULL,
      "Further Host names for a loopback server with no key"},
     {"cors-origin", "ORIGINS", parse_list, AT(cors_origins), NULL,
@@ -211,9 +211,12 @@ static bool read_member(RawValues *raw, const Setting *setting, const char *path
 }
 
 static json_t *read_object(const char *path) {
-    char *text = text_file_read(path, "config");
-    if (!text)
+    Complaint complaint;
+    char *text = text_file_read(path, "config", &complaint);
+    if (!text) {
+        complaint_print(&complaint);
         return NULL;
+    }
     json_error_t error;
     json_t *file = json_loads(text, JSON_REJECT_DUPLICATES, &error);
     free(text);

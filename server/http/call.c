@@ -33,6 +33,7 @@ typedef struct HttpCall {
     _Atomic(Progress) progress; /* setting it also hands the call back to the I/O thread */
     bool was_sent_directly;
     RequestLine line;
+    KeyUse key_use;
     Upload upload;
     RopeReader unsent;
     Watcher watcher;
@@ -103,14 +104,17 @@ static enum MHD_Result reply(HttpCall *call, bool closes) {
         server->was_overloaded = true;
     size_t length = call->outcome.bytes_out = rope_length(&exchange->response.body);
     admission_settle(&server->admission, &call->ticket, length);
+    if (call->ticket.held == 0) /* now, as the client may ask again before this call is closed */
+        key_end_use(&call->key_use);
     peer_set(call->peer, PHASE_TRANSFER, NULL, length);
     return send_response(call, reply_wrap_body(&call->unsent, &exchange->response.body), closes);
 }
 
 static enum MHD_Result reply_with_events(HttpCall *call) {
     Exchange *exchange = &call->exchange;
-    call->watcher = (Watcher){call->connection, call->peer, &exchange->task};
-    if (!watcher_open(&call->watcher, &call->server->hub, exchange->response.watched)) {
+    call->watcher = (Watcher){call->connection, call->peer, &exchange->task, call->key_use.key};
+    if (!key_begin_watch(&call->key_use, &exchange->task) ||
+        !watcher_open(&call->watcher, &call->server->hub, exchange->response.watched)) {
         exchange_advance(exchange, LANE_ANY);
         return reply(call, true);
     }
@@ -191,7 +195,8 @@ static enum MHD_Result admit(HttpCall *call) {
     Server *server = call->server;
     Exchange *exchange = &call->exchange;
     bool is_welcome = upload_open(&call->upload, exchange, server->settings->max_body) &&
-                      access_check(&server->access, exchange) &&
+                      access_check(&server->access, exchange, &call->key_use.key) &&
+                      key_begin_request(&call->key_use, &exchange->task) &&
                       upload_check_length(&call->upload, &exchange->task);
     if (is_preflight(&exchange->request))
         exchange->match = cors_preflight;
@@ -256,6 +261,8 @@ static void close_exchange(HttpCall *call, bool was_sent) {
     if (!is_stream)
         exchange_finish(&call->exchange);
     admission_settle(&server->admission, &call->ticket, 0);
+    key_end_use(&call->key_use);
+    key_release(call->key_use.key);
     server->requests--;
 }
 

@@ -4,9 +4,9 @@
 #include "core/base/clock.h"
 #include "core/runtime/budget.h"
 #include "core/runtime/pages.h"
-#include "server/config/text_file.h"
 #include "server/http/call.h"
 #include "server/http/request_head.h"
+#include "server/net/certificate.h"
 #include "server/net/connection.h"
 #include "server/store/open.h"
 #include "server/telemetry/log.h"
@@ -82,15 +82,14 @@ static void note_connection(void *context, struct MHD_Connection *connection, vo
 }
 
 static struct MHD_Daemon *start_daemon(Server *server) {
+    bool has_tls = server->settings->tls_cert;
     struct MHD_OptionItem tls[] = {
-        {MHD_OPTION_HTTPS_MEM_CERT, 0, server->certificate},
-        {MHD_OPTION_HTTPS_MEM_KEY, 0, server->private_key},
+        {MHD_OPTION_HTTPS_CERT_CALLBACK, 0, __extension__(void *) certificate_retrieve},
         {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2"},
         {MHD_OPTION_END},
     };
     unsigned flags = MHD_USE_EPOLL_INTERNAL_THREAD | MHD_USE_NO_LISTEN_SOCKET |
-                     MHD_ALLOW_SUSPEND_RESUME | MHD_USE_TURBO |
-                     (server->certificate ? MHD_USE_TLS : 0);
+                     MHD_ALLOW_SUSPEND_RESUME | MHD_USE_TURBO | (has_tls ? MHD_USE_TLS : 0);
     /* The watchdog keeps the limits on time, and server_accept the one on connections. */
     return MHD_start_daemon(
         flags, 0, NULL, NULL, call_handle, server, MHD_OPTION_URI_LOG_CALLBACK, call_begin, server,
@@ -99,17 +98,13 @@ static struct MHD_Daemon *start_daemon(Server *server) {
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)server->settings->max_connections + OWN_FILES,
         MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY, MHD_OPTION_THREAD_STACK_SIZE,
         POOL_STACK_SIZE, MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1, MHD_OPTION_ARRAY,
-        server->certificate ? tls : tls + COUNT_OF(tls) - 1, MHD_OPTION_END);
+        has_tls ? tls : tls + COUNT_OF(tls) - 1, MHD_OPTION_END);
 }
 
-static bool read_tls_files(Server *server, const Settings *settings) {
-    if (!settings->tls_cert != !settings->tls_key) {
-        fputs("tensord: TLS needs both --tls-cert and --tls-key\n", stderr);
-        return false;
-    }
-    return !settings->tls_cert ||
-           ((server->certificate = text_file_read(settings->tls_cert, "tls-cert")) &&
-            (server->private_key = text_file_read(settings->tls_key, "tls-key")));
+static bool load_certificate(const Settings *settings) {
+    Complaint complaint;
+    return (!settings->tls_cert && !settings->tls_key) || certificate_load(settings, &complaint) ||
+           complaint_print(&complaint);
 }
 
 static bool start_threads(Server *server) {
@@ -125,16 +120,9 @@ static bool start_threads(Server *server) {
     while (has_pools && server->daemon_count < wanted &&
            (server->daemons[server->daemon_count] = start_daemon(server)))
         server->daemon_count++;
-    if (server->daemon_count == wanted)
-        return true;
-    if (has_pools && server->certificate)
-        fprintf(stderr,
-                "tensord: cannot serve TLS: expected a PEM certificate in %s, and its unencrypted "
-                "key in %s\n",
-                settings->tls_cert, settings->tls_key);
-    else
+    if (server->daemon_count < wanted)
         fputs("tensord: the system refused to start its threads (--threads)\n", stderr);
-    return false;
+    return server->daemon_count == wanted;
 }
 
 bool server_start(Server *server, const Settings *settings) {
@@ -157,7 +145,7 @@ bool server_start(Server *server, const Settings *settings) {
     admission_start(&server->admission);
     server->linger = (Linger){PTHREAD_MUTEX_INITIALIZER};
     watchdog_start(&server->watchdog, settings->min_rate, settings->timeout);
-    return read_tls_files(server, settings) && storage_open(&server->storage, store_open(&store)) &&
+    return load_certificate(settings) && storage_open(&server->storage, store_open(&store)) &&
            start_threads(server);
 }
 
@@ -217,6 +205,6 @@ void server_stop(Server *server) {
         pool_destroy(server->service.pools[lane]);
     storage_close(&server->storage);
     log_stop();
-    free(server->certificate);
-    free(server->private_key);
+    certificates_free();
+    keys_close(&server->access.keys);
 }

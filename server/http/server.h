@@ -26,7 +26,6 @@ typedef struct Server {
 
     struct MHD_Daemon *daemons[MAX_IO_THREADS]; /* each is one I/O thread */
     size_t daemon_count, next_daemon;
-    char *certificate, *private_key;
 
     atomic_size_t requests;  /* from their headers until their last byte is sent */
     atomic_size_t suspended; /* connections, but for the hub's */
@@ -46,6 +45,9 @@ void server_accept(Server *server, int listening);
 /* Call it every SERVER_TICK seconds. */
 void server_tick(Server *server, Pressure pressure);
 #define SERVER_TICK 0.1
+
+/* reload.c: reads the key files and the certificate again, and logs how that went. */
+void server_reload(Server *server);
 
 /* Closes every connection, whatever it is doing. */
 void server_stop(Server *server);

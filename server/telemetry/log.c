@@ -5,6 +5,7 @@
 #include "core/base/clock.h"
 
 #include <arpa/inet.h>
+#include <assert.h>
 #include <errno.h>
 #include <poll.h>
 #include <pthread.h>
@@ -145,6 +146,19 @@ static char *put_outcome(char *out, const Outcome *outcome, LogLevel level) {
     return put_number(out, "bytes_out", &outcome->bytes_out, DTYPE_UINT64);
 }
 
+/* Closes the object, whose members end at `end`. */
+static void queue_line(char *line, char *end) {
+    size_t length = (size_t)(stpcpy(end - 1, "}\n") - line);
+    pthread_mutex_lock(&lock);
+    if (filled + length <= BUFFER_SIZE) {
+        memcpy(buffers[filling] + filled, line, length);
+        filled += length;
+    } else {
+        dropped++;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
 void log_request(const Outcome *outcome) {
     _Static_assert(MAX_LINE_LENGTH > 6 * (sizeof *outcome + sizeof(Error)) + 256,
                    "all of it, escaped");
@@ -155,13 +169,16 @@ void log_request(const Outcome *outcome) {
         return;
     char line[MAX_LINE_LENGTH];
     line[0] = '{';
-    size_t length = (size_t)(stpcpy(put_outcome(line + 1, outcome, level) - 1, "}\n") - line);
-    pthread_mutex_lock(&lock);
-    if (filled + length <= BUFFER_SIZE) {
-        memcpy(buffers[filling] + filled, line, length);
-        filled += length;
-    } else {
-        dropped++;
-    }
-    pthread_mutex_unlock(&lock);
+    queue_line(line, put_outcome(line + 1, outcome, level));
+}
+
+void log_event(LogLevel level, const char *event, const char *detail) {
+    assert(6 * (strlen(event) + (detail ? strlen(detail) : 0)) + 256 < MAX_LINE_LENGTH);
+    if (level > threshold)
+        return;
+    char line[MAX_LINE_LENGTH];
+    line[0] = '{';
+    char *out = put_string(put_time(line + 1), "level", log_level_names[level]);
+    out = put_string(out, "event", event);
+    queue_line(line, detail ? put_string(out, "detail", detail) : out);
 }

@@ -7,6 +7,10 @@
 
 bool log_start(LogLevel level);
 void log_request(const Outcome *outcome);
+
+/* A line about the server itself. `event` is a few fixed words, and `detail` may be NULL. */
+void log_event(LogLevel level, const char *event, const char *detail);
+
 size_t log_dropped_lines(void);
 
 /* Gives the waiting lines a moment to be written. */

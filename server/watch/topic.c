@@ -34,6 +34,7 @@ static void destroy(Topic *topic) {
     event_release(topic->hub, &topic->last.event);
     buffer_release(topic->last.inputs);
     task_finish(&topic->memory);
+    key_release(topic->key);
     free(topic);
 }
 
@@ -52,6 +53,7 @@ static void start_run(Topic *topic) {
     exchange_start(exchange, hub->service, &watch_client);
     exchange->task.timeout = hub->settings->timeout;
     exchange->is_read_only = true;
+    exchange->scope = topic->key ? topic->key->scope : NULL;
     exchange->request = topic->request;
     exchange->request.headers = (Fields){&topic->condition, topic->condition.value.length > 0};
     exchange_submit(exchange, LANE_STORE_READ);
@@ -67,13 +69,42 @@ static void start_waiting(Hub *hub) {
     }
 }
 
+static void await_slot(Topic *topic) {
+    topic->state = TOPIC_WAITING;
+    TAILQ_INSERT_TAIL(&topic->hub->slots[topic->weight].waiting, topic, queued);
+}
+
+/* However many topics a key has, only so many stand before another key's. */
+static void enqueue(Topic *topic) {
+    Key *key = topic->key;
+    if (key && key->limits.concurrency && key->topics_due == key->limits.concurrency) {
+        topic->state = TOPIC_HELD;
+        TAILQ_INSERT_TAIL(&key->held, topic, queued);
+        return;
+    }
+    if (key)
+        key->topics_due++;
+    await_slot(topic);
+}
+
+/* For one that no longer waits or runs: the next of its key's takes its place. */
+static void make_way(Topic *topic) {
+    Key *key = topic->key;
+    Topic *next = key ? TAILQ_FIRST(&key->held) : NULL;
+    if (next) {
+        TAILQ_REMOVE(&key->held, next, queued);
+        await_slot(next);
+    } else if (key) {
+        key->topics_due--;
+    }
+}
+
 void topic_make_due(Topic *topic) {
     topic->asked++;
     topic->retry_at = 0;
     if (topic->state != TOPIC_RESTING)
         return;
-    topic->state = TOPIC_WAITING;
-    TAILQ_INSERT_TAIL(&topic->hub->slots[topic->weight].waiting, topic, queued);
+    enqueue(topic);
     start_waiting(topic->hub);
 }
 
@@ -160,6 +191,7 @@ static void end_run(Exchange *exchange) {
     pthread_mutex_lock(&hub->lock);
     hub->slots[topic->weight].free++;
     topic->state = TOPIC_RESTING;
+    make_way(topic);
     /* One that never left a light slot has not shown how long it computes. */
     topic->weight = !topic->has_computed ? WEIGHT_LIGHT : was_long ? WEIGHT_LONG : WEIGHT_HEAVY;
     if (!was_stopped) {
@@ -199,13 +231,14 @@ static bool copy_request(Task *task, const Request *request, Request *copy) {
     return !task->failed;
 }
 
-static Topic *create(Hub *hub, Task *task, const Request *request, uint64_t digest) {
+static Topic *create(Hub *hub, Task *task, const Request *request, uint64_t digest, Key *key) {
     Topic *topic = malloc(sizeof *topic);
     if (!topic) {
         fail_out_of_memory(task);
         return NULL;
     }
-    *topic = (Topic){hub, .memory.allowance = hub->service->allowance, .digest = digest};
+    *topic = (Topic){hub, .memory.allowance = hub->service->allowance, .digest = digest,
+                     .key = key_retain(key)};
     if (!copy_request(&topic->memory, request, &topic->request)) {
         task_record_error(task, topic->memory.error.code, NULL, "%s", topic->memory.error.detail);
         destroy(topic);
@@ -217,12 +250,14 @@ static Topic *create(Hub *hub, Task *task, const Request *request, uint64_t dige
     return topic;
 }
 
-Topic *topic_for(Hub *hub, Task *task, const Request *request) {
+Topic *topic_for(Hub *hub, Task *task, const Request *request, Key *key) {
+    key = key && key_has_options(key) ? key : NULL;
     uint64_t digest = fields_digest(digest_add(0, text_of(request->path)), request->query);
     for (Topic *topic = LIST_FIRST(&hub->topics); topic; topic = LIST_NEXT(topic, link))
-        if (topic->digest == digest && is_same_request(&topic->request, request))
+        if (topic->digest == digest && topic->key == key &&
+            is_same_request(&topic->request, request))
             return topic;
-    return create(hub, task, request, digest);
+    return create(hub, task, request, digest, key);
 }
 
 /* A client that writes and then watches must not be shown what was there before. */
@@ -240,8 +275,13 @@ void topic_leave(Topic *topic, Watcher *watcher) {
         return;
     LIST_REMOVE(topic, link);
     topic->hub->topic_count--;
-    if (topic->state == TOPIC_WAITING)
+    if (topic->state == TOPIC_HELD)
+        TAILQ_REMOVE(&topic->key->held, topic, queued);
+    if (topic->state == TOPIC_WAITING) {
         TAILQ_REMOVE(&topic->hub->slots[topic->weight].waiting, topic, queued);
+        make_way(topic);
+        start_waiting(topic->hub);
+    }
     if (topic->state == TOPIC_RUNNING)
         topic->exchange.task.is_abandoned = true; /* and end_run destroys it */
     else

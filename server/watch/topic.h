@@ -13,8 +13,10 @@ typedef struct Topic {
     Task memory; /* of the request */
     Request request;
     uint64_t digest; /* of the request */
+    Key *key;        /* a reference to the one whose scope and limits its runs have, or NULL */
 
-    enum { TOPIC_RESTING, TOPIC_WAITING, TOPIC_RUNNING } state;
+    /* One that is held waits in its key's queue, and not yet in the hub's. */
+    enum { TOPIC_RESTING, TOPIC_HELD, TOPIC_WAITING, TOPIC_RUNNING } state;
     TAILQ_ENTRY(Topic) queued;
     Weight weight;
     double run_started;
@@ -35,8 +37,9 @@ typedef struct Topic {
     uint64_t edition; /* rises with each new event */
 } Topic;
 
-/* Finds the topic for a request, or makes it. It lasts until topic_leave leaves it no watcher. */
-Topic *topic_for(Hub *hub, Task *task, const Request *request);
+/* Finds the topic for a request, or makes it. It lasts until topic_leave leaves it no watcher.
+ * A key that has options shares no topic with another. `key` may be NULL. */
+Topic *topic_for(Hub *hub, Task *task, const Request *request, Key *key);
 void topic_join(Topic *topic, Watcher *watcher);
 void topic_leave(Topic *topic, Watcher *watcher);
 

@@ -27,7 +27,9 @@ static bool check_room(const Hub *hub, Task *task) {
 bool watcher_open(Watcher *watcher, Hub *hub, const Request *watched) {
     watcher->quiet_since = clock_seconds();
     pthread_mutex_lock(&hub->lock);
-    watcher->topic = check_room(hub, watcher->task) ? topic_for(hub, watcher->task, watched) : NULL;
+    watcher->topic = check_room(hub, watcher->task)
+                         ? topic_for(hub, watcher->task, watched, watcher->key)
+                         : NULL;
     if (watcher->topic) {
         topic_join(watcher->topic, watcher);
         hub->watcher_count++;

@@ -1,6 +1,7 @@
 /* One client's server-sent events. While it has nothing to send, its connection is suspended. */
 #pragma once
 
+#include "server/auth/key.h"
 #include "server/net/watchdog.h"
 #include "server/watch/hub.h"
 
@@ -10,6 +11,7 @@ typedef struct Watcher {
     struct MHD_Connection *connection;
     Peer *peer;
     Task *task; /* the request's, which the watchdog abandons when the client leaves */
+    Key *key;   /* or NULL */
 
     struct Topic *topic; /* NULL unless it is open */
     LIST_ENTRY(Watcher) link;
@@ -25,7 +27,7 @@ typedef struct Watcher {
     size_t sent; /* in all */
 } Watcher;
 
-/* Subscribes a watcher that has its first three members. */
+/* Subscribes a watcher that has its first four members. */
 bool watcher_open(Watcher *watcher, Hub *hub, const Request *watched);
 
 /* The body of an open watcher's response. NULL if the system refuses the memory. */

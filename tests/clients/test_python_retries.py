@@ -39,6 +39,7 @@ class RetriesTest(test_python_client.ServedTest):
     def test_it_gives_up(self):
         for faults, code in [
             ([problem(503, "overloaded")] * 3, "overloaded"),
+            ([problem(429, "rate_limited")] * 3, "rate_limited"),
             ([problem(503, "overloaded", 3600)], "overloaded"),
             ([problem(500, "internal")], "internal"),
             ([(502, {"Content-Type": "text/html"}, b"<h1>Bad Gateway</h1>")], None),

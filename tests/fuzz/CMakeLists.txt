@@ -28,7 +28,8 @@ foreach(name json formats request program csv table image gzip)
   add_dependencies(fuzzers fuzz_${name})
 endforeach()
 
-set(parsers auth/access.c auth/keys.c auth/origins.c config/setting_values.c config/text_file.c)
+set(parsers auth/access.c auth/key.c auth/key_line.c auth/keys.c auth/origins.c
+            config/setting_values.c config/text_file.c)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/server/)
 target_sources(fuzz_formats PRIVATE ${parsers})
 set_source_files_properties(${parsers} PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)

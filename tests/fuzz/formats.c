@@ -138,10 +138,14 @@ static bool try_fields(Exchange *exchange, Text text) {
 /* The text is a request, whose Host, Origin and Authorization are checked. */
 static bool try_access(Exchange *exchange, Text text) {
     static const TextList hosts = {{{"tensord.example", 15}}, 1};
-    static const Access access = {{{{"writer", PERMISSION_WRITE}, {"reader", PERMISSION_READ}}, 2},
-                                  &hosts};
+    static Key writer = {"writer", .may_write = true, .references = 1};
+    static Key reader = {"reader", .references = 1};
+    static Access access = {{PTHREAD_RWLOCK_INITIALIZER, {{&writer, &reader}, 2}, true}, &hosts};
+    Key *found = NULL;
     script_fill(exchange, text);
-    if (exchange->task.failed || !access_check(&access, exchange))
+    bool is_let_in = !exchange->task.failed && access_check(&access, exchange, &found);
+    key_release(found);
+    if (!is_let_in)
         return false;
     const Request *request = &exchange->request;
     const char *key = request_header(request, "Authorization");

@@ -49,7 +49,8 @@ static void add_mention(Survey *survey, Mention mention) {
     survey->mentions = mentions;
 }
 
-/* Mentions a node if it is a string. */
+/* Mentions a node if it is a string. Each repeat of it then has the very bytes of the mention's
+ * `name`, by which a host can tell it from an equal string that is computed. */
 static void mention_string(Survey *survey, Mention mention, const Syntax *node) {
     if (node->kind != SYNTAX_CONSTANT || node->constant.type != &str_type)
         return;
@@ -60,7 +61,10 @@ static void mention_string(Survey *survey, Mention mention, const Syntax *node) 
     if (!key || strlen(mention.name) < node->constant.text.length)
         return;
     snprintf(key, size, "%c%s %s", '0' + (int)mention.kind, mention.owner, mention.name);
-    if (!name_map_find(&survey->seen, key) && name_map_add(survey->task, &survey->seen, key, key))
+    const char *first = name_map_find(&survey->seen, key);
+    if (first) /* the script is not yet shared */
+        ((Syntax *)node)->constant.text.bytes = first;
+    else if (name_map_add(survey->task, &survey->seen, key, (char *)mention.name))
         add_mention(survey, mention);
 }
 

@@ -43,9 +43,9 @@ class Table:
 class Client:
     """A tensord server. Threads may share one client, which keeps its connections open.
 
-    A request that gets 503 or loses its connection is sent up to `retries` more times, under one
-    idempotency key. `timeout` bounds each wait for the network, in seconds. `context` is for HTTPS
-    with a private authority.
+    A request that gets 429 or 503, or loses its connection, is sent up to `retries` more times,
+    under one idempotency key. `timeout` bounds each wait for the network, in seconds. `context` is
+    for HTTPS with a private authority.
     """
 
     def __init__(

@@ -37,7 +37,7 @@ class Reply:
         return Error(problem_in(self.status, self.headers.get_content_type(), self.body), source)
 
     def is_worth_retrying(self) -> bool:
-        return self.status == 503 or (
+        return self.status in (429, 503) or (
             self.status == 500 and self.error(None).code == "outcome_unknown"
         )
 

@@ -15,7 +15,7 @@ from .wire import as_given, read_output
 
 # The server runs the program again after these, unasked.
 PASSING_PROBLEMS = {"overloaded", "store_unavailable"}
-PASSING_STATUSES = {502, 503, 504}  # from the server, or a proxy that cannot reach it
+PASSING_STATUSES = {429, 502, 503, 504}  # from the server, or a proxy that cannot reach it
 
 
 class Watch:

@@ -1,0 +1,112 @@
+"""A key's limits on requests a second, on requests at once and on watches."""
+
+import contextlib
+import re
+import socket
+import time
+import unittest
+
+from tests.support.events import Events
+from tests.support.keys import KeyedServer, bearer
+
+KEYS = """
+slow rate=3
+narrow graphs=g concurrency=2
+few\tgraphs=g  watches=2 concurrency=1
+public graphs=g
+reader
+"""
+RUN, WATCH = "/graphs/g/run", "/graphs/g/watch"
+
+
+class LimitTest(unittest.TestCase):
+    def setUp(self):
+        self.server = self.enterContext(KeyedServer(KEYS, "--max-connections", 64))
+        self.server.succeed("PUT", "/variables/v", 1)
+        self.server.succeed("PUT", "/graphs/g", {"code": "def f(k=1):\n return {'out': v * k}"})
+
+    def status(self, key, path=RUN):
+        return self.server.send("GET", path, None, bearer(key)).status
+
+    def watch(self, key, query=""):
+        events = Events(self.server.port, WATCH + query, bearer(key))
+        return self.enterContext(contextlib.closing(events))
+
+    def assert_limited(self, reply, option):
+        self.assertEqual((reply.status, reply.headers["Retry-After"]), (429, "1"))
+        self.assertEqual(reply.json()["code"], "rate_limited")
+        self.assertIn(option, reply.json()["detail"])
+
+    def eventually(self, condition):
+        deadline = time.monotonic() + 120
+        while not condition():
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.02)
+
+    def stall(self, key):
+        """A request that has been let in, and has yet to send its body."""
+        peer = self.enterContext(socket.create_connection(("127.0.0.1", self.server.port), 120))
+        head = f"POST {RUN} HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {key}\r\n"
+        peer.sendall(f"{head}Content-Length: 2\r\nExpect: 100-continue\r\n\r\n".encode())
+        self.assertEqual(peer.recv(25, socket.MSG_WAITALL), b"HTTP/1.1 100 Continue\r\n\r\n")
+        return peer
+
+    def test_the_rate_allows_a_burst_and_then_so_many_a_second(self):
+        start, statuses = time.monotonic(), []
+        while statuses.count(429) < 20:
+            statuses.append((reply := self.server.send("GET", RUN, None, bearer("slow"))).status)
+            self.assertEqual(self.status("reader"), 200)
+            self.assertLessEqual(statuses.count(200), 3 + 3 * (time.monotonic() - start))
+        self.assertEqual((statuses[:3], set(statuses)), ([200] * 3, {200, 429}))
+        self.assert_limited(reply, "rate=")
+        self.assertEqual(self.status("slow", "/healthz"), 200)
+        time.sleep(int(reply.headers["Retry-After"]))
+        self.assertEqual([self.status("slow") for _ in range(3)], [200] * 3)
+
+    def test_concurrency_counts_requests_until_they_end_in_any_way(self):
+        answered, dropped = self.stall("narrow"), self.stall("narrow")
+        self.assert_limited(self.server.send("GET", RUN, None, bearer("narrow")), "concurrency=")
+        reply = self.server.send("POST", "/v2/models/graph.g/infer", {}, bearer("narrow"))
+        self.assertEqual((reply.status, list(reply.json())), (429, ["error"]))
+        self.assertEqual(self.status("public"), 200)
+        self.server.rewrite(KEYS + "new\n")
+        self.assertEqual(self.status("narrow"), 429)
+        answered.sendall(b"{}")
+        self.assertEqual(answered.recv(12, socket.MSG_WAITALL), b"HTTP/1.1 200")
+        for path, status in [(RUN, 200), ("/ops", 403), (RUN + "?k=[", 400)] * 3:
+            self.assertEqual(self.status("narrow", path), status)
+        self.stall("narrow")
+        self.assertEqual(self.status("narrow"), 429)
+        dropped.close()
+        self.eventually(lambda: self.status("narrow") == 200)
+
+    def test_open_watches_have_a_limit_of_their_own(self):
+        first, second = self.watch("few"), self.watch("few", "?k=2")
+        self.assertEqual((first.summary(), second.summary()), (1, 2))
+        self.assert_limited(self.server.send("GET", WATCH, None, bearer("few")), "watches=")
+        self.assertEqual(self.status("few"), 200)
+        first.close()
+        self.eventually(lambda: self.watch("few").response.status == 200)
+
+    def test_a_key_with_options_leaves_half_of_the_connections_to_others(self):
+        statuses = [self.watch("public").response.status for _ in range(33)]
+        self.assertEqual(statuses, [200] * 32 + [429])
+        self.assertEqual(self.watch("reader").summary(), 1)
+
+    def test_runs_of_watches_beyond_the_concurrency_wait_and_are_not_lost(self):
+        watches = {k: self.watch("narrow", f"?k={k}") for k in range(1, 21)}
+        for value in range(2, 6):
+            self.server.succeed("PUT", "/variables/v", value)
+            watches.popitem()[1].close()
+        for k, watch in watches.items():
+            watch.until(5 * k)
+
+    def test_one_keys_watches_do_not_stand_before_anothers(self):
+        """The runs of the first key last until their watchers leave."""
+        endless = "def f(k=0):\n a = np.ones((900, 900)) * v\n for _ in range(k): a = np.sin(a)\n"
+        self.server.succeed("PUT", "/graphs/g", {"code": endless + " return {'out': a[0, 0]}"})
+        for k in range(20_000, 20_012):
+            self.watch("narrow", f"?k={k}")
+        self.assertAlmostEqual(self.watch("reader", "?k=300").summary(), 0.0992, 2)
+        metrics = self.server.succeed("GET", "/metrics").body.decode()
+        self.assertEqual(re.search(r"^tensord_watch_runs_total (\d+)", metrics, re.M)[1], "1")

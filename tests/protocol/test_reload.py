@@ -1,0 +1,167 @@
+"""Key files' lines, and reading those files and the certificate again on SIGHUP."""
+
+import contextlib
+import os
+import ssl
+import tempfile
+import threading
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from tests.support.events import Events
+from tests.support.harness import Client, Server, refusal, whole_log
+from tests.support.keys import KeyedServer, bearer, reload
+from tests.support.tls import FOR_LOOPBACK, SecureClient, make_certificate
+
+BAD_LINES = [
+    ("secret-b secret-c", "and then only graphs="),
+    ("secret-b graph=g", "and then only graphs="),
+    ("secret-b graphs = g", "and then only graphs="),
+    ("secret-b graphs=g # public", "A comment takes a line of its own"),
+    ("secret-b graphs=g graphs=h", "each option only once"),
+    ("graphs=g", "a key before the options"),
+    ("secret-a graphs=g", "only once, but an earlier line"),
+    ("secret-full graphs=g", "only once, but an earlier line"),
+    *((f"secret-b graphs={names}", "graphs' names") for names in ("", "g,", "g, h", '"g"', "g?")),
+    ("secret-b graphs=" + "g" * 129, "graphs' names"),
+    *((f"secret-b rate={n}", "a whole number") for n in ("", 0, -1, 0.5, "5/s", 2**64 + 1)),
+]
+
+
+class KeyReloadTest(unittest.TestCase):
+    def start(self, lines):
+        self.server = self.enterContext(KeyedServer(lines))
+        self.server.succeed("PUT", "/variables/v", 1)
+        for name in "gh":
+            self.server.succeed("PUT", f"/graphs/{name}", {"code": "{'out': v}"})
+
+    def reach(self, key):
+        paths = ("/graphs/g/run", "/graphs/h/run", "/variables")
+        return [self.server.send("GET", path, None, bearer(key)).status for path in paths]
+
+    def test_a_bad_line_stops_the_start_and_a_reload_keeps_the_old_keys(self):
+        self.start("secret-old graphs=g\n")
+        path = self.server.key_file
+        for line, words in BAD_LINES:
+            with self.subTest(line):
+                logged = self.server.rewrite(f"secret-a\r\n\r\n{line}\r\n")
+                self.assertEqual((logged["level"], logged["event"]), ("error", "kept the old keys"))
+                self.assertIn(f"{path}, line 3: expected", logged["detail"])
+                self.assertIn(words, logged["detail"])
+                started = refusal("--api-key", "secret-full", "--read-key-file", path)
+                self.assertEqual(started, (2, f"tensord: {logged['detail']}\n"))
+        path.unlink()
+        self.assertIn("No such file", reload(self.server)[0]["detail"])
+        os.mkfifo(path)
+        self.assertIn("not a regular file", reload(self.server)[0]["detail"])
+        self.assertEqual(self.reach("secret-old"), [200, 403, 403])
+        self.assertEqual(self.reach("secret-a"), [401] * 3)
+        self.assertNotIn("secret", whole_log(self.server))
+
+    def test_a_key_that_writes_may_have_limits_and_no_scope(self):
+        path = Path(self.enterContext(tempfile.TemporaryDirectory())) / "keys"
+        path.write_text("secret-a graphs=g\n")
+        self.assertIn("put this line in the --read-key-file", refusal("--api-key-file", path)[1])
+        path.write_text("secret-a rate=100 concurrency=1\n" * 2)
+        with Server("--store", ":memory:", "--api-key-file", path) as server:
+            server.succeed("PUT", "/variables/v", 1, bearer("secret-a"))
+            path.write_text("")
+            self.assertEqual(reload(server)[0]["event"], "kept the old keys")
+            self.assertEqual(server.send("GET", "/variables").status, 401)
+            server.succeed("GET", "/variables", None, bearer("secret-a"))
+
+    def test_keys_come_go_and_change_and_only_those_lose_their_watches(self):
+        self.start("kept graphs=g\nplain\ngone\nscoped\nnarrowed graphs=g,h\n")
+        watches = {}
+        for key in ("kept", "plain", "gone", "scoped", "narrowed"):
+            events = Events(self.server.port, f"/graphs/g/watch?access_token={key}")
+            watches[key] = self.enterContext(contextlib.closing(events))
+            self.assertEqual(events.summary(), 1)
+        logged = self.server.rewrite(
+            "new\nplain\nscoped graphs=g\nnarrowed graphs=h\nkept graphs=g"
+        )
+        self.assertEqual((logged["level"], logged["event"]), ("info", "reloaded the keys"))
+        self.server.succeed("PUT", "/variables/v", 2)
+        for key in ("kept", "plain"):
+            self.assertEqual(watches[key].summary(), 2)
+        for key in ("gone", "scoped", "narrowed"):
+            self.assertIsNone(watches[key].block())
+        self.assertEqual(self.reach("new"), [200] * 3)
+        self.assertEqual(self.reach("gone"), [401] * 3)
+        self.assertEqual(self.reach("scoped"), [200, 403, 403])
+        self.assertEqual(self.reach("narrowed"), [403, 200, 403])
+
+    def test_a_files_last_key_can_be_revoked(self):
+        self.start("page graphs=g\n")
+        logged = self.server.rewrite("# page graphs=g\n")
+        self.assertEqual((logged["level"], logged["event"]), ("warn", "reloaded the keys"))
+        self.assertEqual(self.reach("page"), [401] * 3)
+
+    def test_requests_and_watches_go_on_through_reloads(self):
+        self.start("page graphs=g\n")
+        is_over = threading.Event()
+
+        def ask():
+            statuses = set()
+            with contextlib.closing(Client(self.server.port)) as client:
+                while not statuses or not is_over.is_set():
+                    for name in "gh":
+                        reply = client.send("GET", f"/graphs/{name}/run", None, bearer("page"))
+                        statuses.add((name, reply.status))
+            return statuses
+
+        with ThreadPoolExecutor() as pool:
+            askers = [pool.submit(ask) for _ in range(2)]
+            try:
+                for i in range(15):
+                    events = Events(self.server.port, "/graphs/g/watch", bearer("page"))
+                    self.enterContext(contextlib.closing(events))
+                    self.server.rewrite(f"page graphs=g,n{i} concurrency=8 rate=1000000\n")
+            finally:
+                is_over.set()
+        for asker in askers:
+            self.assertEqual(asker.result(), {("g", 200), ("h", 403)})
+
+    def test_a_server_with_nothing_to_reload_goes_on(self):
+        with Server("--store", ":memory:") as server:
+            self.assertEqual(reload(server)[0]["event"], "reloaded nothing")
+            server.succeed("GET", "/variables")
+
+
+class CertificateReloadTest(unittest.TestCase):
+    def test_new_connections_get_the_newest_good_certificate(self):
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        for name in ("first", "second"):
+            make_certificate(folder, name, FOR_LOOPBACK)
+            context.load_verify_locations(folder / f"{name}.pem")
+
+        def install(certificate, key, read_key):
+            (folder / "cert").write_text((folder / certificate).read_text())
+            (folder / "key").write_text((folder / key).read_text())
+            (folder / "keys").write_text(read_key)
+
+        def connect(key):
+            client = self.enterContext(contextlib.closing(SecureClient(server.port, context)))
+            client.succeed("GET", "/variables", None, bearer(key))
+            return client, client.connection.sock.getpeercert()["subject"][0][0][1]
+
+        install("first.pem", "first.key", "a")
+        flags = ["--tls-cert", folder / "cert", "--tls-key", folder / "key"]
+        flags += ["--read-key-file", folder / "keys", "--store", ":memory:", "--threads", 2]
+        server = self.enterContext(Server(*flags))
+        early, name = connect("a")
+        self.assertEqual(name, "first")
+        for certificate, key, read_key, event, name in [
+            ("second.pem", "first.key", "b", "kept the old certificate", "first"),
+            ("second.key", "second.key", "c", "kept the old certificate", "first"),
+            ("second.pem", "second.key", "d", "reloaded the certificate", "second"),
+            ("second.pem", "second.key", "e", "reloaded the certificate", "second"),
+        ]:
+            install(certificate, key, read_key)
+            logged = reload(server, 2)[1]
+            self.assertEqual(logged["event"], event)
+            self.assertEqual("expected a PEM" in logged.get("detail", ""), name == "first")
+            self.assertEqual([connect(read_key)[1] for _ in range(2)], [name] * 2)
+            early.succeed("GET", "/variables", None, bearer(read_key))
