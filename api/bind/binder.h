@@ -26,6 +26,8 @@ typedef struct Binder {
 
     const struct BoundGraph *stored; /* that it extends, or NULL */
     bool is_scoped;                  /* to that one's own fetches, and plain feeds (scoped.h) */
+    bool has_chosen_free_name; /* for a body, so errors may name a variable that the client did not
+                                */
 } Binder;
 
 /* Starts a graph that extends `base`, or stands alone if that is NULL. */

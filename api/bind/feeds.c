@@ -100,7 +100,14 @@ bool feed_parameter(Binder *binder, const Field *parameter) {
            (value_is_null(json) || feed_json(binder, placeholder, json));
 }
 
-const Node *find_only_placeholder(const Binder *binder) {
+static const Node *choose(Binder *binder, const Node *placeholder) {
+    const FeedName *feed =
+        binder->program ? name_map_find(&binder->program->feeds_by_name, placeholder->name) : NULL;
+    binder->has_chosen_free_name |= feed && feed->is_free;
+    return placeholder;
+}
+
+const Node *find_only_placeholder(Binder *binder) {
     const Definition *definition = binder->builder.definition;
     const Node *last[2] = {0};
     size_t counts[2] = {0}; /* without and with a default */
@@ -115,7 +122,7 @@ const Node *find_only_placeholder(const Binder *binder) {
     size_t group = counts[0] == 0;
     Task *task = binder->task;
     if (counts[group] == 1)
-        return last[group];
+        return choose(binder, last[group]);
     if (counts[group] == 0)
         task_record_error(
             task, ERROR_BAD_GRAPH, NULL,

@@ -58,7 +58,7 @@ const Node *find_placeholder(const Binder *binder, const char *name, const Locat
 
 /* feeds.c: the one that takes a body which is a tensor: the only one that needs a value or, if all
  * have one, the only one that is not fed. NULL on failure. */
-const Node *find_only_placeholder(const Binder *binder);
+const Node *find_only_placeholder(Binder *binder);
 
 /* feeds.c: each feeds placeholders. `feed` may be absent. */
 bool feed_json(Binder *binder, const Node *placeholder, JsonValue json);

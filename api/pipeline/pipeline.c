@@ -80,10 +80,9 @@ static void refuse(Exchange *exchange) {
         exchange->stage > stage_of(bind_route) + 1 && exchange->stage != stage_of(read_feeds) + 1;
     exchange->stage = COUNT_OF(stages);
     binder_explain_error(&exchange->binder); /* while it still has the body */
+    Error told = exchange->scope ? error_for_scope(exchange, has_run) : exchange->task.error;
     exchange->binder = (Binder){0};
     exchange_release(exchange);
-    Error told =
-        exchange->scope ? error_for_scope(&exchange->task.error, has_run) : exchange->task.error;
     respond_with_problem(&told, exchange->request.path, &exchange->response);
 }
 

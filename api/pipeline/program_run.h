@@ -23,8 +23,8 @@ typedef struct ProgramRun {
     GraphVariables feed_variables;
     Variable **variables;
     ColumnSet *needed_columns; /* for each of those */
-    Variable **hidden;         /* under a scope, for each: the one that a feed replaces, or NULL */
     size_t reloads;
+    Variable **hidden; /* under a scope, for each feed: the variable that it replaces, or NULL */
 
     /* Of one attempt. */
     ProgramInputs inputs;

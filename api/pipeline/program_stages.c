@@ -43,18 +43,20 @@ static bool declare_variable(Exchange *exchange, const VariableMention *mention,
                                                            .may_be_missing = true});
 }
 
-/* Only its record is read, for check_feeds_hide_nothing. */
-static bool declare_hidden_variable(Exchange *exchange, size_t index) {
+/* Only their records are read, for check_feeds_hide_nothing. */
+static bool declare_hidden_variables(Exchange *exchange) {
     ProgramRun *run = &exchange->program;
-    if (!exchange->scope)
-        return true;
-    if (!run->hidden)
-        run->hidden =
-            task_allocate(&exchange->task, run->program->variable_count, sizeof(Variable *));
-    if (!run->hidden || !(run->hidden[index] = transaction_variable(
-                              &exchange->transaction, run->program->variables[index].name, NULL)))
+    if (!(run->hidden =
+              task_allocate(&exchange->task, run->program->feed_count, sizeof(Variable *))))
         return false;
-    transaction_will_read(&exchange->transaction, &run->hidden[index]->item);
+    for (size_t i = 0; i < run->program->feed_count; i++) {
+        const FeedName *feed = &run->program->feeds[i];
+        if (!feed->is_free || !fed_node(run, feed) || !is_stored_name(text_of(feed->name)))
+            continue;
+        if (!(run->hidden[i] = transaction_variable(&exchange->transaction, feed->name, NULL)))
+            return false;
+        transaction_will_read(&exchange->transaction, &run->hidden[i]->item);
+    }
     return true;
 }
 
@@ -82,13 +84,12 @@ bool declare_program(Exchange *exchange) {
         return false;
     for (size_t i = 0; i < program->variable_count; i++) {
         const VariableMention *mention = &program->variables[i];
-        bool is_fed = mention->feed && fed_node(run, mention->feed);
-        if (is_fed ? !declare_hidden_variable(exchange, i)
-                   : !declare_variable(exchange, mention, &run->variables[i]))
+        if (!(mention->feed && fed_node(run, mention->feed)) &&
+            !declare_variable(exchange, mention, &run->variables[i]))
             return false;
     }
     Handler *check = exchange->match.route->check;
-    return !check || check(exchange);
+    return (!exchange->scope || declare_hidden_variables(exchange)) && (!check || check(exchange));
 }
 
 /* Decoding a literal or a file takes time by its bytes. What an op or a variable takes is not known

@@ -73,9 +73,9 @@ Lane if_scoped_program(Exchange *exchange) {
  * could read all of `pay`. */
 bool check_feeds_hide_nothing(Exchange *exchange) {
     const ProgramRun *run = &exchange->program;
-    for (size_t i = 0; run->hidden && i < run->program->variable_count; i++)
+    for (size_t i = 0; i < run->program->feed_count; i++)
         if (run->hidden[i] && run->hidden[i]->item.before.version)
-            return fail_scoped_feed(&exchange->task, run->program->variables[i].name);
+            return fail_scoped_feed(&exchange->task, run->program->feeds[i].name);
     return true;
 }
 
@@ -104,6 +104,8 @@ static const char *summary_of(ErrorCode code) {
         return "the graph reads something that does not exist";
     case ERROR_MISSING_ARGUMENT:
         return "the graph needs a feed that it was not given";
+    case ERROR_FORBIDDEN:
+        return "this key may not run the graph with that body";
     case ERROR_VERSION_MISMATCH:
         return "If-Match failed";
     case ERROR_TOO_LARGE:
@@ -118,8 +120,9 @@ static const char *summary_of(ErrorCode code) {
     }
 }
 
-Error error_for_scope(const Error *error, bool has_run) {
-    if (is_about_request(error, has_run))
+Error error_for_scope(const Exchange *exchange, bool has_run) {
+    const Error *error = &exchange->task.error;
+    if (is_about_request(error, has_run) && !exchange->binder.has_chosen_free_name)
         return *error;
     Error told = {error->code};
     snprintf(told.detail, sizeof told.detail, "%s. A key without graphs= is told the details",

@@ -60,7 +60,7 @@ static void add_free_name(Task *task, Program *program, const Mention *mention) 
         (!program->script->ends_with_def &&
          !add_feed(task, program,
                    (FeedName){mention->name, mention->location, .has_default = is_builtin,
-                              .is_builtin = is_builtin})))
+                              .is_free = true, .is_builtin = is_builtin})))
         return;
     VariableMention *variable = is_builtin ? NULL : mention_variable(task, program, mention);
     if (variable && !program->script->ends_with_def)

@@ -15,6 +15,7 @@ typedef struct FeedName {
     DType scalar; /* what its annotation makes it, or DTYPE_UNKNOWN for an array */
     enum { FEED_ANY, FEED_ARRAY, FEED_TABLE } form; /* that its annotation asks for */
     bool has_default;
+    bool is_free;    /* it is no parameter, so unless it is fed it may be a variable */
     bool is_builtin; /* such as `max`, which a feed may hide */
 } FeedName;
 

@@ -1,7 +1,6 @@
 """A key's limits on requests a second, on requests at once and on watches."""
 
 import contextlib
-import re
 import socket
 import time
 import unittest
@@ -21,7 +20,9 @@ RUN, WATCH = "/graphs/g/run", "/graphs/g/watch"
 
 class LimitTest(unittest.TestCase):
     def setUp(self):
-        self.server = self.enterContext(KeyedServer(KEYS, "--max-connections", 64))
+        self.server = self.enterContext(
+            KeyedServer(KEYS, "--max-connections", 64, "--timeout", 300)
+        )
         self.server.succeed("PUT", "/variables/v", 1)
         self.server.succeed("PUT", "/graphs/g", {"code": "def f(k=1):\n return {'out': v * k}"})
 
@@ -101,12 +102,14 @@ class LimitTest(unittest.TestCase):
         for k, watch in watches.items():
             watch.until(5 * k)
 
-    def test_one_keys_watches_do_not_stand_before_anothers(self):
-        """The runs of the first key last until their watchers leave."""
-        endless = "def f(k=0):\n a = np.ones((900, 900)) * v\n for _ in range(k): a = np.sin(a)\n"
-        self.server.succeed("PUT", "/graphs/g", {"code": endless + " return {'out': a[0, 0]}"})
-        for k in range(20_000, 20_012):
-            self.watch("narrow", f"?k={k}")
-        self.assertAlmostEqual(self.watch("reader", "?k=300").summary(), 0.0992, 2)
+    def test_a_keys_further_watches_wait_for_its_own_and_hold_up_no_other(self):
+        code = "def f(k: int = 0):\n a = np.ones((2000, 2000) if k else (1, 1)) * v\n"
+        code += " for _ in range(k): a = np.sin(a)\n return {'out': a.max()}"
+        self.server.succeed("PUT", "/graphs/g", {"code": code})
+        endless = [self.watch("narrow", f"?k={k}") for k in (9000, 9001)]
+        waiting = self.watch("narrow")
+        self.assertEqual(self.watch("reader").summary(), 1)
         metrics = self.server.succeed("GET", "/metrics").body.decode()
-        self.assertEqual(re.search(r"^tensord_watch_runs_total (\d+)", metrics, re.M)[1], "1")
+        self.assertIn("\ntensord_watch_runs_total 1\n", metrics)
+        endless[0].close()
+        self.assertEqual(waiting.summary(), 1)

@@ -38,6 +38,9 @@ GRAPHS = {
         "fetch": ["out"],
     },
     "sales-free": {"code": "{'out': (hidden_pay[hidden_ids] > 0).sum() * x, 'n': max(1, 2)}"},
+    "sales-both": {"code": "hidden_pay[hidden_ids].sum() * x * len(variables['hidden_ids'])"},
+    "sales-total": {"code": "{'out': hidden_ids.sum()}"},
+    "sales-echo": {"code": "{'out': x.sum()}"},
     "sales-column": {"code": "def f(c: str):\n    return {'out': hidden_table[['a']][c].sum()}"},
     "sales-chosen": {
         "code": "def f(v: str):\n"
@@ -193,6 +196,7 @@ class ScopeTest(unittest.TestCase):
             ("monthly", ["hidden_ones", "hidden_node", "absent"]),
             ("sales-def", ["hidden_pay", "absent"]),
             ("sales-free", ["hidden_ids", "hidden_pay", "absent", "max"]),
+            ("sales-both", ["hidden_ids", "absent"]),
         ]:
             for template in [
                 ("GET", f"/graphs/{graph}/run?x=1&NAME=[0]", None),
@@ -200,6 +204,21 @@ class ScopeTest(unittest.TestCase):
                 ("POST", infer(graph), {"inputs": [tensor], "parameters": {"x": 1}}),
             ]:
                 self.assert_alike(template, names)
+
+    def test_a_file_takes_no_variables_place_and_learns_no_name(self):
+        ones, path = npy(np.ones(3)), "/graphs/sales-total/run"
+        self.assertEqual(self.out("POST", "/graphs/sales-echo/run", ones, NPY), 3)
+        self.assertEqual(self.verdict("POST", path, ones, NPY), FORBIDDEN)
+        self.assertEqual(
+            self.verdict("POST", path, *form('name="a"; filename="a.json"', 1)), FORBIDDEN
+        )
+        for request in [
+            (path, ones[:-1], NPY),
+            (path, b"a,b\n1\n", {"Content-Type": "text/csv"}),
+            (path, *form('name="a"; filename="a.json"', "[[1], [1, 2]]")),
+            (infer("sales-total"), b"123", {"Inference-Header-Content-Length": "0"}),
+        ]:
+            self.assertIn(self.send("POST", *request).status, range(400, 500))
 
     def test_a_feed_is_never_a_variable_a_node_or_an_op(self):
         for graph in ("monthly", "sales-def"):
