@@ -26,6 +26,8 @@ enum {
     ERROR_OUTCOME_UNKNOWN,
     ERROR_OVERLOADED,
     ERROR_STORE_UNAVAILABLE,
+    ERROR_SOURCE_UNAVAILABLE, /* a mounted source is down, or changed while it was read */
+    ERROR_BAD_SOURCE,         /* it is damaged, refuses us, or uses what cannot be read */
     ERROR_DEADLINE,
     ERROR_STORE_FULL,
     ERROR_ABANDONED, /* nobody is left to tell */
