@@ -1,12 +1,13 @@
-// The card that holds an answer: its tensors, its text and its timing, or its problem.
-import { send, textOf } from "./client/api.js";
+// The card that holds an answer: its tensors and tables, its text and its timing, or its problem.
+import { Problem, send, textOf } from "./client/api.js";
 import { fill, h } from "./ui/dom.js";
 import { coloured } from "./editor/editor.js";
-import { formatBytes, formatCount, formatDuration } from "./format.js";
+import { formatBytes, formatCount, formatDuration, plural } from "./format.js";
 import { report } from "./ui/problem-view.js";
-import { localSource } from "./source.js";
-import { decodeTensor, outputsOf, parseAnswer } from "./tensor.js";
+import { localSource, tableSource, variableSource } from "./source.js";
+import { decodeTable, decodeTensor, isTable, outputsOf, parseAnswer } from "./tensor.js";
 import { createViewer } from "./viewer.js";
+import { watch } from "./watch.js";
 import { button, card } from "./ui/widgets.js";
 
 const OUTPUTS_AT_ONCE = 8;
@@ -33,6 +34,24 @@ function timingView(phases) {
   return h("div", { class: "timing" }, h("ul", {}, labels), h("div", { class: "bar" }, bar));
 }
 
+/** @param {any} json an output. A state op's only describes the variable that it wrote. */
+const isReceipt = (json) => "version" in json;
+
+/**
+ * @param {string} answer
+ * @returns {[string, any][]}
+ */
+function readOutputs(answer) {
+  try {
+    return outputsOf(parseAnswer(answer));
+  } catch {
+    throw new Problem({
+      title: "Not an answer from tensord",
+      detail: `The reply is not JSON. Is a proxy in the way? It starts: ${answer.slice(0, 100)}`,
+    });
+  }
+}
+
 /**
  * @param {HTMLElement} placeholder shown until there is an answer
  * @param {AbortSignal} signal the page's
@@ -54,9 +73,19 @@ export function createResults(placeholder, signal, onOutcome) {
   const timing = h("div");
   const element = card("Result", [status], notice, outputs, rest, timing, raw);
 
+  /** @type {(name: string, json: any) => Promise<void>} */
+  async function showOutput(name, json) {
+    const viewer = viewers.get(name);
+    if (isTable(json)) return viewer?.show(tableSource(decodeTable(json)));
+    if (!isReceipt(json)) return viewer?.show(localSource(decodeTensor(json)));
+    const variable = h("code", {}, json.name);
+    fill(notice, h("p", { class: "stored" }, "Stored ", variable, ` as version ${json.version}.`));
+    viewer?.show(await variableSource(json, "", signal));
+  }
+
   /**
    * A viewer that stays is kept, with the view and the place that the user chose.
-   * @param {[string, unknown][]} tensors
+   * @param {[string, any][]} tensors
    */
   function showOutputs(tensors) {
     const shown = tensors.slice(0, mostShown);
@@ -66,7 +95,7 @@ export function createResults(placeholder, signal, onOutcome) {
       for (const [name] of shown) viewers.set(name, createViewer(name));
       fill(outputs, ...[...viewers.values()].map((viewer) => viewer.element));
     }
-    for (const [name, json] of shown) viewers.get(name)?.show(localSource(decodeTensor(json)));
+    for (const [name, json] of shown) showOutput(name, json).catch(showError);
     const onclick = () => {
       mostShown *= 2;
       showOutputs(tensors);
@@ -84,9 +113,10 @@ export function createResults(placeholder, signal, onOutcome) {
 
   /** @type {(answer: string, phases?: Phase[]) => void} */
   function showAnswer(answer, phases) {
+    const tensors = readOutputs(answer);
     fill(notice);
     outputs.hidden = raw.hidden = false;
-    showOutputs(outputsOf(parseAnswer(answer)));
+    showOutputs(tensors);
     fill(timing, phases && timingView(phases));
     fill(size, formatBytes(new Blob([answer]).size));
     fill(text, coloured(answer.slice(0, LONGEST_TEXT)), answer.length > LONGEST_TEXT && " …");
@@ -127,6 +157,59 @@ export function createResults(placeholder, signal, onOutcome) {
     }
   }
 
+  /**
+   * Shows each answer that a run would give, until `run`, `follow`, `stop` or `clear` is called.
+   * @param {import("./client/api.js").Call} call the same as for `run`
+   * @returns {Promise<boolean>} once it is over: whether the server refused it
+   */
+  async function follow(call) {
+    const until = restart();
+    let count = 0;
+    setStatus("Connecting", "busy");
+    try {
+      await watch(call, until, {
+        onResult(answer) {
+          showAnswer(answer);
+          setStatus(`Live · ${plural(++count, "result")}`, "live");
+        },
+        onProblem(problem) {
+          showError(problem);
+          setStatus("Live · waiting for a change", "live");
+        },
+        onLost: () => setStatus("Reconnecting", "busy"),
+      });
+    } catch (error) {
+      if (!until.aborted) showError(error);
+    }
+    return !until.aborted;
+  }
+
+  /** Ends a run or a watch, and keeps what is shown. */
+  function stop() {
+    restart();
+    setStatus("");
+  }
+
+  /** Ends a run or a watch, and goes back to the placeholder. */
+  function clear() {
+    stop();
+    showOutputs([]);
+    fill(notice, placeholder);
+    fill(timing);
+    raw.hidden = true;
+  }
+
+  /**
+   * The outputs in sight, each with what the user has chosen for its chart. One of these and a
+   * graph's name are what chart/snippet.js takes. A lone output has no `output`.
+   * @returns {(import("./chart/arrange.js").ChartOptions & {output?: string})[]}
+   */
+  const charts = () =>
+    [...viewers].map(([name, viewer]) => ({
+      output: viewers.size > 1 ? name : undefined,
+      ...viewer.chartOptions(),
+    }));
+
   signal.addEventListener("abort", () => viewers.forEach((viewer) => viewer.close()));
-  return { element, run, restart, showAnswer, showError, setStatus };
+  return { element, run, follow, stop, clear, charts, restart, showAnswer, showError, setStatus };
 }

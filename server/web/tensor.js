@@ -1,8 +1,10 @@
-// Reads the tensors in an answer.
+// Reads the tensors and tables in an answer.
 
 /** @typedef {number | string | boolean | bigint} Value Number() suits any but a string tensor's. */
 /** @typedef {{dtype: string, shape: number[], data: ArrayLike<Value>}} Tensor row-major */
 /** @typedef {Tensor & {indices?: number[][]}} Output `data` holds a sparse one's values */
+/** @typedef {{name: string, dtype: string, timezone?: string}} Field a column's description */
+/** @typedef {Field & {data: ArrayLike<Value>}} Column */
 
 /**
  * Whether its elements come as text, or may.
@@ -13,16 +15,29 @@ export const isText = (dtype) => /^(string|datetime64|timedelta64)/.test(dtype);
 /** @param {number[]} shape */
 export const countOf = (shape) => shape.reduce((count, size) => count * size, 1);
 
+/** Marks a key such as "2024", which an object would otherwise move to its front. */
+const IN_PLACE = "\0";
+
 /**
- * As JSON.parse, but an integer that a number might round becomes a string.
+ * As JSON.parse, but an integer that a number might round becomes a string, and `outputsOf` and
+ * `decodeTable` find the names in their order.
  * @param {string} text from the server, whose floats all have a point or an exponent
  */
 export function parseAnswer(text) {
-  const stringOrLongInteger = /"[^"\\]*(?:\\.[^"\\]*)*"|(?<=[[,:])-?\d{16,}(?=[\],}])/g;
-  const quote = (/** @type {string} */ token) => (token[0] === '"' ? token : `"${token}"`);
-  const mayBeLong = /int64"|timedelta64/.test(text);
-  return JSON.parse(mayBeLong ? text.replace(stringOrLongInteger, quote) : text);
+  const stringOrLongInteger = /"[^"\\]*(?:\\.[^"\\]*)*":?|(?<=[[,:])-?\d{16,}(?=[\],}])/g;
+  /** @param {string} token */
+  const protect = (token) =>
+    token[0] === '"' ? token.replace(/^"(?=\d+":$)/, '"\\u0000') : `"${token}"`;
+  const isAtRisk = /int64"|timedelta64|"\d+":/.test(text);
+  return JSON.parse(isAtRisk ? text.replace(stringOrLongInteger, protect) : text);
 }
+
+/**
+ * @param {object} json from parseAnswer
+ * @returns {[string, any][]}
+ */
+const membersOf = (json) =>
+  Object.entries(json).map(([key, value]) => [key[0] === IN_PLACE ? key.slice(1) : key, value]);
 
 /** @param {number} bits */
 function float16(bits) {
@@ -72,15 +87,48 @@ export function decodeTensor({ dtype, shape, data, b64, dense_shape, indices, va
   return { dtype, shape: [...shape.map(Number), ...pair], data: flat };
 }
 
+/** @param {any} json */
+const isTensor = (json) => json?.dtype === null || typeof json?.dtype === "string";
+
 /**
- * The tensors, or descriptions of them, in an answer. Their names are such as `top.values` or
- * `outputs[1]`, and a lone tensor's is empty.
+ * Whether an output is a table: in the typed form, or as a description.
+ * @param {any} json
+ */
+export const isTable = (json) =>
+  json?.columns instanceof Object &&
+  !isTensor(json.columns) &&
+  Object.keys(json).length === 1 &&
+  Object.values(json.columns).every(isTensor);
+
+/**
+ * A vector as a column. Complex numbers become text, as Python writes them.
+ * @param {string} name
+ * @param {any} json
+ * @returns {Column}
+ */
+export function decodeColumn(name, json) {
+  const { dtype, shape, data } = decodeTensor(json);
+  const written = (/** @type {unknown} */ _, /** @type {number} */ row) =>
+    `${data[2 * row]}+${data[2 * row + 1]}j`.replace("+-", "-");
+  const isComplex = dtype.startsWith("complex");
+  const values = isComplex ? Array.from({ length: countOf(shape) / 2 }, written) : data;
+  return { name, dtype, timezone: json.timezone, data: values };
+}
+
+/** @param {{columns: object}} json a table in the typed form */
+export const decodeTable = ({ columns }) =>
+  membersOf(columns).map(([name, json]) => decodeColumn(name, json));
+
+/**
+ * The tensors and tables, or descriptions of them, in an answer. Their names are such as
+ * `top.values` or `outputs[1]`, and a lone one's is empty.
  * @param {any} json
  * @returns {[string, any][]}
  */
 export function outputsOf(json, name = "") {
-  if (json.dtype === null || typeof json.dtype === "string") return [[name, json]];
-  return Object.entries(json).flatMap(([key, value]) =>
+  if (!(json instanceof Object)) return [];
+  if (isTensor(json) || isTable(json)) return [[name, json]];
+  return membersOf(json).flatMap(([key, value]) =>
     outputsOf(value, Array.isArray(json) ? `${name}[${key}]` : name ? `${name}.${key}` : key),
   );
 }

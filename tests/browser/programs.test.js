@@ -42,9 +42,9 @@ test("a program in JSON follows a table, and shows its columns", async () => {
   await playground.visit("graphs/latest", {}, async (page) => {
     await shows(page, ".listing", "sales.tail(1)");
     await press(page, "Watch");
-    await cellsOf(page, "result.columns.day", "2024-03-31T00:00:00.000000");
+    await cellsOf(page, "result", "2024-03-31", "2");
     await playground.server.send("POST", "/tables/sales", "day,n\n2024-04-01,7\n", CSV);
-    await cellsOf(page, "result.columns.n", "7");
+    await cellsOf(page, "result", "2024-04-01", "7");
   });
 });
 

@@ -7,6 +7,7 @@ const PATHS = {
   chart: "M3 3v14h14M6 13l3-4 3 2 4-6",
   close: "M5 5l10 10M15 5 5 15",
   code: "M7 6l-4 4 4 4M13 6l4 4-4 4",
+  download: "M10 3v10M6 9l4 4 4-4M3 13v4h14v-4",
   edit: "M3.5 16.5l1-4 9-9 3 3-9 9zM11.5 5.5l3 3",
   graph: "M3 3h5v4H3zM12 3h5v4h-5zM7.5 13h5v4h-5zM5.5 7v3h9V7M10 10v3",
   grid: "M3 3h14v14H3zM3 7.7h14M3 12.3h14M7.7 3v14M12.3 3v14",

@@ -1,11 +1,11 @@
 // The heat map and the image. Both paint one pixel for each position, and let CSS scale the canvas.
-import { fill, h } from "./ui/dom.js";
-import { formatCount, rounded } from "./format.js";
-import { every, withRank } from "./source.js";
+import { fill, h } from "../ui/dom.js";
+import { formatCount, formatValue, rounded } from "../format.js";
+import { every, numberOf, withRank } from "../source.js";
 
-/** @import { Run } from "./source.js" */
-/** @import { Value } from "./tensor.js" */
-/** @import { ViewMaker } from "./viewer.js" */
+/** @import { Run } from "../source.js" */
+/** @import { Value } from "../tensor.js" */
+/** @import { ViewMaker } from "../viewer.js" */
 
 const LONGEST_SIDE = 1024;
 
@@ -69,15 +69,75 @@ function samplingNote([rows, columns]) {
   return parts.length ? `Sampled: ${parts.join(" and ")}.` : "";
 }
 
+/** @type {Record<string, [number, number]>} rows and columns */
+const MOVES = {
+  ArrowUp: [-1, 0],
+  ArrowDown: [1, 0],
+  ArrowLeft: [0, -1],
+  ArrowRight: [0, 1],
+  PageUp: [-10, 0],
+  PageDown: [10, 0],
+  Home: [-Infinity, -Infinity],
+  End: [Infinity, Infinity],
+};
+
+/**
+ * The ends of a scale, with enough digits to tell them apart.
+ * @type {(low: number, high: number) => string[]}
+ */
+function endsOf(low, high) {
+  const ends = (/** @type {number} */ digits) =>
+    [low, high].map((end) => (Number.isInteger(end) ? `${end}` : rounded(end, digits)));
+  return ends([4, 8, 12].find((digits) => new Set(ends(digits)).size > 1) ?? 17);
+}
+
 /** @type {ViewMaker} */
 export function heatMapView() {
-  const canvas = h("canvas", { role: "img", "aria-label": "Heat map" });
+  const label = "Heat map. The arrow keys read its values.";
+  const canvas = h("canvas", { role: "img", tabindex: 0, "aria-label": label });
+  const cursor = h("b", { hidden: true });
   const ramp = h("i");
   ramp.style.background = `linear-gradient(90deg, ${RAMP.map((rgb) => `rgb(${rgb})`)})`;
   const scale = h("span", { class: "scale" });
-  const readout = h("span");
+  const readout = h("span", { "aria-live": "polite" });
+  /** @type {((at: number[]) => string) | undefined} */
+  let describe;
+  let at = [0, 0];
+
+  /** @param {number[]} position a row and a column of pixels, which may lie outside */
+  function point(position) {
+    if (!describe) return;
+    const sizes = [canvas.height, canvas.width];
+    at = position.map((index, axis) => Math.max(0, Math.min(Math.floor(index), sizes[axis] - 1)));
+    const [top, left] = at.map((index, axis) => `${(100 * index) / sizes[axis]}%`);
+    const [height, width] = sizes.map((size) => `${100 / size}%`);
+    Object.assign(cursor.style, { top, left, height, width });
+    cursor.hidden = false;
+    fill(readout, describe(at));
+  }
+
+  function leave() {
+    cursor.hidden = true;
+    fill(readout);
+  }
+
+  canvas.onpointermove = canvas.onpointerdown = ({ offsetX, offsetY }) =>
+    point([
+      (offsetY / canvas.clientHeight) * canvas.height,
+      (offsetX / canvas.clientWidth) * canvas.width,
+    ]);
+  canvas.onpointerleave = ({ pointerType }) => pointerType === "mouse" && leave();
+  canvas.onfocus = () => point(at);
+  canvas.onblur = leave;
+  canvas.onkeydown = (event) => {
+    if (!MOVES[event.key] || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    point(at.map((index, axis) => index + MOVES[event.key][axis]));
+  };
+
+  const footer = h("footer", {}, readout, scale);
   return {
-    element: h("div", { class: "heat-map" }, canvas, h("footer", {}, readout, scale)),
+    element: h("div", { class: "heat-map" }, h("div", {}, canvas, cursor), footer),
     async show(source, signal) {
       const matrix = withRank(source, 2);
       const runs = matrix.shape.map((size) => every(size, Math.ceil(size / LONGEST_SIDE)));
@@ -89,15 +149,14 @@ export function heatMapView() {
         const shade = SHADES[Math.round(255 * fractionOf(values[pixel], low, high))];
         return shade ? shade[channel] : 0;
       });
-      fill(scale, low <= high ? [rounded(low, 4), ramp, rounded(high, 4)] : "No finite values");
-      canvas.onpointerleave = () => fill(readout);
-      canvas.onpointermove = canvas.onpointerdown = ({ offsetX, offsetY }) => {
-        const at = [offsetY / canvas.clientHeight, offsetX / canvas.clientWidth].map((part, axis) =>
-          Math.max(0, Math.min(Math.floor(part * runs[axis].count), runs[axis].count - 1)),
-        );
-        const index = source.shape.map((_, axis) => at[axis] * runs[axis].step).join(", ");
-        fill(readout, `[${index}] = ${rounded(Number(values[at[0] * canvas.width + at[1]]), 7)}`);
+      const [lowest, highest] = endsOf(low, high);
+      fill(scale, low <= high ? [lowest, ramp, highest] : "No finite values");
+      describe = (at) => {
+        const index = source.shape.map((_, i) => numberOf(source, i, at[i] * runs[i].step));
+        const value = formatValue(values[at[0] * canvas.width + at[1]], source.dtype);
+        return `[${index.join(", ")}] = ${value}`;
       };
+      if (!cursor.hidden) point(at);
       return samplingNote(runs);
     },
   };
