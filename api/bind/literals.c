@@ -105,7 +105,9 @@ JsonValue binder_literal_at(const Binder *binder, const Location *location) {
 bool binder_check_literals(Binder *binder) {
     Task *task = binder->task;
     Error earlier = task->error;
+    Offer *offers = atomic_exchange(&task->last_offer, NULL); /* a file's, whichever error stands */
     task_clear_error(task);
+    task->last_offer = offers;
     if (binder->body && !document_check_syntax(binder->body))
         return false;
     const Literal *literal;

@@ -114,7 +114,19 @@ static const Location *text_position(const Location *location) {
     return location;
 }
 
-static json_t *problem_document(Error *error) {
+/* NULL if there are none. Any that a later failure, such as the deadline, overtook are left out. */
+static json_t *list_offers(ErrorCode code, const Offer *last_offer) {
+    if (!last_offer || (code != ERROR_BAD_FORMAT && !is_mistake(code)))
+        return NULL;
+    json_t *list = json_array();
+    for (const Offer *offer = last_offer; offer; offer = offer->previous)
+        json_array_insert_new(
+            list, 0,
+            json_pack("{ss ss%}", "name", offer->option, "value", offer->value, offer->length));
+    return list;
+}
+
+static json_t *problem_document(Error *error, const Offer *last_offer) {
     const Problem *problem = problem_of(error->code);
     const Location *position = text_position(error->location);
     char room[MAX_POINTER], *end = room + sizeof room - 1, *pointer = NULL;
@@ -122,11 +134,12 @@ static json_t *problem_document(Error *error) {
     for (const Location *location = position ? position->parent : error->location;
          location && !pointer; location = location->parent)
         pointer = write_pointer(room, end, location); /* too long, it gives way to its parent */
-    return json_pack(
-        "{si ss ss ss* so* so* ss}", "status", problem->status, "title", problem->title, "code",
-        problem->code, "pointer", pointer ? made_valid(pointer) : NULL, "line",
-        position ? json_integer(position->line) : NULL, "column",
-        position ? json_integer(position->column) : NULL, "detail", made_valid(error->detail));
+    return json_pack("{si ss ss ss* so* so* ss so*}", "status", problem->status, "title",
+                     problem->title, "code", problem->code, "pointer",
+                     pointer ? made_valid(pointer) : NULL, "line",
+                     position ? json_integer(position->line) : NULL, "column",
+                     position ? json_integer(position->column) : NULL, "detail",
+                     made_valid(error->detail), "options", list_offers(error->code, last_offer));
 }
 
 bool is_kserve_path(const char *path) {
@@ -157,14 +170,15 @@ static Label culprit_label(const Location *location) {
     return label;
 }
 
-static json_t *kserve_document(Error *error) {
+static json_t *kserve_document(Error *error, const Offer *last_offer) {
+    (void)last_offer;
     Label culprit = culprit_label(error->location);
     return json_pack("{ss+}", "error", made_valid(culprit.text), made_valid(error->detail));
 }
 
 typedef struct Dialect {
     const char *media_type;
-    json_t *(*document)(Error *error);
+    json_t *(*document)(Error *error, const Offer *last_offer);
     const char *out_of_memory; /* for when even malloc refuses */
 } Dialect;
 
@@ -174,9 +188,10 @@ static const Dialect native = {"application/problem+json", problem_document,
 static const Dialect kserve = {"application/json", kserve_document,
                                "{\"error\":\"the system refused memory\"}"};
 
-void respond_with_problem(Error *error, const char *path, Response *response) {
+void respond_with_problem(Error *error, const Offer *last_offer, const char *path,
+                          Response *response) {
     const Dialect *dialect = is_kserve_path(path) ? &kserve : &native;
-    json_t *document = dialect->document(error);
+    json_t *document = dialect->document(error, last_offer);
     free(response->problem);
     response->problem = json_dumps(document, JSON_COMPACT);
     json_decref(document);

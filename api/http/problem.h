@@ -4,7 +4,8 @@
 
 /* Replaces the response with an error, as application/problem+json (RFC 9457), or
  * under /v2 as the KServe protocol has it. */
-void respond_with_problem(Error *error, const char *path, Response *response);
+void respond_with_problem(Error *error, const Offer *last_offer, const char *path,
+                          Response *response);
 
 bool is_kserve_path(const char *path);
 

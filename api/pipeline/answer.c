@@ -192,7 +192,8 @@ static bool encode_program(Exchange *exchange, Rope *rope) {
 
 static bool encode_nodes(Exchange *exchange, Rope *rope) {
     Fetches named = exchange->graph.fetches;
-    named.count = exchange->graph.definition->named_count; /* any others are twins */
+    size_t named_count = exchange->graph.definition->named_count;
+    named.count = min_size(named.count, named_count); /* any others are twins */
     return encode_fetches(&exchange->task, rope, exchange->plan->outputs, &named, NULL);
 }
 

@@ -83,7 +83,8 @@ static void refuse(Exchange *exchange) {
     Error told = exchange->scope ? error_for_scope(exchange, has_run) : exchange->task.error;
     exchange->binder = (Binder){0};
     exchange_release(exchange);
-    respond_with_problem(&told, exchange->request.path, &exchange->response);
+    respond_with_problem(&told, exchange->scope ? NULL : exchange->task.last_offer,
+                         exchange->request.path, &exchange->response);
 }
 
 Lane exchange_advance(Exchange *exchange, Lane here) {

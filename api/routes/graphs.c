@@ -1,6 +1,7 @@
 /* Storing graphs, and reading them back. */
 #include "api/bind/check.h"
 #include "api/bind/code.h"
+#include "api/bind/values.h"
 #include "api/codec/json/document.h"
 #include "api/http/conditions.h"
 #include "api/pipeline/answer.h"
@@ -102,9 +103,19 @@ static bool answer_definition(Exchange *exchange) {
                    : append_strictly(task, &response->body, text);
 }
 
+static bool fetch_described(Exchange *exchange, const Field *fetch) {
+    JsonValue names;
+    if (!fetch)
+        return exchange->program.program || fetch_all(&exchange->binder);
+    return read_list_parameter(&exchange->task, fetch, &names) &&
+           (exchange->program.program ? read_wanted(names, &exchange->program.wanted)
+                                      : bind_fetches(&exchange->binder, names));
+}
+
 static bool bind_shapes(Exchange *exchange) {
-    return check_no_arguments(exchange, "the query") && exchange_start_stored_graph(exchange) &&
-           (exchange->program.program || fetch_all(&exchange->binder)) &&
+    const Field *fetch;
+    return find_parameters(exchange, (const char *const[]){"fetch", NULL}, &fetch) &&
+           exchange_start_stored_graph(exchange) && fetch_described(exchange, fetch) &&
            exchange_describe(exchange);
 }
 
@@ -113,8 +124,48 @@ static bool answer_shapes(Exchange *exchange) {
     return answer_node_shapes(exchange, &exchange->subject->before);
 }
 
+static bool names_variable(const BoundGraph *graph, const char *name) {
+    if (graph->program)
+        return name_map_find(&graph->program->variables_by_name, name) != NULL;
+    const VariableName *variable = graph->definition->last_variable;
+    while (variable && strcmp(variable->name, name) != 0)
+        variable = variable->previous;
+    return variable != NULL;
+}
+
+/* Only a text that holds the name, or an escape that could spell it, is parsed. */
+static bool graph_uses(Task *task, Text text, const char *name) {
+    if (!memmem(text.bytes, text.length, name, strlen(name)) &&
+        !memchr(text.bytes, '\\', text.length))
+        return false;
+    Arena earlier = task->arena;
+    const BoundGraph *graph = bind_stored_graph(task, text);
+    if (!graph)
+        return false;
+    bool uses = names_variable(graph, name);
+    task_roll_back_arena(task, &earlier);
+    return uses;
+}
+
+static bool answer_users(Exchange *exchange, const char *name) {
+    Task *task = &exchange->task;
+    Record *records;
+    size_t count, listed = 0;
+    if (!list_stored(exchange, RECORD_GRAPH, true, &records, &count))
+        return false;
+    Rope *rope = open_body(exchange, FORMAT_JSON);
+    bool done = rope_print(task, rope, "{\"graphs\":[");
+    for (size_t i = 0; done && i < count; i++)
+        done = graph_uses(task, records[i].value, name)
+                   ? rope_print(task, rope, listed++ ? "," : "") &&
+                         encode_record(task, rope, &records[i], NULL)
+                   : task_continues(task);
+    return done && rope_print(task, rope, "]}");
+}
+
 static bool answer_graphs(Exchange *exchange) {
-    return answer_listing(exchange, LIST_GRAPHS);
+    const char *name = fields_find(exchange->request.query, "uses");
+    return name ? answer_users(exchange, name) : answer_listing(exchange, LIST_GRAPHS);
 }
 
 const Route graph_routes[] = {

@@ -96,24 +96,31 @@ static bool list_record(Task *task, Rope *rope, Listing listing, const Record *r
                 : encode_record(task, rope, record, listing == LIST_GRAPHS ? NULL : &head.tensor));
 }
 
+bool list_stored(Exchange *exchange, RecordKind kind, bool with_values, Record **records,
+                 size_t *count) {
+    Session *session = storage_begin_reading(exchange->service->storage, &exchange->task);
+    if (!session)
+        return false;
+    bool done = session->store->list_records(session, kind, with_values, records, count);
+    session->store->abort(session);
+    response_set_header(&exchange->response, "Cache-Control", "no-cache");
+    return done;
+}
+
 bool answer_listing(Exchange *exchange, Listing listing) {
     static const char *const openings[] = {[LIST_VARIABLES] = "{\"variables\":[",
                                            [LIST_TABLES] = "{\"tables\":[",
                                            [LIST_GRAPHS] = "{\"graphs\":["};
     Task *task = &exchange->task;
-    Session *session = storage_begin_reading(exchange->service->storage, task);
-    if (!session)
-        return false;
     bool has_heads = listing != LIST_GRAPHS;
     Record *records;
     size_t count, listed = 0;
-    bool done = session->store->list_records(session, has_heads ? RECORD_VARIABLE : RECORD_GRAPH,
-                                             has_heads, &records, &count);
-    session->store->abort(session);
+    if (!list_stored(exchange, has_heads ? RECORD_VARIABLE : RECORD_GRAPH, has_heads, &records,
+                     &count))
+        return false;
     Rope *rope = open_body(exchange, FORMAT_JSON);
-    done = done && rope_print(task, rope, openings[listing]);
+    bool done = rope_print(task, rope, openings[listing]);
     for (size_t i = 0; done && i < count; i++)
         done = list_record(task, rope, listing, &records[i], &listed);
-    response_set_header(&exchange->response, "Cache-Control", "no-cache");
     return done && rope_print(task, rope, "]}");
 }

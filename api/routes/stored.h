@@ -20,7 +20,9 @@ Handler bind_deletion, answer_deletion;
 
 typedef enum Listing { LIST_VARIABLES, LIST_TABLES, LIST_GRAPHS } Listing;
 
-/* On LANE_STORE_READ. */
+/* Both are for LANE_STORE_READ. */
+bool list_stored(Exchange *exchange, RecordKind kind, bool with_values, Record **records,
+                 size_t *count);
 bool answer_listing(Exchange *exchange, Listing listing);
 
 /* Fails with missing_argument unless the query has it. */

@@ -31,20 +31,32 @@ static bool find_file(Exchange *exchange, File *file) {
                      "the body is empty: expected a table, such as [{\"a\": 1}, {\"a\": 2}]");
 }
 
-static bool bind_write(Exchange *exchange) {
-    Variable *table = (Variable *)exchange->subject;
-    table->is_written_as_table = true;
-    transaction_will_write(&exchange->transaction, &table->item);
+static bool bind_file(Exchange *exchange) {
     TableWrite *write = exchange->table_write = task_allocate(&exchange->task, 1, sizeof *write);
     return write && find_file(exchange, &write->file) &&
            negotiate_table_options(&exchange->task, &exchange->input.negotiation);
 }
 
-bool bind_table_replacement(Exchange *exchange) {
+static bool bind_write(Exchange *exchange) {
+    Variable *table = (Variable *)exchange->subject;
+    table->is_written_as_table = true;
+    transaction_will_write(&exchange->transaction, &table->item);
+    return bind_file(exchange);
+}
+
+static bool check_no_other_options(Exchange *exchange) {
     /* None is left by then. They are here to be suggested. */
     static const char *const names[] = {"dtypes", "date_order", NULL};
     const Field *given[COUNT_OF(names)];
-    return bind_write(exchange) && find_parameters(exchange, names, given);
+    return find_parameters(exchange, names, given);
+}
+
+bool bind_table_replacement(Exchange *exchange) {
+    return bind_write(exchange) && check_no_other_options(exchange);
+}
+
+bool bind_table_preview(Exchange *exchange) {
+    return bind_file(exchange) && check_no_other_options(exchange);
 }
 
 static bool read_keep_last(Task *task, const Field *given, int64_t *keep_last) {
@@ -134,6 +146,28 @@ bool answer_table_replacement(Exchange *exchange) {
     bool done = table_stage_replacement(task, table, &columns);
     columns_release(&columns);
     return done && answer_written(exchange, table);
+}
+
+/* The whole file is read, since its last cell may decide a dtype. */
+bool answer_table_preview(Exchange *exchange) {
+    enum { PREVIEW_ROWS = 10 };
+    Task *task = &exchange->task;
+    const Negotiation *negotiation = &exchange->input.negotiation;
+    Columns columns;
+    if (!table_read(task, &exchange->table_write->file, &negotiation->options, &columns))
+        return false;
+    int64_t rows = columns_rows(&columns);
+    for (size_t i = 0; i < columns.count; i++)
+        columns.items[i].tensor.shape = (Shape){1, {rows < PREVIEW_ROWS ? rows : PREVIEW_ROWS}};
+    Label opening = {""};
+    label_append(&opening, "{\"rows\":%" PRId64 ",\"head\":", rows);
+    Rope *rope = open_body(exchange, FORMAT_JSON);
+    bool done =
+        rope_print(task, rope, opening.text) &&
+        table_write(task, rope, FORMAT_JSON, negotiation->style, &negotiation->options, &columns) &&
+        rope_print(task, rope, "}");
+    columns_release(&columns);
+    return done;
 }
 
 bool answer_table_append(Exchange *exchange) {

@@ -6,3 +6,6 @@
 
 Handler bind_table_replacement, answer_table_replacement;
 Handler bind_table_append, answer_table_append;
+
+/* POST /preview reads a file as a replacement would, and stores nothing. */
+Handler bind_table_preview, answer_table_preview;

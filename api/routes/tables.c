@@ -100,5 +100,7 @@ const Route table_routes[] = {
      .answer = answer_table_append, .answer_lane = LANE_COMPUTE},
     {"DELETE", "/tables/*", "deleteTable", .open = open_variable, .body = BODY_ONE,
      .bind = bind_table_deletion, .answer = answer_table_deletion},
+    {"POST", "/preview", "previewTable", .bind = bind_table_preview, .answer = answer_table_preview,
+     .answer_lane = LANE_COMPUTE},
     {0},
 };

@@ -6,12 +6,23 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 void task_start(Task *task, Pool *pool, double timeout) {
     *task = (Task){.pool = pool, .started = clock_seconds(), .timeout = timeout};
 }
 
+static void drop_offers(Task *task) {
+    while (task->last_offer) {
+        Offer *offer = task->last_offer;
+        task->last_offer = offer->previous;
+        free(offer);
+    }
+}
+
 void task_finish(Task *task) {
+    drop_offers(task);
     arena_free(&task->arena, task);
 }
 
@@ -28,7 +39,20 @@ bool task_record_error(Task *task, ErrorCode code, const Location *location, con
     return false;
 }
 
+/* It is not in the arena, which only one thread at a time may use. Without memory, the message
+ * stands alone. */
+void task_offer(Task *task, const char *option, const char *value, size_t length) {
+    Offer *offer = malloc(sizeof *offer + length);
+    if (!offer)
+        return;
+    offer->option = option;
+    offer->length = length;
+    memcpy(offer->value, value, length);
+    offer->previous = atomic_exchange(&task->last_offer, offer);
+}
+
 void task_clear_error(Task *task) {
+    drop_offers(task);
     task->error.code = ERROR_NONE;
     task->failed = false;
 }

@@ -20,6 +20,14 @@ typedef struct Arena {
     struct Cleanup *cleanups;
 } Arena;
 
+/* A value for one of a request's options, with which it would not have failed as it did. */
+typedef struct Offer {
+    struct Offer *previous;
+    const char *option; /* a constant */
+    size_t length;
+    char value[];
+} Offer;
+
 typedef struct Task {
     Pool *pool;         /* helps with parallel_for; NULL keeps the work on the calling thread */
     double started;     /* by clock_seconds */
@@ -31,7 +39,8 @@ typedef struct Task {
     atomic_bool is_abandoned; /* any thread may set it, to stop the work */
     atomic_bool is_long;      /* task_continues has found pool_is_long */
     atomic_bool failed;
-    Error error; /* read it only once no other thread works for the task */
+    Error error;                 /* read it only once no other thread works for the task */
+    _Atomic(Offer *) last_offer; /* that goes with the error */
     Arena arena;
 } Task;
 
@@ -55,6 +64,9 @@ static inline bool visibly_false(bool result) {
 static inline bool fail_out_of_memory(Task *task) {
     return task_fail(task, ERROR_OVERLOADED, NULL, "the system refused memory");
 }
+
+/* Adds an offer to the error that has just been recorded. Any thread may call it. */
+void task_offer(Task *task, const char *option, const char *value, size_t length);
 
 /* Forgets the error, so that a better explanation can replace it. */
 void task_clear_error(Task *task);

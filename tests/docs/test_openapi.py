@@ -216,6 +216,8 @@ class OpenApiTest(unittest.TestCase):
     def test_the_examples_of_the_fixed_routes(self):
         for status, method, url in [
             (200, "POST", "/run"),
+            (200, "POST", "/signature"),
+            (200, "POST", "/preview"),
             (201, "PUT", "/variables/example"),
             (201, "PUT", "/tables/example-table"),
             (201, "PUT", "/graphs/example"),

@@ -1,6 +1,7 @@
 /* Refusals. A value is spelt as a URL needs it, so that it can be pasted. */
 #pragma once
 
+#include "api/codec/common/offers.h"
 #include "api/codec/csv/sheet.h"
 
 #define WHOLE_ROW SIZE_MAX
@@ -18,8 +19,14 @@ static inline Place place_in(const Rows *rows, size_t column) {
 /* `row 3, column 2 ("wind")`. */
 Label place_label(const Sheet *sheet, Place place);
 
-/* Appends a column's name, or else its position, to a value of `columns`. */
-void list_column(Label *list, const Sheet *sheet, size_t column);
+/* A value of `columns` or `missing`, for a message and for an offer. */
+typedef struct Choice {
+    Label label;
+    OptionList list;
+} Choice;
+
+/* Adds a column's name, or else its position. */
+void list_column(Choice *choice, const Sheet *sheet, size_t column);
 
 /* Fails with "PLACE of the CSV FORMAT.", and adds the options that would read the place as a
  * comment, as a missing value or as cells between spaces, where it could be that. */
@@ -28,6 +35,10 @@ bool refuse_at(const Sheet *sheet, ErrorCode code, Place place, const char *form
 
 /* ", or OPTION if the table has one column", unless the client gave the delimiter. */
 const char *one_column_advice(const Sheet *sheet);
+bool offer_one_column(const Sheet *sheet);
+
+/* Offers a decimal point and a decimal comma. */
+bool offer_decimals(Task *task);
 
 bool refuse_quote(const Sheet *sheet, const Rows *rows);
 

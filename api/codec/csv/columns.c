@@ -9,7 +9,7 @@ static const Location *option_location(const Sheet *sheet) {
 
 static bool refuse_unknown(const Sheet *sheet, Text name) {
     Suggestion suggestion = {.given = name};
-    Label all = {""};
+    Choice all = {0};
     bool is_utf8 = true;
     for (size_t i = 0; i < min_size(sheet->width, MAX_NAMES_COMPARED); i++) {
         list_column(&all, sheet, i);
@@ -21,7 +21,7 @@ static bool refuse_unknown(const Sheet *sheet, Text name) {
     return task_fail(sheet->task, ERROR_BAD_VALUE, option_location(sheet),
                      "the CSV has no column \"%s\".%s By row %zu, it has %s. %s",
                      text_label(name).text, suggestion_label(&suggestion).text, sheet->top_row,
-                     all.text,
+                     all.label.text,
                      is_utf8 ? "If that is wrong, give header=true, skip_rows, comment or delimiter"
                              : "Its names are not UTF-8: declare the charset in Content-Type");
 }
@@ -101,6 +101,22 @@ static bool holds_count(const Picks *picks, const Rows *rows, size_t count) {
     return is_position(rows_cell(rows, *picks->columns), SIZE_MAX, &value) && value == count;
 }
 
+static bool refuse_index(const Picks *picks, Place place) {
+    const Sheet *sheet = picks->sheet;
+    Choice others = {0}, all = {0};
+    for (size_t i = 0; i < picks->count; i++) {
+        list_column(&all, sheet, picks->columns[i]);
+        if (i > 0)
+            list_column(&others, sheet, picks->columns[i]);
+    }
+    return refuse_at(sheet, ERROR_BAD_FORMAT, place,
+                     "is in a first column with no name, which may hold labels or data. Give "
+                     "columns=%s to leave it out, or put %zu in that list too",
+                     others.label.text, place.column) ||
+           offer_list(sheet->task, "columns", &others.list) ||
+           offer_list(sheet->task, "columns", &all.list);
+}
+
 static bool check_index(void *context, Chunk *chunk) {
     const Picks *picks = ((const Index *)context)->picks;
     const Sheet *sheet = picks->sheet;
@@ -114,13 +130,7 @@ static bool check_index(void *context, Chunk *chunk) {
             ((Index *)context)->is_data = true;
             break;
         }
-        Label others = {""};
-        for (size_t i = 1; i < picks->count; i++)
-            list_column(&others, sheet, picks->columns[i]);
-        refuse_at(sheet, ERROR_BAD_FORMAT, place_in(&rows, column),
-                  "is in a first column with no name, which may hold labels or data. Give "
-                  "columns=%s to leave it out, or put %zu in that list too",
-                  others.text, column);
+        refuse_index(picks, place_in(&rows, column));
     }
     return rows_close(&rows);
 }

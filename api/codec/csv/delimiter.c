@@ -61,10 +61,18 @@ static bool try_spaces(const Sheet *sheet, Trial *best) {
         (columns >= 2 && !(cell_kind(line->text) & CELLS_NUMBER)))
         *best = spaces;
     else if (columns >= 2 && !sheet->options.decimal)
-        return refuse_at(sheet, ERROR_BAD_FORMAT, (Place){line->number, WHOLE_ROW, line->text},
-                         "may be one number or several. Give delimiter=space if spaces separate "
-                         "the cells, or decimal=point or decimal=comma if they separate thousands");
+        return refuse_at(
+                   sheet, ERROR_BAD_FORMAT, (Place){line->number, WHOLE_ROW, line->text},
+                   "may be one number or several. Give delimiter=space if spaces separate "
+                   "the cells, or decimal=point or decimal=comma if they separate thousands") ||
+               offer_word(sheet->task, "delimiter", "space") || offer_decimals(sheet->task);
     return true;
+}
+
+static bool refuse_tie(const Sheet *sheet, const Line *line, const char *one, const char *other) {
+    return refuse_at(sheet, ERROR_BAD_FORMAT, (Place){line->number, WHOLE_ROW, line->text},
+                     "can be split in two ways. Give delimiter=%s or delimiter=%s", one, other) ||
+           offer_word(sheet->task, "delimiter", one) || offer_word(sheet->task, "delimiter", other);
 }
 
 /* The usual delimiter is taken unless it leaves a flaw. */
@@ -84,9 +92,7 @@ static Sample *choose_delimiter(const Sheet *sheet) {
     }
     const Line *line = best.sample->typical;
     if (rival != chosen)
-        refuse_at(sheet, ERROR_BAD_FORMAT, (Place){line->number, WHOLE_ROW, line->text},
-                  "can be split in two ways. Give delimiter=%s or delimiter=%s",
-                  delimiter_names[chosen], delimiter_names[rival]);
+        refuse_tie(sheet, line, delimiter_names[chosen], delimiter_names[rival]);
     else if (line->count == 1 && best.sample->count > 0 && memchr(text.bytes, ' ', text.length))
         try_spaces(sheet, &best);
     return sheet->task->failed ? NULL : best.sample;

@@ -67,11 +67,14 @@ static bool refuse_footer(const Sheet *sheet, Place start, size_t count) {
     sheet_open_rows(sheet, &rows, sheet->data);
     while (rows.rest.bytes <= start.line.bytes && rows_next(&rows))
         continue;
-    return rows_close(&rows) &&
-           refuse_at(sheet, ERROR_BAD_FORMAT, (Place){rows.number, start.column, start.line},
+    if (!rows_close(&rows))
+        return false;
+    return refuse_at(sheet, ERROR_BAD_FORMAT, (Place){rows.number, start.column, start.line},
                      "looks like the start of a footer. Give skip_footer=%zu to leave it out, or "
                      "skip_footer=0 if it is data",
-                     count);
+                     count) ||
+           offer_count(sheet->task, "skip_footer", count) ||
+           offer_count(sheet->task, "skip_footer", 0);
 }
 
 bool check_no_footer(const Sheet *sheet) {

@@ -98,12 +98,14 @@ static bool is_sure_title(const Sample *sample, const Line *title, size_t top) {
 }
 
 static bool refuse_title(const Sheet *sheet, const Line *title) {
+    bool is_narrow = title->count < title[1].extent;
     return refuse_at(
-        sheet, ERROR_BAD_FORMAT, (Place){title->number, WHOLE_ROW, title->text},
-        "may be a title or a part of the table. Give skip_rows=%zu to leave it out%s%s",
-        title->number,
-        title->count < title[1].extent ? one_column_advice(sheet) : ", or skip_rows=0 to keep it",
-        sheet->dialect.delimiter == '\t' ? ", or columns if it names one" : "");
+               sheet, ERROR_BAD_FORMAT, (Place){title->number, WHOLE_ROW, title->text},
+               "may be a title or a part of the table. Give skip_rows=%zu to leave it out%s%s",
+               title->number, is_narrow ? one_column_advice(sheet) : ", or skip_rows=0 to keep it",
+               sheet->dialect.delimiter == '\t' ? ", or columns if it names one" : "") ||
+           offer_count(sheet->task, "skip_rows", title->number) ||
+           (is_narrow ? offer_one_column(sheet) : offer_count(sheet->task, "skip_rows", 0));
 }
 
 /* Finds the line that the table starts with. */
@@ -124,14 +126,18 @@ static bool check_is_data(const Sheet *sheet, const Sample *sample, size_t top) 
     if (may_be_one_column(sample, top, false))
         return refuse_at(sheet, ERROR_BAD_FORMAT, place,
                          "may be one number or two. Give delimiter=comma for two%s",
-                         one_column_advice(sheet));
+                         one_column_advice(sheet)) ||
+               offer_word(sheet->task, "delimiter", "comma") || offer_one_column(sheet);
     for (size_t i = line->sampled; i > 0; i--)
         place.column = line->cells[i - 1].kind & CELLS_VALUE ? i - 1 : place.column;
     return sheet->options.header || line_role(sample, top) == ROLE_DATA ||
            refuse_at(sheet, ERROR_BAD_FORMAT, place,
                      "may be a name or data. Give header=true for a header, header=false with "
                      "skip_rows=%zu for data, or skip_rows=%zu for a title",
-                     line->number - 1, line->number);
+                     line->number - 1, line->number) ||
+           offer_word(sheet->task, "header", "true") ||
+           offer_word(sheet->task, "header", "false") ||
+           offer_count(sheet->task, "skip_rows", line->number);
 }
 
 /* Text in the rows below a header, such as units, would be data to a column of text. And below a
@@ -151,7 +157,10 @@ static bool check_header_rows(const Sheet *sheet, const Sample *sample, size_t t
            refuse_at(sheet, ERROR_BAD_VALUE, place_of(sample, top + 1),
                      "is text above numbers. Give header_rows=%zu if the header goes on, as with "
                      "units, skip_rows=%zu if it is below a title, or header_rows=1 if it is data",
-                     end - top, lines[end - 1].number - 1);
+                     end - top, lines[end - 1].number - 1) ||
+           offer_count(sheet->task, "header_rows", end - top) ||
+           offer_count(sheet->task, "skip_rows", lines[end - 1].number - 1) ||
+           offer_count(sheet->task, "header_rows", 1);
 }
 
 /* Any cell that the header lacks is at the left. */

@@ -18,19 +18,23 @@ static Place find_cell(const Picks *picks, CellKinds kinds) {
 
 static bool refuse_text_column(const Picks *picks, Place text) {
     const Sheet *sheet = picks->sheet;
-    Label numbers = {""};
+    Choice numbers = {0};
     for (size_t i = 0; i < picks->count; i++)
         if (!sheet->is_text[picks->columns[i]])
             list_column(&numbers, sheet, picks->columns[i]);
     return refuse_at(sheet, ERROR_BAD_DTYPE, text,
                      "is the text \"%s\": expected a number. Give columns%s%s for the numbers, "
                      "dtype=string for text, or delimiter if the cells are split wrongly",
-                     text_label(text.cell).text, *numbers.text ? "=" : "", numbers.text);
+                     text_label(text.cell).text, *numbers.label.text ? "=" : "",
+                     numbers.label.text) ||
+           offer_list(sheet->task, "columns", &numbers.list) ||
+           offer_word(sheet->task, "dtype", "string");
 }
 
 static bool refuse_stray(const Sheet *sheet, Place stray) {
     Label header = {""};
-    if (stray.row == sheet->data.rows_above + 1)
+    bool is_first = stray.row == sheet->data.rows_above + 1;
+    if (is_first)
         label_append(&header,
                      "header_rows=%zu if it ends the header, skip_rows=%zu if it starts it, ",
                      sheet->header_rows + 1, stray.row - 1);
@@ -38,7 +42,10 @@ static bool refuse_stray(const Sheet *sheet, Place stray) {
                      "is \"%s\", in a column of numbers. Mend it, or give %sdtype=string to read "
                      "it as text, columns to leave the column out, or missing, header_rows, "
                      "skip_rows, skip_footer or comment if it is not data",
-                     text_label(stray.cell).text, header.text);
+                     text_label(stray.cell).text, header.text) ||
+           (is_first && (offer_count(sheet->task, "header_rows", sheet->header_rows + 1) ||
+                         offer_count(sheet->task, "skip_rows", stray.row - 1))) ||
+           offer_word(sheet->task, "dtype", "string");
 }
 
 /* Refuses a cell of one set of kinds beside one of another. */
@@ -49,7 +56,9 @@ static bool refuse_mixture(const Picks *picks, CellKinds one, CellKinds other, c
                      "is \"%s\", but %s is \"%s\": expected one %s throughout. Mend the file, "
                      "pick columns that agree, or give %s",
                      text_label(a.cell).text, place_label(picks->sheet, b).text,
-                     text_label(b.cell).text, what, as_text);
+                     text_label(b.cell).text, what, as_text) ||
+           (picks->sheet->options.purpose != CSV_FOR_TABLE &&
+            offer_word(picks->sheet->task, "dtype", "string"));
 }
 
 static bool check_columns(const Picks *picks) {
@@ -100,7 +109,8 @@ bool find_decimal(const Picks *picks, CellKinds evidence, const char *as_text, c
                          "is \"%s\", which may have a thousands separator. Give decimal=point to "
                          "read numbers such as 1,234.5, or decimal=comma for 1.234,5%s%s",
                          text_label(found.cell).text, is_table ? ", or " : "",
-                         is_table ? as_text : "");
+                         is_table ? as_text : "") ||
+               offer_decimals(sheet->task);
     }
     *decimal = picks->kinds & (CELL_COMMA | CELL_UNSURE_COMMA) ? ',' : '.';
     return !(picks->kinds & CELL_POINT && picks->kinds & CELL_COMMA) ||

@@ -59,6 +59,15 @@ static bool scan_chunk(void *context, Chunk *chunk) {
     return rows_close(&rows);
 }
 
+static bool refuse_blank_row(const Sheet *sheet, Place blank) {
+    return refuse_at(
+               sheet, ERROR_BAD_FORMAT, blank,
+               "is blank, which in this table may stand for missing values. Give "
+               "blank_rows=keep to read it so, blank_rows=skip, or skip_rows below a title") ||
+           offer_word(sheet->task, "blank_rows", "keep") ||
+           offer_word(sheet->task, "blank_rows", "skip");
+}
+
 /* Refuses a blank row that is as wide as the table, and has data below it. */
 static bool check_no_blank_row(const Sheet *sheet) {
     Place blank = {0};
@@ -68,9 +77,7 @@ static bool check_no_blank_row(const Sheet *sheet) {
         if (!blank.row && rows.is_blank && !rows.is_comment && rows.count >= sheet->width)
             blank = place_in(&rows, WHOLE_ROW);
         else if (blank.row && !rows.is_blank)
-            refuse_at(sheet, ERROR_BAD_FORMAT, blank,
-                      "is blank, which in this table may stand for missing values. Give "
-                      "blank_rows=keep to read it so, blank_rows=skip, or skip_rows below a title");
+            refuse_blank_row(sheet, blank);
     return rows_close(&rows);
 }
 

@@ -44,7 +44,9 @@ static bool refuse_cell(const Filling *filling, const Rows *rows, size_t column,
     return task_fail(rows->task, ERROR_BAD_VALUE, NULL,
                      "%s of the CSV is \"%s\", which does not fit %s: expected %s",
                      place_label(filling->sheet, place_in(rows, column)).text,
-                     text_label(rows_cell(rows, column)).text, dtype_name(dtype), expected.text);
+                     text_label(rows_cell(rows, column)).text, dtype_name(dtype), expected.text) ||
+           (fit == FIT_LOSES_DIGITS && (offer_word(rows->task, "dtype", "int64") ||
+                                        offer_word(rows->task, "dtype", "string")));
 }
 
 static bool read_number(const Filling *filling, const Rows *rows, size_t column, void *element,

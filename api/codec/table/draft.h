@@ -61,6 +61,9 @@ bool draft_settle(const Draft *draft, DraftColumn *column);
 /* draft.c: how to ask for a dtype, spelt as a URL needs it: "dtypes=unit%20price:float64". */
 Label dtypes_advice(const Draft *draft, const DraftColumn *column, DType dtype);
 
+/* refusals.c: offers `dtypes` as it is, but with that one for the column. It is false. */
+bool offer_dtype(const Draft *draft, const DraftColumn *column, DType dtype);
+
 /* draft.c: a sentence on how an append gives a stored column that dtype. */
 Label widen_advice(const DraftColumn *column, DType dtype);
 

@@ -53,5 +53,6 @@ bool guess_by_tokens(const Draft *draft, DraftColumn *column, TokenKinds kinds) 
                      plain & TOKEN_NUMBER ? "numbers" : "booleans",
                      plain & TOKEN_TEXT ? "strings" : "booleans",
                      dtypes_advice(draft, column, DTYPE_STRING).text,
-                     dtypes_advice(draft, column, DTYPE_FLOAT64).text);
+                     dtypes_advice(draft, column, DTYPE_FLOAT64).text) ||
+           offer_dtype(draft, column, DTYPE_STRING) || offer_dtype(draft, column, DTYPE_FLOAT64);
 }

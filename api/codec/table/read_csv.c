@@ -140,9 +140,11 @@ static bool find_syntax(CsvDraft *csv) {
         Picks picks = {sheet, &column->position, 1, sheet->kinds[column->position]};
         Label otherwise = dtypes_advice(draft, column, DTYPE_STRING);
         column->decimal = '.';
-        if (reads_numbers(column) &&
-            find_decimal(&picks, evidence, otherwise.text, &column->decimal) &&
-            groups_wholes(picks.kinds, column->decimal))
+        if (!reads_numbers(column))
+            continue;
+        if (!find_decimal(&picks, evidence, otherwise.text, &column->decimal))
+            return offer_dtype(draft, column, DTYPE_STRING);
+        if (groups_wholes(picks.kinds, column->decimal))
             column->guesses = grouped;
     }
     return !draft->task->failed;
@@ -178,11 +180,16 @@ static bool check_is_text(const CsvDraft *csv, const DraftColumn *column) {
     Text cell = place.cell;
     const char *mend = is_mark(cell) ? "Mend it" : "Remove that second header";
     place.cell.length = is_mark(cell) ? cell.length : 0;
-    if (stray == 0 && csv->sheet.names && !csv->sheet.options.header_rows.is_stated)
+    bool may_be_header =
+        stray == 0 && csv->sheet.names && !csv->sheet.options.header_rows.is_stated;
+    if (may_be_header)
         mend = "Give header_rows=2 if the header goes on, as with units";
     return refuse_at(&csv->sheet, ERROR_BAD_VALUE, place,
                      "is \"%s\", among numbers or dates. %s, or give %s to read them all as text",
-                     text_label(cell).text, mend, dtypes_advice(draft, column, DTYPE_STRING).text);
+                     text_label(cell).text, mend,
+                     dtypes_advice(draft, column, DTYPE_STRING).text) ||
+           (may_be_header && offer_count(draft->task, "header_rows", 2)) ||
+           offer_dtype(draft, column, DTYPE_STRING);
 }
 
 /* Only text must be UTF-8: Excel saves in a legacy code page unless it is told otherwise. */

@@ -1,5 +1,7 @@
 #include "api/codec/table/refusals.h"
 
+#include "api/codec/common/offers.h"
+
 static size_t row_number(const Draft *draft, size_t row) {
     return draft->row_number ? draft->row_number(draft, row) : row + 1;
 }
@@ -13,6 +15,24 @@ static Label cell_label(const Attempt *attempt, size_t row) {
 #define CELL_VALUES(attempt, row)                                                                  \
     row_number((attempt)->draft, row), (attempt)->draft->title, cell_label(attempt, row).text,     \
         text_label(text_of((attempt)->column->column.name)).text
+
+bool offer_dtype(const Draft *draft, const DraftColumn *column, DType dtype) {
+    OptionList list = {0};
+    for (size_t i = 0; i < draft->count; i++) {
+        const DraftColumn *each = draft->columns[i];
+        if (each != column && !each->stated)
+            continue;
+        option_list_add(&list, text_of(each->column.name));
+        option_list_extend(&list, text_of(":"));
+        option_list_extend(&list, text_of(dtype_name(each == column ? dtype : each->stated)));
+    }
+    return offer_list(draft->task, "dtypes", &list);
+}
+
+/* A stored column keeps its dtype, whatever the rows are first read as. */
+static bool offer_for_new_column(const Attempt *attempt, DType dtype) {
+    return !attempt->is_for_stored && offer_dtype(attempt->draft, attempt->column, dtype);
+}
 
 static Label string_advice(const Attempt *attempt) {
     return dtypes_advice(attempt->draft, attempt->column, DTYPE_STRING);
@@ -58,6 +78,11 @@ static const char *flaw_reason(const Attempt *attempt) {
                : reasons[flaw];
 }
 
+static bool may_count_milliseconds(const Attempt *attempt) {
+    return attempt->findings.flaw == FLAW_KIND && attempt->column->holds_numbers &&
+           !attempt->syntax.shortest_count && dtype_in(attempt->syntax.dtype, DTYPES_DATETIME);
+}
+
 /* The advice for a cell that may only be written in another way than was expected. */
 static Label other_reading(const Attempt *attempt) {
     const DraftColumn *column = attempt->column;
@@ -66,8 +91,7 @@ static Label other_reading(const Attempt *attempt) {
     if (flaw == FLAW_DIGITS)
         label_append(&advice, " To round it, give %s.",
                      dtypes_advice(attempt->draft, column, DTYPE_FLOAT64).text);
-    else if (flaw == FLAW_KIND && column->holds_numbers && !attempt->syntax.shortest_count &&
-             dtype_in(attempt->syntax.dtype, DTYPES_DATETIME))
+    else if (may_count_milliseconds(attempt))
         label_append(&advice, " If it counts milliseconds since 1970, give %s.",
                      dtypes_advice(attempt->draft, column, DTYPE_DATETIME_MILLI).text);
     else if (flaw == FLAW_KIND && column->decimal)
@@ -83,7 +107,12 @@ static bool refuse_misfit(const Attempt *attempt) {
                      CELL_FORMAT ", which does not fit %s: %s. %s%s.%s",
                      CELL_VALUES(attempt, attempt->findings.row), dtype_name(attempt->syntax.dtype),
                      flaw_reason(attempt), attempt->is_for_stored ? "" : "Give ", wider.text,
-                     other_reading(attempt).text);
+                     other_reading(attempt).text) ||
+           offer_for_new_column(attempt, dtype) ||
+           (attempt->findings.flaw == FLAW_DIGITS &&
+            offer_for_new_column(attempt, DTYPE_FLOAT64)) ||
+           (may_count_milliseconds(attempt) &&
+            offer_dtype(attempt->draft, attempt->column, DTYPE_DATETIME_MILLI));
 }
 
 static bool refuse_time(const Attempt *attempt, const char *fault) {
@@ -114,12 +143,13 @@ static bool refuse_pair(const Attempt *attempt, size_t one, size_t other, const 
     return task_fail(attempt->draft->task, ERROR_BAD_VALUE, NULL,
                      CELL_FORMAT ", but row %zu has \"%s\": expected %s. Mend the file, or give %s",
                      CELL_VALUES(attempt, one), row_number(attempt->draft, other),
-                     cell_label(attempt, other).text, expected, string_advice(attempt).text);
+                     cell_label(attempt, other).text, expected, string_advice(attempt).text) ||
+           offer_for_new_column(attempt, DTYPE_STRING);
 }
 
 bool refuse_date_order(const Attempt *attempt) {
-    static const char *const meanings[] = {"dmy if the day is first", "mdy if the month is first",
-                                           "ymd if the year is first"};
+    static const char *const meanings[] = {"day", "month", "year"}, *const names[] = {"dmy", "mdy",
+                                                                                      "ymd"};
     Signs possible = ANY_ORDER & ~attempt->findings.signs;
     if (!possible)
         return refuse_pair(attempt, find_sign(attempt, ORDER_MDY), find_sign(attempt, ORDER_DMY),
@@ -127,13 +157,17 @@ bool refuse_date_order(const Attempt *attempt) {
     Label orders = {""};
     for (size_t i = 0; i < COUNT_OF(meanings); i++)
         if (possible & 1U << i)
-            label_append(&orders, "date_order=%s, ", meanings[i]);
+            label_append(&orders, "date_order=%s if the %s is first, ", names[i], meanings[i]);
     size_t row = find_sign(attempt, SIGN_AMBIGUOUS);
-    return task_fail(attempt->draft->task, ERROR_BAD_VALUE, NULL,
-                     CELL_FORMAT ", which can be read as different dates. Give %sor %s",
-                     CELL_VALUES(attempt, row), orders.text,
-                     attempt->is_for_stored ? "dates such as 2024-03-31"
-                                            : string_advice(attempt).text);
+    task_record_error(attempt->draft->task, ERROR_BAD_VALUE, NULL,
+                      CELL_FORMAT ", which can be read as different dates. Give %sor %s",
+                      CELL_VALUES(attempt, row), orders.text,
+                      attempt->is_for_stored ? "dates such as 2024-03-31"
+                                             : string_advice(attempt).text);
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (possible & 1U << i)
+            offer_word(attempt->draft->task, "date_order", names[i]);
+    return offer_for_new_column(attempt, DTYPE_STRING);
 }
 
 bool refuse_mixed_times(const Attempt *attempt, Signs one, Signs other) {

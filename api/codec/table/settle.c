@@ -130,7 +130,8 @@ static bool convert_durations(const Draft *draft, DraftColumn *column, DType dty
                          text_label(text_of(column->column.name)).text, dtype_name(dtype),
                          is_for_stored ? "" : "Give ",
                          is_for_stored ? widen_advice(column, from->dtype).text
-                                       : dtypes_advice(draft, column, from->dtype).text);
+                                       : dtypes_advice(draft, column, from->dtype).text) ||
+               (!is_for_stored && offer_dtype(draft, column, from->dtype));
     }
     replace_tensor(column, to);
     return true;
