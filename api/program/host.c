@@ -172,7 +172,7 @@ Value scope_execute(Scope *scope) {
     Python *py = &scope->python;
     const Program *program = scope->program;
     py->steps_left = MAX_PROGRAM_STEPS; /* for the parameters; the text then gets its own */
-    if (!(py->trace = trace_start(py->task, scope->inputs->supply)) ||
+    if (!(py->trace = trace_start(py->task, scope->inputs->supply, scope->inputs->streams)) ||
         !(scope->variables = task_allocate(py->task, program->variable_count, sizeof(Value))))
         return NO_VALUE;
     for (size_t i = 0; i < program->variable_count; i++)

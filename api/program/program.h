@@ -63,6 +63,7 @@ typedef struct ProgramInputs {
     Variable **variables; /* with their records read, or NULL where a feed takes its place */
     Wanted wanted;
     InputSupply supply;
+    bool streams; /* as Graph.streams */
 } ProgramInputs;
 
 /* A trace holds these as constants, so it serves only the same values. */

@@ -4,6 +4,7 @@
 #include "core/drivers/sparse/sparse.h"
 #include "core/graph/evaluator.h"
 #include "core/state/variable.h"
+#include "core/stream/calls.h"
 
 #include <assert.h>
 
@@ -39,7 +40,7 @@ bool read_source(const Evaluator *evaluator, const Node *node, DType dtype, bool
     Run *run = evaluator->run;
     Tensor *tensor = evaluator->outputs[node->index].tensors;
     dtype = source->is_typed ? source->dtype : dtype;
-    if (!source->read || (tensor->data && tensor->dtype == dtype))
+    if (!source->read || tensor->lazy || (tensor->data && tensor->dtype == dtype))
         return true;
     if (run && !run_own_outputs(run, node))
         return false;
@@ -119,7 +120,7 @@ static bool gather(Call *call, const Evaluator *evaluator, const Node *node,
     *operand = input ? tensor_described(input) : (Tensor){.shape.rank = UNKNOWN};
     operand->dtype = dtype;
     operand->is_sparse &= kind->takes_sparse;
-    bool is_described = (input && input->data) || (source && source->read);
+    bool is_described = (input && (input->data || input->lazy)) || (source && source->read);
     if (!edge_check(evaluator, edge) || !check_form(call, argument, edge, operand, is_described))
         return false;
     if (!dtype && evaluator->graph->purpose == PURPOSE_CHECK && source && !source->is_typed)
@@ -135,6 +136,11 @@ static bool gather(Call *call, const Evaluator *evaluator, const Node *node,
     if (source && !read_source(evaluator, edge->node, want.dtype, want.is_guess))
         return false;
     input = edge_tensor(evaluator, edge); /* which reading may have moved */
+    if (input->lazy && evaluator->run) {
+        if (!gather_lazy(evaluator, node, argument, edge, operand))
+            return false;
+        input = edge_tensor(evaluator, edge);
+    }
     if (!input->data)
         return true;
     *operand = tensor_share(input);
@@ -238,9 +244,7 @@ static const Location *location_of_size(const Call *call) {
     return location;
 }
 
-static bool check_output_sizes(const Call *call, bool is_result_unused) {
-    /* A variable may outgrow memory, as long as nobody asks for all of it. */
-    bool is_never_built = call->variable && is_result_unused;
+static bool check_output_sizes(const Call *call, bool is_never_built) {
     for (size_t i = 0; i < call->output_count; i++) {
         const Tensor *output = &call->outputs[i];
         if (!(is_never_built && shape_is_countable(&output->shape)) &&
@@ -250,6 +254,12 @@ static bool check_output_sizes(const Call *call, bool is_result_unused) {
         }
     }
     return true;
+}
+
+/* A variable may outgrow memory, as long as nobody asks for all of it. */
+bool call_check_sizes(const Call *call, const Evaluator *evaluator, const Node *node) {
+    return check_output_sizes(call, call->variable &&
+                                        evaluator->order->nodes[node->index].is_result_unused);
 }
 
 bool call_infer(Call *call, const Evaluator *evaluator, const Node *node) {
@@ -267,5 +277,7 @@ bool call_infer(Call *call, const Evaluator *evaluator, const Node *node) {
         call->variable->exists = true;
     }
     evaluator->outputs[node->index] = (Outputs){call->outputs, call->output_count};
-    return done && check_output_sizes(call, evaluator->order->nodes[node->index].is_result_unused);
+    bool may_be_lazy = evaluator->graph->streams && op_streams(op);
+    return done &&
+           (may_be_lazy ? check_output_sizes(call, true) : call_check_sizes(call, evaluator, node));
 }

@@ -62,6 +62,12 @@ void call_close(Call *call, const Evaluator *evaluator);
 /* call.c: describes the node's outputs, as far as the call's operands allow. */
 bool call_infer(Call *call, const Evaluator *evaluator, const Node *node);
 
+/* call.c: fails with too_large if an output could not be held. */
+bool call_check_sizes(const Call *call, const Evaluator *evaluator, const Node *node);
+
+/* run.c: runs a node whose inputs have run, and lets go of those that it is the last to read. */
+bool run_node(const Evaluator *evaluator, const Node *node);
+
 /* run.c: gives the run outputs of its own for a node, in place of the plan's. */
 bool run_own_outputs(Run *run, const Node *node);
 
@@ -81,6 +87,21 @@ void fuse_inputs(const Evaluator *evaluator, NodePlan *nodes, const Node *node, 
 
 /* fuse_run.c: runs a node whose chain has members, and those members with it. */
 bool run_fused(const Evaluator *evaluator, const Node *node);
+
+/* stream_run.c: for an edge that brings a lazy tensor. It makes `operand`, which is described, lazy
+ * too, or else it loads the edge's. */
+bool gather_lazy(const Evaluator *evaluator, const Node *node, const Argument *argument,
+                 const Edge *edge, Tensor *operand);
+
+/* stream_run.c: these give elements to what is lazy. */
+bool load_output(const Evaluator *evaluator, const Node *node, size_t output);
+bool load_fetch(const Evaluator *evaluator, const Edge *fetch);
+
+/* stream_run.c: in place of call_run. The node's outputs may be left waiting for a pass. */
+bool run_streamed(const Evaluator *evaluator, const Node *node, const Call *call);
+
+/* stream_run.c: runs every node of a graph that streams, in as few passes as their edges allow. */
+bool run_in_sweeps(const Evaluator *evaluator);
 
 /* Points an error that has no location at the node. Always false. */
 static inline bool blame_node(Task *task, const Node *node) {

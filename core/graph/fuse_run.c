@@ -26,6 +26,8 @@ static bool add_unconverted_leaf(Assembly *assembly, const Edge *edge, uint8_t *
     const Source *source = source_of(evaluator, edge->node);
     if (source && !read_source(evaluator, edge->node, source->dtype, false))
         return false;
+    if (!load_output(evaluator, edge->node, edge->output))
+        return false;
     Tensor *leaf = add_leaf(assembly, edge_tensor(evaluator, edge), number);
     return !leaf->is_sparse || sparse_make_dense(evaluator->task, leaf, NULL);
 }

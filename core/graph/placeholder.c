@@ -38,6 +38,8 @@ const Op alias_op = {
     .infer = infer_alias,
     .takes_unknown_rank = true,
     .run = run_alias,
+    .stream = run_alias,
+    .selects = true,
 };
 
 const Op placeholder_op = {
@@ -55,4 +57,6 @@ const Op placeholder_op = {
     .infer = infer_placeholder,
     .takes_unknown_rank = true,
     .run = run_alias,
+    .stream = run_alias,
+    .selects = true,
 };

@@ -1,5 +1,7 @@
 #include "core/graph/evaluator.h"
 
+#include "core/stream/calls.h"
+
 #include <assert.h>
 
 enum { NODE_COST = 200 }; /* what a node takes before its first element */
@@ -47,7 +49,8 @@ static bool plan_source(Planner *planner, const Evaluator *evaluator, const Node
 
     bool is_read_now = planner->graph->purpose == PURPOSE_CHECK && source->is_typed;
     bool is_only_described = !source->read && (use.is_result_unused || node->read);
-    return (is_only_described || tensor_check_size(planner->task, output)) &&
+    return (is_only_described || planner->graph->streams ||
+            tensor_check_size(planner->task, output)) &&
            (!is_read_now || read_source(evaluator, node, source->dtype, false));
 }
 
@@ -104,13 +107,13 @@ static bool plan_op(Planner *planner, const Evaluator *evaluator, const Node *no
     call.variable = variable;
     done = done && call_infer(&call, evaluator, node);
     planned->is_settled = call.is_settled;
-    if (done && !is_checked)
+    if (done && !is_checked && !planner->graph->streams)
         fuse_inputs(evaluator, plan->nodes, node, &call);
-    if (done)
+    if (done && plan->cost < SIZE_MAX)
         plan->cost = saturating_add(
             plan->cost, cost_of_call(&call, planner->order->nodes[node->index].is_result_unused));
     call_close(&call, evaluator);
-    return done;
+    return done || (planner->graph->streams && blame_size_on(planner->task, node->op));
 }
 
 static bool start_plan(Planner *planner) {
@@ -121,7 +124,8 @@ static bool start_plan(Planner *planner) {
     if (!plan)
         return false;
     *plan = (Plan){count, task_allocate(task, count, sizeof *plan->nodes),
-                   task_allocate(task, count, sizeof *plan->outputs)};
+                   task_allocate(task, count, sizeof *plan->outputs),
+                   planner->graph->streams ? SIZE_MAX : 0};
     planner->written = variables ? task_allocate(task, variables, sizeof(Variable *)) : NULL;
     planner->operands = task_allocate(task, planner->order->max_edges, sizeof(Tensor));
     planner->plan = task->failed ? NULL : plan;

@@ -1,5 +1,7 @@
 #include "core/graph/evaluator.h"
 
+#include "core/stream/calls.h"
+
 #include <assert.h>
 
 static bool is_own(const Run *run, size_t index) {
@@ -40,54 +42,6 @@ static void release_outputs(Run *run, size_t index) {
     *outputs = run->plan->outputs[index];
 }
 
-/* The buffer that holds the bytes of every string operand, if one does. */
-static Buffer *common_strings(const Call *call) {
-    Buffer *common = NULL;
-    for (size_t i = 0; i < MAX_ARGUMENTS; i++) {
-        for (size_t j = 0; j < call->operands[i].count; j++) {
-            const Tensor *operand = &call->operands[i].tensors[j];
-            if (operand->dtype != DTYPE_STRING)
-                continue;
-            if (common && common != operand->buffer->strings)
-                return NULL;
-            common = operand->buffer->strings;
-        }
-    }
-    return common;
-}
-
-/* Ops move string elements as plain bytes. This keeps alive what the copies point at. */
-static bool keep_strings(const Call *call) {
-    for (size_t i = 0; i < call->output_count; i++) {
-        Tensor *output = &call->outputs[i];
-        if (output->dtype != DTYPE_STRING || !output->buffer || output->buffer->strings)
-            continue;
-        output->buffer->strings = buffer_retain(common_strings(call));
-        if (!output->buffer->strings && !tensor_own_strings(call->task, output))
-            return false;
-    }
-    return true;
-}
-
-static bool run_op(Call *call) {
-    if (call->variable)
-        return call->op->run(call);
-    size_t empty = 0, ready = 0;
-    for (size_t i = 0; i < call->output_count; i++) {
-        const Tensor *output = &call->outputs[i];
-        empty += shape_is_known(&output->shape) && shape_count(&output->shape) == 0;
-        ready += output->data != NULL; /* inference can know a value, as that of `shape` */
-    }
-    if (ready == call->output_count)
-        return true;
-    if (empty < call->output_count)
-        return call->op->run(call);
-    for (size_t i = 0; i < call->output_count; i++)
-        if (!call_allocate(call, i))
-            return false;
-    return true;
-}
-
 bool run_alone(const Evaluator *evaluator, const Node *node, const struct Chain *chain) {
     Call call;
     bool done = call_open(&call, evaluator, node, NEED_ALL_VALUES);
@@ -96,8 +50,13 @@ bool run_alone(const Evaluator *evaluator, const Node *node, const struct Chain 
     call.chain = chain;
     /* A state op is inferred again, as an earlier write may have changed its variable. */
     bool is_settled = evaluator->nodes[node->index].is_settled && !node->variable;
-    done = done && (is_settled || call_infer(&call, evaluator, node)) && run_op(&call) &&
-           keep_strings(&call);
+    done = done && (is_settled || call_infer(&call, evaluator, node));
+    bool may_stream = evaluator->run->streamer && !chain;
+    done =
+        done && (may_stream && call_should_stream(&call, evaluator->graph->streams)
+                     ? run_streamed(evaluator, node, &call)
+                     : (!evaluator->graph->streams || call_check_sizes(&call, evaluator, node)) &&
+                           call_run(&call));
     call_close(&call, evaluator);
     return done;
 }
@@ -114,7 +73,7 @@ static void leave_inputs(Run *run, const Node *node) {
     }
 }
 
-static bool run_node(const Evaluator *evaluator, const Node *node) {
+bool run_node(const Evaluator *evaluator, const Node *node) {
     Fusion fusion = evaluator->nodes[node->index].fusion;
     if (!node->op || fusion.is_member)
         return true; /* its first reader reads it, or runs it */
@@ -186,6 +145,17 @@ static void prefetch_ahead(const Run *run, size_t position) {
         prefetch(edge, sizeof *edge);
 }
 
+static bool run_in_order(const Evaluator *evaluator) {
+    const Order *order = evaluator->order;
+    for (size_t i = 0; i < order->count; i++) {
+        const Node *node = definition_node(evaluator->graph->definition, order->indices[i]);
+        prefetch_ahead(evaluator->run, i);
+        if (!run_node(evaluator, node))
+            return blame_node(evaluator->task, node);
+    }
+    return true;
+}
+
 bool run_nodes(Run *run) {
     const Graph *graph = run->graph;
     const Order *order = run->order;
@@ -199,24 +169,24 @@ bool run_nodes(Run *run) {
                            run};
     if (!evaluator.operands || !task_continues(run->task))
         return false;
-    for (size_t i = 0; i < order->count; i++) {
-        const Node *node = definition_node(graph->definition, order->indices[i]);
-        prefetch_ahead(run, i);
-        if (!run_node(&evaluator, node))
-            return blame_node(run->task, node);
-    }
+    if (!(graph->streams ? run_in_sweeps : run_in_order)(&evaluator))
+        return false;
     for (size_t i = 0; i < graph->fetches.count; i++) {
         const Edge *fetch = &graph->fetches.edges[i];
         const Source *source = source_of(&evaluator, fetch->node);
         if (!edge_check(&evaluator, fetch) ||
-            (source && !read_source(&evaluator, fetch->node, source->dtype, true)))
+            (source && !read_source(&evaluator, fetch->node, source->dtype, true)) ||
+            !load_fetch(&evaluator, fetch))
             return false;
     }
+    streamer_finish(run->streamer);
     return true;
 }
 
 void run_release(Run *run) {
     for (size_t i = 0; run->plan && i < run->plan->count; i++)
         release_outputs(run, i);
+    streamer_finish(run->streamer);
+    run->streamer = NULL;
     run->plan = NULL;
 }

@@ -16,6 +16,9 @@ typedef struct Run {
     size_t *readers_done;   /* by index */
     Tensor *spare;          /* one-tensor arrays for reuse, each linked to the next by `data` */
     double reading_seconds; /* spent in sources */
+
+    struct Streamer *streamer; /* NULL until it meets a lazy tensor */
+    Call **waiting; /* by index, if the graph streams: the calls that have queued a pass */
 } Run;
 
 bool run_start(Run *run, const Plan *plan);

@@ -137,7 +137,7 @@ typedef struct Op {
     bool (*takes_chain)(Call *call); /* in place of its first argument's elements */
 
     /* Takes the place of `run` when an operand is lazy: see core/stream/stream.h. An op that
-     * `selects` reads only as much of its first operand as it gives. */
+     * `selects` only picks or rearranges its first operand, so nothing of that is loaded for it. */
     bool (*stream)(Call *call);
     bool selects;
 
@@ -240,3 +240,6 @@ bool call_set_output_count(Call *call, size_t count);
 
 /* For `run`: allocates an output that has its whole shape. NULL on failure. */
 Tensor *call_allocate(Call *call, size_t output);
+
+/* call_run.c: gives the outputs their elements, unless inference has or there are none. */
+bool call_run(Call *call);

@@ -3,6 +3,7 @@
 #include "core/drivers/reduce/reduce.h"
 #include "core/kernels/reduce/reduce.h"
 #include "core/ops/catalogue.h"
+#include "core/stream/pass.h"
 
 enum { INPUT, CONDITION, MESSAGE };
 
@@ -15,17 +16,42 @@ static bool check_message(Call *call, int argument) {
                      length, MAX_MESSAGE);
 }
 
-static bool run_assert(Call *call) {
-    const Tensor *condition = call_tensor(call, CONDITION);
+static bool check_condition(Call *call, const Tensor *condition) {
     uint8_t holds;
-    if (!reduce(call->task, reduce_kernels()->of[DTYPE_BOOL][false][REDUCE_MIN], condition,
-                ~(AxisSet)0, &(Tensor){DTYPE_BOOL, .data = &holds}, NULL))
-        return false;
     Text message = call->operands[MESSAGE].text;
-    if (!holds)
-        return call_fail(call, CONDITION, ERROR_BAD_VALUE, "%.*s", (int)message.length,
-                         message.bytes);
+    return reduce(call->task, reduce_kernels()->of[DTYPE_BOOL][false][REDUCE_MIN], condition,
+                  EVERY_AXIS, &(Tensor){DTYPE_BOOL, .data = &holds}, NULL) &&
+           (holds || call_fail(call, CONDITION, ERROR_BAD_VALUE, "%.*s", (int)message.length,
+                               message.bytes));
+}
+
+static bool pass_input_on(Call *call) {
     *call->outputs = tensor_share(call_tensor(call, INPUT));
+    return true;
+}
+
+static bool run_assert(Call *call) {
+    return check_condition(call, call_tensor(call, CONDITION)) && pass_input_on(call);
+}
+
+static bool take_condition(Pass *pass, const Region *region, const Tensor *blocks) {
+    (void)region;
+    return check_condition(pass->call, blocks);
+}
+
+static bool finish_condition(Pass *pass) {
+    return pass_input_on(pass->call);
+}
+
+static bool stream_assert(Call *call) {
+    const Tensor *condition = call_tensor(call, CONDITION);
+    if (!condition->lazy)
+        return run_assert(call);
+    Pass *pass = task_allocate_raw(call->task, sizeof *pass);
+    if (!pass)
+        return false;
+    *pass = (Pass){call, {condition}, stream_cut(condition, 0), take_condition, finish_condition};
+    stream_queue(pass);
     return true;
 }
 
@@ -45,6 +71,7 @@ static const Op ops[] = {
         .infer = infer_same_shape,
         .takes_unknown_rank = true,
         .run = run_assert,
+        .stream = stream_assert,
         .example = JSON({"input" : [ 1, 2 ], "condition" : [ true, true ]}),
     },
 };

@@ -4,6 +4,8 @@
 #include "core/drivers/common/convert.h"
 #include "core/drivers/common/generate.h"
 #include "core/ops/catalogue.h"
+#include "core/stream/map.h"
+#include "core/stream/moves.h"
 
 #include <math.h>
 
@@ -74,10 +76,11 @@ static bool run_eye(Call *call) {
     return true;
 }
 
-/* Element i is (start + i * step) * scale. Working at half size keeps a span such as that from
- * -1e308 to 1e308 finite. */
+/* The element at position i is (start + i * step) * scale. Working at half size keeps a span such
+ * as that from -1e308 to 1e308 finite. */
 typedef struct Ramp {
     double start, step, scale;
+    SliceRange positions; /* that are wanted */
 } Ramp;
 
 static double scale_for(double start, double end) {
@@ -86,18 +89,25 @@ static double scale_for(double start, double end) {
 
 static void compute_ramp(const void *context, size_t first, size_t count, Generated *block) {
     const Ramp ramp = *(const Ramp *)context;
+    double stride = (double)ramp.positions.step;
+    double from = (double)ramp.positions.start + (double)first * stride;
     for (int i = 0; i < (int)count; i++)
-        block->reals[i] = (ramp.start + ((double)first + i) * ramp.step) * ramp.scale;
+        block->reals[i] = (ramp.start + (from + i * stride) * ramp.step) * ramp.scale;
 }
 
-static bool generate_ramp(Call *call, Ramp ramp) {
-    return generate(call->task, call->outputs, (Generator){compute_ramp, &ramp, DTYPE_FLOAT64, 1});
+static bool generate_ramp(Task *task, Ramp ramp, Tensor *output) {
+    return generate(task, output, (Generator){compute_ramp, &ramp, DTYPE_FLOAT64, 1});
 }
+
+/* It wraps, which makes it right for signed integers too. */
+typedef struct WholeRamp {
+    uint64_t start, step;
+} WholeRamp;
 
 static void compute_whole_ramp(const void *context, size_t first, size_t count, Generated *block) {
-    uint64_t delta = (uint64_t)call_whole(context, DELTA);
-    uint64_t value = (uint64_t)call_whole(context, START) + first * delta;
-    for (size_t i = 0; i < count; i++, value += delta)
+    const WholeRamp ramp = *(const WholeRamp *)context;
+    uint64_t value = ramp.start + first * ramp.step;
+    for (size_t i = 0; i < count; i++, value += ramp.step)
         block->integers[i] = value;
 }
 
@@ -162,12 +172,33 @@ static bool infer_range(Call *call) {
     return true;
 }
 
-static bool run_range(Call *call) {
-    if (dtype_in(call->dtype, DTYPES_INTEGER))
-        return generate(call->task, call->outputs,
-                        (Generator){compute_whole_ramp, call, DTYPE_UINT64, 1});
+static bool generate_range(Call *call, SliceRange positions, Tensor *output) {
+    if (dtype_in(call->dtype, DTYPES_INTEGER)) {
+        uint64_t delta = (uint64_t)call_whole(call, DELTA);
+        WholeRamp ramp = {(uint64_t)call_whole(call, START) + (uint64_t)positions.start * delta,
+                          (uint64_t)positions.step * delta};
+        return generate(call->task, output,
+                        (Generator){compute_whole_ramp, &ramp, DTYPE_UINT64, 1});
+    }
     Ramp ramp;
-    return plan_real_range(call, &ramp, &(double){0}) && generate_ramp(call, ramp);
+    if (!plan_real_range(call, &ramp, &(double){0}))
+        return false;
+    ramp.positions = positions;
+    return generate_ramp(call->task, ramp, output);
+}
+
+static bool run_range(Call *call) {
+    return generate_range(call, range_of(0, 1, call->outputs->shape.dims[0]), call->outputs);
+}
+
+static bool read_range(Lazy *lazy, Task *task, const Region *region, Tensor *block) {
+    (void)task;
+    Call call = *((const LazyOutput *)lazy)->call;
+    return generate_range(&call, region->axes[0], block);
+}
+
+static bool stream_range(Call *call) {
+    return stream_by_reading(call, read_range);
 }
 
 static bool infer_linspace(Call *call) {
@@ -181,7 +212,7 @@ static bool run_linspace(Call *call) {
         return fill_output(call, call_tensor(call, START)->data);
     double start = call_scalar(call, START), stop = call_scalar(call, STOP);
     double scale = scale_for(start, stop), step = (stop / scale - start / scale) / (double)last;
-    if (!generate_ramp(call, (Ramp){start / scale, step, scale}))
+    if (!generate_ramp(call->task, (Ramp){start / scale, step, scale, {0, 1}}, call->outputs))
         return false;
     element_from_real(tensor_at(call->outputs, last), call->dtype, stop);
     return true;
@@ -219,6 +250,7 @@ static const Op ops[] = {
         .dtypes = DTYPES_ALL,
         OF_A_SHAPE,
         .run = run_zeros,
+        .stream = stream_uniform,
         .example = JSON({"shape" : [ 2, 3 ]}),
     },
     {
@@ -227,6 +259,7 @@ static const Op ops[] = {
         .dtypes = COUNTABLE | DTYPES_COMPLEX,
         OF_A_SHAPE,
         .run = run_ones,
+        .stream = stream_uniform,
         .example = JSON({"shape" : [ 2, 3 ], "dtype" : "int32"}),
     },
     {
@@ -241,6 +274,7 @@ static const Op ops[] = {
             },
         .infer = infer_shaped,
         .run = run_fill,
+        .stream = stream_uniform,
         .example = JSON({"dims" : [ 2, 3 ], "value" : 7}),
     },
     {
@@ -249,6 +283,7 @@ static const Op ops[] = {
         .dtypes = DTYPES_ALL,
         LIKE_A_TENSOR,
         .run = run_zeros,
+        .stream = stream_uniform,
         .example = JSON({"input" : [ [ 1, 2 ], [ 3, 4 ] ]}),
     },
     {
@@ -257,6 +292,7 @@ static const Op ops[] = {
         .dtypes = COUNTABLE | DTYPES_COMPLEX,
         LIKE_A_TENSOR,
         .run = run_ones,
+        .stream = stream_uniform,
         .example = JSON({"input" : [ [ 1, 2 ], [ 3, 4 ] ]}),
     },
     {
@@ -274,6 +310,7 @@ static const Op ops[] = {
             },
         .infer = infer_range,
         .run = run_range,
+        .stream = stream_range,
         .example = JSON({"start" : 2, "limit" : 10, "delta" : 3}),
     },
     {

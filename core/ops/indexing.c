@@ -10,6 +10,8 @@
 #include "core/ops/catalogue.h"
 #include "core/ops/coordinates.h"
 #include "core/ops/masking.h"
+#include "core/stream/map.h"
+#include "core/stream/moves.h"
 
 enum { INPUT, SLICE = 1, INDICES = 1, AXIS };
 enum { BEGIN = 1, SIZE };
@@ -113,6 +115,11 @@ static bool run_slicing(Call *call) {
            slicing_apply(call->task, &slicing, call_tensor(call, INPUT), call->outputs);
 }
 
+static bool stream_slice(Call *call) {
+    Slicing slicing;
+    return read_slicing(call, &slicing) && stream_slicing(call, &slicing, 0);
+}
+
 static bool infer_gather(Call *call) {
     const Shape *params = &call_tensor(call, INPUT)->shape;
     int axis;
@@ -128,6 +135,12 @@ static bool run_gather(Call *call) {
     return call_axis(call, AXIS, &params->shape, &axis) &&
            gather_positions(call->task, params, axis, axis + 1, call_tensor(call, INDICES),
                             call->outputs);
+}
+
+static bool stream_gather_along_axis(Call *call) {
+    int axis;
+    return call_axis(call, AXIS, &call_tensor(call, INPUT)->shape, &axis) &&
+           stream_gather(call, axis);
 }
 
 static bool check_axis_size(Call *call, int argument) {
@@ -166,6 +179,13 @@ static bool run_one_hot(Call *call) {
            mark_positions(call->task, call_tensor(call, HOT), axis, call->outputs);
 }
 
+static bool stream_one_hot(Call *call) {
+    int axis;
+    if (!call_axis(call, AXIS, &call->outputs->shape, &axis))
+        return false;
+    return stream_map(call, (AxisMap[MAX_ARGUMENTS]){axis_map_around(call->outputs, axis)});
+}
+
 static bool infer_unravel_index(Call *call) {
     const Shape *positions = &call_tensor(call, POSITIONS)->shape;
     Shape dims = call_sizes(call, DIMS);
@@ -195,6 +215,8 @@ static const Op ops[] = {
                        .check = check_slice}},
         .infer = infer_slicing,
         .run = run_slicing,
+        .stream = stream_slice,
+        .selects = true,
         .variant = true,
     },
     {
@@ -211,6 +233,8 @@ static const Op ops[] = {
                        .check = check_size}},
         .infer = infer_slicing,
         .run = run_slicing,
+        .stream = stream_slice,
+        .selects = true,
     },
     {
         .name = "gather",
@@ -225,6 +249,8 @@ static const Op ops[] = {
                        .check = check_axes}},
         .infer = infer_gather,
         .run = run_gather,
+        .stream = stream_gather_along_axis,
+        .selects = true,
     },
     {
         .name = "gather_nd",
@@ -283,6 +309,7 @@ static const Op ops[] = {
         .outputs = {{.dtype = DTYPE_INT64}},
         .infer = infer_same_shape,
         .run = run_resolve_indices,
+        .stream = stream_first_elementwise,
     },
     {
         .name = "boolean_mask",
@@ -312,6 +339,7 @@ static const Op ops[] = {
         .takes_unknown_rank = true,
         .block = where_block,
         .run = run_where,
+        .stream = stream_where,
     },
     {
         .name = "unravel_index",
@@ -339,6 +367,7 @@ static const Op ops[] = {
                        .check = check_new_axis}},
         .infer = infer_one_hot,
         .run = run_one_hot,
+        .stream = stream_one_hot,
     },
 };
 

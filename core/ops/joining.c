@@ -3,6 +3,8 @@
 #include "core/arguments/dimensions.h"
 #include "core/drivers/move/parts.h"
 #include "core/ops/catalogue.h"
+#include "core/stream/map.h"
+#include "core/stream/moves.h"
 
 enum { VALUES, AXIS };
 enum { VALUE, SPLITS, SPLIT_AXIS };
@@ -79,6 +81,18 @@ static bool run_join(Call *call) {
     int axis;
     return call_axis(call, AXIS, &call->outputs->shape, &axis) &&
            parts_join(call->task, values->tensors, values->count, axis, call->outputs);
+}
+
+static bool stream_end_to_end(Call *call) {
+    int axis;
+    return call_axis(call, AXIS, &call->outputs->shape, &axis) && stream_concat(call, axis);
+}
+
+static bool stream_stack(Call *call) {
+    int axis;
+    if (!call_axis(call, AXIS, &call->outputs->shape, &axis))
+        return false;
+    return stream_map(call, (AxisMap[MAX_ARGUMENTS]){axis_map_around(call->outputs, axis)});
 }
 
 static bool infer_unstack(Call *call) {
@@ -164,6 +178,21 @@ static bool run_split(Call *call) {
            parts_split(call->task, whole, axis, call->outputs, call->output_count);
 }
 
+static bool stream_split(Call *call) {
+    const Shape *shape = &call_tensor(call, VALUE)->shape;
+    Slicing slicing = slicing_whole(shape);
+    int axis;
+    bool done = call_axis(call, call->op->variant, shape, &axis);
+    for (int64_t i = 0, start = 0, size; done && i < (int64_t)call->output_count;
+         i++, start += size) {
+        slicing.shape = call->outputs[i].shape;
+        size = slicing.shape.rank == shape->rank ? slicing.shape.dims[axis] : 1;
+        slicing.axes[axis] = range_of(start, 1, size);
+        done = stream_slicing(call, &slicing, (size_t)i);
+    }
+    return done;
+}
+
 static const Op ops[] = {
     {
         .name = "concat",
@@ -175,6 +204,7 @@ static const Op ops[] = {
                        .check = check_axes}},
         .infer = infer_concat,
         .run = run_join,
+        .stream = stream_end_to_end,
     },
     {
         .name = "stack",
@@ -186,6 +216,7 @@ static const Op ops[] = {
                        .fallback = DEFAULT(0), .check = check_new_axis}},
         .infer = infer_stack,
         .run = run_join,
+        .stream = stream_stack,
     },
     {
         .name = "unstack",
@@ -198,6 +229,7 @@ static const Op ops[] = {
         .outputs = {{"outputs", .is_list = true}},
         .infer = infer_unstack,
         .run = run_split,
+        .stream = stream_split,
         .variant = AXIS,
     },
     {
@@ -214,6 +246,7 @@ static const Op ops[] = {
         .outputs = {{"outputs", .is_list = true}},
         .infer = infer_split,
         .run = run_split,
+        .stream = stream_split,
         .variant = SPLIT_AXIS,
     },
 };

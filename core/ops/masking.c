@@ -7,6 +7,7 @@
 #include "core/drivers/move/positions.h"
 #include "core/kernels/move/move.h"
 #include "core/ops/elementwise.h"
+#include "core/stream/map.h"
 
 enum { INPUT, MASK, AXIS };
 enum { CONDITION, X, Y };
@@ -86,4 +87,8 @@ bool run_where(Call *call) {
         x.dtype = y.dtype = output.dtype = DTYPE_UINT16;
     return map_elements(
         call->task, &(Mapping){chooser(call), 1, {call_tensor(call, CONDITION), &x, &y}, &output});
+}
+
+bool stream_where(Call *call) {
+    return call_tensor(call, X) ? stream_elementwise(call) : stream_in_memory(call);
 }

@@ -11,3 +11,4 @@ bool run_boolean_mask(Call *call);
 bool infer_where(Call *call);
 BlockPlan where_block(const Call *call);
 bool run_where(Call *call);
+bool stream_where(Call *call);

@@ -8,6 +8,8 @@
 #include "core/drivers/segment/keys.h"
 #include "core/ops/catalogue.h"
 #include "core/runtime/pool.h"
+#include "core/stream/map.h"
+#include "core/stream/moves.h"
 #include "core/tensor/broadcast.h"
 
 enum { INPUT, PERM = 1, AXIS = 1, MULTIPLES = 1, SHAPE = 1 };
@@ -52,14 +54,30 @@ static bool run_transpose(Call *call) {
     return view_to_tensor(call->task, &view, call->outputs);
 }
 
-static bool run_reverse(Call *call) {
-    View view = view_of(call_tensor(call, INPUT));
+static bool stream_transpose(Call *call) {
+    AxisMap maps[MAX_ARGUMENTS] = {[INPUT] = {true}};
+    for (int i = 0; i < call->outputs->shape.rank; i++)
+        maps[INPUT].axes[permuted_axis(call, i)] = (int8_t)i;
+    return stream_map(call, maps);
+}
+
+static Slicing reversal(const Call *call) {
+    Slicing slicing = slicing_whole(&call_tensor(call, INPUT)->shape);
     for (size_t i = 0; i < tensor_count(call_tensor(call, AXIS)); i++) {
-        int axis = listed_axis(call, AXIS, i);
-        int64_t size = view.tensor->shape.dims[axis];
-        view_narrow(&view, axis, size - 1, -1, size);
+        SliceRange *range = &slicing.axes[listed_axis(call, AXIS, i)];
+        *range = range_of(range->count - 1, -1, range->count);
     }
-    return view_to_tensor(call->task, &view, call->outputs);
+    return slicing;
+}
+
+static bool run_reverse(Call *call) {
+    Slicing slicing = reversal(call);
+    return slicing_apply(call->task, &slicing, call_tensor(call, INPUT), call->outputs);
+}
+
+static bool stream_reverse(Call *call) {
+    Slicing slicing = reversal(call);
+    return stream_slicing(call, &slicing, 0);
 }
 
 static bool check_shifts(Call *call, int argument) {
@@ -212,6 +230,8 @@ static const Op ops[] = {
                        .absent = "the axes in reverse", .check = check_permutation}},
         .infer = infer_transpose,
         .run = run_transpose,
+        .stream = stream_transpose,
+        .selects = true,
     },
     {
         .name = "reverse",
@@ -222,6 +242,8 @@ static const Op ops[] = {
                       {"axis", ARG_INTEGERS, "The axes to reverse", .check = check_distinct_axes}},
         .infer = infer_same_shape,
         .run = run_reverse,
+        .stream = stream_reverse,
+        .selects = true,
     },
     {
         .name = "roll",
@@ -260,6 +282,7 @@ static const Op ops[] = {
         .infer = infer_broadcast_to,
         .takes_unknown_rank = true,
         .run = run_broadcast_to,
+        .stream = stream_broadcast,
     },
     {
         .name = "pad",

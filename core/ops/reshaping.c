@@ -5,6 +5,8 @@
 #include "core/arguments/dimensions.h"
 #include "core/drivers/common/convert.h"
 #include "core/ops/catalogue.h"
+#include "core/stream/map.h"
+#include "core/stream/moves.h"
 
 enum { INPUT, SHAPE, AXIS = SHAPE };
 
@@ -151,6 +153,8 @@ static const Op ops[] = {
         .infer = infer_reshape,
         .takes_unknown_rank = true,
         .run = run_view,
+        .stream = stream_reshape,
+        .selects = true,
     },
     {
         .name = "expand_dims",
@@ -162,6 +166,8 @@ static const Op ops[] = {
                        .check = check_new_axis}},
         .infer = infer_expand_dims,
         .run = run_view,
+        .stream = stream_reshape,
+        .selects = true,
     },
     {
         .name = "squeeze",
@@ -173,6 +179,8 @@ static const Op ops[] = {
                        .absent = "every axis of size 1", .check = check_axes}},
         .infer = infer_squeeze,
         .run = run_view,
+        .stream = stream_reshape,
+        .selects = true,
     },
     {
         .name = "identity",
@@ -183,6 +191,8 @@ static const Op ops[] = {
         .infer = infer_same_shape,
         .takes_unknown_rank = true,
         .run = run_view,
+        .stream = stream_reshape,
+        .selects = true,
     },
     {
         .name = "shape",
@@ -240,6 +250,7 @@ static const Op ops[] = {
         .infer = infer_cast,
         .takes_unknown_rank = true,
         .run = run_checked_cast,
+        .stream = stream_elementwise,
     },
     {
         .name = "bitcast",
@@ -252,6 +263,7 @@ static const Op ops[] = {
         .infer = infer_bitcast,
         .takes_unknown_rank = true,
         .run = run_view,
+        .stream = stream_elementwise,
     },
 };
 

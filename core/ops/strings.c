@@ -7,6 +7,7 @@
 #include "core/ops/catalogue.h"
 #include "core/ops/elementwise.h"
 #include "core/runtime/pool.h"
+#include "core/stream/map.h"
 
 enum { INPUT, POS, LEN };
 enum { INPUTS, SEPARATOR };
@@ -149,6 +150,7 @@ static const Op ops[] = {
         .outputs = {{.dtype = DTYPE_INT64}},
         .infer = infer_elementwise,
         .run = run_length,
+        .stream = stream_elementwise,
     },
     {
         .name = "string_join",
@@ -163,6 +165,7 @@ static const Op ops[] = {
             },
         .infer = infer_join,
         .run = run_join,
+        .stream = stream_elementwise,
     },
     {
         .name = "string_to_number",
@@ -174,6 +177,7 @@ static const Op ops[] = {
         .arguments = {{"input", ARG_TENSOR, "The strings to read", .dtypes = DTYPES_STRING}},
         .infer = infer_elementwise,
         .run = run_to_number,
+        .stream = stream_elementwise,
     },
     {
         .name = "as_string",
@@ -185,6 +189,7 @@ static const Op ops[] = {
         .outputs = {{.dtype = DTYPE_STRING}},
         .infer = infer_elementwise,
         .run = run_as_string,
+        .stream = stream_elementwise,
         .cost = cost_of_printing,
     },
     {
@@ -201,6 +206,7 @@ static const Op ops[] = {
             },
         .infer = infer_elementwise,
         .run = run_substr,
+        .stream = stream_elementwise,
     },
 };
 

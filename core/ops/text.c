@@ -5,6 +5,7 @@
 #include "core/ops/catalogue.h"
 #include "core/ops/elementwise.h"
 #include "core/runtime/pool.h"
+#include "core/stream/map.h"
 
 enum { INPUT, PART };
 enum { CHARACTERS = 1, SIDE };
@@ -94,12 +95,13 @@ static bool run_case(Call *call) {
 
 #define SEARCH(op_name, where)                                                                     \
     .name = (op_name), .variant = (where), .dtypes = DTYPES_STRING, .infer = infer_elementwise,    \
-    .run = run_search, .outputs = {{.dtype = DTYPE_BOOL}},                                         \
+    .run = run_search, .stream = stream_elementwise, .outputs = {{.dtype = DTYPE_BOOL}},           \
     .arguments = {{"input", ARG_VALUE, "The strings to search"},                                   \
                   {"part", ARG_TEXT, "What to look for, which is no pattern"}}
 #define CASE(op_name, wanted)                                                                      \
     .name = (op_name), .variant = (wanted), .dtypes = DTYPES_STRING, .infer = infer_elementwise,   \
-    .run = run_case, .arguments = {{"input", ARG_VALUE, "The strings to change"}}
+    .run = run_case, .stream = stream_elementwise,                                                 \
+    .arguments = {{"input", ARG_VALUE, "The strings to change"}}
 
 static const Op ops[] = {
     {
@@ -132,6 +134,7 @@ static const Op ops[] = {
             },
         .infer = infer_elementwise,
         .run = run_strip,
+        .stream = stream_elementwise,
     },
     {
         CASE("string_lower", CASE_LOWER),

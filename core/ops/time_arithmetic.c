@@ -4,6 +4,7 @@
 #include "core/kernels/elementwise/arithmetic.h"
 #include "core/ops/catalogue.h"
 #include "core/ops/elementwise.h"
+#include "core/stream/map.h"
 #include "core/tensor/time.h"
 
 enum { X, Y };
@@ -54,7 +55,7 @@ static bool run_sum(Call *call) {
 
 #define SUM(op_name, arithmetic)                                                                   \
     .name = (op_name), .variant = (arithmetic), .dtypes = DTYPES_TIME, .infer = infer_sum,         \
-    .takes_unknown_rank = true, .run = run_sum,                                                    \
+    .takes_unknown_rank = true, .run = run_sum, .stream = stream_elementwise,                      \
     .arguments = {{"x", ARG_TENSOR, "The first operand", .dtypes = DTYPES_TIME},                   \
                   {"y", ARG_TENSOR, "The second operand. It and x broadcast together",             \
                    .dtypes = DTYPES_TIME}}

@@ -6,6 +6,7 @@
 #include "core/drivers/time/fields.h"
 #include "core/drivers/time/texts.h"
 #include "core/ops/catalogue.h"
+#include "core/stream/map.h"
 #include "core/time/format.h"
 
 enum { INPUT, FORMAT, TEXT_ZONE, COERCE };
@@ -154,7 +155,7 @@ static bool run_clocks(Call *call) {
     { "timezone", ARG_TEXT, summary, .absent = (without), .check = check_zone }
 #define CLOCKS(op_name, direction)                                                                 \
     .name = (op_name), .variant = (direction), .infer = infer_same_shape, .run = run_clocks,       \
-    .takes_unknown_rank = true, .cost = cost_of_calendar,                                          \
+    .stream = stream_first_elementwise, .takes_unknown_rank = true, .cost = cost_of_calendar,      \
     .dtypes = DTYPE_RANGE(DTYPE_DATETIME_SECOND, DTYPE_DATETIME_NANO),                             \
     .arguments = {{"input", ARG_VALUE, "The times, in seconds or finer"},                          \
                   ZONE("A name such as Europe/Berlin, or an offset such as +02:00", NULL)}
@@ -177,6 +178,7 @@ static const Op ops[] = {
         .infer = infer_same_shape,
         .takes_unknown_rank = true,
         .run = run_texts,
+        .stream = stream_first_elementwise,
         .cost = cost_of_texts,
     },
     {
@@ -195,6 +197,7 @@ static const Op ops[] = {
         .infer = infer_same_shape,
         .takes_unknown_rank = true,
         .run = run_texts,
+        .stream = stream_first_elementwise,
         .cost = cost_of_texts,
     },
     {
@@ -213,6 +216,7 @@ static const Op ops[] = {
         .infer = infer_same_shape,
         .takes_unknown_rank = true,
         .run = run_field,
+        .stream = stream_first_elementwise,
         .cost = cost_of_calendar,
     },
     {
@@ -233,6 +237,7 @@ static const Op ops[] = {
         .infer = infer_floor,
         .takes_unknown_rank = true,
         .run = run_floor,
+        .stream = stream_first_elementwise,
         .cost = cost_of_calendar,
     },
     {

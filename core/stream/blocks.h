@@ -6,6 +6,9 @@
 /* The elements of a usual block. It follows from the memory budget alone. */
 size_t block_elements(void);
 
+/* Tests set this while no task runs, so that small tensors have many blocks. 0 for the usual. */
+extern size_t forced_block_elements;
+
 /* How a tensor is cut. Each group is one or more whole tiles, and is cut further only if it is one
  * tile that is too large. Groups come in row-major order, as do the blocks of each. */
 typedef struct Cut {

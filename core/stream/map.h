@@ -12,9 +12,11 @@ typedef struct LazyOutput {
 
 /* Makes one of a call's outputs lazy, and gives its state: `size` zeroed bytes that start with a
  * LazyOutput. The caller sets `read`, and may set `expect` and `tiling`. `read` is asked for no
- * region that is much larger than a block, and one that is small is read as soon as the call is
- * done. NULL on failure. */
+ * region that is much larger than a block. NULL on failure. */
 void *stream_lazy_output(Call *call, size_t output, size_t size);
+
+/* The same for a call's one output, if it needs no state but a LazyOutput. */
+bool stream_by_reading(Call *call, bool (*read)(Lazy *, Task *, const Region *, Tensor *));
 
 /* Which axis of the outputs each axis of an argument runs along. One of size 1 broadcasts. */
 enum { WHOLE_AXIS = -1 }; /* every region of the outputs needs all of it */
@@ -31,6 +33,9 @@ bool stream_map(Call *call, const AxisMap maps[MAX_ARGUMENTS]);
 /* The map of an operand that broadcasts to outputs of `rank`, but for their axes that are `whole`.
  */
 AxisMap axis_map_broadcast(const Tensor *operand, int rank, AxisSet whole);
+
+/* The map of an operand that has every axis of the output but one. */
+AxisMap axis_map_around(const Tensor *output, int new_axis);
 
 /* The `stream` of an op each of whose results follows from one element of each operand that is a
  * tensor, and not a parameter. An op that has a `block` needs to name none. */

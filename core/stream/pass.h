@@ -39,6 +39,5 @@ void stream_queue(Pass *pass);
  * gathers one of its own regions. */
 bool stream_pass_over(Pass *pass, const Region *region);
 
-/* For the run: makes the passes that are queued, and those that they queue. On failure `*culprit`
- * is the call at fault. */
-bool stream_make_passes(Streamer *streamer, const Call **culprit);
+/* For the run: makes the passes that are queued, and those that they queue. */
+bool stream_make_passes(Streamer *streamer);

@@ -14,6 +14,7 @@
  * no preference, so all zeros suits elements that lie in row-major order. */
 typedef struct Tiling {
     int64_t sizes[MAX_RANK], shifts[MAX_RANK];
+    AxisSet whole; /* along which it is computed whole, so that a cut would repeat work */
 } Tiling;
 
 struct Lazy {
@@ -37,6 +38,9 @@ struct Lazy {
     Tiling tiling;
 
     /* For core/stream. They start as 0. */
-    size_t depth;   /* of the ops between it and what is stored */
-    size_t readers; /* the ops that have taken it as an operand */
+    size_t depth;           /* of the ops between it and what is stored */
+    size_t readers;         /* the ops that have taken it as an operand */
+    size_t max_elements;    /* that `read` is asked for at once, unless it is 0 */
+    const Tensor *origin;   /* the stored tensor that it only selects from, or NULL */
+    uint64_t last_expected; /* a digest of the region */
 };

@@ -34,6 +34,13 @@ bool region_equals(const Region *a, const Region *b) {
     return a->rank == b->rank && memcmp(a->axes, b->axes, (size_t)a->rank * sizeof *a->axes) == 0;
 }
 
+Region region_pick(const Region *region, const Region *picks) {
+    Region picked = {region->rank};
+    for (int i = 0; i < region->rank; i++)
+        picked.axes[i] = range_pick(region->axes[i], picks->axes[i]);
+    return picked;
+}
+
 bool region_locate(const Region *outer, const Region *inner, Region *located) {
     located->rank = inner->rank;
     for (int i = 0; i < inner->rank; i++) {

@@ -37,6 +37,9 @@ Shape region_shape(const Region *region);
 size_t region_count(const Region *region);
 bool region_equals(const Region *a, const Region *b);
 
+/* The elements of `region` that `picks` numbers. */
+Region region_pick(const Region *region, const Region *picks);
+
 /* Whether `outer` holds every element of `inner`, which is not empty. If so, `located` is where
  * they lie in a tensor of the elements of `outer`. */
 bool region_locate(const Region *outer, const Region *inner, Region *located);

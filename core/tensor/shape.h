@@ -15,6 +15,7 @@ typedef struct Shape {
 
 /* Bit i stands for axis i. */
 typedef uint64_t AxisSet;
+#define EVERY_AXIS (~(AxisSet)0)
 
 static inline bool axis_in(int axis, AxisSet axes) {
     return (axes >> axis & 1) != 0;

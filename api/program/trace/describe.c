@@ -48,7 +48,8 @@ static bool plan_step(Trace *trace, Step *step, Reach reach, Plan **plan, Variab
     if (node->variable && !(*written = find_writable(trace, node)))
         return false;
     Edge edge = {node, ALL_OUTPUTS, step->location};
-    Graph graph = {builder_finish(&emitter.builder), {&edge, .count = 1}};
+    Graph graph = {
+        builder_finish(&emitter.builder), {&edge, .count = 1}, .streams = trace->streams};
     GraphVariables variables = {written};
     Planner planner = {trace->task, &graph, order_graph(trace->task, &graph), &variables};
     bool done = planner.order && planner_advance(&planner, SIZE_MAX);

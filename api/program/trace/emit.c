@@ -211,7 +211,8 @@ bool trace_finish(Trace *trace, const Traced *const *outputs, size_t count, Trac
         *effect++ = (Edge){write->state->node, 0, write->location};
     *traced = (TracedGraph){{builder_finish(&emitter.builder),
                              {fetches, .count = count},
-                             .effects = {effects, .count = trace->write_count}},
+                             .effects = {effects, .count = trace->write_count},
+                             .streams = trace->streams},
                             emitter.inlets,
                             !trace->has_peeked_at_input && !trace->has_read_clock,
                             trace->has_read_clock};

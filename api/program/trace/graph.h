@@ -19,8 +19,8 @@ typedef struct InputSupply {
     void *context;
 } InputSupply;
 
-/* In the task's arena, as is all that it records. NULL on failure. */
-Trace *trace_start(Task *task, InputSupply supply);
+/* In the task's arena, as is all that it records. `streams` is for its graphs. NULL on failure. */
+Trace *trace_start(Task *task, InputSupply supply, bool streams);
 
 /* A tensor that each run of the graph supplies anew. */
 const Traced *trace_input(Trace *trace, const Tensor *described, InputId input, bool is_literal,

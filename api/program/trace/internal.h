@@ -31,6 +31,7 @@ typedef struct StepState {
 struct Trace {
     Task *task;
     InputSupply supply;
+    bool streams;
     size_t step_count, op_count, emissions;
     bool has_peeked_at_input, has_read_clock;
 

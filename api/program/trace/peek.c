@@ -3,9 +3,11 @@
  * A loop that peeks each time round would compute all its earlier rounds again. So where a peek
  * finds new ops reading one that was computed before, it keeps that one's elements for the next.
  * Each op then runs about twice. What is kept is bounded, and can always be computed again. */
+#include "api/names.h"
 #include "api/program/trace/internal.h"
 #include "core/graph/once.h"
 #include "core/runtime/budget.h"
+#include "core/stream/read.h"
 
 enum { KEPT_SHARE = 8 }; /* of the budget, beside what the newest peek keeps */
 
@@ -68,6 +70,15 @@ static void choose(Peek *peek, Step *step) {
     peek->fetches.count += step->output_count;
 }
 
+static bool may_be_vast(const Trace *trace, const Step *step) {
+    bool is_small = true;
+    for (const Traced *output = step->outputs; output < step->outputs + step->output_count;
+         output++)
+        is_small &=
+            shape_is_known(&output->shape) && shape_count(&output->shape) <= block_elements();
+    return trace->streams && !is_small;
+}
+
 static bool choose_all(Peek *peek, const Traced *const *wanted, size_t count) {
     const Emitter *emitter = &peek->emitter;
     Task *task = emitter->trace->task;
@@ -79,7 +90,7 @@ static bool choose_all(Peek *peek, const Traced *const *wanted, size_t count) {
     for (size_t i = 0; i < emitter->count; i++)
         for (InputWalk walk = {emitter->steps[i]};
              !walk.step->state->was_computed && (input = input_next(&walk));)
-            if (input->step->state->was_computed)
+            if (input->step->state->was_computed && !may_be_vast(emitter->trace, input->step))
                 choose(peek, input->step);
     for (size_t i = 0; i < count; i++)
         choose(peek, wanted[i]->step);
@@ -102,7 +113,8 @@ static bool compute(Peek *peek, const Traced *const *wanted, size_t count) {
             *edge++ = (Edge){(*step)->state->node, i, (*step)->location};
     for (size_t i = 0; i < emitter->count; i++)
         emitter->steps[i]->state->was_computed = true;
-    Graph graph = {builder_finish(&emitter->builder), peek->fetches};
+    Graph graph = {builder_finish(&emitter->builder), peek->fetches,
+                   .streams = emitter->trace->streams};
     const Order *order = order_graph(task, &graph);
     return order && graph_run_once(task, &graph, order, &(GraphVariables){0}, peek->results);
 }
@@ -134,6 +146,8 @@ bool peek_all(Trace *trace, const Traced *const *wanted, size_t count, const Loc
                              "random draw with no seed: use np.where for a choice, or give a seed");
         if (!find_input(trace, wanted[i]->step))
             return fail_not_loaded(task);
+        if (!wanted[i]->step->op && !lazy_load(task, state->elements, !trace->streams))
+            return false;
         trace->has_peeked_at_input |= state->varies;
         is_at_hand &= state->elements != NULL;
     }
@@ -160,7 +174,22 @@ const Tensor *trace_peek(Trace *trace, const Traced *traced, const Location *loc
                                                  : NULL;
 }
 
+/* For a tensor that may be too large to peek at. */
+static bool peek_at_shape(Trace *trace, const Traced *traced, const Location *location) {
+    Given input = {&traced, 1};
+    Step model = {.arguments = &input, .location = location};
+    const Step *step = find_op(trace->task, text_of("shape"), location, &model.op)
+                           ? trace_op(trace, &model)
+                           : NULL;
+    const Tensor *dims = step ? trace_peek(trace, step->outputs, location) : NULL;
+    if (dims)
+        memcpy(traced->step->outputs[traced->output].shape.dims, dims->data, tensor_bytes(dims));
+    return dims != NULL;
+}
+
 const Shape *trace_shape(Trace *trace, const Traced *traced, const Location *location) {
-    return shape_is_known(&traced->shape) || trace_peek(trace, traced, location) ? &traced->shape
-                                                                                 : NULL;
+    bool is_known = shape_is_known(&traced->shape) ||
+                    (trace->streams ? peek_at_shape(trace, traced, location)
+                                    : trace_peek(trace, traced, location) != NULL);
+    return is_known ? &traced->shape : NULL;
 }

@@ -7,12 +7,13 @@
 enum { MAX_SHARED_BYTES = 256 }; /* of a constant that is compared with earlier ones */
 enum { MIN_BUCKETS = 64, BUCKET_GROWTH = 4 };
 
-Trace *trace_start(Task *task, InputSupply supply) {
+Trace *trace_start(Task *task, InputSupply supply, bool streams) {
     Trace *trace = task_allocate(task, 1, sizeof *trace);
     if (!trace)
         return NULL;
     trace->task = task;
     trace->supply = supply;
+    trace->streams = streams;
     trace->seed = random_token();
     trace->bucket_count = MIN_BUCKETS;
     trace->buckets = task_allocate(task, MIN_BUCKETS, sizeof(Step *));

@@ -1,5 +1,6 @@
 #include "core/drivers/complex/products.h"
 
+#include "core/base/nan.h"
 #include "core/drivers/common/convert.h"
 #include "core/drivers/elementwise/elementwise.h"
 #include "core/drivers/move/view.h"
@@ -92,6 +93,17 @@ static bool run_lines(void *context, size_t begin, size_t end) {
     return true;
 }
 
+static bool make_nans_canonical(void *context, size_t begin, size_t end) {
+    const Tensor *numbers = context;
+    for (size_t i = 2 * begin; i < 2 * end; i++) {
+        if (numbers->dtype == DTYPE_COMPLEX64)
+            ((float *)numbers->data)[i] = canonicalf(((float *)numbers->data)[i]);
+        else
+            ((double *)numbers->data)[i] = canonical(((double *)numbers->data)[i]);
+    }
+    return true;
+}
+
 bool scan_complex_product(Task *task, Scan scan, const Tensor *input, Tensor *output) {
     enum { MIN_LINES = 16 }; /* of a piece, so that it has whole lines of the cache */
     const Shape *shape = &input->shape;
@@ -99,7 +111,8 @@ bool scan_complex_product(Task *task, Scan scan, const Tensor *input, Tensor *ou
     Running running = {task,   scan,   input,
                        output, length, shape_product(shape, scan.axis + 1, shape->rank)};
     return parallel_for(task, tensor_count(input) / length,
-                        max_size(MIN_LINES, PIECE_ELEMENTS / length), run_lines, &running);
+                        max_size(MIN_LINES, PIECE_ELEMENTS / length), run_lines, &running) &&
+           parallel_for(task, tensor_count(output), PIECE_ELEMENTS, make_nans_canonical, output);
 }
 
 /* The reduced axes are brought to the front, and the running product's last row is the answer. */

@@ -164,6 +164,13 @@ static void keep_axis(Slicing *slicing, const SliceTerm *range, const Shape *inp
     slicing->shape.dims[slicing->shape.rank++] = slicing->axes[axis].count;
 }
 
+Slicing slicing_whole(const Shape *shape) {
+    Slicing slicing = {.shape = *shape};
+    for (int i = 0; i < shape->rank; i++)
+        slicing.axes[i] = range_of(0, 1, shape->dims[i]);
+    return slicing;
+}
+
 bool slicing_parse(Task *task, Text spec, const Location *location, const Shape *input,
                    Slicing *slicing) {
     static const SliceTerm whole = {TERM_RANGE};
@@ -202,11 +209,5 @@ bool slicing_apply(Task *task, const Slicing *slicing, const Tensor *input, Tens
         view_narrow(&view, i, slicing->axes[i].start, slicing->axes[i].step,
                     slicing->axes[i].count);
     *output = (Tensor){input->dtype, slicing->shape};
-    if (!view_to_tensor(task, &view, output)) {
-        tensor_release(output);
-        return false;
-    }
-    if (input->buffer && output->buffer != input->buffer)
-        output->buffer->strings = buffer_retain(input->buffer->strings);
-    return true;
+    return view_read(task, &view, output);
 }

@@ -9,6 +9,9 @@ typedef struct Slicing {
     Shape shape;               /* of the result */
 } Slicing;
 
+/* All of a shape that is known. */
+Slicing slicing_whole(const Shape *shape);
+
 /* Reads `spec` against a shape of known rank, and blames `location` for any fault. */
 bool slicing_parse(Task *task, Text spec, const Location *location, const Shape *input,
                    Slicing *slicing);

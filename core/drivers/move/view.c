@@ -53,3 +53,14 @@ bool view_to_tensor(Task *task, const View *view, Tensor *output) {
         to.axes.strides[i] = (ptrdiff_t)stride;
     return tensor_allocate(task, output) && view_copy(task, &to, view);
 }
+
+bool view_read(Task *task, const View *view, Tensor *output) {
+    if (!view_to_tensor(task, view, output)) {
+        tensor_release(output);
+        return false;
+    }
+    const Buffer *input = view->tensor->buffer;
+    if (input && output->buffer != input)
+        output->buffer->strings = buffer_retain(input->strings);
+    return true;
+}

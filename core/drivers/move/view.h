@@ -30,6 +30,10 @@ void view_narrow(View *view, int axis, int64_t start, int64_t step, int64_t coun
  * that many. They are shared if they already lie in that order, and else copied. */
 bool view_to_tensor(Task *task, const View *view, Tensor *output);
 
+/* As view_to_tensor, outside any op: copied strings then keep the input's bytes alive. On failure
+ * the output has no elements. */
+bool view_read(Task *task, const View *view, Tensor *output);
+
 /* Copies between views of equal sizes that share no element. `to` is part of a tensor that is still
  * being made, and keeps the order of its axes. */
 bool view_copy(Task *task, const View *to, const View *from);

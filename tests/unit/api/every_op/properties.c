@@ -4,8 +4,10 @@
 #include "api/codec/json/document.h"
 #include "core/base/isa.h"
 #include "core/runtime/budget.h"
+#include "core/stream/calls.h"
 #include "tests/support/random.h"
 #include "tests/unit/api/client.h"
+#include "tests/unit/api/streamed.h"
 
 #include <malloc.h>
 #include <stdarg.h>
@@ -190,6 +192,13 @@ static void compare_answers(const Op *op, const char *body, Pool *pool, Findings
     reply_free(&replies[1]);
 }
 
+static void compare_streamed(const Op *op, const char *body, Pool *pool, Findings *findings) {
+    Streaming streaming = {op, body, 1 + random_below(6), one_in(2), pool};
+    budget_set_limit(2 * BUDGET);
+    if (op_streams(op) && !streaming_agrees(&streaming))
+        fault(findings, "%s", streaming.fault);
+}
+
 bool try_request(const Op *op, const char *body, Pool *pool, Findings *findings) {
     snprintf(findings->request, sizeof findings->request, "%s", body);
     budget_set_limit(BUDGET);
@@ -209,6 +218,7 @@ bool try_request(const Op *op, const char *body, Pool *pool, Findings *findings)
         run_short_of_memory(op, body, findings);
         compare_answers(op, body, pool, findings);
     }
+    compare_streamed(op, body, pool, findings);
     if (budget_used() != before)
         fault(findings, "%zu bytes were never refunded", budget_used() - before);
     return !findings->fault[0];

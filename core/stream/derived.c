@@ -1,0 +1,66 @@
+/* Lazy tensors that follow from one other, and the simplest of them, a conversion. */
+#include "core/drivers/common/convert.h"
+#include "core/stream/calls.h"
+#include "core/stream/internal.h"
+
+void *derive(Task *task, Streamer *streamer, const Tensor *input, Tensor *output, size_t size,
+             void (*expect)(Lazy *, Task *, const Region *)) {
+    Derived *derived = task_allocate(task, 1, size);
+    if (!derived)
+        return NULL;
+    *derived = (Derived){{.expect = input->lazy->expect ? expect : NULL,
+                          .depth = input->lazy->depth + 1,
+                          .max_elements = 2 * block_elements()},
+                         streamer,
+                         *input};
+    output->lazy = &derived->lazy;
+    return derived;
+}
+
+bool read_input(const Derived *derived, Task *task, const Region *region, Tensor *block) {
+    return derived->streamer ? stream_read(derived->streamer, &derived->input, region, block)
+                             : region_read(task, &derived->input, region, block);
+}
+
+typedef struct Converted {
+    Derived derived;
+    const Location *location;
+} Converted;
+
+static bool read_converted(Lazy *lazy, Task *task, const Region *region, Tensor *block) {
+    DType dtype = block->dtype;
+    return read_input((const Derived *)lazy, task, region, block) &&
+           convert_tensor(task, block, dtype);
+}
+
+static bool read_indices(Lazy *lazy, Task *task, const Region *region, Tensor *block) {
+    return read_input((const Derived *)lazy, task, region, block) &&
+           convert_to_indices(task, block, ((const Converted *)lazy)->location);
+}
+
+static void expect_converted(Lazy *lazy, Task *task, const Region *region) {
+    region_expect(task, &((const Derived *)lazy)->input, region);
+}
+
+bool convert_lazily(Streamer *streamer, Tensor *tensor, DType dtype) {
+    if (tensor->dtype == dtype)
+        return true;
+    Tensor input = *tensor;
+    if (!derive(streamer->task, streamer, &input, tensor, sizeof(Converted), expect_converted))
+        return false;
+    input.lazy->readers++;
+    tensor->dtype = dtype;
+    tensor->lazy->read = read_converted;
+    tensor->lazy->tiling = input.lazy->tiling;
+    return true;
+}
+
+bool convert_indices_lazily(Streamer *streamer, Tensor *tensor, const Location *location) {
+    if (tensor->dtype == DTYPE_INT64)
+        return true;
+    if (!convert_lazily(streamer, tensor, DTYPE_INT64))
+        return false;
+    tensor->lazy->read = read_indices;
+    ((Converted *)tensor->lazy)->location = location;
+    return true;
+}

@@ -1,0 +1,67 @@
+/* What the files of this folder share. */
+#pragma once
+
+#include "core/stream/pass.h"
+#include "core/stream/read.h"
+
+enum { MEMOS = 8 };
+
+/* The block that was last read of a tensor that several ops take. */
+typedef struct Memo {
+    const Lazy *lazy;
+    Region region;
+    Tensor block;
+    size_t used; /* when, by the streamer's count of uses */
+} Memo;
+
+typedef struct HeldTensor {
+    Tensor tensor;
+    struct HeldTensor *next;
+} HeldTensor;
+
+/* A copy of a call that outlasts its node's turn. It has references of its own to its operands. */
+typedef struct KeptCall {
+    Call call; /* first, so that the Call * of one that streams is a KeptCall * */
+    const Location *location;
+    size_t passes; /* in the queue */
+    struct KeptCall *next;
+} KeptCall;
+
+struct Streamer {
+    Task *task;
+    Memo memos[MEMOS];
+    size_t uses;
+    HeldTensor *held;
+    KeptCall *calls;
+    Pass *queue; /* oldest first */
+};
+
+/* streamer.c */
+void forget_blocks(Streamer *streamer);
+
+/* calls.c: lets go of its operands and outputs. */
+void kept_call_release(KeptCall *kept);
+
+/* calls.c: a block is computed in the turn of some later node. This points an error that has no
+ * location at the call's own. Always false. */
+bool blame_call(const Call *call);
+
+/* A lazy tensor that is made from one other, and from no call. */
+typedef struct Derived {
+    Lazy lazy;          /* first, so that a Lazy * is a Derived * */
+    Streamer *streamer; /* or NULL */
+    Tensor input;       /* lazy */
+} Derived;
+
+/* derived.c: makes `output` lazy, and gives its state: `size` zeroed bytes that start with a
+ * Derived. The caller sets `read`. If the input has an `expect`, it gets the given one. NULL on
+ * failure. */
+void *derive(Task *task, Streamer *streamer, const Tensor *input, Tensor *output, size_t size,
+             void (*expect)(Lazy *, Task *, const Region *));
+
+/* derived.c: a region of its input. */
+bool read_input(const Derived *derived, Task *task, const Region *region, Tensor *block);
+
+/* reshape.c: makes `output`, which has its shape, a lazy view of a lazy input. `streamer` may be
+ * NULL. */
+bool reshape_lazily(Task *task, Streamer *streamer, const Tensor *input, Tensor *output);
