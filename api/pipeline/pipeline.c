@@ -42,7 +42,8 @@ static const Stage stages[] = {
 
     /* A writer waits until no earlier one uses its variables. */
     {if_writing, prepare_write},
-    {if_writing, wait_for_locks, .parks = true},
+    {if_writing, choose_batching},
+    {if_writing, wait_for_locks, .parks = true}, /* one that leaves its batch comes back here */
 
     /* An attempt changes nothing, so one that finds no memory goes back to here. */
     {if_retrying, pause_before_retry},
@@ -55,14 +56,18 @@ static const Stage stages[] = {
     {if_untraced, trace},       /* which makes a program an ordinary graph, and plans it */
     {if_unplanned, start_plan}, /* reuse one, or infer for as long as the work looks brief */
     {if_plan_is_unfinished, finish_plan},
+    {if_batched, check_is_brief},
     {by_cost, run},          /* decoding each source as it is needed; state ops only stage */
     {if_unanswered, answer}, /* Route.answer */
+    {if_batched, prepare_for_batch},
     {always, end_attempt},
 
     /* Make it last, and hand it over. */
-    {if_committing, commit},
-    {always, share_graph}, /* a stored graph's definition, order and plan, with later requests */
-    {always, release},     /* so that compressing can have the memory */
+    {if_batched, wait_for_batch, .parks = true}, /* a commit that small writes share */
+    {if_batched, check_batch},
+    {if_committing, commit}, /* or else one of its own */
+    {always, share_graph},   /* a stored graph's definition, order and plan, with later requests */
+    {always, release},       /* so that compressing can have the memory */
     {always, describe_encodings},
     {if_worth_compressing, compress},
 };
@@ -104,6 +109,8 @@ Lane exchange_advance(Exchange *exchange, Lane here) {
             task_record_error(task, ERROR_INTERNAL, NULL, "a stage failed for no reason");
         if (task->failed && retry_attempt(exchange))
             exchange->stage = stage_of(pause_before_retry);
+        else if (task->failed && retry_alone(exchange))
+            exchange->stage = stage_of(wait_for_locks);
     }
     if (task->failed)
         refuse(exchange);

@@ -48,6 +48,12 @@ bool retry_attempt(Exchange *exchange) {
     else if (!task->can_retry || task->error.code != ERROR_OVERLOADED ||
              has_waited_enough(exchange))
         return false;
+    undo_attempt(exchange);
+    return true;
+}
+
+void undo_attempt(Exchange *exchange) {
+    Task *task = &exchange->task;
     run_release(&exchange->run);
     if (exchange->graph.purpose != PURPOSE_CHECK) {
         graph_cache_release_plan(&exchange->graph_cache, &exchange->planner);
@@ -62,7 +68,6 @@ bool retry_attempt(Exchange *exchange) {
     exchange->response.body = (Rope){0};
     exchange->is_loaded = exchange->is_answered = task->can_retry = false;
     task_clear_error(task);
-    return true;
 }
 
 /* It sleeps among the compute threads, where that takes none from other requests. */

@@ -31,6 +31,14 @@ Handler look_up_graph, read_graph, prepare_write, look_up_variables, load, commi
 /* store_stages.c: true if it must wait, and will then submit itself. */
 bool wait_for_locks(Exchange *exchange);
 
+/* batch_stages.c. wait_for_batch always waits, and then submits itself. */
+LaneChooser if_batched;
+Handler choose_batching, check_is_brief, prepare_for_batch, wait_for_batch, check_batch;
+
+/* batch_stages.c: for an attempt that has failed. If it must go alone, this undoes it, gives up its
+ * locks and is true. */
+bool retry_alone(Exchange *exchange);
+
 /* graph_stages.c */
 LaneChooser if_binding, if_unordered, if_unplanned, if_plan_is_unfinished, by_cost, if_unanswered;
 Handler bind_route, order, start_plan, finish_plan, run, answer, share_graph;
@@ -64,6 +72,9 @@ void forget_trace(Exchange *exchange);
 /* retry.c: for an attempt that has failed. If it only lacked memory or a column, and may be tried
  * again, this frees all that it took, clears the error and is true. */
 bool retry_attempt(Exchange *exchange);
+
+/* retry.c: frees all that the attempt took, and clears its error. */
+void undo_attempt(Exchange *exchange);
 
 /* retry.c */
 LaneChooser if_retrying;

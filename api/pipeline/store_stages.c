@@ -116,7 +116,9 @@ bool load(Exchange *exchange) {
 }
 
 Lane if_committing(Exchange *exchange) {
-    return lane_if(exchange->transaction.writes && !exchange->is_answered, LANE_STORE_WRITE);
+    const Transaction *transaction = &exchange->transaction;
+    return lane_if(transaction->writes && !transaction->batch.is_batched && !exchange->is_answered,
+                   LANE_STORE_WRITE);
 }
 
 bool commit(Exchange *exchange) {

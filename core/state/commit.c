@@ -1,8 +1,22 @@
+/* Committing one transaction by itself. batch_commit.c commits several together. */
 #include "core/state/transaction.h"
 
 #include <time.h>
 
-enum { EXPIRY_BATCH_SIZE = 8 }; /* more than are added, and too few to delay a write */
+enum { EXPIRED_PER_WRITE = 8 }; /* more than are added, and too few to delay a write */
+
+bool expire_idempotency_records_for(Session *session, size_t writes) {
+    return session->store->expire_idempotency_records(session, time(NULL) - IDEMPOTENCY_SECONDS,
+                                                      (int)writes * EXPIRED_PER_WRITE);
+}
+
+bool transaction_encode_records(Transaction *transaction) {
+    for (Item *item = transaction->items; item; item = item->next)
+        if (item->before.kind == RECORD_VARIABLE && item->change != UNCHANGED &&
+            item->change != DELETED && !variable_encode_record(transaction->task, (Variable *)item))
+            return false;
+    return true;
+}
 
 static bool delete_record(Session *session, const Record *record) {
     const Store *store = session->store;
@@ -42,9 +56,7 @@ static bool save_and_commit(Transaction *transaction) {
     transaction->session = NULL;
     if (!session)
         return false;
-    if (task_continues(task) &&
-        store->expire_idempotency_records(session, time(NULL) - IDEMPOTENCY_SECONDS,
-                                          EXPIRY_BATCH_SIZE) &&
+    if (task_continues(task) && expire_idempotency_records_for(session, 1) &&
         save_items(session, transaction->items))
         return store->commit(session);
     store->abort(session);
@@ -60,6 +72,8 @@ static void publish(Storage *storage, Item *item) {
 
 bool transaction_commit(Transaction *transaction) {
     Task *task = transaction->task;
+    if (!transaction_encode_records(transaction))
+        return false;
     if (!save_and_commit(transaction)) {
         if (task->error.code != ERROR_STORE_FULL || transaction_locks_store(transaction))
             return false; /* its locks went with its session */

@@ -14,12 +14,13 @@ typedef struct NameSet {
 
 typedef struct Claim {
     NameSet reads, writes;
+    bool is_batched; /* it needs no vacancy, and does not wait for claims that are pending */
     void (*on_grant)(void *context); /* must not block */
     void *context;
 
     /* Under the lock. */
     struct Claim *next, *next_granted;
-    bool is_queued, is_granted;
+    bool is_queued, is_granted, is_pending;
 } Claim;
 
 typedef struct Locks {
@@ -30,8 +31,18 @@ typedef struct Locks {
 
 void name_set_add(NameSet *set, int kind, const char *name);
 
+/* Whether any claim is held or waits. That may change at once. */
+bool locks_are_in_use(Locks *locks);
+
 /* True if the claim is granted at once. If not, whoever grants it calls `on_grant`. */
 bool locks_claim(Locks *locks, Claim *claim);
+
+/* For a claim that was granted, whose writes now only wait for their batch (batch.h). Follow it
+ * with locks_grant, for which the claim need no longer exist. */
+void locks_mark_pending(Locks *locks, Claim *claim);
+
+/* Grants each claim that may now go ahead. */
+void locks_grant(Locks *locks);
 
 /* For a claim that was granted, or never made. */
 void locks_release(Locks *locks, Claim *claim);

@@ -31,6 +31,7 @@ typedef struct Record {
 typedef struct Use {
     Record *record;
     bool is_written;
+    bool is_busy; /* try_locks could not lock it */
 } Use;
 
 /* One of a variable's arrays: its elements, or a sparse one's offsets. */
@@ -72,6 +73,10 @@ struct Store {
      * ends, and if the locks are lost then so is the session. There may be `writers` at once, each
      * on any thread, and aborting one never blocks. */
     Session *(*begin_locking)(Store *store, Task *task, const Use *uses, size_t count);
+
+    /* Comes with begin_locking, for a session of it. Locks those of the uses that it can without
+     * waiting, and marks the others `is_busy`. */
+    bool (*try_locks)(Session *session, Use *uses, size_t count);
 
     /* Only a store that no other process writes has this. It is get_records with no session, and
      * never blocks. That it lacks one of them in memory is false but no error, and may leave

@@ -17,6 +17,8 @@ bool storage_open(Storage *storage, Store *store) {
     size_t at_once = store && store->begin_locking ? store->writers : SIZE_MAX;
     *storage = (Storage){
         store, cache_create(), object_cache_create(), {PTHREAD_MUTEX_INITIALIZER, at_once}};
+    storage->batch_queue = (BatchQueue){PTHREAD_MUTEX_INITIALIZER};
+    TAILQ_INIT(&storage->batch_queue.pending);
     if (!store || !storage->cache || !storage->graphs || !fft_cache_open())
         return false;
     budget_set_reclaimer(evict_one, storage);
@@ -78,7 +80,8 @@ Reading *transaction_add_reading(Transaction *transaction, const Reading *model)
 
 bool transaction_claim(Transaction *transaction, void (*on_grant)(void *), void *context) {
     Claim *claim = &transaction->claim;
-    *claim = (Claim){.on_grant = on_grant, .context = context};
+    *claim = (Claim){
+        .is_batched = transaction->batch.is_batched, .on_grant = on_grant, .context = context};
     for (const Item *item = transaction->items; item; item = item->next)
         if (item->is_read || item->is_written)
             name_set_add(item->is_written ? &claim->writes : &claim->reads, item->before.kind,
@@ -111,7 +114,7 @@ static Use *list_uses(const Transaction *transaction, size_t *count) {
     Use *uses = task_allocate(transaction->task, most, sizeof *uses);
     *count = 0;
     for (Item *item = transaction->items; uses && item; item = item->next)
-        if (item->is_read || item->is_written)
+        if ((item->is_read || item->is_written) && !item->is_pending)
             uses[(*count)++] = (Use){&item->before, item->is_written};
     return uses;
 }
@@ -120,6 +123,9 @@ bool transaction_open(Transaction *transaction) {
     Task *task = transaction->task;
     Store *store = transaction->storage->store;
     Record deleted = DELETED_VERSION;
+    /* In this order, a write that ends its wait meanwhile is in the snapshot. */
+    if (transaction->batch.is_batched && !batch_read_pending(transaction))
+        return false;
     size_t count;
     Use *uses = list_uses(transaction, &count);
     if (!uses)
@@ -209,6 +215,8 @@ bool transaction_load(Transaction *transaction) {
     Task *task = transaction->task;
     Cache *cache = transaction->storage->cache;
     Session *session = transaction->session ? transaction->session : &(Session){.task = task};
+    if (transaction->batch.is_batched && !batch_find_pending_elements(transaction))
+        return false;
     for (Item *item = transaction->items; item; item = item->next)
         if (as_variable(item) && item->is_written && item->before.version &&
             !load_to_write(session, cache, as_variable(item)))
@@ -252,6 +260,7 @@ void transaction_unload(Transaction *transaction) {
     for (Item *item = transaction->items; item; item = item->next) {
         if (item->is_read || item->is_written)
             item->before = (Record){item->before.kind, item->before.name};
+        item->is_pending = false;
         item->change = UNCHANGED;
         Variable *variable = as_variable(item);
         if (variable)

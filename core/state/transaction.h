@@ -6,12 +6,13 @@
  * one commit after it. Open, load and commit block on the store.
  *
  * The claim orders this process's writers. If others share the store, a writer also locks its names
- * there, and keeps that session from open until commit. */
+ * there, and keeps that session from open until commit. A small write may instead commit in a batch
+ * (batch.h). */
 #pragma once
 
 #include "core/runtime/name_map.h"
 #include "core/runtime/object_cache.h"
-#include "core/state/locks.h"
+#include "core/state/batch.h"
 #include "core/state/reading.h"
 
 /* What the process keeps between requests. */
@@ -20,6 +21,7 @@ typedef struct Storage {
     Cache *cache;
     ObjectCache *graphs; /* definitions, orders and plans */
     Locks locks;
+    BatchQueue batch_queue;
 } Storage;
 
 /* Takes over the store. On failure too, call storage_close. */
@@ -34,7 +36,7 @@ bool storage_check(const Storage *storage, Task *task);
 Session *storage_begin_reading(Storage *storage, Task *task);
 
 /* Starts as {task, storage}. */
-typedef struct Transaction {
+struct Transaction {
     Task *task;
     Storage *storage;
     NameMap variables;
@@ -43,11 +45,13 @@ typedef struct Transaction {
     bool reads, writes; /* anything at all */
     bool deletes;
     Claim claim;
+    BatchMember batch;
     Session *session; /* from open until load, or until commit if it holds locks */
-} Transaction;
+};
 
 static inline bool transaction_locks_store(const Transaction *transaction) {
-    return transaction->writes && transaction->storage->store->begin_locking;
+    return transaction->writes && !transaction->batch.is_batched &&
+           transaction->storage->store->begin_locking;
 }
 
 /* These give NULL on failure. A variable's or a graph's name has been checked, and is borrowed. */
@@ -97,7 +101,13 @@ const Tensor *transaction_find_column(Transaction *transaction, Variable *table,
  */
 void transaction_unload(Transaction *transaction);
 
-/* commit.c: saves every item that has a change. */
+/* commit.c: gives each changed variable's record `after` its value. */
+bool transaction_encode_records(Transaction *transaction);
+
+/* commit.c: drops some idempotency records that are too old, and more than that many writes add. */
+bool expire_idempotency_records_for(Session *session, size_t writes);
+
+/* commit.c: saves every item that has a change, in a commit of its own. */
 bool transaction_commit(Transaction *transaction);
 
 /* Releases everything. Call it whatever happened, and as often as is convenient. */

@@ -12,6 +12,7 @@ typedef struct Item {
     Record before, after;     /* `after` has its version and token once the transaction is open */
     const Location *location; /* where it was first named */
     bool is_read, is_written;
+    bool is_pending; /* `before` is of a write that waits for its batch (batch.h) */
     Change change;
     struct Item *next;
 } Item;
@@ -64,8 +65,11 @@ bool variable_load_rows(Session *session, Cache *cache, Variable *variable, int6
 /* variable_load.c: lets go of its tensors. */
 void variable_release(Task *task, Variable *variable);
 
-/* variable_save.c: writes the change to the chunks, and sets the value of the record `after`. */
+/* variable_save.c: sets the value of the record `after`, for a change that is no delete. */
+bool variable_encode_record(Task *task, Variable *variable);
+
+/* variable_save.c: writes the change to the chunks. */
 bool variable_save(Session *session, Variable *variable);
 
-/* variable_save.c: tells the cache, once that is committed. */
+/* variable_save.c: tells the cache, once that is committed or pending. */
 void variable_publish(Cache *cache, Variable *variable);

@@ -56,8 +56,12 @@ bool variable_save(Session *session, Variable *variable) {
     for (size_t i = 0; i < after.count; i++)
         if (!write_elements(session, &after.items[i]))
             return false;
+    return true;
+}
+
+bool variable_encode_record(Task *task, Variable *variable) {
     Head head = head_after(variable);
-    return head_encode(session->task, &head, &item->after.value);
+    return head_encode(task, &head, &variable->item.after.value);
 }
 
 /* Not another variable's buffer, which could then never be evicted, nor a sliver of a large one. */

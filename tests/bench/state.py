@@ -1,4 +1,5 @@
-"""Costs that must not grow with a variable's size, its history, or faster than a graph does.
+"""Costs that must not grow with a variable's size, its history, or faster than a graph does,
+and the cost of a sync, which concurrent writes must share.
 
 Each row times two cases as a client sees them, and holds their ratio to a target. The two take
 turns, so that a change in the machine's load falls on both.
@@ -16,6 +17,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tests.bench import shared_syncs
 from tests.support.forms import NPY, npy
 from tests.support.harness import USUAL_HEADERS, Server
 
@@ -117,7 +119,7 @@ ROWS = {
     "append": (append, "1,000 rows", "10,000,000 rows", 2),
     "cold-read": (cold_read, "stored at once", "100,000 appends", 3),
     "graph": (graph, "1,000 nodes", "10,000 nodes", 15),
-}
+} | shared_syncs.ROWS
 
 
 def report(row):
@@ -125,7 +127,7 @@ def report(row):
     easy, hard = measure()
     met = hard / easy <= target
     print(
-        f"{row:10} {easy_case:>15} {1000 * easy:7.2f} ms {hard_case:>16} {1000 * hard:7.2f} ms"
+        f"{row:28} {easy_case:>15} {1000 * easy:7.2f} ms {hard_case:>16} {1000 * hard:7.2f} ms"
         f" {hard / easy:6.2f}x, at most {target}x{'' if met else '  OVER'}",
         flush=True,
     )

@@ -43,8 +43,8 @@ def binaries():
 class Cluster:
     """The role `app` owns the database `app`, and has no other privilege."""
 
-    def __init__(self, standby_of=None, superuser="admin"):
-        self.superuser = superuser
+    def __init__(self, standby_of=None, superuser="admin", prefix=(), settings=""):
+        self.superuser, self.prefix = superuser, prefix
         self.folder = Path(tempfile.mkdtemp())
         self.data, self.log = self.folder / "data", self.folder / "log"
         self.port, self.process = free_port(), None
@@ -60,9 +60,9 @@ class Cluster:
             make = [binaries() / "initdb", "--no-sync", "--wal-segsize=1", "--locale=C", "-EUTF8"]
             make += [f"-U{superuser}", "--auth-local=trust", "--auth-host=md5", self.data]
         subprocess.run(make, check=True, stdout=subprocess.DEVNULL, **self.owner)
-        with (self.data / "postgresql.conf").open("a") as settings:
-            settings.write(f"{SETTINGS}port = {self.port}\n")
-            settings.write(f"unix_socket_directories = '{self.folder}'\n")
+        with (self.data / "postgresql.conf").open("a") as file:
+            file.write(f"{SETTINGS}port = {self.port}\n")
+            file.write(f"unix_socket_directories = '{self.folder}'\n{settings}\n")
         self.start()
         if standby_of:
             return
@@ -94,7 +94,7 @@ class Cluster:
         if self.process:
             return
         with self.log.open("a") as log:
-            postgres = [binaries() / "postgres", "-D", self.data]
+            postgres = [*self.prefix, binaries() / "postgres", "-D", self.data]
             self.process = subprocess.Popen(postgres, stdout=log, stderr=log, **self.owner)
 
         def is_ready():

@@ -183,6 +183,9 @@ void set_postgresql_operations(Store *store);
  * them. */
 bool locking_begin(PostgresConnection *connection);
 
+/* locking.c: as Store.try_locks. */
+bool locking_try(Session *session, Use *uses, size_t count);
+
 /* locking.c: checks the store's limit, updates its total and commits. */
 bool locking_commit(PostgresConnection *connection);
 

@@ -1,6 +1,7 @@
 /* A locking transaction is how every write is made. It starts by taking advisory locks: the whole
  * store's, shared, and then its names' in the order of their hashes. So writers cannot deadlock,
- * what they read cannot change, and a commit cannot outlive its locks. */
+ * what they read cannot change, and a commit cannot outlive its locks. A batch only tries
+ * its names' locks, so their order does not matter. */
 #include "core/base/clock.h"
 #include "core/base/digest.h"
 #include "server/store/postgresql/internal.h"
@@ -43,6 +44,22 @@ bool locking_begin(PostgresConnection *connection) {
     connection->progress.awaits = AWAITS_LOCKS;
     return postgres_send(connection, SQL("BEGIN ISOLATION LEVEL READ COMMITTED")) &&
            lock_store(connection, !uses.type) && (!uses.type || lock_names(connection, uses));
+}
+
+bool locking_try(Session *session, Use *uses, size_t count) {
+    PostgresConnection *connection = (PostgresConnection *)session;
+    SqlParameter array;
+    if (!encode_uses(session->task, uses, count, &array) ||
+        !postgres_query(connection,
+                        SQL("SELECT place FROM unnest($1) WITH ORDINALITY AS uses (use, place),"
+                            " hashtext(substr(use, 2)) AS key WHERE NOT CASE WHEN use LIKE 'w%'"
+                            " THEN pg_try_advisory_xact_lock(" STORE_ID "::int, key)"
+                            " ELSE pg_try_advisory_xact_lock_shared(" STORE_ID "::int, key) END",
+                            {array})))
+        return false;
+    for (int row = 0; row < PQntuples(connection->backend.rows); row++)
+        uses[integer_at(connection, row, 0) - 1].is_busy = true;
+    return true;
 }
 
 /* The server times a transaction that is idle, but not one whose client froze with a statement half

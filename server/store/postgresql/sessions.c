@@ -111,6 +111,7 @@ Store *postgresql_store_open(const StoreOptions *options) {
     *store = (PostgresStore){
         .store = {.begin = begin,
                   .begin_locking = begin_locking,
+                  .try_locks = locking_try,
                   .commit = commit,
                   .abort = end_session,
                   .close = close_store,
