@@ -76,6 +76,26 @@ static DType take_unit(Reader *reader, char kind) {
                                    : timedelta_dtype(unit);
 }
 
+NpyItem npy_item_of(Text descr) {
+    NpyItem item;
+    Reader reader = {.at = descr.bytes, .end = descr.bytes + descr.length};
+    item.is_big_endian = take(&reader, ">");
+    (void)(item.is_big_endian || take(&reader, "<") || take(&reader, "|") || take(&reader, "="));
+    item.kind = (char)(reader.at < reader.end ? *reader.at++ : '?');
+    int64_t size = take_number(&reader);
+    item.size = saturating_multiply((size_t)size, item.kind == 'U' ? 4 : 1);
+    item.dtype = item.kind == 'U' || item.kind == 'S' ? DTYPE_STRING : DTYPE_UNKNOWN;
+    for (DType dtype = DTYPE_BOOL; !item.dtype && dtype < DTYPE_COUNT; dtype++)
+        if (item.kind && dtype_traits[dtype].npy_kind == item.kind &&
+            dtype_size(dtype) == item.size)
+            item.dtype = dtype;
+    if (dtype_in(item.dtype, DTYPES_TIME))
+        item.dtype = take_unit(&reader, item.kind);
+    if (size < 0 || reader.at != reader.end)
+        item.dtype = DTYPE_UNKNOWN;
+    return item;
+}
+
 static bool take_descr(Reader *reader, NpyHeader *header) {
     Text descr;
     if (take(reader, "["))
@@ -84,21 +104,8 @@ static bool take_descr(Reader *reader, NpyHeader *header) {
                          "time, as x['name']");
     if (!take_string(reader, &descr))
         return false;
-    Reader inner = {.at = descr.bytes, .end = descr.bytes + descr.length};
-    header->is_big_endian = take(&inner, ">");
-    (void)(header->is_big_endian || take(&inner, "<") || take(&inner, "|") || take(&inner, "="));
-    header->kind = (char)(inner.at < inner.end ? *inner.at++ : '?');
-    int64_t size = take_number(&inner);
-    header->item_size = saturating_multiply((size_t)size, header->kind == 'U' ? 4 : 1);
-    header->dtype = header->kind == 'U' || header->kind == 'S' ? DTYPE_STRING : DTYPE_UNKNOWN;
-    for (DType dtype = DTYPE_BOOL; !header->dtype && dtype < DTYPE_COUNT; dtype++)
-        if (header->kind && dtype_traits[dtype].npy_kind == header->kind &&
-            dtype_size(dtype) == header->item_size)
-            header->dtype = dtype;
-    if (dtype_in(header->dtype, DTYPES_TIME))
-        header->dtype = take_unit(&inner, header->kind);
-    return (header->dtype && size >= 0 && inner.at == inner.end) ||
-           fail_dtype(reader->task, descr, header->kind);
+    header->item = npy_item_of(descr);
+    return header->item.dtype || fail_dtype(reader->task, descr, header->item.kind);
 }
 
 static bool take_shape(Reader *reader, Shape *shape) {
@@ -133,17 +140,17 @@ static bool take_dictionary(Reader *reader, NpyHeader *header) {
             return false;
         }
     }
-    return (has_order && header->dtype && header->shape.rank != UNKNOWN) ||
+    return (has_order && header->item.dtype && header->shape.rank != UNKNOWN) ||
            fail_expected(reader, "descr, fortran_order and shape before this");
 }
 
 static bool check_length(Task *task, const NpyHeader *header, size_t found) {
-    size_t expected = saturating_multiply(shape_count(&header->shape), header->item_size);
+    size_t expected = saturating_multiply(shape_count(&header->shape), header->item.size);
     return found == expected ||
            task_fail(task, ERROR_BAD_FORMAT, NULL,
                      "the .npy file has %zu bytes of data: expected %s%zu, for %s of shape %s. %s",
                      found, expected == SIZE_MAX ? "over " : "", expected,
-                     dtype_name(header->dtype), shape_label(&header->shape).text,
+                     dtype_name(header->item.dtype), shape_label(&header->shape).text,
                      found < expected ? "Was it cut short? With curl, send it by --data-binary"
                                       : "Send one array, with nothing after it");
 }

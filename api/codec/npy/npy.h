@@ -6,14 +6,27 @@
 
 #define NPY_MAGIC "\x93NUMPY"
 
-typedef struct NpyHeader {
+/* An element as NumPy stores it. */
+typedef struct NpyItem {
     DType dtype;
+    char kind;   /* NumPy's letter for the dtype */
+    size_t size; /* bytes */
+    bool is_big_endian;
+} NpyItem;
+
+typedef struct NpyHeader {
+    NpyItem item;
     Shape shape;
-    char kind;        /* NumPy's letter for the dtype */
-    size_t item_size; /* bytes */
-    bool is_big_endian, is_fortran_order;
+    bool is_fortran_order;
     size_t length; /* of all that comes before the elements */
 } NpyHeader;
+
+/* header.c: what a descriptor such as "<f4" means. The dtype is unknown if no tensor holds it. */
+NpyItem npy_item_of(Text descr);
+
+/* read.c: writes one fixed-width item as UTF-8, less the NULs that pad it, and returns the end.
+ * NULL if it is not text. */
+char *npy_copy_text(char *out, const unsigned char *bytes, const NpyItem *item);
 
 /* header.c: also checks that the file holds just the elements that it declares. */
 bool npy_read_header(Task *task, Text file, NpyHeader *header);

@@ -14,25 +14,25 @@ typedef struct NpyFile {
 
 static bool copy_numbers(void *context, size_t begin, size_t end) {
     const NpyFile *file = context;
-    size_t size = file->header.item_size;
-    size_t flip = file->header.is_big_endian ? dtype_size(dtype_real(file->header.dtype)) - 1 : 0;
+    size_t size = file->header.item.size;
+    size_t flip =
+        file->header.item.is_big_endian ? dtype_size(dtype_real(file->header.item.dtype)) - 1 : 0;
     unsigned char *to = file->tensor->data;
     const unsigned char *from = file->elements;
-    bool is_bool = file->header.dtype == DTYPE_BOOL;
+    bool is_bool = file->header.item.dtype == DTYPE_BOOL;
     for (size_t i = begin * size; i < end * size; i++)
         to[i] = is_bool ? from[i] != 0 : from[i ^ flip];
     return true;
 }
 
-/* Writes one fixed-width item as UTF-8, less the NULs that pad it. NULL if it is not text. */
-static char *copy_text(char *out, const unsigned char *item, const NpyHeader *header) {
+char *npy_copy_text(char *out, const unsigned char *bytes, const NpyItem *item) {
     char *start = out;
-    if (header->kind == 'S')
-        out = mempcpy(out, item, header->item_size);
-    for (size_t at = 0; header->kind == 'U' && at < header->item_size; at += sizeof(uint32_t)) {
+    if (item->kind == 'S')
+        out = mempcpy(out, bytes, item->size);
+    for (size_t at = 0; item->kind == 'U' && at < item->size; at += sizeof(uint32_t)) {
         uint32_t code;
-        memcpy(&code, item + at, sizeof code);
-        code = header->is_big_endian ? __builtin_bswap32(code) : code;
+        memcpy(&code, bytes + at, sizeof code);
+        code = item->is_big_endian ? __builtin_bswap32(code) : code;
         if (code > 0x10FFFF)
             return NULL;
         out = utf8_put(out, code);
@@ -44,14 +44,14 @@ static char *copy_text(char *out, const unsigned char *item, const NpyHeader *he
 
 static bool copy_strings(Task *task, const NpyFile *file) {
     Tensor *tensor = file->tensor;
-    size_t count = tensor_count(tensor), size = file->header.item_size;
+    size_t count = tensor_count(tensor), size = file->header.item.size;
     if (!(tensor->buffer->strings = buffer_new(task, count * size)))
         return false;
     char *next = tensor->buffer->strings->bytes;
     for (size_t i = 0; i < count; i++) {
         if (i % PIECE_ELEMENTS == 0 && !task_continues(task))
             return false;
-        char *end = copy_text(next, file->elements + i * size, &file->header);
+        char *end = npy_copy_text(next, file->elements + i * size, &file->header.item);
         if (!end)
             return task_fail(
                 task, ERROR_BAD_VALUE, NULL,
@@ -65,17 +65,17 @@ static bool copy_strings(Task *task, const NpyFile *file) {
 /* The elements in the file's own order. */
 static bool read_elements(Task *task, NpyFile *file, Tensor *tensor) {
     const NpyHeader *header = &file->header;
-    if (dtype_in(header->dtype, DTYPES_TIME | DTYPES_NUMBER | DTYPES_COMPLEX) &&
-        !header->is_big_endian && header->length % header->item_size == 0) {
+    if (dtype_in(header->item.dtype, DTYPES_TIME | DTYPES_NUMBER | DTYPES_COMPLEX) &&
+        !header->item.is_big_endian && header->length % header->item.size == 0) {
         tensor->buffer = buffer_retain(file->buffer);
         tensor->data = (char *)file->buffer->bytes + header->length;
         return true;
     }
     file->tensor = tensor;
     return tensor_allocate(task, tensor) &&
-           (header->dtype == DTYPE_STRING
+           (header->item.dtype == DTYPE_STRING
                 ? copy_strings(task, file)
-                : parallel_for(task, tensor_count(tensor), grain_for(header->item_size),
+                : parallel_for(task, tensor_count(tensor), grain_for(header->item.size),
                                copy_numbers, file));
 }
 
@@ -105,7 +105,7 @@ Source *npy_source(Task *task, Buffer *buffer) {
         return NULL;
     file->buffer = buffer;
     file->elements = (unsigned char *)buffer->bytes + file->header.length;
-    file->source = (Source){file->header.shape, file->header.dtype, .is_typed = true,
+    file->source = (Source){file->header.shape, file->header.item.dtype, .is_typed = true,
                             .cost = buffer->size, .read = read_file};
     return &file->source;
 }

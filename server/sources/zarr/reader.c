@@ -1,0 +1,184 @@
+/* A read goes through its chunks a batch at a time. Meanwhile the window also holds the chunks that
+ * come next, in this read or in those that are expected, so fetching keeps ahead of decoding, and a
+ * batch has work for every thread even if the read lies within one chunk. */
+#include "server/sources/zarr/reader.h"
+
+#include "core/drivers/move/view.h"
+#include "core/runtime/aside.h"
+#include "core/runtime/budget.h"
+#include "core/stream/paste.h"
+#include "server/sources/chunks/forecast.h"
+#include "server/sources/zarr/window.h"
+
+#define USUAL_WINDOW_BYTES (16 * MIB)
+
+enum { MAX_WASTE = 64 }; /* how much larger than a block a chunk may be that it keeps alive */
+
+typedef struct Reader {
+    Lazy lazy; /* first, so that a Lazy * is a Reader * */
+    Layout layout;
+    Window window;
+    Forecast forecast;
+    size_t chunk_bytes;
+    size_t window_size, batch_size;
+} Reader;
+
+/* The copying of a batch into a block. */
+typedef struct Assembly {
+    Reader *reader;
+    Task *task;
+    const Region *region;
+    Tensor *block;
+    int64_t numbers[MAX_WINDOW]; /* of the chunks in the window */
+} Assembly;
+
+static void narrow(View *view, const Region *region) {
+    for (int i = 0; i < region->rank; i++)
+        view_narrow(view, i, region->axes[i].start, region->axes[i].step, region->axes[i].count);
+}
+
+/* The region's elements in one of the window's chunks. `chunk` is for the view to point to. */
+static View view_of_part(const Assembly *assembly, size_t position, Tensor *chunk, Region *place) {
+    Layout *layout = &assembly->reader->layout;
+    Buffer *elements = window_elements(&assembly->reader->window, position);
+    *chunk = (Tensor){layout->encoding.item.dtype,
+                      .data = elements ? elements->bytes : &layout->fill, .buffer = elements};
+    View view = {chunk, .axes = layout->encoding.axes};
+    if (!elements)
+        memset(view.axes.strides, 0, sizeof view.axes.strides);
+    Overlap overlap = grid_overlap(&layout->grid, assembly->region, assembly->numbers[position]);
+    narrow(&view, &overlap.in_chunk);
+    *place = overlap.in_region;
+    return view;
+}
+
+static bool copy_numbers(void *context, size_t begin, size_t end) {
+    const Assembly *assembly = context;
+    for (size_t i = begin; i < end; i++) {
+        Tensor chunk;
+        Region place;
+        View from = view_of_part(assembly, i, &chunk, &place), to = view_of(assembly->block);
+        narrow(&to, &place);
+        if (!view_copy(assembly->task, &to, &from))
+            return false;
+    }
+    return true;
+}
+
+static bool copy_texts(const Assembly *assembly, size_t count) {
+    bool done = true;
+    for (size_t i = 0; done && i < count; i++) {
+        Tensor chunk;
+        Region place;
+        View from = view_of_part(assembly, i, &chunk, &place);
+        Tensor part = {DTYPE_STRING, region_shape(&place)};
+        done = view_to_tensor(assembly->task, &from, &part) &&
+               paste_block(assembly->task, assembly->block, &place, &part);
+        tensor_release(&part);
+    }
+    return done;
+}
+
+/* Whether the block lies in the window's first chunk, and should share its memory if it can. */
+static bool may_share(const Assembly *assembly) {
+    const Reader *reader = assembly->reader;
+    const Grid *grid = &reader->layout.grid;
+    return !assembly->block->buffer && assembly->block->dtype != DTYPE_STRING &&
+           grid_next(grid, assembly->region, assembly->numbers[0]) == NO_CHUNK &&
+           window_elements(&reader->window, 0) &&
+           tensor_bytes(assembly->block) >= min_size(MIB, reader->chunk_bytes / MAX_WASTE);
+}
+
+static bool copy_batch(Assembly *assembly, size_t count) {
+    Tensor *block = assembly->block, chunk;
+    if (may_share(assembly)) {
+        View part = view_of_part(assembly, 0, &chunk, &(Region){0});
+        return view_to_tensor(assembly->task, &part, block);
+    }
+    if (!block->buffer && !tensor_allocate(assembly->task, block))
+        return false;
+    if (block->dtype == DTYPE_STRING)
+        return copy_texts(assembly, count);
+    size_t each = min_size(assembly->reader->chunk_bytes, tensor_bytes(block) / count);
+    return parallel_for(assembly->task, count, grain_for(each / 8), copy_numbers, assembly);
+}
+
+/* Reads the batch that starts with the chunk `*next`, and moves that on. */
+static bool read_batch(Assembly *assembly, int64_t *next) {
+    Reader *reader = assembly->reader;
+    const Grid *grid = &reader->layout.grid;
+    int64_t *numbers = assembly->numbers;
+    size_t own = 0;
+    for (; *next != NO_CHUNK && own < reader->window_size;
+         *next = grid_next(grid, assembly->region, *next))
+        numbers[own++] = *next;
+    size_t held = forecast_chunks(&reader->forecast, numbers, own, reader->window_size);
+    size_t count = min_size(own, reader->batch_size);
+    if (count < own)
+        *next = numbers[count];
+    return window_move(&reader->window, assembly->task, numbers, held) &&
+           (window_has_loaded(&reader->window, count) ||
+            window_load(&reader->window, assembly->task, min_size(held, reader->batch_size))) &&
+           copy_batch(assembly, count);
+}
+
+static bool read_region(Lazy *lazy, Task *task, const Region *region, Tensor *block) {
+    Reader *reader = (Reader *)lazy;
+    if (reader->chunk_bytes > budget_limit())
+        return task_fail(task, ERROR_TOO_LARGE, NULL,
+                         "each chunk of '%s' in the source takes %s, and the limit is %s "
+                         "(--max-memory)",
+                         text_label(text_of(reader->window.node.path)).text,
+                         size_label(reader->chunk_bytes).text, size_label(budget_limit()).text);
+    forecast_advance(&reader->forecast, region);
+    Assembly assembly = {reader, task, region, block};
+    for (int64_t next = grid_first(&reader->layout.grid, region); next != NO_CHUNK;)
+        if (!read_batch(&assembly, &next))
+            return false;
+    paste_finish(block);
+    return true;
+}
+
+static void expect_region(Lazy *lazy, Task *task, const Region *region) {
+    Reader *reader = (Reader *)lazy;
+    if (reader->chunk_bytes > budget_limit())
+        return;
+    int64_t numbers[MAX_WINDOW];
+    forecast_add(&reader->forecast, region);
+    window_move(&reader->window, task, numbers,
+                forecast_chunks(&reader->forecast, numbers, 0, reader->window_size));
+}
+
+/* The window takes a sixteenth of the budget, or up to a quarter to give each thread a chunk. Half
+ * of it is decoded while the other half is fetched. */
+static void size_window(Reader *reader, size_t threads, size_t fetches) {
+    const Layout *layout = &reader->layout;
+    size_t cost =
+        2 * reader->chunk_bytes + (layout->is_sharded ? encoding_limit(&layout->index) : 0);
+    size_t affordable =
+        max_size(budget_limit() / 16 / cost, min_size(threads, budget_limit() / 4 / cost));
+    size_t useful =
+        max_size(USUAL_WINDOW_BYTES / reader->chunk_bytes, max_size(4 * threads, 2 * fetches));
+    size_t size = max_size(1, min_size(MAX_WINDOW, min_size(affordable, useful)));
+    reader->window_size = size;
+    reader->batch_size = min_size(size, max_size(threads, size / 2 / threads * threads));
+}
+
+static void close_window(void *window) {
+    window_close(window);
+}
+
+Lazy *reader_open(Task *task, const Node *node, const Shape *shape, uint64_t identity) {
+    Reader *reader = task_allocate(task, 1, sizeof *reader);
+    if (!reader || !metadata_layout(&node->metadata, shape, &reader->layout) ||
+        !forecast_start(&reader->forecast, task, &reader->layout.grid))
+        return NULL;
+    const Shape *chunk = &reader->layout.grid.chunk;
+    const NpyItem *item = &reader->layout.encoding.item;
+    reader->chunk_bytes = shape_count(chunk) * max_size(item->size, dtype_size(item->dtype));
+    size_window(reader, pool_slots(task->pool), fetcher_concurrency(node->fetcher));
+    reader->lazy = (Lazy){.read = read_region, .expect = expect_region};
+    memcpy(reader->lazy.tiling.sizes, chunk->dims, sizeof chunk->dims);
+    window_open(&reader->window, node, &reader->layout, identity);
+    return task_defer(task, close_window, &reader->window) ? &reader->lazy : NULL;
+}
