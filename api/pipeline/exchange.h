@@ -39,11 +39,11 @@ typedef struct Client {
 /* Where an ETag comes from. */
 typedef enum Tagging { TAG_NOTHING, TAG_BY_SUBJECT, TAG_BY_INPUTS } Tagging;
 
-/* Where to go back to, when an attempt at a request finds no memory. */
+/* Where to go back to, when an attempt at a request fails. */
 typedef struct Retry {
     Arena arena; /* as it was */
     size_t header_count;
-    Reading *last_reading;
+    bool is_under_way;
     double first_failed; /* or 0 */
     double first_failed_as_resident;
 } Retry;

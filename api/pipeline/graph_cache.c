@@ -139,6 +139,7 @@ Object *graph_cache_get_trace(GraphCache *cache, Task *task, const Program *prog
     Key key = {task}, version = {task};
     add_bytes(&key, "t", 1);
     add_number(&key, program->id);
+    add_number(&key, inputs->streams);
     for (size_t i = 0; i < program->feed_count; i++)
         add_feed(&key, &inputs->feeds[i]);
     add_number(&key, inputs->wanted.names != NULL);
@@ -210,6 +211,7 @@ static Object *get_plan(const GraphCache *cache, const Planner *planner) {
     const Definition *definition = planner->graph->definition;
     Key key = {planner->task}, version = start_version(planner->task, cache->record);
     add_bytes(&key, "p", 1);
+    add_number(&key, planner->graph->streams);
     add_number(&key, cache->order_key.length);
     add_bytes(&key, cache->order_key.bytes, cache->order_key.length);
     for (size_t i = cache->stored_nodes; i < definition->count; i++)

@@ -78,6 +78,7 @@ Lane if_unplanned(Exchange *exchange) {
 /* Inference takes time of its own, so it too leaves the I/O thread once the work looks long. */
 bool start_plan(Exchange *exchange) {
     const Plan *known;
+    exchange->graph.streams = exchange->transaction.streams;
     exchange->planner =
         (Planner){&exchange->task, &exchange->graph, exchange->order, &exchange->variables};
     return graph_cache_find_plan(&exchange->graph_cache, &exchange->planner, &known) &&
@@ -97,7 +98,9 @@ Lane by_cost(Exchange *exchange) {
         return LANE_NONE;
     size_t cost = saturating_add(saturating_add(exchange->plan->cost, exchange->extra_cost),
                                  saturating_multiply(exchange->leaves, LEAF_COST));
-    return cost <= BRIEF_COST ? LANE_ANY : LANE_COMPUTE;
+    bool is_brief = cost <= BRIEF_COST && !exchange->transaction.has_lazy_input &&
+                    (!exchange->program.traced || inlets_are_at_hand(exchange));
+    return is_brief ? LANE_ANY : LANE_COMPUTE;
 }
 
 static bool start_run(Exchange *exchange) {

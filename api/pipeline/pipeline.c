@@ -45,8 +45,9 @@ static const Stage stages[] = {
     {if_writing, choose_batching},
     {if_writing, wait_for_locks, .parks = true}, /* one that leaves its batch comes back here */
 
-    /* An attempt changes nothing, so one that finds no memory goes back to here. */
+    /* An attempt changes nothing, so one that fails may go back to here (retry.c). */
     {if_retrying, pause_before_retry},
+    {if_keeping_by_claim, wait_for_locks, .parks = true}, /* see core/state/snapshot.h */
     {always, start_attempt},
     {if_only_reading, look_up_variables}, /* in memory */
     {if_unloaded, load}, /* or else in one snapshot; it may answer 304, or replay */

@@ -23,10 +23,12 @@ static const Node *fed_node(const ProgramRun *run, const FeedName *feed) {
     return binding ? binding->edges->node : NULL;
 }
 
-static bool declare_variable(Exchange *exchange, const VariableMention *mention, Variable **found) {
+static bool declare_variable(Exchange *exchange, size_t index) {
+    ProgramRun *run = &exchange->program;
+    const VariableMention *mention = &run->program->variables[index];
     Transaction *transaction = &exchange->transaction;
     bool describes = exchange->described_program;
-    Variable *variable = *found =
+    Variable *variable = run->variables[index] =
         transaction_variable(transaction, mention->name, mention->location);
     if (!variable)
         return false;
@@ -36,11 +38,11 @@ static bool declare_variable(Exchange *exchange, const VariableMention *mention,
         transaction_will_write(transaction, &variable->item);
         variable->needs_value |= mention->needs_value;
     }
-    return !mention->is_read ||
-           transaction_add_reading(transaction, &(Reading){.variable = variable,
-                                                           .location = mention->location,
-                                                           .needs_elements = true,
-                                                           .may_be_missing = true});
+    return !mention->is_read || (run->readings[index] = transaction_add_reading(
+                                     transaction, &(Reading){.variable = variable,
+                                                             .location = mention->location,
+                                                             .needs_elements = true,
+                                                             .may_be_missing = true}));
 }
 
 /* Only their records are read, for check_feeds_hide_nothing. */
@@ -77,15 +79,14 @@ bool declare_program(Exchange *exchange) {
     ProgramRun *run = &exchange->program;
     const Program *program = run->program;
     if (!declare_feeds(exchange) ||
-        !(run->needed_columns =
-              task_allocate(&exchange->task, program->variable_count, sizeof(ColumnSet))) ||
+        !(run->readings =
+              task_allocate(&exchange->task, program->variable_count, sizeof(Reading *))) ||
         !(run->variables =
               task_allocate(&exchange->task, program->variable_count, sizeof(Variable *))))
         return false;
     for (size_t i = 0; i < program->variable_count; i++) {
         const VariableMention *mention = &program->variables[i];
-        if (!(mention->feed && fed_node(run, mention->feed)) &&
-            !declare_variable(exchange, mention, &run->variables[i]))
+        if (!(mention->feed && fed_node(run, mention->feed)) && !declare_variable(exchange, i))
             return false;
     }
     Handler *check = exchange->match.route->check;
@@ -98,6 +99,8 @@ Lane by_feeds(Exchange *exchange) {
     const ProgramRun *run = &exchange->program;
     if (!run->program || exchange->is_answered)
         return LANE_NONE;
+    if (exchange->transaction.has_lazy_input)
+        return LANE_COMPUTE;
     size_t cost = 0;
     for (size_t i = 0; i < run->program->feed_count; i++) {
         const Node *node = fed_node(run, &run->program->feeds[i]);
@@ -139,6 +142,7 @@ bool read_feeds(Exchange *exchange) {
     Fed *feeds = task_allocate(task, run->program->feed_count, sizeof *feeds);
     run->inputs =
         (ProgramInputs){feeds, run->variables, run->wanted, {find_program_input, exchange}};
+    run->feeds.streams = run->inputs.streams = exchange->transaction.streams;
     bool done = feeds && read_fed_tensors(task, run, feeds);
     for (size_t i = 0; done && i < run->program->feed_count; i++) {
         const Node *node = fed_node(run, &run->program->feeds[i]);
@@ -174,8 +178,7 @@ static bool adopt_trace(Exchange *exchange, const PlannedTrace *planned) {
 static bool adopt_planned(Exchange *exchange, const PlannedTrace *planned) {
     if (exchange->described_program)
         exchange->graph.purpose = PURPOSE_DESCRIBE;
-    return adopt_plan(exchange, planned->plan) &&
-           (exchange->described_program || check_inlets_are_loaded(exchange));
+    return adopt_plan(exchange, planned->plan);
 }
 
 bool look_up_trace(Exchange *exchange) {
@@ -252,6 +255,5 @@ void forget_trace(Exchange *exchange) {
     }
     run->inputs = (ProgramInputs){0};
     run->trace = NULL;
-    run->lacks_columns = false;
     run->traced = NULL;
 }

@@ -1,8 +1,10 @@
-/* Trying a request again when it finds no memory.
+/* Trying a request again, which is safe until it commits. There are three reasons to:
  *
- * Others soon let go of theirs: of a variable's older version, or of their own results. Meanwhile
- * this one holds nothing that it has loaded or computed, so any number can wait without deadlock.
- */
+ * - Others hold the memory. They soon let go of theirs: of a variable's older version, or of their
+ *   own results. Meanwhile this one holds nothing that it has loaded or computed, so any number can
+ *   wait without deadlock.
+ * - It is too large to run in memory, and has read something that could be streamed.
+ * - A variable changed before it was read, so the next attempt keeps its snapshot. */
 #include "api/pipeline/stages.h"
 #include "core/base/clock.h"
 
@@ -17,7 +19,7 @@ bool start_attempt(Exchange *exchange) {
     Retry *retry = &exchange->retry;
     const Client *client = exchange->client;
     retry->arena = exchange->task.arena;
-    retry->last_reading = exchange->transaction.last_reading;
+    retry->is_under_way = true;
     retry->header_count = exchange->response.header_count;
     exchange->task.can_retry =
         client && (exchange->order || exchange->program.program || exchange->transaction.items);
@@ -25,7 +27,7 @@ bool start_attempt(Exchange *exchange) {
 }
 
 bool end_attempt(Exchange *exchange) {
-    exchange->task.can_retry = false;
+    exchange->task.can_retry = exchange->retry.is_under_way = false;
     return true;
 }
 
@@ -41,12 +43,28 @@ static bool has_waited_enough(Exchange *exchange) {
     return now - retry->first_failed_as_resident > exchange->client->retry_seconds;
 }
 
+/* Each of these two is true once at most. */
+
+static bool turn_to_streaming(Exchange *exchange) {
+    Transaction *transaction = &exchange->transaction;
+    return exchange->task.error.code == ERROR_TOO_LARGE && transaction->takes_lazy_inputs &&
+           transaction->could_stream && !transaction->streams && (transaction->streams = true);
+}
+
+static bool turn_to_keeping(Transaction *transaction) {
+    return transaction->is_outdated && !transaction->writes && !transaction->keeps_snapshot &&
+           (transaction->keeps_snapshot = true);
+}
+
+static bool waits_for_memory(Exchange *exchange) {
+    const Task *task = &exchange->task;
+    return task->can_retry && task->error.code == ERROR_OVERLOADED && !has_waited_enough(exchange);
+}
+
 bool retry_attempt(Exchange *exchange) {
-    Task *task = &exchange->task;
-    if (exchange->program.lacks_columns && exchange->program.reloads <= MAX_SELECTIVE_RELOADS)
-        exchange->program.reloads++;
-    else if (!task->can_retry || task->error.code != ERROR_OVERLOADED ||
-             has_waited_enough(exchange))
+    if (!exchange->retry.is_under_way ||
+        !(turn_to_streaming(exchange) || turn_to_keeping(&exchange->transaction) ||
+          waits_for_memory(exchange)))
         return false;
     undo_attempt(exchange);
     return true;
@@ -61,12 +79,12 @@ void undo_attempt(Exchange *exchange) {
     }
     forget_trace(exchange);
     transaction_unload(&exchange->transaction);
-    transaction_forget_readings_after(&exchange->transaction, exchange->retry.last_reading);
     task_roll_back_arena(task, &exchange->retry.arena);
     exchange->response.status = 200;
     exchange->response.header_count = exchange->retry.header_count;
     exchange->response.body = (Rope){0};
-    exchange->is_loaded = exchange->is_answered = task->can_retry = false;
+    exchange->is_loaded = exchange->is_answered = false;
+    end_attempt(exchange);
     task_clear_error(task);
 }
 

@@ -24,8 +24,8 @@ LaneChooser if_scoped, if_scoped_program;
 Handler check_route_scope, check_subject_scope, check_feeds_hide_nothing;
 
 /* store_stages.c */
-LaneChooser if_stored_graph, if_graph_is_unread, if_writing, if_only_reading, if_unloaded,
-    if_committing;
+LaneChooser if_stored_graph, if_graph_is_unread, if_writing, if_keeping_by_claim, if_only_reading,
+    if_unloaded, if_committing;
 Handler look_up_graph, read_graph, prepare_write, look_up_variables, load, commit;
 
 /* store_stages.c: true if it must wait, and will then submit itself. */
@@ -54,12 +54,9 @@ Handler declare_program, read_feeds, look_up_trace, trace;
 /* program_inputs.c: an InputSupply's `find`, whose context is the exchange. */
 const Tensor *find_program_input(void *context, InputId input);
 
-/* program_inputs.c: once the records are read, has the load fetch the columns that an earlier
- * attempt lacked. */
-bool declare_needed_columns(Exchange *exchange);
-
-/* program_inputs.c: the first is for a trace. The second then gives its run the inputs. */
-bool check_inlets_are_loaded(Exchange *exchange);
+/* program_inputs.c: the first says whether the second, which gives a traced program's run its
+ * inputs, can do without the store. */
+bool inlets_are_at_hand(const Exchange *exchange);
 bool feed_inlets(Exchange *exchange);
 
 /* program_stages.c: once the run is released, lets later requests have the trace, if it suits them.
@@ -69,8 +66,8 @@ void share_trace(Exchange *exchange);
 /* program_stages.c: lets go of the feeds and the traced graph. */
 void forget_trace(Exchange *exchange);
 
-/* retry.c: for an attempt that has failed. If it only lacked memory or a column, and may be tried
- * again, this frees all that it took, clears the error and is true. */
+/* retry.c: for an attempt that has failed. If another may succeed,
+ * this frees all that it took, clears the error and is true. */
 bool retry_attempt(Exchange *exchange);
 
 /* retry.c: frees all that the attempt took, and clears its error. */

@@ -2,6 +2,7 @@
 #include "api/http/conditions.h"
 #include "api/pipeline/idempotency.h"
 #include "api/pipeline/stages.h"
+#include "core/state/snapshot.h"
 
 Lane if_stored_graph(Exchange *exchange) {
     return lane_if(exchange->needs_stored_graph, LANE_ANY);
@@ -55,6 +56,13 @@ bool wait_for_locks(Exchange *exchange) {
     return !transaction_claim(&exchange->transaction, resume, exchange);
 }
 
+Lane if_keeping_by_claim(Exchange *exchange) {
+    const Transaction *transaction = &exchange->transaction;
+    return lane_if(transaction->keeps_snapshot && !snapshot_needs_session(transaction) &&
+                       !transaction->claim.on_grant,
+                   LANE_STORE_READ);
+}
+
 static bool uses_store(const Exchange *exchange) {
     const Transaction *transaction = &exchange->transaction;
     return transaction->reads || transaction->writes || exchange->tagging != TAG_NOTHING;
@@ -80,20 +88,21 @@ static bool check_and_tag_read(Exchange *exchange) {
 static bool use_records(Exchange *exchange) {
     Transaction *transaction = &exchange->transaction;
     exchange->is_loaded = true;
+    transaction->takes_lazy_inputs = exchange->order || exchange->program.program;
     if ((exchange->idempotency_record &&
          !idempotency_replay(&exchange->task, &exchange->request, &exchange->response,
                              exchange->idempotency_record, &exchange->is_answered)) ||
         (!transaction->writes && !check_and_tag_read(exchange)))
         return false;
     exchange->is_answered |= exchange->response.status == 304;
-    return exchange->is_answered ||
-           (check_write_conditions(&exchange->request, transaction) &&
-            declare_needed_columns(exchange) && transaction_load(transaction));
+    return exchange->is_answered || (check_write_conditions(&exchange->request, transaction) &&
+                                     transaction_load(transaction));
 }
 
 Lane if_only_reading(Exchange *exchange) {
-    return lane_if(uses_store(exchange) && !exchange->transaction.writes &&
-                       exchange->program.reloads == 0,
+    const Transaction *transaction = &exchange->transaction;
+    return lane_if(uses_store(exchange) && !transaction->writes && !transaction->streams &&
+                       !transaction->keeps_snapshot,
                    LANE_ANY);
 }
 
@@ -108,11 +117,20 @@ bool look_up_variables(Exchange *exchange) {
 Lane if_unloaded(Exchange *exchange) {
     if (!uses_store(exchange) || exchange->is_loaded)
         return LANE_NONE;
+    if (snapshot_needs_session(&exchange->transaction))
+        return LANE_COMPUTE;
     return transaction_locks_store(&exchange->transaction) ? LANE_STORE_WRITE : LANE_STORE_READ;
 }
 
-bool load(Exchange *exchange) {
+static bool open_and_load(void *context) {
+    Exchange *exchange = context;
     return transaction_open(&exchange->transaction) && use_records(exchange);
+}
+
+bool load(Exchange *exchange) {
+    return snapshot_needs_session(&exchange->transaction)
+               ? snapshot_keep(&exchange->transaction, open_and_load, exchange)
+               : open_and_load(exchange);
 }
 
 Lane if_committing(Exchange *exchange) {

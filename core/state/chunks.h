@@ -2,17 +2,21 @@
  * string is its length in four bytes, and then its bytes. */
 #pragma once
 
+#include "core/state/selection.h"
 #include "core/state/store.h"
 #include "core/tensor/tensor.h"
 
-/* Runs of elements at even distances. */
-typedef struct Selection {
-    int64_t start;
-    size_t run, stride, runs; /* run <= stride */
-} Selection;
+#define CHUNK_SIZE MIB /* at most, but for one long string */
 
-static inline Selection selection_of(int64_t start, size_t count) {
-    return (Selection){start, count, count, 1};
+/* Takes the next string from the rest of a chunk. False if it is cut short. */
+static inline bool take_stored_string(Text *rest, Text *text) {
+    uint32_t length = UINT32_MAX;
+    memcpy(&length, rest->bytes, min_size(sizeof length, rest->length));
+    if (rest->length < sizeof length + length)
+        return false;
+    *text = (Text){rest->bytes + sizeof length, length};
+    *rest = (Text){text->bytes + length, rest->length - sizeof length - length};
+    return true;
 }
 
 /* Fills the elements of `into`, which is allocated and holds as many as are selected. Strings

@@ -1,6 +1,5 @@
 #include "core/state/chunks.h"
 
-#define CHUNK_SIZE MIB                /* at most, but for one long string */
 #define MAX_STRING_LENGTH (256 * MIB) /* well inside what databases take as one value */
 
 /* Sets the stop and the size of the chunk that starts with element `first`. */
@@ -61,7 +60,7 @@ static bool write_merged(Session *session, Stream stream, const Chunk *tail, siz
     char *out = bytes->bytes;
     bool done = true;
     for (size_t i = 0; done && i < tail_count; out += tail[i++].size)
-        done = store->read_chunk(session, &tail[i], 0, tail[i].size, out);
+        done = store_read_chunk(session, &tail[i], out);
     spell_elements(out, elements, first, (size_t)(next.stop - next.start));
     done = done &&
            (tail_count == 0 || store->drop_chunks(session, stream, merged.start, next.start)) &&

@@ -1,6 +1,8 @@
 #include "core/state/reading.h"
 
 #include "core/state/sparse_slice.h"
+#include "core/state/transaction.h"
+#include "core/stream/slice.h"
 
 Variable *reading_target(const Reading *reading) {
     Variable *variable = reading->variable;
@@ -24,40 +26,20 @@ bool reading_find_in_memory(Cache *cache, const Reading *reading) {
     return true;
 }
 
-static bool read_rows(const Source *source, Task *task, Tensor *tensor, bool is_guess) {
+static bool read_elements(const Source *source, Task *task, Tensor *tensor, bool is_guess) {
     (void)is_guess;
     const Reading *reading = (const Reading *)source;
+    const Tensor *elements = &reading->elements;
     if (!reading->slicing) {
-        *tensor = tensor_share(&reading->rows);
+        *tensor = tensor_share(elements);
         return true;
     }
-    return (reading->rows.is_sparse ? sparse_slice : slicing_apply)(task, reading->slicing,
-                                                                    &reading->rows, tensor);
+    return (elements->lazy        ? slice_lazily
+            : elements->is_sparse ? sparse_slice
+                                  : slicing_apply)(task, reading->slicing, elements, tensor);
 }
 
-/* Loads the rows that the first axis picks, lowest first, and has the slicing pick them from there.
- */
-static bool load_picked_rows(Session *session, Cache *cache, Reading *reading) {
-    SliceRange *range = &reading->slicing->axes[0];
-    bool descends = range->step < 0, is_whole;
-    int64_t lowest = descends ? range->start + (range->count - 1) * range->step : range->start;
-    if (!variable_load_rows(session, cache, reading_target(reading), lowest,
-                            descends ? -range->step : range->step, range->count, &reading->rows,
-                            &is_whole))
-        return false;
-    if (!is_whole)
-        *range = (SliceRange){descends ? range->count - 1 : 0, descends ? -1 : 1, range->count};
-    return true;
-}
-
-static bool load(Session *session, Cache *cache, Reading *reading) {
-    const Tensor *stored = &reading_target(reading)->head.tensor;
-    if (reading->slicing && !stored->is_sparse && stored->shape.rank > 0)
-        return load_picked_rows(session, cache, reading);
-    bool done = variable_load(session, cache, reading_target(reading));
-    reading->rows = tensor_share(stored);
-    return done;
-}
+/* Describing */
 
 static bool fail_no_target(Task *task, const Reading *reading) {
     const Variable *variable = reading->variable;
@@ -67,35 +49,32 @@ static bool fail_no_target(Task *task, const Reading *reading) {
            fail_no_column(task, variable, reading->column, reading->location);
 }
 
-static bool load_one(Session *session, Cache *cache, Reading *reading) {
+static bool describe_one(Task *task, Reading *reading) {
     const Variable *target = reading_target(reading);
     if (!target)
-        return reading->may_be_missing || fail_no_target(session->task, reading);
+        return reading->may_be_missing || fail_no_target(task, reading);
     const Tensor *stored = &target->head.tensor;
     Source *source = &reading->source;
     *source =
         (Source){stored->shape, stored->dtype, .is_typed = true, .is_sparse = stored->is_sparse};
-    if (reading->slice.bytes) {
-        reading->slicing = task_allocate(session->task, 1, sizeof *reading->slicing);
-        if (!reading->slicing ||
-            !slicing_parse(session->task, reading->slice, reading->slice_location, &stored->shape,
-                           reading->slicing))
-            return false;
-        source->shape = reading->slicing->shape;
-        source->is_sparse = false;
-    }
-    if (!needs_elements_of(reading, target))
+    if (needs_elements_of(reading, target))
+        source->read = read_elements;
+    if (!reading->slice.bytes)
         return true;
-    source->read = read_rows;
-    if (reading->slicing)
-        source->cost = saturating_add(shape_count(&source->shape), stored->entries);
-    return load(session, cache, reading);
+    reading->slicing = task_allocate(task, 1, sizeof *reading->slicing);
+    if (!reading->slicing || !slicing_parse(task, reading->slice, reading->slice_location,
+                                            &stored->shape, reading->slicing))
+        return false;
+    source->shape = reading->slicing->shape;
+    source->is_sparse = false;
+    source->cost = source->read ? saturating_add(shape_count(&source->shape), stored->entries) : 0;
+    return true;
 }
 
-static bool load_every_column(Session *session, Cache *cache, Reading *reading) {
+static bool describe_every_column(Task *task, Reading *reading) {
     const Columns *columns = &reading->variable->head.columns;
-    Reading *parts = check_is_table(session->task, reading->variable, reading->location)
-                         ? task_allocate(session->task, columns->count, sizeof *parts)
+    Reading *parts = check_is_table(task, reading->variable, reading->location)
+                         ? task_allocate(task, columns->count, sizeof *parts)
                          : NULL;
     if (!parts)
         return false;
@@ -106,22 +85,79 @@ static bool load_every_column(Session *session, Cache *cache, Reading *reading) 
         parts[i].next = i + 1 < columns->count ? &parts[i + 1] : NULL;
     }
     for (Reading *part = reading->parts = parts; part; part = part->next)
-        if (!load_one(session, cache, part))
+        if (!describe_one(task, part))
             return false;
     return true;
 }
 
-bool reading_load(Session *session, Cache *cache, Reading *reading) {
-    return (reading->takes_every_column ? load_every_column : load_one)(session, cache, reading);
+bool reading_describe(Task *task, Reading *reading) {
+    return (reading->takes_every_column ? describe_every_column : describe_one)(task, reading);
+}
+
+bool reading_must_stream(const Reading *reading) {
+    const Source *source = &reading->source;
+    const Tensor *stored = source->read ? &reading_target(reading)->head.tensor : NULL;
+    return stored && !stored->is_sparse &&
+           (stored->lazy || is_too_large_to_load(source->dtype, &source->shape));
+}
+
+/* Loading */
+
+/* Loads the region that the slicing picks, and leaves it only to turn any axes round. */
+static bool load_slice(Session *session, Reading *reading, Variable *target) {
+    Region region = {target->head.tensor.shape.rank};
+    for (int i = 0; i < region.rank; i++) {
+        SliceRange *range = &reading->slicing->axes[i];
+        bool descends = range->step < 0;
+        region.axes[i] =
+            descends ? range_of(range_last(*range), -range->step, range->count) : *range;
+        *range =
+            descends ? range_of(range->count - 1, -1, range->count) : range_of(0, 1, range->count);
+    }
+    reading->elements = (Tensor){reading->source.dtype, region_shape(&region)};
+    return region_count(&region) == 0
+               ? tensor_allocate_zeros(session->task, &reading->elements)
+               : variable_read_region(session, target, &region, &reading->elements);
+}
+
+/* Whether a slice is better read alone than taken from the whole variable. */
+static bool is_read_alone(const Reading *reading, Variable *target) {
+    const Transaction *transaction = target->transaction;
+    const Tensor *stored = &target->head.tensor;
+    const Source *source = &reading->source;
+    if (!reading->slicing || stored->is_sparse || stored->lazy ||
+        shape_count(&source->shape) == tensor_count(stored))
+        return false;
+    if (transaction->streams)
+        return is_small_to_load(source->dtype, &source->shape);
+    return !variable_find_in_memory(transaction->storage->cache, target);
+}
+
+static bool load_one(Session *session, Reading *reading) {
+    if (!reading->source.read)
+        return true;
+    Variable *target = reading_target(reading);
+    target->transaction->could_stream |= !variable_is_small(target);
+    return task_continues(session->task) &&
+           (is_read_alone(reading, target) ? load_slice(session, reading, target)
+                                           : variable_offer(session, target, &reading->elements));
+}
+
+bool reading_load(Session *session, Reading *reading) {
+    for (Reading *part = reading->parts; part; part = part->next)
+        if (!load_one(session, part))
+            return false;
+    return load_one(session, reading);
 }
 
 static void release_one(Task *task, Cache *cache, Reading *reading) {
     /* A slice pins the whole of a cached variable, which may be the very memory that was lacking.
-     * The retry then loads only its rows. */
+     * The retry then loads only the slice. */
     const Variable *sliced = reading->slicing ? reading_target(reading) : NULL;
-    if (sliced && sliced->head.tensor.data && task->error.code == ERROR_OVERLOADED)
+    if (sliced && sliced->head.tensor.data && task->error.code == ERROR_OVERLOADED &&
+        !sliced->transaction->is_outdated)
         cache_drop(cache, sliced->item.before.name);
-    tensor_release(&reading->rows);
+    tensor_release(&reading->elements);
     reading->slicing = NULL;
     reading->source = UNKNOWN_SOURCE;
 }

@@ -21,7 +21,7 @@ typedef struct Reading {
      * A table is no such variable unless a column is named. */
     bool may_be_missing;
 
-    Tensor rows;
+    Tensor elements;       /* which may be lazy */
     Slicing *slicing;      /* what is left to do to them, if anything */
     struct Reading *parts; /* a list, with one for each column */
     struct Reading *next;
@@ -36,8 +36,14 @@ Variable *reading_target(const Reading *reading);
 /* As variable_find_in_memory, for all the elements that it needs. */
 bool reading_find_in_memory(Cache *cache, const Reading *reading);
 
-/* For a variable that exists: fetches the rows that it needs, and describes the source. */
-bool reading_load(Session *session, Cache *cache, Reading *reading);
+/* For a variable that exists: describes the source. */
+bool reading_describe(Task *task, Reading *reading);
+
+/* Once it is described: whether only a request that streams could use it. */
+bool reading_must_stream(const Reading *reading);
+
+/* Fetches the elements that it needs, or makes them lazy. Harmless if it is not described. */
+bool reading_load(Session *session, Reading *reading);
 
 /* Lets go of what it has loaded, after which it is as it was before. */
 void reading_release(Task *task, Cache *cache, Reading *reading);

@@ -17,6 +17,7 @@ typedef enum RecordKind {
     RECORD_GRAPH = 2,
     RECORD_IDEMPOTENCY = 3, /* its version is the time of its writing */
     RECORD_COUNTER = 4,
+    RECORD_UPDATES = 5, /* of the variable of that name: see update_log.h */
 } RecordKind;
 
 typedef struct Record {
@@ -26,6 +27,12 @@ typedef struct Record {
     uint64_t token;
     Text value;
 } Record;
+
+/* What it counts for in the store's bytes. A log of updates is bounded, and is left out so that a
+ * full store still takes them. */
+static inline size_t record_size(const Record *record) {
+    return record->kind == RECORD_UPDATES ? 0 : strlen(record->name) + record->value.length;
+}
 
 /* A record that a request needs. */
 typedef struct Use {
@@ -40,11 +47,18 @@ typedef struct Stream {
     enum { STREAM_ELEMENTS = 0, STREAM_OFFSETS = 1 } part;
 } Stream;
 
-/* The elements of a stream from `start` up to `stop`, in `size` bytes. A chunk never changes. */
+/* The elements of a stream from `start` up to `stop`, in `size` bytes. */
 typedef struct Chunk {
     int64_t id, start, stop;
     size_t size;
 } Chunk;
+
+/* Some bytes of a chunk, and where they are in memory. */
+typedef struct ChunkSpan {
+    int64_t chunk; /* its id */
+    size_t offset, size;
+    void *bytes;
+} ChunkSpan;
 
 typedef struct Store Store;
 
@@ -67,6 +81,10 @@ struct Store {
     /* A session sees one snapshot, and its own writes. Only one at a time `writes`. It fails if the
      * task has stopped. */
     Session *(*begin)(Store *store, Task *task, bool writes);
+
+    /* A session that only reads, and may last long: no writer waits for it. The caller sees to it
+     * that there are no more than `lasting_sessions`, which may be 0. */
+    Session *(*begin_lasting)(Store *store, Task *task);
 
     /* Only a store that other processes share has this. It gives a session that writes, whose first
      * read waits until no other such session conflicts with the uses. They stay locked until it
@@ -103,15 +121,16 @@ struct Store {
     /* Those that overlap the elements from `start` up to `stop`, in order. */
     bool (*list_chunks)(Session *session, Stream stream, int64_t start, int64_t stop,
                         Chunk **chunks, size_t *count);
-    bool (*read_chunk)(Session *session, const Chunk *chunk, size_t offset, size_t size,
-                       void *into);
+    bool (*read_spans)(Session *session, const ChunkSpan *spans, size_t count);
+    bool (*write_span)(Session *session, const ChunkSpan *span);
     bool (*put_chunk)(Session *session, Stream stream, const Chunk *chunk, const void *bytes);
     /* Drops those that stop after `after`, and no later than `until`. */
     bool (*drop_chunks)(Session *session, Stream stream, int64_t after, int64_t until);
 
     void (*close)(Store *store);
 
-    size_t readers, writers;    /* how many threads can use it at once, to read and to write */
+    size_t readers, writers; /* how many threads can use it at once, to read and to write */
+    size_t lasting_sessions;
     Observer observer;          /* if it has a `notice` */
     atomic_size_t stored_bytes; /* of records and chunks, as of the last commit */
 };
@@ -123,6 +142,10 @@ static inline void store_notify(const Store *store, RecordKind kind, const char 
 
 static inline bool store_look_up_cached(Store *store, Task *task, const Use *uses, size_t count) {
     return store->look_up_cached && store->look_up_cached(store, task, uses, count);
+}
+
+static inline bool store_read_chunk(Session *session, const Chunk *chunk, void *into) {
+    return session->store->read_spans(session, &(ChunkSpan){chunk->id, 0, chunk->size, into}, 1);
 }
 
 static inline bool fail_disk_full(Task *task) {

@@ -26,6 +26,8 @@ bool table_open_columns(Task *task, Variable *variable) {
         column->item = (Item){variable->item.before, variable->item.after};
         column->head = (Head){described->tensor, head->generation, head->first};
         column->epoch = variable->epoch;
+        column->transaction = variable->transaction;
+        column->table_name = variable->item.before.name;
         if (table_find_column(variable, described->name))
             return fail_damaged(task, variable->item.before.name);
         if (!(column->item.before.name = column_stream_name(task, variable->item.before.name, i)) ||

@@ -3,8 +3,7 @@
 #include "core/base/digest.h"
 #include "core/drivers/signal/fft_cache.h"
 #include "core/runtime/budget.h"
-
-#include <assert.h>
+#include "core/state/snapshot.h"
 
 /* Tables and graphs are cheaper to make again than a variable is to read. */
 static bool evict_one(void *context) {
@@ -53,6 +52,8 @@ Item *transaction_item(Transaction *transaction, RecordKind kind, const char *na
     if (item) {
         *item = (Item){{kind, name}, {kind, name}, location, .next = transaction->items};
         transaction->items = item;
+        if (as_variable(item))
+            as_variable(item)->transaction = transaction;
     }
     return item;
 }
@@ -89,12 +90,12 @@ bool transaction_claim(Transaction *transaction, void (*on_grant)(void *), void 
     return locks_claim(&transaction->storage->locks, claim);
 }
 
-static bool open_variable(Task *task, Variable *variable) {
-    return head_decode(task, &variable->item.before, &variable->head) &&
-           table_open_columns(task, variable);
+static bool open_variable(Transaction *transaction, Variable *variable) {
+    return head_decode(transaction->task, &variable->item.before, &variable->head) &&
+           table_open_columns(transaction->task, variable);
 }
 
-static bool open_item(const Session *session, Item *item, const Record *deleted) {
+static bool open_item(Transaction *transaction, Item *item, const Record *deleted) {
     if (item->is_written) {
         item->after.version = (item->before.version ? &item->before : deleted)->version + 1;
         item->after.token = random_token();
@@ -102,8 +103,8 @@ static bool open_item(const Session *session, Item *item, const Record *deleted)
     Variable *variable = as_variable(item);
     if (!variable)
         return true;
-    variable->epoch = session->epoch;
-    return !item->before.version || open_variable(session->task, variable);
+    variable->epoch = transaction->session->epoch;
+    return !item->before.version || open_variable(transaction, variable);
 }
 
 /* Leaves room for one more. */
@@ -136,13 +137,23 @@ bool transaction_open(Transaction *transaction) {
     Session *session = transaction->session =
         transaction_locks_store(transaction)
             ? store->begin_locking(store, task, uses, count + transaction->deletes)
-            : store->begin(store, task, false);
+        : snapshot_needs_session(transaction) ? store->begin_lasting(store, task)
+                                              : store->begin(store, task, false);
     if (!session || !store->get_records(session, uses, count + transaction->writes))
         return false;
     for (Item *item = transaction->items; item; item = item->next)
-        if ((item->is_read || item->is_written) && !open_item(session, item, &deleted))
+        if ((item->is_read || item->is_written) && !open_item(transaction, item, &deleted))
             return false;
     return true;
+}
+
+/* Which columns a program reads is not known yet, so any of them decides. */
+static bool may_read_vast_column(const Reading *reading) {
+    const Columns *columns = &reading->variable->head.columns;
+    for (size_t i = 0; reading->needs_elements && !reading->column && i < columns->count; i++)
+        if (is_too_large_to_load(columns->items[i].tensor.dtype, &columns->items[i].tensor.shape))
+            return true;
+    return false;
 }
 
 static bool has_all_in_memory(Transaction *transaction, const Use *uses, size_t count) {
@@ -150,11 +161,10 @@ static bool has_all_in_memory(Transaction *transaction, const Use *uses, size_t 
     if (!store_look_up_cached(storage->store, transaction->task, uses, count))
         return false;
     for (Item *item = transaction->items; item; item = item->next)
-        if (item->is_read && as_variable(item) &&
-            !open_variable(transaction->task, as_variable(item)))
+        if (item->is_read && as_variable(item) && !open_variable(transaction, as_variable(item)))
             return false;
     for (Reading *reading = transaction->readings; reading; reading = reading->next)
-        if (!reading_find_in_memory(storage->cache, reading))
+        if (may_read_vast_column(reading) || !reading_find_in_memory(storage->cache, reading))
             return false;
     return true;
 }
@@ -190,6 +200,7 @@ static void close_session(Transaction *transaction) {
     if (transaction->session)
         transaction->storage->store->abort(transaction->session);
     transaction->session = NULL;
+    snapshot_let_go(transaction);
 }
 
 /* For one that exists. */
@@ -202,13 +213,18 @@ static bool load_to_write(Session *session, Cache *cache, Variable *variable) {
            (!variable->needs_value || variable_load(session, cache, variable));
 }
 
-static bool load_to_read(Session *session, Cache *cache, Reading *reading) {
+static bool describe_reading(Transaction *transaction, Reading *reading) {
+    Task *task = transaction->task;
     const Record *record = &reading->variable->item.before;
     bool is_of_table = reading->column || reading->takes_every_column;
-    return (!record->version && reading->may_be_missing) ||
-           (check_exists(session->task, record, is_of_table ? "table" : "variable",
-                         reading->location) &&
-            task_continues(session->task) && reading_load(session, cache, reading));
+    if (!record->version && reading->may_be_missing)
+        return true;
+    if (!check_exists(task, record, is_of_table ? "table" : "variable", reading->location) ||
+        !task_continues(task) || !reading_describe(task, reading))
+        return false;
+    transaction->streams |= transaction->takes_lazy_inputs &&
+                            (reading_must_stream(reading) || may_read_vast_column(reading));
+    return true;
 }
 
 bool transaction_load(Transaction *transaction) {
@@ -222,9 +238,12 @@ bool transaction_load(Transaction *transaction) {
             !load_to_write(session, cache, as_variable(item)))
             return false;
     for (Reading *reading = transaction->readings; reading; reading = reading->next)
-        if (!load_to_read(session, cache, reading))
+        if (!describe_reading(transaction, reading))
             return false;
-    if (!transaction_locks_store(transaction))
+    for (Reading *reading = transaction->readings; reading; reading = reading->next)
+        if (!reading_load(session, reading))
+            return false;
+    if (!transaction_locks_store(transaction) && !transaction->is_among_keepers)
         close_session(transaction);
     for (Item *item = transaction->items; item; item = item->next) {
         Variable *variable = as_variable(item);
@@ -235,14 +254,6 @@ bool transaction_load(Transaction *transaction) {
         }
     }
     return true;
-}
-
-const Tensor *transaction_find_column(Transaction *transaction, Variable *table, size_t position) {
-    assert(position < table->columns.count);
-    Variable *column = &table->columns.items[position];
-    return variable_load_from_memory(transaction->task, transaction->storage->cache, column)
-               ? &column->head.tensor
-               : NULL;
 }
 
 static void release_tensors(Transaction *transaction) {
@@ -257,6 +268,7 @@ static void release_tensors(Transaction *transaction) {
 void transaction_unload(Transaction *transaction) {
     close_session(transaction);
     release_tensors(transaction);
+    transaction->has_lazy_input = transaction->could_stream = transaction->is_outdated = false;
     for (Item *item = transaction->items; item; item = item->next) {
         if (item->is_read || item->is_written)
             item->before = (Record){item->before.kind, item->before.name};
@@ -264,8 +276,9 @@ void transaction_unload(Transaction *transaction) {
         item->change = UNCHANGED;
         Variable *variable = as_variable(item);
         if (variable)
-            *variable = (Variable){*item, .needs_value = variable->needs_value,
-                                   .is_written_as_table = variable->is_written_as_table};
+            *variable =
+                (Variable){*item, .transaction = transaction, .needs_value = variable->needs_value,
+                           .is_written_as_table = variable->is_written_as_table};
     }
 }
 

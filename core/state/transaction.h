@@ -2,8 +2,9 @@
  *
  *     declare -> claim -> open -> load -> run the graph -> commit -> end
  *
- * Names are literals, so everything is read in one snapshot before any computing, and written in
- * one commit after it. Open, load and commit block on the store.
+ * Names are literals, so every record is read in one snapshot before any computing, and everything
+ * is written in one commit after it. Elements that are left for later are those of the same
+ * snapshot (snapshot.h). Open, load and commit block on the store.
  *
  * The claim orders this process's writers. If others share the store, a writer also locks its names
  * there, and keeps that session from open until commit. A small write may instead commit in a batch
@@ -22,6 +23,7 @@ typedef struct Storage {
     ObjectCache *graphs; /* definitions, orders and plans */
     Locks locks;
     BatchQueue batch_queue;
+    atomic_size_t kept_snapshots;
 } Storage;
 
 /* Takes over the store. On failure too, call storage_close. */
@@ -46,7 +48,15 @@ struct Transaction {
     bool deletes;
     Claim claim;
     BatchMember batch;
-    Session *session; /* from open until load, or until commit if it holds locks */
+    Session *session; /* from open until load; or on, if it holds locks or keeps the snapshot */
+
+    /* Set before it is opened. The load may find that it `streams`, as Graph.streams has it. */
+    bool takes_lazy_inputs, streams, keeps_snapshot;
+
+    /* Since it was opened. */
+    bool has_lazy_input;
+    bool could_stream;                  /* it has read something that is not small */
+    bool is_outdated, is_among_keepers; /* see snapshot.h */
 };
 
 static inline bool transaction_locks_store(const Transaction *transaction) {
@@ -62,12 +72,6 @@ Variable *transaction_variable(Transaction *transaction, const char *name,
 
 /* Adds a copy of a reading whose variable will be read. They are loaded in the order added. */
 Reading *transaction_add_reading(Transaction *transaction, const Reading *model);
-
-/* Of an unloaded transaction. `last` is NULL to forget them all. */
-static inline void transaction_forget_readings_after(Transaction *transaction, Reading *last) {
-    *(last ? &last->next : &transaction->readings) = NULL;
-    transaction->last_reading = last;
-}
 
 static inline void transaction_will_read(Transaction *transaction, Item *item) {
     item->is_read = transaction->reads = true;
@@ -89,13 +93,8 @@ bool transaction_open(Transaction *transaction);
  * false, and unless the task has failed, transaction_open may follow. */
 bool transaction_open_from_memory(Transaction *transaction);
 
-/* Reads the elements that are needed, and lets the snapshot go. */
+/* Reads the elements that are needed, or makes them lazy, and lets the snapshot go. */
 bool transaction_load(Transaction *transaction);
-
-/* Once it is open, and with no session: the elements of a table's column, which are borrowed until
- * it is unloaded. They are there if a reading loaded them whole, or if the cache has them all. NULL
- * if not, which is no error. It allocates nothing, and never blocks. */
-const Tensor *transaction_find_column(Transaction *transaction, Variable *table, size_t position);
 
 /* Lets go of all that opening and loading took, so that they can be tried again. The claim stays.
  */

@@ -4,6 +4,7 @@
 #include "core/runtime/name_map.h"
 #include "core/state/chunks.h"
 #include "core/state/variable_cache.h"
+#include "core/tensor/lazy.h"
 
 typedef enum Change { UNCHANGED, REPLACED, APPENDED, DELETED } Change;
 
@@ -30,6 +31,9 @@ typedef struct Variable {
     size_t counted;   /* bytes of the cache's, among what the request holds */
     bool needs_value; /* a write builds on the stored elements */
 
+    struct Transaction *transaction; /* that read it */
+    Lazy lazy;                       /* reads the stored elements, once it is needed */
+
     /* After the writes so far. `now` has elements, unless nothing but appends has happened and
      * nobody wants them. */
     bool exists;
@@ -43,10 +47,21 @@ typedef struct Variable {
     Columns layout_now;       /* after the write, what `head.columns` will be */
     Variables columns_now;
     bool is_rewritten; /* an append widens a column, whose head then has the converted elements */
+
+    /* Only for a column. */
+    const char *table_name;
+    Tensor offered; /* to a program. It has no dtype until then. */
 } Variable;
 
+static inline Stream elements_of(const Variable *variable) {
+    return (Stream){variable->item.before.name, STREAM_ELEMENTS};
+}
+
+/* variable_load.c: whether the cache has all its elements. The caller releases `cached` anyway. */
+bool variable_look_up(Cache *cache, const Variable *variable, Cached *cached);
+
 /* variable_load.c: true if `head` has its elements, or the cache could give it them. variable_load
- * and variable_load_rows then take only the task from their session. */
+ * then takes only the task from its session. */
 bool variable_find_in_memory(Cache *cache, Variable *variable);
 
 /* variable_load.c: as variable_load, but with no session. That the cache lacks some of the elements
@@ -56,14 +71,27 @@ bool variable_load_from_memory(Task *task, Cache *cache, Variable *variable);
 /* variable_load.c: gives `head` its elements, from the cache where it can. */
 bool variable_load(Session *session, Cache *cache, Variable *variable);
 
-/* variable_load.c: `count` rows of a dense variable, from `start` on and `step` apart, where the
- * step is positive. If the variable is in memory, `rows` is all of it instead, and `*is_whole` says
- * so. */
-bool variable_load_rows(Session *session, Cache *cache, Variable *variable, int64_t start,
-                        int64_t step, int64_t count, Tensor *rows, bool *is_whole);
-
 /* variable_load.c: lets go of its tensors. */
 void variable_release(Task *task, Variable *variable);
+
+/* variable_lazy.c: these follow from the budget alone. What is small is never lazy. */
+bool is_small_to_load(DType dtype, const Shape *shape);
+bool is_too_large_to_load(DType dtype, const Shape *shape);
+bool variable_is_small(const Variable *variable);
+
+/* variable_lazy.c: gives the variable to a request, lazy or with its elements, as its transaction
+ * takes it. Once that is loaded there is no session, and this needs a compute thread. */
+bool variable_offer(Session *session, Variable *variable, Tensor *offered);
+
+/* variable_lazy.c: whether it would be offered with its elements, and with no wait for them. */
+bool variable_is_at_hand(Variable *variable);
+
+/* variable_lazy.c: as variable_load, on a compute thread, once its transaction is loaded. */
+bool variable_load_late(Variable *variable);
+
+/* variable_lazy.c: as Lazy.read, but through a session that is open. */
+bool variable_read_region(Session *session, Variable *variable, const Region *region,
+                          Tensor *block);
 
 /* variable_save.c: sets the value of the record `after`, for a change that is no delete. */
 bool variable_encode_record(Task *task, Variable *variable);

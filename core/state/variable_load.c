@@ -18,17 +18,16 @@ static void view_cached(Head *head, const Cached *cached) {
                     (size_t)(head->first - cached->head.first));
 }
 
-static bool take_from_cache(Cache *cache, Variable *variable, Cached *cached) {
-    Head *head = &variable->head;
+bool variable_look_up(Cache *cache, const Variable *variable, Cached *cached) {
     cache_get(cache, variable->item.before.name, cached);
-    if (!starts_with(variable, cached) || head_stop(&cached->head) < head_stop(head))
-        return false;
-    view_cached(head, cached);
-    return true;
+    return starts_with(variable, cached) && head_stop(&cached->head) >= head_stop(&variable->head);
 }
 
-static Stream elements_of(const Variable *variable) {
-    return (Stream){variable->item.before.name, STREAM_ELEMENTS};
+static bool take_from_cache(Cache *cache, Variable *variable, Cached *cached) {
+    if (!variable_look_up(cache, variable, cached))
+        return false;
+    view_cached(&variable->head, cached);
+    return true;
 }
 
 static size_t string_bytes(const Tensor *tensor) {
@@ -167,6 +166,7 @@ static void release_tensors(Task *task, Variable *variable) {
     tensor_release(&variable->head.tensor);
     tensor_release(&variable->now);
     tensor_release(&variable->appended);
+    tensor_release(&variable->offered);
 }
 
 void variable_release(Task *task, Variable *variable) {
@@ -196,23 +196,4 @@ bool variable_load(Session *session, Cache *cache, Variable *variable) {
     }
     count_as_held(session->task, variable);
     return done;
-}
-
-bool variable_load_rows(Session *session, Cache *cache, Variable *variable, int64_t start,
-                        int64_t step, int64_t count, Tensor *rows, bool *is_whole) {
-    Head *head = &variable->head;
-    bool wants_all = count == head->tensor.shape.dims[0];
-    *is_whole = wants_all || variable_find_in_memory(cache, variable);
-    if (*is_whole) {
-        bool done = !wants_all || variable_load(session, cache, variable);
-        *rows = tensor_share(&head->tensor);
-        return done;
-    }
-    *rows = head->tensor;
-    rows->shape.dims[0] = count;
-    size_t width = shape_product(&rows->shape, 1, rows->shape.rank);
-    Selection selection = {head->first + start * (int64_t)width, width, (size_t)step * width,
-                           (size_t)count};
-    return tensor_allocate(session->task, rows) &&
-           chunks_read(session, elements_of(variable), selection, rows);
 }

@@ -37,8 +37,7 @@ static bool copy_stream(StoreCopy *copy, Stream stream) {
     bool done = source->list_chunks(copy->from, stream, 0, INT64_MAX, &chunks, &count);
     for (size_t i = 0; done && i < count; i++) {
         Buffer *buffer = buffer_new(&copy->task, chunks[i].size);
-        done = buffer &&
-               source->read_chunk(copy->from, &chunks[i], 0, buffer->size, buffer->bytes) &&
+        done = buffer && store_read_chunk(copy->from, &chunks[i], buffer->bytes) &&
                target->put_chunk(copy->to, stream, &chunks[i], buffer->bytes);
         buffer_release(buffer);
     }

@@ -3,7 +3,8 @@
 
 #include "server/store/open.h"
 
-enum { SQLITE_READERS = 4 }; /* sessions that can read at once; more wait */
+enum { SQLITE_READERS = 4 };         /* sessions that can read at once; more wait */
+enum { SQLITE_LASTING_READERS = 4 }; /* beside those */
 
 /* Opens a file, which it creates if need be, or ":memory:". If it fails it prints why, and leaves
  * any file as it was. */

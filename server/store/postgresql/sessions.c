@@ -78,6 +78,10 @@ static Session *begin(Store *base, Task *task, bool writes) {
                   : (Session *)begin_as((PostgresStore *)base, task, ROLE_READER);
 }
 
+static Session *begin_lasting(Store *base, Task *task) {
+    return begin(base, task, false);
+}
+
 static bool commit(Session *session) {
     bool done = locking_commit((PostgresConnection *)session);
     end_session(session);
@@ -112,11 +116,13 @@ Store *postgresql_store_open(const StoreOptions *options) {
         .store = {.begin = begin,
                   .begin_locking = begin_locking,
                   .try_locks = locking_try,
+                  .begin_lasting = begin_lasting,
                   .commit = commit,
                   .abort = end_session,
                   .close = close_store,
                   .readers = readers,
                   .writers = count - readers,
+                  .lasting_sessions = max_size(readers - 1, 1),
                   .observer = options->observer},
         .options = *options,
         .stalled_at = -INFINITY,

@@ -3,10 +3,11 @@
 #include "server/store/postgresql/internal.h"
 
 #include <assert.h>
+#include <stdio.h>
 
 /* A result holds about one piece or one page at most, as libpq's memory is outside the budget. */
 #define PIECE MIB
-enum { PAGE_ROWS = 2048 };
+enum { PAGE_ROWS = 2048, MAX_SPANS_AT_ONCE = 512 };
 
 #define RECORD_COLUMNS "version, token, length(value)::bigint, substr(value, 1, $1::int)"
 
@@ -18,6 +19,14 @@ static bool send_change(Session *session, const Statement *statement) {
     return postgres_send(connection, statement);
 }
 
+static bool take_piece(PostgresConnection *connection, Text piece, size_t length, void *into) {
+    if (piece.length != length)
+        return task_fail(connection->session.task, ERROR_INTERNAL, NULL,
+                         "a value in the store is cut short: restore it from a backup");
+    memcpy(into, piece.bytes, length);
+    return true;
+}
+
 /* The statement takes the offset and the length of a piece as its first two parameters. */
 static bool read_pieces(PostgresConnection *connection, Statement *statement, size_t offset,
                         size_t size, char *into) {
@@ -25,13 +34,9 @@ static bool read_pieces(PostgresConnection *connection, Statement *statement, si
         size_t length = min_size(size - done, PIECE);
         statement->parameters[0] = bigint((int64_t)(offset + done));
         statement->parameters[1] = bigint((int64_t)length);
-        if (!postgres_query(connection, statement))
+        if (!postgres_query(connection, statement) ||
+            !take_piece(connection, bytes_at(connection, 0, 0), length, into + done))
             return false;
-        Text piece = bytes_at(connection, 0, 0);
-        if (piece.length != length)
-            return task_fail(connection->session.task, ERROR_INTERNAL, NULL,
-                             "a value in the store is cut short: restore it from a backup");
-        memcpy(into + done, piece.bytes, length);
     }
     return true;
 }
@@ -152,8 +157,7 @@ static bool put_record(Session *session, const Record *record) {
                        SQL("INSERT INTO tensord_records (kind, name, version, token, size, value)"
                            " VALUES ($1, $2, $3, $4, $5, $6) RETURNING size AS growth",
                            {bigint(record->kind), string(record->name), bigint(record->version),
-                            bigint((int64_t)record->token),
-                            bigint((int64_t)(strlen(record->name) + record->value.length)),
+                            bigint((int64_t)record->token), bigint((int64_t)record_size(record)),
                             bytea(record->value)}));
 }
 
@@ -186,13 +190,52 @@ static bool list_chunks(Session *session, Stream stream, int64_t start, int64_t 
     return *chunks != NULL;
 }
 
-static bool read_chunk(Session *session, const Chunk *chunk, size_t offset, size_t size,
-                       void *into) {
-    return read_pieces(
-        (PostgresConnection *)session,
-        SQL("SELECT substr(bytes, $1::int + 1, $2::int) FROM tensord_chunks WHERE id = $3",
-            {[2] = bigint(chunk->id)}),
-        offset, size, into);
+/* Reads spans of PIECE bytes or less in all, with one statement. */
+static bool read_spans_at_once(PostgresConnection *connection, const ChunkSpan *spans,
+                               size_t count) {
+    char list[MAX_SPANS_AT_ONCE * sizeof ",9223372036854775807,2147483647,2147483647"], *end = list;
+    for (size_t i = 0; i < count; i++)
+        end += sprintf(end, "%c%" PRId64 ",%d,%d", i ? ',' : '{', spans[i].chunk,
+                       (int)spans[i].offset, (int)spans[i].size);
+    memcpy(end, "}", sizeof "}");
+    if (!postgres_query(connection, SQL("SELECT i::bigint / 3, (SELECT substr(bytes, list[i + "
+                                        "1]::int + 1, list[i + 2]::int)"
+                                        " FROM tensord_chunks WHERE id = list[i])"
+                                        " FROM (SELECT $1::bigint[] AS list OFFSET 0) AS spans,"
+                                        " generate_series(1, cardinality(list), 3) AS i",
+                                        {string(list)})))
+        return false;
+    for (int row = 0; row < (int)count; row++) {
+        const ChunkSpan *span = &spans[integer_at(connection, row, 0)];
+        if (!take_piece(connection, bytes_at(connection, row, 1), span->size, span->bytes))
+            return false;
+    }
+    return true;
+}
+
+static bool read_spans(Session *session, const ChunkSpan *spans, size_t count) {
+    PostgresConnection *connection = (PostgresConnection *)session;
+    for (size_t taken, size; count > 0; spans += taken, count -= taken) {
+        for (taken = 1, size = spans->size; taken < min_size(count, MAX_SPANS_AT_ONCE); taken++)
+            if ((size += spans[taken].size) > PIECE)
+                break;
+        if (!(taken > 1 ? read_spans_at_once(connection, spans, taken)
+                        : read_pieces(connection,
+                                      SQL("SELECT substr(bytes, $1::int + 1, $2::int)"
+                                          " FROM tensord_chunks WHERE id = $3",
+                                          {[2] = bigint(spans->chunk)}),
+                                      spans->offset, spans->size, spans->bytes)))
+            return false;
+    }
+    return true;
+}
+
+static bool write_span(Session *session, const ChunkSpan *span) {
+    return send_change(
+        session, SQL("UPDATE tensord_chunks SET bytes = overlay(bytes PLACING $1 FROM $2::int + 1)"
+                     " WHERE id = $3",
+                     {bytea((Text){span->bytes, span->size}), bigint((int64_t)span->offset),
+                      bigint(span->chunk)}));
 }
 
 static bool put_chunk(Session *session, Stream stream, const Chunk *chunk, const void *bytes) {
@@ -220,7 +263,8 @@ void set_postgresql_operations(Store *store) {
     store->drop_record = drop_record;
     store->expire_idempotency_records = expire_idempotency_records;
     store->list_chunks = list_chunks;
-    store->read_chunk = read_chunk;
+    store->read_spans = read_spans;
+    store->write_span = write_span;
     store->put_chunk = put_chunk;
     store->drop_chunks = drop_chunks;
 }

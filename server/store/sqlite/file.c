@@ -124,10 +124,12 @@ static bool open_connections(SqliteStore *store, const StoreOptions *options) {
         return true;
     if (!wal_open(store) || (version < STORE_FORMAT && !options->must_exist && !migrate(writer)))
         return false;
-    for (SqliteConnection *reader = writer + 1; reader <= writer + SQLITE_READERS; reader++)
+    for (SqliteConnection *reader = writer + 1; reader < writer + COUNT_OF(store->connections);
+         reader++)
         if (!connect_to(reader, path) ||
             !query_script(reader, "PRAGMA query_only = ON; SELECT bytes FROM totals"))
             return false;
+    store->store.lasting_sessions = SQLITE_LASTING_READERS;
     return true;
 }
 

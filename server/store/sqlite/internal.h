@@ -42,11 +42,13 @@ typedef struct SqliteStore {
 
     pthread_mutex_t lock;
     pthread_cond_t connection_freed;
-    SqliteConnection
-        connections[1 + SQLITE_READERS]; /* the first alone writes, and alone is in memory */
+
+    /* The first alone writes, and alone is in memory. */
+    SqliteConnection connections[1 + SQLITE_READERS + SQLITE_LASTING_READERS];
 } SqliteStore;
 
-/* sessions.c: waits for each reader that is open now to end. New ones may begin meanwhile. */
+/* sessions.c: waits for each reader that is open now to end, but for the lasting ones. New ones may
+ * begin meanwhile. */
 void wait_for_readers(SqliteStore *store);
 
 /* query.c. `sql` is a string literal, whose statement is kept. Each letter of `types` takes

@@ -4,8 +4,9 @@
 #include <assert.h>
 #include <stdlib.h>
 
-static SqliteConnection *acquire(SqliteStore *store, bool writes) {
-    size_t first = writes || store->file < 0 ? 0 : 1, last = first ? SQLITE_READERS : 0;
+/* One of `count` connections, from the `first` on. */
+static SqliteConnection *acquire(SqliteStore *store, size_t first, size_t count) {
+    size_t last = first + count - 1;
     pthread_mutex_lock(&store->lock);
     size_t at = first;
     while (store->connections[at].is_busy) {
@@ -52,12 +53,11 @@ static void end_session(Session *session) {
     pthread_mutex_unlock(&store->lock);
 }
 
-static Session *begin(Store *base, Task *task, bool writes) {
+static Session *begin_on(SqliteStore *store, size_t first, size_t count, Task *task, bool writes) {
     if (!task_continues(task))
         return NULL;
-    SqliteStore *store = (SqliteStore *)base;
-    SqliteConnection *connection = acquire(store, writes);
-    connection->session = (Session){base, task};
+    SqliteConnection *connection = acquire(store, first, count);
+    connection->session = (Session){&store->store, task};
     connection->snapshot = record_cache_snapshot(store->record_cache);
     connection->writes = writes;
     connection->found_disk_full = false;
@@ -69,6 +69,16 @@ static Session *begin(Store *base, Task *task, bool writes) {
         return &connection->session;
     end_session(&connection->session);
     return NULL;
+}
+
+static Session *begin(Store *base, Task *task, bool writes) {
+    SqliteStore *store = (SqliteStore *)base;
+    return writes || store->file < 0 ? begin_on(store, 0, 1, task, writes)
+                                     : begin_on(store, 1, SQLITE_READERS, task, false);
+}
+
+static Session *begin_lasting(Store *base, Task *task) {
+    return begin_on((SqliteStore *)base, 1 + SQLITE_READERS, base->lasting_sessions, task, false);
 }
 
 static bool look_up_cached(Store *base, Task *task, const Use *uses, size_t count) {
@@ -121,6 +131,7 @@ Store *sqlite_store_open(const StoreOptions *options) {
         return NULL;
     *store = (SqliteStore){
         .store = {.begin = begin,
+                  .begin_lasting = begin_lasting,
                   .look_up_cached = look_up_cached,
                   .commit = commit,
                   .abort = end_session,

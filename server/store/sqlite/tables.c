@@ -76,7 +76,7 @@ static bool put_record(Session *session, const Record *record) {
         "INSERT INTO records (kind, name, version, token, size, value) VALUES (?, ?, ?, ?, ?, ?) "
         "ON CONFLICT DO UPDATE SET version = ?3, token = ?4, size = ?5, value = ?6",
         "itiiib", (int64_t)record->kind, record->name, record->version, (int64_t)record->token,
-        (int64_t)(strlen(record->name) + record->value.length), record->value);
+        (int64_t)record_size(record), record->value);
 }
 
 static bool drop_record(Session *session, const Record *record) {
@@ -109,17 +109,37 @@ static bool list_chunks(Session *session, Stream stream, int64_t start, int64_t 
     return !session->task->failed;
 }
 
-/* Reads straight into the caller's memory, where a SELECT would copy the whole chunk first. */
-static bool read_chunk(Session *session, const Chunk *chunk, size_t offset, size_t size,
-                       void *into) {
+static int open_chunk(SqliteConnection *connection, int64_t id, bool writes, sqlite3_blob **blob) {
+    return *blob ? sqlite3_blob_reopen(*blob, id)
+                 : sqlite3_blob_open(connection->db, "main", "chunks", "bytes", id, writes, blob);
+}
+
+/* Reads straight into the caller's memory, where a SELECT would copy the whole chunk first. An open
+ * blob remembers its pages, so a chunk's later spans are quick to find. */
+static bool read_spans(Session *session, const ChunkSpan *spans, size_t count) {
     SqliteConnection *connection = (SqliteConnection *)session;
-    sqlite3_blob *blob;
-    bool done = (sqlite3_blob_open(connection->db, "main", "chunks", "bytes", chunk->id, 0,
-                                   &blob) == SQLITE_OK &&
-                 sqlite3_blob_read(blob, into, (int)size, (int)offset) == SQLITE_OK) ||
-                query_fail(connection);
+    sqlite3_blob *blob = NULL;
+    int status = SQLITE_OK;
+    for (const ChunkSpan *span = spans; status == SQLITE_OK && span < spans + count; span++) {
+        if (span == spans || span->chunk != span[-1].chunk)
+            status = open_chunk(connection, span->chunk, false, &blob);
+        if (status == SQLITE_OK)
+            status = sqlite3_blob_read(blob, span->bytes, (int)span->size, (int)span->offset);
+    }
+    bool done = status == SQLITE_OK || query_fail(connection);
     sqlite3_blob_close(blob);
     return done;
+}
+
+/* Only the pages that hold the span are written. */
+static bool write_span(Session *session, const ChunkSpan *span) {
+    SqliteConnection *connection = (SqliteConnection *)session;
+    sqlite3_blob *blob = NULL;
+    bool done =
+        (open_chunk(connection, span->chunk, true, &blob) == SQLITE_OK &&
+         sqlite3_blob_write(blob, span->bytes, (int)span->size, (int)span->offset) == SQLITE_OK) ||
+        query_fail(connection);
+    return (sqlite3_blob_close(blob) == SQLITE_OK || query_fail(connection)) && done;
 }
 
 static bool put_chunk(Session *session, Stream stream, const Chunk *chunk, const void *bytes) {
@@ -153,7 +173,8 @@ void set_sqlite_operations(Store *store) {
     store->drop_record = drop_record;
     store->expire_idempotency_records = expire_idempotency_records;
     store->list_chunks = list_chunks;
-    store->read_chunk = read_chunk;
+    store->read_spans = read_spans;
+    store->write_span = write_span;
     store->put_chunk = put_chunk;
     store->drop_chunks = drop_chunks;
 }

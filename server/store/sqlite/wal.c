@@ -5,7 +5,8 @@
  * the last commit does not hinder the copying, and one that begins after the copying does not use
  * the log. So the writer need only wait twice for our open readers, and no reader ever waits.
  *
- * Another program's reader, such as a backup, may stay for hours, and is never waited for. */
+ * A lasting session of ours, or another program's reader such as a backup, may stay for hours, and
+ * is never waited for. */
 #include "server/store/sqlite/internal.h"
 
 #include <fcntl.h>
@@ -44,7 +45,7 @@ static int try_restart(SqliteStore *store, int *copied) {
     return status;
 }
 
-/* If waiting for our readers lets no more be copied, the reader in the way is another program's.
+/* If waiting for our readers lets no more be copied, the reader in the way is such a one.
  * Then later calls do not wait either, until the copying moves on. */
 static bool restart(SqliteStore *store) {
     int status, copied;
