@@ -11,5 +11,6 @@ target_compile_definitions(tensord PRIVATE TENSORD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tensord PRIVATE api PkgConfig::microhttpd PkgConfig::gnutls
                                       PkgConfig::sqlite PkgConfig::libpq
                                       PkgConfig::libcurl PkgConfig::blosc)
+include(${PROJECT_SOURCE_DIR}/cmake/netcdf.cmake)
 target_link_options(tensord PRIVATE LINKER:--build-id) # ETags depend on it
 include(${PROJECT_SOURCE_DIR}/cmake/web.cmake)

@@ -79,7 +79,7 @@ if(NOT python)
 endif()
 
 # The other folders with test_*.py need more tools, so ./dev runs them itself.
-set(subjects docs formats graphs operating ops programs protocol store tools)
+set(subjects docs formats graphs operating ops programs protocol sources store tools)
 list(TRANSFORM subjects APPEND /test_*.py OUTPUT_VARIABLE patterns)
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${patterns})
 foreach(script IN LISTS scripts)

@@ -5,10 +5,10 @@
 SERVER_PACKAGES=(build-essential cmake ninja-build pkg-config curl libmicrohttpd-dev libjansson-dev
     libfast-float-dev libdragonbox-dev libsqlite3-dev libopenblas-dev libsleef-dev libpq-dev
     libcsv-dev libspng-dev libjpeg-dev zlib1g-dev libisal-dev libzstd-dev libgnutls28-dev
-    libcctz-dev liblz4-dev libblosc-dev libcurl4-openssl-dev tzdata libjs-chart.js)
+    libcctz-dev liblz4-dev libblosc-dev libnetcdf-dev libcurl4-openssl-dev tzdata libjs-chart.js)
 PYTHON_PACKAGES=(python3 python3-numpy python3-pil python3-jsonschema python3-yaml python3-zstandard)
 TEST_PACKAGES=("${SERVER_PACKAGES[@]}" "${PYTHON_PACKAGES[@]}" libcunit1-dev
-    strace sqlite3 openssl postgresql haproxy)
+    strace sqlite3 openssl postgresql haproxy ferret-datasets netcdf-bin)
 FUZZ_PACKAGES=("${SERVER_PACKAGES[@]}" "${PYTHON_PACKAGES[@]}" clang libclang-rt-dev)
 CHECK_PACKAGES=("${TEST_PACKAGES[@]}" clang libclang-rt-dev clang-format clang-tidy shellcheck mypy)
 
@@ -17,7 +17,7 @@ OLDEST_NODE=20.19
 CLUSTER_TOOLS=(kubernetes-helm=4.2 kubernetes-server=1.34 kubernetes-client=1.34 etcd=3.4
     docker-compose=5.5)
 TRITON_CLIENT=(python=3.12 tritonclient=2.46.0 geventhttpclient)
-ORACLE=(python=3.12 numpy=2.5 pandas=3.0 scipy pyarrow polars)
+ORACLE=(python=3.12 numpy=2.5 pandas=3.0 scipy pyarrow polars xarray zarr netcdf4 dask distributed)
 PEERS=(python=3.12 tensorflow-cpu=2.19 numpy fastapi uvicorn uvloop httptools orjson)
 
 fail() {

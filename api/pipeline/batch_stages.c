@@ -9,9 +9,11 @@ static bool holds_little(const Exchange *exchange) {
     return exchange->task.held <= MAX_BATCHED_MEMORY;
 }
 
+/* A source may take any time to answer. */
 bool choose_batching(Exchange *exchange) {
     Transaction *transaction = &exchange->transaction;
-    transaction->batch.is_batched = holds_little(exchange) && batch_would_help(transaction);
+    transaction->batch.is_batched =
+        holds_little(exchange) && exchange->mount_use.count == 0 && batch_would_help(transaction);
     return true;
 }
 

@@ -43,6 +43,7 @@ void exchange_release(Exchange *exchange) {
     graph_cache_release_plan(&exchange->graph_cache, &exchange->planner);
     forget_trace(exchange);
     transaction_end(&exchange->transaction);
+    leave_mounts(exchange);
     buffer_release(exchange->request.body);
     exchange->request.body = NULL;
 }

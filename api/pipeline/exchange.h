@@ -6,6 +6,7 @@
 #include "api/bind/nodes.h"
 #include "api/http/compression.h"
 #include "api/pipeline/graph_cache.h"
+#include "api/pipeline/mounts.h"
 #include "api/pipeline/program_run.h"
 #include "api/pipeline/route.h"
 #include "core/graph/run.h"
@@ -15,6 +16,7 @@
 typedef struct Service {
     Routes routes;
     Storage *storage;
+    Mounts *mounts;          /* NULL if no source is mounted */
     Pool *pools[LANE_COUNT]; /* for each lane but LANE_ANY */
     size_t allowance;        /* as Task.allowance */
     size_t max_body;         /* which also bounds what a body expands to; 0 for no limit */
@@ -32,6 +34,7 @@ typedef struct Client {
     void (*on_compute)(Exchange *exchange); /* before it joins LANE_COMPUTE; it may abandon it */
     bool (*is_near)(Exchange *exchange);    /* on this machine or a fast network */
 
+    bool is_watch;
     bool waits_for_memory; /* in the middle of an attempt, as Task.may_wait */
     double retry_seconds;  /* for which attempts that find no memory are made again (retry.c) */
 } Client;
@@ -78,6 +81,7 @@ struct Exchange {
     size_t extra_cost;                /* as Op.cost: what the answer takes beyond its elements */
     Tagging tagging;
     const Order *order;
+    MountUse mount_use;
     Transaction transaction;
     GraphVariables variables;
     Item *idempotency_record;

@@ -40,6 +40,11 @@ static const Stage stages[] = {
     {if_program, declare_program},    /* or a signature: which variables the text may use */
     {if_unordered, order},            /* its nodes; then Route.check, and its reads and writes */
 
+    /* A source takes only so many requests at once. */
+    {if_any_mounted, find_mounted_names},
+    {if_reading_mounts, wait_for_mounts, .parks = true},
+    {if_listing_mounts, list_mounts},
+
     /* A writer waits until no earlier one uses its variables. */
     {if_writing, prepare_write},
     {if_writing, choose_batching},
@@ -49,6 +54,7 @@ static const Stage stages[] = {
     {if_retrying, pause_before_retry},
     {if_keeping_by_claim, wait_for_locks, .parks = true}, /* see core/state/snapshot.h */
     {always, start_attempt},
+    {if_reading_mounts, open_mounted},
     {if_only_reading, look_up_variables}, /* in memory */
     {if_unloaded, load}, /* or else in one snapshot; it may answer 304, or replay */
     {if_scoped_program, check_feeds_hide_nothing},

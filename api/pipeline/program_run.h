@@ -14,7 +14,7 @@ typedef struct ProgramRun {
     GraphVariables feed_variables;
     Variable **variables;
     Reading **readings; /* of each of those that is read */
-    Variable **hidden; /* under a scope, for each feed: the variable that it replaces, or NULL */
+    Variable **hidden;  /* under a scope, for each feed: the variable that it replaces, or NULL */
 
     /* Of one attempt. */
     ProgramInputs inputs;

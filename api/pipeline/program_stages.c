@@ -86,7 +86,9 @@ bool declare_program(Exchange *exchange) {
         return false;
     for (size_t i = 0; i < program->variable_count; i++) {
         const VariableMention *mention = &program->variables[i];
-        if (!(mention->feed && fed_node(run, mention->feed)) && !declare_variable(exchange, i))
+        if (!(mention->feed && fed_node(run, mention->feed)) &&
+            (!mention->is_attribute || is_mounted_name(exchange, mention->name)) &&
+            !declare_variable(exchange, i))
             return false;
     }
     Handler *check = exchange->match.route->check;

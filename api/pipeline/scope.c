@@ -74,7 +74,7 @@ Lane if_scoped_program(Exchange *exchange) {
 bool check_feeds_hide_nothing(Exchange *exchange) {
     const ProgramRun *run = &exchange->program;
     for (size_t i = 0; i < run->program->feed_count; i++)
-        if (run->hidden[i] && run->hidden[i]->item.before.version)
+        if (run->hidden[i] && (run->hidden[i]->item.before.version || run->hidden[i]->mounted))
             return fail_scoped_feed(&exchange->task, run->program->feeds[i].name);
     return true;
 }

@@ -39,6 +39,18 @@ Handler choose_batching, check_is_brief, prepare_for_batch, wait_for_batch, chec
  * locks and is true. */
 bool retry_alone(Exchange *exchange);
 
+/* mount_stages.c */
+LaneChooser if_any_mounted, if_reading_mounts, if_listing_mounts;
+Handler find_mounted_names, open_mounted, list_mounts;
+
+/* mount_stages.c: the first is true if it must wait, and will then submit itself. The second gives
+ * up its place, if it has one. */
+bool wait_for_mounts(Exchange *exchange);
+void leave_mounts(Exchange *exchange);
+
+/* mount_stages.c: whether a variable's name belongs to a source. */
+bool is_mounted_name(const Exchange *exchange, const char *name);
+
 /* graph_stages.c */
 LaneChooser if_binding, if_unordered, if_unplanned, if_plan_is_unfinished, by_cost, if_unanswered;
 Handler bind_route, order, start_plan, finish_plan, run, answer, share_graph;

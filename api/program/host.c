@@ -56,12 +56,21 @@ static Value feed_value(Scope *scope, const FeedName *feed) {
                : input_array(py, trace_copy(py->trace, tensor, fed->is_literal, feed->location));
 }
 
+static Value group_attribute(Python *py, Value self, const char *name);
+static Value group_item(Python *py, Value self, Value index);
+
+/* A source, or a group of arrays in one. Its constant is its VariableMention. */
+static const Type group_type = {"source", group_attribute, .item = group_item};
+
 /* NO_VALUE without a failure if it does not exist. */
 static Value variable_value(Scope *scope, const VariableMention *mention) {
     Python *py = &scope->python;
     size_t index = (size_t)(mention - scope->program->variables);
     const Variable *variable = scope->inputs->variables[index];
     Value *value = &scope->variables[index];
+    if (variable && variable->mounted && !variable->item.before.version)
+        return variable->mounted->is_group ? (Value){&group_type, .constant = mention}
+                                           : refuse(py, "%s", variable->mounted->absence);
     if (is_given(*value) || !mention->is_read || !variable || !variable->item.before.version)
         return *value;
     const Head *head = &variable->head;
@@ -69,6 +78,30 @@ static Value variable_value(Scope *scope, const VariableMention *mention) {
     return *value = head_is_table(head)
                         ? table_value(py, &head->columns, id.position, py->at)
                         : input_array(py, trace_input(py->trace, &head->tensor, id, false, py->at));
+}
+
+static Value group_member(Python *py, Value group, Text member) {
+    Scope *scope = (Scope *)py;
+    const char *owner = ((const VariableMention *)group.constant)->name;
+    const char *name = dotted_name(py->task, owner, member);
+    const VariableMention *mention =
+        name ? name_map_find(&scope->program->variables_by_name, name) : NULL;
+    Value value = mention ? variable_value(scope, mention) : NO_VALUE;
+    return is_given(value) ? value
+                           : refuse(py,
+                                    "%s is a group of a source's arrays, and has no \"%s\" that is "
+                                    "written out: name an array in full, as %s.NAME",
+                                    owner, text_label(member).text, owner);
+}
+
+static Value group_attribute(Python *py, Value self, const char *name) {
+    return group_member(py, self, text_of(name));
+}
+
+static Value group_item(Python *py, Value self, Value index) {
+    Text name;
+    return python_text(py, index, "an array's name", &name) ? group_member(py, self, name)
+                                                            : NO_VALUE;
 }
 
 static Value read_variable(Python *py, Value self, Value index) {
@@ -130,8 +163,8 @@ static Value find_global(Python *py, const char *name) {
     return is_given(value) || !mention ? value : variable_value(scope, mention);
 }
 
-static Value find_module(Python *py, const char *dotted_name) {
-    Text part = {dotted_name, strcspn(dotted_name, ".")};
+static Value find_module(Python *py, const char *path) {
+    Text part = {path, strcspn(path, ".")};
     Value module = NO_VALUE;
     for (size_t i = 0; i < COUNT_OF(predefined); i++)
         if (text_is(part, predefined[i].module))

@@ -83,6 +83,37 @@ static void add_spelled_name(Task *task, Program *program, const Mention *mentio
     variable->needs_value |= op && (op->writes == WRITES_UPDATE || op->writes == WRITES_APPEND);
 }
 
+const char *dotted_name(Task *task, const char *owner, Text attribute) {
+    char *name = task_allocate(task, strlen(owner) + attribute.length + sizeof ".", 1);
+    if (name && attribute.length > 0)
+        memcpy(stpcpy(stpcpy(name, owner), "."), attribute.bytes, attribute.length);
+    return name;
+}
+
+static void add_attribute_name(Task *task, Program *program, Mention mention,
+                               const FeedName *feed) {
+    if (name_map_find(&program->variables_by_name, mention.name))
+        return;
+    VariableMention *variable = mention_variable(task, program, &mention);
+    if (variable)
+        *variable = (VariableMention){mention.name, mention.location, feed, .is_read = true,
+                                      .is_attribute = true};
+}
+
+/* era.air and era["air"] may be an array of a source, unless era is fed. */
+static void add_attribute(Task *task, Program *program, Mention mention) {
+    bool is_builtin = mention.kind == MENTION_BUILTIN; /* which a source may hide */
+    const char *owner = is_builtin ? mention.name : mention.owner;
+    if ((!is_builtin && mention.kind != MENTION_ATTRIBUTE && mention.kind != MENTION_ITEM) ||
+        is_predefined(owner) || (!is_builtin && !name_map_find(&program->variables_by_name, owner)))
+        return;
+    if (!is_builtin && !(mention.name = dotted_name(task, owner, text_of(mention.name))))
+        return;
+    add_attribute_name(
+        task, program, mention,
+        program->script->ends_with_def ? NULL : name_map_find(&program->feeds_by_name, owner));
+}
+
 const Program *program_parse(Task *task, Text text, const Location *location) {
     const Script *script = script_parse(task, text, location);
     Program *program = script ? task_allocate_raw(task, sizeof *program) : NULL;
@@ -100,5 +131,7 @@ const Program *program_parse(Task *task, Text text, const Location *location) {
             add_free_name(task, program, mention);
     for (const Mention *mention = first; mention < end && !task->failed; mention++)
         add_spelled_name(task, program, mention);
+    for (const Mention *mention = first; mention < end && !task->failed; mention++)
+        add_attribute(task, program, *mention);
     return task->failed ? NULL : program;
 }

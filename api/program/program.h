@@ -26,7 +26,9 @@ typedef struct VariableMention {
     const FeedName *feed; /* that takes its place if it is fed, or NULL */
     const char *literal;  /* the bytes of the string in variables["name"], or NULL */
     bool is_read, is_written;
-    bool needs_value; /* a write may build on the stored elements */
+    bool is_attribute; /* it stands only as in era.air, so it is no variable unless era is a source
+                        */
+    bool needs_value;  /* a write may build on the stored elements */
 } VariableMention;
 
 /* It never changes, and refers to no task. */
@@ -41,6 +43,9 @@ typedef struct Program {
 
 /* In the task's arena. NULL on failure. */
 const Program *program_parse(Task *task, Text text, const Location *location);
+
+/* "owner.attribute", or "" if the attribute is empty. NULL on failure. */
+const char *dotted_name(Task *task, const char *owner, Text attribute);
 
 /* The names of the outputs that are wanted. With no `names`, all are. */
 typedef struct Wanted {

@@ -107,6 +107,30 @@ bool list_stored(Exchange *exchange, RecordKind kind, bool with_values, Record *
     return done;
 }
 
+/* Takes from the sources' listing the arrays that come before `name`, or all if that is NULL. */
+static bool list_mounted(Task *task, Rope *rope, MountListing *mounted, const char *name,
+                         size_t *listed) {
+    for (; mounted->count > 0 && (!name || strcmp(mounted->arrays->name, name) < 0);
+         mounted->arrays++, mounted->count--)
+        if (!rope_print(task, rope, (*listed)++ ? "," : "") ||
+            !rope_print(task, rope, mounted->arrays->entry))
+            return false;
+    return true;
+}
+
+static bool list_sources(Task *task, Rope *rope, const Mounts *mounts,
+                         const MountListing *mounted) {
+    bool done = rope_print(task, rope, "],\"sources\":[");
+    for (size_t i = 0; done && i < mounts->count; i++)
+        done =
+            rope_print(task, rope, i ? ",{" : "{") && encode_key(task, rope, true, "name") &&
+            encode_string(task, rope, text_of(mounts->names[i])) &&
+            (!mounted->problems[i] || (encode_key(task, rope, false, "error") &&
+                                       encode_string(task, rope, text_of(mounted->problems[i])))) &&
+            rope_print(task, rope, "}");
+    return done;
+}
+
 bool answer_listing(Exchange *exchange, Listing listing) {
     static const char *const openings[] = {[LIST_VARIABLES] = "{\"variables\":[",
                                            [LIST_TABLES] = "{\"tables\":[",
@@ -120,7 +144,12 @@ bool answer_listing(Exchange *exchange, Listing listing) {
         return false;
     Rope *rope = open_body(exchange, FORMAT_JSON);
     bool done = rope_print(task, rope, openings[listing]);
+    MountListing *mounted = exchange->mount_use.listing,
+                 rest = mounted ? *mounted : (MountListing){0};
     for (size_t i = 0; done && i < count; i++)
-        done = list_record(task, rope, listing, &records[i], &listed);
+        done = list_mounted(task, rope, &rest, records[i].name, &listed) &&
+               list_record(task, rope, listing, &records[i], &listed);
+    done = done && list_mounted(task, rope, &rest, NULL, &listed) &&
+           (!mounted || list_sources(task, rope, exchange->service->mounts, mounted));
     return done && rope_print(task, rope, "]}");
 }

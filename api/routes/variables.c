@@ -60,12 +60,17 @@ static bool bind_replacement(Exchange *exchange) {
            bind_only_fetch(&exchange->binder, (Edge){node});
 }
 
+static bool bind_listing(Exchange *exchange) {
+    exchange->mount_use.lists = true;
+    return true;
+}
+
 static bool answer_variables(Exchange *exchange) {
     return answer_listing(exchange, LIST_VARIABLES);
 }
 
 const Route variable_routes[] = {
-    {"GET", "/variables", "listVariables", .answer = answer_variables,
+    {"GET", "/variables", "listVariables", .bind = bind_listing, .answer = answer_variables,
      .answer_lane = LANE_STORE_READ},
     {"GET", "/variables/*", "getVariable", .open = open_variable, .body = BODY_ONE,
      .bind = bind_read, .answer = answer_graph},

@@ -6,7 +6,7 @@
 #include "core/state/snapshot.h"
 
 /* Tables and graphs are cheaper to make again than a variable is to read. */
-static bool evict_one(void *context) {
+bool storage_evict(void *context) {
     Storage *storage = context;
     return fft_cache_evict() || object_cache_evict(storage->graphs) || cache_evict(storage->cache);
 }
@@ -20,7 +20,7 @@ bool storage_open(Storage *storage, Store *store) {
     TAILQ_INIT(&storage->batch_queue.pending);
     if (!store || !storage->cache || !storage->graphs || !fft_cache_open())
         return false;
-    budget_set_reclaimer(evict_one, storage);
+    budget_set_reclaimer(storage_evict, storage);
     return true;
 }
 
@@ -91,6 +91,8 @@ bool transaction_claim(Transaction *transaction, void (*on_grant)(void *), void 
 }
 
 static bool open_variable(Transaction *transaction, Variable *variable) {
+    if (variable->mounted)
+        return mounted_open(transaction->task, variable);
     return head_decode(transaction->task, &variable->item.before, &variable->head) &&
            table_open_columns(transaction->task, variable);
 }
@@ -104,7 +106,7 @@ static bool open_item(Transaction *transaction, Item *item, const Record *delete
     if (!variable)
         return true;
     variable->epoch = transaction->session->epoch;
-    return !item->before.version || open_variable(transaction, variable);
+    return (!item->before.version && !variable->mounted) || open_variable(transaction, variable);
 }
 
 /* Leaves room for one more. */
@@ -219,6 +221,9 @@ static bool describe_reading(Transaction *transaction, Reading *reading) {
     bool is_of_table = reading->column || reading->takes_every_column;
     if (!record->version && reading->may_be_missing)
         return true;
+    if (!record->version && reading->variable->mounted)
+        return task_fail(task, ERROR_NOT_FOUND, reading->location, "%s",
+                         reading->variable->mounted->absence);
     if (!check_exists(task, record, is_of_table ? "table" : "variable", reading->location) ||
         !task_continues(task) || !reading_describe(task, reading))
         return false;
@@ -276,9 +281,9 @@ void transaction_unload(Transaction *transaction) {
         item->change = UNCHANGED;
         Variable *variable = as_variable(item);
         if (variable)
-            *variable =
-                (Variable){*item, .transaction = transaction, .needs_value = variable->needs_value,
-                           .is_written_as_table = variable->is_written_as_table};
+            *variable = (Variable){
+                *item, .transaction = transaction, .needs_value = variable->needs_value,
+                .mounted = variable->mounted, .is_written_as_table = variable->is_written_as_table};
     }
 }
 

@@ -30,6 +30,9 @@ typedef struct Storage {
 bool storage_open(Storage *storage, Store *store);
 void storage_close(Storage *storage);
 
+/* The budget's reclaimer, once a storage is open. The context is that Storage. */
+bool storage_evict(void *context);
+
 /* Fails with store_unavailable if it is NULL. */
 bool storage_check(const Storage *storage, Task *task);
 

@@ -3,6 +3,7 @@
 
 #include "core/runtime/name_map.h"
 #include "core/state/chunks.h"
+#include "core/state/mounted.h"
 #include "core/state/variable_cache.h"
 #include "core/tensor/lazy.h"
 
@@ -30,6 +31,8 @@ typedef struct Variable {
     uint64_t epoch;   /* of the session that read it */
     size_t counted;   /* bytes of the cache's, among what the request holds */
     bool needs_value; /* a write builds on the stored elements */
+
+    const Mounted *mounted; /* if the name belongs to a source, and not to the store */
 
     struct Transaction *transaction; /* that read it */
     Lazy lazy;                       /* reads the stored elements, once it is needed */

@@ -48,6 +48,8 @@ static const Setting table[] = {
      "For variables and graphs: an SQLite file, :memory: or a postgresql:// URL"},
     {"store-connections", "COUNT", parse_pool_size, AT(store_connections), "10",
      "The most connections to PostgreSQL"},
+    {"source", "NAME=PLACE", parse_list, AT(sources), NULL,
+     "Mounts a Zarr folder, s3:// or https:// store, or a NetCDF file, to be read as NAME.ARRAY"},
     {"max-body", "SIZE", parse_size, AT(max_body), "256M", "The largest request body"},
     {"max-memory", "SIZE", parse_size, AT(max_memory), NULL,
      "Bodies, tensors, answers and cached variables (default: half of what there is)"},

@@ -19,6 +19,7 @@ typedef struct Settings {
     double timeout, shutdown_delay, heartbeat;
 
     TextList api_keys, read_keys, allowed_hosts, cors_origins;
+    TextList sources;
     const char *api_key_file, *read_key_file, *tls_cert, *tls_key;
     bool no_auth;
     Label empty_key_variable; /* the name of one that is set to nothing, if any is */

@@ -116,13 +116,32 @@ static bool start_threads(Server *server) {
                      (pools[LANE_STORE_READ] = pool_create(server->storage.store->readers)) &&
                      (pools[LANE_STORE_WRITE] = pool_create(server->storage.store->writers));
     if (has_pools)
-        pool_allow_guests(pools[LANE_COMPUTE], MAX_GUESTS);
+        pool_allow_guests(
+            pools[LANE_COMPUTE], /* those that wait for a source take no other's thread */
+            MAX_GUESTS + REQUESTS_PER_MOUNT * server->sources.mounts.count);
     while (has_pools && server->daemon_count < wanted &&
            (server->daemons[server->daemon_count] = start_daemon(server)))
         server->daemon_count++;
     if (server->daemon_count < wanted)
         fputs("tensord: the system refused to start its threads (--threads)\n", stderr);
     return server->daemon_count == wanted;
+}
+
+/* A scan of a source fills the budget with chunks, which must not drive out the variables. */
+static bool evict_one(void *context) {
+    Server *server = context;
+    return sources_evict(&server->sources) || storage_evict(&server->storage);
+}
+
+static bool open_data(Server *server, const StoreOptions *store) {
+    const Settings *settings = server->settings;
+    Sources *sources = &server->sources;
+    if (!sources_open(sources, &settings->sources, settings->timeout) ||
+        !storage_open(&server->storage, store_open(store)))
+        return false;
+    server->service.mounts = sources->mounts.count > 0 ? &sources->mounts : NULL;
+    budget_set_reclaimer(evict_one, server);
+    return sources_check_store(sources, server->storage.store);
 }
 
 bool server_start(Server *server, const Settings *settings) {
@@ -145,8 +164,7 @@ bool server_start(Server *server, const Settings *settings) {
     admission_start(&server->admission);
     server->linger = (Linger){PTHREAD_MUTEX_INITIALIZER};
     watchdog_start(&server->watchdog, settings->min_rate, settings->timeout);
-    return load_certificate(settings) && storage_open(&server->storage, store_open(&store)) &&
-           start_threads(server);
+    return load_certificate(settings) && open_data(server, &store) && start_threads(server);
 }
 
 void server_accept(Server *server, int listening) {
@@ -203,6 +221,7 @@ void server_stop(Server *server) {
     linger_drain(&server->linger, INFINITY);
     for (Lane lane = LANE_COMPUTE; lane < LANE_COUNT; lane++)
         pool_destroy(server->service.pools[lane]);
+    sources_close(&server->sources);
     storage_close(&server->storage);
     log_stop();
     certificates_free();

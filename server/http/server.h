@@ -8,6 +8,7 @@
 #include "server/http/admission.h"
 #include "server/net/linger.h"
 #include "server/net/watchdog.h"
+#include "server/sources/mount/sources.h"
 #include "server/watch/hub.h"
 
 #include <microhttpd.h>
@@ -19,6 +20,7 @@ typedef struct Server {
     const Settings *settings;
     Access access;
     Storage storage;
+    Sources sources;
     Admission admission;
     Watchdog watchdog;
     Linger linger;

@@ -16,6 +16,10 @@ typedef struct DatasetArray {
     /* An object, as xarray has it before decoding: _FillValue is among them, whatever the format
      * calls it. A number that is not finite is the string "NaN", "Infinity" or "-Infinity". */
     const json_t *attributes;
+
+    /* Of the attributes scale_factor and add_offset, where the format says: they decide the dtype
+     * that is decoded. Else DTYPE_UNKNOWN, and they count as Python's numbers do. */
+    DType scale_dtype, offset_dtype;
 } DatasetArray;
 
 typedef struct Dataset {
@@ -32,3 +36,8 @@ typedef struct Dataset {
 
     void (*close)(struct Dataset *dataset);
 } Dataset;
+
+/* For a compute thread, whose slot they give up meanwhile. The second gives no arrays, and no
+ * error, for a dataset that has no way to list them. */
+bool dataset_find(Dataset *dataset, Task *task, const char *name, DatasetArray *array);
+bool dataset_list_if_possible(Dataset *dataset, Task *task, DatasetArray **arrays, size_t *count);

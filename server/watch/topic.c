@@ -17,7 +17,7 @@ static void end_run(Exchange *exchange);
 
 /* A run does not wait with memory in hand, which would hold requests back. It also gives up sooner
  * than they do, to tell its watchers and free its slot: plan_retry has it run again. */
-static const Client watch_client = {end_run, note_computing, .retry_seconds = 1};
+static const Client watch_client = {end_run, note_computing, .is_watch = true, .retry_seconds = 1};
 
 static Topic *topic_of(Exchange *exchange) {
     return (Topic *)((char *)exchange - offsetof(Topic, exchange));

@@ -15,10 +15,11 @@ typedef struct Parameter {
 /* A name that the text may need from outside, and where it first stands. */
 typedef struct Mention {
     enum {
-        MENTION_NAME,     /* a global that may be read before it is assigned, and is no builtin */
-        MENTION_BUILTIN,  /* such a global that is a builtin, unless the host has it */
-        MENTION_ITEM,     /* owner["name"], where `owner` is a plain name */
-        MENTION_ARGUMENT, /* anything.owner("name", ...), or with name="name" */
+        MENTION_NAME,      /* a global that may be read before it is assigned, and is no builtin */
+        MENTION_BUILTIN,   /* such a global that is a builtin, unless the host has it */
+        MENTION_ITEM,      /* owner["name"], where `owner` is a plain name */
+        MENTION_ATTRIBUTE, /* owner.name or owner.dotted.name, of such a global, and not called */
+        MENTION_ARGUMENT,  /* anything.owner("name", ...), or with name="name" */
     } kind;
     const char *name, *owner;
     const Location *location;

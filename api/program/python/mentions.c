@@ -49,6 +49,19 @@ static void add_mention(Survey *survey, Mention mention) {
     survey->mentions = mentions;
 }
 
+/* Gives the name of the first mention that is equal to it. */
+static const char *add_once(Survey *survey, Mention mention) {
+    size_t size = strlen(mention.owner) + strlen(mention.name) + sizeof "0 ";
+    char *key = task_allocate_raw(survey->task, size);
+    if (!key)
+        return mention.name;
+    snprintf(key, size, "%c%s %s", '0' + (int)mention.kind, mention.owner, mention.name);
+    const char *first = name_map_find(&survey->seen, key);
+    if (!first && name_map_add(survey->task, &survey->seen, key, (char *)mention.name))
+        add_mention(survey, mention);
+    return first ? first : mention.name;
+}
+
 /* Mentions a node if it is a string. Each repeat of it then has the very bytes of the mention's
  * `name`, by which a host can tell it from an equal string that is computed. */
 static void mention_string(Survey *survey, Mention mention, const Syntax *node) {
@@ -56,16 +69,8 @@ static void mention_string(Survey *survey, Mention mention, const Syntax *node) 
         return;
     mention.name = node->constant.text.bytes;
     mention.location = &node->location;
-    size_t size = strlen(mention.owner) + node->constant.text.length + sizeof "0 ";
-    char *key = task_allocate_raw(survey->task, size);
-    if (!key || strlen(mention.name) < node->constant.text.length)
-        return;
-    snprintf(key, size, "%c%s %s", '0' + (int)mention.kind, mention.owner, mention.name);
-    const char *first = name_map_find(&survey->seen, key);
-    if (first) /* the script is not yet shared */
-        ((Syntax *)node)->constant.text.bytes = first;
-    else if (name_map_add(survey->task, &survey->seen, key, (char *)mention.name))
-        add_mention(survey, mention);
+    if (strlen(mention.name) == node->constant.text.length) /* the script is not yet shared */
+        ((Syntax *)node)->constant.text.bytes = add_once(survey, mention);
 }
 
 static void mention_arguments(Survey *survey, const Syntax *call) {
@@ -75,6 +80,27 @@ static void mention_arguments(Survey *survey, const Syntax *call) {
     for (const Syntax *argument = call->first->next; argument; argument = argument->next)
         if (argument->kind == SYNTAX_KEYWORD && strcmp(argument->word, "name") == 0)
             mention_string(survey, mention, argument->first);
+}
+
+/* For an attribute whose owner has been visited. */
+static void mention_attribute(Survey *survey, const Syntax *node) {
+    char path[sizeof(Label)], *start = path + sizeof path - 1;
+    const Syntax *part = node;
+    *start = '\0';
+    for (; part->kind == SYNTAX_ATTRIBUTE; part = part->first) {
+        size_t length = strlen(part->word);
+        if (length + 1 > (size_t)(start - path))
+            return;
+        memcpy(start -= length, part->word, length);
+        *--start = '.';
+    }
+    if (part->kind != SYNTAX_NAME || !part->name.is_global ||
+        !survey->globals[part->name.slot].is_mentioned)
+        return;
+    const char *name = task_copy_string(survey->task, start + 1, strlen(start + 1));
+    if (name)
+        add_once(survey,
+                 (Mention){MENTION_ATTRIBUTE, name, part->name.symbol->name, &node->location});
 }
 
 static void push_slot(Survey *survey, Slots *list, size_t slot) {
@@ -239,9 +265,17 @@ static void visit(Survey *survey, const Syntax *node) {
                            node->last);
         break;
     case SYNTAX_CALL:
-        if (node->first->kind == SYNTAX_ATTRIBUTE)
-            mention_arguments(survey, node);
-        break;
+        if (node->first->kind != SYNTAX_ATTRIBUTE)
+            break;
+        mention_arguments(survey, node);
+        visit(survey, node->first->first);
+        for (const Syntax *argument = node->first->next; argument; argument = argument->next)
+            visit(survey, argument);
+        return;
+    case SYNTAX_ATTRIBUTE:
+        visit(survey, node->first);
+        mention_attribute(survey, node);
+        return;
     default:
         break;
     }
