@@ -5,6 +5,7 @@
 #include "core/drivers/sort/sort.h"
 #include "core/drivers/sort/unique.h"
 #include "core/ops/catalogue.h"
+#include "core/stream/folds/select.h"
 
 enum { INPUT };
 
@@ -46,15 +47,23 @@ static bool infer_top_k(Call *call) {
     return true;
 }
 
-static bool run_top_k(Call *call) {
+static Sort sort_for_top_k(const Call *call) {
     const Tensor *input = call_tensor(call, INPUT);
     bool descending = !call_flag(call, TOP_SMALLEST);
-    Sort sort = {input,
+    return (Sort){input,
                  input->shape.rank - 1,
                  .descending = descending,
                  .nan_first = descending && !call_flag(call, TOP_SKIP_NAN),
                  .values = &call->outputs[TOP_VALUES],
                  .indices = &call->outputs[TOP_INDICES]};
+}
+
+static bool stream_top_k(Call *call) {
+    return stream_first_ranks(call, sort_for_top_k(call), call_integer(call, TOP_K));
+}
+
+static bool run_top_k(Call *call) {
+    Sort sort = sort_for_top_k(call);
     return call_allocate(call, TOP_VALUES) && call_allocate(call, TOP_INDICES) &&
            sort_tensor(call->task, &sort);
 }
@@ -126,6 +135,7 @@ static const Op ops[] = {
         .outputs = {{"values"}, {"indices", DTYPE_INT64}},
         .infer = infer_top_k,
         .run = run_top_k,
+.stream = stream_top_k,
         .cost = cost_of_ordering,
         .example = JSON({"input" : [ 1, 9, 4, 7 ], "k" : 2}),
     },

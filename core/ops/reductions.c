@@ -8,6 +8,7 @@
 #include "core/ops/complex_numbers.h"
 #include "core/ops/text_ranks.h"
 #include "core/ops/time_ranks.h"
+#include "core/stream/folds/reduce.h"
 
 bool infer_reduction(Call *call) {
     const Shape *shape = &call_tensor(call, REDUCTION_INPUT)->shape;
@@ -32,41 +33,44 @@ bool reduction_takes_chain(Call *call) {
            call_axes(call, REDUCTION_AXIS, shape, &axes) && reduction_suits_chain(shape, axes);
 }
 
-static bool run_reducer(Call *call, const Reducer *reducer) {
-    const Tensor *input = call_tensor(call, REDUCTION_INPUT);
-    AxisSet axes;
-    return call_axes(call, REDUCTION_AXIS, &input->shape, &axes) && call_allocate(call, 0) &&
-           reduce_chain(call->task, reducer, call->chain, input, axes, call->outputs,
-                        call->operands[REDUCTION_INPUT].location);
+enum { WRAPPING_SUM = REDUCTION_COUNT }; /* a variant beside the Reductions */
+
+/* A complex sum or mean is that of each part. */
+static const Reducer *reducer_of(const Call *call) {
+    if (call->op->variant == WRAPPING_SUM)
+        return reduce_kernels()->wrapping_sums[call->dtype];
+    DType dtype = dtype_in(call->dtype, DTYPES_COMPLEX) ? dtype_real(call->dtype)
+                                                        : dtype_underlying(call->dtype);
+    return reduce_kernels()->of[dtype][call_skips_nan(call, REDUCTION_SKIP_NAN)][call->op->variant];
 }
 
-/* A sum or a mean is that of each part. */
+static bool check_no_skipping(Call *call) {
+    return !call_flag(call, REDUCTION_SKIP_NAN) ||
+           call_fail(call, REDUCTION_SKIP_NAN, ERROR_BAD_VALUE,
+                     "skip_nan is not for complex numbers: pick them with is_nan first");
+}
+
 static bool run_on_complex(Call *call) {
-    if (call_flag(call, REDUCTION_SKIP_NAN))
-        return call_fail(call, REDUCTION_SKIP_NAN, ERROR_BAD_VALUE,
-                         "skip_nan is not for complex numbers: pick them with is_nan first");
     const Tensor *input = call_tensor(call, REDUCTION_INPUT);
     Tensor from, to;
     AxisSet axes;
-    if (!call_axes(call, REDUCTION_AXIS, &input->shape, &axes) || !call_allocate(call, 0))
+    if (!check_no_skipping(call) || !call_axes(call, REDUCTION_AXIS, &input->shape, &axes) || !call_allocate(call, 0))
         return false;
     if (call->op->variant == REDUCE_PROD)
         return reduce_complex_product(call->task, input, axes, call->outputs);
     return view_parts(call, input, &from) && view_parts(call, call->outputs, &to) &&
-           reduce_chain(call->task, reduce_kernels()->of[from.dtype][false][call->op->variant],
+           reduce_chain(call->task, reducer_of(call),
                         NULL, &from, axes, &to, call->operands[REDUCTION_INPUT].location);
 }
 
 static bool run_reduction(Call *call) {
     if (dtype_in(call->dtype, DTYPES_COMPLEX))
         return run_on_complex(call);
-    bool skip_nan = call_skips_nan(call, REDUCTION_SKIP_NAN);
-    return run_reducer(
-        call, reduce_kernels()->of[dtype_underlying(call->dtype)][skip_nan][call->op->variant]);
-}
-
-static bool run_wrapping_sum(Call *call) {
-    return run_reducer(call, reduce_kernels()->wrapping_sums[call->dtype]);
+    const Tensor *input = call_tensor(call, REDUCTION_INPUT);
+    AxisSet axes;
+    return call_axes(call, REDUCTION_AXIS, &input->shape, &axes) && call_allocate(call, 0) &&
+           reduce_chain(call->task, reducer_of(call), call->chain, input, axes, call->outputs,
+                        call->operands[REDUCTION_INPUT].location);
 }
 
 static bool run_extreme(Call *call) {
@@ -76,9 +80,23 @@ static bool run_extreme(Call *call) {
     return run_on_ranks(call, run_reduction, NO_ARGUMENT);
 }
 
+static bool stream_reduction(Call *call) {
+    const Tensor *input = call_tensor(call, REDUCTION_INPUT);
+    bool is_complex = dtype_in(call->dtype, DTYPES_COMPLEX);
+    AxisSet axes;
+    Tensor parts;
+    if (!call_axes(call, REDUCTION_AXIS, &input->shape, &axes) ||
+        (is_complex && !(check_no_skipping(call) && view_parts(call, input, &parts))))
+        return false;
+    if (dtype_in(call->outputs->dtype, DTYPES_TIME | DTYPES_STRING) ||
+        (is_complex && call->op->variant == REDUCE_PROD))
+        return stream_by_repeating(call, axes);
+    return stream_reducer(call, axes, reducer_of(call), call->outputs->dtype);
+}
+
 #define REDUCTION(op_name, reduction)                                                              \
     .name = (op_name), .alias = "reduce_" op_name, .variant = (reduction),                         \
-    .infer = infer_reduction, .takes_unknown_rank = true, .takes_chain = reduction_takes_chain
+    .infer = infer_reduction, .takes_unknown_rank = true, .takes_chain = reduction_takes_chain, .stream = stream_reduction
 #define ON_ANYTHING                                                                                \
     .dtypes = DTYPES_ORDERED, .run = run_extreme,                                                  \
     .arguments = {REDUCTION_ARGUMENTS, SKIP_NAN_ARGUMENT}
@@ -143,8 +161,8 @@ static const Op ops[] = {
         .example = JSON({"input" : [ [ 0, 1, 2 ], [ 0, 0, 3 ] ], "axis" : 1}),
     },
     {
-        REDUCTION("wrapping_sum", REDUCE_SUM),
-        .run = run_wrapping_sum,
+        REDUCTION("wrapping_sum", WRAPPING_SUM),
+        .run = run_reduction,
         .dtypes = DTYPES_BOOL | DTYPES_INTEGER,
         .arguments = {REDUCTION_ARGUMENTS},
         .outputs = {{.dtype = DTYPE_INT64}},

@@ -5,6 +5,7 @@
 #include "core/drivers/reduce/summary_folds.h"
 #include "core/ops/catalogue.h"
 #include "core/ops/reductions.h"
+#include "core/stream/folds/reduce.h"
 
 #include <math.h>
 
@@ -82,45 +83,67 @@ DEFINE_FINISH(shrunk_std)
 DEFINE_FINISH(enlarged_std)
 DEFINE_FINISH(logsumexp)
 
-static bool reduce_deviations(Call *call, const Tensor *input, AxisSet axes, Tensor *output) {
+/* A reducer, and those that it retries with. */
+typedef struct Reducers {
+    Reducer plain, shrunk, enlarged;
+} Reducers;
+
+/* A double holds the square of any narrower float, so those need no retry. */
+static bool finish_narrow_variance(void *results, const void *summaries, size_t count, size_t taken) {
+    finish_variance(results, summaries, count, taken);
+    return true;
+}
+
+static bool finish_narrow_std(void *results, const void *summaries, size_t count, size_t taken) {
+    finish_std(results, summaries, count, taken);
+    return true;
+}
+
+static void choose_deviations(const Call *call, Reducers *all) {
     bool skip_nan = call_flag(call, REDUCTION_SKIP_NAN), is_std = call->op->variant == STD;
     SummaryKind kind = skip_nan ? SUMMARY_DEVIATIONS_SKIPPING_NAN : SUMMARY_DEVIATIONS;
     double ddof = call_real(call, DDOF);
-    Reducer enlarged = {enlarged_deviations_fold(skip_nan), finish_enlarged_std, NULL, deduct,
-                        ddof};
-    Reducer shrunk = {shrunk_deviations_fold(skip_nan),
-                      is_std ? finish_shrunk_std : finish_shrunk_variance, &enlarged, deduct, ddof};
-    Reducer plain = {summary_fold(kind, call->dtype), is_std ? finish_std : finish_variance,
-                     &shrunk, deduct, ddof};
-    if (call->dtype == DTYPE_FLOAT64)
-        return reduce_chain(call->task, &plain, call->chain, input, axes, output, NULL);
-    atomic_bool unsure = false; /* but a double holds the square of any narrower float */
-    return reduce_chain_once(call->task, &plain, call->chain, input, axes, output, &unsure);
+    all->enlarged = (Reducer){enlarged_deviations_fold(skip_nan), finish_enlarged_std, NULL, deduct, ddof};
+    all->shrunk = (Reducer){shrunk_deviations_fold(skip_nan),
+                      is_std ? finish_shrunk_std : finish_shrunk_variance, &all->enlarged, deduct, ddof};
+    all->plain = (Reducer){summary_fold(kind, call->dtype), is_std ? finish_std : finish_variance,
+                     &all->shrunk, deduct, ddof};
+    if (call->dtype != DTYPE_FLOAT64)
+        all->plain.finish = is_std ? finish_narrow_std : finish_narrow_variance;
 }
 
-static bool reduce_statistic(Call *call, const Tensor *input, AxisSet axes, Tensor *output) {
+/* It may lie in `room`. */
+static const Reducer *reducer_of(const Call *call, Reducers *room) {
     if (call->op->variant == EUCLIDEAN_NORM)
-        return reduce_chain(call->task, norm_reducer(call->dtype), call->chain, input, axes, output,
-                            NULL);
-    if (call->op->variant != LOGSUMEXP)
-        return reduce_deviations(call, input, axes, output);
-    Reducer reducer = {summary_fold(SUMMARY_EXPONENTIALS, call->dtype), finish_logsumexp};
-    return reduce_chain(call->task, &reducer, call->chain, input, axes, output, NULL);
+        return norm_reducer(call->dtype);
+    if (call->op->variant == LOGSUMEXP)
+        room->plain = (Reducer){summary_fold(SUMMARY_EXPONENTIALS, call->dtype), finish_logsumexp};
+    else
+        choose_deviations(call, room);
+    return &room->plain;
 }
 
 static bool run_statistic(Call *call) {
     const Tensor *input = call_tensor(call, REDUCTION_INPUT);
     Tensor result = {.dtype = DTYPE_FLOAT64, .shape = call->outputs->shape};
     AxisSet axes;
+    Reducers room;
     bool done = call_axes(call, REDUCTION_AXIS, &input->shape, &axes) &&
                 tensor_allocate(call->task, &result) &&
-                reduce_statistic(call, input, axes, &result) &&
+                reduce_chain(call->task, reducer_of(call, &room), call->chain, input, axes, &result, NULL) &&
                 convert_tensor(call->task, &result, call->dtype);
     if (done)
         *call->outputs = result;
     else
         tensor_release(&result);
     return done;
+}
+
+static bool stream_statistic(Call *call) {
+    Reducers *room = task_allocate(call->task, 1, sizeof *room);
+    AxisSet axes;
+    return room && call_axes(call, REDUCTION_AXIS, &call_tensor(call, REDUCTION_INPUT)->shape, &axes) &&
+           stream_reducer(call, axes, reducer_of(call, room), DTYPE_FLOAT64);
 }
 
 static size_t cost_of_statistic(const Call *call) {
@@ -130,7 +153,7 @@ static size_t cost_of_statistic(const Call *call) {
 #define STATISTIC(op_name, statistic)                                                              \
     .name = (op_name), .alias = "reduce_" op_name, .variant = (statistic), .dtypes = DTYPES_FLOAT, \
     .promotes = true, .infer = infer_reduction, .takes_unknown_rank = true, .run = run_statistic,  \
-    .takes_chain = reduction_takes_chain, .cost = cost_of_statistic
+    .takes_chain = reduction_takes_chain, .stream = stream_statistic, .cost = cost_of_statistic
 
 #define DEVIATION_ARGUMENTS                                                                        \
     REDUCTION_ARGUMENTS, SKIP_NAN_ARGUMENT, {                                                      \

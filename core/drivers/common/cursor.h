@@ -28,16 +28,16 @@ static inline size_t strides_count(const Strides *strides) {
 }
 
 /* Assigns the axes of a shape that has elements to `reduced`, if they are among `axes`, or else to
- * `kept`. Those of size 1 are dropped, and neighbours that go the same way merge. Returns whether
- * the innermost was reduced. */
-static inline bool strides_split(const Shape *shape, AxisSet axes, Strides *kept,
+ * `kept`. Those whose size in `like` is 1 are dropped, and neighbours that go the same way merge.
+ * Returns whether the innermost was reduced. */
+static inline bool strides_split(const Shape *shape, const Shape *like, AxisSet axes, Strides *kept,
                                  Strides *reduced) {
     const Strides *last = NULL;
     size_t stride = shape_count(shape);
     kept->rank = reduced->rank = 0;
     for (int i = 0; i < shape->rank; i++) {
         size_t size = (size_t)shape->dims[i];
-        if (size == 1)
+        if (like->dims[i] == 1)
             continue;
         stride /= size;
         Strides *group = axis_in(i, axes) ? reduced : kept;

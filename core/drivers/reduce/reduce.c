@@ -1,271 +1,247 @@
-/* Neighbouring axes that are both kept or both reduced merge into one. The innermost kept axis and
- * the innermost reduced one then form a block that a kernel can take, and the rest are walked.
- *
- * The outputs are cut into tiles, whose accumulators stay in cache. If that leaves too few pieces
- * to share out, the elements that each output takes are cut into slices too, merged in order.
- *
- * A kernel takes a portion at a time. So a chain can make the input as it goes, and the result has
- * the same bits as if it had been stored. */
+/* The results are cut into tiles, whose accumulators stay in cache, and threads share those out. If
+ * they are too few, threads share their slices too, a wave of them at a time. */
 #include "core/drivers/reduce/reduce.h"
 
-#include "core/drivers/common/cursor.h"
+#include "core/drivers/reduce/tile.h"
 #include "core/runtime/pool.h"
 
 #include <assert.h>
 
-#define PORTION (256 * KIB)
-
-enum {
-    TILE = 4096,         /* outputs */
-    SLICE = 1 << 18,     /* elements that a tile takes from one slice, at least */
-    ENOUGH_PIECES = 256, /* which bounds the memory for partial results */
-    MIN_SLICE = 256,     /* elements for each output, so that merging costs little */
-    SHORT_RUN = 16,
-    BATCH_SIZE = 8 * FOLD_WAYS, /* a multiple, so that folding in batches changes no bits */
-};
+enum { ENOUGH_PIECES = 256 }; /* which bounds the memory for a wave */
 
 typedef struct Reducing {
     Task *task;
     const Reducer *reducer;
+    const ReduceOrder *order;
     const Chain *chain; /* makes the input, if that has no data */
     const Tensor *input;
-    Tensor *output;
+    Tensor *output; /* NULL if more of the input is to come */
     atomic_bool *out_of_range;
+    char *totals; /* an accumulator for each result, or NULL if they last no longer than a tile */
 
-    Strides outer_kept, outer_reduced;
-    size_t width, depth; /* the block: kept and reduced */
-    size_t stride;       /* of whichever of the two is not innermost */
-    bool reduces_innermost;
+    Planes planes;
+    size_t results, taken; /* how many, and how many elements each takes from this input */
+    size_t tiles, slices;
+    bool is_in_place; /* the input is no more than a slice, and goes straight into the totals */
 
-    size_t outputs, taken; /* how many results, and how many elements each takes */
-    size_t tile, tiles;
-    size_t slice, slices;
-    size_t portion; /* elements */
-    char *partial;  /* with several slices: an accumulator for each slice and output */
-
-    ChainReader *reader; /* in a piece's own copy of the plan, if there is a chain */
+    char *wave; /* an accumulator for each of its slices and each result */
+    size_t wave_start, wave_size;
 } Reducing;
 
-static void collapse_axes(Reducing *plan, const Shape *shape, AxisSet axes) {
-    Strides kept, reduced;
-    plan->reduces_innermost = strides_split(shape, axes, &kept, &reduced);
-    plan->width = kept.rank ? kept.sizes[--kept.rank] : 1;
-    plan->depth = reduced.rank ? reduced.sizes[--reduced.rank] : 1;
-    plan->stride = plan->reduces_innermost ? plan->depth : plan->width;
-    plan->outer_kept = kept;
-    plan->outer_reduced = reduced;
+static void plan_work(Reducing *plan) {
+    const ReduceOrder *order = plan->order;
+    assert(plan->reducer->fold->accumulator_size <= MAX_ACCUMULATOR_SIZE);
+    planes_of(&plan->planes, &plan->input->shape, order->shape, order->axes);
+    plan->taken = plan->planes.depth * strides_count(&plan->planes.outer_reduced);
+    plan->results = tensor_count(plan->input) / plan->taken;
+    plan->tiles = divide_up(plan->results, order->tile);
+    plan->is_in_place = order->slices.length == order->taken;
+    plan->slices = plan->is_in_place ? 1 : stretches_below(order->slices, plan->taken);
 }
 
-static void split_work(Reducing *plan) {
-    size_t wanted = SLICE / plan->taken;
-    if (!plan->reduces_innermost) /* whole rows, where they fit */
-        wanted = plan->width > TILE
-                     ? TILE
-                     : max_size(1, min_size(wanted, TILE) / plan->width) * plan->width;
-    else if (plan->taken < SHORT_RUN) /* memory would be idle while a whole tile was finished */
-        wanted = BATCH_SIZE;
-    plan->tile = max_size(1, min_size(min_size(wanted, TILE), plan->outputs));
-    plan->tiles = divide_up(plan->outputs, plan->tile);
-
-    size_t most_slices = divide_up(ENOUGH_PIECES, plan->tiles);
-    size_t shortest = max_size(SLICE / plan->tile, MIN_SLICE);
-    plan->slice = round_up(max_size(shortest, divide_up(plan->taken, most_slices)), MIN_SLICE);
-    plan->slices = divide_up(plan->taken, plan->slice);
-    plan->portion = PORTION / dtype_size(plan->input->dtype);
+static char *accumulator_at(const Reducing *plan, char *accumulators, size_t position) {
+    return accumulators + position * plan->reducer->fold->accumulator_size;
 }
 
-/* A portion is `lines` of `length` elements, a stride apart: runs, or else rows. */
-static void fold_portion(const Reducing *plan, void *accumulators, const void *data, size_t lines,
-                         size_t stride, size_t length) {
-    const Fold *fold = plan->reducer->fold;
-    (plan->reduces_innermost ? fold->runs : fold->columns)(accumulators, data, lines, stride,
-                                                           length);
-}
-
-/* Has the chain make a portion, and folds it. A kernel may take adjoining lines as one and so add
- * in another order, so lines that would lie apart if stored are made an element apart. */
-static void fold_chain(const Reducing *plan, void *accumulators, size_t start, size_t lines,
-                       size_t length) {
-    _Alignas(64) char made[2 * PORTION];
-    bool adjoin = length == plan->stride;
-    size_t size = dtype_size(plan->input->dtype), stride = length + !adjoin;
-    if (!task_continues(plan->task))
-        return;
-    for (size_t line = 0; line < (adjoin ? 1 : lines); line++, start += plan->stride) {
-        chain_seek(plan->reader, start);
-        chain_read(plan->reader, (adjoin ? lines : 1) * length, made + line * stride * size);
-    }
-    fold_portion(plan, accumulators, made, lines, stride, length);
-}
-
-/* The chain makes only a batch at a time, so memory is never idle while they are folded. */
-static void fold_chain_in_batches(const Reducing *plan, void *lanes, size_t start, size_t length) {
-    _Alignas(64) Element made[BATCH_SIZE];
-    chain_seek(plan->reader, start);
-    for (size_t count; length > 0; length -= count) {
-        count = min_size(length, BATCH_SIZE);
-        if (plan->reader->at % SLICE < count && !task_continues(plan->task))
-            return;
-        chain_read(plan->reader, count, made);
-        plan->reducer->fold->round_robin(lanes, made, count);
-    }
-}
-
-/* The elements go round-robin to lanes, which are merged at the end of the run. */
-static void take_long_run(const Reducing *plan, void *accumulator, size_t start, size_t length) {
-    _Alignas(64) char lanes[FOLD_WAYS * MAX_ACCUMULATOR_SIZE];
-    const Fold *fold = plan->reducer->fold;
-    fold->start(lanes, FOLD_WAYS);
-    if (plan->input->data)
-        fold->round_robin(lanes, tensor_at(plan->input, start), length);
-    else
-        fold_chain_in_batches(plan, lanes, start, length);
-    for (size_t half = FOLD_WAYS / 2; half > 0; half /= 2)
-        fold->merge(lanes, lanes + half * fold->accumulator_size, half);
-    fold->merge(accumulator, lanes, 1);
-}
-
-/* Rows go a portion at a time, which decides the order of their additions. Runs that lanes share
- * have no bearing on one another, so a chain makes few at once, and memory is never idle for long.
- */
-static size_t lines_at_once(const Reducing *plan, size_t lines, size_t length) {
-    bool overlaps = plan->chain && plan->reduces_innermost && plan->reducer->fold->round_robin;
-    size_t room = overlaps ? CHAIN_BLOCK : plan->portion;
-    return lines * length <= room ? lines : max_size(1, room / length);
-}
-
-/* A line that is longer than a portion is always a run, since a row has TILE elements at most. */
-static void take_lines(const Reducing *plan, char *accumulators, size_t start, size_t lines,
-                       size_t length) {
-    size_t step = plan->reduces_innermost ? plan->reducer->fold->accumulator_size : 0;
-    size_t at_once = lines_at_once(plan, lines, length);
-    for (size_t line = 0; line < lines; line += at_once) {
-        size_t first = start + line * plan->stride, count = min_size(at_once, lines - line);
-        if (length > plan->portion && plan->reducer->fold->round_robin)
-            take_long_run(plan, accumulators + line * step, first, length);
-        else if (plan->input->data)
-            fold_portion(plan, accumulators + line * step, tensor_at(plan->input, first), count,
-                         plan->stride, length);
-        else
-            for (size_t done = 0; done < length; done += plan->portion)
-                fold_chain(plan, accumulators + line * step, first + done, count,
-                           min_size(plan->portion, length - done));
-    }
-}
-
-/* `count` neighbouring outputs, whose elements start at `offset`, take those `from` to `to`. */
-static void take_slice(const Reducing *plan, void *accumulators, size_t offset, size_t count,
-                       size_t from, size_t to) {
-    Cursor block;
-    cursor_start(&block, &plan->outer_reduced, from ? from / plan->depth : 0);
-    for (size_t skip = from ? from % plan->depth : 0; from < to; skip = 0) {
-        size_t length = min_size(plan->depth - skip, to - from);
-        size_t start = offset + (size_t)block.offset;
-        if (plan->reduces_innermost)
-            take_lines(plan, accumulators, start + skip, count, length);
-        else
-            take_lines(plan, accumulators, start + skip * plan->stride, length, count);
-        from += length;
-        cursor_advance(&block);
-    }
-}
-
-static void take_tile(const Reducing *plan, char *accumulators, size_t first, size_t count,
-                      size_t slice) {
-    const Fold *fold = plan->reducer->fold;
-    size_t from = slice * plan->slice, to = min_size(from + plan->slice, plan->taken);
-    size_t step = plan->reduces_innermost ? plan->depth : 1;
-    Cursor block;
-    cursor_start(&block, &plan->outer_kept, first / plan->width);
-    fold->start(accumulators, count);
-    for (size_t done = 0, skip = first % plan->width; done < count; skip = 0) {
-        size_t run = min_size(plan->width - skip, count - done);
-        take_slice(plan, accumulators + done * fold->accumulator_size,
-                   (size_t)block.offset + skip * step, run, from, to);
-        done += run;
-        cursor_advance(&block);
-    }
-}
-
-static bool make_results(const Reducer *reducer, void *results, void *accumulators, size_t count,
-                         size_t taken) {
+bool reducer_finish(const Reducer *reducer, void *results, void *accumulators, size_t count,
+                    size_t taken) {
     if (reducer->adjust)
         reducer->adjust(accumulators, count, reducer->adjustment);
     return reducer->finish(results, accumulators, count, taken);
 }
 
-static void finish(const Reducing *plan, void *accumulators, size_t first, size_t count) {
-    if (!make_results(plan->reducer, tensor_at(plan->output, first), accumulators, count,
-                      plan->taken))
+static void finish(const Reducing *plan, void *totals, size_t first, size_t count, size_t taken) {
+    if (!reducer_finish(plan->reducer, tensor_at(plan->output, first), totals, count, taken))
         *plan->out_of_range = true;
 }
 
-static char *partial_at(const Reducing *plan, size_t slice, size_t output) {
-    return plan->partial + (slice * plan->outputs + output) * plan->reducer->fold->accumulator_size;
+static void take_slice(const Reducing *plan, const TileInput *input, void *accumulators,
+                       size_t first, size_t count, size_t slice) {
+    Stretches slices = plan->order->slices;
+    size_t from = stretch_start(slices, slice);
+    input->fold->start(accumulators, count);
+    take_tile(input, accumulators, first, count, from,
+              min_size(stretch_end(slices, from), plan->taken));
 }
 
-static bool reduce_piece(void *context, size_t begin, size_t end) {
-    const Reducing *plan = context;
-    _Alignas(64) char accumulators[TILE * MAX_ACCUMULATOR_SIZE];
+static void reduce_tile(const Reducing *plan, const TileInput *input, size_t first, size_t count) {
+    _Alignas(64) char own[2][MAX_REDUCED_TILE * MAX_ACCUMULATOR_SIZE];
+    void *totals = plan->totals ? accumulator_at(plan, plan->totals, first) : own[0];
+    if (!plan->totals)
+        input->fold->start(totals, count);
+    if (plan->is_in_place)
+        take_tile(input, totals, first, count, 0, plan->taken);
+    for (size_t i = 0; !plan->is_in_place && i < plan->slices && task_continues(plan->task); i++) {
+        take_slice(plan, input, own[1], first, count, i);
+        input->fold->merge(totals, own[1], count);
+    }
+    if (!plan->totals)
+        finish(plan, totals, first, count, plan->taken);
+}
+
+/* A slice is folded on the stack, where no other thread shares its lines of the cache. */
+static void reduce_slice(const Reducing *plan, const TileInput *input, size_t first, size_t count,
+                         size_t slice) {
+    _Alignas(64) char own[MAX_REDUCED_TILE * MAX_ACCUMULATOR_SIZE];
+    take_slice(plan, input, own, first, count, plan->wave_start + slice);
+    memcpy(accumulator_at(plan, plan->wave, slice * plan->results + first), own,
+           count * input->fold->accumulator_size);
+}
+
+static bool reduce_pieces(const Reducing *plan, ChainReader *reader, size_t begin, size_t end) {
+    TileInput input = {plan->task,    plan->reducer->fold, plan->order,
+                       &plan->planes, plan->input,         reader};
     for (size_t piece = begin; piece < end; piece++) {
-        size_t first = piece % plan->tiles * plan->tile, slice = piece / plan->tiles;
-        size_t count = min_size(plan->tile, plan->outputs - first);
-        take_tile(plan, accumulators, first, count, slice);
-        if (plan->partial)
-            memcpy(partial_at(plan, slice, first), accumulators,
-                   count * plan->reducer->fold->accumulator_size);
+        size_t first = piece % plan->tiles * plan->order->tile;
+        size_t count = min_size(plan->order->tile, plan->results - first);
+        if (plan->wave)
+            reduce_slice(plan, &input, first, count, piece / plan->tiles);
         else
-            finish(plan, accumulators, first, count);
+            reduce_tile(plan, &input, first, count);
     }
     return !plan->task->failed;
 }
 
-static bool reduce_chain_piece(void *context, size_t begin, size_t end) {
-    Reducing own = *(const Reducing *)context;
-    ChainReader reader;
-    chain_open(&reader, own.chain);
-    own.reader = &reader;
-    return reduce_piece(&own, begin, end);
+static bool reduce_stored_pieces(void *plan, size_t begin, size_t end) {
+    return reduce_pieces(plan, NULL, begin, end);
 }
 
-static bool merge_piece(void *context, size_t begin, size_t end) {
+static bool reduce_chain_pieces(void *plan, size_t begin, size_t end) {
+    ChainReader reader;
+    chain_open(&reader, ((const Reducing *)plan)->chain);
+    return reduce_pieces(plan, &reader, begin, end);
+}
+
+static bool share_out(Reducing *plan, size_t pieces) {
+    size_t each = plan->wave ? min_size(plan->order->slices.length, plan->taken) : plan->taken;
+    return parallel_for(plan->task, pieces, grain_for(plan->order->tile * each),
+                        plan->chain ? reduce_chain_pieces : reduce_stored_pieces, plan);
+}
+
+static bool merge_wave(void *context, size_t begin, size_t end) {
     const Reducing *plan = context;
-    for (size_t slice = 1; slice < plan->slices; slice++)
-        plan->reducer->fold->merge(partial_at(plan, 0, begin), partial_at(plan, slice, begin),
+    for (size_t slice = 0; slice < plan->wave_size; slice++)
+        plan->reducer->fold->merge(accumulator_at(plan, plan->totals, begin),
+                                   accumulator_at(plan, plan->wave, slice * plan->results + begin),
                                    end - begin);
-    finish(plan, partial_at(plan, 0, begin), begin, end - begin);
     return true;
+}
+
+static bool needs_waves(const Reducing *plan) {
+    return plan->slices > 1 && plan->tiles < ENOUGH_PIECES;
+}
+
+/* Has the totals take the input. */
+static bool accumulate(Reducing *plan) {
+    if (!needs_waves(plan))
+        return share_out(plan, plan->tiles);
+    size_t most = min_size(divide_up(ENOUGH_PIECES, plan->tiles), plan->slices);
+    Buffer *wave =
+        buffer_new(plan->task, most * plan->results * plan->reducer->fold->accumulator_size);
+    bool done = wave != NULL;
+    for (plan->wave_start = 0; done && plan->wave_start < plan->slices; plan->wave_start += most) {
+        plan->wave = wave->bytes;
+        plan->wave_size = min_size(most, plan->slices - plan->wave_start);
+        done = share_out(plan, plan->tiles * plan->wave_size) &&
+               parallel_for(plan->task, plan->results, grain_for(most), merge_wave, plan);
+    }
+    buffer_release(wave);
+    return done;
+}
+
+typedef struct Starting {
+    const Fold *fold;
+    char *accumulators;
+} Starting;
+
+static bool start_piece(void *context, size_t begin, size_t end) {
+    const Starting *job = context;
+    job->fold->start(job->accumulators + begin * job->fold->accumulator_size, end - begin);
+    return true;
+}
+
+bool accumulators_start(Task *task, const Fold *fold, size_t count, Buffer **accumulators) {
+    if (!*accumulators)
+        *accumulators = buffer_new(task, saturating_multiply(count, fold->accumulator_size));
+    return *accumulators && parallel_for(task, count, PIECE_ELEMENTS, start_piece,
+                                         &(Starting){fold, (*accumulators)->bytes});
+}
+
+/* The plan's `taken` is now all that the totals have taken. */
+static bool finish_totals(void *context, size_t begin, size_t end) {
+    const Reducing *plan = context;
+    finish(plan, accumulator_at(plan, plan->totals, begin), begin, end - begin, plan->taken);
+    return true;
+}
+
+/* Has the slice that is open take the input, and merges it once it is whole or the last. */
+static bool continue_slice(Reducing *plan, Progress *progress) {
+    Stretches slices = plan->order->slices;
+    if (stretch_starts_at(slices, progress->in_order) &&
+        !accumulators_start(plan->task, plan->reducer->fold, plan->results, &progress->slice))
+        return false;
+    Reducing open = *plan;
+    open.totals = progress->slice->bytes;
+    open.is_in_place = true;
+    if (!share_out(&open, open.tiles))
+        return false;
+    plan->wave = open.totals;
+    plan->wave_size = 1;
+    return !stretch_starts_at(slices, progress->in_order + plan->taken) ||
+           parallel_for(plan->task, plan->results, PIECE_ELEMENTS, merge_wave, plan);
+}
+
+static bool reduce_planned(Reducing *plan, Progress *progress) {
+    plan_work(plan);
+    if (plan->output && !progress->totals && !needs_waves(plan))
+        return share_out(plan, plan->tiles);
+    if (!progress->totals &&
+        !accumulators_start(plan->task, plan->reducer->fold, plan->results, &progress->totals))
+        return false;
+    plan->totals = progress->totals->bytes;
+    Stretches slices = plan->order->slices;
+    bool has_whole_slices = stretch_starts_at(slices, progress->in_order) &&
+                            stretch_starts_at(slices, progress->in_order + plan->taken);
+    if (!(plan->is_in_place || has_whole_slices ? accumulate(plan)
+                                                : continue_slice(plan, progress)))
+        return false;
+    progress->in_order = (progress->in_order + plan->taken) % plan->order->taken;
+    plan->taken = progress->taken += plan->taken;
+    return !plan->output ||
+           parallel_for(plan->task, plan->results, grain_for(4), finish_totals, plan);
+}
+
+bool reduce_block(Task *task, const Reducer *reducer, const ReduceOrder *order,
+                  const Tensor *block, Progress *progress, Tensor *output,
+                  atomic_bool *out_of_range) {
+    Reducing plan = {task, reducer, order, NULL, block, output, out_of_range};
+    return reduce_planned(&plan, progress);
+}
+
+void progress_release(Progress *progress) {
+    buffer_release(progress->totals);
+    buffer_release(progress->slice);
+    *progress = (Progress){0};
 }
 
 static bool reduce_nothing(Task *task, const Reducer *reducer, Tensor *output) {
     _Alignas(16) char accumulator[MAX_ACCUMULATOR_SIZE];
     Element identity;
     reducer->fold->start(accumulator, 1);
-    make_results(reducer, &identity, accumulator, 1, 0);
+    reducer_finish(reducer, &identity, accumulator, 1, 0);
     return tensor_fill(task, output, &identity);
 }
 
 bool reduce_chain_once(Task *task, const Reducer *reducer, const Chain *chain, const Tensor *input,
                        AxisSet axes, Tensor *output, atomic_bool *out_of_range) {
-    assert(reducer->fold->accumulator_size <= MAX_ACCUMULATOR_SIZE);
     if (tensor_count(input) == 0)
         return reduce_nothing(task, reducer, output);
-    Reducing plan = {
-        task, reducer, chain, input, output, out_of_range, .outputs = tensor_count(output)};
-    plan.taken = tensor_count(input) / plan.outputs;
-    collapse_axes(&plan, &input->shape, axes);
-    split_work(&plan);
-    size_t grain = grain_for(plan.tile * min_size(plan.slice, plan.taken));
-    Piece *piece = chain ? reduce_chain_piece : reduce_piece;
-    if (plan.slices == 1)
-        return parallel_for(task, plan.tiles, grain, piece, &plan);
-
-    Buffer *partial =
-        buffer_new(task, plan.slices * plan.outputs * reducer->fold->accumulator_size);
-    plan.partial = partial ? partial->bytes : NULL;
-    bool done = partial && parallel_for(task, plan.tiles * plan.slices, grain, piece, &plan) &&
-                parallel_for(task, plan.outputs, grain_for(plan.slices), merge_piece, &plan);
-    buffer_release(partial);
+    ReduceOrder order;
+    reduce_order_of(&order, &input->shape, axes, dtype_size(input->dtype));
+    Reducing plan = {task, reducer, &order, chain, input, output, out_of_range};
+    Progress progress = {0};
+    bool done = reduce_planned(&plan, &progress);
+    progress_release(&progress);
     return done;
 }
 
@@ -284,9 +260,9 @@ bool reduction_suits_chain(const Shape *shape, AxisSet axes) {
             likely.dims[i] = CHAIN_BLOCK;
     if (!shape_is_countable(&likely) || shape_count(&likely) == 0)
         return false;
-    Reducing plan;
-    collapse_axes(&plan, &likely, axes);
-    return plan.width * plan.depth >= CHAIN_BLOCK;
+    Planes planes;
+    planes_of(&planes, &likely, &likely, axes);
+    return planes.width * planes.depth >= CHAIN_BLOCK;
 }
 
 bool reduce_chain(Task *task, const Reducer *reducer, const Chain *chain, const Tensor *input,

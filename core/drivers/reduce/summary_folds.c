@@ -5,7 +5,12 @@
 
 #include <assert.h>
 
-enum { MIN_LONE_RUN = 128 }; /* shorter runs share a tile, as its columns */
+enum {
+    MIN_LONE_RUN = 128, /* shorter runs share a tile, as its columns */
+    ENOUGH_LANES = 32,
+    MIN_SPLIT_RUN = 32, /* from here on a run has RUN_LANES, however many share its tile */
+    RUN_LANES = 4,
+};
 
 typedef struct Recipe {
     SummaryKind kind;
@@ -40,9 +45,9 @@ static void take_columns(Recipe recipe, Summary *summaries, const char *data, si
             size_t height = min_size(most_rows, rows - row);
             size_t across = min_size(SUMMARY_TILE_WIDTH, width - column);
             const char *corner = data + (row * stride + column) * size;
-            summary_kernels()->of[recipe.kind].take(
-                summaries + column, load_tile(recipe, tile, corner, height, stride, across), height,
-                across);
+            SummaryTile loaded = {load_tile(recipe, tile, corner, height, stride, across), height,
+                                  across, stride == width ? ENOUGH_LANES : 0};
+            summary_kernels()->of[recipe.kind].take(summaries + column, loaded);
         }
     }
 }
@@ -56,14 +61,14 @@ static void take_runs(Recipe recipe, Summary *summaries, const char *data, size_
         return;
     }
     _Alignas(64) double loaded[SUMMARY_TILE_SIZE], tile[SUMMARY_TILE_SIZE];
-    size_t most = min_size(SUMMARY_TILE_SIZE / length, SUMMARY_TILE_WIDTH);
+    size_t lanes = length < MIN_SPLIT_RUN ? 1 : RUN_LANES, most = SUMMARY_TILE_WIDTH / lanes;
     for (size_t first = 0; first < count; first += most) {
         size_t width = min_size(most, count - first);
         const double *runs = load_tile(recipe, loaded, data + first * step, width, stride, length);
         for (size_t row = 0; row < length; row++)
             for (size_t column = 0; column < width; column++)
                 tile[row * width + column] = runs[column * length + row];
-        summary_kernels()->of[recipe.kind].take(summaries + first, tile, length, width);
+        summary_kernels()->of[recipe.kind].take(summaries + first, (SummaryTile){tile, length, width, lanes * width});
     }
 }
 

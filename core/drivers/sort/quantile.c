@@ -139,7 +139,7 @@ typedef struct OverAxes {
 } OverAxes;
 
 static void split_axes(OverAxes *job, const Shape *shape, AxisSet axes) {
-    strides_split(shape, axes, &job->kept, &job->reduced);
+    strides_split(shape, shape, axes, &job->kept, &job->reduced);
     job->line = straight_line(strides_count(&job->reduced), 1);
     if (job->reduced.rank == 0)
         return;

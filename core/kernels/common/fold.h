@@ -43,4 +43,7 @@ typedef struct Reducer {
     /* If it is set, the driver for axes applies it to the accumulators just before `finish`. */
     void (*adjust)(void *accumulators, size_t count, double adjustment);
     double adjustment;
+
+    /* If it is set, this takes its place for a result of more elements than memory can hold. */
+    const struct Reducer *vast;
 } Reducer;

@@ -1,6 +1,33 @@
 /* sum, mean and prod of integers, for reduce_template.h. Sums are exact, and products wrap. */
 
+#if BITS >= 32
+/* These are slow, but no number of elements overflows them. */
+#define FOLD(name) TYPED(vast_sum_##name)
+#define SUM(name) TYPED(vast_##name)
+#define VAST(name) NULL
+#define Total FOLD(Accumulator)
+#define Whole Total
+typedef int128_t Total;
+static inline Total FOLD(empty)(void) {
+    return 0;
+}
+static inline Total FOLD(join)(Total a, Total b) {
+    return a + b;
+}
+static inline Total FOLD(step)(Total total, Value x) {
+    return total + x;
+}
+static inline Whole FOLD(whole)(Total total) {
+    return total;
+}
+#include "core/kernels/reduce/reduce_integer_sum.h"
+#define VAST(name) &TYPED(vast_##name)
+#else
+#define VAST(name) NULL
+#endif
+
 #define FOLD(name) TYPED(sum_##name)
+#define SUM(name) TYPED(name)
 #define Total FOLD(Accumulator)
 
 #if BITS == 64
@@ -48,39 +75,7 @@ static inline Total FOLD(step_four)(Total total, Value a, Value b, Value c, Valu
 static inline Total FOLD(empty)(void) {
     return (Total){0};
 }
-#include "core/kernels/common/fold_template.h"
-
-static bool FOLD(finish)(void *results, const void *totals, size_t count, size_t taken) {
-    (void)taken;
-    int misfits = 0;
-    for (size_t i = 0; i < count; i++) {
-        Whole sum = FOLD(whole)(((const Total *)totals)[i]);
-        ((Stored *)results)[i] = (Stored)sum;
-        misfits |= (Stored)sum != sum;
-    }
-    return !misfits;
-}
-
-static bool FOLD(finish_mean)(void *results, const void *totals, size_t count, size_t taken) {
-    Whole divisor = (Whole)max_size(taken, 1);
-    for (size_t i = 0; i < count; i++)
-        ((Stored *)results)[i] = (Stored)(FOLD(whole)(((const Total *)totals)[i]) / divisor);
-    return true;
-}
-
-static bool FOLD(finish_wrapping)(void *results, const void *totals, size_t count, size_t taken) {
-    (void)taken;
-    for (size_t i = 0; i < count; i++)
-        ((uint64_t *)results)[i] = (uint64_t)FOLD(whole)(((const Total *)totals)[i]);
-    return true;
-}
-
-static const Reducer TYPED(wrapping_sum) = {&FOLD(fold), FOLD(finish_wrapping), NULL};
-static const Reducer TYPED(sum) = {&FOLD(fold), FOLD(finish), NULL};
-static const Reducer TYPED(mean) = {&FOLD(fold), FOLD(finish_mean), NULL};
-#undef FOLD
-#undef Total
-#undef Whole
+#include "core/kernels/reduce/reduce_integer_sum.h"
 
 /* Unsigned and no narrower than int, so that wrapping is defined. */
 #if BITS == 64

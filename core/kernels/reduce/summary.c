@@ -20,11 +20,11 @@ typedef struct Passes {
     double centre[SUMMARY_TILE_WIDTH], first[SUMMARY_TILE_WIDTH], second[SUMMARY_TILE_WIDTH];
 } Passes;
 
-static void passes_start(Passes *passes, const double *tile, size_t rows, size_t width) {
-    passes->tile = tile;
-    passes->size = rows * width;
-    passes->width = passes->lanes = width;
-    while (passes->lanes < 32 && 8 * passes->lanes <= passes->size)
+static void passes_start(Passes *passes, SummaryTile tile) {
+    passes->tile = tile.elements;
+    passes->size = tile.rows * tile.width;
+    passes->width = passes->lanes = tile.width;
+    while (passes->lanes < tile.lanes && 8 * passes->lanes <= passes->size)
         passes->lanes *= 2;
     memset(passes->centre, 0, passes->lanes * sizeof(double));
 }
@@ -100,19 +100,18 @@ static inline Summary join_deviations(Summary a, Summary b) {
                      a.total + b.total + gap * (gap * (a.count * share))};
 }
 
-static ALWAYS_INLINE void take_deviations(Summary *restrict summaries, const double *tile,
-                                          size_t rows, size_t width, bool skip_nan) {
+static ALWAYS_INLINE void take_deviations(Summary *restrict summaries, SummaryTile tile, bool skip_nan) {
     Passes passes;
     double counts[SUMMARY_TILE_WIDTH];
-    passes_start(&passes, tile, rows, width);
+    passes_start(&passes, tile);
     pass(&passes, skip_nan ? add_number : add_element, false);
-    for (size_t j = 0; j < width; j++) {
-        counts[j] = skip_nan ? passes.second[j] : (double)rows;
+    for (size_t j = 0; j < tile.width; j++) {
+        counts[j] = skip_nan ? passes.second[j] : (double)tile.rows;
         passes.centre[j] = passes.first[j] / larger(counts[j], 1);
     }
     share_centres(&passes);
     pass(&passes, skip_nan ? add_deviation_of_number : add_deviation, false);
-    for (size_t j = 0; j < width; j++) {
+    for (size_t j = 0; j < tile.width; j++) {
         double offset = passes.first[j] / larger(counts[j], 1); /* what rounding cost the centre */
         double total = passes.second[j] - passes.first[j] * offset;
         summaries[j] =
@@ -120,13 +119,12 @@ static ALWAYS_INLINE void take_deviations(Summary *restrict summaries, const dou
     }
 }
 
-static void take_all_deviations(Summary *summaries, const double *tile, size_t rows, size_t width) {
-    take_deviations(summaries, tile, rows, width, false);
+static void take_all_deviations(Summary *summaries, SummaryTile tile) {
+    take_deviations(summaries, tile, false);
 }
 
-static void take_deviations_of_numbers(Summary *summaries, const double *tile, size_t rows,
-                                       size_t width) {
-    take_deviations(summaries, tile, rows, width, true);
+static void take_deviations_of_numbers(Summary *summaries, SummaryTile tile) {
+    take_deviations(summaries, tile, true);
 }
 
 static void merge_deviations(Summary *restrict summaries, const Summary *others, size_t count) {
@@ -172,15 +170,14 @@ static ALWAYS_INLINE Summary join_exponentials(Summary a, Summary b) {
                      tied ? a.total + b.total : total};
 }
 
-static void take_exponentials(Summary *restrict summaries, const double *tile, size_t rows,
-                              size_t width) {
+static void take_exponentials(Summary *restrict summaries, SummaryTile tile) {
     Passes passes;
-    passes_start(&passes, tile, rows, width);
+    passes_start(&passes, tile);
     pass(&passes, keep_peak, true);
-    memcpy(passes.centre, passes.first, width * sizeof(double));
+    memcpy(passes.centre, passes.first, tile.width * sizeof(double));
     share_centres(&passes);
     pass(&passes, add_exponential, false);
-    for (size_t j = 0; j < width; j++)
+    for (size_t j = 0; j < tile.width; j++)
         summaries[j] = join_exponentials(
             summaries[j], (Summary){passes.first[j], passes.centre[j], 0, passes.second[j]});
 }
@@ -212,19 +209,18 @@ static inline Summary join_squares(Summary a, Summary b) {
     return (Summary){0, unit, 0, a.total * a_ratio * a_ratio + b.total * b_ratio * b_ratio};
 }
 
-static void take_squares(Summary *restrict summaries, const double *tile, size_t rows,
-                         size_t width) {
+static void take_squares(Summary *restrict summaries, SummaryTile tile) {
     Passes passes;
     double units[SUMMARY_TILE_WIDTH];
-    passes_start(&passes, tile, rows, width);
+    passes_start(&passes, tile);
     pass(&passes, keep_magnitude, true);
-    for (size_t j = 0; j < width; j++) {
+    for (size_t j = 0; j < tile.width; j++) {
         units[j] = unit_of(passes.first[j]);
         passes.centre[j] = 1 / units[j];
     }
     share_centres(&passes);
     pass(&passes, add_square, false);
-    for (size_t j = 0; j < width; j++)
+    for (size_t j = 0; j < tile.width; j++)
         summaries[j] = join_squares(summaries[j], (Summary){0, units[j], 0, passes.first[j]});
 }
 

@@ -30,9 +30,15 @@ typedef struct Summary {
     double count, centre, offset, total;
 } Summary;
 
+typedef struct SummaryTile {
+    const double *elements; /* contiguous */
+    size_t rows, width;
+    size_t lanes; /* rows are taken several at a time until they fill this many, or are too few */
+} SummaryTile;
+
 typedef struct Summariser {
-    /* Summary j takes column j of a contiguous tile. */
-    void (*take)(Summary *summaries, const double *tile, size_t rows, size_t width);
+    /* Summary j takes column j. */
+    void (*take)(Summary *summaries, SummaryTile tile);
     void (*merge)(Summary *summaries, const Summary *others, size_t count);
 } Summariser;
 
