@@ -1,4 +1,8 @@
 /* Ops that place values among bins or sorted bounds. */
+#include "core/stream/folds/counts.h"
+#include "core/stream/folds/segments.h"
+#include "core/stream/map.h"
+#include "core/ops/segment_ids.h"
 #include "core/arguments/dimensions.h"
 #include "core/arguments/scalars.h"
 #include "core/drivers/common/convert.h"
@@ -30,6 +34,11 @@ static bool check_minlength(Call *call, int argument) {
     return !minlength->data || check_not_negative(call, argument);
 }
 
+static bool fail_negative(Call *call, int argument, OddId odd) {
+    return call_fail(call, argument, ERROR_BAD_VALUE, "arr%s is %" PRId64 ": expected 0 or more",
+                         position_label(&call_tensor(call, argument)->shape, odd.offset).text, odd.id);
+}
+
 static bool count_bins(Call *call, int64_t *bins) {
     const Tensor *arr = call_tensor(call, ARR);
     uint64_t largest;
@@ -37,8 +46,7 @@ static bool count_bins(Call *call, int64_t *bins) {
         return false;
     if (largest > INT64_MAX) {
         size_t odd = keys_find_outside(arr, 0, INT64_MAX);
-        return call_fail(call, ARR, ERROR_BAD_VALUE, "arr%s is %" PRId64 ": expected 0 or more",
-                         position_label(&arr->shape, odd).text, ((const int64_t *)arr->data)[odd]);
+        return fail_negative(call, ARR, (OddId){odd, tensor_index(arr, odd)});
     }
     size_t needed = tensor_count(arr) ? min_size(largest + 1, INT64_MAX) : 0;
     if (call_tensor(call, MINLENGTH)->data)
@@ -69,6 +77,18 @@ static bool run_bincount(Call *call) {
         return count_into_output(call, tensor_count(arr), take_bins, arr->data);
     Grouping grouping = {arr, weights, REDUCE_SUM, .location = call->operands[WEIGHTS].location};
     return call_allocate(call, 0) && reduce_groups(call->task, &grouping, call->outputs);
+}
+
+static bool fold_bins(Call *call, const Tensor *arr) {
+    const Tensor *weights = call_tensor(call, WEIGHTS);
+    if (!weights)
+        return stream_counts(call, NULL, MINLENGTH);
+    return stream_groups(call, &(Grouping){arr, weights, REDUCE_SUM, .location = call->operands[WEIGHTS].location});
+}
+
+static bool stream_bincount(Call *call) {
+    return stream_load_argument(call, MINLENGTH) &&
+           stream_with_ids(call, (IdRules){ARR, fail_negative, .min_segments = call_integer(call, MINLENGTH), .stream = fold_bins});
 }
 
 static size_t cost_of_bincount(const Call *call) {
@@ -152,6 +172,10 @@ static bool run_bin_edges(Call *call) {
                            call->operands[VALUES].location);
 }
 
+static bool stream_bin_edges(Call *call) {
+    return call_tensor(call, VALUES)->lazy ? stream_from_extremes(call) : stream_in_memory(call);
+}
+
 static size_t cost_of_bin_edges(const Call *call) {
     return EDGE_COST * tensor_count(call->outputs);
 }
@@ -177,6 +201,12 @@ static bool run_histogram(Call *call) {
 
 static size_t cost_of_histogram(const Call *call) {
     return 16 * tensor_count(call_tensor(call, VALUES));
+}
+
+static bool stream_histogram(Call *call) {
+    if (!call_tensor(call, VALUES)->lazy)
+        return stream_in_memory(call);
+    return stream_load_argument(call, EDGES) && stream_counts(call, NULL, 0);
 }
 
 /* searchsorted */
@@ -210,6 +240,15 @@ static bool run_searchsorted(Call *call) {
                          call->operands[SORTED_SEQUENCE].location);
 }
 
+static bool stream_searchsorted(Call *call) {
+    const Tensor *sorted = call_tensor(call, SORTED_SEQUENCE), *sought = call_tensor(call, SOUGHT);
+    AxisMap maps[MAX_ARGUMENTS] = {[SOUGHT] = axis_map_broadcast(sought, sought->shape.rank, 0)};
+    int rank = sorted->shape.rank;
+    if (rank > 1)
+        maps[SORTED_SEQUENCE] = axis_map_broadcast(sorted, rank, (AxisSet)1 << (rank - 1));
+    return rank > 1 || sought->lazy ? stream_map(call, maps) : stream_in_memory(call);
+}
+
 static size_t cost_of_searchsorted(const Call *call) {
     return 32 * tensor_count(call_tensor(call, SOUGHT));
 }
@@ -231,6 +270,7 @@ static const Op ops[] = {
         .infer = infer_bincount,
         .takes_unknown_rank = true,
         .run = run_bincount,
+.stream = stream_bincount,
         .cost = cost_of_bincount,
     },
     {
@@ -252,6 +292,7 @@ static const Op ops[] = {
         .outputs = {{.dtype = DTYPE_INT64}},
         .infer = infer_fixed_width,
         .run = run_fixed_width,
+.stream = stream_histogram,
     },
     {
         .name = "histogram_bin_edges",
@@ -270,6 +311,7 @@ static const Op ops[] = {
             },
         .infer = infer_bin_edges,
         .run = run_bin_edges,
+.stream = stream_bin_edges,
         .cost = cost_of_bin_edges,
     },
     {
@@ -287,6 +329,7 @@ static const Op ops[] = {
         .outputs = {{.dtype = DTYPE_INT64}},
         .infer = infer_histogram,
         .run = run_histogram,
+.stream = stream_histogram,
         .cost = cost_of_histogram,
     },
     {
@@ -307,6 +350,7 @@ static const Op ops[] = {
         .outputs = {{.dtype = DTYPE_INT64}},
         .infer = infer_searchsorted,
         .run = run_searchsorted,
+.stream = stream_searchsorted,
         .cost = cost_of_searchsorted,
     },
 };

@@ -1,4 +1,5 @@
 /* Sums of products. */
+#include "core/stream/folds/contract.h"
 #include "core/drivers/complex/products.h"
 #include "core/drivers/linalg/contract.h"
 #include "core/drivers/linalg/product.h"
@@ -75,6 +76,26 @@ static bool run_matmul(Call *call) {
     return multiply_matrices(call->task, &product, call->outputs);
 }
 
+/* The batch's axes go by their places from the last. */
+static Term term_of_matrices(int rank, uint8_t rows, uint8_t columns, bool is_transposed) {
+    Term term = {rank};
+    for (int i = 0; i < rank - 2; i++)
+        term.subscripts[i] = (uint8_t)(LETTERS + rank - 3 - i);
+    term.subscripts[rank - 2] = is_transposed ? columns : rows;
+    term.subscripts[rank - 1] = is_transposed ? rows : columns;
+    return term;
+}
+
+static bool stream_matmul(Call *call) {
+    enum { ROW, DEPTH, COLUMN };
+    Equation equation = {
+        2,
+        {term_of_matrices(call_tensor(call, A)->shape.rank, ROW, DEPTH, call_flag(call, TRANSPOSE_A)),
+         term_of_matrices(call_tensor(call, B)->shape.rank, DEPTH, COLUMN, call_flag(call, TRANSPOSE_B))},
+        term_of_matrices(call->outputs->shape.rank, ROW, COLUMN, false)};
+    return stream_contraction(call, A, &equation);
+}
+
 static size_t cost_of_matmul(const Call *call) {
     return saturating_multiply(tensor_count(call->outputs), (size_t)stack_of(call, A).columns);
 }
@@ -96,6 +117,11 @@ static bool run_einsum(Call *call) {
     Equation equation;
     return equation_read(call, EQUATION, INPUTS, &equation) &&
            contract(call->task, &equation, call_tensor(call, INPUTS), call->outputs);
+}
+
+static bool stream_einsum(Call *call) {
+    Equation equation;
+    return equation_read(call, EQUATION, INPUTS, &equation) && stream_contraction(call, INPUTS, &equation);
 }
 
 static size_t cost_of_einsum(const Call *call) {
@@ -123,6 +149,7 @@ static const Op ops[] = {
             },
         .infer = infer_matmul,
         .run = run_matmul,
+.stream = stream_matmul,
         .cost = cost_of_matmul,
         .example = JSON({"a" : [ [ 1, 2 ], [ 3, 4 ] ], "b" : [ [5], [6] ]}),
     },
@@ -140,6 +167,7 @@ static const Op ops[] = {
             },
         .infer = infer_einsum,
         .run = run_einsum,
+.stream = stream_einsum,
         .cost = cost_of_einsum,
         .example = JSON({"equation" : "ij,j->i", "inputs" : [ [ [ 1, 2 ], [ 3, 4 ] ], [ 5, 6 ] ]}),
     },

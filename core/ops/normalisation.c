@@ -1,5 +1,6 @@
 /* Each op here reduces its input, and broadcasts the result back over it. The shared drivers do
  * both for any axis and dtype. Only softmax's usual case has a kernel of its own. */
+#include "core/stream/lines.h"
 #include "core/arguments/axes.h"
 #include "core/arguments/dimensions.h"
 #include "core/drivers/common/convert.h"
@@ -132,7 +133,7 @@ static size_t cost_of_normalising(const Call *call) {
     .arguments = {{"logits", ARG_VALUE, "Scores. One of -Infinity has no probability."},           \
                   {"axis", ARG_INTEGER, "The axis of the classes.", .fallback = DEFAULT(-1),       \
                    .check = check_axes}},                                                          \
-    .variant = (kind), .infer = infer_same_shape, .run = run_softmax
+    .variant = (kind), .infer = infer_same_shape, .stream = stream_along_axis, .run = run_softmax
 
 static const Op ops[] = {
     {
@@ -159,7 +160,7 @@ static const Op ops[] = {
                  .fallback = DEFAULT(1e-12), .check = check_epsilon},
             },
         .infer = infer_same_shape,
-        .run = run_l2_normalize,
+        .stream = stream_along_axis, .run = run_l2_normalize,
         .summary = "Scales vectors to length 1: x / sqrt(max(sum(x * x), epsilon)).",
         .example = JSON({"x" : [ [ 3, 4 ], [ 0, 0 ] ], "axis" : 1}),
     },

@@ -1,4 +1,5 @@
 /* Ops that sort elements, pick the largest, or find the distinct ones. */
+#include "core/stream/lines.h"
 #include "core/arguments/axes.h"
 #include "core/arguments/dimensions.h"
 #include "core/arguments/scalars.h"
@@ -98,7 +99,7 @@ static bool run_unique(Call *call) {
 
 #define SORT(op_name, result)                                                                      \
     .name = (op_name), .variant = (result), .dtypes = DTYPES_ORDERED, .infer = infer_same_shape,   \
-    .run = run_sort, .cost = cost_of_ordering,                                                     \
+    .stream = stream_along_axis, .run = run_sort, .cost = cost_of_ordering,                                                     \
     .arguments = {                                                                                 \
         {"values", ARG_VALUE, .summary = "The tensor to sort"},                                    \
         {"axis", ARG_INTEGER, "The axis to sort along", .fallback = DEFAULT(-1),                   \

@@ -1,4 +1,5 @@
 /* Medians and quantiles, over axes or over segments. */
+#include "core/stream/lines.h"
 #include "core/arguments/axes.h"
 #include "core/arguments/dimensions.h"
 #include "core/drivers/common/convert.h"
@@ -86,6 +87,12 @@ static bool run_bounds(Call *call) {
     return done;
 }
 
+static bool stream_over_axes(Call *call) {
+    AxisSet axes;
+    return call_axes(call, REDUCTION_AXIS, &call_tensor(call, REDUCTION_INPUT)->shape, &axes) &&
+           stream_along(call, axes, call_flag(call, REDUCTION_KEEP_DIMS));
+}
+
 enum { DATA, IDS, SEGMENT_SKIP_NAN = IDS + AFTER_IDS_SKIP_NAN, SEGMENT_Q };
 
 static bool run_segment_quantile(Call *call) {
@@ -118,6 +125,7 @@ static const Op ops[] = {
         .infer = infer_reduction,
         .takes_unknown_rank = true,
         .run = run_median,
+.stream = stream_over_axes,
         .example = JSON({"input" : [ 7, 1, 3, 100 ]}),
     },
     {
@@ -138,6 +146,7 @@ static const Op ops[] = {
         .infer = infer_quantile,
         .takes_unknown_rank = true,
         .run = run_quantile,
+.stream = stream_over_axes,
         .example = JSON({"input" : [ 1, 2, 3, 4, 5 ], "q" : [ 0.5, 0.75 ]}),
     },
     {
@@ -158,6 +167,7 @@ static const Op ops[] = {
         .outputs = {{"lower"}, {"upper"}, {"fraction", DTYPE_FLOAT64}},
         .infer = infer_bounds,
         .run = run_bounds,
+.stream = stream_over_axes,
         .cost = cost_of_quantiles,
         .example = JSON({"input" : [ 40, 10, 30, 20 ], "q" : 0.25, "dtype" : "int64"}),
     },

@@ -1,5 +1,7 @@
 /* What a table's groups need beside the unsorted segment ops' sums and means. These take one
  * column, and know a missing value: NaN, NaT or the empty string. */
+#include "core/stream/folds/counts.h"
+#include "core/stream/folds/segments.h"
 #include "core/arguments/dimensions.h"
 #include "core/drivers/group/group_statistics.h"
 #include "core/drivers/segment/groups.h"
@@ -10,7 +12,7 @@
 
 enum { DATA, IDS, NUM_SEGMENTS, SKIP_MISSING, DDOF, WHICH = DDOF };
 enum { VALUES, POSITIONS };
-enum { VARIANCE, STD };
+enum { VARIANCE, STD, COUNT, PICK };
 
 static Grouped grouped_of(const Call *call) {
     return (Grouped){call_tensor(call, DATA), call_tensor(call, IDS),
@@ -28,8 +30,11 @@ static bool run_count(Call *call) {
 
 static bool run_variance(Call *call) {
     Grouped grouped = grouped_of(call);
-    return call_allocate(call, 0) && variance_of_groups(call->task, &grouped, call_real(call, DDOF),
-                                                        call->op->variant == STD, call->outputs);
+    Buffer *cells = NULL;
+    bool done = call_allocate(call, 0) && variance_of_groups(call->task, &grouped, call_real(call, DDOF),
+                                                        call->op->variant == STD, &cells, call->outputs);
+    buffer_release(cells);
+    return done;
 }
 
 static const char *const picks[] = {"first", "last", "min", "max", NULL};
@@ -45,6 +50,19 @@ static bool run_pick(Call *call) {
     return call_allocate(call, VALUES) && call_allocate(call, POSITIONS) &&
            pick_in_groups(call->task, &grouped, (Pick)call->operands[WHICH].choice,
                           &call->outputs[VALUES], &call->outputs[POSITIONS]);
+}
+
+static bool fold_column(Call *call, const Tensor *ids) {
+    int variant = call->op->variant;
+    if (variant == COUNT)
+        return stream_counts(call, ids, NUM_SEGMENTS);
+    if (variant == PICK)
+        return stream_group_picks(call, ids);
+    return stream_group_variances(call, ids, call_flag(call, SKIP_MISSING), call_real(call, DDOF), variant == STD);
+}
+
+static bool stream_column(Call *call) {
+    return stream_with_ids(call, (IdRules){IDS, .is_bounded = true, .stream = fold_column});
 }
 
 enum { RANKED_IDS, REVERSE };
@@ -75,7 +93,7 @@ static bool run_rank(Call *call) {
 
 #define SPREAD(op_name, statistic)                                                                 \
     .name = (op_name), .variant = (statistic), .dtypes = DTYPES_FLOAT, .promotes = true,           \
-    .infer = infer_unsorted, .run = run_variance, .cost = cost_of_rows,                            \
+    .infer = infer_unsorted, .run = run_variance, .stream = stream_column, .cost = cost_of_rows,                            \
     .arguments = {                                                                                 \
         COLUMN_ARGUMENTS,                                                                          \
         {"ddof", ARG_REAL, "Divide by the count less this. Unless that is positive, give NaN",     \
@@ -91,6 +109,8 @@ static const Op ops[] = {
         .outputs = {{.dtype = DTYPE_INT64}},
         .infer = infer_unsorted,
         .run = run_count,
+.stream = stream_column,
+.variant = COUNT,
         .cost = cost_of_rows,
         .example = JSON({"data" : [ 1, null, 3 ], "segment_ids" : [ 0, 1, 0 ]}),
     },
@@ -117,6 +137,8 @@ static const Op ops[] = {
         .outputs = {{"values"}, {"indices", DTYPE_INT64}},
         .infer = infer_pick,
         .run = run_pick,
+.stream = stream_column,
+.variant = PICK,
         .cost = cost_of_rows,
         .example =
             JSON({"data" : [ 2, 7, null, 4 ], "segment_ids" : [ 0, 2, 0, 0 ], "which" : "max"}),

@@ -1,7 +1,9 @@
 /* What the sorted and the unsorted segment ops have in common. */
 #pragma once
 
+#include "core/drivers/segment/groups.h"
 #include "core/ops/reductions.h"
+#include "core/ops/segment_ids.h"
 
 /* A segment op's arguments end with segment_ids and SEGMENT_OPTIONS, at these offsets from it. */
 enum { AFTER_IDS_NUM_SEGMENTS = 1, AFTER_IDS_EMPTY_VALUE, AFTER_IDS_SKIP_NAN };
@@ -26,3 +28,11 @@ bool segments_count(Call *call, int ids, int64_t largest);
 
 /* The result for a segment with no rows: empty_value, or else `usual`. */
 Element segments_empty_element(const Call *call, int ids, double usual);
+
+/* Fails with bad_value: an id is not below num_segments. */
+bool fail_id_too_large(Call *call, int ids, OddId odd);
+
+/* These are for an op of data, segment_ids and SEGMENT_OPTIONS whose variant is a Reduction. The
+ * second is for IdRules.stream. */
+Grouping segments_grouping(const Call *call, double usual_empty);
+bool segments_stream(Call *call, const Tensor *ids, double usual_empty);

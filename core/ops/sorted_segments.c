@@ -18,13 +18,15 @@ enum { ROOT_SUM = REDUCTION_COUNT };
 
 enum { SEGMENT_COST = 32 }; /* nanoseconds, and each id may start one */
 
-static bool fail_unsorted(Call *call, int argument) {
-    const Tensor *ids = call_tensor(call, argument);
-    size_t count = tensor_count(ids), odd = 0;
-    int64_t previous = 0, id = tensor_index(ids, 0);
-    for (; odd + 1 < count && id >= previous; id = tensor_index(ids, ++odd))
-        previous = id;
-    bool is_negative = id < 0;
+static OddId find_unsorted(const Tensor *ids) {
+    OddId odd = {0, tensor_index(ids, 0)};
+    for (; odd.offset + 1 < tensor_count(ids) && odd.id >= odd.previous; odd.id = tensor_index(ids, ++odd.offset))
+        odd.previous = odd.id;
+    return odd;
+}
+
+static bool fail_unsorted(Call *call, int argument, OddId odd) {
+    bool is_negative = odd.id < 0;
     Label advice = {""};
     if (argument == IDS && is_negative)
         label_append(&advice, ". unsorted_%s drops the rows whose id is negative", call->op->name);
@@ -32,14 +34,14 @@ static bool fail_unsorted(Call *call, int argument) {
         label_append(&advice, ". Sort the rows by id, or use unsorted_%s", call->op->name);
     else if (!is_negative)
         label_append(&advice, ". Gather them and indices by the argsort of segment_ids");
-    const Location *location = location_index(call->task, call->operands[argument].location, odd);
+    const Location *location = location_index(call->task, call->operands[argument].location, odd.offset);
     if (is_negative)
         return task_fail(call->task, ERROR_BAD_VALUE, location,
-                         "segment_ids[%zu] is %" PRId64 ": expected 0 or more%s", odd, id,
+                         "segment_ids[%zu] is %" PRId64 ": expected 0 or more%s", odd.offset, odd.id,
                          advice.text);
     return task_fail(call->task, ERROR_BAD_VALUE, location,
                      "segment_ids[%zu] is %" PRId64 ", after %" PRId64 ": expected sorted ids%s",
-                     odd, id, previous, advice.text);
+                     odd.offset, odd.id, odd.previous, advice.text);
 }
 
 static bool check_ids(Call *call, int argument) {
@@ -49,7 +51,7 @@ static bool check_ids(Call *call, int argument) {
             call, argument, ERROR_BAD_SHAPE,
             "segment_ids has shape %s: expected a flat list, one id for each row of %s",
             shape_label(&ids->shape).text, call_name(call, argument - 1));
-    return !ids->data || keys_ascend(call->task, ids) || fail_unsorted(call, argument);
+    return !ids->data || keys_ascend(call->task, ids) || fail_unsorted(call, argument, find_unsorted(ids));
 }
 
 /* `argument` is segment_ids. They label the rows of the argument before them. */
@@ -116,6 +118,14 @@ static bool run_any_segments(Call *call) {
     return run_on_ranks(call, run_segments, IDS + AFTER_IDS_EMPTY_VALUE);
 }
 
+static bool fold_segments(Call *call, const Tensor *ids) {
+    return segments_stream(call, ids, call->op->variant == REDUCE_PROD);
+}
+
+static bool stream_segments(Call *call) {
+    return stream_with_ids(call, (IdRules){IDS, fail_unsorted, .must_ascend = true, .is_bounded = true, .stream = fold_segments});
+}
+
 static size_t cost_of_segments(const Call *call) {
     return SEGMENT_COST * tensor_count(call_tensor(call, IDS));
 }
@@ -132,7 +142,7 @@ static size_t cost_of_picks(const Call *call) {
 
 #define SEGMENT_OP(op_name, reduction, taken, empty)                                               \
     .name = (op_name), .variant = (reduction), .dtypes = (taken), .infer = infer_segments,         \
-    .run = run_any_segments, .cost = cost_of_segments,                                             \
+    .run = run_any_segments, .stream = stream_segments, .cost = cost_of_segments,                                             \
     .arguments = {                                                                                 \
         {"data", ARG_VALUE, .summary = "The rows to group", .check = check_is_list},               \
         {"segment_ids", ARG_INDICES, .summary = "The segment of each row: sorted, not negative",   \

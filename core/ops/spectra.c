@@ -1,4 +1,5 @@
 /* Fourier transforms, along one axis or the last two. */
+#include "core/stream/lines.h"
 #include "core/arguments/axes.h"
 #include "core/drivers/signal/fft.h"
 #include "core/ops/catalogue.h"
@@ -135,6 +136,12 @@ static bool run_transform(Call *call) {
     return done;
 }
 
+static bool stream_transform(Call *call) {
+    int first;
+    return find_first_axis(call, &first) &&
+           stream_along(call, (((AxisSet)1 << axis_count(call)) - 1) << first, true);
+}
+
 /* It allows for a length with a large prime factor. */
 static size_t cost_of_transform(const Call *call) {
     size_t elements = max_size(tensor_count(call->outputs), tensor_count(call_tensor(call, INPUT)));
@@ -145,7 +152,7 @@ static size_t cost_of_transform(const Call *call) {
 #define TRANSFORM(op_name, kind)                                                                   \
     .name = (op_name), .variant = (kind), .promotes = true, .takes_unknown_rank = true,            \
     .dtypes = (kind) % TWO_AXES == FFT_REAL_FORWARD ? REAL : REAL | DTYPES_COMPLEX,                \
-    .infer = infer_transform, .run = run_transform, .cost = cost_of_transform
+    .infer = infer_transform, .run = run_transform, .stream = stream_transform, .cost = cost_of_transform
 #define NORM_ARGUMENT                                                                              \
     {                                                                                              \
         "norm", ARG_CHOICE,                                                                        \

@@ -42,17 +42,15 @@ static double lowest_finite(DType dtype) {
     return dtype == DTYPE_BOOL ? false : -largest_finite(dtype);
 }
 
-static bool run_groups(Call *call) {
+static double usual_empty(const Call *call) {
     Reduction reduction = call->op->variant;
-    double usual = reduction == REDUCE_MIN   ? largest_finite(call->dtype)
+    return reduction == REDUCE_MIN   ? largest_finite(call->dtype)
                    : reduction == REDUCE_MAX ? lowest_finite(call->dtype)
                                              : reduction == REDUCE_PROD;
-    Grouping grouping = {.ids = call_tensor(call, IDS),
-                         .data = call_tensor(call, DATA),
-                         .reduction = reduction,
-                         .skip_nan = call_skips_nan(call, IDS + AFTER_IDS_SKIP_NAN),
-                         .empty = segments_empty_element(call, IDS, usual),
-                         .location = call->operands[DATA].location};
+}
+
+static bool run_groups(Call *call) {
+    Grouping grouping = segments_grouping(call, usual_empty(call));
     return call_allocate(call, 0) && reduce_groups(call->task, &grouping, call->outputs);
 }
 
@@ -63,13 +61,21 @@ static bool run_unsorted(Call *call) {
     return run_on_ranks(call, run_groups, IDS + AFTER_IDS_EMPTY_VALUE);
 }
 
+static bool fold_groups(Call *call, const Tensor *ids) {
+    return segments_stream(call, ids, usual_empty(call));
+}
+
+static bool stream_unsorted(Call *call) {
+    return stream_with_ids(call, (IdRules){IDS, .is_bounded = true, .stream = fold_groups});
+}
+
 static size_t cost_of_ids(const Call *call) {
     return GROUPING_COST * tensor_count(call_tensor(call, IDS));
 }
 
 #define UNSORTED_OP(op_name, reduction, empty)                                                     \
     .name = (op_name), .variant = (reduction), .infer = infer_unsorted, .run = run_unsorted,       \
-    .cost = cost_of_ids,                                                                           \
+    .stream = stream_unsorted, .cost = cost_of_ids,                                                                           \
     .arguments = {                                                                                 \
         {"data", ARG_VALUE, .summary = "The rows to group"},                                       \
         {"segment_ids", ARG_INDICES,                                                               \

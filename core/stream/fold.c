@@ -29,6 +29,7 @@ void *folding_new(Call *call, const Tensor *input, AxisSet axes, size_t size) {
     if (!folding)
         return NULL;
     *folding = (Folding){call, {input}, axes};
+    memset(folding->along, WHOLE_AXIS, sizeof folding->along);
     bool keeps_dims = call->outputs->shape.rank == input->shape.rank;
     for (int i = 0, axis = 0; i < input->shape.rank; i++)
         if (keeps_dims || !axis_in(i, axes))
@@ -249,12 +250,11 @@ static size_t size_of_results(const Call *call) {
     return size;
 }
 
-/* Parts have no state to speak of if each takes only one block. */
 static bool can_keep(const Folding *folding, size_t results) {
     const Shape *shape = &folding->inputs[0]->shape;
     Region all = region_whole(shape);
     Cut cut = folding_cut(folding, &all);
-    bool has_state = false;
+    bool has_state = folding->has_state;
     for (int i = 0; i < shape->rank; i++)
         has_state |= axis_in(i, folding->axes) && cut.block[i] < shape->dims[i];
     return stream_can_keep(results, size_of_results(folding->call) + has_state * folding->state_size);

@@ -39,6 +39,7 @@ typedef struct Folding {
     /* These may be left 0. */
     AxisSet whole;           /* axes that are never cut */
     int64_t least[MAX_RANK]; /* sizes of a block, if the input has no tiles */
+    bool has_state;          /* even in a part of one block */
     size_t elements;         /* in a block, in place of block_elements() */
 
     size_t round;     /* how many times these results have been gathered already */

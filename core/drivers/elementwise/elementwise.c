@@ -25,3 +25,11 @@ bool tensor_subtract(Task *task, Tensor *output, const Tensor *x, const Tensor *
     BlockKernel *subtract = arithmetic_kernels()->of[x->dtype][ARITHMETIC_SUBTRACT];
     return map_elements(task, &(Mapping){subtract, 1, {x, y}, output});
 }
+
+bool tensor_add_to(Task *task, Tensor *total, const Tensor *addend) {
+    Tensor before = *total;
+    *total = tensor_described(&before);
+    bool done = tensor_allocate(task, total) && tensor_add(task, total, &before, addend);
+    tensor_release(&before);
+    return done;
+}

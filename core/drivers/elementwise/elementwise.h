@@ -19,3 +19,6 @@ bool map_elements(Task *task, const Mapping *mapping);
  * and y broadcast to the output's shape. Integers wrap. */
 bool tensor_add(Task *task, Tensor *output, const Tensor *x, const Tensor *y);
 bool tensor_subtract(Task *task, Tensor *output, const Tensor *x, const Tensor *y);
+
+/* Replaces `total` with its sum with a tensor of the same dtype and shape. */
+bool tensor_add_to(Task *task, Tensor *total, const Tensor *addend);

@@ -18,17 +18,6 @@ static const int64_t *ids_taken(const Grouped *grouped, size_t first, size_t cou
                : tensor_at(grouped->ids, first);
 }
 
-/* Has `finish` read the plan's cells, at `*table`, which are freed afterwards. */
-static bool scatter_and_finish(Task *task, const ScatterAdd *plan, void **table, Piece *finish,
-                               void *context) {
-    Buffer *cells = buffer_new(task, plan->cells * plan->cell_size);
-    *table = cells ? cells->bytes : NULL;
-    bool done = cells && scatter_add(task, plan, *table) &&
-                parallel_for(task, plan->cells, grain_for(8), finish, context);
-    buffer_release(cells);
-    return done;
-}
-
 /* Counts */
 
 static bool take_counts(const void *grouped, void *table, size_t first, size_t count) {
@@ -133,7 +122,7 @@ static bool finish_variances(void *context, size_t begin, size_t end) {
 }
 
 bool variance_of_groups(Task *task, const Grouped *grouped, double ddof, bool takes_root,
-                        Tensor *output) {
+                        Buffer **cells, Tensor *output) {
     Variance job = {grouped, ddof, takes_root, output};
     ScatterAdd plan = {tensor_count(grouped->ids),
                        1,
@@ -142,7 +131,10 @@ bool variance_of_groups(Task *task, const Grouped *grouped, double ddof, bool ta
                        take_deviations,
                        &job,
                        merge_deviations};
-    return scatter_and_finish(task, &plan, &job.cells, finish_variances, &job);
+    if (!scatter_add_more(task, &plan, cells))
+        return false;
+    job.cells = (*cells)->bytes;
+    return !output->data || parallel_for(task, plan.cells, grain_for(8), finish_variances, &job);
 }
 
 /* Picks. Each element has an order key, and the least wins. */
@@ -224,8 +216,12 @@ bool pick_in_groups(Task *task, const Grouped *grouped, Pick pick, Tensor *value
     Picking job = {grouped, pick, needs_ranks ? &ranks : data, values, positions};
     ScatterAdd plan = {tensor_count(data), 1, tensor_count(values), sizeof(Best), take_best, &job,
                        merge_best};
+    Buffer *cells = NULL;
     bool done = (!needs_ranks || rank_texts(task, data, pick, &ranks)) &&
-                scatter_and_finish(task, &plan, &job.cells, finish_picks, &job);
+                scatter_add_more(task, &plan, &cells);
+    job.cells = done ? cells->bytes : NULL;
+    done = done && parallel_for(task, plan.cells, grain_for(8), finish_picks, &job);
+    buffer_release(cells);
     tensor_release(&ranks);
     return done;
 }

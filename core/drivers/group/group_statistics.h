@@ -16,9 +16,10 @@ typedef enum Pick { PICK_FIRST, PICK_LAST, PICK_MIN, PICK_MAX } Pick;
 /* The int64 number of its elements. */
 bool count_in_groups(Task *task, const Grouped *grouped, Tensor *counts);
 
-/* The variance of floats, or its root. It is NaN unless the group has more than `ddof` elements. */
+/* The variance of floats, or its root. It is NaN unless the group has more than `ddof` elements. They
+ * are added to `cells`, as by scatter_add_more, and the output is filled only if it is allocated. */
 bool variance_of_groups(Task *task, const Grouped *grouped, double ddof, bool takes_root,
-                        Tensor *output);
+                        Buffer **cells, Tensor *output);
 
 /* One of its elements, and the int64 position of that in the data. Of equal ones it is the first,
  * and a missing one is the least and the greatest. With none to pick, they are missing and -1. */

@@ -19,6 +19,7 @@ typedef struct Slices {
     size_t count, length; /* of slices, and of each in items */
     char *first_table, *other_tables;
     size_t table_stride;
+    bool keeps_first; /* table, rather than clear it */
 } Slices;
 
 static char *cell_at(const Slices *slices, size_t slice, size_t cell) {
@@ -30,7 +31,7 @@ static char *cell_at(const Slices *slices, size_t slice, size_t cell) {
 
 static bool clear_cells(void *context, size_t begin, size_t end) {
     const Slices *slices = context;
-    for (size_t slice = 0; slice < slices->count; slice++)
+    for (size_t slice = slices->keeps_first; slice < slices->count; slice++)
         memset(cell_at(slices, slice, begin), 0, (end - begin) * slices->plan->cell_size);
     return true;
 }
@@ -61,14 +62,14 @@ static bool merge_cells(void *context, size_t begin, size_t end) {
     return true;
 }
 
-bool scatter_add(Task *task, const ScatterAdd *plan, void *table) {
+static bool scatter(Task *task, const ScatterAdd *plan, void *table, bool keeps_table) {
     assert(plan->width > 0 && plan->width <= SCATTER_BLOCK);
     assert(plan->merge || plan->cell_size == sizeof(int64_t));
     size_t shortest = max_size(MIN_SLICE, ELEMENTS_PER_CELL * plan->cells);
     size_t count = max_size(1, min_size(plan->items * plan->width / shortest, MAX_SLICES));
     Slices slices = {task,  plan,
                      count, divide_up(plan->items, count),
-                     table, .table_stride = plan->cells * plan->cell_size + TABLE_GAP};
+                     table, .table_stride = plan->cells * plan->cell_size + TABLE_GAP, keeps_table};
     Buffer *others = buffer_new(task, (count - 1) * slices.table_stride);
     if (!others)
         return false;
@@ -78,4 +79,15 @@ bool scatter_add(Task *task, const ScatterAdd *plan, void *table) {
                 parallel_for(task, plan->cells, grain_for(count), merge_cells, &slices);
     buffer_release(others);
     return done;
+}
+
+bool scatter_add(Task *task, const ScatterAdd *plan, void *table) {
+    return scatter(task, plan, table, false);
+}
+
+bool scatter_add_more(Task *task, const ScatterAdd *plan, Buffer **table) {
+    bool is_new = !*table;
+    if (is_new)
+        *table = buffer_new(task, plan->cells * plan->cell_size);
+    return *table && scatter(task, plan, (*table)->bytes, !is_new);
 }

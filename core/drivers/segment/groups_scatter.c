@@ -27,7 +27,7 @@ typedef union Block {
 
 typedef struct Groups {
     const Grouping *grouping;
-    Tensor *output;
+    const Tensor *output;
     size_t rows, width, count;
     Cell cell;
     const void *cells;
@@ -181,20 +181,28 @@ static bool finish_cells(void *context, size_t begin, size_t end) {
     return true;
 }
 
-/* False if no scatter-add suits. Cells are larger than results, so they are not for groups that
- * must be mostly empty. */
-static bool choose_cell(Groups *groups) {
-    const Grouping *grouping = groups->grouping;
-    DType dtype = groups->output->dtype;
-    bool is_sum = grouping->reduction == REDUCE_SUM;
-    bool is_plain = is_sum && (grouping->empty.words[0] | grouping->empty.words[1]) == 0;
-    if (groups->width > MAX_SCATTERED_ROW || groups->count > 2 * groups->rows)
+static bool is_plain_sum(const Grouping *grouping) {
+    return grouping->reduction == REDUCE_SUM &&
+           (grouping->empty.words[0] | grouping->empty.words[1]) == 0;
+}
+
+static Groups groups_of(const Grouping *grouping, const Tensor *output) {
+    size_t rows = tensor_count(grouping->ids), width = tensor_count(grouping->data) / rows;
+    Cell cell = dtype_in(output->dtype, DTYPES_INTEGER)                     ? CELL_WHOLE
+                : is_plain_sum(grouping) && output->dtype != DTYPE_FLOAT64 ? CELL_REAL
+                                                                            : CELL_TOTAL;
+    return (Groups){grouping, output, rows, width, tensor_count(output) / width, cell};
+}
+
+/* Cells are larger than results, so they are not for groups that must be mostly empty. */
+bool scatter_suits(const Grouping *grouping, const Tensor *output) {
+    Groups groups = groups_of(grouping, output);
+    DType dtype = output->dtype;
+    bool is_sum = grouping->reduction == REDUCE_SUM, is_plain = is_plain_sum(grouping);
+    if (groups.width > MAX_SCATTERED_ROW || groups.count > 2 * groups.rows)
         return false;
-    if (dtype_in(dtype, DTYPES_INTEGER)) {
-        groups->cell = CELL_WHOLE;
+    if (groups.cell == CELL_WHOLE)
         return is_plain && dtype != DTYPE_UINT64;
-    }
-    groups->cell = is_plain && dtype != DTYPE_FLOAT64 ? CELL_REAL : CELL_TOTAL;
     if (!dtype_in(dtype, DTYPES_FLOAT) || !(is_sum || grouping->reduction == REDUCE_MEAN))
         return false;
     /* A cell cannot tell a group of skipped NaNs from an empty one, so the two must be alike. */
@@ -202,24 +210,14 @@ static bool choose_cell(Groups *groups) {
            (is_sum ? is_plain : isnan(element_to_real(&grouping->empty, dtype)));
 }
 
-static bool scatter_cells(Task *task, Groups *groups) {
+bool scatter_groups(Task *task, const Grouping *grouping, Buffer **cells, Tensor *output) {
     static void (*const merges[])(void *, const void *, size_t) = {
         [CELL_TOTAL] = merge_totals, [CELL_REAL] = merge_reals, [CELL_WHOLE] = NULL};
-    size_t count = tensor_count(groups->output), size = cell_size(groups->cell);
-    Buffer *cells = buffer_new(task, count * size);
-    if (!cells)
+    Groups groups = groups_of(grouping, output);
+    ScatterAdd plan = {groups.rows, groups.width, tensor_count(output), cell_size(groups.cell), take_rows,
+                       &groups,       merges[groups.cell]};
+    if (!scatter_add_more(task, &plan, cells))
         return false;
-    groups->cells = cells->bytes;
-    ScatterAdd plan = {groups->rows, groups->width,       count, size, take_rows,
-                       groups,       merges[groups->cell]};
-    bool done = scatter_add(task, &plan, cells->bytes) &&
-                parallel_for(task, count, PIECE_ELEMENTS, finish_cells, groups);
-    buffer_release(cells);
-    return done;
-}
-
-bool scatter_groups(Task *task, const Grouping *grouping, Tensor *output) {
-    size_t rows = tensor_count(grouping->ids), width = tensor_count(grouping->data) / rows;
-    Groups groups = {grouping, output, rows, width, tensor_count(output) / width};
-    return choose_cell(&groups) && scatter_cells(task, &groups);
+    groups.cells = (*cells)->bytes;
+    return !output->data || parallel_for(task, plan.cells, PIECE_ELEMENTS, finish_cells, &groups);
 }

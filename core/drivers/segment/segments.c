@@ -34,9 +34,8 @@ typedef struct Block {
     size_t begin, end, column, columns;
 } Block;
 
-/* The row after the last that has the id of `row`. A tiny segment is counted. For any other it
- * gallops, then bisects. */
-static size_t segment_end(const SortedRows *rows, size_t row) {
+/* A tiny segment is counted. For any other it gallops, then bisects. */
+size_t segment_end(const SortedRows *rows, size_t row) {
     const Tensor *ids = rows->ids;
     int64_t id = tensor_index(ids, row);
     size_t reach = 64;
@@ -61,14 +60,6 @@ static bool covers_a_band(const Segments *plan, size_t begin, size_t end) {
 
 static Block block_at(const Segments *plan, size_t begin, size_t end, size_t column) {
     return (Block){begin, end, column, min_size(TILE, plan->rows.width - column)};
-}
-
-static void fold_rows(const Fold *fold, void *accumulators, const void *first, size_t rows,
-                      size_t stride, size_t columns) {
-    if (stride == 1)
-        fold->runs(accumulators, first, 1, rows, rows);
-    else
-        fold->columns(accumulators, first, rows, stride, columns);
 }
 
 /* Picked rows are brought together first, since a fold is quickest on many at once. */

@@ -16,3 +16,15 @@ typedef struct SortedRows {
  * are left alone. Fails as `reduce` does. */
 bool reduce_segments(Task *task, const Reducer *reducer, const SortedRows *rows, Tensor *output,
                      const Location *location);
+
+/* The row after the last that has the id of `row`. */
+size_t segment_end(const SortedRows *rows, size_t row);
+
+/* Accumulator j takes column j of some rows. */
+static inline void fold_rows(const Fold *fold, void *accumulators, const void *first, size_t rows,
+                      size_t stride, size_t columns) {
+    if (stride == 1)
+        fold->runs(accumulators, first, 1, rows, rows);
+    else
+        fold->columns(accumulators, first, rows, stride, columns);
+}

@@ -59,6 +59,8 @@ static void cut_in_order(Folding *folding, const Shape *shape) {
 
 bool stream_reducer(Call *call, AxisSet axes, const Reducer *reducer, DType dtype) {
     const Tensor *input = call_tensor(call, 0);
+    if (!input->lazy)
+        return stream_in_memory(call);
     Reduced *self = folding_new(call, input, axes, sizeof *self);
     if (!self)
         return false;
@@ -108,6 +110,8 @@ static bool take_by_repeating(Folding *folding, Part *part, const Region *region
 }
 
 bool stream_by_repeating(Call *call, AxisSet axes) {
+    if (!call_tensor(call, 0)->lazy)
+        return stream_in_memory(call);
     Folding *folding = folding_new(call, call_tensor(call, 0), axes, sizeof *folding);
     if (!folding)
         return false;
