@@ -126,15 +126,15 @@ bool stream_groups(Call *call, const Grouping *grouping) {
 
 /* Variances */
 
-typedef struct Spread {
+typedef struct Variances {
     Folding folding;
     double ddof;
     bool skips_missing, takes_root;
-} Spread;
+} Variances;
 
-static bool take_spread(Folding *folding, Part *part, const Region *region, const Tensor *blocks) {
+static bool take_deviations(Folding *folding, Part *part, const Region *region, const Tensor *blocks) {
     (void)region;
-    const Spread *self = (Spread *)folding;
+    const Variances *self = (Variances *)folding;
     Grouped grouped = {&blocks[DATA], &blocks[IDS], self->skips_missing};
     return allocate_if_ending(folding->call->task, part) &&
            variance_of_groups(folding->call->task, &grouped, self->ddof, self->takes_root,
@@ -143,10 +143,10 @@ static bool take_spread(Folding *folding, Part *part, const Region *region, cons
 
 bool stream_group_variances(Call *call, const Tensor *ids, bool skips_missing, double ddof,
                             bool takes_root) {
-    Spread *self = folding_by_ids(call, call_tensor(call, DATA), ids, sizeof *self);
+    Variances *self = folding_by_ids(call, call_tensor(call, DATA), ids, sizeof *self);
     if (!self)
         return false;
-    *self = (Spread){self->folding, ddof, skips_missing, takes_root};
-    self->folding.take = take_spread;
+    *self = (Variances){self->folding, ddof, skips_missing, takes_root};
+    self->folding.take = take_deviations;
     return stream_fold(&self->folding);
 }
