@@ -48,7 +48,7 @@ static bool pair_up(Task *task, const Tensor so_far[2], const Tensor latest[2], 
         ((int64_t *)rivals->positions.data)[i] = is_late ? late + (int64_t)start : early;
         ((int64_t *)rivals->ids.data)[i] = (int64_t)i / 2;
     }
-    return true;
+    return so_far->dtype != DTYPE_STRING || tensor_own_strings(task, &rivals->values);
 }
 
 static bool pick_again(const Folding *folding, Part *part, const Tensor latest[2]) {
