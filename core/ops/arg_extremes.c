@@ -32,13 +32,16 @@ static bool run_position(Call *call) {
 
 static bool stream_position(Call *call) {
     bool is_greatest = call->op->variant == GREATEST;
-    Sort sort = {call_tensor(call, INPUT), .descending = is_greatest, .nan_first = !call_flag(call, SKIP_NAN)};
-    return call_axis(call, AXIS, &sort.input->shape, &sort.axis) && stream_first_ranks(call, sort, 1);
+    Sort sort = {call_tensor(call, INPUT), .descending = is_greatest,
+                 .nan_first = !call_flag(call, SKIP_NAN)};
+    return call_axis(call, AXIS, &sort.input->shape, &sort.axis) &&
+           stream_first_ranks(call, sort, 1);
 }
 
 #define POSITION(op_name, extreme)                                                                 \
     .name = (op_name), .variant = (extreme), .dtypes = DTYPES_ORDERED,                             \
-    .outputs = {{.dtype = DTYPE_INT64}}, .infer = infer_position, .run = run_position, .stream = stream_position,             \
+    .outputs = {{.dtype = DTYPE_INT64}}, .infer = infer_position, .run = run_position,             \
+    .stream = stream_position,                                                                     \
     .arguments = {                                                                                 \
         {"input", ARG_VALUE, .summary = "The tensor to search"},                                   \
         {"axis", ARG_INTEGER, "The axis to search along", .fallback = DEFAULT(0),                  \

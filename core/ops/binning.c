@@ -1,8 +1,4 @@
 /* Ops that place values among bins or sorted bounds. */
-#include "core/stream/folds/counts.h"
-#include "core/stream/folds/segments.h"
-#include "core/stream/map.h"
-#include "core/ops/segment_ids.h"
 #include "core/arguments/dimensions.h"
 #include "core/arguments/scalars.h"
 #include "core/drivers/common/convert.h"
@@ -12,6 +8,10 @@
 #include "core/drivers/segment/keys.h"
 #include "core/drivers/sort/search.h"
 #include "core/ops/catalogue.h"
+#include "core/ops/segment_ids.h"
+#include "core/stream/folds/counts.h"
+#include "core/stream/folds/segments.h"
+#include "core/stream/map.h"
 
 #include <math.h>
 
@@ -36,7 +36,7 @@ static bool check_minlength(Call *call, int argument) {
 
 static bool fail_negative(Call *call, int argument, OddId odd) {
     return call_fail(call, argument, ERROR_BAD_VALUE, "arr%s is %" PRId64 ": expected 0 or more",
-                         position_label(&call_tensor(call, argument)->shape, odd.offset).text, odd.id);
+                     position_label(&call_tensor(call, argument)->shape, odd.offset).text, odd.id);
 }
 
 static bool count_bins(Call *call, int64_t *bins) {
@@ -83,12 +83,15 @@ static bool fold_bins(Call *call, const Tensor *arr) {
     const Tensor *weights = call_tensor(call, WEIGHTS);
     if (!weights)
         return stream_counts(call, NULL, MINLENGTH);
-    return stream_groups(call, &(Grouping){arr, weights, REDUCE_SUM, .location = call->operands[WEIGHTS].location});
+    return stream_groups(
+        call, &(Grouping){arr, weights, REDUCE_SUM, .location = call->operands[WEIGHTS].location});
 }
 
 static bool stream_bincount(Call *call) {
     return stream_load_argument(call, MINLENGTH) &&
-           stream_with_ids(call, (IdRules){ARR, fail_negative, .min_segments = call_integer(call, MINLENGTH), .stream = fold_bins});
+           stream_with_ids(call, (IdRules){ARR, fail_negative,
+                                           .min_segments = call_integer(call, MINLENGTH),
+                                           .stream = fold_bins});
 }
 
 static size_t cost_of_bincount(const Call *call) {
@@ -270,7 +273,7 @@ static const Op ops[] = {
         .infer = infer_bincount,
         .takes_unknown_rank = true,
         .run = run_bincount,
-.stream = stream_bincount,
+        .stream = stream_bincount,
         .cost = cost_of_bincount,
     },
     {
@@ -292,7 +295,7 @@ static const Op ops[] = {
         .outputs = {{.dtype = DTYPE_INT64}},
         .infer = infer_fixed_width,
         .run = run_fixed_width,
-.stream = stream_histogram,
+        .stream = stream_histogram,
     },
     {
         .name = "histogram_bin_edges",
@@ -311,7 +314,7 @@ static const Op ops[] = {
             },
         .infer = infer_bin_edges,
         .run = run_bin_edges,
-.stream = stream_bin_edges,
+        .stream = stream_bin_edges,
         .cost = cost_of_bin_edges,
     },
     {
@@ -329,7 +332,7 @@ static const Op ops[] = {
         .outputs = {{.dtype = DTYPE_INT64}},
         .infer = infer_histogram,
         .run = run_histogram,
-.stream = stream_histogram,
+        .stream = stream_histogram,
         .cost = cost_of_histogram,
     },
     {
@@ -350,7 +353,7 @@ static const Op ops[] = {
         .outputs = {{.dtype = DTYPE_INT64}},
         .infer = infer_searchsorted,
         .run = run_searchsorted,
-.stream = stream_searchsorted,
+        .stream = stream_searchsorted,
         .cost = cost_of_searchsorted,
     },
 };

@@ -1,10 +1,10 @@
 /* Sums of products. */
-#include "core/stream/folds/contract.h"
 #include "core/drivers/complex/products.h"
 #include "core/drivers/linalg/contract.h"
 #include "core/drivers/linalg/product.h"
 #include "core/drivers/move/view.h"
 #include "core/ops/catalogue.h"
+#include "core/stream/folds/contract.h"
 #include "core/tensor/broadcast.h"
 
 enum { A, B, TRANSPOSE_A, TRANSPOSE_B };
@@ -88,11 +88,12 @@ static Term term_of_matrices(int rank, uint8_t rows, uint8_t columns, bool is_tr
 
 static bool stream_matmul(Call *call) {
     enum { ROW, DEPTH, COLUMN };
-    Equation equation = {
-        2,
-        {term_of_matrices(call_tensor(call, A)->shape.rank, ROW, DEPTH, call_flag(call, TRANSPOSE_A)),
-         term_of_matrices(call_tensor(call, B)->shape.rank, DEPTH, COLUMN, call_flag(call, TRANSPOSE_B))},
-        term_of_matrices(call->outputs->shape.rank, ROW, COLUMN, false)};
+    Equation equation = {2,
+                         {term_of_matrices(call_tensor(call, A)->shape.rank, ROW, DEPTH,
+                                           call_flag(call, TRANSPOSE_A)),
+                          term_of_matrices(call_tensor(call, B)->shape.rank, DEPTH, COLUMN,
+                                           call_flag(call, TRANSPOSE_B))},
+                         term_of_matrices(call->outputs->shape.rank, ROW, COLUMN, false)};
     return stream_contraction(call, A, &equation);
 }
 
@@ -121,7 +122,8 @@ static bool run_einsum(Call *call) {
 
 static bool stream_einsum(Call *call) {
     Equation equation;
-    return equation_read(call, EQUATION, INPUTS, &equation) && stream_contraction(call, INPUTS, &equation);
+    return equation_read(call, EQUATION, INPUTS, &equation) &&
+           stream_contraction(call, INPUTS, &equation);
 }
 
 static size_t cost_of_einsum(const Call *call) {
@@ -149,7 +151,7 @@ static const Op ops[] = {
             },
         .infer = infer_matmul,
         .run = run_matmul,
-.stream = stream_matmul,
+        .stream = stream_matmul,
         .cost = cost_of_matmul,
         .example = JSON({"a" : [ [ 1, 2 ], [ 3, 4 ] ], "b" : [ [5], [6] ]}),
     },
@@ -167,7 +169,7 @@ static const Op ops[] = {
             },
         .infer = infer_einsum,
         .run = run_einsum,
-.stream = stream_einsum,
+        .stream = stream_einsum,
         .cost = cost_of_einsum,
         .example = JSON({"equation" : "ij,j->i", "inputs" : [ [ [ 1, 2 ], [ 3, 4 ] ], [ 5, 6 ] ]}),
     },

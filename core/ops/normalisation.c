@@ -1,6 +1,5 @@
 /* Each op here reduces its input, and broadcasts the result back over it. The shared drivers do
  * both for any axis and dtype. Only softmax's usual case has a kernel of its own. */
-#include "core/stream/lines.h"
 #include "core/arguments/axes.h"
 #include "core/arguments/dimensions.h"
 #include "core/drivers/common/convert.h"
@@ -14,6 +13,7 @@
 #include "core/kernels/reduce/softmax.h"
 #include "core/ops/catalogue.h"
 #include "core/runtime/pool.h"
+#include "core/stream/lines.h"
 
 #include <math.h>
 
@@ -160,7 +160,8 @@ static const Op ops[] = {
                  .fallback = DEFAULT(1e-12), .check = check_epsilon},
             },
         .infer = infer_same_shape,
-        .stream = stream_along_axis, .run = run_l2_normalize,
+        .stream = stream_along_axis,
+        .run = run_l2_normalize,
         .summary = "Scales vectors to length 1: x / sqrt(max(sum(x * x), epsilon)).",
         .example = JSON({"x" : [ [ 3, 4 ], [ 0, 0 ] ], "axis" : 1}),
     },

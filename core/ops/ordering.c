@@ -1,5 +1,4 @@
 /* Ops that sort elements, pick the largest, or find the distinct ones. */
-#include "core/stream/lines.h"
 #include "core/arguments/axes.h"
 #include "core/arguments/dimensions.h"
 #include "core/arguments/scalars.h"
@@ -7,6 +6,7 @@
 #include "core/drivers/sort/unique.h"
 #include "core/ops/catalogue.h"
 #include "core/stream/folds/select.h"
+#include "core/stream/lines.h"
 
 enum { INPUT };
 
@@ -52,11 +52,11 @@ static Sort sort_for_top_k(const Call *call) {
     const Tensor *input = call_tensor(call, INPUT);
     bool descending = !call_flag(call, TOP_SMALLEST);
     return (Sort){input,
-                 input->shape.rank - 1,
-                 .descending = descending,
-                 .nan_first = descending && !call_flag(call, TOP_SKIP_NAN),
-                 .values = &call->outputs[TOP_VALUES],
-                 .indices = &call->outputs[TOP_INDICES]};
+                  input->shape.rank - 1,
+                  .descending = descending,
+                  .nan_first = descending && !call_flag(call, TOP_SKIP_NAN),
+                  .values = &call->outputs[TOP_VALUES],
+                  .indices = &call->outputs[TOP_INDICES]};
 }
 
 static bool stream_top_k(Call *call) {
@@ -99,7 +99,7 @@ static bool run_unique(Call *call) {
 
 #define SORT(op_name, result)                                                                      \
     .name = (op_name), .variant = (result), .dtypes = DTYPES_ORDERED, .infer = infer_same_shape,   \
-    .stream = stream_along_axis, .run = run_sort, .cost = cost_of_ordering,                                                     \
+    .stream = stream_along_axis, .run = run_sort, .cost = cost_of_ordering,                        \
     .arguments = {                                                                                 \
         {"values", ARG_VALUE, .summary = "The tensor to sort"},                                    \
         {"axis", ARG_INTEGER, "The axis to sort along", .fallback = DEFAULT(-1),                   \
@@ -136,7 +136,7 @@ static const Op ops[] = {
         .outputs = {{"values"}, {"indices", DTYPE_INT64}},
         .infer = infer_top_k,
         .run = run_top_k,
-.stream = stream_top_k,
+        .stream = stream_top_k,
         .cost = cost_of_ordering,
         .example = JSON({"input" : [ 1, 9, 4, 7 ], "k" : 2}),
     },

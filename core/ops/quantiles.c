@@ -1,5 +1,4 @@
 /* Medians and quantiles, over axes or over segments. */
-#include "core/stream/lines.h"
 #include "core/arguments/axes.h"
 #include "core/arguments/dimensions.h"
 #include "core/drivers/common/convert.h"
@@ -8,6 +7,7 @@
 #include "core/ops/catalogue.h"
 #include "core/ops/segments.h"
 #include "core/ops/unsorted_segments.h"
+#include "core/stream/lines.h"
 
 static size_t cost_of_quantiles(const Call *call) {
     return 40 * (tensor_count(call_tensor(call, 0)) + tensor_count(call->outputs));
@@ -125,7 +125,7 @@ static const Op ops[] = {
         .infer = infer_reduction,
         .takes_unknown_rank = true,
         .run = run_median,
-.stream = stream_over_axes,
+        .stream = stream_over_axes,
         .example = JSON({"input" : [ 7, 1, 3, 100 ]}),
     },
     {
@@ -146,7 +146,7 @@ static const Op ops[] = {
         .infer = infer_quantile,
         .takes_unknown_rank = true,
         .run = run_quantile,
-.stream = stream_over_axes,
+        .stream = stream_over_axes,
         .example = JSON({"input" : [ 1, 2, 3, 4, 5 ], "q" : [ 0.5, 0.75 ]}),
     },
     {
@@ -167,7 +167,7 @@ static const Op ops[] = {
         .outputs = {{"lower"}, {"upper"}, {"fraction", DTYPE_FLOAT64}},
         .infer = infer_bounds,
         .run = run_bounds,
-.stream = stream_over_axes,
+        .stream = stream_over_axes,
         .cost = cost_of_quantiles,
         .example = JSON({"input" : [ 40, 10, 30, 20 ], "q" : 0.25, "dtype" : "int64"}),
     },

@@ -54,13 +54,14 @@ static bool run_on_complex(Call *call) {
     const Tensor *input = call_tensor(call, REDUCTION_INPUT);
     Tensor from, to;
     AxisSet axes;
-    if (!check_no_skipping(call) || !call_axes(call, REDUCTION_AXIS, &input->shape, &axes) || !call_allocate(call, 0))
+    if (!check_no_skipping(call) || !call_axes(call, REDUCTION_AXIS, &input->shape, &axes) ||
+        !call_allocate(call, 0))
         return false;
     if (call->op->variant == REDUCE_PROD)
         return reduce_complex_product(call->task, input, axes, call->outputs);
     return view_parts(call, input, &from) && view_parts(call, call->outputs, &to) &&
-           reduce_chain(call->task, reducer_of(call),
-                        NULL, &from, axes, &to, call->operands[REDUCTION_INPUT].location);
+           reduce_chain(call->task, reducer_of(call), NULL, &from, axes, &to,
+                        call->operands[REDUCTION_INPUT].location);
 }
 
 static bool run_reduction(Call *call) {
@@ -96,7 +97,8 @@ static bool stream_reduction(Call *call) {
 
 #define REDUCTION(op_name, reduction)                                                              \
     .name = (op_name), .alias = "reduce_" op_name, .variant = (reduction),                         \
-    .infer = infer_reduction, .takes_unknown_rank = true, .takes_chain = reduction_takes_chain, .stream = stream_reduction
+    .infer = infer_reduction, .takes_unknown_rank = true, .takes_chain = reduction_takes_chain,    \
+    .stream = stream_reduction
 #define ON_ANYTHING                                                                                \
     .dtypes = DTYPES_ORDERED, .run = run_extreme,                                                  \
     .arguments = {REDUCTION_ARGUMENTS, SKIP_NAN_ARGUMENT}

@@ -1,5 +1,4 @@
 /* Ops that keep a running result along an axis. */
-#include "core/stream/lines.h"
 #include "core/arguments/axes.h"
 #include "core/arguments/dimensions.h"
 #include "core/arguments/scalars.h"
@@ -9,6 +8,7 @@
 #include "core/ops/catalogue.h"
 #include "core/ops/complex_numbers.h"
 #include "core/ops/reductions.h"
+#include "core/stream/lines.h"
 
 enum { X, AXIS, EXCLUSIVE, REVERSE };
 
@@ -42,7 +42,8 @@ static size_t cost_of_lines(const Call *call) {
 #define SCAN(op_name, kind)                                                                        \
     .name = (op_name), .variant = (kind),                                                          \
     .dtypes = DTYPES_NUMBER | ((kind) == SCAN_SUM || (kind) == SCAN_PRODUCT ? DTYPES_COMPLEX : 0), \
-    .infer = infer_same_shape, .stream = stream_along_axis, .run = run_scan, .cost = cost_of_lines,                             \
+    .infer = infer_same_shape, .stream = stream_along_axis, .run = run_scan,                       \
+    .cost = cost_of_lines,                                                                         \
     .arguments = {                                                                                 \
         {"x", ARG_VALUE, .summary = "The tensor to run along"},                                    \
         {"axis", ARG_INTEGER, "The axis to run along", .fallback = DEFAULT(0),                     \
@@ -91,7 +92,8 @@ static const Op ops[] =
                     SKIP_NAN_ARGUMENT,
                 },
             .infer = infer_same_shape,
-            .stream = stream_along_axis, .run = run_moving_mean,
+            .stream = stream_along_axis,
+            .run = run_moving_mean,
             .cost = cost_of_lines,
             .example = JSON({"input" : [ 1, 3, 5, 10 ], "window" : 2}),
         },

@@ -122,7 +122,9 @@ static bool stream_checking_ids(Call *call, IdRules rules) {
     if (!self)
         return false;
     *self = (CheckedIds){{read_checked, expect_checked, .tiling = ids->lazy->tiling},
-                         tensor_described(ids), call, rules.argument};
+                         tensor_described(ids),
+                         call,
+                         rules.argument};
     self->tensor.lazy = &self->lazy;
     return rules.stream(call, &self->tensor);
 }

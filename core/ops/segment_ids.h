@@ -24,6 +24,6 @@ typedef struct IdRules {
     bool (*stream)(Call *call, const Tensor *ids);
 } IdRules;
 
-/* The `stream` of an op whose first two arguments are data and ids, in either order. It takes a pass
- * over lazy ids, unless num_segments is given and their order does not matter. */
+/* The `stream` of an op whose first two arguments are data and ids, in either order. It takes a
+ * pass over lazy ids, unless num_segments is given and their order does not matter. */
 bool stream_with_ids(Call *call, IdRules rules);

@@ -1,7 +1,5 @@
 /* What a table's groups need beside the unsorted segment ops' sums and means. These take one
  * column, and know a missing value: NaN, NaT or the empty string. */
-#include "core/stream/folds/counts.h"
-#include "core/stream/folds/segments.h"
 #include "core/arguments/dimensions.h"
 #include "core/drivers/group/group_statistics.h"
 #include "core/drivers/segment/groups.h"
@@ -9,6 +7,8 @@
 #include "core/ops/catalogue.h"
 #include "core/ops/segments.h"
 #include "core/ops/unsorted_segments.h"
+#include "core/stream/folds/counts.h"
+#include "core/stream/folds/segments.h"
 
 enum { DATA, IDS, NUM_SEGMENTS, SKIP_MISSING, DDOF, WHICH = DDOF };
 enum { VALUES, POSITIONS };
@@ -31,8 +31,9 @@ static bool run_count(Call *call) {
 static bool run_variance(Call *call) {
     Grouped grouped = grouped_of(call);
     Buffer *cells = NULL;
-    bool done = call_allocate(call, 0) && variance_of_groups(call->task, &grouped, call_real(call, DDOF),
-                                                        call->op->variant == STD, &cells, call->outputs);
+    bool done = call_allocate(call, 0) &&
+                variance_of_groups(call->task, &grouped, call_real(call, DDOF),
+                                   call->op->variant == STD, &cells, call->outputs);
     buffer_release(cells);
     return done;
 }
@@ -58,7 +59,8 @@ static bool fold_column(Call *call, const Tensor *ids) {
         return stream_counts(call, ids, NUM_SEGMENTS);
     if (variant == PICK)
         return stream_group_picks(call, ids);
-    return stream_group_variances(call, ids, call_flag(call, SKIP_MISSING), call_real(call, DDOF), variant == STD);
+    return stream_group_variances(call, ids, call_flag(call, SKIP_MISSING), call_real(call, DDOF),
+                                  variant == STD);
 }
 
 static bool stream_column(Call *call) {
@@ -93,7 +95,7 @@ static bool run_rank(Call *call) {
 
 #define SPREAD(op_name, statistic)                                                                 \
     .name = (op_name), .variant = (statistic), .dtypes = DTYPES_FLOAT, .promotes = true,           \
-    .infer = infer_unsorted, .run = run_variance, .stream = stream_column, .cost = cost_of_rows,                            \
+    .infer = infer_unsorted, .run = run_variance, .stream = stream_column, .cost = cost_of_rows,   \
     .arguments = {                                                                                 \
         COLUMN_ARGUMENTS,                                                                          \
         {"ddof", ARG_REAL, "Divide by the count less this. Unless that is positive, give NaN",     \
@@ -109,8 +111,8 @@ static const Op ops[] = {
         .outputs = {{.dtype = DTYPE_INT64}},
         .infer = infer_unsorted,
         .run = run_count,
-.stream = stream_column,
-.variant = COUNT,
+        .stream = stream_column,
+        .variant = COUNT,
         .cost = cost_of_rows,
         .example = JSON({"data" : [ 1, null, 3 ], "segment_ids" : [ 0, 1, 0 ]}),
     },
@@ -137,8 +139,8 @@ static const Op ops[] = {
         .outputs = {{"values"}, {"indices", DTYPE_INT64}},
         .infer = infer_pick,
         .run = run_pick,
-.stream = stream_column,
-.variant = PICK,
+        .stream = stream_column,
+        .variant = PICK,
         .cost = cost_of_rows,
         .example =
             JSON({"data" : [ 2, 7, null, 4 ], "segment_ids" : [ 0, 2, 0, 0 ], "which" : "max"}),

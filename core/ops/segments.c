@@ -1,9 +1,9 @@
 #include "core/ops/segments.h"
 
-#include "core/stream/folds/segments.h"
 #include "core/arguments/scalars.h"
 #include "core/drivers/common/convert.h"
 #include "core/drivers/segment/keys.h"
+#include "core/stream/folds/segments.h"
 
 bool fail_id_too_large(Call *call, int ids, OddId odd) {
     return call_fail(call, ids, ERROR_BAD_VALUE,
@@ -50,11 +50,11 @@ Element segments_empty_element(const Call *call, int ids, double usual) {
 Grouping segments_grouping(const Call *call, double usual_empty) {
     enum { DATA, IDS };
     return (Grouping){.ids = call_tensor(call, IDS),
-                         .data = call_tensor(call, DATA),
-                         .reduction = call->op->variant,
-                         .skip_nan = call_skips_nan(call, IDS + AFTER_IDS_SKIP_NAN),
-                         .empty = segments_empty_element(call, IDS, usual_empty),
-                         .location = call->operands[DATA].location};
+                      .data = call_tensor(call, DATA),
+                      .reduction = call->op->variant,
+                      .skip_nan = call_skips_nan(call, IDS + AFTER_IDS_SKIP_NAN),
+                      .empty = segments_empty_element(call, IDS, usual_empty),
+                      .location = call->operands[DATA].location};
 }
 
 bool segments_stream(Call *call, const Tensor *ids, double usual_empty) {

@@ -20,7 +20,8 @@ enum { SEGMENT_COST = 32 }; /* nanoseconds, and each id may start one */
 
 static OddId find_unsorted(const Tensor *ids) {
     OddId odd = {0, tensor_index(ids, 0)};
-    for (; odd.offset + 1 < tensor_count(ids) && odd.id >= odd.previous; odd.id = tensor_index(ids, ++odd.offset))
+    for (; odd.offset + 1 < tensor_count(ids) && odd.id >= odd.previous;
+         odd.id = tensor_index(ids, ++odd.offset))
         odd.previous = odd.id;
     return odd;
 }
@@ -34,11 +35,12 @@ static bool fail_unsorted(Call *call, int argument, OddId odd) {
         label_append(&advice, ". Sort the rows by id, or use unsorted_%s", call->op->name);
     else if (!is_negative)
         label_append(&advice, ". Gather them and indices by the argsort of segment_ids");
-    const Location *location = location_index(call->task, call->operands[argument].location, odd.offset);
+    const Location *location =
+        location_index(call->task, call->operands[argument].location, odd.offset);
     if (is_negative)
         return task_fail(call->task, ERROR_BAD_VALUE, location,
-                         "segment_ids[%zu] is %" PRId64 ": expected 0 or more%s", odd.offset, odd.id,
-                         advice.text);
+                         "segment_ids[%zu] is %" PRId64 ": expected 0 or more%s", odd.offset,
+                         odd.id, advice.text);
     return task_fail(call->task, ERROR_BAD_VALUE, location,
                      "segment_ids[%zu] is %" PRId64 ", after %" PRId64 ": expected sorted ids%s",
                      odd.offset, odd.id, odd.previous, advice.text);
@@ -51,7 +53,8 @@ static bool check_ids(Call *call, int argument) {
             call, argument, ERROR_BAD_SHAPE,
             "segment_ids has shape %s: expected a flat list, one id for each row of %s",
             shape_label(&ids->shape).text, call_name(call, argument - 1));
-    return !ids->data || keys_ascend(call->task, ids) || fail_unsorted(call, argument, find_unsorted(ids));
+    return !ids->data || keys_ascend(call->task, ids) ||
+           fail_unsorted(call, argument, find_unsorted(ids));
 }
 
 /* `argument` is segment_ids. They label the rows of the argument before them. */
@@ -123,7 +126,8 @@ static bool fold_segments(Call *call, const Tensor *ids) {
 }
 
 static bool stream_segments(Call *call) {
-    return stream_with_ids(call, (IdRules){IDS, fail_unsorted, .must_ascend = true, .is_bounded = true, .stream = fold_segments});
+    return stream_with_ids(call, (IdRules){IDS, fail_unsorted, .must_ascend = true,
+                                           .is_bounded = true, .stream = fold_segments});
 }
 
 static size_t cost_of_segments(const Call *call) {
@@ -142,7 +146,7 @@ static size_t cost_of_picks(const Call *call) {
 
 #define SEGMENT_OP(op_name, reduction, taken, empty)                                               \
     .name = (op_name), .variant = (reduction), .dtypes = (taken), .infer = infer_segments,         \
-    .run = run_any_segments, .stream = stream_segments, .cost = cost_of_segments,                                             \
+    .run = run_any_segments, .stream = stream_segments, .cost = cost_of_segments,                  \
     .arguments = {                                                                                 \
         {"data", ARG_VALUE, .summary = "The rows to group", .check = check_is_list},               \
         {"segment_ids", ARG_INDICES, .summary = "The segment of each row: sorted, not negative",   \

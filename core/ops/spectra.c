@@ -1,8 +1,8 @@
 /* Fourier transforms, along one axis or the last two. */
-#include "core/stream/lines.h"
 #include "core/arguments/axes.h"
 #include "core/drivers/signal/fft.h"
 #include "core/ops/catalogue.h"
+#include "core/stream/lines.h"
 
 #include <math.h>
 
@@ -152,7 +152,8 @@ static size_t cost_of_transform(const Call *call) {
 #define TRANSFORM(op_name, kind)                                                                   \
     .name = (op_name), .variant = (kind), .promotes = true, .takes_unknown_rank = true,            \
     .dtypes = (kind) % TWO_AXES == FFT_REAL_FORWARD ? REAL : REAL | DTYPES_COMPLEX,                \
-    .infer = infer_transform, .run = run_transform, .stream = stream_transform, .cost = cost_of_transform
+    .infer = infer_transform, .run = run_transform, .stream = stream_transform,                    \
+    .cost = cost_of_transform
 #define NORM_ARGUMENT                                                                              \
     {                                                                                              \
         "norm", ARG_CHOICE,                                                                        \

@@ -89,7 +89,8 @@ typedef struct Reducers {
 } Reducers;
 
 /* A double holds the square of any narrower float, so those need no retry. */
-static bool finish_narrow_variance(void *results, const void *summaries, size_t count, size_t taken) {
+static bool finish_narrow_variance(void *results, const void *summaries, size_t count,
+                                   size_t taken) {
     finish_variance(results, summaries, count, taken);
     return true;
 }
@@ -103,11 +104,13 @@ static void choose_deviations(const Call *call, Reducers *all) {
     bool skip_nan = call_flag(call, REDUCTION_SKIP_NAN), is_std = call->op->variant == STD;
     SummaryKind kind = skip_nan ? SUMMARY_DEVIATIONS_SKIPPING_NAN : SUMMARY_DEVIATIONS;
     double ddof = call_real(call, DDOF);
-    all->enlarged = (Reducer){enlarged_deviations_fold(skip_nan), finish_enlarged_std, NULL, deduct, ddof};
+    all->enlarged =
+        (Reducer){enlarged_deviations_fold(skip_nan), finish_enlarged_std, NULL, deduct, ddof};
     all->shrunk = (Reducer){shrunk_deviations_fold(skip_nan),
-                      is_std ? finish_shrunk_std : finish_shrunk_variance, &all->enlarged, deduct, ddof};
+                            is_std ? finish_shrunk_std : finish_shrunk_variance, &all->enlarged,
+                            deduct, ddof};
     all->plain = (Reducer){summary_fold(kind, call->dtype), is_std ? finish_std : finish_variance,
-                     &all->shrunk, deduct, ddof};
+                           &all->shrunk, deduct, ddof};
     if (call->dtype != DTYPE_FLOAT64)
         all->plain.finish = is_std ? finish_narrow_std : finish_narrow_variance;
 }
@@ -130,7 +133,8 @@ static bool run_statistic(Call *call) {
     Reducers room;
     bool done = call_axes(call, REDUCTION_AXIS, &input->shape, &axes) &&
                 tensor_allocate(call->task, &result) &&
-                reduce_chain(call->task, reducer_of(call, &room), call->chain, input, axes, &result, NULL) &&
+                reduce_chain(call->task, reducer_of(call, &room), call->chain, input, axes, &result,
+                             NULL) &&
                 convert_tensor(call->task, &result, call->dtype);
     if (done)
         *call->outputs = result;
@@ -142,7 +146,8 @@ static bool run_statistic(Call *call) {
 static bool stream_statistic(Call *call) {
     Reducers *room = task_allocate(call->task, 1, sizeof *room);
     AxisSet axes;
-    return room && call_axes(call, REDUCTION_AXIS, &call_tensor(call, REDUCTION_INPUT)->shape, &axes) &&
+    return room &&
+           call_axes(call, REDUCTION_AXIS, &call_tensor(call, REDUCTION_INPUT)->shape, &axes) &&
            stream_reducer(call, axes, reducer_of(call, room), DTYPE_FLOAT64);
 }
 

@@ -45,8 +45,8 @@ static double lowest_finite(DType dtype) {
 static double usual_empty(const Call *call) {
     Reduction reduction = call->op->variant;
     return reduction == REDUCE_MIN   ? largest_finite(call->dtype)
-                   : reduction == REDUCE_MAX ? lowest_finite(call->dtype)
-                                             : reduction == REDUCE_PROD;
+           : reduction == REDUCE_MAX ? lowest_finite(call->dtype)
+                                     : reduction == REDUCE_PROD;
 }
 
 static bool run_groups(Call *call) {
@@ -75,7 +75,7 @@ static size_t cost_of_ids(const Call *call) {
 
 #define UNSORTED_OP(op_name, reduction, empty)                                                     \
     .name = (op_name), .variant = (reduction), .infer = infer_unsorted, .run = run_unsorted,       \
-    .stream = stream_unsorted, .cost = cost_of_ids,                                                                           \
+    .stream = stream_unsorted, .cost = cost_of_ids,                                                \
     .arguments = {                                                                                 \
         {"data", ARG_VALUE, .summary = "The rows to group"},                                       \
         {"segment_ids", ARG_INDICES,                                                               \

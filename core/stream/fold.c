@@ -257,7 +257,8 @@ static bool can_keep(const Folding *folding, size_t results) {
     bool has_state = folding->has_state;
     for (int i = 0; i < shape->rank; i++)
         has_state |= axis_in(i, folding->axes) && cut.block[i] < shape->dims[i];
-    return stream_can_keep(results, size_of_results(folding->call) + has_state * folding->state_size);
+    return stream_can_keep(results,
+                           size_of_results(folding->call) + has_state * folding->state_size);
 }
 
 /* Gathers a strip of the kept axes at a time, so that the state of each can be kept. */
@@ -295,8 +296,8 @@ static bool read_folded(Lazy *lazy, Task *task, const Region *region, Tensor *bl
     Folding *folding = self->folding;
     const Call *call = folding->call;
     Tensor results[MAX_NAMED_OUTPUTS];
-    Gathering gathering = {.folding = folding, .origin = region_whole(&folding->inputs[0]->shape),
-                           .results = results};
+    Gathering gathering = {
+        .folding = folding, .origin = region_whole(&folding->inputs[0]->shape), .results = results};
     for (int i = 0; i < region->rank; i++)
         if (folding->along[i] != WHOLE_AXIS && !axis_in(folding->along[i], folding->whole))
             gathering.origin.axes[folding->along[i]] = region->axes[i];

@@ -1,9 +1,9 @@
 /* A folding gathers an op's results along some axes of an operand, block by block.
  *
- * Blocks that differ only along those axes feed the same part of the results, whose state lasts from
- * the first of them to the last. If all the state can be kept, a folding is a queued pass. If only
- * the results can, they are gathered a strip at a time. Otherwise the outputs are lazy, and each
- * region is gathered when it is read. */
+ * Blocks that differ only along those axes feed the same part of the results, whose state lasts
+ * from the first of them to the last. If all the state can be kept, a folding is a queued pass. If
+ * only the results can, they are gathered a strip at a time. Otherwise the outputs are lazy, and
+ * each region is gathered when it is read. */
 #pragma once
 
 #include "core/drivers/reduce/reduce.h"

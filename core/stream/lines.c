@@ -5,7 +5,7 @@
 
 bool stream_along(Call *call, AxisSet axes, bool keeps_axes) {
     const Tensor *input = call_tensor(call, 0);
-    if (!input->lazy)
+    if (!input->lazy || !shape_is_known(&call->outputs->shape))
         return stream_in_memory(call);
     AxisMap maps[MAX_ARGUMENTS] = {{true}};
     for (int i = input->shape.rank, next = call->outputs->shape.rank; i-- > 0;) {
@@ -20,5 +20,6 @@ bool stream_along_axis(Call *call) {
     while (strcmp(call_name(call, argument), "axis") != 0)
         argument++;
     AxisSet axes;
-    return call_axes(call, argument, &call_tensor(call, 0)->shape, &axes) && stream_along(call, axes, true);
+    return call_axes(call, argument, &call_tensor(call, 0)->shape, &axes) &&
+           stream_along(call, axes, true);
 }

@@ -1,5 +1,5 @@
-/* Ops that work along some axes of their first argument. Each block holds those whole, so they stream
- * if that leaves it small. */
+/* Ops that work along some axes of their first argument. Each block holds those whole, so they
+ * stream if that leaves it small. */
 #pragma once
 
 #include "core/op/op.h"

@@ -2,6 +2,7 @@
 
 #include "core/drivers/elementwise/chain.h"
 #include "core/kernels/elementwise/arithmetic.h"
+#include "core/kernels/elementwise/complex.h"
 
 bool map_elements(Task *task, const Mapping *mapping) {
     if (tensor_count(mapping->output) == 0)
@@ -29,7 +30,11 @@ bool tensor_subtract(Task *task, Tensor *output, const Tensor *x, const Tensor *
 bool tensor_add_to(Task *task, Tensor *total, const Tensor *addend) {
     Tensor before = *total;
     *total = tensor_described(&before);
-    bool done = tensor_allocate(task, total) && tensor_add(task, total, &before, addend);
+    BlockKernel *add = dtype_in(total->dtype, DTYPES_COMPLEX)
+                           ? complex_kernels()->of[total->dtype]->arithmetic[ARITHMETIC_ADD]
+                           : arithmetic_kernels()->of[total->dtype][ARITHMETIC_ADD];
+    bool done = tensor_allocate(task, total) &&
+                map_elements(task, &(Mapping){add, 1, {&before, addend}, total});
     tensor_release(&before);
     return done;
 }

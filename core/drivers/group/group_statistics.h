@@ -16,8 +16,9 @@ typedef enum Pick { PICK_FIRST, PICK_LAST, PICK_MIN, PICK_MAX } Pick;
 /* The int64 number of its elements. */
 bool count_in_groups(Task *task, const Grouped *grouped, Tensor *counts);
 
-/* The variance of floats, or its root. It is NaN unless the group has more than `ddof` elements. They
- * are added to `cells`, as by scatter_add_more, and the output is filled only if it is allocated. */
+/* The variance of floats, or its root. It is NaN unless the group has more than `ddof` elements.
+ * They are added to `cells`, as by scatter_add_more, and the output is filled only if it is
+ * allocated. */
 bool variance_of_groups(Task *task, const Grouped *grouped, double ddof, bool takes_root,
                         Buffer **cells, Tensor *output);
 

@@ -63,12 +63,12 @@ void reduce_order_of(ReduceOrder *order, const Shape *shape, AxisSet axes, size_
 
     size_t portion = min_size(slice, planes.depth);
     if (!planes.reduces_innermost)
-        portion = min_size(portion, PORTION_SIZE / element_size /
-                                        min_size(planes.width, MAX_REDUCED_TILE));
+        portion = min_size(portion,
+                           PORTION_SIZE / element_size / min_size(planes.width, MAX_REDUCED_TILE));
     for (int i = 0; i < shape->rank; i++)
         order->least[i] = 1;
-    order->portions =
-        boxes_of(order, order->cuts_rows ? min_size(portion, MAX_WIDE_ROWS) : portion, order->least);
+    order->portions = boxes_of(order, order->cuts_rows ? min_size(portion, MAX_WIDE_ROWS) : portion,
+                               order->least);
     if (!order->cuts_rows)
         keep_rows_whole(order);
 }

@@ -1,5 +1,5 @@
-/* The order in which a reduction combines elements. It follows from the shape alone, and is the same
- * whether a tensor is reduced at once or a block at a time.
+/* The order in which a reduction combines elements. It follows from the shape alone, and is the
+ * same whether a tensor is reduced at once or a block at a time.
  *
  * Number the elements that one result takes. They are cut into slices, each of which is folded on
  * its own and then merged in order. A slice is cut into portions, each of which is one call of a
@@ -64,8 +64,8 @@ typedef struct ReduceOrder {
     Stretches slices, portions;
     bool cuts_rows; /* the innermost axes are kept, and too wide for a kernel to take whole */
 
-    /* A block keeps the order if it is a stretch of the reduced axes whose size along each is whole,
-     * or is a power of two and at least this. Along a kept axis this is 1 or whole. */
+    /* A block keeps the order if it is a stretch of the reduced axes whose size along each is
+     * whole, or is a power of two and at least this. Along a kept axis this is 1 or whole. */
     int64_t least[MAX_RANK];
 } ReduceOrder;
 

@@ -211,9 +211,8 @@ static bool reduce_planned(Reducing *plan, Progress *progress) {
            parallel_for(plan->task, plan->results, grain_for(4), finish_totals, plan);
 }
 
-bool reduce_block(Task *task, const Reducer *reducer, const ReduceOrder *order,
-                  const Tensor *block, Progress *progress, Tensor *output,
-                  atomic_bool *out_of_range) {
+bool reduce_block(Task *task, const Reducer *reducer, const ReduceOrder *order, const Tensor *block,
+                  Progress *progress, Tensor *output, atomic_bool *out_of_range) {
     Reducing plan = {task, reducer, order, NULL, block, output, out_of_range};
     return reduce_planned(&plan, progress);
 }

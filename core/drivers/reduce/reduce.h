@@ -38,9 +38,8 @@ typedef struct Progress {
 /* Has the same results take the next block of a tensor, as `order` says. Once the blocks have made
  * up that tensor, those of another may follow. With the last block comes the allocated `output`,
  * which is then filled as by reduce_once. */
-bool reduce_block(Task *task, const Reducer *reducer, const ReduceOrder *order,
-                  const Tensor *block, Progress *progress, Tensor *output,
-                  atomic_bool *out_of_range);
+bool reduce_block(Task *task, const Reducer *reducer, const ReduceOrder *order, const Tensor *block,
+                  Progress *progress, Tensor *output, atomic_bool *out_of_range);
 
 void progress_release(Progress *progress);
 

@@ -67,9 +67,10 @@ static bool scatter(Task *task, const ScatterAdd *plan, void *table, bool keeps_
     assert(plan->merge || plan->cell_size == sizeof(int64_t));
     size_t shortest = max_size(MIN_SLICE, ELEMENTS_PER_CELL * plan->cells);
     size_t count = max_size(1, min_size(plan->items * plan->width / shortest, MAX_SLICES));
-    Slices slices = {task,  plan,
-                     count, divide_up(plan->items, count),
-                     table, .table_stride = plan->cells * plan->cell_size + TABLE_GAP, keeps_table};
+    Slices slices = {task,       plan,
+                     count,      divide_up(plan->items, count),
+                     table,      .table_stride = plan->cells * plan->cell_size + TABLE_GAP,
+                     keeps_table};
     Buffer *others = buffer_new(task, (count - 1) * slices.table_stride);
     if (!others)
         return false;

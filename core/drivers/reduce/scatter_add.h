@@ -23,6 +23,6 @@ typedef struct ScatterAdd {
 /* Clears `table` to zero bytes and adds every item to it, in an order that the sizes decide. */
 bool scatter_add(Task *task, const ScatterAdd *plan, void *table);
 
-/* Adds every item to a table, which is first allocated and cleared if it is NULL. The caller releases
- * it, after a failure too. */
+/* Adds every item to a table, which is first allocated and cleared if it is NULL. The caller
+ * releases it, after a failure too. */
 bool scatter_add_more(Task *task, const ScatterAdd *plan, Buffer **table);

@@ -68,7 +68,8 @@ static void take_runs(Recipe recipe, Summary *summaries, const char *data, size_
         for (size_t row = 0; row < length; row++)
             for (size_t column = 0; column < width; column++)
                 tile[row * width + column] = runs[column * length + row];
-        summary_kernels()->of[recipe.kind].take(summaries + first, (SummaryTile){tile, length, width, lanes * width});
+        summary_kernels()->of[recipe.kind].take(summaries + first,
+                                                (SummaryTile){tile, length, width, lanes * width});
     }
 }
 

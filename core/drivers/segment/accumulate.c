@@ -1,5 +1,5 @@
-/* The rows are sorted by id, and cut into bands and tiles of columns. A thread takes one tile of each
- * segment that starts in one band, so no two share an accumulator. */
+/* The rows are sorted by id, and cut into bands and tiles of columns. A thread takes one tile of
+ * each segment that starts in one band, so no two share an accumulator. */
 #include "core/drivers/segment/accumulate.h"
 
 #include "core/drivers/segment/groups.h"
@@ -55,8 +55,9 @@ bool accumulate_groups(Task *task, const GroupTotals *totals, const Tensor *ids,
     if (done && sorted.rows.count > 0) {
         size_t width = sorted.rows.width, tile = min_size(width, TILE);
         Accumulating job = {totals, sorted.rows, grain_for(tile), divide_up(width, TILE)};
-        done = parallel_for(task, divide_up(job.rows.count, job.band) * job.tiles,
-                            grain_for(tile * min_size(job.band, job.rows.count)), take_pieces, &job);
+        done =
+            parallel_for(task, divide_up(job.rows.count, job.band) * job.tiles,
+                         grain_for(tile * min_size(job.band, job.rows.count)), take_pieces, &job);
     }
     sorted_groups_release(&sorted);
     return done;

@@ -12,4 +12,5 @@ typedef struct GroupTotals {
 } GroupTotals;
 
 /* `data` is not empty, and has a row for each int64 id. An id is a group, or negative. */
-bool accumulate_groups(Task *task, const GroupTotals *totals, const Tensor *ids, const Tensor *data);
+bool accumulate_groups(Task *task, const GroupTotals *totals, const Tensor *ids,
+                       const Tensor *data);

@@ -15,7 +15,8 @@ static bool number_rows(void *numbers, size_t begin, size_t end) {
     return true;
 }
 
-bool sort_by_id(Task *task, const Tensor *ids, const Tensor *data, size_t groups, SortedGroups *sorted) {
+bool sort_by_id(Task *task, const Tensor *ids, const Tensor *data, size_t groups,
+                SortedGroups *sorted) {
     size_t count = tensor_count(ids), width = tensor_count(data) / count;
     bool moves_rows = width * dtype_size(data->dtype) <= MAX_MOVED_ROW;
     Tensor *items = &sorted->items;
@@ -24,8 +25,8 @@ bool sort_by_id(Task *task, const Tensor *ids, const Tensor *data, size_t groups
     bool done = moves_rows || (tensor_allocate(task, items) &&
                                parallel_for(task, count, PIECE_ELEMENTS, number_rows, items->data));
     done = done && keys_sort(task, &sorted->ids, items, groups);
-    sorted->rows = (SortedRows){moves_rows ? items : data, width, tensor_count(&sorted->ids), &sorted->ids,
-                       moves_rows ? NULL : items->data};
+    sorted->rows = (SortedRows){moves_rows ? items : data, width, tensor_count(&sorted->ids),
+                                &sorted->ids, moves_rows ? NULL : items->data};
     return done;
 }
 
@@ -36,9 +37,10 @@ void sorted_groups_release(SortedGroups *sorted) {
 
 static bool sort_groups(Task *task, const Grouping *grouping, Tensor *output) {
     SortedGroups sorted;
-    bool done = sort_by_id(task, grouping->ids, grouping->data, (size_t)output->shape.dims[0], &sorted) &&
-           tensor_fill(task, output, &grouping->empty) &&
-           reduce_segments(task, grouping_reducer(grouping), &sorted.rows, output, grouping->location);
+    bool done =
+        sort_by_id(task, grouping->ids, grouping->data, (size_t)output->shape.dims[0], &sorted) &&
+        tensor_fill(task, output, &grouping->empty) &&
+        reduce_segments(task, grouping_reducer(grouping), &sorted.rows, output, grouping->location);
     sorted_groups_release(&sorted);
     return done;
 }

@@ -39,5 +39,6 @@ typedef struct SortedGroups {
 } SortedGroups;
 
 /* Leaves out the rows whose id is negative. The caller releases `sorted`, after a failure too. */
-bool sort_by_id(Task *task, const Tensor *ids, const Tensor *data, size_t groups, SortedGroups *sorted);
+bool sort_by_id(Task *task, const Tensor *ids, const Tensor *data, size_t groups,
+                SortedGroups *sorted);
 void sorted_groups_release(SortedGroups *sorted);

@@ -188,9 +188,9 @@ static bool is_plain_sum(const Grouping *grouping) {
 
 static Groups groups_of(const Grouping *grouping, const Tensor *output) {
     size_t rows = tensor_count(grouping->ids), width = tensor_count(grouping->data) / rows;
-    Cell cell = dtype_in(output->dtype, DTYPES_INTEGER)                     ? CELL_WHOLE
+    Cell cell = dtype_in(output->dtype, DTYPES_INTEGER)                    ? CELL_WHOLE
                 : is_plain_sum(grouping) && output->dtype != DTYPE_FLOAT64 ? CELL_REAL
-                                                                            : CELL_TOTAL;
+                                                                           : CELL_TOTAL;
     return (Groups){grouping, output, rows, width, tensor_count(output) / width, cell};
 }
 
@@ -214,8 +214,8 @@ bool scatter_groups(Task *task, const Grouping *grouping, Buffer **cells, Tensor
     static void (*const merges[])(void *, const void *, size_t) = {
         [CELL_TOTAL] = merge_totals, [CELL_REAL] = merge_reals, [CELL_WHOLE] = NULL};
     Groups groups = groups_of(grouping, output);
-    ScatterAdd plan = {groups.rows, groups.width, tensor_count(output), cell_size(groups.cell), take_rows,
-                       &groups,       merges[groups.cell]};
+    ScatterAdd plan = {groups.rows, groups.width, tensor_count(output), cell_size(groups.cell),
+                       take_rows,   &groups,      merges[groups.cell]};
     if (!scatter_add_more(task, &plan, cells))
         return false;
     groups.cells = (*cells)->bytes;

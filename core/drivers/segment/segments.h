@@ -22,7 +22,7 @@ size_t segment_end(const SortedRows *rows, size_t row);
 
 /* Accumulator j takes column j of some rows. */
 static inline void fold_rows(const Fold *fold, void *accumulators, const void *first, size_t rows,
-                      size_t stride, size_t columns) {
+                             size_t stride, size_t columns) {
     if (stride == 1)
         fold->runs(accumulators, first, 1, rows, rows);
     else

@@ -27,7 +27,8 @@ static bool FOLD(finish_wrapping)(void *results, const void *totals, size_t coun
     return true;
 }
 
-static const Reducer SUM(wrapping_sum) = {&FOLD(fold), FOLD(finish_wrapping), .vast = VAST(wrapping_sum)};
+static const Reducer SUM(wrapping_sum) = {&FOLD(fold), FOLD(finish_wrapping),
+                                          .vast = VAST(wrapping_sum)};
 static const Reducer SUM(sum) = {&FOLD(fold), FOLD(finish), .vast = VAST(sum)};
 static const Reducer SUM(mean) = {&FOLD(fold), FOLD(finish_mean), .vast = VAST(mean)};
 #undef SUM

@@ -100,7 +100,8 @@ static inline Summary join_deviations(Summary a, Summary b) {
                      a.total + b.total + gap * (gap * (a.count * share))};
 }
 
-static ALWAYS_INLINE void take_deviations(Summary *restrict summaries, SummaryTile tile, bool skip_nan) {
+static ALWAYS_INLINE void take_deviations(Summary *restrict summaries, SummaryTile tile,
+                                          bool skip_nan) {
     Passes passes;
     double counts[SUMMARY_TILE_WIDTH];
     passes_start(&passes, tile);

@@ -1,5 +1,6 @@
-/* The largest factor is cut into blocks, and the op is run on each with the matching region of every
- * other. Where a sum crosses blocks, their products are added up in a wide dtype and rounded once. */
+/* The largest factor is cut into blocks, and the op is run on each with the matching region of
+ * every other. Where a sum crosses blocks, their products are added up in a wide dtype and rounded
+ * once. */
 #include "core/stream/folds/contract.h"
 
 #include "core/drivers/common/convert.h"
@@ -13,7 +14,7 @@ typedef struct Contraction {
     Equation equation;
     int first_argument;
     const Tensor *factors[MAX_TERMS];
-    size_t leader;               /* the factor that is cut */
+    size_t leader;              /* the factor that is cut */
     int8_t axis_of[SUBSCRIPTS]; /* in the leader, or WHOLE_AXIS */
 } Contraction;
 
@@ -30,7 +31,8 @@ static Region region_matching(const Contraction *self, const Term *term, const S
 }
 
 static Region region_of_factor(const Contraction *self, size_t factor, const Region *led) {
-    return region_matching(self, &self->equation.inputs[factor], &self->factors[factor]->shape, led);
+    return region_matching(self, &self->equation.inputs[factor], &self->factors[factor]->shape,
+                           led);
 }
 
 /* Runs the op in `dtype`. The caller releases `blocks`, which start as all zeros. */
@@ -88,7 +90,8 @@ static size_t largest_match(const Contraction *self) {
     Cut cut = folding_cut(folding, &led);
     for (int i = 0; i < led.rank; i++)
         led.axes[i].count = cut.block[i] < led.axes[i].count ? cut.block[i] : led.axes[i].count;
-    Region match = region_matching(self, &self->equation.output, &folding->call->outputs->shape, &led);
+    Region match =
+        region_matching(self, &self->equation.output, &folding->call->outputs->shape, &led);
     size_t largest = region_count(&match);
     for (size_t i = 0; i < self->equation.input_count; i++) {
         match = region_of_factor(self, i, &led);
@@ -106,7 +109,8 @@ static AxisSet axes_best_whole(const Contraction *self) {
     size_t count = 1;
     for (int axis = 0; axis < led->rank; axis++) {
         for (size_t i = 0; i < self->equation.input_count; i++)
-            if (self->factors[i]->lazy && !term_axis_in(led, axis, term_set(&self->equation.inputs[i])))
+            if (self->factors[i]->lazy &&
+                !term_axis_in(led, axis, term_set(&self->equation.inputs[i])))
                 whole |= (AxisSet)1 << axis;
         count *= axis_in(axis, whole) ? (size_t)shape->dims[axis] : 1;
     }
@@ -187,7 +191,9 @@ bool stream_contraction(Call *call, int first_argument, const Equation *equation
         }
     }
     const Tensor *leader = self->factors[self->leader];
-    self->folding = (Folding){call, {leader}, .take = take_product,
+    self->folding = (Folding){call,
+                              {leader},
+                              .take = take_product,
                               .state_size = 3 * dtype_size(dtype_of_sums(call->dtype))};
     if (has_empty || !map_axes(self) ||
         (!leader->lazy && stream_can_keep(tensor_count(call->outputs), dtype_size(call->dtype))))

@@ -51,7 +51,8 @@ static bool take_extremes(Folding *folding, Part *part, const Region *region, co
         Tensor rivals = {block->dtype, {1, {part->taken ? 2 : 1}}, room};
         Tensor best = {block->dtype, .data = tensor_at(extremes, i)};
         memcpy(tensor_at(&rivals, 1), best.data, dtype_size(block->dtype));
-        if (!reduce(task, reducer, block, EVERY_AXIS, &(Tensor){block->dtype, .data = room}, NULL) ||
+        if (!reduce(task, reducer, block, EVERY_AXIS, &(Tensor){block->dtype, .data = room},
+                    NULL) ||
             !reduce(task, reducer, &rivals, EVERY_AXIS, &best, NULL))
             return false;
     }

@@ -7,10 +7,12 @@ enum { DATA, IDS, NUM_SEGMENTS };
 enum { VALUES, POSITIONS };
 
 /* Without positions from the op, a segment's is 0 if it has rows, and otherwise -1. */
-static bool pick_from(const Folding *folding, const Tensor *data, const Tensor *ids, Tensor picks[2]) {
+static bool pick_from(const Folding *folding, const Tensor *data, const Tensor *ids,
+                      Tensor picks[2]) {
     Call call = *folding->call;
     int64_t segments = call.outputs->shape.dims[0];
-    call.operands[NUM_SEGMENTS] = (Operand){.tensors = &(Tensor){DTYPE_INT64, .data = &segments}, 1};
+    call.operands[NUM_SEGMENTS] =
+        (Operand){.tensors = &(Tensor){DTYPE_INT64, .data = &segments}, 1};
     if (!call_on_blocks(&call, (const Tensor *[MAX_ARGUMENTS]){data, ids}, picks))
         return false;
     if (call.output_count > POSITIONS)
@@ -59,7 +61,8 @@ static bool pick_again(const Folding *folding, Part *part, const Tensor latest[2
                 pick_from(folding, &rivals.values, &rivals.ids, winners);
     int64_t *positions = winners[POSITIONS].data;
     for (size_t i = 0; done && i < tensor_count(&winners[POSITIONS]); i++)
-        positions[i] = tensor_index(&rivals.positions, 2 * i + (positions[i] == 2 * (int64_t)i + 1));
+        positions[i] =
+            tensor_index(&rivals.positions, 2 * i + (positions[i] == 2 * (int64_t)i + 1));
     for (size_t i = 0; i < 2; i++) {
         tensor_release(&part->state[i]);
         part->state[i] = winners[i];
@@ -73,8 +76,9 @@ static bool pick_again(const Folding *folding, Part *part, const Tensor latest[2
 static bool take_picks(Folding *folding, Part *part, const Region *region, const Tensor *blocks) {
     (void)region;
     Tensor latest[2] = {0};
-    bool done = pick_from(folding, &blocks[DATA], &blocks[IDS], part->taken ? latest : part->state) &&
-                (part->taken == 0 || pick_again(folding, part, latest));
+    bool done =
+        pick_from(folding, &blocks[DATA], &blocks[IDS], part->taken ? latest : part->state) &&
+        (part->taken == 0 || pick_again(folding, part, latest));
     tensor_release(&latest[VALUES]);
     tensor_release(&latest[POSITIONS]);
     if (done)

@@ -53,11 +53,10 @@ static bool finish_groups(void *context, size_t begin, size_t end) {
         count = min_size(end - begin, width - begin % width);
         for (size_t i = 0; taken == 0 && i < count; i++)
             copy_item(results + i * size, &job->self->grouping.empty, size);
-        if (taken > 0 &&
-            !job->reducer->finish(results,
-                                  job->totals.accumulators +
-                                      begin * job->totals.fold->accumulator_size,
-                                  count, taken))
+        if (taken > 0 && !job->reducer->finish(results,
+                                               job->totals.accumulators +
+                                                   begin * job->totals.fold->accumulator_size,
+                                               count, taken))
             job->out_of_range = true;
     }
     return true;
@@ -92,7 +91,8 @@ static bool scatter_block(Reduced *self, Part *part, const Tensor *ids, const Te
     Grouping grouping = self->grouping;
     grouping.ids = ids;
     grouping.data = data;
-    if (!folding->needs_retry && !scatter_groups(task, &grouping, &part->progress.totals, part->results))
+    if (!folding->needs_retry &&
+        !scatter_groups(task, &grouping, &part->progress.totals, part->results))
         folding->needs_retry = true;
     return task_continues(task);
 }
@@ -132,7 +132,8 @@ typedef struct Variances {
     bool skips_missing, takes_root;
 } Variances;
 
-static bool take_deviations(Folding *folding, Part *part, const Region *region, const Tensor *blocks) {
+static bool take_deviations(Folding *folding, Part *part, const Region *region,
+                            const Tensor *blocks) {
     (void)region;
     const Variances *self = (Variances *)folding;
     Grouped grouped = {&blocks[DATA], &blocks[IDS], self->skips_missing};

@@ -29,7 +29,8 @@ static bool pick_piece(void *context, size_t begin, size_t end) {
     size_t to = (size_t)job->picks->shape.dims[job->axis] * inner;
     for (size_t i = begin; i < end; i++) {
         size_t at = i / to * from + (size_t)tensor_index(job->picks, i) * inner + i % inner;
-        copy_item(tensor_at(job->output, i), tensor_at(job->input, at), dtype_size(job->input->dtype));
+        copy_item(tensor_at(job->output, i), tensor_at(job->input, at),
+                  dtype_size(job->input->dtype));
     }
     return true;
 }
@@ -97,7 +98,8 @@ static bool take_leaders(Folding *folding, Part *part, const Region *region, con
         done = merge_leaders(self, part->state, latest);
     }
     release_pair(latest);
-    for (size_t i = 0, count = folding->call->output_count; done && part->is_ending && i < count; i++)
+    for (size_t i = 0, count = folding->call->output_count; done && part->is_ending && i < count;
+         i++)
         tensor_view(&part->results[i], &part->state[PAIR - count + i], 0);
     return done;
 }

@@ -105,9 +105,9 @@ static const char *ordered_dtype(void) {
 }
 
 static const char *reduction(Draft *body, double *tolerance) {
-    static const char *const ops[] = {"sum", "mean",     "prod", "min",       "max",
-                                      "std", "variance", "any",  "all",       "count_nonzero",
-                                      "wrapping_sum",    "logsumexp", "euclidean_norm"};
+    static const char *const ops[] = {
+        "sum", "mean", "prod",          "min",          "max",       "std",           "variance",
+        "any", "all",  "count_nonzero", "wrapping_sum", "logsumexp", "euclidean_norm"};
     size_t which = random_below(COUNT_OF(ops));
     const char *op = ops[which], *dtype = RANDOM_ITEM(numbers);
     bool is_complex = which < 3 && one_in(5);
@@ -231,8 +231,8 @@ TEST(bins_and_histograms) {
 
 static const char *product(Draft *body, double *tolerance) {
     static const char *const equations[][3] = {
-        {"ij", "jk", "ik"}, {"ij", "ik", "jk"},  {"i", "ij", "j"},      {"ij", "ij", "i"},
-        {"i", "j", "ji"},   {"ijk", "jk", "i"},  {"bij", "bjk", "kbi"}, {"ij", "ij", ""},
+        {"ij", "jk", "ik"}, {"ij", "ik", "jk"}, {"i", "ij", "j"},      {"ij", "ij", "i"},
+        {"i", "j", "ji"},   {"ijk", "jk", "i"}, {"bij", "bjk", "kbi"}, {"ij", "ij", ""},
         {"ii", "ij", "j"},  {"ijk", "l", "lk"},
     };
     const char *const *terms = RANDOM_ITEM(equations);
@@ -247,8 +247,12 @@ static const char *product(Draft *body, double *tolerance) {
     for (size_t i = 0; i < 2; i++) {
         Shape shape = {0};
         for (const char *letter = is_matmul ? matrices[i] : terms[i]; *letter; letter++)
-            shape.dims[shape.rank++] = is_matmul && *letter == 'b' && one_in(4) ? 1 : sizes[(int)*letter];
-        draft_print(body, "%s", is_matmul ? (i ? ",\"b\":" : "{\"a\":") : i ? "," : "{\"inputs\":[");
+            shape.dims[shape.rank++] =
+                is_matmul && *letter == 'b' && one_in(4) ? 1 : sizes[(int)*letter];
+        draft_print(body, "%s",
+                    is_matmul ? (i ? ",\"b\":" : "{\"a\":")
+                    : i       ? ","
+                              : "{\"inputs\":[");
         print_tensor(body, dtype, &shape);
     }
     if (is_matmul)
@@ -274,9 +278,9 @@ static void print_noise(Draft *body, const Shape *shape) {
 
 TEST(an_untiled_reduction_has_the_same_bits_in_any_blocks) {
     static const Shape shapes[] = {
-        {1, {700001}},         {2, {100003, 7}},    {2, {7, 100003}},     {2, {6007, 100}},
-        {2, {290, 4099}},      {2, {41, 8193}},     {2, {19, 131075}},    {3, {35, 101, 131}},
-        {3, {3001, 5, 45}},    {3, {5, 2311, 65}},  {3, {9, 5, 12345}},   {4, {11, 37, 45, 41}},
+        {1, {700001}},      {2, {100003, 7}},   {2, {7, 100003}},   {2, {6007, 100}},
+        {2, {290, 4099}},   {2, {41, 8193}},    {2, {19, 131075}},  {3, {35, 101, 131}},
+        {3, {3001, 5, 45}}, {3, {5, 2311, 65}}, {3, {9, 5, 12345}}, {4, {11, 37, 45, 41}},
     };
     static const char *const ops[] = {"variance", "variance", "logsumexp", "euclidean_norm"};
     Pool *pool = pool_create(2);
@@ -307,8 +311,13 @@ TEST(a_result_that_overflows_on_the_way_is_gathered_again) {
 
 TEST(a_fold_reads_each_element_once_and_a_block_at_a_time) {
     static const char *const requests[][2] = {
-        {"mean", ",\"axis\":0"}, {"std", ""},  {"argmax", ""}, {"top_k", ",\"k\":2"},
-        {"histogram", ",\"edges\":[0,2]"},     {"softmax", ""}, {"median", ",\"axis\":1"},
+        {"mean", ",\"axis\":0"},
+        {"std", ""},
+        {"argmax", ""},
+        {"top_k", ",\"k\":2"},
+        {"histogram", ",\"edges\":[0,2]"},
+        {"softmax", ""},
+        {"median", ",\"axis\":1"},
     };
     for (size_t i = 0; i < COUNT_OF(requests); i++) {
         Draft body = {0};
@@ -317,7 +326,8 @@ TEST(a_fold_reads_each_element_once_and_a_block_at_a_time) {
         draft_print(&body, "%s", requests[i][1]);
         Streaming streaming = {.block = 20, .is_tiled = true, .tolerance = 16};
         streaming = compare(requests[i][0], &body, streaming);
-        CHECK_THAT(streaming.was_answered && streaming.elements_read == 600 && streaming.largest_read <= 80,
+        CHECK_THAT(streaming.was_answered && streaming.elements_read == 600 &&
+                       streaming.largest_read <= 80,
                    "%s read %zu, and %zu at once", requests[i][0], streaming.elements_read,
                    streaming.largest_read);
     }
