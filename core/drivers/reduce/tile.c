@@ -78,11 +78,12 @@ static void take_runs(const TileInput *input, char *accumulators, size_t start, 
                       size_t length) {
     size_t portion = portion_elements(input), stride = input->planes->stride;
     size_t room = input->reader && input->fold->round_robin ? CHAIN_BLOCK : portion;
-    size_t at_once = runs * length <= room ? runs : max_size(1, room / length);
+    bool is_long = length > LONG_RUN && input->fold->round_robin;
+    size_t at_once = is_long ? 1 : runs * length <= room ? runs : max_size(1, room / length);
     for (size_t run = 0; run < runs; run += at_once) {
         size_t first = start + run * stride, count = min_size(at_once, runs - run);
         void *into = accumulators + run * input->fold->accumulator_size;
-        if (length > LONG_RUN && input->fold->round_robin)
+        if (is_long)
             take_long_run(input, into, first, length);
         else if (!input->reader)
             fold_portion(input, into, tensor_at(input->tensor, first), count, stride, length);
