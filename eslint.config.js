@@ -22,11 +22,11 @@ export default [
   },
   {
     // Browser tests hand functions to the page.
-    files: ["server/web/**", "examples/dashboard/**", "tests/browser/**"],
+    files: ["server/web/**", "tests/browser/**"],
     languageOptions: { globals: { ...globals.browser, Chart: "readonly" } },
   },
   {
-    ignores: ["server/web/**", "examples/dashboard/**"],
+    ignores: ["server/web/**"],
     languageOptions: { globals: globals.nodeBuiltin },
   },
 ];

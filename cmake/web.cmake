@@ -13,4 +13,14 @@ endif()
 configure_file(${TENSORD_CHART_JS} web/chart.js COPYONLY)
 
 file(GLOB_RECURSE web_sources CONFIGURE_DEPENDS web/*.html web/*.css web/*.js web/*.svg)
-embed_files(tensord web_files ${web_sources} ${CMAKE_CURRENT_BINARY_DIR}/web/chart.js)
+
+set(chart_script ${CMAKE_CURRENT_BINARY_DIR}/web/tensord-chart.js)
+add_custom_command(
+  OUTPUT ${chart_script}
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/web/chart -DCHART_JS=${TENSORD_CHART_JS}
+          -DOUTPUT=${chart_script} -P ${CMAKE_CURRENT_LIST_DIR}/chart_script.cmake
+  DEPENDS ${web_sources} ${TENSORD_CHART_JS} ${CMAKE_CURRENT_LIST_DIR}/chart_script.cmake
+  COMMENT "Bundling tensord-chart.js"
+  VERBATIM)
+
+embed_files(tensord web_files ${web_sources} ${chart_script} ${CMAKE_CURRENT_BINARY_DIR}/web/chart.js)

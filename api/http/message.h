@@ -34,8 +34,8 @@ typedef struct Response {
     Field headers[MAX_RESPONSE_HEADERS];
     size_t header_count;
     Rope body;
-    /* If set, the server sends this request's answers instead, as events, now and whenever they
-     * change. Watches that would get the same events have equal requests. */
+    /* If set, the server sends these requests' answers instead, now and whenever they change. The
+     * list ends with one that has no path. Watches that would get the same events are equal. */
     const Request *watched;
 
     char *problem; /* an error's body, from malloc, since it must not depend on the budget */

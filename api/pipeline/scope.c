@@ -43,8 +43,8 @@ bool scope_check_graph(Task *task, const char *scope, const char *name) {
 
 bool fail_out_of_scope(Task *task) {
     return task_fail(task, ERROR_FORBIDDEN, NULL,
-                     "this key may only run and watch certain graphs, at /graphs/NAME/run and "
-                     "/graphs/NAME/watch");
+                     "this key may only run and watch certain graphs, at /graphs/NAME/run, "
+                     "/graphs/NAME/watch and POST /watch");
 }
 
 Lane if_scoped(Exchange *exchange) {

@@ -1,4 +1,5 @@
-/* The playground's page, at /, and the files that it loads, under /playground/. */
+/* The playground's page, at /, the files that it loads, under /playground/, and the script that
+ * gives any other page <tensord-chart>. */
 #include "api/http/conditions.h"
 #include "api/http/web_file.h"
 #include "api/routes/routes.h"
@@ -35,15 +36,8 @@ static const WebFile *find_file(const Service *service, const char *name) {
     return NULL;
 }
 
-static bool answer_file(Exchange *exchange) {
+static bool answer_with(Exchange *exchange, const WebFile *file) {
     Response *response = &exchange->response;
-    const char *name = *exchange->match.name ? exchange->request.path + strlen(prefix) : "";
-    const WebFile *file = find_file(exchange->service, *name ? name : page);
-    /* The page's links are relative to the root, so it has no second address. */
-    if (!file || strcmp(name, page) == 0)
-        return task_fail(&exchange->task, ERROR_NOT_FOUND, NULL,
-                         "there is no file %s: the playground is at /",
-                         text_label(text_of(exchange->request.path)).text);
     uint64_t token = digest_add(0, file->content);
     if (!check_if_match(&exchange->task, &exchange->request, token) ||
         !set_etag_or_not_modified(&exchange->task, &exchange->request, response, token,
@@ -60,9 +54,28 @@ static bool answer_file(Exchange *exchange) {
     return piece;
 }
 
+static bool answer_file(Exchange *exchange) {
+    const char *name = *exchange->match.name ? exchange->request.path + strlen(prefix) : "";
+    const WebFile *file = find_file(exchange->service, *name ? name : page);
+    /* The page's links are relative to the root, so it has no second address. */
+    if (!file || strcmp(name, page) == 0)
+        return task_fail(&exchange->task, ERROR_NOT_FOUND, NULL,
+                         "there is no file %s: the playground is at /",
+                         text_label(text_of(exchange->request.path)).text);
+    return answer_with(exchange, file);
+}
+
+static bool answer_chart_script(Exchange *exchange) {
+    const WebFile *file = find_file(exchange->service, "tensord-chart.js");
+    response_set_header(&exchange->response, "Cross-Origin-Resource-Policy", "cross-origin");
+    return file ? answer_with(exchange, file)
+                : task_fail(&exchange->task, ERROR_NOT_FOUND, NULL, "this build has no web files");
+}
+
 const Route playground_routes[] = {
     {"GET", "/", "getPlayground", GUARD_KEYLESS, .answer = answer_file},
     {"GET", "/playground/*", "getPlaygroundFile", GUARD_KEYLESS, .answer = answer_file},
     {"GET", "/playground/*/*", "getPlaygroundFileInFolder", GUARD_KEYLESS, .answer = answer_file},
+    {"GET", "/tensord-chart.js", "getChartScript", GUARD_KEYLESS, .answer = answer_chart_script},
     {0},
 };

@@ -110,7 +110,8 @@ static bool bind_posted_run(Exchange *exchange) {
 }
 
 static bool bind_queried_run(Exchange *exchange) {
-    return check_has_code(exchange) && bind_posted_run(exchange);
+    return (value_is_present(exchange->input.json) || check_has_code(exchange)) &&
+           bind_posted_run(exchange);
 }
 
 static bool bind_stored_run(Exchange *exchange) {

@@ -15,7 +15,7 @@ enum { MAX_KEY_SIZE = 255 };
 typedef struct KeyLimits {
     size_t rate;        /* requests a second, and the most in a burst */
     size_t concurrency; /* requests under way and, counted apart, runs of watches */
-    size_t watches;     /* open streams */
+    size_t watches;     /* open streams and, counted apart, the different runs that they follow */
 } KeyLimits;
 
 typedef struct Key {
@@ -32,6 +32,7 @@ typedef struct Key {
     bool is_revoked;
 
     /* Under the hub's lock (server/watch/topic.c). */
+    size_t topic_count;       /* that have a watcher */
     size_t topics_due;        /* that wait for a slot, or run */
     TAILQ_HEAD(, Topic) held; /* those that are due beyond its concurrency */
 } Key;

@@ -112,7 +112,8 @@ static enum MHD_Result reply(HttpCall *call, bool closes) {
 
 static enum MHD_Result reply_with_events(HttpCall *call) {
     Exchange *exchange = &call->exchange;
-    call->watcher = (Watcher){call->connection, call->peer, &exchange->task, call->key_use.key};
+    call->watcher = (Watcher){call->connection, call->peer, &exchange->task, call->key_use.key,
+                              .is_multiplexed = strcmp(exchange->request.method, "POST") == 0};
     if (!key_begin_watch(&call->key_use, &exchange->task) ||
         !watcher_open(&call->watcher, &call->server->hub, exchange->response.watched)) {
         exchange_advance(exchange, LANE_ANY);
@@ -121,6 +122,7 @@ static enum MHD_Result reply_with_events(HttpCall *call) {
     peer_set(call->peer, PHASE_STREAM, &exchange->task, 1); /* the headers */
     enum MHD_Result result = send_response(call, watcher_body(&call->watcher), false);
     exchange_finish(exchange); /* so that an open stream holds none of the budget */
+    admission_settle(&call->server->admission, &call->ticket, 0);
     return result;
 }
 
@@ -250,7 +252,7 @@ static void close_exchange(HttpCall *call, bool was_sent) {
     Server *server = call->server;
     peer_set(call->peer, PHASE_IDLE, NULL, 0);
     call->outcome.bytes_in = call->upload.received;
-    bool is_stream = call->watcher.topic != NULL; /* whose usual end is that its client leaves */
+    bool is_stream = call->watcher.hub != NULL; /* whose usual end is that its client leaves */
     if (is_stream) {
         watcher_close(&call->watcher);
         call->outcome.bytes_out = call->watcher.sent;

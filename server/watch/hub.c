@@ -4,14 +4,23 @@
 #include "core/runtime/budget.h"
 #include "server/watch/topic.h"
 
+#include <math.h>
+
 enum {
     LIGHT_SLOTS = 2,  /* which leaves store threads for requests, or else few runs ahead of them */
     LONG_SLOTS = 8,   /* at least */
     EVENTS_SHARE = 4, /* one part in so many of the budget */
+    SPARED_SHARE = 8, /* one in so many connections is kept from watchers */
+    MIN_TOPICS = 256, /* so that one stream of any length fits */
+    MAX_MULTIPLEXED_QUIET = 5, /* in seconds: its clients count on it, to notice a dead stream */
 };
 
 void hub_start(Hub *hub, Service *service, const Settings *settings) {
-    *hub = (Hub){service, settings, PTHREAD_MUTEX_INITIALIZER};
+    *hub = (Hub){service, settings, .lock = PTHREAD_MUTEX_INITIALIZER};
+    /* A watcher is never idle, so it is never closed to make room for a probe. */
+    size_t connections = settings->max_connections;
+    hub->max_watchers = connections - divide_up(connections, SPARED_SHARE);
+    hub->max_topics = max_size(hub->max_watchers, MIN_TOPICS);
     hub->slots[WEIGHT_LIGHT].free = LIGHT_SLOTS;
     hub->slots[WEIGHT_HEAVY].free = max_size(1, settings->threads / 2);
     hub->slots[WEIGHT_LONG].free = max_size(LONG_SLOTS, settings->threads / 2);
@@ -33,12 +42,18 @@ bool hub_is_hoarding(const Hub *hub) {
     return hub->event_bytes > budget_limit() / EVENTS_SHARE;
 }
 
+static double heartbeat_of(const Hub *hub, const Watcher *watcher) {
+    double usual = hub->settings->heartbeat;
+    return watcher->is_multiplexed ? fmin(usual, MAX_MULTIPLEXED_QUIET) : usual;
+}
+
 static void tend(Hub *hub, Topic *topic, double now, double period, Watcher **woken) {
-    double max_quiet = hub->settings->heartbeat - period;
     bool is_delivered = true;
-    for (Watcher *watcher = LIST_FIRST(&topic->watchers); watcher;
-         watcher = LIST_NEXT(watcher, link)) {
-        is_delivered &= watcher->edition == topic->edition;
+    for (Subscription *each = LIST_FIRST(&topic->subscriptions); each;
+         each = LIST_NEXT(each, link)) {
+        Watcher *watcher = each->watcher;
+        double max_quiet = heartbeat_of(hub, watcher) - period;
+        is_delivered &= each->edition == topic->edition;
         watcher->owes_heartbeat |= watcher->is_asleep && now - watcher->quiet_since >= max_quiet;
         if (watcher->owes_heartbeat || watcher->task->is_abandoned || hub->is_closed)
             watcher_wake(watcher, woken);

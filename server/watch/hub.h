@@ -1,4 +1,4 @@
-/* Live results: GET /graphs/NAME/watch.
+/* Live results: GET /graphs/NAME/watch, GET /watch and POST /watch.
  *
  * The watchers that repeat the same request share a topic. A commit makes each topic that reads it
  * due. A due topic waits for a slot, runs the request, and keeps the answer as its one event, which
@@ -25,11 +25,13 @@ typedef struct Slots {
 typedef struct Hub {
     Service *service;
     const Settings *settings;
+    size_t max_watchers, max_topics;
 
     pthread_mutex_t lock; /* over the hub, its topics and their watchers */
     LIST_HEAD(, Topic) topics;
     Slots slots[WEIGHT_COUNT];
-    uint64_t notices; /* of commits, so far */
+    uint64_t notices;  /* of commits, so far */
+    size_t body_bytes; /* of the topics' requests */
     bool is_closed;
 
     /* These may be read without the lock. */

@@ -1,7 +1,9 @@
 #include "server/watch/topic.h"
 
+#include "api/errors.h"
 #include "core/base/clock.h"
 #include "core/base/digest.h"
+#include "core/runtime/budget.h"
 #include "server/telemetry/log.h"
 #include "server/telemetry/metrics.h"
 
@@ -11,6 +13,8 @@
 /* In seconds. */
 #define FIRST_BACKOFF 0.25
 #define MAX_BACKOFF 8.0
+
+enum { BODIES_SHARE = 8 }; /* one part in so many of the budget */
 
 static void note_computing(Exchange *exchange);
 static void end_run(Exchange *exchange);
@@ -33,6 +37,8 @@ void event_release(Hub *hub, Buffer **event) {
 static void destroy(Topic *topic) {
     event_release(topic->hub, &topic->last.event);
     buffer_release(topic->last.inputs);
+    topic->hub->body_bytes -= request_body(&topic->request).length;
+    buffer_release(topic->request.body);
     task_finish(&topic->memory);
     key_release(topic->key);
     free(topic);
@@ -55,6 +61,7 @@ static void start_run(Topic *topic) {
     exchange->is_read_only = true;
     exchange->scope = topic->key ? topic->key->scope : NULL;
     exchange->request = topic->request;
+    buffer_retain(exchange->request.body);
     exchange->request.headers = (Fields){&topic->condition, topic->condition.value.length > 0};
     exchange_submit(exchange, LANE_STORE_READ);
 }
@@ -198,11 +205,10 @@ static void end_run(Exchange *exchange) {
         hub->runs++;
         adopt(topic, report);
     }
-    for (Watcher *watcher = LIST_FIRST(&topic->watchers); watcher;
-         watcher = LIST_NEXT(watcher, link))
-        if (topic_has_news(topic, watcher))
-            watcher_wake(watcher, &woken);
-    if (LIST_EMPTY(&topic->watchers))
+    for (Subscription *each = LIST_FIRST(&topic->subscriptions); each; each = LIST_NEXT(each, link))
+        if (topic_has_news(each))
+            watcher_wake(each->watcher, &woken);
+    if (LIST_EMPTY(&topic->subscriptions))
         destroy(topic);
     else if (topic->answered < topic->asked)
         topic_make_due(topic);
@@ -217,7 +223,7 @@ static bool is_same_request(const Request *a, const Request *b) {
     for (size_t i = 0; is_same && i < a->query.count; i++)
         is_same = strcmp(a->query.items[i].name, b->query.items[i].name) == 0 &&
                   text_equals(a->query.items[i].value, b->query.items[i].value);
-    return is_same;
+    return is_same && text_equals(request_body(a), request_body(b));
 }
 
 static bool copy_request(Task *task, const Request *request, Request *copy) {
@@ -244,37 +250,64 @@ static Topic *create(Hub *hub, Task *task, const Request *request, uint64_t dige
         destroy(topic);
         return NULL;
     }
+    topic->request.body = buffer_retain(request->body);
+    hub->body_bytes += request_body(request).length;
     LIST_INSERT_HEAD(&hub->topics, topic, link);
     hub->topic_count++;
+    if (key)
+        key->topic_count++;
     topic_make_due(topic);
     return topic;
+}
+
+/* A stream may follow many runs, so the limits on streams are limits on topics too. */
+static bool check_room(const Hub *hub, Task *task, const Request *request, const Key *key) {
+    if (key && key->limits.watches && key->topic_count >= key->limits.watches)
+        return task_fail(task, ERROR_RATE_LIMITED, NULL,
+                         "this key's limit on different watches is %zu (watches=): try again "
+                         "shortly",
+                         key->limits.watches);
+    if (hub->topic_count >= hub->max_topics)
+        return task_fail(task, ERROR_OVERLOADED, NULL,
+                         "%zu different watches are open, which is the most that --max-connections "
+                         "allows: try again shortly",
+                         hub->max_topics);
+    return hub->body_bytes + request_body(request).length <= budget_limit() / BODIES_SHARE ||
+           task_fail(task, ERROR_OVERLOADED, NULL,
+                     "the bodies of open watches would pass their share of --max-memory: store a "
+                     "large feed as a variable, or try again shortly");
 }
 
 Topic *topic_for(Hub *hub, Task *task, const Request *request, Key *key) {
     key = key && key_has_options(key) ? key : NULL;
     uint64_t digest = fields_digest(digest_add(0, text_of(request->path)), request->query);
+    digest = digest_add(digest, request_body(request));
     for (Topic *topic = LIST_FIRST(&hub->topics); topic; topic = LIST_NEXT(topic, link))
         if (topic->digest == digest && topic->key == key &&
             is_same_request(&topic->request, request))
             return topic;
-    return create(hub, task, request, digest, key);
+    return check_room(hub, task, request, key) ? create(hub, task, request, digest, key) : NULL;
 }
 
 /* A client that writes and then watches must not be shown what was there before. */
-void topic_join(Topic *topic, Watcher *watcher) {
+void topic_join(Subscription *subscription) {
+    Topic *topic = subscription->topic;
     bool is_running = topic->state == TOPIC_RUNNING;
     if (is_running ? topic->hub->notices != topic->notices_at_run : !topic->last.event)
         topic_make_due(topic);
-    watcher->asked = topic->asked;
-    LIST_INSERT_HEAD(&topic->watchers, watcher, link);
+    subscription->asked = topic->asked;
+    LIST_INSERT_HEAD(&topic->subscriptions, subscription, link);
 }
 
-void topic_leave(Topic *topic, Watcher *watcher) {
-    LIST_REMOVE(watcher, link);
-    if (!LIST_EMPTY(&topic->watchers))
+void topic_leave(Subscription *subscription) {
+    Topic *topic = subscription->topic;
+    LIST_REMOVE(subscription, link);
+    if (!LIST_EMPTY(&topic->subscriptions))
         return;
     LIST_REMOVE(topic, link);
     topic->hub->topic_count--;
+    if (topic->key)
+        topic->key->topic_count--;
     if (topic->state == TOPIC_HELD)
         TAILQ_REMOVE(&topic->key->held, topic, queued);
     if (topic->state == TOPIC_WAITING) {
@@ -288,7 +321,8 @@ void topic_leave(Topic *topic, Watcher *watcher) {
         destroy(topic);
 }
 
-bool topic_has_news(const Topic *topic, const Watcher *watcher) {
-    return topic->last.event && topic->edition != watcher->edition &&
-           topic->answered >= watcher->asked;
+bool topic_has_news(const Subscription *subscription) {
+    const Topic *topic = subscription->topic;
+    return topic->last.event && topic->edition != subscription->edition &&
+           topic->answered >= subscription->asked;
 }

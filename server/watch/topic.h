@@ -9,9 +9,9 @@
 typedef struct Topic {
     Hub *hub;
     LIST_ENTRY(Topic) link; /* while it has watchers */
-    LIST_HEAD(, Watcher) watchers;
-    Task memory; /* of the request */
-    Request request;
+    LIST_HEAD(, Subscription) subscriptions;
+    Task memory;     /* of the request */
+    Request request; /* with a reference to its body */
     uint64_t digest; /* of the request */
     Key *key;        /* a reference to the one whose scope and limits its runs have, or NULL */
 
@@ -40,8 +40,10 @@ typedef struct Topic {
 /* Finds the topic for a request, or makes it. It lasts until topic_leave leaves it no watcher.
  * A key that has options shares no topic with another. `key` may be NULL. */
 Topic *topic_for(Hub *hub, Task *task, const Request *request, Key *key);
-void topic_join(Topic *topic, Watcher *watcher);
-void topic_leave(Topic *topic, Watcher *watcher);
+
+/* For a subscription that has its watcher and its topic. */
+void topic_join(Subscription *subscription);
+void topic_leave(Subscription *subscription);
 
 /* Has it run again, once however often this is called meanwhile. */
 void topic_make_due(Topic *topic);
@@ -49,8 +51,8 @@ void topic_make_due(Topic *topic);
 /* Moves a heavy run that has proved long to a long run's slot, or else stops it to wait for one. */
 void topic_review_weight(Topic *topic);
 
-/* Whether there is an event that the watcher has not had. */
-bool topic_has_news(const Topic *topic, const Watcher *watcher);
+/* Whether there is an event that the subscription has not had. */
+bool topic_has_news(const Subscription *subscription);
 
 /* Lets go of a reference to an event, which may be NULL. */
 void event_release(Hub *hub, Buffer **event);

@@ -6,43 +6,67 @@
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <stdio.h>
 
 enum {
     BLOCK = 16 * KIB,      /* handed over at once, where the response is not chunked */
     MAX_UNSENT = 16 * KIB, /* in the kernel, which would otherwise take megabytes of backlog */
-    SPARED_SHARE = 8,      /* one in so many connections is kept from watchers */
 };
 
-/* A watcher is never idle, so it is never closed to make room for a probe. */
 static bool check_room(const Hub *hub, Task *task) {
-    size_t connections = hub->settings->max_connections;
-    size_t most = connections - divide_up(connections, SPARED_SHARE);
-    return hub->watcher_count < most ||
+    return hub->watcher_count < hub->max_watchers ||
            task_fail(task, ERROR_OVERLOADED, NULL,
                      "%zu watches are open, which is the most that %zu connections allow "
                      "(--max-connections): try again shortly",
-                     most, connections);
+                     hub->max_watchers, hub->settings->max_connections);
+}
+
+/* These two need the hub's lock. */
+static bool subscribe(Watcher *watcher, Hub *hub, const Request *request) {
+    Topic *topic = topic_for(hub, watcher->task, request, watcher->key);
+    if (!topic)
+        return false;
+    Subscription *subscription = &watcher->subscriptions[watcher->count++];
+    *subscription = (Subscription){watcher, topic};
+    topic_join(subscription);
+    return true;
+}
+
+static void unsubscribe_all(Watcher *watcher) {
+    while (watcher->count > 0)
+        topic_leave(&watcher->subscriptions[--watcher->count]);
+    buffer_release(watcher->memory);
 }
 
 bool watcher_open(Watcher *watcher, Hub *hub, const Request *watched) {
+    size_t count = 0;
+    while (watched[count].path)
+        count++;
+    if (!(watcher->memory = buffer_new(watcher->task, count * sizeof(Subscription))))
+        return false;
+    buffer_disown(watcher->memory);
+    watcher->subscriptions = watcher->memory->bytes;
     watcher->quiet_since = clock_seconds();
+
     pthread_mutex_lock(&hub->lock);
-    watcher->topic = check_room(hub, watcher->task)
-                         ? topic_for(hub, watcher->task, watched, watcher->key)
-                         : NULL;
-    if (watcher->topic) {
-        topic_join(watcher->topic, watcher);
+    bool is_open = check_room(hub, watcher->task);
+    for (size_t i = 0; is_open && i < count; i++)
+        is_open = subscribe(watcher, hub, &watched[i]);
+    if (is_open) {
+        watcher->hub = hub;
         hub->watcher_count++;
+    } else {
+        unsubscribe_all(watcher);
     }
     pthread_mutex_unlock(&hub->lock);
-    return watcher->topic != NULL;
+    return is_open;
 }
 
 void watcher_close(Watcher *watcher) {
-    Hub *hub = watcher->topic->hub;
+    Hub *hub = watcher->hub;
     pthread_mutex_lock(&hub->lock);
     event_release(hub, &watcher->event);
-    topic_leave(watcher->topic, watcher);
+    unsubscribe_all(watcher);
     hub->watcher_count--;
     pthread_mutex_unlock(&hub->lock);
 }
@@ -58,27 +82,41 @@ void watcher_wake(Watcher *watcher, Watcher **woken) {
 void watchers_resume(Watcher *woken) {
     while (woken) {
         Watcher *watcher = woken;
-        Hub *hub = watcher->topic->hub;
+        Hub *hub = watcher->hub;
         woken = watcher->next_woken;
         MHD_resume_connection(watcher->connection); /* after which the watcher may be gone */
         hub->busy--;
     }
 }
 
+/* Takes the next event that a topic has for it. It needs the hub's lock. */
+static bool take_news(Watcher *watcher) {
+    for (size_t tried = 0; tried < watcher->count; tried++) {
+        size_t position = watcher->turn++ % watcher->count;
+        Subscription *subscription = &watcher->subscriptions[position];
+        if (!topic_has_news(subscription))
+            continue;
+        subscription->edition = subscription->topic->edition;
+        watcher->event = buffer_retain(subscription->topic->last.event);
+        watcher->rest = (Text){watcher->event->bytes, watcher->event->size};
+        if (watcher->is_multiplexed)
+            snprintf(watcher->id, sizeof watcher->id, "id: %zu\n", position);
+        watcher->head = text_of(watcher->id);
+        return true;
+    }
+    return false;
+}
+
 /* Finds the next thing to send, or else suspends the connection. False if the watcher is over. */
 static bool refill(Watcher *watcher) {
-    Topic *topic = watcher->topic;
-    Hub *hub = topic->hub;
+    Hub *hub = watcher->hub;
     pthread_mutex_lock(&hub->lock);
     event_release(hub, &watcher->event);
     bool goes_on = !hub->is_closed && !watcher->task->is_abandoned;
-    if (goes_on && topic_has_news(topic, watcher)) {
-        watcher->edition = topic->edition;
-        watcher->event = buffer_retain(topic->last.event);
-        watcher->unsent = (Text){watcher->event->bytes, watcher->event->size};
-    } else if (goes_on && watcher->owes_heartbeat) {
-        watcher->unsent = text_of(": heartbeat\n\n");
-    } else if (goes_on) {
+    bool is_quiet = goes_on && !take_news(watcher);
+    if (is_quiet && watcher->owes_heartbeat) {
+        watcher->head = text_of(": heartbeat\n\n");
+    } else if (is_quiet) {
         watcher->is_asleep = true;
         watcher->quiet_since = clock_seconds();
         hub->busy++;
@@ -86,22 +124,30 @@ static bool refill(Watcher *watcher) {
     }
     watcher->owes_heartbeat = false;
     pthread_mutex_unlock(&hub->lock);
-    size_t bytes = goes_on ? watcher->unsent.length : 1; /* the stream's end must be sent too */
+    /* The stream's end must be sent too. */
+    size_t bytes = goes_on ? watcher->head.length + watcher->rest.length : 1;
     peer_set(watcher->peer, PHASE_STREAM, watcher->task, bytes);
     return goes_on;
+}
+
+/* Moves as much as there is room for, and gives how much that was. */
+static size_t drain(Text *text, char *out, size_t room) {
+    size_t length = min_size(room, text->length);
+    if (length > 0) {
+        memcpy(out, text->bytes, length);
+        *text = (Text){text->bytes + length, text->length - length};
+    }
+    return length;
 }
 
 /* libmicrohttpd calls it only once the kernel has taken all that came before. */
 static ssize_t read_events(void *context, uint64_t position, char *out, size_t wanted) {
     (void)position;
     Watcher *watcher = context;
-    if (watcher->unsent.length == 0 && !refill(watcher))
+    if (watcher->head.length + watcher->rest.length == 0 && !refill(watcher))
         return MHD_CONTENT_READER_END_OF_STREAM;
-    size_t length = min_size(wanted, watcher->unsent.length);
-    if (length == 0)
-        return 0;
-    memcpy(out, watcher->unsent.bytes, length);
-    watcher->unsent = (Text){watcher->unsent.bytes + length, watcher->unsent.length - length};
+    size_t length = drain(&watcher->head, out, wanted);
+    length += drain(&watcher->rest, out + length, wanted - length);
     watcher->sent += length;
     return (ssize_t)length;
 }

@@ -1,67 +1,75 @@
-// Reads server-sent events with fetch, since EventSource could send a key only in the URL.
-import { checkAnswerLength, piecesOf, Problem, send } from "./client/api.js";
+// Follows what a run would answer, with the playground's key.
+import { Problem, urlOf } from "./client/api.js";
+import { askForKey, storedKey } from "./client/key.js";
+import { subscribe } from "./live/subscribe.js";
 
-const RETRY_MS = 1000;
+/** @import { Call } from "./client/api.js" */
+/** @typedef {{onResult(text: string): void, onProblem(problem: Problem): void, onLost(): void}} Handlers */
 
-/** @param {Response} response */
-async function* eventsOf(response) {
-  let line = "";
-  let event = { type: "", data: "" };
-  for await (const piece of piecesOf(response)) {
-    const [rest, ...starts] = piece.split("\n");
-    checkAnswerLength((line += rest).length);
-    for (const start of starts) {
-      if (line.startsWith("event:")) event.type = line.slice("event:".length).trim();
-      if (line.startsWith("data:")) event.data += line.slice("data:".length).trim();
-      if (!line) {
-        if (event.data) yield event;
-        event = { type: "", data: "" };
-      }
-      line = start;
-    }
+/**
+ * @param {Call} call
+ * @returns {import("./live/subscribe.js").Watch}
+ */
+function watchOf({ path, query, headers, body }) {
+  const name = /^graphs\/(.*)\/\w+$/.exec(path)?.[1];
+  const graph = name && decodeURIComponent(name);
+  const text = typeof body === "string" ? body : undefined;
+  const isCode = text && headers?.["Content-Type"] === "text/x-python";
+  return isCode ? { graph, query: { ...query, code: text } } : { graph, query, body: text };
+}
+
+/**
+ * The call that follows the same run, for copying as code.
+ * @param {Call} call a run's
+ * @returns {Call}
+ */
+export function watchCallOf(call) {
+  const { graph, query = {}, body } = watchOf(call);
+  if (body && body.trim() !== "{}") {
+    const watches = [{ graph, ...(Object.keys(query).length && { query }), body }];
+    return { method: "POST", path: "watch", body: JSON.stringify({ watches }), isStream: true };
   }
+  return { method: "GET", path: call.path.replace(/run$/, "watch"), query, isStream: true };
 }
 
-/** @param {unknown} error */
-const mayPass = (error) =>
-  error instanceof Problem && (error.code === "unreachable" || Number(error.status) >= 500);
+/** @param {Problem} problem */
+const mayPass = ({ code, status = 0 }) => code === "unreachable" || status === 429 || status >= 500;
 
 /**
- * @param {import("./client/api.js").Call} call of a run
- * @returns {import("./client/api.js").Call}
+ * Rejects with a refusal that another try would not mend, or with the signal's reason.
+ * @type {(call: Call, key: string, signal: AbortSignal, handlers: Handlers) => Promise<never>}
  */
-function watchCallOf({ path, query, body }) {
-  const { code, fetch, feed = {} } = JSON.parse(typeof body === "string" && body ? body : "{}");
-  const feeds = Object.entries(feed).map(([name, value]) => [name, JSON.stringify(value)]);
-  const rest = { ...(code && { code }), ...(fetch && { fetch: `${fetch}` }) };
-  return {
-    method: "GET",
-    path: path.replace(/run$/, "watch"),
-    query: { ...query, ...rest, ...Object.fromEntries(feeds) },
-  };
-}
-
-/**
- * Follows a graph until the signal aborts, and reconnects when the stream is lost. It ends only by
- * throwing: a refusal that another try would not mend, or the signal's reason.
- * @param {import("./client/api.js").Call} call a run's: `run` or `graphs/NAME/run`, with any
- *     query, and any body of JSON
- * @param {AbortSignal} signal
- * @param {{onResult(text: string): void, onProblem(problem: Problem): void, onLost(): void}} handlers
- */
-export async function watch(call, signal, { onResult, onProblem, onLost }) {
-  for (;;) {
-    try {
-      for await (const { type, data } of eventsOf(await send(watchCallOf(call), signal))) {
-        signal.throwIfAborted();
-        if (type === "result") onResult(data);
-        if (type === "problem") onProblem(new Problem(JSON.parse(data)));
-      }
-    } catch (error) {
-      if (!mayPass(error)) throw error;
-    }
-    signal.throwIfAborted();
+function follow(call, key, signal, { onResult, onProblem, onLost }) {
+  const refused = new AbortController();
+  const until = AbortSignal.any([signal, refused.signal]);
+  const root = urlOf({ method: "GET", path: "" });
+  subscribe({ root, key }, watchOf(call), until, ({ type, data }) => {
+    if (type === "result") return onResult(data);
+    const problem = new Problem(JSON.parse(data));
+    if (type === "problem") return onProblem(problem);
+    if (!mayPass(problem)) return refused.abort(problem);
+    if (problem.status) onProblem(problem);
     onLost();
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+  });
+  return new Promise((_, reject) => {
+    until.throwIfAborted();
+    until.addEventListener("abort", () => reject(until.reason));
+  });
+}
+
+/**
+ * Follows a run until the signal aborts, and reconnects when the stream is lost or dead. It ends
+ * only by throwing: a refusal that another try would not mend, or the signal's reason.
+ * @param {Call} call a run's: `run` or `graphs/NAME/run`, with any query, and a body of JSON or Python
+ * @param {AbortSignal} signal
+ * @param {Handlers} handlers
+ */
+export async function watch(call, signal, handlers) {
+  for (;;) {
+    const key = storedKey();
+    await follow(call, key ?? "", signal, handlers).catch(async (error) => {
+      const reason = key ? "The server refused that key." : "This server needs a key.";
+      if (error.status !== 401 || (storedKey() === key && !(await askForKey(reason)))) throw error;
+    });
   }
 }

@@ -7,14 +7,15 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import { after, before, test } from "node:test";
+import { allReadoutsOf, figuresOf, LOST, reads, stateOf } from "./charts.js";
 import { ROOT, eventually, launchBrowser, startServer, withPage } from "./harness.js";
 
 const read = (file) => readFile(path.join(ROOT, file), "utf8");
+const GUIDE = await read("docs/dashboard.md");
 
 // Commands, then what they print. "..." ends an answer that is cut short.
 const STEP = /^```sh\n([^`]*)```\n(?:```json\n(.*)\n```)?/gm;
-const steps = [...(await read("docs/dashboard.md")).matchAll(STEP)];
-const [startTensord, servePage, putDates, putReadings, putGraph, append, ...others] = steps;
+const [startTensord, servePage, putTable, putProgram, append, ...others] = GUIDE.matchAll(STEP);
 assert.deepEqual(others, []);
 
 const DAYS = (await read("examples/seattle-weather.csv"))
@@ -23,9 +24,6 @@ const DAYS = (await read("examples/seattle-weather.csv"))
   .slice(1)
   .map((line) => line.split(","))
   .map(([date, rain, high, low]) => [date, +high, +low, +rain]);
-const NEW_DAY = ["2016-01-01", 14.5, 6, 21.3];
-const KEYED = ["--api-key", "k".repeat(32)];
-const LOST = /net::ERR_(CONNECTION_(REFUSED|RESET)|INCOMPLETE_CHUNKED_ENCODING|EMPTY_RESPONSE)/;
 
 let browser, folder, pageServer, origin;
 
@@ -46,11 +44,15 @@ after(async () => {
   await rm(folder, { recursive: true });
 });
 
+const shell = (script) => execFileSync("sh", ["-ec", script], { cwd: folder, encoding: "utf8" });
+
 /** As the guide does, and points the page at it. */
 async function start(...moreFlags) {
-  const [, flags] = /^\.\/dev run (.*)\n$/.exec(startTensord[1]);
+  const [makeKey, flags] = startTensord[1].replace("\\\n", "").trim().split("./dev run ");
+  shell(makeKey);
+  const words = flags.replace("http://localhost:8000", origin).split(/ +/);
   const server = await startServer(
-    ...flags.replace("http://localhost:8000", origin).split(" "),
+    ...words.map((word) => (word.endsWith(".keys") ? path.join(folder, word) : word)),
     ...moreFlags,
   );
   const page = "examples/dashboard/index.html";
@@ -61,128 +63,124 @@ async function start(...moreFlags) {
 
 function run(server, ...steps) {
   for (const [, commands, shown] of steps) {
-    const script = `export no_proxy='*'\n${commands.replace("localhost:8080", server.url)}`;
-    const printed = execFileSync("sh", ["-ec", script], { cwd: folder, encoding: "utf8" });
+    const printed = shell(`export no_proxy='*'\n${commands.replace("localhost:8080", server.url)}`);
     const start = shown.replace(/\.\.\.$/, "");
-    assert.equal(start === shown ? printed : printed.slice(0, start.length), start);
+    assert.equal(printed.slice(0, start.length), start);
   }
 }
 
 /** Further options are those of withPage. */
-async function withDashboard(options, use) {
-  const { flags = [], steps = [putDates, putReadings, putGraph], ...others } = options;
-  const server = await start(...flags);
+async function withDashboard({ steps = [putTable, putProgram], ...options }, use) {
+  const server = await start();
   try {
     run(server, ...steps);
-    const pageOptions = { ...others, origins: [server.url] };
+    const pageOptions = { ...options, origins: [server.url] };
     await withPage(browser, origin, pageOptions, (page) => use(page, server));
   } finally {
     await server.close();
   }
 }
 
-const texts = (page, ...ids) => Promise.all(ids.map((id) => page.textContent(`#${id}`)));
+const output = (page, name) => page.locator(`[output=${name}]`);
 
-/** A row for each label: the values that the heights of its points and its bar stand for. */
-function charted(page, id) {
-  return page.evaluate((id) => {
-    const chart = Chart.getChart(id);
-    const series = chart.data.datasets.map((_, i) => chart.getDatasetMeta(i));
-    return chart.data.labels.map((label, i) => [
-      label,
-      ...series.map(({ data, yScale }) => yScale.getValueForPixel(data[i].y)),
-    ]);
-  }, id);
-}
-
-function checkRows(found, expected) {
+async function checkChart(chart, expected, tolerance) {
+  const found = await allReadoutsOf(chart);
   assert.equal(found.length, expected.length);
-  expected.forEach(([label, ...values], i) => {
-    const isNear = values.every((value, j) => Math.abs(found[i][j + 1] - value) < 1e-9);
-    assert.ok(found[i][0] === label && isNear, `found ${found[i]}: expected ${expected[i]}`);
+  expected.forEach(([x, ...values], i) => {
+    const [shown, ...lines] = found[i];
+    const errors = values.map((value, j) => Math.abs(lines[j].split(" ").at(-1) - value));
+    assert.ok(shown === x && Math.max(...errors) <= tolerance, `${found[i]}: ${expected[i]}`);
   });
 }
 
-async function checkCharts(page, days) {
-  checkRows(await charted(page, "daily"), days.slice(-60));
-  const months = [...new Set(days.map(([date]) => date.slice(0, 7)))].map((month) => {
+/** For rows of a date, two lines and a bar, oldest first. */
+async function checkDashboard(page, labels, days) {
+  const [date, ...latest] = days.at(-1);
+  const figures = labels.flatMap((label, i) => [label, latest[i].toLocaleString("en"), date]);
+  await eventually(() => figuresOf(output(page, "latest")), figures);
+  await eventually(() => figuresOf(output(page, "count")), [days.length.toLocaleString("en")]);
+  await eventually(() => page.getByRole("status").allTextContents(), Array(5).fill("Live"));
+  const recent = days.slice(-90).map((day) => day.slice(0, 3));
+  await checkChart(output(page, "recent"), recent, 0);
+
+  const [means, totals] = [[], []];
+  for (const month of new Set(days.map(([date]) => date.slice(0, 7)))) {
     const rows = days.filter(([date]) => date.startsWith(month));
-    const mean = (column) => rows.reduce((sum, row) => sum + row[column], 0) / rows.length;
-    return [month, mean(1), mean(2), mean(3)];
-  });
-  checkRows(await charted(page, "monthly"), months);
+    const sum = (column) => rows.reduce((total, row) => total + row[column], 0);
+    means.push([`${month}-01`, sum(1) / rows.length, sum(2) / rows.length]);
+    totals.push([`${month}-01`, sum(3)]);
+  }
+  await checkChart(output(page, "means"), means, 0.0501);
+  await checkChart(output(page, "totals"), totals, 0.0501);
 }
 
-test("it shows the file's numbers, and then an appended day", () =>
+const LABELS = ["High (°C)", "Low (°C)", "Rain (mm)"];
+
+test("it shows the file's numbers, and then an appended day, by a key that can do no more", () =>
   withDashboard({}, async (page, server) => {
-    const tiles = () => texts(page, "status", "days", "until", "high", "low", "rain");
-    await eventually(tiles, ["Live", "1,461", "2015-12-31", "5.6 °C", "-2.1 °C", "0.0 mm"]);
-    await checkCharts(page, DAYS);
+    await checkDashboard(page, LABELS, DAYS);
     run(server, append);
-    await eventually(tiles, ["Live", "1,462", "2016-01-01", "14.5 °C", "6.0 °C", "21.3 mm"]);
-    await checkCharts(page, [...DAYS, NEW_DAY]);
+    await checkDashboard(page, LABELS, [...DAYS, ["2016-01-01", 14.5, 6, 21.3]]);
+
+    const key = await page.locator("script").getAttribute("data-key");
+    const keys = await read("examples/dashboard/read.keys");
+    assert.ok(GUIDE.includes(keys.split("\n").find((line) => line.startsWith(key))));
+    for (const route of ["/tables/readings", "/graphs/dashboard", "/run?code=readings"]) {
+      const reply = await server.send("GET", route, undefined, { Authorization: `Bearer ${key}` });
+      assert.equal(reply.status, 403);
+    }
   }));
 
-test("it shows a problem until that is mended", () =>
+test("a file with the newest row first and months before days needs only another program", () =>
   withDashboard({}, async (page, server) => {
-    await eventually(() => texts(page, "status"), ["Live"]);
-    await server.send("DELETE", "/variables/readings");
-    const { detail } = await (await server.send("GET", "/graphs/weather/run")).json();
-    await eventually(() => texts(page, "status", "problem"), ["Failed", detail]);
-    assert.ok(await page.isVisible("#problem"));
-
-    await server.send("PUT", "/variables/dates", ["<b>today</b>"]);
-    await server.send("PUT", "/variables/readings", [[1, null, 3]]);
-    const tiles = () => texts(page, "status", "until", "high", "low");
-    await eventually(tiles, ["Live", "<b>today</b>", "1.0 °C", "– °C"]);
-    assert.ok(await page.isHidden("#problem"));
+    await checkDashboard(page, LABELS, DAYS);
+    const dayAt = (i) => new Date(Date.UTC(2024, 10, 20 + i));
+    const days = Array.from({ length: 100 }, (_, i) => [dayAt(i), 500 + i * 7, i % 13, 1200.5 + i]);
+    const lines = days.map(([day, visitors, orders, revenue]) => {
+      const date = day.toLocaleDateString("en-US", { timeZone: "UTC" });
+      return `${date},${visitors},${orders},"$${revenue.toLocaleString("en")}"\n`;
+    });
+    const csv = `Day,Visitors,Orders,Revenue\n${lines.reverse().join("")}`;
+    const own = /```python\n([^`]*)```/.exec(GUIDE)[1];
+    const program = (await read("examples/dashboard/program.py")).replace(/^time.*\n.*\n.*\n/m, () => own);
+    await writeFile(path.join(folder, "own.csv"), csv);
+    await writeFile(path.join(folder, "own.py"), program);
+    run(server, ["", putTable[1].replace("examples/seattle-weather.csv", "own.csv"), '{"name"']);
+    await eventually(async () => (await stateOf(output(page, "recent")))[0], "Failed");
+    run(server, ["", putProgram[1].replace("examples/dashboard/program.py", "own.py"), '{"name"']);
+    const rows = days.map(([day, ...values]) => [day.toISOString().slice(0, 10), ...values]);
+    await checkDashboard(page, ["Visitors", "Orders", "Revenue ($)"], rows);
   }));
 
-test("it may be opened before the graph is stored", () =>
-  withDashboard({ steps: [] }, async (page, server) => {
-    await eventually(() => texts(page, "status"), ["Failed"]);
-    assert.match(await page.textContent("#problem"), /graph.*weather/);
-    run(server, putDates, putReadings, putGraph);
-    await eventually(() => texts(page, "status", "days"), ["Live", "1,461"]);
+test("it may be opened before anything is stored, and fits a phone", () =>
+  withDashboard({ steps: [], viewport: { width: 340, height: 700 } }, async (page, server) => {
+    await output(page, "count").getByText(/^404 .*graph.*dashboard/).waitFor();
+    run(server, putTable, putProgram);
+    await checkDashboard(page, LABELS, DAYS);
+    const overhang = (root) => root.scrollWidth - root.clientWidth;
+    await eventually(() => page.locator("html").evaluate(overhang), 0);
   }));
 
-test("it says that the connection is lost, and comes back", async () => {
+test("it says that the connection is lost, keeps its charts, and comes back", async () => {
   const store = ["--store", path.join(folder, "kept.db")];
   let server = await start(...store);
   try {
-    run(server, putDates, putReadings, putGraph);
+    run(server, putTable, putProgram);
     const { url } = server;
     await withPage(browser, origin, { origins: [url], tolerated: [LOST] }, async (page) => {
-      await eventually(() => texts(page, "status"), ["Live"]);
+      const recent = output(page, "recent");
+      await eventually(() => stateOf(recent), ["Live", ""]);
       await server.close();
       server = undefined;
-      await eventually(() => texts(page, "status", "days"), ["Reconnecting", "1,461"]);
-      await withPage(browser, origin, { origins: [url], tolerated: [LOST] }, (late) =>
-        eventually(() => texts(late, "status"), ["Offline"]),
-      );
+      const advice = `${url}/ cannot be reached. Is it running, with --cors-origin ${origin}?`;
+      await eventually(() => stateOf(recent), ["Reconnecting", advice]);
+      await reads(recent, "End", ["2015-12-31", "High (°C) 5.6", "Low (°C) -2.1"]);
       server = await start(...store, "--port", new URL(url).port);
       run(server, append);
-      await eventually(() => texts(page, "status", "days"), ["Live", "1,462"]);
+      await reads(recent, "End", ["2016-01-01", "High (°C) 14.5", "Low (°C) 6.0"]);
+      assert.deepEqual(await stateOf(recent), ["Live", ""]);
     });
   } finally {
     await server?.close();
   }
 });
-
-test("it asks again for a stream that is refused", () =>
-  withDashboard({ flags: KEYED, steps: [], refusals: [401] }, async (page) => {
-    await eventually(() => texts(page, "status"), ["Reconnecting"]);
-    await page.waitForRequest(/\/watch/);
-  }));
-
-test("it fits a phone, and its charts follow the colour scheme", () =>
-  withDashboard({ viewport: { width: 340, height: 700 } }, async (page) => {
-    await eventually(() => texts(page, "status"), ["Live"]);
-    const overhang = (root) => root.scrollWidth - root.clientWidth;
-    await eventually(() => page.locator("html").evaluate(overhang), 0);
-    const line = () =>
-      page.evaluate(() => Chart.getChart("daily").getDatasetMeta(0).dataset.options.borderColor);
-    assert.equal(await line(), "#cf4f17");
-    await page.emulateMedia({ colorScheme: "dark" });
-    await eventually(line, "#fb9a5b");
-  }));

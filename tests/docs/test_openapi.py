@@ -11,6 +11,7 @@ from jsonschema import Draft202012Validator
 
 from tests.ops.conformance.run import load_cases
 from tests.support.described import JSON, Description
+from tests.support.events import Events
 from tests.support.harness import BINARY, ROOT, Client, Server
 from tools.ops_reference import catalogue, send_example
 
@@ -238,6 +239,19 @@ class OpenApiTest(unittest.TestCase):
             self.exchange(201, "PUT", "/graphs/watched", GRAPH)
             self.assertIsNone(self.description.fault(self.schemas["Results"], next(events)))
 
+    def test_the_events_of_several_watches(self):
+        body = self.description.operation("POST", "/watch")["requestBody"]["content"][JSON]
+        self.assertIsNone(self.description.fault(body["schema"], body["example"]))
+        with closing(Events(self.server.port, "/watch", body=body["example"])) as events:
+            content = self.description.response("POST", "/watch", events.response.status)["content"]
+            self.assertIn(events.response.headers.get_content_type(), content)
+            for _, name, data in events.next_numbered(), events.next_numbered():
+                self.assertIsNone(
+                    self.description.fault(
+                        self.schemas["Results" if name == "result" else "Problem"], data
+                    )
+                )
+
     def test_kserve(self):
         for url in "/v2", "/v2/health/live", "/v2/health/ready":
             self.exchange(200, "GET", url)
@@ -250,7 +264,7 @@ class OpenApiTest(unittest.TestCase):
             self.exchange(200, "POST", f"{model}/infer", body["content"][JSON]["example"])
 
     def test_the_service(self):
-        for url in "/", "/playground/chart.js", "/playground/ui/dom.js":
+        for url in "/", "/tensord-chart.js", "/playground/chart.js", "/playground/ui/dom.js":
             self.exchange(200, "GET", url)
         for url in "/healthz", "/readyz", "/metrics", "/ops", "/ops/resize", "/openapi.json":
             self.exchange(200, "GET", url)

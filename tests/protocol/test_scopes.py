@@ -153,6 +153,7 @@ class ScopeTest(unittest.TestCase):
                 elif self.send(probe, path).status != 403:
                     opened.add(f"{method} {re.sub(r'{[a-z]+}', '*', pattern)}")
         expected = {"GET /graphs/*/run", "POST /graphs/*/run", "GET /graphs/*/watch"}
+        expected |= {"POST /watch"}
         expected |= {"POST /v2/models/*/infer", "POST /v2/models/*/versions/*/infer"}
         self.assertEqual(opened, expected)
 

@@ -7,9 +7,13 @@ import socket
 import time
 
 
+def parse_event(name, data):
+    return name.removeprefix("event: "), json.loads(data.removeprefix("data: "))
+
+
 class Events:
-    def __init__(self, port, path, headers=None, context=None, receive_buffer=None):
-        """With an SSL context it uses HTTPS."""
+    def __init__(self, port, path, headers=None, context=None, receive_buffer=None, body=None):
+        """With an SSL context it uses HTTPS. With a body it posts that, as JSON."""
         self.connection = http.client.HTTPConnection("127.0.0.1", port)
         plain = socket.socket()
         plain.settimeout(60)
@@ -20,7 +24,10 @@ class Events:
             context.wrap_socket(plain, server_hostname="127.0.0.1") if context else plain
         )
         self.connection.request(
-            "GET", path, None, {"Accept": "text/event-stream"} | (headers or {})
+            "POST" if body else "GET",
+            path,
+            body and json.dumps(body),
+            {"Accept": "text/event-stream"} | (headers or {}),
         )
         self.response = self.connection.getresponse()
 
@@ -34,13 +41,21 @@ class Events:
             lines.append(line.decode().removesuffix("\n"))
         return lines
 
-    def next(self):
-        """The next event's name and JSON, past any comments."""
+    def next_lines(self):
+        """Of the next event, past any comments."""
         deadline = time.monotonic() + 120
         while (lines := self.block())[0].startswith(":"):
             assert time.monotonic() < deadline, "only heartbeats came"
-        name, data = lines
-        return name.removeprefix("event: "), json.loads(data.removeprefix("data: "))
+        return lines
+
+    def next(self):
+        """The next event's name and JSON."""
+        return parse_event(*self.next_lines())
+
+    def next_numbered(self):
+        """The next event's id, name and JSON, in a stream of several watches."""
+        number, *rest = self.next_lines()
+        return int(number.removeprefix("id: ")), *parse_event(*rest)
 
     def summary(self):
         """The next result's `out` as plain data, or the next problem's code."""

@@ -12,7 +12,7 @@ const LABELS = "#7b8197";
 const GRID = "#80869b29";
 
 /** Pixels for each tick. */
-const TICK_ROOM = { time: 84, category: 16, number: 80 };
+const TICK_ROOM = { time: 72, category: 16, number: 80 };
 
 /** @param {number} index of a series. Past the list, hues go round by the golden angle. */
 export const colourOf = (index) => COLOURS[index] ?? `hsl(${(index * 137.5) % 360}, 50%, 55%)`;

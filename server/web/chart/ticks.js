@@ -58,8 +58,8 @@ function roundTimes(from, to, least) {
 function timeLabels(times) {
   const dates = times.map((time) => new Date(time));
   const isOn = (/** @type {number} */ unit) => times.every((time) => time % unit === 0);
-  const isMonthly = isOn(DAY) && dates.every((date) => date.getUTCDate() === 1);
-  const isYearly = isMonthly && dates.length > 1 && dates.every((date) => !date.getUTCMonth());
+  const isMonthly = times.length > 1 && isOn(DAY) && dates.every((date) => date.getUTCDate() === 1);
+  const isYearly = isMonthly && dates.every((date) => !date.getUTCMonth());
   const clockLength = isOn(MINUTE) ? 5 : isOn(SECOND) ? 8 : 12;
   return dates.map((date, i) => {
     const [year, month] = [date.getUTCFullYear(), MONTH_NAMES[date.getUTCMonth()]];
@@ -111,7 +111,10 @@ export function numberLabels(values, exponent) {
   const written = (style) =>
     tidy.map(new Intl.NumberFormat("en", { maximumSignificantDigits: 15, ...style }).format);
   const plain = written({ useGrouping: largest >= 1e4 });
-  if (exponent) return plain.map((text) => (text === "0" ? text : `${text}e${exponent}`));
+  /** @type {(_: string, power: string) => string} */
+  const shifted = (_, power) => `e${Number(power) + exponent}`;
+  const scientific = written({ notation: "scientific" }).map((text) => text.replace(/E(.*)/, shifted));
+  if (exponent) return scientific.map((text, i) => (tidy[i] ? text : "0"));
   const compact = written({ notation: "compact" });
   return largest >= 1e5 && compact.every((text) => text.length <= 6) ? compact : plain;
 }
