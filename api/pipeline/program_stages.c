@@ -119,23 +119,40 @@ Lane by_feeds(Exchange *exchange) {
     return lane_for_bytes(cost);
 }
 
-/* The tensors are computed together, as one graph. */
+/* What a variable gives may be lazy, which a fetch would load. */
+static bool read_fed_variable(Task *task, const ProgramRun *run, const Node *node, Fed *fed) {
+    const Source *source = &run->feed_variables.readings[node->read->index]->source;
+    fed->tensor = source_described(source);
+    return source->read(source, task, &fed->tensor, false);
+}
+
+/* Those that are not variables are computed together, as one graph. */
 static bool read_fed_tensors(Task *task, const ProgramRun *run, Fed *feeds) {
-    const Fetches *fetches = &run->feeds.fetches;
-    if (fetches->count == 0)
+    const Fetches *all = &run->feeds.fetches;
+    if (all->count == 0)
         return true;
-    Tensor *tensors = task_allocate_raw(task, fetches->count * sizeof *tensors);
-    if (!tensors ||
-        !graph_run_once(task, &run->feeds, run->feed_order, &run->feed_variables, tensors))
+    Graph graph = run->feeds;
+    Fetches *computed = &graph.fetches;
+    *computed = (Fetches){task_allocate_raw(task, all->count * sizeof(Edge))};
+    Tensor *tensors = task_allocate_raw(task, all->count * sizeof *tensors);
+    if (!computed->edges || !tensors)
         return false;
-    for (size_t i = 0, next = 0; next < fetches->count; i++) {
+    for (size_t i = 0; i < all->count; i++)
+        if (!all->edges[i].node->read)
+            computed->edges[computed->count++] = all->edges[i];
+    if (!graph_run_once(task, &graph, run->feed_order, &run->feed_variables, tensors))
+        return false;
+    for (size_t i = 0, next = 0; next < all->count; i++) {
         const Node *node = fed_node(run, &run->program->feeds[i]);
         if (!node || is_table_feed(node))
             continue;
-        const Source *source = fetches->edges[next].node->source;
-        feeds[i] = (Fed){tensors[next++], .is_literal = source && !source->is_typed};
+        node = all->edges[next++].node;
+        if (node->read)
+            read_fed_variable(task, run, node, &feeds[i]);
+        else
+            feeds[i] = (Fed){*tensors++, .is_literal = node->source && !node->source->is_typed};
     }
-    return true;
+    return !task->failed;
 }
 
 bool read_feeds(Exchange *exchange) {
@@ -177,9 +194,24 @@ static bool adopt_trace(Exchange *exchange, const PlannedTrace *planned) {
     return !task->failed;
 }
 
+/* Only the trace shows whether the result of a write is used. If so, the write loads the variable.
+ */
+static void note_needed_values(Exchange *exchange) {
+    const Fetches *writes = &exchange->graph.effects;
+    for (size_t i = 0; i < writes->count; i++) {
+        const Node *node = writes->edges[i].node;
+        Variable *variable = exchange->variables.by_index[node->variable->index];
+        if (node->op->writes == WRITES_PART &&
+            !exchange->order->nodes[node->index].is_result_unused && !variable->needs_value)
+            variable->needs_value = exchange->transaction.has_lazy_input = true;
+    }
+}
+
 static bool adopt_planned(Exchange *exchange, const PlannedTrace *planned) {
     if (exchange->described_program)
         exchange->graph.purpose = PURPOSE_DESCRIBE;
+    else
+        note_needed_values(exchange);
     return adopt_plan(exchange, planned->plan);
 }
 

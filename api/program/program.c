@@ -80,7 +80,7 @@ static void add_spelled_name(Task *task, Program *program, const Mention *mentio
     variable->literal = is_read ? mention->name : variable->literal;
     variable->is_read |= is_read;
     variable->is_written |= op != NULL;
-    variable->needs_value |= op && (op->writes == WRITES_UPDATE || op->writes == WRITES_APPEND);
+    variable->needs_value |= op && op->writes == WRITES_UPDATE;
 }
 
 const char *dotted_name(Task *task, const char *owner, Text attribute) {

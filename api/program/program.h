@@ -28,7 +28,7 @@ typedef struct VariableMention {
     bool is_read, is_written;
     bool is_attribute; /* it stands only as in era.air, so it is no variable unless era is a source
                         */
-    bool needs_value;  /* a write may build on the stored elements */
+    bool needs_value;  /* a write may build on all the stored elements */
 } VariableMention;
 
 /* It never changes, and refers to no task. */

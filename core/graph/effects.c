@@ -45,7 +45,7 @@ static bool add_write(const Effects *effects, const Node *node, size_t position)
             node_label(writes->last).text, node_label(node).text, node->variable->name);
     bool builds_on_value =
         node->op->writes == WRITES_UPDATE ||
-        (node->op->writes == WRITES_APPEND && !effects->order->nodes[node->index].is_result_unused);
+        (node->op->writes == WRITES_PART && !effects->order->nodes[node->index].is_result_unused);
     bool overwrites = node->op->writes == WRITES_WHOLE || node->op->writes == WRITES_ANEW;
     use->needs_value |= builds_on_value && !writes->has_overwritten;
     use->is_written = effects->order->writes = true;

@@ -20,7 +20,7 @@ static size_t cost_of_tensors(const Tensor *tensors, size_t count) {
 }
 
 static size_t cost_of_call(const Call *call, bool is_result_unused) {
-    size_t outputs = is_result_unused && call->op->writes == WRITES_APPEND ? 0 : call->output_count;
+    size_t outputs = is_result_unused && call->op->writes == WRITES_PART ? 0 : call->output_count;
     size_t cost = call->is_settled ? cost_of_tensors(call->outputs, outputs) : SIZE_MAX;
     for (size_t i = 0; i < MAX_ARGUMENTS; i++)
         cost = saturating_add(cost,

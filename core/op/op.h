@@ -146,7 +146,7 @@ typedef struct Op {
         WRITES_NOTHING,
         WRITES_WHOLE,
         WRITES_UPDATE,
-        WRITES_APPEND,
+        WRITES_PART, /* so it needs the value only if its result is used */
         WRITES_ANEW, /* and may change its dtype */
     } writes;
 

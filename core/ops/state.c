@@ -89,6 +89,17 @@ static bool infer_assign_add(Call *call) {
     return describe_result(call, *shape_of(call), false);
 }
 
+/* Before the first write to a variable whose elements turn out to be needed. */
+static bool load_if_needed(Variable *variable) {
+    if (variable->now.data || variable->item.change != UNCHANGED || !variable->exists ||
+        !(variable->needs_value || variable->now.is_sparse))
+        return true;
+    if (!variable_load_late(variable))
+        return false;
+    variable->now = tensor_share(&variable->head.tensor);
+    return true;
+}
+
 /* The elements so far, dense. NULL on failure. */
 static const Tensor *dense_value(Call *call) {
     Tensor *now = &call->variable->now;
@@ -140,36 +151,43 @@ static bool infer_scatter_update(Call *call) {
            describe_result(call, *shape, false);
 }
 
-/* The last update of a row wins, so this goes backwards and writes each row once at most. */
-static bool update_rows(Call *call, bool *is_updated) {
+/* Adds one to the variable's, which is empty if no element changes. NULL on failure. */
+static const Update *add_update(Call *call) {
+    static const Update nothing = {0};
+    Variable *variable = call->variable;
     const Tensor *indices = call_tensor(call, SCATTER_INDICES);
-    const Tensor *updates = call_tensor(call, SCATTER_UPDATES);
-    size_t width = shape_product(&call->outputs->shape, 1, call->outputs->shape.rank);
-    for (size_t i = tensor_count(indices); i-- > 0;) {
-        size_t index = (size_t)((const int64_t *)indices->data)[i];
-        if (is_updated[index])
-            continue;
-        is_updated[index] = true;
-        Tensor row = {call->dtype, {1, {(int64_t)width}}, tensor_at(call->outputs, index * width)};
-        if (updates->shape.rank > 0)
-            memcpy(row.data, tensor_at(updates, i * width), tensor_bytes(&row));
-        else if (!tensor_fill(call->task, &row, updates->data))
-            return false;
-    }
+    size_t width = shape_product(shape_of(call), 1, shape_of(call)->rank);
+    if (width == 0 || tensor_count(indices) == 0)
+        return &nothing;
+    Update *update = task_allocate(call->task, 1, sizeof *update);
+    if (!update)
+        return NULL;
+    *update = (Update){variable->item.change == REPLACED ? 0 : variable_first_now(variable), width};
+    *(variable->updates ? &variable->last_update->next : &variable->updates) = update;
+    variable->last_update = update;
+    return update_prepare(call->task, update, indices, call_tensor(call, SCATTER_UPDATES)) ? update
+                                                                                           : NULL;
+}
+
+static bool copy_updated(Call *call, const Update *update) {
+    const Tensor *before = dense_value(call);
+    if (!before || !call_allocate(call, 0))
+        return false;
+    memcpy(call->outputs->data, before->data, tensor_bytes(before));
+    update_apply(update, 0, tensor_count(&update->rows) * update->width, call->outputs->data,
+                 update->first);
     return true;
 }
 
 static bool run_scatter_update(Call *call) {
-    const Tensor *before = dense_value(call);
-    if (!before || !call_allocate(call, 0))
+    Variable *variable = call->variable;
+    bool replaces = variable->item.change == REPLACED || variable->now.is_sparse;
+    const Update *update = load_if_needed(variable) ? add_update(call) : NULL;
+    if (!update || (variable->now.data && !copy_updated(call, update)))
         return false;
-    if (tensor_count(before) == 0)
-        return stage_result(call, REPLACED);
-    memcpy(call->outputs->data, before->data, tensor_bytes(before));
-    Buffer *marks = buffer_new(call->task, (size_t)before->shape.dims[0] * sizeof(bool));
-    bool done = marks && update_rows(call, memset(marks->bytes, 0, marks->size));
-    buffer_release(marks);
-    return done && stage_result(call, REPLACED);
+    if (variable->item.change == UNCHANGED)
+        variable->appended = (Tensor){call->dtype, {1, {0}}};
+    return stage_result(call, replaces ? REPLACED : UPDATED);
 }
 
 /* The rows that `value` stands for, as a borrowed tensor. */
@@ -245,8 +263,9 @@ static bool run_append(Call *call) {
     Tensor rows = rows_to_append(call);
     bool outweighs = call->outputs->shape.dims[0] <= rows.shape.dims[0];
     bool replaces = outweighs || variable->item.change == REPLACED;
-    if ((replaces || variable->now.data) &&
-        !join_ends(call->task, call->outputs, &variable->now, &rows))
+    if ((!replaces && !load_if_needed(variable)) ||
+        ((replaces || variable->now.data) &&
+         !join_ends(call->task, call->outputs, &variable->now, &rows)))
         return false;
     if (replaces)
         return stage_result(call, REPLACED);
@@ -256,7 +275,7 @@ static bool run_append(Call *call) {
     bool done = join_ends(call->task, &appended, &variable->appended, &rows);
     tensor_release(&variable->appended);
     variable->appended = appended;
-    return done && stage_result(call, APPENDED);
+    return done && stage_result(call, variable->item.change == UPDATED ? UPDATED : APPENDED);
 }
 
 #define NAME_ARGUMENT                                                                              \
@@ -302,9 +321,10 @@ static const Op ops[] = {
     },
     {
         .name = "scatter_update",
-        .summary = "Replaces rows of a variable. If an index repeats, the last update wins.",
+        .summary = "Replaces rows of a variable. If an index repeats, the last update wins. "
+                   "The cost follows the rows replaced, not the rows held.",
         .example = JSON({"name" : "v", "indices" : [1], "updates" : [[ 0, 0 ]]}),
-        STATE_OP(WRITES_UPDATE),
+        STATE_OP(WRITES_PART),
         .dtypes = DTYPES_ALL,
         .arguments = {NAME_ARGUMENT,
                       {"indices", ARG_INDICES, .summary = "The rows to replace"},
@@ -317,7 +337,7 @@ static const Op ops[] = {
         .summary = "Adds rows to a variable, and creates it if need be. The cost follows the rows "
                    "added, not the rows held.",
         .example = JSON({"name" : "v", "value" : [[ 5, 6 ]], "keep_last" : 1000}),
-        STATE_OP(WRITES_APPEND),
+        STATE_OP(WRITES_PART),
         .dtypes = DTYPES_ALL,
         .arguments = {NAME_ARGUMENT,
                       {"value", ARG_VALUE,

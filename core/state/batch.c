@@ -107,7 +107,8 @@ static void announce(Transaction *member) {
     for (const Item *item = member->items; item; item = item->next) {
         if (is_durable && item->change != UNCHANGED && item->before.kind != RECORD_IDEMPOTENCY)
             store_notify(member->storage->store, item->before.kind, item->before.name);
-        if (!is_durable && item->change == REPLACED && is_variable(item))
+        if (!is_durable && (item->change == REPLACED || item->change == UPDATED) &&
+            is_variable(item))
             uncache_elements(member->storage->cache, (const Variable *)item);
     }
     member->batch.on_done(member->batch.context);

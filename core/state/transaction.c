@@ -211,6 +211,8 @@ static bool load_to_write(Session *session, Cache *cache, Variable *variable) {
     const Location *location = variable->item.location;
     if (variable->is_written_as_table)
         return check_is_table(task, variable, location);
+    /* An update makes a sparse one dense, and so loads it as it runs. */
+    variable->transaction->has_lazy_input |= variable->head.tensor.is_sparse;
     return check_is_tensor(task, variable, location) &&
            (!variable->needs_value || variable_load(session, cache, variable));
 }

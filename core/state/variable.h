@@ -2,12 +2,13 @@
 #pragma once
 
 #include "core/runtime/name_map.h"
-#include "core/state/chunks.h"
 #include "core/state/mounted.h"
+#include "core/state/update.h"
 #include "core/state/variable_cache.h"
 #include "core/tensor/lazy.h"
 
-typedef enum Change { UNCHANGED, REPLACED, APPENDED, DELETED } Change;
+/* One that is UPDATED may have been appended to as well. */
+typedef enum Change { UNCHANGED, REPLACED, APPENDED, UPDATED, DELETED } Change;
 
 /* A record that a request uses. */
 typedef struct Item {
@@ -37,11 +38,12 @@ typedef struct Variable {
     struct Transaction *transaction; /* that read it */
     Lazy lazy;                       /* reads the stored elements, once it is needed */
 
-    /* After the writes so far. `now` has elements, unless nothing but appends has happened and
-     * nobody wants them. */
+    /* After the writes so far. `now` has elements, unless nothing but appends and updates have
+     * happened and nobody wants them. */
     bool exists;
     Tensor now;
-    Tensor appended; /* the rows added to the stored ones */
+    Tensor appended;               /* the rows added to the stored ones */
+    Update *updates, *last_update; /* to be made in order, after those are added */
 
     /* Only for a table: see stored_table.h. */
     Variables columns; /* in the order of `head.columns` */
@@ -55,6 +57,12 @@ typedef struct Variable {
     const char *table_name;
     Tensor offered; /* to a program. It has no dtype until then. */
 } Variable;
+
+/* For one that is not replaced: the position in the stream of the first element of `now`. */
+static inline int64_t variable_first_now(const Variable *variable) {
+    size_t appended = variable->item.change == UNCHANGED ? 0 : tensor_count(&variable->appended);
+    return head_stop(&variable->head) + (int64_t)appended - (int64_t)tensor_count(&variable->now);
+}
 
 static inline Stream elements_of(const Variable *variable) {
     return (Stream){variable->item.before.name, STREAM_ELEMENTS};
@@ -74,8 +82,18 @@ bool variable_load_from_memory(Task *task, Cache *cache, Variable *variable);
 /* variable_load.c: gives `head` its elements, from the cache where it can. */
 bool variable_load(Session *session, Cache *cache, Variable *variable);
 
+/* variable_load.c: as variable_load, if the cache has most of it. If not, that is no error. */
+bool variable_catch_up(Session *session, Cache *cache, Variable *variable);
+
+/* variable_refresh.c: while it is being loaded, brings what the cache had of it up to its
+ * generation. It leaves `cached` as it is if that cannot be done, which is no error. */
+bool variable_refresh(Session *session, Cache *cache, const Variable *variable, Cached *cached);
+
 /* variable_load.c: lets go of its tensors. */
 void variable_release(Task *task, Variable *variable);
+
+/* variable_lazy.c: what a dense tensor may take, for a record does not say how long strings are. */
+size_t guess_bytes(DType dtype, const Shape *shape);
 
 /* variable_lazy.c: these follow from the budget alone. What is small is never lazy. */
 bool is_small_to_load(DType dtype, const Shape *shape);

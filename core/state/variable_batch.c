@@ -1,28 +1,45 @@
 /* A variable's changes in a batch: which may join one, and saving several at once. */
 #include "core/state/batch.h"
 
+#include "core/state/update_log.h"
+
 /* Of one change: the bytes that it writes, and the elements that it drops. */
 #define MAX_WRITTEN (64 * KIB)
 enum { MAX_DROPPED = 1 << 17 };
+enum { MAX_UPDATED_ROWS = 4 /* each may rewrite a chunk */ };
+
+static size_t bytes_of(const Tensor *elements) {
+    return elements->is_sparse ? SIZE_MAX
+                               : tensor_bytes(elements) + room_taken(elements).text_bytes;
+}
+
+static size_t bytes_updated(const Variable *variable) {
+    size_t rows = 0, bytes = 0;
+    for (const Update *update = variable->updates; update; update = update->next) {
+        rows += tensor_count(&update->rows);
+        bytes += max_size(bytes_of(&update->values), tensor_count(&update->rows) * update->width *
+                                                         dtype_size(update->values.dtype));
+    }
+    return rows <= MAX_UPDATED_ROWS || !update_log_is_kept(variable) ? bytes : SIZE_MAX;
+}
 
 /* For a tensor or a column. */
 static size_t bytes_written(const Variable *holder) {
-    const Tensor *elements = holder->item.change == APPENDED ? &holder->appended : &holder->now;
-    if (elements->is_sparse)
-        return SIZE_MAX;
-    return tensor_bytes(elements) + room_taken(elements).text_bytes;
+    return holder->item.change == REPLACED
+               ? bytes_of(&holder->now)
+               : saturating_add(bytes_of(&holder->appended), bytes_updated(holder));
 }
 
 static size_t elements_dropped(const Variable *variable) {
     size_t count = tensor_count(&variable->head.tensor);
-    if (variable->item.change == APPENDED)
+    if (variable->item.change != REPLACED)
         count = count + tensor_count(&variable->appended) - tensor_count(&variable->now);
     return saturating_multiply(count, max_size(1, variable->columns.count));
 }
 
 bool variable_change_is_small(const Variable *variable) {
     Change change = variable->item.change;
-    if ((change != REPLACED && change != APPENDED) || variable->is_rewritten)
+    if (change == DELETED || variable->is_rewritten)
         return false;
     size_t written = variable->is_written_as_table ? 0 : bytes_written(variable);
     for (size_t i = 0; i < variable->columns_now.count; i++)

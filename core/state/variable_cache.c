@@ -115,6 +115,16 @@ void cache_put(Cache *cache, const char *name, const Cached *cached) {
     pthread_mutex_unlock(&cache->lock);
 }
 
+bool cache_take(Cache *cache, const char *name, const Tensor *tensor) {
+    pthread_mutex_lock(&cache->lock);
+    Entry *entry = find(cache, name);
+    bool is_taken = entry && entry->cached.head.tensor.buffer == tensor->buffer &&
+                    tensor->buffer->references == 2;
+    discard(cache, is_taken ? entry : NULL);
+    pthread_mutex_unlock(&cache->lock);
+    return is_taken;
+}
+
 void cache_drop(Cache *cache, const char *name) {
     pthread_mutex_lock(&cache->lock);
     discard(cache, find(cache, name));

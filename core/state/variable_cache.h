@@ -30,6 +30,10 @@ void cache_put(Cache *cache, const char *name, const Cached *cached);
 /* Drops the least recently used that nobody is reading. False if there is none. */
 bool cache_evict(Cache *cache);
 
+/* Drops the entry if it and the caller's tensor are all that refer to those elements, which the
+ * caller may then change. */
+bool cache_take(Cache *cache, const char *name, const Tensor *tensor);
+
 void cache_drop(Cache *cache, const char *name);
 
 /* Held while loading a variable: one reader fills its spare room, and the others then find it done.

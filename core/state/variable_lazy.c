@@ -4,14 +4,16 @@
 #include "core/state/snapshot.h"
 
 #define MAX_SMALL (4 * MIB)
-#define STRING_GUESS KIB /* a record does not say how long its strings are */
 
 enum { SMALL_SHARE = 128 }; /* of the budget */
 
+size_t guess_bytes(DType dtype, const Shape *shape) {
+    return saturating_multiply(shape_count(shape), dtype == DTYPE_STRING ? KIB : dtype_size(dtype));
+}
+
 bool is_small_to_load(DType dtype, const Shape *shape) {
-    size_t each = dtype == DTYPE_STRING ? STRING_GUESS : dtype_size(dtype);
-    return shape_count(shape) <= 1 || saturating_multiply(shape_count(shape), each) <=
-                                          min_size(MAX_SMALL, budget_limit() / SMALL_SHARE);
+    return shape_count(shape) <= 1 ||
+           guess_bytes(dtype, shape) <= min_size(MAX_SMALL, budget_limit() / SMALL_SHARE);
 }
 
 bool is_too_large_to_load(DType dtype, const Shape *shape) {
@@ -137,6 +139,9 @@ bool variable_offer(Session *session, Variable *variable, Tensor *offered) {
     Transaction *transaction = variable->transaction;
     const Tensor *stored = &variable->head.tensor;
     transaction->has_lazy_input |= stored->lazy != NULL; /* an array of a source */
+    if (session && !stored->lazy && !transaction->streams &&
+        !variable_catch_up(session, transaction->storage->cache, variable))
+        return false;
     if (!stored->lazy && !variable_is_at_hand(variable)) {
         if (transaction->takes_lazy_inputs && !variable_is_small(variable)) {
             *offered = lazily(variable);

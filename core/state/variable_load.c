@@ -18,16 +18,13 @@ static void view_cached(Head *head, const Cached *cached) {
                     (size_t)(head->first - cached->head.first));
 }
 
-bool variable_look_up(Cache *cache, const Variable *variable, Cached *cached) {
-    cache_get(cache, variable->item.before.name, cached);
+static bool holds_all(const Variable *variable, const Cached *cached) {
     return starts_with(variable, cached) && head_stop(&cached->head) >= head_stop(&variable->head);
 }
 
-static bool take_from_cache(Cache *cache, Variable *variable, Cached *cached) {
-    if (!variable_look_up(cache, variable, cached))
-        return false;
-    view_cached(&variable->head, cached);
-    return true;
+bool variable_look_up(Cache *cache, const Variable *variable, Cached *cached) {
+    cache_get(cache, variable->item.before.name, cached);
+    return holds_all(variable, cached);
 }
 
 static size_t string_bytes(const Tensor *tensor) {
@@ -130,11 +127,30 @@ static bool catch_up(Session *session, Variable *variable, Cached *cached, Room 
     return done;
 }
 
-static bool read_and_cache(Session *session, Cache *cache, Variable *variable, Cached *cached) {
+/* Strings take memory twice on their way in, so many of them are better read with the rest. */
+static bool should_catch_up(const Head *head, const Cached *cached, bool may_read_all) {
+    DType dtype = head->tensor.dtype;
+    Shape added = {1, {head_stop(head) - head_stop(&cached->head)}};
+    if (!is_small_to_load(dtype, &added) &&
+        (!may_read_all ||
+         (dtype == DTYPE_STRING && guess_bytes(dtype, &added) > budget_limit() / 4)))
+        return false;
+    return may_move(head, cached) || shape_count(&added) <= cached->spare.elements;
+}
+
+/* Unless it `may_read_all`, it may leave the variable without elements. */
+static bool read_and_cache(Session *session, Cache *cache, Variable *variable, Cached *cached,
+                           bool may_read_all) {
     const Head *head = &variable->head;
-    bool catches_up = starts_with(variable, cached) &&
-                      (may_move(head, cached) || head_stop(head) - head_stop(&cached->head) <=
-                                                     (int64_t)cached->spare.elements);
+    if (!variable_refresh(session, cache, variable, cached))
+        return false;
+    if (holds_all(variable, cached)) {
+        view_cached(&variable->head, cached);
+        return true;
+    }
+    bool catches_up = starts_with(variable, cached) && should_catch_up(head, cached, may_read_all);
+    if (!catches_up && !may_read_all)
+        return true;
     if (!catches_up)
         tensor_release(&cached->head.tensor); /* so that it can be evicted */
     Room spare;
@@ -148,9 +164,10 @@ static bool read_and_cache(Session *session, Cache *cache, Variable *variable, C
 
 bool variable_find_in_memory(Cache *cache, Variable *variable) {
     Cached cached = {0};
-    bool is_found = variable->head.tensor.data || take_from_cache(cache, variable, &cached);
+    if (!variable->head.tensor.data && variable_look_up(cache, variable, &cached))
+        view_cached(&variable->head, &cached);
     tensor_release(&cached.head.tensor);
-    return is_found;
+    return variable->head.tensor.data != NULL;
 }
 
 /* What a request reads in place is memory that it needs, though the cache pays for it. */
@@ -167,6 +184,8 @@ static void release_tensors(Task *task, Variable *variable) {
     tensor_release(&variable->now);
     tensor_release(&variable->appended);
     tensor_release(&variable->offered);
+    for (; variable->updates; variable->updates = variable->updates->next)
+        update_release(variable->updates);
 }
 
 void variable_release(Task *task, Variable *variable) {
@@ -183,17 +202,31 @@ bool variable_load_from_memory(Task *task, Cache *cache, Variable *variable) {
     return is_found;
 }
 
-bool variable_load(Session *session, Cache *cache, Variable *variable) {
+static bool load(Session *session, Cache *cache, Variable *variable, bool may_read_all) {
     const char *name = variable->item.before.name;
     bool done = variable_find_in_memory(cache, variable);
     if (!done) {
         Cached cached;
         cache_begin_load(cache, name);
-        done = take_from_cache(cache, variable, &cached) ||
-               read_and_cache(session, cache, variable, &cached);
+        cache_get(cache, name, &cached);
+        done = read_and_cache(session, cache, variable, &cached, may_read_all);
         cache_end_load(cache, name);
         tensor_release(&cached.head.tensor);
     }
     count_as_held(session->task, variable);
     return done;
+}
+
+bool variable_load(Session *session, Cache *cache, Variable *variable) {
+    return load(session, cache, variable, true);
+}
+
+/* It looks first, so as not to wait for another request to read all of it. */
+bool variable_catch_up(Session *session, Cache *cache, Variable *variable) {
+    if (variable->head.tensor.data)
+        return true;
+    Cached cached;
+    bool is_cached = cache_get(cache, variable->item.before.name, &cached);
+    tensor_release(&cached.head.tensor);
+    return !is_cached || load(session, cache, variable, false);
 }

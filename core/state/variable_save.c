@@ -1,5 +1,5 @@
 /* Writing a variable's staged change to the store, and then to the cache. */
-#include "core/state/variable.h"
+#include "core/state/update_log.h"
 
 /* Whose streams hold the elements: a table's columns, or else the variable itself. */
 static Variables holders_of(Variable *variable, Variables columns) {
@@ -10,11 +10,10 @@ static Variables holders_of(Variable *variable, Variables columns) {
  */
 static Head head_after(const Variable *variable) {
     Head head = {variable->now, variable->item.after.token, 0, variable->layout_now};
-    if (variable->item.change == APPENDED) {
-        size_t all = tensor_count(&variable->head.tensor) + tensor_count(&variable->appended);
-        head.generation = variable->is_rewritten ? head.generation : variable->head.generation;
-        head.first = variable->head.first + (int64_t)(all - tensor_count(&variable->now));
-    }
+    if (variable->item.change != REPLACED)
+        head.first = variable_first_now(variable);
+    if (variable->item.change == APPENDED && !variable->is_rewritten)
+        head.generation = variable->head.generation;
     return head;
 }
 
@@ -24,6 +23,25 @@ static bool drop_elements(Session *session, const Variable *holder) {
     return store->drop_chunks(session, (Stream){name, STREAM_ELEMENTS}, 0, INT64_MAX) &&
            (!holder->head.tensor.is_sparse ||
             store->drop_chunks(session, (Stream){name, STREAM_OFFSETS}, 0, INT64_MAX));
+}
+
+static bool write_updates(Session *session, const Variable *variable) {
+    Extents changed = {0};
+    for (const Update *update = variable->updates; update; update = update->next)
+        if (!update_save(session, elements_of(variable), update, variable_first_now(variable),
+                         &changed))
+            return false;
+    return !update_log_is_kept(variable) || update_log_add(session, variable, &changed);
+}
+
+static bool drop_all(Session *session, Variable *variable) {
+    Variables holders = holders_of(variable, variable->columns);
+    for (size_t i = 0; i < holders.count; i++)
+        if (!drop_elements(session, &holders.items[i]))
+            return false;
+    /* One that keep_last has shrunk may have a log too. */
+    return (variable->item.change != DELETED && !update_log_is_kept(variable)) ||
+           update_log_drop(session, variable);
 }
 
 static bool write_elements(Session *session, const Variable *holder) {
@@ -41,16 +59,16 @@ static bool write_elements(Session *session, const Variable *holder) {
     int64_t first = head_after(holder).first;
     return (first == holder->head.first ||
             session->store->drop_chunks(session, elements, 0, first)) &&
-           chunks_append(session, elements, head_stop(&holder->head), &holder->appended);
+           chunks_append(session, elements, head_stop(&holder->head), &holder->appended) &&
+           (holder->item.change != UPDATED || write_updates(session, holder));
 }
 
 bool variable_save(Session *session, Variable *variable) {
     Item *item = &variable->item;
-    Variables before = holders_of(variable, variable->columns),
-              after = holders_of(variable, variable->columns_now);
-    for (size_t i = 0; item->before.version && item->change != APPENDED && i < before.count; i++)
-        if (!drop_elements(session, &before.items[i]))
-            return false;
+    Variables after = holders_of(variable, variable->columns_now);
+    if (item->before.version && (item->change == REPLACED || item->change == DELETED) &&
+        !drop_all(session, variable))
+        return false;
     if (item->change == DELETED)
         return true;
     for (size_t i = 0; i < after.count; i++)
@@ -72,10 +90,10 @@ static bool is_worth_caching(const Tensor *tensor) {
 
 static void publish(Cache *cache, const Variable *holder) {
     const Item *item = &holder->item;
-    if (item->change == REPLACED && is_worth_caching(&holder->now))
+    if (item->change != DELETED && is_worth_caching(&holder->now))
         cache_put(cache, item->before.name,
                   &(Cached){head_after(holder), holder->epoch, item->after.version});
-    else
+    else if (item->change != UPDATED || !update_log_is_kept(holder))
         cache_drop(cache, item->before.name);
 }
 

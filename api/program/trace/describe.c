@@ -48,8 +48,10 @@ static bool plan_step(Trace *trace, Step *step, Reach reach, Plan **plan, Variab
     if (node->variable && !(*written = find_writable(trace, node)))
         return false;
     Edge edge = {node, ALL_OUTPUTS, step->location};
-    Graph graph = {
-        builder_finish(&emitter.builder), {&edge, .count = 1}, .streams = trace->streams};
+    Graph graph = {builder_finish(&emitter.builder),
+                   {&edge, .count = 1},
+                   node->variable ? PURPOSE_WRITE : PURPOSE_RUN,
+                   .streams = trace->streams};
     GraphVariables variables = {written};
     Planner planner = {trace->task, &graph, order_graph(trace->task, &graph), &variables};
     bool done = planner.order && planner_advance(&planner, SIZE_MAX);
