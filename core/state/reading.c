@@ -94,6 +94,14 @@ bool reading_describe(Task *task, Reading *reading) {
     return (reading->takes_every_column ? describe_every_column : describe_one)(task, reading);
 }
 
+bool reading_may_take_vast_column(const Reading *reading) {
+    const Columns *columns = &reading->variable->head.columns;
+    for (size_t i = 0; reading->needs_elements && !reading->column && i < columns->count; i++)
+        if (is_too_large_to_load(columns->items[i].tensor.dtype, &columns->items[i].tensor.shape))
+            return true;
+    return false;
+}
+
 bool reading_must_stream(const Reading *reading) {
     const Source *source = &reading->source;
     const Tensor *stored = source->read ? &reading_target(reading)->head.tensor : NULL;

@@ -42,6 +42,10 @@ bool reading_describe(Task *task, Reading *reading);
 /* Once it is described: whether only a request that streams could use it. */
 bool reading_must_stream(const Reading *reading);
 
+/* For a program's, of a table. Which columns it uses is not known yet, so any that could never be
+ * loaded makes it stream. */
+bool reading_may_take_vast_column(const Reading *reading);
+
 /* Fetches the elements that it needs, or makes them lazy. Harmless if it is not described. */
 bool reading_load(Session *session, Reading *reading);
 

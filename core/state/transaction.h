@@ -96,8 +96,12 @@ bool transaction_open(Transaction *transaction);
  * false, and unless the task has failed, transaction_open may follow. */
 bool transaction_open_from_memory(Transaction *transaction);
 
-/* Reads the elements that are needed, or makes them lazy, and lets the snapshot go. */
+/* transaction_load.c: reads the elements that are needed, or makes them lazy, and lets the snapshot
+ * go. */
 bool transaction_load(Transaction *transaction);
+
+/* Ends its session without a commit, if it has one. */
+void transaction_close_session(Transaction *transaction);
 
 /* Lets go of all that opening and loading took, so that they can be tried again. The claim stays.
  */
@@ -121,8 +125,8 @@ void transaction_end(Transaction *transaction);
 
 enum { IDEMPOTENCY_SECONDS = 24 * 60 * 60 }; /* for which a RECORD_IDEMPOTENCY is kept */
 
-/* Fails with not_found unless the item was there before. */
+/* transaction_load.c: fails with not_found unless the item was there before. */
 bool item_check_exists(Task *task, const Item *item);
 
-/* Fails unless a table of that name was there before. */
+/* transaction_load.c: fails unless a table of that name was there before. */
 bool table_check_exists(Task *task, const Variable *table);

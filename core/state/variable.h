@@ -58,6 +58,11 @@ typedef struct Variable {
     Tensor offered; /* to a program. It has no dtype until then. */
 } Variable;
 
+/* NULL if it is some other record. */
+static inline Variable *as_variable(Item *item) {
+    return item->before.kind == RECORD_VARIABLE ? (Variable *)item : NULL;
+}
+
 /* For one that is not replaced: the position in the stream of the first element of `now`. */
 static inline int64_t variable_first_now(const Variable *variable) {
     size_t appended = variable->item.change == UNCHANGED ? 0 : tensor_count(&variable->appended);

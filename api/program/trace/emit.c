@@ -87,7 +87,8 @@ static bool add_inlet(Emitter *emitter, const Node *node, InputId input) {
 static const Node *emit_leaf(Emitter *emitter, const Traced *traced, const Location *location) {
     const StepState *state = traced->step->state;
     bool has_elements = traced_constant(traced) || emitter->reach == REACH_ELEMENTS;
-    emitter->lacks_input |= has_elements && !find_input(emitter->trace, traced->step);
+    if (has_elements && !find_input(emitter->trace, traced->step))
+        return NULL;
     const Source *source = has_elements ? hold(emitter, &state->elements[traced->output],
                                                state->kind != STEP_UNTYPED, location)
                                         : describe(emitter->trace->task, traced);
@@ -179,7 +180,7 @@ bool emitter_emit(Emitter *emitter) {
     for (size_t i = 0; i < emitter->count; i++)
         if (!emit_op(emitter, emitter->steps[i]) || !task_continues(emitter->trace->task))
             return false;
-    return !emitter->lacks_input || fail_not_loaded(emitter->trace->task);
+    return true;
 }
 
 static bool reach_roots(Emitter *emitter, const Traced *const *outputs, size_t count) {
@@ -204,8 +205,6 @@ bool trace_finish(Trace *trace, const Traced *const *outputs, size_t count, Trac
     for (size_t i = 0; i < count; i++)
         if (!emitter_edge(&emitter, outputs[i], outputs[i]->step->location, &fetches[i]))
             return false;
-    if (emitter.lacks_input)
-        return fail_not_loaded(trace->task);
     Edge *effect = effects;
     for (const Step *write = trace->first_write; write; write = write->state->next_write)
         *effect++ = (Edge){write->state->node, 0, write->location};

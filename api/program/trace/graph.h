@@ -14,7 +14,7 @@ typedef struct InputId {
 
 /* Where a trace gets its inputs' elements, when it needs them. */
 typedef struct InputSupply {
-    /* Borrowed. NULL if they have not been loaded, which is no error. */
+    /* Borrowed, and perhaps lazy. NULL on failure. */
     const Tensor *(*find)(void *context, InputId input);
     void *context;
 } InputSupply;
@@ -25,11 +25,6 @@ Trace *trace_start(Task *task, InputSupply supply, bool streams);
 /* A tensor that each run of the graph supplies anew. */
 const Traced *trace_input(Trace *trace, const Tensor *described, InputId input, bool is_literal,
                           const Location *location);
-
-/* The failure of a trace or a run whose supply lacks an input. Its caller can load it and retry. */
-static inline bool fail_not_loaded(Task *task) {
-    return task_fail(task, ERROR_INTERNAL, NULL, "an input of the program has not been loaded");
-}
 
 /* A copy of a tensor, as a constant. */
 const Traced *trace_copy(Trace *trace, const Tensor *tensor, bool is_literal,

@@ -57,7 +57,7 @@ typedef struct InputWalk {
 /* trace.c */
 const Traced *input_next(InputWalk *walk);
 
-/* trace.c: has a step that is an input hold its elements. False if the supply lacks them. */
+/* trace.c: has a step that is an input hold its elements. */
 bool find_input(Trace *trace, const Step *step);
 
 /* trace.c: whether it writes a variable, or draws without a seed. */
@@ -76,7 +76,6 @@ typedef struct Emitter {
     Reach reach;
     Builder builder;
     const Inlet *inlets;
-    bool lacks_input; /* it goes on, so that the supply hears of all that is missing */
     Step **steps; /* the ops that have been reached, in the order recorded once they are emitted */
     size_t count, capacity;
 } Emitter;

@@ -145,7 +145,7 @@ bool peek_all(Trace *trace, const Traced *const *wanted, size_t count, const Loc
                              "this needs a value that depends on a write to a variable, or on a "
                              "random draw with no seed: use np.where for a choice, or give a seed");
         if (!find_input(trace, wanted[i]->step))
-            return fail_not_loaded(task);
+            return false;
         if (!wanted[i]->step->op && !lazy_load(task, state->elements, !trace->streams))
             return false;
         trace->has_peeked_at_input |= state->varies;
