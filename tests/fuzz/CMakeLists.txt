@@ -20,7 +20,7 @@ foreach(target core api_baseline api_avx2)
 endforeach()
 
 add_custom_target(fuzzers DEPENDS tensord)
-foreach(name json formats request program csv table image gzip)
+foreach(name json formats request program csv table image gzip zarr)
   add_executable(fuzz_${name} EXCLUDE_FROM_ALL ${name}.c answers.c files.c fuzz.c
                                                 ../support/draft.c)
   target_link_libraries(fuzz_${name} PRIVATE script)
@@ -33,3 +33,11 @@ set(parsers auth/access.c auth/key.c auth/key_line.c auth/keys.c auth/origins.c
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/server/)
 target_sources(fuzz_formats PRIVATE ${parsers})
 set_source_files_properties(${parsers} PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+
+# zarr.c serves its input in the place of a folder.
+file(GLOB_RECURSE zarr CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/server/sources/*.c)
+list(FILTER zarr INCLUDE REGEX "/server/sources/(chunks|fetch|zarr)/")
+list(FILTER zarr EXCLUDE REGEX "/folder\\.c$")
+target_sources(fuzz_zarr PRIVATE ${zarr})
+target_link_libraries(fuzz_zarr PRIVATE PkgConfig::libcurl PkgConfig::blosc)
+set_source_files_properties(${zarr} PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)

@@ -13,7 +13,7 @@ from seeds import dictionary, seeds
 from tests.support.harness import BINARY, Server
 
 BUILD = Path(BINARY).parent
-TARGETS = ["json", "formats", "request", "program", "csv", "table", "image", "gzip"]
+TARGETS = ["json", "formats", "request", "program", "csv", "table", "image", "gzip", "zarr"]
 HANG_SECONDS = 30
 
 

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 import numpy as np
 from PIL import Image
+from zarr_seeds import ZARR_WORDS, zarr_seeds
 
 from tests.programs import cases as programs
 
@@ -317,7 +318,7 @@ def seeds(target, ops):
     if target == "request":
         cases += [case for op in ops for case in varied_examples(op)]
     makers = [json_seeds, formats_seeds, request_seeds, program_seeds]
-    makers += [csv_seeds, table_seeds, image_seeds, gzip_seeds]
+    makers += [csv_seeds, table_seeds, image_seeds, gzip_seeds, zarr_seeds]
     make = next(maker for maker in makers if maker.__name__ == f"{target}_seeds")
     return [*make(cases), *FINDINGS.get(target, ())]
 
@@ -326,6 +327,8 @@ def dictionary(target, ops):
     """Words for the fuzzer to insert."""
     if target == "program":
         return program_words(ops)
+    if target == "zarr":
+        return ZARR_WORDS
     if own := {"csv": CSV_WORDS, "table": TABLE_WORDS, "image": IMAGE_WORDS, "gzip": ["\0\0"]}.get(
         target
     ):
