@@ -13,6 +13,7 @@ from zarr import codecs
 from tests.sources import zarr_stores
 from tests.sources.mounting import MountTest, compute, listed, read
 from tests.sources.object_server import ObjectServer, serve_remote
+from tests.support.probes import memory_of
 
 CUBE = np.random.default_rng(1).integers(1, 120, (5, 7, 9))
 DTYPES = "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16 M8[ns] M8[D] M8[us] m8[s] U5 S5 T".split()
@@ -118,6 +119,20 @@ class ZarrTest(LiveTest):
                 objects = zarr_stores.array(data, [2, 3, 4], codecs=[codec], **form)
                 path = zarr_stores.write(self.folder / f"{number}{[*form][0]}", objects)
                 np.testing.assert_array_equal(zarr.open_array(path)[...], data)
+
+    def test_ten_times_the_budget_is_reduced_within_it(self):
+        field = np.random.default_rng(3).integers(0, 999, (4, 512, 512)).astype("f4")
+        objects = zarr_stores.array(field, field.shape, shape=[640, 512, 512])
+        zarr_stores.write(self.folder, objects)
+        for i in range(1, 160):
+            (self.folder / f"c/{i}/0").mkdir(parents=True)
+            (self.folder / f"c/{i}/0/0").hardlink_to(self.folder / "c/0/0/0")
+        web = self.enterContext(ObjectServer({"zarr.json": objects["zarr.json"]}))
+        web.objects |= dict.fromkeys((f"c/{i}/0/0" for i in range(160)), objects["c/0/0/0"])
+        with serve_remote({"near": self.folder, "far": web.url}, "--max-memory=64M") as server:
+            for name in "near", "far":
+                self.assert_same(compute(server, f"{name}.max(axis=0)"), field.max(axis=0))
+            self.assertLess(memory_of(server.process, "VmHWM"), 128 * 2**20)
 
 
 class XarrayTest(LiveTest):

@@ -13,7 +13,7 @@ import numpy as np
 from tests.sources.mounting import MountTest, compute, listed, read, run
 from tests.sources.zarr_stores import CODECS, array, crc32c, group, write, zstd
 from tests.support.harness import Client
-from tests.support.probes import memory_of, metric
+from tests.support.probes import metric
 
 CUBE = np.arange(1, 7 * 9 * 11 + 1, dtype="f4").reshape(7, 9, 11)
 ROW = np.arange(1, 9, dtype="i4")
@@ -207,13 +207,10 @@ class CacheTest(ZarrTest):
         chunk = np.arange(2**18, dtype="f4") % 7
         objects = array(chunk[None], [1, chunk.size], shape=[160, chunk.size])
         objects |= {f"c/{i}/0": objects["c/0/0"] for i in range(160)}
-        server = self.mount({"a": objects, "cube": array(CUBE, [2, 4, 5])}, "--max-memory=16M")
-        before = memory_of(server.process, "VmHWM")
+        server = self.mount({"a": objects}, "--max-memory=16M")
         self.assert_same(compute(server, "z.a.sum(dtype='float64')"), 160 * chunk.sum(dtype="f8"))
         self.assert_same(read(server, "z.a", ":,5"), np.full(160, 5, "f4"))
         self.assertLess(metric(server, "memory_used_bytes"), 13 * 2**20)
-        if not is_sanitised(server):
-            self.assertLess(memory_of(server.process, "VmHWM") - before, 24 * 2**20)
 
     def test_readers_share_the_cache(self):
         members = {"a": array(CUBE, [2, 4, 5]), "b": array(CUBE, [1, 2, 3], shards=[4, 4, 6])}
