@@ -117,6 +117,12 @@ oracle_python() {
     from_conda_forge oracle python "set ORACLE_PYTHON to a Python with ${ORACLE[*]:1}" "${ORACLE[@]}"
 }
 
+# Prints the path of a MinIO server.
+minio_server() {
+    [[ ${MINIO-} ]] && echo "$MINIO" && return
+    from_conda_forge minio minio "set MINIO to the path of a MinIO server" minio-server
+}
+
 # Prints the path of a Python that has the benchmarks' peers.
 peer_python() {
     [[ ${PEER_PYTHON-} ]] && echo "$PEER_PYTHON" && return

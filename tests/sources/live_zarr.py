@@ -55,7 +55,8 @@ class LiveTest(MountTest):
             with self.subTest(prefix=prefix, name=name):
                 self.assert_same(read(server, f"{prefix}.{name}"), variable.values)
                 self.assertEqual(entries[f"{prefix}.{name}"]["dimensions"], [*variable.dims])
-        self.assertEqual(entries[f"{prefix}.air"]["attributes"], {"units": "K", "worst": "NaN"})
+        attributes = {"units": "K", "worst": "NaN", "coordinates": "name"}
+        self.assertEqual(entries[f"{prefix}.air"]["attributes"], attributes)
 
 
 class ZarrTest(LiveTest):

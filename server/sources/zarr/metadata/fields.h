@@ -25,6 +25,7 @@ bool read_sizes(const Metadata *metadata, const json_t *list, const char *field,
 /* In format 3 a codec gives the byte order. */
 bool read_item(const Metadata *metadata, NpyItem *item);
 
+/* Where there is none, it is zero, the empty string or NaT, as zarr has it. */
 bool read_fill(const Metadata *metadata, const NpyItem *item, Element *fill);
 
 /* Writes base64_decoded_length bytes. False, with no error, unless the text is base64. */
