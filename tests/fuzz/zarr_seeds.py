@@ -6,15 +6,13 @@ import numpy as np
 
 from tests.sources.zarr_stores import CODECS, array, group
 
-ZARR_WORDS = [
-    word.encode()
-    for word in """
+WORDS = b"""
     null NaN -Infinity 1e999 18446744073709551615 1152921504606846976 65536 [] {} "0x7fc00000"
     "float16" "complex64" "bool" "string" "<U2" "|S3" "|O" ">M8[s]" "F" "/" "v2" "start" "big"
     "lz4" "delta" "crc32" "adler32" "fletcher32" "bitround" "vlen-bytes" "transpose" "dtype":"<i2",
     "index_location":"start", "dimension_separator":"/", "storage_transformers":[],
-    """.split()
-]
+"""
+ZARR_WORDS = WORDS.split()
 
 
 def stores():

@@ -81,7 +81,10 @@ class MinioTest(live_zarr.LiveTest):
 
     def test_a_public_bucket_that_cannot_be_listed(self):
         statement = {"Effect": "Allow", "Principal": "*", "Action": "s3:GetObject"}
-        policy = {"Version": "2012-10-17", "Statement": [statement | {"Resource": "arn:aws:s3:::data/*"}]}
+        policy = {
+            "Version": "2012-10-17",
+            "Statement": [statement | {"Resource": "arn:aws:s3:::data/*"}],
+        }
         self.assertTrue(self.minio.put("data?policy=", json.dumps(policy).encode()))
         live_zarr.write_weather(self.folder / "z", 3, write_empty_chunks=True)
         self.minio.upload("data", self.folder / "z")

@@ -16,7 +16,7 @@ from tests.sources.object_server import ObjectServer, serve_remote
 from tests.support.probes import memory_of
 
 CUBE = np.random.default_rng(1).integers(1, 120, (5, 7, 9))
-DTYPES = "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16 M8[ns] M8[D] M8[us] m8[s] U5 S5 T".split()
+DTYPES = "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16 M8[ns] M8[D] M8[us] m8[s] U5 S5 T"
 
 
 def weather():
@@ -25,7 +25,10 @@ def weather():
     air[:8, 0] = air[16:] = np.nan
     axes = ("time", "lat", "lon")
     coordinates = {"time": pd.date_range("2020", periods=24, freq="MS"), "lat": np.arange(5.0)}
-    coordinates |= {"lon": list("abcdeé"), "name": ("lat", np.array(["x", "", "yy", "z", "ü"], "O"))}
+    coordinates |= {
+        "lon": list("abcdeé"),
+        "name": ("lat", np.array(["x", "", "yy", "z", "ü"], "O")),
+    }
     variables = {"air": (axes, air, {"units": "K", "worst": np.nan}), "packed": (axes, air)}
     variables |= {"marked": (axes, air), "wet": (axes, air > 280), "level": 850}
     return xr.Dataset(variables, coordinates)
@@ -75,7 +78,7 @@ class ZarrTest(LiveTest):
                 self.assert_same(read(server, f"z.a{number}", "1:,::4,2"), expected[1:, ::4, 2])
 
     def test_every_dtype_in_either_byte_order(self):
-        arrays = [CUBE.astype(dtype) for dtype in DTYPES]
+        arrays = [CUBE.astype(dtype) for dtype in DTYPES.split()]
         swapped = [data.astype(data.dtype.newbyteorder()) for data in arrays[:-1]]
         big = {"serializer": codecs.BytesCodec(endian="big")}
         self.check([(data, {"fill_value": None}) for data in arrays + swapped], 2)
@@ -84,9 +87,11 @@ class ZarrTest(LiveTest):
 
     def test_format_2s_codecs_orders_and_separators(self):
         n = numcodecs
-        options = [{"compressors": n.Blosc(name, shuffle=shuffle)} for name, shuffle in
-                   itertools.product(["lz4", "lz4hc", "zstd", "zlib", "blosclz"], [0, 1, 2])]  # fmt: skip
-        options += [{"compressors": c} for c in (None, n.Zstd(checksum=True), n.GZip(), n.Zlib(), n.LZ4())]
+        inside = itertools.product(["lz4", "lz4hc", "zstd", "zlib", "blosclz"], [0, 1, 2])
+        options = [{"compressors": n.Blosc(name, shuffle=shuffle)} for name, shuffle in inside]
+        options += [
+            {"compressors": c} for c in (None, n.Zstd(checksum=True), n.GZip(), n.Zlib(), n.LZ4())
+        ]
         filters = [n.Delta("<f4"), n.Shuffle(4), n.BitRound(3), n.Quantize(1, "<f4"), n.CRC32()]
         filters += [n.Adler32(), n.Fletcher32(), n.CRC32(location="end"), n.CRC32C()]
         options += [{"filters": [one]} for one in filters]
@@ -115,11 +120,11 @@ class ZarrTest(LiveTest):
 
     def test_zarr_reads_the_stores_that_other_tests_write(self):
         data = CUBE.astype(">i4")
-        for number, codec in enumerate(zarr_stores.CODECS):
-            for form in {"version": 2}, {"order": "F"}, {"shards": [4, 6, 4]}:
-                objects = zarr_stores.array(data, [2, 3, 4], codecs=[codec], **form)
-                path = zarr_stores.write(self.folder / f"{number}{[*form][0]}", objects)
-                np.testing.assert_array_equal(zarr.open_array(path)[...], data)
+        forms = {"version": 2}, {"order": "F"}, {"shards": [4, 6, 4]}
+        for number, (codec, form) in enumerate(itertools.product(zarr_stores.CODECS, forms)):
+            objects = zarr_stores.array(data, [2, 3, 4], codecs=[codec], **form)
+            path = zarr_stores.write(self.folder / str(number), objects)
+            np.testing.assert_array_equal(zarr.open_array(path)[...], data)
 
     def test_ten_times_the_budget_is_reduced_within_it(self):
         field = np.random.default_rng(3).integers(0, 999, (4, 512, 512)).astype("f4")

@@ -158,7 +158,9 @@ class DamageTest(ZarrTest):
             "[-1]": {"shape": [-1]},
             "fill_value 0.5": {"fill_value": 0.5},
             "'storage_transformers'": {"storage_transformers": ["x"]},
-            "separator": {"chunk_key_encoding": {"name": "v2", "configuration": {"separator": "/../"}}},
+            "separator": {
+                "chunk_key_encoding": {"name": "v2", "configuration": {"separator": "/../"}}
+            },
             "transposes by": {"codecs": [{"name": "transpose", "configuration": {"order": [1]}}]},
         }
         members = {}

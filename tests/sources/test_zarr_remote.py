@@ -72,7 +72,7 @@ class WebTest(RemoteTest):
         self.assertIn("consolidate_metadata", self.server.send("GET", "/variables").body.decode())
         names = ["a", "gone", "../other", "a/../../x", "/abs", "x?y#z", "%2e%2e/x", "..\\x"]
         root = json.loads(store()["zarr.json"])
-        root["consolidated_metadata"] = {"metadata": dict.fromkeys(names, {})}
+        root["consolidated_metadata"] = {"metadata": {name: {} for name in names}}
         self.web.objects["era/zarr.json"] = json.dumps(root).encode()
         wait_until(lambda: [*listed(self.server)] == ["z.a"])
         asked = {path.removesuffix(f"?sig={SECRET}") for path, _ in self.web.requests}
@@ -85,8 +85,9 @@ class WebTest(RemoteTest):
         self.start(store())
         other = self.enterContext(ObjectServer(self.web.objects))
         for status in 301, 302, 307:
-            self.web.interfere = lambda handler, status=status: is_chunk(handler) and (
-                handler.answer(status, headers={"Location": other.url + handler.path})
+            self.web.interfere = lambda handler, status=status: (
+                is_chunk(handler)
+                and (handler.answer(status, headers={"Location": other.url + handler.path}))
             )
             self.assert_refused("a", 502, "redirect")
         self.assertEqual(other.requests, [])
@@ -206,8 +207,8 @@ class BucketTest(RemoteTest):
 
     def refuse_missing(self, status, code):
         body = f"<Error><Code>{code}</Code><AWSAccessKeyId>{SECRET}</AWSAccessKeyId></Error>"
-        self.web.interfere = lambda handler: handler.key not in self.web.objects and (
-            handler.answer(status, body.encode())
+        self.web.interfere = lambda handler: (
+            handler.key not in self.web.objects and (handler.answer(status, body.encode()))
         )
 
     def test_requests_are_signed_only_if_there_are_credentials(self):
@@ -250,7 +251,12 @@ class BucketTest(RemoteTest):
 
     def test_a_malformed_location_is_refused_and_not_quoted(self):
         prefix = ["env", "AWS_ENDPOINT_URL_S3=http://127.0.0.1:1"]
-        for location in f"s3://me:{SECRET}@b/x", "s3://b/../c", "s3://", f"ftp://me:{SECRET}@127.0.0.1/x":
+        for location in (
+            f"s3://me:{SECRET}@b/x",
+            "s3://b/../c",
+            "s3://",
+            f"ftp://me:{SECRET}@127.0.0.1/x",
+        ):
             status, said = refusal(f"--source=z={location}", prefix=prefix)
             self.assertNotEqual(status, 0)
             self.assertIn("s3://bucket/prefix", said)

@@ -1,4 +1,4 @@
-"""Small Zarr stores, as dicts from keys to bytes. They need no zarr, so the sanitisers see them too.
+"""Small Zarr stores, as dicts from keys to bytes. They need no zarr, so any test can use them.
 
 live_zarr.py has the stores that zarr itself writes, and checks that it reads these."""
 
@@ -11,7 +11,10 @@ import zlib
 import numpy as np
 
 BYTES = {"name": "bytes", "configuration": {"endian": "little"}}
-GROUPS = {3: ("zarr.json", b'{"zarr_format":3,"node_type":"group"}'), 2: (".zgroup", b'{"zarr_format":2}')}
+GROUPS = {
+    3: ("zarr.json", b'{"zarr_format":3,"node_type":"group"}'),
+    2: (".zgroup", b'{"zarr_format":2}'),
+}
 
 
 def crc32c(data):
@@ -33,7 +36,9 @@ def blosc(data):
 
 def zstd(data):
     out, size = ctypes.create_string_buffer(2 * len(data) + 99), ctypes.c_size_t
-    length = ctypes.CDLL("libzstd.so.1").ZSTD_compress(out, size(len(out)), data, size(len(data)), 1)
+    length = ctypes.CDLL("libzstd.so.1").ZSTD_compress(
+        out, size(len(out)), data, size(len(data)), 1
+    )
     return out.raw[:length]
 
 
@@ -103,7 +108,11 @@ def format_3(data, chunks, codecs, order, shards):
     steps += [(name, CODECS[name][1]) for name in codecs]
     steps = [{"name": name, "configuration": settings} for name, settings in steps]
     if shards:
-        settings = {"chunk_shape": chunks, "codecs": steps, "index_codecs": [BYTES, {"name": "crc32c"}]}
+        settings = {
+            "chunk_shape": chunks,
+            "codecs": steps,
+            "index_codecs": [BYTES, {"name": "crc32c"}],
+        }
         steps = [{"name": "sharding_indexed", "configuration": settings}]
     return {
         "node_type": "array",
@@ -126,7 +135,9 @@ def array(data, chunks, *, version=3, codecs=("zstd",), order="C", shards=None, 
     for place, chunk in cut(data, shards or chunks, fill):
         key = "/".join(["c", *map(str, place)]) if version == 3 else ".".join(map(str, place))
         objects[key or "0"] = (
-            pack_shard(chunk, chunks, codecs, order, fill) if shards else encode(chunk, codecs, order)
+            pack_shard(chunk, chunks, codecs, order, fill)
+            if shards
+            else encode(chunk, codecs, order)
         )
     return objects
 

@@ -32,8 +32,7 @@ static Text find_element(Text xml, const char *tag) {
 
 static bool is_word(Text text, const char *others) {
     for (size_t i = 0; i < text.length; i++)
-        if (!isalnum((unsigned char)text.bytes[i]) &&
-            !memchr(others, text.bytes[i], strlen(others)))
+        if (!isalnum((unsigned char)text.bytes[i]) && !strchr(others, text.bytes[i]))
             return false;
     return text.length > 0 && isalnum((unsigned char)text.bytes[0]);
 }

@@ -10,6 +10,8 @@
 #include "server/sources/chunks/forecast.h"
 #include "server/sources/zarr/window.h"
 
+#include <assert.h>
+
 #define USUAL_WINDOW_BYTES (16 * MIB)
 
 enum { MAX_WASTE = 64 }; /* how much larger than a block a chunk may be that it keeps alive */
@@ -90,6 +92,7 @@ static bool may_share(const Assembly *assembly) {
 }
 
 static bool copy_batch(Assembly *assembly, size_t count) {
+    assert(count > 0);
     Tensor *block = assembly->block, chunk;
     if (may_share(assembly)) {
         View part = view_of_part(assembly, 0, &chunk, &(Region){0});

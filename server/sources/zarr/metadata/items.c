@@ -119,7 +119,7 @@ bool decode_base64(Text text, void *bytes) {
 bool read_fill(const Metadata *metadata, const NpyItem *item, Element *fill) {
     const json_t *value = json_object_get(metadata->document, "fill_value");
     *fill = dtype_in(item->dtype, DTYPES_TIME) ? (Element){{(uint64_t)NAT}}
- : *zero_element(item->dtype);
+                                               : *zero_element(item->dtype);
     bool is_read = !value || json_is_null(value) ||
                    (item->dtype == DTYPE_STRING ? read_text(metadata, item, value, &fill->text)
                     : dtype_in(item->dtype, DTYPES_COMPLEX)
