@@ -12,7 +12,7 @@ enum {
     BUCKETS = 1 << 16,
     MAX_KEPT = 4 * BUCKETS,
     MAX_PASSING = BUCKETS,
-    MIN_PASSING = 4, /* however large they are, for readers that go back and forth */
+    MIN_PASSING = 2, /* however large they are, for readers that go back and forth */
 };
 
 typedef struct Queue {
