@@ -18,11 +18,15 @@ static bool can_overtake_stalled_batch(const Storage *storage) {
     return storage->store->writers > 1 && since > 0 && clock_seconds() - since > STALLED_SECONDS;
 }
 
-bool batch_would_help(Transaction *transaction) {
-    size_t names = 0;
+static size_t count_names(const Transaction *transaction) {
+    size_t count = 0;
     for (const Item *item = transaction->items; item; item = item->next)
-        names += item->is_read || item->is_written;
-    return !transaction->deletes && names <= MAX_BATCHED_NAMES &&
+        count += item->is_read || item->is_written;
+    return count;
+}
+
+bool batch_would_help(Transaction *transaction) {
+    return !transaction->deletes && count_names(transaction) <= MAX_MEMBER_NAMES &&
            locks_are_in_use(&transaction->storage->locks) &&
            !can_overtake_stalled_batch(transaction->storage);
 }
@@ -127,17 +131,26 @@ static void schedule_job(Storage *storage) {
         submit_job(queue);
 }
 
+/* As many as make one batch. They stay in the queue. */
+static size_t list_oldest(BatchQueue *queue, Transaction *members[static MAX_BATCH_MEMBERS]) {
+    size_t count = 0, names = 0;
+    Transaction *next;
+    pthread_mutex_lock(&queue->lock);
+    TAILQ_FOREACH(next, &queue->pending, batch.in_queue) {
+        names += count_names(next);
+        if (count == MAX_BATCH_MEMBERS || names > MAX_BATCH_NAMES)
+            break;
+        members[count++] = next;
+    }
+    pthread_mutex_unlock(&queue->lock);
+    return count;
+}
+
 static void commit_oldest(Job *job) {
     Storage *storage = (Storage *)((char *)job - offsetof(Storage, batch_queue.job));
     BatchQueue *queue = &storage->batch_queue;
     Transaction *members[MAX_BATCH_MEMBERS];
-    size_t count = 0;
-    pthread_mutex_lock(&queue->lock);
-    for (Transaction *next = TAILQ_FIRST(&queue->pending); next && count < COUNT_OF(members);
-         next = TAILQ_NEXT(next, batch.in_queue))
-        members[count++] = next;
-    pthread_mutex_unlock(&queue->lock);
-
+    size_t count = list_oldest(queue, members);
     queue->committing_since = clock_seconds();
     batch_commit(storage->store, members, count);
     queue->committing_since = 0;

@@ -19,7 +19,8 @@
 
 #include <sys/queue.h>
 
-enum { MAX_BATCH_MEMBERS = 64, MAX_BATCHED_NAMES = 8 /* of one member */ };
+/* A shared database has room for only so many locks. */
+enum { MAX_BATCH_MEMBERS = 64, MAX_BATCH_NAMES = 256, MAX_MEMBER_NAMES = 32 };
 
 typedef struct Transaction Transaction;
 

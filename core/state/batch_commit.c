@@ -48,7 +48,7 @@ static bool add_use(Batch *batch, const Item *item) {
 }
 
 static bool list_targets(Batch *batch) {
-    size_t most = batch->member_count * MAX_BATCHED_NAMES;
+    size_t most = min_size(batch->member_count * MAX_MEMBER_NAMES, MAX_BATCH_NAMES);
     if (!(batch->targets = task_allocate_raw(&batch->task, most * sizeof(Target))) ||
         !(batch->uses = task_allocate(&batch->task, most + 1, sizeof(Use))))
         return false;
