@@ -123,6 +123,8 @@ bool run(Exchange *exchange) {
 Lane if_unanswered(Exchange *exchange) {
     Lane lane = exchange->match.route->answer_lane;
     bool has_read = exchange->is_loaded && !exchange->run.plan;
+    if (!lane && !exchange->plan && exchange->extra_cost > BRIEF_COST)
+        lane = LANE_COMPUTE;
     return lane_if(!exchange->is_answered, lane ? lane : lane_after_reading(exchange, has_read));
 }
 

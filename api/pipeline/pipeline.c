@@ -114,10 +114,10 @@ Lane exchange_advance(Exchange *exchange, Lane here) {
             return LANE_PARKED;
         if (!stage->parks && !stage->work(exchange))
             task_record_error(task, ERROR_INTERNAL, NULL, "a stage failed for no reason");
-        if (task->failed && retry_attempt(exchange))
-            exchange->stage = stage_of(pause_before_retry);
-        else if (task->failed && retry_alone(exchange))
+        if (task->failed && retry_alone(exchange))
             exchange->stage = stage_of(wait_for_locks);
+        else if (task->failed && retry_attempt(exchange))
+            exchange->stage = stage_of(pause_before_retry);
     }
     if (task->failed)
         refuse(exchange);

@@ -31,10 +31,20 @@ static bool find_file(Exchange *exchange, File *file) {
                      "the body is empty: expected a table, such as [{\"a\": 1}, {\"a\": 2}]");
 }
 
+/* As Op.cost. Only text says by its length how much there is to read. */
+static size_t cost_of_reading(const File *file) {
+    enum { BYTE_COST = 50 };
+    return format_traits[file->format].read_table
+               ? SIZE_MAX
+               : saturating_multiply(file->bytes.length, BYTE_COST);
+}
+
 static bool bind_file(Exchange *exchange) {
     TableWrite *write = exchange->table_write = task_allocate(&exchange->task, 1, sizeof *write);
-    return write && find_file(exchange, &write->file) &&
-           negotiate_table_options(&exchange->task, &exchange->input.negotiation);
+    if (!write || !find_file(exchange, &write->file))
+        return false;
+    exchange->extra_cost = cost_of_reading(&write->file);
+    return negotiate_table_options(&exchange->task, &exchange->input.negotiation);
 }
 
 static bool bind_write(Exchange *exchange) {
@@ -79,6 +89,7 @@ static bool add_widening(Exchange *exchange, Text name, DType dtype) {
                                 : NULL;
     if (!items)
         return false;
+    exchange->extra_cost = SIZE_MAX;
     widened->items = items;
     items[widened->count++] = column;
     return transaction_add_reading(&exchange->transaction,

@@ -2,6 +2,8 @@
 
 #define MAX_STRING_LENGTH (256 * MIB) /* well inside what databases take as one value */
 
+enum { TAIL_REACH = 16 }; /* times the elements of a new chunk */
+
 /* Sets the stop and the size of the chunk that starts with element `first`. */
 static void measure_chunk(const Tensor *elements, size_t first, Chunk *chunk) {
     size_t left = tensor_count(elements) - first, count = 0;
@@ -28,22 +30,32 @@ static void spell_elements(char *out, const Tensor *elements, size_t first, size
     }
 }
 
-/* Finds the last chunks that a new one should swallow: each that is at most twice what follows it.
+/* How many of the last chunks a new one should swallow: each that is at most twice what follows it.
  * Sizes then halve along the tail, so it stays short, and an element is rewritten a few times only.
  */
+static size_t count_swallowed(const Chunk *chunks, size_t count, size_t size) {
+    size_t kept = count;
+    while (kept > 0 && chunks[kept - 1].size <= 2 * size &&
+           chunks[kept - 1].size + size <= CHUNK_SIZE)
+        size += chunks[--kept].size;
+    return count - kept;
+}
+
+/* Finds those chunks. A listing may be a round trip, so it looks far enough back that one usually
+ * does. */
 static bool find_small_tail(Session *session, Stream stream, const Chunk *next, Chunk **tail,
                             size_t *count) {
-    const Store *store = session->store;
-    int64_t start = next->start;
-    for (size_t size = next->size;; size += (*tail)->size, start = (*tail)->start) {
-        if (!store->list_chunks(session, stream, start - 1, start, tail, count))
+    for (int64_t reach = TAIL_REACH * (next->stop - next->start);; reach *= TAIL_REACH) {
+        int64_t from = next->start - reach;
+        size_t listed;
+        if (!session->store->list_chunks(session, stream, from, next->start, tail, &listed))
             return false;
-        if (*count == 0 || (*tail)->size > 2 * size || (*tail)->size + size > CHUNK_SIZE)
-            break;
+        *count = count_swallowed(*tail, listed, next->size);
+        if (*count < listed)
+            *tail += listed - *count;
+        if (*count == 0 || *count < listed || (*tail)->start > from)
+            return true;
     }
-    *count = 0;
-    return start == next->start ||
-           store->list_chunks(session, stream, start, next->start, tail, count);
 }
 
 /* Writes one chunk, of the `tail` and then the elements that `next` describes. */

@@ -20,9 +20,11 @@ numbers = itertools.count()
 
 @contextlib.contextmanager
 def on_sqlite():
-    with tempfile.TemporaryDirectory() as folder:
-        with Server("--store", Path(folder, "tensord.db"), prefix=SLOW_SYNCS) as server:
-            yield server
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Server("--store", Path(folder, "tensord.db"), prefix=SLOW_SYNCS) as server,
+    ):
+        yield server
 
 
 @functools.cache
