@@ -114,6 +114,7 @@ static const char *summary_of(ErrorCode code) {
         return "the run took too long";
     case ERROR_OVERLOADED:
     case ERROR_STORE_UNAVAILABLE:
+    case ERROR_SOURCE_UNAVAILABLE:
         return "the server cannot run the graph now: try again shortly";
     default:
         return "the graph failed, with these feeds and the data that it reads now";

@@ -33,6 +33,7 @@ typedef struct Key {
 
     /* Under the hub's lock (server/watch/topic.c). */
     size_t topic_count;       /* that have a watcher */
+    size_t topic_bytes;       /* of its topics' requests */
     size_t topics_due;        /* that wait for a slot, or run */
     TAILQ_HEAD(, Topic) held; /* those that are due beyond its concurrency */
 } Key;

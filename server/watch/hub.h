@@ -30,8 +30,8 @@ typedef struct Hub {
     pthread_mutex_t lock; /* over the hub, its topics and their watchers */
     LIST_HEAD(, Topic) topics;
     Slots slots[WEIGHT_COUNT];
-    uint64_t notices;  /* of commits, so far */
-    size_t body_bytes; /* of the topics' requests */
+    uint64_t notices;     /* of commits, so far */
+    size_t request_bytes; /* of the topics' requests */
     bool is_closed;
 
     /* These may be read without the lock. */

@@ -14,7 +14,9 @@
 #define FIRST_BACKOFF 0.25
 #define MAX_BACKOFF 8.0
 
-enum { BODIES_SHARE = 8 }; /* one part in so many of the budget */
+/* One part in so many of the budget: for all topics' requests, and for those of a key with options.
+ */
+enum { REQUESTS_SHARE = 8, KEY_SHARE = 2 * REQUESTS_SHARE };
 
 static void note_computing(Exchange *exchange);
 static void end_run(Exchange *exchange);
@@ -34,10 +36,19 @@ void event_release(Hub *hub, Buffer **event) {
     *event = NULL;
 }
 
+static size_t request_size(const Request *request) {
+    size_t size = request_body(request).length;
+    for (size_t i = 0; i < request->query.count; i++)
+        size += strlen(request->query.items[i].name) + request->query.items[i].value.length;
+    return size;
+}
+
 static void destroy(Topic *topic) {
     event_release(topic->hub, &topic->last.event);
     buffer_release(topic->last.inputs);
-    topic->hub->body_bytes -= request_body(&topic->request).length;
+    topic->hub->request_bytes -= topic->size;
+    if (topic->key)
+        topic->key->topic_bytes -= topic->size;
     buffer_release(topic->request.body);
     task_finish(&topic->memory);
     key_release(topic->key);
@@ -251,11 +262,13 @@ static Topic *create(Hub *hub, Task *task, const Request *request, uint64_t dige
         return NULL;
     }
     topic->request.body = buffer_retain(request->body);
-    hub->body_bytes += request_body(request).length;
+    hub->request_bytes += topic->size = request_size(request);
     LIST_INSERT_HEAD(&hub->topics, topic, link);
     hub->topic_count++;
-    if (key)
+    if (key) {
         key->topic_count++;
+        key->topic_bytes += topic->size;
+    }
     topic_make_due(topic);
     return topic;
 }
@@ -267,14 +280,18 @@ static bool check_room(const Hub *hub, Task *task, const Request *request, const
                          "this key's limit on different watches is %zu (watches=): try again "
                          "shortly",
                          key->limits.watches);
+    if (key && key->topic_bytes + request_size(request) > budget_limit() / KEY_SHARE)
+        return task_fail(task, ERROR_RATE_LIMITED, NULL,
+                         "the feeds of this key's watches would pass its share of --max-memory: "
+                         "send less, or try again shortly");
     if (hub->topic_count >= hub->max_topics)
         return task_fail(task, ERROR_OVERLOADED, NULL,
                          "%zu different watches are open, which is the most that --max-connections "
                          "allows: try again shortly",
                          hub->max_topics);
-    return hub->body_bytes + request_body(request).length <= budget_limit() / BODIES_SHARE ||
+    return hub->request_bytes + request_size(request) <= budget_limit() / REQUESTS_SHARE ||
            task_fail(task, ERROR_OVERLOADED, NULL,
-                     "the bodies of open watches would pass their share of --max-memory: store a "
+                     "the feeds of open watches would pass their share of --max-memory: store a "
                      "large feed as a variable, or try again shortly");
 }
 

@@ -13,6 +13,7 @@ typedef struct Topic {
     Task memory;     /* of the request */
     Request request; /* with a reference to its body */
     uint64_t digest; /* of the request */
+    size_t size;     /* of its query and body */
     Key *key;        /* a reference to the one whose scope and limits its runs have, or NULL */
 
     /* One that is held waits in its key's queue, and not yet in the hub's. */

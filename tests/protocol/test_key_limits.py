@@ -21,7 +21,7 @@ RUN, WATCH = "/graphs/g/run", "/graphs/g/watch"
 class LimitTest(unittest.TestCase):
     def setUp(self):
         self.server = self.enterContext(
-            KeyedServer(KEYS, "--max-connections", 64, "--timeout", 300)
+            KeyedServer(KEYS, "--max-connections", 64, "--timeout", 300, "--max-memory", "256M")
         )
         self.server.succeed("PUT", "/variables/v", 1)
         self.server.succeed("PUT", "/graphs/g", {"code": "def f(k=1):\n return {'out': v * k}"})
@@ -93,6 +93,18 @@ class LimitTest(unittest.TestCase):
         statuses = [self.watch("public").response.status for _ in range(33)]
         self.assertEqual(statuses, [200] * 32 + [429])
         self.assertEqual(self.watch("reader").summary(), 1)
+
+    def test_a_keys_watches_hold_only_its_share_of_memory_for_their_feeds(self):
+        def stream(key, k):
+            watch = {"graph": "g", "query": {"k": f"[{k}{' ' * 7_000_000}]"}}
+            events = Events(self.server.port, "/watch", bearer(key), body={"watches": [watch]})
+            return self.enterContext(contextlib.closing(events))
+
+        streams = [stream("public", k) for k in range(3)]
+        self.assertEqual([each.response.status for each in streams], [200, 200, 429])
+        self.assertEqual([stream("reader", k).response.status for k in range(3)], [200, 200, 503])
+        streams[0].close()
+        self.eventually(lambda: stream("public", 2).response.status == 200)
 
     def test_runs_of_watches_beyond_the_concurrency_wait_and_are_not_lost(self):
         watches = {k: self.watch("narrow", f"?k={k}") for k in range(1, 21)}

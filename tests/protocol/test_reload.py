@@ -78,6 +78,12 @@ class KeyReloadTest(unittest.TestCase):
             events = Events(self.server.port, f"/graphs/g/watch?access_token={key}")
             watches[key] = self.enterContext(contextlib.closing(events))
             self.assertEqual(events.summary(), 1)
+        several = Events(
+            self.server.port, "/watch", bearer("narrowed"), body={"watches": [{"graph": "h"}]}
+        )
+        self.assertEqual(
+            self.enterContext(contextlib.closing(several)).next_numbered()[1], "result"
+        )
         logged = self.server.rewrite(
             "new\nplain\nscoped graphs=g\nnarrowed graphs=h\nkept graphs=g"
         )
@@ -87,6 +93,7 @@ class KeyReloadTest(unittest.TestCase):
             self.assertEqual(watches[key].summary(), 2)
         for key in ("gone", "scoped", "narrowed"):
             self.assertIsNone(watches[key].block())
+        self.assertIsNone(several.block())
         self.assertEqual(self.reach("new"), [200] * 3)
         self.assertEqual(self.reach("gone"), [401] * 3)
         self.assertEqual(self.reach("scoped"), [200, 403, 403])

@@ -4,7 +4,9 @@ import contextlib
 import gzip
 import json
 import re
+import tempfile
 import unittest
+from pathlib import Path
 from urllib.parse import quote
 
 import numpy as np
@@ -315,3 +317,55 @@ class ScopeTest(unittest.TestCase):
         self.assertEqual(events.next()[0], "problem")
         self.server.succeed("PUT", "/variables/live", [1, 2])
         self.assertEqual(events.summary(), 3)
+
+    def test_each_run_of_a_stream_of_several_is_kept_to_the_scope(self):
+        cases = [
+            ({"graph": "monthly", "query": {"x": "3"}}, "result"),
+            ({"graph": "sales-def", "body": '{"feed": {"x": 3}}'}, "result"),
+            ({"graph": "sales-broken"}, "bad_program"),
+            ({"graph": "sales-writes"}, "bad_method"),
+            ({"graph": "hidden-graph"}, "forbidden"),
+            ({"graph": "absent"}, "forbidden"),
+            ({"query": {"code": "hidden_pay"}}, "forbidden"),
+            ({"body": json.dumps({"nodes": {"out": HIDDEN}})}, "forbidden"),
+            ({"graph": "monthly", "query": {"fetch": "hidden_node"}}, "forbidden"),
+            ({"graph": "monthly", "body": json.dumps({"feed": {"x": HIDDEN}})}, "forbidden"),
+            ({"graph": "sales-free", "query": {"x": "1", "hidden_ids": "[0]"}}, "forbidden"),
+        ]
+        body = {"watches": [watch for watch, _ in cases]}
+        for key in ("reader", "page"):  # so that the wider key's answers are there to be shared
+            events = Events(self.server.port, "/watch", bearer(key), body=body)
+            self.enterContext(contextlib.closing(events))
+            told = {}
+            while len(told) < len(cases):
+                position, name, data = events.next_numbered()
+                told[position] = data.get("code", name), data
+        for position, (watch, expected) in enumerate(cases):
+            self.assertEqual(told[position][0], expected, watch)
+            for word in re.findall(r"hidden[\w-]*|777", json.dumps(told[position][1])):
+                self.assertIn(word, json.dumps(watch))
+        sneaking = {"watches": [{"graph": "sales-a/../hidden-graph"}]}
+        self.assertEqual(self.verdict("POST", "/watch", sneaking), (422, "bad_value"))
+
+
+class SourceScopeTest(unittest.TestCase):
+    def test_a_source_is_reached_only_through_the_graphs(self):
+        store = Path(self.enterContext(tempfile.TemporaryDirectory())) / "hidden.zarr"
+        (store / "a").mkdir(parents=True)
+        (store / ".zgroup").write_text('{"zarr_format": 2}')
+        array = {"zarr_format": 2, "shape": [2], "chunks": [2], "dtype": "<f8", "order": "C"}
+        array |= {"compressor": None, "filters": None, "fill_value": 0}
+        (store / "a/.zarray").write_text(json.dumps(array))
+        (store / "a/0").write_bytes(np.array([1.0, 2.0]).tobytes())
+        server = self.enterContext(KeyedServer(KEYS, "--source", f"hidden={store}"))
+        server.succeed("PUT", "/graphs/monthly", {"code": "hidden.a.sum() * x"})
+
+        def run(**feed):
+            return server.send("POST", "/graphs/monthly/run", {"feed": feed}, PAGE)
+
+        self.assertEqual(run(x=2).json()["result"]["data"], 6)
+        self.assertEqual(run(x={"variable": "hidden.a"}).status, 403)
+        self.assertEqual(run(x=1, hidden=[{"a": 1}]).status, 403)
+        (store / "a/0").write_bytes(b"short")
+        self.assertEqual((damaged := run(x=2)).json()["code"], "bad_source")
+        self.assertNotIn(b"hidden", damaged.body)
