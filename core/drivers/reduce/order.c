@@ -3,8 +3,9 @@
 enum {
     SLICE = 1 << 16,        /* elements that a tile takes from one slice, at most if it is narrow */
     MIN_SLICE = 256,        /* elements for each result, so that merging costs little */
-    MAX_WIDE_ROWS = 16,     /* in a portion of rows that are cut, since a block must hold as many */
+    MAX_WIDE_ROWS = 16,     /* in a portion of rows that are cut, since they may have to be staged */
     UNSLICED_ROW = 1 << 17, /* elements, whose tiles alone are enough to share out */
+    MIN_STRETCH = 4096, /* elements that lie together, where a tile takes runs */
     SHORT_RUN = 16,
     SHORT_RUNS_TILE = 256, /* memory would be idle while a whole tile of those was finished */
 };
@@ -36,7 +37,7 @@ static Stretches boxes_of(const ReduceOrder *order, size_t most, int64_t sizes[M
 static size_t choose_tile(const Planes *planes, size_t taken) {
     size_t wanted = min_size(SLICE / taken, MAX_REDUCED_TILE);
     if (planes->reduces_innermost)
-        return taken < SHORT_RUN ? SHORT_RUNS_TILE : max_size(1, wanted);
+        return taken < SHORT_RUN ? SHORT_RUNS_TILE : max_size(divide_up(MIN_STRETCH, planes->depth), wanted);
     if (planes->width > MAX_REDUCED_TILE)
         return MAX_REDUCED_TILE;
     return max_size(1, wanted / planes->width) * planes->width; /* whole rows */
@@ -71,4 +72,6 @@ void reduce_order_of(ReduceOrder *order, const Shape *shape, AxisSet axes, size_
                                order->least);
     if (!order->cuts_rows)
         keep_rows_whole(order);
+    for (int i = 0; order->cuts_rows && i < shape->rank; i++)
+        order->least[i] = 1;
 }

@@ -8,8 +8,6 @@
 enum {
     MIN_LONE_RUN = 128, /* shorter runs share a tile, as its columns */
     ENOUGH_LANES = 32,
-    MIN_SPLIT_RUN = 32, /* from here on a run has RUN_LANES, however many share its tile */
-    RUN_LANES = 4,
 };
 
 typedef struct Recipe {
@@ -52,6 +50,7 @@ static void take_columns(Recipe recipe, Summary *summaries, const char *data, si
     }
 }
 
+/* A short run has one lane, so its bits do not depend on how many share its tile. */
 static void take_runs(Recipe recipe, Summary *summaries, const char *data, size_t count,
                       size_t stride, size_t length) {
     size_t step = stride * dtype_size(recipe.dtype);
@@ -61,7 +60,7 @@ static void take_runs(Recipe recipe, Summary *summaries, const char *data, size_
         return;
     }
     _Alignas(64) double loaded[SUMMARY_TILE_SIZE], tile[SUMMARY_TILE_SIZE];
-    size_t lanes = length < MIN_SPLIT_RUN ? 1 : RUN_LANES, most = SUMMARY_TILE_WIDTH / lanes;
+    size_t most = min_size(SUMMARY_TILE_SIZE / length, SUMMARY_TILE_WIDTH);
     for (size_t first = 0; first < count; first += most) {
         size_t width = min_size(most, count - first);
         const double *runs = load_tile(recipe, loaded, data + first * step, width, stride, length);
@@ -69,7 +68,7 @@ static void take_runs(Recipe recipe, Summary *summaries, const char *data, size_
             for (size_t column = 0; column < width; column++)
                 tile[row * width + column] = runs[column * length + row];
         summary_kernels()->of[recipe.kind].take(summaries + first,
-                                                (SummaryTile){tile, length, width, lanes * width});
+                                                (SummaryTile){tile, length, width});
     }
 }
 

@@ -12,6 +12,7 @@ typedef struct Reduced {
     Shape shape; /* of the input, as the reducer sees it */
     ReduceOrder order;
     bool keeps_order; /* of the whole input. If not, each block has one of its own. */
+    bool stages_rows; /* until they make a portion */
 } Reduced;
 
 /* Complex numbers become floats, along a further axis. */
@@ -24,9 +25,8 @@ static Tensor as_real(Tensor tensor) {
 }
 
 /* Only results that need no conversion are ever retried. */
-static bool take_reduced(Folding *folding, Part *part, const Region *region, const Tensor *block) {
-    (void)region;
-    const Reduced *self = (Reduced *)folding;
+static bool reduce_into(Reduced *self, Part *part, const Tensor *block) {
+    Folding *folding = &self->folding;
     Call *call = folding->call;
     const Reducer *reducer = reducer_after(self->reducer, folding->round);
     Tensor input = as_real(*block), *results = part->results;
@@ -47,14 +47,50 @@ static bool take_reduced(Folding *folding, Part *part, const Region *region, con
     return !part->is_ending || convert_tensor(call->task, results, call->outputs->dtype);
 }
 
-/* The order for the narrowest dtype asks the most of a block. So reductions of any dtype agree. */
-static void cut_in_order(Folding *folding, const Shape *shape) {
+/* A block that is less than a portion is a few rows, which follow those that are staged. */
+static bool stage_rows(Reduced *self, Part *part, const Tensor *block) {
+    Stretches portions = self->order.portions;
+    Tensor *stage = part->state, rows = tensor_described(block);
+    rows.shape = shape_reduced(&block->shape, self->folding.axes, true);
+    size_t width = tensor_count(&rows), count = tensor_count(block) / width;
+    size_t staged = part->taken - part->progress.taken;
+    bool ends_portion = stretch_starts_at(portions, part->taken + count);
+    if (staged == 0 && ends_portion)
+        return reduce_into(self, part, block);
+    if (!stage->data) {
+        *stage = (Tensor){block->dtype, {1, {(int64_t)(portions.length * width)}}};
+        if (!tensor_allocate(self->folding.call->task, stage))
+            return false;
+    }
+    memcpy(tensor_at(stage, staged * width), block->data, tensor_bytes(block));
+    int axis = rows.shape.rank - 1;
+    while (!axis_in(axis, self->folding.axes) || self->shape.dims[axis] == 1)
+        axis--;
+    rows.shape.dims[axis] = (int64_t)(staged + count);
+    rows.data = stage->data;
+    return !ends_portion || reduce_into(self, part, &rows);
+}
+
+static bool take_reduced(Folding *folding, Part *part, const Region *region, const Tensor *block) {
+    (void)region;
+    Reduced *self = (Reduced *)folding;
+    return (self->stages_rows ? stage_rows : reduce_into)(self, part, block);
+}
+
+/* Portions of float32 hold those of float64, so reductions of the two are cut alike. */
+static void cut_in_order(Folding *folding, const Shape *shape, DType dtype) {
     ReduceOrder order;
-    reduce_order_of(&order, shape, folding->axes, 1);
+    reduce_order_of(&order, shape, folding->axes, min_size(dtype_size(dtype), sizeof(float)));
     memcpy(folding->least, order.least, (size_t)shape->rank * sizeof *order.least);
     for (int i = 0; i < shape->rank; i++)
         if (!axis_in(i, folding->axes) && order.least[i] > 1)
             folding->whole |= (AxisSet)1 << i;
+}
+
+static size_t state_size_of(const Reduced *self, DType dtype) {
+    bool has_slices = self->keeps_order && self->order.slices.length < self->order.taken;
+    return self->reducer->fold->accumulator_size * (1 + has_slices) +
+           (self->stages_rows ? self->order.portions.length * dtype_size(dtype) : 0);
 }
 
 bool stream_reducer(Call *call, AxisSet axes, const Reducer *reducer, DType dtype) {
@@ -69,12 +105,11 @@ bool stream_reducer(Call *call, AxisSet axes, const Reducer *reducer, DType dtyp
     reduce_order_of(&self->order, &self->shape, axes, dtype_size(seen.dtype));
     self->reducer = reducer_for_count(reducer, self->order.taken);
     self->dtype = dtype;
-    self->keeps_order = !has_tiles(input);
+    self->keeps_order = dtype_in(seen.dtype, DTYPES_FLOAT) && !has_tiles(input);
+    self->stages_rows = self->keeps_order && self->order.cuts_rows && !reducer->fold->round_robin;
     if (self->keeps_order)
-        cut_in_order(&self->folding, &self->shape);
-    bool has_slices = self->keeps_order && self->order.slices.length < self->order.taken;
-    self->folding.state_size = self->reducer->fold->accumulator_size * (1 + has_slices) *
-                               (tensor_count(&seen) / tensor_count(input));
+        cut_in_order(&self->folding, &self->shape, seen.dtype);
+    self->folding.state_size = state_size_of(self, seen.dtype) * (seen.dtype == input->dtype ? 1 : 2);
     self->folding.take = take_reduced;
     return stream_fold(&self->folding);
 }
