@@ -81,7 +81,12 @@ bool check_read_conditions(const Request *request, const Transaction *transactio
         if (!item->is_read || record->kind != RECORD_VARIABLE)
             continue;
         if (record->version && !names_version(match, record->token))
-            return fail_mismatch(transaction->task, "If-Match", record);
+            return ((const Variable *)item)->mounted
+                       ? task_fail(
+                             transaction->task, ERROR_VERSION_MISMATCH, NULL,
+                             "If-Match failed: \"%s\" is an array of a source, and has no ETag",
+                             record->name)
+                       : fail_mismatch(transaction->task, "If-Match", record);
         reads_variable = true;
     }
     return reads_variable || !answer || check_if_match(transaction->task, request, *answer);

@@ -7,22 +7,6 @@
 
 #include <stdlib.h>
 
-/* The count of the mounts if the item is under none. */
-static size_t mount_of(const Mounts *mounts, const Item *item) {
-    if (item->before.kind != RECORD_VARIABLE || !(item->is_read || item->is_written))
-        return mounts->count;
-    size_t mount = 0;
-    while (mount < mounts->count && !name_is_under(item->before.name, mounts->names[mount]))
-        mount++;
-    return mount;
-}
-
-bool is_mounted_name(const Exchange *exchange, const char *name) {
-    const Mounts *mounts = exchange->service->mounts;
-    const Item item = {{RECORD_VARIABLE, name}, .is_read = true};
-    return mounts && mount_of(mounts, &item) < mounts->count;
-}
-
 static bool check_use(Exchange *exchange, const Item *item, const char *source) {
     if (item->is_written)
         return task_fail(&exchange->task, ERROR_FORBIDDEN, item->location,
@@ -56,8 +40,9 @@ bool find_mounted_names(Exchange *exchange) {
     MountUse *use = &exchange->mount_use;
     size_t capacity = 0;
     for (const Item *item = exchange->transaction.items; item; item = item->next) {
-        size_t mount = mount_of(mounts, item);
-        if (mount == mounts->count)
+        size_t mount = mount_of(mounts, item->before.name);
+        if (mount == mounts->count || item->before.kind != RECORD_VARIABLE ||
+            !(item->is_read || item->is_written))
             continue;
         if (!check_use(exchange, item, mounts->names[mount]) ||
             !(use->names = task_grow(&exchange->task, use->names, use->count, &capacity,

@@ -57,3 +57,16 @@ static inline bool name_is_under(const char *name, const char *owner) {
     size_t length = strlen(owner);
     return strncmp(name, owner, length) == 0 && (!name[length] || name[length] == '.');
 }
+
+/* The position of the source that owns a variable's name, or else their count. */
+static inline size_t mount_of(const Mounts *mounts, const char *name) {
+    size_t mount = 0;
+    while (mount < mounts->count && !name_is_under(name, mounts->names[mount]))
+        mount++;
+    return mount;
+}
+
+/* `mounts` may be NULL. */
+static inline bool is_mounted_name(const Mounts *mounts, const char *name) {
+    return mounts && mount_of(mounts, name) < mounts->count;
+}

@@ -87,7 +87,7 @@ bool declare_program(Exchange *exchange) {
     for (size_t i = 0; i < program->variable_count; i++) {
         const VariableMention *mention = &program->variables[i];
         if (!(mention->feed && fed_node(run, mention->feed)) &&
-            (!mention->is_attribute || is_mounted_name(exchange, mention->name)) &&
+            (!mention->is_attribute || is_mounted_name(exchange->service->mounts, mention->name)) &&
             !declare_variable(exchange, i))
             return false;
     }

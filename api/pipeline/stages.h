@@ -48,9 +48,6 @@ Handler find_mounted_names, open_mounted, list_mounts;
 bool wait_for_mounts(Exchange *exchange);
 void leave_mounts(Exchange *exchange);
 
-/* mount_stages.c: whether a variable's name belongs to a source. */
-bool is_mounted_name(const Exchange *exchange, const char *name);
-
 /* graph_stages.c */
 LaneChooser if_binding, if_unordered, if_unplanned, if_plan_is_unfinished, by_cost, if_unanswered;
 Handler bind_route, order, start_plan, finish_plan, run, answer, share_graph;

@@ -124,25 +124,28 @@ static bool answer_shapes(Exchange *exchange) {
     return answer_node_shapes(exchange, &exchange->subject->before);
 }
 
-static bool names_variable(const BoundGraph *graph, const char *name) {
-    if (graph->program)
-        return name_map_find(&graph->program->variables_by_name, name) != NULL;
+static bool names_variable(const BoundGraph *graph, const char *name, bool is_mounted) {
+    if (graph->program) {
+        const VariableMention *mention = name_map_find(&graph->program->variables_by_name, name);
+        return mention && (is_mounted || !mention->is_attribute);
+    }
     const VariableName *variable = graph->definition->last_variable;
     while (variable && strcmp(variable->name, name) != 0)
         variable = variable->previous;
     return variable != NULL;
 }
 
-/* Only a text that holds the name, or an escape that could spell it, is parsed. */
-static bool graph_uses(Task *task, Text text, const char *name) {
-    if (!memmem(text.bytes, text.length, name, strlen(name)) &&
+/* Only a text that holds the start of the name, or an escape that could spell it, is parsed. */
+static bool graph_uses(Exchange *exchange, Text text, const char *name) {
+    Task *task = &exchange->task;
+    if (!memmem(text.bytes, text.length, name, strcspn(name, ".")) &&
         !memchr(text.bytes, '\\', text.length))
         return false;
     Arena earlier = task->arena;
     const BoundGraph *graph = bind_stored_graph(task, text);
     if (!graph)
         return false;
-    bool uses = names_variable(graph, name);
+    bool uses = names_variable(graph, name, is_mounted_name(exchange->service->mounts, name));
     task_roll_back_arena(task, &earlier);
     return uses;
 }
@@ -156,7 +159,7 @@ static bool answer_users(Exchange *exchange, const char *name) {
     Rope *rope = open_body(exchange, FORMAT_JSON);
     bool done = rope_print(task, rope, "{\"graphs\":[");
     for (size_t i = 0; done && i < count; i++)
-        done = graph_uses(task, records[i].value, name)
+        done = graph_uses(exchange, records[i].value, name)
                    ? rope_print(task, rope, listed++ ? "," : "") &&
                          encode_record(task, rope, &records[i], NULL)
                    : task_continues(task);

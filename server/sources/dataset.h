@@ -20,7 +20,20 @@ typedef struct DatasetArray {
     /* Of the attributes scale_factor and add_offset, where the format says: they decide the dtype
      * that is decoded. Else DTYPE_UNKNOWN, and they count as Python's numbers do. */
     DType scale_dtype, offset_dtype;
+
+    bool is_characters; /* each string is one byte at most, and its last axis may spell longer ones
+                         */
 } DatasetArray;
+
+/* Of the part of an array's name that gives its group, with the slash. */
+static inline size_t group_length(const char *name) {
+    const char *slash = strrchr(name, '/');
+    return slash ? (size_t)(slash + 1 - name) : 0;
+}
+
+static inline bool share_group(const char *a, const char *b) {
+    return text_equals((Text){a, group_length(a)}, (Text){b, group_length(b)});
+}
 
 typedef struct Dataset {
     /* Every array, in order of name. Their tensors may be only described. */

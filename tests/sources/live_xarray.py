@@ -1,6 +1,7 @@
 """Mounted arrays are what xarray opens, to the bit. It needs the oracle's Python."""
 
 import itertools
+import re
 import warnings
 
 import netCDF4
@@ -9,7 +10,8 @@ import pandas as pd
 import xarray as xr
 import zarr
 
-from tests.sources.mounting import FERRET, MountTest, compute, listed, read
+from tests.sources.mounting import FERRET, MountTest, compute, listed, read, run
+from tests.support.harness import ROOT
 
 NUMBERS = ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "f4", "f8"]
 
@@ -199,6 +201,40 @@ class XarrayTest(MountTest):
                 path, zarr_format=version, consolidated=is_consolidated, encoding=encoding
             )
             self.assert_mounts(path, engine="zarr")
+
+    def test_characters_in_zarr(self):
+        group = zarr.open_group(self.folder / "s.zarr", zarr_format=2)
+        letters = np.array([b"ab", b"c\0d", b""], "S3").view("S1").reshape(3, 3)
+        for name, data, dimensions in [
+            ("joined", letters, ["x", "length"]),
+            ("word", letters[0], ["length"]),
+            ("apart", letters, ["y", "x"]),
+        ]:
+            attributes = {"_ARRAY_DIMENSIONS": dimensions}
+            group.create_array(name, data=data, fill_value=None, attributes=attributes)
+        server = self.serve({"s": self.folder / "s.zarr"})
+        for name, expected in xr.open_dataset(self.folder / "s.zarr", engine="zarr").items():
+            self.assert_matches(server, listed(server)[f"s.{name}"], expected)
+        self.assertEqual(read(server, "s.joined", "::-1").tolist(), ["", "c\0d", "ab"])
+
+    def test_a_store_that_is_one_array(self):
+        zarr.create_array(self.folder / "a", data=np.arange(6).reshape(2, 3))
+        server = self.serve({"a": self.folder / "a"})
+        self.assertEqual(listed(server)["a"]["dimensions"], ["dim_0", "dim_1"])
+        self.assertEqual(compute(server, "a.T.sum(axis=0) + a.shape[0]").tolist(), [5, 14])
+
+    def test_the_guide(self):
+        code = re.search(r"```python\n(.*?)```", (ROOT / "docs/sources.md").read_text(), re.S)[1]
+        path = FERRET / "monthly_navy_winds.cdf"
+        answer = run(self.serve({"navy": path}, "--max-memory", "16M"), code).json()
+        wind = xr.open_dataset(path).UWND.astype("f8")
+        for name, expected in {
+            "area_mean": wind.weighted(np.cos(np.deg2rad(wind.FNOCY))).mean(["FNOCY", "FNOCX"]),
+            "january": wind.groupby("TIME.month").mean().sel(month=1),
+            "series": wind[:, 36, 72],
+        }.items():
+            np.testing.assert_allclose(answer[name]["data"], expected, atol=1e-5)
+        self.assert_same(np.array(answer["time"]["data"], "M8[ns]"), wind.TIME.values)
 
     def test_ferret_files(self):
         paths = sorted(path for path in FERRET.iterdir() if path.suffix in (".cdf", ".nc"))

@@ -18,6 +18,9 @@ variables:
   int time(time); time:units = "days since 2024-01-01";
   int air.flags(lat);
   int wind\ speed(lat);
+  int wind\+speed(time);
+  int air_flags(time);
+  int air\ flags(lat);
   int empty(none, lat);
 data:
   air = 2, 4, 6, 8, 10, -1; time = 0, 1, 2; air.flags = 7, 8; wind\ speed = 5, 6;
@@ -112,8 +115,8 @@ class ReadTest(MountedTest):
         self.assertEqual(list(variables), sorted(variables))
         self.assertEqual(
             [name for name in variables if not name.startswith("map.")],
-            ["a", "era.air", "era.air.flags", "era.empty", "era.ocean.deep.salt", "era.time"]
-            + ["era.wind_speed", "f"],
+            ["a", "era.air", "era.air.flags", "era.air_flags", "era.empty"]
+            + ["era.ocean.deep.salt", "era.time", "era.wind_speed", "f"],
         )
         self.assertEqual(
             variables["era.air"],
@@ -121,6 +124,9 @@ class ReadTest(MountedTest):
             | {"dimensions": ["time", "lat"]}
             | {"attributes": {"units": "K", "valid_range": [0.1, "Infinity"]}},
         )
+        for name in "era.air_flags", "era.wind_speed":  # which two arrays would each have
+            shape = self.server.succeed("GET", f"/variables/{name}").json()["shape"]
+            self.assertEqual(variables[name]["shape"], shape)
         self.assertEqual(variables["era.time"]["dtype"], "datetime64[ns]")
         self.assertEqual(reply.json()["sources"], [{"name": "era"}, {"name": "map"}])
         self.assertNotIn(str(self.folder).encode(), reply.body)
@@ -133,6 +139,14 @@ class ReadTest(MountedTest):
             reply = self.server.send("GET", path, None, {"If-None-Match": "*"})
             self.assertEqual((reply.status, reply.headers["ETag"]), (200, None))
             self.assertEqual(reply.headers["Cache-Control"], "no-store")
+        reply = self.server.send("GET", "/variables/era.air", None, {"If-Match": '"0"'})
+        self.assert_refused(reply, 412, "has no ETag")
+
+    def test_graphs_that_use_an_array_are_found(self):
+        self.server.succeed("PUT", "/graphs/g", {"code": "era['air'] + x.T"})
+        for name, count in {"era.air": 1, "era.time": 0, "x": 1, "x.T": 0}.items():
+            graphs = self.server.succeed("GET", f"/graphs?uses={name}").json()["graphs"]
+            self.assertEqual(len(graphs), count, name)
 
     def test_a_watch_is_refused(self):
         with closing(Events(self.server.port, "/watch?code=era.air")) as events:
@@ -184,6 +198,16 @@ class StartTest(MountedTest):
             self.assertIn(f'would hide the stored variable "{name}"', printed)
             server = self.serve({"er": self.file}, "--store", store)
             self.assert_gives(server.send("GET", f"/variables/{name}"), [1])
+
+    def test_a_scoped_key_reads_only_through_its_graph(self):
+        keys = self.folder / "keys"
+        keys.write_text("public-key-0123456789 graphs=g\n")
+        server = self.serve({"era": self.file}, "--read-key-file", keys, "--api-key", "full")
+        server.succeed("PUT", "/graphs/g", {"code": "era.air[0]"}, {"Authorization": "Bearer full"})
+        server.headers = {"Authorization": "Bearer public-key-0123456789"}
+        self.assert_gives(server.send("GET", "/graphs/g/run"), [1, 2])
+        self.assertEqual(server.send("GET", "/graphs/g/run?era=1").status, 403)
+        self.assertEqual(server.send("GET", "/variables/era.air").status, 403)
 
     def test_libnetcdf_is_loaded_only_for_a_file(self):
         for sources in {}, {"era": self.file}:

@@ -122,6 +122,7 @@ class ReadingTest(MountTest):
         path = FERRET / "etopo5.cdf"
         heights = np.frombuffer(path.read_bytes()[-4 * 2161 * 4320 :], ">f4").reshape(2161, 4320)
         server = self.serve({"earth": path}, "--max-memory", "16M")
+        self.assert_same(compute(server, "earth.ROSE.max(axis=0)"), heights.max(axis=0))
         self.assert_same(compute(server, "earth.ROSE[:, 1000]"), heights[:, 1000])
 
     def test_a_path_is_never_a_url(self):

@@ -1,5 +1,6 @@
 #include "server/sources/cf/decode.h"
 
+#include "server/sources/cf/characters.h"
 #include "server/sources/cf/decoded.h"
 
 static void release_json(void *value) {
@@ -30,17 +31,10 @@ static bool may_inherit(const DatasetArray *array) {
             (has_date_units(array->attributes) && !json_object_get(array->attributes, "calendar")));
 }
 
-/* Of the part of a name that gives its group, with the slash. */
-static size_t group_length(const char *name) {
-    const char *slash = strrchr(name, '/');
-    return slash ? (size_t)(slash + 1 - name) : 0;
-}
-
 static bool is_bounded_by(const DatasetArray *times, const char *name) {
     const char *bounds = json_string_value(json_object_get(times->attributes, "bounds"));
-    size_t length = group_length(name);
-    return bounds && has_date_units(times->attributes) && strcmp(bounds, name + length) == 0 &&
-           text_equals((Text){times->name, group_length(times->name)}, (Text){name, length});
+    return bounds && has_date_units(times->attributes) && share_group(times->name, name) &&
+           strcmp(bounds, name + group_length(name)) == 0;
 }
 
 static bool inherit(Task *task, const char *name, json_t *attributes, const DatasetArray *others,
@@ -119,6 +113,8 @@ static bool decode(Task *task, DatasetArray *array, json_t *attributes) {
     if (!plan_decoding(task, array, &decoding))
         return false;
     packing_remove_attributes(&decoding.packing, attributes);
+    if (decoding.dtype == DTYPE_STRING)
+        json_object_del(attributes, "_Encoding");
     if (decoding.times.dtype)
         json_object_del(attributes, "units");
     if (dtype_in(decoding.dtype, DTYPES_DATETIME))
@@ -129,6 +125,11 @@ static bool decode(Task *task, DatasetArray *array, json_t *attributes) {
 }
 
 bool cf_decode(Dataset *dataset, Task *task, DatasetArray *array) {
+    DatasetArray *others;
+    size_t count;
+    if (array->is_characters && !(dataset_list_if_possible(dataset, task, &others, &count) &&
+                                  join_characters(task, array, others, count)))
+        return false;
     json_t *attributes = own_attributes(task, array);
     return attributes &&
            (!may_inherit(array) || find_and_inherit(dataset, task, array, attributes)) &&
@@ -152,9 +153,11 @@ static bool describe(Dataset *dataset, Task *task, DatasetArray *array) {
 }
 
 bool cf_describe_all(Dataset *dataset, Task *task, DatasetArray *arrays, size_t count) {
-    for (DatasetArray *array = arrays; array < arrays + count; array++) {
+    for (size_t i = 0; i < count; i++) {
+        DatasetArray *array = &arrays[i];
         json_t *attributes = own_attributes(task, array);
         if (!attributes || !task_continues(task) ||
+            (array->is_characters && !join_characters(task, array, arrays, count)) ||
             (may_inherit(array) && !inherit(task, array->name, attributes, arrays, count)))
             return false;
     }

@@ -4,6 +4,7 @@
 #include "api/names.h"
 #include "core/base/clock.h"
 #include "core/runtime/aside.h"
+#include "core/runtime/name_map.h"
 #include "server/sources/cf/decode.h"
 #include "server/sources/mount/lookup.h"
 
@@ -77,6 +78,8 @@ static bool append_entry(Lister *lister, const char *name, const DatasetArray *a
     return done;
 }
 
+/* Of arrays that would have the same name as variables, look_up_names finds one whose own name is
+ * plain, or else the first. */
 static bool write_entries(Lister *lister, Buffer *entries, size_t *count) {
     Task *task = &lister->task;
     DatasetArray *arrays;
@@ -84,13 +87,20 @@ static bool write_entries(Lister *lister, Buffer *entries, size_t *count) {
     if (!lister->dataset->list(lister->dataset, task, &arrays, &array_count) ||
         !cf_describe_all(lister->dataset, task, arrays, array_count))
         return false;
-    for (size_t i = 0; i < array_count; i++) {
-        const char *name = variable_name_of(task, lister->source, arrays[i].name);
-        if (name && (!is_stored_name(text_of(name)) || !arrays[i].tensor.dtype))
-            continue;
-        if (!name || !append_entry(lister, name, &arrays[i], entries))
-            return false;
-        ++*count;
+    NameMap taken = {0};
+    for (int wants_plain = 1; wants_plain >= 0; wants_plain--) {
+        for (size_t i = 0; i < array_count; i++) {
+            DatasetArray *array = &arrays[i];
+            if (is_plain_name(array->name) != wants_plain)
+                continue;
+            const char *name = variable_name_of(task, lister->source, array->name);
+            if (name && (!is_stored_name(text_of(name)) || name_map_find(&taken, name)))
+                continue;
+            if (!name || !name_map_add(task, &taken, name, array) ||
+                !append_entry(lister, name, array, entries))
+                return false;
+            ++*count;
+        }
     }
     return true;
 }

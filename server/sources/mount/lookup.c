@@ -26,6 +26,12 @@ const char *variable_name_of(Task *task, const char *source, const char *array) 
     return name;
 }
 
+bool is_plain_name(const char *array) {
+    while (isalnum((unsigned char)*array) || (*array && strchr("_-/", *array)))
+        array++;
+    return !*array;
+}
+
 typedef struct Lookup {
     Dataset *dataset;
     const char *source;

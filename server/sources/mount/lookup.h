@@ -8,6 +8,9 @@
  * a variable's name cannot have. NULL on failure. */
 const char *variable_name_of(Task *task, const char *source, const char *array);
 
+/* Whether only its slashes change in that. */
+bool is_plain_name(const char *array);
+
 /* As Mounts.open. */
 bool look_up_names(Dataset *dataset, const char *source, Task *task, MountedName *names,
                    size_t count);

@@ -118,10 +118,8 @@ static bool describe(Task *task, const char *prefix, NetcdfVariable *variable,
     if (task->failed || !array->tensor.dtype)
         return !task->failed;
     array->tensor.shape.rank = rank;
-    json_t *attributes = netcdf_attributes(task, group, variable->id, declared.attribute_count);
-    if (array->tensor.dtype == DTYPE_STRING)
-        json_object_del(attributes, "_Encoding");
-    return (array->attributes = attributes) && read_dimensions(task, group, &declared, array);
+    array->attributes = netcdf_attributes(task, group, variable->id, declared.attribute_count);
+    return array->attributes && read_dimensions(task, group, &declared, array);
 }
 
 static bool list_variables(Query *query, int group, const char *prefix) {

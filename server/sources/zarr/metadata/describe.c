@@ -78,5 +78,6 @@ bool metadata_describe(const Metadata *metadata, DatasetArray *array) {
     remove_bookkeeping(attributes);
     array->attributes = attributes;
     array->tensor.dtype = item.dtype;
+    array->is_characters = item.kind == 'S' && item.size == 1;
     return true;
 }
