@@ -18,7 +18,7 @@ variables:
   int time(time); time:units = "days since 2024-01-01";
   int air.flags(lat);
   int wind\ speed(lat);
-  int wind\+speed(time);
+  int wind+speed(time);
   int air_flags(time);
   int air\ flags(lat);
   int empty(none, lat);

@@ -12,7 +12,8 @@
 #define EACH_NETCDF_FUNCTION(X) \
     X(open) X(close) X(strerror) X(set_chunk_cache) X(free_string) X(get_att) X(get_vars) \
     X(inq_att) X(inq_attname) X(inq_dim) X(inq_enum) X(inq_grp_ncid) X(inq_grpname) X(inq_grps) \
-    X(inq_nvars) X(inq_var) X(inq_var_chunking) X(inq_var_filter_ids) X(inq_varid)
+    X(inq_nvars) X(inq_var) X(inq_var_chunking) X(inq_var_filter_ids) X(inq_varid) \
+    X(set_var_chunk_cache)
 // clang-format on
 
 #define NETCDF_FIELD(name) __typeof__ (&nc_##name)(name);

@@ -14,6 +14,7 @@
 enum {
     PIECE_BYTES = 2 << 20,
     PIECE_CHUNKS = 512,   /* HDF5 takes kilobytes for each that a call touches */
+    RUN_COST = 4096,      /* bytes that can be copied in the time of a system call */
     CONTIGUOUS_RUN = 8192 /* elements that count as a chunk where there are none */
 };
 
@@ -43,6 +44,7 @@ typedef struct Fetch {
     Task *task;
     const Region *region;
     void *into;
+    size_t cache; /* bytes that HDF5 may keep meanwhile, or 0 */
 } Fetch;
 
 /* A file that changes during the call may give anything, so that error comes first. */
@@ -61,16 +63,41 @@ static bool fetch(void *context) {
     if (!task_continues(call->task) ||
         !netcdf_check_unchanged(variable->file, variable->edition, call->task))
         return false;
+    if (call->cache)
+        nc.set_var_chunk_cache(variable->group, variable->id, call->cache, 1, 1);
     int status = nc.get_vars(variable->group, variable->id, starts, counts, steps, call->into);
+    if (call->cache)
+        nc.set_var_chunk_cache(variable->group, variable->id, 1, 1, 1);
     return netcdf_check_unchanged(variable->file, variable->edition, call->task) &&
            library_check(call->task, status);
 }
 
+/* Of the region's elements along an axis, the most that one chunk has. */
+static size_t count_in_chunk(const Reader *reader, const Region *region, int axis) {
+    return min_size((size_t)region->axes[axis].count,
+                    divide_up(reader->chunk[axis], (size_t)region->axes[axis].step));
+}
+
+/* With no cache, HDF5 makes a system call for each run of elements in an unfiltered chunk. That
+ * suits a pixel's series, and little else. */
+static bool needs_cache(const Reader *reader, const Region *region) {
+    if (!reader->variable.chunk[0] || reader->variable.is_filtered ||
+        reader->chunk_bytes > budget_limit() / 16)
+        return false;
+    size_t runs = 1;
+    for (int axis = 0; axis < region->rank; axis++)
+        if (axis + 1 < region->rank || region->axes[axis].step > 1)
+            runs *= count_in_chunk(reader, region, axis);
+    return runs > 1 + reader->chunk_bytes / RUN_COST;
+}
+
 static bool fetch_into(const Reader *reader, Task *task, const Region *region, void *into) {
-    size_t scratch = reader->variable.is_filtered ? saturating_multiply(2, reader->chunk_bytes) : 0;
+    size_t cache = needs_cache(reader, region) ? reader->chunk_bytes : 0;
+    size_t scratch =
+        cache || reader->variable.is_filtered ? saturating_multiply(2, reader->chunk_bytes) : 0;
     if (!budget_charge(task, scratch))
         return false;
-    bool done = library_call(fetch, &(Fetch){reader, task, region, into});
+    bool done = library_call(fetch, &(Fetch){reader, task, region, into, cache});
     budget_refund(task, scratch);
     return done;
 }
@@ -166,8 +193,7 @@ static void choose_spans(Walk *walk) {
     const Region *region = walk->region;
     size_t bytes = reader->variable.type == NC_STRING ? 256 : stored_size(reader), chunks = 1;
     for (int axis = 0; axis < region->rank; axis++)
-        bytes *= min_size((size_t)region->axes[axis].count,
-                          divide_up(reader->chunk[axis], (size_t)region->axes[axis].step));
+        bytes *= count_in_chunk(reader, region, axis);
     for (int axis = region->rank - 1; axis >= 0; axis--) {
         SliceRange range = region->axes[axis];
         size_t span = reader->keeps_chunk ? reader->chunk[axis]
