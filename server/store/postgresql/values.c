@@ -20,7 +20,8 @@ bool encode_uses(Task *task, const Use *uses, size_t count, SqlParameter *array)
     *array = (SqlParameter){TYPE_TEXTS, .bytes = {out, size}};
     for (size_t i = 0; i < COUNT_OF(header); i++)
         out = put_word(out, header[i]);
-    for (const Use *use = uses; use < uses + count; use++) {
+    for (size_t i = 0; i < count; i++) {
+        const Use *use = &uses[i];
         Text name = text_of(use->record->name);
         out = put_word(out, 2 + name.length);
         *out++ = use->is_written ? 'w' : 'r';
