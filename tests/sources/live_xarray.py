@@ -67,7 +67,18 @@ def countings():
     ]:
         for code in "f8", "i4":
             yield counts.astype(code), {"units": f"hours since {reference}"}
-    for unit in "days Day minutes seconds milliseconds microseconds nanoseconds hrs d sec".split():
+    for unit in [
+        "days",
+        "Day",
+        "minutes",
+        "seconds",
+        "milliseconds",
+        "microseconds",
+        "nanoseconds",
+        "hrs",
+        "d",
+        "sec",
+    ]:
         for code in "f8", "f4", "i2", "u4":
             yield counts.astype(code), {"units": f"{unit} since 1950-01-01"}
     for calendar in "standard", "Gregorian", "proleptic_gregorian", "noleap", "360_day", "julian":

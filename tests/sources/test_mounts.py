@@ -9,6 +9,7 @@ from tests.sources.mounting import MountTest, listed, run, write_netcdf
 from tests.support.described import Description
 from tests.support.events import Events
 from tests.support.harness import Client, Server, refusal
+from tests.support.postgres import new_schema, schema_url
 
 ERA = r"""
 dimensions: time = 3; lat = 2; none = UNLIMITED;
@@ -113,10 +114,10 @@ class ReadTest(MountedTest):
         reply = self.server.succeed("GET", "/variables")
         variables = listed(self.server)
         self.assertEqual(list(variables), sorted(variables))
+        arrays = "air", "air.flags", "air_flags", "empty", "ocean.deep.salt", "time", "wind_speed"
         self.assertEqual(
             [name for name in variables if not name.startswith("map.")],
-            ["a", "era.air", "era.air.flags", "era.air_flags", "era.empty"]
-            + ["era.ocean.deep.salt", "era.time", "era.wind_speed", "f"],
+            ["a", *(f"era.{name}" for name in arrays), "f"],
         )
         self.assertEqual(
             variables["era.air"],
@@ -213,6 +214,17 @@ class StartTest(MountedTest):
         for sources in {}, {"era": self.file}:
             with open(f"/proc/{self.serve(sources).process.pid}/maps") as maps:
                 self.assertEqual("libnetcdf" in maps.read(), bool(sources))
+
+
+class SharedStoreTest(MountedTest):
+    def test_a_name_that_another_replica_stores_is_not_hidden(self):
+        store = "--store", schema_url(new_schema())
+        plain, mounting = self.serve({}, *store), self.serve({"era": self.file}, *store)
+        self.assert_gives(run(mounting, "era.air[0]"), [1, 2])
+        plain.succeed("PUT", "/variables/era.air", [9])
+        self.assert_refused(run(mounting, "era.air[0]"), 502, "is a stored variable")
+        self.assert_gives(run(plain, "variables['era.air']"), [9])
+        self.assertIn("would hide", refusal(*store, f"--source=era={self.file}")[1])
 
 
 class StalledSourceTest(MountedTest):

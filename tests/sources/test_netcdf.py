@@ -3,6 +3,8 @@
 import os
 import random
 import shutil
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -150,6 +152,27 @@ class ChangeTest(MountTest):
             self.assertIn("error", server.succeed("GET", "/variables").json()["sources"][0])
             write_netcdf(path, numbers(9), kind)
             self.assert_gives(run(server, "f.v"), [9])
+
+    def test_a_read_never_mixes_two_files(self):
+        path = self.folder / "f"
+        cdl = "dimensions: x = 3000000; variables: byte v(x); v:_FillValue = %db;"
+        editions = [write_netcdf(self.folder / "e", cdl % n, "nc3").read_bytes() for n in (1, 2)]
+        editions = [edition.replace(b"_FillValue", b"_NoLongerV") for edition in editions]
+        path.write_bytes(editions[0])
+        server = self.serve({"f": path}, "--max-memory", "8M")
+
+        def rewrite():
+            for edition in editions * 15:
+                path.write_bytes(edition)
+                time.sleep(0.005)
+
+        with ThreadPoolExecutor(1) as pool:
+            rewriting = pool.submit(rewrite)
+            while not rewriting.done():
+                reply = run(server, "np.array([f.v.min(), f.v.max()])")
+                if reply.status not in (502, 503):
+                    self.assertIn(reply.json()["result"]["data"], ([1, 1], [2, 2]))
+        self.assert_gives(run(server, "f.v.min()"), 2)
 
     def test_a_truncated_file_never_gives_zeros(self):
         one_record = "dimensions: t = UNLIMITED; variables: short v(t); data: v = 1, 2, 3, 4;"

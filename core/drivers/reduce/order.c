@@ -1,11 +1,11 @@
 #include "core/drivers/reduce/order.h"
 
 enum {
-    SLICE = 1 << 16,        /* elements that a tile takes from one slice, at most if it is narrow */
-    MIN_SLICE = 256,        /* elements for each result, so that merging costs little */
-    MAX_WIDE_ROWS = 16,     /* in a portion of rows that are cut, since they may have to be staged */
+    SLICE = 1 << 16,    /* elements that a tile takes from one slice, at most if it is narrow */
+    MIN_SLICE = 256,    /* elements for each result, so that merging costs little */
+    MAX_WIDE_ROWS = 16, /* in a portion of rows that are cut, since they may have to be staged */
     UNSLICED_ROW = 1 << 17, /* elements, whose tiles alone are enough to share out */
-    MIN_STRETCH = 4096, /* elements that lie together, where a tile takes runs */
+    MIN_STRETCH = 4096,     /* elements that lie together, where a tile takes runs */
     SHORT_RUN = 16,
     SHORT_RUNS_TILE = 256, /* memory would be idle while a whole tile of those was finished */
 };
@@ -37,7 +37,8 @@ static Stretches boxes_of(const ReduceOrder *order, size_t most, int64_t sizes[M
 static size_t choose_tile(const Planes *planes, size_t taken) {
     size_t wanted = min_size(SLICE / taken, MAX_REDUCED_TILE);
     if (planes->reduces_innermost)
-        return taken < SHORT_RUN ? SHORT_RUNS_TILE : max_size(divide_up(MIN_STRETCH, planes->depth), wanted);
+        return taken < SHORT_RUN ? SHORT_RUNS_TILE
+                                 : max_size(divide_up(MIN_STRETCH, planes->depth), wanted);
     if (planes->width > MAX_REDUCED_TILE)
         return MAX_REDUCED_TILE;
     return max_size(1, wanted / planes->width) * planes->width; /* whole rows */

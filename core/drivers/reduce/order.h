@@ -64,9 +64,9 @@ typedef struct ReduceOrder {
     Stretches slices, portions;
     bool cuts_rows; /* the innermost axes are kept, and too wide for a kernel to take whole */
 
-    /* A block keeps the order if it is a stretch of the reduced axes whose size along each is whole,
-     * or is a power of two and at least this. Along a kept axis this is 1 or whole. But if rows are
-     * cut, a fold that works in batches must also be given whole portions. */
+    /* A block keeps the order if it is a stretch of the reduced axes whose size along each is
+     * whole, or is a power of two and at least this. Along a kept axis this is 1 or whole. But if
+     * rows are cut, a fold that works in batches must also be given whole portions. */
     int64_t least[MAX_RANK];
 } ReduceOrder;
 

@@ -17,7 +17,8 @@ typedef Pair Step(Pair pair, double x, double centre);
 typedef struct Passes {
     const double *tile;
     size_t size, width, lanes;
-    _Alignas(64) double centre[SUMMARY_TILE_WIDTH], first[SUMMARY_TILE_WIDTH], second[SUMMARY_TILE_WIDTH];
+    _Alignas(64) double centre[SUMMARY_TILE_WIDTH], first[SUMMARY_TILE_WIDTH],
+        second[SUMMARY_TILE_WIDTH];
 } Passes;
 
 static void passes_start(Passes *passes, SummaryTile tile) {

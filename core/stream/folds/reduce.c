@@ -109,7 +109,8 @@ bool stream_reducer(Call *call, AxisSet axes, const Reducer *reducer, DType dtyp
     self->stages_rows = self->keeps_order && self->order.cuts_rows && !reducer->fold->round_robin;
     if (self->keeps_order)
         cut_in_order(&self->folding, &self->shape, seen.dtype);
-    self->folding.state_size = state_size_of(self, seen.dtype) * (seen.dtype == input->dtype ? 1 : 2);
+    self->folding.state_size =
+        state_size_of(self, seen.dtype) * (seen.dtype == input->dtype ? 1 : 2);
     self->folding.take = take_reduced;
     return stream_fold(&self->folding);
 }

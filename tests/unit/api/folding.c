@@ -282,7 +282,8 @@ TEST(an_untiled_reduction_has_the_same_bits_in_any_blocks) {
         {2, {290, 4099}},   {2, {41, 8193}},    {2, {19, 131075}},  {3, {35, 101, 131}},
         {3, {3001, 5, 45}}, {3, {5, 2311, 65}}, {3, {9, 5, 12345}}, {4, {11, 37, 45, 41}},
     };
-    static const char *const ops[] = {"variance", "variance", "logsumexp", "euclidean_norm", "prod"};
+    static const char *const ops[] = {"variance", "variance", "logsumexp", "euclidean_norm",
+                                      "prod"};
     Pool *pool = pool_create(2);
     for (size_t round = 0; round < test_rounds(3 * COUNT_OF(shapes)); round++) {
         const Shape *shape = &shapes[round % COUNT_OF(shapes)];
