@@ -257,9 +257,20 @@ static bool check_output_sizes(const Call *call, bool is_never_built) {
 }
 
 /* A variable may outgrow memory, as long as nobody asks for all of it. */
+/* Such a write may be the last line of a program, whose author wants no result. */
+static bool fail_vast_variable(const Call *call) {
+    Error cause = call->task->error;
+    task_clear_error(call->task);
+    return task_fail(call->task, cause.code, cause.location,
+                     "the result of %s is the whole variable, and %s. The write needs none of it: "
+                     "use only its shape, or in a program follow it with another line",
+                     call->op->name, cause.detail);
+}
+
 bool call_check_sizes(const Call *call, const Evaluator *evaluator, const Node *node) {
-    return check_output_sizes(call, call->variable &&
-                                        evaluator->order->nodes[node->index].is_result_unused);
+    bool is_never_built = call->variable && evaluator->order->nodes[node->index].is_result_unused;
+    return check_output_sizes(call, is_never_built) ||
+           (!is_never_built && call->op->writes == WRITES_PART && fail_vast_variable(call));
 }
 
 bool call_infer(Call *call, const Evaluator *evaluator, const Node *node) {

@@ -42,7 +42,7 @@ static inline Selection update_selection(const Update *update) {
  * stream from position `origin` on. Strings still point at the update's text. */
 void update_apply(const Update *update, size_t begin, size_t end, void *elements, int64_t origin);
 
-/* update_save.c: writes what it changes from position `first` on into the chunks, and adds to
- * `changed` an extent for each of those. */
-bool update_save(Session *session, Stream stream, const Update *update, int64_t first,
-                 Extents *changed);
+/* update_save.c: writes what a list of them changes, from position `first` on, into the chunks. It
+ * adds to `changed` an extent for each of those. */
+bool updates_save(Session *session, Stream stream, const Update *updates, int64_t first,
+                  Extents *changed);

@@ -1,20 +1,35 @@
-/* Writing an update into the chunks that it touches, one at a time. */
+/* Writing updates into the chunks that they touch: each chunk once, however many touch it. */
 #include "core/state/update.h"
 
-/* An update's elements that lie in one chunk. */
+/* An update's elements, from `begin` up to `end`, that lie in the present chunk. */
+typedef struct Cursor {
+    const Update *update;
+    size_t begin, end;
+    int64_t next; /* the position of the element `end`, or INT64_MAX if there is none */
+} Cursor;
+
+/* All that changes in one chunk. */
 typedef struct Patch {
     Session *session;
     Stream stream;
-    const Update *update;
+    DType dtype;
+    Cursor *cursors;
+    size_t count;
     Chunk chunk;
-    size_t begin, end;
-    Extent extent; /* from the first of them to the last */
+    Extent extent;  /* from the first element that changes to the last */
+    size_t largest; /* the most of those that one update changes */
 } Patch;
+
+static void apply_patch(const Patch *patch, void *elements, int64_t origin) {
+    for (const Cursor *cursor = patch->cursors; cursor < patch->cursors + patch->count; cursor++)
+        if (cursor->begin < cursor->end)
+            update_apply(cursor->update, cursor->begin, cursor->end, elements, origin);
+}
 
 static bool patch_numbers(const Patch *patch) {
     Session *session = patch->session;
     const Chunk *chunk = &patch->chunk;
-    size_t size = dtype_size(patch->update->values.dtype);
+    size_t size = dtype_size(patch->dtype);
     size_t count = (size_t)(patch->extent.stop - patch->extent.start);
     if (chunk->size != (size_t)(chunk->stop - chunk->start) * size)
         return fail_damaged(session->task, patch->stream.variable);
@@ -23,8 +38,8 @@ static bool patch_numbers(const Patch *patch) {
         return false;
     ChunkSpan span = {chunk->id, (size_t)(patch->extent.start - chunk->start) * size, buffer->size,
                       buffer->bytes};
-    bool done = count == patch->end - patch->begin || session->store->read_spans(session, &span, 1);
-    update_apply(patch->update, patch->begin, patch->end, span.bytes, patch->extent.start);
+    bool done = count == patch->largest || session->store->read_spans(session, &span, 1);
+    apply_patch(patch, span.bytes, patch->extent.start);
     done = done && session->store->write_span(session, &span);
     buffer_release(buffer);
     return done;
@@ -53,37 +68,74 @@ static bool patch_strings(const Patch *patch) {
                 chunks_read(patch->session, patch->stream,
                             selection_of(chunk->start, tensor_count(&texts)), &texts);
     if (done)
-        update_apply(patch->update, patch->begin, patch->end, texts.data, chunk->start);
+        apply_patch(patch, texts.data, chunk->start);
     done = done && rewrite_strings(patch, &texts);
     tensor_release(&texts);
     return done;
 }
 
-/* Moves to the chunk that holds the element after its `end`. */
-static bool find_next_patch(Patch *patch, const Selection *selection) {
+/* Takes the elements up to a position, and gives the position after the last that it takes. */
+static int64_t advance_cursor(Cursor *cursor, int64_t stop) {
+    cursor->begin = cursor->end;
+    if (cursor->next >= stop)
+        return 0;
+    Selection all = update_selection(cursor->update);
+    cursor->end = selection_count_before(&all, stop);
+    cursor->next =
+        cursor->end < selection_count(&all) ? selection_position(&all, cursor->end) : INT64_MAX;
+    return selection_position(&all, cursor->end - 1) + 1;
+}
+
+/* Gives the position of the next element that changes, or INT64_MAX. */
+static int64_t advance_patch(Patch *patch, int64_t stop) {
+    int64_t next = INT64_MAX;
+    patch->largest = 0;
+    for (Cursor *cursor = patch->cursors; cursor < patch->cursors + patch->count; cursor++) {
+        int64_t end = advance_cursor(cursor, stop);
+        patch->extent.stop = end > patch->extent.stop ? end : patch->extent.stop;
+        patch->largest = max_size(patch->largest, cursor->end - cursor->begin);
+        next = cursor->next < next ? cursor->next : next;
+    }
+    return next;
+}
+
+static bool find_chunk(Patch *patch, int64_t position) {
     Session *session = patch->session;
-    int64_t start = selection_position(selection, patch->end);
-    Chunk *chunk;
+    Chunk *chunks;
     size_t count;
-    if (!task_continues(session->task) ||
-        !session->store->list_chunks(session, patch->stream, start, start + 1, &chunk, &count))
+    if (!session->store->list_chunks(session, patch->stream, position, position + 1, &chunks,
+                                     &count))
         return false;
     if (count != 1)
         return fail_damaged(session->task, patch->stream.variable);
-    patch->chunk = *chunk;
-    patch->begin = patch->end;
-    patch->end = selection_count_before(selection, chunk->stop);
-    patch->extent = (Extent){start, selection_position(selection, patch->end - 1) + 1};
+    patch->chunk = *chunks;
     return true;
 }
 
-bool update_save(Session *session, Stream stream, const Update *update, int64_t first,
-                 Extents *changed) {
-    Selection selection = update_selection(update);
-    Patch patch = {session, stream, update, .end = selection_count_before(&selection, first)};
-    while (patch.end < selection_count(&selection)) {
-        if (!find_next_patch(&patch, &selection) ||
-            !(update->values.dtype == DTYPE_STRING ? patch_strings : patch_numbers)(&patch) ||
+static bool start_cursors(Patch *patch, const Update *updates) {
+    for (const Update *update = updates; update; update = update->next)
+        patch->count++;
+    Cursor *cursor = patch->cursors =
+        task_allocate(patch->session->task, patch->count, sizeof *cursor);
+    for (const Update *update = updates; cursor && update; update = update->next) {
+        Selection all = update_selection(update);
+        *cursor++ = (Cursor){update, .next = selection_position(&all, 0)};
+        patch->dtype = update->values.dtype;
+    }
+    return patch->cursors != NULL;
+}
+
+bool updates_save(Session *session, Stream stream, const Update *updates, int64_t first,
+                  Extents *changed) {
+    Patch patch = {session, stream};
+    if (!start_cursors(&patch, updates))
+        return false;
+    for (int64_t next = advance_patch(&patch, first); next < INT64_MAX;) {
+        if (!task_continues(session->task) || !find_chunk(&patch, next))
+            return false;
+        patch.extent = (Extent){next, next};
+        next = advance_patch(&patch, patch.chunk.stop);
+        if (!(patch.dtype == DTYPE_STRING ? patch_strings : patch_numbers)(&patch) ||
             !(changed->items = task_grow(session->task, changed->items, changed->count,
                                          &changed->capacity, sizeof(Extent))))
             return false;

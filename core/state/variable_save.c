@@ -27,11 +27,9 @@ static bool drop_elements(Session *session, const Variable *holder) {
 
 static bool write_updates(Session *session, const Variable *variable) {
     Extents changed = {0};
-    for (const Update *update = variable->updates; update; update = update->next)
-        if (!update_save(session, elements_of(variable), update, variable_first_now(variable),
-                         &changed))
-            return false;
-    return !update_log_is_kept(variable) || update_log_add(session, variable, &changed);
+    return updates_save(session, elements_of(variable), variable->updates,
+                        variable_first_now(variable), &changed) &&
+           (!update_log_is_kept(variable) || update_log_add(session, variable, &changed));
 }
 
 static bool drop_all(Session *session, Variable *variable) {
@@ -63,7 +61,7 @@ static bool write_elements(Session *session, const Variable *holder) {
            (holder->item.change != UPDATED || write_updates(session, holder));
 }
 
-bool variable_save(Session *session, Variable *variable) {
+static bool save(Session *session, Variable *variable) {
     Item *item = &variable->item;
     Variables after = holders_of(variable, variable->columns_now);
     if (item->before.version && (item->change == REPLACED || item->change == DELETED) &&
@@ -75,6 +73,16 @@ bool variable_save(Session *session, Variable *variable) {
         if (!write_elements(session, &after.items[i]))
             return false;
     return true;
+}
+
+/* A commit is not tried again, and few run at once, so a full budget must not refuse it a chunk. */
+bool variable_save(Session *session, Variable *variable) {
+    Task *task = session->task;
+    size_t allowance = task->allowance;
+    task->allowance = max_size(allowance, task->held + 4 * CHUNK_SIZE);
+    bool done = save(session, variable);
+    task->allowance = allowance;
+    return done;
 }
 
 bool variable_encode_record(Task *task, Variable *variable) {
