@@ -1,8 +1,10 @@
-/* Trying a request again, which is safe until it commits. There are three reasons to:
+/* Trying a request again, which is safe until it commits. There are four reasons to:
  *
  * - Others hold the memory. They soon let go of theirs: of a variable's older version, or of their
  *   own results. Meanwhile this one holds nothing that it has loaded or computed, so any number can
  *   wait without deadlock.
+ * - It holds all of a cached variable, and may need only a part. Without that it runs as it would
+ *   with an empty cache, so what is cached never decides whether it streams.
  * - It is too large to run in memory, and has read something that could be streamed.
  * - A variable changed before it was read, so the next attempt keeps its snapshot. */
 #include "api/pipeline/stages.h"
@@ -43,7 +45,14 @@ static bool has_waited_enough(Exchange *exchange) {
     return now - retry->first_failed_as_resident > exchange->client->retry_seconds;
 }
 
-/* Each of these two is true once at most. */
+/* Each of these three is true once at most. */
+
+static bool turn_from_pinning(Exchange *exchange) {
+    Transaction *transaction = &exchange->transaction;
+    ErrorCode code = exchange->task.error.code;
+    return (code == ERROR_TOO_LARGE || (code == ERROR_OVERLOADED && !transaction->is_outdated)) &&
+           transaction->has_pinned && (transaction->avoids_pinning = true);
+}
 
 static bool turn_to_streaming(Exchange *exchange) {
     Transaction *transaction = &exchange->transaction;
@@ -63,8 +72,8 @@ static bool waits_for_memory(Exchange *exchange) {
 
 bool retry_attempt(Exchange *exchange) {
     if (!exchange->retry.is_under_way ||
-        !(turn_to_streaming(exchange) || turn_to_keeping(&exchange->transaction) ||
-          waits_for_memory(exchange)))
+        !(turn_from_pinning(exchange) || turn_to_streaming(exchange) ||
+          turn_to_keeping(&exchange->transaction) || waits_for_memory(exchange)))
         return false;
     undo_attempt(exchange);
     return true;

@@ -101,8 +101,8 @@ static bool use_records(Exchange *exchange) {
 
 Lane if_only_reading(Exchange *exchange) {
     const Transaction *transaction = &exchange->transaction;
-    return lane_if(uses_store(exchange) && !transaction->writes && !transaction->streams &&
-                       !transaction->keeps_snapshot,
+    return lane_if(uses_store(exchange) && !transaction->writes &&
+                       transaction_may_pin(transaction) && !transaction->keeps_snapshot,
                    LANE_ANY);
 }
 

@@ -128,27 +128,30 @@ static bool load_slice(Session *session, Reading *reading, Variable *target) {
                : variable_read_region(session, target, &region, &reading->elements);
 }
 
-/* Whether a slice is better read alone than taken from the whole variable. */
-static bool is_read_alone(const Reading *reading, Variable *target) {
-    const Transaction *transaction = target->transaction;
-    const Tensor *stored = &target->head.tensor;
-    const Source *source = &reading->source;
-    if (!reading->slicing || stored->is_sparse || stored->lazy ||
-        shape_count(&source->shape) == tensor_count(stored))
-        return false;
-    if (transaction->streams)
-        return is_small_to_load(source->dtype, &source->shape);
-    return !variable_find_in_memory(transaction->storage->cache, target);
+/* Whether it takes only some of a stored dense variable's elements. */
+static bool is_partial(const Reading *reading, const Tensor *stored) {
+    return reading->slicing && !stored->is_sparse && !stored->lazy &&
+           shape_count(&reading->source.shape) < tensor_count(stored);
 }
 
 static bool load_one(Session *session, Reading *reading) {
-    if (!reading->source.read)
+    const Source *source = &reading->source;
+    if (!source->read)
         return true;
+    if (!task_continues(session->task))
+        return false;
     Variable *target = reading_target(reading);
-    target->transaction->could_stream |= !variable_is_small(target);
-    return task_continues(session->task) &&
-           (is_read_alone(reading, target) ? load_slice(session, reading, target)
-                                           : variable_offer(session, target, &reading->elements));
+    Transaction *transaction = target->transaction;
+    if (!is_partial(reading, &target->head.tensor) ||
+        (transaction->streams && !is_small_to_load(source->dtype, &source->shape)))
+        return variable_offer(session, target, &reading->elements);
+    transaction->could_stream |= !is_small_to_load(source->dtype, &source->shape);
+    if (!transaction_may_pin(transaction) ||
+        !variable_find_in_memory(transaction->storage->cache, target))
+        return load_slice(session, reading, target);
+    reading->elements = tensor_share(&target->head.tensor);
+    transaction->has_pinned = true;
+    return true;
 }
 
 bool reading_load(Session *session, Reading *reading) {
@@ -158,20 +161,14 @@ bool reading_load(Session *session, Reading *reading) {
     return load_one(session, reading);
 }
 
-static void release_one(Task *task, Cache *cache, Reading *reading) {
-    /* A slice pins the whole of a cached variable, which may be the very memory that was lacking.
-     * The retry then loads only the slice. */
-    const Variable *sliced = reading->slicing ? reading_target(reading) : NULL;
-    if (sliced && sliced->head.tensor.data && task->error.code == ERROR_OVERLOADED &&
-        !sliced->transaction->is_outdated)
-        cache_drop(cache, sliced->item.before.name);
+static void release_one(Reading *reading) {
     tensor_release(&reading->elements);
     reading->slicing = NULL;
     reading->source = UNKNOWN_SOURCE;
 }
 
-void reading_release(Task *task, Cache *cache, Reading *reading) {
+void reading_release(Reading *reading) {
     for (; reading->parts; reading->parts = reading->parts->next)
-        release_one(task, cache, reading->parts);
-    release_one(task, cache, reading);
+        release_one(reading->parts);
+    release_one(reading);
 }

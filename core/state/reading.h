@@ -50,4 +50,4 @@ bool reading_may_take_vast_column(const Reading *reading);
 bool reading_load(Session *session, Reading *reading);
 
 /* Lets go of what it has loaded, after which it is as it was before. */
-void reading_release(Task *task, Cache *cache, Reading *reading);
+void reading_release(Reading *reading);

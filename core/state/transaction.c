@@ -177,8 +177,7 @@ void transaction_close_session(Transaction *transaction) {
 
 static void release_tensors(Transaction *transaction) {
     for (Reading *reading = transaction->readings; reading; reading = reading->next)
-        reading_release(transaction->task,
-                        transaction->storage ? transaction->storage->cache : NULL, reading);
+        reading_release(reading);
     for (Item *item = transaction->items; item; item = item->next)
         if (as_variable(item))
             variable_release(transaction->task, as_variable(item));
@@ -187,7 +186,8 @@ static void release_tensors(Transaction *transaction) {
 void transaction_unload(Transaction *transaction) {
     transaction_close_session(transaction);
     release_tensors(transaction);
-    transaction->has_lazy_input = transaction->could_stream = transaction->is_outdated = false;
+    transaction->has_lazy_input = transaction->has_pinned = false;
+    transaction->could_stream = transaction->is_outdated = false;
     for (Item *item = transaction->items; item; item = item->next) {
         if (item->is_read || item->is_written)
             item->before = (Record){item->before.kind, item->before.name};

@@ -55,9 +55,10 @@ struct Transaction {
 
     /* Set before it is opened. The load may find that it `streams`, as Graph.streams has it. */
     bool takes_lazy_inputs, streams, keeps_snapshot;
+    bool avoids_pinning; /* it takes nothing large from the cache before an op needs all of it */
 
     /* Since it was opened. */
-    bool has_lazy_input;
+    bool has_lazy_input, has_pinned;
     bool could_stream;                  /* it has read something that is not small */
     bool is_outdated, is_among_keepers; /* see snapshot.h */
 };
@@ -65,6 +66,10 @@ struct Transaction {
 static inline bool transaction_locks_store(const Transaction *transaction) {
     return transaction->writes && !transaction->batch.is_batched &&
            transaction->storage->store->begin_locking;
+}
+
+static inline bool transaction_may_pin(const Transaction *transaction) {
+    return !transaction->streams && !transaction->avoids_pinning;
 }
 
 /* These give NULL on failure. A variable's or a graph's name has been checked, and is borrowed. */

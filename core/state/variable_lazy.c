@@ -131,15 +131,18 @@ bool variable_is_at_hand(Variable *variable) {
     Transaction *transaction = variable->transaction;
     bool is_small = variable_is_small(variable);
     transaction->could_stream |= !is_small;
-    return (is_small || !transaction->streams) &&
-           variable_load_from_memory(transaction->task, transaction->storage->cache, variable);
+    bool is_at_hand =
+        (is_small || transaction_may_pin(transaction)) &&
+        variable_load_from_memory(transaction->task, transaction->storage->cache, variable);
+    transaction->has_pinned |= is_at_hand && !is_small;
+    return is_at_hand;
 }
 
 bool variable_offer(Session *session, Variable *variable, Tensor *offered) {
     Transaction *transaction = variable->transaction;
     const Tensor *stored = &variable->head.tensor;
     transaction->has_lazy_input |= stored->lazy != NULL; /* an array of a source */
-    if (session && !stored->lazy && !transaction->streams &&
+    if (session && !stored->lazy && transaction_may_pin(transaction) &&
         !variable_catch_up(session, transaction->storage->cache, variable))
         return false;
     if (!stored->lazy && !variable_is_at_hand(variable)) {

@@ -81,6 +81,17 @@ class RegionTest(LargeTest):
         self.assertGreater(metric(self.server, "memory_used_bytes"), x.nbytes)
         np.testing.assert_array_equal(self.run_code(code), first)
 
+    def test_what_is_cached_does_not_decide_whether_a_request_streams(self):
+        self.start("--max-memory", "16M")
+        x = self.rng.random((2800, 1000), np.float32)
+        self.fill("x", x, 7)
+        code = "y = np.sort(x[:500], axis=None)\n(y * y[::-1]).sum()"
+        first = self.run_code(code)
+        self.run_code("x.max()")
+        self.assertEqual(self.run_code(code), first)
+        self.run_code("x.max()")
+        self.assert_holds("x", x[::2, ::2], "::2,::2")
+
     def test_a_variable_that_is_fed_streams_too(self):
         self.start("--max-memory", "8M")
         x = self.rng.integers(0, 1000, (3000, 1000), np.int32)
@@ -170,7 +181,9 @@ class LongReadTest(LargeTest):
         self.start("--max-memory", "16M")
         self.fill("v", np.zeros((4500, 1000), np.int32), 10)
         endless = json.dumps({"code": "s = 0\nfor _ in range(1000):\n    s = (v - s).max()\ns"})
-        readers = [self.enterContext(contextlib.closing(Client(self.server.port))) for _ in range(5)]
+        readers = [
+            self.enterContext(contextlib.closing(Client(self.server.port))) for _ in range(5)
+        ]
         for reader in readers:
             reader.connection.request("POST", "/run", endless)
 
