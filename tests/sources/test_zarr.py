@@ -13,7 +13,7 @@ import numpy as np
 from tests.sources.mounting import MountTest, compute, listed, read, run
 from tests.sources.zarr_stores import CODECS, array, crc32c, group, write, zstd
 from tests.support.harness import Client
-from tests.support.probes import metric
+from tests.support.probes import metric, wait_until
 
 CUBE = np.arange(1, 7 * 9 * 11 + 1, dtype="f4").reshape(7, 9, 11)
 ROW = np.arange(1, 9, dtype="i4")
@@ -213,6 +213,18 @@ class CacheTest(ZarrTest):
         self.assert_same(compute(server, "z.a.sum(dtype='float64')"), 160 * chunk.sum(dtype="f8"))
         self.assert_same(read(server, "z.a", ":,5"), np.full(160, 5, "f4"))
         self.assertLess(metric(server, "memory_used_bytes"), 13 * 2**20)
+
+    def test_a_large_local_array_is_cached_once_it_is_read_again(self):
+        objects = array(np.ones((1, 2**17)), [1, 2**17], shape=[64, 2**17])
+        objects |= {f"c/{i}/0": objects["c/0/0"] for i in range(64)}
+        server = self.mount({"a": objects}, "--max-memory=1G")
+
+        def scan():
+            self.assert_same(read(server, "z.a", ":,5"), np.ones(64))
+            return metric(server, "memory_used_bytes") / 2**20
+
+        self.assertLess(scan(), 40)
+        wait_until(lambda: scan() > 60)
 
     def test_readers_share_the_cache(self):
         members = {"a": array(CUBE, [2, 4, 5]), "b": array(CUBE, [1, 2, 3], shards=[4, 4, 6])}

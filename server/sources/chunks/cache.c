@@ -6,7 +6,8 @@
 
 #include <sys/queue.h>
 
-#define IDLE_SECONDS 60.0 /* after which a kept chunk makes way for any new one */
+#define MAX_PASSING_BYTES (32 * MIB) /* and an eighth of the budget */
+#define IDLE_SECONDS 60.0            /* after which a kept chunk makes way for any new one */
 
 enum {
     BUCKETS = 1 << 16,
@@ -33,14 +34,27 @@ typedef struct Entry {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Entry *buckets[BUCKETS];
+static uint32_t sightings[BUCKETS]; /* part of the hash of the last key added to each bucket */
 static Queue kept = {TAILQ_HEAD_INITIALIZER(kept.entries)};
 static Queue passing = {TAILQ_HEAD_INITIALIZER(passing.entries)};
 
 /* The caller of each static function holds the lock. */
 
+static uint64_t hash_of(ChunkKey key) {
+    return digest_add(0, (Text){(const char *)&key, sizeof key});
+}
+
+/* Notes the key, and says whether it has been added before, as far as is remembered. */
+static bool note_sighting(ChunkKey key) {
+    uint64_t hash = hash_of(key);
+    uint32_t earlier = sightings[hash % BUCKETS];
+    sightings[hash % BUCKETS] = (uint32_t)(hash >> 32);
+    return earlier == hash >> 32;
+}
+
 /* What points to the key's entry, or else to the end of its bucket. */
 static Entry **link_to(ChunkKey key) {
-    Entry **link = &buckets[digest_add(0, (Text){(const char *)&key, sizeof key}) % BUCKETS];
+    Entry **link = &buckets[hash_of(key) % BUCKETS];
     while (*link && ((*link)->key.array != key.array || (*link)->key.number != key.number))
         link = &(*link)->next_in_bucket;
     return link;
@@ -71,7 +85,7 @@ static bool drop(Entry *entry) {
     return true;
 }
 
-/* With the passing chunks' share, this leaves a quarter of the budget free. */
+/* With the passing chunks' share, this leaves at least a quarter of the budget free. */
 static bool has_room(void) {
     return kept.count < MAX_KEPT && budget_used() <= passing.bytes + budget_limit() / 8 * 5;
 }
@@ -123,12 +137,13 @@ bool chunk_cache_add(Task *task, ChunkKey key, const Chunk *chunk) {
 
     pthread_mutex_lock(&lock);
     drop(*link_to(key));
-    bool is_kept =
-        chunk->version.is_reliable && make_room(entry->bytes, clock_seconds() - IDLE_SECONDS);
+    bool is_kept = chunk->version.is_reliable && (!chunk->is_local || note_sighting(key)) &&
+                   make_room(entry->bytes, clock_seconds() - IDLE_SECONDS);
     *link_to(key) = entry;
     enqueue(is_kept ? &kept : &passing, entry);
     while (passing.count > MAX_PASSING ||
-           (passing.count > MIN_PASSING && passing.bytes > budget_limit() / 8))
+           (passing.count > MIN_PASSING &&
+            passing.bytes > min_size(MAX_PASSING_BYTES, budget_limit() / 8)))
         drop(TAILQ_FIRST(&passing.entries));
     pthread_mutex_unlock(&lock);
     return true;

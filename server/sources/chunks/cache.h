@@ -1,8 +1,11 @@
 /* The process's cache of decoded chunks, which lives in the memory budget. Any thread may use it.
  *
- * A new chunk is *kept* only while the budget has room. Otherwise it is *passing*: those share an
- * eighth of the budget and push out only each other, so a long scan leaves the rest alone. A
- * passing chunk that a later request uses is kept from then on. */
+ * A new chunk is *kept* only while the budget has room. Otherwise it is *passing*: those share a
+ * little memory and push out only each other, so a long scan leaves the rest alone. A passing chunk
+ * that a later request uses is kept from then on.
+ *
+ * A local chunk is passing until it is read a second time, since fresh pages for it can cost more
+ * than decoding it does. */
 #pragma once
 
 #include "server/sources/fetch/fetch.h"
@@ -16,6 +19,7 @@ typedef struct Chunk {
     Buffer *elements;      /* one reference, which no task owns */
     ObjectVersion version; /* of the object that it came from */
     uint64_t reader;       /* who decoded it */
+    bool is_local;
 } Chunk;
 
 /* `elements` is NULL if there is none, and else the caller's to release. It may be out of date. */

@@ -11,6 +11,7 @@ typedef struct Backend {
 
     void (*close)(struct Backend *backend);
     size_t threads;
+    bool is_local;
 } Backend;
 
 /* NULL on failure. */

@@ -52,6 +52,10 @@ void fetcher_close(Fetcher *fetcher) {
     free(fetcher);
 }
 
+bool fetcher_is_local(const Fetcher *fetcher) {
+    return fetcher->backend->is_local;
+}
+
 size_t fetcher_concurrency(const Fetcher *fetcher) {
     return fetcher->backend->threads;
 }

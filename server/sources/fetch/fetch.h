@@ -66,6 +66,8 @@ Fetcher *fetcher_open(Task *task, const char *location);
 /* Every fetch must have been released. */
 void fetcher_close(Fetcher *fetcher);
 
+bool fetcher_is_local(const Fetcher *fetcher);
+
 /* How many fetches it makes at once. */
 size_t fetcher_concurrency(const Fetcher *fetcher);
 

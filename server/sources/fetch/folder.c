@@ -173,7 +173,7 @@ Backend *folder_open(Task *task, const char *path) {
         fail_out_of_memory(task);
         return NULL;
     }
-    folder->backend = (Backend){get, list, close_folder, THREADS};
+    folder->backend = (Backend){get, list, close_folder, THREADS, .is_local = true};
     memcpy(folder->path, path, size);
     return &folder->backend;
 }

@@ -179,7 +179,7 @@ static bool decode_slots(void *context, size_t begin, size_t end) {
         const Layout *layout = window->layout;
         Chunk chunk = {encoding_decode(is_index(slot) ? &layout->index : &layout->encoding,
                                        decoding->task, fetch->key, fetch->bytes),
-                       fetch->version, window->reader};
+                       fetch->version, window->reader, fetcher_is_local(window->node.fetcher)};
         fetch->bytes = NULL;
         clear_slot(slot);
         if (!chunk.elements)
