@@ -2,6 +2,8 @@
 
 import itertools
 import warnings
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import numcodecs
 import numpy as np
@@ -13,6 +15,7 @@ from zarr import codecs
 from tests.sources import zarr_stores
 from tests.sources.mounting import MountTest, compute, listed, read
 from tests.sources.object_server import ObjectServer, serve_remote
+from tests.support.harness import Client
 from tests.support.probes import memory_of
 
 CUBE = np.random.default_rng(1).integers(1, 120, (5, 7, 9))
@@ -45,6 +48,15 @@ def write_weather(path, version, shards=None, **options):
 def objects_in(folder):
     files = (path for path in folder.rglob("*") if path.is_file())
     return {str(path.relative_to(folder)): path.read_bytes() for path in files}
+
+
+def write_repeated(folder, objects, count):
+    """Each further chunk along the first of three axes is a hard link to the first."""
+    zarr_stores.write(folder, objects)
+    for i in range(1, count):
+        (folder / f"c/{i}/0").mkdir(parents=True)
+        (folder / f"c/{i}/0/0").hardlink_to(folder / "c/0/0/0")
+    return folder
 
 
 class LiveTest(MountTest):
@@ -129,16 +141,26 @@ class ZarrTest(LiveTest):
     def test_ten_times_the_budget_is_reduced_within_it(self):
         field = np.random.default_rng(3).integers(0, 999, (4, 512, 512)).astype("f4")
         objects = zarr_stores.array(field, field.shape, shape=[640, 512, 512])
-        zarr_stores.write(self.folder, objects)
-        for i in range(1, 160):
-            (self.folder / f"c/{i}/0").mkdir(parents=True)
-            (self.folder / f"c/{i}/0/0").hardlink_to(self.folder / "c/0/0/0")
+        write_repeated(self.folder, objects, 160)
         web = self.enterContext(ObjectServer({"zarr.json": objects["zarr.json"]}))
         web.objects |= dict.fromkeys((f"c/{i}/0/0" for i in range(160)), objects["c/0/0/0"])
         with serve_remote({"near": self.folder, "far": web.url}, "--max-memory=64M") as server:
             for name in "near", "far":
                 self.assert_same(compute(server, f"{name}.max(axis=0)"), field.max(axis=0))
             self.assertLess(memory_of(server.process, "VmHWM"), 128 * 2**20)
+
+    def test_many_readers_of_blosc_stay_within_the_budget(self):
+        field = np.random.default_rng(4).normal(280, 1, (3, 512, 512)).astype("f4")
+        objects = zarr_stores.array(field, field.shape, codecs=["blosc"], shape=[600, 512, 512])
+        server = self.serve({"z": write_repeated(self.folder, objects, 200)}, "--max-memory=128M")
+
+        def ask(i):
+            with closing(Client(server.port)) as client:
+                return compute(client, f"z[{i * 12}:{i * 12 + 60}].max()")
+
+        with ThreadPoolExecutor(40) as pool:
+            self.assertEqual([*pool.map(ask, range(40))], [field.max()] * 40)
+        self.assertLess(memory_of(server.process, "VmHWM"), (128 + 64) * 2**20)
 
 
 class XarrayTest(LiveTest):

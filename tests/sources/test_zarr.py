@@ -214,6 +214,20 @@ class CacheTest(ZarrTest):
         self.assert_same(read(server, "z.a", ":,5"), np.full(160, 5, "f4"))
         self.assertLess(metric(server, "memory_used_bytes"), 13 * 2**20)
 
+    def test_many_arrays_at_once_share_the_budget(self):
+        objects = array(np.ones((1, 2**14)), [1, 2**14], shape=[32, 2**14])
+        objects |= {f"c/{i}/0": objects["c/0/0"] for i in range(32)}
+        server = self.mount({f"a{i}": objects for i in range(40)}, "--max-memory=32M")
+        terms = " + ".join(f"z.a{i}[:, ::64]" for i in range(40))
+        self.assert_same(compute(server, f"({terms}).max()"), 40.0)
+
+    def test_a_chunk_that_can_never_fit_is_too_large(self):
+        noise = np.random.default_rng(1).integers(0, 256, 10 << 20, "u1")
+        members = {"both": array(noise, [noise.size]), "one": array(ROW, [5 << 20])}
+        server = self.mount(members, "--max-memory=16M")
+        for name in members:
+            self.assert_refused(server, f"{name}?slice=:2", "--max-memory", 413)
+
     def test_a_large_local_array_is_cached_once_it_is_read_again(self):
         objects = array(np.ones((1, 2**17)), [1, 2**17], shape=[64, 2**17])
         objects |= {f"c/{i}/0": objects["c/0/0"] for i in range(64)}

@@ -22,7 +22,6 @@ typedef struct Reader {
     Window window;
     Forecast forecast;
     size_t chunk_bytes;
-    size_t window_size, batch_size;
 } Reader;
 
 /* The copying of a batch into a block. */
@@ -33,6 +32,33 @@ typedef struct Assembly {
     Tensor *block;
     int64_t numbers[MAX_WINDOW]; /* of the chunks in the window */
 } Assembly;
+
+/* How many chunks the window should hold now. All windows share a quarter of the budget, and one
+ * takes over a sixteenth only to give each thread a chunk. */
+static size_t window_size(const Reader *reader, size_t threads) {
+    const Layout *layout = &reader->layout;
+    size_t cost =
+        2 * reader->chunk_bytes + (layout->is_sharded ? encoding_limit(&layout->index) : 0);
+    size_t share = budget_limit() / 4 / (1 + window_count_others(&reader->window)) / cost;
+    size_t affordable = min_size(share, max_size(budget_limit() / 16 / cost, threads));
+    size_t fetches = fetcher_concurrency(reader->window.node.fetcher);
+    size_t useful =
+        max_size(USUAL_WINDOW_BYTES / reader->chunk_bytes, max_size(4 * threads, 2 * fetches));
+    return max_size(1, min_size(MAX_WINDOW, min_size(affordable, useful)));
+}
+
+/* Half of the window is decoded while the other half is fetched. */
+static size_t batch_size(size_t window, size_t threads) {
+    return min_size(window, max_size(threads, window / 2 / threads * threads));
+}
+
+/* Has the window hold just what is expected next. */
+static bool follow_forecast(Reader *reader, Task *task) {
+    int64_t numbers[MAX_WINDOW];
+    size_t size = window_size(reader, pool_slots(task->pool));
+    return window_move(&reader->window, task, numbers,
+                       forecast_chunks(&reader->forecast, numbers, 0, size));
+}
 
 static void narrow(View *view, const Region *region) {
     for (int i = 0; i < region->rank; i++)
@@ -111,17 +137,17 @@ static bool read_batch(Assembly *assembly, int64_t *next) {
     Reader *reader = assembly->reader;
     const Grid *grid = &reader->layout.grid;
     int64_t *numbers = assembly->numbers;
-    size_t own = 0;
-    for (; *next != NO_CHUNK && own < reader->window_size;
-         *next = grid_next(grid, assembly->region, *next))
+    size_t threads = pool_slots(assembly->task->pool), size = window_size(reader, threads);
+    size_t batch = batch_size(size, threads), own = 0;
+    for (; *next != NO_CHUNK && own < size; *next = grid_next(grid, assembly->region, *next))
         numbers[own++] = *next;
-    size_t held = forecast_chunks(&reader->forecast, numbers, own, reader->window_size);
-    size_t count = min_size(own, reader->batch_size);
+    size_t held = forecast_chunks(&reader->forecast, numbers, own, size);
+    size_t count = min_size(own, batch);
     if (count < own)
         *next = numbers[count];
     return window_move(&reader->window, assembly->task, numbers, held) &&
            (window_has_loaded(&reader->window, count) ||
-            window_load(&reader->window, assembly->task, min_size(held, reader->batch_size))) &&
+            window_load(&reader->window, assembly->task, min_size(held, batch))) &&
            copy_batch(assembly, count);
 }
 
@@ -139,32 +165,15 @@ static bool read_region(Lazy *lazy, Task *task, const Region *region, Tensor *bl
         if (!read_batch(&assembly, &next))
             return false;
     paste_finish(block);
-    return true;
+    return follow_forecast(reader, task);
 }
 
 static void expect_region(Lazy *lazy, Task *task, const Region *region) {
     Reader *reader = (Reader *)lazy;
     if (reader->chunk_bytes > budget_limit())
         return;
-    int64_t numbers[MAX_WINDOW];
     forecast_add(&reader->forecast, region);
-    window_move(&reader->window, task, numbers,
-                forecast_chunks(&reader->forecast, numbers, 0, reader->window_size));
-}
-
-/* The window takes a sixteenth of the budget, or up to a quarter to give each thread a chunk. Half
- * of it is decoded while the other half is fetched. */
-static void size_window(Reader *reader, size_t threads, size_t fetches) {
-    const Layout *layout = &reader->layout;
-    size_t cost =
-        2 * reader->chunk_bytes + (layout->is_sharded ? encoding_limit(&layout->index) : 0);
-    size_t affordable =
-        max_size(budget_limit() / 16 / cost, min_size(threads, budget_limit() / 4 / cost));
-    size_t useful =
-        max_size(USUAL_WINDOW_BYTES / reader->chunk_bytes, max_size(4 * threads, 2 * fetches));
-    size_t size = max_size(1, min_size(MAX_WINDOW, min_size(affordable, useful)));
-    reader->window_size = size;
-    reader->batch_size = min_size(size, max_size(threads, size / 2 / threads * threads));
+    follow_forecast(reader, task);
 }
 
 static void close_window(void *window) {
@@ -179,7 +188,6 @@ Lazy *reader_open(Task *task, const Node *node, const Shape *shape, uint64_t ide
     const Shape *chunk = &reader->layout.grid.chunk;
     const NpyItem *item = &reader->layout.encoding.item;
     reader->chunk_bytes = shape_count(chunk) * max_size(item->size, dtype_size(item->dtype));
-    size_window(reader, pool_slots(task->pool), fetcher_concurrency(node->fetcher));
     reader->lazy = (Lazy){.read = read_region, .expect = expect_region};
     memcpy(reader->lazy.tiling.sizes, chunk->dims, sizeof chunk->dims);
     window_open(&reader->window, node, &reader->layout, identity);

@@ -115,7 +115,7 @@ static bool visit(Walk *walk, Node *node) {
     if (walk->task->error.code != ERROR_BAD_SOURCE)
         return false;
     task_clear_error(walk->task);
-    return add_array(walk, &(DatasetArray){node->path});
+    return true;
 }
 
 static bool visit_paths(Walk *walk) {

@@ -6,6 +6,8 @@
 
 enum { MISSING_STAMP = 2 }; /* those of objects are odd */
 
+static atomic_size_t windows_in_use;
+
 static bool is_index(const Slot *slot) {
     return slot->number < 0;
 }
@@ -112,6 +114,7 @@ bool window_move(Window *window, Task *task, const int64_t *numbers, size_t coun
     Slot former[COUNT_OF(window->slots)];
     size_t former_count = window->slot_count;
     memcpy(former, window->slots, former_count * sizeof *former);
+    windows_in_use += (size_t)((count > 0) - (former_count > 0));
     window->slot_count = 0;
     for (size_t i = 0; i < count; i++) {
         int64_t index = ~object_of_chunk(window->layout, numbers[i]);
@@ -231,7 +234,12 @@ void window_open(Window *window, const Node *node, const Layout *layout, uint64_
     *window = (Window){*node, layout, identity, ++readers};
 }
 
+size_t window_count_others(const Window *window) {
+    return windows_in_use - (window->slot_count > 0);
+}
+
 void window_close(Window *window) {
+    windows_in_use -= window->slot_count > 0;
     while (window->slot_count > 0)
         clear_slot(&window->slots[--window->slot_count]);
     stamps_release(&window->stamps);

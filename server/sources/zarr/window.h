@@ -32,6 +32,9 @@ typedef struct Window {
 void window_open(Window *window, const Node *node, const Layout *layout, uint64_t identity);
 void window_close(Window *window);
 
+/* How many other windows in the process hold anything. */
+size_t window_count_others(const Window *window);
+
 /* Makes it hold just these distinct chunks, and starts to fetch those that are new. It never waits.
  */
 bool window_move(Window *window, Task *task, const int64_t *numbers, size_t count);

@@ -1,5 +1,6 @@
 #include "server/sources/zarr/codecs/encoding.h"
 
+#include "core/runtime/budget.h"
 #include "server/sources/zarr/codecs/elements.h"
 
 #include <limits.h>
@@ -55,7 +56,10 @@ static Buffer *decode_step(const Encoding *encoding, size_t position, Task *task
     const ByteStep *step = &encoding->steps[position];
     size_t limit = limit_after(encoding, position);
     size_t room = encoding->item.kind == 'O' ? min_size(GROWTH * in.length + KIB, limit) : limit;
-    for (Buffer *out; task_continues(task) && (out = buffer_new(task, room));) {
+    while (task_continues(task) && budget_could_fit(task, in.length + room)) {
+        Buffer *out = buffer_new(task, room);
+        if (!out)
+            return NULL;
         size_t size = room;
         Decoded result = step->codec->decode(step, in, out->bytes, &size);
         if (result == DECODED && buffer_grow(out, size))
