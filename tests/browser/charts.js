@@ -1,8 +1,13 @@
 // For the tests of charts: reading one as a person would, and the servers around it.
+import assert from "node:assert/strict";
 import { once } from "node:events";
+import { appendFile, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { connect, createServer as createTcpServer } from "node:net";
-import { eventually } from "./harness.js";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { after, before } from "node:test";
+import { eventually, launchBrowser, startServer, withPage } from "./harness.js";
 
 /** What Chromium logs when a server goes away. */
 export const LOST = /net::ERR_(CONNECTION_(REFUSED|RESET)|INCOMPLETE_CHUNKED|EMPTY_RESPONSE)/;
@@ -65,6 +70,48 @@ export async function startSite() {
     page: (html, headers) => `${url}/${pages.push([html, headers]) - 1}`,
     close: () => server.close().closeAllConnections(),
   };
+}
+
+/** Gives a file's tests a browser, a site, and a server that lets it in with these read keys. */
+export function useSite(...keyLines) {
+  let pages, browser, keyFile;
+  const site = {
+    send: (method, route, body, key = "full", headers) =>
+      site.server.send(method, route, body, { Authorization: `Bearer ${key}`, ...headers }),
+    async put(route, body, type = "text/x-python") {
+      const response = await site.send("PUT", route, body, "full", { "Content-Type": type });
+      assert.ok(response.ok, await response.text());
+    },
+    async addKey(line) {
+      await appendFile(keyFile, `\n${line}`);
+      site.server.reload();
+    },
+    /** A page that has the charts' script, with the key `page`, unless `script` is false. */
+    addressOf(html, { headers, script = true } = {}) {
+      const tag = `<script src="${site.server.url}/tensord-chart.js" data-key="page"></script>`;
+      return pages.page(script ? tag + html : html, headers);
+    },
+    /** Further options are those of withPage. */
+    visit(html, { headers, script, origins = [], ...options }, use) {
+      const url = site.addressOf(html, { headers, script });
+      return withPage(browser, url, { ...options, origins: [site.server.url, ...origins] }, use);
+    },
+  };
+  before(async () => {
+    keyFile = path.join(await mkdtemp(path.join(tmpdir(), "keys-")), "read.keys");
+    await writeFile(keyFile, keyLines.join("\n"));
+    pages = await startSite();
+    const keys = ["--api-key", "full", "--read-key-file", keyFile];
+    site.server = await startServer("--store", ":memory:", "--cors-origin", pages.url, ...keys);
+    browser = await launchBrowser();
+  });
+  after(async () => {
+    await browser?.close();
+    pages?.close();
+    await site.server?.close();
+    await rm(path.dirname(keyFile), { recursive: true });
+  });
+  return site;
 }
 
 /** A proxy. After `stall()`, the connections that are open forward nothing more, yet stay open. */

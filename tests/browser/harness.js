@@ -37,6 +37,7 @@ export async function startServer(...flags) {
       const isJson = Array.isArray(body) || body?.constructor === Object;
       return fetch(url + route, { method, headers, body: isJson ? JSON.stringify(body) : body });
     },
+    reload: () => child.kill("SIGHUP"),
     async close() {
       child.kill();
       const [status] = await exit;
