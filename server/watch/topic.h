@@ -38,22 +38,14 @@ typedef struct Topic {
     uint64_t edition; /* rises with each new event */
 } Topic;
 
-/* Finds the topic for a request, or makes it. It lasts until topic_leave leaves it no watcher.
- * A key that has options shares no topic with another. `key` may be NULL. */
-Topic *topic_for(Hub *hub, Task *task, const Request *request, Key *key);
-
-/* For a subscription that has its watcher and its topic. */
-void topic_join(Subscription *subscription);
-void topic_leave(Subscription *subscription);
-
 /* Has it run again, once however often this is called meanwhile. */
 void topic_make_due(Topic *topic);
 
 /* Moves a heavy run that has proved long to a long run's slot, or else stops it to wait for one. */
 void topic_review_weight(Topic *topic);
 
-/* Whether there is an event that the subscription has not had. */
-bool topic_has_news(const Subscription *subscription);
+/* Frees one that the hub does not list: now, or else once its run has stopped. */
+void topic_retire(Topic *topic);
 
 /* Lets go of a reference to an event, which may be NULL. */
 void event_release(Hub *hub, Buffer **event);

@@ -2,7 +2,7 @@
 
 #include "core/base/clock.h"
 #include "server/net/connection.h"
-#include "server/watch/topic.h"
+#include "server/watch/subscription.h"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>

@@ -62,7 +62,7 @@ test("each attribute applies when it changes, and a wrong one is explained", asy
       ["kind", "pie", /.*"pie": expected line, bar.*/, "line"],
       ["output", "all", /There is no output "all". The answer has "rows", "k"\./, "k"],
       ["feeds", "{k}", /400 .*JSON.*/, "k=7"],
-      ["feeds", "n=1", /422 .*/, "k=7"],
+      ["feeds", "k=1.5", /422 .*"k".*/, "k=7"],
       ["graph", "a b", /"a b" cannot be a graph's name.*/, "sales-k"],
       ["graph", "secret", /403 .*"secret" is not among the graphs.*/, "sales-k"],
     ]) {
