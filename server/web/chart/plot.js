@@ -61,15 +61,16 @@ export function createPlot() {
    * @param {PointerEvent} event
    */
   function pointAt({ offsetX, offsetY }) {
-    const weight = chart?.kind === "points" ? 1 : 1e-9;
+    if (!chart) return;
     const series = shown();
+    const acrosses = chart.x.values.map((value) => Math.abs(surface.pixelOf("x", value) - offsetX));
+    const reach = chart.kind === "points" ? Infinity : acrosses.reduce((a, b) => Math.min(a, b), Infinity);
     let [nearest, least] = [-1, Infinity];
-    chart?.x.values.forEach((value, stop) => {
-      const across = Math.abs(surface.pixelOf("x", value) - offsetX);
-      if (across > least) return;
+    acrosses.forEach((across, stop) => {
+      if (across > reach || across > least) return;
       for (const { values } of series) {
         const down = Math.abs(surface.pixelOf("y", values[stop]) - offsetY);
-        const distance = Math.hypot(across, weight * (down < Infinity ? down : canvas.height));
+        const distance = Math.hypot(across, down < Infinity ? down : canvas.height);
         if (distance < least) [nearest, least] = [stop, distance];
       }
     });
