@@ -67,7 +67,8 @@ export function formatValue(value, dtype) {
 function timeFormatter(times) {
   let [digits, hasClock] = [0, false];
   for (let i = 0; i < times.length; i++) {
-    const [, clock = "", fraction = ""] = /T([\d:]+)(?:\.(\d*?)0*(?!\d))?/.exec(`${times[i]}`) ?? [];
+    const [, clock = "", fraction = ""] =
+      /T([\d:]+)(?:\.(\d*?)0*(?!\d))?/.exec(`${times[i]}`) ?? [];
     digits = Math.max(digits, fraction.length);
     hasClock ||= /[1-9]/.test(clock + fraction) || /T.*[Z+-]/.test(`${times[i]}`);
   }

@@ -21,12 +21,18 @@ function summary(columns, options = {}) {
 
 test("x, its order and the series come from the columns", () => {
   const v = ["float64", 3, "NaN", 1];
-  assert.deepEqual(summary({ v, t: [TIME, "2024-03-02T00:00:00.000", "NaT", "2023-01-05T12:00:00.500"] }), [
-    "line over time 2023-01-05 12:00:00.5|2024-03-02 00:00:00.0",
-    "v: 1 3",
-    "Left out: 1 row with no t.",
+  assert.deepEqual(
+    summary({ v, t: [TIME, "2024-03-02T00:00:00.000", "NaT", "2023-01-05T12:00:00.500"] }),
+    [
+      "line over time 2023-01-05 12:00:00.5|2024-03-02 00:00:00.0",
+      "v: 1 3",
+      "Left out: 1 row with no t.",
+    ],
+  );
+  assert.deepEqual(summary({ v, s: ["string", "b", "a", "b"] }), [
+    "bar over category b|a|b",
+    "v: 3 NaN 1",
   ]);
-  assert.deepEqual(summary({ v, s: ["string", "b", "a", "b"] }), ["bar over category b|a|b", "v: 3 NaN 1"]);
   assert.deepEqual(summary({ n: ["int64", 7, 9, 8], v }), ["line over number 7|8|9", "v: 3 1 NaN"]);
   assert.deepEqual(summary({ w: ["float64", 7, 9, "Infinity"], v }, { x: "", series: ["w"] }), [
     "line over number Row 0|Row 1|Row 2",
@@ -44,13 +50,18 @@ test("x, its order and the series come from the columns", () => {
 test("a time axis has round ticks on the clock of its own zone", () => {
   const ticksOf = (count, ...times) => {
     const { x } = arrange(frame({ t: [TIME, ...times], v: ["int8", ...times.keys()] }), {});
-    return timeTicks(x, 0, count).map(({ value, label }) => `${label} = ${new Date(value).toISOString()}`);
+    return timeTicks(x, 0, count).map(
+      ({ value, label }) => `${label} = ${new Date(value).toISOString()}`,
+    );
   };
-  assert.deepEqual(ticksOf(3, "2024-03-31T00:00+01:00", "2024-03-31T03:00+02:00", "2024-03-31T07:00+02:00"), [
-    "31 Mar 00:00 = 2024-03-30T23:00:00.000Z",
-    "03:00 = 2024-03-31T01:00:00.000Z",
-    "06:00 = 2024-03-31T04:00:00.000Z",
-  ]);
+  assert.deepEqual(
+    ticksOf(3, "2024-03-31T00:00+01:00", "2024-03-31T03:00+02:00", "2024-03-31T07:00+02:00"),
+    [
+      "31 Mar 00:00 = 2024-03-30T23:00:00.000Z",
+      "03:00 = 2024-03-31T01:00:00.000Z",
+      "06:00 = 2024-03-31T04:00:00.000Z",
+    ],
+  );
   const labelsOf = (...given) => ticksOf(...given).map((tick) => tick.split(" = ")[0]);
   assert.deepEqual(labelsOf(4, "2023-10-15", "2024-02-10"), ["Nov 2023", "Dec", "Jan 2024", "Feb"]);
   assert.deepEqual(labelsOf(4, "0050", "1999"), ["500", "1000", "1500"]);

@@ -8,13 +8,20 @@ import { MARKUP } from "./playground.js";
 
 const site = useSite("page graphs=sales*,shown* rate=50 concurrency=4");
 
-const SALES = "Day,Shop,Sold,Paid\n3/14/2024,b,4,1700000060\n3/13/2024,a,,12345684\n1/1/2024,a,1,0.1\n";
+const SALES =
+  "Day,Shop,Sold,Paid\n3/14/2024,b,4,1700000060\n3/13/2024,a,,12345684\n1/1/2024,a,1,0.1\n";
 
 const chartOf = (page) => page.locator("tensord-chart");
 const set = (chart, attributes) =>
-  chart.evaluate((element, all) => all.forEach((each) => element.setAttribute(...each)), Object.entries(attributes));
+  chart.evaluate(
+    (element, all) => all.forEach((each) => element.setAttribute(...each)),
+    Object.entries(attributes),
+  );
 const fails = (chart, pattern) =>
-  eventually(async () => (await stateOf(chart)).map((text) => text.replace(pattern, "it")), ["Failed", "it"]);
+  eventually(
+    async () => (await stateOf(chart)).map((text) => text.replace(pattern, "it")),
+    ["Failed", "it"],
+  );
 
 test("one script draws under a strict policy, and leaves the page's own Chart alone", async () => {
   await site.put("/tables/sales", SALES, "text/csv");
@@ -24,16 +31,20 @@ test("one script draws under a strict policy, and leaves the page's own Chart al
   const own = `<script nonce="own">var Chart = "own", define = () => { throw 1 }; define.amd = true</script>`;
   const snippet = chartSnippet({ server: url, graph: "sales", key: "page" });
   const headers = { "Content-Security-Policy": policy };
-  await site.visit(own + snippet + snippet.split("\n")[0], { headers, script: false }, async (page) => {
-    const chart = chartOf(page);
-    await reads(chart, "Home", ["2024-01-01", "Sold 1.0", "Paid 0.1"]);
-    assert.deepEqual((await allReadoutsOf(chart)).slice(1), [
-      ["2024-03-13", "Sold NaN", "Paid 12345684.0"],
-      ["2024-03-14", "Sold 4.0", "Paid 1700000060.0"],
-    ]);
-    assert.equal(await page.evaluate(() => window.Chart), "own");
-    assert.equal((await chart.locator(".plot").boundingBox()).height, 280);
-  });
+  await site.visit(
+    own + snippet + snippet.split("\n")[0],
+    { headers, script: false },
+    async (page) => {
+      const chart = chartOf(page);
+      await reads(chart, "Home", ["2024-01-01", "Sold 1.0", "Paid 0.1"]);
+      assert.deepEqual((await allReadoutsOf(chart)).slice(1), [
+        ["2024-03-13", "Sold NaN", "Paid 12345684.0"],
+        ["2024-03-14", "Sold 4.0", "Paid 1700000060.0"],
+      ]);
+      assert.equal(await page.evaluate(() => window.Chart), "own");
+      assert.equal((await chart.locator(".plot").boundingBox()).height, 280);
+    },
+  );
 });
 
 test("each attribute applies when it changes, and a wrong one is explained", async () => {
@@ -77,7 +88,11 @@ test("each attribute applies when it changes, and a wrong one is explained", asy
 
 test("users' text stays text, and a tap reads it on a phone", async () => {
   const name = `${MARKUP}, it's`;
-  await site.put("/tables/odd", JSON.stringify([{ who: MARKUP, 2024: 1, [name]: 2 }]), "application/json");
+  await site.put(
+    "/tables/odd",
+    JSON.stringify([{ who: MARKUP, 2024: 1, [name]: 2 }]),
+    "application/json",
+  );
   await site.put("/graphs/shown-odd", "odd");
   const options = { graph: "shown-odd", key: "page", title: name, series: [name, "2024"] };
   const html = chartSnippet({ server: site.server.url, ...options });
@@ -105,7 +120,12 @@ test("any numbers are drawn and read exactly, however many or extreme", async ()
     ["np.array([1e14, 1e14 + 0.02])", "Row 1", "100000000000000.02"],
     ["np.array([2**63 - 2, 2**63 - 1])", "Row 1", "9223372036854775807"],
     ["pd.DataFrame({'x': [1e308, -1e308], 'result': [1, 2]})", "1e+308", "1", "x"],
-    ["pd.DataFrame({'x': [1e17, 1e17 + 16], 'result': [1, 2]})", "1.0000000000000002e+17", "2", "x"],
+    [
+      "pd.DataFrame({'x': [1e17, 1e17 + 16], 'result': [1, 2]})",
+      "1.0000000000000002e+17",
+      "2",
+      "x",
+    ],
     ["np.arange(100000) % 1000", "Row 99999", "999"],
   ];
   await Promise.all(cases.map(([code], i) => site.put(`/graphs/shown-${i}`, code)));
@@ -122,7 +142,10 @@ test("any numbers are drawn and read exactly, however many or extreme", async ()
 
 test("scalars are figures, and a graph's vectors and matrices are columns", async () => {
   await site.put("/graphs/shown-a", "{'mean': 1234.5678, 'big': np.int64(2**53 + 1), 'who': 'a'}");
-  await site.put("/graphs/shown-b", "{'m': np.array(['2024-02', '2024-01']), 'v': np.eye(2), 'w': np.arange(2)}");
+  await site.put(
+    "/graphs/shown-b",
+    "{'m': np.array(['2024-02', '2024-01']), 'v': np.eye(2), 'w': np.arange(2)}",
+  );
   await site.put("/graphs/shown-c", "pd.DataFrame({'a': np.zeros(0), 'b': np.zeros(0)})");
   await site.visit(`<tensord-chart graph="shown-a"></tensord-chart>`, {}, async (page) => {
     const chart = chartOf(page);

@@ -31,7 +31,7 @@ export const allReadoutsOf = (chart) =>
       return [...readout.children].map((line) => line.textContent);
     };
     const rows = [press("Home")];
-    for (let row; `${(row = press("ArrowRight"))}` !== `${rows.at(-1)}`; ) rows.push(row);
+    for (let row; `${(row = press("ArrowRight"))}` !== `${rows.at(-1)}`;) rows.push(row);
     return rows;
   });
 

@@ -142,7 +142,10 @@ test("a file with the newest row first and months before days needs only another
     });
     const csv = `Day,Visitors,Orders,Revenue\n${lines.reverse().join("")}`;
     const own = /```python\n([^`]*)```/.exec(GUIDE)[1];
-    const program = (await read("examples/dashboard/program.py")).replace(/^time.*\n.*\n.*\n/m, () => own);
+    const program = (await read("examples/dashboard/program.py")).replace(
+      /^time.*\n.*\n.*\n/m,
+      () => own,
+    );
     await writeFile(path.join(folder, "own.csv"), csv);
     await writeFile(path.join(folder, "own.py"), program);
     run(server, ["", putTable[1].replace("examples/seattle-weather.csv", "own.csv"), '{"name"']);
@@ -154,7 +157,9 @@ test("a file with the newest row first and months before days needs only another
 
 test("it may be opened before anything is stored, and fits a phone", () =>
   withDashboard({ steps: [], viewport: { width: 340, height: 700 } }, async (page, server) => {
-    await output(page, "count").getByText(/^404 .*graph.*dashboard/).waitFor();
+    await output(page, "count")
+      .getByText(/^404 .*graph.*dashboard/)
+      .waitFor();
     run(server, putTable, putProgram);
     await checkDashboard(page, LABELS, DAYS);
     const overhang = (root) => root.scrollWidth - root.clientWidth;

@@ -21,7 +21,10 @@ async function store(count) {
 }
 
 const showsTimes = (page, numbers, factor) =>
-  eventually(() => figuresOf(page), numbers.map((i) => `${i * factor}`));
+  eventually(
+    () => figuresOf(page),
+    numbers.map((i) => `${i * factor}`),
+  );
 
 async function streams() {
   const metrics = await (await site.send("GET", "/metrics")).text();
@@ -38,7 +41,10 @@ const setHidden = (page, value) =>
 test("eight tabs of a dozen graphs share one stream, and outlive the tab that holds it", async () => {
   await store(19);
   const numbersOf = (tab) => range(12).map((i) => i + tab);
-  const htmlOf = (tab) => numbersOf(tab).map((i) => element(i)).join("");
+  const htmlOf = (tab) =>
+    numbersOf(tab)
+      .map((i) => element(i))
+      .join("");
   await site.visit(htmlOf(0), {}, async (first) => {
     const tabs = [first];
     for (const tab of range(8).slice(1)) {

@@ -44,7 +44,10 @@ test("a table is charted by the x, series and kind that are chosen, and download
     const options = await page.evaluate(() => JSON.parse(JSON.stringify(window.results.charts())));
     assert.deepEqual(options, [{ x: "Note", kind: "points", series: ["2024"] }]);
 
-    const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Download CSV")]);
+    const [download] = await Promise.all([
+      page.waitForEvent("download"),
+      press(page, "Download CSV"),
+    ]);
     assert.equal(
       await readFile(await download.path(), "utf8"),
       `\ufeffDay,2024,'=cost,Note\r\n2024-03-14,5,-1.5,'=1+1\r\n2024-03-13,7,,${odd}\r\n2024-03-01,6,2.0,'@é\r\n`,
@@ -76,7 +79,12 @@ test("a chart outlives extreme values and a hidden line, and a heat map is read 
     await page.locator("canvas").tap({ position: { x: 5, y: 100 } });
     assert.deepEqual(await readoutOf(page), ["Row 0", "value 3.0"]);
 
-    await call("run", "identity", { input: [[0.1, 12345684], [1700000060, 2]] });
+    await call("run", "identity", {
+      input: [
+        [0.1, 12345684],
+        [1700000060, 2],
+      ],
+    });
     await press(page, "Heat map");
     const readout = "[aria-live]:not(#toasts):visible";
     await page.locator("canvas").press("ArrowRight");

@@ -26,7 +26,10 @@ const STATUSES = {
 };
 
 const script = document.currentScript ?? document.querySelector('script[src*="tensord-chart.js"]');
-const SCRIPT_ROOT = new URL(".", /** @type {HTMLScriptElement} */ (script)?.src || document.baseURI);
+const SCRIPT_ROOT = new URL(
+  ".",
+  /** @type {HTMLScriptElement} */ (script)?.src || document.baseURI,
+);
 const SCRIPT_KEY = script?.getAttribute("data-key")?.trim() ?? "";
 
 /** A constructed sheet needs no 'unsafe-inline' in the page's Content Security Policy. */
@@ -154,7 +157,9 @@ class TensordChart extends HTMLElement {
     const [kind, series] = [this.#text("kind"), this.#text("series")];
     const known = Object.keys(KINDS).find((name) => name === kind.toLowerCase().replace(/s$/, ""));
     if (kind && !known)
-      throw new ChartError(`The attribute kind is "${kind}": expected line, bar, points or figure.`);
+      throw new ChartError(
+        `The attribute kind is "${kind}": expected line, bar, points or figure.`,
+      );
     return {
       x: this.getAttribute("x") ?? undefined,
       by: this.getAttribute("by") ?? undefined,
@@ -174,7 +179,9 @@ class TensordChart extends HTMLElement {
     if (frame.columns.length && !frame.columns[0].data.length) return { notes: ["No rows yet."] };
     const chart = frame.columns.length ? arrange(frame, options) : undefined;
     if (!chart?.series.length) throw new ChartError("The answer has no column of numbers to draw.");
-    return chart.kind === "figure" ? { figures: latestFigures(chart) } : { chart, notes: chart.notes };
+    return chart.kind === "figure"
+      ? { figures: latestFigures(chart) }
+      : { chart, notes: chart.notes };
   }
 
   #draw() {

@@ -26,9 +26,14 @@ function readable({ exact, value }) {
  */
 function figureView(figure) {
   const { label, exact, caption } = figure;
-  const onclick = () => (value.textContent = value.textContent === exact ? readable(figure) : exact);
+  const onclick = () =>
+    (value.textContent = value.textContent === exact ? readable(figure) : exact);
   /** @type {HTMLElement} */
-  const value = h("button", { type: "button", part: "figure", title: exact, onclick }, readable(figure));
+  const value = h(
+    "button",
+    { type: "button", part: "figure", title: exact, onclick },
+    readable(figure),
+  );
   return h("div", {}, label && h("span", {}, label), value, caption && h("small", {}, caption));
 }
 

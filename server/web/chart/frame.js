@@ -48,9 +48,11 @@ export function frameOf(outputs, name, options) {
   const [rank, json] = [rankOf(first), first[1]];
   if (rank < 0) return { columns: decodeTable(json) };
 
-  const isAlike = (/** @type {Output} */ [, { shape }]) => `${shape}` === `${json.shape.slice(0, 1)}`;
+  const isAlike = (/** @type {Output} */ [, { shape }]) =>
+    `${shape}` === `${json.shape.slice(0, 1)}`;
   const alike = outputs.filter(
-    (output) => isAlike(output) && (output[0] === options.x || (rank < 2 && candidates.includes(output))),
+    (output) =>
+      isAlike(output) && (output[0] === options.x || (rank < 2 && candidates.includes(output))),
   );
   const columns = alike.map(([each, tensor]) => decodeColumn(each, tensor));
   if (rank < 2) return { columns, isScalar: rank === 0 };

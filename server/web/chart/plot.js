@@ -49,7 +49,14 @@ export function createPlot() {
     cursor.style.cssText = `left: ${left}px; top: ${area.top}px; height: ${area.height}px`;
     /** @param {Series} each */
     const line = (each) =>
-      h("p", {}, swatch(series.indexOf(each)), h("span", {}, each.label), " ", h("b", {}, each.textAt(at)));
+      h(
+        "p",
+        {},
+        swatch(series.indexOf(each)),
+        h("span", {}, each.label),
+        " ",
+        h("b", {}, each.textAt(at)),
+      );
     fill(readout, h("strong", {}, x.textAt(at).slice(0, LONGEST_TITLE)), present.map(line));
     const room = canvas.clientWidth - readout.offsetWidth;
     const beside = left < canvas.clientWidth / 2 ? left + 12 : left - 12 - readout.offsetWidth;
@@ -64,7 +71,8 @@ export function createPlot() {
     if (!chart) return;
     const series = shown();
     const acrosses = chart.x.values.map((value) => Math.abs(surface.pixelOf("x", value) - offsetX));
-    const reach = chart.kind === "points" ? Infinity : acrosses.reduce((a, b) => Math.min(a, b), Infinity);
+    const reach =
+      chart.kind === "points" ? Infinity : acrosses.reduce((a, b) => Math.min(a, b), Infinity);
     let [nearest, least] = [-1, Infinity];
     acrosses.forEach((across, stop) => {
       if (across > reach || across > least) return;

@@ -12,7 +12,13 @@ const STEPS = [
   ...[SECOND, MINUTE].flatMap((unit) => [1, 2, 5, 10, 15, 30].map((count) => count * unit)),
   ...[1, 2, 3, 6, 12, 24, 48, 7 * 24, 14 * 24].map((hours) => hours * HOUR),
 ];
-const MONTH_STEPS = [1, 2, 3, 6, ...[1, 10, 100, 1e3, 1e4, 1e5].flatMap((n) => [12 * n, 24 * n, 60 * n])];
+const MONTH_STEPS = [
+  1,
+  2,
+  3,
+  6,
+  ...[1, 10, 100, 1e3, 1e4, 1e5].flatMap((n) => [12 * n, 24 * n, 60 * n]),
+];
 const MONTH_NAMES = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 const FIRST_MONDAY = 4 * DAY;
 
@@ -68,7 +74,9 @@ function timeLabels(times) {
     if (isMonthly) return isYearly ? `${year}` : month + newYear;
     if (isOn(DAY)) return day + newYear;
     const clock = date.toISOString().split("T")[1].slice(0, clockLength);
-    return Math.floor(times[i] / DAY) === Math.floor(times[i - 1] / DAY) ? clock : `${day} ${clock}`;
+    return Math.floor(times[i] / DAY) === Math.floor(times[i - 1] / DAY)
+      ? clock
+      : `${day} ${clock}`;
   });
 }
 
@@ -113,7 +121,9 @@ export function numberLabels(values, exponent) {
   const plain = written({ useGrouping: largest >= 1e4 });
   /** @type {(_: string, power: string) => string} */
   const shifted = (_, power) => `e${Number(power) + exponent}`;
-  const scientific = written({ notation: "scientific" }).map((text) => text.replace(/E(.*)/, shifted));
+  const scientific = written({ notation: "scientific" }).map((text) =>
+    text.replace(/E(.*)/, shifted),
+  );
   if (exponent) return scientific.map((text, i) => (tidy[i] ? text : "0"));
   const compact = written({ notation: "compact" });
   return largest >= 1e5 && compact.every((text) => text.length <= 6) ? compact : plain;

@@ -47,13 +47,14 @@ async function* eventsOf(body, onBytes) {
   let line = "";
   /** @type {Record<string, string>} */
   let fields = {};
-  for (let piece; !(piece = await reader.read()).done; ) {
+  for (let piece; !(piece = await reader.read()).done;) {
     onBytes();
     const [rest, ...starts] = piece.value.split("\n");
     if (line.length <= LONGEST_ANSWER) line += rest;
     for (const start of starts) {
       const name = line.slice(0, line.indexOf(":"));
-      if (line.length > LONGEST_ANSWER) Object.assign(fields, { event: "problem", data: TOO_LARGE });
+      if (line.length > LONGEST_ANSWER)
+        Object.assign(fields, { event: "problem", data: TOO_LARGE });
       else if (name) fields[name] = line.slice(name.length + 2);
       if (!line && fields.data) yield fields;
       if (!line) fields = {};
@@ -65,7 +66,8 @@ async function* eventsOf(body, onBytes) {
 /** @param {Response} response one that is no stream */
 async function refusalOf(response) {
   const { status } = response;
-  if (response.ok) return unreachable("The reply is not a stream of events. Is a proxy in the way?");
+  if (response.ok)
+    return unreachable("The reply is not a stream of events. Is a proxy in the way?");
   const fields = await response.json().catch(() => ({})); // a proxy's error is not JSON
   return { title: "Refused", detail: `The status was ${status}.`, ...fields, status };
 }
@@ -89,7 +91,10 @@ async function connect({ root, key }, watches, signal, onEvent) {
   try {
     const response = await fetch(`${root}watch`, {
       method: "POST",
-      headers: { "Content-Type": "application/json", ...(key && { Authorization: `Bearer ${key}` }) },
+      headers: {
+        "Content-Type": "application/json",
+        ...(key && { Authorization: `Bearer ${key}` }),
+      },
       body: `{"watches":[${watches}]}`,
       signal: AbortSignal.any([signal, ending.signal]),
     });

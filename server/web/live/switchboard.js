@@ -47,7 +47,9 @@ export class Switchboard {
     const ticks = setInterval(() => this.#update(), ANNOUNCE_MS);
     signal.addEventListener("abort", () => clearInterval(ticks));
     for (const type of ["visibilitychange", "pagehide", "pageshow"])
-      addEventListener(type, () => this.#setAway(document.hidden || type === "pagehide"), { signal });
+      addEventListener(type, () => this.#setAway(document.hidden || type === "pagehide"), {
+        signal,
+      });
     this.#isAway = document.hidden;
   }
 

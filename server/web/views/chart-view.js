@@ -68,7 +68,11 @@ function chooser(label, onChoose) {
     /** @type {(blank: string, names: string[], value: string) => void} */
     show(blank, names, value) {
       if (listed !== (listed = JSON.stringify([blank, names])))
-        fill(select, new Option(blank, ""), names.map((name) => new Option(name, name)));
+        fill(
+          select,
+          new Option(blank, ""),
+          names.map((name) => new Option(name, name)),
+        );
       select.value = value;
       element.hidden = names.length === 0;
     },
@@ -123,7 +127,12 @@ export function chartView(onError, onNote) {
   }
 
   return {
-    element: h("div", { class: "chart" }, h("div", { class: "chart-options" }, controls), plot.element),
+    element: h(
+      "div",
+      { class: "chart" },
+      h("div", { class: "chart-options" }, controls),
+      plot.element,
+    ),
     show(source, signal) {
       const columns = source.fields?.map(({ name, dtype }) => [name, dtype]) ?? source.shape[1];
       if (knownColumns !== (knownColumns = JSON.stringify(columns ?? 1)))
