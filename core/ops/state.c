@@ -10,7 +10,7 @@
 #include "core/drivers/elementwise/elementwise.h"
 #include "core/drivers/sparse/sparse.h"
 #include "core/ops/catalogue.h"
-#include "core/state/variable.h"
+#include "core/state/variable_stage.h"
 #include "core/tensor/broadcast.h"
 
 enum { NAME, VALUE, KEEP_LAST };
@@ -89,17 +89,6 @@ static bool infer_assign_add(Call *call) {
     return describe_result(call, *shape_of(call), false);
 }
 
-/* Before the first write to a variable whose elements turn out to be needed. */
-static bool load_if_needed(Variable *variable) {
-    if (variable->now.data || variable->item.change != UNCHANGED || !variable->exists ||
-        !(variable->needs_value || variable->now.is_sparse))
-        return true;
-    if (!variable_load_late(variable))
-        return false;
-    variable->now = tensor_share(&variable->head.tensor);
-    return true;
-}
-
 /* The elements so far, dense. NULL on failure. */
 static const Tensor *dense_value(Call *call) {
     Tensor *now = &call->variable->now;
@@ -151,24 +140,6 @@ static bool infer_scatter_update(Call *call) {
            describe_result(call, *shape, false);
 }
 
-/* Adds one to the variable's, which is empty if no element changes. NULL on failure. */
-static const Update *add_update(Call *call) {
-    static const Update nothing = {0};
-    Variable *variable = call->variable;
-    const Tensor *indices = call_tensor(call, SCATTER_INDICES);
-    size_t width = shape_product(shape_of(call), 1, shape_of(call)->rank);
-    if (width == 0 || tensor_count(indices) == 0)
-        return &nothing;
-    Update *update = task_allocate(call->task, 1, sizeof *update);
-    if (!update)
-        return NULL;
-    *update = (Update){variable->item.change == REPLACED ? 0 : variable_first_now(variable), width};
-    *(variable->updates ? &variable->last_update->next : &variable->updates) = update;
-    variable->last_update = update;
-    return update_prepare(call->task, update, indices, call_tensor(call, SCATTER_UPDATES)) ? update
-                                                                                           : NULL;
-}
-
 static bool copy_updated(Call *call, const Update *update) {
     const Tensor *before = dense_value(call);
     if (!before || !call_allocate(call, 0))
@@ -182,12 +153,11 @@ static bool copy_updated(Call *call, const Update *update) {
 static bool run_scatter_update(Call *call) {
     Variable *variable = call->variable;
     bool replaces = variable->item.change == REPLACED || variable->now.is_sparse;
-    const Update *update = load_if_needed(variable) ? add_update(call) : NULL;
-    if (!update || (variable->now.data && !copy_updated(call, update)))
-        return false;
-    if (variable->item.change == UNCHANGED)
-        variable->appended = (Tensor){call->dtype, {1, {0}}};
-    return stage_result(call, replaces ? REPLACED : UPDATED);
+    const Update *update =
+        variable_stage_update(call->task, variable, call_tensor(call, SCATTER_INDICES),
+                              call_tensor(call, SCATTER_UPDATES));
+    return update && (!variable->now.data || copy_updated(call, update)) &&
+           stage_result(call, replaces ? REPLACED : UPDATED);
 }
 
 /* The rows that `value` stands for, as a borrowed tensor. */
@@ -243,39 +213,16 @@ static bool infer_append(Call *call) {
     return describe_result(call, shape, false);
 }
 
-/* Fills `joined`, which has its shape, with the last elements of `a` followed by `b`. */
-static bool join_ends(Task *task, Tensor *joined, const Tensor *a, const Tensor *b) {
-    size_t count = tensor_count(joined), size = dtype_size(joined->dtype);
-    size_t from_b = min_size(count, tensor_count(b)), from_a = count - from_b;
-    if (from_a == 0) {
-        tensor_view(joined, b, tensor_count(b) - from_b);
-        return true;
-    }
-    if (!tensor_allocate(task, joined))
-        return false;
-    memcpy(joined->data, tensor_at(a, tensor_count(a) - from_a), from_a * size);
-    memcpy(tensor_at(joined, from_a), b->data, from_b * size);
-    return joined->dtype != DTYPE_STRING || tensor_own_strings(task, joined);
-}
-
 static bool run_append(Call *call) {
     Variable *variable = call->variable;
     Tensor rows = rows_to_append(call);
     bool outweighs = call->outputs->shape.dims[0] <= rows.shape.dims[0];
-    bool replaces = outweighs || variable->item.change == REPLACED;
-    if ((!replaces && !load_if_needed(variable)) ||
-        ((replaces || variable->now.data) &&
-         !join_ends(call->task, call->outputs, &variable->now, &rows)))
-        return false;
-    if (replaces)
-        return stage_result(call, REPLACED);
-
-    size_t earlier = variable->appended.data ? tensor_count(&variable->appended) : 0;
-    Tensor appended = {call->dtype, {1, {(int64_t)(earlier + tensor_count(&rows))}}};
-    bool done = join_ends(call->task, &appended, &variable->appended, &rows);
-    tensor_release(&variable->appended);
-    variable->appended = appended;
-    return done && stage_result(call, variable->item.change == UPDATED ? UPDATED : APPENDED);
+    if (outweighs || variable->item.change == REPLACED)
+        return join_ends(call->task, call->outputs, &variable->now, &rows) &&
+               stage_result(call, REPLACED);
+    return variable_stage_rows(call->task, variable, &rows) &&
+           (!variable->now.data || join_ends(call->task, call->outputs, &variable->now, &rows)) &&
+           stage_result(call, variable->item.change == UPDATED ? UPDATED : APPENDED);
 }
 
 #define NAME_ARGUMENT                                                                              \

@@ -124,23 +124,30 @@ class SnapshotTest(LargeTest):
     flags = ()
 
     def read_while_writing(self, write, code, want, readers=2):
-        """The writer goes on until each reader has had two answers."""
-        finished = threading.Semaphore(0)
+        """Reads begin until there have been 20 writes, which go on until each is answered."""
+        enough, finished = threading.Event(), threading.Semaphore(0)
 
         def read(client):
             try:
-                return [self.run_code(code, client) for _ in range(2)]
+                answers = [self.run_code(code, client)]
+                while not enough.is_set():
+                    answers.append(self.run_code(code, client))
+                return np.unique(answers).tolist()
             finally:
                 finished.release()
 
         def keep_writing(client):
-            count = itertools.count(1)
+            try:
+                for count in range(1, 21):
+                    write(client, count)
+            finally:
+                enough.set()
             for _ in range(readers):
                 while not finished.acquire(blocking=False):
-                    write(client, next(count))
+                    write(client, count := count + 1)
 
         _, *answers = self.in_parallel([keep_writing] + [read] * readers)
-        self.assertEqual(answers, [[want] * 2] * readers)
+        self.assertEqual(answers, [[want]] * readers)
 
     def test_updates(self):
         self.start("--max-memory", "8M", *self.flags)
@@ -161,7 +168,7 @@ class SnapshotTest(LargeTest):
         def write(client, count):
             self.run_code("len(td.assign('v', np.full(50_000, int(n))))", client, n=count)
 
-        self.read_while_writing(write, "(v + zeros.sum()).max() - v.min()", 0)
+        self.read_while_writing(write, "int(v[0]) - v[int(zeros.sum()) + 7]", 0)
 
     def test_appends_that_drop_rows(self):
         self.start("--max-memory", "8M", *self.flags)
@@ -169,7 +176,7 @@ class SnapshotTest(LargeTest):
         self.fill("v", np.repeat(np.arange(rows, dtype=np.int32)[:, None], width, 1), 10)
 
         def write(client, count):
-            added = np.arange(100, dtype=np.int32) + rows + 100 * (count - 1)
+            added = np.arange(270, dtype=np.int32) + rows + 270 * (count - 1)
             body = npy(np.repeat(added[:, None], width, 1))
             self.send("POST", f"/append?name=v&keep_last={rows}", body, NPY, client=client)
 
