@@ -3,13 +3,17 @@ time = "date"
 lines = {"temp_max": "High (°C)", "temp_min": "Low (°C)"}
 bars = {"precipitation": "Rain (mm)"}
 
-names = {**lines, **bars}
-rows = readings[[time, *names]].rename(columns=names).sort_values(time).set_index(time)
-months = rows.resample("MS")
+rows = readings.dropna(subset=[time]).sort_values(time).set_index(time)
+
+
+def labelled(columns):
+    return rows[list(columns)].rename(columns=columns)
+
+
 {
     "count": len(readings),
-    "latest": rows.tail(1),
-    "recent": rows[list(lines.values())].tail(90),
-    "means": months[list(lines.values())].mean().round(1),
-    "totals": months[list(bars.values())].sum().round(1),
+    "latest": labelled({**lines, **bars}).tail(1),
+    "recent": labelled(lines).tail(90),
+    "means": labelled(lines).resample("MS").mean().round(4),
+    "totals": labelled(bars).resample("MS").sum().round(4),
 }

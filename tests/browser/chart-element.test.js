@@ -74,6 +74,7 @@ test("each attribute applies when it changes, and a wrong one is explained", asy
       ["output", "all", /There is no output "all". The answer has "rows", "k"\./, "k"],
       ["feeds", "{k}", /400 .*JSON.*/, "k=7"],
       ["feeds", "k=1.5", /422 .*"k".*/, "k=7"],
+      ["feeds", "format=1", /.*format is not a feed.*/, "k=7"],
       ["graph", "a b", /"a b" cannot be a graph's name.*/, "sales-k"],
       ["graph", "secret", /403 .*"secret" is not among the graphs.*/, "sales-k"],
     ]) {

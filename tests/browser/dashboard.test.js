@@ -110,8 +110,8 @@ async function checkDashboard(page, labels, days) {
     means.push([`${month}-01`, sum(1) / rows.length, sum(2) / rows.length]);
     totals.push([`${month}-01`, sum(3)]);
   }
-  await checkChart(output(page, "means"), means, 0.0501);
-  await checkChart(output(page, "totals"), totals, 0.0501);
+  await checkChart(output(page, "means"), means, 0.0001);
+  await checkChart(output(page, "totals"), totals, 0.0001);
 }
 
 const LABELS = ["High (°C)", "Low (°C)", "Rain (mm)"];

@@ -17,6 +17,7 @@ function mistakeIn(key, { graph, query = {} }, length) {
   if (/[^ -~]/.test(key)) return "The key has a character that no key has. Copy it again.";
   if (graph !== undefined && !NAME.test(graph))
     return `"${graph}" cannot be a graph's name, which has only letters, digits, _ . and -.`;
+  if ("format" in query) return "In a query, format is not a feed. Give the feeds as JSON.";
   if (Object.keys(query).length > MOST_PARAMETERS)
     return `A watch's query may have ${MOST_PARAMETERS} feeds. Give them as JSON.`;
   return (
