@@ -83,7 +83,7 @@ async function withDashboard({ steps = [putTable, putProgram], ...options }, use
 
 const output = (page, name) => page.locator(`[output=${name}]`);
 
-async function checkChart(chart, expected, tolerance) {
+async function compareChart(chart, expected, tolerance) {
   const found = await allReadoutsOf(chart);
   assert.equal(found.length, expected.length);
   expected.forEach(([x, ...values], i) => {
@@ -92,6 +92,9 @@ async function checkChart(chart, expected, tolerance) {
     assert.ok(shown === x && Math.max(...errors) <= tolerance, `${found[i]}: ${expected[i]}`);
   });
 }
+
+/** Each element draws in its own time. */
+const checkChart = (...given) => eventually(() => compareChart(...given), undefined);
 
 /** For rows of a date, two lines and a bar, oldest first. */
 async function checkDashboard(page, labels, days) {
