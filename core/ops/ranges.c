@@ -7,6 +7,8 @@
 #include "core/kernels/reduce/reduce.h"
 #include "core/ops/catalogue.h"
 #include "core/runtime/pool.h"
+#include "core/stream/fold.h"
+#include "core/stream/folds/segments.h"
 
 enum { DATA, INDICES, REDUCTION };
 
@@ -102,6 +104,45 @@ static bool run_ranges(Call *call) {
     return done;
 }
 
+/* The range of each row, where the starts ascend. */
+typedef struct RangeIds {
+    Lazy lazy; /* first */
+    Tensor tensor;
+    const Tensor *starts;
+} RangeIds;
+
+static bool read_range_ids(Lazy *lazy, Task *task, const Region *region, Tensor *block) {
+    const Tensor *starts = ((RangeIds *)lazy)->starts;
+    SliceRange rows = region->axes[0];
+    size_t count = tensor_count(starts), passed = 0; /* the starts at or before a row */
+    for (size_t reach = floor_power_of_two(count); reach > 0; reach /= 2)
+        if (passed + reach <= count && tensor_index(starts, passed + reach - 1) <= rows.start)
+            passed += reach;
+    bool done = tensor_allocate(task, block);
+    for (int64_t i = 0; done && i < rows.count; i++) {
+        while (passed < count && tensor_index(starts, passed) <= rows.start + i * rows.step)
+            passed++;
+        ((int64_t *)block->data)[i] = (int64_t)passed - 1;
+    }
+    return done;
+}
+
+/* Ranges that overlap would have to read rows again. */
+static bool stream_ranges(Call *call) {
+    const Tensor *data = call_tensor(call, DATA), *starts = call_tensor(call, INDICES);
+    bool ascends = data->lazy && !starts->lazy;
+    for (size_t i = 1, count = tensor_count(starts); ascends && i < count; i++)
+        ascends = tensor_index(starts, i - 1) < tensor_index(starts, i);
+    if (!ascends)
+        return stream_in_memory(call);
+    RangeIds *ids = task_allocate(call->task, 1, sizeof *ids);
+    if (!ids)
+        return false;
+    *ids = (RangeIds){{read_range_ids}, {DTYPE_INT64, {1, {data->shape.dims[0]}}, .lazy = &ids->lazy}, starts};
+    return stream_groups(call, &(Grouping){&ids->tensor, data, call->operands[REDUCTION].choice,
+                                           .location = call->operands[DATA].location});
+}
+
 /* Every other range may take all the data. */
 static size_t cost_of_ranges(const Call *call) {
     return saturating_multiply(tensor_count(call_tensor(call, INDICES)),
@@ -124,6 +165,7 @@ static const Op ops[] = {
             },
         .infer = infer_ranges,
         .run = run_ranges,
+.stream = stream_ranges,
         .cost = cost_of_ranges,
         .example = JSON({"data" : [ 1, 2, 3, 4, 5 ], "indices" : [ 0, 2 ]}),
     },

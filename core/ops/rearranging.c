@@ -8,7 +8,7 @@
 #include "core/drivers/segment/keys.h"
 #include "core/ops/catalogue.h"
 #include "core/runtime/pool.h"
-#include "core/stream/map.h"
+#include "core/stream/fold.h"
 #include "core/stream/moves.h"
 #include "core/tensor/broadcast.h"
 
@@ -54,11 +54,18 @@ static bool run_transpose(Call *call) {
     return view_to_tensor(call->task, &view, call->outputs);
 }
 
+/* Without tiles, the input is best read in its own row-major blocks. Those become the tiles. */
 static bool stream_transpose(Call *call) {
     AxisMap maps[MAX_ARGUMENTS] = {[INPUT] = {true}};
     for (int i = 0; i < call->outputs->shape.rank; i++)
         maps[INPUT].axes[permuted_axis(call, i)] = (int8_t)i;
-    return stream_map(call, maps);
+    if (!stream_map(call, maps))
+        return false;
+    const Tensor *input = call_tensor(call, INPUT);
+    Cut cut = stream_cut(input, 0);
+    for (int i = 0; call->outputs->lazy && !has_tiles(input) && i < input->shape.rank; i++)
+        call->outputs->lazy->tiling.sizes[i] = cut.block[permuted_axis(call, i)];
+    return true;
 }
 
 static Slicing reversal(const Call *call) {

@@ -4,6 +4,7 @@
 #include "core/drivers/common/copy_item.h"
 #include "core/drivers/move/parts.h"
 #include "core/drivers/reduce/extremes.h"
+#include "core/kernels/sort/order.h"
 #include "core/runtime/pool.h"
 #include "core/stream/fold.h"
 
@@ -87,9 +88,8 @@ static bool merge_leaders(const Selection *self, Tensor so_far[PAIR], const Tens
     return done;
 }
 
-static bool take_leaders(Folding *folding, Part *part, const Region *region, const Tensor *block) {
-    (void)region;
-    const Selection *self = (Selection *)folding;
+static bool take_leaders(const Selection *self, Part *part, const Tensor *block) {
+    size_t outputs = self->folding.call->output_count;
     Tensor latest[PAIR] = {0};
     bool done = find_leaders(self, block, part->taken ? latest : part->state);
     if (done && part->taken) {
@@ -98,10 +98,63 @@ static bool take_leaders(Folding *folding, Part *part, const Region *region, con
         done = merge_leaders(self, part->state, latest);
     }
     release_pair(latest);
-    for (size_t i = 0, count = folding->call->output_count; done && part->is_ending && i < count;
-         i++)
-        tensor_view(&part->results[i], &part->state[PAIR - count + i], 0);
+    for (size_t i = 0; done && part->is_ending && i < outputs; i++)
+        tensor_view(&part->results[i], &part->state[PAIR - outputs + i], 0);
     return done;
+}
+
+/* A block may hold few rows of many lines. The position of one leader needs no merging then: each
+ * line keeps its least key, and takes the rows in turn. */
+
+enum { KEYS = VALUES, MIN_ABREAST = 16 };
+
+typedef struct Race {
+    Order order;
+    const Tensor *block;
+    size_t first_row, rows, inner;
+    uint64_t *least;
+    int64_t *positions;
+} Race;
+
+static bool race_lines(void *context, size_t begin, size_t end) {
+    const Race *race = context;
+    uint64_t keys[KEY_BLOCK];
+    for (size_t line = begin, width; line < end; line += width) {
+        size_t column = line % race->inner, start = (line - column) * race->rows + column;
+        width = min_size(KEY_BLOCK, min_size(end - line, race->inner - column));
+        if (race->first_row == 0)
+            memset(race->least + line, 0xff, width * sizeof *keys);
+        for (size_t row = 0; row < race->rows; row++) {
+            order_kernels()->keys(&race->order, keys, tensor_at(race->block, start + row * race->inner), 1, width);
+            order_kernels()->keep_least(race->least + line, race->positions + line, keys, 1, width,
+                                        race->first_row + row);
+        }
+    }
+    return true;
+}
+
+static bool take_abreast(const Selection *self, Part *part, const Tensor *block, size_t inner) {
+    Task *task = self->folding.call->task;
+    Tensor *keys = &part->state[KEYS], *positions = &part->state[POSITIONS];
+    if (part->taken == 0) {
+        *keys = *positions = tensor_described(part->results);
+        if (!tensor_allocate(task, keys) || !tensor_allocate_zeros(task, positions))
+            return false;
+    }
+    Race race = {order_of(block->dtype, self->sort.descending, self->sort.nan_first), block,
+                 part->taken, (size_t)block->shape.dims[self->sort.axis], inner, keys->data, positions->data};
+    if (part->is_ending)
+        tensor_view(part->results, positions, 0);
+    return parallel_for(task, tensor_count(keys), max_size(KEY_BLOCK / 4, grain_for(race.rows)), race_lines, &race);
+}
+
+/* Every block of a part has the same lines, and so goes the same way. */
+static bool take_block(Folding *folding, Part *part, const Region *region, const Tensor *block) {
+    (void)region;
+    const Selection *self = (Selection *)folding;
+    size_t inner = shape_product(&block->shape, self->sort.axis + 1, block->shape.rank);
+    bool goes_abreast = folding->call->output_count == 1 && block->dtype != DTYPE_STRING && inner >= MIN_ABREAST;
+    return goes_abreast ? take_abreast(self, part, block, inner) : take_leaders(self, part, block);
 }
 
 bool stream_first_ranks(Call *call, Sort sort, int64_t count) {
@@ -111,7 +164,7 @@ bool stream_first_ranks(Call *call, Sort sort, int64_t count) {
     self->sort = sort;
     self->count = count;
     self->folding.least[sort.axis] = count; /* or merging would cost more than selecting */
-    self->folding.state_size = dtype_size(call->dtype) + sizeof(int64_t);
-    self->folding.take = take_leaders;
+    self->folding.state_size = max_size(dtype_size(call->dtype), sizeof(uint64_t)) + sizeof(int64_t);
+    self->folding.take = take_block;
     return stream_fold(&self->folding);
 }

@@ -1,11 +1,15 @@
 /* Ops that fold lazy tensors give what they do in memory, however those are cut. */
 #include "api/names.h"
+#include "core/drivers/common/convert.h"
+#include "core/drivers/reduce/reduce.h"
+#include "core/kernels/reduce/reduce.h"
 #include "core/runtime/pool.h"
 #include "tests/support/check.h"
 #include "tests/support/draft.h"
 #include "tests/support/random.h"
 #include "tests/unit/api/streamed.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static Shape random_shape(int least_rank) {
@@ -184,6 +188,24 @@ TEST(segments_sorted_or_not) {
     compare_many(segment_reduction, 2000);
 }
 
+static const char *ranges(Draft *body, double *tolerance) {
+    static const char *const reductions[] = {"sum", "mean", "min", "max"};
+    Shape shape = random_shape(1);
+    *tolerance = 0;
+    draft_print(body, "{\"reduction\":\"%s\",\"data\":", RANDOM_ITEM(reductions));
+    print_tensor(body, RANDOM_ITEM(numbers), &shape);
+    int row = (int)random_below((size_t)shape.dims[0] / 2 + 1);
+    draft_print(body, ",\"indices\":[%d", row);
+    while ((row += one_in(20) ? 0 : random_between(1, 9)) < shape.dims[0])
+        draft_print(body, ",%d", row);
+    draft_print(body, "]");
+    return "reduceat";
+}
+
+TEST(ranges_of_rows) {
+    compare_many(ranges, 300);
+}
+
 static const char *segment_statistic(Draft *body, double *tolerance) {
     static const char *const ops[] = {"unsorted_segment_pick", "unsorted_segment_count",
                                       "unsorted_segment_variance", "unsorted_segment_std"};
@@ -296,17 +318,31 @@ TEST(an_untiled_reduction_has_the_same_bits_in_any_blocks) {
     pool_destroy(pool);
 }
 
-/* Two copies of a number, and then two of its negative. */
 TEST(a_result_that_overflows_on_the_way_is_gathered_again) {
     static const char *const ops[] = {"sum", "mean", "std", "unsorted_segment_sum"};
     for (size_t i = 0; i < COUNT_OF(ops); i++) {
         Draft body = {0};
-        draft_print(&body, "{\"input\":[[1,0x],[2,0x],[4,-0x],[5,-0x]]");
-        for (char *at; (at = strstr(body.bytes, "0x"));)
-            draft_splice(&body, (size_t)(at - body.bytes), 2, text_of("1.5e308"));
+        draft_print(&body, "{\"input\":[[1,1.5e308],[2,1.5e308],[4,-1.5e308],[5,-1.5e308]]");
         draft_print(&body, "%s", ops[i][0] == 'u' ? ",\"segment_ids\":[0,0,0,0]" : ",\"axis\":0");
         Streaming streaming = compare(ops[i], &body, (Streaming){.block = 2});
         CHECK_THAT(streaming.was_answered && streaming.elements_read > 8, "%s", ops[i]);
+    }
+}
+
+/* Doubling an accumulator stands for more elements than there is time to add. */
+TEST(an_integer_mean_is_exact_however_many_it_takes) {
+    enum { DOUBLINGS = 40 };
+    static const DType dtypes[] = {DTYPE_INT32, DTYPE_UINT32, DTYPE_INT64, DTYPE_UINT64};
+    for (size_t i = 0; i < COUNT_OF(dtypes); i++) {
+        size_t count = (size_t)1 << DOUBLINGS;
+        const Reducer *mean = reducer_for_count(reduce_kernels()->of[dtypes[i]][false][REDUCE_MEAN], count);
+        Element highest = element_of(dtypes[i], INFINITY), result = {0};
+        _Alignas(64) char total[MAX_ACCUMULATOR_SIZE] = {0}, copy[MAX_ACCUMULATOR_SIZE];
+        mean->fold->start(total, 1);
+        mean->fold->runs(total, &highest, 1, 1, 1);
+        for (size_t n = 0; n < DOUBLINGS; n++)
+            mean->fold->merge(total, memcpy(copy, total, sizeof total), 1);
+        CHECK_THAT(mean->finish(&result, total, 1, count) && result.words[0] == highest.words[0], "%s", dtype_name(dtypes[i]));
     }
 }
 

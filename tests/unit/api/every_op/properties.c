@@ -194,7 +194,7 @@ static void compare_answers(const Op *op, const char *body, Pool *pool, Findings
 
 /* Whether blocks may change the order in which the op combines floats. */
 static bool may_round_otherwise(const Op *op, bool is_tiled) {
-    static const char *const names[] = {"matmul", "einsum", "bincount"};
+    static const char *const names[] = {"matmul", "einsum", "bincount", "reduceat"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (strcmp(op->name, names[i]) == 0)
             return true;
