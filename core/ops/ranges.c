@@ -138,7 +138,8 @@ static bool stream_ranges(Call *call) {
     RangeIds *ids = task_allocate(call->task, 1, sizeof *ids);
     if (!ids)
         return false;
-    *ids = (RangeIds){{read_range_ids}, {DTYPE_INT64, {1, {data->shape.dims[0]}}, .lazy = &ids->lazy}, starts};
+    *ids = (RangeIds){
+        {read_range_ids}, {DTYPE_INT64, {1, {data->shape.dims[0]}}, .lazy = &ids->lazy}, starts};
     return stream_groups(call, &(Grouping){&ids->tensor, data, call->operands[REDUCTION].choice,
                                            .location = call->operands[DATA].location});
 }
@@ -165,7 +166,7 @@ static const Op ops[] = {
             },
         .infer = infer_ranges,
         .run = run_ranges,
-.stream = stream_ranges,
+        .stream = stream_ranges,
         .cost = cost_of_ranges,
         .example = JSON({"data" : [ 1, 2, 3, 4, 5 ], "indices" : [ 0, 2 ]}),
     },

@@ -8,8 +8,9 @@
 #include "core/drivers/segment/keys.h"
 #include "core/ops/catalogue.h"
 #include "core/runtime/pool.h"
-#include "core/stream/fold.h"
+#include "core/stream/map.h"
 #include "core/stream/moves.h"
+#include "core/stream/pass.h"
 #include "core/tensor/broadcast.h"
 
 enum { INPUT, PERM = 1, AXIS = 1, MULTIPLES = 1, SHAPE = 1 };

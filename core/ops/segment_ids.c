@@ -139,5 +139,6 @@ bool stream_with_ids(Call *call, IdRules rules) {
             return false;
     if (!shape_is_known(&call->outputs->shape) || (ids->lazy && rules.fail_low))
         return survey_ids(call, rules);
-    return ids->lazy ? stream_checking_ids(call, rules) : rules.stream(call, ids);
+    return tensor_check_size(call->task, call->outputs) &&
+           (ids->lazy ? stream_checking_ids(call, rules) : rules.stream(call, ids));
 }

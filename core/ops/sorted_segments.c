@@ -9,6 +9,8 @@
 #include "core/ops/segments.h"
 #include "core/ops/text_ranks.h"
 #include "core/ops/time_ranks.h"
+#include "core/stream/folds/segments.h"
+#include "core/stream/moves.h"
 
 /* The sparse_segment ops have `indices` between `data` and `segment_ids`. */
 enum { DATA, IDS, INDICES = IDS, PICKED_IDS };
@@ -96,17 +98,19 @@ static size_t row_width(const Call *call) {
     return shape_product(data, 1, data->rank);
 }
 
-static bool run_from_ids(Call *call, int argument, const int64_t *picks) {
+static const Reducer *reducer_of(const Call *call, int ids) {
     int variant = call->op->variant;
-    bool skip_nan = call_skips_nan(call, argument + AFTER_IDS_SKIP_NAN);
-    const Reducer *reducer = variant == ROOT_SUM
-                                 ? &root_sum_kernels()->of[call->dtype][skip_nan]
-                                 : reduce_kernels()->of[call->dtype][skip_nan][variant];
+    bool skip_nan = call_skips_nan(call, ids + AFTER_IDS_SKIP_NAN);
+    return variant == ROOT_SUM ? &root_sum_kernels()->of[call->dtype][skip_nan]
+                               : reduce_kernels()->of[call->dtype][skip_nan][variant];
+}
+
+static bool run_from_ids(Call *call, int argument, const int64_t *picks) {
     const Tensor *ids = call_tensor(call, argument);
     SortedRows rows = {call_tensor(call, DATA), row_width(call), tensor_count(ids), ids, picks};
-    Element empty = segments_empty_element(call, argument, variant == REDUCE_PROD);
+    Element empty = segments_empty_element(call, argument, call->op->variant == REDUCE_PROD);
     return call_allocate(call, 0) && tensor_fill(call->task, call->outputs, &empty) &&
-           reduce_segments(call->task, reducer, &rows, call->outputs,
+           reduce_segments(call->task, reducer_of(call, argument), &rows, call->outputs,
                            call->operands[DATA].location);
 }
 
@@ -138,6 +142,24 @@ static bool run_picked_segments(Call *call) {
     return run_from_ids(call, PICKED_IDS, call_tensor(call, INDICES)->data);
 }
 
+/* The picked rows are a lazy gather, whose arguments are the op's first two. */
+static bool stream_picked_segments(Call *call) {
+    const Tensor *data = call_tensor(call, DATA), *ids = call_tensor(call, PICKED_IDS);
+    if (!data->lazy || ids->lazy || tensor_count(ids) == 0)
+        return stream_in_memory(call);
+    Call *gather = task_allocate_raw(call->task, sizeof *gather);
+    Tensor *rows = stream_hold(call->streamer);
+    if (!gather || !rows || !tensor_check_size(call->task, call->outputs))
+        return false;
+    *rows = tensor_described(data);
+    rows->shape.dims[0] = ids->shape.dims[0];
+    *gather = *call;
+    gather->outputs = rows;
+    Grouping grouping = {ids, rows, call->op->variant, call_skips_nan(call, PICKED_IDS + AFTER_IDS_SKIP_NAN),
+                         segments_empty_element(call, PICKED_IDS, 0), call->operands[DATA].location};
+    return stream_gather(gather, 0) && stream_groups_by(call, &grouping, reducer_of(call, PICKED_IDS));
+}
+
 /* A row may be picked any number of times. */
 static size_t cost_of_picks(const Call *call) {
     return saturating_multiply(tensor_count(call_tensor(call, INDICES)),
@@ -156,7 +178,7 @@ static size_t cost_of_picks(const Call *call) {
 
 #define SPARSE_SEGMENT_OP(op_name, reduction)                                                      \
     .name = (op_name), .variant = (reduction), .infer = infer_picked_segments,                     \
-    .run = run_picked_segments, .cost = cost_of_picks,                                             \
+    .run = run_picked_segments, .stream = stream_picked_segments, .cost = cost_of_picks,                                             \
     .arguments = {                                                                                 \
         {"data", ARG_VALUE, .summary = "The rows to pick from", .check = check_is_list},           \
         {"indices", ARG_INDICES, .summary = "The rows to pick, in any order and with repeats",     \

@@ -143,3 +143,22 @@ Tiling tiling_of_region(const Tiling *tiling, const Region *region) {
     }
     return part;
 }
+
+AxisSet computed_whole(const Tensor *tensor) {
+    AxisSet whole = tensor->lazy ? tensor->lazy->tiling.whole : 0;
+    return product_of(tensor->shape.dims, tensor->shape.rank, whole) <= 4 * block_elements() ? whole
+                                                                                             : 0;
+}
+
+bool has_tiles(const Tensor *tensor) {
+    AxisSet whole = computed_whole(tensor);
+    bool is_inside_whole = false;
+    for (int i = 0; tensor->lazy && i < tensor->shape.rank; i++) {
+        if (tensor->shape.dims[i] == 1)
+            continue;
+        if (!axis_in(i, whole) && (is_inside_whole || tensor->lazy->tiling.sizes[i] > 1))
+            return true;
+        is_inside_whole = axis_in(i, whole);
+    }
+    return false;
+}

@@ -37,3 +37,9 @@ bool blocks_next(Blocks *blocks);
 
 /* The tiling of a tensor that holds just a region of one that has `tiling`, which may be NULL. */
 Tiling tiling_of_region(const Tiling *tiling, const Region *region);
+
+/* The axes along which a tensor is computed whole, if a block has room for them. */
+AxisSet computed_whole(const Tensor *tensor);
+
+/* Whether a tensor would rather be read in another order than the row-major. */
+bool has_tiles(const Tensor *tensor);

@@ -1,6 +1,5 @@
 #include "core/stream/fold.h"
 
-#include "core/arguments/axes.h"
 #include "core/stream/gathering.h"
 
 #include <assert.h>
@@ -17,26 +16,6 @@ void *folding_new(Call *call, const Tensor *input, AxisSet axes, size_t size) {
         if (keeps_dims || !axis_in(i, axes))
             folding->along[axis++] = (int8_t)(axis_in(i, axes) ? WHOLE_AXIS : i);
     return folding;
-}
-
-/* The axes along which a tensor is computed whole, if a block has room for them. */
-static AxisSet computed_whole(const Tensor *tensor) {
-    AxisSet whole = tensor->lazy ? tensor->lazy->tiling.whole : 0;
-    Shape line = shape_reduced(&tensor->shape, ~whole, false);
-    return shape_count(&line) <= 4 * block_elements() ? whole : 0;
-}
-
-bool has_tiles(const Tensor *tensor) {
-    AxisSet whole = computed_whole(tensor);
-    bool is_inside_whole = false;
-    for (int i = 0; tensor->lazy && i < tensor->shape.rank; i++) {
-        if (tensor->shape.dims[i] == 1)
-            continue;
-        if (!axis_in(i, whole) && (is_inside_whole || tensor->lazy->tiling.sizes[i] > 1))
-            return true;
-        is_inside_whole = axis_in(i, whole);
-    }
-    return false;
 }
 
 Cut folding_cut(const Folding *folding, const Region *region) {
@@ -119,5 +98,6 @@ bool stream_fold(Folding *folding) {
     size_t results = tensor_count(folding->call->outputs);
     if (folding_can_keep(folding, results, folding_has_state(folding)) || !has_regions(folding))
         return queue_pass(folding);
-    return folding_can_keep(folding, results, false) ? fold_in_strips(folding) : fold_lazily(folding);
+    return folding_can_keep(folding, results, false) ? fold_in_strips(folding)
+                                                     : fold_lazily(folding);
 }

@@ -57,8 +57,5 @@ bool stream_fold(Folding *folding);
  * is a power of two. So foldings of one shape are usually cut alike, and go side by side. */
 Cut folding_cut(const Folding *folding, const Region *region);
 
-/* Whether a tensor would rather be read in another order than the row-major. */
-bool has_tiles(const Tensor *tensor);
-
 /* Gives a part's results the elements of its state, if it is ending. */
 void part_give_state(Part *part, size_t outputs);

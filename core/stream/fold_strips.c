@@ -11,7 +11,8 @@ static Cut cut_into_strips(const Folding *folding, const Region *region) {
     bool has_state = folding_has_state(folding);
     while (kept > 1 && !folding_can_keep(folding, kept * results_each, has_state))
         kept = floor_power_of_two(kept - 1);
-    Folding strips = {.inputs = {folding->inputs[0]}, .whole = folding->axes | folding->whole,
+    Folding strips = {.inputs = {folding->inputs[0]},
+                      .whole = folding->axes | folding->whole,
                       .elements = kept * folded};
     return folding_cut(&strips, region);
 }
@@ -130,7 +131,8 @@ static Tiling grid_of(const Folding *folding) {
 static Tiling tiling_of_results(const Strips *strips) {
     const Folding *folding = strips->folding;
     const Tiling *own = tiling_of(folding->inputs[0]);
-    const Tiling *tiles = has_tiles(folding->inputs[0]) && folding_has_state(folding) ? &strips->grid : own;
+    const Tiling *tiles =
+        has_tiles(folding->inputs[0]) && folding_has_state(folding) ? &strips->grid : own;
     AxisSet whole = folding->whole | (own ? own->whole : 0);
     Tiling tiling = {0};
     for (int i = 0; i < folding->call->outputs->shape.rank; i++) {

@@ -1,4 +1,5 @@
-/* Hands each block to its part, which is opened for the first and gives its results with the last. */
+/* Hands each block to its part, which is opened for the first and gives its results with the last.
+ */
 #include "core/stream/gathering.h"
 
 #include "core/stream/paste.h"
@@ -127,7 +128,7 @@ void gathering_aim(Gathering *gathering, const Region *source) {
 }
 
 bool gathering_goes_again(Gathering *gathering) {
-Folding *folding = gathering->folding;
+    Folding *folding = gathering->folding;
     bool retries = folding->needs_retry;
     folding->needs_retry = false;
     folding->round += retries;

@@ -12,7 +12,7 @@ typedef struct Gathering {
     Region source;
     Region origin;   /* the region of the input that `results` stand for, which holds `source` */
     Tensor *results; /* one for each output */
-    OpenPart *open; 
+    OpenPart *open;
 } Gathering;
 
 /* Readies the first round. */

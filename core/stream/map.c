@@ -155,7 +155,9 @@ static void survey_operand(Survey *survey, size_t argument, const Tensor *operan
         survey->depth = operand->lazy->depth;
         model->deepest_argument = argument;
     }
-    if (!survey->largest || tensor_count(operand) > tensor_count(survey->largest)) {
+    size_t most = survey->largest ? tensor_count(survey->largest) : 0;
+    if (tensor_count(operand) > most ||
+        (tensor_count(operand) == most && !has_tiles(survey->largest))) {
         survey->largest = operand;
         adopt_tiles(&model->base.lazy.tiling, map, operand);
     }

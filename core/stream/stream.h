@@ -53,6 +53,9 @@ bool call_on_blocks(const Call *call, const Tensor *const given[MAX_ARGUMENTS], 
 /* Whether a result is small enough to be computed at once and kept, at so many bytes an element. */
 bool stream_can_keep(size_t elements, size_t bytes_each);
 
+/* Tests set this while no task runs, to the bytes that can be kept. 0 for the usual. */
+extern size_t forced_kept_size;
+
 /* NULL for a tensor that is in memory. */
 static inline const Tiling *tiling_of(const Tensor *tensor) {
     return tensor->lazy ? &tensor->lazy->tiling : NULL;

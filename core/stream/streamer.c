@@ -4,6 +4,8 @@
 
 enum { KEPT_SHARE = 8 }; /* of the budget, for one result */
 
+size_t forced_kept_size;
+
 Streamer *streamer_start(Task *task) {
     Streamer *streamer = task_allocate(task, 1, sizeof *streamer);
     if (streamer)
@@ -39,7 +41,8 @@ Tensor *stream_hold(Streamer *streamer) {
 }
 
 bool stream_can_keep(size_t elements, size_t bytes_each) {
-    return saturating_multiply(elements, bytes_each) <= budget_limit() / KEPT_SHARE;
+    size_t most = forced_kept_size ? forced_kept_size : budget_limit() / KEPT_SHARE;
+    return saturating_multiply(elements, bytes_each) <= most;
 }
 
 /* The tensor's own memo, or else the one that was used longest ago. */

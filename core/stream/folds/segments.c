@@ -109,13 +109,13 @@ static bool take_rows(Folding *folding, Part *part, const Region *region, const 
     return done;
 }
 
-bool stream_groups(Call *call, const Grouping *grouping) {
+bool stream_groups_by(Call *call, const Grouping *grouping, const Reducer *reducer) {
     Reduced *self = folding_by_ids(call, grouping->data, grouping->ids, sizeof *self);
     if (!self)
         return false;
     size_t rows = tensor_count(grouping->ids);
     self->grouping = *grouping;
-    self->reducer = reducer_for_count(grouping_reducer(grouping), rows);
+    self->reducer = reducer_for_count(reducer, rows);
     self->scatters = rows <= MAX_ELEMENTS && scatter_suits(grouping, call->outputs);
     if (self->scatters)
         self->folding.whole = ~self->folding.axes;

@@ -6,7 +6,11 @@
 #include "core/op/op.h"
 
 /* As reduce_groups. The bits of a float may depend on the size of the blocks. */
-bool stream_groups(Call *call, const Grouping *grouping);
+bool stream_groups_by(Call *call, const Grouping *grouping, const Reducer *reducer);
+
+static inline bool stream_groups(Call *call, const Grouping *grouping) {
+    return stream_groups_by(call, grouping, grouping_reducer(grouping));
+}
 
 /* As variance_of_groups, of the call's first argument. */
 bool stream_group_variances(Call *call, const Tensor *ids, bool skips_missing, double ddof,

@@ -125,7 +125,8 @@ static bool race_lines(void *context, size_t begin, size_t end) {
         if (race->first_row == 0)
             memset(race->least + line, 0xff, width * sizeof *keys);
         for (size_t row = 0; row < race->rows; row++) {
-            order_kernels()->keys(&race->order, keys, tensor_at(race->block, start + row * race->inner), 1, width);
+            order_kernels()->keys(&race->order, keys,
+                                  tensor_at(race->block, start + row * race->inner), 1, width);
             order_kernels()->keep_least(race->least + line, race->positions + line, keys, 1, width,
                                         race->first_row + row);
         }
@@ -141,11 +142,17 @@ static bool take_abreast(const Selection *self, Part *part, const Tensor *block,
         if (!tensor_allocate(task, keys) || !tensor_allocate_zeros(task, positions))
             return false;
     }
-    Race race = {order_of(block->dtype, self->sort.descending, self->sort.nan_first), block,
-                 part->taken, (size_t)block->shape.dims[self->sort.axis], inner, keys->data, positions->data};
+    Race race = {order_of(block->dtype, self->sort.descending, self->sort.nan_first),
+                 block,
+                 part->taken,
+                 (size_t)block->shape.dims[self->sort.axis],
+                 inner,
+                 keys->data,
+                 positions->data};
     if (part->is_ending)
         tensor_view(part->results, positions, 0);
-    return parallel_for(task, tensor_count(keys), max_size(KEY_BLOCK / 4, grain_for(race.rows)), race_lines, &race);
+    return parallel_for(task, tensor_count(keys), max_size(KEY_BLOCK / 4, grain_for(race.rows)),
+                        race_lines, &race);
 }
 
 /* Every block of a part has the same lines, and so goes the same way. */
@@ -153,7 +160,8 @@ static bool take_block(Folding *folding, Part *part, const Region *region, const
     (void)region;
     const Selection *self = (Selection *)folding;
     size_t inner = shape_product(&block->shape, self->sort.axis + 1, block->shape.rank);
-    bool goes_abreast = folding->call->output_count == 1 && block->dtype != DTYPE_STRING && inner >= MIN_ABREAST;
+    bool goes_abreast =
+        folding->call->output_count == 1 && block->dtype != DTYPE_STRING && inner >= MIN_ABREAST;
     return goes_abreast ? take_abreast(self, part, block, inner) : take_leaders(self, part, block);
 }
 
@@ -164,7 +172,8 @@ bool stream_first_ranks(Call *call, Sort sort, int64_t count) {
     self->sort = sort;
     self->count = count;
     self->folding.least[sort.axis] = count; /* or merging would cost more than selecting */
-    self->folding.state_size = max_size(dtype_size(call->dtype), sizeof(uint64_t)) + sizeof(int64_t);
+    self->folding.state_size =
+        max_size(dtype_size(call->dtype), sizeof(uint64_t)) + sizeof(int64_t);
     self->folding.take = take_block;
     return stream_fold(&self->folding);
 }

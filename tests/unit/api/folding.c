@@ -4,6 +4,7 @@
 #include "core/drivers/reduce/reduce.h"
 #include "core/kernels/reduce/reduce.h"
 #include "core/runtime/pool.h"
+#include "core/stream/stream.h"
 #include "tests/support/check.h"
 #include "tests/support/draft.h"
 #include "tests/support/random.h"
@@ -95,8 +96,10 @@ static void compare_many(Request *request, size_t usual_rounds) {
         Draft body = {0};
         Streaming streaming = {.block = 1 + random_below(30), .is_tiled = !one_in(3)};
         const char *op = request(&body, &streaming.tolerance);
+        forced_kept_size = one_in(3) ? 0 : (size_t)1 << random_between(3, 11);
         answered += compare(op, &body, streaming).was_answered;
     }
+    forced_kept_size = 0;
     CHECK_THAT(answered > rounds * 3 / 4, "only %zu of %zu were answered", answered, rounds);
 }
 
@@ -188,6 +191,24 @@ TEST(segments_sorted_or_not) {
     compare_many(segment_reduction, 2000);
 }
 
+static const char *picked_segments(Draft *body, double *tolerance) {
+    static const char *const ops[] = {"sparse_segment_sum", "sparse_segment_mean", "sparse_segment_sqrt_n"};
+    Shape shape = random_shape(1), picks = {1, {random_between(1, 20)}};
+    *tolerance = 0;
+    draft_print(body, "{\"data\":");
+    print_tensor(body, RANDOM_ITEM(numbers), &shape);
+    draft_print(body, ",\"indices\":");
+    print_ids(body, &picks, 0, (int)shape.dims[0], false);
+    draft_print(body, ",\"segment_ids\":");
+    print_ids(body, &picks, 0, 5, true);
+    print_flag(body, "skip_nan");
+    return RANDOM_ITEM(ops);
+}
+
+TEST(segments_of_picked_rows) {
+    compare_many(picked_segments, 400);
+}
+
 static const char *ranges(Draft *body, double *tolerance) {
     static const char *const reductions[] = {"sum", "mean", "min", "max"};
     Shape shape = random_shape(1);
@@ -239,10 +260,10 @@ static const char *binning(Draft *body, double *tolerance) {
     draft_print(body, has_ids ? "{\"arr\":" : "{\"values\":");
     if (has_ids)
         print_ids(body, &shape, -one_in(10), random_between(1, 9), false);
-    if (has_ids && one_in(2))
-        return draft_print(body, "%s", op[1]), *op;
-    draft_print(body, "%s", has_ids ? ",\"weights\":" : "");
-    print_tensor(body, RANDOM_ITEM(numbers), &shape);
+    if (!has_ids || one_in(2)) {
+        draft_print(body, "%s", has_ids ? ",\"weights\":" : "");
+        print_tensor(body, RANDOM_ITEM(numbers), &shape);
+    }
     draft_print(body, "%s", op[1]);
     return *op;
 }
@@ -313,8 +334,10 @@ TEST(an_untiled_reduction_has_the_same_bits_in_any_blocks) {
         print_noise(&body, shape);
         print_axes(&body, shape->rank, round < COUNT_OF(shapes) ? 1 : random_bits());
         Streaming streaming = {.block = (size_t)1 << random_between(12, 18), .pool = pool};
+        forced_kept_size = one_in(2) ? 0 : (size_t)1 << random_between(13, 20);
         CHECK(compare(RANDOM_ITEM(ops), &body, streaming).was_answered);
     }
+    forced_kept_size = 0;
     pool_destroy(pool);
 }
 
@@ -335,14 +358,16 @@ TEST(an_integer_mean_is_exact_however_many_it_takes) {
     static const DType dtypes[] = {DTYPE_INT32, DTYPE_UINT32, DTYPE_INT64, DTYPE_UINT64};
     for (size_t i = 0; i < COUNT_OF(dtypes); i++) {
         size_t count = (size_t)1 << DOUBLINGS;
-        const Reducer *mean = reducer_for_count(reduce_kernels()->of[dtypes[i]][false][REDUCE_MEAN], count);
+        const Reducer *mean =
+            reducer_for_count(reduce_kernels()->of[dtypes[i]][false][REDUCE_MEAN], count);
         Element highest = element_of(dtypes[i], INFINITY), result = {0};
         _Alignas(64) char total[MAX_ACCUMULATOR_SIZE] = {0}, copy[MAX_ACCUMULATOR_SIZE];
         mean->fold->start(total, 1);
         mean->fold->runs(total, &highest, 1, 1, 1);
         for (size_t n = 0; n < DOUBLINGS; n++)
             mean->fold->merge(total, memcpy(copy, total, sizeof total), 1);
-        CHECK_THAT(mean->finish(&result, total, 1, count) && result.words[0] == highest.words[0], "%s", dtype_name(dtypes[i]));
+        CHECK_THAT(mean->finish(&result, total, 1, count) && result.words[0] == highest.words[0],
+                   "%s", dtype_name(dtypes[i]));
     }
 }
 

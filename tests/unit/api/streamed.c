@@ -142,7 +142,7 @@ static bool elements_agree(const Tensor *wanted, const Tensor *found, size_t at,
 }
 
 static double slack_for(const Tensor *tensor, double tolerance) {
-    double largest = 0;
+    double largest = 0x1p-900; /* so that either zero will do for the other */
     for (size_t i = 0; dtype_in(tensor->dtype, DTYPES_FLOAT) && i < tensor_count(tensor); i++)
         if (isfinite(tensor_real(tensor, i)))
             largest = fmax(largest, fabs(tensor_real(tensor, i)));
