@@ -155,9 +155,14 @@ static bool stream_picked_segments(Call *call) {
     rows->shape.dims[0] = ids->shape.dims[0];
     *gather = *call;
     gather->outputs = rows;
-    Grouping grouping = {ids, rows, call->op->variant, call_skips_nan(call, PICKED_IDS + AFTER_IDS_SKIP_NAN),
-                         segments_empty_element(call, PICKED_IDS, 0), call->operands[DATA].location};
-    return stream_gather(gather, 0) && stream_groups_by(call, &grouping, reducer_of(call, PICKED_IDS));
+    Grouping grouping = {ids,
+                         rows,
+                         call->op->variant,
+                         call_skips_nan(call, PICKED_IDS + AFTER_IDS_SKIP_NAN),
+                         segments_empty_element(call, PICKED_IDS, 0),
+                         call->operands[DATA].location};
+    return stream_gather(gather, 0) &&
+           stream_groups_by(call, &grouping, reducer_of(call, PICKED_IDS));
 }
 
 /* A row may be picked any number of times. */
@@ -178,7 +183,7 @@ static size_t cost_of_picks(const Call *call) {
 
 #define SPARSE_SEGMENT_OP(op_name, reduction)                                                      \
     .name = (op_name), .variant = (reduction), .infer = infer_picked_segments,                     \
-    .run = run_picked_segments, .stream = stream_picked_segments, .cost = cost_of_picks,                                             \
+    .run = run_picked_segments, .stream = stream_picked_segments, .cost = cost_of_picks,           \
     .arguments = {                                                                                 \
         {"data", ARG_VALUE, .summary = "The rows to pick from", .check = check_is_list},           \
         {"indices", ARG_INDICES, .summary = "The rows to pick, in any order and with repeats",     \

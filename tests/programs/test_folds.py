@@ -20,7 +20,7 @@ SAME_BITS = [
     "x.reshape(-1, 12, 60, 80).mean(0), x.reshape(-1, 12, 60, 80).std(0)[3]",
     "np.average(x, axis=1, weights=np.cos(np.arange(60) / 60)).mean(1)",
     "np.linalg.norm(x), np.linalg.norm(vectors, axis=1).max()",
-    "np.histogram(x, bins=7), np.bincount(labels), np.searchsorted([0, 1], x).sum()",
+    "*np.histogram(x, bins=7), np.bincount(labels), np.searchsorted([0, 1], x).sum()",
     "labels.sum(), labels.mean(), np.count_nonzero(labels), (x > 9).any()",
     "np.sort(gaps)[-3:], np.argsort(labels)[::-1][:5], np.partition(gaps, 9)[9]",
     "np.argsort(vectors, axis=0)[-2:], np.median(vectors, axis=1).max()",

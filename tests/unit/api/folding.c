@@ -192,7 +192,8 @@ TEST(segments_sorted_or_not) {
 }
 
 static const char *picked_segments(Draft *body, double *tolerance) {
-    static const char *const ops[] = {"sparse_segment_sum", "sparse_segment_mean", "sparse_segment_sqrt_n"};
+    static const char *const ops[] = {"sparse_segment_sum", "sparse_segment_mean",
+                                      "sparse_segment_sqrt_n"};
     Shape shape = random_shape(1), picks = {1, {random_between(1, 20)}};
     *tolerance = 0;
     draft_print(body, "{\"data\":");
