@@ -126,10 +126,14 @@ bool stream_load_argument(Call *call, int argument) {
     return true;
 }
 
+/* An argument's `check` has seen no values if they were lazy, and `run` may rely on it. */
 bool stream_in_memory(Call *call) {
-    for (int i = 0; i < MAX_ARGUMENTS; i++)
-        if (!stream_load_argument(call, i))
+    for (int i = 0; i < MAX_ARGUMENTS; i++) {
+        const Argument *argument = &call->op->arguments[i];
+        bool is_unchecked = argument->check && call_tensor(call, i) && call_tensor(call, i)->lazy;
+        if (!stream_load_argument(call, i) || (is_unchecked && !argument->check(call, i)))
             return false;
+    }
     return call_on_blocks(call, (const Tensor *[MAX_ARGUMENTS]){0}, call->outputs);
 }
 
