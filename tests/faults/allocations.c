@@ -318,6 +318,17 @@ TEST(variables) {
     CHECK(refusals[BY_SQLITE] > 0);
 }
 
+#define LARGE "PUT /variables/w" BODY({"op":"tile","input":["a","bc"],"multiples":[2100]})
+#define UPDATE "POST /scatter_update" BODY({"name":"w","indices":[4000,3],"updates":["x","yz"]})
+#define GATHER "POST /gather" BODY({"params":{"variable":"w"},"indices":[4000,2,3]})
+
+TEST(parts_of_variables) {
+    check_scenario((Scenario){"POST /scatter_update" BODY({"name":"v","indices":[1],"updates":7}), 200, DENSE});
+    check_scenario((Scenario){UPDATE, 200, LARGE});
+    check_scenario((Scenario){GATHER, 200, LARGE THEN UPDATE});
+    check_scenario((Scenario){GATHER, 200, LARGE THEN "POST /append" BODY({"name":"w","value":{"variable":"w"}})});
+}
+
 #define TABLE "PUT /tables/t?dtypes=n:int8" BODY([{"n":1,"s":"a"},{"n":2,"s":"bc"}])
 #define ROW BODY([{"s":"def","n":3}])
 
