@@ -45,6 +45,7 @@ static void resume(void *exchange) {
 }
 
 bool wait_for_batch(Exchange *exchange) {
+    exchange_offer_thread(exchange);
     batch_join(&exchange->transaction, exchange->service->pools[LANE_STORE_WRITE], resume,
                exchange);
     return true;

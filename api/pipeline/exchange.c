@@ -7,13 +7,25 @@
 #include <assert.h>
 #include <stdlib.h>
 
+/* See exchange_offer_thread. */
+static _Thread_local bool is_offered;
+static _Thread_local Exchange *successor;
+
 static void advance_on_pool(Job *job) {
     Exchange *exchange = (Exchange *)((char *)job - offsetof(Exchange, job));
-    Lane next = exchange_advance(exchange, exchange->lane);
-    if (next == LANE_NONE)
-        exchange->client->on_done(exchange);
-    else if (next != LANE_PARKED)
-        exchange_submit(exchange, next);
+    for (; exchange; exchange = successor) {
+        successor = NULL;
+        Lane next = exchange_advance(exchange, exchange->lane);
+        is_offered = false;
+        if (next == LANE_NONE)
+            exchange->client->on_done(exchange);
+        else if (next != LANE_PARKED)
+            exchange_submit(exchange, next);
+    }
+}
+
+void exchange_offer_thread(const Exchange *exchange) {
+    is_offered = exchange->lane == LANE_STORE_READ;
 }
 
 void exchange_start(Exchange *exchange, Service *service, const Client *client) {
@@ -35,7 +47,10 @@ void exchange_submit(Exchange *exchange, Lane lane) {
         lane = LANE_STORE_READ; /* only to be ended, so it need not queue behind long work */
     exchange->lane = lane;
     exchange->task.may_wait = lane == LANE_COMPUTE && client->waits_for_memory;
-    pool_submit(exchange->service->pools[lane], &exchange->job);
+    if (is_offered && !successor && lane == LANE_STORE_READ)
+        successor = exchange;
+    else
+        pool_submit(exchange->service->pools[lane], &exchange->job);
 }
 
 void exchange_release(Exchange *exchange) {

@@ -15,6 +15,10 @@ static inline Lane lane_if(bool applies, Lane lane) {
     return applies ? lane : LANE_NONE;
 }
 
+/* exchange.c: for one that is about to park. If its thread is of LANE_STORE_READ, that goes on with
+ * the next exchange that it submits there. A line of writers then wakes no thread for each. */
+void exchange_offer_thread(const Exchange *exchange);
+
 /* http_stages.c */
 LaneChooser if_unrouted, if_compressed, by_body, if_body_is_read, if_worth_compressing;
 Handler check_encodings, expand, route, open_route, scan, describe_encodings, compress;

@@ -90,6 +90,12 @@ class SqliteTest(BatchCase):
                 (repeat.body, repeat.headers["Idempotent-Replayed"]), (first.body, "true")
             )
 
+    def test_programs_that_append(self):
+        self.start_slowly()
+        code = "td.append('v', x)\nx"
+        self.sharing_syncs([("POST", "/run", {"code": code, "feed": {"x": [1.0]}})] * CLIENTS)
+        self.assert_holds("v", np.ones(CLIENTS))
+
     def test_appends_to_one_table(self):
         self.start_slowly()
         for name, query, kept in [("all", "", CLIENTS), ("last", "?keep_last=5", 5)]:
