@@ -10,17 +10,6 @@ typedef struct Survey {
     int64_t largest, last;
 } Survey;
 
-/* Where an element of the block at a region lies in the whole. */
-static size_t offset_in_whole(const Shape *whole, const Region *region, size_t offset) {
-    size_t found = 0, stride = 1;
-    for (int i = whole->rank; i-- > 0; stride *= (size_t)whole->dims[i]) {
-        SliceRange range = region->axes[i];
-        found += ((size_t)range.start + offset % (size_t)range.count * (size_t)range.step) * stride;
-        offset /= (size_t)range.count;
-    }
-    return found;
-}
-
 static OddId odd_id(const Call *call, int argument, const Region *region, const Tensor *block,
                     size_t offset) {
     return (OddId){offset_in_whole(&call_tensor(call, argument)->shape, region, offset),

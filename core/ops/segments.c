@@ -50,7 +50,7 @@ Element segments_empty_element(const Call *call, int ids, double usual) {
 Grouping segments_grouping(const Call *call, double usual_empty) {
     enum { DATA, IDS };
     return (Grouping){.ids = call_tensor(call, IDS),
-                      .data = call_tensor(call, DATA),
+                      .data = call->operands[DATA].tensors,
                       .reduction = call->op->variant,
                       .skip_nan = call_skips_nan(call, IDS + AFTER_IDS_SKIP_NAN),
                       .empty = segments_empty_element(call, IDS, usual_empty),

@@ -162,3 +162,13 @@ bool has_tiles(const Tensor *tensor) {
     }
     return false;
 }
+
+size_t offset_in_whole(const Shape *whole, const Region *region, size_t offset) {
+    size_t found = 0, stride = 1;
+    for (int i = whole->rank; i-- > 0; stride *= (size_t)whole->dims[i]) {
+        SliceRange range = region->axes[i];
+        found += ((size_t)range.start + offset % (size_t)range.count * (size_t)range.step) * stride;
+        offset /= (size_t)range.count;
+    }
+    return found;
+}

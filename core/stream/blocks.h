@@ -43,3 +43,6 @@ AxisSet computed_whole(const Tensor *tensor);
 
 /* Whether a tensor would rather be read in another order than the row-major. */
 bool has_tiles(const Tensor *tensor);
+
+/* Where an element of the block at a region lies in the whole. Both offsets are row-major. */
+size_t offset_in_whole(const Shape *whole, const Region *region, size_t offset);

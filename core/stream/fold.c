@@ -10,11 +10,12 @@ void *folding_new(Call *call, const Tensor *input, AxisSet axes, size_t size) {
     if (!folding)
         return NULL;
     *folding = (Folding){call, {input}, axes};
-    memset(folding->along, WHOLE_AXIS, sizeof folding->along);
+    for (int i = 0; i < MAX_RANK; i++)
+        folding->along[i] = WHOLE_AXIS;
     bool keeps_dims = call->outputs->shape.rank == input->shape.rank;
     for (int i = 0, axis = 0; i < input->shape.rank; i++)
         if (keeps_dims || !axis_in(i, axes))
-            folding->along[axis++] = (int8_t)(axis_in(i, axes) ? WHOLE_AXIS : i);
+            folding->along[axis++] = axis_in(i, axes) ? WHOLE_AXIS : i;
     return folding;
 }
 
@@ -40,7 +41,7 @@ Cut folding_cut(const Folding *folding, const Region *region) {
             break;
     }
     Cut cut = {0};
-    memcpy(cut.groups.sizes, shape.dims, (size_t)shape.rank * sizeof *shape.dims);
+    memcpy(cut.groups.sizes, block.dims, (size_t)shape.rank * sizeof *shape.dims);
     memcpy(cut.block, block.dims, (size_t)shape.rank * sizeof *shape.dims);
     return cut;
 }

@@ -29,8 +29,8 @@ typedef struct Folding {
     Call *call;
     const Tensor *inputs[MAX_PASS_INPUTS]; /* as those of a Pass */
     AxisSet axes;                          /* of the first input, that are folded */
-    int8_t along[MAX_RANK]; /* the axis of it that each of the outputs' runs along, or WHOLE_AXIS */
-    size_t state_size;      /* bytes for each result, at most */
+    int along[MAX_RANK]; /* the axis of it that each of the outputs' runs along, or WHOLE_AXIS */
+    size_t state_size;   /* bytes for each result, at most */
 
     /* Has a part take the blocks at a region of the first input. Along a single axis they come in
      * order, and along several they do so unless the input has tiles. */

@@ -29,6 +29,9 @@ static bool read_uniform(Lazy *lazy, Task *task, const Region *region, Tensor *b
 }
 
 bool stream_broadcast(Call *call) {
+    const Tensor *input = call_tensor(call, 0);
+    if (input->lazy && tensor_count(input) == tensor_count(call->outputs))
+        return stream_reshape(call);
     return stream_by_reading(call, read_broadcast);
 }
 

@@ -223,3 +223,10 @@ bool reshape_lazily(Task *task, Streamer *streamer, const Tensor *input, Tensor 
 bool stream_reshape(Call *call) {
     return reshape_lazily(call->task, call->streamer, call_tensor(call, 0), call->outputs);
 }
+
+const Tensor *before_reshaping(const Tensor *tensor) {
+    const Tensor *source = tensor;
+    while (source->lazy && source->lazy->read == read_reshaped)
+        source = &((const Derived *)source->lazy)->input;
+    return has_tiles(source) && source->shape.rank < MAX_RANK ? source : tensor;
+}

@@ -1,4 +1,4 @@
-"""Programs that fold variables which are larger than memory answer as they do with room to spare."""
+"""Folds of variables that are larger than memory answer as they do with room to spare."""
 
 import contextlib
 import tempfile

@@ -54,13 +54,21 @@ static Value swap_with_last(Python *py, Value array, int axis, int rank) {
     return axis == rank - 1 ? array : NP(py, "swapaxes", array, int_value(axis), int_value(-1));
 }
 
+/* An array is reversed before it is flattened, and so can still be read by its tiles. */
+static Value reversed(Python *py, const Traced *traced, int axis) {
+    if (traced->shape.rank == 1 && is_made_by(traced, "reshape") &&
+        input_of(traced)->dtype == traced->dtype)
+        return NP(py, "ravel", NP(py, "flip", array_new(py, input_of(traced))));
+    return OP(py, "reverse", array_new(py, traced), int_value(axis));
+}
+
 /* The first or the last `k` of a sorted tensor, counted from that end. A stable sort puts equal
  * elements in their order, so the last are sought in the input reversed. */
 static Value select_end(Python *py, const Traced *sorted, int64_t k, bool takes_first) {
     int axis = sorted_axis(sorted), rank = sorted->shape.rank;
-    Value input = swap_with_last(py, array_new(py, input_of(sorted)), axis, rank);
-    if (!takes_first)
-        input = OP(py, "reverse", input, int_value(-1));
+    Value input = swap_with_last(
+        py, takes_first ? array_new(py, input_of(sorted)) : reversed(py, input_of(sorted), axis),
+        axis, rank);
     Value top = OP(py, "top_k", input, int_value(k), NONE, bool_value(takes_first));
     bool gives_values = is_made_by(sorted, "sort");
     top = python_item(py, top, int_value(gives_values ? TOP_VALUES : TOP_INDICES));

@@ -25,7 +25,8 @@ static void take_segment(const Accumulating *job, size_t begin, size_t end, size
     for (size_t count; begin < end; begin += count) {
         size_t first = rows->picks ? (size_t)rows->picks[begin] : begin;
         count = rows->picks ? 1 : end - begin;
-        while (begin + count < end && (size_t)rows->picks[begin + count] == first + count)
+        while (rows->picks && begin + count < end &&
+               (size_t)rows->picks[begin + count] == first + count)
             count++;
         fold_rows(fold, into, tensor_at(rows->data, first * width + column), count, width,
                   min_size(TILE, width - column));

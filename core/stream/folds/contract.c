@@ -14,8 +14,8 @@ typedef struct Contraction {
     Equation equation;
     int first_argument;
     const Tensor *factors[MAX_TERMS];
-    size_t leader;              /* the factor that is cut */
-    int8_t axis_of[SUBSCRIPTS]; /* in the leader, or WHOLE_AXIS */
+    size_t leader;           /* the factor that is cut */
+    int axis_of[SUBSCRIPTS]; /* in the leader, or WHOLE_AXIS */
 } Contraction;
 
 /* The region of a tensor that matches one of the leader. */
@@ -142,13 +142,14 @@ static bool leads(const Tensor *factor, const Tensor *leader) {
 static bool map_axes(Contraction *self) {
     const Term *led = &self->equation.inputs[self->leader], *output = &self->equation.output;
     Folding *folding = &self->folding;
-    memset(self->axis_of, WHOLE_AXIS, sizeof self->axis_of);
+    for (int i = 0; i < SUBSCRIPTS; i++)
+        self->axis_of[i] = WHOLE_AXIS;
     for (int i = 0; i < led->rank; i++) {
         if (folding->inputs[0]->shape.dims[i] == 1)
             continue;
         if (self->axis_of[led->subscripts[i]] != WHOLE_AXIS)
             return false;
-        self->axis_of[led->subscripts[i]] = (int8_t)i;
+        self->axis_of[led->subscripts[i]] = i;
         folding->axes |= (AxisSet)!term_axis_in(led, i, term_set(output)) << i;
     }
     for (int i = 0; i < output->rank; i++)

@@ -3,6 +3,7 @@
 #include "core/drivers/elementwise/elementwise.h"
 #include "core/kernels/reduce/reduce.h"
 #include "core/stream/fold.h"
+#include "core/stream/moves.h"
 
 typedef struct Counting {
     Folding folding;
@@ -26,7 +27,8 @@ static bool take_counts(Folding *folding, Part *part, const Region *region, cons
 }
 
 bool stream_counts(Call *call, const Tensor *ids, int bins_argument) {
-    Counting *self = folding_new(call, call_tensor(call, 0), EVERY_AXIS, sizeof *self);
+    const Tensor *input = ids ? call_tensor(call, 0) : before_reshaping(call_tensor(call, 0));
+    Counting *self = folding_new(call, input, EVERY_AXIS, sizeof *self);
     if (!self)
         return false;
     self->bins_argument = bins_argument;
@@ -61,7 +63,8 @@ static bool take_extremes(Folding *folding, Part *part, const Region *region, co
 }
 
 bool stream_from_extremes(Call *call) {
-    Folding *folding = folding_new(call, call_tensor(call, 0), EVERY_AXIS, sizeof *folding);
+    Folding *folding =
+        folding_new(call, before_reshaping(call_tensor(call, 0)), EVERY_AXIS, sizeof *folding);
     if (!folding)
         return false;
     folding->take = take_extremes;

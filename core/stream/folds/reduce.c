@@ -4,6 +4,7 @@
 #include "core/drivers/common/convert.h"
 #include "core/drivers/move/parts.h"
 #include "core/stream/fold.h"
+#include "core/stream/moves.h"
 
 typedef struct Reduced {
     Folding folding;
@@ -97,6 +98,10 @@ bool stream_reducer(Call *call, AxisSet axes, const Reducer *reducer, DType dtyp
     const Tensor *input = call_tensor(call, 0);
     if (!input->lazy)
         return stream_in_memory(call);
+    if (tensor_count(call->outputs) == 1 && before_reshaping(input) != input) {
+        input = before_reshaping(input);
+        axes = ((AxisSet)1 << input->shape.rank) - 1;
+    }
     Reduced *self = folding_new(call, input, axes, sizeof *self);
     if (!self)
         return false;

@@ -75,10 +75,9 @@ static bool pick_again(const Folding *folding, Part *part, const Tensor latest[2
 
 static bool take_picks(Folding *folding, Part *part, const Region *region, const Tensor *blocks) {
     (void)region;
-    Tensor latest[2] = {0};
-    bool done =
-        pick_from(folding, &blocks[DATA], &blocks[IDS], part->taken ? latest : part->state) &&
-        (part->taken == 0 || pick_again(folding, part, latest));
+    Tensor latest[2] = {0}, *picks = part->taken ? latest : part->state;
+    bool done = pick_from(folding, &blocks[DATA], &blocks[IDS], picks) &&
+                (picks != latest || pick_again(folding, part, latest));
     tensor_release(&latest[VALUES]);
     tensor_release(&latest[POSITIONS]);
     if (done)

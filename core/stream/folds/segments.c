@@ -17,7 +17,7 @@ void *folding_by_ids(Call *call, const Tensor *data, const Tensor *ids, size_t s
     folding->inputs[IDS] = ids;
     folding->along[0] = WHOLE_AXIS;
     for (int i = leading; i < data->shape.rank; i++)
-        folding->along[1 + i - leading] = (int8_t)i;
+        folding->along[1 + i - leading] = i;
     folding->has_state = true;
     return folding;
 }

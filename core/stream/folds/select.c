@@ -7,6 +7,7 @@
 #include "core/kernels/sort/order.h"
 #include "core/runtime/pool.h"
 #include "core/stream/fold.h"
+#include "core/stream/moves.h"
 
 enum { VALUES, POSITIONS, PAIR };
 
@@ -14,6 +15,7 @@ typedef struct Selection {
     Folding folding;
     Sort sort;
     int64_t count;
+    bool is_flattened; /* the sort is of all the input's elements, whose blocks come in any order */
 } Selection;
 
 typedef struct Picking {
@@ -68,6 +70,20 @@ static void release_pair(Tensor pair[PAIR]) {
     tensor_release(&pair[POSITIONS]);
 }
 
+/* Of flat lists. */
+static bool sort_by_position(Task *task, Tensor pair[PAIR]) {
+    Tensor order = tensor_described(&pair[POSITIONS]);
+    bool done = tensor_allocate(task, &order) &&
+                sort_tensor(task, &(Sort){&pair[POSITIONS], .indices = &order});
+    for (size_t i = 0; done && i < PAIR; i++) {
+        Tensor before = pair[i];
+        done = pick_along(task, &before, 0, &order, &pair[i]);
+        tensor_release(&before);
+    }
+    tensor_release(&order);
+    return done;
+}
+
 static bool merge_leaders(const Selection *self, Tensor so_far[PAIR], const Tensor latest[PAIR]) {
     Task *task = self->folding.call->task;
     int axis = self->sort.axis;
@@ -78,7 +94,8 @@ static bool merge_leaders(const Selection *self, Tensor so_far[PAIR], const Tens
         both[i].shape.dims[axis] += latest[i].shape.dims[axis];
         done = parts_join(task, (Tensor[]){so_far[i], latest[i]}, 2, axis, &both[i]);
     }
-    done = done && find_leaders(self, &both[VALUES], leaders) &&
+    done = done && (!self->is_flattened || sort_by_position(task, both)) &&
+           find_leaders(self, &both[VALUES], leaders) &&
            pick_along(task, &both[POSITIONS], axis, &leaders[POSITIONS], &positions);
     release_pair(so_far);
     release_pair(both);
@@ -88,15 +105,23 @@ static bool merge_leaders(const Selection *self, Tensor so_far[PAIR], const Tens
     return done;
 }
 
-static bool take_leaders(const Selection *self, Part *part, const Tensor *block) {
+/* Makes the positions in a block count from the start of the whole. */
+static void place_leaders(const Selection *self, const Region *region, const Tensor *positions) {
+    const Shape *whole = &self->folding.inputs[0]->shape;
+    int64_t *at = positions->data;
+    for (size_t i = 0, count = tensor_count(positions); i < count; i++)
+        at[i] = self->is_flattened ? (int64_t)offset_in_whole(whole, region, (size_t)at[i])
+                                   : at[i] + region->axes[self->sort.axis].start;
+}
+
+static bool take_leaders(const Selection *self, Part *part, const Region *region,
+                         const Tensor *block) {
     size_t outputs = self->folding.call->output_count;
-    Tensor latest[PAIR] = {0};
-    bool done = find_leaders(self, block, part->taken ? latest : part->state);
-    if (done && part->taken) {
-        for (size_t i = 0, count = tensor_count(&latest[POSITIONS]); i < count; i++)
-            ((int64_t *)latest[POSITIONS].data)[i] += (int64_t)part->taken;
-        done = merge_leaders(self, part->state, latest);
-    }
+    Tensor latest[PAIR] = {0}, *leaders = part->taken ? latest : part->state;
+    bool done = find_leaders(self, block, leaders);
+    if (done)
+        place_leaders(self, region, &leaders[POSITIONS]);
+    done = done && (leaders != latest || merge_leaders(self, part->state, latest));
     release_pair(latest);
     for (size_t i = 0; done && part->is_ending && i < outputs; i++)
         tensor_view(&part->results[i], &part->state[PAIR - outputs + i], 0);
@@ -157,20 +182,29 @@ static bool take_abreast(const Selection *self, Part *part, const Tensor *block,
 
 /* Every block of a part has the same lines, and so goes the same way. */
 static bool take_block(Folding *folding, Part *part, const Region *region, const Tensor *block) {
-    (void)region;
     const Selection *self = (Selection *)folding;
+    if (self->is_flattened) {
+        Tensor flat = *block;
+        flat.shape = (Shape){1, {(int64_t)tensor_count(block)}};
+        return take_leaders(self, part, region, &flat);
+    }
     size_t inner = shape_product(&block->shape, self->sort.axis + 1, block->shape.rank);
     bool goes_abreast =
         folding->call->output_count == 1 && block->dtype != DTYPE_STRING && inner >= MIN_ABREAST;
-    return goes_abreast ? take_abreast(self, part, block, inner) : take_leaders(self, part, block);
+    return goes_abreast ? take_abreast(self, part, block, inner)
+                        : take_leaders(self, part, region, block);
 }
 
 bool stream_first_ranks(Call *call, Sort sort, int64_t count) {
-    Selection *self = folding_new(call, sort.input, (AxisSet)1 << sort.axis, sizeof *self);
+    const Tensor *input = sort.input->shape.rank == 1 ? before_reshaping(sort.input) : sort.input;
+    bool is_flattened = input != sort.input;
+    Selection *self =
+        folding_new(call, input, is_flattened ? EVERY_AXIS : (AxisSet)1 << sort.axis, sizeof *self);
     if (!self)
         return false;
     self->sort = sort;
     self->count = count;
+    self->is_flattened = is_flattened;
     self->folding.least[sort.axis] = count; /* or merging would cost more than selecting */
     self->folding.state_size =
         max_size(dtype_size(call->dtype), sizeof(uint64_t)) + sizeof(int64_t);

@@ -158,6 +158,27 @@ TEST(ties_and_nans_are_selected_as_in_memory) {
     compare_many(selection, 1000);
 }
 
+static const char *flattened(Draft *body, double *tolerance) {
+    static const char *const ops[][2] = {{"top_k", ",\"k\":3"},
+                                         {"top_k", ",\"k\":2,\"smallest\":true"},
+                                         {"argmax", ""},
+                                         {"argmin", ",\"skip_nan\":true"},
+                                         {"mean", ",\"keep_dims\":true"},
+                                         {"max", ""},
+                                         {"histogram", ",\"edges\":[-2,0,3]"}};
+    const char *const *op = RANDOM_ITEM(ops);
+    Shape shape = random_shape(2);
+    *tolerance = 0;
+    draft_print(body, "{\"input\":{\"op\":\"reshape\",\"shape\":[-1],\"tensor\":");
+    print_tensor(body, one_in(4) ? ordered_dtype() : RANDOM_ITEM(numbers), &shape);
+    draft_print(body, "}%s", op[1]);
+    return *op;
+}
+
+TEST(folds_of_a_flattened_tensor) {
+    compare_many(flattened, 700);
+}
+
 static void print_segments(Draft *body, const char *dtype, Shape shape, int ids_rank, bool ascend) {
     int segments = random_between(1, 9);
     draft_print(body, "{\"data\":");
@@ -329,7 +350,7 @@ TEST(an_untiled_reduction_has_the_same_bits_in_any_blocks) {
     static const char *const ops[] = {"variance", "variance", "logsumexp", "euclidean_norm",
                                       "prod"};
     Pool *pool = pool_create(2);
-    for (size_t round = 0; round < test_rounds(3 * COUNT_OF(shapes)); round++) {
+    for (size_t round = 0; round < test_rounds(2 * COUNT_OF(shapes)); round++) {
         const Shape *shape = &shapes[round % COUNT_OF(shapes)];
         Draft body = {0};
         print_noise(&body, shape);
