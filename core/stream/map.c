@@ -2,6 +2,7 @@
 
 #include "core/arguments/axes.h"
 #include "core/stream/internal.h"
+#include "core/stream/moves.h"
 
 #include <stdio.h>
 
@@ -221,7 +222,7 @@ AxisMap axis_map_around(const Tensor *output, int new_axis) {
 }
 
 /* A list's tensors have the output's shape, or none. */
-static bool stream_leading_elementwise(Call *call, int arguments) {
+static bool map_elementwise(Call *call, int arguments) {
     AxisMap maps[MAX_ARGUMENTS] = {0};
     for (int i = 0; i < arguments; i++) {
         ArgumentKind kind = call->op->arguments[i].kind;
@@ -230,6 +231,48 @@ static bool stream_leading_elementwise(Call *call, int arguments) {
                                          call->outputs->shape.rank, 0);
     }
     return stream_map(call, maps);
+}
+
+/* The shape that every operand but the scalars had before it was flattened, or NULL. */
+static const Shape *shape_before_flattening(const Call *call, int arguments) {
+    const Shape *shape = NULL;
+    for (int i = 0; i < arguments; i++) {
+        for (size_t j = 0; j < call->operands[i].count; j++) {
+            const Tensor *operand = &call->operands[i].tensors[j],
+                         *source = before_reshaping(operand);
+            if (operand->shape.rank == 0)
+                continue;
+            if (source == operand || !shape_equals(&operand->shape, &call->outputs->shape) ||
+                (shape && !shape_equals(shape, &source->shape)))
+                return NULL;
+            shape = &source->shape;
+        }
+    }
+    return call->outputs->shape.rank == 1 && call->output_count == 1 ? shape : NULL;
+}
+
+/* An op on flattened tensors goes before the flattening, so that a fold can still find their tiles.
+ */
+static bool stream_leading_elementwise(Call *call, int arguments) {
+    const Shape *shape = shape_before_flattening(call, arguments);
+    if (!shape)
+        return map_elementwise(call, arguments);
+    for (int i = 0; i < arguments; i++) {
+        for (size_t j = 0; j < call->operands[i].count; j++) {
+            Tensor *operand = (Tensor *)&call->operands[i].tensors[j]; /* a kept call's own */
+            if (operand->shape.rank > 0) {
+                *operand = *before_reshaping(operand);
+                operand->lazy->readers++;
+            }
+        }
+    }
+    Shape flat = call->outputs->shape;
+    call->outputs->shape = *shape;
+    if (!map_elementwise(call, arguments))
+        return false;
+    Tensor mapped = *call->outputs;
+    call->outputs->shape = flat;
+    return !mapped.lazy || reshape_lazily(call->task, call->streamer, &mapped, call->outputs);
 }
 
 bool stream_elementwise(Call *call) {

@@ -169,9 +169,17 @@ static const char *flattened(Draft *body, double *tolerance) {
     const char *const *op = RANDOM_ITEM(ops);
     Shape shape = random_shape(2);
     *tolerance = 0;
-    draft_print(body, "{\"input\":{\"op\":\"reshape\",\"shape\":[-1],\"tensor\":");
-    print_tensor(body, one_in(4) ? ordered_dtype() : RANDOM_ITEM(numbers), &shape);
-    draft_print(body, "}%s", op[1]);
+    const char *dtype = one_in(4) ? ordered_dtype() : RANDOM_ITEM(numbers);
+    bool has_two = one_in(2);
+    draft_print(body, "{\"input\":%s", has_two ? "{\"op\":\"maximum\",\"x\":" : "");
+    for (int i = 0; i <= has_two; i++) {
+        draft_print(body, "%s{\"op\":\"reshape\",\"shape\":[-1],\"tensor\":", i ? ",\"y\":" : "");
+        print_tensor(body, dtype, &shape);
+        draft_print(body, "}");
+        if (one_in(4))
+            shape = (Shape){2, {1, (int64_t)shape_count(&shape)}};
+    }
+    draft_print(body, "%s%s", has_two ? "}" : "", op[1]);
     return *op;
 }
 
