@@ -4,6 +4,7 @@
 #include "core/drivers/group/join.h"
 #include "core/drivers/segment/keys.h"
 #include "core/ops/catalogue.h"
+#include "core/stream/distinct.h"
 
 enum { KEY_COST = 60 }; /* nanoseconds, if every key is distinct */
 
@@ -11,10 +12,10 @@ enum { KEYS, WITHIN, GROUPS_SORTED, KEEP_MISSING };
 enum { IDS, FIRSTS };
 
 static bool check_within(Call *call, const Tensor *within) {
-    int64_t largest = -1, count = (int64_t)tensor_count(within);
+    int64_t largest = -1, count = call_tensor(call, WITHIN)->shape.dims[0];
     if (within->data && !keys_largest(call->task, within, &largest))
         return false;
-    return largest < count || call_fail(call, WITHIN, ERROR_BAD_VALUE,
+    return largest < 0 || largest < count || call_fail(call, WITHIN, ERROR_BAD_VALUE,
                                         "found %" PRId64 " in within: expected ids below %" PRId64
                                         ", the number of rows, as group_ids gives them",
                                         largest, count);
@@ -32,11 +33,20 @@ static bool infer_group_ids(Call *call) {
     return !within || check_within(call, within);
 }
 
+static GroupKeys keys_of(const Call *call) {
+    return (GroupKeys){call_tensor(call, KEYS), call_tensor(call, WITHIN),
+                       .is_sorted = call_flag(call, GROUPS_SORTED),
+                       .keeps_missing = call_flag(call, KEEP_MISSING)};
+}
+
 static bool run_group_ids(Call *call) {
-    GroupKeys keys = {call_tensor(call, KEYS), call_tensor(call, WITHIN),
-                      .is_sorted = call_flag(call, GROUPS_SORTED),
-                      .keeps_missing = call_flag(call, KEEP_MISSING)};
+    GroupKeys keys = keys_of(call);
     return find_groups(call->task, &keys, &call->outputs[IDS], &call->outputs[FIRSTS]);
+}
+
+static bool stream_groups_of_keys(Call *call) {
+    GroupKeys keys = keys_of(call);
+    return stream_group_ids(call, &keys, check_within);
 }
 
 static size_t cost_of_group_ids(const Call *call) {
@@ -85,6 +95,7 @@ static const Op ops[] = {
         .outputs = {{"ids", DTYPE_INT64}, {"firsts", DTYPE_INT64}},
         .infer = infer_group_ids,
         .run = run_group_ids,
+        .stream = stream_groups_of_keys,
         .cost = cost_of_group_ids,
         .example = JSON({"keys" : [ "roof", "cellar", "", "roof" ]}),
     },

@@ -11,6 +11,7 @@
 #include "core/ops/coordinates.h"
 #include "core/ops/masking.h"
 #include "core/stream/map.h"
+#include "core/stream/masks.h"
 #include "core/stream/moves.h"
 
 enum { INPUT, SLICE = 1, INDICES = 1, AXIS };
@@ -324,6 +325,7 @@ static const Op ops[] = {
                        .fallback = DEFAULT(0), .check = check_axes}},
         .infer = infer_boolean_mask,
         .run = run_boolean_mask,
+        .stream = stream_boolean_mask,
     },
     {
         .name = "where",

@@ -8,6 +8,7 @@
 #include "core/kernels/move/move.h"
 #include "core/ops/elementwise.h"
 #include "core/stream/map.h"
+#include "core/stream/masks.h"
 
 enum { INPUT, MASK, AXIS };
 enum { CONDITION, X, Y };
@@ -90,5 +91,5 @@ bool run_where(Call *call) {
 }
 
 bool stream_where(Call *call) {
-    return call_tensor(call, X) ? stream_elementwise(call) : stream_in_memory(call);
+    return call_tensor(call, X) ? stream_elementwise(call) : stream_true_coordinates(call);
 }

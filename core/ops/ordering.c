@@ -5,6 +5,7 @@
 #include "core/drivers/sort/sort.h"
 #include "core/drivers/sort/unique.h"
 #include "core/ops/catalogue.h"
+#include "core/stream/distinct.h"
 #include "core/stream/folds/select.h"
 #include "core/stream/lines.h"
 
@@ -97,6 +98,10 @@ static bool run_unique(Call *call) {
            describe_groups(call->task, x, idx, y, count);
 }
 
+static bool stream_distinct(Call *call) {
+    return stream_unique(call, call_flag(call, UNIQUE_EQUAL_NAN));
+}
+
 #define SORT(op_name, result)                                                                      \
     .name = (op_name), .variant = (result), .dtypes = DTYPES_ORDERED, .infer = infer_same_shape,   \
     .stream = stream_along_axis, .run = run_sort, .cost = cost_of_ordering,                        \
@@ -153,6 +158,7 @@ static const Op ops[] = {
         .infer = infer_unique,
         .takes_unknown_rank = true,
         .run = run_unique,
+        .stream = stream_distinct,
         .cost = cost_of_ordering,
         .example = JSON({"x" : [ "b", "a", "b" ]}),
     },

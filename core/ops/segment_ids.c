@@ -2,6 +2,7 @@
 
 #include "core/drivers/segment/keys.h"
 #include "core/ops/segments.h"
+#include "core/stream/distinct.h"
 #include "core/stream/fold.h"
 
 typedef struct Survey {
@@ -78,6 +79,11 @@ static bool survey_ids(Call *call, IdRules rules) {
     Region all = region_whole(&ids->shape);
     Cut cut = folding_cut(&(Folding){call, {ids}}, &all);
     *survey = (Survey){{call, {ids}, cut, survey_block, finish_survey}, rules, -1};
+    int64_t groups = known_group_count(ids);
+    if (groups != UNKNOWN && !rules.fail_low && !has_bound(call, &rules)) {
+        survey->largest = groups - 1;
+        return finish_survey(&survey->pass);
+    }
     stream_queue(&survey->pass);
     return true;
 }

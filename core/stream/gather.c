@@ -16,12 +16,14 @@ enum { MAX_GAP = 1 << 15 }; /* elements that are read and dropped, to save a fur
 
 typedef struct Gathered {
     LazyOutput base;
+    const Tensor *params, *indices;
     int axis;
 } Gathered;
 
 /* The reading of one block. */
 typedef struct Picking {
     const Call *call;
+    const Tensor *params;
     int axis;
     Region region;    /* of the params. Its range along the axis is that of the present read. */
     size_t line;      /* the elements that it has at each position */
@@ -59,7 +61,7 @@ static bool find_positions(Task *task, const Tensor *indices, Tensor *positions)
 }
 
 static bool check_positions(const Picking *picking) {
-    const Shape *shape = &call_tensor(picking->call, PARAMS)->shape;
+    const Shape *shape = &picking->params->shape;
     const int64_t *positions = picking->positions.data;
     int64_t size = shape->dims[picking->axis];
     int64_t stray = *positions < 0 ? *positions : positions[tensor_count(&picking->positions) - 1];
@@ -98,7 +100,7 @@ static bool read_range(const Picking *picking, size_t first, size_t count, Tenso
     const Call *call = picking->call;
     SliceRange range = picking->region.axes[picking->axis];
     if ((size_t)range.count == count)
-        return stream_read(call->streamer, call_tensor(call, PARAMS), &picking->region, kept);
+        return stream_read(call->streamer, picking->params, &picking->region, kept);
     *kept = (Tensor){call->outputs->dtype, region_shape(&picking->region)};
     kept->shape.dims[picking->axis] = (int64_t)count;
     Tensor offsets = {DTYPE_INT64, {1, {(int64_t)count}}}, all = {0};
@@ -106,7 +108,7 @@ static bool read_range(const Picking *picking, size_t first, size_t count, Tenso
     const int64_t *positions = tensor_at(&picking->positions, first);
     for (size_t i = 0; done && i < count; i++)
         ((int64_t *)offsets.data)[i] = positions[i] - range.start;
-    done = done && stream_read(call->streamer, call_tensor(call, PARAMS), &picking->region, &all) &&
+    done = done && stream_read(call->streamer, picking->params, &picking->region, &all) &&
            take(call->task, &all, picking->axis, &offsets, kept);
     tensor_release(&all);
     tensor_release(&offsets);
@@ -115,9 +117,9 @@ static bool read_range(const Picking *picking, size_t first, size_t count, Tenso
 
 static bool read_ranges(Picking *picking, Tensor *picked) {
     const Call *call = picking->call;
-    const Tensor *params = call_tensor(call, PARAMS);
+    const Tensor *params = picking->params;
     size_t total = tensor_count(&picking->positions);
-    for (size_t first = 0; params->lazy->expect && first < total;) {
+    for (size_t first = 0; params->lazy && params->lazy->expect && first < total;) {
         first += next_range(picking, first);
         stream_expect(call->streamer, params, &picking->region);
     }
@@ -138,14 +140,14 @@ static bool read_ranges(Picking *picking, Tensor *picked) {
 
 /* Gives `picked` the region's elements at each of the positions. */
 static bool read_positions(Picking *picking, Tensor *picked) {
-    const Tensor *params = call_tensor(picking->call, PARAMS);
+    const Tensor *params = picking->params;
     size_t total = tensor_count(&picking->positions);
     if (next_range(picking, 0) == total)
         return read_range(picking, 0, total, picked);
     *picked = (Tensor){params->dtype, region_shape(&picking->region)};
     picked->shape.dims[picking->axis] = (int64_t)total;
     Lazy *lazy = params->lazy;
-    bool takes_rows = picking->axis == 0 && lazy->read_rows &&
+    bool takes_rows = picking->axis == 0 && lazy && lazy->read_rows &&
                       picking->line == shape_product(&params->shape, 1, params->shape.rank);
     return takes_rows ? lazy->read_rows(lazy, picking->call->task, picking->positions.data, picked)
                       : read_ranges(picking, picked);
@@ -175,7 +177,7 @@ static bool arrange(const Picking *picking, const Tensor *picked, const Tensor *
 /* The output's axes are those of the params, with those of the indices in the place of one. */
 static void split_region(const Gathered *gathered, const Region *region, Region *of_params,
                          Region *of_indices) {
-    int axis = gathered->axis, spliced = call_tensor(gathered->base.call, INDICES)->shape.rank;
+    int axis = gathered->axis, spliced = gathered->indices->shape.rank;
     of_indices->rank = spliced;
     of_params->rank = region->rank - spliced + 1;
     for (int i = 0; i < spliced; i++)
@@ -188,12 +190,12 @@ static void split_region(const Gathered *gathered, const Region *region, Region 
 static bool read_gathered(Lazy *lazy, Task *task, const Region *region, Tensor *block) {
     const Gathered *gathered = (const Gathered *)lazy;
     const Call *call = gathered->base.call;
-    Picking picking = {call, gathered->axis};
+    Picking picking = {call, gathered->params, gathered->axis};
     Region of_indices;
     split_region(gathered, region, &picking.region, &of_indices);
     picking.line = region_count(&picking.region);
     Tensor indices, picked = {0};
-    bool done = stream_read(call->streamer, call_tensor(call, INDICES), &of_indices, &indices) &&
+    bool done = stream_read(call->streamer, gathered->indices, &of_indices, &indices) &&
                 find_positions(task, &indices, &picking.positions) && check_positions(&picking) &&
                 read_positions(&picking, &picked) && arrange(&picking, &picked, &indices, block);
     tensor_release(&picked);
@@ -222,16 +224,20 @@ static bool stream_look_up(Call *call, int axis) {
     return stream_map(call, maps);
 }
 
-bool stream_gather(Call *call, int axis) {
-    const Tensor *params = call_tensor(call, PARAMS);
-    if (!params->lazy)
-        return stream_look_up(call, axis);
+bool gather_lazily(Call *call, const Tensor *params, const Tensor *indices, int axis) {
     Gathered *gathered = stream_lazy_output(call, 0, sizeof *gathered);
     if (!gathered)
         return false;
-    gathered->axis = axis;
+    *gathered = (Gathered){gathered->base, params, indices, axis};
     gathered->base.lazy.read = read_gathered;
-    tile_gathered(&gathered->base.lazy.tiling, &params->lazy->tiling, params->shape.rank, axis,
-                  call_tensor(call, INDICES)->shape.rank);
+    if (params->lazy)
+        tile_gathered(&gathered->base.lazy.tiling, &params->lazy->tiling, params->shape.rank, axis,
+                      indices->shape.rank);
     return true;
+}
+
+bool stream_gather(Call *call, int axis) {
+    const Tensor *params = call_tensor(call, PARAMS);
+    return params->lazy ? gather_lazily(call, params, call_tensor(call, INDICES), axis)
+                        : stream_look_up(call, axis);
 }

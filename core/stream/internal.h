@@ -27,6 +27,8 @@ typedef struct KeptCall {
     struct KeptCall *next;
 } KeptCall;
 
+typedef struct Trues Trues; /* trues.c */
+
 struct Streamer {
     Task *task;
     Memo memos[MEMOS];
@@ -34,10 +36,14 @@ struct Streamer {
     HeldTensor *held;
     KeptCall *calls;
     Pass *queue; /* oldest first */
+    Trues *trues; /* of each mask that has been met */
 };
 
 /* streamer.c */
 void forget_blocks(Streamer *streamer);
+
+/* streamer.c: for a block that contradicts an earlier pass. Always false. */
+bool fail_changed_between_passes(Task *task);
 
 /* calls.c: lets go of its operands and outputs. */
 void kept_call_release(KeptCall *kept);
@@ -65,3 +71,10 @@ bool read_input(const Derived *derived, Task *task, const Region *region, Tensor
 /* reshape.c: makes `output`, which has its shape, a lazy view of a lazy input. `streamer` may be
  * NULL. */
 bool reshape_lazily(Task *task, Streamer *streamer, const Tensor *input, Tensor *output);
+
+/* reshape.c: the same for an input that may be in memory. The caller releases `output`. */
+bool reshape_any(Streamer *streamer, const Tensor *input, Tensor *output);
+
+/* gather.c: makes the call's output lazy, with the positions along an axis of `params` that
+ * `indices` lists. Either may be in memory, and both last as long as the call. */
+bool gather_lazily(Call *call, const Tensor *params, const Tensor *indices, int axis);

@@ -220,6 +220,13 @@ bool reshape_lazily(Task *task, Streamer *streamer, const Tensor *input, Tensor 
     return true;
 }
 
+bool reshape_any(Streamer *streamer, const Tensor *input, Tensor *output) {
+    if (input->lazy)
+        return reshape_lazily(streamer->task, streamer, input, output);
+    tensor_view(output, input, 0);
+    return true;
+}
+
 bool stream_reshape(Call *call) {
     return reshape_lazily(call->task, call->streamer, call_tensor(call, 0), call->outputs);
 }

@@ -21,6 +21,11 @@ void forget_blocks(Streamer *streamer) {
     }
 }
 
+bool fail_changed_between_passes(Task *task) {
+    return task_fail(task, ERROR_SOURCE_UNAVAILABLE, NULL,
+                     "a source changed while it was read: send the request again");
+}
+
 void streamer_finish(Streamer *streamer) {
     if (!streamer)
         return;
