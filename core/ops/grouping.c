@@ -5,6 +5,7 @@
 #include "core/drivers/segment/keys.h"
 #include "core/ops/catalogue.h"
 #include "core/stream/distinct.h"
+#include "core/stream/join.h"
 
 enum { KEY_COST = 60 }; /* nanoseconds, if every key is distinct */
 
@@ -68,6 +69,13 @@ static bool run_join(Call *call) {
                      call_flag(call, PAIRS_SORTED), call->outputs);
 }
 
+static bool stream_pairs(Call *call) {
+    JoinKind kind = (JoinKind)call->operands[HOW].choice;
+    return kind == JOIN_OUTER || call_flag(call, PAIRS_SORTED)
+               ? stream_in_memory(call)
+               : stream_join(call, kind == JOIN_RIGHT ? RIGHT : LEFT);
+}
+
 /* Every row may meet every other. */
 static size_t cost_of_join(const Call *call) {
     return saturating_multiply(tensor_count(call_tensor(call, LEFT)) + KEY_COST,
@@ -117,6 +125,7 @@ static const Op ops[] = {
         .outputs = {{"left", DTYPE_INT64}, {"right", DTYPE_INT64}},
         .infer = infer_join,
         .run = run_join,
+        .stream = stream_pairs,
         .cost = cost_of_join,
         .example = JSON({"left" : [ "b", "a", "c" ], "right" : [ "a", "b", "b" ], "how" : "left"}),
     },

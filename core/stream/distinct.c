@@ -128,11 +128,14 @@ static bool give_ids(const Distinct *self, size_t output, size_t groups) {
 
 /* Collecting keys */
 
+/* The keys may borrow the strings of those that were known. */
 static bool keep_keys(Task *task, const Tensor *keys, const Tensor *firsts, Tensor *known) {
-    tensor_release(known);
-    known->shape = firsts->shape;
-    return gather_positions(task, keys, 0, 1, firsts, known) &&
-           (known->dtype != DTYPE_STRING || tensor_own_strings(task, known));
+    Tensor old = *known;
+    *known = (Tensor){keys->dtype, firsts->shape};
+    bool done = gather_positions(task, keys, 0, 1, firsts, known) &&
+                (known->dtype != DTYPE_STRING || tensor_own_strings(task, known));
+    tensor_release(&old);
+    return done;
 }
 
 static bool lengthen(Task *task, Tensor *list, const Shape *shape) {

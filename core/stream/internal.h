@@ -78,3 +78,7 @@ bool reshape_any(Streamer *streamer, const Tensor *input, Tensor *output);
 /* gather.c: makes the call's output lazy, with the positions along an axis of `params` that
  * `indices` lists. Either may be in memory, and both last as long as the call. */
 bool gather_lazily(Call *call, const Tensor *params, const Tensor *indices, int axis);
+
+/* trues.c: the stretch that holds the item of a rank, given how many come before each stretch and
+ * before the end. */
+size_t find_stretch(const Tensor *counts_before, int64_t rank);

@@ -55,9 +55,9 @@ static void search_word(Wanted *wanted, uint64_t word, size_t start) {
     *wanted = now;
 }
 
-static size_t stretch_with(const Trues *trues, int64_t rank) {
-    const int64_t *before = trues->before->data;
-    size_t low = 0, high = tensor_count(trues->before) - 1;
+size_t find_stretch(const Tensor *counts_before, int64_t rank) {
+    const int64_t *before = counts_before->data;
+    size_t low = 0, high = tensor_count(counts_before) - 1;
     while (high - low > 1) {
         size_t middle = low + (high - low) / 2;
         *(before[middle] <= rank ? &low : &high) = middle;
@@ -68,10 +68,10 @@ static size_t stretch_with(const Trues *trues, int64_t rank) {
 /* Searches at most a block, from the stretch that has the next one wanted. */
 static bool search_further(const Trues *trues, Wanted *wanted) {
     const int64_t *before = trues->before->data;
-    size_t first = stretch_with(trues, wanted->ranks.start);
+    size_t first = find_stretch(trues->before, wanted->ranks.start);
     size_t end =
-        min_size(first + STRETCHES_IN_BLOCK, stretch_with(trues, range_last(wanted->ranks)) + 1);
-    end = stretch_with(trues, before[end] - 1) + 1;
+        min_size(first + STRETCHES_IN_BLOCK, find_stretch(trues->before, range_last(wanted->ranks)) + 1);
+    end = find_stretch(trues->before, before[end] - 1) + 1;
     size_t start = first * trues->stretch;
     size_t stop = min_size(end * trues->stretch, tensor_count(trues->mask));
     Region region = {1, {range_of((int64_t)start, 1, (int64_t)(stop - start))}};

@@ -171,9 +171,8 @@ static NamedArray count_distinct(Python *py, const Aggregation *call, const Name
         ids = output_at(py, OP(py, "group_ids", ids), 0);
     Value pairs = OP(py, "group_ids", column->values, ids, bool_value(false),
                      bool_value(!flag_or(py, call->arguments[1], true)));
-    Value ranks = OP(py, "unsorted_segment_rank", output_at(py, pairs, 0));
-    return with_values(column, OP_AS(py, DTYPE_INT64, "unsorted_segment_sum",
-                                     OP(py, "equal", ranks, int_value(0)), call->ids));
+    Value is_new = is_end_of_group(py, output_at(py, pairs, 0), "first");
+    return with_values(column, OP_AS(py, DTYPE_INT64, "unsorted_segment_sum", is_new, call->ids));
 }
 
 static NamedArray truth(Python *py, const Aggregation *call, const NamedArray *column) {
@@ -198,23 +197,35 @@ static Value pick_in_order(Python *py, const Aggregation *call, Value values, Va
               str_value(call->function->op));
 }
 
-static NamedArray picked(Python *py, const Aggregation *call, const NamedArray *column,
-                         Value outputs) {
+static Value pick(Python *py, const Aggregation *call, Value values, const char *which) {
+    return OP(py, "unsorted_segment_pick", values, call->ids, NO_VALUE, NO_VALUE, str_value(which));
+}
+
+/* As the op picks, by the order of the rows. */
+static NamedArray picked(Python *py, const Aggregation *call, const NamedArray *column) {
+    Value outputs = pick(py, call, column->values, call->function->op);
     Value values = output_at(py, outputs, 0);
     if (call->by->groups.may_be_empty && !can_be_missing(values))
         values = with_missing(py, values, OP(py, "less", output_at(py, outputs, 1), int_value(0)));
     return with_values(column, with_min_count(py, call, column->values, values));
 }
 
-static NamedArray first_or_last(Python *py, const Aggregation *call, const NamedArray *column) {
-    Value order;
-    return picked(py, call, column, pick_in_order(py, call, column->values, &order));
+/* The row that has each bin's first or last value by time, or -1. Of equal times, min picks the
+ * first row, but so would max. */
+static Value end_of_bins(Python *py, const Aggregation *call, Value values) {
+    Value times = with_missing(py, call->by->groups.times, is_missing(py, values));
+    if (strcmp(call->function->op, "first") == 0)
+        return output_at(py, pick(py, call, times, "min"), 1);
+    Value latest = output_at(py, pick(py, call, times, "max"), 0);
+    Value is_earlier = OP(py, "not_equal", times, take_or_missing(py, latest, call->ids));
+    return output_at(py, pick(py, call, with_missing(py, times, is_earlier), "last"), 1);
 }
 
-static NamedArray extreme(Python *py, const Aggregation *call, const NamedArray *column) {
-    return picked(py, call, column,
-                  OP(py, "unsorted_segment_pick", column->values, call->ids, NO_VALUE, NO_VALUE,
-                     str_value(call->function->op)));
+static NamedArray first_or_last(Python *py, const Aggregation *call, const NamedArray *column) {
+    if (!is_given(call->by->groups.times))
+        return picked(py, call, column);
+    Value ends = take_or_missing(py, column->values, end_of_bins(py, call, column->values));
+    return with_values(column, with_min_count(py, call, column->values, ends));
 }
 
 static NamedArray label_of_extreme(Python *py, const Aggregation *call, const NamedArray *column) {
@@ -244,7 +255,7 @@ static NamedArray label_of_extreme(Python *py, const Aggregation *call, const Na
     X(COUNT_DISTINCT, count_distinct, 0)                                                           \
     X(TRUTH, truth, 0)                                                                             \
     X(FIRST_OR_LAST, first_or_last, 1)                                                             \
-    X(EXTREME, extreme, 1)                                                                         \
+    X(EXTREME, picked, 1)                                                                         \
     X(LABEL_OF_EXTREME, label_of_extreme, 1)
 
 #define AGGREGATE_CONSTANT(constant, aggregate, position) constant,

@@ -58,6 +58,14 @@ Value group_sizes(Python *py, const Groups *groups) {
     return OP(py, "unsorted_segment_count", groups->ids, groups->ids);
 }
 
+Value is_end_of_group(Python *py, Value ids, const char *which) {
+    Value picks = OP(py, "unsorted_segment_pick", ids, ids, NO_VALUE, NO_VALUE, str_value(which));
+    Value none = OP_AS(py, DTYPE_INT64, "range", int_value(-1), int_value(0));
+    Value ends = OP(py, "concat", TUPLE(py, none, output_at(py, picks, 1)));
+    return OP(py, "equal", OP(py, "gather", ends, OP(py, "add", ids, int_value(1))),
+              row_positions(py, ids));
+}
+
 Value spread_to_rows(Python *py, const Groups *groups, Value per_group) {
     Value ids = ids_along_rows(py, groups);
     return groups->may_drop_rows ? take_or_missing(py, per_group, ids)
