@@ -128,7 +128,7 @@ static void adopt_tiles(Tiling *tiling, const AxisMap *map, const Tensor *operan
     const Tiling *own = &operand->lazy->tiling;
     *tiling = (Tiling){0};
     for (int i = 0; i < operand->shape.rank; i++) {
-        int axis = map->axes[i];
+        int8_t axis = map->axes[i];
         if (axis == WHOLE_AXIS || operand->shape.dims[i] == 1)
             continue;
         tiling->sizes[axis] = own->sizes[i];
