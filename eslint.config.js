@@ -23,7 +23,7 @@ export default [
   {
     // Browser tests hand functions to the page.
     files: ["server/web/**", "tests/browser/**"],
-    languageOptions: { globals: { ...globals.browser, Chart: "readonly" } },
+    languageOptions: { globals: { ...globals.browser, Chart: "readonly", CodeMirror: "readonly" } },
   },
   {
     ignores: ["server/web/**"],

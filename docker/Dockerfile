@@ -9,7 +9,8 @@ RUN apt-get update && apt-get install -y --no-install-recommends \
         build-essential file cmake ninja-build pkg-config libmicrohttpd-dev libjansson-dev \
         libfast-float-dev libdragonbox-dev libsqlite3-dev libopenblas-dev libsleef-dev libpq-dev \
         libcsv-dev libspng-dev libjpeg-dev zlib1g-dev libisal-dev libzstd-dev libgnutls28-dev \
-        libcctz-dev liblz4-dev libblosc-dev libnetcdf-dev libcurl4-openssl-dev libjs-chart.js
+        libcctz-dev liblz4-dev libblosc-dev libnetcdf-dev libcurl4-openssl-dev libjs-chart.js \
+        libjs-codemirror
 WORKDIR /src
 COPY . .
 RUN cmake -B build -G Ninja && cmake --build build --target tensord \

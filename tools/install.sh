@@ -5,7 +5,8 @@
 SERVER_PACKAGES=(build-essential cmake ninja-build pkg-config curl libmicrohttpd-dev libjansson-dev
     libfast-float-dev libdragonbox-dev libsqlite3-dev libopenblas-dev libsleef-dev libpq-dev
     libcsv-dev libspng-dev libjpeg-dev zlib1g-dev libisal-dev libzstd-dev libgnutls28-dev
-    libcctz-dev liblz4-dev libblosc-dev libnetcdf-dev libcurl4-openssl-dev tzdata libjs-chart.js)
+    libcctz-dev liblz4-dev libblosc-dev libnetcdf-dev libcurl4-openssl-dev tzdata libjs-chart.js
+    libjs-codemirror)
 PYTHON_PACKAGES=(python3 python3-numpy python3-pil python3-jsonschema python3-yaml python3-zstandard)
 TEST_PACKAGES=("${SERVER_PACKAGES[@]}" "${PYTHON_PACKAGES[@]}" libcunit1-dev
     strace sqlite3 openssl postgresql haproxy ferret-datasets netcdf-bin)

@@ -1,37 +1,39 @@
 // The frame: shows the page that the address names, and handles what works on every page.
-import { byId, fill, h } from "./ui/dom.js";
-import { graphsSection } from "./graphs/graphs-section.js";
-import { icon } from "./ui/icons.js";
-import { askForKey } from "./client/key.js";
-import { opsSection } from "./ops/ops-section.js";
-import { report } from "./ui/problem-view.js";
-import { currentRoute, linkTo, refresh } from "./frame/routes.js";
+import { Problem } from "./client/api.js";
+import { askForKey, onKeyForgotten } from "./client/key.js";
+import { lasting } from "./client/storage.js";
+import { dataSection } from "./data/data-section.js";
+import { acceptDrops } from "./data/files.js";
+import { wouldLoseDrafts } from "./frame/drafts.js";
+import { goTo, linkTo, refresh, routeOf } from "./frame/routes.js";
 import { createSidebar } from "./frame/sidebar.js";
-import { acceptDrops } from "./data/upload.js";
-import { variablesSection } from "./data/variables-section.js";
+import { opsSection } from "./ops/ops-section.js";
+import { programsSection } from "./programs/programs-section.js";
+import { byId, fill, h } from "./ui/dom.js";
+import { icon } from "./ui/icons.js";
+import { report } from "./ui/problem-view.js";
 import { button, iconButton, skeleton } from "./ui/widgets.js";
 
 /**
- * What a page is given. `show` puts its content in place, and `signal` aborts once it is left.
- * @typedef {object} Visit
- * @property {string} name
- * @property {URLSearchParams} parameters
- * @property {AbortSignal} signal
- * @property {(...content: import("./ui/dom.js").Child[]) => void} show
+ * What a page is given.
+ * @typedef {import("./frame/routes.js").Route & PageControls} Visit
+ * @typedef {object} PageControls
+ * @property {AbortSignal} signal aborts once the page is left
+ * @property {(...content: import("./ui/dom.js").Child[]) => void} show puts its content in place
+ * @property {(current: string) => void} relist shows the section's list afresh, with that name marked
+ * @property {(current: string) => Promise<void>} reload first reads it from the server again
  */
 /**
  * @typedef {object} Section
  * @property {string} title
- * @property {(signal: AbortSignal) => Promise<import("./frame/sidebar.js").Entry[]>} list
+ * @property {string[]} kinds of address that it shows. The first is its own.
+ * @property {(signal: AbortSignal) => Promise<void>} load reads what it lists
+ * @property {() => import("./frame/sidebar.js").Entry[]} entries
  * @property {(visit: Visit) => Promise<void>} open
- * @property {() => HTMLElement} [action] stands beside the search box
+ * @property {() => HTMLElement[]} [actions] stand beside the search box
  */
 
-const SECTIONS = new Map([
-  ["ops", opsSection],
-  ["variables", variablesSection],
-  ["graphs", graphsSection],
-]);
+const SECTIONS = [programsSection, dataSection, opsSection];
 const THEME_ITEM = "tensord.theme";
 
 const page = byId("page");
@@ -40,46 +42,71 @@ let visiting = new AbortController();
 let sidebar;
 let hasFailed = false;
 
-const tabs = [...SECTIONS].map(([id, { title }]) => h("a", { href: linkTo(id) }, title));
+const tabs = SECTIONS.map(({ title, kinds }) => h("a", { href: linkTo(kinds[0]) }, title));
+
+/** @param {Section} section */
+function enter(section) {
+  tabs.forEach((tab, i) => (tab.ariaCurrent = SECTIONS[i] === section ? "page" : null));
+  if (sidebar?.section !== section) {
+    sidebar = createSidebar(section);
+    fill(byId("sidebar"), sidebar.element);
+  }
+  return sidebar;
+}
+
+/**
+ * @param {unknown} error that kept a page from opening. A fault of the playground is thrown on.
+ * @param {Visit["show"]} show
+ */
+function showFailure(error, show) {
+  hasFailed = true;
+  const retry = button("Try again", "reset", { onclick: refresh });
+  const isExpected = error instanceof Problem;
+  const problem = isExpected ? error : new Problem({ title: "Not shown", detail: `${error}` });
+  report(problem, (view) => show(view, h("div", {}, retry)));
+  if (!isExpected) throw error;
+}
 
 async function showRoute() {
   visiting.abort();
   const { signal } = (visiting = new AbortController());
-  const { section: given, name, parameters } = currentRoute();
-  const id = SECTIONS.has(given) ? given : "ops";
-  const section = SECTIONS.get(id) ?? opsSection;
-  const isDetail = Boolean(name || parameters.size);
-
-  document.title = `${name || section.title} · tensord`;
+  const route = routeOf(location.hash);
+  const section = SECTIONS.find(({ kinds }) => kinds.includes(route.kind)) ?? SECTIONS[0];
+  const isDetail = Boolean(route.name) || route.parameters.has("edit");
+  const list = enter(section);
+  document.title = `${route.name || section.title} · tensord`;
   document.body.classList.toggle("detail", isDetail);
-  for (const tab of tabs) tab.ariaCurrent = tab.hash === linkTo(id) ? "page" : null;
-  if (sidebar?.section !== id) {
-    sidebar = createSidebar(id, section.action?.());
-    fill(byId("sidebar"), sidebar.element);
-  }
 
   /** @type {Visit["show"]} */
   const show = (...content) => {
     signal.throwIfAborted();
-    const back = h("a", { class: "back", href: linkTo(id) }, icon("back"), section.title);
+    const href = linkTo(section.kinds[0]);
+    const back = h("a", { class: "back", href }, icon("back"), section.title);
     fill(page, h("div", { class: "page" }, isDetail && back, content));
   };
+  /** @type {Visit["relist"]} */
+  const relist = (current) => {
+    if (!signal.aborted) list.show(section.entries(), current);
+  };
+  /** @param {string} current */
+  const load = (current) => section.load(signal).then(() => relist(current));
+  /** @type {Visit["reload"]} The list is no reason to disturb the page. */
+  const reload = (current) => load(current).catch((error) => report(error, () => {}));
+
   show(skeleton());
   if (isDetail) page.focus({ preventScroll: true });
   scrollTo(0, 0);
   hasFailed = false;
-  let entries;
+  let isListed = false;
   try {
-    entries = await section.list(signal);
+    await load(route.name);
     signal.throwIfAborted();
-    sidebar.show(entries, name);
-    await section.open({ name, parameters, signal, show });
+    isListed = true;
+    await section.open({ ...route, signal, show, relist, reload });
   } catch (error) {
     if (signal.aborted) return;
-    hasFailed = true;
-    if (!entries) sidebar.show(null, name);
-    const retry = button("Try again", "reset", { onclick: refresh });
-    report(error, (view) => show(view, h("div", {}, retry)));
+    if (!isListed) list.show(null, "");
+    showFailure(error, show);
   }
 }
 
@@ -87,31 +114,41 @@ async function showRoute() {
 function handleShortcut(event) {
   if (document.querySelector("dialog")) return;
   const target = /** @type {HTMLElement} */ (event.target);
+  const isTyping = target.matches("input, textarea, select") || target.isContentEditable;
   const isModified = event.ctrlKey || event.metaKey;
-  const main = page.querySelector("[aria-keyshortcuts]");
-  if (event.key === "Enter" && isModified && main instanceof HTMLElement) main.click();
-  else if (event.key === "/" && !isModified && !target.matches("input, textarea")) sidebar?.focus();
+  const shortcut = isModified && `Control+${CSS.escape(event.key)}`;
+  const pressed = shortcut && page.querySelector(`[aria-keyshortcuts~="${shortcut}" i]`);
+  if (pressed instanceof HTMLElement) {
+    if (!event.repeat) pressed.click();
+  } else if (event.key === "/" && !isModified && !isTyping) sidebar?.focus();
   else return;
   event.preventDefault();
 }
 
-/** A page that did open stays as it is, with whatever was typed into it. */
+/** A page that did open stays as it is, with its result. */
 async function changeKey() {
   if ((await askForKey("A server that has keys needs one for each call.")) && hasFailed) refresh();
+}
+
+/** Nothing that the key let the page read stays in sight. */
+function startAfresh() {
+  const { kinds } = sidebar?.section ?? SECTIONS[0];
+  sidebar = undefined;
+  goTo(linkTo(kinds[0]));
 }
 
 /** @param {string} theme light, dark, or empty for the system's */
 function setTheme(theme) {
   document.documentElement.style.colorScheme = theme;
-  localStorage.setItem(THEME_ITEM, theme);
+  lasting.set(THEME_ITEM, theme);
 }
 
 function toggleTheme() {
   const opposite = matchMedia("(prefers-color-scheme: dark)").matches ? "light" : "dark";
-  setTheme(localStorage.getItem(THEME_ITEM) === opposite ? "" : opposite);
+  setTheme(lasting.get(THEME_ITEM) === opposite ? "" : opposite);
 }
 
-setTheme(localStorage.getItem(THEME_ITEM) ?? "");
+setTheme(lasting.get(THEME_ITEM) ?? "");
 fill(byId("sections"), tabs);
 fill(
   byId("tools"),
@@ -119,6 +156,8 @@ fill(
   iconButton("Light or dark", "theme", toggleTheme),
 );
 acceptDrops(document.body);
+onKeyForgotten(startAfresh);
 addEventListener("keydown", handleShortcut);
+addEventListener("beforeunload", (event) => wouldLoseDrafts() && event.preventDefault());
 addEventListener("hashchange", showRoute);
 showRoute();

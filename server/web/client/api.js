@@ -13,21 +13,35 @@ import { askForKey, storedKey } from "./key.js";
  */
 
 /** Found from this file's address, so that a proxy may add a prefix. */
-const ROOT = new URL("../..", import.meta.url);
+export const ROOT = new URL("../..", import.meta.url);
 
 /** Parsing a longer answer would freeze the tab. */
 const LONGEST_ANSWER = 64e6;
 
+/**
+ * @typedef {object} ProblemFields
+ * @property {string} title
+ * @property {string} detail
+ * @property {number} [status]
+ * @property {string} [code]
+ * @property {string} [pointer]
+ * @property {number} [line] in a program
+ * @property {number} [column]
+ * @property {{name: string, value: string}[]} [options] each of which settles a doubt about a file
+ */
+
 /** The server's refusal, or anything else that a user should be told in the same way. */
 export class Problem extends Error {
-  /** @param {{title: string, detail: string, status?: number, code?: string, pointer?: string, line?: number}} fields */
-  constructor({ title, detail, status, code, pointer, line }) {
+  /** @param {ProblemFields} fields */
+  constructor({ title, detail, status, code, pointer, line, column, options = [] }) {
     super(detail);
     this.title = title;
     this.status = status;
     this.code = code;
     this.pointer = pointer;
     this.line = line;
+    this.column = column;
+    this.options = options;
   }
 }
 
@@ -39,7 +53,7 @@ const unreachable = () =>
   });
 
 /**
- * @param {"variables" | "graphs"} kind
+ * @param {"variables" | "tables" | "graphs"} kind
  * @param {string} name
  */
 export const pathOf = (kind, name) => `${kind}/${encodeURIComponent(name)}`;
@@ -111,12 +125,28 @@ export async function send(call, signal, onProgress) {
 }
 
 /**
+ * @param {Response} response
+ * @param {(text: string) => any} parse
+ */
+export async function jsonOf(response, parse = JSON.parse) {
+  const text = await textOf(response);
+  try {
+    return parse(text);
+  } catch {
+    throw new Problem({
+      title: "Not an answer from tensord",
+      detail: `The reply is not JSON. Is a proxy in the way? It starts: ${text.slice(0, 100)}`,
+    });
+  }
+}
+
+/**
  * @param {string} path
  * @param {AbortSignal} [signal]
+ * @param {Record<string, string>} [query]
  */
-export async function getJson(path, signal) {
-  return JSON.parse(await textOf(await send({ method: "GET", path }, signal)));
-}
+export const getJson = async (path, signal, query) =>
+  jsonOf(await send({ method: "GET", path, query }, signal));
 
 /**
  * A response's text, piece by piece as it arrives.

@@ -1,4 +1,4 @@
-// The server's description of its ops.
+// The server's description of its ops and functions.
 import { getJson } from "./api.js";
 
 /**
@@ -30,6 +30,24 @@ let ops;
  * @returns {Promise<Op[]>}
  */
 export const loadOps = async (signal) => (ops ??= (await getJson("ops", signal)).ops);
+
+/** @type {import("../programs/completion.js").Callable[] | undefined} */
+let functions;
+
+/**
+ * All that a program may call. The ops are those of `td`.
+ * @param {AbortSignal} signal
+ */
+export async function loadFunctions(signal) {
+  if (functions) return functions;
+  const [listed, all] = await Promise.all([getJson("functions", signal), loadOps(signal)]);
+  const ofTd = all.map((op) => ({
+    name: op.name,
+    owner: "td",
+    parameters: op.arguments.map(({ name }) => name),
+  }));
+  return (functions = [...listed.functions, ...ofTd]);
+}
 
 /**
  * As the server matches names: without case or underscores.

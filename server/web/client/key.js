@@ -2,10 +2,16 @@
 import { openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { button, field, textInput } from "../ui/widgets.js";
+import { forThisTab } from "./storage.js";
 
 const ITEM = "tensord.key";
 
-export const storedKey = () => sessionStorage.getItem(ITEM);
+export const storedKey = () => forThisTab.get(ITEM);
+
+let onForgotten = () => {};
+
+/** @param {() => void} listener */
+export const onKeyForgotten = (listener) => (onForgotten = listener);
 
 /** @type {Promise<boolean> | null} */
 let asking = null;
@@ -28,8 +34,9 @@ async function showKeyDialog(reason) {
     title: "A key is printable ASCII",
   });
   const forget = () => {
-    sessionStorage.removeItem(ITEM);
+    forThisTab.remove(ITEM);
     dialog.close();
+    dialog.closed.then(() => setTimeout(onForgotten)); // once a new dialog can open
   };
   const content = [
     h("p", {}, reason),
@@ -41,7 +48,7 @@ async function showKeyDialog(reason) {
     button("Use key", null, { type: "submit", class: "button primary" }),
   ];
   const dialog = openDialog("API key", content, actions, () => {
-    sessionStorage.setItem(ITEM, input.value.trim());
+    forThisTab.set(ITEM, input.value.trim());
     isGiven = true;
     dialog.close();
   });

@@ -1,37 +1,53 @@
-// What variables and graphs have in common.
-import { getJson, pathOf, send } from "./api.js";
-import { confirmDeletion, toast } from "../ui/dialog.js";
-import { report } from "../ui/problem-view.js";
-import { goTo, linkTo } from "../frame/routes.js";
-import { iconButton } from "../ui/widgets.js";
+// The lists of what the server keeps.
+import { getJson } from "./api.js";
 
+/** @typedef {{name: string, version: number}} StoredGraph */
 /**
- * Only a variable has the last three.
- * @typedef {{name: string, version: number, dtype: string, shape: number[], sparse?: true}} Stored
+ * @typedef {object} StoredVariable
+ * @property {string} name
+ * @property {number} version
+ * @property {string} dtype
+ * @property {number[]} shape
+ * @property {true} [sparse]
+ * @property {string} [source] the mounted store that it is an array of, which cannot be written
+ * @property {string[]} [dimensions] the names of a source's axes
+ * @property {Record<string, unknown>} [attributes] a source's
  */
+/**
+ * @typedef {object} StoredTable
+ * @property {string} name
+ * @property {number} version
+ * @property {number} rows
+ * @property {import("../tensor.js").Field[]} columns
+ */
+/** @typedef {{graphs: StoredGraph, variables: StoredVariable, tables: StoredTable}} Kinds */
+/** @typedef {{variables: StoredVariable[], tables: StoredTable[]}} StoredData */
 
 /**
- * @param {"variables" | "graphs" | "tables"} kind
- * @param {AbortSignal} signal
- * @returns {Promise<Stored[]>}
+ * @template {keyof Kinds} Kind
+ * @param {Kind} kind
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<Kinds[Kind][]>}
  */
 export const listStored = async (kind, signal) => (await getJson(kind, signal))[kind];
 
 /**
- * @param {"variables" | "graphs"} kind
- * @param {string} name
- * @param {(view: HTMLElement) => void} showProblem
+ * Tables and variables share their names.
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<StoredData>}
  */
-export function deleteButton(kind, name, showProblem) {
-  return iconButton("Delete", "trash", async () => {
-    if (!(await confirmDeletion(name, "It is removed for every client, and cannot be restored.")))
-      return;
-    try {
-      await send({ method: "DELETE", path: pathOf(kind, name) });
-      toast(`Deleted ${name}`);
-      goTo(linkTo(kind));
-    } catch (error) {
-      report(error, showProblem);
-    }
-  });
+export async function listData(signal) {
+  const [tables, variables] = await Promise.all([
+    listStored("tables", signal),
+    listStored("variables", signal),
+  ]);
+  return { tables, variables };
 }
+
+/**
+ * The graphs and programs that name a table or a variable.
+ * @param {string} name
+ * @returns {Promise<StoredGraph[]>}
+ */
+export const listUsers = async (name) =>
+  (await getJson("graphs", undefined, { uses: name })).graphs;

@@ -1,37 +1,40 @@
-// Stores a dropped or chosen file as a variable.
-import { pathOf, send } from "../client/api.js";
+// The dialog that stores a file as a table or a variable.
+import { pathOf, Problem } from "../client/api.js";
 import { copyButton } from "../copy/copy-dialog.js";
-import { openDialog, toast } from "../ui/dialog.js";
+import { formatBytes } from "../format.js";
+import { isPlainName } from "../programs/python-text.js";
+import { openDialog } from "../ui/dialog.js";
 import { fill, h } from "../ui/dom.js";
-import { formatBytes, formatType } from "../format.js";
 import { report } from "../ui/problem-view.js";
-import { goTo, linkTo } from "../frame/routes.js";
-import { listStored } from "../client/stored.js";
+import { button, dangerButton, field, nameInput, segmented } from "../ui/widgets.js";
+import { usersWarning } from "./page-parts.js";
+import { createPreview } from "./table-preview.js";
+import { describe, findData, transferFile } from "./transfer.js";
 import { createOptions } from "./upload-options.js";
-import { button, field, nameInput } from "../ui/widgets.js";
 
-/** By extension, since Windows calls a CSV file an Excel one and no system knows npy. */
-const MEDIA_TYPES = new Map([
-  ["csv", "text/csv"],
-  ["tsv", "text/csv"],
-  ["npy", "application/x-npy"],
-  ["png", "image/png"],
-  ["jpg", "image/jpeg"],
-  ["jpeg", "image/jpeg"],
-  ["json", "application/json"],
-]);
+/** @import { DataKind, FileType } from "./files.js" */
 
-/** @param {string} fileName */
-const suggestedName = (fileName) =>
-  fileName
+const LABELS = { tables: "Table", variables: "Tensor" };
+
+/** An option that is being typed is previewed after this much quiet. */
+const SETTLING_MS = 200;
+
+/**
+ * One that a program can spell.
+ * @param {string} fileName
+ */
+function suggestedName(fileName) {
+  const unaccented = fileName
     .replace(/\.\w+$/, "")
-    .replace(/[^\w.-]+/g, "_")
-    .replace(/^[.-]+/, "")
-    .slice(0, 128) || "data";
+    .normalize("NFKD")
+    .replace(/\p{M}/gu, "");
+  const name = (unaccented.match(/[A-Za-z0-9]+/g) ?? ["data"]).join("_").slice(0, 100);
+  return isPlainName(name) ? name : `data_${name}`;
+}
 
 /** @param {File} file */
 function firstLines(file) {
-  const element = h("pre", { class: "code preview", tabindex: 0, "aria-label": "First lines" });
+  const element = h("pre", { class: "code first-lines", tabindex: 0, "aria-label": "First lines" });
   const show = (/** @type {string} */ text) => fill(element, text.split(/\r\n?|\n/, 4).join("\n"));
   file
     .slice(0, 2000)
@@ -40,102 +43,119 @@ function firstLines(file) {
   return element;
 }
 
-/** @param {File} file */
-async function storeFile(file) {
-  const extension = file.name.split(".").pop()?.toLowerCase() ?? "";
-  const mediaType = MEDIA_TYPES.get(extension);
-  if (!mediaType) return toast(`${file.name} is not a CSV, npy, PNG, JPEG or JSON file`);
-
-  const uploading = new AbortController();
+/**
+ * Resolves once the dialog is closed.
+ * @param {File} file
+ * @param {FileType} type
+ */
+export async function storeFile(file, { mediaType, kinds }) {
+  const closing = new AbortController();
   const name = nameInput(suggestedName(file.name));
-  const options = createOptions(mediaType === "text/csv");
-  const notice = h("div");
+  const [naming, reading, notice, settings] = [h("div"), h("div"), h("div"), h("div")];
   const progress = h("progress", { hidden: true, "aria-label": "Upload" });
   const submit = button("Store", null, { type: "submit", class: "button primary" });
-  let mayReplace = false;
+  const switcher = segmented("Store as", Object.values(LABELS), (label) =>
+    choose(label === LABELS.tables ? "tables" : "variables"),
+  );
+  let [kind] = kinds;
+  /** @type {ReturnType<typeof createOptions>} */
+  let options;
+  /** @type {ReturnType<typeof createPreview> | undefined} */
+  let preview;
+  let previewing = new AbortController();
+  let isSending = false;
 
-  /** @param {string} warning says what storing would replace, or is empty */
-  function warn(warning) {
-    mayReplace = Boolean(warning);
-    fill(notice, warning && h("p", { class: "warning", role: "alert" }, warning));
-    fill(submit, warning ? "Replace" : "Store");
-    submit.className = warning ? "button danger" : "button primary";
+  /** @param {unknown} error */
+  const showError = (error) =>
+    report(error, (view, problem) => {
+      const advice = "The server also hangs up on a file that is far over its --max-body.";
+      const isCut = problem.code === "unreachable";
+      const offers = () => options.suggest(problem, () => submit.focus());
+      fill(notice, view, isCut ? h("p", { class: "hint" }, advice) : offers());
+    });
+
+  function reread() {
+    previewing.abort();
+    const until = AbortSignal.any([closing.signal, (previewing = new AbortController()).signal]);
+    fill(notice);
+    setTimeout(() => until.aborted || preview?.show(file, until).catch(showError), SETTLING_MS);
+  }
+
+  /** @param {DataKind} chosen */
+  function choose(chosen) {
+    kind = chosen;
+    options = createOptions(mediaType, kind, reread);
+    preview = kind === "tables" ? createPreview(options) : undefined;
+    switcher.show(LABELS[kind], kinds.length > 1 ? undefined : []);
+    fill(naming, field(kind === "tables" ? "Table name" : "Variable name", name));
+    fill(reading, mediaType === "text/csv" && firstLines(file), preview?.element);
+    fill(settings, options.element);
+    reread();
   }
 
   /** @returns {import("../client/api.js").Call} */
-  const call = () => ({
-    method: "PUT",
-    path: pathOf("variables", name.value),
-    query: options.query(),
-    headers: { "Content-Type": mediaType, ...(!mayReplace && { "If-None-Match": "*" }) },
-    body: file,
-  });
-
-  /** Asking first saves sending a large file twice. If-None-Match covers the time between. */
-  async function isNameFree() {
-    const all = await listStored("variables", uploading.signal);
-    const old = all.find((variable) => variable.name === name.value);
-    if (old) warn(`${old.name} exists, as ${formatType(old)}. Replace it, or change the name.`);
-    return !old;
+  function call(mayReplace = false) {
+    const { query, headers } = options.request();
+    const conditions = mayReplace ? undefined : { "If-None-Match": "*" };
+    const path = pathOf(kind, name.value);
+    return { method: "PUT", path, query, headers: { ...headers, ...conditions }, body: file };
   }
 
-  async function upload() {
-    submit.disabled = name.readOnly = true;
+  /**
+   * Asking first saves sending a large file twice. If-None-Match covers the time between. Only its
+   * own button replaces, so that no second Enter can.
+   */
+  async function warnIfTaken() {
+    const old = await findData(name.value, closing.signal);
+    if (!old) return false;
+    const isAlike = "columns" in old === (kind === "tables") && !("source" in old);
+    const advice = isAlike ? "Replace it, or change the name." : "Change the name.";
+    fill(
+      notice,
+      h(
+        "p",
+        { class: "warning", role: "alert" },
+        `${old.name} exists, as ${describe(old)}. ${advice}`,
+      ),
+      isAlike && (await usersWarning(old.name)),
+      isAlike && dangerButton("Replace", () => upload(old.version)),
+    );
+    return true;
+  }
+
+  /** @param {number} [version] that it replaces */
+  async function upload(version) {
+    if (isSending) return;
+    submit.ariaDisabled = String((isSending = name.readOnly = true));
     try {
-      if (!mayReplace && !(await isNameFree())) return;
+      if (version === undefined && (await warnIfTaken())) return;
+      closing.signal.throwIfAborted();
+      previewing.abort();
       fill(notice);
       Object.assign(progress, { hidden: false, value: 0 });
-      const response = await send(call(), uploading.signal, (part) => (progress.value = part));
-      const stored = await response.json();
-      dialog.close();
-      toast(`Stored ${stored.name} as ${formatType(stored)}`);
-      goTo(linkTo("variables", stored.name));
-    } catch (error) {
-      report(error, (view, problem) => {
-        const advice = "The server also hangs up on a file that is far over its --max-body.";
-        const isCut = problem.code === "unreachable";
-        fill(notice, view, isCut ? h("p", { class: "hint" }, advice) : options.suggest(problem));
+      await transferFile(call(version !== undefined), {
+        name: name.value,
+        version,
+        leaving: closing.signal,
+        onProgress: (fraction) => (progress.value = fraction),
+        onStored: dialog.close,
       });
+    } catch (error) {
+      const isTaken = error instanceof Problem && error.status === 412;
+      if (!(isTaken && (await warnIfTaken().catch(() => false)))) showError(error);
     } finally {
-      submit.disabled = name.readOnly = false;
+      submit.ariaDisabled = String((isSending = name.readOnly = false));
       progress.hidden = true;
     }
   }
 
-  name.addEventListener("input", () => warn(""));
+  name.addEventListener("input", () => notice.querySelector(".warning") && fill(notice));
   name.autofocus = true;
-  const content = [
-    h("p", { class: "file" }, h("strong", {}, file.name), formatBytes(file.size)),
-    mediaType === "text/csv" && firstLines(file),
-    field("Variable name", name),
-    notice,
-    options.element,
-    progress,
-  ];
-  const dialog = openDialog("Store a file", content, [copyButton(call), submit], upload);
+  choose(kind);
+  const about = h("p", { class: "file" }, h("strong", {}, file.name), formatBytes(file.size));
+  const top = h("div", { class: "page-header" }, about, switcher.element);
+  const content = [top, naming, reading, notice, settings, progress];
+  const dialog = openDialog("Store a file", content, [copyButton(call), submit], upload, "wide");
   await dialog.closed;
-  uploading.abort();
-}
-
-/** @param {Iterable<File>} files */
-async function storeFiles(files) {
-  for (const file of [...files]) await storeFile(file);
-}
-
-export function pickFiles() {
-  const accept = [...MEDIA_TYPES.keys()].map((extension) => `.${extension}`).join();
-  const input = h("input", { type: "file", accept, multiple: true });
-  input.addEventListener("change", () => storeFiles(input.files ?? []));
-  input.click();
-}
-
-/** @param {HTMLElement} target has the class `dropping` while a file is over it */
-export function acceptDrops(target) {
-  for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"]))
-    target.addEventListener(type, (event) => {
-      if (!event.dataTransfer?.types.includes("Files")) return;
-      event.preventDefault();
-      target.classList.toggle("dropping", type === "dragover");
-      if (type === "drop") storeFiles(event.dataTransfer.files);
-    });
+  closing.abort();
 }

@@ -38,6 +38,7 @@ export function createEditor(label, initial, { onInput, placeholder } = {}) {
     autocapitalize: "off",
     autocorrect: "off",
   });
+  const element = h("div", { class: "editor" }, h("div", {}, backdrop, input));
 
   /** @param {import("./json-text.js").Range} [fault] marked until the text next changes */
   function paint(fault) {
@@ -46,14 +47,15 @@ export function createEditor(label, initial, { onInput, placeholder } = {}) {
     if (!fault) return fill(backdrop, coloured(text));
     const mark = h("mark", {}, text.slice(fault.start, fault.end));
     fill(backdrop, coloured(text.slice(0, fault.start)), mark, coloured(text.slice(fault.end)));
-    input.setSelectionRange(fault.start, fault.start);
-    mark.scrollIntoView({ block: "nearest" });
+    const [box, { top, bottom }] = [element.getBoundingClientRect(), mark.getBoundingClientRect()];
+    if (bottom < box.top || top > box.bottom) element.scrollTop += top - box.top - box.height / 2;
   }
 
-  /** @param {string} text */
+  /** @param {string} text goes in as if it were typed, so that it can be undone */
   function setText(text) {
-    input.value = text;
-    paint();
+    input.select();
+    input.focus({ preventScroll: true });
+    document.execCommand("insertText", false, text);
   }
 
   input.addEventListener("input", () => {
@@ -68,8 +70,8 @@ export function createEditor(label, initial, { onInput, placeholder } = {}) {
     // Unlike setRangeText, this can be undone.
     if (document.execCommand("insertText", false, `\n${indent}`)) event.preventDefault();
   });
-  setText(initial);
+  input.value = initial;
+  paint();
 
-  const element = h("div", { class: "editor" }, h("div", {}, backdrop, input));
   return { element, text: () => input.value, setText, mark: paint };
 }

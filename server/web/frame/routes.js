@@ -1,21 +1,23 @@
 // Addresses within the page, such as #/variables/temps?slice=0:10.
 
-/** @typedef {{section: string, name: string, parameters: URLSearchParams}} Route */
+/** @typedef {{kind: string, name: string, parameters: URLSearchParams}} Route */
 
 /**
- * @param {string} section
+ * @param {string} kind
  * @param {Record<string, string>} [parameters]
  */
-export function linkTo(section, name = "", parameters) {
+export function linkTo(kind, name = "", parameters) {
   const query = String(new URLSearchParams(parameters));
-  return `#/${section}${name && `/${name}`}${query && `?${query}`}`;
+  return `#/${kind}${name && `/${name}`}${query && `?${query}`}`;
 }
 
-/** @returns {Route} */
-export function currentRoute() {
-  const [, section = "", name = "", query] =
-    /^#\/(\w*)\/?\.*([^?]*)\??(.*)/.exec(location.hash) ?? [];
-  return { section, name, parameters: new URLSearchParams(query) };
+/**
+ * @param {string} link
+ * @returns {Route}
+ */
+export function routeOf(link) {
+  const [, kind = "", name = "", query] = /^#\/(\w*)\/?\.*([^?]*)\??(.*)/.exec(link) ?? [];
+  return { kind, name, parameters: new URLSearchParams(query) };
 }
 
 /** @param {string} link shown afresh, even if the page is there already */

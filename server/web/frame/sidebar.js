@@ -1,16 +1,19 @@
-// The searchable list of a section's ops, variables or graphs.
+// The searchable list of what a section holds.
 import { folded } from "../client/catalogue.js";
 import { fill, h } from "../ui/dom.js";
 import { formatCount } from "../format.js";
 import { icon } from "../ui/icons.js";
-import { goTo, linkTo } from "./routes.js";
+import { goTo } from "./routes.js";
 import { skeleton, textInput } from "../ui/widgets.js";
 
 /**
  * @typedef {object} Entry
  * @property {string} name
+ * @property {string} link
+ * @property {string} group
  * @property {string} detail
- * @property {string} [group] entries that have one show their detail only in a search
+ * @property {string} [label] in place of its name
+ * @property {boolean} [isTerse] it shows its detail only in a search
  * @property {string} [keywords] searched too
  */
 
@@ -25,42 +28,47 @@ function search(entries, query) {
   const words = folded(query).trim().split(/\s+/);
   const whole = words.join("");
   /** @param {Entry} entry */
-  const distance = ({ name }) =>
-    folded(name).includes(whole) ? folded(name).indexOf(whole) + name.length : 1000;
+  const distance = ({ name, keywords = "" }) =>
+    folded(name).includes(whole)
+      ? folded(name).indexOf(whole) + name.length
+      : folded(keywords).includes(whole)
+        ? 500 + name.length
+        : 1000;
+  /** @param {Entry} entry */
+  const textOf = ({ name, label = name, group, detail, keywords }) =>
+    folded([label, group, detail, keywords].join(" "));
   return entries
-    .filter((entry) => words.every((word) => folded(Object.values(entry).join(" ")).includes(word)))
+    .filter((entry) => words.every((word) => textOf(entry).includes(word)))
     .sort((a, b) => distance(a) - distance(b));
 }
 
-/**
- * @param {string} section
- * @param {import("../ui/dom.js").Child} action
- */
-export function createSidebar(section, action) {
+/** @param {import("../app.js").Section} section */
+export function createSidebar(section) {
+  const things = section.title.toLowerCase();
   /** @type {Entry[]} */
   let entries = [];
   let selected = "";
-  const label = `Search ${section}`;
-  const input = textInput({ type: "search", placeholder: label, "aria-label": label });
-  const list = h("nav", { class: "list", "aria-label": `All ${section}` }, skeleton());
+  const label = `Search ${things}`;
+  const input = textInput({ type: "search", placeholder: "Search", "aria-label": label });
+  const list = h("nav", { class: "list", "aria-label": `All ${things}` }, skeleton());
   const box = h("div", { class: "search" }, icon("search"), input, h("kbd", {}, "/"));
-  const element = h("div", {}, h("header", {}, box, action), list);
+  const element = h("div", {}, h("header", {}, box, section.actions?.()), list);
 
   function paint() {
     const query = input.value.trim();
     const found = query ? search(entries, query) : entries;
-    const rows = found.slice(0, MOST_LISTED).flatMap(({ name, detail, group }, i) => [
-      !query && group !== found[i - 1]?.group && h("h2", {}, group),
+    const rows = found.slice(0, MOST_LISTED).flatMap((entry, i) => [
+      !query && entry.group !== found[i - 1]?.group && h("h2", {}, entry.group),
       h(
         "a",
         // The list is one stop for Tab, and the arrow keys move within it.
-        { href: linkTo(section, name), "aria-current": name === selected && "page", tabindex: -1 },
-        h("span", {}, name),
-        (query || !group) && h("small", {}, detail),
+        { href: entry.link, "aria-current": entry.name === selected && "page", tabindex: -1 },
+        h("span", {}, entry.label ?? entry.name),
+        (query || !entry.isTerse) && h("small", {}, entry.detail),
       ),
     ]);
     const left = found.length - MOST_LISTED;
-    const nothing = query ? `Nothing matches “${query}”.` : `No ${section} yet.`;
+    const nothing = query ? `Nothing matches “${query}”.` : `No ${things} yet.`;
     const remark =
       left > 0 ? `Search to see the other ${formatCount(left)}.` : !found[0] && nothing;
     fill(list, rows, remark && h("p", { class: "hint" }, remark));
@@ -94,7 +102,8 @@ export function createSidebar(section, action) {
       if (!all) return fill(list);
       [entries, selected] = [all, name];
       paint();
-      list.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+      if (list.scrollHeight > list.clientHeight)
+        list.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
     },
   };
 }

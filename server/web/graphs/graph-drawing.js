@@ -6,7 +6,7 @@ import { emptyState } from "../ui/widgets.js";
 /** @import { Slot } from "./graph-layout.js" */
 /** @import { GraphNode } from "./graph-model.js" */
 
-const MOST_DRAWN = 300;
+export const MOST_DRAWN = 300;
 const NODE_HEIGHT = 68;
 const LAYER_HEIGHT = 112;
 const LEAST_SCALE = 0.75;
@@ -83,6 +83,19 @@ function edgesBelow(slot) {
 }
 
 /**
+ * Scrolls the drawing, and not the page, to a node.
+ * @type {(drawing: HTMLElement, box: Element | null) => void}
+ */
+function reveal(drawing, box) {
+  if (!box) return;
+  const [outer, inner] = [drawing.getBoundingClientRect(), box.getBoundingClientRect()];
+  drawing.scrollBy(
+    inner.left - outer.left - (outer.width - inner.width) / 2,
+    inner.top - outer.top - (outer.height - inner.height) / 2,
+  );
+}
+
+/**
  * @param {GraphNode[]} nodes
  * @param {(name: string) => void} onPress
  */
@@ -98,6 +111,8 @@ export function createDrawing(nodes, onPress) {
   const boxes = new Map(nodes.map((node) => [node, boxOf(node, () => onPress(node.name))]));
   const edges = svg("path", { class: "edges" });
   const picture = svg("svg", { role: "group", "aria-label": "Nodes" }, edges, [...boxes.values()]);
+  /** @type {Element | null} */
+  let revealed = null;
   fill(element, picture);
 
   return {
@@ -124,6 +139,8 @@ export function createDrawing(nodes, onPress) {
         box.ariaPressed = isNamed ? String(fetches.includes(name)) : null;
         box.classList.toggle("at-fault", isNamed && name === blamed);
       }
+      const culprit = picture.querySelector(".at-fault");
+      if (culprit !== revealed && element.isConnected) reveal(element, (revealed = culprit));
     },
   };
 }

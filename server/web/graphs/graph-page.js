@@ -1,221 +1,131 @@
-// A stored graph's page: its drawing, its feeds, and its result, once or live.
-import { getJson, pathOf, send, textOf } from "../client/api.js";
-import { copyButton } from "../copy/copy-dialog.js";
-import { fill, h } from "../ui/dom.js";
-import { formatType, plural } from "../format.js";
-import { createDrawing } from "./graph-drawing.js";
-import { createFeeds } from "./graph-feeds.js";
-import { readGraph } from "./graph-model.js";
-import { icon } from "../ui/icons.js";
-import { stepsOf } from "../editor/json-text.js";
-import { report } from "../ui/problem-view.js";
-import { codeOf, createListing, createQueryFeeds } from "./program-parts.js";
-import { createResults } from "../results.js";
+// The page of a stored graph of nodes: its drawing, its feeds, and its result, once or live.
+import { pathOf } from "../client/api.js";
+import { plural } from "../format.js";
+import { openDraft, storedDraft } from "../frame/drafts.js";
 import { linkTo, refresh } from "../frame/routes.js";
-import { deleteButton, listStored } from "../client/stored.js";
-import { outputsOf } from "../tensor.js";
-import { watch } from "../watch.js";
-import { badge, button, card, emptyState, mainButton, pageHeader } from "../ui/widgets.js";
+import { createFeeds, feedItem } from "../run/feeds.js";
+import { openPublishDialog } from "../run/publish-dialog.js";
+import { createRunner } from "../run/runner.js";
+import { fill, h } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
+import { report } from "../ui/problem-view.js";
+import { badge, button, card, emptyState, pageHeader } from "../ui/widgets.js";
+import { definitionLink } from "./definition-page.js";
+import { createDrawing, MOST_DRAWN } from "./graph-drawing.js";
+import { readGraph } from "./graph-model.js";
+import { inferTypes, nodeAtFault } from "./graph-shapes.js";
+import { feedOf } from "./placeholders.js";
+import { deleteGraphButton } from "./stored-graph.js";
 
-/** @import { Problem } from "../client/api.js" */
-/** @import { GraphNode } from "./graph-model.js" */
-
-/** @param {Problem | undefined} problem */
-function nodeAtFault(problem) {
-  const [part, name] = stepsOf(problem?.pointer ?? "");
-  return part === "nodes" || part === "feed" ? name : undefined;
+/**
+ * However often it is called, one call of `work` runs at a time, and the last is not missed.
+ * @param {() => Promise<void>} work
+ */
+function coalesced(work) {
+  let wanted = 0;
+  return async () => {
+    if (wanted++ > 0) return;
+    for (; wanted > 0; wanted--) {
+      wanted = 1;
+      await work();
+    }
+  };
 }
 
 /**
- * What the server infers for each node, from today's variables. Nothing is run or written.
- * @param {string} path
- * @param {AbortSignal} signal
+ * @param {import("../app.js").Visit} visit
+ * @param {import("./stored-graph.js").Graph} stored
  */
-async function inferTypes(path, signal) {
-  const [{ nodes, version }, variables, tables] = await Promise.all([
-    getJson(`${path}/shapes`, signal),
-    listStored("variables", signal),
-    listStored("tables", signal),
-  ]);
-  /** @param {GraphNode} node */
-  const typeOf = ({ name, isNamed }) => {
-    const known = isNamed ? nodes[name] : variables.find((variable) => variable.name === name);
-    if (!known) return tables.some((table) => table.name === name) ? "table" : "missing";
-    const types = outputsOf(known).map(([, description]) => formatType(description));
-    return types.join(", ");
-  };
-  return { typeOf, version };
-}
-
-/** @param {import("../app.js").Visit} visit */
-export async function showGraph({ name, signal, show }) {
-  const path = pathOf("graphs", name);
-  const response = await send({ method: "GET", path }, signal);
-  const text = await textOf(response);
-  const code = codeOf(response, text);
-  const isProgram = code !== undefined;
-  const { nodes, fetches: usual } = readGraph(isProgram ? { nodes: {} } : JSON.parse(text));
-  const feeds = isProgram
-    ? createQueryFeeds()
-    : createFeeds(nodes.filter(({ kind }) => kind === "placeholder"));
+export async function showGraph(visit, stored) {
+  const { name, signal } = visit;
+  const { nodes, fetches: usual } = readGraph(JSON.parse(stored.text));
+  const placeholders = nodes.filter(({ kind }) => kind === "placeholder").map(feedOf);
+  const samples = placeholders.map((feed) => [feedItem(feed.name), feed.sample]);
+  const draft = openDraft(visit, linkTo("graphs", name), Object.fromEntries(samples));
+  const feeds = createFeeds(draft, () => runner.edited());
+  const drawing = createDrawing(nodes, toggleFetch);
   const notice = h("div");
-  const drawing = isProgram ? createListing(code) : createDrawing(nodes, toggleFetch);
+  const refusal = h("div"); // apart from the notice, which each live result rewrites
   let fetches = usual;
-  let isWatching = false;
-  /** Inferences asked for, counting the one under way. */
-  let wanted = 0;
   /** @type {number | undefined} */
   let drawnVersion;
-  /** @type {string | undefined} */
-  let blamed;
+  /** @type {{run?: string, shapes?: string}} what the last run blames comes first */
+  const blamed = {};
 
-  const chosen = () => (fetches === usual ? undefined : fetches);
-  const runCall = () => ({
-    method: "POST",
-    path: `${path}/run`,
-    body: feeds.body(chosen()),
-    query: isProgram ? feeds.query(chosen()) : {},
-  });
-  const watchCall = () => ({
-    method: "GET",
-    path: `${path}/watch`,
-    query: feeds.query(chosen()),
-    isStream: true,
-  });
+  const chosen = () => (fetches === usual ? {} : { fetch: fetches });
+  const markNodes = () => drawing.mark(fetches, blamed.run ?? blamed.shapes);
 
-  /** @param {(view: HTMLElement) => void} [showProblem] */
-  async function showTypes(showProblem) {
+  /** Shapes follow the variables. */
+  const showTypes = coalesced(async () => {
     try {
-      const { typeOf, version } = await inferTypes(path, signal);
+      const drawn = nodes.length > MOST_DRAWN ? [] : nodes;
+      const { typeOf, version = drawnVersion, clash } = await inferTypes(name, drawn, signal);
       const isOutdated = version !== (drawnVersion ??= version);
       const reload = button("Reload", "reset", { class: "button quiet", onclick: refresh });
-      fill(
-        notice,
-        isOutdated && h("p", { class: "note" }, "The graph has been replaced. ", reload),
-      );
+      const replaced = h("p", { class: "note" }, "The graph has been replaced. ", reload);
+      fill(notice, isOutdated && replaced);
+      if (clash && nodeAtFault(clash) !== blamed.run) report(clash, (view) => notice.append(view));
+      blamed.shapes = nodeAtFault(clash);
       drawing.showTypes(typeOf);
+      markNodes();
     } catch (error) {
-      report(error, (view, problem) => {
-        showProblem?.(view);
-        blamed = nodeAtFault(problem);
-        drawing.showTypes(() => "?");
-      });
+      report(error, (view) => fill(notice, view));
     }
-    drawing.mark(fetches, blamed);
-  }
-
-  /** Shapes follow the variables. However fast results come, one inference runs at a time. */
-  async function updateTypes() {
-    if (wanted++ > 0) return;
-    while (wanted > 0) {
-      wanted = 1;
-      await showTypes();
-      wanted--;
-    }
-  }
+  });
 
   /** @param {string} node */
   function toggleFetch(node) {
     fetches = fetches.includes(node) ? fetches.filter((each) => each !== node) : [...fetches, node];
     if (fetches.length === 0) fetches = usual;
-    drawing.mark(fetches, blamed);
-    if (isWatching) startWatching();
+    markNodes();
+    runner.edited();
   }
 
   const advice = "Run it once, or watch it follow its variables.";
-  const results = createResults(
-    emptyState("live", "Nothing run yet", advice),
+  const runner = createRunner({
     signal,
-    (problem) => {
+    placeholder: emptyState("live", "Nothing run yet", advice),
+    call: () => ({
+      method: "POST",
+      path: `${pathOf("graphs", name)}/run`,
+      body: feeds.body(chosen()),
+    }),
+    mark(problem) {
       feeds.mark(chosen(), problem);
-      blamed = nodeAtFault(problem);
-      drawing.mark(fetches, blamed);
-      const isGone = problem?.code === "not_found" && !problem.pointer;
-      if (!isGone) updateTypes();
+      blamed.run = nodeAtFault(problem);
+      markNodes();
     },
-  );
+    onOutcome(problem) {
+      const isGone = problem?.code === "not_found" && !problem.pointer;
+      if (!isGone) showTypes();
+    },
+  });
 
-  /** @param {boolean} isOn */
-  function setWatching(isOn) {
-    isWatching = isOn;
-    fill(watchButton, icon(isOn ? "stop" : "live"), isOn ? "Stop" : "Watch");
-  }
-
-  async function startWatching() {
-    const until = results.restart();
-    let count = 0;
-    setWatching(true);
-    results.setStatus("Connecting", "busy");
-    try {
-      await watch(watchCall(), until, {
-        onResult(text) {
-          results.showAnswer(text);
-          results.setStatus(`Live · ${plural(++count, "result")}`, "live");
-        },
-        onProblem(problem) {
-          results.showError(problem);
-          results.setStatus("Live · waiting for a change", "live");
-        },
-        onLost: () => results.setStatus("Reconnecting", "busy"),
-      });
-    } catch (error) {
-      if (until.aborted) return;
-      setWatching(false);
-      results.showError(error);
-    }
-  }
-
-  function stopWatching() {
-    results.restart();
-    setWatching(false);
-    results.setStatus("");
-  }
-
-  /** On a phone the result lies below the drawing and the feeds. */
-  const reveal = () => results.element.scrollIntoView({ block: "nearest" });
-
-  function run() {
-    setWatching(false);
-    results.run(runCall());
-    reveal();
-  }
-
-  function toggleWatching() {
-    if (isWatching) return stopWatching();
-    startWatching();
-    reveal();
-  }
-
-  const watchButton = button("Watch", "live", { onclick: toggleWatching });
-  const refusal = h("div"); // apart from the notice, which each live result rewrites
+  const publish = () => openPublishDialog(name, feeds.json(), runner.results.charts());
   const actions = [
-    h("a", { class: "button", href: linkTo("graphs", name, { edit: "" }) }, icon("edit"), "Edit"),
-    deleteButton("graphs", name, (view) => fill(refusal, view)),
+    h("a", { class: "button", href: definitionLink(name) }, icon("edit"), "Edit"),
+    button("Publish", "share", { onclick: publish }),
+    deleteGraphButton(name, stored, (view) => fill(refusal, view)),
   ];
-  const copy = copyButton(() => (isWatching ? watchCall() : runCall()));
-  const noFeeds = !feeds.rows[0] && h("p", { class: "note" }, "It has no placeholder to feed.");
-  const namedCount = nodes.filter(({ isNamed }) => isNamed).length;
-  await showTypes((view) => fill(notice, view));
-  show(
-    pageHeader(name, [badge(isProgram ? "program" : plural(namedCount, "node"))], actions),
+  const badges = [
+    badge(plural(nodes.filter(({ isNamed }) => isNamed).length, "node")),
+    "text" in storedDraft(definitionLink(name)) && badge("Has an unsaved edit", "warm"),
+  ];
+  const hint = h("span", { class: "hint" }, "Press a node to fetch it");
+  const noFeeds = !placeholders[0] && h("p", { class: "note" }, "It has no placeholder to feed.");
+  const footer = h("footer", {}, runner.copyButton, runner.watchButton, runner.runButton);
+  feeds.show(placeholders);
+  drawing.showTypes(() => "?");
+  await showTypes();
+  visit.show(
+    pageHeader(name, badges, actions),
     h(
       "div",
       { class: "graph-bench" },
-      card(
-        isProgram ? "Program" : "Graph",
-        isProgram ? [] : [h("span", { class: "hint" }, "Press a node to fetch it")],
-        refusal,
-        notice,
-        drawing.element,
-      ),
-      card(
-        "Feed",
-        [],
-        feeds.rows,
-        noFeeds,
-        h("footer", {}, copy, watchButton, mainButton("Run", "play", run)),
-      ),
-      results.element,
+      card("Graph", [hint], refusal, notice, drawing.element),
+      card("Feed", [], feeds.element, noFeeds, draft.notice, footer),
+      runner.results.element,
     ),
   );
+  markNodes();
 }

@@ -1,4 +1,4 @@
-// The first page, with requests that show what the playground can draw.
+// The ops' first page, with requests that show what the playground can draw.
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { prettyJson } from "../editor/json-text.js";
@@ -67,7 +67,7 @@ export function welcome(opCount) {
       "div",
       { class: "tours further" },
       h("h2", {}, "Then bring your data"),
-      tile(linkTo("variables"), "upload", "Store a file", "Drop a CSV, npy, image or JSON file."),
+      tile(linkTo("data"), "upload", "Store a file", "Drop a CSV, JSON, Arrow, npy or image file."),
       tile(linkTo("graphs"), "graph", "Build a graph", "Name the steps, and watch it update live."),
     ),
   ];

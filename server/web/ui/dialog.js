@@ -1,5 +1,6 @@
+// Modal dialogs, and messages that pass.
 import { byId, h } from "./dom.js";
-import { button, iconButton } from "./widgets.js";
+import { button, dangerButton, iconButton } from "./widgets.js";
 
 /** @import { Child } from "./dom.js" */
 
@@ -10,8 +11,8 @@ import { button, iconButton } from "./widgets.js";
  * @param {Child[]} actions
  * @param {() => unknown} onSubmit
  */
-export function openDialog(title, content, actions, onSubmit) {
-  const dialog = h("dialog", { "aria-label": title });
+export function openDialog(title, content, actions, onSubmit, size = "") {
+  const dialog = h("dialog", { class: size, "aria-label": title });
   const form = h(
     "form",
     {},
@@ -35,19 +36,21 @@ export function openDialog(title, content, actions, onSubmit) {
 }
 
 /**
- * @param {string} name
- * @param {string} consequence
+ * Cancel has the focus, so that a stray Enter does no harm.
+ * @param {string} title
+ * @param {Child[]} content
+ * @param {string} verb on the button that goes ahead
  */
-export async function confirmDeletion(name, consequence) {
+export async function confirmDanger(title, content, verb) {
   let isConfirmed = false;
   const actions = [
-    button("Cancel", null, { onclick: () => dialog.close() }),
-    button("Delete", null, { type: "submit", class: "button danger" }),
+    button("Cancel", null, { autofocus: true, onclick: () => dialog.close() }),
+    dangerButton(verb, () => {
+      isConfirmed = true;
+      dialog.close();
+    }),
   ];
-  const dialog = openDialog(`Delete ${name}?`, [h("p", {}, consequence)], actions, () => {
-    isConfirmed = true;
-    dialog.close();
-  });
+  const dialog = openDialog(title, content, actions, () => {});
   await dialog.closed;
   return isConfirmed;
 }

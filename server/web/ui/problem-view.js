@@ -1,4 +1,6 @@
+// Shows a refusal.
 import { Problem } from "../client/api.js";
+import { inPageTerms } from "./advice.js";
 import { h } from "./dom.js";
 import { icon } from "./icons.js";
 import { askForKey, storedKey } from "../client/key.js";
@@ -17,7 +19,9 @@ export function report(error, show) {
 
 /** @param {Problem} problem */
 function problemView({ title, message, status, code, pointer, line }) {
-  const facts = [status, code, pointer, line && `line ${line}`].filter(Boolean).map((fact) => h("code", {}, `${fact}`));
+  const facts = [status, code, line ? `line ${line}` : pointer]
+    .filter(Boolean)
+    .map((fact) => h("code", {}, `${fact}`));
   const changeKey = () => askForKey("Writing takes the server's API key, not a read key.");
   return h(
     "div",
@@ -27,7 +31,7 @@ function problemView({ title, message, status, code, pointer, line }) {
       "div",
       {},
       h("div", { class: "facts" }, h("strong", {}, title), facts),
-      h("p", {}, message),
+      h("p", {}, inPageTerms(message)),
       status === 403 && storedKey() && button("Use another key", "key", { onclick: changeKey }),
     ),
   );

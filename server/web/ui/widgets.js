@@ -26,6 +26,19 @@ export function iconButton(label, iconName, onclick) {
 }
 
 /**
+ * A double click is one press, even if its first half brought the button under the pointer.
+ * @param {() => unknown} onPress
+ */
+const singleClick = (onPress) => (/** @type {MouseEvent} */ event) => event.detail > 1 || onPress();
+
+/**
+ * @param {string} label
+ * @param {() => unknown} onPress
+ */
+export const dangerButton = (label, onPress) =>
+  button(label, null, { class: "button danger", onclick: singleClick(onPress) });
+
+/**
  * A button that Ctrl+Enter presses too.
  * @param {string} label
  * @param {IconName | null} iconName
@@ -35,7 +48,7 @@ export function mainButton(label, iconName, onclick) {
   const element = button(label, iconName, {
     class: "button primary",
     "aria-keyshortcuts": "Control+Enter Meta+Enter",
-    onclick,
+    onclick: singleClick(onclick),
   });
   const keys = navigator.userAgent.includes("Mac") ? "⌘ ↵" : "Ctrl ↵";
   element.append(h("kbd", { "aria-hidden": "true" }, keys));

@@ -1,55 +1,31 @@
 // A variable's page: any slice of it, in any view.
-import { pathOf, Problem } from "../client/api.js";
+import { pathOf } from "../client/api.js";
 import { copyButton } from "../copy/copy-dialog.js";
-import { fill, h } from "../ui/dom.js";
-import { formatType, plural } from "../format.js";
 import { prettyJson } from "../editor/json-text.js";
-import { report } from "../ui/problem-view.js";
-import { linkTo, refresh, remember } from "../frame/routes.js";
+import { formatType, plural } from "../format.js";
+import { linkTo, remember } from "../frame/routes.js";
 import { variableSource } from "../source.js";
-import { deleteButton, listStored } from "../client/stored.js";
 import { countOf } from "../tensor.js";
-import { pickFiles } from "./upload.js";
+import { fill, h } from "../ui/dom.js";
+import { report } from "../ui/problem-view.js";
+import { badge, button, field, pageHeader, textInput } from "../ui/widgets.js";
 import { createViewer } from "../viewer.js";
-import { badge, button, emptyState, field, iconButton, pageHeader, textInput } from "../ui/widgets.js";
+import { variableIdeas } from "./ideas.js";
+import { dataActions, ideasView } from "./page-parts.js";
 
-/** @import { Stored } from "../client/stored.js" */
-
-/** @type {Stored[]} as last listed */
-let variables = [];
-
-function overview() {
-  const choose = button("Choose a file", null, { class: "button primary", onclick: pickFiles });
-  const advice = "CSV, npy, PNG, JPEG or JSON. Drop it anywhere on any page.";
-  const use = h("code", {}, '{"variable": "name"}');
-  return [
-    pageHeader("Variables", []),
-    h(
-      "p",
-      { class: "lead" },
-      "A variable is a tensor that the server keeps. Any op reads one as ",
-      use,
-      ". Tables are not listed here: GET /tables lists them.",
-    ),
-    h(
-      "div",
-      { class: "invitation" },
-      emptyState("upload", "Drop a file to store it", advice, choose),
-    ),
-  ];
-}
+/** @import { StoredVariable } from "../client/stored.js" */
 
 /**
- * @param {Stored} variable
+ * @param {StoredVariable} variable
  * @param {import("../app.js").Visit} visit
  */
-function showVariable(variable, { parameters, signal, show }) {
+export function showVariable(variable, { parameters, signal, show }) {
   const { name, shape, version, sparse } = variable;
   const input = textInput({
     value: parameters.get("slice") ?? "",
     placeholder: shape.length > 1 ? "0:100, ::2" : "0:100",
   });
-  const viewer = createViewer("");
+  const viewer = createViewer("", name);
   const notice = h("div");
   const tryLink = h("a", { class: "button quiet" }, "Use in an op");
   let slicing = new AbortController();
@@ -96,10 +72,7 @@ function showVariable(variable, { parameters, signal, show }) {
     badge(`version ${version}`),
     sparse && badge("sparse"),
   ];
-  const actions = [
-    iconButton("Refresh", "reset", refresh),
-    deleteButton("variables", name, (view) => fill(notice, view)),
-  ];
+  const actions = dataActions("variables", variable, (view) => fill(notice, view));
   const copy = copyButton(() => ({
     method: "GET",
     path: pathOf("variables", name),
@@ -109,23 +82,7 @@ function showVariable(variable, { parameters, signal, show }) {
   show(
     pageHeader(name, badges, actions),
     h("section", { class: "card roomy" }, toolbar, notice, viewer.element),
+    ideasView(variableIdeas(variable)),
   );
   return showSlice();
 }
-
-/** @type {import("../app.js").Section} */
-export const variablesSection = {
-  title: "Variables",
-  action: () => iconButton("Store a file", "upload", pickFiles),
-  async list(signal) {
-    variables = await listStored("variables", signal);
-    return variables.map((variable) => ({ name: variable.name, detail: formatType(variable) }));
-  },
-  async open(visit) {
-    if (!visit.name) return visit.show(...overview());
-    const variable = variables.find(({ name }) => name === visit.name);
-    if (!variable)
-      throw new Problem({ title: "Not Found", detail: `There is no variable "${visit.name}".` });
-    await showVariable(variable, visit);
-  },
-};

@@ -1,0 +1,110 @@
+// The first rows of a file as the server reads them, under a choice of type for each column.
+import { jsonOf, send } from "../client/api.js";
+import { columnFormatter } from "../format.js";
+import { decodeTable, parseAnswer } from "../tensor.js";
+import { fill, h } from "../ui/dom.js";
+import { tableSize } from "./entries.js";
+
+/** @import { Column } from "../tensor.js" */
+
+const ROWS_SHOWN = 5;
+const COLUMNS_SHOWN = 200;
+
+const TYPES = {
+  string: "Text",
+  int64: "Whole number",
+  float64: "Number",
+  datetime64: "Date or time",
+  bool: "True or false",
+};
+
+/** One item of the option `dtypes`. A name may hold commas and colons. */
+const STATED = /(.*?):(string|bool|[a-z]+\d+(?:\[\w+\])?)(?:,|$)/gs;
+
+/**
+ * @param {string} dtypes a value of that option
+ * @returns {Map<string, string>}
+ */
+const statedIn = (dtypes) =>
+  new Map([...dtypes.matchAll(STATED)].map(([, name, to]) => [name, to]));
+
+/** @param {ReturnType<typeof import("./upload-options.js").createOptions>} options */
+export function createPreview(options) {
+  const head = h("tr");
+  const body = h("tbody");
+  const summary = h("p", { class: "hint", role: "status" });
+  const grid = h("table", {}, h("thead", {}, head), body);
+  const frame = h("div", { role: "region", "aria-label": "Preview", tabindex: 0 }, grid);
+  const element = h("div", { class: "table-preview" }, frame, summary);
+  /** @type {Map<string, HTMLSelectElement>} They stay while the names do, and so keep the focus. */
+  let selects = new Map();
+
+  /** @param {string} name */
+  function createSelect(name) {
+    const select = h("select", { "aria-label": `Type of ${name}` });
+    select.addEventListener("change", () => {
+      const stated = statedIn(options.get("dtypes")).set(name, select.value);
+      options.set("dtypes", [...stated].map((item) => item.join(":")).join());
+    });
+    return select;
+  }
+
+  /** @param {Column[]} columns */
+  function showHead(columns) {
+    const names = columns.map(({ name }) => name);
+    if (JSON.stringify(names) !== JSON.stringify([...selects.keys()])) {
+      selects = new Map(names.map((name) => [name, createSelect(name)]));
+      fill(
+        head,
+        [...selects].map(([name, select]) => h("th", {}, h("div", {}, name), select)),
+      );
+    }
+    for (const { name, dtype } of columns) {
+      const found = dtype.startsWith("datetime64") ? "datetime64" : dtype;
+      const choices = Object.entries({ [found]: found, ...TYPES }).map(([value, label]) =>
+        h("option", { value, selected: value === found }, label),
+      );
+      fill(selects.get(name) ?? h("select"), choices);
+    }
+  }
+
+  /** @param {Column[]} columns */
+  function showRows(columns) {
+    const texts = columns.map(columnFormatter);
+    const length = Math.min(ROWS_SHOWN, columns[0].data.length);
+    const cellsOf = (/** @type {number} */ row) => texts.map((text) => h("td", {}, text(row)));
+    fill(
+      body,
+      Array.from({ length }, (_, row) => h("tr", {}, cellsOf(row))),
+    );
+  }
+
+  return {
+    element,
+    /**
+     * After a refusal only the types stay, so that a choice can be taken back.
+     * @param {File} file
+     * @param {AbortSignal} signal
+     */
+    async show(file, signal) {
+      element.ariaBusy = "true";
+      fill(summary, "Reading the file…");
+      try {
+        const call = { method: "POST", path: "preview", body: file, ...options.request() };
+        const preview = await jsonOf(await send(call, signal), parseAnswer);
+        signal.throwIfAborted();
+        const all = decodeTable(preview.head);
+        const columns = all.slice(0, COLUMNS_SHOWN);
+        showHead(columns);
+        showRows(columns);
+        const cut = all.length > COLUMNS_SHOWN ? ` The first ${COLUMNS_SHOWN} are shown.` : "";
+        fill(summary, `${tableSize({ rows: preview.rows, columns: all })}.${cut}`);
+      } catch (error) {
+        if (!signal.aborted) for (const part of [body, summary]) fill(part);
+        throw error;
+      } finally {
+        if (!signal.aborted) element.ariaBusy = "false";
+      }
+    },
+  };
+}
