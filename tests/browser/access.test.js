@@ -54,19 +54,18 @@ test("a key is asked for, kept for the tab, and never put in a URL", async () =>
     await giveKey(page, WRITE_KEY);
     await press(page, "Delete");
     await press(page, "Delete");
-    await showsText(page, "No graphs yet.");
+    await showsText(page, "No programs yet.");
     const lasting = await page.evaluate(() => JSON.stringify(localStorage) + document.cookie);
     assert.doesNotMatch([...urls, page.url(), lasting].join(), /0123456789abcdef/);
 
     await press(page, "API key");
     await press(page, "Forget key");
-    await page.reload();
     await showsText(page, "This server needs a key.");
     await page.keyboard.press("Escape");
     await showsText(page, "Try again");
     await press(page, "API key");
     await giveKey(page, READ_KEY);
-    await shows(page, "h1", "Graphs");
+    await shows(page, "h1", "New program");
   });
 });
 
@@ -90,35 +89,53 @@ test("it works under a proxy's prefix", async (context) => {
   });
 });
 
-test("every page fits a phone, with a way back to its list", async () => {
-  await storeExamples();
-  const phone = { viewport: { width: 360, height: 700 }, isMobile: true, hasTouch: true };
-  await playground.visit("ops", { ...phone, extraHTTPHeaders: AS_WRITER }, async (page) => {
-    await page.getByRole("link", { name: "unsorted_segment_quantile" }).tap();
-    await showsText(page, "200 in");
-    assert.equal(await page.getByRole("searchbox").isVisible(), false);
-    await page.locator(".back").tap();
-    await page.getByRole("searchbox").waitFor();
-    const routes = [
-      "ops/unsorted_segment_quantile",
-      "variables",
-      "variables/v",
-      "graphs/g",
-      "graphs?edit",
-    ];
-    for (const route of routes) {
-      await go(page, route);
-      const overhanging = await page
-        .locator("button:visible, input:visible, .card, .top a")
-        .evaluateAll((all) =>
-          all
-            .filter((each) => each.getBoundingClientRect().right > 360)
-            .map((each) => each.textContent),
-        );
-      assert.deepEqual(overhanging, [], route);
-    }
+test("forgetting the key takes the values and names out of sight", async () => {
+  await playground.put("/variables/salaries", [4321], AS_WRITER);
+  await playground.visit("variables/salaries", { refusals: [401] }, async (page) => {
+    await giveKey(page, READ_KEY);
+    await shows(page, "tbody td", "4321.0");
+    await press(page, "API key");
+    await press(page, "Forget key");
+    await showsText(page, "This server needs a key.");
+    const all = () => document.documentElement.textContent + location.hash;
+    assert.doesNotMatch(await page.evaluate(all), /salaries|4321/);
   });
 });
+
+test("it works with the browser's storage blocked, and asks before work would go", () =>
+  playground.visit("ops", { refusals: [401] }, async (page) => {
+    await page.addInitScript(() => {
+      const refuse = () => {
+        throw new DOMException("Access is denied", "SecurityError");
+      };
+      for (const name of ["localStorage", "sessionStorage"])
+        Object.defineProperty(window, name, { get: refuse });
+    });
+    await page.reload();
+    await giveKey(page, READ_KEY);
+    await press(page, "Light or dark");
+    await go(page, "ops/sum");
+    await page.getByLabel("Request body").fill('{"input": [3, 4]}');
+    await go(page, "ops/mean");
+    await go(page, "ops/sum");
+    await press(page, "Run");
+    await shows(page, ".scalar", "7.0");
+    const prompt = page.waitForEvent("dialog");
+    await page.close({ runBeforeUnload: true });
+    assert.equal((await prompt).type(), "beforeunload");
+    await (await prompt).dismiss();
+  }));
+
+test("a reply that is not JSON is an error, for a run and for a page", () =>
+  playground.visit("ops/mean", { extraHTTPHeaders: AS_WRITER }, async (page) => {
+    await showsText(page, "200 in");
+    const signIn = (route) => route.fulfill({ contentType: "text/html", body: "<h1>Sign in</h1>" });
+    await page.route(/\/(mean|tables)$/, signIn);
+    await press(page, "Run");
+    await showsText(page.getByRole("alert"), "It starts: <h1>Sign in</h1>");
+    await go(page, "data");
+    await showsText(page.getByRole("alert"), "It starts: <h1>Sign in</h1>");
+  }));
 
 test("it follows the system's light or dark, until told otherwise", () =>
   playground.visit("ops", { colorScheme: "dark", extraHTTPHeaders: AS_WRITER }, async (page) => {

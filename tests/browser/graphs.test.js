@@ -58,7 +58,7 @@ test("a graph is created, drawn with its shapes, fed and run", () =>
 
     await press(page, "Delete");
     await press(page, "Delete");
-    await showsText(page, "No graphs yet.");
+    await showsText(page, "No programs yet.");
   }));
 
 test("an edit keeps every digit, and never overwrites another's", async () => {
@@ -82,6 +82,7 @@ test("an edit keeps every digit, and never overwrites another's", async () => {
     await playground.put("/graphs/edited", { nodes: { theirs: 1 } });
     await press(page, "Save");
     await showsText(page, "Nothing was overwritten");
+    await press(page, "Cancel");
     await go(page, "graphs?edit");
     await page.getByLabel("Name").fill("edited");
     await press(page, "Save");
@@ -176,5 +177,54 @@ test("a watched graph that is deleted is not asked for its shapes", async () => 
     await showsText(page.getByRole("alert"), 'no graph "passing"');
     await playground.put("/graphs/passing", graph);
     await showsText(page, "The graph has been replaced.");
+  });
+});
+
+test("Run and Watch take the same feeds, and a watch follows a feed that is changed", async () => {
+  const nodes = { format: { op: "placeholder" }, total: { op: "sum", input: { ref: "format" } } };
+  await playground.put("/graphs/same", { nodes });
+  await playground.visit("graphs/same", {}, async (page) => {
+    const feed = page.getByLabel("Feed format");
+    await feed.fill("1,2,4");
+    await press(page, "Run");
+    await shows(page, ".scalar", "7.0");
+    await feed.fill(JSON.stringify(Array(20_000).fill(2)));
+    await press(page, "Watch");
+    await shows(page, ".scalar", "40000.0");
+    await feed.fill("5,6");
+    await shows(page, ".scalar", "11.0");
+    await showsText(page, "Live");
+  });
+});
+
+test("a clash in one branch hides no other's shapes, nor a bad feed's node", async () => {
+  const links = Array.from({ length: 20 }, (_, i) => [`n${i + 1}`, { op: "abs", x: { ref: `n${i}` } }]);
+  const nodes = {
+    x: { op: "placeholder", shape: [2] },
+    twice: { op: "multiply", x: { ref: "x" }, y: 2 },
+    n0: { variable: "three" },
+    ...Object.fromEntries(links),
+    clash: { op: "add", x: { ref: "n20" }, y: [1, 2] },
+    after: { op: "abs", x: { ref: "clash" } },
+  };
+  await playground.put("/graphs/branches", { nodes, fetch: "twice" });
+  await playground.put("/variables/three", [1, 2, 3]);
+  await playground.visit("graphs/branches", { refusals: [422] }, async (page) => {
+    const unknown = async () => (await labelsOf(page)).flatMap(([, name, type]) => (type === "?" ? name : []));
+    const blamedInSight = () =>
+      page.locator(".node.at-fault").evaluate((node) => {
+        const [inner, outer] = [node, node.closest(".drawing")].map((each) => each.getBoundingClientRect());
+        return inner.top >= outer.top && inner.bottom <= outer.bottom && node.children[3].textContent;
+      });
+    await eventually(unknown, ["clash", "after"]);
+    await eventually(blamedInSight, "clash");
+
+    const inferred = page.waitForResponse("**/shapes?*");
+    await page.getByLabel("Feed x").fill("[1, 2, 3]");
+    await press(page, "Run");
+    await inferred;
+    await shows(page, ".feed mark", "[1, 2, 3]");
+    await eventually(blamedInSight, "x");
+    assert.deepEqual(await unknown(), ["clash", "after"]);
   });
 });

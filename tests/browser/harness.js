@@ -1,16 +1,18 @@
-// Starts the tensord that $TENSORD names, and drives pages in the Chromium on PATH or at $CHROMIUM.
+// Starts the tensord that $TENSORD names, and drives pages in the Chromium on PATH or at $CHROMIUM,
+// or in the Firefox there or at $FIREFOX.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
+import http from "node:http";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 export const ROOT = path.resolve(import.meta.dirname, "../..");
 const BINARY = path.resolve(process.env.TENSORD ?? path.join(ROOT, "build/tensord"));
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 60_000);
 
 /**
  * Runs a server on a free port, in a scratch folder. Closing it checks that it exits cleanly.
@@ -47,15 +49,25 @@ export async function startServer(...flags) {
   };
 }
 
+function findProgram(variable, ...names) {
+  const folders = process.env.PATH.split(path.delimiter);
+  const places = names.flatMap((name) => folders.map((folder) => path.join(folder, name)));
+  const found = process.env[variable] ?? places.find(existsSync);
+  assert.ok(found, `put ${names[0]} on PATH, or name it in $${variable}`);
+  return found;
+}
+
+/** A stock build, over WebDriver BiDi. It cannot emulate a phone or a colour scheme, and
+ * playwright-core 1.66 cannot open a page in Firefox 153 ESR at all. */
+export const launchFirefox = () =>
+  firefox.launch({
+    channel: "moz-firefox",
+    executablePath: findProgram("FIREFOX", "firefox-esr", "firefox"),
+  });
+
 export function launchBrowser() {
-  const executablePath =
-    process.env.CHROMIUM ??
-    process.env.PATH.split(path.delimiter)
-      .map((folder) => path.join(folder, "chromium"))
-      .find(existsSync);
-  assert.ok(executablePath, "put chromium on PATH, or name it in $CHROMIUM");
   return chromium.launch({
-    executablePath,
+    executablePath: findProgram("CHROMIUM", "chromium"),
     ignoreDefaultArgs: ["--hide-scrollbars"], // they take room that a layout must allow for
     args: [
       "--disable-gpu",
@@ -81,7 +93,8 @@ export async function withPage(browser, url, options, use) {
   const allowed = [url, ...origins].map((address) => new URL(address).origin);
   const expected = [...refusals.map((status) => RegExp(`a status of ${status} `)), ...tolerated];
   const faults = [];
-  const context = await browser.newContext({ reducedMotion: "reduce", ...contextOptions });
+  const reducedMotion = browser.browserType() === chromium ? "reduce" : null;
+  const context = await browser.newContext({ reducedMotion, ...contextOptions });
   try {
     context.setDefaultTimeout(PATIENCE_MS);
     context.on("request", (request) => {
@@ -113,4 +126,21 @@ export async function eventually(read, expected) {
       await new Promise((resolve) => setTimeout(resolve, 25));
     }
   }
+}
+
+/** Forwards to a server. Each answer waits for what `delay(method)` gives. */
+export async function startHttpProxy(target, delay) {
+  const proxy = http.createServer((request, response) => {
+    const { url, method, headers } = request;
+    const upstream = http.request(target + url, { method, headers }, async (answer) => {
+      await delay(method);
+      answer.pipe(response.writeHead(answer.statusCode, answer.headers));
+    });
+    request.pipe(upstream);
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  return {
+    url: `http://127.0.0.1:${proxy.address().port}`,
+    close: () => proxy.close().closeAllConnections(),
+  };
 }

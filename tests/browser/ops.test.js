@@ -17,7 +17,7 @@ async function run(page, body) {
 const chosenView = ".viewer [aria-pressed=true]:visible";
 
 test("an op is found, edited and run by keyboard alone, and its link brings it back", () =>
-  playground.visit("", {}, async (page) => {
+  playground.visit("ops", {}, async (page) => {
     await showsText(page, "Post a tensor");
     await page.keyboard.press("/");
     await page.keyboard.type("no such thing");
@@ -178,4 +178,17 @@ test("the view suits the shape, and draws the values", () =>
     await press(page, "Image");
     await showsText(page, "Black is 0, white 50.");
     assert.deepEqual(await pixelAt(page, 1, 0), [51, 51, 51, 255]);
+  }));
+
+test("an op is found by what people call it, and advice is such as the page can follow", () =>
+  playground.visit("ops/meen", { refusals: [404] }, async (page) => {
+    await showsText(page.getByRole("alert"), "The Ops tab lists them all");
+    for (const [word, op] of [
+      ["average", "mean"],
+      ["group average", "segment_mean"],
+      ["group", "unsorted_segment_sum"],
+    ]) {
+      await page.getByRole("searchbox").fill(word);
+      await page.locator(".list").getByText(op, { exact: true }).waitFor();
+    }
   }));

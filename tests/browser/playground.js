@@ -7,7 +7,9 @@ import { eventually, launchBrowser, startServer, withPage } from "./harness.js";
 export const MARKUP = `<img id=x src=x onerror="alert('&amp;')">`;
 
 /** Gives the tests of a file one server and one browser. */
-export function usePlayground(...flags) {
+export const usePlayground = (...flags) => usePlaygroundIn(launchBrowser, flags);
+
+export function usePlaygroundIn(launch, flags) {
   const playground = {
     /** Opens `#/route`, with the options of withPage. */
     visit: (route, options, use) =>
@@ -23,7 +25,7 @@ export function usePlayground(...flags) {
   };
   before(async () => {
     playground.server = await startServer("--store", ":memory:", ...flags);
-    playground.browser = await launchBrowser();
+    playground.browser = await launch();
   });
   after(async () => {
     await playground.browser?.close();
@@ -86,4 +88,38 @@ export function drop(page, name, content) {
     },
     [name, [...Buffer.from(content)]],
   );
+}
+
+export const PYTHON = { "Content-Type": "text/x-python" };
+export const CSV = { "Content-Type": "text/csv" };
+
+export const programOf = (page) =>
+  page.locator(".CodeMirror").evaluate((editor) => editor.CodeMirror.getValue());
+
+/** Replaces the program, as pasting does. */
+export async function writeProgram(page, code) {
+  await page.locator(".CodeMirror").click();
+  await page.keyboard.press("Control+A");
+  await page.keyboard.insertText(code);
+  await eventually(() => programOf(page), code);
+}
+
+/**
+ * Holds up the next request that matches, until `release` is called. `arrival` resolves once the
+ * page has sent it.
+ */
+export async function holdRequest(page, pattern, method) {
+  const held = {};
+  const released = new Promise((resolve) => (held.release = resolve));
+  let arrive;
+  held.arrival = new Promise((resolve) => (arrive = resolve));
+  await page.route(pattern, async (route) => {
+    if (arrive && route.request().method() === method) {
+      arrive();
+      arrive = undefined;
+      await released;
+    }
+    await route.continue();
+  });
+  return held;
 }

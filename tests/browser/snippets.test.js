@@ -67,6 +67,7 @@ test("a copied upload sends the file, whatever its name", () =>
     const [name, content] = ['-it\'s "$x" é.csv', "a&b,c\n1,2\n"];
     await writeFile(path.join(playground.server.folder, name), content);
     await drop(page, name, content);
+    await press(page, "Tensor");
     await page.getByLabel("Variable name").fill("copied");
     await page.getByText("Options").click();
     await page.getByLabel("column", { exact: true }).fill("a&b");

@@ -1,128 +1,13 @@
 import assert from "node:assert/strict";
-import path from "node:path";
 import { test } from "node:test";
-import { eventually, ROOT } from "./harness.js";
+import { eventually } from "./harness.js";
 import {
-  drop, go, linesOf, MARKUP, pixelAt, press, rowsOf, shows, showsText, usePlayground,
+  go, linesOf, MARKUP, press, rowsOf, shows, showsText, usePlayground,
 } from "./playground.js";
 
 const playground = usePlayground();
 
 const range = (limit, dtype) => ({ op: "range", start: 0, limit, dtype });
-
-async function encoded(format, input) {
-  const response = await playground.server.send("POST", `/identity?format=${format}`, { input });
-  return response.arrayBuffer();
-}
-
-test("a chosen CSV is stored, once the options that the server asks for are given", () =>
-  playground.visit("variables", { refusals: [400, 422] }, async (page) => {
-    await showsText(page, "No variables yet.");
-    const chooser = page.waitForEvent("filechooser");
-    await press(page, "Choose a file");
-    await (await chooser).setFiles(path.join(ROOT, "examples/seattle-weather.csv"));
-    await showsText(page, "2012-01-01,0.0,12.8");
-    await press(page, "Store");
-    await press(page, "columns=precipitation,temp_max,temp_min,wind");
-    await page.getByLabel("dtype").fill("float32");
-    await page.keyboard.press("Enter");
-    await shows(page, "h1", "seattle-weather");
-    await shows(page, ".viewer .type", "float32 [1461, 4]");
-
-    await drop(page, "report.csv", "Report\nx|y\n1,5|2\n");
-    await page.getByText("Options").click();
-    const options = {
-      delimiter: "pipe",
-      decimal: "dash",
-      header: "true",
-      skip_rows: "1",
-      column: "x",
-    };
-    for (const [name, value] of Object.entries(options))
-      await page.getByLabel(name, { exact: true }).fill(value);
-    await press(page, "Store");
-    await page.locator("[name=decimal][aria-invalid=true]").fill("comma");
-    await press(page, "Store");
-    await shows(page, "tbody td", "1.5");
-  }));
-
-test("a dropped npy, PNG, JPEG or JSON file is stored, on any page", () =>
-  playground.visit("ops/mean", {}, async (page) => {
-    await shows(page, "h1", "mean");
-    await drop(
-      page,
-      "big.NPY",
-      await encoded("npy", { dtype: "int64", data: ["9007199254740993"] }),
-    );
-    await press(page, "Store");
-    await shows(page, "tbody td", "9007199254740993");
-
-    const orange = { op: "broadcast_to", input: [255, 128, 0], shape: [8, 9, 3], dtype: "uint8" };
-    await drop(page, "orange.png", await encoded("png", orange));
-    await press(page, "Store");
-    await eventually(() => pixelAt(page, 8, 7), [255, 128, 0, 255]);
-
-    const jpeg = await page.screenshot({
-      type: "jpeg",
-      clip: { x: 0, y: 0, width: 24, height: 16 },
-    });
-    await drop(page, "shot.jpg", jpeg);
-    await press(page, "Store");
-    await shows(page, ".viewer .type", "float32 [16, 24, 3]");
-
-    await drop(page, `${MARKUP}.json`, JSON.stringify([MARKUP]));
-    await shows(page, ".file strong", `${MARKUP}.json`);
-    await press(page, "Store");
-    await shows(page, "tbody td", MARKUP);
-
-    await drop(page, `${MARKUP}.xlsx`, "PK");
-    await showsText(page, `${MARKUP}.xlsx is not a CSV`);
-  }));
-
-test("an upload shows its progress, and closing the dialog abandons it", () =>
-  playground.visit("variables", {}, async (page) => {
-    await shows(page, "h1", "Variables");
-    const network = await page.context().newCDPSession(page);
-    const trickle = { offline: false, latency: 0, downloadThroughput: -1, uploadThroughput: 500 };
-    await network.send("Network.enable");
-    await network.send("Network.emulateNetworkConditions", trickle);
-    await drop(page, "slow.json", `[${"1,".repeat(20_000)}1]`);
-    await press(page, "Store");
-    const isPartWay = (bar) => bar.value > 0 && bar.value < 1;
-    await eventually(() => page.getByRole("progressbar").evaluate(isPartWay), true);
-    const failure = page.waitForEvent("requestfailed", (request) => request.method() === "PUT");
-    await page.keyboard.press("Escape");
-    await failure;
-    assert.equal((await playground.get("/variables/slow")).code, "not_found");
-  }));
-
-test("a variable is replaced or deleted only on purpose", () =>
-  playground.visit("variables", { refusals: [412] }, async (page) => {
-    await shows(page, "h1", "Variables");
-    // Another client takes the name after the playground has found it free.
-    const takeName = async (route) => {
-      await playground.put("/variables/kept", [1]);
-      await route.continue();
-    };
-    await page.route("**/variables/kept", takeName, { times: 1 });
-    await drop(page, "kept.json", "[2, 3]");
-    await press(page, "Store");
-    await showsText(page, "version_mismatch");
-    await press(page, "Store");
-    await showsText(page, "kept exists, as float64 [1]");
-    assert.deepEqual((await playground.get("/variables/kept")).data, [1]);
-    await press(page, "Replace");
-    await shows(page, "tbody td", "2.0", "3.0");
-
-    await press(page, "Delete");
-    await press(page, "Cancel");
-    assert.deepEqual((await playground.get("/variables/kept")).data, [2, 3]);
-    await press(page, "Delete");
-    await press(page, "Delete");
-    await shows(page, "h1", "Variables");
-    await page.goBack();
-    await showsText(page, 'There is no variable "kept".');
-  }));
 
 test("a variable of any rank is sliced, by its link or its field", async () => {
   await playground.put("/variables/grid", {

@@ -165,18 +165,23 @@ static void parse_arguments(Parser *parser, Syntax *call) {
     }
 }
 
+/* A chain such as `t.groupby("k")["v"].mean()` is often a whole program. So each step that follows
+ * a closing bracket has a location of its own, for its errors to point at. */
 Syntax *parse_primary(Parser *parser) {
-    Location start = here(parser);
+    Location start = here(parser), step = start;
     for (Syntax *node = parse_atom(parser);;) {
+        bool is_new_step = node->kind == SYNTAX_CALL || node->kind == SYNTAX_SUBSCRIPT;
         if (take(parser, ".")) {
-            node = node_with(parser, SYNTAX_ATTRIBUTE, start, node);
+            step = is_new_step ? here(parser) : step;
+            node = node_with(parser, SYNTAX_ATTRIBUTE, step, node);
             node->word = expect_name(parser)->name;
         } else if (take(parser, "[")) {
-            node = node_with(parser, SYNTAX_SUBSCRIPT, start, node);
+            step = is_new_step ? here(parser) : step;
+            node = node_with(parser, SYNTAX_SUBSCRIPT, step, node);
             adopt(parser, node, parse_index(parser));
             expect_closing(parser, "]", &start);
         } else if (take(parser, "(")) {
-            node = node_with(parser, SYNTAX_CALL, start, node);
+            node = node_with(parser, SYNTAX_CALL, step, node);
             parse_arguments(parser, node);
             expect_closing(parser, ")", &start);
         } else {

@@ -25,14 +25,17 @@ const BINS = [
   { rule: "min", each: "minute", span: 0 },
 ];
 
-/** @param {string} dtype */
-const isNumber = (dtype) => /^(u?int|float)/.test(dtype);
+/** @param {string} dtype pandas groups no float16 */
+const isNumber = (dtype) => /^(u?int|float32|float64)/.test(dtype);
 
 /** @param {string[]} names */
 const listOf = (names) => `[${names.map(quoted).join(", ")}]`;
 
 /** @param {StoredTable} table of which a chart takes no more */
 const lastRows = ({ rows }) => (rows > MOST_CHARTED ? `.tail(${MOST_CHARTED})` : "");
+
+/** @param {string} key of the groups, which the counts cannot share a name with */
+const sizesBy = (key) => `.size().rename("${key === "rows" ? "count" : "rows"}")`;
 
 /**
  * Names for a program's own use, none of which hides what it reads.
@@ -76,7 +79,7 @@ function ideasOverTime(table, time, numbers, seconds) {
   const { rule, each } = BINS.find(({ span }) => seconds >= span) ?? BINS[1];
   const rows = `${t}.sort_values(${when})${lastRows(table)}`;
   const binned = `${t}.resample("${rule}", on=${when})`;
-  if (!some[0]) return [{ title: `Rows each ${each}`, code: `${binned}.size()` }];
+  if (!some[0]) return [{ title: `Rows each ${each}`, code: `${binned}${sizesBy(time)}` }];
   const [smooth, window, dated] = localNames(t, "smooth", "window", "dated");
   const moving = [
     `def ${smooth}(${window}: int = 7):`,
@@ -94,7 +97,7 @@ function ideasOverTime(table, time, numbers, seconds) {
 function ideasByGroup(t, key, [number], distinct) {
   const groups = `${t}.groupby(${quoted(key)})`;
   const top = distinct <= MOST_BARS ? "" : `.nlargest(${MOST_BARS})`;
-  const counts = { title: `Rows by ${key}`, code: `${groups}.size()${top}` };
+  const counts = { title: `Rows by ${key}`, code: `${groups}${sizesBy(key)}${top}` };
   if (number === undefined) return [counts];
   const means = `${groups}[${quoted(number)}].mean()${top}`;
   return [{ title: `Mean ${number} by ${key}`, code: means }, counts];

@@ -44,7 +44,7 @@ export async function showTable(table, { signal, show }) {
   show(
     pageHeader(name, badges, actions),
     ideasView(tableIdeas(table, await profileOf(table, signal))),
-    h("section", { class: "card", "aria-label": "Rows" }, notice, viewer.element),
+    h("section", { class: "card roomy", "aria-label": "Rows" }, notice, viewer.element),
   );
   signal.addEventListener("abort", viewer.close);
   viewer.show(storedTableSource(table, signal));

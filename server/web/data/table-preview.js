@@ -41,7 +41,8 @@ export function createPreview(options) {
 
   /** @param {string} name */
   function createSelect(name) {
-    const select = h("select", { "aria-label": `Type of ${name}` });
+    const choices = Object.entries(TYPES).map(([value, label]) => new Option(label, value));
+    const select = h("select", { "aria-label": `Type of ${name}` }, choices);
     select.addEventListener("change", () => {
       const stated = statedIn(options.get("dtypes")).set(name, select.value);
       options.set("dtypes", [...stated].map((item) => item.join(":")).join());
@@ -61,10 +62,9 @@ export function createPreview(options) {
     }
     for (const { name, dtype } of columns) {
       const found = dtype.startsWith("datetime64") ? "datetime64" : dtype;
-      const choices = Object.entries({ [found]: found, ...TYPES }).map(([value, label]) =>
-        h("option", { value, selected: value === found }, label),
-      );
-      fill(selects.get(name) ?? h("select"), choices);
+      const select = selects.get(name) ?? createSelect(name);
+      if (![...select.options].some(({ value }) => value === found)) select.add(new Option(found));
+      select.value = found;
     }
   }
 

@@ -7,10 +7,14 @@ import { button, card } from "../ui/widgets.js";
 
 const MOST_LISTED = 12;
 
-export const STARTER = `def seasons(days: int = 730):
-    date = pd.date_range("2024-01-01", periods=days)
-    angle = np.arange(days) * 2 * np.pi / 365
-    return pd.DataFrame({"date": date, "north": -np.cos(angle), "south": np.cos(angle)})`;
+export const STARTER = `day = pd.date_range("2024-01-01", periods=365, name="day")
+pd.Series(np.sin(np.arange(365) / 29), day, name="wave")`;
+
+export function lead() {
+  const choose = h("button", { type: "button", class: "link", onclick: pickFiles }, "choose one");
+  const words = "NumPy and pandas, run beside your data. Drop a file anywhere or ";
+  return h("p", { class: "lead" }, words, choose, ", write one line, and publish the chart.");
+}
 
 /** @param {import("../client/stored.js").StoredData} stored */
 export function dataCard(stored) {

@@ -8,7 +8,7 @@ import { confirmDanger, openDialog } from "../ui/dialog.js";
 import { fill, h } from "../ui/dom.js";
 import { report } from "../ui/problem-view.js";
 import { badge, button, field, iconButton, nameInput, pageHeader } from "../ui/widgets.js";
-import { dataCard, STARTER } from "./invitation.js";
+import { dataCard, lead, STARTER } from "./invitation.js";
 import { createWorkbench, loadVocabulary } from "./workbench.js";
 
 /** @import { Graph } from "../graphs/stored-graph.js" */
@@ -127,10 +127,9 @@ export async function showProgram(visit, subject) {
   }
 
   showHeader();
-  const lead = "NumPy and pandas, run beside your data. Drop a file anywhere, and write one line.";
   visit.show(
     header,
-    !name && h("p", { class: "lead" }, lead),
+    !name && lead(),
     notice,
     bench.element,
     runner.results.element,

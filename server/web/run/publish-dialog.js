@@ -34,7 +34,7 @@ function conditions(graph) {
 export function openPublishDialog(graph, feeds, charts) {
   const box = createCopyBox();
   const title = textInput({ oninput: show });
-  const key = textInput({ oninput: show, placeholder: "Only if the server has keys" });
+  const key = textInput({ oninput: show, placeholder: "If there are keys" });
   const warning = h("div");
 
   function show() {
