@@ -1,7 +1,8 @@
 // Every program that the playground offers for a table or a variable must run. No browser is needed.
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { profileProgram, tableIdeas, variableIdeas } from "../../server/web/data/ideas.js";
+import { profileProgram, tableIdeas } from "../../server/web/data/table-ideas.js";
+import { variableIdeas } from "../../server/web/data/variable-ideas.js";
 import { startServer } from "./harness.js";
 
 const NAMES = [

@@ -183,3 +183,15 @@ test("times and durations are shown as the server writes them", async () => {
     await shows(page, "tbody td", "90", "NaT");
   });
 });
+
+test("publishing warns of a chart that would fail, and takes the feeds that are given", async () => {
+  await playground.put("/graphs/needy", "def f(x):\n    return x * 2", PYTHON);
+  await playground.visit("graphs/needy", {}, async (page) => {
+    await press(page, "Publish");
+    await showsText(page.getByRole("dialog"), "x is not fed");
+    await page.keyboard.press("Escape");
+    await page.getByLabel("Feed x").fill("1, 2");
+    await press(page, "Publish");
+    await showsText(page.getByRole("dialog"), `feeds='{"x": [1, 2]}'`);
+  });
+});

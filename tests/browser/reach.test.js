@@ -23,7 +23,7 @@ const overhanging = (page, width) =>
     (all, width) =>
       all
         .filter((each) => each.getBoundingClientRect().right > width)
-        .map((each) => each.textContent || each.outerHTML)
+        .map((each) => each.textContent || each.tagName)
         .concat(document.documentElement.scrollWidth > width ? "the page" : []),
     width,
   );

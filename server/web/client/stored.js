@@ -5,7 +5,7 @@ import { getJson } from "./api.js";
 /**
  * @typedef {object} StoredVariable
  * @property {string} name
- * @property {number} version
+ * @property {number} [version] which an array of a source lacks
  * @property {string} dtype
  * @property {number[]} shape
  * @property {true} [sparse]
@@ -21,7 +21,12 @@ import { getJson } from "./api.js";
  * @property {import("../tensor.js").Field[]} columns
  */
 /** @typedef {{graphs: StoredGraph, variables: StoredVariable, tables: StoredTable}} Kinds */
-/** @typedef {{variables: StoredVariable[], tables: StoredTable[]}} StoredData */
+/**
+ * @typedef {object} StoredData
+ * @property {StoredTable[]} tables
+ * @property {StoredVariable[]} variables
+ * @property {{name: string, error?: string}[]} sources whose arrays are among the variables
+ */
 
 /**
  * @template {keyof Kinds} Kind
@@ -37,11 +42,11 @@ export const listStored = async (kind, signal) => (await getJson(kind, signal))[
  * @returns {Promise<StoredData>}
  */
 export async function listData(signal) {
-  const [tables, variables] = await Promise.all([
+  const [tables, { variables, sources = [] }] = await Promise.all([
     listStored("tables", signal),
-    listStored("variables", signal),
+    getJson("variables", signal),
   ]);
-  return { tables, variables };
+  return { tables, variables, sources };
 }
 
 /**

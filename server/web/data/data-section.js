@@ -9,7 +9,7 @@ import { showTable } from "./table-page.js";
 import { showVariable } from "./variable-page.js";
 
 /** @type {import("../client/stored.js").StoredData} as last listed */
-let stored = { tables: [], variables: [] };
+let stored = { tables: [], variables: [], sources: [] };
 
 function overview() {
   const choose = button("Choose a file", null, { class: "button primary", onclick: pickFiles });
@@ -40,7 +40,9 @@ export const dataSection = {
     const table = stored.tables.find(({ name }) => name === visit.name);
     const variable = stored.variables.find(({ name }) => name === visit.name);
     if (table) return showTable(table, visit);
-    if (variable) return showVariable(variable, visit);
+    if (variable) return showVariable(variable, stored.variables, visit);
+    const { error } = stored.sources.find(({ name }) => name === visit.name.split(".")[0]) ?? {};
+    if (error) throw new Problem({ title: "The source cannot be read", detail: error });
     const noun = visit.kind === "tables" ? "table" : "variable";
     throw new Problem({ title: "Not Found", detail: `There is no ${noun} "${visit.name}".` });
   },

@@ -2,15 +2,32 @@
 import { formatType, plural } from "../format.js";
 import { linkTo } from "../frame/routes.js";
 
+/** @import { StoredVariable } from "../client/stored.js" */
+/** @import { Entry } from "../frame/sidebar.js" */
+
 /** @param {{rows: number, columns: unknown[]}} table */
 export const tableSize = ({ rows, columns }) =>
   `${plural(rows, "row")}, ${plural(columns.length, "column")}`;
 
-/**
- * @param {import("../client/stored.js").StoredData} stored
- * @returns {import("../frame/sidebar.js").Entry[]}
- */
-export const dataEntries = ({ tables, variables }) => [
+/** @type {(group: string) => (variable: StoredVariable) => Entry} */
+const entryIn = (group) => (variable) => ({
+  group,
+  link: linkTo("variables", variable.name),
+  name: variable.name,
+  detail: formatType(variable),
+  keywords: [variable.dimensions, variable.attributes?.long_name].join(" "),
+});
+
+/** @type {(source: {name: string, error?: string}, variables: StoredVariable[]) => Entry[]} */
+function sourceEntries({ name, error }, variables) {
+  const group = `Source ${name}`;
+  const arrays = variables.filter(({ source }) => source === name).map(entryIn(group));
+  const detail = error ? "cannot be read" : "lists no arrays";
+  return arrays[0] ? arrays : [{ group, link: linkTo("variables", name), name, detail }];
+}
+
+/** @type {(stored: import("../client/stored.js").StoredData) => Entry[]} */
+export const dataEntries = ({ tables, variables, sources }) => [
   ...tables.map((table) => ({
     group: "Tables",
     link: linkTo("tables", table.name),
@@ -18,13 +35,6 @@ export const dataEntries = ({ tables, variables }) => [
     detail: tableSize(table),
     keywords: table.columns.map(({ name }) => name).join(" "),
   })),
-  ...variables
-    .toSorted((a, b) => (a.source ?? "").localeCompare(b.source ?? ""))
-    .map((variable) => ({
-      group: variable.source ? `Source ${variable.source}` : "Variables",
-      link: linkTo("variables", variable.name),
-      name: variable.name,
-      detail: formatType(variable),
-      keywords: [variable.dimensions, variable.attributes?.long_name].join(" "),
-    })),
+  ...variables.filter(({ source }) => !source).map(entryIn("Variables")),
+  ...sources.flatMap((source) => sourceEntries(source, variables)),
 ];

@@ -1,188 +1,23 @@
-// A few programs that fit a table or a variable, by its dtypes and its size.
-import { quoted, referenceTo } from "../programs/python-text.js";
+// An idea is a program that is offered for some stored data. These are what all kinds share.
 
-/** @import { StoredTable, StoredVariable } from "../client/stored.js" */
 /** @typedef {{title: string, code: string}} Idea */
-/**
- * What profileProgram answers: `seconds` between the first and last time, and under a text column's
- * position how many values it has.
- * @typedef {Record<string, number>} Profile
- */
-
-const MOST_IDEAS = 4;
-const MOST_SERIES = 3;
-const MOST_BARS = 30;
-const MOST_CHARTED = 100_000;
-const MOST_READ = 1_000_000;
-const DAY = 86_400;
-
-/** The bins for `resample`, each with the least span that fills several. */
-const BINS = [
-  { rule: "YS", each: "year", span: 20 * 365 * DAY },
-  { rule: "MS", each: "month", span: 180 * DAY },
-  { rule: "D", each: "day", span: 5 * DAY },
-  { rule: "h", each: "hour", span: DAY / 4 },
-  { rule: "min", each: "minute", span: 0 },
-];
-
-/** @param {string} dtype pandas groups no float16 */
-const isNumber = (dtype) => /^(u?int|float32|float64)/.test(dtype);
-
-/** @param {string[]} names */
-const listOf = (names) => `[${names.map(quoted).join(", ")}]`;
-
-/** @param {StoredTable} table of which a chart takes no more */
-const lastRows = ({ rows }) => (rows > MOST_CHARTED ? `.tail(${MOST_CHARTED})` : "");
-
-/** @param {string} key of the groups, which the counts cannot share a name with */
-const sizesBy = (key) => `.size().rename("${key === "rows" ? "count" : "rows"}")`;
 
 /**
  * Names for a program's own use, none of which hides what it reads.
  * @type {(reference: string, ...names: string[]) => string[]}
  */
-const localNames = (reference, ...names) =>
+export const localNames = (reference, ...names) =>
   names.map((name) => (name === reference.split(".")[0] ? `${name}_` : name));
-
-/**
- * Numbers that only label a row come last.
- * @param {StoredTable} table
- */
-function columnsByKind({ columns }) {
-  /** @param {(dtype: string) => boolean} fits */
-  const named = (fits) => columns.filter(({ dtype }) => fits(dtype)).map(({ name }) => name);
-  /** @param {string} name */
-  const isLabel = (name) => Number(/(^|[ _])(id|index|year|zip|code)$|^unnamed/i.test(name));
-  return {
-    time: named((dtype) => dtype.startsWith("datetime64")).at(0),
-    numbers: named(isNumber).sort((a, b) => isLabel(a) - isLabel(b)),
-    texts: named((dtype) => dtype === "string").slice(0, 8),
-  };
-}
-
-/**
- * Empty if there is nothing to learn, or it would take long.
- * @param {StoredTable} table
- */
-export function profileProgram(table) {
-  const { time, texts } = columnsByKind(table);
-  const column = (/** @type {string} */ name) => `${referenceTo(table)}[${quoted(name)}]`;
-  const outputs = texts.map((name, i) => `"${i}": ${column(name)}.nunique()`);
-  if (time !== undefined)
-    outputs.push(`"seconds": (${column(time)}.max() - ${column(time)}.min()).total_seconds()`);
-  return outputs[0] && table.rows > 0 && table.rows <= MOST_READ ? `{${outputs.join(", ")}}` : "";
-}
-
-/** @type {(table: StoredTable, time: string, numbers: string[], seconds: number) => Idea[]} */
-function ideasOverTime(table, time, numbers, seconds) {
-  const [t, when, some] = [referenceTo(table), quoted(time), numbers.slice(0, MOST_SERIES)];
-  const { rule, each } = BINS.find(({ span }) => seconds >= span) ?? BINS[1];
-  const rows = `${t}.sort_values(${when})${lastRows(table)}`;
-  const binned = `${t}.resample("${rule}", on=${when})`;
-  if (!some[0]) return [{ title: `Rows each ${each}`, code: `${binned}${sizesBy(time)}` }];
-  const [smooth, window, dated] = localNames(t, "smooth", "window", "dated");
-  const moving = [
-    `def ${smooth}(${window}: int = 7):`,
-    `${dated} = ${rows}.set_index(${when})`,
-    `return ${dated}[${listOf(some)}].rolling(${window}, min_periods=1).mean()`,
-  ];
-  return [
-    { title: `Mean for each ${each}`, code: `${binned}[${listOf(some)}].mean()` },
-    { title: `${some[0]} over time`, code: `${rows}[${listOf([time, some[0]])}]` },
-    { title: "Moving average", code: moving.join("\n    ") },
-  ];
-}
-
-/** @type {(t: string, key: string, numbers: string[], distinct: number) => Idea[]} */
-function ideasByGroup(t, key, [number], distinct) {
-  const groups = `${t}.groupby(${quoted(key)})`;
-  const top = distinct <= MOST_BARS ? "" : `.nlargest(${MOST_BARS})`;
-  const counts = { title: `Rows by ${key}`, code: `${groups}${sizesBy(key)}${top}` };
-  if (number === undefined) return [counts];
-  const means = `${groups}[${quoted(number)}].mean()${top}`;
-  return [{ title: `Mean ${number} by ${key}`, code: means }, counts];
-}
-
-/** @type {(table: StoredTable, numbers: string[]) => Idea[]} */
-function ideasOfNumbers(table, [x, y]) {
-  if (x === undefined) return [];
-  const t = referenceTo(table);
-  const spread = {
-    title: `The spread of ${x}`,
-    code: histogramOf(`${t}[${quoted(x)}].to_numpy()`, t),
-  };
-  if (y === undefined) return [spread];
-  const pairs = `${t}[${listOf([x, y])}]${lastRows(table)}.sort_values(${quoted(x)})`;
-  return [{ title: `${y} against ${x}`, code: pairs }, spread];
-}
-
-/** @type {(table: StoredTable, profile: Profile) => Idea[]} */
-export function tableIdeas(table, profile) {
-  const t = referenceTo(table);
-  const { time, numbers, texts } = columnsByKind(table);
-  const fewest = Math.max(
-    0,
-    texts.findIndex((_, i) => profile[i] > 1 && profile[i] <= MOST_BARS),
-  );
-  const inTime = time === undefined ? [] : ideasOverTime(table, time, numbers, profile.seconds);
-  const inGroups = texts[0] ? ideasByGroup(t, texts[fewest], numbers, profile[fewest]) : [];
-  const last = { title: "The last rows", code: `${t}.tail(20)` };
-  return [...inTime, ...inGroups, ...ideasOfNumbers(table, numbers), last].slice(0, MOST_IDEAS);
-}
 
 /**
  * @param {string} array an expression
  * @param {string} taken a name that it reads
  */
-function histogramOf(array, taken) {
+export function histogramOf(array, taken) {
   const [x, counts, edges] = localNames(taken, "x", "counts", "edges");
   return [
     `${x} = ${array}.astype(float)`,
     `${counts}, ${edges} = np.histogram(${x}[np.isfinite(${x})], bins=20)`,
     `pd.DataFrame({"from": ${edges}[:-1], "count": ${counts}})`,
   ].join("\n");
-}
-
-/**
- * A slice of the first axes that leaves no more than `most` elements, or nothing if none is needed.
- * @type {(shape: number[], most: number) => string}
- */
-export function modestSlice(shape, most) {
-  const sizes = shape.map(() => 1);
-  for (let axis = shape.length - 1, room = most; axis >= 0; room /= sizes[axis--] || 1)
-    sizes[axis] = Math.min(shape[axis], Math.max(1, Math.floor(room)));
-  const ranges = sizes.map((size, axis) => (size < shape[axis] ? `:${size}` : ":"));
-  return ranges.slice(0, ranges.findLastIndex((range) => range !== ":") + 1).join(", ");
-}
-
-/** @type {(v: string, variable: StoredVariable) => Idea[]} */
-function ideasAlongAxes(v, { shape, dimensions }) {
-  const moving = `pd.Series(${v}.astype(float)).rolling(7, min_periods=1).mean()`;
-  if (shape.length === 1) return [{ title: "Moving average", code: moving }];
-  const others = shape.length === 2 ? "1" : `(${[...shape.keys()].slice(1).join(", ")})`;
-  const step = dimensions?.[0] ?? "row";
-  return [
-    { title: `Mean of each ${step}`, code: `np.nanmean(${v}, axis=${others})` },
-    { title: `Mean over every ${step}`, code: `np.nanmean(${v}, axis=0)` },
-  ];
-}
-
-/** @type {(variable: StoredVariable) => Idea[]} */
-export function variableIdeas(variable) {
-  const { dtype, shape, sparse } = variable;
-  const whole = referenceTo(variable);
-  if (sparse) return [{ title: "Its sum", code: `td.sparse_reduce_sum(${whole})` }];
-  const slice = modestSlice(shape, MOST_READ);
-  const v = `${whole}${slice && `[${slice}]`}${dtype === "bfloat16" ? ".astype(np.float32)" : ""}`;
-  if (shape.length === 0 || shape.includes(0)) return [{ title: "Its value", code: v }];
-  const first = { title: "The first values", code: `${v}.ravel()[:20]` };
-  if (dtype.startsWith("complex")) return [{ title: "Magnitudes", code: `np.abs(${v})` }, first];
-  if (!/int|float|bool/.test(dtype))
-    return [{ title: "Distinct values", code: `np.unique(${v})` }, first];
-  const figures = ["min", "mean", "max"].map((name) => `"${name}": np.nan${name}(${v})`);
-  return [
-    ...ideasAlongAxes(v, variable),
-    { title: "The spread of its values", code: histogramOf(v, whole) },
-    { title: "Lowest, mean and highest", code: `{${figures.join(", ")}}` },
-  ];
 }

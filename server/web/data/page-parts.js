@@ -19,7 +19,7 @@ export async function usersWarning(name) {
 
 /**
  * @param {"tables" | "variables"} kind
- * @param {{name: string, version: number, source?: string}} shown
+ * @param {{name: string, version?: number, source?: string}} shown
  * @param {(view: HTMLElement) => void} showProblem
  */
 export function dataActions(kind, { name, version, source }, showProblem) {

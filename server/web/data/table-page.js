@@ -6,14 +6,14 @@ import { fill, h } from "../ui/dom.js";
 import { badge, pageHeader } from "../ui/widgets.js";
 import { createViewer } from "../viewer.js";
 import { tableSize } from "./entries.js";
-import { profileProgram, tableIdeas } from "./ideas.js";
+import { profileProgram, tableIdeas } from "./table-ideas.js";
 import { dataActions, ideasView } from "./page-parts.js";
 
 /** @import { StoredTable } from "../client/stored.js" */
 
 /**
  * Without one, the programs are merely less apt.
- * @type {(table: StoredTable, signal: AbortSignal) => Promise<import("./ideas.js").Profile>}
+ * @type {(table: StoredTable, signal: AbortSignal) => Promise<import("./table-ideas.js").Profile>}
  */
 async function profileOf(table, signal) {
   const code = profileProgram(table);

@@ -10,19 +10,47 @@ import { fill, h } from "../ui/dom.js";
 import { report } from "../ui/problem-view.js";
 import { badge, button, field, pageHeader, textInput } from "../ui/widgets.js";
 import { createViewer } from "../viewer.js";
-import { variableIdeas } from "./ideas.js";
 import { dataActions, ideasView } from "./page-parts.js";
+import { modestSlice, sourceIdeas, variableIdeas } from "./variable-ideas.js";
 
 /** @import { StoredVariable } from "../client/stored.js" */
 
+/** A view samples all of its two axes, which for a source means fetching every chunk in them. */
+const MOST_IN_VIEW = 4_000_000;
+
+/** @param {number[]} shape */
+function firstSlice(shape) {
+  const last = modestSlice(shape.slice(-2), MOST_IN_VIEW);
+  return last && [...shape.slice(0, -2).map(() => ":"), last].join(", ");
+}
+
+/** @param {StoredVariable} array of a source */
+function descriptionOf({ shape, dimensions = [], attributes = {} }) {
+  const axes = dimensions.map((name, axis) => `${name ?? `axis ${axis}`} (${shape[axis]})`);
+  const facts = [
+    ...(axes[0] ? [["dimensions", axes.join(" × ")]] : []),
+    ...Object.entries(attributes),
+  ];
+  const rows = facts.map(([name, value]) =>
+    h(
+      "div",
+      {},
+      h("dt", {}, name),
+      h("dd", {}, typeof value === "string" ? value : JSON.stringify(value)),
+    ),
+  );
+  return rows[0] && h("dl", { class: "attributes", tabindex: 0, "aria-label": "Attributes" }, rows);
+}
+
 /**
  * @param {StoredVariable} variable
+ * @param {StoredVariable[]} all among which a source's array has its coordinates
  * @param {import("../app.js").Visit} visit
  */
-export function showVariable(variable, { parameters, signal, show }) {
-  const { name, shape, version, sparse } = variable;
+export function showVariable(variable, all, { parameters, signal, show }) {
+  const { name, shape, version, sparse, source: mount } = variable;
   const input = textInput({
-    value: parameters.get("slice") ?? "",
+    value: parameters.get("slice") ?? (mount ? firstSlice(shape) : ""),
     placeholder: shape.length > 1 ? "0:100, ::2" : "0:100",
   });
   const viewer = createViewer("", name);
@@ -69,7 +97,7 @@ export function showVariable(variable, { parameters, signal, show }) {
   const badges = [
     badge(formatType(variable), "mono"),
     badge(plural(countOf(shape), "element")),
-    badge(`version ${version}`),
+    mount ? badge(`read-only, from the source ${mount}`) : badge(`version ${version}`),
     sparse && badge("sparse"),
   ];
   const actions = dataActions("variables", variable, (view) => fill(notice, view));
@@ -81,8 +109,9 @@ export function showVariable(variable, { parameters, signal, show }) {
   const toolbar = h("header", {}, slicer, h("div", { class: "actions" }, tryLink, copy));
   show(
     pageHeader(name, badges, actions),
+    mount && descriptionOf(variable),
     h("section", { class: "card roomy" }, toolbar, notice, viewer.element),
-    ideasView(variableIdeas(variable)),
+    ideasView(mount ? sourceIdeas(variable, all) : variableIdeas(variable)),
   );
   return showSlice();
 }

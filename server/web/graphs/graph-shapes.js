@@ -60,7 +60,7 @@ export async function inferTypes(graph, nodes, signal) {
   const named = nodes.filter(({ isNamed }) => isNamed);
   const [{ known, version, clash }, { variables, tables }] = await Promise.all([
     inferNodes(graph, named, signal),
-    listData(signal),
+    named.length < nodes.length ? listData(signal) : { variables: [], tables: [] },
   ]);
   /** @param {any} json */
   const typesOf = (json) =>

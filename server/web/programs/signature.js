@@ -32,14 +32,11 @@ function feedOf({ name, takes, if_absent }) {
  * @param {import("../client/stored.js").StoredData} stored
  * @param {AbortSignal} signal
  */
-export async function readSignature(code, { tables, variables }, signal) {
+export async function readSignature(code, { tables, variables, sources }, signal) {
   const call = { method: "POST", path: "signature", body: JSON.stringify({ code }) };
   /** @type {{feeds: Parameter[], writes: string[]}} */
   const { feeds, writes } = await jsonOf(await send(call, signal));
-  const names = new Set([
-    ...tables.map(({ name }) => name),
-    ...variables.flatMap(({ name, source }) => [name, source]),
-  ]);
+  const names = new Set([...tables, ...variables, ...sources].map(({ name }) => name));
   const open = feeds.filter(({ name, if_absent }) => if_absent !== "variable" || !names.has(name));
   return {
     feeds: open.map(feedOf),

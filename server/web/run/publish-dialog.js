@@ -1,11 +1,13 @@
 // Gives the HTML that puts a stored graph's live chart on another page.
 import { chartSnippet } from "../chart/snippet.js";
-import { ROOT } from "../client/api.js";
+import { pathOf, ROOT } from "../client/api.js";
 import { storedKey } from "../client/key.js";
 import { createCopyBox } from "../copy/copy-dialog.js";
 import { openDialog } from "../ui/dialog.js";
 import { fill, h } from "../ui/dom.js";
+import { report } from "../ui/problem-view.js";
 import { field, textInput } from "../ui/widgets.js";
+import { watch } from "../watch.js";
 
 /** @param {string} graph */
 function conditions(graph) {
@@ -23,6 +25,33 @@ function conditions(graph) {
       " in its read-key file makes a key that runs only this.",
     ),
   );
+}
+
+/**
+ * Watches it as the chart would, until there is a result. One that writes, reads a source or lacks
+ * a feed has none.
+ * @param {string} graph
+ * @param {string} feeds
+ * @param {Promise<void>} closed
+ */
+function rehearsal(graph, feeds, closed) {
+  const element = h("div");
+  const watching = new AbortController();
+  const call = {
+    method: "POST",
+    path: `${pathOf("graphs", graph)}/run`,
+    body: `{"feed": ${feeds}}`,
+  };
+  /** @param {unknown} error */
+  const onProblem = (error) =>
+    report(error, (view) => fill(element, h("strong", {}, "Its chart would fail:"), view));
+  const onResult = () => {
+    fill(element);
+    watching.abort();
+  };
+  watch(call, watching.signal, { onResult, onProblem, onLost() {} }).catch(onProblem);
+  closed.then(() => watching.abort());
+  return element;
 }
 
 /**
@@ -57,5 +86,6 @@ export function openPublishDialog(graph, feeds, charts) {
     box.element,
     conditions(graph),
   ];
-  openDialog(`Publish ${graph}`, content, box.actions, box.copy);
+  const { closed } = openDialog(`Publish ${graph}`, content, box.actions, box.copy);
+  warning.before(rehearsal(graph, feeds, closed));
 }
