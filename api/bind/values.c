@@ -131,7 +131,7 @@ bool read_parameter(Task *task, const Field *parameter, bool is_text, const Loca
                     JsonValue *json) {
     Label origin = {""};
     label_append(&origin, "the query parameter %s", text_label(text_of(parameter->name)).text);
-    const char *kept = task_copy_string(task, origin.text, strlen(origin.text));
+    const char *kept = task_duplicate(task, origin.text);
     Text spelled;
     return kept && parameter_json(task, parameter->value, is_text, &spelled) &&
            document_parse(task, spelled, kept, location_key(task, parent, parameter->name), json);

@@ -122,11 +122,6 @@ static bool collect_outputs(Tracer *tracer, Value result) {
     return !task->failed && (!tracer->scope.inputs->wanted.names || keep_wanted(tracer));
 }
 
-/* Accepts NULL. */
-static const char *copy_name(Task *task, const char *name) {
-    return name ? task_copy_string(task, name, strlen(name)) : NULL;
-}
-
 static const char *column_fetch_name(Task *task, const char *output, const char *column) {
     size_t size = strlen(output) + strlen(column) + sizeof ".";
     char *name = task_allocate_raw(task, size);
@@ -139,14 +134,14 @@ static const char *column_fetch_name(Task *task, const char *output, const char 
 static void copy_output(Task *task, const NamedOutput *output, ProgramOutput *copy,
                         const Traced **tensors, const char **names) {
     const TracedOutput *traced = &output->traced;
-    *copy = (ProgramOutput){copy_name(task, output->name),
+    *copy = (ProgramOutput){task_duplicate(task, output->name),
                             traced->is_table,
                             {task_allocate(task, traced->count, sizeof(Column)), traced->count}};
     for (size_t i = 0; i < traced->count && !task->failed; i++) {
         const TracedColumn *column = &traced->columns[i];
         copy->columns.items[i] =
-            (Column){traced->is_table ? copy_name(task, column->name) : copy->name,
-                     copy_name(task, column->timezone)};
+            (Column){traced->is_table ? task_duplicate(task, column->name) : copy->name,
+                     task_duplicate(task, column->timezone)};
         tensors[i] = column->traced;
         names[i] =
             traced->is_table ? column_fetch_name(task, output->name, column->name) : copy->name;

@@ -8,6 +8,8 @@
 #include "api/routes/routes.h"
 #include "api/routes/stored.h"
 
+#include <strings.h>
+
 static bool read_keys(Exchange *exchange, const char *owner, const char *const *names,
                       JsonValue *values) {
     Member *members;
@@ -70,7 +72,7 @@ static bool take_code_parameter(Exchange *exchange, Text *code) {
     Fields *fields = &exchange->input.negotiation.arguments;
     size_t kept = 0;
     for (size_t i = 0; i < fields->count; i++) {
-        if (strcmp(fields->items[i].name, "code") != 0)
+        if (strcasecmp(fields->items[i].name, "code") != 0)
             fields->items[kept++] = fields->items[i];
         else if (!code->bytes)
             *code = fields->items[i].value;

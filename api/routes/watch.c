@@ -45,7 +45,7 @@ static bool describe_run(Task *task, const char *graph, Fields query, Request *r
     if (graph)
         label_append(&path, "/graphs/%s", graph);
     label_append(&path, "/run");
-    *run = (Request){"GET", task_copy_string(task, path.text, strlen(path.text))};
+    *run = (Request){"GET", task_duplicate(task, path.text)};
     return run->path && copy_canonically(task, query, &run->query);
 }
 

@@ -100,6 +100,10 @@ char *task_copy_string(Task *task, const char *bytes, size_t length) {
     return copy && length ? memcpy(copy, bytes, length) : copy;
 }
 
+char *task_duplicate(Task *task, const char *string) {
+    return string ? task_copy_string(task, string, strlen(string)) : NULL;
+}
+
 void *task_grow(Task *task, void *array, size_t count, size_t *capacity, size_t size) {
     if (count < *capacity)
         return array;

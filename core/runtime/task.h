@@ -81,6 +81,9 @@ void *task_allocate(Task *task, size_t count, size_t size); /* zeroed */
 void *task_allocate_raw(Task *task, size_t size);
 char *task_copy_string(Task *task, const char *bytes, size_t length);
 
+/* The same for a string that is terminated. NULL stays NULL, which is no error. */
+char *task_duplicate(Task *task, const char *string);
+
 /* task_allocate_raw for the pieces of a parallel_for, which must all pass the same lock. */
 void *task_allocate_shared(Task *task, size_t size, pthread_mutex_t *lock);
 

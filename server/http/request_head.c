@@ -177,7 +177,7 @@ static bool read_path(Task *task, Request *request) {
     }
     if (!strchr(path, '%'))
         return true;
-    char *decoded = task_copy_string(task, path, strlen(path));
+    char *decoded = task_duplicate(task, path);
     if (decoded)
         request->path = decoded;
     return decoded && decode_name(task, decoded);

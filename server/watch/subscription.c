@@ -26,12 +26,11 @@ static bool is_same_request(const Request *a, const Request *b) {
 }
 
 static bool copy_request(Task *task, const Request *request, Request *copy) {
-    *copy = (Request){"GET", task_copy_string(task, request->path, strlen(request->path))};
+    *copy = (Request){"GET", task_duplicate(task, request->path)};
     for (size_t i = 0; !task->failed && i < request->query.count; i++) {
         Field field = request->query.items[i];
         field.value.bytes = task_copy_string(task, field.value.bytes, field.value.length);
-        fields_add(task, &copy->query, task_copy_string(task, field.name, strlen(field.name)),
-                   field.value);
+        fields_add(task, &copy->query, task_duplicate(task, field.name), field.value);
     }
     return !task->failed;
 }

@@ -14,7 +14,7 @@ PROGRAMS = {
     "a slice of a chain": "(np.sqrt(abs(cube)) + 1).T[2, 3]",
     "a mean": "cube.mean()",
     "an area mean": "cube.mean(axis=(1, 2))",
-    "a weighted mean": "w = np.cos(np.linspace(-1, 1, 64))[:, None]\n(cube * w).sum((1, 2)) / w.sum()",
+    "a weighted mean": "w = np.linspace(1, 2, 64)[:, None]\n(cube * w).sum((1, 2)) / w.sum()",
     "a map of spreads": "cube.std(0)",
     "a reduction of a large one": "cube.max(2).mean(0)",
     "a climatology": "cube.reshape(-1, 12, 64, 64).mean(0)",

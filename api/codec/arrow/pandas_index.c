@@ -55,7 +55,7 @@ static bool add_range(Task *task, json_t *range, Columns *columns) {
     int128_t length = ((int128_t)stop - start + step - (step > 0 ? 1 : -1)) / step;
     if ((length > 0 ? length : 0) != rows)
         return true;
-    Column column = {task_copy_string(task, name, strlen(name)),
+    Column column = {task_duplicate(task, name),
                      .tensor = {DTYPE_INT64, {.rank = 1, .dims = {rows}}}};
     if (!column.name || !tensor_allocate(task, &column.tensor))
         return false;

@@ -52,7 +52,7 @@ static bool rename_column(Draft *draft, DraftColumn *column) {
     for (DraftColumn *first = name_map_find(&draft->by_name, stem);
          name_map_find(&draft->by_name, name);)
         snprintf(name, sizeof name, "%s.%zu", stem, ++first->repeats);
-    const char *copy = task_copy_string(draft->task, name, strlen(name));
+    const char *copy = task_duplicate(draft->task, name);
     column->column.name = copy ? copy : "";
     return copy && name_map_add(draft->task, &draft->by_name, copy, column);
 }

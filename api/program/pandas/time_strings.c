@@ -43,7 +43,7 @@ static Value guess_format(Python *py, Value strings, Value *offset, bool *is_fin
         return refuse(py,
                       "the format of \"%s\" is not guessed: give it, as in format=\"%%d.%%m.%%Y\"",
                       text_label(text).text);
-    const char *lasting = task_copy_string(py->task, format.text, strlen(format.text));
+    const char *lasting = task_duplicate(py->task, format.text);
     return lasting ? str_value(lasting) : NO_VALUE;
 }
 

@@ -34,7 +34,7 @@ NamedArray time_of_text(Python *py, Value text) {
     if (written.has_offset && written.offset != 0)
         *time_print_offset(zone, written.offset) = '\0';
     return (NamedArray){NONE, from_ticks(py, int_value(ticks), datetime_dtype(unit)),
-                        written.has_offset ? task_copy_string(py->task, zone, strlen(zone)) : NULL};
+                        written.has_offset ? task_duplicate(py->task, zone) : NULL};
 }
 
 static bool scan_period(Python *py, Value text, WrittenTime *written) {

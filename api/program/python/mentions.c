@@ -97,7 +97,7 @@ static void mention_attribute(Survey *survey, const Syntax *node) {
     if (part->kind != SYNTAX_NAME || !part->name.is_global ||
         !survey->globals[part->name.slot].is_mentioned)
         return;
-    const char *name = task_copy_string(survey->task, start + 1, strlen(start + 1));
+    const char *name = task_duplicate(survey->task, start + 1);
     if (name)
         add_once(survey,
                  (Mention){MENTION_ATTRIBUTE, name, part->name.symbol->name, &node->location});

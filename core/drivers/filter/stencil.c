@@ -1,5 +1,6 @@
 #include "core/drivers/filter/stencil.h"
 
+#include "core/base/nan.h"
 #include "core/drivers/common/convert.h"
 #include "core/runtime/pool.h"
 
@@ -128,7 +129,7 @@ static void store(const Stencil *stencil, size_t offset, const char *results, si
 static void give_nans_one_sign(const Stencil *stencil, const StencilRun *run) {
     double *results = run->results;
     for (size_t i = 0; stencil->working == DTYPE_FLOAT64 && i < run->count; i++)
-        results[i] = isnan(results[i]) ? NAN : results[i];
+        results[i] = canonical(results[i]);
 }
 
 /* `row` counts the output's positions on the axes before this one. */

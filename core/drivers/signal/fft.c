@@ -3,6 +3,7 @@
  * long. */
 #include "core/drivers/signal/fft.h"
 
+#include "core/base/nan.h"
 #include "core/drivers/signal/fft_cache.h"
 
 #include <math.h>
@@ -51,15 +52,10 @@ static ALWAYS_INLINE Complex128 get(Line line, size_t j) {
     return (Complex128){z.real, z.imag};
 }
 
-/* A NaN's sign depends on the order of operands, which each instruction set's code may choose. */
-static ALWAYS_INLINE double with_plain_nan(double x) {
-    return UNLIKELY(isnan(x)) ? NAN : x;
-}
-
 /* A real line takes the real part. */
 static ALWAYS_INLINE void put(Line line, size_t j, Complex128 z, double scale) {
     size_t at = j * line.step;
-    z = (Complex128){with_plain_nan(z.real * scale), with_plain_nan(z.imag * scale)};
+    z = (Complex128){canonical(z.real * scale), canonical(z.imag * scale)};
     if (line.dtype == DTYPE_COMPLEX128)
         ((Complex128 *)line.first)[at] = z;
     else if (line.dtype == DTYPE_COMPLEX64)

@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "core/base/nan.h"
 #include "core/kernels/common/series.h"
 
 /* Adding this leaves the nearest whole number in the last bits. */
@@ -159,5 +160,5 @@ static ALWAYS_INLINE double widened_erf(double x) {
 
 /* Which NaN an operation passes on is the compiler's choice, so all become the usual one. */
 static ALWAYS_INLINE float narrowed(double x) {
-    return isnan((float)x) ? NAN : (float)x;
+    return canonicalf((float)x);
 }

@@ -1,11 +1,7 @@
 #include "core/kernels/reduce/reduce.h"
 
+#include "core/base/nan.h"
 #include "core/kernels/common/compensated.h"
-
-/* Which NaN an operation yields varies with the instructions chosen, so results get the usual. */
-static inline double canonical(double value) {
-    return isnan(value) ? (double)NAN : value;
-}
 
 static bool finish_counts(void *results, const void *accumulators, size_t count, size_t taken) {
     (void)taken;

@@ -64,7 +64,7 @@ static char *decode_key(Task *task, Text encoded) {
     for (char *plus = spaced; (plus = strchr(plus, '+'));)
         *plus = ' ';
     char *decoded = curl_easy_unescape(NULL, spaced, 0, NULL);
-    char *key = decoded ? task_copy_string(task, decoded, strlen(decoded)) : NULL;
+    char *key = decoded ? task_duplicate(task, decoded) : NULL;
     curl_free(decoded);
     return key || fail_out_of_memory(task) ? key : NULL;
 }

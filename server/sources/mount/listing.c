@@ -189,7 +189,7 @@ static bool take_listing(Lister *lister, Task *task, MountListing *listing, size
     pthread_mutex_unlock(&lister->lock);
     if (!entries) {
         const char *why = error.code ? error.detail : "it has not answered yet: ask again";
-        return (*problem = task_copy_string(task, why, strlen(why))) != NULL;
+        return (*problem = task_duplicate(task, why)) != NULL;
     }
     bool done = buffer_keep(task, entries);
     for (const char *name = entries->bytes; done && count-- > 0;) {

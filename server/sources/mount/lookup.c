@@ -66,7 +66,7 @@ static bool open_plainly(const Lookup *lookup, MountedName *name) {
     if (*rest && (strstr(rest, "..") || rest[strlen(rest) - 1] == '.'))
         return true;
     rest += *rest == '.';
-    char *path = task_copy_string(lookup->task, rest, strlen(rest));
+    char *path = task_duplicate(lookup->task, rest);
     for (char *dot = path; dot && (dot = strchr(dot, '.'));)
         *dot = '/';
     return path && open_path(lookup, path, name);
@@ -144,7 +144,7 @@ static bool explain_absence(const Lookup *lookup, MountedName *name) {
             "there is no variable \"%s\": its source has no such array.%s GET /variables lists "
             "them all",
             name->name, suggest_array(lookup, name->name).text);
-    return (name->found.absence = task_copy_string(lookup->task, text, strlen(text))) != NULL;
+    return (name->found.absence = task_duplicate(lookup->task, text)) != NULL;
 }
 
 bool look_up_names(Dataset *dataset, const char *source, Task *task, MountedName *names,

@@ -98,7 +98,7 @@ static const char *find_hidden(Session *session, const char *source) {
     bool has_found = session->store->get_record(session, &next) &&
                      (next.version || session->store->next_record(session, &next)) && next.name &&
                      name_is_under(next.name, source);
-    return has_found ? task_copy_string(session->task, next.name, strlen(next.name)) : NULL;
+    return has_found ? task_duplicate(session->task, next.name) : NULL;
 }
 
 /* A store that cannot be read is no reason to stop: each request checks its own names too. */

@@ -65,7 +65,7 @@ static bool read_dimensions(Task *task, int group, const Declaration *declared,
         if (!library_check(task, nc.inq_dim(group, declared->dimensions[axis], name, &length)))
             return false;
         shape->dims[axis] = (int64_t)min_size(length, INT64_MAX);
-        array->dimensions[axis] = task_copy_string(task, name, strlen(name));
+        array->dimensions[axis] = task_duplicate(task, name);
     }
     return !task->failed;
 }

@@ -41,7 +41,7 @@ static bool find(Dataset *dataset, Task *task, const char *name, DatasetArray *a
     if (!node_path_is_valid(name))
         return true;
     Node node;
-    if (!(name = task_copy_string(task, name, strlen(name))) || !load_node(zarr, task, name, &node))
+    if (!(name = task_duplicate(task, name)) || !load_node(zarr, task, name, &node))
         return false;
     if (node.kind != ARRAY_NODE)
         return node.kind == GROUP_NODE || !*name || check_root(zarr, task);

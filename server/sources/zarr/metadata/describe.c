@@ -18,7 +18,7 @@ static bool read_dimensions(const Metadata *metadata, DatasetArray *array) {
         const char *name = json_string_value(json_array_get(names, i));
         if (!name)
             return true;
-        if (!(dimensions[i] = task_copy_string(metadata->task, name, strlen(name))))
+        if (!(dimensions[i] = task_duplicate(metadata->task, name)))
             return false;
     }
     return (array->dimensions = dimensions) != NULL;
