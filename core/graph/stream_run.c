@@ -27,7 +27,7 @@ static bool stays_lazy(const Evaluator *evaluator, const Op *op, const Argument 
         kind_traits[argument->kind].max_rank < MAX_RANK)
         return false;
     return (op->selects && argument == op->arguments) ||
-           (evaluator->graph->streams && tensor_count(input) > block_elements());
+           (evaluator->graph->streams && tensor_count(input) > block_elements_of(input));
 }
 
 bool gather_lazy(const Evaluator *evaluator, const Node *node, const Argument *argument,

@@ -5,7 +5,9 @@
 
 #define MAX_SMALL (4 * MIB)
 
-enum { SMALL_SHARE = 128 }; /* of the budget */
+enum { SMALL_SHARE = 128, TEXT_BLOCK_SHARE = 16 }; /* of the budget */
+
+enum { MIN_TEXT_BLOCK = 64 }; /* strings, lest one that is very long make every block tiny */
 
 size_t guess_bytes(DType dtype, const Shape *shape) {
     return saturating_multiply(shape_count(shape), dtype == DTYPE_STRING ? KIB : dtype_size(dtype));
@@ -113,6 +115,33 @@ static bool load_whole(Lazy *lazy, Task *task, Tensor *whole) {
     return true;
 }
 
+/* Finds the fewest strings that fill a block's share of the budget, anywhere in the variable. */
+static bool measure_text(Session *session, void *context) {
+    Variable *variable = context;
+    Chunk *chunks;
+    size_t count, bytes = 0, fewest = SIZE_MAX;
+    if (!session->store->list_chunks(session, elements_of(variable), variable->head.first,
+                                     head_stop(&variable->head), &chunks, &count))
+        return false;
+    for (size_t first = 0, last = 0; last < count; last++) {
+        bytes += chunks[last].size;
+        for (; first <= last && bytes >= budget_limit() / TEXT_BLOCK_SHARE; first++) {
+            fewest = min_size(fewest, (size_t)(chunks[last].stop - chunks[first].start));
+            bytes -= chunks[first].size;
+        }
+    }
+    variable->lazy.max_block = max_size(fewest, MIN_TEXT_BLOCK);
+    return true;
+}
+
+static bool limit_text_blocks(Session *session, Variable *variable) {
+    if (!variable->transaction->streams || variable->head.tensor.dtype != DTYPE_STRING ||
+        variable->lazy.max_block)
+        return true;
+    return session ? measure_text(session, variable)
+                   : snapshot_visit(variable, variable->head.first, measure_text, variable);
+}
+
 static Tensor lazily(Variable *variable) {
     Tensor tensor = tensor_described(&variable->head.tensor);
     if (!variable->lazy.read)
@@ -148,7 +177,7 @@ bool variable_offer(Session *session, Variable *variable, Tensor *offered) {
     if (!stored->lazy && !variable_is_at_hand(variable)) {
         if (transaction->takes_lazy_inputs && !variable_is_small(variable)) {
             *offered = lazily(variable);
-            return true;
+            return limit_text_blocks(session, variable);
         }
         if (!(session ? load_stored(session, variable) : variable_load_late(variable)))
             return false;

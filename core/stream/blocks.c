@@ -16,6 +16,21 @@ size_t block_elements(void) {
     return elements;
 }
 
+size_t block_elements_of(const Tensor *tensor) {
+    size_t elements = block_elements(), most = tensor->lazy ? tensor->lazy->max_block : 0;
+    while (most > 0 && elements > most)
+        elements /= 2;
+    return elements;
+}
+
+void limit_blocks(Lazy *lazy, const Tensor *input) {
+    size_t most = input->lazy ? input->lazy->max_block : 0;
+    if (most == 0)
+        return;
+    lazy->max_block = lazy->max_block ? min_size(lazy->max_block, most) : most;
+    lazy->max_elements = min_size(lazy->max_elements, 2 * block_elements_of(input));
+}
+
 static int64_t lesser(int64_t a, int64_t b) {
     return a < b ? a : b;
 }

@@ -6,6 +6,12 @@
 /* The elements of a usual block. It follows from the memory budget alone. */
 size_t block_elements(void);
 
+/* Those of a block of this tensor: a power of two that is less if it is made from long text. */
+size_t block_elements_of(const Tensor *tensor);
+
+/* Has `lazy` take blocks that suit one of the tensors that it is made from. */
+void limit_blocks(Lazy *lazy, const Tensor *input);
+
 /* Tests set this while no task runs, so that small tensors have many blocks. 0 for the usual. */
 extern size_t forced_block_elements;
 

@@ -13,6 +13,7 @@ void *derive(Task *task, Streamer *streamer, const Tensor *input, Tensor *output
                           .max_elements = 2 * block_elements()},
                          streamer,
                          *input};
+    limit_blocks(&derived->lazy, input);
     output->lazy = &derived->lazy;
     return derived;
 }

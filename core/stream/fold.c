@@ -22,7 +22,7 @@ void *folding_new(Call *call, const Tensor *input, AxisSet axes, size_t size) {
 Cut folding_cut(const Folding *folding, const Region *region) {
     const Tensor *input = folding->inputs[0];
     Shape shape = region_shape(region), block = shape;
-    size_t elements = folding->elements ? folding->elements : block_elements();
+    size_t elements = folding->elements ? folding->elements : block_elements_of(input);
     if (has_tiles(input)) {
         Tiling tiling = tiling_of_region(tiling_of(input), region);
         return cut_for(&shape, &tiling, folding->whole, elements);

@@ -14,6 +14,8 @@ enum { PARAMS, INDICES };
 
 enum { MAX_GAP = 1 << 15 }; /* elements that are read and dropped, to save a further read */
 
+enum { DENSE_SPACING = 8 };
+
 typedef struct Gathered {
     LazyOutput base;
     const Tensor *params, *indices;
@@ -76,7 +78,7 @@ static bool check_positions(const Picking *picking) {
 static size_t next_range(Picking *picking, size_t first) {
     const int64_t *positions = tensor_at(&picking->positions, first);
     size_t left = tensor_count(&picking->positions) - first, count = 1;
-    int64_t widest = (int64_t)(block_elements() / picking->line);
+    int64_t widest = (int64_t)(block_elements_of(picking->params) / picking->line);
     int64_t gap = 1 + (int64_t)(MAX_GAP / picking->line);
     while (count < left && positions[count] - positions[count - 1] <= gap &&
            positions[count] - *positions < widest)
@@ -138,6 +140,14 @@ static bool read_ranges(Picking *picking, Tensor *picked) {
     return done;
 }
 
+/* Single numbers that lie close together are quicker to read with those between them. */
+static bool are_dense(const Picking *picking) {
+    const int64_t *positions = picking->positions.data;
+    size_t total = tensor_count(&picking->positions);
+    return picking->line == 1 && picking->params->dtype != DTYPE_STRING &&
+           (size_t)(positions[total - 1] - *positions) / total < DENSE_SPACING;
+}
+
 /* Gives `picked` the region's elements at each of the positions. */
 static bool read_positions(Picking *picking, Tensor *picked) {
     const Tensor *params = picking->params;
@@ -147,7 +157,7 @@ static bool read_positions(Picking *picking, Tensor *picked) {
     *picked = (Tensor){params->dtype, region_shape(&picking->region)};
     picked->shape.dims[picking->axis] = (int64_t)total;
     Lazy *lazy = params->lazy;
-    bool takes_rows = picking->axis == 0 && lazy && lazy->read_rows &&
+    bool takes_rows = picking->axis == 0 && lazy && lazy->read_rows && !are_dense(picking) &&
                       picking->line == shape_product(&params->shape, 1, params->shape.rank);
     return takes_rows ? lazy->read_rows(lazy, picking->call->task, picking->positions.data, picked)
                       : read_ranges(picking, picked);

@@ -133,7 +133,7 @@ bool stream_join(Call *call, int leading) {
     Join *join = task_allocate_raw(call->task, sizeof *join);
     if (!join || !stream_load_argument(call, !leading))
         return false;
-    Cut cut = {{{keys->shape.dims[0]}}, {(int64_t)block_elements()}};
+    Cut cut = {{{keys->shape.dims[0]}}, {(int64_t)block_elements_of(keys)}};
     *join = (Join){{call, {keys}, cut, count_pairs, finish_counting}, leading, cut.block[0]};
     for (int i = 0; i < SIDES; i++) {
         join->of_block.rows[i] = stream_hold(call->streamer);
@@ -141,7 +141,7 @@ bool stream_join(Call *call, int leading) {
     }
     if (!(join->before = stream_hold(call->streamer)) || call->task->failed)
         return false;
-    size_t blocks = divide_up(tensor_count(keys), block_elements());
+    size_t blocks = divide_up(tensor_count(keys), block_elements_of(keys));
     *join->before = (Tensor){DTYPE_INT64, {1, {(int64_t)blocks + 1}}};
     if (!tensor_allocate_zeros(call->task, join->before))
         return false;

@@ -15,6 +15,7 @@ void *stream_lazy_output(Call *call, size_t output, size_t size) {
         for (size_t j = 0; j < call->operands[i].count; j++) {
             const Lazy *operand = call->operands[i].tensors[j].lazy;
             made->lazy.depth = max_size(made->lazy.depth, operand ? operand->depth + 1 : 0);
+            limit_blocks(&made->lazy, &call->operands[i].tensors[j]);
         }
     }
     call->outputs[output].lazy = &made->lazy;

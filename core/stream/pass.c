@@ -2,7 +2,7 @@
 #include "core/stream/internal.h"
 
 Cut stream_cut(const Tensor *tensor, AxisSet whole) {
-    return cut_for(&tensor->shape, tiling_of(tensor), whole, block_elements());
+    return cut_for(&tensor->shape, tiling_of(tensor), whole, block_elements_of(tensor));
 }
 
 void stream_queue(Pass *pass) {

@@ -36,6 +36,7 @@ struct Lazy {
     bool (*load)(Lazy *lazy, Task *task, Tensor *whole);
 
     Tiling tiling;
+    size_t max_block; /* unless it is 0: a longer block of it would take too much text */
 
     /* For core/stream. They start as 0. */
     size_t depth;           /* of the ops between it and what is stored */

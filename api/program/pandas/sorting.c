@@ -112,11 +112,20 @@ static Value top_positions(Python *py, Value values, int64_t n, Value ascends) {
                        int_value(1));
 }
 
-/* top_k needs `n` rows. So that there are, NaNs follow the last, and lose every tie. */
-static Value top_positions_among_any(Python *py, Value floats, int64_t n, Value ascends) {
-    Value spare = OP(py, "broadcast_to", missing_like(py, floats), TUPLE(py, int_value(n)));
-    Value top = top_positions(py, OP(py, "concat", TUPLE(py, floats, spare)), n, ascends);
-    return OP(py, "boolean_mask", top, OP(py, "less", top, row_count(py, floats)));
+/* What comes last in either direction. */
+static Value worst_of(Python *py, Value values, Value ascends) {
+    if (!has_dtype(values, DTYPES_INTEGER))
+        return missing_like(py, values);
+    const DTypeTraits *traits = &dtype_traits[array_dtype(values)];
+    return as_array(py, int_value(ascends.integer ? traits->highest : traits->lowest),
+                    array_dtype(values));
+}
+
+/* top_k needs `n` rows. So that there are, spare ones follow the last, and lose every tie. */
+static Value top_positions_among_any(Python *py, Value values, int64_t n, Value ascends) {
+    Value spare = OP(py, "broadcast_to", worst_of(py, values, ascends), TUPLE(py, int_value(n)));
+    Value top = top_positions(py, OP(py, "concat", TUPLE(py, values, spare)), n, ascends);
+    return OP(py, "boolean_mask", top, OP(py, "less", top, row_count(py, values)));
 }
 
 enum { MAX_SPARE_ROWS = 4096 };
@@ -125,10 +134,15 @@ enum { MAX_SPARE_ROWS = 4096 };
 static Value first_positions(Python *py, const Ordering *ordering, int64_t n) {
     Value values = ordering->keys->values;
     int64_t rows = known_rows(values);
-    bool is_plain = ordering->count == 1 && n > 0 && !is_temporal(values);
+    bool is_plain = ordering->count == 1 && n > 0;
+    if (is_plain && is_temporal(values)) {
+        Value ticks = ticks_of(py, values);
+        values = OP(py, "where", is_missing(py, values), worst_of(py, ticks, ordering->ascending),
+                    ticks);
+    }
     if (is_plain && rows != UNKNOWN && n <= rows)
         return top_positions(py, values, n, ordering->ascending);
-    if (is_plain && has_dtype(values, DTYPES_FLOAT) && n <= MAX_SPARE_ROWS)
+    if (is_plain && has_dtype(values, DTYPES_FLOAT | DTYPES_INTEGER) && n <= MAX_SPARE_ROWS)
         return top_positions_among_any(py, values, n, ordering->ascending);
     Value order = python_item(py, order_of(py, ordering), slice_new(py, NONE, int_value(n), NONE));
     for (size_t i = 0; ordering->count > 1 && i < ordering->count; i++)

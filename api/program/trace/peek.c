@@ -11,6 +11,8 @@
 
 enum { KEPT_SHARE = 8 }; /* of the budget, beside what the newest peek keeps */
 
+enum { MAX_KEPT_STRINGS = 1024 }; /* of any length, in a trace that streams */
+
 static size_t bytes_of_step(const Step *step) {
     size_t bytes = 0;
     for (size_t i = 0; i < step->output_count; i++)
@@ -73,9 +75,10 @@ static void choose(Peek *peek, Step *step) {
 static bool may_be_vast(const Trace *trace, const Step *step) {
     bool is_small = true;
     for (const Traced *output = step->outputs; output < step->outputs + step->output_count;
-         output++)
-        is_small &=
-            shape_is_known(&output->shape) && shape_count(&output->shape) <= block_elements();
+         output++) {
+        size_t most = output->dtype == DTYPE_STRING ? MAX_KEPT_STRINGS : block_elements();
+        is_small &= shape_is_known(&output->shape) && shape_count(&output->shape) <= most;
+    }
     return trace->streams && !is_small;
 }
 
