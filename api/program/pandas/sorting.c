@@ -25,8 +25,12 @@ static Value sort_key(Python *py, Value values, bool ascends) {
     return NP(py, "invert", is_temporal(values) ? ticks_of(py, values) : values);
 }
 
-/* Sorts stably by one more key. `order` is no value at first. */
+/* Sorts stably by one more key. `order` is no value at first. The head of a sort needs no sort,
+ * but only if its length is known. */
 static Value refined(Python *py, Value order, Value key) {
+    const Traced *first = is_given(order) ? NULL : array_read(py, key);
+    if (first && !trace_measure_if_streaming(py->trace, first, py->at))
+        return NO_VALUE;
     return is_given(order)
                ? OP(py, "gather", order, OP(py, "argsort", OP(py, "gather", key, order)))
                : OP(py, "argsort", key);
@@ -117,8 +121,8 @@ static Value worst_of(Python *py, Value values, Value ascends) {
     if (!has_dtype(values, DTYPES_INTEGER))
         return missing_like(py, values);
     const DTypeTraits *traits = &dtype_traits[array_dtype(values)];
-    return as_array(py, int_value(ascends.integer ? traits->highest : traits->lowest),
-                    array_dtype(values));
+    Value worst = ascends.integer ? int_value(traits->highest) : int_value(traits->lowest);
+    return as_array(py, worst, array_dtype(values));
 }
 
 /* top_k needs `n` rows. So that there are, spare ones follow the last, and lose every tie. */

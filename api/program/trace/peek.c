@@ -196,3 +196,8 @@ const Shape *trace_shape(Trace *trace, const Traced *traced, const Location *loc
                                     : trace_peek(trace, traced, location) != NULL);
     return is_known ? &traced->shape : NULL;
 }
+
+bool trace_measure_if_streaming(Trace *trace, const Traced *traced, const Location *location) {
+    return !trace->streams || traced->step->state->has_effect ||
+           trace_shape(trace, traced, location) != NULL;
+}
