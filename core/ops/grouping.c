@@ -16,10 +16,11 @@ static bool check_within(Call *call, const Tensor *within) {
     int64_t largest = -1, count = call_tensor(call, WITHIN)->shape.dims[0];
     if (within->data && !keys_largest(call->task, within, &largest))
         return false;
-    return largest < 0 || largest < count || call_fail(call, WITHIN, ERROR_BAD_VALUE,
-                                        "found %" PRId64 " in within: expected ids below %" PRId64
-                                        ", the number of rows, as group_ids gives them",
-                                        largest, count);
+    return largest < 0 || largest < count ||
+           call_fail(call, WITHIN, ERROR_BAD_VALUE,
+                     "found %" PRId64 " in within: expected ids below %" PRId64
+                     ", the number of rows, as group_ids gives them",
+                     largest, count);
 }
 
 static bool infer_group_ids(Call *call) {

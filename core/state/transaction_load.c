@@ -31,6 +31,15 @@ static bool load_to_write(Session *session, Cache *cache, Variable *variable) {
            (!variable->needs_value || variable_load(session, cache, variable));
 }
 
+/* A program takes a table's columns only once it is traced, and may be found too large before. */
+static bool has_large_column(const Reading *reading) {
+    const Columns *columns = &reading->variable->head.columns;
+    for (size_t i = 0; reading->needs_elements && !reading->column && i < columns->count; i++)
+        if (!is_small_to_load(columns->items[i].tensor.dtype, &columns->items[i].tensor.shape))
+            return true;
+    return false;
+}
+
 static bool describe_reading(Transaction *transaction, Reading *reading) {
     Task *task = transaction->task;
     const Record *record = &reading->variable->item.before;
@@ -43,6 +52,7 @@ static bool describe_reading(Transaction *transaction, Reading *reading) {
     if (!check_exists(task, record, is_of_table ? "table" : "variable", reading->location) ||
         !task_continues(task) || !reading_describe(task, reading))
         return false;
+    transaction->could_stream |= has_large_column(reading);
     transaction->streams |= transaction->takes_lazy_inputs &&
                             (reading_must_stream(reading) || reading_may_take_vast_column(reading));
     return true;

@@ -1,6 +1,6 @@
 /* Each block is numbered with the keys that are known put before it. Those are distinct, so they
- * keep their numbers, and a higher number is a new key. In the end the known keys alone are grouped by
- * the op's own rule, which gives each number its id. */
+ * keep their numbers, and a higher number is a new key. In the end the known keys alone are grouped
+ * by the op's own rule, which gives each number its id. */
 #include "core/stream/distinct.h"
 
 #include "core/drivers/group/missing.h"

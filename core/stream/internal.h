@@ -35,7 +35,7 @@ struct Streamer {
     size_t uses;
     HeldTensor *held;
     KeptCall *calls;
-    Pass *queue; /* oldest first */
+    Pass *queue;  /* oldest first */
     Trues *trues; /* of each mask that has been met */
 };
 

@@ -17,7 +17,7 @@ typedef struct Join {
     Pass pass; /* first */
     int leading;
     int64_t block_size;
-    Tensor *before; /* for each block and for the end, the pairs before it */
+    Tensor *before;            /* for each block and for the end, the pairs before it */
     Pairs of_block, of_region; /* the latest of each */
 } Join;
 

@@ -21,8 +21,7 @@ static bool gather_trues(Call *call, const Tensor *positions) {
         return true;
     *items = tensor_described(call->outputs);
     items->shape.dims[axis] = (int64_t)tensor_count(mask);
-    return reshape_any(call->streamer, input, items) &&
-           gather_lazily(call, items, positions, axis);
+    return reshape_any(call->streamer, input, items) && gather_lazily(call, items, positions, axis);
 }
 
 bool stream_boolean_mask(Call *call) {

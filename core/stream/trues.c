@@ -69,8 +69,8 @@ size_t find_stretch(const Tensor *counts_before, int64_t rank) {
 static bool search_further(const Trues *trues, Wanted *wanted) {
     const int64_t *before = trues->before->data;
     size_t first = find_stretch(trues->before, wanted->ranks.start);
-    size_t end =
-        min_size(first + STRETCHES_IN_BLOCK, find_stretch(trues->before, range_last(wanted->ranks)) + 1);
+    size_t end = min_size(first + STRETCHES_IN_BLOCK,
+                          find_stretch(trues->before, range_last(wanted->ranks)) + 1);
     end = find_stretch(trues->before, before[end] - 1) + 1;
     size_t start = first * trues->stretch;
     size_t stop = min_size(end * trues->stretch, tensor_count(trues->mask));
@@ -146,7 +146,7 @@ static bool finish_counting(Pass *pass) {
 
 static bool has_room_for_bits(const Streamer *streamer, size_t words) {
     for (const Trues *other = streamer->trues; other; other = other->next)
-        words += other->bits->data    ? tensor_count(other->bits)
+        words += other->bits->data        ? tensor_count(other->bits)
                  : other->positions->data ? tensor_count(other->positions)
                                           : 0;
     return stream_can_keep(words, sizeof(uint64_t));

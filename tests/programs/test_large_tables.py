@@ -26,7 +26,9 @@ class LargeTableTest(unittest.TestCase):
                 self.assertIsNone(difference(got, in_tensord(self.roomy, code)))
 
     def test_a_mask_too_large_to_keep_is_computed_again(self):
-        code = "x = (df.k.to_numpy()[:, None] + np.arange(128)).astype('int8')\nx[x > 100][::9].sum()"
+        code = (
+            "x = (df.k.to_numpy()[:, None] + np.arange(128)).astype('int8')\nx[x > 100][::9].sum()"
+        )
         self.assertIsNone(difference(in_tensord(self.tight, code), in_tensord(self.roomy, code)))
 
     def test_too_many_keys_are_refused(self):

@@ -255,7 +255,7 @@ static NamedArray label_of_extreme(Python *py, const Aggregation *call, const Na
     X(COUNT_DISTINCT, count_distinct, 0)                                                           \
     X(TRUTH, truth, 0)                                                                             \
     X(FIRST_OR_LAST, first_or_last, 1)                                                             \
-    X(EXTREME, picked, 1)                                                                         \
+    X(EXTREME, picked, 1)                                                                          \
     X(LABEL_OF_EXTREME, label_of_extreme, 1)
 
 #define AGGREGATE_CONSTANT(constant, aggregate, position) constant,

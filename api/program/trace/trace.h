@@ -54,7 +54,8 @@ const Tensor *trace_peek(Trace *trace, const Traced *traced, const Location *loc
 /* The shape with no UNKNOWN dimension. It peeks if it has to. */
 const Shape *trace_shape(Trace *trace, const Traced *traced, const Location *location);
 
-/* Settles the shape in a trace that streams, where that may save more than the pass that it costs. */
+/* Settles the shape in a trace that streams, where that may save more than the pass that it costs.
+ */
 bool trace_measure_if_streaming(Trace *trace, const Traced *traced, const Location *location);
 
 /* The elements of a constant, at no cost. NULL for any other tensor. */
