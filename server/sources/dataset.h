@@ -12,6 +12,7 @@ typedef struct DatasetArray {
     const char *name;        /* with "/" between groups */
     Tensor tensor;           /* lazy, unless it is empty. No fill value or scale is applied. */
     const char **dimensions; /* a name for each axis, or NULL if the format gives none */
+    const int64_t *chunk;    /* in a listing, a size for each axis, or NULL if it has no chunks */
 
     /* An object, as xarray has it before decoding: _FillValue is among them, whatever the format
      * calls it. A number that is not finite is the string "NaN", "Infinity" or "-Infinity". */

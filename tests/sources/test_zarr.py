@@ -103,6 +103,7 @@ class LayoutTest(ZarrTest):
         entries = listed(server)
         self.assertEqual([*entries], ["lone", "z.sea.deep.salt"])
         self.assertEqual(entries["lone"]["dimensions"], ["x"])
+        self.assertEqual(entries["lone"]["chunks"], [3])
         self.assertEqual(entries["lone"]["attributes"], {"top": "Infinity"})
         self.assert_same(compute(server, "lone + z.sea.deep.salt"), 2 * ROW)
         self.assert_refused(server, "sea.deep.salt.c.0", "no such array", 404)

@@ -6,7 +6,7 @@ import inspect
 import json
 import ssl
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -22,12 +22,16 @@ from .wire import ARROW, NPY, NPZ, Array, Body
 
 @dataclass(frozen=True)
 class Variable:
-    """What the server holds under a name."""
+    """What the server holds under a name. A source's array has no version, but all the rest."""
 
     name: str
     dtype: str
     shape: tuple[int, ...]
-    version: int
+    version: int | None
+    source: str | None = None
+    dimensions: tuple[str, ...] | None = None
+    chunks: tuple[int, ...] | None = None  # None too if it is stored in one piece
+    attributes: dict[str, Any] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)
@@ -121,7 +125,7 @@ class Client:
         self._transport.request("DELETE", path_of("variables", name))
 
     def variables(self) -> list[Variable]:
-        """All of them, by name."""
+        """All of them, by name, with the arrays of each source that is up."""
         reply = self._transport.request("GET", "/variables")
         return [variable_of(record) for record in json.loads(reply.body)["variables"]]
 
@@ -214,7 +218,16 @@ def watch_query(feeds: Mapping[str, object], **fields: str) -> str:
 
 
 def variable_of(record: dict[str, Any]) -> Variable:
-    return Variable(record["name"], record["dtype"], tuple(record["shape"]), record["version"])
+    return Variable(
+        record["name"],
+        record["dtype"],
+        tuple(record["shape"]),
+        record.get("version"),
+        record.get("source"),
+        tuple(record["dimensions"]) if "dimensions" in record else None,
+        tuple(record["chunks"]) if "chunks" in record else None,
+        record.get("attributes", {}),
+    )
 
 
 def table_of(record: dict[str, Any]) -> Table:

@@ -37,14 +37,17 @@ struct Lister {
 static json_t *describe(const char *source, const char *name, const DatasetArray *array) {
     const Tensor *tensor = &array->tensor;
     json_t *shape = json_array(), *dimensions = json_array();
+    json_t *chunks = array->chunk ? json_array() : NULL;
     for (int axis = 0; axis < tensor->shape.rank; axis++) {
         json_array_append_new(shape, json_integer(tensor->shape.dims[axis]));
+        if (chunks)
+            json_array_append_new(chunks, json_integer(array->chunk[axis]));
         json_t *dimension = array->dimensions ? json_string(array->dimensions[axis]) : NULL;
         json_array_append_new(dimensions, dimension ? dimension : json_sprintf("dim_%d", axis));
     }
-    return json_pack("{ss ss so ss so so}", "name", name, "dtype", dtype_name(tensor->dtype),
-                     "shape", shape, "source", source, "dimensions", dimensions, "attributes",
-                     json_deep_copy(array->attributes));
+    return json_pack("{ss ss so so* ss so so}", "name", name, "dtype", dtype_name(tensor->dtype),
+                     "shape", shape, "chunks", chunks, "source", source, "dimensions", dimensions,
+                     "attributes", json_deep_copy(array->attributes));
 }
 
 static bool append_string(Buffer *buffer, const char *string) {

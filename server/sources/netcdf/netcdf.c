@@ -122,6 +122,16 @@ static bool describe(Task *task, const char *prefix, NetcdfVariable *variable,
     return array->attributes && read_dimensions(task, group, &declared, array);
 }
 
+static bool note_chunk(Task *task, NetcdfVariable *variable, DatasetArray *array) {
+    int rank = array->tensor.shape.rank;
+    if (!array->tensor.dtype || !read_layout(task, rank, variable) || !variable->chunk[0])
+        return !task->failed;
+    int64_t *chunk = task_allocate(task, (size_t)rank, sizeof *chunk);
+    for (int axis = 0; chunk && axis < rank; axis++)
+        chunk[axis] = (int64_t)variable->chunk[axis];
+    return (array->chunk = chunk) != NULL;
+}
+
 static bool list_variables(Query *query, int group, const char *prefix) {
     Task *task = query->task;
     int count;
@@ -129,9 +139,10 @@ static bool list_variables(Query *query, int group, const char *prefix) {
     for (int id = 0; done && id < count; id++) {
         DatasetArray *arrays = query->arrays =
             task_grow(task, query->arrays, query->count, &query->capacity, sizeof *arrays);
+        NetcdfVariable variable = {.group = group, .id = id};
         done = arrays && task_continues(task) &&
-               describe(task, prefix, &(NetcdfVariable){.group = group, .id = id},
-                        &arrays[query->count]);
+               describe(task, prefix, &variable, &arrays[query->count]) &&
+               note_chunk(task, &variable, &arrays[query->count]);
         query->count += done && arrays[query->count].tensor.dtype;
     }
     return done;

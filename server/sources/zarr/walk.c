@@ -101,21 +101,38 @@ static bool add_array(Walk *walk, const DatasetArray *array) {
     return walk->arrays != NULL;
 }
 
+/* After a failure: clears the error if the store's contents caused it, and else is false. */
+static bool pass_over_damage(Task *task) {
+    if (task->error.code != ERROR_BAD_SOURCE)
+        return false;
+    task_clear_error(task);
+    return true;
+}
+
+/* An array whose chunks cannot be read is still listed. */
+static bool note_chunk(const Metadata *metadata, DatasetArray *array) {
+    Task *task = metadata->task;
+    Layout layout;
+    if (tensor_count(&array->tensor) == 0)
+        return true;
+    if (!metadata_layout(metadata, &array->tensor.shape, &layout))
+        return pass_over_damage(task);
+    size_t size = (size_t)layout.grid.chunk.rank * sizeof *array->chunk;
+    int64_t *chunk = task_allocate_raw(task, size);
+    return chunk && (array->chunk = memcpy(chunk, layout.grid.chunk.dims, size));
+}
+
 static bool add_node(Walk *walk, const Node *node) {
     DatasetArray array = {node->path};
     if (node->kind == ARRAY_NODE)
-        return metadata_describe(&node->metadata, &array) && add_array(walk, &array);
+        return metadata_describe(&node->metadata, &array) && note_chunk(&node->metadata, &array) &&
+               add_array(walk, &array);
     return node->kind == NO_NODE || walk->is_consolidated || add_members(walk, node);
 }
 
 /* One bad node does not hide the others. Reading it says what is wrong. */
 static bool visit(Walk *walk, Node *node) {
-    if (node_finish(node, walk->task) && add_node(walk, node))
-        return true;
-    if (walk->task->error.code != ERROR_BAD_SOURCE)
-        return false;
-    task_clear_error(walk->task);
-    return true;
+    return (node_finish(node, walk->task) && add_node(walk, node)) || pass_over_damage(walk->task);
 }
 
 static bool visit_paths(Walk *walk) {
