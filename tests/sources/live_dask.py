@@ -2,10 +2,13 @@
 
 import contextlib
 import http.server
+import io
 import json
 import logging
 import pickle
 import random
+import re
+import runpy
 import signal
 import subprocess
 import sys
@@ -23,7 +26,7 @@ import xarray as xr
 
 from tensord import Client, Error, Replicas
 from tests.sources.mounting import FERRET, serve
-from tests.support.harness import free_port
+from tests.support.harness import ROOT, free_port
 from tests.support.probes import wait_until
 
 KEY = "a-secret-that-only-replicas-see"
@@ -195,6 +198,19 @@ class ProgramTest(ReplicaTest):
         expected = ERA.air.astype(float).groupby("time.month").mean()
         np.testing.assert_allclose(climatology, expected, rtol=1e-6)
 
+    def test_the_manuals_example(self):
+        manual = (ROOT / "docs/clients.md").read_text()
+        code = re.search(r"(?s)## Dask.*?```python\n(.*?)```", manual)[1]
+        script = STORE.with_name("example.py")  # so that its function has a source
+        script.write_text(
+            re.sub(r"Replicas\(.*\)", f"Replicas({self.server.url!r}, {KEY!r})", code)
+        )
+        with contextlib.redirect_stdout(io.StringIO()):
+            names = runpy.run_path(str(script))
+        xr.testing.assert_allclose(names["area_mean"], area_mean(), rtol=1e-6)
+        expected = ERA.air.astype(float).groupby("time.month").mean()
+        np.testing.assert_allclose(names["climatology"], expected, rtol=1e-6)
+
     def test_blocks_that_depend_on_each_other_are_refused(self):
         for code, message in [
             ("era.air - era.air.mean()", "changes when that is cut in two"),
@@ -348,6 +364,10 @@ class ClusterTest(unittest.TestCase):
         lengths = settled_answers(survivor) + answers(victim)
         self.assertEqual(len(lengths), sum(before) + 2 * DAYS // 8)
         self.assertLess(sum(lengths), ERA.air.nbytes / 50)
+
+        pixel = replicas.array("era.air")[:, 3, 4].compute()
+        np.testing.assert_array_equal(pixel, ERA.air[:, 3, 4])
+        self.assertLess(max(settled_answers(survivor)), 1000)
 
 
 def has_unread_request(server):

@@ -36,6 +36,14 @@ class MountedTest(MountTest):
         self.file = write_netcdf(self.folder / "era.nc", ERA)
 
 
+class ChunksTest(MountTest):
+    def test_an_array_in_chunks_is_listed_with_their_shape(self):
+        cdl = "dimensions: y = 6; x = 5; variables: int a(y, x), b(y, x); a:_ChunkSizes = 4, 2;"
+        entries = listed(self.serve({"f": write_netcdf(self.folder / "f.nc", cdl)}))
+        self.assertEqual(entries["f.a"]["chunks"], [4, 2])
+        self.assertNotIn("chunks", entries["f.b"])
+
+
 class ReadTest(MountedTest):
     def setUp(self):
         super().setUp()

@@ -5,6 +5,7 @@ All of it can be pickled, and none of it needs Dask.
 
 from __future__ import annotations
 
+import abc
 import bisect
 import functools
 from collections.abc import Mapping, Sequence
@@ -112,11 +113,12 @@ def subscript(picks: Sequence[Pick]) -> str:
 
 
 @dataclass(frozen=True)
-class Remote(Description):
+class Remote(Description, abc.ABC):
     """What dask.array.from_array takes. Dask joins its own slices to the user's, and asks once."""
 
+    @abc.abstractmethod
     def fetch(self, picks: list[Pick]) -> Array:
-        raise NotImplementedError
+        """There is a pick for each axis, and no range is empty."""
 
     def __getitem__(self, index: tuple[Any, ...]) -> Array:
         """Each part is an int, a slice or, once at most, a list of positions."""

@@ -80,7 +80,7 @@ class Replicas:
         """
         job = self._job(program, dimension, size, feeds)
         wholes = job.describe(range(job.split.length))
-        if len(job.spans) == 1:
+        if len(job.spans) == 1:  # there is nothing to concatenate, or to add
             return reduction(job, "sum", wholes)
         described = trial.describe_blocks(job)
         pieces = {name: [block[name] for block in described] for name in wholes}
