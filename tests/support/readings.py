@@ -42,7 +42,7 @@ PROGRAMS = {
     "resample of a filter": "df[df.x > 0].set_index('t').k.resample('D').sum()",
     "a grouper": "df.groupby(['site', pd.Grouper(key='t', freq='MS')]).x.max()",
     "value_counts": "df.site.value_counts(), df.level.value_counts(dropna=False)",
-    "distinct values": "df.k.unique(), df.site.nunique(), df.drop_duplicates('level')",
+    "distinct values": "df.k.unique(), df.site.nunique(), df.drop_duplicates('level', keep='last')",
     "pivot_table": "df.pivot_table(index='k', columns='site', values='y', aggfunc='mean')",
     "nlargest": "df.nlargest(3, 'y'), df[df.x > 0].nsmallest(3, 'y')",
     "nlargest of integers and times": "df[df.x > 0].nlargest(3, 'k'), df.nlargest(3, 't')",

@@ -69,7 +69,7 @@ static Value value_counts(Python *py, const Function *function, const Value *arg
 enum { KEEP = 1, INPLACE, IGNORE_INDEX };
 
 static Value follows_equal(Python *py, Value ids, bool is_reversed) {
-    return OP(py, "logical_not", is_end_of_group(py, ids, is_reversed ? "last" : "first"));
+    return OP(py, "logical_not", is_end_of_group(py, ids, is_reversed));
 }
 
 Value rows_repeated(Python *py, const NamedArray *keys, size_t count, Value keep) {

@@ -171,7 +171,7 @@ static NamedArray count_distinct(Python *py, const Aggregation *call, const Name
         ids = output_at(py, OP(py, "group_ids", ids), 0);
     Value pairs = OP(py, "group_ids", column->values, ids, bool_value(false),
                      bool_value(!flag_or(py, call->arguments[1], true)));
-    Value is_new = is_end_of_group(py, output_at(py, pairs, 0), "first");
+    Value is_new = is_end_of_group(py, output_at(py, pairs, 0), false);
     return with_values(column, OP_AS(py, DTYPE_INT64, "unsorted_segment_sum", is_new, call->ids));
 }
 
@@ -201,17 +201,16 @@ static Value pick(Python *py, const Aggregation *call, Value values, const char 
     return OP(py, "unsorted_segment_pick", values, call->ids, NO_VALUE, NO_VALUE, str_value(which));
 }
 
-/* As the op picks, by the order of the rows. */
-static NamedArray picked(Python *py, const Aggregation *call, const NamedArray *column) {
-    Value outputs = pick(py, call, column->values, call->function->op);
+static NamedArray picked(Python *py, const Aggregation *call, const NamedArray *column,
+                         Value outputs) {
     Value values = output_at(py, outputs, 0);
     if (call->by->groups.may_be_empty && !can_be_missing(values))
         values = with_missing(py, values, OP(py, "less", output_at(py, outputs, 1), int_value(0)));
     return with_values(column, with_min_count(py, call, column->values, values));
 }
 
-/* The row that has each bin's first or last value by time, or -1. Of equal times, min picks the
- * first row, but so would max. */
+/* The row that has each bin's first or last value by time, or -1, with no sort. Of equal times, min
+ * picks the first row, but so would max. */
 static Value end_of_bins(Python *py, const Aggregation *call, Value values) {
     Value times = with_missing(py, call->by->groups.times, is_missing(py, values));
     if (strcmp(call->function->op, "first") == 0)
@@ -222,10 +221,15 @@ static Value end_of_bins(Python *py, const Aggregation *call, Value values) {
 }
 
 static NamedArray first_or_last(Python *py, const Aggregation *call, const NamedArray *column) {
-    if (!is_given(call->by->groups.times))
-        return picked(py, call, column);
+    Value order;
+    if (!is_given(call->by->groups.times) || !trace_streams(py->trace))
+        return picked(py, call, column, pick_in_order(py, call, column->values, &order));
     Value ends = take_or_missing(py, column->values, end_of_bins(py, call, column->values));
     return with_values(column, with_min_count(py, call, column->values, ends));
+}
+
+static NamedArray extreme(Python *py, const Aggregation *call, const NamedArray *column) {
+    return picked(py, call, column, pick(py, call, column->values, call->function->op));
 }
 
 static NamedArray label_of_extreme(Python *py, const Aggregation *call, const NamedArray *column) {
@@ -255,7 +259,7 @@ static NamedArray label_of_extreme(Python *py, const Aggregation *call, const Na
     X(COUNT_DISTINCT, count_distinct, 0)                                                           \
     X(TRUTH, truth, 0)                                                                             \
     X(FIRST_OR_LAST, first_or_last, 1)                                                             \
-    X(EXTREME, picked, 1)                                                                          \
+    X(EXTREME, extreme, 1)                                                                         \
     X(LABEL_OF_EXTREME, label_of_extreme, 1)
 
 #define AGGREGATE_CONSTANT(constant, aggregate, position) constant,

@@ -50,8 +50,8 @@ Value ids_along_rows(Python *py, const Groups *groups);
 /* The number of rows in each group. */
 Value group_sizes(Python *py, const Groups *groups);
 
-/* Whether each row is the "first" or the "last" of its group. One whose id is -1 is not. */
-Value is_end_of_group(Python *py, Value ids, const char *which);
+/* Whether each row is the first of its group, or else the last. One whose id is -1 is neither. */
+Value is_end_of_group(Python *py, Value ids, bool is_last);
 
 /* For each row, its group's element of a flat array, or a missing one if it has no group. */
 Value spread_to_rows(Python *py, const Groups *groups, Value per_group);

@@ -58,7 +58,11 @@ Value group_sizes(Python *py, const Groups *groups) {
     return OP(py, "unsorted_segment_count", groups->ids, groups->ids);
 }
 
-Value is_end_of_group(Python *py, Value ids, const char *which) {
+Value is_end_of_group(Python *py, Value ids, bool is_last) {
+    if (!trace_streams(py->trace))
+        return OP(py, "equal", OP(py, "unsorted_segment_rank", ids, bool_value(is_last)),
+                  int_value(0));
+    const char *which = is_last ? "last" : "first";
     Value picks = OP(py, "unsorted_segment_pick", ids, ids, NO_VALUE, NO_VALUE, str_value(which));
     Value none = OP_AS(py, DTYPE_INT64, "range", int_value(-1), int_value(0));
     Value ends = OP(py, "concat", TUPLE(py, none, output_at(py, picks, 1)));

@@ -26,7 +26,10 @@ Value row_positions(Python *py, Value rows) {
         return NO_VALUE;
     if (known_rows(rows) != UNKNOWN)
         return OP_AS(py, DTYPE_INT64, "range", int_value(0), int_value(known_rows(rows)));
-    return NP(py, "flatnonzero", OP_AS(py, DTYPE_BOOL, "ones_like", rows));
+    if (trace_streams(py->trace))
+        return NP(py, "flatnonzero", OP_AS(py, DTYPE_BOOL, "ones_like", rows));
+    return OP(py, "cumsum", OP_AS(py, DTYPE_INT64, "ones_like", rows), int_value(0),
+              bool_value(true));
 }
 
 static RowIndex *make_index(Python *py, const NamedArray *levels, size_t count, bool is_unique) {

@@ -197,6 +197,10 @@ const Shape *trace_shape(Trace *trace, const Traced *traced, const Location *loc
     return is_known ? &traced->shape : NULL;
 }
 
+bool trace_streams(const Trace *trace) {
+    return trace->streams;
+}
+
 bool trace_measure_if_streaming(Trace *trace, const Traced *traced, const Location *location) {
     return !trace->streams || traced->step->state->has_effect ||
            trace_shape(trace, traced, location) != NULL;

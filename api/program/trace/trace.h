@@ -54,6 +54,9 @@ const Tensor *trace_peek(Trace *trace, const Traced *traced, const Location *loc
 /* The shape with no UNKNOWN dimension. It peeks if it has to. */
 const Shape *trace_shape(Trace *trace, const Traced *traced, const Location *location);
 
+/* Whether its graphs stream. Then ops that can are worth more than those that are quickest. */
+bool trace_streams(const Trace *trace);
+
 /* Settles the shape in a trace that streams, where that may save more than the pass that it costs.
  */
 bool trace_measure_if_streaming(Trace *trace, const Traced *traced, const Location *location);
