@@ -210,7 +210,7 @@ static Distinct *collect(Call *call, const GroupKeys *rule, bool (*finish)(Pass 
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         if (!(*lists[i] = stream_hold(call->streamer)))
             return NULL;
-        **lists[i] = (Tensor){i == KEYS ? rule->keys->dtype : DTYPE_INT64, {1}};
+        **lists[i] = (Tensor){i == KEYS ? call->dtype : DTYPE_INT64, {1}};
     }
     stream_queue(&self->pass);
     return self;
