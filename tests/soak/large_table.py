@@ -25,9 +25,9 @@ def main():
     with (
         tempfile.TemporaryDirectory() as folder,
         Server("--store", f"{folder}/table.db", "--max-memory", str(BUDGET)) as tight,
-        Server("--store", f"{folder}/table.db", "--max-memory", "4G") as roomy,
+        Server("--store", f"{folder}/copy.db", "--max-memory", "4G") as roomy,
     ):
-        store_readings([tight], ROWS)
+        store_readings([tight, roomy], ROWS)
         for name, code in PROGRAMS.items():
             start = time.perf_counter()
             got = in_tensord(tight, code)
