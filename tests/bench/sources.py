@@ -4,7 +4,9 @@
 
 xarray writes the store, with its default codec, to a temporary folder. If $BENCH_STORE names a
 folder, the store is written there once and then reused. Both sides find its files in the page
-cache, and decode every chunk that they need: each request goes to a server that has just started.
+cache, decode every chunk that they need, and have done the same work before. So each round starts
+a server that mounts the store under two names, which share no cached chunk, and times the second.
+The first is shown too, and has no target: it also pays for the process's first use of its memory.
 xarray's dataset is open already. The sides take turns, and every answer is checked first.
 Exits 1 when the rows' geometric mean is under its target.
 """
@@ -69,11 +71,20 @@ def write_store(path):
     xr.Dataset({"air": (list(coordinates), air, {"units": "K"})}, coordinates).to_zarr(path)
 
 
-def measure(call, process):
+def measure(call, pid):
     """Seconds on the clock, and of the process's CPU time."""
+    process = psutil.Process(pid)
     start, used = time.perf_counter(), sum(process.cpu_times()[:2])
     call()
     return time.perf_counter() - start, sum(process.cpu_times()[:2]) - used
+
+
+def measure_server(store, code):
+    """Seconds for a new server's first request, and then what `measure` gives for its second."""
+    with serve({"first": store, "era": store}) as server:
+        pid = server.process.pid
+        first, _ = measure(lambda: compute(server, code.replace("era.", "first.")), pid)
+        return first, *measure(lambda: compute(server, code), pid)
 
 
 def compare(row, store, era):
@@ -83,17 +94,13 @@ def compare(row, store, era):
     def theirs():
         return in_xarray(era).compute(scheduler="threads").values
 
-    def measure_ours():
-        with serve({"era": store}) as server:
-            return measure(lambda: compute(server, code), psutil.Process(server.process.pid))
-
     with serve({"era": store}) as server:
         np.testing.assert_allclose(compute(server, code), theirs(), rtol=1e-5)
-    rounds = [(*measure_ours(), *measure(theirs, psutil.Process())) for _ in range(ROUNDS)]
-    our_time, our_cpu, their_time, their_cpu = map(statistics.median, zip(*rounds))
+    rounds = [(*measure_server(store, code), *measure(theirs, os.getpid())) for _ in range(ROUNDS)]
+    first, our_time, our_cpu, their_time, their_cpu = map(statistics.median, zip(*rounds))
     print(
-        f"{row:14} tensord {our_time:6.3f} s ({our_cpu:5.2f} s of CPU)"
-        f"  xarray {their_time:6.3f} s ({their_cpu:5.2f} s of CPU)  {their_time / our_time:5.2f}x",
+        f"{row:13} tensord {our_time:6.3f} s (CPU {our_cpu:4.2f}, first request {first:5.3f})"
+        f"  xarray {their_time:6.3f} s (CPU {their_cpu:4.2f})  {their_time / our_time:5.2f}x",
         flush=True,
     )
     return their_time / our_time
