@@ -46,14 +46,14 @@ test("a key is asked for, kept for the tab, and never put in a URL", async () =>
     await shows(page, ".scalar", "11.0");
 
     await press(page, "Delete");
-    await press(page, "Delete");
+    await press(page.getByRole("dialog"), "Delete");
     await showsText(page, "forbidden");
     await playground.put("/variables/v", [5, 6, 7], AS_WRITER);
     await showsText(page.locator(".node text"), "float64 [3]");
     await press(page, "Use another key");
     await giveKey(page, WRITE_KEY);
     await press(page, "Delete");
-    await press(page, "Delete");
+    await press(page.getByRole("dialog"), "Delete");
     await showsText(page, "No programs yet.");
     const lasting = await page.evaluate(() => JSON.stringify(localStorage) + document.cookie);
     assert.doesNotMatch([...urls, page.url(), lasting].join(), /0123456789abcdef/);

@@ -57,7 +57,7 @@ test("a graph is created, drawn with its shapes, fed and run", () =>
     await shows(page, ".node.at-fault text:nth-of-type(2)", "x");
 
     await press(page, "Delete");
-    await press(page, "Delete");
+    await press(page.getByRole("dialog"), "Delete");
     await showsText(page, "No programs yet.");
   }));
 

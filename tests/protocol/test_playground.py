@@ -38,6 +38,10 @@ class Playground(unittest.TestCase):
         start = self.server.send("GET", "/playground/chart.js").body[:200]
         self.assertRegex(start, rb"(?s)Chart\.js v3\.9.*MIT License")
 
+    def test_codemirror_is_built_in_with_its_licence(self):
+        start = self.server.send("GET", "/playground/codemirror.js").body[:200]
+        self.assertRegex(start, rb"(?s)CodeMirror, copyright.*MIT license")
+
     def test_the_policy_allows_nothing_inline_or_from_elsewhere(self):
         policy = self.server.send("GET", "/").headers["Content-Security-Policy"]
         self.assertIn("default-src 'none'", policy)

@@ -141,6 +141,7 @@ export async function storeFile(file, { mediaType, kinds }) {
         onStored: dialog.close,
       });
     } catch (error) {
+      if (previewing.signal.aborted) reread();
       const isTaken = error instanceof Problem && error.status === 412;
       if (!(isTaken && (await warnIfTaken().catch(() => false)))) showError(error);
     } finally {

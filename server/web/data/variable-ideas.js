@@ -36,12 +36,21 @@ function ideasAlongAxes(v, { shape, dimensions }) {
   ];
 }
 
+/** @type {(ideas: Idea[], isPart: boolean) => Idea[]} */
+const admitting = (ideas, isPart) =>
+  ideas.map(({ title, code }) => ({ title: isPart ? `${title}, in a part` : title, code }));
+
 /** @type {(variable: StoredVariable) => Idea[]} */
 export function variableIdeas(variable) {
+  const slice = variable.sparse ? "" : modestSlice(variable.shape, MOST_READ);
+  return admitting(ideasOfPart(variable, slice), slice !== "");
+}
+
+/** @type {(variable: StoredVariable, slice: string) => Idea[]} */
+function ideasOfPart(variable, slice) {
   const { dtype, shape, sparse } = variable;
   const whole = referenceTo(variable);
   if (sparse) return [{ title: "Its sum", code: `td.sparse_reduce_sum(${whole})` }];
-  const slice = modestSlice(shape, MOST_READ);
   const v = `${whole}${slice && `[${slice}]`}${dtype === "bfloat16" ? ".astype(np.float32)" : ""}`;
   if (shape.length === 0 || shape.includes(0)) return [{ title: "Its value", code: v }];
   const first = { title: "The first values", code: `${v}.ravel()[:20]` };
@@ -88,9 +97,9 @@ export function sourceIdeas(array, all) {
     `pd.DataFrame({${quoted(step)}: ${part(coordinate)}, ${quoted(own)}: ${values}})`;
   const middle = others.map((size) => Math.floor(size / 2)).join(", ");
   const axes = others.map((_, axis) => axis + 1).join(", ");
-  return [
+  const series = [
     { title: `One point, by ${step}`, code: against(`${referenceTo(array)}[${rows}, ${middle}]`) },
     { title: `Mean, by ${step}`, code: against(`np.nanmean(${part(array)}, axis=(${axes}))`) },
-    ...variableIdeas(array).slice(1, 3),
   ];
+  return [...admitting(series, steps < length), ...variableIdeas(array).slice(1, 3)];
 }
