@@ -5,8 +5,9 @@
  *   FOLD(step)(accumulator, value)    one that has taken a Value more
  *   FOLD(join)(a, b)                  one that has taken what both have
  *
- * It may define FOLD_UNROLLS_SHORT_RUNS, which buys speed on runs of 2 to 15 with code size. If it
- * can take four values for less than four steps, it defines FOLD_STEPS_BY_FOUR and:
+ * It may define FOLD_UNROLLS_SHORT_RUNS, which buys speed on runs of 2 to 15 with code size, and
+ * FOLD_SPLITS_LANES, for runs of 16 to 255 (fold_split_lanes.h). If it can take four values for
+ * less than four steps, it defines FOLD_STEPS_BY_FOUR and:
  *
  *   FOLD(step_four)(accumulator, a, b, c, d)
  *
@@ -196,6 +197,9 @@ static ALWAYS_INLINE Accumulator FOLD(of_long_run)(const Stored *data, size_t le
     return FOLD(of_lanes)(lanes, FOLD_WAYS);
 }
 
+#ifdef FOLD_SPLITS_LANES
+#include "core/kernels/common/fold_split_lanes.h"
+#else
 static ALWAYS_INLINE Accumulator FOLD(of_run)(const Stored *data, size_t length) {
     Accumulator lanes[FOLD_FEW_LANES], rest = FOLD(empty)();
     size_t at = 0;
@@ -217,6 +221,7 @@ static ALWAYS_INLINE Accumulator FOLD(of_run)(const Stored *data, size_t length)
         rest = FOLD(step)(rest, LOAD(data[at]));
     return FOLD(join)(FOLD(of_lanes)(lanes, FOLD_FEW_LANES), rest);
 }
+#endif
 
 static void FOLD(runs)(void *accumulators, const void *elements, size_t count, size_t stride,
                        size_t length) {
@@ -247,5 +252,6 @@ static const Fold FOLD(fold) = {sizeof(Accumulator), FOLD(start), FOLD(columns),
                                 FOLD(runs),          FOLD(merge), FOLD(round_robin)};
 
 #undef Accumulator
+#undef FOLD_SPLITS_LANES
 #undef FOLD_STEPS_BY_FOUR
 #undef FOLD_UNROLLS_SHORT_RUNS

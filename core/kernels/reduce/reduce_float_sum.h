@@ -51,6 +51,9 @@ static inline Total FOLD(join)(Total a, Total b) {
 #if BITS > 16 && !SKIP_NAN && !IS_RETRY
 #define FOLD_UNROLLS_SHORT_RUNS
 #endif
+#if BITS == 64 || (BITS == 32 && SKIP_NAN)
+#define FOLD_SPLITS_LANES
+#endif
 #include "core/kernels/common/fold_template.h"
 
 static inline double FOLD(result)(Total total, bool mean, double taken) {

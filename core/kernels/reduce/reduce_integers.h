@@ -34,6 +34,7 @@ static inline Whole FOLD(whole)(Total total) {
 /* The halves of the elements are summed apart, and MAX_ELEMENTS of them cannot overflow. A carry
  * between them would not vectorise. */
 #define Whole int128_t
+#define FOLD_SPLITS_LANES
 typedef struct {
     uint64_t low;
     Value high;
