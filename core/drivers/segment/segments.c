@@ -1,9 +1,11 @@
 /* The rows are cut into bands. A thread takes a band, and reduces whole each segment that starts in
- * it. A segment that covers a band is too long for one thread, so all of them share it. */
+ * it: short ones many at a time, as equal windows or else in batches. A segment that covers a band
+ * is too long for one thread, so all of them share it. */
 #include "core/drivers/segment/segments.h"
 
 #include "core/drivers/common/copy_item.h"
 #include "core/drivers/reduce/reduce.h"
+#include "core/drivers/segment/segments_batch.h"
 #include "core/runtime/pool.h"
 
 #include <assert.h>
@@ -13,6 +15,7 @@ enum {
     BAND = 1 << 17,     /* elements */
     ENOUGH_PIECES = 64, /* for one long segment */
     TINY = 8,           /* rows */
+    ENOUGH_ALIKE = 16,  /* segments, to be worth reducing apart from their neighbours */
     PICKS_AHEAD = 8,    /* rows that are on their way from memory */
 };
 
@@ -21,6 +24,7 @@ typedef struct Segments {
     SortedRows rows;
     Tensor *output;
     size_t band;
+    bool is_retry;
     atomic_bool out_of_range;
 } Segments;
 
@@ -142,10 +146,15 @@ static bool reduce_band(void *context, size_t begin, size_t end) {
     for (size_t next; begin < end; begin = next) {
         next = segment_end(&plan->rows, begin);
         size_t length = next - begin;
-        if (plan->rows.width == 1 && !plan->rows.picks && length < plan->band) {
-            size_t count = count_alike(&plan->rows, begin, end, length);
-            in_range &= reduce_windows(plan, &scratch, begin, count, length);
-            next = begin + count * length;
+        bool is_window = plan->rows.width == 1 && !plan->rows.picks && length < plan->band;
+        size_t alike = is_window ? count_alike(&plan->rows, begin, end, length) : 0;
+        if (alike < ENOUGH_ALIKE && next < end && batch_suits(&plan->rows, length)) {
+            Batch batch = {plan->reducer, plan->is_retry, &plan->rows, plan->output, begin, end};
+            in_range &= reduce_batch(&batch);
+            next = batch.end;
+        } else if (is_window) {
+            in_range &= reduce_windows(plan, &scratch, begin, alike, length);
+            next = begin + alike * length;
         } else if (!covers_a_band(plan, begin, next)) {
             in_range &= reduce_short_segment(plan, &scratch, begin, next);
         }
@@ -235,8 +244,9 @@ bool reduce_segments(Task *task, const Reducer *reducer, const SortedRows *rows,
     assert(reducer->fold->accumulator_size <= MAX_ACCUMULATOR_SIZE);
     if (rows->width == 0)
         return true;
-    for (; reducer; reducer = reducer->retry) {
-        Segments plan = {reducer, *rows, output, max_size(1, BAND / rows->width), false};
+    for (const Reducer *first = reducer; reducer; reducer = reducer->retry) {
+        Segments plan = {reducer,          *rows, output, max_size(1, BAND / rows->width),
+                         reducer != first, false};
         if (!parallel_for(task, rows->count, plan.band, reduce_band, &plan) ||
             !reduce_long_segments(task, &plan))
             return false;
