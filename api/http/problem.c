@@ -114,16 +114,18 @@ static const Location *text_position(const Location *location) {
     return location;
 }
 
-/* NULL if there are none. Any that a later failure, such as the deadline, overtook are left out. */
-static json_t *list_offers(ErrorCode code, const Offer *last_offer) {
+/* Those that a later failure overtook, such as the deadline, are left out. False if it runs out of
+ * memory, as a part of them would mislead. */
+static bool add_offers(json_t *document, ErrorCode code, const Offer *last_offer) {
     if (!last_offer || (code != ERROR_BAD_FORMAT && !is_mistake(code)))
-        return NULL;
+        return true;
     json_t *list = json_array();
-    for (const Offer *offer = last_offer; offer; offer = offer->previous)
-        json_array_insert_new(
-            list, 0,
-            json_pack("{ss ss%}", "name", offer->option, "value", offer->value, offer->length));
-    return list;
+    bool done = json_object_set_new(document, "options", list) == 0;
+    for (const Offer *offer = last_offer; done && offer; offer = offer->previous)
+        done = json_array_insert_new(list, 0,
+                                     json_pack("{ss ss%}", "name", offer->option, "value",
+                                               offer->value, offer->length)) == 0;
+    return done;
 }
 
 static json_t *problem_document(Error *error, const Offer *last_offer) {
@@ -134,12 +136,15 @@ static json_t *problem_document(Error *error, const Offer *last_offer) {
     for (const Location *location = position ? position->parent : error->location;
          location && !pointer; location = location->parent)
         pointer = write_pointer(room, end, location); /* too long, it gives way to its parent */
-    return json_pack("{si ss ss ss* so* so* ss so*}", "status", problem->status, "title",
-                     problem->title, "code", problem->code, "pointer",
-                     pointer ? made_valid(pointer) : NULL, "line",
-                     position ? json_integer(position->line) : NULL, "column",
-                     position ? json_integer(position->column) : NULL, "detail",
-                     made_valid(error->detail), "options", list_offers(error->code, last_offer));
+    json_t *document = json_pack(
+        "{si ss ss ss* so* so* ss}", "status", problem->status, "title", problem->title, "code",
+        problem->code, "pointer", pointer ? made_valid(pointer) : NULL, "line",
+        position ? json_integer(position->line) : NULL, "column",
+        position ? json_integer(position->column) : NULL, "detail", made_valid(error->detail));
+    if (add_offers(document, error->code, last_offer))
+        return document;
+    json_decref(document);
+    return NULL;
 }
 
 bool is_kserve_path(const char *path) {

@@ -92,6 +92,10 @@ static void refuse(Exchange *exchange) {
         exchange->stage > stage_of(bind_route) + 1 && exchange->stage != stage_of(read_feeds) + 1;
     exchange->stage = COUNT_OF(stages);
     binder_explain_error(&exchange->binder); /* while it still has the body */
+    if (exchange->task.has_lost_offer) {
+        task_clear_error(&exchange->task);
+        fail_out_of_memory(&exchange->task);
+    }
     Error told = exchange->scope ? error_for_scope(exchange, has_run) : exchange->task.error;
     exchange->binder = (Binder){0};
     exchange_release(exchange);

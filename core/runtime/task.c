@@ -43,8 +43,10 @@ bool task_record_error(Task *task, ErrorCode code, const Location *location, con
  * stands alone. */
 void task_offer(Task *task, const char *option, const char *value, size_t length) {
     Offer *offer = malloc(sizeof *offer + length);
-    if (!offer)
+    if (!offer) {
+        task->has_lost_offer = true;
         return;
+    }
     offer->option = option;
     offer->length = length;
     memcpy(offer->value, value, length);

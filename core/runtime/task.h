@@ -41,6 +41,7 @@ typedef struct Task {
     atomic_bool failed;
     Error error;                 /* read it only once no other thread works for the task */
     _Atomic(Offer *) last_offer; /* that goes with the error */
+    atomic_bool has_lost_offer;  /* for want of memory, so the rest would mislead */
     Arena arena;
 } Task;
 
