@@ -10,15 +10,15 @@
 #include <assert.h>
 
 enum {
-    BATCH = 1 << 15,   /* elements */
-    MAX_WIDTH = 8,     /* elements. A wider row outweighs the calls. */
-    LONG = 256,        /* rows. Segments from here up are not sorted. */
-    MAX_RESULTS = 256, /* elements, of a set */
+    BATCH = 1 << 15,      /* elements */
+    MAX_WIDTH = 8,        /* elements. A wider row outweighs the calls. */
+    LONG = FOLD_LONG_RUN, /* rows. Segments from here up are not sorted. */
+    MAX_RESULTS = 256,    /* elements, of a set */
     NONE = UINT16_MAX,
 };
 
-/* A fold takes fewer elements than these one row after another: of one column, and of several. */
-enum { SHORT_RUN = 16, SHORT_COLUMNS = 96 };
+/* A fold takes fewer elements than this, in several columns, one row after another. */
+enum { SHORT_COLUMNS = 96 };
 
 _Static_assert(BATCH < NONE && LONG <= BATCH / MAX_WIDTH, "a batch holds its first segment");
 
@@ -127,8 +127,12 @@ static bool reduce_set(const Batch *batch, Set *set) {
     const Fold *fold = batch->reducer->fold;
     size_t width = batch->rows->width, size = width * dtype_size(batch->output->dtype);
     fold->start(set->accumulators, set->count * width);
-    if (set->length * width < (width == 1 ? SHORT_RUN : SHORT_COLUMNS))
+    if (set->length * width < (width == 1 ? FOLD_MEDIUM_RUN : SHORT_COLUMNS))
         fold_side_by_side(fold, batch->rows, set);
+    else if (width == 1 && set->length < LONG)
+        fold->scattered_runs(set->accumulators, batch->rows->data->data, set->starts, set->count,
+                             set->length,
+                             (ptrdiff_t)(BATCH * dtype_size(batch->rows->data->dtype)));
     else
         fold_in_place(fold, batch->rows, set);
     if (batch->is_retry)

@@ -8,6 +8,9 @@
 
 enum { MAX_ACCUMULATOR_SIZE = 32, FOLD_WAYS = 32 };
 
+/* A short run is taken in order. From these lengths up, a few lanes share one, or FOLD_WAYS. */
+enum { FOLD_MEDIUM_RUN = 16, FOLD_LONG_RUN = 256 };
+
 typedef struct Fold {
     size_t accumulator_size;
 
@@ -27,6 +30,11 @@ typedef struct Fold {
      * multiple of FOLD_WAYS. A fold that works in larger batches has none, and its runs may
      * be cut at any multiple of 4096. */
     void (*round_robin)(void *accumulators, const void *data, size_t length);
+
+    /* As `runs`, for medium ones from data[starts[i]] on. It asks for what lies `ahead` bytes
+     * further on. Only the folds of segments need have it. */
+    void (*scattered_runs)(void *accumulators, const void *data, const size_t *starts, size_t count,
+                           size_t length, ptrdiff_t ahead);
 } Fold;
 
 typedef struct Reducer {

@@ -33,7 +33,7 @@ static ALWAYS_INLINE void FOLD(join_lanes)(FOLD(Lanes) * lanes, size_t j, size_t
     FOLD(set_lane)(lanes, j, FOLD(join)(FOLD(lane)(lanes, j), FOLD(lane)(lanes, other)));
 }
 
-static ALWAYS_INLINE Accumulator FOLD(of_run)(const Stored *data, size_t length) {
+static ALWAYS_INLINE Accumulator FOLD(of_run)(const Stored *data, size_t length, ptrdiff_t ahead) {
     FOLD(Lanes) lanes;
     Accumulator rest = FOLD(empty)();
     size_t at = 0;
@@ -41,7 +41,7 @@ static ALWAYS_INLINE Accumulator FOLD(of_run)(const Stored *data, size_t length)
     for (size_t j = 0; j < FOLD_FEW_LANES; j++)
         FOLD(set_lane)(&lanes, j, FOLD(empty)());
     for (; at + FOLD_FEW_LANES <= length; at += FOLD_FEW_LANES) {
-        prefetch_near(data + at, FOLD_AHEAD, FOLD_FEW_LANES * sizeof *data);
+        prefetch_near(data + at, ahead, FOLD_FEW_LANES * sizeof *data);
 #pragma GCC unroll 1
         for (size_t j = 0; j < FOLD_FEW_LANES; j++)
             FOLD(set_lane)(&lanes, j, FOLD(step)(FOLD(lane)(&lanes, j), LOAD(data[at + j])));

@@ -6,7 +6,7 @@
  *   FOLD(join)(a, b)                  one that has taken what both have
  *
  * It may define FOLD_UNROLLS_SHORT_RUNS, which buys speed on runs of 2 to 15 with code size, and
- * FOLD_SPLITS_LANES, for runs of 16 to 255 (fold_split_lanes.h). If it can take four values for
+ * FOLD_SPLITS_LANES, for medium runs (fold_split_lanes.h). If it can take four values for
  * less than four steps, it defines FOLD_STEPS_BY_FOUR and:
  *
  *   FOLD(step_four)(accumulator, a, b, c, d)
@@ -200,7 +200,7 @@ static ALWAYS_INLINE Accumulator FOLD(of_long_run)(const Stored *data, size_t le
 #ifdef FOLD_SPLITS_LANES
 #include "core/kernels/common/fold_split_lanes.h"
 #else
-static ALWAYS_INLINE Accumulator FOLD(of_run)(const Stored *data, size_t length) {
+static ALWAYS_INLINE Accumulator FOLD(of_run)(const Stored *data, size_t length, ptrdiff_t ahead) {
     Accumulator lanes[FOLD_FEW_LANES], rest = FOLD(empty)();
     size_t at = 0;
     for (size_t j = 0; j < FOLD_FEW_LANES; j++)
@@ -208,11 +208,11 @@ static ALWAYS_INLINE Accumulator FOLD(of_run)(const Stored *data, size_t length)
     /* GCC leaves the loop below scalar when an accumulator has several parts. */
     if (sizeof(Accumulator) > sizeof(double) && length >= FOLD_WAYS) {
         at = length - length % FOLD_FEW_LANES;
-        prefetch_near(data, FOLD_AHEAD, length * sizeof *data);
+        prefetch_near(data, ahead, length * sizeof *data);
         FOLD(take_rows)(lanes, data, length / FOLD_FEW_LANES, FOLD_FEW_LANES, FOLD_FEW_LANES, 0);
     }
     for (; at + FOLD_FEW_LANES <= length; at += FOLD_FEW_LANES) {
-        prefetch_near(data + at, FOLD_AHEAD, FOLD_FEW_LANES * sizeof *data);
+        prefetch_near(data + at, ahead, FOLD_FEW_LANES * sizeof *data);
 #pragma GCC unroll 1
         for (size_t j = 0; j < FOLD_FEW_LANES; j++)
             lanes[j] = FOLD(step)(lanes[j], LOAD(data[at + j]));
@@ -227,12 +227,12 @@ static void FOLD(runs)(void *accumulators, const void *elements, size_t count, s
                        size_t length) {
     Accumulator *into = accumulators;
     const Stored *data = elements;
-    if (length >= 8 * (size_t)FOLD_WAYS) {
+    if (length >= FOLD_LONG_RUN) {
         for (size_t i = 0; i < count; i++)
             into[i] = FOLD(join)(into[i], FOLD(of_long_run)(data + i * stride, length));
-    } else if (length >= 2 * (size_t)FOLD_FEW_LANES) {
+    } else if (length >= FOLD_MEDIUM_RUN) {
         for (size_t i = 0; i < count; i++)
-            into[i] = FOLD(join)(into[i], FOLD(of_run)(data + i * stride, length));
+            into[i] = FOLD(join)(into[i], FOLD(of_run)(data + i * stride, length, FOLD_AHEAD));
 #ifdef FOLD_UNROLLS_SHORT_RUNS
     } else if (stride == 2 && length == 2) {
         FOLD(take_short_runs)(into, data, count, 2, 2);
@@ -248,8 +248,17 @@ static void FOLD(runs)(void *accumulators, const void *elements, size_t count, s
     }
 }
 
+static void FOLD(scattered_runs)(void *accumulators, const void *elements, const size_t *starts,
+                                 size_t count, size_t length, ptrdiff_t ahead) {
+    Accumulator *into = accumulators;
+    const Stored *data = elements;
+    for (size_t i = 0; i < count; i++)
+        into[i] = FOLD(join)(into[i], FOLD(of_run)(data + starts[i], length, ahead));
+}
+
 static const Fold FOLD(fold) = {sizeof(Accumulator), FOLD(start), FOLD(columns),
-                                FOLD(runs),          FOLD(merge), FOLD(round_robin)};
+                                FOLD(runs),          FOLD(merge), FOLD(round_robin),
+                                FOLD(scattered_runs)};
 
 #undef Accumulator
 #undef FOLD_SPLITS_LANES
