@@ -15,6 +15,7 @@ CHECK_PACKAGES=("${TEST_PACKAGES[@]}" clang libclang-rt-dev clang-format clang-t
 
 RUFF_VERSION=0.16.9
 OLDEST_NODE=20.19
+BUN_VERSION=1.5.0
 CLUSTER_TOOLS=(kubernetes-helm=4.2 kubernetes-server=1.34 kubernetes-client=1.34 etcd=3.4
     docker-compose=5.5)
 TRITON_CLIENT=(python=3.12 tritonclient=2.46.0 geventhttpclient)
@@ -87,12 +88,16 @@ ruff() {
     "$program" "$@"
 }
 
-need_node() {
+need_npm() {
     local node
     if ! have npm || ! printf '%s\n' "v$OLDEST_NODE" "$(node --version)" | sort -CV; then
         node=$(from_conda_forge node node "put Node.js $OLDEST_NODE or later on PATH" nodejs=22)
         PATH=$(dirname "$node"):$PATH
     fi
+}
+
+need_node() {
+    need_npm
     [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --no-audit --no-fund
 }
 
@@ -122,6 +127,21 @@ oracle_python() {
 minio_server() {
     [[ ${MINIO-} ]] && echo "$MINIO" && return
     from_conda_forge minio minio "set MINIO to the path of a MinIO server" minio-server
+}
+
+# Prints the path of a Bun that is recent enough, as conda-forge's is not.
+bun_program() {
+    local prefix=$PWD/build-tools/bun-$BUN_VERSION
+    if have bun && printf '%s\n' "$BUN_VERSION" "$(bun --version)" | sort -CV; then
+        type -P bun
+        return
+    fi
+    need_npm
+    local package
+    package=@oven/bun-linux-$(uname -m | sed s/x86_64/x64/)
+    [[ -x $prefix/node_modules/$package/bin/bun ]] ||
+        npm install --prefix "$prefix" --no-audit --no-fund "$package@$BUN_VERSION" >&2
+    echo "$prefix/node_modules/$package/bin/bun"
 }
 
 # Prints the path of a Python that has the benchmarks' peers.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 TITLES = {
-    "Whole requests": "Times faster than FastAPI with NumPy",
+    "Whole requests": "Times faster than the faster of Bun and FastAPI with NumPy",
     "Kernels": "Times faster than the faster of TensorFlow and NumPy",
 }
 ROW = re.compile(r"^\| `(\S+)` \|.*\| (?:([\d.]+)|None) \| \*\*([\d.]+)\*\*", re.MULTILINE)

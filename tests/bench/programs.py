@@ -24,7 +24,7 @@ import scipy
 from tests.programs.outputs import difference, in_numpy, in_tensord, store
 from tests.support.forms import NPY, npy, op, placeholder, ref
 from tests.support.harness import USUAL_HEADERS, Server
-from tests.support.throughput import seconds_per_request
+from tests.support.throughput import apply_load
 
 ROW_TARGET = 0.7
 CHAIN_LENGTH = 10_000
@@ -212,8 +212,8 @@ def one_line_sides(server: Server, row: str) -> tuple[Side, Side]:
     check(server.succeed("POST", *program).json()["result"], x.mean(0))
     check(server.succeed("POST", *mean).json(), x.mean(0))
     return (
-        lambda: seconds_per_request(server.url + program[0], program[1]),
-        lambda: seconds_per_request(server.url + mean[0], mean[1]),
+        lambda: apply_load(server.url + program[0], program[1]).seconds_each,
+        lambda: apply_load(server.url + mean[0], mean[1]).seconds_each,
     )
 
 

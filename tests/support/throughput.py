@@ -4,12 +4,18 @@ import re
 import subprocess
 import sys
 import tempfile
+from typing import NamedTuple
 
 from tests.support.harness import USUAL_HEADERS
 
 
-def seconds_per_request(url: str, body: bytes) -> float:
-    """Of a JSON POST, over 32 keep-alive connections. Exits if any request fails."""
+class Load(NamedTuple):
+    requests: int
+    seconds_each: float
+
+
+def apply_load(url: str, body: bytes) -> Load:
+    """Repeats a JSON POST over 32 keep-alive connections. Exits if any request fails."""
     with tempfile.NamedTemporaryFile("w", suffix=".lua") as script:
         script.write('wrk.method="POST"\n')
         for name, value in (USUAL_HEADERS | {"Content-Type": "application/json"}).items():
@@ -20,4 +26,5 @@ def seconds_per_request(url: str, body: bytes) -> float:
         report = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     if "Non-2xx" in report or "Socket errors" in report:
         sys.exit(report)
-    return 1 / float(re.search(r"Requests/sec:\s+([\d.]+)", report)[1])
+    requests = int(re.search(r"(\d+) requests in", report)[1])
+    return Load(requests, 1 / float(re.search(r"Requests/sec:\s+([\d.]+)", report)[1]))
