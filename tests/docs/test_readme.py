@@ -52,25 +52,43 @@ def settings_in_help():
     return set(re.findall(r"^  --([a-z-]+) ", text, re.MULTILINE))
 
 
+def readme_curl(server, position):
+    """What one of the README's curl commands prints."""
+    commands = re.findall(r"^curl .*", page("README.md"), re.MULTILINE)
+    *command, url = shlex.split(commands[position])
+    host, path = url.split("/", 1)
+    assert host == "localhost:8080"
+    return subprocess.run(
+        [*command, f"{server.url}/{path}"],
+        cwd=ROOT,
+        env=os.environ | {"no_proxy": "*"},
+        capture_output=True,
+        text=True,
+        check=True,
+    ).stdout
+
+
 class ReadmeTest(unittest.TestCase):
     def test_the_first_curl_gives_the_monthly_means(self):
         readme = page("README.md")
-        *command, url = shlex.split(re.search(r"^curl .*", readme, re.MULTILINE)[0])
-        host, path = url.split("/", 1)
-        self.assertEqual(host, "localhost:8080")
         with Server() as server:
-            text = subprocess.run(
-                [*command, f"{server.url}/{path}"],
-                cwd=ROOT,
-                env=os.environ | {"no_proxy": "*"},
-                capture_output=True,
-                text=True,
-                check=True,
-            ).stdout
+            text = readme_curl(server, 0)
         want = {"dtype": "float64", "shape": [48, 4], "data": monthly_means()}
         self.assertEqual(json.loads(text), want)
         shown = re.search(r"^(\{.*)\.\.\.$", readme, re.MULTILINE)[1]
         self.assertEqual(text[: len(shown)], shown)
+
+    def test_one_line_turns_the_csv_into_yearly_means(self):
+        with Server() as server:
+            readme_curl(server, 1)
+            text = readme_curl(server, 2)
+        self.assertIn(f"```\n{text}```", page("README.md"))
+        days = list(csv.DictReader(page("examples/seattle-weather.csv").splitlines()))
+        years = list(csv.DictReader(text.splitlines()))
+        self.assertEqual(len(years), 4)
+        for year in years:
+            highs = [float(d["temp_max"]) for d in days if d["date"][:4] == year["date"][:4]]
+            self.assertAlmostEqual(float(year["temp_max"]), sum(highs) / len(highs), 10)
 
     def test_each_request_gets_the_answer_shown(self):
         pages = ["docs/tables.md", "README.md", "docs/api.md", "docs/time.md", "docs/science.md"]
