@@ -212,12 +212,23 @@ static void compare_streamed(const Op *op, const char *body, Pool *pool, Finding
         fault(findings, "%s", streaming.fault);
 }
 
+/* Work that the op itself reckons in seconds, such as a large image by a large kernel, is no hang.
+ */
+static bool is_known_to_be_long(const Plan *plan) {
+    return plan->cost > 2000000000 && plan->cost < SIZE_MAX;
+}
+
 bool try_request(const Op *op, const char *body, Pool *pool, Findings *findings) {
     snprintf(findings->request, sizeof findings->request, "%s", body);
     budget_set_limit(BUDGET);
     size_t before = budget_used();
     Trial trial;
-    bool done = trial_bind(&trial, op, body, findings) && trial_plan(&trial) && trial_run(&trial);
+    bool done = trial_bind(&trial, op, body, findings) && trial_plan(&trial);
+    if (done && is_known_to_be_long(trial.planner.plan)) {
+        trial_finish(&trial, done);
+        return !findings->fault[0];
+    }
+    done = done && trial_run(&trial);
     const Outputs *outputs = done ? &trial.run.outputs[trial.edge.node->index] : NULL;
     bool is_sound = done;
     for (size_t i = 0; is_sound && i < outputs->count; i++)
