@@ -72,24 +72,31 @@ static void take_long_run(const TileInput *input, void *accumulator, size_t star
     fold->merge(accumulator, lanes, 1);
 }
 
-/* Runs have no bearing on one another. Where lanes share them a chain makes few at once, and memory
- * is never idle for long. */
+/* Where lanes share runs a chain makes few at once, and memory is never idle for long. */
+static void fold_chain_runs(const TileInput *input, char *accumulators, size_t start, size_t runs,
+                            size_t length) {
+    size_t portion = portion_elements(input), stride = input->planes->stride;
+    size_t room = input->fold->round_robin ? CHAIN_BLOCK : portion;
+    size_t at_once = runs * length <= room ? runs : max_size(1, room / length);
+    for (size_t run = 0; run < runs; run += at_once)
+        for (size_t done = 0; done < length; done += portion)
+            fold_copy(input, accumulators + run * input->fold->accumulator_size,
+                      start + run * stride + done, min_size(at_once, runs - run),
+                      min_size(portion, length - done));
+}
+
+/* Runs have no bearing on one another. */
 static void take_runs(const TileInput *input, char *accumulators, size_t start, size_t runs,
                       size_t length) {
-    size_t portion = portion_elements(input), stride = input->planes->stride;
-    size_t room = input->reader && input->fold->round_robin ? CHAIN_BLOCK : portion;
-    bool is_long = length > LONG_RUN && input->fold->round_robin;
-    size_t at_once = is_long ? 1 : runs * length <= room ? runs : max_size(1, room / length);
-    for (size_t run = 0; run < runs; run += at_once) {
-        size_t first = start + run * stride, count = min_size(at_once, runs - run);
-        void *into = accumulators + run * input->fold->accumulator_size;
-        if (is_long)
-            take_long_run(input, into, first, length);
-        else if (!input->reader)
-            fold_portion(input, into, tensor_at(input->tensor, first), count, stride, length);
-        else
-            for (size_t done = 0; done < length; done += portion)
-                fold_copy(input, into, first + done, count, min_size(portion, length - done));
+    size_t stride = input->planes->stride;
+    if (length > LONG_RUN && input->fold->round_robin) {
+        for (size_t run = 0; run < runs; run++)
+            take_long_run(input, accumulators + run * input->fold->accumulator_size,
+                          start + run * stride, length);
+    } else if (input->reader) {
+        fold_chain_runs(input, accumulators, start, runs, length);
+    } else {
+        fold_portion(input, accumulators, tensor_at(input->tensor, start), runs, stride, length);
     }
 }
 
