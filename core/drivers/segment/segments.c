@@ -142,7 +142,7 @@ static bool reduce_band(void *context, size_t begin, size_t end) {
     if (begin > 0 && tensor_index(ids, begin - 1) == tensor_index(ids, begin))
         begin = segment_end(&plan->rows, begin);
     Scratch scratch;
-    bool in_range = true;
+    bool in_range = true, has_batched = false;
     for (size_t next; begin < end; begin = next) {
         next = segment_end(&plan->rows, begin);
         size_t length = next - begin;
@@ -150,6 +150,9 @@ static bool reduce_band(void *context, size_t begin, size_t end) {
         size_t alike = is_window ? count_alike(&plan->rows, begin, end, length) : 0;
         if (alike < ENOUGH_ALIKE && next < end && batch_suits(&plan->rows, length)) {
             Batch batch = {plan->reducer, plan->is_retry, &plan->rows, plan->output, begin, end};
+            if (!has_batched)
+                prefetch_batch(&plan->rows, begin, end);
+            has_batched = true;
             in_range &= reduce_batch(&batch);
             next = batch.end;
         } else if (is_window) {

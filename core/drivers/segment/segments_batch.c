@@ -41,6 +41,12 @@ bool batch_suits(const SortedRows *rows, size_t length) {
     return !rows->picks && rows->width <= MAX_WIDTH && length < LONG;
 }
 
+void prefetch_batch(const SortedRows *rows, size_t begin, size_t end) {
+    size_t elements = min_size((end - begin) * rows->width, BATCH);
+    prefetch(tensor_at(rows->data, begin * rows->width), 0,
+             elements * dtype_size(rows->data->dtype));
+}
+
 /* The last segment that it finds may go on, and so is left for the next batch. */
 static void list_segments(Batch *batch, Lists *lists) {
     const Tensor *ids = batch->rows->ids;

@@ -14,6 +14,9 @@ typedef struct Batch {
 /* Whether a batch is worth starting at a segment of `length` rows. */
 bool batch_suits(const SortedRows *rows, size_t length);
 
+/* Each batch asks for the next one's data. This asks for that of the first, from row `begin` on. */
+void prefetch_batch(const SortedRows *rows, size_t begin, size_t end);
+
 /* Reduces one or more whole segments, and moves `end` back to where they stop. Each result has the
  * bits that it would have alone. False as the reducer's `finish` is. */
 bool reduce_batch(Batch *batch);
