@@ -189,6 +189,12 @@ class ImageTest(ReplyTest):
             for trailer in second, video, b"U" * 99_999, b" " * 99_999:
                 self.assert_refused(self.send("/sum", file[:-1500] + trailer, JPEG), 400, "JPEG")
 
+    def test_text_does_not_stand_in_for_lost_pixels(self):
+        file = saved(picture(noise(3, size=(64, 64))), "JPEG")
+        page = b"<html><body>502 Bad Gateway</body></html>" * 999
+        for lost in 3, 40, 500, 1500:
+            self.assert_refused(self.send("/sum", file[:-lost] + page, JPEG), 400, "JPEG")
+
     def test_zeros_do_not_stand_in_for_lost_pixels(self):
         file = saved(picture(noise(3, size=(64, 64))), "JPEG")
         self.assert_reads(file + bytes(99_999), opened(file), JPEG)

@@ -94,19 +94,26 @@ static void convert_cmyk(JSAMPLE *rgb, const JSAMPLE *cmyk, size_t width) {
             rgb[i] = (JSAMPLE)((cmyk[i] * cmyk[CMYK - 1] + UINT8_MAX / 2) / UINT8_MAX);
 }
 
-/* A download that broke off may be filled up with one byte, which decodes as pixels. libjpeg reads
- * a few bytes ahead, and those do not count. */
-static bool has_read_padding(const struct jpeg_source_mgr *source) {
-    enum { READ_AHEAD = 16 }; /* which is less than any header */
-    const JOCTET *at = source->next_input_byte - READ_AHEAD;
-    const JOCTET *end = source->next_input_byte + source->bytes_in_buffer;
+static bool is_one_byte_repeated(const JOCTET *at, const JOCTET *end) {
     while (at < end && *at == end[-1])
         at++;
     return at == end;
 }
 
-/* Nothing past the last pixel is decoded. Phones put videos and the like there, and some leave out
- * the marker that should end the image. */
+/* Any bytes decode as pixels, so a file that was cut shows only by what follows the last pixel.
+ * That is the marker that ends the image or, from some phones, a further image, a video or a
+ * filler. */
+static void check_ending(struct jpeg_decompress_struct *decoder) {
+    enum { READ_AHEAD = 16 }; /* at least what libjpeg's is, and less than any header */
+    const JOCTET *next = decoder->src->next_input_byte, *near = next - READ_AHEAD;
+    size_t left = decoder->src->bytes_in_buffer, span = READ_AHEAD + min_size(left, READ_AHEAD);
+    if (is_one_byte_repeated(near, next + left))
+        ERREXIT(decoder, JWRN_JPEG_EOF);
+    if (!memmem(near, span, JPEG_MAGIC, strlen(JPEG_MAGIC)) &&
+        !memmem(near, span, "ftyp", strlen("ftyp")) && !is_one_byte_repeated(next, next + left))
+        jpeg_finish_decompress(decoder); /* which reads up to that marker, or fails */
+}
+
 static bool decode_rows(Jpeg *jpeg, Tensor *samples) {
     struct jpeg_decompress_struct *decoder = &jpeg->decoder;
     size_t width = decoder->image_width, row_size = width * (size_t)samples->shape.dims[2];
@@ -123,8 +130,7 @@ static bool decode_rows(Jpeg *jpeg, Tensor *samples) {
         if (inks)
             convert_cmyk(row, inks, width);
     }
-    if (has_read_padding(decoder->src))
-        ERREXIT(decoder, JWRN_JPEG_EOF);
+    check_ending(decoder);
     return true;
 }
 
