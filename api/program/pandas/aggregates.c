@@ -143,7 +143,8 @@ static Value truth(Python *py, const Aggregate *aggregate, Value values) {
 static Value count_distinct(Python *py, const Aggregate *aggregate, Value values) {
     if (array_rank(values) > 1)
         return refuse(py, "nunique does not take axis=1");
-    Value distinct = python_item(py, OP(py, "unique", values, bool_value(true)), int_value(0));
+    Value distinct =
+        python_item(py, OP(py, "unique", as_key(py, values), bool_value(true)), int_value(0));
     return aggregate->skips_missing ? count_present(py, distinct) : OP(py, "size", distinct);
 }
 
@@ -155,6 +156,8 @@ static Value of_strings(Python *py, const Aggregate *aggregate, Value values) {
                       aggregate->function->name);
     Value extreme =
         OP(py, aggregate->function->op, OP(py, "boolean_mask", values, is_present(py, values)));
+    if (needs_prefix(py, values))
+        extreme = none_missing(py, extreme);
     return with_missing(py, extreme, has_no_answer(py, aggregate, values));
 }
 

@@ -21,7 +21,8 @@ static Value both_levels(Python *py, const RowIndex *a, const RowIndex *b, size_
 }
 
 static Value ids_of(Python *py, Value values) {
-    return python_item(py, OP(py, "unique", values, bool_value(true)), int_value(UNIQUE_IDS));
+    return python_item(py, OP(py, "unique", as_key(py, values), bool_value(true)),
+                       int_value(UNIQUE_IDS));
 }
 
 /* Numbers the rows of `a` and then of `b` by their labels, in order of first appearance. */
@@ -107,6 +108,8 @@ const RowIndex *index_union(Python *py, const RowIndex *a, const RowIndex *b) {
     labels = provided(py, labels, is_present(py, labels),
                       "indexes that differ are not aligned if a label is missing: drop those rows");
     NamedArray level = with_values(a->levels, NP(py, "unique", labels));
+    if (needs_prefix(py, labels))
+        level.values = none_missing(py, level.values);
     return index_new(py, &level, 1, true);
 }
 

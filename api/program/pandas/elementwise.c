@@ -110,7 +110,9 @@ static Value is_in_column(Python *py, const NamedArray *column, const void *cont
     if (python_failed(py))
         return NO_VALUE;
     Value found = OP_AS(py, DTYPE_BOOL, "zeros_like", values);
-    if (common_dtype((NamedArray[]){*column, sought->values}, 2))
+    if (needs_prefix(py, values) && has_dtype(others, DTYPES_STRING))
+        found = is_equal_to_any(py, with_prefix(py, values), with_prefix(py, others));
+    else if (common_dtype((NamedArray[]){*column, sought->values}, 2))
         found = is_equal_to_any(py, values, others);
     else if (known_rows(others) != 0 &&
              (is_temporal(values) ||

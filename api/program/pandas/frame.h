@@ -253,8 +253,20 @@ Value take_or_missing(Python *py, Value values, Value positions);
 /* None, NaN or NaT, as the program's value. */
 bool is_missing_literal(Value value);
 
+/* Empty and missing text: empty_text.c */
+
 /* Strings of which none is missing, though some may be empty. */
 Value none_missing(Python *py, Value strings);
+
+Value missing_text(Python *py);
+Value is_missing_text(Python *py, Value strings);
+
+/* Ops take every "" for missing. A prefix on each string that is present keeps the order, and hides
+ * the empty ones from them. as_key adds it to values of any dtype that need it. */
+bool needs_prefix(Python *py, Value values);
+Value with_prefix(Python *py, Value strings);
+Value without_prefix(Python *py, Value strings);
+Value as_key(Python *py, Value values);
 
 /* Scalars, and conversion: scalars.c */
 

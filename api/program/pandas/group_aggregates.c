@@ -271,6 +271,15 @@ static const struct {
     int numeric_only;
 } variants[] = {EACH_AGGREGATE(AGGREGATE_ROW)};
 
+static NamedArray aggregate_column(Python *py, const Aggregation *call, const NamedArray *column) {
+    bool is_prefixed = needs_prefix(py, column->values);
+    NamedArray own = is_prefixed ? with_values(column, with_prefix(py, column->values)) : *column;
+    NamedArray result = variants[call->function->variant].aggregate(py, call, &own);
+    if (is_prefixed && has_dtype(result.values, DTYPES_STRING))
+        result.values = without_prefix(py, result.values);
+    return result;
+}
+
 static Value aggregate_columns(Python *py, const Function *function, const Value *arguments) {
     const GroupBy *by = groupby_of(arguments[SELF]);
     const DataFrame *frame = frame_of(by->values);
@@ -281,7 +290,7 @@ static Value aggregate_columns(Python *py, const Function *function, const Value
     size_t kept = 0;
     for (size_t i = 0; i < frame->count && !python_failed(py); i++)
         if (!numeric_only || has_dtype(frame->columns[i].values, DTYPES_BOOL | DTYPES_NUMBER))
-            results[kept++] = variants[function->variant].aggregate(py, &call, &frame->columns[i]);
+            results[kept++] = aggregate_column(py, &call, &frame->columns[i]);
     if (is_series(by->values) && kept == 0 && !python_failed(py))
         return refuse(py, "numeric_only=True needs a Series of numbers");
     if (kept < frame->count && arguments[SELF].type == &resampler_type && is_empty(py, call.ids))

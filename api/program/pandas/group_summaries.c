@@ -101,7 +101,8 @@ static Value value_counts(Python *py, const Function *function, const Value *arg
     if (!by->rule.is_sorted || by->rule.keeps_missing || by->groups.may_be_empty)
         return refuse(py, "value_counts of groups needs sort=True, dropna=True and no Grouper");
     const NamedArray *column = series_column(by->values);
-    Value pairs = OP(py, "group_ids", column->values, by->groups.ids, bool_value(false));
+    Value pairs =
+        OP(py, "group_ids", as_key(py, column->values), by->groups.ids, bool_value(false));
     Value firsts = output_at(py, pairs, 1), owners = OP(py, "gather", by->groups.ids, firsts);
     Value counts = group_sizes(py, &(Groups){output_at(py, pairs, 0)});
     NamedArray figures = {str_value("count"), counts};

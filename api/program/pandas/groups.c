@@ -18,8 +18,8 @@ Groups groups_by_keys(Python *py, const NamedArray *keys, size_t count, KeyRule 
     Groups groups = {.is_unsorted = !rule.is_sorted};
     Value firsts = NO_VALUE;
     for (size_t i = 0; i < count && !python_failed(py); i++) {
-        Value found = OP(py, "group_ids", keys[i].values, groups.ids, bool_value(rule.is_sorted),
-                         bool_value(rule.keeps_missing));
+        Value found = OP(py, "group_ids", as_key(py, keys[i].values), groups.ids,
+                         bool_value(rule.is_sorted), bool_value(rule.keeps_missing));
         groups.ids = output_at(py, found, 0);
         firsts = output_at(py, found, 1);
         groups.may_drop_rows |= !rule.keeps_missing && can_be_missing(keys[i].values);

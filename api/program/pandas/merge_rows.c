@@ -41,6 +41,10 @@ static void single_keys(Python *py, const Merge *merge, bool is_sorted, Value ke
         DType dtype = key_dtype(py, left->keys[i], right->keys[i]);
         keys[LEFT] = key_as(py, left->keys[i], dtype);
         keys[RIGHT] = key_as(py, right->keys[i], dtype);
+        if (needs_prefix(py, keys[LEFT]) || needs_prefix(py, keys[RIGHT])) {
+            keys[LEFT] = with_prefix(py, keys[LEFT]);
+            keys[RIGHT] = with_prefix(py, keys[RIGHT]);
+        }
         both[i] = (NamedArray){NONE, OP(py, "concat", TUPLE(py, keys[LEFT], keys[RIGHT]))};
     }
     if (left->key_count <= 1)

@@ -80,18 +80,25 @@ static bool is_plain(Value item) {
 /* Python's own scalars make one constant. `first` is the first that is not missing. */
 static NamedArray of_plain_items(Python *py, const Sequence *items, Value first) {
     Value list = list_new(py, items->items, items->count);
-    bool is_text = first.type == &str_type, is_bool = first.type == &bool_type;
-    for (size_t i = 0; is_given(list) && i < items->count; i++) {
+    Value gaps = list_new(py, items->items, items->count);
+    bool is_text = first.type == &str_type, is_bool = first.type == &bool_type, has_gaps = false;
+    for (size_t i = 0; !python_failed(py) && i < items->count; i++) {
         Value *item = &sequence_of(list)->items[i];
-        if (is_missing_literal(*item))
-            *item = is_text ? str_value("") : float_value(NAN);
+        bool is_gap = is_missing_literal(*item);
+        sequence_of(gaps)->items[i] = bool_value(is_gap);
+        has_gaps |= is_gap;
+        if (is_gap)
+            *item = is_text ? first : float_value(NAN);
         if ((item->type == &str_type) != is_text || (item->type == &bool_type) != is_bool)
             return refuse_objects(py);
         if (item->type == &int_type && item->integer > INT64_MAX)
             return (NamedArray){
                 NONE, refuse(py, "an int is too large for int64: use np.array with a dtype")};
     }
-    return (NamedArray){NONE, as_array(py, list, DTYPE_UNKNOWN)};
+    Value values = as_array(py, list, DTYPE_UNKNOWN);
+    if (is_text && has_gaps)
+        values = with_missing(py, values, as_array(py, gaps, DTYPE_BOOL));
+    return (NamedArray){NONE, values};
 }
 
 static NamedArray of_any_items(Python *py, const Sequence *items, Value first) {
