@@ -80,7 +80,8 @@ static Value missing_among(Python *py, const Traced *strings) {
         return missing_among(py, strings->step->arguments[0].tensors[0]);
     if (is_made_by(strings, NAMES("index", "gather", "boolean_mask", "where", "concat", "stack",
                                   "expand_dims", "reshape", "broadcast_to", "fill", "tile",
-                                  "repeat", "reverse", "roll", "squeeze", "transpose", "assert")))
+                                  "repeat", "reverse", "roll", "squeeze", "transpose", "assert",
+                                  "tensor_scatter_nd_update")))
         return move_masks(py, strings);
     Value is_empty = OP(py, "equal", values, str_value(""));
     return asserted(py, is_empty, OP(py, "logical_not", is_empty),
