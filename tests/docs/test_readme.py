@@ -91,7 +91,8 @@ class ReadmeTest(unittest.TestCase):
             self.assertAlmostEqual(float(year["temp_max"]), sum(highs) / len(highs), 10)
 
     def test_each_request_gets_the_answer_shown(self):
-        pages = ["docs/tables.md", "README.md", "docs/api.md", "docs/time.md", "docs/science.md"]
+        names = "tables", "api", "time", "science", "programs", "pandas"
+        pages = ["README.md", *(f"docs/{name}.md" for name in names)]
         exchanges = EXCHANGE.findall("".join(map(page, pages)))
         self.assertTrue(exchanges)
         with Server() as server:
