@@ -90,11 +90,13 @@ static Value missing_among(Python *py, const Traced *strings) {
 }
 
 Value is_missing_text(Python *py, Value strings) {
-    return python_failed(py) ? NO_VALUE : missing_among(py, array_read(py, strings));
+    const Traced *traced = python_failed(py) ? NULL : array_read(py, strings);
+    return traced ? missing_among(py, traced) : NO_VALUE;
 }
 
 bool needs_prefix(Python *py, Value values) {
-    return !python_failed(py) && is_array(values) && may_hold_empty(py, array_read(py, values));
+    const Traced *traced = has_dtype(values, DTYPES_STRING) ? array_read(py, values) : NULL;
+    return traced && may_hold_empty(py, traced);
 }
 
 Value with_prefix(Python *py, Value strings) {
