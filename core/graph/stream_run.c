@@ -2,7 +2,7 @@
 #include "core/graph/evaluator.h"
 #include "core/stream/calls.h"
 #include "core/stream/pass.h"
-#include "core/stream/read.h"
+#include "core/stream/regions/read.h"
 
 enum { MAX_LAZY_DEPTH = 200 }; /* reading a block recurses through that many ops */
 

@@ -5,7 +5,7 @@
 #include "core/drivers/common/generate.h"
 #include "core/ops/catalogue.h"
 #include "core/stream/map.h"
-#include "core/stream/moves.h"
+#include "core/stream/moves/moves.h"
 
 #include <math.h>
 

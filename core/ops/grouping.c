@@ -4,8 +4,8 @@
 #include "core/drivers/group/join.h"
 #include "core/drivers/segment/keys.h"
 #include "core/ops/catalogue.h"
-#include "core/stream/distinct.h"
-#include "core/stream/join.h"
+#include "core/stream/rows/distinct.h"
+#include "core/stream/rows/join.h"
 
 enum { KEY_COST = 60 }; /* nanoseconds, if every key is distinct */
 

@@ -11,8 +11,8 @@
 #include "core/ops/coordinates.h"
 #include "core/ops/masking.h"
 #include "core/stream/map.h"
-#include "core/stream/masks.h"
-#include "core/stream/moves.h"
+#include "core/stream/moves/moves.h"
+#include "core/stream/rows/masks.h"
 
 enum { INPUT, SLICE = 1, INDICES = 1, AXIS };
 enum { BEGIN = 1, SIZE };

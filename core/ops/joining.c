@@ -4,7 +4,7 @@
 #include "core/drivers/move/parts.h"
 #include "core/ops/catalogue.h"
 #include "core/stream/map.h"
-#include "core/stream/moves.h"
+#include "core/stream/moves/moves.h"
 
 enum { VALUES, AXIS };
 enum { VALUE, SPLITS, SPLIT_AXIS };

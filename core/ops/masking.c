@@ -8,7 +8,7 @@
 #include "core/kernels/move/move.h"
 #include "core/ops/elementwise.h"
 #include "core/stream/map.h"
-#include "core/stream/masks.h"
+#include "core/stream/rows/masks.h"
 
 enum { INPUT, MASK, AXIS };
 enum { CONDITION, X, Y };

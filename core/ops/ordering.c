@@ -5,9 +5,9 @@
 #include "core/drivers/sort/sort.h"
 #include "core/drivers/sort/unique.h"
 #include "core/ops/catalogue.h"
-#include "core/stream/distinct.h"
 #include "core/stream/folds/select.h"
 #include "core/stream/lines.h"
+#include "core/stream/rows/distinct.h"
 
 enum { INPUT };
 

@@ -7,7 +7,7 @@
 #include "core/kernels/reduce/reduce.h"
 #include "core/ops/catalogue.h"
 #include "core/runtime/pool.h"
-#include "core/stream/fold.h"
+#include "core/stream/folds/fold.h"
 #include "core/stream/folds/segments.h"
 
 enum { DATA, INDICES, REDUCTION };

@@ -9,7 +9,7 @@
 #include "core/ops/catalogue.h"
 #include "core/runtime/pool.h"
 #include "core/stream/map.h"
-#include "core/stream/moves.h"
+#include "core/stream/moves/moves.h"
 #include "core/stream/pass.h"
 #include "core/tensor/broadcast.h"
 

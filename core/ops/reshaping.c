@@ -6,7 +6,7 @@
 #include "core/drivers/common/convert.h"
 #include "core/ops/catalogue.h"
 #include "core/stream/map.h"
-#include "core/stream/moves.h"
+#include "core/stream/reshape.h"
 
 enum { INPUT, SHAPE, AXIS = SHAPE };
 

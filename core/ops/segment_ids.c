@@ -2,8 +2,8 @@
 
 #include "core/drivers/segment/keys.h"
 #include "core/ops/segments.h"
-#include "core/stream/distinct.h"
-#include "core/stream/fold.h"
+#include "core/stream/folds/fold.h"
+#include "core/stream/rows/distinct.h"
 
 typedef struct Survey {
     Pass pass; /* first */

@@ -10,7 +10,7 @@
 #include "core/ops/text_ranks.h"
 #include "core/ops/time_ranks.h"
 #include "core/stream/folds/segments.h"
-#include "core/stream/moves.h"
+#include "core/stream/moves/moves.h"
 
 /* The sparse_segment ops have `indices` between `data` and `segment_ids`. */
 enum { DATA, IDS, INDICES = IDS, PICKED_IDS };

@@ -2,7 +2,7 @@
 
 #include "core/state/sparse_slice.h"
 #include "core/state/transaction.h"
-#include "core/stream/slice.h"
+#include "core/stream/moves/slice.h"
 
 Variable *reading_target(const Reading *reading) {
     Variable *variable = reading->variable;

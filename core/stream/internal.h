@@ -1,8 +1,8 @@
-/* What the files of this folder share. */
+/* What the files of this folder and its subfolders share. */
 #pragma once
 
 #include "core/stream/pass.h"
-#include "core/stream/read.h"
+#include "core/stream/regions/read.h"
 
 enum { MEMOS = 8 };
 
@@ -27,7 +27,7 @@ typedef struct KeptCall {
     struct KeptCall *next;
 } KeptCall;
 
-typedef struct Trues Trues; /* trues.c */
+typedef struct Trues Trues; /* rows/trues.c */
 
 struct Streamer {
     Task *task;
@@ -67,18 +67,3 @@ void *derive(Task *task, Streamer *streamer, const Tensor *input, Tensor *output
 
 /* derived.c: a region of its input. */
 bool read_input(const Derived *derived, Task *task, const Region *region, Tensor *block);
-
-/* reshape.c: makes `output`, which has its shape, a lazy view of a lazy input. `streamer` may be
- * NULL. */
-bool reshape_lazily(Task *task, Streamer *streamer, const Tensor *input, Tensor *output);
-
-/* reshape.c: the same for an input that may be in memory. The caller releases `output`. */
-bool reshape_any(Streamer *streamer, const Tensor *input, Tensor *output);
-
-/* gather.c: makes the call's output lazy, with the positions along an axis of `params` that
- * `indices` lists. Either may be in memory, and both last as long as the call. */
-bool gather_lazily(Call *call, const Tensor *params, const Tensor *indices, int axis);
-
-/* trues.c: the stretch that holds the item of a rank, given how many come before each stretch and
- * before the end. */
-size_t find_stretch(const Tensor *counts_before, int64_t rank);

@@ -2,7 +2,7 @@
 
 #include "core/arguments/axes.h"
 #include "core/stream/internal.h"
-#include "core/stream/moves.h"
+#include "core/stream/reshape.h"
 
 #include <stdio.h>
 

@@ -4,7 +4,7 @@
  * same shape and cut go side by side, so what they share is read and computed once. */
 #pragma once
 
-#include "core/stream/blocks.h"
+#include "core/stream/regions/blocks.h"
 #include "core/stream/stream.h"
 
 enum { MAX_PASS_INPUTS = 4 };

@@ -2,10 +2,11 @@
  * [6] and [2, 3] do. Within a span, what a region wants lies between its first element and its
  * last. So the input's box around those is read, and the region is a strided view of that. If the
  * box would hold much else, the region is read in halves. */
+#include "core/stream/reshape.h"
+
 #include "core/drivers/move/view.h"
 #include "core/stream/internal.h"
-#include "core/stream/moves.h"
-#include "core/stream/paste.h"
+#include "core/stream/regions/paste.h"
 
 enum {
     MAX_HALVINGS = 64 + MAX_RANK,

@@ -7,7 +7,7 @@
 #include "api/program/trace/internal.h"
 #include "core/graph/once.h"
 #include "core/runtime/budget.h"
-#include "core/stream/read.h"
+#include "core/stream/regions/read.h"
 
 enum { KEPT_SHARE = 8 }; /* of the budget, beside what the newest peek keeps */
 

@@ -5,7 +5,7 @@
 
 #include "core/drivers/common/convert.h"
 #include "core/drivers/elementwise/elementwise.h"
-#include "core/stream/fold.h"
+#include "core/stream/folds/fold.h"
 
 enum { MIN_DEPTH = 64 }; /* of a block's sums, for keeping its other axes whole to pay */
 

@@ -2,8 +2,8 @@
 
 #include "core/drivers/elementwise/elementwise.h"
 #include "core/kernels/reduce/reduce.h"
-#include "core/stream/fold.h"
-#include "core/stream/moves.h"
+#include "core/stream/folds/fold.h"
+#include "core/stream/reshape.h"
 
 typedef struct Counting {
     Folding folding;

@@ -3,8 +3,8 @@
 #include "core/arguments/axes.h"
 #include "core/drivers/common/convert.h"
 #include "core/drivers/move/parts.h"
-#include "core/stream/fold.h"
-#include "core/stream/moves.h"
+#include "core/stream/folds/fold.h"
+#include "core/stream/reshape.h"
 
 typedef struct Reduced {
     Folding folding;

@@ -1,6 +1,6 @@
 /* The op is run on each block, and then on two rivals from each segment: its pick so far, and
  * its latest. If it has had just one, that is both. */
-#include "core/stream/fold.h"
+#include "core/stream/folds/fold.h"
 #include "core/stream/folds/segments.h"
 
 enum { DATA, IDS, NUM_SEGMENTS };

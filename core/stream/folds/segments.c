@@ -5,7 +5,7 @@
 #include "core/drivers/group/group_statistics.h"
 #include "core/drivers/segment/accumulate.h"
 #include "core/runtime/pool.h"
-#include "core/stream/fold.h"
+#include "core/stream/folds/fold.h"
 
 enum { DATA, IDS };
 

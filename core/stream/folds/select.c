@@ -6,8 +6,8 @@
 #include "core/drivers/reduce/extremes.h"
 #include "core/kernels/sort/order.h"
 #include "core/runtime/pool.h"
-#include "core/stream/fold.h"
-#include "core/stream/moves.h"
+#include "core/stream/folds/fold.h"
+#include "core/stream/reshape.h"
 
 enum { VALUES, POSITIONS, PAIR };
 

@@ -4,8 +4,8 @@
 
 #include "core/drivers/move/slicing.h"
 #include "core/runtime/budget.h"
-#include "core/stream/blocks.h"
-#include "core/stream/paste.h"
+#include "core/stream/regions/blocks.h"
+#include "core/stream/regions/paste.h"
 #include "server/sources/netcdf/library.h"
 #include "server/sources/netcdf/values.h"
 

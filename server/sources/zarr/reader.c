@@ -6,7 +6,7 @@
 #include "core/drivers/move/view.h"
 #include "core/runtime/aside.h"
 #include "core/runtime/budget.h"
-#include "core/stream/paste.h"
+#include "core/stream/regions/paste.h"
 #include "server/sources/chunks/forecast.h"
 #include "server/sources/zarr/window.h"
 

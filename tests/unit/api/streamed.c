@@ -3,7 +3,7 @@
 #include "api/bind/binder.h"
 #include "api/codec/json/document.h"
 #include "core/drivers/common/convert.h"
-#include "core/stream/read.h"
+#include "core/stream/regions/read.h"
 #include "tests/support/elements.h"
 #include "tests/support/random.h"
 

@@ -1,7 +1,8 @@
-#include "core/stream/slice.h"
+#include "core/stream/moves/slice.h"
 
 #include "core/stream/internal.h"
-#include "core/stream/moves.h"
+#include "core/stream/moves/moves.h"
+#include "core/stream/reshape.h"
 
 /* It keeps every axis. A reshape then drops and adds those of size 1. */
 typedef struct Sliced {

@@ -1,4 +1,4 @@
-#include "core/stream/blocks.h"
+#include "core/stream/regions/blocks.h"
 
 #include "core/runtime/budget.h"
 

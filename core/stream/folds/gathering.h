@@ -1,7 +1,7 @@
 /* What the files of a folding share. Nothing else includes it. */
 #pragma once
 
-#include "core/stream/fold.h"
+#include "core/stream/folds/fold.h"
 
 typedef struct OpenPart OpenPart;
 

@@ -1,4 +1,4 @@
-#include "core/stream/paste.h"
+#include "core/stream/regions/paste.h"
 
 #include "core/drivers/move/view.h"
 

@@ -1,7 +1,7 @@
 /* Reading a region of any tensor, lazy or not. Within a run use stream_read, which remembers. */
 #pragma once
 
-#include "core/stream/blocks.h"
+#include "core/stream/regions/blocks.h"
 
 /* Sets `block` to a region, which may be empty or of any size. The caller releases the block, after
  * a failure too. */

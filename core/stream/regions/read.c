@@ -1,8 +1,8 @@
-#include "core/stream/read.h"
+#include "core/stream/regions/read.h"
 
 #include "core/base/digest.h"
 #include "core/drivers/move/slicing.h"
-#include "core/stream/paste.h"
+#include "core/stream/regions/paste.h"
 
 enum { GROUPS_AHEAD = 8 };
 

@@ -1,10 +1,11 @@
 /* A pass counts the true elements in each stretch of the mask. A region of the positions is then
  * found in just the stretches that hold it. If there is room, the pass also keeps the mask as bits,
  * so that it is never computed again. */
-#include "core/stream/trues.h"
+#include "core/stream/rows/trues.h"
 
-#include "core/stream/fold.h"
+#include "core/stream/folds/fold.h"
 #include "core/stream/internal.h"
+#include "core/stream/reshape.h"
 
 enum { WORD = 64, STRETCHES_IN_BLOCK = 32 };
 

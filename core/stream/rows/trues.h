@@ -9,3 +9,7 @@ typedef bool TruesFound(Call *call, const Tensor *positions);
 /* Calls `found` once a pass has counted them, which may be at once: calls that have the same lazy
  * mask share one count, and the blocks of its positions. */
 bool stream_trues(Call *call, const Tensor *mask, TruesFound *found);
+
+/* The stretch that holds the item of a rank, given how many come before each stretch and
+ * before the end. */
+size_t find_stretch(const Tensor *counts_before, int64_t rank);

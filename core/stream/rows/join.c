@@ -1,9 +1,10 @@
 /* A pass counts each block's pairs. The outputs are then lazy, and a region of them is found by
  * joining again the blocks that hold it. */
-#include "core/stream/join.h"
+#include "core/stream/rows/join.h"
 
 #include "core/stream/internal.h"
 #include "core/stream/map.h"
+#include "core/stream/rows/trues.h"
 
 enum { SIDES = 2 };
 

@@ -1,8 +1,8 @@
 /* A lazy concatenation, each block of which is put together from the parts that it meets. */
 #include "core/stream/internal.h"
 #include "core/stream/map.h"
-#include "core/stream/moves.h"
-#include "core/stream/paste.h"
+#include "core/stream/moves/moves.h"
+#include "core/stream/regions/paste.h"
 
 typedef struct Joined {
     LazyOutput base;

@@ -2,7 +2,8 @@
 #include "core/drivers/move/view.h"
 #include "core/stream/internal.h"
 #include "core/stream/map.h"
-#include "core/stream/moves.h"
+#include "core/stream/moves/moves.h"
+#include "core/stream/reshape.h"
 
 static bool read_broadcast(Lazy *lazy, Task *task, const Region *region, Tensor *block) {
     const Call *call = ((const LazyOutput *)lazy)->call;

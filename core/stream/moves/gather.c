@@ -5,8 +5,8 @@
 
 #include "core/stream/internal.h"
 #include "core/stream/map.h"
-#include "core/stream/moves.h"
-#include "core/stream/paste.h"
+#include "core/stream/moves/moves.h"
+#include "core/stream/regions/paste.h"
 
 #include <stdlib.h>
 

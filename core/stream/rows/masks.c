@@ -1,11 +1,13 @@
-#include "core/stream/masks.h"
+#include "core/stream/rows/masks.h"
 
 #include "core/arguments/axes.h"
 #include "core/drivers/move/positions.h"
 #include "core/stream/calls.h"
 #include "core/stream/internal.h"
 #include "core/stream/map.h"
-#include "core/stream/trues.h"
+#include "core/stream/moves/moves.h"
+#include "core/stream/reshape.h"
+#include "core/stream/rows/trues.h"
 
 enum { INPUT, MASK, AXIS };
 

@@ -1,6 +1,6 @@
 /* A strip is a box of a folding's input that is whole along the folded axes, and as large as leaves
  * room for its state. A store reads a few wide strips much faster than many narrow ones. */
-#include "core/stream/gathering.h"
+#include "core/stream/folds/gathering.h"
 
 /* Of a region of the input. */
 static Cut cut_into_strips(const Folding *folding, const Region *region) {

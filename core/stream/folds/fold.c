@@ -1,6 +1,6 @@
-#include "core/stream/fold.h"
+#include "core/stream/folds/fold.h"
 
-#include "core/stream/gathering.h"
+#include "core/stream/folds/gathering.h"
 
 #include <assert.h>
 

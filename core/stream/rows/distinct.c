@@ -1,13 +1,13 @@
 /* Each block is numbered with the keys that are known put before it. Those are distinct, so they
  * keep their numbers, and a higher number is a new key. In the end the known keys alone are grouped
  * by the op's own rule, which gives each number its id. */
-#include "core/stream/distinct.h"
+#include "core/stream/rows/distinct.h"
 
 #include "core/drivers/group/missing.h"
 #include "core/drivers/move/gather.h"
 #include "core/runtime/budget.h"
 #include "core/stream/calls.h"
-#include "core/stream/fold.h"
+#include "core/stream/folds/fold.h"
 #include "core/stream/internal.h"
 
 enum { KEYS, WITHIN, KEY_PARTS };

@@ -1,8 +1,8 @@
 /* Hands each block to its part, which is opened for the first and gives its results with the last.
  */
-#include "core/stream/gathering.h"
+#include "core/stream/folds/gathering.h"
 
-#include "core/stream/paste.h"
+#include "core/stream/regions/paste.h"
 
 #include <assert.h>
 
