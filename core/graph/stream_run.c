@@ -115,7 +115,7 @@ bool run_in_sweeps(const Evaluator *evaluator) {
 
 static bool fail_vast_result(Task *task, const Node *node) {
     Error cause = task->error;
-    if (cause.code != ERROR_TOO_LARGE)
+    if (cause.code != ERROR_TOO_LARGE || error_has_advice(&cause))
         return false;
     task_clear_error(task);
     return task_fail(task, cause.code, node->location,

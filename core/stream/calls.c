@@ -109,11 +109,17 @@ bool blame_call(const Call *call) {
     return false;
 }
 
+bool error_has_advice(const Error *error) {
+    return strstr(error->detail, ". ") != NULL;
+}
+
 bool blame_size_on(Task *task, const Op *op) {
     Error cause = task->error;
     if (cause.code != ERROR_TOO_LARGE)
         return false;
     task_clear_error(task);
+    if (error_has_advice(&cause))
+        return task_fail(task, cause.code, cause.location, "in %s, %s", op->name, cause.detail);
     return task_fail(task, cause.code, cause.location,
                      "%s cannot run block by block here, and %s. Give it a slice, or reduce first",
                      op->name, cause.detail);

@@ -21,6 +21,9 @@ bool stream_is_waiting(const Call *streamed);
 /* Once they do not: sets the node's outputs, and lets go of what no lazy one needs. */
 bool stream_take_outputs(Call *streamed, Tensor *outputs);
 
+/* Whether a second sentence already says what to do, so that general advice would mislead. */
+bool error_has_advice(const Error *error);
+
 /* If the task has failed for a size, has its error name the op. Always false. */
 bool blame_size_on(Task *task, const Op *op);
 

@@ -228,6 +228,14 @@ class CacheTest(ZarrTest):
         server = self.mount(members, "--max-memory=16M")
         for name in members:
             self.assert_refused(server, f"{name}?slice=:2", "--max-memory", 413)
+        for code in ["z.one[0]", "z.one[:2].sum()"]:
+            detail = run(server, code).json()["detail"]
+            self.assertTrue(detail.endswith("store the array in smaller chunks"), detail)
+
+    def test_the_ways_of_xarray_get_advice(self):
+        server = self.mount({"a": array(ROW, [4])})
+        for code in ["z.a.sel(x=1)", "z.a.isel(x=1)", "z.a.values", "z.a.dt.month"]:
+            self.assertIn("has no labels", run(server, code).json()["detail"])
 
     def test_a_large_local_array_is_cached_once_it_is_read_again(self):
         objects = array(np.ones((1, 2**17)), [1, 2**17], shape=[64, 2**17])

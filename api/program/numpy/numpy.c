@@ -121,6 +121,11 @@ static void consider_members(Suggestion *suggestion, Text owner, bool with_metho
     }
 }
 
+/* What users of xarray and pandas look for in an array. */
+static const char *const labelled_attributes[] = {
+    "attrs", "coords",   "dims",    "dt",  "groupby", "iloc",     "isel",
+    "loc",   "resample", "rolling", "sel", "values",  "weighted", NULL};
+
 Value numpy_method(Python *py, Value array, const char *name) {
     Text owner = text_of("ndarray");
     const Member *own = find_member(owner, name), *shared = find_member((Text){0}, name);
@@ -129,6 +134,11 @@ Value numpy_method(Python *py, Value array, const char *name) {
         return method_new(py, &(own ? own : shared)->offered, array);
     if (function)
         return refuse(py, "an array has no method \"%s\": call np.%s", name, name);
+    if (name_position(text_of(name), labelled_attributes) >= 0)
+        return refuse(py,
+                      "an array has no attribute \"%s\": it is NumPy's, and has no labels. Pick by "
+                      "position or by a mask, as in x[:, lat > 0], or make a pd.Series of it",
+                      name);
     Suggestion suggestion = {text_of(name)};
     consider_members(&suggestion, owner, true);
     return refuse(py, "an array has no attribute \"%s\" that is supported.%s",

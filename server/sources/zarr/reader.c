@@ -156,7 +156,7 @@ static bool read_region(Lazy *lazy, Task *task, const Region *region, Tensor *bl
     if (reader->chunk_bytes > budget_limit())
         return task_fail(task, ERROR_TOO_LARGE, NULL,
                          "each chunk of '%s' in the source takes %s, and the limit is %s "
-                         "(--max-memory)",
+                         "(--max-memory). Raise that, or store the array in smaller chunks",
                          text_label(text_of(reader->window.node.path)).text,
                          size_label(reader->chunk_bytes).text, size_label(budget_limit()).text);
     forecast_advance(&reader->forecast, region);
