@@ -104,11 +104,20 @@ static bool writes_anything(const Program *program) {
     return writes;
 }
 
+/* Whether the last expression is itself a call of `append` or `scatter_update`. That is there for
+ * its write: the result is the whole variable, which may be vast. */
+static bool ends_with_partial_write(const Python *py, Value result) {
+    const Step *step = is_array(result) ? ((const Array *)result.object)->traced->step : NULL;
+    return step && step->op && step->op->writes == WRITES_PART && step->location == py->at;
+}
+
 /* A dict names the outputs, a tuple numbers them, and anything else is the one `result`. */
 static bool collect_outputs(Tracer *tracer, Value result) {
     Task *task = tracer->scope.python.task;
     const Value *keys = &(Value){&str_type, .text = text_of("result")}, *values = &result;
-    size_t count = result.type != &none_type || !writes_anything(tracer->scope.program);
+    size_t count = result.type == &none_type
+                       ? !writes_anything(tracer->scope.program)
+                       : !ends_with_partial_write(&tracer->scope.python, result);
     if (result.type == &dict_type)
         dict_entries(result, &keys, &values, &count);
     if (result.type == &tuple_type) {

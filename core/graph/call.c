@@ -257,13 +257,12 @@ static bool check_output_sizes(const Call *call, bool is_never_built) {
 }
 
 /* A variable may outgrow memory, as long as nobody asks for all of it. */
-/* Such a write may be the last line of a program, whose author wants no result. */
 static bool fail_vast_variable(const Call *call) {
     Error cause = call->task->error;
     task_clear_error(call->task);
     return task_fail(call->task, cause.code, cause.location,
                      "the result of %s is the whole variable, and %s. The write needs none of it: "
-                     "use only its shape, or in a program follow it with another line",
+                     "use only its shape, or leave it unused",
                      call->op->name, cause.detail);
 }
 

@@ -320,6 +320,18 @@ class WritingTest(WireCase):
             self.assertEqual(self.stored("log"), [0.5, 1.5, 2.5] * times)
             self.assertEqual(self.stored("last"), [times])
 
+    def test_a_last_line_that_writes_a_part_is_no_output(self):
+        for code, outputs in [
+            ("td.append('log', [1])", {}),
+            ("x = [2]\ntd.append('log', x)", {}),
+            ("td.scatter_update('log', [0], 3)", {}),
+            ("{'log': td.append('log', [4])}", {"log": [3, 2, 4]}),
+            ("x = td.scatter_update('log', [0], 5)\nx", {"result": [5, 2, 4]}),
+            ("def f():\n    return td.append('log', [6])", {"result": [5, 2, 4, 6]}),
+            ("td.append('log', [7])[-1]", {"result": 7}),
+        ]:
+            self.assertEqual(self.data(self.post(code)), outputs, code)
+
     def test_a_name_keeps_the_value_from_before(self):
         self.set("n", 1)
         self.assertEqual(self.data(self.post("td.assign_add('n', 5), n")), {"0": 6, "1": 1})

@@ -146,13 +146,14 @@ class CostTest(LargeTest):
             lambda: self.send("POST", "/run", graph | {"fetch": ["shape"]}),
             lambda: self.run_code("td.scatter_update('v', [5000], v[1:2] + 1)\n0"),
             lambda: self.run_code("len(td.append('v', v[:1]))"),
+            lambda: self.send("POST", "/run", {"code": "td.scatter_update('v', [7], 3)"}),
         ]:
             before = self.bytes_written()
             request()
             self.assertLess(self.bytes_written() - before, 5 * MIB)
-        reply = self.send("POST", "/run", {"code": "td.scatter_update('v', [0], 1)"}, status=413)
-        self.assertIn("follow it with another line", reply.json()["detail"])
-        self.model[341], self.model[5000] = 2, self.model[1] + 1
+        reply = self.send("POST", "/run", {"code": "td.scatter_update('v', [0], 1),"}, status=413)
+        self.assertTrue(reply.json()["detail"].endswith("leave it unused"), reply.body)
+        self.model[7], self.model[341], self.model[5000] = 3, 2, self.model[1] + 1
         want = np.concatenate([self.model, self.model[:1]])
         np.testing.assert_array_equal(self.run_code("v.min(1)"), want.min(1))
         self.assert_holds("v", want[340:343], "340:343")
