@@ -1,9 +1,17 @@
 #include "api/codec/common/header_value.h"
 
-/* Gives what comes before the first of `stops`, and leaves `*at` there. */
-static Text take_word(Text header, size_t *at, const char *stops) {
+static ALWAYS_INLINE bool is_among(char c, const char *stops) {
+    bool is_found = false;
+    for (size_t i = 0; i <= strlen(stops); i++)
+        is_found |= c == stops[i];
+    return is_found;
+}
+
+/* Gives what comes before the first of `stops` or a NUL, and leaves `*at` there. Inlined, the stops
+ * are constants, and no character costs a call. */
+static ALWAYS_INLINE Text take_word(Text header, size_t *at, const char *stops) {
     size_t begin = *at;
-    while (*at < header.length && !strchr(stops, header.bytes[*at]))
+    while (*at < header.length && !is_among(header.bytes[*at], stops))
         ++*at;
     return text_trimmed((Text){header.bytes + begin, *at - begin});
 }
