@@ -39,78 +39,120 @@ static double read_one(const char *at, const char *end, const DecimalLimits *lim
 }
 
 #ifdef __AVX2__
-#include <immintrin.h>
+#include "api/codec/kernels/lanes.h"
 
-enum { WINDOW = 32 /* bytes that end with a token */, BLOCK = 64 };
+/* Each lane reads one token. Its bytes are taken in words of eight, from its end backwards, and a
+ * block of tokens takes only as many words as its longest needs. */
+enum { MAX_WORDS = 4, WINDOW = 8 * MAX_WORDS, BLOCK = 128 };
 
-typedef int32_t Eight __attribute__((vector_size(32)));
+typedef char Bytes __attribute__((vector_size(sizeof(Longs))));
 
-static inline __m256i load(const void *bytes) {
-    return _mm256_loadu_si256(bytes);
+/* Each step below is a short loop over a block. As one loop they would be a chain of dependent
+ * instructions too long for the CPU to overlap with the next tokens'. */
+typedef struct Tokens {
+    Longs words[MAX_WORDS]; /* the last first: characters, then digits, then numbers of 8 digits */
+    Longs head;             /* the first characters; then those after the sign */
+    Longs length;           /* then: after the sign */
+    Longs point;            /* the bytes from it to the end, or 0 if there is none */
+    Longs places, sign, is_refused;
+    Doubles size;
+} Tokens;
+
+static inline Longs load(const void *bytes) {
+    Longs lanes;
+    memcpy(&lanes, bytes, sizeof lanes);
+    return lanes;
 }
 
-/* All ones in the last `count` bytes. */
-static inline __m256i last_bytes(size_t count) {
-    _Alignas(64) static const int64_t ramp[8] = {0, 0, 0, 0, -1, -1, -1, -1};
-    return load((const char *)ramp + count);
+/* The 16 bytes before the end of every other token. */
+static inline Longs load_tails(const char *text, const size_t *ends) {
+    __m256i low = _mm256_loadu2_m128i((const void *)(text + ends[2] - 16),
+                                      (const void *)(text + ends[0] - 16));
+#ifdef __AVX512F__
+    __m256i high = _mm256_loadu2_m128i((const void *)(text + ends[6] - 16),
+                                       (const void *)(text + ends[4] - 16));
+    return _mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1);
+#else
+    return low;
+#endif
 }
 
-/* Each step below is a short loop over a block of tokens. As one loop they would be a chain of
- * dependent instructions too long for the CPU to overlap with the next token's. */
-typedef struct Block {
-    Eight heads[BLOCK / 8];       /* the first four bytes */
-    Eight lengths[BLOCK / 8];     /* then: of the digits alone */
-    Eight after_point[BLOCK / 8]; /* bytes after the window's last point; 32 if it has none */
-    Eight divisors[BLOCK / 8];    /* positions in that table */
-    __m256i groups[BLOCK / 2];    /* of 8 digits: the 1st and 3rd of four tokens, then the others */
-} Block;
+/* All ones in the bytes of a word that come before the token's last `count`. */
+static inline Longs before_last(Longs count, int word) {
+    Longs bits = WIDE(subs_epu16)(count << 3, (Longs){0} + 64LL * word);
+    return WIDE(srlv_epi64)(~(Longs){0}, bits);
+}
 
-#define LANE(array, i) ((int32_t *)(array))[i]
-
-static ALWAYS_INLINE void measure(Block *block, const char *text, const size_t *begins,
-                                  const size_t *ends, size_t count) {
+static ALWAYS_INLINE void take(Tokens *tokens, const char *text, const size_t *begins,
+                               const size_t *ends, int words) {
+    Longs length = load(ends) - load(begins), head = {0};
 #pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++) {
-        __m256i points = _mm256_cmpeq_epi8(load(text + ends[i] - WINDOW), _mm256_set1_epi8('.'));
-        LANE(block->after_point, i) = (int32_t)_lzcnt_u32((uint32_t)_mm256_movemask_epi8(points));
-        LANE(block->lengths, i) = (int32_t)min_size(ends[i] - begins[i], 99);
-        memcpy(&LANE(block->heads, i), text + begins[i], sizeof(int32_t));
+    for (int i = 0; i < words; i++) {
+        const char *earlier = text - (ptrdiff_t)(i / 2 * 16);
+        Longs even = load_tails(earlier, ends), odd = load_tails(earlier, ends + 1);
+        Longs word = i % 2 ? WIDE(unpacklo_epi64)(even, odd) : WIDE(unpackhi_epi64)(even, odd);
+        Longs spare = 64LL * (i + 1) - (length << 3); /* a shift that is out of range gives 0 */
+        head |= WIDE(srlv_epi64)(word, spare) | WIDE(sllv_epi64)(word, -spare);
+        tokens->words[i] = word;
+    }
+    tokens->head = head;
+    tokens->length = length;
+}
+
+static inline void pass_sign(Tokens *tokens) {
+    Longs head = tokens->head, is_spaced = (head & 0xFF) == ' ';
+    Longs is_negative = ((head & 0xFF) == '-') | ((head & 0xFFFF) == ('-' << 8 | ' '));
+    tokens->head = WIDE(srlv_epi64)(head, (is_spaced & 8) + (is_negative & 8));
+    tokens->length += is_spaced + is_negative;
+    tokens->sign = is_negative & INT64_MIN;
+}
+
+/* Also leaves each word with its digits' values, and zeros in place of what precedes them. */
+static ALWAYS_INLINE void find_point(Tokens *tokens, int words) {
+    Longs distances = {0};
+#pragma GCC unroll 4
+    for (int i = 0; i < words; i++) {
+        Longs before = before_last(tokens->length, i);
+        tokens->words[i] = (Longs)((Bytes)tokens->words[i] ^ '0') & ~before;
+        Longs is_point = (Longs)((Bytes)tokens->words[i] == ('.' ^ '0'));
+        distances |= is_point & (0x0102030405060708 + 0x0808080808080808 * i);
+    }
+    tokens->point = WIDE(sad_epu8)(distances, (Longs){0});
+}
+
+/* Moves the whole part over the point. Of two points, one stays at least. */
+static ALWAYS_INLINE void drop_point(Tokens *tokens, int words) {
+    Longs places = tokens->point - 1; /* vast if there is none, so that nothing moves */
+#pragma GCC unroll 4
+    for (int i = 0; i < words; i++) {
+        Longs digits = tokens->words[i], moves = before_last(places, i);
+        Longs moved = WIDE(slli_epi64)(digits, 8);
+        if (i + 1 < words)
+            moved |= WIDE(srli_epi64)(tokens->words[i + 1], 56);
+        tokens->words[i] = (moved & moves) | (digits & ~moves);
     }
 }
 
-/* Checks all of the grammar but that the digits are digits. A comparison is -1 where it holds. */
-static ALWAYS_INLINE void judge(Block *block, size_t count, int32_t longest) {
-    for (size_t i = 0; i < count / 8; i++) {
-        Eight head = block->heads[i], after_point = block->after_point[i];
-        Eight spaced = (head & 0xFF) == ' ';
-        head >>= spaced & 8;
-        Eight negative = (head & 0xFF) == '-';
-        head >>= negative & 8;
-        Eight length = block->lengths[i] + spaced + negative, has_point = after_point < length;
-        Eight digits = length + has_point, places = after_point & has_point,
-              whole = digits - places;
-        Eight bad = (length > longest) | (whole < 1) | (whole > MAX_WHOLE_DIGITS) |
-                    (((head & 0xFF) == '0') & (whole > 1)) | (has_point & (places == 0)) |
-                    (places > MAX_PLACES);
-        block->lengths[i] = digits & ~bad;
-        block->divisors[i] = (places & ~bad) | (REFUSED & bad) | (negative & NEGATIVE);
+/* Checks the grammar. Each term of `faults` is negative where a rule is broken. */
+static ALWAYS_INLINE void judge(Tokens *tokens, int words, long long longest) {
+    Longs point = tokens->point, whole = tokens->length - point, highest = tokens->words[0];
+#pragma GCC unroll 4
+    for (int i = 1; i < words; i++)
+        highest = WIDE(max_epu8)(highest, tokens->words[i]);
+    Longs faults = (longest - tokens->length) | (whole - 1) | (MAX_WHOLE_DIGITS - whole) |
+                   (MAX_PLACES + 1 - point) | (((tokens->head & 0xFF) == '0') & (1 - whole));
+    tokens->is_refused =
+        (faults < 0) | (point == 1) | (WIDE(subs_epu8)(highest, WIDE(set1_epi8)(9)) != 0);
+    tokens->places = WIDE(subs_epu16)(point, (Longs){0} + 1) & ~tokens->is_refused;
+}
+
+static ALWAYS_INLINE void fold(Tokens *tokens, int words) {
+#pragma GCC unroll 4
+    for (int i = 0; i < words; i++) {
+        Longs twos = WIDE(maddubs_epi16)(tokens->words[i], WIDE(set1_epi16)(1 << 8 | 10));
+        Longs fours = WIDE(madd_epi16)(twos, WIDE(set1_epi32)(1 << 16 | 100));
+        tokens->words[i] = WIDE(mul_epu32)(fours, (Longs){0} + 10000) + WIDE(srli_epi64)(fours, 32);
     }
-}
-
-/* The values of a token's digits, right-aligned and without the point. */
-static ALWAYS_INLINE __m256i align_digits(const Block *block, const char *end, size_t i) {
-    __m256i window = _mm256_blendv_epi8(load(end - WINDOW - 1), load(end - WINDOW),
-                                        last_bytes((uint32_t)LANE(block->after_point, i)));
-    return _mm256_sub_epi8(window, _mm256_set1_epi8('0')) &
-           last_bytes((uint32_t)LANE(block->lengths, i));
-}
-
-/* Two tokens' digits as numbers of 8 digits: a0 a1 b0 b1 | a2 a3 b2 b3. */
-static inline __m256 fold_digits(__m256i a, __m256i b) {
-    __m256i tens = _mm256_set1_epi16(1 << 8 | 10), hundreds = _mm256_set1_epi32(1 << 16 | 100);
-    a = _mm256_madd_epi16(_mm256_maddubs_epi16(a, tens), hundreds);
-    b = _mm256_madd_epi16(_mm256_maddubs_epi16(b, tens), hundreds);
-    return (__m256)_mm256_madd_epi16(_mm256_packus_epi32(a, b), _mm256_set1_epi32(1 << 16 | 10000));
 }
 
 /* The correctly rounded quotient of (upper * 10^8 + lower) and an exact divisor, or NaN.
@@ -118,73 +160,82 @@ static inline __m256 fold_digits(__m256i a, __m256i b) {
  * The dividend is held exactly, as high + low. A first quotient is within a few ulp, and the fused
  * remainder corrects it to about 2^-100 of its size. If both ends of a margin a thousand times as
  * wide round to the same double, then so does the true quotient, which lies between them. */
-static inline __m256d divide_exactly(__m256d upper, __m256d lower, __m256d divisor) {
-    __m256d shift = _mm256_set1_pd(1e8), product = upper * shift, high = product + lower;
-    __m256d low = (lower - (high - product)) + _mm256_fmsub_pd(upper, shift, product);
-    __m256d inverse = 1.0 / divisor, quotient = high * inverse;
-    __m256d correction = (_mm256_fnmadd_pd(quotient, divisor, high) + low) * inverse;
-    __m256d margin = quotient * 0x1p-90;
-    __m256d outer = quotient + (correction + margin), inner = quotient + (correction - margin);
-    return (__m256d)((__m256i)outer | (outer != inner) | (upper >= 1e15));
+static inline Doubles divide_exactly(Doubles upper, Doubles lower, Doubles divisor) {
+    Doubles shift = WIDE(set1_pd)(1e8), product = upper * shift, high = product + lower;
+    Doubles low = (lower - (high - product)) + WIDE(fmsub_pd)(upper, shift, product);
+    Doubles inverse = 1.0 / divisor, quotient = high * inverse;
+    Doubles correction = (WIDE(fnmadd_pd)(quotient, divisor, high) + low) * inverse;
+    Doubles margin = quotient * 0x1p-90;
+    Doubles outer = quotient + (correction + margin), inner = quotient + (correction - margin);
+    return (Doubles)((Longs)outer | (outer != inner) | (upper >= 1e15));
 }
 
-static ALWAYS_INLINE void fold(Block *block, const char *text, const size_t *ends, size_t count) {
-    for (size_t i = 0; i < count; i += 4) {
-        __m256i a = align_digits(block, text + ends[i], i);
-        __m256i b = align_digits(block, text + ends[i + 1], i + 1);
-        __m256i c = align_digits(block, text + ends[i + 2], i + 2);
-        __m256i d = align_digits(block, text + ends[i + 3], i + 3);
-        __m256i highest = _mm256_max_epu8(_mm256_max_epu8(a, b), _mm256_max_epu8(c, d));
-        if (UNLIKELY(_mm256_movemask_epi8(_mm256_adds_epu8(highest, _mm256_set1_epi8(127 - 9)))))
-            for (size_t j = i; j < i + 4; j++) /* one of them holds something else */
-                LANE(block->divisors, j) = REFUSED;
-        __m256 ab = fold_digits(a, b), cd = fold_digits(c, d);
-        block->groups[i / 2] = (__m256i)_mm256_shuffle_ps(ab, cd, 0x88);
-        block->groups[i / 2 + 1] = (__m256i)_mm256_shuffle_ps(ab, cd, 0xDD);
-    }
+/* For a whole number below 2^52. */
+static inline Doubles as_doubles(Longs number) {
+    return (Doubles)(number | (Longs)WIDE(set1_pd)(0x1p52)) - 0x1p52;
 }
 
-static ALWAYS_INLINE void divide(double *values, const Block *block, size_t count) {
-    const __m128i *groups = (const __m128i *)block->groups;
-    for (size_t i = 0; i < count; i += 4) {
-        const int32_t *at = &LANE(block->divisors, i);
-        __m256d divisor = {divisors[at[0]], divisors[at[1]], divisors[at[2]], divisors[at[3]]};
-        __m256d upper = _mm256_cvtepi32_pd(groups[i + 1]),
-                lower = _mm256_cvtepi32_pd(groups[i + 3]);
-        __m128i top = groups[i] | groups[i + 2];
-        if (_mm_testz_si128(top, top) && _mm256_movemask_pd(upper - 9e7) == 0xF) {
-            /* Below 2^53 the dividend is exact, so one division rounds correctly. */
-            _mm256_storeu_pd(values + i, (upper * 1e8 + lower) / divisor);
-        } else {
-            upper += _mm256_cvtepi32_pd(groups[i]) * 1e16 + _mm256_cvtepi32_pd(groups[i + 2]) * 1e8;
-            _mm256_storeu_pd(values + i, divide_exactly(upper, lower, divisor));
-        }
-    }
+/* The magnitudes. Two words hold at most 15 digits, for which one division rounds correctly. */
+static ALWAYS_INLINE Doubles divide(const Tokens *tokens, int words) {
+    Doubles divisor = power_of_ten(tokens->places), lower = as_doubles(tokens->words[0]);
+    if (words == 1)
+        return lower / divisor;
+    Doubles upper = as_doubles(tokens->words[words - 1]);
+#pragma GCC unroll 2
+    for (int i = words - 2; i > 0; i--)
+        upper = upper * 1e8 + as_doubles(tokens->words[i]);
+    if (words == 2)
+        return (upper * 1e8 + lower) / divisor;
+    return divide_exactly(upper, lower, divisor);
 }
 
-static ALWAYS_INLINE bool apply_limits(double *values, size_t count, DecimalLimits limits) {
+static inline Longs is_outside(Doubles size, DecimalLimits limits) {
     long long dropped = (long long)limits.dropped_bits;
-    __m256i any = _mm256_setzero_si256();
-    for (size_t i = 0; i < count; i += 4) {
-        __m256i bits = load(values + i);
-        __m256d size = (__m256d)(bits & INT64_MAX);
-        __m256i refused = ~(size <= limits.largest) | ((size < limits.smallest) & (size != 0)) |
-                          ((bits & dropped) == dropped / 2 + 1);
-        _mm256_storeu_pd(values + i, (__m256d)(bits | refused));
-        any |= refused;
-    }
-    return _mm256_testz_si256(any, any);
+    return ~(size <= limits.largest) | ((size < limits.smallest) & (size != 0)) |
+           (((Longs)size & dropped) == dropped / 2 + 1);
 }
 
-/* `count` is a multiple of 8. */
+static ALWAYS_INLINE bool read_words(double *values, const char *text, const size_t *begins,
+                                     const size_t *ends, size_t count, DecimalLimits limits,
+                                     int words) {
+    Tokens block[BLOCK / LANES];
+    size_t vectors = count / LANES;
+    for (size_t i = 0; i < vectors; i++)
+        take(&block[i], text, begins + i * LANES, ends + i * LANES, words);
+    for (size_t i = 0; i < vectors; i++)
+        pass_sign(&block[i]);
+    for (size_t i = 0; i < vectors; i++)
+        find_point(&block[i], words);
+    for (size_t i = 0; i < vectors; i++)
+        drop_point(&block[i], words);
+    for (size_t i = 0; i < vectors; i++) {
+        judge(&block[i], words, (long long)limits.longest);
+        fold(&block[i], words);
+    }
+    for (size_t i = 0; i < vectors; i++)
+        block[i].size = divide(&block[i], words);
+    Longs any_refused = {0};
+    for (size_t i = 0; i < vectors; i++) {
+        Longs is_refused = block[i].is_refused | is_outside(block[i].size, limits);
+        Longs bits = (Longs)block[i].size | block[i].sign | is_refused;
+        memcpy(values + i * LANES, &bits, sizeof bits);
+        any_refused |= is_refused;
+    }
+    return is_all_zero(any_refused);
+}
+
+/* `count` is a multiple of LANES. */
 static bool read_block(double *values, const char *text, const size_t *begins, const size_t *ends,
                        size_t count, const DecimalLimits *limits) {
-    Block block;
-    measure(&block, text, begins, ends, count);
-    judge(&block, count, (int32_t)limits->longest);
-    fold(&block, text, ends, count);
-    divide(values, &block, count);
-    return apply_limits(values, count, *limits);
+    uint32_t longest = 0; /* a length that this cuts short is still refused by `judge` */
+    for (size_t i = 0; i < count; i++) {
+        uint32_t length = (uint32_t)(ends[i] - begins[i]);
+        longest = length > longest ? length : longest;
+    }
+    return longest <= 8    ? read_words(values, text, begins, ends, count, *limits, 1)
+           : longest <= 16 ? read_words(values, text, begins, ends, count, *limits, 2)
+           : longest <= 24 ? read_words(values, text, begins, ends, count, *limits, 3)
+                           : read_words(values, text, begins, ends, count, *limits, MAX_WORDS);
 }
 #endif
 
@@ -201,20 +252,18 @@ static bool read_each(double *values, Text text, const size_t *begins, const siz
 static bool read_decimals(double *values, Text text, const size_t *begins, const size_t *ends,
                           size_t count, const DecimalLimits *limits) {
 #ifdef __AVX2__
-    /* The loads around a token must stay inside the text, so its first and last few go singly. */
-    size_t first = 0, last = count;
-    while (first < last && ends[first] <= WINDOW)
+    /* The loads before a token's end must stay inside the text, so its first few go singly. */
+    size_t first = 0;
+    while (first < count && ends[first] < WINDOW)
         first++;
-    while (first < last && begins[last - 1] + sizeof(int32_t) > text.length)
-        last--;
-    if (last - first >= 8) {
+    if (count - first >= LANES) {
         bool complete = read_each(values, text, begins, ends, 0, first, limits);
-        for (size_t at = first, step; at < last; at += step) {
-            at = min_size(at, last - 8); /* the last eight may overlap those before */
-            step = min_size(BLOCK, (last - at) / 8 * 8);
+        for (size_t at = first, step; at < count; at += step) {
+            at = min_size(at, count - LANES); /* the last few may overlap those before */
+            step = min_size(BLOCK, (count - at) / LANES * LANES);
             complete &= read_block(values + at, text.bytes, begins + at, ends + at, step, limits);
         }
-        return read_each(values, text, begins, ends, last, count, limits) && complete;
+        return complete;
     }
 #endif
     return read_each(values, text, begins, ends, 0, count, limits);

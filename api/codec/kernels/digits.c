@@ -13,27 +13,21 @@
 #include "api/codec/kernels/digits.h"
 
 #ifdef __AVX2__
+#include "api/codec/kernels/lanes.h"
 #include "core/base/half.h"
 #include "core/drivers/common/convert.h"
 
 #include <float.h>
-#include <immintrin.h>
 
 #define TO_NEAREST (_MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC)
 
 #ifdef __AVX512F__
-#define WIDE(intrinsic) _mm512_##intrinsic
 #define NEAREST_WHOLE(value) _mm512_roundscale_pd(value, TO_NEAREST)
-typedef __m512d Doubles;
-typedef __m512i Longs;
 #else
-#define WIDE(intrinsic) _mm256_##intrinsic
 #define NEAREST_WHOLE(value) _mm256_round_pd(value, TO_NEAREST)
-typedef __m256d Doubles;
-typedef __m256i Longs;
 #endif
 
-enum { LANES = sizeof(Doubles) / sizeof(double), BLOCK = 128, ROW = 32 };
+enum { BLOCK = 128, ROW = 32 };
 
 /* Each step is a short loop over a block, which the CPU overlaps better than one long one. They are
  * compiled for each `kind` of number: float32, float64, and int64 for any integer. */
@@ -45,32 +39,8 @@ typedef struct Block {
     char rows[BLOCK + 1][ROW]; /* right-aligned, with a 0 for the point */
 } Block;
 
-static inline bool is_all_zero(Longs lanes) {
-    long long any = 0;
-    for (size_t i = 0; i < LANES; i++)
-        any |= lanes[i];
-    return any == 0;
-}
-
-static inline Doubles magnitude(Doubles value) {
-    return (Doubles)((Longs)value & INT64_MAX);
-}
-
 static inline Doubles only_where(Longs condition, Doubles value) {
     return (Doubles)((Longs)value & condition);
-}
-
-static inline Doubles power_of_ten(Longs exponent) {
-    static const double powers[] = {1,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21};
-#ifdef __AVX512F__
-    return _mm512_permutexvar_pd(exponent, _mm512_loadu_pd(powers)) *
-           _mm512_permutexvar_pd(exponent >> 3, (Doubles){1, 1e8, 1e16});
-#else
-    return (Doubles){powers[exponent[0]], powers[exponent[1]], powers[exponent[2]],
-                     powers[exponent[3]]};
-#endif
 }
 
 /* A product, exactly: upper * 10^8 + lower + rest. For a float64, the first two are whole. */

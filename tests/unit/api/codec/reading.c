@@ -112,6 +112,20 @@ static void check_floats(Writer *write, size_t count) {
     }
 }
 
+/* A block of tokens is read in as many words of 8 bytes as its longest needs. */
+static int max_digits;
+
+static void write_bounded(Draft *text, DType dtype) {
+    int digits = random_between(1, max_digits), most_whole = dtype == DTYPE_FLOAT16 ? 4 : 15;
+    int whole = random_between(1, digits < most_whole ? digits : most_whole);
+    write_decimal(text, whole == 1 && one_in(2) ? 0 : whole, digits - whole);
+}
+
+TEST(decimals_up_to_each_length) {
+    for (max_digits = 1; max_digits <= 32; max_digits++)
+        check_floats(write_bounded, 600);
+}
+
 TEST(short_decimals) {
     check_floats(write_short, 30000);
 }
@@ -240,5 +254,18 @@ TEST(only_json_numbers_are_numbers) {
     for (size_t i = 0; i < COUNT_OF(tokens); i++) {
         check_verdict(tokens[i], DTYPE_FLOAT64, false, ERROR_BAD_JSON);
         check_verdict(tokens[i], DTYPE_INT32, false, ERROR_BAD_JSON);
+    }
+}
+
+TEST(a_stray_character_is_found_at_any_place) {
+    for (size_t length = 4; length <= 34; length++) {
+        for (size_t at = 2; at < length - 1; at++) {
+            for (const char *stray = ".- /:"; *stray; stray++) {
+                char token[35] = "1.";
+                memset(token + 2, '7', length - 2);
+                token[at] = *stray;
+                check_verdict(token, DTYPE_FLOAT64, false, ERROR_BAD_JSON);
+            }
+        }
     }
 }
