@@ -87,9 +87,10 @@ static size_t stage_of(Handler *work) {
 }
 
 static void refuse(Exchange *exchange) {
-    /* Reading a program's feeds involves nothing else of it. */
-    bool has_run =
-        exchange->stage > stage_of(bind_route) + 1 && exchange->stage != stage_of(read_feeds) + 1;
+    /* Reading a program's feeds involves nothing else of it, and a route that binds nothing, such
+     * as a watch's, runs no graph. */
+    bool has_run = exchange->stage > stage_of(bind_route) + 1 &&
+                   exchange->stage != stage_of(read_feeds) + 1 && exchange->match.route->bind;
     exchange->stage = COUNT_OF(stages);
     binder_explain_error(&exchange->binder); /* while it still has the body */
     if (exchange->task.has_lost_offer) {

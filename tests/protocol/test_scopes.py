@@ -272,6 +272,15 @@ class ScopeTest(unittest.TestCase):
             request = ("POST", f"/graphs/{name}/run", {"feed": {"x": [[1], [1, 2]]}})
             self.assertEqual(self.send(*request).json(), self.server.send(*request).json())
 
+    def test_errors_in_how_it_asks_for_a_watch_are_explained(self):
+        for request in [
+            ("POST", "/watch", {"watches": []}),
+            ("POST", "/watch", {"watches": [{"grahp": "monthly"}]}),
+            ("POST", "/watch", {"watches": [{"graph": "no name"}]}),
+            ("POST", "/watch", {"watches": [{"graph": "monthly", "body": {}}]}),
+        ]:
+            self.assertEqual(self.send(*request).json(), self.server.send(*request).json())
+
     def test_a_parameter_cannot_name_a_variable(self):
         for name in ("hidden_pay", "hidden_ids", "hidden_table", "absent"):
             path = f"/graphs/sales-chosen/run?v={name}"
