@@ -79,7 +79,10 @@ ADVICE = [
 
 REFUSED = [
     ('[{"a":1},{"a":{"b":1}}]', "", 422, 'record 2 has an object under the key "a"'),
-    ('{"a":[1]}', "", 422, 'record 1 has an array under the key "a"'),
+    ('{"a":[1],"b":2}', "", 422, 'record 1 has an array under the key "a"'),
+    ('{"data":[{"a":1}]}', "", 422, 'record 1 has an array under the key "data"'),
+    ('{"columns":["a"],"data":[[1]]}', "", 422, 'to_json(orient="records")'),
+    ('{"a":[1],"b":[1,2]}', "", 422, 'column "b" has 2 rows, but "a" has 1'),
     ("[[1,2]]", "", 422, "record 1 is an array"),
     ('[{"a":1,"\\u0061":2}]', "", 400, "this key is repeated"),
     ('[{"a":1},]', "", 400, "expected a record after the comma"),
@@ -317,6 +320,10 @@ class TableTextTest(ReplyTest):
                 ("b", ["NaN", "NaN", 1, "NaN"]),
             ],
         )
+
+    def test_an_object_of_arrays_has_a_column_for_each(self):
+        file = '{ "v\\"" : [1, null], "s": ["x", "y"]}'
+        self.assertEqual(self.data(file), [('v"', [1, "NaN"]), ("s", ["x", "y"])])
 
     def test_many_records_with_braces_in_strings_and_a_late_key(self):
         records = [{"n": i, "s": '},{"n":0,"s":""}\n{' * (i % 7)} for i in range(12_000)]

@@ -5,7 +5,7 @@
 #include "api/codec/table/readers.h"
 #include "api/errors.h"
 
-/* Whether the text starts as {"columns": { does. Any other object is a record. */
+/* Whether the text starts as {"columns": { does. */
 static bool starts_typed_form(const Lexer *lexer) {
     static const char *const tokens[] = {"{", "\"columns\"", ":", "{"};
     for (size_t i = 0, at = 0; i < COUNT_OF(tokens); at += strlen(tokens[i++])) {
@@ -17,15 +17,40 @@ static bool starts_typed_form(const Lexer *lexer) {
     return true;
 }
 
+/* Whether it starts as {"NAME": [1 does, which no record can. A key that is malformed fails. */
+static bool starts_with_array_member(const Lexer *lexer) {
+    size_t at = lexer_skip_spaces(lexer, 0);
+    for (const char *next = "{\":["; *next; next++) {
+        if (lexer_peek(lexer, at) != *next || (*next == '"' && !lexer_string(lexer, &at)))
+            return false;
+        at = lexer_skip_spaces(lexer, at + (*next != '"'));
+    }
+    return lexer_peek(lexer, at) != '{';
+}
+
+static bool holds_only_vectors(JsonValue object) {
+    Member *members;
+    size_t count;
+    if (!value_members(object, &members, &count))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!members[i].value.span || members[i].value.span->rank != 1)
+            return false;
+    return true;
+}
+
 static bool read_json(Task *task, const File *file, const TableOptions *options, Columns *columns) {
     Lexer lexer = {task, text_unmarked(file->bytes), "the body"};
     JsonValue root;
     if (!check_could_be_json(task, file->bytes))
         return false;
-    if (!starts_typed_form(&lexer))
-        return read_records(&lexer, 0, lexer.text.length, options, columns);
-    return document_parse(task, file->bytes, lexer.origin, NULL, &root) &&
-           read_typed_table(root, options, columns);
+    if (starts_typed_form(&lexer))
+        return document_parse(task, file->bytes, lexer.origin, NULL, &root) &&
+               read_typed_table(root, options, columns);
+    if (file->format == FORMAT_JSON && starts_with_array_member(&lexer) &&
+        document_parse(task, file->bytes, lexer.origin, NULL, &root) && holds_only_vectors(root))
+        return read_bare_columns(root, options, columns);
+    return !task->failed && read_records(&lexer, 0, lexer.text.length, options, columns);
 }
 
 static bool read_binary(Task *task, const File *file, const TableOptions *options,

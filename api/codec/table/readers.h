@@ -12,5 +12,6 @@ bool read_csv_table(Task *task, Text text, const FormatOptions *options, Columns
 bool read_records(const Lexer *lexer, size_t begin, size_t end, const TableOptions *options,
                   Columns *columns);
 
-/* typed.c: {"columns": {...}}. */
+/* typed.c: {"columns": {...}}, and the inner object alone. */
 bool read_typed_table(JsonValue json, const TableOptions *options, Columns *columns);
+bool read_bare_columns(JsonValue json, const TableOptions *options, Columns *columns);

@@ -157,17 +157,23 @@ static bool read_columns(Draft *draft, const Member *members, size_t count) {
     return true;
 }
 
-bool read_typed_table(JsonValue json, const TableOptions *options, Columns *columns) {
+bool read_bare_columns(JsonValue json, const TableOptions *options, Columns *columns) {
     Draft draft = {value_task(json), options, "the JSON"};
+    Member *members;
+    size_t count;
+    if (value_members(json, &members, &count))
+        read_columns(&draft, members, count);
+    return draft_finish(&draft, columns);
+}
+
+bool read_typed_table(JsonValue json, const TableOptions *options, Columns *columns) {
     Member *members;
     size_t count;
     if (!value_members(json, &members, &count))
         return false;
     if (count != 1 || strcmp(members->key, "columns") != 0 || !value_is_object(members->value))
-        return task_fail(draft.task, ERROR_BAD_VALUE, json.location,
+        return task_fail(value_task(json), ERROR_BAD_VALUE, json.location,
                          "a table in the typed form is {\"columns\": {\"NAME\": [...]}}, with no "
                          "other key");
-    if (value_members(members->value, &members, &count))
-        read_columns(&draft, members, count);
-    return draft_finish(&draft, columns);
+    return read_bare_columns(members->value, options, columns);
 }
