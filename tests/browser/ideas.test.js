@@ -26,6 +26,7 @@ const COLUMNS = [
     "index",
     "mean",
     "from",
+    "Year",
     "0",
     " ",
     "a b",
@@ -70,6 +71,33 @@ async function runAll(ideas) {
   for (const { code } of ideas) await succeed("POST", "/run", { code });
 }
 
+async function ideasFor(table) {
+  const code = profileProgram(table);
+  const answer = code ? await succeed("POST", "/run", { code }) : {};
+  const profile = Object.entries(answer).map(([name, { data }]) => [name, Number(data)]);
+  return tableIdeas(table, Object.fromEntries(profile));
+}
+
+test("the first one for a table draws an unbroken line through time", async () => {
+  const every = (hours, length) =>
+    Array.from({ length }, (_, i) => new Date(i * hours * 3_600_000).toISOString());
+  for (const [name, times, each] of [
+    ["t", every(1, 48), "hour"],
+    ["t", every(24, 3), "day"],
+    ["t", every(24, 400), "month"],
+    ["t", every(24 * 7, 20), "month"],
+    ["t", every(24 * 92, 12), "year"],
+    ["t", every(24 * 366, 10), "year"],
+    ["Year", [2022, 2021, 2020], "year"],
+  ]) {
+    const records = [...times, ...times].map((time, v) => ({ [name]: time, v }));
+    const [{ title, code }] = await ideasFor(await succeed("PUT", "/tables/spaced", records));
+    assert.equal(title, `Mean for each ${each}`);
+    const { result } = await succeed("POST", "/run", { code });
+    assert.ok(result.columns.v.data.every(Number.isFinite), code);
+  }
+});
+
 test("for tables of any names and dtypes", async () => {
   let seed = 1;
   const pick = (list) => list[(seed = (seed * 48271) % 2147483647) % list.length];
@@ -82,10 +110,7 @@ test("for tables of any names and dtypes", async () => {
     });
     const body = { columns: Object.fromEntries(columns) };
     const table = await succeed("PUT", `/tables/${pick(NAMES)}`, body);
-    const code = profileProgram(table);
-    const answer = code ? await succeed("POST", "/run", { code }) : {};
-    const profile = Object.entries(answer).map(([name, { data }]) => [name, Number(data)]);
-    await runAll(tableIdeas(table, Object.fromEntries(profile)));
+    await runAll(await ideasFor(table));
     await succeed("DELETE", `/tables/${table.name}`);
   }
 });

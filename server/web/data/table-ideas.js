@@ -5,8 +5,8 @@ import { histogramOf, localNames } from "./ideas.js";
 /** @import { StoredTable } from "../client/stored.js" */
 /** @import { Idea } from "./ideas.js" */
 /**
- * What profileProgram answers: `seconds` between the first and last time, and under a text column's
- * position how many values it has.
+ * What profileProgram answers: `seconds` between the first and last time, how many different
+ * `times` there are, and under a text column's position how many values it has.
  * @typedef {Record<string, number>} Profile
  */
 
@@ -17,13 +17,13 @@ const MOST_CHARTED = 100_000;
 const MOST_READ = 1_000_000;
 const DAY = 86_400;
 
-/** The bins for `resample`, each with the least span that fills several. */
+/** The bins for `resample`, each with the least span that fills several, and its least length. */
 const BINS = [
-  { rule: "YS", each: "year", span: 20 * 365 * DAY },
-  { rule: "MS", each: "month", span: 180 * DAY },
-  { rule: "D", each: "day", span: 5 * DAY },
-  { rule: "h", each: "hour", span: DAY / 4 },
-  { rule: "min", each: "minute", span: 0 },
+  { rule: "YS", each: "year", span: 20 * 365 * DAY, length: 365 * DAY },
+  { rule: "MS", each: "month", span: 180 * DAY, length: 28 * DAY },
+  { rule: "D", each: "day", span: 5 * DAY, length: DAY },
+  { rule: "h", each: "hour", span: DAY / 4, length: 3600 },
+  { rule: "min", each: "minute", span: 0, length: 60 },
 ];
 
 /** @param {string} dtype pandas groups no float16 */
@@ -63,14 +63,29 @@ export function profileProgram(table) {
   const column = (/** @type {string} */ name) => `${referenceTo(table)}[${quoted(name)}]`;
   const outputs = texts.map((name, i) => `"${i}": ${column(name)}.nunique()`);
   if (time !== undefined)
-    outputs.push(`"seconds": (${column(time)}.max() - ${column(time)}.min()).total_seconds()`);
+    outputs.push(
+      `"seconds": (${column(time)}.max() - ${column(time)}.min()).total_seconds()`,
+      `"times": ${column(time)}.nunique()`,
+    );
   return outputs[0] && table.rows > 0 && table.rows <= MOST_READ ? `{${outputs.join(", ")}}` : "";
 }
 
-/** @type {(table: StoredTable, time: string, numbers: string[], seconds: number) => Idea[]} */
-function ideasOverTime(table, time, numbers, seconds) {
+/**
+ * Bins much shorter than the step between times would be mostly empty, and break the line.
+ * @param {Profile} profile
+ */
+function binFor({ seconds, times }) {
+  const step = seconds / Math.max(1, times - 1);
+  const fits = BINS.findLast(
+    ({ length }, i) => (i === 0 || seconds < BINS[i - 1].span) && step < 2 * length,
+  );
+  return fits ?? (seconds > 0 ? BINS[0] : BINS[1]);
+}
+
+/** @type {(table: StoredTable, time: string, numbers: string[], profile: Profile) => Idea[]} */
+function ideasOverTime(table, time, numbers, profile) {
   const [t, when, some] = [referenceTo(table), quoted(time), numbers.slice(0, MOST_SERIES)];
-  const { rule, each } = BINS.find(({ span }) => seconds >= span) ?? BINS[1];
+  const { rule, each } = binFor(profile);
   const rows = `${t}.sort_values(${when})${lastRows(table)}`;
   const binned = `${t}.resample("${rule}", on=${when})`;
   if (!some[0]) return [{ title: `Rows each ${each}`, code: `${binned}${sizesBy(time)}` }];
@@ -85,6 +100,18 @@ function ideasOverTime(table, time, numbers, seconds) {
     { title: `${some[0]} over time`, code: `${rows}[${listOf([time, some[0]])}]` },
     { title: "Moving average", code: moving.join("\n    ") },
   ];
+}
+
+/**
+ * For a table whose only times are the numbers of years.
+ * @type {(t: string, numbers: string[]) => Idea[]}
+ */
+function ideasByYear(t, numbers) {
+  const year = numbers.find((name) => /(^|[ _])year$/i.test(name));
+  const some = numbers.filter((name) => name !== year).slice(0, MOST_SERIES);
+  if (year === undefined || some.length === 0) return [];
+  const code = `${t}.groupby(${quoted(year)})[${listOf(some)}].mean()`;
+  return [{ title: "Mean for each year", code }];
 }
 
 /** @type {(t: string, key: string, numbers: string[], distinct: number) => Idea[]} */
@@ -118,7 +145,8 @@ export function tableIdeas(table, profile) {
     0,
     texts.findIndex((_, i) => profile[i] > 1 && profile[i] <= MOST_BARS),
   );
-  const inTime = time === undefined ? [] : ideasOverTime(table, time, numbers, profile.seconds);
+  const inTime =
+    time === undefined ? ideasByYear(t, numbers) : ideasOverTime(table, time, numbers, profile);
   const inGroups = texts[0] ? ideasByGroup(t, texts[fewest], numbers, profile[fewest]) : [];
   const last = { title: "The last rows", code: `${t}.tail(20)` };
   return [...inTime, ...inGroups, ...ideasOfNumbers(table, numbers), last].slice(0, MOST_IDEAS);
