@@ -74,6 +74,8 @@ test("JSON records, JSON Lines and Arrow become tables, under names that a progr
   const arrow = await playground.server.send("GET", "/tables/origin?format=arrow");
   const files = [
     ["売上.json", '[{"b": "x", "2024": 1.5}]', "data", "1.5"],
+    ["lists.json", '{"b": ["x"], "2024": [3.5]}', "lists", "3.5"],
+    ["lines.json", '{"b": "x", "2024": 4.5}\n', "lines", "4.5"],
     ["2024.jsonl", '{"b": "x", "2024": 2.5}\n', "data_2024", "2.5"],
     ["class.feather", await arrow.arrayBuffer(), "data_class", "1"],
   ];
@@ -87,6 +89,24 @@ test("JSON records, JSON Lines and Arrow become tables, under names that a progr
     }
   });
 });
+
+test("a CSV in UTF-16 is read by its mark, and one in Windows-1252 by a button", () =>
+  visitData({ refusals: [400] }, async (page) => {
+    const text = "Ort\tGäste\nKöln\t2";
+    const little = Buffer.from(`\ufeff${text}`, "utf16le");
+    for (const bytes of [little, Buffer.from(little).swap16(), Buffer.from(text, "latin1")]) {
+      await drop(page, "guests.txt", bytes);
+      if (bytes.length === text.length) await page.getByText("As Excel saves it").click();
+      await shows(page, ".table-preview th div", "Ort", "Gäste");
+      await previewed(page, "Köln", "2");
+      await shows(page, ".first-lines", text);
+      await page.keyboard.press("Escape");
+      await page.getByRole("dialog").waitFor({ state: "detached" });
+    }
+    await drop(page, "fonts.csv", "name,charset\nx,03/04/2024\ny,\"1\" 2\n");
+    await page.locator(".offers").waitFor({ state: "attached" });
+    await shows(page, ".offers button");
+  }));
 
 test("a CSV becomes a tensor of the very columns that are offered", () =>
   visitData({ refusals: [400, 422] }, async (page) => {

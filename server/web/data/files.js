@@ -35,6 +35,11 @@ const TYPES = new Map(
   }),
 );
 
+/** How JSON starts. An object is a table or a record, unless it opens as a tensor's form does. */
+const HOLDS_OBJECT = /^\s*(\[\s*)?\{/;
+const TENSOR_FORM =
+  /^\s*\{\s*"(dtype|shape|data|b64|dense_shape|indices|values|op|variable)"\s*:(?!\s*\[\s*\{)/;
+
 /** @param {File} file */
 async function fileTypeOf(file) {
   const type = TYPES.get(file.name.split(".").pop()?.toLowerCase() ?? "");
@@ -43,7 +48,7 @@ async function fileTypeOf(file) {
     .slice(0, 1000)
     .text()
     .catch(() => "");
-  const isTable = /^\s*(\[\s*\{|\{\s*"columns")/.test(start);
+  const isTable = HOLDS_OBJECT.test(start) && !TENSOR_FORM.test(start);
   return isTable ? { ...type, kinds: type.kinds.toReversed() } : type;
 }
 

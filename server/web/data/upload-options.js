@@ -95,14 +95,13 @@ export function createOptions(mediaType, kind, onChange) {
     /**
      * Marks the option that a problem blames, and gives the buttons for what it offers.
      * @param {import("../client/api.js").Problem} problem
+     * @param {boolean} isUtf8 whether the file is
      * @param {() => void} onChoose
      */
-    suggest({ pointer = "", options, message }, onChoose) {
+    suggest({ pointer = "", options }, isUtf8, onChoose) {
       const [blamed] = stepsOf(pointer);
       for (const [name, input] of inputs) input.ariaInvalid = String(name === blamed);
-      const charsets = message.includes("charset")
-        ? [{ name: "charset", value: "windows-1252" }]
-        : [];
+      const charsets = isUtf8 || get("charset") ? [] : [{ name: "charset", value: "windows-1252" }];
       const offers = [...options, ...charsets].filter(({ name }) => inputs.has(name));
       element.open ||= inputs.has(blamed) || !offers[0];
       const buttons = offers.map((offer) => offerButton(offer, onChoose));

@@ -7,6 +7,7 @@ import { openDialog } from "../ui/dialog.js";
 import { fill, h } from "../ui/dom.js";
 import { report } from "../ui/problem-view.js";
 import { button, dangerButton, field, nameInput, segmented } from "../ui/widgets.js";
+import { decoded, isUtf8, markedCharset } from "./charset.js";
 import { usersWarning } from "./page-parts.js";
 import { createPreview } from "./table-preview.js";
 import { describe, findData, transferFile } from "./transfer.js";
@@ -32,16 +33,12 @@ function suggestedName(fileName) {
   return isPlainName(name) ? name : `data_${name}`;
 }
 
-/** @param {File} file */
-function firstLines(file) {
-  const element = h("pre", { class: "code first-lines", tabindex: 0, "aria-label": "First lines" });
-  const show = (/** @type {string} */ text) => fill(element, text.split(/\r\n?|\n/, 4).join("\n"));
-  file
-    .slice(0, 2000)
-    .text()
-    .then(show, () => show("The file cannot be read."));
-  return element;
-}
+/** @type {(file: File, charset: string) => Promise<string>} */
+const firstLines = (file, charset) =>
+  decoded(file.slice(0, 2000), charset).then(
+    (text) => text.split(/\r\n?|\n/, 4).join("\n"),
+    () => "The file cannot be read.",
+  );
 
 /**
  * Resolves once the dialog is closed.
@@ -49,6 +46,10 @@ function firstLines(file) {
  * @param {FileType} type
  */
 export async function storeFile(file, { mediaType, kinds }) {
+  const isCsv = mediaType === "text/csv";
+  const charset = isCsv ? await markedCharset(file).catch(() => "") : "";
+  const mayBeUtf8 = !isCsv || isUtf8(file);
+  const start = h("pre", { class: "code first-lines", tabindex: 0, "aria-label": "First lines" });
   const closing = new AbortController();
   const name = nameInput(suggestedName(file.name));
   const [naming, reading, notice, settings] = [h("div"), h("div"), h("div"), h("div")];
@@ -67,17 +68,18 @@ export async function storeFile(file, { mediaType, kinds }) {
 
   /** @param {unknown} error */
   const showError = (error) =>
-    report(error, (view, problem) => {
+    report(error, async (view, problem) => {
       const advice = "The server also hangs up on a file that is far over its --max-body.";
       const isCut = problem.code === "unreachable";
-      const offers = () => options.suggest(problem, () => submit.focus());
-      fill(notice, view, isCut ? h("p", { class: "hint" }, advice) : offers());
+      fill(notice, view, isCut && h("p", { class: "hint" }, advice));
+      if (!isCut) view.after(options.suggest(problem, await mayBeUtf8, () => submit.focus()));
     });
 
   function reread() {
     previewing.abort();
     const until = AbortSignal.any([closing.signal, (previewing = new AbortController()).signal]);
     fill(notice);
+    if (isCsv) firstLines(file, options.get("charset")).then((text) => fill(start, text));
     setTimeout(() => until.aborted || preview?.show(file, until).catch(showError), SETTLING_MS);
   }
 
@@ -88,9 +90,9 @@ export async function storeFile(file, { mediaType, kinds }) {
     preview = kind === "tables" ? createPreview(options) : undefined;
     switcher.show(LABELS[kind], kinds.length > 1 ? undefined : []);
     fill(naming, field(kind === "tables" ? "Table name" : "Variable name", name));
-    fill(reading, mediaType === "text/csv" && firstLines(file), preview?.element);
+    fill(reading, isCsv && start, preview?.element);
     fill(settings, options.element);
-    reread();
+    options.set("charset", charset); // which reads the file
   }
 
   /** @returns {import("../client/api.js").Call} */
