@@ -47,6 +47,20 @@ test("one script draws under a strict policy, and leaves the page's own Chart al
   );
 });
 
+test("it has its usual height, or the one that it is given, on a page with no doctype", () =>
+  site.visit("", {}, async (page) => {
+    await page.setContent(`<tensord-chart graph="sales" key="page"></tensord-chart>`);
+    assert.equal(await page.evaluate(() => document.compatMode), "BackCompat");
+    const chart = chartOf(page);
+    const heightOf = async (part) => (await chart.locator(part).boundingBox()).height;
+    await reads(chart, "Home", ["2024-01-01", "Sold 1.0", "Paid 0.1"]);
+    assert.equal(await heightOf(".plot"), 280);
+    for (const height of [500, 200]) {
+      await set(chart, { style: `height: ${height}px` });
+      await eventually(() => heightOf("figure"), height);
+    }
+  }));
+
 test("each attribute applies when it changes, and a wrong one is explained", async () => {
   await site.put("/tables/sales", SALES, "text/csv");
   const code = "def f(k: int = 1):\n  return {'rows': sales.assign(Sold=sales.Sold * k), 'k': k}";
