@@ -40,6 +40,16 @@ class StreamingTest(unittest.TestCase):
         answer = self.server.succeed("POST", "/run?layout=b64", request).json()
         np.testing.assert_array_equal(decoded(answer["box"]), self.cube[1000:, 4:5, 5:7])
 
+    def test_a_top_k_follows_a_filter(self):
+        for code in [
+            "np.sort(cube[cube < 45])[-5:]",
+            "np.argsort(cube[cube > 0], kind='stable')[:5]",
+            "np.sort(cube[cube[:, 0, 0] < 45].ravel())[::-1][:5]",
+        ]:
+            answer = self.server.succeed("POST", "/run?layout=b64", {"code": code}).json()
+            expected = eval(code, {"np": np, "cube": self.cube})
+            np.testing.assert_array_equal(decoded(answer["result"]), expected, code)
+
     def test_a_streamed_result_can_be_stored(self):
         code = 'td.assign("usual", cube.mean(0))\ntd.assign_add("usual", cube.max(0))'
         self.server.succeed("POST", "/run", {"code": code + "\nNone"})

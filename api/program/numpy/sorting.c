@@ -35,7 +35,10 @@ static Value sort(Python *py, const Function *function, const Value *arguments) 
     if (!check_kind(py, arguments[KIND], arguments[STABLE]) ||
         !read_sortable(py, function, &a, arguments[AXIS], &axis))
         return NO_VALUE;
-    return OP(py, function->op, a, int_value(axis));
+    const Traced *traced = array_read(py, a); /* a slice is a top-k only if the shape is known */
+    return traced && trace_measure_if_streaming(py->trace, traced, py->at)
+               ? OP(py, function->op, a, int_value(axis))
+               : NO_VALUE;
 }
 
 /* The positions change nothing, but NumPy raises an error for one that is out of range. */
