@@ -232,6 +232,13 @@ class CacheTest(ZarrTest):
             detail = run(server, code).json()["detail"]
             self.assertTrue(detail.endswith("store the array in smaller chunks"), detail)
 
+    def test_a_request_that_leaves_no_room_for_chunks_blames_no_other(self):
+        members = {"a": array(np.arange(2**20), [2**15], codecs=())}
+        server = self.mount(members, "--max-memory=8M")
+        reply = run(server, "np.cumsum(z.a[:970_000]).max()")
+        self.assertEqual(reply.status, 413, reply.body)
+        self.assertIn("cumsum", reply.json()["detail"])
+
     def test_the_ways_of_xarray_get_advice(self):
         server = self.mount({"a": array(ROW, [4])})
         for code in ["z.a.sel(x=1)", "z.a.isel(x=1)", "z.a.values", "z.a.dt.month"]:

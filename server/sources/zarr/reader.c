@@ -33,12 +33,16 @@ typedef struct Assembly {
     int64_t numbers[MAX_WINDOW]; /* of the chunks in the window */
 } Assembly;
 
+/* The most that a chunk takes in a window: as fetched, as decoded, and its shard's index. */
+static size_t chunk_cost(const Reader *reader) {
+    const Layout *layout = &reader->layout;
+    return 2 * reader->chunk_bytes + (layout->is_sharded ? encoding_limit(&layout->index) : 0);
+}
+
 /* How many chunks the window should hold now. All windows share a quarter of the budget, and one
  * takes over a sixteenth only to give each thread a chunk. */
 static size_t window_size(const Reader *reader, size_t threads) {
-    const Layout *layout = &reader->layout;
-    size_t cost =
-        2 * reader->chunk_bytes + (layout->is_sharded ? encoding_limit(&layout->index) : 0);
+    size_t cost = chunk_cost(reader);
     size_t share = budget_limit() / 4 / (1 + window_count_others(&reader->window)) / cost;
     size_t affordable = min_size(share, max_size(budget_limit() / 16 / cost, threads));
     size_t fetches = fetcher_concurrency(reader->window.node.fetcher);
@@ -151,6 +155,17 @@ static bool read_batch(Assembly *assembly, int64_t *next) {
            copy_batch(assembly, count);
 }
 
+/* No task holds a window's chunks, so a want of memory for them looks like the fault of other
+ * requests. If this one has left its window no room, waiting cannot help. Always false. */
+static bool fail_if_crowded_out(const Reader *reader, Task *task) {
+    size_t size = window_size(reader, pool_slots(task->pool));
+    size_t bytes = size > 1 ? size * chunk_cost(reader) : reader->chunk_bytes;
+    if (task->error.code != ERROR_OVERLOADED || task->held + bytes <= budget_limit())
+        return false;
+    task_clear_error(task);
+    return budget_could_fit(task, bytes);
+}
+
 static bool read_region(Lazy *lazy, Task *task, const Region *region, Tensor *block) {
     Reader *reader = (Reader *)lazy;
     if (reader->chunk_bytes > budget_limit())
@@ -163,7 +178,7 @@ static bool read_region(Lazy *lazy, Task *task, const Region *region, Tensor *bl
     Assembly assembly = {reader, task, region, block};
     for (int64_t next = grid_first(&reader->layout.grid, region); next != NO_CHUNK;)
         if (!read_batch(&assembly, &next))
-            return false;
+            return fail_if_crowded_out(reader, task);
     paste_finish(block);
     return follow_forecast(reader, task);
 }
