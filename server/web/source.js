@@ -33,7 +33,7 @@ export const run = (/** @type {number} */ start, count = 1, step = 1) => ({ star
 export const every = (size, step) => run(0, Math.ceil(size / step), step);
 
 /** @param {Run} run */
-export const positionsOf = ({ start, count, step }) =>
+const positionsOf = ({ start, count, step }) =>
   Array.from({ length: count }, (_, i) => start + i * step);
 
 /**

@@ -164,7 +164,7 @@ export async function* piecesOf(response) {
 }
 
 /** @param {number} length of an answer so far */
-export function checkAnswerLength(length) {
+function checkAnswerLength(length) {
   if (length > LONGEST_ANSWER)
     throw new Problem({
       title: "Too large to show",
