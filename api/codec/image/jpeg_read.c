@@ -100,18 +100,21 @@ static bool is_one_byte_repeated(const JOCTET *at, const JOCTET *end) {
     return at == end;
 }
 
-/* Any bytes decode as pixels, so a file that was cut shows only by what follows the last pixel.
- * That is the marker that ends the image or, from some phones, a further image, a video or a
- * filler. */
+static bool is_plain_text(const JOCTET *at, const JOCTET *end) {
+    while (at < end && ((*at >= ' ' && *at <= '~') || (*at >= '\t' && *at <= '\r')))
+        at++;
+    return at == end;
+}
+
+/* Some phones leave out the marker that ends the image, and put data of their own there. Any bytes
+ * decode as pixels, so a file that was cut shows only by the last that were read: a filler, or text
+ * such as an error page. */
 static void check_ending(struct jpeg_decompress_struct *decoder) {
-    enum { READ_AHEAD = 16 }; /* at least what libjpeg's is, and less than any header */
+    enum { READ_AHEAD = 16 }; /* more than libjpeg's is, and less than any header */
     const JOCTET *next = decoder->src->next_input_byte, *near = next - READ_AHEAD;
-    size_t left = decoder->src->bytes_in_buffer, span = READ_AHEAD + min_size(left, READ_AHEAD);
-    if (is_one_byte_repeated(near, next + left))
+    if (is_one_byte_repeated(near, next + decoder->src->bytes_in_buffer) ||
+        (!decoder->unread_marker && is_plain_text(near, next)))
         ERREXIT(decoder, JWRN_JPEG_EOF);
-    if (!memmem(near, span, JPEG_MAGIC, strlen(JPEG_MAGIC)) &&
-        !memmem(near, span, "ftyp", strlen("ftyp")) && !is_one_byte_repeated(next, next + left))
-        jpeg_finish_decompress(decoder); /* which reads up to that marker, or fails */
 }
 
 static bool decode_rows(Jpeg *jpeg, Tensor *samples) {
