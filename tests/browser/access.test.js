@@ -127,7 +127,7 @@ test("it works with the browser's storage blocked, and asks before work would go
   }));
 
 test("a reply that is not JSON is an error, for a run and for a page", () =>
-  playground.visit("ops/mean", { extraHTTPHeaders: AS_WRITER }, async (page) => {
+  playground.visit("ops/mean", { extraHTTPHeaders: AS_WRITER, intercepts: true }, async (page) => {
     await showsText(page, "200 in");
     const signIn = (route) => route.fulfill({ contentType: "text/html", body: "<h1>Sign in</h1>" });
     await page.route(/\/(mean|tables)$/, signIn);

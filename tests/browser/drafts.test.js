@@ -68,12 +68,12 @@ test("a shared address has the same request, or says that it cannot", () =>
   }));
 
 test("a late error leaves the caret, and the newer text, alone", () =>
-  playground.visit("ops/max", { refusals: [422] }, async (page) => {
+  playground.visit("ops/max", { refusals: [422], intercepts: true }, async (page) => {
     await showsText(page, "200 in");
     await page.getByLabel("Request body").fill('{"axis": 5, "input": 1}');
     const held = await holdRequest(page, "**/max", "POST");
     await page.keyboard.press("Control+Enter");
-    await held.arrival;
+    await held.arrival();
     await page.keyboard.type("a");
     held.release();
     await page.getByRole("alert").waitFor();
@@ -110,12 +110,12 @@ test("edits and feeds outlast a save, a reload and the tab", async () => {
 
 test("what is typed during a slow save stays, and can be saved in turn", async () => {
   await playground.put("/graphs/slow", ONE);
-  await playground.visit("graphs/slow?edit", {}, async (page) => {
+  await playground.visit("graphs/slow?edit", { intercepts: true }, async (page) => {
     const definition = page.getByRole("textbox", { name: "Definition" });
     await definition.fill(ONE.replace("1", "2"));
     let held = await holdRequest(page, "**/graphs/slow", "PUT");
     await press(page, "Save");
-    await held.arrival;
+    await held.arrival();
     await definition.fill(ONE.replace("1", "3"));
     held.release();
     await showsText(page, "is not saved yet");
@@ -129,7 +129,7 @@ test("what is typed during a slow save stays, and can be saved in turn", async (
     held = await holdRequest(page, "**/graphs/chart", "PUT");
     await press(page, "Save");
     await page.keyboard.press("Enter");
-    await held.arrival;
+    await held.arrival();
     await writeProgram(page, "12");
     held.release();
     await shows(page, ".page-header .title > *", "chart", "Not saved");
@@ -180,7 +180,7 @@ test("a double click on Run writes once, as does a second press while it is unde
   await playground.put("/graphs/bump", {
     nodes: { n: { op: "assign_add", name: "count", value: 1 } },
   });
-  await playground.visit("graphs/bump", {}, async (page) => {
+  await playground.visit("graphs/bump", { intercepts: true }, async (page) => {
     const run = page.getByRole("button", { name: "Run", exact: true });
     const sent = [];
     page.on("request", (request) => request.method() === "POST" && sent.push(request));
@@ -193,7 +193,7 @@ test("a double click on Run writes once, as does a second press while it is unde
 
     const held = await holdRequest(page, "**/run", "POST");
     await page.keyboard.press("Control+Enter");
-    await held.arrival;
+    await held.arrival();
     await page.keyboard.press("Control+Enter");
     held.release();
     await shows(page, ".scalar", "2.0");

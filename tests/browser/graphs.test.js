@@ -139,7 +139,7 @@ test("a watched graph follows its variable, through a problem and a lost connect
     scaled: { op: "multiply", x: { variable: "readings" }, y: { ref: "k" } },
   };
   await playground.put("/graphs/live", { nodes });
-  const options = { refusals: [404], tolerated: [/ERR_CONNECTION_RESET/] };
+  const options = { refusals: [404], tolerated: [/ERR_CONNECTION_RESET/], intercepts: true };
   await playground.visit("graphs/live", options, async (page) => {
     await page.route("**/watch?*", (route) => route.abort("connectionreset"), { times: 1 });
     await page.getByLabel("Feed k").fill("1e+1");

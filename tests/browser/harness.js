@@ -85,11 +85,14 @@ export function launchBrowser() {
  * anything outside its own origin and `origins`.
  *
  * Chromium logs an error for each 4xx or 5xx answer: list in `refusals` the statuses that the test
- * brings about, and in `tolerated` patterns for any other line. Further options are Playwright's,
- * for a browser context.
+ * brings about, and in `tolerated` patterns for any other line.
+ *
+ * A test that calls `page.route` must set `intercepts`, which starts interception before the page
+ * loads: for a moment after a later start, Chromium still lets requests past. It is not the default,
+ * as it turns off the cache and CORS preflights. Further options are Playwright's, for a context.
  */
 export async function withPage(browser, url, options, use) {
-  const { origins = [], refusals = [], tolerated = [], ...contextOptions } = options;
+  const { origins = [], refusals = [], tolerated = [], intercepts, ...contextOptions } = options;
   const allowed = [url, ...origins].map((address) => new URL(address).origin);
   const expected = [...refusals.map((status) => RegExp(`a status of ${status} `)), ...tolerated];
   const faults = [];
@@ -107,6 +110,8 @@ export async function withPage(browser, url, options, use) {
       if (message.type() === "error" && !expected.some((line) => line.test(message.text())))
         faults.push(`${message.text()} (${message.location().url})`);
     });
+    if (intercepts) await page.route("**/*", (route) => route.continue());
+    else page.route = () => assert.fail("set the option `intercepts`");
     await page.goto(url);
     await use(page);
   } finally {

@@ -105,21 +105,19 @@ export async function writeProgram(page, code) {
 }
 
 /**
- * Holds up the next request that matches, until `release` is called. `arrival` resolves once the
- * page has sent it.
+ * Holds up the next request that matches, until `release` is called. `arrival` waits until the page
+ * has sent it.
  */
 export async function holdRequest(page, pattern, method) {
-  const held = {};
-  const released = new Promise((resolve) => (held.release = resolve));
-  let arrive;
-  held.arrival = new Promise((resolve) => (arrive = resolve));
+  let release;
+  let hasArrived = false;
+  const released = new Promise((resolve) => (release = resolve));
   await page.route(pattern, async (route) => {
-    if (arrive && route.request().method() === method) {
-      arrive();
-      arrive = undefined;
+    if (!hasArrived && route.request().method() === method) {
+      hasArrived = true;
       await released;
     }
     await route.continue();
   });
-  return held;
+  return { release, arrival: () => eventually(() => hasArrived, true) };
 }

@@ -90,7 +90,7 @@ test("functions, stored names and columns are completed", async () => {
 
 test("an error is underlined at its place, and moves no caret", async () => {
   await playground.put("/tables/shop", SALES, CSV);
-  await playground.visit("programs", { refusals: [422] }, async (page) => {
+  await playground.visit("programs", { refusals: [422], intercepts: true }, async (page) => {
     const underlined = async () => (await page.locator(".at-fault").allTextContents()).join("");
     await writeProgram(page, "a = 1\n'😀' + )");
     await showsText(page.locator(".remark"), "Line 2");
@@ -109,7 +109,7 @@ test("an error is underlined at its place, and moves no caret", async () => {
     await writeProgram(page, "np.nope + 1");
     const held = await holdRequest(page, "**/run", "POST");
     await page.keyboard.press("Control+Enter");
-    await held.arrival;
+    await held.arrival();
     await page.keyboard.type("2");
     held.release();
     await showsText(page.getByRole("alert"), "np.nope is not supported. ");

@@ -212,7 +212,7 @@ test("an upload that has all gone is seen through, though its dialog is closed",
 });
 
 test("a variable is replaced or deleted only on purpose", () =>
-  visitData({ refusals: [412] }, async (page) => {
+  visitData({ refusals: [412], intercepts: true }, async (page) => {
     // Another client takes the name after the playground has found it free.
     const takeName = async (route) => {
       await playground.put("/variables/kept", [1]);

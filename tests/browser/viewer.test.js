@@ -56,7 +56,7 @@ test("a table is charted by the x, series and kind that are chosen, and download
 });
 
 test("a state op shows what it stored, and a reply that is not JSON is an error", () =>
-  withResults({}, async (page, call) => {
+  withResults({ intercepts: true }, async (page, call) => {
     await call("run", "assign", { name: "kept", value: [4, 5] });
     await shows(page, ".stored", "Stored kept as version 1.");
     await shows(page, "tbody td", "4.0", "5.0");
