@@ -3,8 +3,6 @@
 #include "api/codec/json/document.h"
 #include "api/names.h"
 
-#include <stdio.h>
-
 /* The member of "nodes", of "feed" or of another key of the request that a location lies in. */
 static const Location *owner_of(const Location *location) {
     while (location && location->parent && location->parent->parent)
@@ -39,15 +37,11 @@ static Label reference_hint(const Binder *binder, const Location *location) {
 void binder_explain_error(Binder *binder) {
     if (!binder->task)
         return;
-    Error *error = &binder->task->error;
+    const Error *error = &binder->task->error;
     if (is_mistake(error->code))
         binder_check_literals(binder);
-    if (!binder->nodes)
-        return;
-    char whole[sizeof error->detail + 2 * sizeof(Label)];
-    snprintf(whole, sizeof whole, "%s%s%s",
-             owner_label(owner_of(error->location), binder->nodes).text, error->detail,
-             reference_hint(binder, error->location).text);
-    memcpy(error->detail, whole, min_size(strlen(whole) + 1, sizeof error->detail));
-    error->detail[sizeof error->detail - 1] = '\0';
+    if (binder->nodes)
+        task_replace_detail(binder->task, "%s%s%s",
+                            owner_label(owner_of(error->location), binder->nodes).text,
+                            error->detail, reference_hint(binder, error->location).text);
 }

@@ -26,11 +26,10 @@ bool check_model_version(Exchange *exchange) {
 }
 
 static bool fail_unknown_model(Task *task) {
-    Error cause = task->error;
-    task_clear_error(task);
-    return task_fail(task, ERROR_NOT_FOUND, NULL,
-                     "%s. A model is an op, or " GRAPH_MODEL_PREFIX "NAME for a stored graph",
-                     cause.detail);
+    task->error.code = ERROR_NOT_FOUND;
+    return task_reword(task,
+                       "%s. A model is an op, or " GRAPH_MODEL_PREFIX "NAME for a stored graph",
+                       task->error.detail);
 }
 
 bool open_model(Exchange *exchange) {

@@ -55,10 +55,9 @@ static bool fail_unknown_op(Task *task, Routes routes, const char *name) {
                 suggestion_consider(&suggestion, route->pattern + 1);
     if (suggestion.nearest == op)
         return false;
-    task_clear_error(task);
-    return task_fail(task, ERROR_NOT_FOUND, NULL,
-                     "there is no op or route \"%s\". Did you mean \"/%s\"? GET /ops lists the ops",
-                     text_label(suggestion.given).text, suggestion.nearest);
+    return task_reword(
+        task, "there is no op or route \"%s\". Did you mean \"/%s\"? GET /ops lists the ops",
+        text_label(suggestion.given).text, suggestion.nearest);
 }
 
 static bool fail_method(Task *task, const Route *first, const Request *request,

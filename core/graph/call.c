@@ -26,13 +26,10 @@ bool edge_check(const Evaluator *evaluator, const Edge *edge) {
 }
 
 bool blame_position(Task *task, const Argument *argument, size_t position) {
-    Error cause = task->error;
-    if (argument->kind != ARG_VALUES ||
-        (cause.code != ERROR_BAD_DTYPE && cause.code != ERROR_BAD_VALUE))
+    ErrorCode code = task->error.code;
+    if (argument->kind != ARG_VALUES || (code != ERROR_BAD_DTYPE && code != ERROR_BAD_VALUE))
         return false;
-    task_clear_error(task);
-    return task_fail(task, cause.code, cause.location, "%s: %s",
-                     operand_label(argument, position).text, cause.detail);
+    return task_reword(task, "%s: %s", operand_label(argument, position).text, task->error.detail);
 }
 
 bool read_source(const Evaluator *evaluator, const Node *node, DType dtype, bool is_guess) {
@@ -258,12 +255,11 @@ static bool check_output_sizes(const Call *call, bool is_never_built) {
 
 /* A variable may outgrow memory, as long as nobody asks for all of it. */
 static bool fail_vast_variable(const Call *call) {
-    Error cause = call->task->error;
-    task_clear_error(call->task);
-    return task_fail(call->task, cause.code, cause.location,
-                     "the result of %s is the whole variable, and %s. The write needs none of it: "
-                     "use only its shape, or leave it unused",
-                     call->op->name, cause.detail);
+    return task_reword(
+        call->task,
+        "the result of %s is the whole variable, and %s. The write needs none of it: "
+        "use only its shape, or leave it unused",
+        call->op->name, call->task->error.detail);
 }
 
 bool call_check_sizes(const Call *call, const Evaluator *evaluator, const Node *node) {

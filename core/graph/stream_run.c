@@ -114,14 +114,13 @@ bool run_in_sweeps(const Evaluator *evaluator) {
 }
 
 static bool fail_vast_result(Task *task, const Node *node) {
-    Error cause = task->error;
-    if (cause.code != ERROR_TOO_LARGE || error_has_advice(&cause))
+    Error *error = &task->error;
+    if (error->code != ERROR_TOO_LARGE || error_has_advice(error))
         return false;
-    task_clear_error(task);
-    return task_fail(task, cause.code, node->location,
-                     "all of %s%s is asked for, and %s. Ask for a slice, or reduce it",
-                     node->op ? "the result of " : "", node->op ? node->op->name : "a variable",
-                     cause.detail);
+    error->location = node->location;
+    return task_reword(task, "all of %s%s is asked for, and %s. Ask for a slice, or reduce it",
+                       node->op ? "the result of " : "", node->op ? node->op->name : "a variable",
+                       error->detail);
 }
 
 bool load_fetch(const Evaluator *evaluator, const Edge *fetch) {

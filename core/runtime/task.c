@@ -4,6 +4,7 @@
 #include "core/runtime/budget.h"
 #include "core/runtime/pool.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,8 +40,18 @@ bool task_record_error(Task *task, ErrorCode code, const Location *location, con
     return false;
 }
 
-/* It is not in the arena, which only one thread at a time may use. Without memory, the message
- * stands alone. */
+bool task_replace_detail(Task *task, const char *format, ...) {
+    assert(task->failed);
+    char detail[sizeof task->error.detail];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(detail, sizeof detail, format, arguments);
+    va_end(arguments);
+    memcpy(task->error.detail, detail, strlen(detail) + 1);
+    return false;
+}
+
+/* It is not in the arena, which only one thread at a time may use. */
 void task_offer(Task *task, const char *option, const char *value, size_t length) {
     Offer *offer = malloc(sizeof *offer + length);
     if (!offer) {

@@ -69,7 +69,12 @@ static inline bool fail_out_of_memory(Task *task) {
 /* Adds an offer to the error that has just been recorded. Any thread may call it. */
 void task_offer(Task *task, const char *option, const char *value, size_t length);
 
-/* Forgets the error, so that a better explanation can replace it. */
+/* Gives the error a new message, which may quote `task->error.detail`, and is false. Its code,
+ * location and offers stay. No other thread may be working for the task. */
+#define task_reword(...) visibly_false(task_replace_detail(__VA_ARGS__))
+bool task_replace_detail(Task *task, const char *format, ...) PRINTF_LIKE(2);
+
+/* Forgets the error, so that the work can go on or fail in another way. */
 void task_clear_error(Task *task);
 
 /* False once the task has failed, been abandoned or run out of time. Long loops ask every

@@ -114,15 +114,14 @@ bool error_has_advice(const Error *error) {
 }
 
 bool blame_size_on(Task *task, const Op *op) {
-    Error cause = task->error;
-    if (cause.code != ERROR_TOO_LARGE)
+    const Error *error = &task->error;
+    if (error->code != ERROR_TOO_LARGE)
         return false;
-    task_clear_error(task);
-    if (error_has_advice(&cause))
-        return task_fail(task, cause.code, cause.location, "in %s, %s", op->name, cause.detail);
-    return task_fail(task, cause.code, cause.location,
-                     "%s cannot run block by block here, and %s. Give it a slice, or reduce first",
-                     op->name, cause.detail);
+    if (error_has_advice(error))
+        return task_reword(task, "in %s, %s", op->name, error->detail);
+    return task_reword(
+        task, "%s cannot run block by block here, and %s. Give it a slice, or reduce first",
+        op->name, error->detail);
 }
 
 bool stream_load_argument(Call *call, int argument) {
