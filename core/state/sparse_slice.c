@@ -70,6 +70,6 @@ bool sparse_slice(Task *task, const Slicing *slicing, const Tensor *sparse, Tens
         tensor_release(output);
         return false;
     }
-    output->buffer->strings = buffer_retain(sparse->buffer->strings);
+    tensor_share_strings(output, sparse);
     return true;
 }

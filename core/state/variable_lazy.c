@@ -46,7 +46,7 @@ static bool pick_from_memory(const Part *part) {
     const Tensor *own = &variable->head.tensor;
     if (own->data) {
         pick_from(&variable->head, part);
-        part->into->buffer->strings = buffer_retain(own->buffer->strings);
+        tensor_share_strings(part->into, own);
         return true;
     }
     Cached cached = {0};

@@ -27,7 +27,7 @@ static bool copy_cached(Task *task, Cached *cached) {
     bool done = tensor_allocate(task, copy);
     if (done) {
         memcpy(copy->data, original.data, tensor_bytes(copy));
-        copy->buffer->strings = buffer_retain(original.buffer->strings);
+        tensor_share_strings(copy, &original);
     }
     tensor_release(&original);
     return done;

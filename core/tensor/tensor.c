@@ -46,6 +46,11 @@ void tensor_view(Tensor *view, const Tensor *base, size_t offset) {
     view->buffer = buffer_retain(base->buffer);
 }
 
+void tensor_share_strings(Tensor *copy, const Tensor *original) {
+    if (original->buffer && copy->buffer != original->buffer)
+        copy->buffer->strings = buffer_retain(original->buffer->strings);
+}
+
 void tensor_release(Tensor *tensor) {
     buffer_release(tensor->buffer);
     buffer_release(tensor->offsets_buffer);

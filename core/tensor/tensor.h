@@ -77,5 +77,9 @@ const Element *zero_element(DType dtype);
 /* As tensor_allocate, but every element is that. The caller releases it, after a failure too. */
 bool tensor_allocate_zeros(Task *task, Tensor *tensor);
 
+/* For a new tensor whose elements were copied from `original`, or are a view of it: keeps alive the
+ * bytes that any strings among them point at. */
+void tensor_share_strings(Tensor *copy, const Tensor *original);
+
 /* Copies the bytes that a new string tensor's elements point at into memory of its own. */
 bool tensor_own_strings(Task *task, Tensor *tensor);

@@ -265,7 +265,7 @@ static bool decode_cells(Task *task, ArrowArray *array, const Tensor *dictionary
     if (array->layout == CELLS_ABSENT)
         return tensor_fill(task, tensor, &(double){NAN});
     if (dictionary)
-        tensor->buffer->strings = buffer_retain(dictionary->buffer->strings);
+        tensor_share_strings(tensor, dictionary);
     Buffer *scratch = NULL;
     Run run = {task, array, dictionary, tensor};
     bool done =

@@ -89,9 +89,7 @@ static bool read_file(const Source *source, Task *task, Tensor *tensor, bool is_
     for (int i = 0; i < tensor->shape.rank; i++)
         strides_append(&view.axes, (size_t)tensor->shape.dims[i],
                        (ptrdiff_t)shape_product(&tensor->shape, 0, i));
-    bool done = read_elements(task, &file, &stored) && view_to_tensor(task, &view, tensor);
-    if (done && !tensor->buffer->strings)
-        tensor->buffer->strings = buffer_retain(stored.buffer->strings);
+    bool done = read_elements(task, &file, &stored) && view_read(task, &view, tensor);
     tensor_release(&stored);
     return done;
 }

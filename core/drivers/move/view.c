@@ -59,8 +59,6 @@ bool view_read(Task *task, const View *view, Tensor *output) {
         tensor_release(output);
         return false;
     }
-    const Buffer *input = view->tensor->buffer;
-    if (input && output->buffer != input)
-        output->buffer->strings = buffer_retain(input->strings);
+    tensor_share_strings(output, view->tensor);
     return true;
 }

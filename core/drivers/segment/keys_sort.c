@@ -103,7 +103,7 @@ static bool sort_by_digit(Task *task, Tensor *keys, Tensor *items, unsigned shif
            allocate_flat(task, &pass.moved_items, items->dtype, kept * width) &&
            parallel_for(task, count, pass.piece, move_piece, &pass);
     if (done)
-        pass.moved_items.buffer->strings = buffer_retain(items->buffer->strings);
+        tensor_share_strings(&pass.moved_items, items);
     buffer_release(places);
     tensor_release(keys);
     tensor_release(items);

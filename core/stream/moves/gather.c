@@ -92,8 +92,7 @@ static size_t next_range(Picking *picking, size_t first) {
 static bool take(Task *task, const Tensor *input, int axis, const Tensor *indices, Tensor *output) {
     if (!gather_positions(task, input, axis, axis + 1, indices, output))
         return false;
-    if (output->buffer != input->buffer)
-        output->buffer->strings = buffer_retain(input->buffer->strings);
+    tensor_share_strings(output, input);
     return true;
 }
 
