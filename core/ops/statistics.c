@@ -1,5 +1,6 @@
 /* Each statistic is reduced to float64, and then rounded once to the call's dtype. */
 #include "core/arguments/axes.h"
+#include "core/base/nan.h"
 #include "core/drivers/common/convert.h"
 #include "core/drivers/reduce/reduce.h"
 #include "core/drivers/reduce/summary_folds.h"
@@ -15,12 +16,8 @@ enum { DDOF = REDUCTION_SKIP_NAN + 1 };
 /* Below this, a standard deviation may come from squares that underflowed. */
 #define MIN_SURE_STD 0x1p-450
 
-static double usual_nan(double value) {
-    return isnan(value) ? (double)NAN : value;
-}
-
 static double variance_of(const Summary *summary) {
-    return usual_nan((summary->total < 0 ? 0 : summary->total) / summary->count);
+    return canonical((summary->total < 0 ? 0 : summary->total) / summary->count);
 }
 
 /* Turns each count into the degrees of freedom, or into NaN if there are none. */
@@ -62,7 +59,7 @@ static bool enlarged_std(double *result, const Summary *summary) {
 }
 
 static bool logsumexp(double *result, const Summary *summary) {
-    *result = usual_nan(summary->centre + log1p(summary->count - 1 + summary->total));
+    *result = canonical(summary->centre + log1p(summary->count - 1 + summary->total));
     return true;
 }
 

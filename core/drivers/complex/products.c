@@ -97,7 +97,7 @@ static bool make_nans_canonical(void *context, size_t begin, size_t end) {
     const Tensor *numbers = context;
     for (size_t i = 2 * begin; i < 2 * end; i++) {
         if (numbers->dtype == DTYPE_COMPLEX64)
-            ((float *)numbers->data)[i] = canonicalf(((float *)numbers->data)[i]);
+            ((float *)numbers->data)[i] = canonical(((float *)numbers->data)[i]);
         else
             ((double *)numbers->data)[i] = canonical(((double *)numbers->data)[i]);
     }

@@ -1,5 +1,6 @@
 #include "core/drivers/reduce/summary_folds.h"
 
+#include "core/base/nan.h"
 #include "core/drivers/common/convert.h"
 #include "core/kernels/reduce/root_sums.h"
 
@@ -127,7 +128,7 @@ static bool finish_norms(void *results, const void *summaries, size_t count, siz
     const Summary *sums = summaries;
     for (size_t i = 0; i < count; i++) {
         double norm = sums[i].total == 0 ? 0 : sqrt(sums[i].total) * sums[i].centre;
-        ((double *)results)[i] = isnan(norm) ? (double)NAN : norm;
+        ((double *)results)[i] = canonical(norm);
     }
     return true;
 }

@@ -1,6 +1,7 @@
 /* One pass adds each element to its group's cell. */
 #include "core/drivers/segment/groups.h"
 
+#include "core/base/nan.h"
 #include "core/drivers/common/convert.h"
 #include "core/drivers/reduce/scatter_add.h"
 #include "core/kernels/common/compensated.h"
@@ -141,7 +142,7 @@ static bool finish_totals(const Groups *groups, Block *results, size_t first, si
         double result = is_mean ? compensated_divide(total.sum, (double)max_size(1, total.taken))
                                 : compensated_value(total.sum);
         all_finite &= isfinite(result) != 0;
-        results->reals[i] = total.taken == 0 ? empty : isnan(result) ? (double)NAN : result;
+        results->reals[i] = total.taken == 0 ? empty : canonical(result);
     }
     return all_finite || groups->output->dtype != DTYPE_FLOAT64;
 }
@@ -149,7 +150,7 @@ static bool finish_totals(const Groups *groups, Block *results, size_t first, si
 static bool finish_reals(const Groups *groups, Block *results, size_t first, size_t count) {
     const double *sums = (const double *)groups->cells + first;
     for (size_t i = 0; i < count; i++)
-        results->reals[i] = isnan(sums[i]) ? (double)NAN : sums[i];
+        results->reals[i] = canonical(sums[i]);
     return true;
 }
 

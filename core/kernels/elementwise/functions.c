@@ -35,6 +35,7 @@ typedef double Vector_float64;
 #endif
 
 #define TEMPLATE "core/kernels/elementwise/functions_template.h"
+#include "core/base/nan.h"
 #include "core/kernels/common/each_number.h"
 
 #define HALF_FUNCTIONS(type, dtype, ...) [dtype] = functions_float32,

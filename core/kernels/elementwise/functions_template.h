@@ -37,7 +37,7 @@ static ALWAYS_INLINE void TYPED(apply_all)(Unary *unary, Binary *binary, Value *
     if (done < count)
         TYPED(apply_once)(unary, binary, to + done, x + done, y + done, count - done);
     for (size_t i = 0; i < count; i++) /* the sign of SLEEF's NaNs depends on the instruction set */
-        to[i] = isnan(to[i]) ? NAN : to[i];
+        to[i] = canonical(to[i]);
 }
 
 /* `to` may be `x`. */

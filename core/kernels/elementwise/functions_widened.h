@@ -160,5 +160,5 @@ static ALWAYS_INLINE double widened_erf(double x) {
 
 /* Which NaN an operation passes on is the compiler's choice, so all become the usual one. */
 static ALWAYS_INLINE float narrowed(double x) {
-    return canonicalf((float)x);
+    return canonical((float)x);
 }

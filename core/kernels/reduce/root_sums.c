@@ -23,6 +23,7 @@ static bool finish_norms(void *results, const void *totals, size_t count, size_t
 }
 
 #define TEMPLATE "core/kernels/reduce/root_sums_template.h"
+#include "core/base/nan.h"
 #include "core/kernels/common/each_number.h"
 
 #define ROW(kind, type)                                                                            \

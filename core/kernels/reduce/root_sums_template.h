@@ -47,7 +47,7 @@ static bool FOLD(finish_skipping)(void *results, const void *totals, size_t coun
 static bool TYPED(plain_finish)(void *results, const void *totals, size_t count, size_t taken) {
     for (size_t i = 0; i < count; i++) {
         double result = ((const double *)totals)[i] / sqrt((double)taken);
-        ((Stored *)results)[i] = ROUND(isnan(result) ? (double)NAN : result);
+        ((Stored *)results)[i] = ROUND(canonical(result));
     }
     return true;
 }

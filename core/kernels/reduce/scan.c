@@ -3,6 +3,7 @@
 #include "core/kernels/common/compensated.h"
 
 #define TEMPLATE "core/kernels/reduce/scan_template.h"
+#include "core/base/nan.h"
 #include "core/kernels/common/each_number.h"
 
 #define SCANNERS(wrapping, type)                                                                   \

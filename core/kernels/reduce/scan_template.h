@@ -15,7 +15,7 @@
 
 #if IS_FLOAT
 #define Plain double
-#define RESULT(carry) ROUND(isnan(carry) ? (double)NAN : (carry))
+#define RESULT(carry) ROUND(canonical(carry))
 #else
 #define Plain Stored
 #define RESULT(carry) (carry)

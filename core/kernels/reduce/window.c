@@ -18,6 +18,7 @@ static inline void note_sum(RunningSums *all, size_t row, RunningSum running, bo
 }
 
 #define TEMPLATE "core/kernels/reduce/window_template.h"
+#include "core/base/nan.h"
 #include "core/kernels/common/each_number.h"
 
 #define ROW(type, dtype, ...) [dtype] = {accumulate_##type, slide_##type},

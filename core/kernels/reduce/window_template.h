@@ -68,7 +68,7 @@ static bool TYPED(slide)(const Sliding *sliding, WindowSpan *span) {
         for (size_t i = 0; i < rows; i++) {
             double mean = TYPED(mean)(&heads, &tails, i);
             spoilt |= !isfinite(mean);
-            results[i] = ROUND(isnan(mean) ? (double)NAN : mean);
+            results[i] = ROUND(canonical(mean));
         }
         Stored *means = (Stored *)span->means + first * stride;
         for (size_t i = 0; i < rows; i++) {

@@ -3,6 +3,7 @@
 #include "core/kernels/common/compensated.h"
 
 #define TEMPLATE "core/kernels/sparse/sparse_rows_template.h"
+#include "core/base/nan.h"
 #include "core/kernels/common/each_number.h"
 
 /* Products that wrap have the same bits with a sign as without. */

@@ -8,7 +8,7 @@
 #elif IS_FLOAT
 #define Total double
 #define ADD_PRODUCT(total, x, y) ((total) + (double)(x) * (double)(y))
-#define RESULT(total) ROUND(isnan(total) ? (double)NAN : (total))
+#define RESULT(total) ROUND(canonical(total))
 #else
 #define Total Stored
 #define ADD_PRODUCT(total, x, y) (Stored)((total) + 1U * (x) * (y))
