@@ -68,12 +68,6 @@ static Object *get_object(const GraphCache *cache, Key *key, Key *version) {
                : NULL;
 }
 
-/* Call it before and after building an object, which may be NULL. */
-static void swap_arenas(Task *task, Object *object) {
-    if (object)
-        object->arena = task_swap_arena(task, object->arena);
-}
-
 const BoundGraph *graph_cache_bind(GraphCache *cache, Storage *storage, Task *task,
                                    const Record *record) {
     *cache = (GraphCache){storage->graphs, record};
@@ -82,9 +76,9 @@ const BoundGraph *graph_cache_bind(GraphCache *cache, Storage *storage, Task *ta
     if (!object)
         return NULL;
     if (!object->is_shared) {
-        swap_arenas(task, object);
+        object_swap_arena(object, task);
         object->value = bind_stored_graph(task, record->value);
-        swap_arenas(task, object);
+        object_swap_arena(object, task);
     }
     const BoundGraph *stored = object->value;
     cache->stored_nodes = stored ? stored->definition->count : 0;
@@ -100,9 +94,9 @@ const BoundGraph *graph_cache_bind_code(GraphCache *cache, Storage *storage, Tas
     add_number(&version, 0);
     Object *object = cache->definition = get_object(cache, &key, &version);
     if (object && !object->is_shared) {
-        swap_arenas(task, object);
+        object_swap_arena(object, task);
         object->value = bind_code(task, code, location);
-        swap_arenas(task, object);
+        object_swap_arena(object, task);
     }
     return object ? object->value : NULL;
 }
@@ -195,11 +189,11 @@ const Order *graph_cache_order(GraphCache *cache, Task *task, const Graph *graph
     Object *object = cache->order;
     if (object && object->is_shared)
         return object->value;
-    swap_arenas(task, object);
+    object_swap_arena(object, task);
     Order *order = order_graph(task, graph);
     if (order && graph->purpose != PURPOSE_DESCRIBE && !order_find_effects(task, graph, order))
         order = NULL;
-    swap_arenas(task, object);
+    object_swap_arena(object, task);
     if (object)
         object->value = order;
     return order;
@@ -239,9 +233,9 @@ bool graph_cache_find_plan(GraphCache *cache, const Planner *planner, const Plan
 }
 
 bool graph_cache_advance_plan(GraphCache *cache, Planner *planner, size_t max_cost) {
-    swap_arenas(planner->task, cache->plan);
+    object_swap_arena(cache->plan, planner->task);
     bool done = planner_advance(planner, max_cost);
-    swap_arenas(planner->task, cache->plan);
+    object_swap_arena(cache->plan, planner->task);
     return done;
 }
 

@@ -252,9 +252,9 @@ bool trace(Exchange *exchange) {
     Task *task = &exchange->task;
     ProgramRun *run = &exchange->program;
     Object *object = run->trace;
-    object->arena = task_swap_arena(task, object->arena);
+    object_swap_arena(object, task);
     bool done = trace_and_plan(exchange, object);
-    object->arena = task_swap_arena(task, object->arena);
+    object_swap_arena(object, task);
     if (done)
         return adopt_planned(exchange, object->value);
     if (!exchange->described_program || !is_mistake(task->error.code))

@@ -41,6 +41,11 @@ static void free_contents(Object *object, Task *builder) {
     *object = (Object){0};
 }
 
+void object_swap_arena(Object *object, Task *task) {
+    if (object)
+        object->arena = task_swap_arena(task, object->arena);
+}
+
 void object_discard(Object *object, Task *task) {
     assert(!object->is_shared);
     free_contents(object, task);
@@ -120,10 +125,10 @@ static bool start_entry(Hold *hold, Text key, Text version) {
     if (!entry)
         return fail_out_of_memory(task);
     entry->references = 1;
-    Arena own = task_swap_arena(task, (Arena){0});
+    object_swap_arena(&entry->object, task);
     entry->key = (Text){task_copy_string(task, key.bytes, key.length), key.length};
     entry->version = (Text){task_copy_string(task, version.bytes, version.length), version.length};
-    entry->object.arena = task_swap_arena(task, own);
+    object_swap_arena(&entry->object, task);
     return entry->key.bytes && entry->version.bytes;
 }
 

@@ -14,7 +14,7 @@ typedef struct Object {
     void *value; /* NULL until it is built */
     void (*release)(
         void *value); /* if it holds more than the arena. It is called before that goes. */
-    Arena arena;      /* to build it in: see task_swap_arena */
+    Arena arena;      /* to build it in: see object_swap_arena */
     bool is_shared;   /* and so is whole, and must not change */
 } Object;
 
@@ -28,6 +28,10 @@ void object_cache_destroy(ObjectCache *cache);
  * the task holds, and lasts until that finishes. NULL on failure. The cache may be NULL,
  * and then has nothing. */
 Object *object_cache_get(ObjectCache *cache, Task *task, Text key, Text version);
+
+/* Trades the task's arena for the object's. Call it before and after building the object. For NULL
+ * it does nothing, and the value is built in the task's own arena. */
+void object_swap_arena(Object *object, Task *task);
 
 /* Shares an object that the task has built. Beside the arena, its value must hold nothing of the
  * task's. */

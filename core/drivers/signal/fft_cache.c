@@ -33,9 +33,9 @@ const FftTables *fft_tables(Task *task, size_t length, bool is_folded) {
     if (!object)
         return NULL;
     if (!object->is_shared) {
-        Arena own = task_swap_arena(task, object->arena);
+        object_swap_arena(object, task);
         object->value = make_tables(task, length, is_folded);
-        object->arena = task_swap_arena(task, own);
+        object_swap_arena(object, task);
         if (object->value && cache)
             object_cache_put(cache, task, object);
     }
