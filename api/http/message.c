@@ -27,6 +27,18 @@ const char *fields_find(Fields fields, const char *name) {
     return NULL;
 }
 
+Text fields_take(Fields *fields, const char *name) {
+    for (size_t i = 0; i < fields->count; i++) {
+        Field field = fields->items[i];
+        if (field_is_named(&field, name)) {
+            fields->count--;
+            memmove(&fields->items[i], &fields->items[i + 1], (fields->count - i) * sizeof field);
+            return field.value;
+        }
+    }
+    return (Text){0};
+}
+
 void response_set_header(Response *response, const char *name, const char *value) {
     size_t at = 0;
     while (at < response->header_count && strcmp(response->headers[at].name, name) != 0)

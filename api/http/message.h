@@ -54,6 +54,10 @@ static inline bool field_is_named(const Field *field, const char *name) {
 /* The first of that name in any letter case, or NULL. */
 const char *fields_find(Fields fields, const char *name);
 
+/* Removes the field that fields_find would find, and gives its value. Without one, `bytes` is NULL.
+ */
+Text fields_take(Fields *fields, const char *name);
+
 static inline const char *request_header(const Request *request, const char *name) {
     return fields_find(request->headers, name);
 }

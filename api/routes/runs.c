@@ -8,8 +8,6 @@
 #include "api/routes/routes.h"
 #include "api/routes/stored.h"
 
-#include <strings.h>
-
 static bool read_keys(Exchange *exchange, const char *owner, const char *const *names,
                       JsonValue *values) {
     Member *members;
@@ -70,18 +68,10 @@ static bool bind_request(Exchange *exchange, const JsonValue *request, bool has_
 /* Takes `code` out of the query or the form. Its `bytes` stay NULL if it is not there. */
 static bool take_code_parameter(Exchange *exchange, Text *code) {
     Fields *fields = &exchange->input.negotiation.arguments;
-    size_t kept = 0;
-    for (size_t i = 0; i < fields->count; i++) {
-        if (strcasecmp(fields->items[i].name, "code") != 0)
-            fields->items[kept++] = fields->items[i];
-        else if (!code->bytes)
-            *code = fields->items[i].value;
-        else
-            return task_fail(&exchange->task, ERROR_BAD_VALUE, &code_location,
-                             "code is given twice: give it once");
-    }
-    fields->count = kept;
-    return true;
+    *code = fields_take(fields, "code");
+    return !fields_find(*fields, "code") ||
+           task_fail(&exchange->task, ERROR_BAD_VALUE, &code_location,
+                     "code is given twice: give it once");
 }
 
 /* The query's `code` is a feed like any other if the body has the graph. */
