@@ -241,11 +241,15 @@ static const Location *location_of_size(const Call *call) {
     return location;
 }
 
-static bool check_output_sizes(const Call *call, bool is_never_built) {
+/* An output that is lazy, or is never built, may be larger than memory. */
+typedef enum SizeLimit { MUST_FIT_MEMORY, MUST_BE_COUNTABLE } SizeLimit;
+
+static bool check_output_sizes(const Call *call, SizeLimit limit) {
     for (size_t i = 0; i < call->output_count; i++) {
         const Tensor *output = &call->outputs[i];
-        if (!(is_never_built && shape_is_countable(&output->shape)) &&
-            !tensor_check_size(call->task, output)) {
+        if (limit == MUST_BE_COUNTABLE && shape_is_countable(&output->shape))
+            continue;
+        if (!tensor_check_size(call->task, output)) {
             call->task->error.location = location_of_size(call);
             return false;
         }
@@ -263,9 +267,10 @@ static bool fail_vast_variable(const Call *call) {
 }
 
 bool call_check_sizes(const Call *call, const Evaluator *evaluator, const Node *node) {
-    bool is_never_built = call->variable && evaluator->order->nodes[node->index].is_result_unused;
-    return check_output_sizes(call, is_never_built) ||
-           (!is_never_built && call->op->writes == WRITES_PART && fail_vast_variable(call));
+    if (call->variable && evaluator->order->nodes[node->index].is_result_unused)
+        return check_output_sizes(call, MUST_BE_COUNTABLE);
+    return check_output_sizes(call, MUST_FIT_MEMORY) ||
+           (call->op->writes == WRITES_PART && fail_vast_variable(call));
 }
 
 bool call_infer(Call *call, const Evaluator *evaluator, const Node *node) {
@@ -284,6 +289,6 @@ bool call_infer(Call *call, const Evaluator *evaluator, const Node *node) {
     }
     evaluator->outputs[node->index] = (Outputs){call->outputs, call->output_count};
     bool may_be_lazy = evaluator->graph->streams && op_streams(op);
-    return done &&
-           (may_be_lazy ? check_output_sizes(call, true) : call_check_sizes(call, evaluator, node));
+    return done && (may_be_lazy ? check_output_sizes(call, MUST_BE_COUNTABLE)
+                                : call_check_sizes(call, evaluator, node));
 }

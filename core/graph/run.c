@@ -42,6 +42,17 @@ static void release_outputs(Run *run, size_t index) {
     *outputs = run->plan->outputs[index];
 }
 
+/* Streams a call that is inferred, or else runs it. In a graph that streams, the plan has let pass
+ * outputs that could only be lazy, so those of a call that runs are checked here. */
+static bool stream_or_run(const Evaluator *evaluator, const Node *node, Call *call) {
+    bool graph_streams = evaluator->graph->streams;
+    if (evaluator->run->streamer && !call->chain && call_should_stream(call, graph_streams))
+        return run_streamed(evaluator, node, call);
+    if (graph_streams && !call_check_sizes(call, evaluator, node))
+        return false;
+    return call_run(call);
+}
+
 bool run_alone(const Evaluator *evaluator, const Node *node, const struct Chain *chain) {
     Call call;
     bool done = call_open(&call, evaluator, node, NEED_ALL_VALUES);
@@ -50,13 +61,8 @@ bool run_alone(const Evaluator *evaluator, const Node *node, const struct Chain 
     call.chain = chain;
     /* A state op is inferred again, as an earlier write may have changed its variable. */
     bool is_settled = evaluator->nodes[node->index].is_settled && !node->variable;
-    done = done && (is_settled || call_infer(&call, evaluator, node));
-    bool may_stream = evaluator->run->streamer && !chain;
-    done =
-        done && (may_stream && call_should_stream(&call, evaluator->graph->streams)
-                     ? run_streamed(evaluator, node, &call)
-                     : (!evaluator->graph->streams || call_check_sizes(&call, evaluator, node)) &&
-                           call_run(&call));
+    done = done && (is_settled || call_infer(&call, evaluator, node)) &&
+           stream_or_run(evaluator, node, &call);
     call_close(&call, evaluator);
     return done;
 }
