@@ -45,24 +45,20 @@ static bool has_waited_enough(Exchange *exchange) {
     return now - retry->first_failed_as_resident > exchange->client->retry_seconds;
 }
 
-/* Each of these three is true once at most. */
-
-static bool turn_from_pinning(Exchange *exchange) {
-    Transaction *transaction = &exchange->transaction;
-    ErrorCode code = exchange->task.error.code;
-    return (code == ERROR_TOO_LARGE || (code == ERROR_OVERLOADED && !transaction->is_outdated)) &&
-           transaction->has_pinned && (transaction->avoids_pinning = true);
-}
-
-static bool turn_to_streaming(Exchange *exchange) {
-    Transaction *transaction = &exchange->transaction;
-    return exchange->task.error.code == ERROR_TOO_LARGE && transaction->takes_lazy_inputs &&
-           transaction->could_stream && !transaction->streams && (transaction->streams = true);
-}
-
-static bool turn_to_keeping(Transaction *transaction) {
-    return transaction->is_outdated && !transaction->writes && !transaction->keeps_snapshot &&
-           (transaction->keeps_snapshot = true);
+/* Chooses another way to read the variables, if one could avoid the error. Each is tried once. */
+static bool change_approach(Transaction *transaction, ErrorCode code) {
+    bool is_too_large = code == ERROR_TOO_LARGE;
+    bool lacks_memory = is_too_large || (code == ERROR_OVERLOADED && !transaction->is_outdated);
+    bool may_stream = transaction->takes_lazy_inputs && transaction->could_stream;
+    if (lacks_memory && transaction->has_pinned)
+        transaction->avoids_pinning = true;
+    else if (is_too_large && may_stream && !transaction->streams)
+        transaction->streams = true;
+    else if (transaction->is_outdated && !transaction->writes && !transaction->keeps_snapshot)
+        transaction->keeps_snapshot = true;
+    else
+        return false;
+    return true;
 }
 
 static bool waits_for_memory(Exchange *exchange) {
@@ -71,9 +67,10 @@ static bool waits_for_memory(Exchange *exchange) {
 }
 
 bool retry_attempt(Exchange *exchange) {
-    if (!exchange->retry.is_under_way ||
-        !(turn_from_pinning(exchange) || turn_to_streaming(exchange) ||
-          turn_to_keeping(&exchange->transaction) || waits_for_memory(exchange)))
+    if (!exchange->retry.is_under_way)
+        return false;
+    if (!change_approach(&exchange->transaction, exchange->task.error.code) &&
+        !waits_for_memory(exchange))
         return false;
     undo_attempt(exchange);
     return true;
