@@ -73,6 +73,7 @@ struct Exchange {
     Input input;
     GraphCache graph_cache;
     Binder binder;
+    bool is_bound;                    /* Route.bind has succeeded */
     Graph graph;                      /* without a definition if the route computes nothing */
     ProgramRun program;               /* which gives the graph, once it is traced */
     const Program *described_program; /* if the answer only describes it, as far as can be done */

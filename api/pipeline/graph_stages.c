@@ -25,7 +25,8 @@ Lane if_binding(Exchange *exchange) {
 }
 
 bool bind_route(Exchange *exchange) {
-    return exchange->match.route->bind(exchange);
+    exchange->is_bound = exchange->match.route->bind(exchange);
+    return exchange->is_bound;
 }
 
 /* A graph that is only checked is planned by its route, since it uses no variable. */

@@ -87,17 +87,13 @@ static size_t stage_of(Handler *work) {
 }
 
 static void refuse(Exchange *exchange) {
-    /* Reading a program's feeds involves nothing else of it, and a route that binds nothing, such
-     * as a watch's, runs no graph. */
-    bool has_run = exchange->stage > stage_of(bind_route) + 1 &&
-                   exchange->stage != stage_of(read_feeds) + 1 && exchange->match.route->bind;
     exchange->stage = COUNT_OF(stages);
     binder_explain_error(&exchange->binder); /* while it still has the body */
     if (exchange->task.has_lost_offer) {
         task_clear_error(&exchange->task);
         fail_out_of_memory(&exchange->task);
     }
-    Error told = exchange->scope ? error_for_scope(exchange, has_run) : exchange->task.error;
+    Error told = exchange->scope ? error_for_scope(exchange) : exchange->task.error;
     exchange->binder = (Binder){0};
     exchange_release(exchange);
     respond_with_problem(&told, exchange->scope ? NULL : exchange->task.last_offer,

@@ -18,6 +18,7 @@ typedef struct ProgramRun {
 
     /* Of one attempt. */
     ProgramInputs inputs;
+    bool has_unreadable_feed; /* so the error is about that */
     Object *trace;
     const TracedProgram *traced; /* once it is */
 } ProgramRun;

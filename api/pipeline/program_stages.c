@@ -167,6 +167,7 @@ bool read_feeds(Exchange *exchange) {
         const Node *node = fed_node(run, &run->program->feeds[i]);
         done = !node || !is_table_feed(node) || read_table_feed(task, node, &feeds[i].table);
     }
+    run->has_unreadable_feed = !done;
     return done;
 }
 
@@ -288,6 +289,7 @@ void forget_trace(Exchange *exchange) {
         exchange->plan = NULL;
     }
     run->inputs = (ProgramInputs){0};
+    run->has_unreadable_feed = false;
     run->trace = NULL;
     run->traced = NULL;
 }

@@ -121,8 +121,11 @@ static const char *summary_of(ErrorCode code) {
     }
 }
 
-Error error_for_scope(const Exchange *exchange, bool has_run) {
+Error error_for_scope(const Exchange *exchange) {
     const Error *error = &exchange->task.error;
+    /* Until it is bound, only the request has been looked at. Reading a program's feeds involves
+     * nothing else of the program. */
+    bool has_run = exchange->is_bound && !exchange->program.has_unreadable_feed;
     if (is_about_request(error, has_run) && !exchange->binder.has_chosen_free_name)
         return *error;
     Error told = {error->code};

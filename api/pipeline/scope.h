@@ -21,6 +21,5 @@ bool scope_check_graph(Task *task, const char *scope, const char *name);
 /* For a request that its scope does not allow at all. */
 bool fail_out_of_scope(Task *task);
 
-/* Its task's error, less anything that it tells of a graph's insides or of the server's. `has_run`
- * is false while only the request itself has been looked at. */
-Error error_for_scope(const Exchange *exchange, bool has_run);
+/* Its task's error, less anything that it tells of a graph's insides or of the server's. */
+Error error_for_scope(const Exchange *exchange);
