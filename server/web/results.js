@@ -11,7 +11,7 @@ import { watch } from "./watch.js";
 import { button, card } from "./ui/widgets.js";
 
 const OUTPUTS_AT_ONCE = 8;
-const LONGEST_TEXT = 20_000;
+const MAX_TEXT_LENGTH = 20_000;
 
 /** @typedef {{name: string, ms: number}} Phase */
 
@@ -60,7 +60,7 @@ function readOutputs(answer) {
 export function createResults(placeholder, signal, onOutcome) {
   /** @type {Map<string, ReturnType<typeof createViewer>>} */
   const viewers = new Map();
-  let mostShown = OUTPUTS_AT_ONCE;
+  let maxShown = OUTPUTS_AT_ONCE;
   let running = new AbortController();
 
   const status = h("span", { class: "status", role: "status" });
@@ -88,7 +88,7 @@ export function createResults(placeholder, signal, onOutcome) {
    * @param {[string, any][]} tensors
    */
   function showOutputs(tensors) {
-    const shown = tensors.slice(0, mostShown);
+    const shown = tensors.slice(0, maxShown);
     if (JSON.stringify([...viewers.keys()]) !== JSON.stringify(shown.map(([name]) => name))) {
       viewers.forEach((viewer) => viewer.close());
       viewers.clear();
@@ -97,7 +97,7 @@ export function createResults(placeholder, signal, onOutcome) {
     }
     for (const [name, json] of shown) showOutput(name, json).catch(showError);
     const onclick = () => {
-      mostShown *= 2;
+      maxShown *= 2;
       showOutputs(tensors);
     };
     const left = tensors.length - shown.length;
@@ -119,7 +119,8 @@ export function createResults(placeholder, signal, onOutcome) {
     showOutputs(tensors);
     fill(timing, phases && timingView(phases));
     fill(size, formatBytes(new Blob([answer]).size));
-    fill(text, coloured(answer.slice(0, LONGEST_TEXT)), answer.length > LONGEST_TEXT && " …");
+    const isCut = answer.length > MAX_TEXT_LENGTH;
+    fill(text, coloured(answer.slice(0, MAX_TEXT_LENGTH)), isCut && " …");
     onOutcome();
   }
 

@@ -20,7 +20,7 @@ import { readSlice } from "./views/slice.js";
  */
 
 /** Smaller windows, which are those that a table prints, come with the server's own digits. */
-const LEAST_BINARY = 20_000;
+const MIN_BINARY = 20_000;
 
 /** @returns {Run} */
 export const run = (/** @type {number} */ start, count = 1, step = 1) => ({ start, count, step });
@@ -174,7 +174,7 @@ export async function variableSource({ name, dtype, shape }, slice, signal) {
   /** @param {Run[]} runs */
   async function read(runs) {
     const stored = runs.slice(0, sliced.length);
-    const layout = windowSize(runs) >= LEAST_BINARY && !isText(dtype) ? "b64" : "flat";
+    const layout = windowSize(runs) >= MIN_BINARY && !isText(dtype) ? "b64" : "flat";
     const part = decodeTensor(await get({ slice: narrow(stored), layout }));
     if (part.dtype !== dtype || part.data.length !== windowSize(stored) * countOf(pair))
       throw outdated();

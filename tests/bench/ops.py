@@ -21,7 +21,7 @@ from ops_rows import EXPLAINED, UNTIMED, Row, Sparse, all_rows, from_tensorflow,
 from tests.support.forms import decoded, encoded
 from tests.support.harness import USUAL_HEADERS, Server
 
-MOST = 1.5
+MAX_RATIO = 1.5
 SHORTEST_MS = 0.05
 CALLS = 4  # in a round, so that the last finds its data in the cache
 SECONDS, SECONDS_IF_OVER = 0.1, 0.6  # after which a row starts no more rounds
@@ -92,19 +92,21 @@ def measure(server: Server, row: Row, names: dict[int, str]) -> tuple[float, flo
     while True:
         times = [min(side() for _ in range(CALLS)) for side in (ours, theirs)]
         least = tuple(map(min, least, times))
-        if time.monotonic() - start > (SECONDS if ratio_of(*least) <= MOST else SECONDS_IF_OVER):
+        if time.monotonic() - start > (
+            SECONDS if ratio_of(*least) <= MAX_RATIO else SECONDS_IF_OVER
+        ):
             return least
 
 
 def report(row: Row, ours: float, theirs: float) -> bool:
     ratio = ratio_of(ours, theirs)
-    verdict = "" if ratio <= MOST else "  " + EXPLAINED.get(row.name, "OVER")
+    verdict = "" if ratio <= MAX_RATIO else "  " + EXPLAINED.get(row.name, "OVER")
     peer = "TensorFlow" if row.is_tensorflow else "NumPy"
     print(
         f"{row.name:36} {ours:8.3f} ms  {peer:10} {theirs:8.3f} ms {ratio:6.2f}x{verdict}",
         flush=True,
     )
-    return ratio <= MOST or row.name in EXPLAINED
+    return ratio <= MAX_RATIO or row.name in EXPLAINED
 
 
 def check_coverage(server: Server, rows: list[Row]) -> None:
@@ -128,7 +130,8 @@ def main() -> int:
     with Server("--store", ":memory:", *flags, headers=USUAL_HEADERS) as server:
         check_coverage(server, rows)
         met = [report(row, *measure(server, row, names)) for row in chosen]
-    print(f"{sum(met)} of {len(met)} rows are within {MOST} times their peer's time, or explained")
+    tally = f"{sum(met)} of {len(met)} rows"
+    print(f"{tally} are within {MAX_RATIO} times their peer's time, or explained")
     return int(not met or not all(met))
 
 

@@ -18,7 +18,7 @@ import numpy as np
 from tests.support.harness import USUAL_HEADERS, Server
 from tests.support.probes import memory_of
 
-GROWTH, MOST_TIME, MOST_MEMORY = 10, 15, 11
+GROWTH, MAX_TIME, MAX_MEMORY = 10, 15, 11
 RUNS = 3
 LIMITS = ["--max-body", "8G", "--max-memory", "16G", "--timeout", 600]
 SHORTEST_MS = 0.1  # an op that only makes a view is quicker, and its time is noise
@@ -67,7 +67,7 @@ def measure(op, arguments):
 
 def report(name, small, large):
     time, memory = large[0] / max(small[0], SHORTEST_MS), large[1] / small[1]
-    met = time <= MOST_TIME and memory <= MOST_MEMORY
+    met = time <= MAX_TIME and memory <= MAX_MEMORY
     print(
         f"{name:44} {small[0]:8.1f} {large[0]:8.1f} ms {time:5.1f}x"
         f" {small[1]:7.0f} {large[1]:7.0f} MB {memory:5.1f}x{'' if met else '  OVER'}",
@@ -97,7 +97,7 @@ def main():
     met = []
     for path in sorted(Path(__file__).parent.glob("scaling_*.py")):
         met += run_family(path.stem.removeprefix("scaling_"), options.size, options.filters)
-    print(f"{sum(met)} of {len(met)} rows keep within {MOST_TIME}x time and {MOST_MEMORY}x memory")
+    print(f"{sum(met)} of {len(met)} rows keep within {MAX_TIME}x time and {MAX_MEMORY}x memory")
     return int(not met or not all(met))
 
 

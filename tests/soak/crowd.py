@@ -16,7 +16,7 @@ from tests.support.harness import Server
 from tests.support.probes import memory_of, metric
 from tests.support.wire import Wire, request_bytes
 
-CLIENTS, STALLED, SECONDS, MOST_RESIDENT = 64, 8, 60, 384_000_000
+CLIENTS, STALLED, SECONDS, MAX_RESIDENT = 64, 8, 60, 384_000_000
 
 
 def calls(server):
@@ -75,8 +75,8 @@ def main():
         print(f"{total[200]} right answers and {total[503]} of 503")
         print(f"the least lucky client had {min(result[200] for result in results)} right answers")
         print(f"{metric(server, 'slow_clients_total'):.0f} stalled readers were cut off")
-        print(f"peak resident memory {peak / 1e6:.0f} MB, of {MOST_RESIDENT / 1e6:.0f} allowed")
-    return peak >= MOST_RESIDENT
+        print(f"peak resident memory {peak / 1e6:.0f} MB, of {MAX_RESIDENT / 1e6:.0f} allowed")
+    return peak >= MAX_RESIDENT
 
 
 if __name__ == "__main__":

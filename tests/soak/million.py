@@ -12,7 +12,7 @@ from tests.support.probes import memory_of, metric, open_files, wait_until
 from tests.support.wire import Wire, long_run, request_bytes
 
 ROUNDS, REQUESTS, CLIENTS = 10, 100_000, 8
-MOST_GROWTH = 8_000_000  # bytes, between the halves of the run: freed pages are kept for a while
+MAX_GROWTH = 8_000_000  # bytes, between the halves of the run: freed pages are kept for a while
 
 GRAPH = {"nodes": {"m": {"op": "mean", "input": {"variable": "v"}}}}
 WIDE = {"input": {"op": "ones", "shape": [300_000]}}
@@ -73,8 +73,8 @@ def main():
             )
     early, late = samples[1 : ROUNDS // 2], samples[ROUNDS // 2 :]
     growth = max(late)[0] - max(early)[0]
-    print(f"memory grew by {growth / 1e6:.1f} MB, of {MOST_GROWTH / 1e6:.0f} allowed")
-    return growth > MOST_GROWTH or len({files for _, files in samples}) > 1
+    print(f"memory grew by {growth / 1e6:.1f} MB, of {MAX_GROWTH / 1e6:.0f} allowed")
+    return growth > MAX_GROWTH or len({files for _, files in samples}) > 1
 
 
 if __name__ == "__main__":

@@ -88,7 +88,7 @@ static bool is_tame(const Stencil *stencil, const Tensor *weights) {
            is_within(stencil->task, stencil->input, 1e100);
 }
 
-enum { LEAST_TAPS_SAVED = 32 }; /* that pay for a second pass */
+enum { MIN_TAPS_SAVED = 32 }; /* that pay for a second pass */
 
 /* Up to here direct sums, which are the more accurate, are fast enough. */
 enum { MAX_DIRECT_SIZE = 512, MAX_DIRECT_TERMS = 1 << 26 };
@@ -107,7 +107,7 @@ bool correlate(Stencil *stencil, const Tensor *weights, bool is_bare) {
         return parallel_for(task, tensor_count(stencil->output), grain_for(16 * taps),
                             correlate_inside, &(Correlation){stencil, weights->data});
     size_t height = (size_t)weights->shape.dims[0], width = taps / height;
-    if (taps >= height + width + LEAST_TAPS_SAVED) {
+    if (taps >= height + width + MIN_TAPS_SAVED) {
         Tensor column = tensor_described(weights), row = column;
         row.shape.dims[0] = 1;
         for (int axis = 1; axis < column.shape.rank; axis++)

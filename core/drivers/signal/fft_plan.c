@@ -6,7 +6,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
-enum { LONGEST_IN_CACHE = 2048, LARGEST_CHEAP_RADIX = 331 };
+enum { MAX_IN_CACHE = 2048, MAX_CHEAP_RADIX = 331 };
 
 /* Lists the radices, with the even ones last: no twiddle then touches the highest frequency, which
  * stays real for a real signal. False if a prime factor is too large to be one. */
@@ -27,7 +27,7 @@ static bool suits_radices(size_t length) {
     bool suits = factorise(length, &passes);
     for (size_t i = 0; i < passes.count; i++) {
         size_t radix = passes.radices[i];
-        suits = suits && (radix <= LARGEST_CHEAP_RADIX || radix * radix <= length);
+        suits = suits && (radix <= MAX_CHEAP_RADIX || radix * radix <= length);
     }
     return suits;
 }
@@ -63,7 +63,7 @@ static int larger_first(const void *a, const void *b) {
 
 /* Deals the radices to two sides, as evenly as it can. */
 static bool prepare_sides(Task *task, FftPlan *plan) {
-    if (plan->pitch <= LONGEST_IN_CACHE)
+    if (plan->pitch <= MAX_IN_CACHE)
         return prepare_passes(task, plan->pitch, &plan->first);
     Passes whole;
     factorise(plan->pitch, &whole);

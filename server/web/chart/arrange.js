@@ -40,8 +40,8 @@ import { holdsTimes, isNumeric, numbersOf, timesOf } from "./columns.js";
 /** @typedef {{kind: Kind, x: XAxis, series: Series[], by: string, notes: string[]}} Arrangement */
 
 /** As many as have a colour of their own, unless more are asked for. */
-export const MOST_SERIES = 8;
-const MOST_SPLIT_SERIES = 24;
+export const MAX_SERIES = 8;
+const MAX_SPLIT_SERIES = 24;
 
 /** Options that do not suit the answer. The message says what would. */
 export class ChartError extends Error {}
@@ -104,7 +104,7 @@ function chooseSplit(columns, x, by) {
   return texts.find(({ data }) => {
     const { codes, distinct } = codesOf(data);
     const pairs = codes.map((code, row) => places.codes[row] * distinct.length + code);
-    return distinct.length <= MOST_SPLIT_SERIES && new Set(pairs).size === pairs.length;
+    return distinct.length <= MAX_SPLIT_SERIES && new Set(pairs).size === pairs.length;
   });
 }
 
@@ -170,11 +170,11 @@ export function arrange(frame, options) {
   const x = chooseX(frame, options);
   const by = chooseSplit(frame.columns, x, options.by);
   const all = chooseSeries(frame.columns, [x, by], options.series);
-  const columns = options.series ? all : all.slice(0, MOST_SERIES);
+  const columns = options.series ? all : all.slice(0, MAX_SERIES);
   const axis = axisOfRows(frame, x, Boolean(by));
   const { codes, distinct = [""] } = by ? codesOf(by.data) : {};
-  const mostGroups = Math.ceil(MOST_SPLIT_SERIES / Math.max(1, columns.length));
-  const groups = distinct.slice(0, mostGroups);
+  const maxGroups = Math.ceil(MAX_SPLIT_SERIES / Math.max(1, columns.length));
+  const groups = distinct.slice(0, maxGroups);
   const { firsts, rows, unplaced } = findStops(axis.values, codes, groups.length);
 
   const series = columns.flatMap((column) => {

@@ -1,6 +1,6 @@
 // Finds the columns to draw in a run's answer.
 import { decodeColumn, decodeTable, decodeTensor, isTable } from "../tensor.js";
-import { ChartError, MOST_SERIES } from "./arrange.js";
+import { ChartError, MAX_SERIES } from "./arrange.js";
 
 /** @import { ChartOptions, Frame } from "./arrange.js" */
 /** @typedef {[name: string, json: any]} Output */
@@ -20,7 +20,7 @@ function outputNamed(outputs, name) {
 function matrixColumns(json, { x, series }) {
   const { dtype, shape, data } = decodeTensor(json);
   const [height, width] = shape;
-  const names = [x, ...(series ?? Array(MOST_SERIES + 1).keys())].map(String);
+  const names = [x, ...(series ?? Array(MAX_SERIES + 1).keys())].map(String);
   return [...new Set(names)]
     .filter((name) => /^\d+$/.test(name) && Number(name) < width)
     .map((name) => ({

@@ -5,7 +5,7 @@ import { colourOf, createCanvas } from "./canvas.js";
 
 /** @import { Arrangement, Series } from "./arrange.js" */
 
-const LONGEST_TITLE = 200;
+const MAX_TITLE_LENGTH = 200;
 
 /** @type {(index: number, attributes?: import("../ui/dom.js").Attributes) => HTMLElement} */
 function swatch(index, attributes) {
@@ -57,7 +57,7 @@ export function createPlot() {
         " ",
         h("b", {}, each.textAt(at)),
       );
-    fill(readout, h("strong", {}, x.textAt(at).slice(0, LONGEST_TITLE)), present.map(line));
+    fill(readout, h("strong", {}, x.textAt(at).slice(0, MAX_TITLE_LENGTH)), present.map(line));
     const room = canvas.clientWidth - readout.offsetWidth;
     const beside = left < canvas.clientWidth / 2 ? left + 12 : left - 12 - readout.offsetWidth;
     readout.style.left = `${Math.max(0, Math.min(beside, room))}px`;

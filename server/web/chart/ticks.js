@@ -22,7 +22,7 @@ const MONTH_STEPS = [
 const MONTH_NAMES = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 const FIRST_MONDAY = 4 * DAY;
 
-const LONGEST_CATEGORY = 20;
+const MAX_CATEGORY_LENGTH = 20;
 
 /**
  * The last position whose value is at most this one, or else the first.
@@ -99,8 +99,9 @@ export function timeTicks({ values, offsets }, least, count) {
 export function categoryTicks({ values, textAt }, count) {
   const ticks = [];
   for (let stop = 0; stop < values.length; stop += Math.ceil(values.length / count)) {
-    const letters = [...textAt(stop).slice(0, 2 * LONGEST_CATEGORY + 2)];
-    if (letters.length > LONGEST_CATEGORY) letters.splice(LONGEST_CATEGORY - 1, Infinity, "…");
+    const letters = [...textAt(stop).slice(0, 2 * MAX_CATEGORY_LENGTH + 2)];
+    if (letters.length > MAX_CATEGORY_LENGTH)
+      letters.splice(MAX_CATEGORY_LENGTH - 1, Infinity, "…");
     if (values[stop] !== ticks.at(-1)?.value)
       ticks.push({ value: values[stop], label: letters.join("") });
   }

@@ -16,7 +16,7 @@ import { askForKey, storedKey } from "./key.js";
 export const ROOT = new URL("../..", import.meta.url);
 
 /** Parsing a longer answer would freeze the tab. */
-const LONGEST_ANSWER = 64e6;
+const MAX_ANSWER_BYTES = 64e6;
 
 /**
  * @typedef {object} ProblemFields
@@ -165,12 +165,12 @@ export async function* piecesOf(response) {
 
 /** @param {number} length of an answer so far */
 function checkAnswerLength(length) {
-  if (length > LONGEST_ANSWER)
+  if (length > MAX_ANSWER_BYTES)
     throw new Problem({
       title: "Too large to show",
       detail:
-        `The request succeeded, but its answer passes ${formatBytes(LONGEST_ANSWER)}. Store the ` +
-        "result as a variable, which can be browsed at any size, or copy the request as code.",
+        `The request succeeded, but its answer passes ${formatBytes(MAX_ANSWER_BYTES)}. Store ` +
+        "the result as a variable, which can be browsed at any size, or copy the request as code.",
     });
 }
 

@@ -7,7 +7,7 @@ import { headersOf, urlOf } from "../client/api.js";
 const KEY_VARIABLE = "TENSORD_KEY";
 
 /** In characters of up to three bytes. Linux passes a program no argument over 128 KiB. */
-const LONGEST_ARGUMENT = 40_000;
+const MAX_ARGUMENT_LENGTH = 40_000;
 
 /** A string literal of both JavaScript and Python. */
 const quoted = JSON.stringify;
@@ -46,7 +46,7 @@ const joined = (lines, separator = "\n") =>
 function curl(call, hasKey) {
   const { method, body } = call;
   const text = typeof body === "string" ? shellQuoted(body) : undefined;
-  const isPiped = text !== undefined && text.length > LONGEST_ARGUMENT;
+  const isPiped = text !== undefined && text.length > MAX_ARGUMENT_LENGTH;
   const flag = call.isStream ? "--no-buffer " : method === "GET" ? "" : `-X ${method} `;
   const words = [
     `${isPiped ? `printf %s ${text} | ` : ""}curl ${flag}${shellQuoted(urlOf(call))}`,

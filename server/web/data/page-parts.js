@@ -5,7 +5,7 @@ import { deleteButton } from "../ui/deletion.js";
 import { h } from "../ui/dom.js";
 import { iconButton } from "../ui/widgets.js";
 
-const MOST_NAMED = 10;
+const MAX_NAMED = 10;
 
 /** @param {string} text */
 const warning = (text) => h("p", { class: "warning", role: "alert" }, text);
@@ -13,8 +13,8 @@ const warning = (text) => h("p", { class: "warning", role: "alert" }, text);
 /** @param {string} name */
 export async function usersWarning(name) {
   const users = (await listUsers(name)).map((graph) => graph.name);
-  const more = users.length > MOST_NAMED ? ` and ${users.length - MOST_NAMED} more` : "";
-  return users[0] && warning(`It is used by ${users.slice(0, MOST_NAMED).join(", ")}${more}.`);
+  const more = users.length > MAX_NAMED ? ` and ${users.length - MAX_NAMED} more` : "";
+  return users[0] && warning(`It is used by ${users.slice(0, MAX_NAMED).join(", ")}${more}.`);
 }
 
 /**

@@ -10,11 +10,11 @@ import { histogramOf, localNames } from "./ideas.js";
  * @typedef {Record<string, number>} Profile
  */
 
-const MOST_IDEAS = 4;
-const MOST_SERIES = 3;
-const MOST_BARS = 30;
-const MOST_CHARTED = 100_000;
-const MOST_READ = 1_000_000;
+const MAX_IDEAS = 4;
+const MAX_SERIES = 3;
+const MAX_BARS = 30;
+const MAX_CHARTED = 100_000;
+const MAX_READ = 1_000_000;
 const DAY = 86_400;
 
 /** The bins for `resample`, each with the least span that fills several, and its least length. */
@@ -33,7 +33,7 @@ const isNumber = (dtype) => /^(u?int|float32|float64)/.test(dtype);
 const listOf = (names) => `[${names.map(quoted).join(", ")}]`;
 
 /** @param {StoredTable} table of which a chart takes no more */
-const lastRows = ({ rows }) => (rows > MOST_CHARTED ? `.tail(${MOST_CHARTED})` : "");
+const lastRows = ({ rows }) => (rows > MAX_CHARTED ? `.tail(${MAX_CHARTED})` : "");
 
 /** @param {string} key of the groups, which the counts cannot share a name with */
 const sizesBy = (key) => `.size().rename("${key === "rows" ? "count" : "rows"}")`;
@@ -67,7 +67,7 @@ export function profileProgram(table) {
       `"seconds": (${column(time)}.max() - ${column(time)}.min()).total_seconds()`,
       `"times": ${column(time)}.nunique()`,
     );
-  return outputs[0] && table.rows > 0 && table.rows <= MOST_READ ? `{${outputs.join(", ")}}` : "";
+  return outputs[0] && table.rows > 0 && table.rows <= MAX_READ ? `{${outputs.join(", ")}}` : "";
 }
 
 /**
@@ -84,7 +84,7 @@ function binFor({ seconds, times }) {
 
 /** @type {(table: StoredTable, time: string, numbers: string[], profile: Profile) => Idea[]} */
 function ideasOverTime(table, time, numbers, profile) {
-  const [t, when, some] = [referenceTo(table), quoted(time), numbers.slice(0, MOST_SERIES)];
+  const [t, when, some] = [referenceTo(table), quoted(time), numbers.slice(0, MAX_SERIES)];
   const { rule, each } = binFor(profile);
   const rows = `${t}.sort_values(${when})${lastRows(table)}`;
   const binned = `${t}.resample("${rule}", on=${when})`;
@@ -108,7 +108,7 @@ function ideasOverTime(table, time, numbers, profile) {
  */
 function ideasByYear(t, numbers) {
   const year = numbers.find((name) => /(^|[ _])year$/i.test(name));
-  const some = numbers.filter((name) => name !== year).slice(0, MOST_SERIES);
+  const some = numbers.filter((name) => name !== year).slice(0, MAX_SERIES);
   if (year === undefined || some.length === 0) return [];
   const code = `${t}.groupby(${quoted(year)})[${listOf(some)}].mean()`;
   return [{ title: "Mean for each year", code }];
@@ -117,7 +117,7 @@ function ideasByYear(t, numbers) {
 /** @type {(t: string, key: string, numbers: string[], distinct: number) => Idea[]} */
 function ideasByGroup(t, key, [number], distinct) {
   const groups = `${t}.groupby(${quoted(key)})`;
-  const top = distinct <= MOST_BARS ? "" : `.nlargest(${MOST_BARS})`;
+  const top = distinct <= MAX_BARS ? "" : `.nlargest(${MAX_BARS})`;
   const counts = { title: `Rows by ${key}`, code: `${groups}${sizesBy(key)}${top}` };
   if (number === undefined) return [counts];
   const means = `${groups}[${quoted(number)}].mean()${top}`;
@@ -143,11 +143,11 @@ export function tableIdeas(table, profile) {
   const { time, numbers, texts } = columnsByKind(table);
   const fewest = Math.max(
     0,
-    texts.findIndex((_, i) => profile[i] > 1 && profile[i] <= MOST_BARS),
+    texts.findIndex((_, i) => profile[i] > 1 && profile[i] <= MAX_BARS),
   );
   const inTime =
     time === undefined ? ideasByYear(t, numbers) : ideasOverTime(table, time, numbers, profile);
   const inGroups = texts[0] ? ideasByGroup(t, texts[fewest], numbers, profile[fewest]) : [];
   const last = { title: "The last rows", code: `${t}.tail(20)` };
-  return [...inTime, ...inGroups, ...ideasOfNumbers(table, numbers), last].slice(0, MOST_IDEAS);
+  return [...inTime, ...inGroups, ...ideasOfNumbers(table, numbers), last].slice(0, MAX_IDEAS);
 }

@@ -6,11 +6,11 @@ import { histogramOf } from "./ideas.js";
 /** @import { StoredVariable } from "../client/stored.js" */
 /** @import { Idea } from "./ideas.js" */
 
-const MOST_READ = 1_000_000;
+const MAX_READ = 1_000_000;
 
 /** Of a source, which is reduced a few chunks at a time. */
-const MOST_SCANNED = 20_000_000;
-const MOST_STEPS = 100_000;
+const MAX_SCANNED = 20_000_000;
+const MAX_STEPS = 100_000;
 
 /**
  * A slice of the first axes that leaves no more than `most` elements, or nothing if none is needed.
@@ -42,7 +42,7 @@ const admitting = (ideas, isPart) =>
 
 /** @type {(variable: StoredVariable) => Idea[]} */
 export function variableIdeas(variable) {
-  const slice = variable.sparse ? "" : modestSlice(variable.shape, MOST_READ);
+  const slice = variable.sparse ? "" : modestSlice(variable.shape, MAX_READ);
   return admitting(ideasOfPart(variable, slice), slice !== "");
 }
 
@@ -84,10 +84,10 @@ export function sourceIdeas(array, all) {
   const coordinate = coordinateOf(array, 0, all);
   const stepSize = countOf(others);
   const isField =
-    /^(u?int|float[36])/.test(array.dtype) && stepSize > 0 && stepSize <= MOST_SCANNED;
+    /^(u?int|float[36])/.test(array.dtype) && stepSize > 0 && stepSize <= MAX_SCANNED;
   if (!coordinate || !others[0] || !isField) return variableIdeas(array);
 
-  const steps = Math.min(length, MOST_STEPS, Math.floor(MOST_SCANNED / stepSize));
+  const steps = Math.min(length, MAX_STEPS, Math.floor(MAX_SCANNED / stepSize));
   const rows = steps < length ? `:${steps}` : ":";
   /** @param {StoredVariable} each */
   const part = (each) => `${referenceTo(each)}${steps < length ? `[${rows}]` : ""}`;

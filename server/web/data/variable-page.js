@@ -16,11 +16,11 @@ import { modestSlice, sourceIdeas, variableIdeas } from "./variable-ideas.js";
 /** @import { StoredVariable } from "../client/stored.js" */
 
 /** A view samples all of its two axes, which for a source means fetching every chunk in them. */
-const MOST_IN_VIEW = 4_000_000;
+const MAX_IN_VIEW = 4_000_000;
 
 /** @param {number[]} shape */
 function firstSlice(shape) {
-  const last = modestSlice(shape.slice(-2), MOST_IN_VIEW);
+  const last = modestSlice(shape.slice(-2), MAX_IN_VIEW);
   return last && [...shape.slice(0, -2).map(() => ":"), last].join(", ");
 }
 

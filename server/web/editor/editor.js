@@ -3,14 +3,14 @@ import { fill, h } from "../ui/dom.js";
 import { tokensOf } from "./json-text.js";
 
 /** Colouring more than this would slow typing. */
-const LONGEST_COLOURED = 20_000;
+const MAX_COLOURED_LENGTH = 20_000;
 
 /**
  * @param {string} json
  * @returns {(Node | string)[]}
  */
 export function coloured(json) {
-  if (json.length > LONGEST_COLOURED) return [json];
+  if (json.length > MAX_COLOURED_LENGTH) return [json];
   const parts = [];
   let done = 0;
   for (const { 0: token, index } of tokensOf(json)) {

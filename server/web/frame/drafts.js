@@ -11,7 +11,7 @@ import { routeOf } from "./routes.js";
 
 /** Servers behind one proxy share an origin, and so its storage. */
 const PREFIX = `tensord.draft ${ROOT.pathname}`;
-const LONGEST_IN_LINK = 4000;
+const MAX_LINK_LENGTH = 4000;
 
 /** Stands in an address for texts that are too long for it. */
 const OMITTED = "omitted";
@@ -36,7 +36,7 @@ export const dropDraft = (link) => lasting.remove(PREFIX + link);
 export const wouldLoseDrafts = () => lasting.unkept().some((name) => name.startsWith(PREFIX));
 
 /** @param {Texts} texts */
-const fitsInLink = (texts) => Object.values(texts).join("").length <= LONGEST_IN_LINK;
+const fitsInLink = (texts) => Object.values(texts).join("").length <= MAX_LINK_LENGTH;
 
 /** @type {(link: string, texts: Texts) => string} */
 function addressOf(link, texts) {

@@ -17,7 +17,7 @@ import { skeleton, textInput } from "../ui/widgets.js";
  * @property {string} [keywords] searched too
  */
 
-const MOST_LISTED = 300;
+const MAX_LISTED = 300;
 
 /**
  * The entries that have every word, with the closest names first.
@@ -57,7 +57,7 @@ export function createSidebar(section) {
   function paint() {
     const query = input.value.trim();
     const found = query ? search(entries, query) : entries;
-    const rows = found.slice(0, MOST_LISTED).flatMap((entry, i) => [
+    const rows = found.slice(0, MAX_LISTED).flatMap((entry, i) => [
       !query && entry.group !== found[i - 1]?.group && h("h2", {}, entry.group),
       h(
         "a",
@@ -67,7 +67,7 @@ export function createSidebar(section) {
         (query || !entry.isTerse) && h("small", {}, entry.detail),
       ),
     ]);
-    const left = found.length - MOST_LISTED;
+    const left = found.length - MAX_LISTED;
     const nothing = query ? `Nothing matches “${query}”.` : `No ${things} yet.`;
     const remark =
       left > 0 ? `Search to see the other ${formatCount(left)}.` : !found[0] && nothing;

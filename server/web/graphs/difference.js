@@ -4,9 +4,9 @@ import { h } from "../ui/dom.js";
 /** @typedef {{line: string, side: "both" | "old" | "new"}} Row */
 
 /** Past this many pairs of lines, those between the common ends are all shown as changed. */
-const MOST_COMPARED = 4e6;
+const MAX_COMPARED = 4e6;
 const CONTEXT = 2;
-const MOST_SHOWN = 400;
+const MAX_SHOWN = 400;
 
 /** @type {(lines: string[], side: Row["side"]) => Row[]} */
 const rowsOf = (lines, side) => lines.map((line) => ({ line, side }));
@@ -16,7 +16,7 @@ const rowsOf = (lines, side) => lines.map((line) => ({ line, side }));
  * @type {(a: string[], b: string[]) => Row[]}
  */
 function align(a, b) {
-  if (a.length * b.length > MOST_COMPARED) return [...rowsOf(a, "old"), ...rowsOf(b, "new")];
+  if (a.length * b.length > MAX_COMPARED) return [...rowsOf(a, "old"), ...rowsOf(b, "new")];
   const common = Array.from({ length: a.length + 1 }, () => new Uint16Array(b.length + 1));
   for (let i = a.length - 1; i >= 0; i--)
     for (let j = b.length - 1; j >= 0; j--)
@@ -61,11 +61,11 @@ export function differenceView([before, after], labels) {
     isNearChange(i) ? row : isNearChange(i - 1) ? { ...row, line: "…" } : [],
   );
   if (lines.length === 0) return h("p", {}, "The texts are the same.");
-  const shown = lines.slice(0, MOST_SHOWN).map(({ line, side }) => h(tags[side], {}, line));
+  const shown = lines.slice(0, MAX_SHOWN).map(({ line, side }) => h(tags[side], {}, line));
   return h(
     "div",
     { class: "difference" },
     h("p", { class: "hint" }, h("del", {}, labels[0]), h("ins", {}, labels[1])),
-    h("pre", { class: "code", tabindex: 0 }, shown, lines.length > MOST_SHOWN && "…"),
+    h("pre", { class: "code", tabindex: 0 }, shown, lines.length > MAX_SHOWN && "…"),
   );
 }

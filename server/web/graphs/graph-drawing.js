@@ -6,18 +6,18 @@ import { emptyState } from "../ui/widgets.js";
 /** @import { Slot } from "./graph-layout.js" */
 /** @import { GraphNode } from "./graph-model.js" */
 
-export const MOST_DRAWN = 300;
+export const MAX_DRAWN = 300;
 const NODE_HEIGHT = 68;
 const LAYER_HEIGHT = 112;
-const LEAST_SCALE = 0.75;
+const MIN_SCALE = 0.75;
 const MARGIN = 20;
 const PADDING = 14;
 const CHARACTER_WIDTH = 7.6;
-const MOST_CHARACTERS = 28;
+const MAX_CHARACTERS = 28;
 
 /** @param {string} text */
 const shortened = (text) =>
-  text.length > MOST_CHARACTERS ? `${text.slice(0, MOST_CHARACTERS - 1)}…` : text;
+  text.length > MAX_CHARACTERS ? `${text.slice(0, MAX_CHARACTERS - 1)}…` : text;
 
 /** @param {string[]} lines */
 const widthOf = (lines) =>
@@ -101,8 +101,8 @@ function reveal(drawing, box) {
  */
 export function createDrawing(nodes, onPress) {
   const element = h("div", { class: "drawing" });
-  if (nodes.length > MOST_DRAWN) {
-    const advice = `Graphs of up to ${MOST_DRAWN} nodes are drawn. This one still runs.`;
+  if (nodes.length > MAX_DRAWN) {
+    const advice = `Graphs of up to ${MAX_DRAWN} nodes are drawn. This one still runs.`;
     fill(element, emptyState("graph", "Too large to draw", advice));
     return { element, showTypes() {}, mark() {} };
   }
@@ -131,7 +131,7 @@ export function createDrawing(nodes, onPress) {
       const width = right + MARGIN - left;
       const height = (layers.length - 1) * LAYER_HEIGHT + NODE_HEIGHT + 2 * MARGIN;
       picture.setAttribute("viewBox", `${left} ${-MARGIN} ${width} ${height}`);
-      picture.style.width = `clamp(${width * LEAST_SCALE}px, 100%, ${width}px)`;
+      picture.style.width = `clamp(${width * MIN_SCALE}px, 100%, ${width}px)`;
     },
     /** @type {(fetches: string[], blamed?: string) => void} */
     mark(fetches, blamed) {

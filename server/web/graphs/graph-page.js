@@ -11,7 +11,7 @@ import { icon } from "../ui/icons.js";
 import { report } from "../ui/problem-view.js";
 import { badge, button, card, emptyState, pageHeader } from "../ui/widgets.js";
 import { definitionLink } from "./definition-page.js";
-import { createDrawing, MOST_DRAWN } from "./graph-drawing.js";
+import { createDrawing, MAX_DRAWN } from "./graph-drawing.js";
 import { readGraph } from "./graph-model.js";
 import { inferTypes, nodeAtFault } from "./graph-shapes.js";
 import { feedOf } from "./placeholders.js";
@@ -58,7 +58,7 @@ export async function showGraph(visit, stored) {
   /** Shapes follow the variables. */
   const showTypes = coalesced(async () => {
     try {
-      const drawn = nodes.length > MOST_DRAWN ? [] : nodes;
+      const drawn = nodes.length > MAX_DRAWN ? [] : nodes;
       const { typeOf, version = drawnVersion, clash } = await inferTypes(name, drawn, signal);
       const isOutdated = version !== (drawnVersion ??= version);
       const reload = button("Reload", "reset", { class: "button quiet", onclick: refresh });

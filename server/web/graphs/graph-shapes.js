@@ -8,7 +8,7 @@ import { outputsOf } from "../tensor.js";
 /** @import { GraphNode } from "./graph-model.js" */
 
 /** Each costs a request. */
-const MOST_CLASHES = 8;
+const MAX_CLASHES = 8;
 
 /** @param {Problem | undefined} problem */
 export function nodeAtFault(problem) {
@@ -35,7 +35,7 @@ function apartFrom(nodes, name) {
  */
 async function inferNodes(graph, nodes, signal) {
   let clash;
-  for (let tries = 0; tries <= MOST_CLASHES && (!clash || nodes[0]); tries++) {
+  for (let tries = 0; tries <= MAX_CLASHES && (!clash || nodes[0]); tries++) {
     /** @type {Record<string, string>} */
     const query = clash ? { fetch: JSON.stringify(nodes.map(({ name }) => name)) } : {};
     try {

@@ -12,21 +12,21 @@
  */
 
 /** The server is never silent for more than five seconds. */
-const LONGEST_SILENCE_MS = 12_000;
+const MAX_SILENCE_MS = 12_000;
 const CHECK_MS = 1000;
 const FIRST_RETRY_MS = 1000;
-const LONGEST_RETRY_MS = 8000;
+const MAX_RETRY_MS = 8000;
 
 /** Parsing a longer answer would freeze the tab. */
-const LONGEST_ANSWER = 64e6;
+const MAX_ANSWER_LENGTH = 64e6;
 const TOO_LARGE = JSON.stringify({
   title: "Too large to show",
   code: "too_large",
-  detail: `The answer passes ${LONGEST_ANSWER / 1e6} MB. Have the program give fewer rows.`,
+  detail: `The answer passes ${MAX_ANSWER_LENGTH / 1e6} MB. Have the program give fewer rows.`,
 });
 
 /** A stream has one key, and a browser has six connections. Any more streams take turns. */
-const MOST_STREAMS = 3;
+const MAX_STREAMS = 3;
 
 /** @type {object[]} a ticket for each stream that is open, and then for each that waits */
 const queue = [];
@@ -50,10 +50,10 @@ async function* eventsOf(body, onBytes) {
   for (let piece; !(piece = await reader.read()).done;) {
     onBytes();
     const [rest, ...starts] = piece.value.split("\n");
-    if (line.length <= LONGEST_ANSWER) line += rest;
+    if (line.length <= MAX_ANSWER_LENGTH) line += rest;
     for (const start of starts) {
       const name = line.slice(0, line.indexOf(":"));
-      if (line.length > LONGEST_ANSWER)
+      if (line.length > MAX_ANSWER_LENGTH)
         Object.assign(fields, { event: "problem", data: TOO_LARGE });
       else if (name) fields[name] = line.slice(name.length + 2);
       if (!line && fields.data) yield fields;
@@ -85,8 +85,8 @@ async function connect({ root, key }, watches, signal, onEvent) {
   const ending = new AbortController();
   let heardAt = Date.now();
   const checks = setInterval(() => {
-    if (Date.now() - heardAt > LONGEST_SILENCE_MS) ending.abort("silence");
-    else if (queue.length > MOST_STREAMS && unanswered.size === 0) ending.abort("turn");
+    if (Date.now() - heardAt > MAX_SILENCE_MS) ending.abort("silence");
+    else if (queue.length > MAX_STREAMS && unanswered.size === 0) ending.abort("turn");
   }, CHECK_MS);
   try {
     const response = await fetch(`${root}watch`, {
@@ -129,7 +129,7 @@ export async function stream(server, watches, signal, onEvent) {
   while (!signal.aborted) {
     const ticket = {};
     queue.push(ticket);
-    while (queue.indexOf(ticket) >= MOST_STREAMS && !signal.aborted) await pause(100);
+    while (queue.indexOf(ticket) >= MAX_STREAMS && !signal.aborted) await pause(100);
     const problem = await connect(server, watches, signal, (watch, event) => {
       retryMs = FIRST_RETRY_MS;
       onEvent(watch, event);
@@ -139,6 +139,6 @@ export async function stream(server, watches, signal, onEvent) {
     const failure = { type: "failure", data: JSON.stringify(problem), mayRepeat: true };
     for (const watch of watches) onEvent(watch, failure);
     await pause(retryMs * (1 + Math.random() / 2)); // so that a crowd does not come back at once
-    retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);
+    retryMs = Math.min(2 * retryMs, MAX_RETRY_MS);
   }
 }

@@ -5,8 +5,8 @@ import { Switchboard } from "./switchboard.js";
 /** @typedef {{graph?: string, query?: Record<string, string>, body?: string}} Watch as POST /watch takes */
 
 /** The server's limits, or a share of them. Passing one would have the whole stream refused. */
-const LONGEST_WATCH = 2e6;
-const MOST_PARAMETERS = 64;
+const MAX_WATCH_LENGTH = 2e6;
+const MAX_PARAMETERS = 64;
 const NAME = /^\w[\w.-]{0,127}$/;
 
 /** @type {Map<string, Switchboard>} by server and key */
@@ -18,11 +18,11 @@ function mistakeIn(key, { graph, query = {} }, length) {
   if (graph !== undefined && !NAME.test(graph))
     return `"${graph}" cannot be a graph's name, which has only letters, digits, _ . and -.`;
   if ("format" in query) return "In a query, format is not a feed. Give the feeds as JSON.";
-  if (Object.keys(query).length > MOST_PARAMETERS)
-    return `A watch's query may have ${MOST_PARAMETERS} feeds. Give them as JSON.`;
+  if (Object.keys(query).length > MAX_PARAMETERS)
+    return `A watch's query may have ${MAX_PARAMETERS} feeds. Give them as JSON.`;
   return (
-    length > LONGEST_WATCH &&
-    `A watch's feeds may take ${LONGEST_WATCH / 1e6} MB. Store a larger one as a variable.`
+    length > MAX_WATCH_LENGTH &&
+    `A watch's feeds may take ${MAX_WATCH_LENGTH / 1e6} MB. Store a larger one as a variable.`
   );
 }
 

@@ -11,7 +11,7 @@ import { stream } from "./stream.js";
 /** @typedef {{tab: string, watch: string, event: WatchEvent}} Relay */
 
 const ANNOUNCE_MS = 1500;
-const LONGEST_ABSENCE_MS = 5000;
+const MAX_ABSENCE_MS = 5000;
 
 /** Time for a page's other charts to be added, and for other tabs to answer. */
 const SETTLE_MS = 30;
@@ -132,7 +132,7 @@ export class Switchboard {
   /** Elects the leader, and opens, changes or closes this tab's stream to suit. */
   #chooseStream() {
     for (const [tab, { heardAt }] of this.#peers)
-      if (Date.now() - heardAt > LONGEST_ABSENCE_MS) this.#peers.delete(tab);
+      if (Date.now() - heardAt > MAX_ABSENCE_MS) this.#peers.delete(tab);
     const tabs = [...this.#peers.keys(), ...(this.#wanted().length ? [this.#tab] : [])];
     if (this.#leader !== (this.#leader = tabs.sort()[0] ?? "")) this.#announce();
 

@@ -8,7 +8,7 @@ import { complete } from "./completion.js";
 const BLAMED = /^(?:[\p{L}\p{N}_.]+|"[^"]*"?|'[^']*'?|.)/u;
 
 /** A longer line is data, and completing in it would slow typing. */
-const LONGEST_COMPLETED = 2000;
+const MAX_COMPLETED_LENGTH = 2000;
 
 /** @param {Completion} completion */
 const hintOf = ({ label, detail, text = label }) => ({
@@ -50,7 +50,7 @@ export function createCodeEditor(initial, vocabulary, onEdit) {
   /** @param {boolean} isAsked otherwise a name that is already whole is left alone */
   function hints(isAsked) {
     const to = editor.getCursor();
-    if (to.ch > LONGEST_COMPLETED) return undefined;
+    if (to.ch > MAX_COMPLETED_LENGTH) return undefined;
     const line = editor.getLine(to.line).slice(0, to.ch);
     const { typed, completions } = complete(line, editor.getValue(), vocabulary);
     const isBegun = typed !== "" || /[."']$/.test(line);

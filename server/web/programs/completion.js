@@ -14,7 +14,7 @@ import { isIdentifier, quoted, referenceTo } from "./python-text.js";
  */
 /** @typedef {import("../client/stored.js").StoredData & {functions: Callable[]}} Vocabulary */
 
-const MOST_OFFERED = 100;
+const MAX_OFFERED = 100;
 const MODULES = ["np", "pd", "scipy", "td"];
 
 /** @type {[RegExp, string[]][]} the owners of the members that may follow some text */
@@ -129,7 +129,7 @@ function matching(all, typed) {
   const fits = all.filter(({ label }) => label.toLowerCase().startsWith(typed.toLowerCase()));
   const distinct = [...new Map(fits.toReversed().map((each) => [each.label, each])).values()];
   const rank = (/** @type {Completion} */ each) => (each.label === typed ? -1 : fits.indexOf(each));
-  return distinct.sort((a, b) => rank(a) - rank(b)).slice(0, MOST_OFFERED);
+  return distinct.sort((a, b) => rank(a) - rank(b)).slice(0, MAX_OFFERED);
 }
 
 /**

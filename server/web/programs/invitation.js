@@ -5,7 +5,7 @@ import { linkTo } from "../frame/routes.js";
 import { h } from "../ui/dom.js";
 import { button, card } from "../ui/widgets.js";
 
-const MOST_LISTED = 12;
+const MAX_LISTED = 12;
 
 export const STARTER = `day = pd.date_range("2024-01-01", periods=365, name="day")
 pd.Series(np.sin(np.arange(365) / 29), day, name="wave")`;
@@ -20,7 +20,7 @@ export function lead() {
 export function dataCard(stored) {
   const entries = dataEntries(stored);
   const tiles = entries
-    .slice(0, MOST_LISTED)
+    .slice(0, MAX_LISTED)
     .map(({ name, link, detail }) =>
       h("a", { class: "idea", href: link }, h("strong", {}, name), h("span", {}, detail)),
     );
@@ -32,6 +32,6 @@ export function dataCard(stored) {
     "Your data",
     [button("Choose a file", "upload", { onclick: pickFiles })],
     h("p", { class: "note" }, advice),
-    tiles[0] && h("div", { class: "ideas" }, tiles, entries.length > MOST_LISTED && more),
+    tiles[0] && h("div", { class: "ideas" }, tiles, entries.length > MAX_LISTED && more),
   );
 }

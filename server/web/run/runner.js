@@ -12,7 +12,7 @@ import { watchCallOf } from "../watch.js";
 const SETTLING_MS = 300;
 
 /** Of the result's card, which is enough to show that something has come. */
-const LEAST_VISIBLE_PX = 160;
+const MIN_VISIBLE_PX = 160;
 
 /**
  * @typedef {object} Runnable
@@ -48,7 +48,7 @@ export function createRunner(runnable) {
   /** On a small screen the result lies below the fold. */
   function reveal() {
     const isOutOfSight =
-      results.element.getBoundingClientRect().top > innerHeight - LEAST_VISIBLE_PX;
+      results.element.getBoundingClientRect().top > innerHeight - MIN_VISIBLE_PX;
     if (isOutOfSight) results.element.scrollIntoView({ block: "nearest" });
   }
 

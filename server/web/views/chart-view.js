@@ -1,5 +1,5 @@
 // A viewer's chart, with the choice of its x, its series and its kind.
-import { arrange, MOST_SERIES } from "../chart/arrange.js";
+import { arrange, MAX_SERIES } from "../chart/arrange.js";
 import { isNumeric, isTime } from "../chart/columns.js";
 import { createPlot } from "../chart/plot.js";
 import { formatCount } from "../format.js";
@@ -11,7 +11,7 @@ import { segmented } from "../ui/widgets.js";
 /** @import { Source } from "../source.js" */
 /** @import { Field } from "../tensor.js" */
 
-const MOST_READ = 2e6;
+const MAX_READ = 2e6;
 
 /** @type {Record<string, Kind>} */
 const KINDS = { Lines: "line", Bars: "bar", Points: "points" };
@@ -26,7 +26,7 @@ function neededColumns(fields, { x, by, series = [] }) {
     fields[0],
     fields.find(isTime),
     ...fields.filter(({ dtype }) => dtype === "string").slice(0, 3),
-    ...fields.filter(isNumeric).slice(0, MOST_SERIES + 1),
+    ...fields.filter(isNumeric).slice(0, MAX_SERIES + 1),
     ...fields.filter(({ name }) => [x, by, ...series].includes(name)),
   ]);
   return fields.flatMap((field, i) => (needed.has(field) ? [i] : []));
@@ -40,8 +40,8 @@ function neededColumns(fields, { x, by, series = [] }) {
 async function readFrame(source, options) {
   const [height, width = 1] = source.shape;
   const picked = source.fields && neededColumns(source.fields, options);
-  const count = picked?.length ?? Math.min(width, MOST_SERIES);
-  const rows = every(height, Math.ceil((height * count) / MOST_READ));
+  const count = picked?.length ?? Math.min(width, MAX_SERIES);
+  const rows = every(height, Math.ceil((height * count) / MAX_READ));
   const columns = await (picked && source.pick
     ? source.pick(rows, picked)
     : readColumns(source, rows, run(0, count)));
@@ -119,7 +119,7 @@ export function chartView(onError, onNote) {
     const offered = namesOf(others.filter(isNumeric));
     kinds.show(Object.keys(KINDS).find((name) => KINDS[name] === chart.kind) ?? "");
     xs.show("Row number", fields.length > 1 ? namesOf(fields) : [], chart.x.column);
-    const all = offered.length > MOST_SERIES ? `The first ${MOST_SERIES}` : "All";
+    const all = offered.length > MAX_SERIES ? `The first ${MAX_SERIES}` : "All";
     ys.show(all, offered.length > 1 ? offered : [], options.series?.[0] ?? "");
     groups.show("Nothing", namesOf(others.filter((field) => field.dtype === "string")), chart.by);
     plot.draw(chart);

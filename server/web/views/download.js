@@ -4,7 +4,7 @@ import { columnFormatter, formatCount } from "../format.js";
 import { readColumns, run } from "../source.js";
 import { h } from "../ui/dom.js";
 
-const MOST_CELLS = 5e6;
+const MAX_CELLS = 5e6;
 
 /** Long enough for a browser to have begun the download. */
 const URL_LIFETIME_MS = 60_000;
@@ -39,11 +39,11 @@ function csvOf(columns) {
  */
 export async function downloadCsv(source, name) {
   const [height = 1, width = 1] = source.shape;
-  if (height * width > MOST_CELLS)
+  if (height * width > MAX_CELLS)
     throw new Problem({
       title: "Too large to download here",
       detail:
-        `This page writes up to ${formatCount(MOST_CELLS)} cells. Take a part, or copy the ` +
+        `This page writes up to ${formatCount(MAX_CELLS)} cells. Take a part, or copy the ` +
         "request as code and add format=csv to its query.",
     });
   const text = csvOf(await readColumns(source, run(0, height), run(0, width)));

@@ -7,7 +7,7 @@ import { every, numberOf, withRank } from "../source.js";
 /** @import { Value } from "../tensor.js" */
 /** @import { ViewMaker } from "../viewer.js" */
 
-const LONGEST_SIDE = 1024;
+const MAX_SIDE = 1024;
 
 /** From the lowest value to the highest, rising steadily in lightness. */
 const RAMP = [
@@ -140,7 +140,7 @@ export function heatMapView() {
     element: h("div", { class: "heat-map" }, h("div", {}, canvas, cursor), footer),
     async show(source, signal) {
       const matrix = withRank(source, 2);
-      const runs = matrix.shape.map((size) => every(size, Math.ceil(size / LONGEST_SIDE)));
+      const runs = matrix.shape.map((size) => every(size, Math.ceil(size / MAX_SIDE)));
       const values = await matrix.read(runs);
       signal.throwIfAborted();
 
@@ -183,7 +183,7 @@ export function imageView() {
     async show(source, signal) {
       const image = withRank(source, 3);
       const [height, width, channels] = image.shape;
-      const step = Math.ceil(Math.max(height, width) / LONGEST_SIDE);
+      const step = Math.ceil(Math.max(height, width) / MAX_SIDE);
       const runs = [every(height, step), every(width, step), every(channels, 1)];
       const values = await image.read(runs);
       signal.throwIfAborted();

@@ -2,7 +2,7 @@
 import { run } from "../source.js";
 
 /** Browsers cap an element's size, so past this a pixel of scrolling stands for more. */
-const LONGEST_SCROLL = 8e6;
+const MAX_SCROLL_LENGTH = 8e6;
 
 /**
  * How many of some cells fit whole. One always does.
@@ -37,7 +37,7 @@ export class Axis {
   measure(size, lengthOf, room) {
     this.size = size;
     this.lastFirst = Math.max(0, size - countFitting((i) => lengthOf(size - 1 - i), size, room));
-    this.reach = Math.min(this.lastFirst * lengthOf(0), LONGEST_SCROLL);
+    this.reach = Math.min(this.lastFirst * lengthOf(0), MAX_SCROLL_LENGTH);
     this.moveBy(0);
     this.fit(lengthOf, room);
   }

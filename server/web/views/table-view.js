@@ -12,7 +12,7 @@ const CHARACTER_WIDTH = 7.9;
 const CELL_PADDING = 26;
 
 /** A column grows to its longest text, or else to the room that the table has. */
-const LEAST_CHARACTERS = 5;
+const MIN_CHARACTERS = 5;
 const USUAL_CHARACTERS = 32;
 
 /** @param {number} characters */
@@ -88,7 +88,7 @@ export function tableView(onError) {
     const width = source.shape[1] ?? 1;
     /** @type {(most: number) => (column: number) => number} */
     const cutAt = (most) => (column) =>
-      Math.min(room, pixelsFor(Math.min(most, lengths.get(groupOf(column)) ?? LEAST_CHARACTERS)));
+      Math.min(room, pixelsFor(Math.min(most, lengths.get(groupOf(column)) ?? MIN_CHARACTERS)));
     /** @param {number} most */
     const fits = (most) =>
       width * CELL_PADDING < room &&
@@ -131,7 +131,7 @@ export function tableView(onError) {
     let hasGrown = false;
     read.forEach(({ name }, j) => {
       const group = groupOf(runs[1].start + j);
-      const longest = Math.max(LEAST_CHARACTERS, ...[name, ...texts[j]].map(placesOf));
+      const longest = Math.max(MIN_CHARACTERS, ...[name, ...texts[j]].map(placesOf));
       if (longest <= (lengths.get(group) ?? 0)) return;
       lengths.set(group, longest);
       hasGrown = true;

@@ -23,12 +23,12 @@ static Tensor draw_ids(Task *task, size_t count, size_t longest) {
 }
 
 TEST(every_start_is_found) {
-    enum { MOST = 200 };
+    enum { MAX_COUNT = 200 };
     Task task;
     task_start(&task, NULL, 0);
-    for (size_t count = 1; count <= MOST; count++) {
+    for (size_t count = 1; count <= MAX_COUNT; count++) {
         Tensor ids = draw_ids(&task, count, 1 + random_below(one_in(2) ? 2 : 70));
-        uint16_t expected[MOST], found[MOST + STARTS_SLACK];
+        uint16_t expected[MAX_COUNT], found[MAX_COUNT + STARTS_SLACK];
         size_t starts = 0;
         for (size_t i = 1; i < count; i++)
             if (tensor_index(&ids, i) != tensor_index(&ids, i - 1))
