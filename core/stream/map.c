@@ -4,8 +4,6 @@
 #include "core/stream/internal.h"
 #include "core/stream/reshape.h"
 
-#include <stdio.h>
-
 void *stream_lazy_output(Call *call, size_t output, size_t size) {
     LazyOutput *made = task_allocate(call->task, 1, size);
     if (!made)
@@ -72,15 +70,13 @@ static bool read_argument(const Mapped *mapped, size_t argument, const Region *r
 
 /* The op's message counts positions within the block. */
 static bool blame_block(const Call *call, const Region *region) {
-    Error *error = &call->task->error;
+    const Error *error = &call->task->error;
     int64_t starts[MAX_RANK], any = 0;
     for (int i = 0; i < region->rank; i++)
         any |= starts[i] = region->axes[i].start;
-    size_t length = strlen(error->detail);
     if (any && is_mistake(error->code) && strchr(error->detail, '['))
-        snprintf(error->detail + length, sizeof error->detail - length,
-                 " (in the block that starts at %s)",
-                 dims_label(starts, (size_t)region->rank).text);
+        task_replace_detail(call->task, "%s (in the block that starts at %s)", error->detail,
+                            dims_label(starts, (size_t)region->rank).text);
     return blame_call(call);
 }
 
