@@ -10,7 +10,7 @@ void *derive(Task *task, Streamer *streamer, const Tensor *input, Tensor *output
         return NULL;
     *derived = (Derived){{.expect = input->lazy->expect ? expect : NULL,
                           .depth = input->lazy->depth + 1,
-                          .max_elements = 2 * block_elements()},
+                          .max_elements = max_read_elements()},
                          streamer,
                          *input};
     limit_blocks(&derived->lazy, input);

@@ -8,7 +8,7 @@ void *stream_lazy_output(Call *call, size_t output, size_t size) {
     LazyOutput *made = task_allocate(call->task, 1, size);
     if (!made)
         return NULL;
-    *made = (LazyOutput){{.max_elements = 2 * block_elements(), .depth = 1}, call, output};
+    *made = (LazyOutput){{.max_elements = max_read_elements(), .depth = 1}, call, output};
     for (size_t i = 0; i < MAX_ARGUMENTS; i++) {
         for (size_t j = 0; j < call->operands[i].count; j++) {
             const Lazy *operand = call->operands[i].tensors[j].lazy;
@@ -196,7 +196,7 @@ bool stream_map(Call *call, const AxisMap maps[MAX_ARGUMENTS]) {
     for (size_t i = 0; i < call->output_count; i++)
         survey.line =
             max_size(survey.line, line_of_output(&call->outputs[i], survey.model.cut_axes));
-    if (survey.line > 4 * block_elements())
+    if (survey.line > max_whole_elements())
         return stream_in_memory(call);
     for (size_t i = 0; i < call->output_count; i++)
         if (!map_output(call, i, &survey))

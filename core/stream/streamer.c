@@ -71,7 +71,7 @@ static void remember(Streamer *streamer, const Lazy *lazy, const Region *region,
 bool stream_read(Streamer *streamer, const Tensor *tensor, const Region *region, Tensor *block) {
     const Lazy *lazy = tensor->lazy;
     size_t count = region_count(region);
-    if (!lazy || lazy->readers < 2 || count == 0 || count > 2 * block_elements())
+    if (!lazy || lazy->readers < 2 || count == 0 || count > max_read_elements())
         return region_read(streamer->task, tensor, region, block);
     Memo *memo = memo_for(streamer, lazy);
     Region located;

@@ -114,7 +114,7 @@ static AxisSet axes_best_whole(const Contraction *self) {
                 whole |= (AxisSet)1 << axis;
         count *= axis_in(axis, whole) ? (size_t)shape->dims[axis] : 1;
     }
-    return count <= 4 * block_elements() / MIN_DEPTH ? whole : 0;
+    return count <= max_whole_elements() / MIN_DEPTH ? whole : 0;
 }
 
 static void choose_cut(Contraction *self) {

@@ -75,7 +75,7 @@ static void divide_group(Cut *cut, int rank, AxisSet whole, size_t elements) {
 Cut cut_for(const Shape *shape, const Tiling *tiling, AxisSet whole, size_t elements) {
     static const Tiling none;
     tiling = tiling ? tiling : &none;
-    if (product_of(shape->dims, shape->rank, whole | tiling->whole) <= 4 * block_elements())
+    if (product_of(shape->dims, shape->rank, whole | tiling->whole) <= max_whole_elements())
         whole |= tiling->whole;
     Cut cut = {0};
     for (int i = 0; i < shape->rank; i++) {
@@ -161,8 +161,8 @@ Tiling tiling_of_region(const Tiling *tiling, const Region *region) {
 
 AxisSet computed_whole(const Tensor *tensor) {
     AxisSet whole = tensor->lazy ? tensor->lazy->tiling.whole : 0;
-    return product_of(tensor->shape.dims, tensor->shape.rank, whole) <= 4 * block_elements() ? whole
-                                                                                             : 0;
+    size_t elements = product_of(tensor->shape.dims, tensor->shape.rank, whole);
+    return elements <= max_whole_elements() ? whole : 0;
 }
 
 bool has_tiles(const Tensor *tensor) {

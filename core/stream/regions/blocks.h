@@ -6,7 +6,18 @@
 /* The elements of a usual block. It follows from the memory budget alone. */
 size_t block_elements(void);
 
-/* Those of a block of this tensor: a power of two that is less if it is made from long text. */
+/* The most that an op's lazy output is asked for at once. */
+static inline size_t max_read_elements(void) {
+    return 2 * block_elements();
+}
+
+/* The most that a block may hold so as to keep some of its axes whole. */
+static inline size_t max_whole_elements(void) {
+    return 4 * block_elements();
+}
+
+/* The elements of a block of this tensor: a power of two that is less if it is made from long text.
+ */
 size_t block_elements_of(const Tensor *tensor);
 
 /* Has `lazy` take blocks that suit one of the tensors that it is made from. */

@@ -168,7 +168,7 @@ static Trues *trues_new(Streamer *streamer, const Tensor *mask) {
     if (!trues)
         return NULL;
     *trues = (Trues){{read_positions, .depth = mask->lazy ? mask->lazy->depth + 1 : 1,
-                      .max_elements = 2 * block_elements()},
+                      .max_elements = max_read_elements()},
                      streamer,
                      mask->lazy,
                      stream_hold(streamer),
