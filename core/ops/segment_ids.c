@@ -76,8 +76,7 @@ static bool survey_ids(Call *call, IdRules rules) {
     Survey *survey = task_allocate(call->task, 1, sizeof *survey);
     if (!survey)
         return false;
-    Region all = region_whole(&ids->shape);
-    Cut cut = folding_cut(&(Folding){call, {ids}}, &all);
+    Cut cut = usual_folding_cut(ids);
     *survey = (Survey){{call, {ids}, cut, survey_block, finish_survey}, rules, -1};
     int64_t groups = known_group_count(ids);
     if (groups != UNKNOWN && !rules.fail_low && !has_bound(call, &rules)) {

@@ -46,6 +46,11 @@ Cut folding_cut(const Folding *folding, const Region *region) {
     return cut;
 }
 
+Cut usual_folding_cut(const Tensor *input) {
+    Region all = region_whole(&input->shape);
+    return folding_cut(&(Folding){.inputs = {input}}, &all);
+}
+
 static bool finish_pass(Pass *pass) {
     Gathering *gathering = (Gathering *)pass;
     if (gathering_goes_again(gathering))

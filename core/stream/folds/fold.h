@@ -57,5 +57,8 @@ bool stream_fold(Folding *folding);
  * is a power of two. So foldings of one shape are usually cut alike, and go side by side. */
 Cut folding_cut(const Folding *folding, const Region *region);
 
+/* How a usual folding cuts all of a tensor. A plain pass that has this cut goes beside those. */
+Cut usual_folding_cut(const Tensor *input);
+
 /* Gives a part's results the elements of its state, if it is ending. */
 void part_give_state(Part *part, size_t outputs);

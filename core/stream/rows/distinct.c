@@ -202,8 +202,7 @@ static Distinct *collect(Call *call, const GroupKeys *rule, bool (*finish)(Pass 
     Distinct *self = task_allocate_raw(call->task, sizeof *self);
     if (!self)
         return NULL;
-    Region all = region_whole(&rule->keys->shape);
-    Cut cut = folding_cut(&(Folding){call, {rule->keys}}, &all);
+    Cut cut = usual_folding_cut(rule->keys);
     *self = (Distinct){{call, {rule->keys, rule->within}, cut, collect_keys, finish}, *rule};
     Tensor **lists[] = {&self->known[KEYS], &self->known[WITHIN], &self->firsts, &self->counts,
                         &self->ids};

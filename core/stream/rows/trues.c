@@ -204,8 +204,7 @@ bool stream_trues(Call *call, const Tensor *mask, TruesFound *found) {
         return false;
     if (trues->mask->lazy != mask->lazy)
         trues->mask->lazy->readers++;
-    Region all = region_whole(&trues->mask->shape);
-    Cut cut = folding_cut(&(Folding){call, {trues->mask}}, &all);
+    Cut cut = usual_folding_cut(trues->mask);
     *counting = (Counting){
         {call, {trues->mask}, cut, count_block, finish_counting}, trues, is_first, found};
     stream_queue(&counting->pass);
