@@ -107,10 +107,11 @@ static bool read_folded(Lazy *lazy, Task *task, const Region *region, Tensor *bl
     Strips *strips = self->strips;
     const Tensor *results = strips->results[self->output.output];
     Region wanted;
-    if (!(results->data && region_locate(&strips->gathered, region, &wanted)) &&
-        !(gather_for(strips, region) && region_locate(&strips->gathered, region, &wanted)))
+    bool is_gathered = results->data && region_locate(&strips->gathered, region, &wanted);
+    if (!is_gathered && !gather_for(strips, region))
         return false;
-    return stream_read(self->output.call->streamer, results, &wanted, block);
+    return region_locate(&strips->gathered, region, &wanted) &&
+           stream_read(self->output.call->streamer, results, &wanted, block);
 }
 
 /* Parts that have no state each take one block, so nothing is gained by gathering more of them. */

@@ -137,6 +137,5 @@ bool gathering_goes_again(Gathering *gathering) {
 
 void gathering_finish(const Gathering *gathering) {
     for (size_t i = 0; i < gathering->pass.call->output_count; i++)
-        if (gathering->results[i].dtype == DTYPE_STRING)
-            paste_finish(&gathering->results[i]);
+        paste_finish(&gathering->results[i]);
 }

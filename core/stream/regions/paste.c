@@ -45,8 +45,9 @@ bool paste_block(Task *task, Tensor *whole, const Region *region, const Tensor *
 }
 
 void paste_finish(Tensor *whole) {
+    if (whole->dtype != DTYPE_STRING)
+        return;
     PastedText *texts = whole->data;
-    for (size_t i = 0, count = whole->dtype == DTYPE_STRING ? tensor_count(whole) : 0; i < count;
-         i++)
+    for (size_t i = 0, count = tensor_count(whole); i < count; i++)
         texts[i].text.bytes = (const char *)whole->buffer->strings->bytes + texts[i].offset;
 }

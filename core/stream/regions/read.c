@@ -111,16 +111,23 @@ static bool load_origin(Task *task, const Tensor *selection, Tensor *loaded) {
     return origin->lazy->load(origin->lazy, task, loaded);
 }
 
-bool lazy_load(Task *task, Tensor *tensor, bool may_cache) {
-    Lazy *lazy = tensor->lazy;
-    if (!lazy)
-        return true;
-    Region region = region_whole(&tensor->shape);
-    Tensor whole = tensor_described(tensor), origin = {0};
-    bool done = may_cache && lazy->load ? lazy->load(lazy, task, &whole)
-                                        : (!may_cache || load_origin(task, tensor, &origin)) &&
-                                              region_read(task, tensor, &region, &whole);
+static bool load_through_cache(Task *task, const Tensor *tensor, Tensor *whole) {
+    if (tensor->lazy->load)
+        return tensor->lazy->load(tensor->lazy, task, whole);
+    Region all = region_whole(&tensor->shape);
+    Tensor origin = {0};
+    bool done = load_origin(task, tensor, &origin) && region_read(task, tensor, &all, whole);
     tensor_release(&origin);
+    return done;
+}
+
+bool lazy_load(Task *task, Tensor *tensor, bool may_cache) {
+    if (!tensor->lazy)
+        return true;
+    Region all = region_whole(&tensor->shape);
+    Tensor whole = tensor_described(tensor);
+    bool done = may_cache ? load_through_cache(task, tensor, &whole)
+                          : region_read(task, tensor, &all, &whole);
     tensor_release(done ? tensor : &whole);
     if (done)
         *tensor = whole;

@@ -61,7 +61,10 @@ size_t find_stretch(const Tensor *counts_before, int64_t rank) {
     size_t low = 0, high = tensor_count(counts_before) - 1;
     while (high - low > 1) {
         size_t middle = low + (high - low) / 2;
-        *(before[middle] <= rank ? &low : &high) = middle;
+        if (before[middle] <= rank)
+            low = middle;
+        else
+            high = middle;
     }
     return low;
 }
