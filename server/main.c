@@ -1,10 +1,10 @@
 #include "core/base/clock.h"
 #include "core/runtime/budget.h"
+#include "core/runtime/heap.h"
 #include "server/http/server.h"
 #include "server/net/listener.h"
 #include "server/store/copy.h"
 
-#include <malloc.h>
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
@@ -26,13 +26,6 @@ static int catch_signals(void) {
     sigprocmask(SIG_BLOCK, &caught, NULL);
     signal(SIGPIPE, SIG_IGN);
     return signalfd(-1, &caught, SFD_CLOEXEC);
-}
-
-/* Left alone, malloc hands back a heap's free end once that passes 128 KiB, so a few bodies at
- * once would each pay for fresh pages. Setting either limit stops it from adapting the other. */
-static void keep_freed_memory(void) {
-    mallopt(M_TRIM_THRESHOLD, 4 * MIB);
-    mallopt(M_MMAP_THRESHOLD, 4 * MIB);
 }
 
 /* Accepts connections and runs the server's timers. With the listener closed, it stops once no
@@ -81,7 +74,7 @@ static int serve(const Settings *settings, Listener *listener) {
     }
     isa_in_use = settings->isa;
     budget_set_limit(settings->max_memory);
-    keep_freed_memory();
+    heap_keep_freed_memory();
     json_object_seed(0);
     int signals = catch_signals();
     bool started = server_start(&server, settings) && signals >= 0;

@@ -6,7 +6,6 @@
 #include "server/sources/zarr/reader.h"
 #include "server/sources/zarr/walk.h"
 
-#include <malloc.h>
 #include <stdlib.h>
 
 typedef struct Zarr {
@@ -68,9 +67,6 @@ static void close_store(Dataset *dataset) {
 }
 
 Dataset *zarr_open(Task *task, const char *location) {
-    /* c-blosc allocates its scratch for each chunk. Were this threshold left to rise, each of
-     * malloc's arenas would keep megabytes of that, outside the budget. */
-    mallopt(M_MMAP_THRESHOLD, 256 * KIB);
     Zarr *zarr = malloc(sizeof *zarr);
     Fetcher *fetcher = zarr || fail_out_of_memory(task) ? fetcher_open(task, location) : NULL;
     if (!fetcher) {

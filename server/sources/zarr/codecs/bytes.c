@@ -1,5 +1,7 @@
 #include "server/sources/zarr/codecs/bytes.h"
 
+#include "core/runtime/heap.h"
+
 #include <blosc.h>
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
@@ -23,10 +25,12 @@ static Decoded decode_blosc(const ByteStep *step, Text in, void *out, size_t *si
     if (*size > room)
         return DECODE_NEEDS_ROOM;
     blosc_cbuffer_sizes(in.bytes, &whole, &packed, &block); /* it allocates a few blocks */
-    return block <= max_size(*size, 1) &&
-                   blosc_decompress_ctx(in.bytes, out, *size, 1) == (int)*size
-               ? DECODED
-               : DECODE_DAMAGED;
+    if (block > max_size(*size, 1))
+        return DECODE_DAMAGED;
+    heap_begin_scratch(); /* c-blosc takes no allocator of ours */
+    int decoded = blosc_decompress_ctx(in.bytes, out, *size, 1);
+    heap_end_scratch();
+    return decoded == (int)*size ? DECODED : DECODE_DAMAGED;
 }
 
 /* numcodecs puts the length before one block. */
