@@ -63,6 +63,14 @@ class Offers(unittest.TestCase):
         problem = self.post("/identity", ",a,b\n" + "7,1,2\n" * 200_000, {}).json()
         self.assertEqual([offer["value"] for offer in problem["options"]], ["a,b", "0,a,b"])
 
+    def test_a_file_in_a_list_keeps_its_offers(self):
+        part = '--B\r\nContent-Disposition: form-data; name="values"; filename="a.csv"\r\n\r\n'
+        form = f"{part}a\n1\n\r\n{part}a\n9007199254740993\n\r\n--B--\r\n".encode()
+        headers = {"Content-Type": "multipart/form-data; boundary=B"}
+        problem = self.server.send("POST", "/concat", form, headers).json()
+        self.assertRegex(problem["detail"], r"^values\[1\]: ")
+        self.assertEqual([offer["value"] for offer in problem["options"]], ["int64", "string"])
+
     def test_a_list_too_long_for_a_url_is_not_offered(self):
         names = ",".join(f"{'n' * 100}{i}" for i in range(200))
         problem = self.post("/identity", f"day,{names}\nMon{',1' * 200}\n", {}).json()

@@ -108,6 +108,10 @@ class SendingTest(WireCase):
         graph = {"nodes": {"code": {"op": "placeholder"}}}
         self.assertEqual(self.data(self.server.send("POST", "/run?code=7", graph)), {"code": 7})
 
+    def test_the_code_parameter_has_any_letter_case(self):
+        self.assertEqual(self.data(self.server.send("GET", "/run?x=2&Code=x*y&y=3")), {"result": 6})
+        self.assert_refused(self.server.send("GET", "/run?code=1&CODE=2"), "bad_value", "twice")
+
     def test_errors_point_at_the_text(self):
         self.assert_refused(self.post("a = 1\nb = (a +\n"), "bad_program", "")
         shapes = self.post("a = np.ones(3)\nb = 1 + (a * np.ones(4))\nb")
