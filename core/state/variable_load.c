@@ -89,8 +89,9 @@ static bool may_move(const Head *head, const Cached *cached) {
 }
 
 /* Puts `added`, the rows that were appended since the variable was cached, in its spare room.
- * Without enough, it moves to a larger buffer. Numbers are only described, and read into place. */
-static bool extend(Session *session, Variable *variable, Cached *cached, const Tensor *added,
+ * Without enough, it moves to a larger buffer, or else is left without elements. Numbers are only
+ * described, and read into place. */
+static bool extend(Session *session, Variable *variable, const Cached *cached, const Tensor *added,
                    Room *spare) {
     Head *head = &variable->head;
     Tensor *tensor = &head->tensor;
@@ -98,11 +99,10 @@ static bool extend(Session *session, Variable *variable, Cached *cached, const T
     *spare = cached->spare;
     if (room_holds(*spare, needed))
         view_cached(head, cached);
-    else if (may_move(head, cached) && !move_cached(session->task, head, cached, needed, spare))
+    else if (!may_move(head, cached))
+        return true;
+    else if (!move_cached(session->task, head, cached, needed, spare))
         return false;
-    tensor_release(&cached->head.tensor); /* so that it can be evicted */
-    if (!tensor->data)
-        return read_all(session, variable, spare);
     size_t kept = tensor_count(tensor) - needed.elements;
     if (added->data) {
         room_fill(spare, tensor, kept, added);
@@ -115,7 +115,7 @@ static bool extend(Session *session, Variable *variable, Cached *cached, const T
 }
 
 /* Strings are read first, as only that tells how much room they need. */
-static bool catch_up(Session *session, Variable *variable, Cached *cached, Room *spare) {
+static bool catch_up(Session *session, Variable *variable, const Cached *cached, Room *spare) {
     int64_t stop = head_stop(&cached->head);
     Tensor added = {variable->head.tensor.dtype, {1, {head_stop(&variable->head) - stop}}};
     bool done = (added.dtype != DTYPE_STRING ||
@@ -138,27 +138,56 @@ static bool should_catch_up(const Head *head, const Cached *cached, bool may_rea
     return may_move(head, cached) || shape_count(&added) <= cached->spare.elements;
 }
 
-/* Unless it `may_read_all`, it may leave the variable without elements. */
-static bool read_and_cache(Session *session, Cache *cache, Variable *variable, Cached *cached,
-                           bool may_read_all) {
-    const Head *head = &variable->head;
+static void cache_elements(Cache *cache, const Variable *variable, Room spare) {
+    const Record *record = &variable->item.before;
+    cache_put(cache, record->name,
+              &(Cached){variable->head, variable->epoch, record->version, spare});
+}
+
+/* It leaves the variable without elements if what is cached is of no use. */
+static bool build_on_cached(Session *session, Cache *cache, Variable *variable, Cached *cached,
+                            bool may_read_all) {
     if (!variable_refresh(session, cache, variable, cached))
         return false;
     if (holds_all(variable, cached)) {
         view_cached(&variable->head, cached);
         return true;
     }
-    bool catches_up = starts_with(variable, cached) && should_catch_up(head, cached, may_read_all);
-    if (!catches_up && !may_read_all)
+    if (!starts_with(variable, cached) || !should_catch_up(&variable->head, cached, may_read_all))
         return true;
-    if (!catches_up)
-        tensor_release(&cached->head.tensor); /* so that it can be evicted */
     Room spare;
-    if (!(catches_up ? catch_up(session, variable, cached, &spare)
-                     : read_all(session, variable, &spare)))
+    if (!catch_up(session, variable, cached, &spare))
         return false;
-    cache_put(cache, variable->item.before.name,
-              &(Cached){*head, variable->epoch, variable->item.before.version, spare});
+    if (variable->head.tensor.data)
+        cache_elements(cache, variable, spare);
+    return true;
+}
+
+/* Building on an old copy may take more memory than the request needs without one. Then the copy
+ * goes, and the shortage is one that passes, so that the request is tried again. */
+static bool fail_to_build(Task *task, Cache *cache, const char *name) {
+    if (task->error.code != ERROR_TOO_LARGE && task->error.code != ERROR_OVERLOADED)
+        return false;
+    cache_drop(cache, name);
+    task_clear_error(task);
+    return task_fail(task, ERROR_OVERLOADED, NULL,
+                     "there is no memory to bring \"%s\" up to date (--max-memory): try again", name);
+}
+
+/* Unless it `may_read_all`, it may leave the variable without elements. */
+static bool read_and_cache(Session *session, Cache *cache, Variable *variable, bool may_read_all) {
+    const char *name = variable->item.before.name;
+    Cached cached;
+    bool done = !cache_get(cache, name, &cached) ||
+                build_on_cached(session, cache, variable, &cached, may_read_all) ||
+                fail_to_build(session->task, cache, name);
+    tensor_release(&cached.head.tensor); /* so that it can be evicted */
+    if (!done || variable->head.tensor.data || !may_read_all)
+        return done;
+    Room spare;
+    if (!read_all(session, variable, &spare))
+        return false;
+    cache_elements(cache, variable, spare);
     return true;
 }
 
@@ -206,12 +235,9 @@ static bool load(Session *session, Cache *cache, Variable *variable, bool may_re
     const char *name = variable->item.before.name;
     bool done = variable_find_in_memory(cache, variable);
     if (!done) {
-        Cached cached;
         cache_begin_load(cache, name);
-        cache_get(cache, name, &cached);
-        done = read_and_cache(session, cache, variable, &cached, may_read_all);
+        done = read_and_cache(session, cache, variable, may_read_all);
         cache_end_load(cache, name);
-        tensor_release(&cached.head.tensor);
     }
     count_as_held(session->task, variable);
     return done;
