@@ -83,10 +83,10 @@ bool batch_leave(Transaction *transaction) {
 bool batch_prepare(Transaction *transaction) {
     if (!transaction_encode_records(transaction))
         return false;
-    for (const Item *item = transaction->items; item; item = item->next)
+    for (Item *item = transaction->items; item; item = item->next)
         if (item->change != UNCHANGED &&
             (item->after.value.length > MAX_BATCHED_RECORD ||
-             (is_variable(item) && !variable_change_is_small((const Variable *)item))))
+             (is_variable(item) && !variable_change_is_small((Variable *)item))))
             return batch_leave(transaction);
     return true;
 }

@@ -67,7 +67,7 @@ void batch_join(Transaction *transaction, Pool *pool, void (*on_done)(void *), v
 void batch_commit(Store *store, Transaction *const *members, size_t count);
 
 /* variable_batch.c: whether saving its change is brief enough for others to wait for. */
-bool variable_change_is_small(const Variable *variable);
+bool variable_change_is_small(Variable *variable);
 
 /* variable_batch.c: variable_save for successive changes to one variable. Appends that follow each
  * other are saved as one. */

@@ -1,6 +1,7 @@
 #include "core/state/update.h"
 
 #include "core/drivers/sort/sort.h"
+#include "core/state/room.h"
 
 /* The sort is stable, so of equal rows the last came last. */
 static void keep_last_of_each(Update *update) {
@@ -31,6 +32,11 @@ void update_release(Update *update) {
     tensor_release(&update->rows);
     tensor_release(&update->picks);
     tensor_release(&update->values);
+}
+
+size_t update_text_bytes(const Update *update) {
+    size_t repeats = update->values.shape.rank == 0 ? update_count(update) : 1;
+    return saturating_multiply(room_taken(&update->values).text_bytes, repeats);
 }
 
 static void repeat_element(char *into, const void *element, size_t size, size_t count) {

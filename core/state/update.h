@@ -29,6 +29,10 @@ bool update_prepare(Task *task, Update *update, const Tensor *indices, const Ten
 
 void update_release(Update *update);
 
+static inline size_t update_count(const Update *update) {
+    return tensor_count(&update->rows) * update->width;
+}
+
 /* The elements that it replaces. */
 static inline Selection update_selection(const Update *update) {
     return (Selection){update->first,
@@ -37,6 +41,9 @@ static inline Selection update_selection(const Update *update) {
                        {{tensor_count(&update->rows), update->width}},
                        update->rows.data};
 }
+
+/* The bytes of the strings that it writes, or somewhat more. */
+size_t update_text_bytes(const Update *update);
 
 /* Writes its elements that are numbered from `begin` up to `end` into `elements`, which hold the
  * stream from position `origin` on. Strings still point at the update's text. */

@@ -73,6 +73,11 @@ static inline Stream elements_of(const Variable *variable) {
     return (Stream){variable->item.before.name, STREAM_ELEMENTS};
 }
 
+/* Whose streams hold the elements: a table's columns, from before or now, or else the variable. */
+static inline Variables holders_of(Variable *variable, Variables columns) {
+    return columns.count > 0 ? columns : (Variables){variable, 1};
+}
+
 /* variable_load.c: whether the cache has all its elements. The caller releases `cached` anyway. */
 bool variable_look_up(Cache *cache, const Variable *variable, Cached *cached);
 
@@ -119,7 +124,10 @@ bool variable_load_late(Variable *variable);
 bool variable_read_region(Session *session, Variable *variable, const Region *region,
                           Tensor *block);
 
-/* variable_save.c: sets the value of the record `after`, for a change that is no delete. */
+/* variable_save.c: the bytes of the strings that a change stores, if it is no delete. */
+size_t variable_text_written(Variable *variable);
+
+/* variable_save.c: checks such a change's size, and sets the value of the record `after`. */
 bool variable_encode_record(Task *task, Variable *variable);
 
 /* variable_save.c: writes the change to the chunks. */

@@ -8,22 +8,21 @@
 enum { MAX_DROPPED = 1 << 17 };
 enum { MAX_UPDATED_ROWS = 4 /* each may rewrite a chunk */ };
 
+/* These three leave out the text of strings. */
+
 static size_t bytes_of(const Tensor *elements) {
-    return elements->is_sparse ? SIZE_MAX
-                               : tensor_bytes(elements) + room_taken(elements).text_bytes;
+    return elements->is_sparse ? SIZE_MAX : tensor_bytes(elements);
 }
 
 static size_t bytes_updated(const Variable *variable) {
     size_t rows = 0, bytes = 0;
     for (const Update *update = variable->updates; update; update = update->next) {
         rows += tensor_count(&update->rows);
-        bytes += max_size(bytes_of(&update->values), tensor_count(&update->rows) * update->width *
-                                                         dtype_size(update->values.dtype));
+        bytes += update_count(update) * dtype_size(update->values.dtype);
     }
     return rows <= MAX_UPDATED_ROWS || !update_log_is_kept(variable) ? bytes : SIZE_MAX;
 }
 
-/* For a tensor or a column. */
 static size_t bytes_written(const Variable *holder) {
     return holder->item.change == REPLACED
                ? bytes_of(&holder->now)
@@ -37,13 +36,14 @@ static size_t elements_dropped(const Variable *variable) {
     return saturating_multiply(count, max_size(1, variable->columns.count));
 }
 
-bool variable_change_is_small(const Variable *variable) {
+bool variable_change_is_small(Variable *variable) {
     Change change = variable->item.change;
     if (change == DELETED || variable->is_rewritten)
         return false;
-    size_t written = variable->is_written_as_table ? 0 : bytes_written(variable);
-    for (size_t i = 0; i < variable->columns_now.count; i++)
-        written = saturating_add(written, bytes_written(&variable->columns_now.items[i]));
+    Variables holders = holders_of(variable, variable->columns_now);
+    size_t written = variable_text_written(variable);
+    for (size_t i = 0; i < holders.count; i++)
+        written = saturating_add(written, bytes_written(&holders.items[i]));
     return written <= MAX_WRITTEN && elements_dropped(variable) <= MAX_DROPPED;
 }
 

@@ -1,10 +1,6 @@
 /* Writing a variable's staged change to the store, and then to the cache. */
+#include "core/runtime/budget.h"
 #include "core/state/update_log.h"
-
-/* Whose streams hold the elements: a table's columns, or else the variable itself. */
-static Variables holders_of(Variable *variable, Variables columns) {
-    return columns.count > 0 ? columns : (Variables){variable, 1};
-}
 
 /* What a variable's record will say. The token of a write that starts a generation also names it.
  */
@@ -85,9 +81,37 @@ bool variable_save(Session *session, Variable *variable) {
     return done;
 }
 
+static size_t text_written(const Variable *holder) {
+    if (holder->item.change == REPLACED)
+        return room_taken(&holder->now).text_bytes;
+    size_t bytes = room_taken(&holder->appended).text_bytes;
+    for (const Update *update = holder->updates; update; update = update->next)
+        bytes = saturating_add(bytes, update_text_bytes(update));
+    return bytes;
+}
+
+size_t variable_text_written(Variable *variable) {
+    Variables holders = holders_of(variable, variable->columns_now);
+    size_t bytes = 0;
+    for (size_t i = 0; i < holders.count; i++)
+        bytes = saturating_add(bytes, text_written(&holders.items[i]));
+    return bytes;
+}
+
+/* Strings may share their text in memory, but not in the store. Unchecked, a short request could
+ * fill the disk, and other writers would wait for that. */
+static bool check_text_written(Task *task, Variable *variable) {
+    size_t bytes = variable_text_written(variable);
+    return bytes <= budget_limit() ||
+           task_fail(task, ERROR_TOO_LARGE, variable->item.location,
+                     "the request would store %s of text in \"%s\", and the limit for one write is %s (--max-memory): write it in parts",
+                     size_label(bytes).text, variable->item.before.name,
+                     size_label(budget_limit()).text);
+}
+
 bool variable_encode_record(Task *task, Variable *variable) {
     Head head = head_after(variable);
-    return head_encode(task, &head, &variable->item.after.value);
+    return check_text_written(task, variable) && head_encode(task, &head, &variable->item.after.value);
 }
 
 /* Not another variable's buffer, which could then never be evicted, nor a sliver of a large one. */
