@@ -99,21 +99,15 @@ static void cache_elements(Transaction *transaction) {
             variable_publish(transaction->storage->cache, (Variable *)item);
 }
 
-/* Or the cache would turn away the stored elements, as being older. */
-static void uncache_elements(Cache *cache, const Variable *variable) {
-    cache_drop(cache, variable->item.before.name);
-    for (size_t i = 0; i < variable->columns_now.count; i++)
-        cache_drop(cache, variable->columns_now.items[i].item.before.name);
-}
-
 static void announce(Transaction *member) {
     bool is_durable = !member->task->failed && !member->batch.is_tentative;
-    for (const Item *item = member->items; item; item = item->next) {
-        if (is_durable && item->change != UNCHANGED && item->before.kind != RECORD_IDEMPOTENCY)
+    for (Item *item = member->items; item; item = item->next) {
+        if (item->change == UNCHANGED)
+            continue;
+        if (is_durable && item->before.kind != RECORD_IDEMPOTENCY)
             store_notify(member->storage->store, item->before.kind, item->before.name);
-        if (!is_durable && (item->change == REPLACED || item->change == UPDATED) &&
-            is_variable(item))
-            uncache_elements(member->storage->cache, (const Variable *)item);
+        if (!is_durable && is_variable(item))
+            variable_retract(member->storage->cache, (Variable *)item);
     }
     member->batch.on_done(member->batch.context);
 }

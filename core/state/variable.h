@@ -135,3 +135,7 @@ bool variable_save(Session *session, Variable *variable);
 
 /* variable_save.c: tells the cache, once that is committed or pending. */
 void variable_publish(Cache *cache, Variable *variable);
+
+/* variable_save.c: takes back the elements of a pending change that came to nothing, or the cache
+ * would turn away the stored ones as older. A copy from before stays, to catch up. */
+void variable_retract(Cache *cache, Variable *variable);

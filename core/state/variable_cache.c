@@ -131,6 +131,14 @@ void cache_drop(Cache *cache, const char *name) {
     pthread_mutex_unlock(&cache->lock);
 }
 
+void cache_drop_generation(Cache *cache, const char *name, uint64_t generation) {
+    pthread_mutex_lock(&cache->lock);
+    Entry *entry = find(cache, name);
+    if (entry && entry->cached.head.generation == generation)
+        discard(cache, entry);
+    pthread_mutex_unlock(&cache->lock);
+}
+
 void cache_begin_load(Cache *cache, const char *name) {
     pthread_mutex_lock(&cache->load_locks[bucket_of(cache, name) % LOAD_LOCKS]);
 }

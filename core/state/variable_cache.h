@@ -36,6 +36,9 @@ bool cache_take(Cache *cache, const char *name, const Tensor *tensor);
 
 void cache_drop(Cache *cache, const char *name);
 
+/* The same, but it leaves an entry of any other generation. */
+void cache_drop_generation(Cache *cache, const char *name, uint64_t generation);
+
 /* Held while loading a variable: one reader fills its spare room, and the others then find it done.
  */
 void cache_begin_load(Cache *cache, const char *name);

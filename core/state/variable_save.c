@@ -138,3 +138,9 @@ void variable_publish(Cache *cache, Variable *variable) {
     for (size_t i = variable->columns_now.count; i < variable->columns.count; i++)
         cache_drop(cache, variable->columns.items[i].item.before.name);
 }
+
+void variable_retract(Cache *cache, Variable *variable) {
+    Variables after = holders_of(variable, variable->columns_now);
+    for (size_t i = 0; i < after.count; i++)
+        cache_drop_generation(cache, after.items[i].item.before.name, variable->item.after.token);
+}
