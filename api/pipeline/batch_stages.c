@@ -55,11 +55,9 @@ bool check_batch(Exchange *exchange) {
     return !exchange->transaction.batch.is_tentative || batch_leave(&exchange->transaction);
 }
 
-/* With no lock in the database, a batched writer's variables may change as it reads them. */
 bool retry_alone(Exchange *exchange) {
     Transaction *transaction = &exchange->transaction;
-    if (!transaction->batch.is_tentative &&
-        !(transaction->batch.is_batched && transaction->is_outdated))
+    if (!transaction->batch.is_tentative)
         return false;
     undo_attempt(exchange);
     transaction_end(transaction);

@@ -8,10 +8,6 @@
 #define MAX_BATCHED_RECORD (64 * KIB)
 #define STALLED_SECONDS 1.0
 
-static bool is_variable(const Item *item) {
-    return item->before.kind == RECORD_VARIABLE;
-}
-
 /* One connection may hang while the others still work. */
 static bool can_overtake_stalled_batch(const Storage *storage) {
     double since = storage->batch_queue.committing_since;
@@ -21,7 +17,7 @@ static bool can_overtake_stalled_batch(const Storage *storage) {
 static size_t count_names(const Transaction *transaction) {
     size_t count = 0;
     for (const Item *item = transaction->items; item; item = item->next)
-        count += item->is_read || item->is_written;
+        count += item_is_used(item);
     return count;
 }
 
@@ -50,7 +46,7 @@ bool batch_read_pending(Transaction *transaction) {
     for (Item *item = transaction->items; item; item = item->next) {
         Record *record = &item->before;
         const Record *found =
-            item->is_read || item->is_written ? find_pending(queue, record) : NULL;
+            item_is_used(item) ? find_pending(queue, record) : NULL;
         if (!found)
             continue;
         Text value = {task_copy_string(task, found->value.bytes, found->value.length),
@@ -65,8 +61,8 @@ bool batch_read_pending(Transaction *transaction) {
 bool batch_find_pending_elements(Transaction *transaction) {
     Cache *cache = transaction->storage->cache;
     for (Item *item = transaction->items; item; item = item->next)
-        if (item->is_pending && is_variable(item) && ((Variable *)item)->needs_value &&
-            !variable_find_in_memory(cache, (Variable *)item))
+        if (item->is_pending && as_variable(item) && as_variable(item)->needs_value &&
+            !variable_find_in_memory(cache, as_variable(item)))
             return batch_leave(transaction);
     for (const Reading *reading = transaction->readings; reading; reading = reading->next)
         if (reading->variable->item.is_pending && !reading_find_in_memory(cache, reading))
@@ -86,7 +82,7 @@ bool batch_prepare(Transaction *transaction) {
     for (Item *item = transaction->items; item; item = item->next)
         if (item->change != UNCHANGED &&
             (item->after.value.length > MAX_BATCHED_RECORD ||
-             (is_variable(item) && !variable_change_is_small((Variable *)item))))
+             (as_variable(item) && !variable_change_is_small(as_variable(item)))))
             return batch_leave(transaction);
     return true;
 }
@@ -95,8 +91,8 @@ bool batch_prepare(Transaction *transaction) {
  * record in the store has their generation. */
 static void cache_elements(Transaction *transaction) {
     for (Item *item = transaction->items; item; item = item->next)
-        if (item->change != UNCHANGED && is_variable(item))
-            variable_publish(transaction->storage->cache, (Variable *)item);
+        if (item->change != UNCHANGED && as_variable(item))
+            variable_publish(transaction->storage->cache, as_variable(item));
 }
 
 static void announce(Transaction *member) {
@@ -106,8 +102,8 @@ static void announce(Transaction *member) {
             continue;
         if (is_durable && item->before.kind != RECORD_IDEMPOTENCY)
             store_notify(member->storage->store, item->before.kind, item->before.name);
-        if (!is_durable && is_variable(item))
-            variable_retract(member->storage->cache, (Variable *)item);
+        if (!is_durable && as_variable(item))
+            variable_retract(member->storage->cache, as_variable(item));
     }
     member->batch.on_done(member->batch.context);
 }

@@ -24,10 +24,6 @@ typedef struct Batch {
     Record deleted;
 } Batch;
 
-static bool is_used(const Item *item) {
-    return item->is_read || item->is_written;
-}
-
 static Target *target_of(const Batch *batch, const Item *item) {
     return name_map_find(&batch->by_name[item->before.kind], item->before.name);
 }
@@ -54,7 +50,7 @@ static bool list_targets(Batch *batch) {
         return false;
     for (size_t i = 0; i < batch->member_count; i++)
         for (const Item *item = batch->members[i]->items; item; item = item->next)
-            if (is_used(item) && !add_use(batch, item))
+            if (item_is_used(item) && !add_use(batch, item))
                 return false;
     batch->uses[batch->target_count].record = &batch->deleted;
     return true;
@@ -79,7 +75,7 @@ static bool is_current(const Batch *batch, const Item *item) {
 
 static bool may_accept(const Batch *batch, const Transaction *member) {
     for (const Item *item = member->items; item; item = item->next)
-        if (is_used(item) && !is_current(batch, item))
+        if (item_is_used(item) && !is_current(batch, item))
             return false;
     return task_continues(member->task);
 }

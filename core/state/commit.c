@@ -12,8 +12,8 @@ bool expire_idempotency_records_for(Session *session, size_t writes) {
 
 bool transaction_encode_records(Transaction *transaction) {
     for (Item *item = transaction->items; item; item = item->next)
-        if (item->before.kind == RECORD_VARIABLE && item->change != UNCHANGED &&
-            item->change != DELETED && !variable_encode_record(transaction->task, (Variable *)item))
+        if (as_variable(item) && item->change != UNCHANGED &&
+            item->change != DELETED && !variable_encode_record(transaction->task, as_variable(item)))
             return false;
     return true;
 }
@@ -31,7 +31,7 @@ static bool delete_record(Session *session, const Record *record) {
 
 static bool save_item(Session *session, Item *item) {
     const Store *store = session->store;
-    if (item->before.kind == RECORD_VARIABLE && !variable_save(session, (Variable *)item))
+    if (as_variable(item) && !variable_save(session, as_variable(item)))
         return false;
     return item->change == DELETED ? delete_record(session, &item->before)
                                    : store->put_record(session, &item->after);
@@ -64,8 +64,8 @@ static bool save_and_commit(Transaction *transaction) {
 }
 
 static void publish(Storage *storage, Item *item) {
-    if (item->before.kind == RECORD_VARIABLE)
-        variable_publish(storage->cache, (Variable *)item);
+    if (as_variable(item))
+        variable_publish(storage->cache, as_variable(item));
     if (item->before.kind != RECORD_IDEMPOTENCY)
         store_notify(storage->store, item->before.kind, item->before.name);
 }

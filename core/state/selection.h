@@ -11,8 +11,9 @@ typedef struct Selection {
     struct SelectionLevel {
         size_t count, stride;
     } levels[MAX_RANK]; /* the innermost first */
-    const int64_t
-        *rows; /* if not NULL, the one level has its runs at these multiples of `stride` */
+
+    /* If not NULL, the one level has its runs at these multiples of `stride`. */
+    const int64_t *rows;
 } Selection;
 
 static inline Selection selection_of(int64_t start, size_t count) {

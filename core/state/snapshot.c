@@ -31,7 +31,7 @@ static bool check_is_current(Session *session, const Variable *variable, int64_t
     if (record.version >= variable->item.before.version && session->epoch == variable->epoch &&
         head.generation == variable->head.generation && head.first <= start)
         return true;
-    if (variable->transaction->batch.is_batched)
+    if (variable->transaction->batch.is_batched) /* so it has no lock in the database */
         return batch_leave(variable->transaction);
     variable->transaction->is_outdated = true;
     return task_fail(session->task, ERROR_OVERLOADED, NULL,

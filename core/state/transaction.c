@@ -80,7 +80,7 @@ bool transaction_claim(Transaction *transaction, void (*on_grant)(void *), void 
     *claim = (Claim){
         .is_batched = transaction->batch.is_batched, .on_grant = on_grant, .context = context};
     for (const Item *item = transaction->items; item; item = item->next)
-        if (item->is_read || item->is_written)
+        if (item_is_used(item))
             name_set_add(item->is_written ? &claim->writes : &claim->reads, item->before.kind,
                          item->before.name);
     return locks_claim(&transaction->storage->locks, claim);
@@ -113,7 +113,7 @@ static Use *list_uses(const Transaction *transaction, size_t *count) {
     Use *uses = task_allocate(transaction->task, most, sizeof *uses);
     *count = 0;
     for (Item *item = transaction->items; uses && item; item = item->next)
-        if ((item->is_read || item->is_written) && !item->is_pending)
+        if (item_is_used(item) && !item->is_pending)
             uses[(*count)++] = (Use){&item->before, item->is_written};
     return uses;
 }
@@ -140,7 +140,7 @@ bool transaction_open(Transaction *transaction) {
     if (!session || !store->get_records(session, uses, count + transaction->writes))
         return false;
     for (Item *item = transaction->items; item; item = item->next)
-        if ((item->is_read || item->is_written) && !open_item(transaction, item, &deleted))
+        if (item_is_used(item) && !open_item(transaction, item, &deleted))
             return false;
     return true;
 }
@@ -189,7 +189,7 @@ void transaction_unload(Transaction *transaction) {
     transaction->has_lazy_input = transaction->has_pinned = false;
     transaction->could_stream = transaction->is_outdated = false;
     for (Item *item = transaction->items; item; item = item->next) {
-        if (item->is_read || item->is_written)
+        if (item_is_used(item))
             item->before = (Record){item->before.kind, item->before.name};
         item->is_pending = false;
         item->change = UNCHANGED;

@@ -20,6 +20,10 @@ typedef struct Item {
     struct Item *next;
 } Item;
 
+static inline bool item_is_used(const Item *item) {
+    return item->is_read || item->is_written;
+}
+
 typedef struct Variables {
     struct Variable *items;
     size_t count;

@@ -10,11 +10,12 @@
 
 static PostgresConnection *acquire(PostgresStore *store, Role role) {
     assert(role != ROLE_LISTENER);
-    PostgresConnection *first =
-                           store->connections + (role == ROLE_READER ? 0 : store->store.readers),
-                       *connection = first;
-    PostgresConnection *end =
-        first + (role == ROLE_READER ? store->store.readers : store->store.writers);
+    PostgresConnection *first = store->connections, *end = first + store->store.readers;
+    if (role == ROLE_WRITER) {
+        first = end;
+        end += store->store.writers;
+    }
+    PostgresConnection *connection = first;
     pthread_mutex_lock(&store->lock);
     while (connection->is_busy) {
         if (++connection == end) {

@@ -198,8 +198,8 @@ static bool read_spans_at_once(PostgresConnection *connection, const ChunkSpan *
         end += sprintf(end, "%c%" PRId64 ",%d,%d", i ? ',' : '{', spans[i].chunk,
                        (int)spans[i].offset, (int)spans[i].size);
     memcpy(end, "}", sizeof "}");
-    if (!postgres_query(connection, SQL("SELECT i::bigint / 3, (SELECT substr(bytes, list[i + "
-                                        "1]::int + 1, list[i + 2]::int)"
+    if (!postgres_query(connection, SQL("SELECT i::bigint / 3, (SELECT"
+                                        " substr(bytes, list[i + 1]::int + 1, list[i + 2]::int)"
                                         " FROM tensord_chunks WHERE id = list[i])"
                                         " FROM (SELECT $1::bigint[] AS list OFFSET 0) AS spans,"
                                         " generate_series(1, cardinality(list), 3) AS i",
