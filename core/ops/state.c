@@ -145,8 +145,7 @@ static bool copy_updated(Call *call, const Update *update) {
     if (!before || !call_allocate(call, 0))
         return false;
     memcpy(call->outputs->data, before->data, tensor_bytes(before));
-    update_apply(update, 0, update_count(update), call->outputs->data,
-                 update->first);
+    update_apply(update, 0, update_count(update), call->outputs->data, update->first);
     return true;
 }
 

@@ -45,8 +45,7 @@ bool batch_read_pending(Transaction *transaction) {
     pthread_mutex_lock(&queue->lock);
     for (Item *item = transaction->items; item; item = item->next) {
         Record *record = &item->before;
-        const Record *found =
-            item_is_used(item) ? find_pending(queue, record) : NULL;
+        const Record *found = item_is_used(item) ? find_pending(queue, record) : NULL;
         if (!found)
             continue;
         Text value = {task_copy_string(task, found->value.bytes, found->value.length),

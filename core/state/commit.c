@@ -12,8 +12,8 @@ bool expire_idempotency_records_for(Session *session, size_t writes) {
 
 bool transaction_encode_records(Transaction *transaction) {
     for (Item *item = transaction->items; item; item = item->next)
-        if (as_variable(item) && item->change != UNCHANGED &&
-            item->change != DELETED && !variable_encode_record(transaction->task, as_variable(item)))
+        if (as_variable(item) && item->change != UNCHANGED && item->change != DELETED &&
+            !variable_encode_record(transaction->task, as_variable(item)))
             return false;
     return true;
 }

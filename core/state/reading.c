@@ -134,6 +134,15 @@ static bool is_partial(const Reading *reading, const Tensor *stored) {
            shape_count(&reading->source.shape) < tensor_count(stored);
 }
 
+/* A large slice counts all that it pins, or it might wait for memory that only it holds. A small
+ * one does not, and so stays brief enough for an I/O thread or a batch. */
+static bool pin_for_slice(Transaction *transaction, Variable *target, bool is_small) {
+    Cache *cache = transaction->storage->cache;
+    return transaction_may_pin(transaction) &&
+           (is_small ? variable_find_in_memory(cache, target)
+                     : variable_load_from_memory(transaction->task, cache, target));
+}
+
 static bool load_one(Session *session, Reading *reading) {
     const Source *source = &reading->source;
     if (!source->read)
@@ -142,12 +151,11 @@ static bool load_one(Session *session, Reading *reading) {
         return false;
     Variable *target = reading_target(reading);
     Transaction *transaction = target->transaction;
-    if (!is_partial(reading, &target->head.tensor) ||
-        (transaction->streams && !is_small_to_load(source->dtype, &source->shape)))
+    bool is_small = is_small_to_load(source->dtype, &source->shape);
+    if (!is_partial(reading, &target->head.tensor) || (transaction->streams && !is_small))
         return variable_offer(session, target, &reading->elements);
-    transaction->could_stream |= !is_small_to_load(source->dtype, &source->shape);
-    if (!transaction_may_pin(transaction) ||
-        !variable_find_in_memory(transaction->storage->cache, target))
+    transaction->could_stream |= !is_small;
+    if (!pin_for_slice(transaction, target, is_small))
         return load_slice(session, reading, target);
     reading->elements = tensor_share(&target->head.tensor);
     transaction->has_pinned = true;

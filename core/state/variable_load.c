@@ -171,7 +171,8 @@ static bool fail_to_build(Task *task, Cache *cache, const char *name) {
     cache_drop(cache, name);
     task_clear_error(task);
     return task_fail(task, ERROR_OVERLOADED, NULL,
-                     "there is no memory to bring \"%s\" up to date (--max-memory): try again", name);
+                     "there is no memory to bring \"%s\" up to date (--max-memory): try again",
+                     name);
 }
 
 /* Unless it `may_read_all`, it may leave the variable without elements. */

@@ -104,14 +104,16 @@ static bool check_text_written(Task *task, Variable *variable) {
     size_t bytes = variable_text_written(variable);
     return bytes <= budget_limit() ||
            task_fail(task, ERROR_TOO_LARGE, variable->item.location,
-                     "the request would store %s of text in \"%s\", and the limit for one write is %s (--max-memory): write it in parts",
+                     "the request would store %s of text in \"%s\", and the limit for one write is "
+                     "%s (--max-memory): write it in parts",
                      size_label(bytes).text, variable->item.before.name,
                      size_label(budget_limit()).text);
 }
 
 bool variable_encode_record(Task *task, Variable *variable) {
     Head head = head_after(variable);
-    return check_text_written(task, variable) && head_encode(task, &head, &variable->item.after.value);
+    return check_text_written(task, variable) &&
+           head_encode(task, &head, &variable->item.after.value);
 }
 
 /* Not another variable's buffer, which could then never be evicted, nor a sliver of a large one. */
