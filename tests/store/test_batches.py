@@ -12,6 +12,7 @@ from tests.support.events import Events
 from tests.support.forms import op, variable
 from tests.support.harness import Client, Reply
 from tests.support.postgres import AWAIT_LOCK, PostgresTest
+from tests.support.probes import metric
 from tests.support.stateful import StoreTest
 from tests.support.syncs import with_syncs
 
@@ -306,6 +307,23 @@ class ReplicaTest(PostgresTest, BatchCase):
             self.delete("new", client=self.other)
         self.assertEqual([self.finish(each).json()["version"] for each in pending], [4, 3])
         self.assert_holds("v", [1.0, 2.0, 3.0])
+
+    def test_an_update_that_another_came_before_keeps_the_cached_copy(self):
+        def update(row):
+            return "POST", "/scatter_update", {"name": "v", "indices": [row], "updates": 1}
+
+        rows = np.zeros((1000, 100))
+        self.put("v", rows)
+        with self.holding_lock(7):
+            self.stall(1)
+            self.stall(2)
+            pending = self.begin(*update(0))
+            self.assert_holds("v", rows)
+            self.send(*update(1), client=self.other)
+        self.assertEqual(self.finish(pending).json()["version"], 3)
+        self.assertGreater(metric(self.server, "memory_used_bytes"), rows.nbytes)
+        rows[:2] = 1
+        self.assert_holds("v", rows)
 
     def test_later_writes_overtake_a_batch_that_hangs(self):
         with self.holding_lock(7):

@@ -1,6 +1,7 @@
 """scatter_update writes only what changes, and caches fetch only that."""
 
 import functools
+import itertools
 import re
 import subprocess
 from pathlib import Path
@@ -204,6 +205,42 @@ class CostTest(LargeTest):
         subprocess.run([BINARY, "copy", self.store, copy], check=True, capture_output=True)
         with Server("--store", copy) as other:
             np.testing.assert_array_equal(self.get("v", client=other), self.model)
+
+
+class TextTest(LargeTest):
+    def test_a_cached_copy_that_cannot_catch_up_is_in_no_reader_s_way(self):
+        long = ["x" * 100_000]
+        for how, count in itertools.product(["append", "scatter_update"], [30, 40, 100]):
+            with self.subTest(how=how, count=count):
+                self.start("--max-memory", "8M")
+                self.put("v", ["a" * 1500] * 1000)
+                for first in range(1, count, 10):
+                    if how == "append":
+                        self.call(how, name="v", value=long * 10)
+                    else:
+                        rows = np.arange(first, first + 10)
+                        self.call(how, name="v", indices=rows, updates=long * 10)
+                got = self.evaluate("gather", params=variable("v"), indices=[0])
+                self.assertEqual(got.tolist(), ["a" * 1500])
+                kept = 1000 if how == "append" else 1000 - count
+                lengths = op("string_length", input=variable("v"))
+                self.assertEqual(self.evaluate("sum", input=lengths), kept * 1500 + count * 100_000)
+
+    def test_one_write_stores_no_more_of_it_than_fits_in_memory(self):
+        self.start("--max-memory", "8M")
+        self.put("v", ["a"] * 100)
+        text, rows = "x" * 100_000, np.arange(100)
+        repeated = op("tile", input=[text], multiples=[100])
+        for request in [
+            ("PUT", "/variables/v", repeated),
+            ("POST", "/append", {"name": "v", "value": repeated}),
+            ("POST", "/scatter_update", {"name": "v", "indices": rows, "updates": repeated}),
+            ("POST", "/scatter_update", {"name": "v", "indices": rows, "updates": text}),
+        ]:
+            self.assertIn("9.537M of text", self.send(*request, status=413).json()["detail"])
+        for part in np.split(rows, 2):
+            self.call("scatter_update", name="v", indices=part, updates=text)
+        self.assert_holds("v", np.array([text] * 2, object), "49:51")
 
 
 class PostgresModelTest(PostgresTest, ModelTest):
