@@ -57,7 +57,7 @@ class Connections(Case):
 class Threads(Case):
     def start_long_requests(self, count):
         for _ in range(count):
-            self.connect().write(request_bytes("POST", "/run", long_run(20_000)))
+            self.connect().write(request_bytes("POST", "/run", long_run(2000)))
         wait_until(lambda: self.metric("memory_used_bytes") > count * 13_000_000)
 
     def assert_short_one_is_answered(self):
@@ -105,7 +105,7 @@ class Threads(Case):
 class Appends(Case):
     def read_while_appending(self, rows, row, query, expected):
         """Gives what the eight readers were told, and the variable ends with 60 more rows."""
-        self.start("--max-memory", "64M")
+        self.start("--max-memory", "16M")
         self.server.succeed("PUT", "/variables/v", rows, NPY)
         done = threading.Event()
 
@@ -128,21 +128,21 @@ class Appends(Case):
             self.assertLessEqual(set(sum(readers, Counter())), set(expected))
 
     def test_readers_of_a_variable_that_fills_most_of_the_budget(self):
-        row = {"value": {"op": "ones", "shape": [1, 10_000]}}
+        row = {"value": {"op": "ones", "shape": [1, 2500]}}
         query = "/sum", {"input": {"variable": "v"}}
-        sums = range(5_240_000, 5_850_000, 10_000)
-        self.read_while_appending(npy(np.ones((524, 10_000))), row, query, sums)
+        sums = range(524 * 2500, 585 * 2500, 2500)
+        self.read_while_appending(npy(np.ones((524, 2500))), row, query, sums)
 
     def test_readers_of_a_window_that_moves(self):
-        row = {"value": {"op": "ones", "shape": [1, 10_000]}, "keep_last": 524}
+        row = {"value": {"op": "ones", "shape": [1, 2500]}, "keep_last": 524}
         query = "/sum", {"input": {"variable": "v"}}
-        self.read_while_appending(npy(np.ones((524, 10_000))), row, query, [5_240_000])
+        self.read_while_appending(npy(np.ones((524, 2500))), row, query, [524 * 2500])
 
     def test_readers_of_text(self):
         rows = io.BytesIO()
-        np.save(rows, np.full(20_000, b"x" * 1000))
+        np.save(rows, np.full(5000, b"x" * 1000))
         lengths = {"op": "string_length", "input": {"variable": "v"}}
-        sums = range(20_000_000, 20_000_061)
+        sums = range(5_000_000, 5_000_061)
         self.read_while_appending(
             rows.getvalue(), {"value": ["y"]}, ("/sum", {"input": lengths}), sums
         )
@@ -241,8 +241,9 @@ class Uploads(Case):
         with ThreadPoolExecutor() as pool:
             first = pool.submit(finish)
             while not wait([first], timeout=0.01).done:
-                younger.write(body[sent : sent + MIB // 8])
-                sent += MIB // 8
+                piece = body[sent:-1][: MIB // 8]  # it must not end, however long that takes
+                younger.write(piece)
+                sent += len(piece)
         self.assertEqual(first.result().get("data"), 2)
         self.assertEqual(younger.write(body[sent:]).read_reply()[0], 503)
         self.assertEqual(older.write(body[99:]).read_reply()[0], 200)

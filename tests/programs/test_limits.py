@@ -1,10 +1,10 @@
 """Programs that ask for too much are refused quickly and in little memory, and large ones run."""
 
-import os
 import unittest
 from pathlib import Path
 
 from tests.support.harness import BINARY, Server
+from tests.support.probes import cpu_seconds
 
 PYTHON = {"Content-Type": "text/x-python"}
 MEMORY = "320M"
@@ -29,15 +29,10 @@ class LimitsTest(unittest.TestCase):
         cls.server = Server("--store", ":memory:", "--max-memory", MEMORY)
         cls.addClassCleanup(cls.server.close)
 
-    def processor_seconds(self):
-        fields = Path(f"/proc/{self.server.process.pid}/stat").read_text().rpartition(") ")[2]
-        user, system = fields.split()[11:13]
-        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
-
     def run_text(self, code):
-        before = self.processor_seconds()
+        before = cpu_seconds(self.server.process)
         reply = self.server.send("POST", "/run", code.encode(), PYTHON)
-        self.assertLess(self.processor_seconds() - before, SECONDS)
+        self.assertLess(cpu_seconds(self.server.process) - before, SECONDS)
         return reply
 
     def assert_refused(self, *rows):

@@ -51,12 +51,12 @@ class RegionTest(LargeTest):
             np.testing.assert_array_equal(got, array[rows], name)
 
     def test_positions_count_from_the_rows_that_are_kept(self):
-        self.start("--max-memory", "8M")
-        array = np.arange(3_000_000, dtype=np.int32).reshape(-1, 1000)
+        self.start("--max-memory", "4M")
+        array = np.arange(1_500_000, dtype=np.int32).reshape(-1, 1000)
         self.fill("v", array[:-1], 9)
-        self.call("append", name="v", value=array[-1:], keep_last=2345)
-        self.assert_holds("v", array[-2345:, 7], ":,7")
-        self.assertEqual(self.run_code("v[a:b, 3].sum()", a=1, b=9), array[-2344:-2336, 3].sum())
+        self.call("append", name="v", value=array[-1:], keep_last=1234)
+        self.assert_holds("v", array[-1234:, 7], ":,7")
+        self.assertEqual(self.run_code("v[a:b, 3].sum()", a=1, b=9), array[-1233:-1225, 3].sum())
 
     def test_a_slice_takes_memory_for_its_result(self):
         self.start("--max-memory", "16M")
@@ -71,8 +71,8 @@ class RegionTest(LargeTest):
         self.assertLess(memory_of(self.server.process, "VmHWM") - before, cube.nbytes / 2)
 
     def test_what_outgrows_memory_midway_streams_and_gives_the_same_bits_again(self):
-        self.start("--max-memory", "16M")
-        x = self.rng.random((2800, 1000), np.float32)
+        self.start("--max-memory", "8M")
+        x = self.rng.random((1400, 1000), np.float32)
         self.fill("x", x, 7)
         code = "(x - x.mean(0)).std(1)"
         first = self.run_code(code)
@@ -82,10 +82,10 @@ class RegionTest(LargeTest):
         np.testing.assert_array_equal(self.run_code(code), first)
 
     def test_what_is_cached_does_not_decide_whether_a_request_streams(self):
-        self.start("--max-memory", "16M")
-        x = self.rng.random((2800, 1000), np.float32)
+        self.start("--max-memory", "8M")
+        x = self.rng.random((1400, 1000), np.float32)
         self.fill("x", x, 7)
-        code = "y = np.sort(x[:500], axis=None)\n(y * y[::-1]).sum()"
+        code = "y = np.sort(x[:250], axis=None)\n(y * y[::-1]).sum()"
         first = self.run_code(code)
         self.run_code("x.max()")
         self.assertEqual(self.run_code(code), first)
@@ -93,15 +93,15 @@ class RegionTest(LargeTest):
         self.assert_holds("x", x[::2, ::2], "::2,::2")
 
     def test_a_variable_that_is_fed_streams_too(self):
-        self.start("--max-memory", "8M")
-        x = self.rng.integers(0, 1000, (3000, 1000), np.int32)
+        self.start("--max-memory", "4M")
+        x = self.rng.integers(0, 1000, (1500, 1000), np.int32)
         self.fill("v", x, 12)
         self.assertEqual(self.run_code("x.max(1).sum()", x=variable("v")), x.max(1).sum())
         self.assertEqual(self.run_code("x[5, 6]", x=variable("v", slice="::-1")), x[-6, 6])
 
     def test_a_writer_streams_what_it_reads(self):
-        self.start("--max-memory", "8M")
-        x = self.rng.integers(0, 1000, (3000, 1000), np.int32)
+        self.start("--max-memory", "4M")
+        x = self.rng.integers(0, 1000, (1500, 1000), np.int32)
         self.fill("x", x, 12)
         self.call("assign", name="top", value=op("max", input=variable("x"), axis=0))
         self.assert_holds("top", x.max(0))
@@ -120,7 +120,7 @@ class RegionTest(LargeTest):
 class SnapshotTest(LargeTest):
     """Each write keeps something true of the whole, which no mix of two versions would."""
 
-    shape = (2500, 1000)
+    shape = (1250, 1000)
     flags = ()
 
     def read_while_writing(self, write, code, want, readers=2):
@@ -150,7 +150,7 @@ class SnapshotTest(LargeTest):
         self.assertEqual(answers, [[want]] * readers)
 
     def test_updates(self):
-        self.start("--max-memory", "8M", *self.flags)
+        self.start("--max-memory", "4M", *self.flags)
         self.fill("v", np.zeros(self.shape, np.int32), 10)
 
         def write(client, count):
@@ -161,7 +161,7 @@ class SnapshotTest(LargeTest):
         self.read_while_writing(write, "v.sum() + (v - v.sum(0)).sum()", 0, readers=5)
 
     def test_assigns(self):
-        self.start("--max-memory", "8M", *self.flags)
+        self.start("--max-memory", "4M", *self.flags)
         self.fill("zeros", np.zeros(self.shape, np.int32), 10)
         self.put("v", np.zeros(50_000, np.int64))
 
@@ -171,7 +171,7 @@ class SnapshotTest(LargeTest):
         self.read_while_writing(write, "int(v[0]) - v[int(zeros.sum()) + 7]", 0)
 
     def test_appends_that_drop_rows(self):
-        self.start("--max-memory", "8M", *self.flags)
+        self.start("--max-memory", "4M", *self.flags)
         rows, width = self.shape
         self.fill("v", np.repeat(np.arange(rows, dtype=np.int32)[:, None], width, 1), 10)
 

@@ -305,11 +305,12 @@ class WritingTest(PairCase):
 
     def test_the_limit_and_the_metric_cover_both(self):
         self.start_pair("--max-store", "100K")
-        names = itertools.count()
+        names = iter(range(100))
 
         def fill(client):
-            while client.send("PUT", f"/variables/v{next(names)}", [0] * 1000).status != 507:
-                pass
+            for name in names:
+                if self.put(f"v{name}", [0] * 1000, client=client, status=(201, 507)).status == 507:
+                    break
 
         self.on_both([fill] * 4)
         self.assertEqual(len(self.listing()), 12)

@@ -1,5 +1,6 @@
 """A look at a running server's state, and a wait for it to change."""
 
+import os
 import re
 import time
 from pathlib import Path
@@ -30,6 +31,11 @@ def memory_of(process, field):
     """Bytes, for VmRSS or VmHWM."""
     status = Path(f"/proc/{process.pid}/status").read_text()
     return 1024 * int(re.search(rf"{field}:\s+(\d+)", status)[1])
+
+
+def cpu_seconds(process):
+    fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(") ")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def open_files(process):

@@ -7,9 +7,9 @@ import socket
 from tests.support.probes import metric, wait_until
 
 
-def long_run(links):
+def long_run(links, size=700):
     """A body for /run that takes little memory, and some tens of milliseconds for each link."""
-    nodes = {"0": {"op": "ones", "shape": [700, 700], "dtype": "int64"}}
+    nodes = {"0": {"op": "ones", "shape": [size, size], "dtype": "int64"}}
     for i in range(links):
         nodes[str(i + 1)] = {"op": "matmul", "a": {"ref": str(i)}, "b": {"ref": "0"}}
     return {"nodes": nodes | {"out": {"op": "count_nonzero", "input": {"ref": str(links)}}}}
