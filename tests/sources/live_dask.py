@@ -243,6 +243,39 @@ class ProgramTest(ReplicaTest):
             with self.subTest(code=code), self.assertRaisesRegex(ValueError, message):
                 self.replicas.reduce(code, "time", how)
 
+    def test_a_slice_of_the_dimension_that_outlasts_the_trial_is_refused(self):
+        for code, how in [
+            ("era.air[:365].sum(axis=0)", "sum"),
+            ("era.air[-365:, 3].max()", "max"),
+            ("era.air.T[..., :999].sum()", "sum"),
+            ("era.air[:365, era.lat > 0].sum()", "sum"),
+            ("def f(n=365):\n    return era.ice[:, 0][:n].sum()", "sum"),
+        ]:
+            with self.subTest(code=code), self.assertRaisesRegex(ValueError, "counts positions"):
+                self.replicas.reduce(code, "time", how)
+
+    def test_slices_that_the_blocks_make_up_are_taken(self):
+        air = ERA.air.values
+        for code, expected in [
+            ("era.air[:, 2:5].max(0)", air[:, 2:5].max(0)),
+            ("era.air[5::12].max(0)", air[5::12].max(0)),
+            ("era.air[:5000].reshape(-1, *era.air.shape[1:]).max()", air.max()),
+            (
+                "era.air[era.air[:, 0, 0] > 280, :3].max(initial=0)",
+                air[air[:, 0, 0] > 280, :3].max(),
+            ),
+            (
+                "n = np.searchsorted(era.time, np.datetime64('2021'))\nera.air[n:].max(initial=0)",
+                air[366:].max(),
+            ),
+            (
+                "n = np.searchsorted(era.time, np.datetime64('2021'))\nera.air[:n].max(initial=0)",
+                air[:366].max(),
+            ),
+        ]:
+            with self.subTest(code=code):
+                self.assert_is(self.replicas.reduce(code, "time", "max"), expected)
+
     def test_a_program_that_cannot_be_split_is_refused(self):
         for code, dimension, message in [
             ("era.air", "depth", r"only \['lat', 'lon', 'time'\]"),

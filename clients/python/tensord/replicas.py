@@ -125,6 +125,7 @@ class Replicas:
         if any(block != wholes for block in trial.describe_blocks(job)):
             raise ValueError(f"the program's shapes depend on {dimension!r}: use map_blocks")
         if check and len(job.spans) > 1:
+            trial.check_slices(job)
             join = partial(blocks.combine, combine)
             trial.try_seam(job, join, f"{combine!r} does not combine it; {advice}")
             if combine != "sum" and job.split.largest.dtype.startswith("float"):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .client import Variable
 
@@ -24,6 +24,17 @@ else:
 # axis of length 0, so nothing is computed for it.
 EVERY_OUTPUT = "_outputs"
 DESCRIPTIONS = "{_name: _np.zeros((0, *_a.shape), _a.dtype) for _name, _a in _outputs.items()}"
+
+# It precedes a program whose slices are measured, and MEASURES is then the answer.
+MEASURING = """
+import numpy as _np
+_measures = []
+def _measure(_site, _array, _sliced):
+    if isinstance(_array, _np.ndarray):
+        _measures.append([_site, _array.size, _sliced(_array).size])
+    return _array
+"""
+MEASURES = "_np.array(_measures, int).reshape(len(_measures), 3)"
 
 
 def in_given_form(outputs: Mapping[str, object]) -> object:
@@ -72,6 +83,32 @@ class Substitution(ast.NodeTransformer):
         return node
 
 
+class Measuring(ast.NodeTransformer):
+    """Has each slice with a start or a stop note how many elements it is given, and keeps."""
+
+    def __init__(self) -> None:
+        self.sites: list[str] = []
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        text = ast.unparse(node)
+        self.generic_visit(node)
+        parts = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+        is_bounded = any(isinstance(p, ast.Slice) and (p.lower or p.upper) for p in parts)
+        if is_bounded and isinstance(node.ctx, ast.Load):
+            index = ", ".join(map(slice_only, parts))
+            site, array = len(self.sites), ast.unparse(node.value)
+            call = f"_measure({site}, ({array}), lambda _array: _array[{index}])"
+            node.value = ast.parse(call, mode="eval").body
+            self.sites.append(text)
+        return node
+
+
+def slice_only(part: ast.expr) -> str:
+    """A part of an index as it is if it is a slice, None or an ellipsis, and otherwise a colon."""
+    text = ast.unparse(part)
+    return text if isinstance(part, ast.Slice) or text in ("...", "None", "np.newaxis") else ":"
+
+
 def with_answer(tree: ast.Module, answer: str) -> str:
     """The program, with an expression of `_outputs` as its answer. It takes the same feeds."""
     last = tree.body[-1] if tree.body else None
@@ -114,6 +151,12 @@ class Split:
         tree = ast.parse(self.code)
         Substitution(blocks).visit(tree)
         return ("import numpy as _np\n" if gap_end else "") + with_answer(tree, answer)
+
+    def measured(self) -> tuple[Split, list[str]]:
+        """One that can answer MEASURES, and the text of each slice that those number."""
+        measuring = Measuring()
+        code = MEASURING + ast.unparse(measuring.visit(ast.parse(self.code)))
+        return replace(self, code=code), measuring.sites
 
 
 def split_of(code: str, dimension: str, arrays: Mapping[str, Variable], sources: set[str]) -> Split:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from .blocks import Description, Job, Outputs
+from .splitting import MEASURES
 from .wire import Array
 
 MIN_SIDE = 8  # positions on each side of the seam that is tried
@@ -39,6 +41,37 @@ def kept_axis(job: Job, name: str, whole: Description, blocks: Sequence[Descript
         f"the program's {name} has the shape {whole.shape}, which {len(blocks)} blocks like "
         f"{blocks[0].shape} do not make up: split along another dimension than {dimension!r}"
     )
+
+
+def check_slices(job: Job) -> None:
+    """Each block takes a slice such as [:1000] of itself, which two short blocks would not show.
+
+    So wherever the blocks' operands add up to the whole program's, what they keep must too.
+    """
+    split, sites = job.split.measured()
+    if not sites:
+        return
+    measured, spans = replace(job, split=split), job.spans
+
+    def totals(span: range) -> Array:
+        """For each site, the elements that it is given and those that it keeps."""
+        measures, sums = measured.run(span, MEASURES)["result"], np.zeros((len(sites), 2), np.int64)
+        np.add.at(sums, measures[:, 0], measures[:, 1:])
+        return sums
+
+    def first_fault(blocks: Array) -> str | None:
+        faults = (blocks[:, 0] == whole[:, 0]) & (blocks[:, 1] != whole[:, 1])
+        return sites[faults.argmax()] if faults.any() else None
+
+    whole = totals(range(split.length))
+    if not first_fault(totals(spans[0]) * (len(spans) - 1) + totals(spans[-1])):
+        return
+    # Bounds that follow from the data, as searchsorted's do, differ between blocks of one length.
+    if site := first_fault(np.sum([totals(span) for span in spans], axis=0)):
+        raise ValueError(
+            f"the program's {site} counts positions of {split.dimension!r}, which start again in "
+            "each block: pick by a mask of its coordinate, or split along another dimension"
+        )
 
 
 def agree(whole: Array, joined: Array) -> bool:
