@@ -11,7 +11,7 @@ import xarray as xr
 import zarr
 
 from tests.sources.mounting import FERRET, MountTest, compute, listed, read, run
-from tests.support.harness import ROOT
+from tests.support.harness import ROOT, Server
 
 NUMBERS = ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "f4", "f8"]
 
@@ -252,6 +252,13 @@ class XarrayTest(MountTest):
         self.assertGreaterEqual(len(paths), 10)
         for path in paths:
             self.assert_mounts(path, engine="netcdf4")
+
+    def test_a_missing_plugin_is_not_called_damage(self):
+        encoding = {"v": {"compression": "zstd"}}
+        xr.Dataset({"v": ("x", np.zeros(999))}).to_netcdf(self.folder / "f", encoding=encoding)
+        without_plugins = ["env", f"HDF5_PLUGIN_PATH={self.folder}"]
+        with Server(f"--source=s={self.folder}/f", prefix=without_plugins) as server:
+            self.assert_refused(run(server, "s.v.sum()"), 502, "needs an HDF5 plugin")
 
     def test_chunks_larger_than_a_block(self):
         values = np.random.default_rng(4).integers(-99, 99, (6, 700, 900)).astype("i2")

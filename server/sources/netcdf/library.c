@@ -80,6 +80,10 @@ bool library_call(bool (*function)(void *context), void *context) {
 bool library_check(Task *task, int status) {
     if (status == NC_ENOMEM)
         return fail_out_of_memory(task);
+    if (status == NC_ENOFILTER)
+        return task_fail(task, ERROR_BAD_SOURCE, NULL,
+                         "an array in the source's file needs an HDF5 plugin that is not "
+                         "installed, as for zstd, blosc or bzip2. Write it again with zlib");
     return status == NC_NOERR ||
            task_fail(task, ERROR_BAD_SOURCE, NULL,
                      "the source's file is damaged, or is not NetCDF that can be read here (%s)",
