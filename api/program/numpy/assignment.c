@@ -50,13 +50,15 @@ static bool assign_to_view(Python *py, Value array, const Subscript *subscript, 
     return is_given(value) && view_assign(py, view, value);
 }
 
-/* `array[mask] = value`, where every row gets the same. */
-static bool assign_where(Python *py, Value array, Value mask, Value value) {
+/* `array[:, mask] = value`, where every row gets the same. The mask starts at the axis `first`. */
+static bool assign_where(Python *py, Value array, int first, Value mask, Value value) {
     const Shape *shape = array_shape(py, array);
-    if (!shape || !check_mask_shape(py, mask, shape, 0))
+    if (!shape || !check_mask_shape(py, mask, shape, first))
         return false;
     Shape row = {0}, column = *shape;
-    for (int i = array_rank(mask); i < shape->rank; i++) {
+    for (int i = 0; i < first; i++)
+        column.dims[i] = 1;
+    for (int i = first + array_rank(mask); i < shape->rank; i++) {
         row.dims[row.rank++] = shape->dims[i];
         column.dims[i] = 1;
     }
@@ -108,10 +110,13 @@ static bool assign_scattered(Python *py, Value array, const Subscript *subscript
 }
 
 static bool assign_to_mask(Python *py, Value array, const Subscript *subscript, Value value) {
-    Value mask = subscript->parts->array;
-    int row_rank = array_rank(array) - array_rank(mask);
+    int first = subscript->count - 1;
+    Value mask = subscript->parts[first].array;
+    int row_rank = array_rank(array) - first - array_rank(mask);
     if (array_rank(value) <= row_rank)
-        return assign_where(py, array, mask, value);
+        return assign_where(py, array, first, mask, value);
+    if (first > 0)
+        return assign_scattered(py, array, subscript, value);
     if (row_rank == 0 && array_rank(value) > 1)
         return python_fail(py,
                            "cannot assign a value of shape %s to a mask's elements: expected "
@@ -121,6 +126,16 @@ static bool assign_to_mask(Python *py, Value array, const Subscript *subscript, 
         return python_fail(py, "the value shares memory with the array, so NumPy's answer depends "
                                "on the order of its copying: assign a .copy()");
     return assign_scattered(py, array, subscript, value);
+}
+
+/* Whether the subscript is a mask, after any axes that it takes whole. */
+static bool ends_in_mask(const Subscript *subscript) {
+    const SubscriptPart *last = &subscript->parts[subscript->count - 1];
+    for (const SubscriptPart *part = subscript->parts; part < last; part++)
+        if (part->kind != PART_SLICE || is_given(part->bounds[0]) || is_given(part->bounds[1]) ||
+            is_given(part->bounds[2]))
+            return false;
+    return last->kind == PART_MASK;
 }
 
 bool array_set_item(Python *py, Value array, Value index, Value value) {
@@ -139,7 +154,6 @@ bool array_set_item(Python *py, Value array, Value index, Value value) {
         return false;
     if (!subscript.advanced)
         return assign_to_view(py, array, &subscript, converted, !is_array(value));
-    return subscript.count == 1 && subscript.parts->kind == PART_MASK
-               ? assign_to_mask(py, array, &subscript, converted)
-               : assign_scattered(py, array, &subscript, converted);
+    return ends_in_mask(&subscript) ? assign_to_mask(py, array, &subscript, converted)
+                                    : assign_scattered(py, array, &subscript, converted);
 }
