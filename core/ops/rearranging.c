@@ -99,9 +99,8 @@ static bool check_shifts(Call *call, int argument) {
 }
 
 /* The shifts of a repeated axis add up. Each is reduced first, so the sum cannot overflow. */
-static bool run_roll(Call *call) {
+static bool add_shifts(Call *call, int64_t shifts[MAX_RANK]) {
     const Tensor *input = call_tensor(call, INPUT), *given = call_tensor(call, SHIFT);
-    int64_t shifts[MAX_RANK] = {0};
     for (size_t i = 0, count = tensor_count(call_tensor(call, ROLL_AXIS)); i < count; i++) {
         if ((i + 1) % PIECE_ELEMENTS == 0 && !task_continues(call->task))
             return false;
@@ -110,7 +109,23 @@ static bool run_roll(Call *call) {
         int64_t shift = ((const int64_t *)given->data)[tensor_count(given) == 1 ? 0 : i];
         shifts[axis] = (shifts[axis] + shift % size + size) % size;
     }
-    return roll_edges(call->task, input, shifts, call->outputs);
+    return true;
+}
+
+static bool run_roll(Call *call) {
+    int64_t shifts[MAX_RANK] = {0};
+    return add_shifts(call, shifts) &&
+           roll_edges(call->task, call_tensor(call, INPUT), shifts, call->outputs);
+}
+
+static bool stream_roll(Call *call) {
+    int64_t shifts[MAX_RANK] = {0};
+    Remap remaps[MAX_RANK];
+    if (!add_shifts(call, shifts))
+        return false;
+    for (int i = 0; i < MAX_RANK; i++)
+        remaps[i] = (Remap){.shift = shifts[i]};
+    return stream_remap(call, remaps);
 }
 
 static bool check_multiples(Call *call, int argument) {
@@ -148,6 +163,10 @@ static bool run_tile(Call *call) {
             strides_append(&view.axes, input.axes.sizes[i], input.axes.strides[i]);
     }
     return view_to_tensor(call->task, &view, call->outputs);
+}
+
+static bool stream_tile(Call *call) {
+    return stream_remap(call, (Remap[MAX_RANK]){0});
 }
 
 static bool infer_broadcast_to(Call *call) {
@@ -226,6 +245,20 @@ static bool run_pad(Call *call) {
                      call->operands[MODE].choice, constant ? constant : &zero, call->outputs);
 }
 
+static bool stream_pad(Call *call) {
+    const Tensor *paddings = call_tensor(call, PADDINGS);
+    int mode = call->operands[MODE].choice;
+    if (paddings->lazy)
+        return stream_in_memory(call);
+    if (mode == PAD_CONSTANT)
+        return stream_constant_padding(call);
+    Remap remaps[MAX_RANK] = {0};
+    for (int i = 0; i < call->outputs->shape.rank; i++)
+        remaps[i] = (Remap){.shift = tensor_index(paddings, 2 * (size_t)i),
+                            .ends = mode == PAD_REFLECT ? ENDS_REFLECT : ENDS_SYMMETRIC};
+    return stream_remap(call, remaps);
+}
+
 static const Op ops[] = {
     {
         .name = "transpose",
@@ -267,6 +300,7 @@ static const Op ops[] = {
                        .check = check_axes}},
         .infer = infer_same_shape,
         .run = run_roll,
+        .stream = stream_roll,
     },
     {
         .name = "tile",
@@ -278,6 +312,7 @@ static const Op ops[] = {
                        .sets_size = true, .check = check_multiples}},
         .infer = infer_tile,
         .run = run_tile,
+        .stream = stream_tile,
     },
     {
         .name = "broadcast_to",
@@ -307,6 +342,7 @@ static const Op ops[] = {
                        .absent = "0, false or the empty string"}},
         .infer = infer_pad,
         .run = run_pad,
+        .stream = stream_pad,
     },
 };
 

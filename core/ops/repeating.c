@@ -6,6 +6,7 @@
 #include "core/drivers/move/view.h"
 #include "core/drivers/segment/keys.h"
 #include "core/ops/catalogue.h"
+#include "core/stream/moves/moves.h"
 
 enum { INPUT, REPEATS, AXIS };
 
@@ -65,6 +66,18 @@ static bool run_repeat(Call *call) {
     return done;
 }
 
+static bool stream_repeat(Call *call) {
+    const Tensor *repeats = call_tensor(call, REPEATS);
+    if (tensor_count(repeats) != 1)
+        return stream_in_memory(call);
+    int axis;
+    Remap remaps[MAX_RANK] = {0};
+    if (!call_axis(call, AXIS, &call_tensor(call, INPUT)->shape, &axis))
+        return false;
+    remaps[axis].copies = tensor_index(repeats, 0);
+    return stream_remap(call, remaps);
+}
+
 static const Op ops[] = {
     {
         .name = "repeat",
@@ -78,6 +91,7 @@ static const Op ops[] = {
                        .check = check_axes}},
         .infer = infer_repeat,
         .run = run_repeat,
+        .stream = stream_repeat,
     },
 };
 

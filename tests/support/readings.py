@@ -47,6 +47,8 @@ PROGRAMS = {
     "nlargest": "df.nlargest(3, 'y'), df[df.x > 0].nsmallest(3, 'y')",
     "nlargest of integers and times": "df[df.x > 0].nlargest(3, 'k'), df.nlargest(3, 't')",
     "the head of a sort": "df[df.x > 0].sort_values('y', ascending=False).head(3)",
+    "changes": "df.y.diff().abs().max(), df.t.diff(-3).max(), df[df.x > 0].x.pct_change().min()",
+    "shifted text": "(df.site != df.site.shift()).sum(), df.note.shift(2).tail(3)",
     "idxmax": "df.y.idxmax(), df[df.k > 0].x.idxmin()",
     "transform": "(df.y - df.groupby('site').y.transform('mean')).abs().max()",
     "a merge": "df.merge(places, on='site').groupby('height').x.mean()",

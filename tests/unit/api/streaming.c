@@ -1,6 +1,7 @@
 /* Chains of ops that move elements, on lazy tensors. every_op/ tries each op alone. */
 #include "api/names.h"
 #include "core/arguments/dimensions.h"
+#include "core/stream/stream.h"
 #include "tests/support/check.h"
 #include "tests/support/draft.h"
 #include "tests/support/random.h"
@@ -112,9 +113,52 @@ static void add_concat(Expression *expression, bool as_text) {
     free(other.text.bytes);
 }
 
+static void add_roll(Expression *expression) {
+    int last = expression->shape.rank - 1;
+    int64_t shifts[] = {random_between(-20, 20), random_between(-3, 3)};
+    int64_t axes[] = {random_between(0, last), random_between(0, last)};
+    wrap(expression, "roll", "input");
+    draft_print(&expression->text, ",\"shift\":%s,\"axis\":%s}", dims_label(shifts, 2).text,
+                dims_label(axes, 2).text);
+}
+
+static void add_tile(Expression *expression) {
+    Shape multiples = expression->shape;
+    for (int i = 0; i < multiples.rank; i++) {
+        multiples.dims[i] = shape_count(&expression->shape) < 300 ? random_between(1, 3) : 1;
+        expression->shape.dims[i] *= multiples.dims[i];
+    }
+    wrap(expression, "tile", "input");
+    draft_print(&expression->text, ",\"multiples\":%s}", shape_label(&multiples).text);
+}
+
+static void add_repeat(Expression *expression) {
+    int axis = random_between(0, expression->shape.rank - 1), copies = random_between(1, 3);
+    expression->shape.dims[axis] *= copies;
+    wrap(expression, "repeat", "input");
+    draft_print(&expression->text, ",\"repeats\":%d,\"axis\":%d}", copies, axis);
+}
+
+static void add_pad(Expression *expression) {
+    static const char *const modes[] = {"constant", "reflect", "symmetric"};
+    const char *mode = RANDOM_ITEM(modes);
+    wrap(expression, "pad", "tensor");
+    draft_print(&expression->text, ",\"mode\":\"%s\",\"paddings\":[", mode);
+    for (int i = 0; i < expression->shape.rank; i++) {
+        int64_t *size = &expression->shape.dims[i];
+        int most = (int)*size - (strcmp(mode, "reflect") == 0);
+        most = shape_count(&expression->shape) < 300 ? most : 0;
+        int before = random_between(0, most), after = random_between(0, most);
+        draft_print(&expression->text, "%s[%d,%d]", i ? "," : "", before, after);
+        *size += before + after;
+    }
+    draft_print(&expression->text, "]}");
+}
+
 static void add_move(Expression *expression, bool as_text) {
-    static void (*const moves[])(Expression *) = {add_slice, add_reshape, add_reshape,
-                                                  add_transpose, add_gather};
+    static void (*const moves[])(Expression *) = {add_slice,     add_reshape, add_reshape,
+                                                  add_transpose, add_gather,  add_roll,
+                                                  add_tile,      add_repeat,  add_pad};
     if (one_in(6))
         add_concat(expression, as_text);
     else
@@ -133,7 +177,7 @@ static Streaming identity_of(const Expression *expression, Draft *body, size_t b
 }
 
 TEST(chains_of_moves_give_what_they_do_in_memory) {
-    for (size_t round = 0; round < test_rounds(1500); round++) {
+    for (size_t round = 0; round < test_rounds(2500); round++) {
         Shape shape = {random_between(1, 3)};
         for (int i = 0; i < shape.rank; i++)
             shape.dims[i] = random_between(1, shape.rank == 1 ? 120 : 9);
@@ -144,11 +188,13 @@ TEST(chains_of_moves_give_what_they_do_in_memory) {
         Draft body = {0};
         Streaming streaming = identity_of(&expression, &body, 1 + random_below(20));
         streaming.is_tiled = one_in(2);
+        forced_kept_size = one_in(3) ? 0 : (size_t)1 << random_between(3, 10);
         CHECK_THAT(streaming_agrees(&streaming) && streaming.was_answered, "%s\n    %s",
                    streaming.fault, body.bytes);
         free(body.bytes);
         free(expression.text.bytes);
     }
+    forced_kept_size = 0;
 }
 
 TEST(a_slice_of_a_chain_reads_only_its_own_elements) {
