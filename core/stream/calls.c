@@ -1,9 +1,21 @@
 #include "core/stream/calls.h"
 
+#include "core/runtime/budget.h"
 #include "core/stream/internal.h"
 #include "core/stream/map.h"
 
 #include <assert.h>
+
+enum { SPARE_SHARE = 8 }; /* of the budget, for blocks */
+
+/* Whether an elementwise op's result would leave the run too little memory to go on with. */
+static bool would_crowd(const Call *call, size_t elements) {
+    const Op *op = call->op;
+    if (!op->block && op->stream != stream_elementwise && op->stream != stream_first_elementwise)
+        return false;
+    size_t bytes = saturating_multiply(elements, dtype_size(call->outputs->dtype));
+    return saturating_add(call->task->held, bytes) > budget_limit() - budget_limit() / SPARE_SHARE;
+}
 
 bool call_should_stream(const Call *call, bool may_expand) {
     bool has_lazy = false, may_have_elements = false;
@@ -20,7 +32,8 @@ bool call_should_stream(const Call *call, bool may_expand) {
         given = max_size(given, shape_is_known(shape) ? shape_count(shape) : 0);
     }
     return op_streams(call->op) && may_have_elements &&
-           (has_lazy || (may_expand && given > block_elements() && given / 2 > taken));
+           (has_lazy || (may_expand && given > block_elements() &&
+                         (given / 2 > taken || would_crowd(call, given))));
 }
 
 static Tensor *operands_of(const Call *call, size_t argument) {
@@ -115,7 +128,9 @@ bool error_has_advice(const Error *error) {
 
 bool blame_size_on(Task *task, const Op *op) {
     const Error *error = &task->error;
-    if (error->code != ERROR_TOO_LARGE)
+    Label own = {""};
+    label_append(&own, "%s cannot run ", op->name);
+    if (error->code != ERROR_TOO_LARGE || strstr(error->detail, own.text) == error->detail)
         return false;
     if (error_has_advice(error))
         return task_reword(task, "in %s, %s", op->name, error->detail);

@@ -9,7 +9,7 @@ static inline bool op_streams(const Op *op) {
 }
 
 /* For a call that has been inferred: whether it has a lazy operand. If it `may_expand`, so does one
- * that makes much out of little, as `range` can. */
+ * that makes much out of little, as `range` can, or an elementwise one whose result has no room. */
 bool call_should_stream(const Call *call, bool may_expand);
 
 /* Has a copy of the call stream, and gives that copy. NULL on failure. */

@@ -40,7 +40,7 @@ static bool take_block(Pass *pass, const Region *within, const Region *block) {
         region.rank = pass->inputs[read]->shape.rank;
         done = stream_read(pass->call->streamer, pass->inputs[read], &region, &blocks[read]);
     }
-    done = done && pass->take(pass, block, blocks);
+    done = done && (pass->take(pass, block, blocks) || blame_size_on(task, pass->call->op));
     while (read > 0)
         tensor_release(&blocks[--read]);
     if (done)

@@ -50,6 +50,12 @@ class StreamingTest(unittest.TestCase):
             expected = eval(code, {"np": np, "cube": self.cube})
             np.testing.assert_array_equal(decoded(answer["result"]), expected, code)
 
+    def test_a_chain_streams_from_a_result_that_is_in_memory(self):
+        """The running sum takes a third of the budget."""
+        for chain in "(c - 1) * (c + 1) * (c + 2)", "np.diff(c) / (c[1:] + 1)", "abs(c * 1j)":
+            code = f"c = np.cumsum(cube[:340].ravel() > 15)\n({chain}).max()"
+            self.assertIsNone(fault_of(self.server, code, self.cube))
+
     def test_a_streamed_result_can_be_stored(self):
         code = 'td.assign("usual", cube.mean(0))\ntd.assign_add("usual", cube.max(0))'
         self.server.succeed("POST", "/run", {"code": code + "\nNone"})
@@ -60,7 +66,8 @@ class StreamingTest(unittest.TestCase):
         for code, words in [
             ("np.cumsum(cube.ravel()).max()", "cumsum cannot run block by block"),
             ("np.median(cube)", "median cannot run block by block"),
-            ("np.roll(cube, 1, 0).sum()", "roll cannot run block by block"),
+            ("cube.repeat(np.arange(64) % 3, 1).sum()", "repeat cannot run block by block"),
+            ("x = cube.reshape(2160, -1); (x @ x.T).max()", "matmul cannot run block by block"),
             ("cube * 2", "all of the result of multiply is asked for"),
         ]:
             with self.subTest(code):
