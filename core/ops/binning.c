@@ -88,6 +88,7 @@ static bool fold_bins(Call *call, const Tensor *arr) {
 }
 
 static bool stream_bincount(Call *call) {
+    undo_flattening(call, MINLENGTH, &call_tensor(call, ARR)->shape);
     return stream_load_argument(call, MINLENGTH) &&
            stream_with_ids(call, (IdRules){ARR, fail_negative,
                                            .min_segments = call_integer(call, MINLENGTH),

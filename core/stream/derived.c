@@ -2,6 +2,7 @@
 #include "core/drivers/common/convert.h"
 #include "core/stream/calls.h"
 #include "core/stream/internal.h"
+#include "core/stream/reshape.h"
 
 void *derive(Task *task, Streamer *streamer, const Tensor *input, Tensor *output, size_t size,
              void (*expect)(Lazy *, Task *, const Region *)) {
@@ -43,25 +44,29 @@ static void expect_converted(Lazy *lazy, Task *task, const Region *region) {
     region_expect(task, &((const Derived *)lazy)->input, region);
 }
 
-bool convert_lazily(Streamer *streamer, Tensor *tensor, DType dtype) {
+/* It goes before a reshape, so that a fold can still find the tiles. */
+static bool convert_by(Streamer *streamer, Tensor *tensor, DType dtype,
+                       bool (*read)(Lazy *, Task *, const Region *, Tensor *),
+                       const Location *location) {
     if (tensor->dtype == dtype)
         return true;
-    Tensor input = *tensor;
-    if (!derive(streamer->task, streamer, &input, tensor, sizeof(Converted), expect_converted))
+    Tensor input = *before_reshaping(tensor), output = {dtype, input.shape};
+    Converted *converted =
+        derive(streamer->task, streamer, &input, &output, sizeof *converted, expect_converted);
+    if (!converted)
         return false;
     input.lazy->readers++;
+    converted->location = location;
+    output.lazy->read = read;
+    output.lazy->tiling = input.lazy->tiling;
     tensor->dtype = dtype;
-    tensor->lazy->read = read_converted;
-    tensor->lazy->tiling = input.lazy->tiling;
-    return true;
+    return reshape_lazily(streamer->task, streamer, &output, tensor);
+}
+
+bool convert_lazily(Streamer *streamer, Tensor *tensor, DType dtype) {
+    return convert_by(streamer, tensor, dtype, read_converted, NULL);
 }
 
 bool convert_indices_lazily(Streamer *streamer, Tensor *tensor, const Location *location) {
-    if (tensor->dtype == DTYPE_INT64)
-        return true;
-    if (!convert_lazily(streamer, tensor, DTYPE_INT64))
-        return false;
-    tensor->lazy->read = read_indices;
-    ((Converted *)tensor->lazy)->location = location;
-    return true;
+    return convert_by(streamer, tensor, DTYPE_INT64, read_indices, location);
 }

@@ -4,7 +4,7 @@
 #include "core/stream/pass.h"
 #include "core/stream/regions/read.h"
 
-enum { MEMOS = 8 };
+enum { MEMOS = 8, STRIPS = 2 };
 
 /* The block that was last read of a tensor that several ops take. */
 typedef struct Memo {
@@ -13,6 +13,15 @@ typedef struct Memo {
     Tensor block;
     size_t used; /* when, by the streamer's count of uses */
 } Memo;
+
+/* Many blocks of a tiled tensor, which were read at once. */
+typedef struct Strip {
+    const Lazy *lazy;
+    Region region;
+    Tensor block; /* may have no elements */
+    size_t asked; /* elements, since it was read */
+    bool has_bad_element;
+} Strip;
 
 typedef struct HeldTensor {
     Tensor tensor;
@@ -33,6 +42,7 @@ struct Streamer {
     Task *task;
     Memo memos[MEMOS];
     size_t uses;
+    Strip strips[STRIPS];
     HeldTensor *held;
     KeptCall *calls;
     Pass *queue;  /* oldest first */
@@ -41,6 +51,14 @@ struct Streamer {
 
 /* streamer.c */
 void forget_blocks(Streamer *streamer);
+
+/* streamer.c: the bytes of a result that can be kept. */
+size_t kept_size(void);
+
+/* strips.c: as stream_read, for a reader of a lazy tensor that may go through it in row-major
+ * order. The region is not empty. */
+bool read_through_strip(Streamer *streamer, const Tensor *tensor, const Region *region,
+                        Tensor *block);
 
 /* streamer.c: for a block that contradicts an earlier pass. Always false. */
 bool fail_changed_between_passes(Task *task);

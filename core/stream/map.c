@@ -231,7 +231,7 @@ static bool map_elementwise(Call *call, int arguments) {
 }
 
 /* The shape that every operand but the scalars had before it was flattened, or NULL. */
-static const Shape *shape_before_flattening(const Call *call, int arguments) {
+static const Shape *shape_before_flattening(const Call *call, int arguments, const Shape *flat) {
     const Shape *shape = NULL;
     for (int i = 0; i < arguments; i++) {
         for (size_t j = 0; j < call->operands[i].count; j++) {
@@ -239,22 +239,18 @@ static const Shape *shape_before_flattening(const Call *call, int arguments) {
                          *source = before_reshaping(operand);
             if (operand->shape.rank == 0)
                 continue;
-            if (source == operand || !shape_equals(&operand->shape, &call->outputs->shape) ||
+            if (source == operand || !shape_equals(&operand->shape, flat) ||
                 (shape && !shape_equals(shape, &source->shape)))
                 return NULL;
             shape = &source->shape;
         }
     }
-    return call->outputs->shape.rank == 1 && call->output_count == 1 ? shape : NULL;
+    return flat->rank == 1 ? shape : NULL;
 }
 
-/* An op on flattened tensors goes before the flattening, so that a fold can still find their tiles.
- */
-static bool stream_leading_elementwise(Call *call, int arguments) {
-    const Shape *shape = shape_before_flattening(call, arguments);
-    if (!shape)
-        return map_elementwise(call, arguments);
-    for (int i = 0; i < arguments; i++) {
+const Shape *undo_flattening(Call *call, int arguments, const Shape *flat) {
+    const Shape *shape = shape_before_flattening(call, arguments, flat);
+    for (int i = 0; shape && i < arguments; i++) {
         for (size_t j = 0; j < call->operands[i].count; j++) {
             Tensor *operand = (Tensor *)&call->operands[i].tensors[j]; /* a kept call's own */
             if (operand->shape.rank > 0) {
@@ -263,6 +259,16 @@ static bool stream_leading_elementwise(Call *call, int arguments) {
             }
         }
     }
+    return shape;
+}
+
+/* An op on flattened tensors goes before the flattening, so that a fold can still find their tiles.
+ */
+static bool stream_leading_elementwise(Call *call, int arguments) {
+    const Shape *shape =
+        call->output_count == 1 ? undo_flattening(call, arguments, &call->outputs->shape) : NULL;
+    if (!shape)
+        return map_elementwise(call, arguments);
     Shape flat = call->outputs->shape;
     call->outputs->shape = *shape;
     if (!map_elementwise(call, arguments))

@@ -37,6 +37,11 @@ AxisMap axis_map_broadcast(const Tensor *operand, int rank, AxisSet whole);
 /* The map of an operand that has every axis of the output but one. */
 AxisMap axis_map_around(const Tensor *output, int new_axis);
 
+/* For an op that may take elements in any order. If each operand of its first arguments is a
+ * scalar, or is flattened to `flat` from one shape that has tiles, they get that shape back, and it
+ * is given. Otherwise NULL. */
+const Shape *undo_flattening(Call *call, int arguments, const Shape *flat);
+
 /* The `stream` of an op each of whose results follows from one element of each operand that is a
  * tensor, and not a parameter. An op that has a `block` needs to name none. */
 bool stream_elementwise(Call *call);

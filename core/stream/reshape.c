@@ -119,9 +119,12 @@ static void find_cover(const Reshaped *reshaped, const Region *region, Cover *co
 }
 
 static bool read_cover(const Reshaped *reshaped, Task *task, Cover *cover, Tensor *block) {
+    const Derived *derived = &reshaped->derived;
     Tensor boxed;
     cover->view.tensor = &boxed;
-    bool done = read_input(&reshaped->derived, task, &cover->box, &boxed) &&
+    bool done = (derived->streamer
+                     ? read_through_strip(derived->streamer, &derived->input, &cover->box, &boxed)
+                     : region_read(task, &derived->input, &cover->box, &boxed)) &&
                 view_read(task, &cover->view, block);
     cover->view.tensor = NULL;
     tensor_release(&boxed);

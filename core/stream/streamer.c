@@ -19,6 +19,10 @@ void forget_blocks(Streamer *streamer) {
         memo->lazy = NULL;
         memo->used = 0;
     }
+    for (Strip *strip = streamer->strips; strip < streamer->strips + STRIPS; strip++) {
+        tensor_release(&strip->block);
+        *strip = (Strip){0};
+    }
 }
 
 bool fail_changed_between_passes(Task *task) {
@@ -45,9 +49,12 @@ Tensor *stream_hold(Streamer *streamer) {
     return &held->tensor;
 }
 
+size_t kept_size(void) {
+    return forced_kept_size ? forced_kept_size : budget_limit() / KEPT_SHARE;
+}
+
 bool stream_can_keep(size_t elements, size_t bytes_each) {
-    size_t most = forced_kept_size ? forced_kept_size : budget_limit() / KEPT_SHARE;
-    return saturating_multiply(elements, bytes_each) <= most;
+    return saturating_multiply(elements, bytes_each) <= kept_size();
 }
 
 /* The tensor's own memo, or else the one that was used longest ago. */

@@ -149,6 +149,20 @@ class ZarrTest(LiveTest):
                 self.assert_same(compute(server, f"{name}.max(axis=0)"), field.max(axis=0))
             self.assertLess(memory_of(server.process, "VmHWM"), 128 * 2**20)
 
+    def test_long_series_are_flattened_without_a_fetch_for_each_block(self):
+        """With no ETag, a chunk that has left the cache is fetched again."""
+        cube = np.random.default_rng(5).integers(0, 9, (1440, 48, 96)).astype("i4")
+        web = self.enterContext(ObjectServer(zarr_stores.array(cube, [1440, 12, 12], codecs=[])))
+        web.has_etags = False
+        with serve_remote({"z": web.url}, "--max-memory=16M") as server:
+            for code, passes in [
+                ("np.bincount(z.ravel())", 4),
+                ("np.bincount(z.ravel(), weights=z.ravel())", 4),
+                ("z[z > 3].max()", 40),  # and over 400 blocks
+            ]:
+                self.assert_same(compute(server, code), eval(code, {"np": np, "z": cube}))
+                self.assertLessEqual(len(web.take_statuses("c/")), passes * 32, code)
+
     def test_many_readers_of_blosc_stay_within_the_budget(self):
         field = np.random.default_rng(4).normal(280, 1, (3, 512, 512)).astype("f4")
         objects = zarr_stores.array(field, field.shape, codecs=["blosc"], shape=[600, 512, 512])
