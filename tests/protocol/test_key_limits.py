@@ -7,6 +7,7 @@ import unittest
 
 from tests.support.events import Events
 from tests.support.keys import KeyedServer, bearer
+from tests.support.probes import wait_until
 
 KEYS = """
 slow rate=3
@@ -37,12 +38,6 @@ class LimitTest(unittest.TestCase):
         self.assertEqual((reply.status, reply.headers["Retry-After"]), (429, "1"))
         self.assertEqual(reply.json()["code"], "rate_limited")
         self.assertIn(option, reply.json()["detail"])
-
-    def eventually(self, condition):
-        deadline = time.monotonic() + 120
-        while not condition():
-            self.assertLess(time.monotonic(), deadline)
-            time.sleep(0.02)
 
     def stall(self, key):
         """A request that has been let in, and has yet to send its body."""
@@ -79,7 +74,7 @@ class LimitTest(unittest.TestCase):
         self.stall("narrow")
         self.assertEqual(self.status("narrow"), 429)
         dropped.close()
-        self.eventually(lambda: self.status("narrow") == 200)
+        wait_until(lambda: self.status("narrow") == 200, 120)
 
     def test_open_watches_have_a_limit_of_their_own(self):
         first, second = self.watch("few"), self.watch("few", "?k=2")
@@ -87,7 +82,7 @@ class LimitTest(unittest.TestCase):
         self.assert_limited(self.server.send("GET", WATCH, None, bearer("few")), "watches=")
         self.assertEqual(self.status("few"), 200)
         first.close()
-        self.eventually(lambda: self.watch("few").response.status == 200)
+        wait_until(lambda: self.watch("few").response.status == 200, 120)
 
     def test_a_key_with_options_leaves_half_of_the_connections_to_others(self):
         statuses = [self.watch("public").response.status for _ in range(33)]
@@ -104,7 +99,7 @@ class LimitTest(unittest.TestCase):
         self.assertEqual([each.response.status for each in streams], [200, 200, 429])
         self.assertEqual([stream("reader", k).response.status for k in range(3)], [200, 200, 503])
         streams[0].close()
-        self.eventually(lambda: stream("public", 2).response.status == 200)
+        wait_until(lambda: stream("public", 2).response.status == 200, 120)
 
     def test_runs_of_watches_beyond_the_concurrency_wait_and_are_not_lost(self):
         watches = {k: self.watch("narrow", f"?k={k}") for k in range(1, 21)}

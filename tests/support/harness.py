@@ -14,7 +14,7 @@ from typing import Any, Optional
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = str(Path(os.environ.get("TENSORD", ROOT / "build" / "tensord")).resolve())
-
+PATIENCE = 300  # seconds for a process to start or end, which sanitisers on a busy machine need
 
 # What requests and fetch send unless told otherwise. Benchmarks send it too.
 USUAL_HEADERS = {"Accept": "*/*", "Accept-Encoding": "gzip, deflate"}
@@ -27,6 +27,14 @@ def free_port():
     holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)  # so that a server may listen
     holder.bind(("127.0.0.1", 0))
     return holder.getsockname()[1]
+
+
+def exit_status(process):
+    """Waits for a process that was told to end. One that will not is killed, and that fails."""
+    try:
+        return process.wait(PATIENCE)
+    finally:
+        process.kill()
 
 
 class Reply:
@@ -75,8 +83,10 @@ class Server(Client):
         with self.log.open("w") as log:
             command = [*prefix, BINARY, "--port", "0", *map(str, flags)]
             self.process = subprocess.Popen(command, cwd=self.folder.name, stdout=log, stderr=log)
+        deadline = time.monotonic() + PATIENCE
         while not (ready := re.search(r"listening on \S+:(\d+)\n", self.log.read_text())):
-            if self.process.poll() is not None:
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                self.process.kill()
                 raise RuntimeError(f"tensord did not start: {self.log.read_text()}")
             time.sleep(0.005)
         self.port = int(ready[1])
@@ -86,7 +96,7 @@ class Server(Client):
     def close(self, expected_status=0):
         super().close()
         self.process.terminate()
-        status, log = self.process.wait(), self.log.read_text(errors="replace")
+        status, log = exit_status(self.process), self.log.read_text(errors="replace")
         self.folder.cleanup()
         assert status == expected_status, f"tensord exited with {status}: {log[-6000:]}"
 
@@ -109,5 +119,5 @@ def refusal(*flags, prefix=()):
 def whole_log(server):
     """Stops the server, which writes the lines that still wait, and gives all that it printed."""
     server.process.terminate()
-    server.process.wait()
+    exit_status(server.process)
     return server.log.read_text("ascii")

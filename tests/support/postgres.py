@@ -12,7 +12,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from tests.support.harness import free_port
+from tests.support.harness import exit_status, free_port
 from tests.support.probes import wait_until
 from tests.support.stateful import FROZEN, StoreTest
 
@@ -107,7 +107,7 @@ class Cluster:
         """SIGQUIT is a crash."""
         if self.process:
             self.process.send_signal(how)
-            self.process.wait()
+            exit_status(self.process)
             self.process = None
 
     @contextlib.contextmanager

@@ -15,7 +15,7 @@ from urllib.parse import quote
 import numpy as np
 
 from tests.support.forms import decoded, encoded
-from tests.support.harness import ROOT, Client, Server
+from tests.support.harness import ROOT, Client, Server, exit_status
 
 FROZEN = ROOT / "tests" / "store"
 
@@ -80,7 +80,7 @@ class StoreTest(unittest.TestCase):
             yield trace
         finally:
             os.kill(server, signal.SIGTERM)
-            tracer.wait()
+            exit_status(tracer)
 
     def kill(self):
         self.server.process.kill()
