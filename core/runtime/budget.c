@@ -6,6 +6,8 @@
 
 #define MIN_GIVEN_BACK MIB /* a guest that holds less is soon done */
 
+enum { RESIDUE_SHARE = 256 }; /* of the budget, which may be in use however long a task waits */
+
 /* In seconds. */
 #define MAX_WAIT 2.0
 #define MAX_GUEST_WAIT 0.25
@@ -103,6 +105,8 @@ static bool wait_as_short_guest(Task *task, size_t bytes) {
  * fails, and so frees what it holds. */
 static bool take(Task *task, size_t bytes) {
     while (!take_if_free(task, bytes)) {
+        if (!budget_could_fit(task, bytes + task->borrowed + limit / RESIDUE_SHARE))
+            return false;
         if (!pool_is_guest())
             return wait_as_resident(task, bytes);
         if (task->can_retry)

@@ -16,6 +16,7 @@ void budget_set_reclaimer(bool (*reclaim)(void *context), void *context);
 bool budget_could_fit(Task *task, size_t bytes);
 
 /* As budget_could_fit, then takes the bytes, or fails with overloaded if others hold them.
+ * If it is the task's own borrowing that leaves them no room, that too is too_large.
  *
  * One task at a time may wait a moment for them instead. Any other that runs short meanwhile fails
  * and frees what it holds, so two that each need most of the budget do not both fail. */

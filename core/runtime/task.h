@@ -33,6 +33,7 @@ typedef struct Task {
     double started;     /* by clock_seconds */
     double timeout;     /* seconds from `started`; 0 for none */
     atomic_size_t held; /* bytes of the budget */
+    size_t borrowed;    /* bytes that no task holds, but that this one keeps from being reclaimed */
     size_t allowance;   /* it may hold this much however full the budget is */
     bool may_wait;      /* for memory, briefly: it is not on a thread that others need at once */
     bool can_retry;     /* if it fails for memory, all that it is doing will be done again */

@@ -238,6 +238,10 @@ class CacheTest(ZarrTest):
         reply = run(server, "np.cumsum(z.a[:970_000]).max()")
         self.assertEqual(reply.status, 413, reply.body)
         self.assertIn("cumsum", reply.json()["detail"])
+        for size in range(880_000, 960_000, 10_000):
+            for code in "np.cumsum(x > 5).max()", "x = x * 1; x[x % 9 == 0] += 1; x.max()":
+                reply = run(server, f"x = z.a[:{size}]\n{code}")
+                self.assertEqual(reply.status, 413, (size, reply.body))
 
     def test_the_ways_of_xarray_get_advice(self):
         server = self.mount({"a": array(ROW, [4])})

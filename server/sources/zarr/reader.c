@@ -22,6 +22,8 @@ typedef struct Reader {
     Window window;
     Forecast forecast;
     size_t chunk_bytes;
+    Task *task;
+    size_t borrowed; /* its part of the task's */
 } Reader;
 
 /* The copying of a batch into a block. */
@@ -56,12 +58,22 @@ static size_t batch_size(size_t window, size_t threads) {
     return min_size(window, max_size(threads, window / 2 / threads * threads));
 }
 
+/* No task holds a window's chunks, so between reads the task is said to borrow them. Otherwise a
+ * request that had left itself no room would blame others, and wait for them. */
+static void borrow_chunks(Reader *reader, size_t count) {
+    reader->task->borrowed -= reader->borrowed;
+    reader->borrowed = count * reader->chunk_bytes;
+    reader->task->borrowed += reader->borrowed;
+}
+
 /* Has the window hold just what is expected next. */
 static bool follow_forecast(Reader *reader, Task *task) {
     int64_t numbers[MAX_WINDOW];
     size_t size = window_size(reader, pool_slots(task->pool));
-    return window_move(&reader->window, task, numbers,
-                       forecast_chunks(&reader->forecast, numbers, 0, size));
+    size_t count = forecast_chunks(&reader->forecast, numbers, 0, size);
+    /* A block may share a further one. That guess is made only of chunks that are small. */
+    borrow_chunks(reader, count > 1 ? count + 1 : count);
+    return window_move(&reader->window, task, numbers, count);
 }
 
 static void narrow(View *view, const Region *region) {
@@ -155,11 +167,13 @@ static bool read_batch(Assembly *assembly, int64_t *next) {
            copy_batch(assembly, count);
 }
 
-/* No task holds a window's chunks, so a want of memory for them looks like the fault of other
- * requests. If this one has left its window no room, waiting cannot help. Always false. */
-static bool fail_if_crowded_out(const Reader *reader, Task *task) {
+/* After a failed read: if the request has left its window and its block no room, waiting cannot
+ * help. Always false. */
+static bool fail_if_crowded_out(const Reader *reader, Task *task, const Tensor *block) {
     size_t size = window_size(reader, pool_slots(task->pool));
-    size_t bytes = size > 1 ? size * chunk_cost(reader) : reader->chunk_bytes;
+    size_t unallocated = block->buffer ? 0 : tensor_bytes(block);
+    size_t bytes =
+        task->borrowed + (size > 1 ? size * chunk_cost(reader) + unallocated : reader->chunk_bytes);
     if (task->error.code != ERROR_OVERLOADED || task->held + bytes <= budget_limit())
         return false;
     task_clear_error(task);
@@ -175,10 +189,11 @@ static bool read_region(Lazy *lazy, Task *task, const Region *region, Tensor *bl
                          text_label(text_of(reader->window.node.path)).text,
                          size_label(reader->chunk_bytes).text, size_label(budget_limit()).text);
     forecast_advance(&reader->forecast, region);
+    borrow_chunks(reader, 0);
     Assembly assembly = {reader, task, region, block};
     for (int64_t next = grid_first(&reader->layout.grid, region); next != NO_CHUNK;)
         if (!read_batch(&assembly, &next))
-            return fail_if_crowded_out(reader, task);
+            return fail_if_crowded_out(reader, task, block);
     paste_finish(block);
     return follow_forecast(reader, task);
 }
@@ -191,8 +206,10 @@ static void expect_region(Lazy *lazy, Task *task, const Region *region) {
     follow_forecast(reader, task);
 }
 
-static void close_window(void *window) {
-    window_close(window);
+static void close_reader(void *context) {
+    Reader *reader = context;
+    borrow_chunks(reader, 0);
+    window_close(&reader->window);
 }
 
 Lazy *reader_open(Task *task, const Node *node, const Shape *shape, uint64_t identity) {
@@ -203,8 +220,9 @@ Lazy *reader_open(Task *task, const Node *node, const Shape *shape, uint64_t ide
     const Shape *chunk = &reader->layout.grid.chunk;
     const NpyItem *item = &reader->layout.encoding.item;
     reader->chunk_bytes = shape_count(chunk) * max_size(item->size, dtype_size(item->dtype));
+    reader->task = task;
     reader->lazy = (Lazy){.read = read_region, .expect = expect_region};
     memcpy(reader->lazy.tiling.sizes, chunk->dims, sizeof chunk->dims);
     window_open(&reader->window, node, &reader->layout, identity);
-    return task_defer(task, close_window, &reader->window) ? &reader->lazy : NULL;
+    return task_defer(task, close_reader, reader) ? &reader->lazy : NULL;
 }
