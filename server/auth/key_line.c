@@ -11,19 +11,44 @@ typedef enum KeyOption { GRAPHS, RATE, CONCURRENCY, WATCHES, NO_OPTION } KeyOpti
 
 static const char out_of_memory[] = "the system to give it memory";
 
-/* A comma or a quote would mean that a list, or a string, had been taken for one key. */
-static bool is_well_formed(Text key) {
-    for (const char *c = key.bytes; c < key.bytes + key.length; c++)
+static const char *const option_names[] = {"graphs", "rate", "concurrency", "watches"};
+
+/* A comma or a quote would mean that a list, or a string, had been taken for one key. A word such
+ * as --- is only a mark, which anyone could guess. */
+static bool is_well_formed(Text word) {
+    bool has_letter_or_digit = false;
+    for (const char *c = word.bytes; c < word.bytes + word.length; c++) {
         if (*c <= ' ' || *c > '~' || *c == ',' || *c == '"')
             return false;
-    return key.length <= MAX_KEY_SIZE;
+        has_letter_or_digit |= isalnum((unsigned char)*c) != 0;
+    }
+    return has_letter_or_digit && !(word.bytes[0] == '\'' && word.bytes[word.length - 1] == '\'');
+}
+
+/* An option that has come apart from its key, however it is spelt. Taken for a key, it would be one
+ * that anyone could guess, and would leave the real one unlimited. Base64 has = only at its end. */
+static bool looks_like_option(const char *word) {
+    const char *end = word;
+    while (isalpha((unsigned char)*end) || *end == '-' || *end == '_')
+        end++;
+    Text name = {word, (size_t)(end - word)};
+    for (size_t i = 0; i < COUNT_OF(option_names); i++)
+        if ((*end == '=' || *end == ':') && text_equals_in_any_case(name, text_of(option_names[i])))
+            return true;
+    return (*end == '=' && end[strspn(end, "=")]) || strcasestr(word, "graphs=");
 }
 
 Key *key_from_word(Text word, bool may_write, const char **expected) {
     _Static_assert(MAX_KEY_SIZE == 255, "as the message says");
-    *expected = "one key of up to 255 ASCII characters, with no space, comma or double quote. Only "
-                "in a file may options such as graphs= follow it";
-    if (!is_well_formed(word))
+    *expected = "one key of up to 255 ASCII characters, with a letter or a digit, and no space, "
+                "comma or quotes. Only in a file may options such as graphs= follow it";
+    if (word.length > MAX_KEY_SIZE || !is_well_formed(word))
+        return NULL;
+    char terminated[MAX_KEY_SIZE + 1] = {0};
+    memcpy(terminated, word.bytes, word.length);
+    *expected = "a key, and not NAME=VALUE. Options go only in a key file, with a key before the "
+                "options on the same line, and spaces between";
+    if (looks_like_option(terminated))
         return NULL;
     *expected = out_of_memory;
     return key_new(word, may_write);
@@ -39,11 +64,11 @@ static Text take_word(Text *rest) {
 }
 
 static KeyOption find_option(Text word, Text *value) {
-    static const char *const starts[] = {"graphs=", "rate=", "concurrency=", "watches="};
-    for (size_t i = 0; i < COUNT_OF(starts); i++) {
-        size_t length = strlen(starts[i]);
-        if (word.length >= length && memcmp(word.bytes, starts[i], length) == 0) {
-            *value = (Text){word.bytes + length, word.length - length};
+    const char *sign = memchr(word.bytes, '=', word.length);
+    for (size_t i = 0; sign && i < COUNT_OF(option_names); i++) {
+        Text name = {word.bytes, (size_t)(sign - word.bytes)};
+        if (text_is(name, option_names[i])) {
+            *value = (Text){sign + 1, word.length - name.length - 1};
             return (KeyOption)i;
         }
     }
@@ -60,8 +85,7 @@ static const char *read_limit(Text digits, size_t *limit) {
     return at == digits.length && *limit > 0 && *limit <= MAX_LIMIT
                ? NULL
                : "a whole number from 1 to 1000000000 after rate=, concurrency= or watches=. For "
-                 "no "
-                 "limit, leave the option out";
+                 "no limit, leave the option out";
 }
 
 static const char *read_scope(Text list, Key *key) {
@@ -94,11 +118,7 @@ static const char *read_options(Text rest, Key *key) {
 }
 
 Key *key_from_line(Text line, bool may_write, const char **expected) {
-    Text word = take_word(&line), unused;
-    /* A line that an editor has wrapped would leave the key before it unlimited. */
-    *expected = "a key before the options, on the same line";
-    Key *key =
-        find_option(word, &unused) == NO_OPTION ? key_from_word(word, may_write, expected) : NULL;
+    Key *key = key_from_word(take_word(&line), may_write, expected);
     if (!key || !(*expected = read_options(line, key)))
         return key;
     key_release(key);

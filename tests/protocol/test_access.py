@@ -227,6 +227,7 @@ class KeySettingsTest(unittest.TestCase):
             ("--api-key", "", "none empty"),
             ("--api-key", "secret-a,,secret-b", "none empty"),
             ("--read-key", "secret-a,secret b", "--read-key, item 2"),
+            ("--read-key", "secret-a,graphs=g", "item 2: expected a key, and not NAME=VALUE"),
             ("--api-key", "secret" * 43, "up to 255"),
             ("--api-key-file", "secret-a", "No such file or directory (--api-key-file)"),
             ("--api-key-file", self.file(b"\n# secret-a\n"), "holds no key"),

@@ -20,7 +20,14 @@ BAD_LINES = [
     ("secret-b graphs = g", "and then only graphs="),
     ("secret-b graphs=g # public", "A comment takes a line of its own"),
     ("secret-b graphs=g graphs=h", "each option only once"),
-    ("graphs=g", "a key before the options"),
+    *(
+        (stray, "a key before the options")
+        for stray in ("graphs=g", "rate=", "graph=g", "  Graphs=g", "graphs:g", "--limit=5")
+    ),
+    *((f"secret-b{joint}graphs=g", "a key before the options") for joint in ("", ";", "1:")),
+    ("READ_KEY=secret-b", "not NAME=VALUE"),
+    ("'secret-b' graphs=g", "or quotes"),
+    ("---", "a letter or a digit"),
     ("secret-a graphs=g", "only once, but an earlier line"),
     ("secret-full graphs=g", "only once, but an earlier line"),
     *((f"secret-b graphs={names}", "graphs' names") for names in ("", "g,", "g, h", '"g"', "g?")),
@@ -58,6 +65,12 @@ class KeyReloadTest(unittest.TestCase):
         self.assertEqual(self.reach("secret-old"), [200, 403, 403])
         self.assertEqual(self.reach("secret-a"), [401] * 3)
         self.assertNotIn("secret", whole_log(self.server))
+
+    def test_files_are_read_as_editors_and_generators_write_them(self):
+        keys = ["c2VjcmV0LWE=", "secret==", "user:secret", "s3cret=b", "'secret"]
+        self.start("\ufeff" + "".join(f" {key}\tgraphs=g  rate=99 \r\n" for key in keys))
+        for key in keys:
+            self.assertEqual(self.reach(key), [200, 403, 403], key)
 
     def test_a_key_that_writes_may_have_limits_and_no_scope(self):
         path = Path(self.enterContext(tempfile.TemporaryDirectory())) / "keys"
