@@ -7,13 +7,16 @@
 typedef struct KeyLoader {
     const Settings *settings;
     Complaint *complaint;
-    bool is_reloading;
+    const KeyList *in_force; /* NULL at the start */
     KeyList list;
 } KeyLoader;
 
 static void release_all(KeyList *list) {
     while (list->count > 0)
         key_release(list->items[--list->count]);
+    free(list->full_text);
+    free(list->read_text);
+    list->full_text = list->read_text = NULL;
 }
 
 /* NULL if it has none. */
@@ -92,17 +95,60 @@ static bool add_lines(KeyLoader *loader, const char *text, const char *path, boo
                  "%s holds no key: expected one a line, for the server to start (--%s)", path,
                  setting);
     /* At the start it could leave the server open. Later it is how the last key is revoked. */
-    return has_key || loader->is_reloading;
+    return has_key || loader->in_force;
+}
+
+/* Without its line break. It is empty if the text ends with one. */
+static Text unfinished_line(const char *text) {
+    const char *start = text + strlen(text);
+    while (start > text && start[-1] != '\n' && start[-1] != '\r')
+        start--;
+    return text_trimmed(text_of(start));
+}
+
+/* A line that stops early still parses, but gives a short key or one with no scope. Some editors
+ * never end the last line, so that alone is no sign: it takes the `earlier` text to tell. */
+static bool looks_cut_short(const char *text, const char *earlier) {
+    Text last = unfinished_line(text);
+    if (last.length == 0)
+        return false;
+    bool is_suspect = unfinished_line(earlier).length == 0;
+    while (*earlier) {
+        Text line = text_trimmed(take_line(&earlier));
+        if (text_equals(line, last))
+            return false;
+        is_suspect |= line.length > last.length && memcmp(line.bytes, last.bytes, last.length) == 0;
+    }
+    return is_suspect;
 }
 
 static bool add_file(KeyLoader *loader, const char *path, bool may_write, const char *setting) {
     if (!path)
         return true;
-    TextFileReader *read_file = loader->is_reloading ? text_file_read_again : text_file_read;
-    char *text = read_file(path, setting, loader->complaint);
-    bool done = text && add_lines(loader, text, path, may_write, setting);
-    free(text);
-    return done;
+    const KeyList *old = loader->in_force;
+    char *text = (old ? text_file_read_again : text_file_read)(path, setting, loader->complaint);
+    *(may_write ? &loader->list.full_text : &loader->list.read_text) = text;
+    if (!text)
+        return false;
+    if (old && looks_cut_short(text, may_write ? old->full_text : old->read_text))
+        return complain(loader->complaint,
+                        "%s may be half written: expected a line break after its last line (--%s)",
+                        path, setting);
+    return add_lines(loader, text, path, may_write, setting);
+}
+
+/* A read key may have been published. If it is listed as both kinds, it would come to write as soon
+ * as the read-key file lost its line, even to revoke it. */
+static bool check_none_gains_writing(KeyLoader *loader) {
+    const KeyList *old = loader->in_force;
+    for (size_t i = 0; old && i < old->count; i++) {
+        Key **same = find_same_secret(&loader->list, old->items[i]);
+        if (same && (*same)->may_write && !old->items[i]->may_write)
+            return complain(loader->complaint,
+                            "a key that only reads would become a full key: take it out of "
+                            "--api-key-file or --api-key too, or restart if that is what you want");
+    }
+    return true;
 }
 
 static bool load(KeyLoader *loader) {
@@ -110,7 +156,8 @@ static bool load(KeyLoader *loader) {
     bool done = add_list(loader, &settings->api_keys, true, "api-key") &&
                 add_list(loader, &settings->read_keys, false, "read-key") &&
                 add_file(loader, settings->api_key_file, true, "api-key-file") &&
-                add_file(loader, settings->read_key_file, false, "read-key-file");
+                add_file(loader, settings->read_key_file, false, "read-key-file") &&
+                check_none_gains_writing(loader);
     if (!done)
         release_all(&loader->list);
     return done;
@@ -140,9 +187,11 @@ static void keep_or_revoke(Key *old, KeyList *list) {
 }
 
 bool keys_reload(Keys *keys, const Settings *settings, Complaint *complaint) {
-    KeyLoader loader = {settings, complaint, .is_reloading = true};
-    if (!load(&loader) || loader.list.count == 0)
+    KeyLoader loader = {settings, complaint, &keys->list};
+    if (!load(&loader) || loader.list.count == 0) {
+        release_all(&loader.list);
         return false;
+    }
     KeyList old = keys->list;
     pthread_rwlock_wrlock(&keys->lock); /* a client whose watch ends must not find the old key */
     for (size_t i = 0; i < old.count; i++)

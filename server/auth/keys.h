@@ -11,6 +11,7 @@ enum { MAX_KEYS = 256 };
 typedef struct KeyList {
     Key *items[MAX_KEYS]; /* references, each with a secret of its own */
     size_t count;
+    char *full_text, *read_text; /* owned, or NULL: the key files, as they were read */
 } KeyList;
 
 typedef struct Keys {

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tests.support.events import Events
 from tests.support.harness import Client, Server, refusal, whole_log
-from tests.support.keys import KeyedServer, bearer, reload
+from tests.support.keys import FULL, KeyedServer, bearer, reload
 from tests.support.tls import FOR_LOOPBACK, SecureClient, make_certificate
 
 BAD_LINES = [
@@ -117,6 +117,37 @@ class KeyReloadTest(unittest.TestCase):
         logged = self.server.rewrite("# page graphs=g\n")
         self.assertEqual((logged["level"], logged["event"]), ("warn", "reloaded the keys"))
         self.assertEqual(self.reach("page"), [401] * 3)
+
+    def test_a_file_that_stops_within_a_line_is_not_loaded(self):
+        def assert_kept(text):
+            logged = self.server.rewrite(text)
+            self.assertEqual(logged["event"], "kept the old keys", text)
+            self.assertIn("may be half written: expected a line break", logged["detail"])
+            self.assertEqual(self.reach("page"), [200, 403, 403])
+
+        line, added = "page graphs=g,*-open", "new graphs=g"
+        self.start(line)
+        for length in range(1, len(line)):
+            assert_kept(line[:length])
+        self.assertEqual(self.server.rewrite(f"{line}\n")["event"], "reloaded the keys")
+        for length in range(1, len(added) + 1):
+            assert_kept(f"{line}\n{added[:length]}")
+        self.assertEqual(self.reach("new"), [401] * 3)
+
+    def test_a_file_whose_last_line_never_ends_can_be_changed(self):
+        self.start("first graphs=g")
+        for text, key in [("second graphs=g", "second"), ("a\r\nthird graphs=g", "third")]:
+            self.assertEqual(self.server.rewrite(text)["event"], "reloaded the keys")
+            self.assertEqual(self.reach(key), [200, 403, 403])
+
+    def test_a_read_key_never_becomes_a_full_key(self):
+        self.start("other\n")
+        self.server.rewrite(f"other\n{FULL}\n")
+        for text in ("other\n", ""):
+            logged = self.server.rewrite(text)
+            self.assertEqual(logged["event"], "kept the old keys")
+            self.assertIn("would become a full key", logged["detail"])
+            self.assertEqual(self.server.send("PUT", "/variables/v", 2).status, 403)
 
     def test_requests_and_watches_go_on_through_reloads(self):
         self.start("page graphs=g\n")
