@@ -37,11 +37,19 @@ static int check_pair(const gnutls_datum_t *chain, const gnutls_datum_t *key) {
     return status;
 }
 
+/* GnuTLS misses a certificate that is cut in its first line, and would serve the rest. */
+static bool is_cut_in_first_line(const char *chain) {
+    static const char start[] = "-----BEGIN";
+    const char *line_break = strrchr(chain, '\n'), *last = line_break ? line_break + 1 : chain;
+    return *last && strncmp(last, start, min_size(strlen(last), strlen(start))) == 0;
+}
+
 static int import(Certificate *certificate, const char *chain_text, const char *key_text) {
     gnutls_datum_t chain = {(unsigned char *)chain_text, (unsigned)strlen(chain_text)};
     gnutls_datum_t key = {(unsigned char *)key_text, (unsigned)strlen(key_text)};
     unsigned length = MAX_CHAIN_LENGTH;
-    int status = check_pair(&chain, &key);
+    int status = is_cut_in_first_line(chain_text) ? GNUTLS_E_BASE64_UNEXPECTED_HEADER_ERROR
+                                                  : check_pair(&chain, &key);
     if (status >= 0)
         status = gnutls_privkey_init(&certificate->key);
     if (status >= 0)
@@ -74,7 +82,8 @@ static int install(const char *chain, const char *key) {
 bool certificate_load(const Settings *settings, Complaint *complaint) {
     if (!settings->tls_cert || !settings->tls_key)
         return complain(complaint, "TLS needs both --tls-cert and --tls-key");
-    TextFileReader *read_file = newest ? text_file_read_again : text_file_read;
+    const Certificate *old = newest;
+    TextFileReader *read_file = old ? text_file_read_again : text_file_read;
     char *chain = read_file(settings->tls_cert, "tls-cert", complaint);
     char *key = chain ? read_file(settings->tls_key, "tls-key", complaint) : NULL;
     int status = key ? install(chain, key) : GNUTLS_E_FILE_ERROR;
@@ -83,6 +92,11 @@ bool certificate_load(const Settings *settings, Complaint *complaint) {
                  "cannot serve TLS: expected a PEM certificate in %s, and its unencrypted key in "
                  "%s. %s",
                  settings->tls_cert, settings->tls_key, gnutls_strerror(status));
+    else if (old && old->chain_length > 1 && newest->chain_length == 1)
+        complain(complaint,
+                 "%s now has a certificate with no chain, which clients may refuse: expected the "
+                 "intermediate certificates after it (--tls-cert)",
+                 settings->tls_cert);
     free(chain);
     free(key);
     return status >= 0;

@@ -6,8 +6,8 @@
 
 #include <gnutls/abstract.h>
 
-/* Reads --tls-cert and --tls-key. If it fails, any earlier certificate stays. Only one thread may
- * call it. */
+/* Reads --tls-cert and --tls-key. If it fails, any earlier certificate stays. If it succeeds, it
+ * may still complain. Only one thread may call it. */
 bool certificate_load(const Settings *settings, Complaint *complaint);
 
 /* Gives a handshake the newest one. */

@@ -181,6 +181,26 @@ class KeyReloadTest(unittest.TestCase):
 
 
 class CertificateReloadTest(unittest.TestCase):
+    def test_a_chain_that_is_cut_is_refused_and_one_that_is_gone_is_warned_of(self):
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        make_certificate(folder, "root")
+        make_certificate(folder, "middle", "-CA root.pem -CAkey root.key")
+        make_certificate(folder, "leaf", f"-CA middle.pem -CAkey middle.key {FOR_LOOPBACK}")
+        leaf, middle = ((folder / f"{name}.pem").read_text() for name in ("leaf", "middle"))
+        context, chain = ssl.create_default_context(cafile=folder / "root.pem"), folder / "chain"
+        chain.write_text(leaf + middle.rstrip())
+        flags = ["--tls-cert", chain, "--tls-key", folder / "leaf.key", "--store", ":memory:"]
+        server = self.enterContext(Server(*flags, "--threads", 2))
+        for length in (1, 5, 20, 27, 28, 300):
+            chain.write_text(leaf + middle[:length])
+            self.assertEqual(reload(server)[0]["event"], "kept the old certificate", length)
+        with contextlib.closing(SecureClient(server.port, context)) as client:
+            client.succeed("GET", "/variables")
+        chain.write_text(leaf)
+        logged = reload(server)[0]
+        self.assertEqual((logged["level"], logged["event"]), ("warn", "reloaded the certificate"))
+        self.assertIn("with no chain", logged["detail"])
+
     def test_new_connections_get_the_newest_good_certificate(self):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
