@@ -39,11 +39,25 @@ bool check_scoped_fetch(const Binder *binder, Text name, const NamedNode *named)
             fail_fetch(binder->task, name));
 }
 
-bool check_scoped_outputs(const Binder *binder, const Wanted *wanted) {
+static bool may_be_column(const Wanted *outputs, const char *name) {
+    for (size_t i = 0; i < outputs->count; i++) {
+        size_t length = strlen(outputs->names[i]);
+        if (strncmp(name, outputs->names[i], length) == 0 && name[length] == '.')
+            return true;
+    }
+    return false;
+}
+
+bool check_scoped_outputs(const Binder *binder, Wanted *wanted) {
     const Wanted *own = binder->is_scoped ? &binder->stored->usual_outputs : NULL;
-    for (size_t i = 0; own && own->names && i < wanted->count && task_continues(binder->task); i++)
-        if (!has_name(own->names, own->count, wanted->names[i]))
+    for (size_t i = 0; own && own->names && i < wanted->count && task_continues(binder->task);
+         i++) {
+        if (has_name(own->names, own->count, wanted->names[i]))
+            continue;
+        if (!may_be_column(own, wanted->names[i]))
             return fail_fetch(binder->task, text_of(wanted->names[i]));
+        wanted->among = own;
+    }
     return !binder->task->failed;
 }
 

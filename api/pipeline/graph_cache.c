@@ -137,6 +137,7 @@ Object *graph_cache_get_trace(GraphCache *cache, Task *task, const Program *prog
     for (size_t i = 0; i < program->feed_count; i++)
         add_feed(&key, &inputs->feeds[i]);
     add_number(&key, inputs->wanted.names != NULL);
+    add_number(&key, inputs->wanted.among != NULL); /* which is the program's own fetch */
     for (size_t i = 0; inputs->wanted.names && i < inputs->wanted.count; i++)
         add_text(&key, text_of(inputs->wanted.names[i]));
     add_number(&version, 0);

@@ -52,6 +52,7 @@ typedef struct Wanted {
     const char **names;
     size_t count;
     const Location *location;
+    const struct Wanted *among; /* if not NULL, the program is taken to give only these */
 } Wanted;
 
 /* What is fed to one name: a tensor, a table, or neither. */

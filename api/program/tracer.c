@@ -84,9 +84,18 @@ static bool find_output(Tracer *tracer, const char *name, NamedOutput *found) {
     return fail_unknown_output(tracer, name);
 }
 
-static bool keep_wanted(Tracer *tracer) {
+static bool index_outputs(Tracer *tracer) {
+    Task *task = tracer->scope.python.task;
+    tracer->outputs_by_name = (NameMap){0};
+    for (size_t i = 0; i < tracer->output_count && !task->failed; i++)
+        name_map_add(task, &tracer->outputs_by_name, tracer->outputs[i].name, &tracer->outputs[i]);
+    return !task->failed;
+}
+
+static bool keep_wanted(Tracer *tracer, const Wanted *wanted) {
     Python *py = &tracer->scope.python;
-    const Wanted *wanted = &tracer->scope.inputs->wanted;
+    if (wanted->among && !(keep_wanted(tracer, wanted->among) && index_outputs(tracer)))
+        return false;
     NamedOutput *kept = task_allocate(py->task, wanted->count, sizeof *kept);
     for (size_t i = 0; kept && i < wanted->count; i++)
         if (!find_output(tracer, wanted->names[i], &kept[i]) ||
@@ -128,7 +137,8 @@ static bool collect_outputs(Tracer *tracer, Value result) {
     tracer->outputs = task_allocate(task, count, sizeof *tracer->outputs);
     for (size_t i = 0; i < count && !task->failed; i++)
         add_output(tracer, keys ? keys[i] : int_value(i), values[i]);
-    return !task->failed && (!tracer->scope.inputs->wanted.names || keep_wanted(tracer));
+    const Wanted *wanted = &tracer->scope.inputs->wanted;
+    return !task->failed && (!wanted->names || keep_wanted(tracer, wanted));
 }
 
 static const char *column_fetch_name(Task *task, const char *output, const char *column) {

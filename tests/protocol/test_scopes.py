@@ -48,6 +48,11 @@ GRAPHS = {
         "code": "def f(v: str):\n"
         "    return {'out': variables[v] * len(variables['hidden_pay']) * len(hidden_ids)}"
     },
+    "sales-table": {
+        "code": "t = hidden_table[['a']]\n"
+        "{'t': t, 'n': 1, 't.a': hidden_pay, 't.b': hidden_pay, 'u': hidden_table}",
+        "fetch": ["t", "n"],
+    },
     "sales-absent": {"nodes": {"out": {"variable": "hidden_absent"}}},
     "sales-broken": {"code": "assert hidden_pay[0] < 0, f'hidden {int(hidden_pay[0])}'\n1"},
     "sales-misspelt": {"code": "hidden_pay.hidden_method()"},
@@ -182,7 +187,7 @@ class ScopeTest(unittest.TestCase):
     def test_other_fetches_are_refused_whether_or_not_they_exist(self):
         for graph, names in [
             ("monthly", ["hidden_node", "hidden_write", "hidden_pair.values", "hidden_nod"]),
-            ("sales-def", ["hidden", "absent", "out.absent"]),
+            ("sales-def", ["hidden", "absent", "outer.absent"]),
         ]:
             for template in [
                 ("GET", f"/graphs/{graph}/run?fetch=out,NAME", None),
@@ -192,6 +197,20 @@ class ScopeTest(unittest.TestCase):
                 self.assert_alike(template, names)
             path = f"/graphs/{graph}/run"
             self.assertEqual(self.verdict("POST", path, *form('name="fetch"', names[0])), FORBIDDEN)
+
+    def test_a_column_of_its_own_table_is_fetched_and_no_output_named_like_one(self):
+        path = "/graphs/sales-table/run?fetch="
+        for name in ("t.a", "t.b"):  # so that the wider key's traces are there to be shared
+            self.assertEqual(self.server.send("GET", path + name).json()[name]["data"], [777] * 2)
+        self.assertEqual(self.send("GET", path + "t.a").json()["t.a"]["data"], [1])
+        asked = {"inputs": [], "outputs": [{"name": "t.a"}, {"name": "n"}]}
+        outputs = self.send("POST", infer("sales-table"), asked).json()["outputs"]
+        self.assertEqual([each["data"] for each in outputs], [[1], [1]])
+        refusals = [self.send("GET", path + name) for name in ("t.b", "t.absent", "n.absent")]
+        self.assertEqual(
+            {(reply.status, reply.body) for reply in refusals}, {(422, refusals[0].body)}
+        )
+        self.assertEqual(self.verdict("GET", path + "u.a"), FORBIDDEN)
 
     def test_only_parameters_are_fed(self):
         tensor = {"name": "NAME", "datatype": "INT64", "shape": [1], "data": [0]}
