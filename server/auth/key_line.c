@@ -25,6 +25,16 @@ static bool is_well_formed(Text word) {
     return has_letter_or_digit && !(word.bytes[0] == '\'' && word.bytes[word.length - 1] == '\'');
 }
 
+/* Four or more letters, in one case but for the first, as a random password's start seldom is. */
+static bool reads_as_word(Text name) {
+    bool has_lower = false, has_upper = false;
+    for (size_t i = 1; i < name.length; i++) {
+        has_lower |= islower((unsigned char)name.bytes[i]) != 0;
+        has_upper |= isupper((unsigned char)name.bytes[i]) != 0;
+    }
+    return name.length >= 4 && has_lower != has_upper;
+}
+
 /* An option that has come apart from its key, however it is spelt. Taken for a key, it would be one
  * that anyone could guess, and would leave the real one unlimited. Base64 has = only at its end. */
 static bool looks_like_option(const char *word) {
@@ -35,7 +45,8 @@ static bool looks_like_option(const char *word) {
     for (size_t i = 0; i < COUNT_OF(option_names); i++)
         if ((*end == '=' || *end == ':') && text_equals_in_any_case(name, text_of(option_names[i])))
             return true;
-    return (*end == '=' && end[strspn(end, "=")]) || strcasestr(word, "graphs=");
+    return (*end == '=' && end[strspn(end, "=")] && reads_as_word(name)) ||
+           strcasestr(word, "graphs=");
 }
 
 Key *key_from_word(Text word, bool may_write, const char **expected) {

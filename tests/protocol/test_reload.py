@@ -67,7 +67,7 @@ class KeyReloadTest(unittest.TestCase):
         self.assertNotIn("secret", whole_log(self.server))
 
     def test_files_are_read_as_editors_and_generators_write_them(self):
-        keys = ["c2VjcmV0LWE=", "secret==", "user:secret", "s3cret=b", "'secret"]
+        keys = ["c2VjcmV0LWE=", "secret==", "user:secret", "s3cret=b", "'secret", "xq=7!", "aBcD=9"]
         self.start("\ufeff" + "".join(f" {key}\tgraphs=g  rate=99 \r\n" for key in keys))
         for key in keys:
             self.assertEqual(self.reach(key), [200, 403, 403], key)
