@@ -90,6 +90,30 @@ test("JSON records, JSON Lines and Arrow become tables, under names that a progr
   });
 });
 
+test("the rows that an API has wrapped are chosen by a button, and keep their digits", () =>
+  visitData({ refusals: [422] }, async (page) => {
+    const items = `[{"id": 9007199254740993, "by": {"name": "a"}}, {"id": 2, "by": {"name": "b"}}]`;
+    await drop(page, "api.json", `{"data": {"items": ${items}, "faults": [{"code": "late"}]}}`);
+    await offer(page, "Read 1 row from data.faults");
+    await previewed(page, "late");
+    await offer(page, "Read 2 rows from data.items");
+    await shows(page, ".table-preview th div", "id", "by.name");
+    await shows(page, ".offers [aria-pressed=true]", "Read 2 rows from data.items");
+    assert.equal(await page.getByRole("dialog").getByText("Copy as code").isVisible(), false);
+    await page.keyboard.press("Enter");
+    await shows(page, "h1", "api");
+    await shows(page, ".viewer tbody td", "9007199254740993", "a", "2", "b");
+  }));
+
+test("numbers that are made times count the unit that their size suggests", () =>
+  visitData({}, async (page) => {
+    await drop(page, "epochs.csv", "s,ms,day\n1709251200,1709337600000,20240303\n");
+    await previewed(page, "1709251200", "1709337600000", "20240303");
+    for (const name of ["s", "ms", "day"])
+      await page.getByLabel(`Type of ${name}`).selectOption("Date or time");
+    await previewed(page, "2024-03-01", "2024-03-02", "2024-03-03");
+  }));
+
 test("a CSV in UTF-16 is read by its mark, and one in Windows-1252 by a button", () =>
   visitData({ refusals: [400] }, async (page) => {
     const text = "Ort\tGäste\nKöln\t2";

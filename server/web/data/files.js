@@ -38,7 +38,7 @@ const TYPES = new Map(
 /** How JSON starts. An object is a table or a record, unless it opens as a tensor's form does. */
 const HOLDS_OBJECT = /^\s*(\[\s*)?\{/;
 const TENSOR_FORM =
-  /^\s*\{\s*"(dtype|shape|data|b64|dense_shape|indices|values|op|variable)"\s*:(?!\s*\[\s*\{)/;
+  /^\s*\{\s*"(dtype|shape|data|b64|dense_shape|indices|values|op|variable)"\s*:(?!\s*(\[\s*)?\{)/;
 
 /** @param {File} file */
 async function fileTypeOf(file) {

@@ -28,6 +28,17 @@ const STATED = /(.*?):(string|bool|[a-z]+\d+(?:\[\w+\])?)(?:,|$)/gs;
 const statedIn = (dtypes) =>
   new Map([...dtypes.matchAll(STATED)].map(([, name, to]) => [name, to]));
 
+/**
+ * The dtype that reads a column's numbers as times since 1970. Its unit is the one that puts them
+ * between 1973 and 5138. Numbers of under nine digits, such as 20240331, are left to the server.
+ * @param {Column} column
+ */
+function timeTypeOf({ data }) {
+  const largest = Math.max(0, ...Array.from(data, (value) => Math.abs(Number(value)) || 0));
+  const unit = ["s", "ms", "us", "ns"].findLast((_, i) => largest >= 1e8 * 1000 ** i);
+  return unit && `datetime64[${unit}]`;
+}
+
 /** @param {ReturnType<typeof import("./upload-options.js").createOptions>} options */
 export function createPreview(options) {
   const head = h("tr");
@@ -38,13 +49,16 @@ export function createPreview(options) {
   const element = h("div", { class: "table-preview" }, frame, summary);
   /** @type {Map<string, HTMLSelectElement>} They stay while the names do, and so keep the focus. */
   let selects = new Map();
+  /** @type {Map<string, string | undefined>} by column, from when it was last not times */
+  const timeTypes = new Map();
 
   /** @param {string} name */
   function createSelect(name) {
     const choices = Object.entries(TYPES).map(([value, label]) => new Option(label, value));
     const select = h("select", { "aria-label": `Type of ${name}` }, choices);
     select.addEventListener("change", () => {
-      const stated = statedIn(options.get("dtypes")).set(name, select.value);
+      const dtype = (select.value === "datetime64" && timeTypes.get(name)) || select.value;
+      const stated = statedIn(options.get("dtypes")).set(name, dtype);
       options.set("dtypes", [...stated].map((item) => item.join(":")).join());
     });
     return select;
@@ -60,8 +74,10 @@ export function createPreview(options) {
         [...selects].map(([name, select]) => h("th", {}, h("div", {}, name), select)),
       );
     }
-    for (const { name, dtype } of columns) {
+    for (const column of columns) {
+      const { name, dtype } = column;
       const found = dtype.startsWith("datetime64") ? "datetime64" : dtype;
+      if (found !== "datetime64") timeTypes.set(name, timeTypeOf(column));
       const select = selects.get(name) ?? createSelect(name);
       if (![...select.options].some(({ value }) => value === found)) select.add(new Option(found));
       select.value = found;

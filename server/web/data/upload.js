@@ -1,13 +1,14 @@
 // The dialog that stores a file as a table or a variable.
 import { pathOf, Problem } from "../client/api.js";
 import { copyButton } from "../copy/copy-dialog.js";
-import { formatBytes } from "../format.js";
+import { formatBytes, plural } from "../format.js";
 import { isPlainName } from "../programs/python-text.js";
 import { openDialog } from "../ui/dialog.js";
 import { fill, h } from "../ui/dom.js";
 import { report } from "../ui/problem-view.js";
 import { button, dangerButton, field, nameInput, segmented } from "../ui/widgets.js";
 import { decoded, isUtf8, markedCharset } from "./charset.js";
+import { findRows } from "./json-rows.js";
 import { usersWarning } from "./page-parts.js";
 import { createPreview } from "./table-preview.js";
 import { describe, findData, transferFile } from "./transfer.js";
@@ -19,6 +20,9 @@ const LABELS = { tables: "Table", variables: "Tensor" };
 
 /** An option that is being typed is previewed after this much quiet. */
 const SETTLING_MS = 200;
+
+/** Searching JSON for its rows takes many times its size in memory. */
+const MAX_SEARCHED_BYTES = 50e6;
 
 /**
  * One that a program can spell.
@@ -41,6 +45,25 @@ const firstLines = (file, charset) =>
   );
 
 /**
+ * A button for each table that a JSON file holds within it.
+ * @param {File} file
+ * @param {(records: File) => void} onChoose
+ */
+async function partButtons(file, onChoose) {
+  const text = file.size > MAX_SEARCHED_BYTES ? "" : await file.text().catch(() => "");
+  const buttons = findRows(text).map(({ path, count, json }) => {
+    const label = `Read ${plural(count, "row")}${path ? ` from ${path}` : ", flattened"}`;
+    const onclick = () => {
+      for (const each of buttons) each.ariaPressed = String(each === element);
+      onChoose(new File([json()], file.name));
+    };
+    const element = button(label, null, { onclick, "aria-pressed": "false" });
+    return element;
+  });
+  return buttons;
+}
+
+/**
  * Resolves once the dialog is closed.
  * @param {File} file
  * @param {FileType} type
@@ -58,7 +81,11 @@ export async function storeFile(file, { mediaType, kinds }) {
   const switcher = segmented("Store as", Object.values(LABELS), (label) =>
     choose(label === LABELS.tables ? "tables" : "variables"),
   );
+  const parts = h("div", { class: "actions offers" });
+  const copy = copyButton(call);
   let [kind] = kinds;
+  /** What is sent: the file, or the records that were chosen from within it. */
+  let body = file;
   /** @type {ReturnType<typeof createOptions>} */
   let options;
   /** @type {ReturnType<typeof createPreview> | undefined} */
@@ -73,19 +100,30 @@ export async function storeFile(file, { mediaType, kinds }) {
       const isCut = problem.code === "unreachable";
       fill(notice, view, isCut && h("p", { class: "hint" }, advice));
       if (!isCut) view.after(options.suggest(problem, await mayBeUtf8, () => submit.focus()));
+      const mayHoldRows = mediaType.endsWith("json") && kind === "tables" && problem.status === 422;
+      if (mayHoldRows && !parts.firstChild) fill(parts, await partButtons(file, choosePart));
     });
+
+  /** @param {File} records */
+  function choosePart(records) {
+    if (isSending) return;
+    choose("tables", records);
+    submit.focus();
+  }
 
   function reread() {
     previewing.abort();
     const until = AbortSignal.any([closing.signal, (previewing = new AbortController()).signal]);
     fill(notice);
     if (isCsv) firstLines(file, options.get("charset")).then((text) => fill(start, text));
-    setTimeout(() => until.aborted || preview?.show(file, until).catch(showError), SETTLING_MS);
+    setTimeout(() => until.aborted || preview?.show(body, until).catch(showError), SETTLING_MS);
   }
 
   /** @param {DataKind} chosen */
-  function choose(chosen) {
-    kind = chosen;
+  function choose(chosen, content = file) {
+    [kind, body] = [chosen, content];
+    if (body === file) fill(parts);
+    copy.hidden = body !== file; // the code would send the file as it is
     options = createOptions(mediaType, kind, reread);
     preview = kind === "tables" ? createPreview(options) : undefined;
     switcher.show(LABELS[kind], kinds.length > 1 ? undefined : []);
@@ -100,7 +138,7 @@ export async function storeFile(file, { mediaType, kinds }) {
     const { query, headers } = options.request();
     const conditions = mayReplace ? undefined : { "If-None-Match": "*" };
     const path = pathOf(kind, name.value);
-    return { method: "PUT", path, query, headers: { ...headers, ...conditions }, body: file };
+    return { method: "PUT", path, query, headers: { ...headers, ...conditions }, body };
   }
 
   /**
@@ -157,8 +195,8 @@ export async function storeFile(file, { mediaType, kinds }) {
   choose(kind);
   const about = h("p", { class: "file" }, h("strong", {}, file.name), formatBytes(file.size));
   const top = h("div", { class: "page-header" }, about, switcher.element);
-  const content = [top, naming, reading, notice, settings, progress];
-  const dialog = openDialog("Store a file", content, [copyButton(call), submit], upload, "wide");
+  const content = [top, naming, reading, notice, parts, settings, progress];
+  const dialog = openDialog("Store a file", content, [copy, submit], upload, "wide");
   await dialog.closed;
   closing.abort();
 }
