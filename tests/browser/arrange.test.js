@@ -47,6 +47,37 @@ test("x, its order and the series come from the columns", () => {
   assert.equal(summary({ d: ["timedelta64[s]", 5400, 9000] })[1], "d (hours): 1.5 2.5");
 });
 
+test("a second key of whole numbers is not drawn as a series", () => {
+  const v = ["float64", 1, 2, 3, 4];
+  const year = ["int64", 2020, 2021, 2020, 2021];
+  const land = ["string", "a", "a", "b", "b"];
+  const byLand = ["line over number 2020|2021", "a: 1 2", "b: 3 4"];
+  assert.deepEqual(summary({ land, year, v }), byLand);
+  assert.deepEqual(summary({ land, year, v }, { by: "land" }), byLand);
+  assert.deepEqual(summary({ year, month: ["int32", 1, 1, 2, 2], v }), [
+    "line over number 1|2",
+    "2020: 1 3",
+    "2021: 2 4",
+  ]);
+  const t = [TIME, "2024-01-01", "2024-01-01", "2024-01-02", "2024-01-02"];
+  assert.deepEqual(summary({ t, sensor: ["int8", 7, 8, 7, 8], v }).slice(1), ["7: 1 3", "8: 2 4"]);
+
+  // Counts are no key: they seldom repeat, come last, or have been asked for.
+  const sold = ["int64", 5, 6, 7, 8];
+  assert.deepEqual(summary({ land, sold, v }).slice(1), ["sold: 5 6 7 8", "v: 1 2 3 4"]);
+  assert.equal(summary({ land, v, year })[0], "bar over category a|a|b|b");
+  assert.equal(summary({ land, year, v }, { series: ["year"] })[0], "bar over category a|a|b|b");
+});
+
+test("bars that hide one another get a note", () => {
+  const columns = { t: [TIME, "2024-01-01", "2024-01-02", "2024-01-01"], v: ["float64", 1, 2, 3] };
+  const note = "Rows with the same t overlap: their bars are not added up.";
+  assert.deepEqual(summary(columns, { kind: "bar" }).slice(2), [note]);
+  assert.deepEqual(summary(columns).slice(2), []);
+  const split = { ...columns, s: ["string", "a", "a", "b"] };
+  assert.deepEqual(summary(split, { kind: "bar" }).slice(3), []);
+});
+
 test("a time axis has round ticks on the clock of its own zone", () => {
   const ticksOf = (count, ...times) => {
     const { x } = arrange(frame({ t: [TIME, ...times], v: ["int8", ...times.keys()] }), {});

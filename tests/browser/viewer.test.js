@@ -55,6 +55,20 @@ test("a table is charted by the x, series and kind that are chosen, and download
   });
 });
 
+test("a table is split by a key of whole numbers, until another choice is made", async () => {
+  await playground.put("/tables/seasons", "y,m,v\n2020,1,5\n2020,2,6\n2021,1,7\n2021,2,8\n", CSV);
+  await withResults({}, async (page, call) => {
+    await call("run", "run", { code: "seasons" });
+    await reads(page, "End", ["2", "2020 6", "2021 8"]);
+    assert.equal(await page.getByLabel("Split by").inputValue(), "y");
+    await page.getByLabel("Split by").selectOption("Nothing");
+    await reads(page, "End", ["2", "y 2021", "v 8"]);
+    await page.getByLabel("Split by").selectOption("y");
+    await page.getByLabel("X axis").selectOption("y");
+    await reads(page, "End", ["2021", "1 7", "2 8"]);
+  });
+});
+
 test("a state op shows what it stored, and a reply that is not JSON is an error", () =>
   withResults({ intercepts: true }, async (page, call) => {
     await call("run", "assign", { name: "kept", value: [4, 5] });

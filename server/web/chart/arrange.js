@@ -1,6 +1,6 @@
 // Decides what a chart shows: which column is x, in what order, and which are its series.
 import { columnFormatter, plural } from "../format.js";
-import { holdsTimes, isNumeric, numbersOf, timesOf } from "./columns.js";
+import { holdsTimes, isNumeric, isWhole, numbersOf, timesOf } from "./columns.js";
 
 /** @import { Column } from "../tensor.js" */
 
@@ -66,6 +66,32 @@ function isKey({ dtype, data }) {
   return isSorted && steps.some(Boolean) && (data.length > 2 || dtype.includes("int"));
 }
 
+/**
+ * Whether two columns are the keys of a table in long form: no pair of their values repeats, most
+ * pairs occur, and a column of numbers comes after both.
+ * @type {(columns: Column[], one: Column, other: Column) => boolean}
+ */
+function areKeys(columns, one, other) {
+  const last = columns.findLastIndex(isNumeric);
+  if (one === other || columns.indexOf(one) >= last || columns.indexOf(other) >= last) return false;
+  const [a, b] = [codesOf(one.data), codesOf(other.data)];
+  const [height, width] = [a.distinct.length, b.distinct.length];
+  if (height < 2 || width < 2 || height * width >= 2 * a.codes.length) return false;
+  return new Set(a.codes.map((code, row) => code * width + b.codes[row])).size === a.codes.length;
+}
+
+/**
+ * The years of `country, year, value`, or the months of `year, month, value`.
+ * @type {(columns: Column[], free: Column[]) => Column | undefined}
+ */
+function secondKey(columns, free) {
+  const [first] = columns;
+  const second = free.find((column) => column !== first && isWhole(column));
+  if (!second || !areKeys(columns, first, second)) return undefined;
+  const isFew = isWhole(first) && codesOf(first.data).distinct.length <= MAX_SPLIT_SERIES;
+  return first.dtype === "string" || isFew ? second : undefined;
+}
+
 /** @type {(frame: Frame, options: ChartOptions) => Column | undefined} */
 function chooseX({ columns, isMatrix }, { x, by, series = [] }) {
   if (x !== undefined) return x ? columnNamed(columns, x) : undefined;
@@ -74,6 +100,7 @@ function chooseX({ columns, isMatrix }, { x, by, series = [] }) {
   const leavesNumbers = columns.slice(1).some(isNumeric);
   return (
     free.find(holdsTimes) ??
+    secondKey(columns, free) ??
     (free[0] === columns[0] && leavesNumbers && isKey(free[0]) ? free[0] : undefined) ??
     free.find(({ dtype }) => dtype === "string")
   );
@@ -92,20 +119,23 @@ function codesOf(data) {
 }
 
 /**
- * Rows that repeat x but differ in a column of text are in long form, as a `groupby` of two keys
- * gives them.
- * @type {(columns: Column[], x: Column | undefined, by: string | undefined) => Column | undefined}
+ * Rows that repeat x but differ in a column of text, or in another key, are in long form, as a
+ * `groupby` of two keys gives them.
+ * @type {(frame: Frame, x: Column | undefined, options: ChartOptions) => Column | undefined}
  */
-function chooseSplit(columns, x, by) {
+function chooseSplit({ columns, isMatrix }, x, { by, series = [] }) {
   if (by !== undefined) return by ? columnNamed(columns, by) : undefined;
   const texts = columns.filter((column) => column !== x && column.dtype === "string");
-  const places = x && texts.length > 0 && codesOf(x.data);
+  const whole = columns.find((each) => each !== x && isWhole(each) && !series.includes(each.name));
+  const keys = [...texts, ...(whole && !isMatrix ? [whole] : [])];
+  const places = x && keys.length > 0 && codesOf(x.data);
   if (!places || places.distinct.length === places.codes.length) return undefined;
-  return texts.find(({ data }) => {
+  const text = texts.find(({ data }) => {
     const { codes, distinct } = codesOf(data);
     const pairs = codes.map((code, row) => places.codes[row] * distinct.length + code);
     return distinct.length <= MAX_SPLIT_SERIES && new Set(pairs).size === pairs.length;
   });
+  return text ?? keys.find((key) => areKeys(columns, x, key));
 }
 
 /**
@@ -168,7 +198,7 @@ function chooseSeries(columns, used, names) {
  */
 export function arrange(frame, options) {
   const x = chooseX(frame, options);
-  const by = chooseSplit(frame.columns, x, options.by);
+  const by = chooseSplit(frame, x, options);
   const all = chooseSeries(frame.columns, [x, by], options.series);
   const columns = options.series ? all : all.slice(0, MAX_SERIES);
   const axis = axisOfRows(frame, x, Boolean(by));
@@ -195,18 +225,22 @@ export function arrange(frame, options) {
   const infinite = series.flatMap(({ values }) => [
     ...values.filter((value) => Math.abs(value) === Infinity),
   ]).length;
+  const kind = options.kind ?? (axis.type === "category" ? "bar" : "line");
+  const stops = atStops(axis.values);
+  const overlaps = kind === "bar" && stops.some((value, stop) => value === stops[stop - 1]);
   const notes = [
     columns.length < all.length && `The first ${columns.length} columns of numbers.`,
     groups.length < distinct.length &&
       `The first ${groups.length} of ${plural(distinct.length, "value")} of ${by?.name}.`,
     unplaced > 0 && `Left out: ${plural(unplaced, "row")} with no ${axis.column}.`,
     infinite > 0 && `Not drawn: ${plural(infinite, "infinite value")}.`,
+    overlaps && `Rows with the same ${axis.column} overlap: their bars are not added up.`,
   ];
   return {
-    kind: options.kind ?? (axis.type === "category" ? "bar" : "line"),
+    kind,
     x: {
       ...axis,
-      values: atStops(axis.values),
+      values: stops,
       offsets: axis.offsets && atStops(axis.offsets),
       textAt: (stop) => axis.textAt(firsts[stop]),
     },

@@ -16,6 +16,9 @@ export const isTime = ({ dtype }) => dtype.startsWith("datetime64");
 /** @param {Field} field */
 export const isNumeric = ({ dtype }) => !/^(string|datetime64|complex)/.test(dtype);
 
+/** @param {Field} field */
+export const isWhole = ({ dtype }) => dtype.includes("int");
+
 /**
  * Whether it holds times, be it as text such as `2024-03`.
  * @param {Column} column

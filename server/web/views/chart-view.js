@@ -1,6 +1,6 @@
 // A viewer's chart, with the choice of its x, its series and its kind.
 import { arrange, MAX_SERIES } from "../chart/arrange.js";
-import { isNumeric, isTime } from "../chart/columns.js";
+import { isNumeric, isTime, isWhole } from "../chart/columns.js";
 import { createPlot } from "../chart/plot.js";
 import { formatCount } from "../format.js";
 import { every, numberOf, readColumns, run } from "../source.js";
@@ -94,15 +94,17 @@ export function chartView(onError, onNote) {
     redraw().then(onNote, onError);
   }
 
-  /** @param {string | undefined} x */
-  const without = (x) => {
-    const series = options.series?.filter((name) => name !== x);
+  /** @param {string} key a column that can no longer be a series */
+  const without = (key) => {
+    const series = options.series?.filter((name) => name !== key);
     return series?.length ? series : undefined;
   };
   const kinds = segmented("Kind", Object.keys(KINDS), (name) => choose({ kind: KINDS[name] }));
-  const xs = chooser("X axis", (x) => choose({ x, series: without(x) }));
+  const xs = chooser("X axis", (x) =>
+    choose({ x, series: without(x), by: x && options.by === x ? undefined : options.by }),
+  );
   const ys = chooser("Series", (name) => choose({ series: name ? [name] : undefined }));
-  const groups = chooser("Split by", (by) => choose({ by }));
+  const groups = chooser("Split by", (by) => choose({ by, series: without(by) }));
   const controls = [kinds, xs, ys, groups].map(({ element }) => element);
   const plot = createPlot();
 
@@ -116,12 +118,19 @@ export function chartView(onError, onNote) {
     const fields = source.fields ?? frame.columns;
     const namesOf = (/** @type {Field[]} */ some) => some.map(({ name }) => name);
     const others = fields.filter(({ name }) => name !== chart.x.column);
-    const offered = namesOf(others.filter(isNumeric));
+    const numbers = others.filter(isNumeric);
+    const offered = namesOf(numbers).filter((name) => name !== chart.by);
+    const keys = others.filter(
+      (field) =>
+        field.dtype === "string" ||
+        field.name === chart.by ||
+        (!frame.isMatrix && isWhole(field) && field !== numbers.at(-1)),
+    );
     kinds.show(Object.keys(KINDS).find((name) => KINDS[name] === chart.kind) ?? "");
     xs.show("Row number", fields.length > 1 ? namesOf(fields) : [], chart.x.column);
     const all = offered.length > MAX_SERIES ? `The first ${MAX_SERIES}` : "All";
     ys.show(all, offered.length > 1 ? offered : [], options.series?.[0] ?? "");
-    groups.show("Nothing", namesOf(others.filter((field) => field.dtype === "string")), chart.by);
+    groups.show("Nothing", namesOf(keys), chart.by);
     plot.draw(chart);
     return [...notes, ...chart.notes].filter(Boolean).join(" ");
   }
