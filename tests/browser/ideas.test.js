@@ -126,3 +126,13 @@ test("for variables of any dtype and shape", async () => {
       variableIdeas(await succeed("PUT", `/variables/${NAMES[i % NAMES.length]}`, tensor)),
     );
 });
+
+test("one that takes only a long table's last rows says so", () => {
+  const columns = [
+    { name: "t", dtype: "datetime64[s]" },
+    { name: "v", dtype: "float64" },
+  ];
+  const titleFor = (rows) => tableIdeas({ name: "log", rows, columns }, {})[1].title;
+  assert.equal(titleFor(100_000), "v over time");
+  assert.equal(titleFor(100_001), "v over time, in the last 100,000 rows");
+});

@@ -1,4 +1,5 @@
 // A few programs that fit a table, by its columns' dtypes and its size.
+import { formatCount } from "../format.js";
 import { quoted, referenceTo } from "../programs/python-text.js";
 import { histogramOf, localNames } from "./ideas.js";
 
@@ -34,6 +35,10 @@ const listOf = (names) => `[${names.map(quoted).join(", ")}]`;
 
 /** @param {StoredTable} table of which a chart takes no more */
 const lastRows = ({ rows }) => (rows > MAX_CHARTED ? `.tail(${MAX_CHARTED})` : "");
+
+/** @type {(title: string, table: StoredTable) => string} for a program that takes lastRows */
+const ofLastRows = (title, table) =>
+  lastRows(table) ? `${title}, in the last ${formatCount(MAX_CHARTED)} rows` : title;
 
 /** @param {string} key of the groups, which the counts cannot share a name with */
 const sizesBy = (key) => `.size().rename("${key === "rows" ? "count" : "rows"}")`;
@@ -97,8 +102,11 @@ function ideasOverTime(table, time, numbers, profile) {
   ];
   return [
     { title: `Mean for each ${each}`, code: `${binned}[${listOf(some)}].mean()` },
-    { title: `${some[0]} over time`, code: `${rows}[${listOf([time, some[0]])}]` },
-    { title: "Moving average", code: moving.join("\n    ") },
+    {
+      title: ofLastRows(`${some[0]} over time`, table),
+      code: `${rows}[${listOf([time, some[0]])}]`,
+    },
+    { title: ofLastRows("Moving average", table), code: moving.join("\n    ") },
   ];
 }
 
@@ -134,7 +142,7 @@ function ideasOfNumbers(table, [x, y]) {
   };
   if (y === undefined) return [spread];
   const pairs = `${t}[${listOf([x, y])}]${lastRows(table)}.sort_values(${quoted(x)})`;
-  return [{ title: `${y} against ${x}`, code: pairs }, spread];
+  return [{ title: ofLastRows(`${y} against ${x}`, table), code: pairs }, spread];
 }
 
 /** @type {(table: StoredTable, profile: Profile) => Idea[]} */
