@@ -69,6 +69,12 @@ test("a second key of whole numbers is not drawn as a series", () => {
   assert.equal(summary({ land, year, v }, { series: ["year"] })[0], "bar over category a|a|b|b");
 });
 
+test("of rows that come newest first, the first is the latest of its day", () => {
+  const v = ["float64", 3, 2, 1];
+  assert.equal(summary({ t: [TIME, "2024-01-02", "2024-01-02", "2024-01-01"], v })[1], "v: 1 2 3");
+  assert.equal(summary({ t: [TIME, "2024-01-02", "2024-01-02", "2024-01-02"], v })[1], "v: 3 2 1");
+});
+
 test("bars that hide one another get a note", () => {
   const columns = { t: [TIME, "2024-01-01", "2024-01-02", "2024-01-01"], v: ["float64", 1, 2, 3] };
   const note = "Rows with the same t overlap: their bars are not added up.";

@@ -161,14 +161,17 @@ function axisOfRows({ columns, rowNumber = Number }, x, isSplit) {
 }
 
 /**
- * Sorts the rows by x. Those of different groups share a stop if they have the same x.
+ * Sorts the rows by x. Those of different groups share a stop if they have the same x. Rows that
+ * come newest first are reversed, ties and all.
  * @param {Float64Array} xs
  * @param {Float64Array | undefined} groups
  * @param {number} count of the groups to keep
  */
 function findStops(xs, groups, count) {
   const order = Int32Array.from(xs.keys()).filter((row) => Number.isFinite(xs[row]));
-  order.sort((a, b) => xs[a] - xs[b] || a - b);
+  const neverRises = order.every((row, i) => i === 0 || xs[row] <= xs[order[i - 1]]);
+  if (neverRises && xs[order[0]] > xs[order[order.length - 1]]) order.reverse();
+  else order.sort((a, b) => xs[a] - xs[b] || a - b);
   const rows = Array.from({ length: count }, () => new Int32Array(order.length).fill(-1));
   /** @type {number[]} a row of each stop */
   const firsts = [];
