@@ -303,6 +303,7 @@ class TableTextTest(ReplyTest):
             ("t,zip\n2024-03-31 02:30,1\n", "skips or repeats"),
             ("t,zip\n2024-10-27 02:30,1\n", "skips or repeats"),
             ('{"t":1711848600000,"zip":""}', "dtypes=t:datetime64[ms]"),
+            ('{"t":1711848600,"zip":""}', "counts seconds since 1970, give dtypes=t:datetime64[s]"),
             ('{"zip":""}', 'the JSON has no column "t"'),
             ("t,zip,v\n2024-01-01,1,1\n", 'the table has no column "v"'),
         ]:

@@ -78,9 +78,15 @@ static const char *flaw_reason(const Attempt *attempt) {
                : reasons[flaw];
 }
 
-static bool may_count_milliseconds(const Attempt *attempt) {
+static bool may_count_time(const Attempt *attempt) {
     return attempt->findings.flaw == FLAW_KIND && attempt->column->holds_numbers &&
            !attempt->syntax.shortest_count && dtype_in(attempt->syntax.dtype, DTYPES_DATETIME);
+}
+
+/* Since 1973 a count of milliseconds has had at least twelve digits. */
+static DType counted_dtype(const Attempt *attempt) {
+    return draft_cells(attempt->column)[attempt->findings.row].length < 12 ? DTYPE_DATETIME_SECOND
+                                                                           : DTYPE_DATETIME_MILLI;
 }
 
 /* The advice for a cell that may only be written in another way than was expected. */
@@ -91,9 +97,10 @@ static Label other_reading(const Attempt *attempt) {
     if (flaw == FLAW_DIGITS)
         label_append(&advice, " To round it, give %s.",
                      dtypes_advice(attempt->draft, column, DTYPE_FLOAT64).text);
-    else if (may_count_milliseconds(attempt))
-        label_append(&advice, " If it counts milliseconds since 1970, give %s.",
-                     dtypes_advice(attempt->draft, column, DTYPE_DATETIME_MILLI).text);
+    else if (may_count_time(attempt))
+        label_append(&advice, " If it counts %sseconds since 1970, give %s.",
+                     counted_dtype(attempt) == DTYPE_DATETIME_MILLI ? "milli" : "",
+                     dtypes_advice(attempt->draft, column, counted_dtype(attempt)).text);
     else if (flaw == FLAW_KIND && column->decimal)
         label_append(&advice, " If it marks a missing value, list it in the option missing.");
     return advice;
@@ -111,8 +118,8 @@ static bool refuse_misfit(const Attempt *attempt) {
            offer_for_new_column(attempt, dtype) ||
            (attempt->findings.flaw == FLAW_DIGITS &&
             offer_for_new_column(attempt, DTYPE_FLOAT64)) ||
-           (may_count_milliseconds(attempt) &&
-            offer_dtype(attempt->draft, attempt->column, DTYPE_DATETIME_MILLI));
+           (may_count_time(attempt) &&
+            offer_dtype(attempt->draft, attempt->column, counted_dtype(attempt)));
 }
 
 static bool refuse_time(const Attempt *attempt, const char *fault) {
