@@ -195,3 +195,21 @@ test("publishing warns of a chart that would fail, and takes the feeds that are 
     await showsText(page.getByRole("dialog"), `feeds='{"x": [1, 2]}'`);
   });
 });
+
+test("publishing drops a choice that the edited program has outgrown, or says why it cannot draw", async () => {
+  await playground.put("/tables/stock", "shop,a,b\nx,1,2\ny,3,4\n", CSV);
+  await playground.put("/graphs/stocked", "stock", PYTHON);
+  await playground.visit("graphs/stocked", {}, async (page) => {
+    const dialog = page.getByRole("dialog");
+    await page.getByLabel("Series").selectOption("b");
+    await press(page, "Points");
+    await writeProgram(page, 'stock[["shop", "a"]]');
+    await press(page, "Publish");
+    await showsText(dialog, '<tensord-chart graph="stocked" kind="points">');
+    await page.keyboard.press("Escape");
+
+    await writeProgram(page, 'stock[["shop"]]');
+    await press(page, "Publish");
+    await shows(dialog, ".warning", "The answer has no column of numbers to draw.");
+  });
+});

@@ -4,9 +4,8 @@
 import { subscribe } from "../live/subscribe.js";
 import { outputsOf, parseAnswer } from "../tensor.js";
 import { fill, h } from "../ui/dom.js";
-import { arrange, ChartError } from "./arrange.js";
-import { latestFigures, scalarFigures } from "./figures.js";
-import { frameOf } from "./frame.js";
+import { ChartError } from "./arrange.js";
+import { compose } from "./compose.js";
 import { createPlot } from "./plot.js";
 
 /** @import { ChartOptions, Kind } from "./arrange.js" */
@@ -168,27 +167,11 @@ class TensordChart extends HTMLElement {
     };
   }
 
-  /**
-   * @param {[string, any][]} outputs
-   * @returns {{figures?: Node[], chart?: import("./arrange.js").Arrangement, notes?: string[]}}
-   */
-  #compose(outputs) {
-    const options = this.#options();
-    const frame = frameOf(outputs, this.#text("output"), options);
-    if (frame.isScalar) return { figures: scalarFigures(frame.columns) };
-    if (frame.columns.length && !frame.columns[0].data.length) return { notes: ["No rows yet."] };
-    const chart = frame.columns.length ? arrange(frame, options) : undefined;
-    if (!chart?.series.length) throw new ChartError("The answer has no column of numbers to draw.");
-    return chart.kind === "figure"
-      ? { figures: latestFigures(chart) }
-      : { chart, notes: chart.notes };
-  }
-
   #draw() {
     fill(this.#title, this.getAttribute("title") ?? (this.#text("output") || this.#text("graph")));
     let view;
     try {
-      view = this.#outputs && this.#compose(this.#outputs);
+      view = this.#outputs && compose(this.#outputs, this.#text("output"), this.#options());
       this.#trouble.drawing = "";
     } catch (error) {
       if (!(error instanceof ChartError)) throw error;

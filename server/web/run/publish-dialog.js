@@ -1,13 +1,41 @@
 // Gives the HTML that puts a stored graph's live chart on another page.
+import { ChartError } from "../chart/arrange.js";
+import { compose } from "../chart/compose.js";
 import { chartSnippet } from "../chart/snippet.js";
 import { pathOf, ROOT } from "../client/api.js";
 import { storedKey } from "../client/key.js";
 import { createCopyBox } from "../copy/copy-dialog.js";
+import { outputsOf, parseAnswer } from "../tensor.js";
 import { openDialog } from "../ui/dialog.js";
 import { fill, h } from "../ui/dom.js";
 import { report } from "../ui/problem-view.js";
 import { field, textInput } from "../ui/widgets.js";
 import { watch } from "../watch.js";
+
+/** @import { Output } from "../chart/frame.js" */
+/** @typedef {import("../chart/arrange.js").ChartOptions & {output?: string}} Choice */
+
+/** @type {(outputs: Output[], choice: Choice) => string} why it cannot be drawn, or else "" */
+function faultOf(outputs, choice) {
+  try {
+    compose(outputs, choice.output, choice);
+    return "";
+  } catch (error) {
+    if (error instanceof ChartError) return error.message;
+    throw error;
+  }
+}
+
+/**
+ * The choices were made for an earlier answer, whose outputs and columns may have gone.
+ * @type {(outputs: Output[], choices: Choice[]) => Choice[]}
+ */
+function stillSuiting(outputs, choices) {
+  const kept = choices
+    .filter(({ output }) => !output || outputs.some(([name]) => name === output))
+    .map((each) => (faultOf(outputs, each) ? { output: each.output, kind: each.kind } : each));
+  return kept[0] ? kept : [{}];
+}
 
 /** @param {string} graph */
 function conditions(graph) {
@@ -33,8 +61,9 @@ function conditions(graph) {
  * @param {string} graph
  * @param {string} feeds
  * @param {Promise<void>} closed
+ * @param {(outputs: Output[]) => string[]} check gives the reasons that they cannot be drawn
  */
-function rehearsal(graph, feeds, closed) {
+function rehearsal(graph, feeds, closed, check) {
   const element = h("div");
   const watching = new AbortController();
   const call = {
@@ -45,8 +74,11 @@ function rehearsal(graph, feeds, closed) {
   /** @param {unknown} error */
   const onProblem = (error) =>
     report(error, (view) => fill(element, h("strong", {}, "Its chart would fail:"), view));
-  const onResult = () => {
-    fill(element);
+  /** @param {string} answer */
+  const onResult = (answer) => {
+    const faults = check(outputsOf(parseAnswer(answer)));
+    const views = faults.map((fault) => h("p", { class: "warning", role: "alert" }, fault));
+    fill(element, views[0] && h("strong", {}, "Its chart would fail:"), views);
     watching.abort();
   };
   watch(call, watching.signal, { onResult, onProblem, onLost() {} }).catch(onProblem);
@@ -58,7 +90,7 @@ function rehearsal(graph, feeds, closed) {
  * The playground's own key is never put in.
  * @param {string} graph
  * @param {string} feeds a JSON object
- * @param {ReturnType<ReturnType<typeof import("../results.js").createResults>["charts"]>} charts
+ * @param {Choice[]} charts
  */
 export function openPublishDialog(graph, feeds, charts) {
   const box = createCopyBox();
@@ -78,6 +110,17 @@ export function openPublishDialog(graph, feeds, charts) {
     fill(warning, isOwn && h("p", { class: "warning", role: "alert" }, advice));
   }
 
+  /** @param {Output[]} outputs */
+  function check(outputs) {
+    const before = JSON.stringify(charts[0] ? charts : [{}]);
+    charts = stillSuiting(outputs, charts);
+    if (JSON.stringify(charts) !== before) show(); // which would undo a selection
+    return charts.flatMap((each) => {
+      const fault = faultOf(outputs, each);
+      return fault ? (each.output ? `${each.output}: ${fault}` : fault) : [];
+    });
+  }
+
   show();
   const content = [
     h("p", {}, "Paste this into any page. The chart follows the data as it changes."),
@@ -87,5 +130,5 @@ export function openPublishDialog(graph, feeds, charts) {
     conditions(graph),
   ];
   const { closed } = openDialog(`Publish ${graph}`, content, box.actions, box.copy);
-  warning.before(rehearsal(graph, feeds, closed));
+  warning.before(rehearsal(graph, feeds, closed, check));
 }
