@@ -22,7 +22,7 @@ const LABELS = { tables: "Table", variables: "Tensor" };
 const SETTLING_MS = 200;
 
 /** Searching JSON for its rows takes many times its size in memory. */
-const MAX_SEARCHED_BYTES = 50e6;
+const MAX_SEARCHED_BYTES = 20e6;
 
 /**
  * One that a program can spell.
