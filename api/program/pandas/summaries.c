@@ -91,7 +91,9 @@ static Value agg(Python *py, const Function *function, const Value *arguments) {
 static Value describe_column(Python *py, const NamedArray *column, const void *index) {
     Value series = series_new(py, index, *column), parts = list_new(py, NULL, 0);
     if (!has_dtype(column->values, DTYPES_INTEGER | DTYPE_BIT(DTYPE_FLOAT64)))
-        return refuse(py, "describe takes integers and float64: select those columns");
+        return refuse(py,
+                      "describe takes integers and float64: leave out times with "
+                      ".select_dtypes(\"number\"), and convert other floats with .astype(float)");
     series = METHOD(py, series, "astype", dtype_value(DTYPE_FLOAT64));
     static const char *const first[] = {"count", "mean", "std", "min"};
     for (size_t i = 0; i < COUNT_OF(first); i++)
