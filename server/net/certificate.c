@@ -26,7 +26,8 @@ static void destroy(Certificate *certificate) {
     free(certificate);
 }
 
-/* These two give GnuTLS's status. Only credentials check that a key is the certificate's. */
+/* Gives GnuTLS's status, as `import` does. Only credentials check that a key is the certificate's.
+ * They leak if the chain is malformed, so it must have been parsed already. */
 static int check_pair(const gnutls_datum_t *chain, const gnutls_datum_t *key) {
     gnutls_certificate_credentials_t credentials;
     int status = gnutls_certificate_allocate_credentials(&credentials);
@@ -49,9 +50,7 @@ static int import(Certificate *certificate, const char *chain_text, const char *
     gnutls_datum_t key = {(unsigned char *)key_text, (unsigned)strlen(key_text)};
     unsigned length = MAX_CHAIN_LENGTH;
     int status = is_cut_in_first_line(chain_text) ? GNUTLS_E_BASE64_UNEXPECTED_HEADER_ERROR
-                                                  : check_pair(&chain, &key);
-    if (status >= 0)
-        status = gnutls_privkey_init(&certificate->key);
+                                                  : gnutls_privkey_init(&certificate->key);
     if (status >= 0)
         status =
             gnutls_privkey_import_x509_raw(certificate->key, &key, GNUTLS_X509_FMT_PEM, NULL, 0);
@@ -59,7 +58,7 @@ static int import(Certificate *certificate, const char *chain_text, const char *
         status = gnutls_pcert_list_import_x509_raw(certificate->chain, &length, &chain,
                                                    GNUTLS_X509_FMT_PEM, GNUTLS_X509_CRT_LIST_SORT);
     certificate->chain_length = status >= 0 ? length : 0;
-    return status;
+    return status >= 0 ? check_pair(&chain, &key) : status;
 }
 
 static int install(const char *chain, const char *key) {
