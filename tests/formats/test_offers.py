@@ -19,6 +19,7 @@ TENSORS = [
     ('day,"a,b","5"" or 6"\nMon,1,2\n', {}, ['columns="a,b","5"" or 6"', "dtype=string"]),
     (",a,b\n7,1,2\n9,3,4\n", {}, ["columns=a,b", "columns=0,a,b"]),
     ("a,b\n1,2\n3,?\n5,6\n", {"missing": "-999"}, ["missing=-999,?", "dtype=string"]),
+    ("a,b\n1,2\n3,\0?\n5,6\n", {}, ["missing=\0?", "dtype=string"]),
     ("a\n1\n\n2\n", {}, ["blank_rows=keep", "blank_rows=skip"]),
     ("a\n9007199254740993\n", {}, ["dtype=int64", "dtype=string"]),
     ("2020,2021\n1.5,2.5\n", {}, ["header=true", "header=false", "skip_rows=1"]),

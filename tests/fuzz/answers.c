@@ -14,7 +14,8 @@
 #define STORE_LIMIT MIB
 
 static void check_problem(Response *response, Text body) {
-    json_t *problem = json_loadb(body.bytes, body.length, 0, NULL);
+    /* An offer quotes a file's cell whole, so it may have \u0000. */
+    json_t *problem = json_loadb(body.bytes, body.length, JSON_ALLOW_NUL, NULL);
     int status;
     const char *title, *code, *detail, *pointer = "/";
     INSIST(json_unpack(problem, "{si ss ss ss s?s}", "status", &status, "title", &title, "code",

@@ -27,6 +27,7 @@ FINDINGS = {
     "formats": [b"\x061e999x"],
     "request": [
         b'PUT /graphs/g\n\n{"nodes":{"NaN":[NaN,-Infinity,Infinity]}}' + THEN + b"GET /graphs/g",
+        b"POST /transpose\nContent-Type: text/csv\n\nx,y\0z,t\n1,2,a\n3,4,b\n",
     ],
 }
 
