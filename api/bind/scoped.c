@@ -40,11 +40,9 @@ bool check_scoped_fetch(const Binder *binder, Text name, const NamedNode *named)
 }
 
 static bool may_be_column(const Wanted *outputs, const char *name) {
-    for (size_t i = 0; i < outputs->count; i++) {
-        size_t length = strlen(outputs->names[i]);
-        if (strncmp(name, outputs->names[i], length) == 0 && name[length] == '.')
+    for (size_t i = 0; i < outputs->count; i++)
+        if (wanted_column(name, outputs->names[i]))
             return true;
-    }
     return false;
 }
 

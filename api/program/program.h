@@ -55,6 +55,12 @@ typedef struct Wanted {
     const struct Wanted *among; /* if not NULL, the program is taken to give only these */
 } Wanted;
 
+/* What follows "OUTPUT." in a wanted name, or NULL if it does not start so. */
+static inline const char *wanted_column(const char *name, const char *output) {
+    size_t length = strlen(output);
+    return strncmp(name, output, length) == 0 && name[length] == '.' ? name + length + 1 : NULL;
+}
+
 /* What is fed to one name: a tensor, a table, or neither. */
 typedef struct Fed {
     Tensor tensor; /* with no dtype if it is not one */

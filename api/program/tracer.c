@@ -70,14 +70,12 @@ static bool find_output(Tracer *tracer, const char *name, NamedOutput *found) {
     }
     Python *py = &tracer->scope.python;
     for (whole = tracer->outputs; whole < tracer->outputs + tracer->output_count; whole++) {
-        size_t length = strlen(whole->name);
-        bool is_owner = whole->traced.is_table && strncmp(name, whole->name, length) == 0 &&
-                        name[length] == '.';
-        if (!python_spend(py, 1 + (is_owner ? whole->traced.count : 0)))
+        const char *column = whole->traced.is_table ? wanted_column(name, whole->name) : NULL;
+        if (!python_spend(py, 1 + (column ? whole->traced.count : 0)))
             return false;
-        for (size_t i = 0; is_owner && i < whole->traced.count; i++) {
+        for (size_t i = 0; column && i < whole->traced.count; i++) {
             *found = (NamedOutput){name, {false, &whole->traced.columns[i], 1}};
-            if (strcmp(name + length + 1, whole->traced.columns[i].name) == 0)
+            if (strcmp(column, whole->traced.columns[i].name) == 0)
                 return true;
         }
     }
