@@ -58,13 +58,19 @@ function columnNamed(columns, name) {
  * Whether it looks like what the rows were grouped or sorted by.
  * @param {Column} column
  */
-function isKey({ dtype, data }) {
+function isKey(column) {
+  const { dtype, data } = column;
   if (/^(string|bool)/.test(dtype)) return true;
-  if (dtype.includes("int") && new Set(Array.from(data)).size === data.length) return true;
+  if (isWhole(column) && new Set(Array.from(data)).size === data.length) return true;
   const steps = Array.from(data, (value, row) => Number(value) - Number(data[row - 1])).slice(1);
   const isSorted = steps.every((step) => step >= 0) || steps.every((step) => step <= 0);
-  return isSorted && steps.some(Boolean) && (data.length > 2 || dtype.includes("int"));
+  return isSorted && steps.some(Boolean) && (data.length > 2 || isWhole(column));
 }
+
+/** @type {(a: ReturnType<typeof codesOf>, b: ReturnType<typeof codesOf>) => boolean} */
+const noPairRepeats = (a, b) =>
+  new Set(a.codes.map((code, row) => code * b.distinct.length + b.codes[row])).size ===
+  a.codes.length;
 
 /**
  * Whether two columns are the keys of a table in long form: no pair of their values repeats, most
@@ -77,7 +83,7 @@ function areKeys(columns, one, other) {
   const [a, b] = [codesOf(one.data), codesOf(other.data)];
   const [height, width] = [a.distinct.length, b.distinct.length];
   if (height < 2 || width < 2 || height * width >= 2 * a.codes.length) return false;
-  return new Set(a.codes.map((code, row) => code * width + b.codes[row])).size === a.codes.length;
+  return noPairRepeats(a, b);
 }
 
 /**
@@ -131,9 +137,8 @@ function chooseSplit({ columns, isMatrix }, x, { by, series = [] }) {
   const places = x && keys.length > 0 && codesOf(x.data);
   if (!places || places.distinct.length === places.codes.length) return undefined;
   const text = texts.find(({ data }) => {
-    const { codes, distinct } = codesOf(data);
-    const pairs = codes.map((code, row) => places.codes[row] * distinct.length + code);
-    return distinct.length <= MAX_SPLIT_SERIES && new Set(pairs).size === pairs.length;
+    const groups = codesOf(data);
+    return groups.distinct.length <= MAX_SPLIT_SERIES && noPairRepeats(places, groups);
   });
   return text ?? keys.find((key) => areKeys(columns, x, key));
 }

@@ -90,9 +90,10 @@ function rehearsal(graph, feeds, closed, check) {
  * The playground's own key is never put in.
  * @param {string} graph
  * @param {string} feeds a JSON object
- * @param {Choice[]} charts
+ * @param {Choice[]} chosen
  */
-export function openPublishDialog(graph, feeds, charts) {
+export function openPublishDialog(graph, feeds, chosen) {
+  let charts = chosen[0] ? chosen : [{}];
   const box = createCopyBox();
   const title = textInput({ oninput: show });
   const key = textInput({ oninput: show, placeholder: "If there are keys" });
@@ -100,9 +101,7 @@ export function openPublishDialog(graph, feeds, charts) {
 
   function show() {
     const common = { server: ROOT, graph, feeds, title: title.value, key: key.value.trim() };
-    const snippets = (charts[0] ? charts : [{}]).map((each) =>
-      chartSnippet({ ...common, ...each }),
-    );
+    const snippets = charts.map((each) => chartSnippet({ ...common, ...each }));
     const lines = snippets.flatMap((snippet) => snippet.split("\n"));
     box.show(lines.filter((line, i) => i === 0 || line !== lines[0]).join("\n"));
     const advice = "That is this playground's key. Visitors could do all that you can.";
@@ -112,7 +111,7 @@ export function openPublishDialog(graph, feeds, charts) {
 
   /** @param {Output[]} outputs */
   function check(outputs) {
-    const before = JSON.stringify(charts[0] ? charts : [{}]);
+    const before = JSON.stringify(charts);
     charts = stillSuiting(outputs, charts);
     if (JSON.stringify(charts) !== before) show(); // which would undo a selection
     return charts.flatMap((each) => {
